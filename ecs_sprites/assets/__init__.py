@@ -1,0 +1,1 @@
+"""Art: images, sprite definitions, file readers and the packer."""

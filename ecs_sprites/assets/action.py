@@ -1,0 +1,241 @@
+"""An action: frames, their timing, and the order in which they play."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.errors import InvalidValueError
+from ecs_sprites.limiting import limits
+from ecs_sprites.spec import Either, Flag, ListOf, Number, Spec, Table, Text
+from ecs_sprites.timebase import MAX_TICKS, TICKS_PER_SECOND, ticks_down
+
+MODES = ("loop", "once", "pingpong")
+DEFAULT_FPS = 10
+MAX_FRAME_SECONDS = 3600
+
+_INDEX = Number(0, whole=True)
+_SECONDS = Number(0, MAX_FRAME_SECONDS)
+_STEPS = Number(0, 100_000, whole=True)
+TIMING_KEYS: dict[str, Spec] = {
+    "fps": Number(0.001, 1_000_000, doc="Frames a second; 10 if no timing is given."),
+    "durations": Either((_SECONDS, ListOf(_SECONDS)), doc="Seconds for every frame, or for each."),
+    "holds": Either((_STEPS, ListOf(_STEPS)), doc="Fixed steps for every frame, or for each."),
+    "mode": Text(MODES, doc="What happens after the last frame; loop by default."),
+    "reverse": Flag(doc="Start from the far end."),
+    "repeat": Number(1, whole=True, doc="Finish after this many passes; each way of a ping-pong is one."),
+    "loop_from": Number(0, whole=True, doc="The place in frames where passes after the first begin."),
+    "markers": Table(
+        others=Either((_INDEX, ListOf(_INDEX))), doc="Event names, each with its place or places in frames."
+    ),
+}
+_OPTIONS = Table({"frames": ListOf(_INDEX), "step_rate": Number(1, 100_000), **TIMING_KEYS})
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """An action unrolled into the slots that it shows in turn."""
+
+    places: np.ndarray
+    """Each slot's place in the action's frame list."""
+    ticks: np.ndarray
+    loops: np.ndarray
+    """Whether a slot begins a new cycle of a finite action."""
+    loop_slot: int | None
+    """Where an endless action goes after its last slot."""
+
+
+class Action:
+    """A named animation's frames and timing. It is immutable; `replace` makes a changed copy.
+
+    `frames` are the sprite's frame numbers. Give one of `fps`, `durations` (seconds) or `holds` (fixed steps,
+    at `step_rate` a second; a world substitutes its own rate). `markers` and `loop_from` count places in
+    `frames`, from 0.
+    """
+
+    frames: tuple[int, ...]
+    durations: tuple[float, ...]
+    """Seconds for each of `frames`."""
+    mode: str
+    reverse: bool
+    repeat: int | None
+    loop_from: int | None
+    markers: Mapping[str, tuple[int, ...]]
+
+    def __init__(
+        self,
+        frames: Sequence[int],
+        *,
+        fps: float | None = None,
+        durations: float | Sequence[float] | None = None,
+        holds: int | Sequence[int] | None = None,
+        mode: str = "loop",
+        reverse: bool = False,
+        repeat: int | None = None,
+        loop_from: int | None = None,
+        markers: Mapping[str, int | Sequence[int]] | None = None,
+        step_rate: float = 60,
+    ) -> None:
+        given = {name: value for name, value in locals().items() if name != "self" and value is not None}
+        _OPTIONS.check(given)
+        count = len(frames)
+        if count == 0:
+            raise InvalidValueError("an action needs at least one frame", key=("frames",))
+        limits.check("frames", count * (repeat or 1), "frames of an action, with its repeats")
+        timing = _timing(given, count)
+        places = {name: _places(at, count, "markers", name) for name, at in (markers or {}).items()}
+        self.__dict__.update(
+            frames=tuple(map(operator.index, frames)),
+            durations=_seconds(timing, count, step_rate),
+            mode=mode,
+            reverse=bool(reverse),
+            repeat=None if repeat is None else int(repeat),
+            loop_from=None if loop_from is None else _places(loop_from, count, "loop_from")[0],
+            markers=MappingProxyType(places),
+            _timing=timing,
+            _step_rate=step_rate,
+        )
+        schedule = self._schedule
+        if not schedule.ticks[schedule.loop_slot or 0 :].any():
+            raise InvalidValueError("the frames that play last 0 seconds in all", key=tuple(timing))
+
+    @property
+    def fps(self) -> float:
+        """Frames a second; the mean, if the frames differ."""
+        return self.__dict__["_timing"].get("fps") or len(self.frames) / sum(self.durations)
+
+    @property
+    def length(self) -> float:
+        """Seconds until the action finishes or, if it is endless, first loops."""
+        return int(self._schedule.ticks.sum()) / TICKS_PER_SECOND
+
+    @property
+    def endless(self) -> bool:
+        """Whether it never finishes by itself."""
+        return self.mode != "once" and self.repeat is None
+
+    def frame_at(self, time: Any, mode: str | None = None) -> Any:
+        """The sprite's frame number `time` seconds after the start. `time` may be an array."""
+        places = self.place_at(time, mode)
+        return self.frames[places] if isinstance(places, int) else np.array(self.frames)[places]
+
+    def place_at(self, time: Any, mode: str | None = None) -> Any:
+        """The place in `frames` `time` seconds after the start, in `mode` if not the action's own."""
+        schedule = (self if mode in (None, self.mode) else self.replace(mode=mode))._schedule
+        try:
+            exact = np.asarray(time, np.float64) * TICKS_PER_SECOND
+        except (TypeError, ValueError):
+            exact = np.array(np.nan)
+        if not ((exact >= 0) & (exact < MAX_TICKS)).all():
+            raise InvalidValueError("expected seconds from 0 to a century", key=("time",))
+        ticks = np.rint(exact).astype(np.int64)
+        ends = np.cumsum(schedule.ticks)
+        if schedule.loop_slot is not None:
+            intro = ends[schedule.loop_slot] - schedule.ticks[schedule.loop_slot]
+            ticks = np.where(ticks < intro, ticks, intro + (ticks - intro) % (ends[-1] - intro))
+        places = schedule.places[np.minimum(np.searchsorted(ends, ticks, "right"), len(ends) - 1)]
+        return places if places.ndim else int(places)
+
+    def options(self) -> dict[str, Any]:
+        """Plain data from which ``Action(**options)`` makes this action again."""
+        timing = self.__dict__["_timing"]
+        extras = {
+            "step_rate": self.__dict__["_step_rate"] if "holds" in timing else None,
+            "reverse": self.reverse or None,
+            "repeat": self.repeat,
+            "loop_from": self.loop_from,
+            "markers": {name: list(places) for name, places in self.markers.items()} or None,
+        }
+        return {
+            "frames": list(self.frames),
+            **{name: list(value) if isinstance(value, tuple) else value for name, value in timing.items()},
+            "mode": self.mode,
+            **{name: value for name, value in extras.items() if value is not None},
+        }
+
+    def replace(self, **changes: Any) -> Action:
+        """A copy with some options changed. Any new timing takes the place of the old."""
+        Table(dict.fromkeys(_OPTIONS.keys, Spec())).check(changes)
+        options = self.options()
+        if changes.keys() & {"fps", "durations", "holds"}:
+            del options[next(iter(self.__dict__["_timing"]))]
+        return Action(**{**options, **changes})
+
+    @cached_property
+    def _schedule(self) -> Schedule:
+        order = list(range(len(self.frames)))[:: -1 if self.reverse else 1]
+        start = 0 if self.loop_from is None else order.index(self.loop_from)
+        cycle = order[start:]
+        bounces = self.mode == "pingpong" and len(cycle) > 1
+        places, loops = list(order), []
+        if self.endless and bounces:
+            places += cycle[-2:0:-1]
+        for done in range(1, self.repeat or 1):
+            if not bounces:
+                loops.append(len(places))
+                places += cycle
+            elif done % 2:
+                places += cycle[-2::-1]
+            else:
+                loops.append(len(places) - 1)
+                places += cycle[1:]
+        starts_cycle = np.zeros(len(places), bool)
+        starts_cycle[loops] = True
+        ticks = np.array([ticks_down(seconds) for seconds in self.durations], np.int64)
+        return Schedule(np.array(places), ticks[places], starts_cycle, start if self.endless else None)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"an Action is immutable; use replace({name}=...)")
+
+    def __eq__(self, other: object) -> bool:
+        names = ("frames", "mode", "reverse", "repeat", "loop_from", "markers")
+        return (
+            isinstance(other, Action)
+            and all(getattr(self, name) == getattr(other, name) for name in names)
+            and np.array_equal(self._schedule.ticks, other._schedule.ticks)
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.frames, self.mode))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _from_options, (self.options(),)
+
+    def __repr__(self) -> str:
+        return f"Action({', '.join(f'{name}={value!r}' for name, value in self.options().items())})"
+
+
+def _from_options(options: dict[str, Any]) -> Action:
+    return Action(**options)
+
+
+def _timing(given: dict[str, Any], count: int) -> dict[str, Any]:
+    names = [name for name in ("fps", "durations", "holds") if name in given]
+    if len(names) > 1:
+        raise InvalidValueError(f"give only one of {' and '.join(names)}", key=(names[1],))
+    name = names[0] if names else "fps"
+    value = np.asarray(given.get(name, DEFAULT_FPS), int if name == "holds" else float)
+    if value.ndim and len(value) != count:
+        raise InvalidValueError(f"{len(value)} {name} for {count} frames", key=(name,))
+    return {name: tuple(value.tolist()) if value.ndim else value.item()}
+
+
+def _seconds(timing: dict[str, Any], count: int, step_rate: float) -> tuple[float, ...]:
+    ((name, value),) = timing.items()
+    seconds = 1 / value if name == "fps" else np.divide(value, step_rate if name == "holds" else 1)
+    if np.max(seconds) > MAX_FRAME_SECONDS:
+        raise InvalidValueError(f"a frame lasts at most {MAX_FRAME_SECONDS} seconds", key=(name,))
+    return tuple(np.broadcast_to(seconds, count).tolist())
+
+
+def _places(value: Any, count: int, *key: str) -> tuple[int, ...]:
+    places = tuple(sorted(set(np.atleast_1d(value).tolist())))
+    if places and places[-1] >= count:
+        raise InvalidValueError(f"place {places[-1]} is past the action's {count} frames", key=key)
+    return places

@@ -1,0 +1,114 @@
+"""What every reader yields: a sprite's frames, actions, anchor and boxes."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from PIL import Image
+
+from ecs_sprites.assets.action import Action
+from ecs_sprites.assets.machine import Machine
+from ecs_sprites.errors import InvalidValueError, UnknownNameError, suggest
+
+Point = tuple[float, float]
+Rect = tuple[float, float, float, float]
+"""x, y, width and height in pixels, from the top left corner of the untrimmed frame."""
+
+ANCHORS: dict[str, Point] = {
+    "top-left": (0, 0),
+    "top": (0.5, 0),
+    "top-right": (1, 0),
+    "left": (0, 0.5),
+    "center": (0.5, 0.5),
+    "right": (1, 0.5),
+    "bottom-left": (0, 1),
+    "bottom": (0.5, 1),
+    "bottom-right": (1, 1),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """One picture: upright RGBA `pixels`, which lie at `offset` in a transparent frame of `size`."""
+
+    name: str
+    pixels: np.ndarray
+    """Height x width x 4 bytes, not premultiplied. Either side may be 0 for a blank frame."""
+    size: tuple[int, int]
+    offset: tuple[int, int] = (0, 0)
+    anchor: Point | None = None
+    """In pixels on the untrimmed frame; None leaves it to the sprite."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SpriteDef:
+    """A sprite's art and animation, with no GL in it. Make one with `load_sprite`."""
+
+    frames: tuple[Frame, ...]
+    actions: Mapping[str, Action] = field(default_factory=dict)
+    name: str = ""
+    """What its file calls it, or else the file's stem."""
+    anchor: str | Point = "center"
+    """For the frames that have none of their own: a name, or a point in pixels."""
+    filter: str = "nearest"
+    boxes: Mapping[str, Mapping[int, Rect]] = field(default_factory=dict)
+    """For each name, the box on each frame number that has one."""
+    points: Mapping[str, Mapping[int, Point]] = field(default_factory=dict)
+    """For each name, the point on each frame number that has one, in pixels from its top left corner."""
+    body: Rect | None = None
+    """The box that doesn't change with the frame, measured on frame 0; None means all of frame 0."""
+    machine: Machine | None = None
+
+    def __post_init__(self) -> None:
+        if not self.frames:
+            raise InvalidValueError("a sprite needs at least one frame")
+        for name, action in self.actions.items():
+            if max(action.frames) >= len(self.frames):
+                raise InvalidValueError(
+                    f"frame {max(action.frames)} is past the sprite's {len(self.frames)} frames",
+                    key=("actions", name, "frames"),
+                )
+
+    @cached_property
+    def frame_names(self) -> list[str]:
+        """One name for each frame, in order."""
+        return [frame.name for frame in self.frames]
+
+    def frame_number(self, frame: str | int) -> int:
+        """The number of a frame given by name (the first that has it) or by number."""
+        if isinstance(frame, str):
+            if frame not in self._numbers:
+                raise UnknownNameError(f"unknown frame {frame!r}{suggest(frame, self._numbers)}")
+            return self._numbers[frame]
+        if not isinstance(frame, int | np.integer) or not 0 <= frame < len(self.frames):
+            raise UnknownNameError(f"no frame {frame!r}; they run from 0 to {len(self.frames) - 1}")
+        return operator.index(frame)
+
+    def image(self, frame: str | int = 0) -> Image.Image:
+        """A frame as a new RGBA image, upright and at its untrimmed size."""
+        found = self.frames[self.frame_number(frame)]
+        image = Image.new("RGBA", found.size)
+        if found.pixels.size:
+            image.paste(Image.fromarray(np.ascontiguousarray(found.pixels)), found.offset)
+        return image
+
+    def anchor_of(self, frame: str | int = 0) -> Point:
+        """A frame's anchor in pixels from its untrimmed top left corner."""
+        found = self.frames[self.frame_number(frame)]
+        if found.anchor is not None:
+            return found.anchor
+        if isinstance(self.anchor, str):
+            across, down = ANCHORS[self.anchor]
+            return (found.size[0] * across, found.size[1] * down)
+        return self.anchor
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {name: number for number, name in reversed(list(enumerate(self.frame_names)))}
+
+    def __repr__(self) -> str:
+        return f"<SpriteDef {self.name!r}: {len(self.frames)} frames, actions {list(self.actions)}>"

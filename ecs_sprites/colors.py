@@ -1,0 +1,33 @@
+"""Colours as users write them."""
+
+from __future__ import annotations
+
+import operator
+from typing import Any
+
+from PIL import ImageColor
+
+from ecs_sprites.errors import InvalidValueError, suggest
+
+Rgba = tuple[int, int, int, int]
+
+
+def parse_color(value: Any) -> Rgba:
+    """Turn ``"#rrggbb"``, ``"#rrggbbaa"``, a CSS name or three or four 0-255 integers into RGBA."""
+    if isinstance(value, str):
+        if value.lower() == "transparent":
+            return (0, 0, 0, 0)
+        try:
+            channels = list(ImageColor.getrgb(value))
+        except ValueError:
+            hint = "; write #rrggbb or #rrggbbaa" if "#" in value else suggest(value, ImageColor.colormap)
+            raise InvalidValueError(f"unknown colour {value!r}{hint}") from None
+    else:
+        try:
+            channels = [operator.index(channel) for channel in value]
+        except TypeError:
+            channels = []
+    if len(channels) not in (3, 4) or not all(0 <= channel <= 255 for channel in channels):
+        raise InvalidValueError(f"expected a colour name, #rrggbb or 3 or 4 integers 0-255, got {value!r}")
+    red, green, blue, alpha = (*channels, 255)[:4]
+    return (red, green, blue, alpha)

@@ -1,0 +1,230 @@
+"""Descriptions of plain data. One description both validates a value and prints as JSON Schema."""
+
+from __future__ import annotations
+
+import math
+import numbers
+import reprlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.colors import parse_color
+from ecs_sprites.errors import EcsSpritesError, InvalidValueError, KeyPath, UnknownNameError, suggest
+
+Errors = Iterator[EcsSpritesError]
+
+
+@dataclass(frozen=True)
+class Spec:
+    """Accepts anything. Subclasses narrow it; `doc` is one sentence for editors and the manual."""
+
+    doc: str = field(default="", kw_only=True)
+
+    def describe(self) -> str:
+        """Name the expected kind of value, to follow the word "expected"."""
+        return "anything"
+
+    def fits(self, value: Any) -> bool:
+        """Whether `value` is of the right kind, whatever its contents."""
+        return True
+
+    def errors(self, value: Any, key: KeyPath = ()) -> Errors:
+        """Yield every mistake in `value`, each with its key path."""
+        if self.fits(value):
+            yield from self._content_errors(value, key)
+        else:
+            yield self._mismatch(value, key)
+
+    def check(self, value: Any, key: KeyPath = ()) -> None:
+        """Raise the first mistake in `value`."""
+        for error in self.errors(value, key):
+            raise error
+
+    def json_schema(self) -> dict[str, Any]:
+        """The same description as JSON Schema."""
+        return {"description": self.doc, **self._schema()} if self.doc else self._schema()
+
+    def _mismatch(self, value: Any, key: KeyPath) -> InvalidValueError:
+        return InvalidValueError(f"expected {self.describe()}, got {reprlib.repr(value)}", key=key)
+
+    def _content_errors(self, value: Any, key: KeyPath) -> Errors:
+        return iter(())
+
+    def _schema(self) -> dict[str, Any]:
+        return {}
+
+
+@dataclass(frozen=True)
+class Flag(Spec):
+    """True or false."""
+
+    def describe(self) -> str:
+        return "true or false"
+
+    def fits(self, value: Any) -> bool:
+        return isinstance(value, bool | np.bool_)
+
+    def _schema(self) -> dict[str, Any]:
+        return {"type": "boolean"}
+
+
+@dataclass(frozen=True)
+class Number(Spec):
+    """A finite number from `low` to `high` inclusive, and more than `above`."""
+
+    low: float | None = None
+    high: float | None = None
+    above: float | None = None
+    whole: bool = False
+
+    def describe(self) -> str:
+        bounds = (("at least", self.low), ("above", self.above), ("at most", self.high))
+        terms = " and ".join(f"{word} {bound}" for word, bound in bounds if bound is not None)
+        return ("a whole number" if self.whole else "a finite number") + (f" ({terms})" if terms else "")
+
+    def fits(self, value: Any) -> bool:
+        kind = numbers.Integral if self.whole else numbers.Real
+        return isinstance(value, kind) and not isinstance(value, bool)
+
+    def _content_errors(self, value: Any, key: KeyPath) -> Errors:
+        low = -1e300 if self.low is None else self.low
+        high = 1e300 if self.high is None else self.high
+        number = value if isinstance(value, int) else float(value)
+        if not (low <= number <= high and number > (-math.inf if self.above is None else self.above)):
+            yield self._mismatch(value, key)
+
+    def _schema(self) -> dict[str, Any]:
+        bounds = {"minimum": self.low, "maximum": self.high, "exclusiveMinimum": self.above}
+        given = {name: bound for name, bound in bounds.items() if bound is not None}
+        return {"type": "integer" if self.whole else "number", **given}
+
+
+@dataclass(frozen=True)
+class Text(Spec):
+    """A string; one of `choices`, if there are any."""
+
+    choices: tuple[str, ...] = ()
+
+    def describe(self) -> str:
+        return f"one of {', '.join(self.choices)}" if self.choices else "a string"
+
+    def fits(self, value: Any) -> bool:
+        return isinstance(value, str)
+
+    def _content_errors(self, value: Any, key: KeyPath) -> Errors:
+        if self.choices and value not in self.choices:
+            yield InvalidValueError(f"unknown value {value!r}{suggest(value, self.choices)}", key=key)
+
+    def _schema(self) -> dict[str, Any]:
+        return {"enum": list(self.choices)} if self.choices else {"type": "string"}
+
+
+@dataclass(frozen=True)
+class ListOf(Spec):
+    """A list of `item`, of exactly `length` if that is given, and no shorter than `least`."""
+
+    item: Spec
+    length: int | None = None
+    least: int = 0
+
+    def describe(self) -> str:
+        size = f" of {self.length}" if self.length else f" of at least {self.least}" if self.least else ""
+        return f"a list{size}, each {self.item.describe()}"
+
+    def fits(self, value: Any) -> bool:
+        return _is_list(value)
+
+    def _content_errors(self, value: Any, key: KeyPath) -> Errors:
+        if len(value) < self.least or self.length not in (None, len(value)):
+            yield self._mismatch(value, key)
+            return
+        for index, item in enumerate(value):
+            yield from self.item.errors(item, (*key, index))
+
+    def _schema(self) -> dict[str, Any]:
+        size = {"minItems": self.length or self.least, **({"maxItems": self.length} if self.length else {})}
+        return {"type": "array", "items": self.item.json_schema(), **size}
+
+
+@dataclass(frozen=True)
+class Table(Spec):
+    """A table with known `keys`. Other keys are mistakes, unless `others` describes their values."""
+
+    keys: Mapping[str, Spec] = field(default_factory=dict)
+    required: tuple[str, ...] = ()
+    others: Spec | None = None
+
+    def describe(self) -> str:
+        return f"a table with {' and '.join(self.required)}" if self.required else "a table"
+
+    def fits(self, value: Any) -> bool:
+        return isinstance(value, Mapping)
+
+    def _content_errors(self, value: Any, key: KeyPath) -> Errors:
+        for name, item in value.items():
+            spec = self.keys.get(name, self.others)
+            if spec is None:
+                yield UnknownNameError(f"unknown key{suggest(name, self.keys)}", key=(*key, name))
+            else:
+                yield from spec.errors(item, (*key, name))
+        for name in self.required:
+            if name not in value:
+                yield InvalidValueError(f"needs the key {name}", key=key)
+
+    def _schema(self) -> dict[str, Any]:
+        return {
+            "type": "object",
+            "properties": {name: spec.json_schema() for name, spec in self.keys.items()},
+            "additionalProperties": self.others.json_schema() if self.others else False,
+            **({"required": list(self.required)} if self.required else {}),
+        }
+
+
+@dataclass(frozen=True)
+class Either(Spec):
+    """Any one of `options`."""
+
+    options: tuple[Spec, ...]
+
+    def describe(self) -> str:
+        return ", or ".join(option.describe() for option in self.options)
+
+    def fits(self, value: Any) -> bool:
+        return any(option.fits(value) for option in self.options)
+
+    def _content_errors(self, value: Any, key: KeyPath) -> Errors:
+        attempts = [list(option.errors(value, key)) for option in self.options if option.fits(value)]
+        return iter(min(attempts, key=len))
+
+    def _schema(self) -> dict[str, Any]:
+        return {"anyOf": [option.json_schema() for option in self.options]}
+
+
+@dataclass(frozen=True)
+class Color(Spec):
+    """Whatever `parse_color` takes."""
+
+    def describe(self) -> str:
+        return "a colour"
+
+    def fits(self, value: Any) -> bool:
+        return isinstance(value, str) or _is_list(value)
+
+    def _content_errors(self, value: Any, key: KeyPath) -> Errors:
+        try:
+            parse_color(value)
+        except InvalidValueError as error:
+            yield InvalidValueError(error.message, key=key)
+
+    def _schema(self) -> dict[str, Any]:
+        channels = ListOf(Number(0, 255, whole=True), least=3).json_schema()
+        return {"anyOf": [{"type": "string"}, {**channels, "maxItems": 4}]}
+
+
+def _is_list(value: Any) -> bool:
+    if isinstance(value, np.ndarray):
+        return value.ndim > 0
+    return isinstance(value, Sequence) and not isinstance(value, str | bytes)
