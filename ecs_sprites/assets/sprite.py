@@ -42,6 +42,8 @@ class Frame:
     offset: tuple[int, int] = (0, 0)
     anchor: Point | None = None
     """In pixels on the untrimmed frame; None leaves it to the sprite."""
+    duration: float | None = None
+    """Seconds, if its file times each frame; an action that is given no timing uses it."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)

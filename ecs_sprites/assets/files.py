@@ -1,0 +1,251 @@
+"""The one place where input files come in: as bytes, text, JSON, XML or TOML.
+
+Every reader takes a `Location` from `resolve`, or a plain path.
+"""
+
+from __future__ import annotations
+
+import codecs
+import json
+import lzma
+import os
+import re
+import stat
+import tomllib
+import warnings
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+from xml.etree import ElementTree
+from xml.parsers import expat
+
+from ecs_sprites.assets.paths import (
+    Location,
+    Place,
+    caching_folders,
+    find,
+    open_archive,
+    record,
+    recording_reads,
+    resolve,
+)
+from ecs_sprites.errors import EcsSpritesError, EcsSpritesWarning, FileError, LimitError
+from ecs_sprites.limiting import limits
+
+__all__ = [
+    "Location",
+    "caching_folders",
+    "decode_text",
+    "find",
+    "in_file",
+    "inflate",
+    "parse_json",
+    "parse_toml",
+    "parse_xml",
+    "read_bytes",
+    "read_json",
+    "read_text",
+    "read_toml",
+    "read_xml",
+    "recording_reads",
+    "resolve",
+    "warn",
+]
+
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
+
+
+@contextmanager
+def in_file(file: Place, line: int | None = None) -> Iterator[None]:
+    """Give `file` and `line` to any error of ours from the block that has no file yet."""
+    try:
+        yield
+    except EcsSpritesError as error:
+        if error.file is None:
+            error.file, error.line = str(file), error.line or line
+        raise
+
+
+def warn(file: Place, message: str) -> None:
+    """Warn that `file` was read, but not quite as it asks."""
+    warnings.warn(f"{file}: {message}", EcsSpritesWarning, stacklevel=2)
+
+
+def read_bytes(file: Place) -> bytes:
+    """All of a file or zip member, within `limits.file_bytes` and `limits.unpacked_bytes`."""
+    with caching_folders():
+        place = resolve(".", file)
+        record(place.path)
+        with in_file(place):
+            if place.is_folder():
+                raise FileError("is a folder or archive, where a file is needed")
+            try:
+                if place.member is not None:
+                    return _read_member(place, place.member)
+                status = os.stat(place.path)
+                if not stat.S_ISREG(status.st_mode):
+                    raise FileError("is not an ordinary file")
+                limits.check("file_bytes", status.st_size, "bytes in the file")
+                return place.path.read_bytes()
+            except OSError as error:
+                raise FileError(f"cannot be read: {error.strerror or error}") from None
+
+
+def _read_member(place: Location, member: tuple[str, ...]) -> bytes:
+    archive = open_archive(place.path)
+    info = archive.files.get(member)
+    if info is None:
+        raise FileError("is not in the archive")
+    if info.flag_bits & 1:
+        raise FileError("is protected by a password, which is not supported")
+    limits.check("unpacked_bytes", info.file_size, "bytes in the zip member")
+    limits.check("file_bytes", info.file_size, "bytes in the zip member")
+    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        # zipfile puts no bound on what one read of the other methods expands to.
+        method = {9: "Deflate64", 12: "bzip2", 14: "LZMA"}.get(info.compress_type, info.compress_type)
+        raise FileError(f"zip compression method {method} is not supported; use Deflate")
+    try:
+        with archive.zip.open(info) as stream:
+            return stream.read(info.file_size + 1)
+    except _ZIP_ERRORS as error:
+        raise FileError(f"cannot be unpacked: {error}") from None
+
+
+def inflate(data: bytes | memoryview, size: int, what: str) -> bytes:
+    """Exactly `size` bytes from a zlib or gzip stream; no more than that is ever expanded."""
+    limits.check("unpacked_bytes", size, f"bytes in {what}")
+    try:
+        unpacked = zlib.decompressobj(zlib.MAX_WBITS | 32).decompress(data, size) if size else b""
+    except zlib.error as error:
+        raise FileError(f"{what} is damaged: {error}") from None
+    if len(unpacked) < size:
+        raise FileError(f"{what} is cut short: it has {len(unpacked):,} of {size:,} bytes")
+    return unpacked
+
+
+def decode_text(data: bytes) -> str:
+    """Text from UTF-8, UTF-16 or else Windows-1252, with no byte-order mark, and ``\\n`` ending its lines."""
+    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), None)
+    even, odd = data[0:400:2].count(0), data[1:400:2].count(0)
+    if encoding is None and abs(even - odd) * 4 > len(data[:400]):
+        encoding = "utf-16-le" if odd > even else "utf-16-be"
+    try:
+        text = data.decode(encoding or "utf-8")
+    except UnicodeDecodeError:
+        if encoding is not None:
+            raise FileError(f"is damaged {encoding.upper()} text") from None
+        text = data.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace")
+    return re.sub(r"\r\r?\n?(?<=\n)|\r", "\n", text.lstrip("\ufeff").rstrip("\x1a\0"))
+
+
+def read_text(file: Place) -> str:
+    """A text file, however it was saved; see `decode_text`."""
+    with in_file(file):
+        return decode_text(read_bytes(file))
+
+
+def read_json(file: Place) -> Any:
+    """A JSON file. Of repeated keys, the last counts."""
+    return parse_json(read_text(file), file)
+
+
+def read_toml(file: Place) -> dict[str, Any]:
+    """A TOML file."""
+    return parse_toml(read_text(file), file)
+
+
+def read_xml(file: Place) -> ElementTree.Element:
+    """The root of an XML file; see `parse_xml`."""
+    return parse_xml(read_text(file), file)
+
+
+def parse_json(text: str, file: Place, pairs: Callable[[list[tuple[str, Any]]], Any] | None = None) -> Any:
+    """Parse the JSON `text` of `file`. `pairs` makes each object from its keys and values."""
+    with in_file(file):
+        try:
+            return _shallow(json.loads(text, object_pairs_hook=pairs))
+        except json.JSONDecodeError as error:
+            raise FileError(
+                f"not valid JSON: {error.msg} (column {error.colno})", line=error.lineno
+            ) from None
+        except ValueError:
+            raise FileError("not valid JSON: a number is too long") from None
+        except RecursionError:
+            raise _too_deep() from None
+
+
+def parse_toml(text: str, file: Place) -> dict[str, Any]:
+    """Parse the TOML `text` of `file`."""
+    with in_file(file):
+        # tomllib takes quadratic time and memory over the parts of one dotted key.
+        for key in re.finditer(
+            r"""(?m)^[ \t\[]*+((?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+') *+\. *+){9,})""", text
+        ):
+            limits.check("nesting", key[1].count("."), "depth of nesting")
+        try:
+            return _shallow(tomllib.loads(text))
+        except ValueError as error:
+            found = re.fullmatch(r"(.*) \(at (?:line (\d+), (column \d+)|end of document)\)", str(error))
+            if found is None:
+                raise FileError(f"not valid TOML: {error}") from None
+            line = int(found[2]) if found[2] else text.rstrip("\n").count("\n") + 1
+            raise FileError(f"not valid TOML: {found[1]} ({found[3] or 'at the end'})", line=line) from None
+        except RecursionError:
+            raise _too_deep() from None
+
+
+def parse_xml(text: str, file: Place) -> ElementTree.Element:
+    """Parse the XML `text` of `file`, dropping the prefixes of tags. Declaring an entity is an error."""
+    builder = ElementTree.TreeBuilder()
+    parser = expat.ParserCreate("utf-8")
+    depth = 0
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal depth
+        depth += 1
+        limits.check("nesting", depth, "depth of nesting")
+        builder.start(tag.rpartition(":")[2], attributes)
+
+    def end(tag: str) -> None:
+        nonlocal depth
+        depth -= 1
+        builder.end(tag.rpartition(":")[2])
+
+    def refuse_entity(name: str, *_: object) -> None:
+        raise LimitError(f"declares the XML entity {name}; entity expansion is refused", line=line_now())
+
+    def line_now() -> int:
+        return parser.CurrentLineNumber + skipped
+
+    body = text.lstrip()
+    skipped = text.count("\n", 0, len(text) - len(body))
+    parser.StartElementHandler, parser.EndElementHandler = start, end
+    parser.CharacterDataHandler, parser.EntityDeclHandler = builder.data, refuse_entity
+    parser.buffer_text = parser.specified_attributes = True
+    with in_file(file):
+        try:
+            parser.Parse(body.encode("utf-8"), True)
+        except expat.ExpatError as error:
+            raise FileError(f"not valid XML: {expat.ErrorString(error.code)}", line=line_now()) from None
+    return builder.close()
+
+
+def _shallow(document: Any) -> Any:
+    level, depth = [document], 0
+    while level := [each for each in level if isinstance(each, dict | list)]:
+        depth += 1
+        limits.check("nesting", depth, "depth of nesting")
+        level = [item for each in level for item in (each.values() if isinstance(each, dict) else each)]
+    return document
+
+
+def _too_deep() -> LimitError:
+    return LimitError(f"nested deeper than the limit of {limits.nesting} (ecs_sprites.limits.nesting)")

@@ -1,0 +1,233 @@
+"""`load_sprite`: read a source, then apply the options of ``[sprites.NAME]`` to it."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.assets.action import Action
+from ecs_sprites.assets.cutting import CUTTING_KEYS, Cells, cut
+from ecs_sprites.assets.formats import Request
+from ecs_sprites.assets.images import keyed
+from ecs_sprites.assets.machine import Machine
+from ecs_sprites.assets.naming import DEFAULT_ACTION, UntimedAction
+from ecs_sprites.assets.options import SHARED_TIMING, SPRITE_SPEC
+from ecs_sprites.assets.paths import Place, caching_folders
+from ecs_sprites.assets.picking import FramePicker
+from ecs_sprites.assets.sources import Joiner, read_source
+from ecs_sprites.assets.sprite import Frame, SpriteDef
+from ecs_sprites.colors import parse_color
+from ecs_sprites.errors import EcsSpritesWarning, InvalidValueError, UnknownNameError, suggest, under_key
+
+_PACE_KEYS = frozenset(("fps", "durations", "holds"))
+# The grid and the colour key also apply to an action's own source; rows, rects and parts don't.
+_ACTION_SOURCE_KEYS = ("grid", "margin", "spacing", "origin", "color_key")
+
+
+def load_sprite(source: Any = None, **options: Any) -> SpriteDef:
+    """Load a sprite's art. `options` are the keys of a scene's ``[sprites.NAME]`` table.
+
+    `source` is a file, a folder, a glob, ``"art.zip/hero.png"``, a Pillow image, a numpy array, a list of
+    those, or a `SpriteDef` to make a changed copy of. It may be left out if each action has its own.
+    """
+    return load_sprite_from(".", source, options)
+
+
+def load_sprite_from(folder: Place, source: Any, options: Mapping[str, Any]) -> SpriteDef:
+    """As `load_sprite`, with paths relative to `folder`. Errors' key paths start inside the sprite's table."""
+    options, own_sources = _checked(options)
+    request = Request(layers=_names(options.get("layers")))
+    with caching_folders():
+        if source is None and not own_sources:
+            raise InvalidValueError("needs the key source")
+        for key in ("rows", "rects", "parts"):
+            if source is None and key in options:
+                raise InvalidValueError("needs the sprite's own source", key=(key,))
+        main, cells = (None, {}) if source is None else _art(folder, source, options, request)
+        shared = {key: options[key] for key in _ACTION_SOURCE_KEYS if key in options}
+        own_art = {}
+        for name, own_source in own_sources.items():
+            with under_key("actions", name):
+                own_art[name] = _art(folder, own_source, shared, request)
+    if request.layers is not None and not request.layers_used:
+        raise InvalidValueError("only .aseprite and .ase files have layers", key=("layers",))
+
+    joiner = Joiner()
+    with under_key("source"):
+        if main is not None:
+            joiner.add(main)
+        starts = {name: joiner.add(art) for name, (art, _) in own_art.items()}
+    picker = FramePicker([frame.name for frame in joiner.frames], cells)
+    picked = {}
+    for name, declared in options.get("actions", {}).items():
+        with under_key("actions", name, "frames"):
+            if name in own_art:
+                art, own_cells = own_art[name]
+                wanted = declared.get("frames", range(len(art.frames)))
+                picked[name] = [
+                    starts[name] + n for n in FramePicker(art.frame_names, own_cells).pick(wanted)
+                ]
+            elif "frames" in declared:
+                picked[name] = picker.pick(declared["frames"])
+    actions = _actions(main.actions if main else {}, picked, joiner.frames, options)
+    base = main or next(iter(own_art.values()))[0]
+    return _finished(base, joiner, actions, picker, options)
+
+
+def _checked(given: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The valid options, and apart from them the sources of actions, which from Python needn't be text."""
+    options = {
+        key: os.fspath(value) if isinstance(value, os.PathLike) else value
+        for key, value in given.items()
+        if key != "source" and not (value is None and key in SPRITE_SPEC.keys)
+    }
+    own_sources = {}
+    if isinstance(options.get("actions"), Mapping):
+        actions = options["actions"] = dict(options["actions"])
+        for name, declared in actions.items():
+            if not isinstance(name, str):
+                raise InvalidValueError(f"an action's name is a string, not {name!r}", key=("actions",))
+            if isinstance(declared, Action):
+                actions[name] = {k: v for k, v in declared.options().items() if k != "step_rate"}
+            elif isinstance(declared, Mapping):
+                actions[name] = {k: v for k, v in declared.items() if k != "source" and v is not None}
+                if declared.get("source") is not None:
+                    own_sources[name] = declared["source"]
+    SPRITE_SPEC.check(options)
+    return options, own_sources
+
+
+def _names(value: Any) -> tuple[str, ...] | None:
+    return None if value is None else (value,) if isinstance(value, str) else tuple(value)
+
+
+def _art(folder: Place, source: Any, options: Mapping[str, Any], request: Request) -> tuple[SpriteDef, Cells]:
+    with under_key("source"):
+        sprite = read_source(folder, source, request)
+    if "color_key" in options:
+        sprite = dataclasses.replace(sprite, frames=_keyed(sprite.frames, options["color_key"]))
+    key = next((key for key in CUTTING_KEYS if key in options), None)
+    if key is None:
+        return sprite, {}
+    if len(sprite.frames) > 1 and any(type(action) is Action for action in sprite.actions.values()):
+        raise InvalidValueError("the source brings its own frames and actions, and cannot be cut", key=(key,))
+    frames, cells = cut(sprite.frames, sprite.name, options, folder)
+    return SpriteDef(tuple(frames), name=sprite.name, anchor=sprite.anchor, filter=sprite.filter), cells
+
+
+def _keyed(frames: tuple[Frame, ...], key: Any) -> tuple[Frame, ...]:
+    color = None if isinstance(key, str) and key == "corner" else parse_color(key)
+    return tuple(
+        dataclasses.replace(frame, pixels=keyed(frame.pixels, color or frame.pixels[0, 0]))
+        if frame.pixels.size and (color or frame.pixels[0, 0, 3])
+        else frame
+        for frame in frames
+    )
+
+
+def _actions(
+    brought: Mapping[str, Action],
+    picked: dict[str, list[int]],
+    frames: list[Frame],
+    options: Mapping[str, Any],
+) -> dict[str, Action]:
+    """The file's actions and the declared ones. Timing is the action's, else its file's, else the sprite's."""
+    declared = options.get("actions", {})
+    shared = {key: options[key] for key in SHARED_TIMING if key in options}
+    if len(paces := [key for key in shared if key in _PACE_KEYS]) > 1:
+        raise InvalidValueError(f"give only one of {' and '.join(paces)}", key=(paces[1],))
+    if not brought and not picked and (shared or DEFAULT_ACTION in declared):
+        brought = {DEFAULT_ACTION: UntimedAction(range(len(frames)))}
+    elif picked and list(brought) == [DEFAULT_ACTION] and DEFAULT_ACTION not in declared:
+        brought = {}
+    # The first action is the one that entities start in: a file's order counts, an implied one doesn't.
+    timed = [name for name, action in brought.items() if not isinstance(action, UntimedAction)]
+    actions = {}
+    shared_applies = False
+    for name in dict.fromkeys([*timed, *declared, *brought]):
+        own = {key: value for key, value in declared.get(name, {}).items() if key != "frames"}
+        takes_shared = name in picked or name not in timed or name == DEFAULT_ACTION
+        shared_applies |= takes_shared
+        changes = _overlaid(shared if takes_shared else {}, own)
+        with under_key("actions", name):
+            if name in picked:
+                durations = [frames[number].duration for number in picked[name]]
+                from_file = {"durations": durations} if durations and None not in durations else {}
+                actions[name] = Action(picked[name], **_overlaid(from_file, changes))
+            elif name not in brought:
+                hint = suggest(name, brought) if brought else ""
+                raise UnknownNameError(f"needs frames, as the source has no action of this name{hint}")
+            elif changes:
+                kept = brought[name].options()
+                if "mode" in changes:
+                    kept.pop("repeat", None)
+                elif "repeat" in changes and kept["mode"] == "once":
+                    kept["mode"] = "loop"
+                actions[name] = Action(**_overlaid(kept, changes))
+            else:
+                actions[name] = brought[name]
+    if shared and not shared_applies:
+        key = next(iter(shared))
+        message = f"{key} has no effect, as the source times every action; set actions.NAME.{key}"
+        warnings.warn(message, EcsSpritesWarning, stacklevel=4)
+    return actions
+
+
+def _overlaid(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
+    dropped = _PACE_KEYS if _PACE_KEYS & over.keys() else ()
+    return {**{key: value for key, value in under.items() if key not in dropped}, **over}
+
+
+def _finished(
+    base: SpriteDef,
+    joiner: Joiner,
+    actions: dict[str, Action],
+    picker: FramePicker,
+    options: Mapping[str, Any],
+) -> SpriteDef:
+    frames, anchor = joiner.frames, options.get("anchor", base.anchor)
+    if "anchor" in options:
+        frames = [f if f.anchor is None else dataclasses.replace(f, anchor=None) for f in frames]
+    for kind, marks in (("boxes", joiner.boxes), ("points", joiner.points)):
+        for name, declared in options.get(kind, {}).items():
+            with under_key(kind, name):
+                marks[name] = _by_frame(declared, picker, len(frames))
+    with under_key("body"):
+        body = _floats(options["body"]) if "body" in options else base.body
+    with under_key("machine"):
+        declaration = options.get("machine", base.machine.options if base.machine else None)
+        machine = None if declaration is None else Machine(declaration, actions)
+    return SpriteDef(
+        tuple(frames),
+        actions,
+        name=base.name,
+        anchor=anchor if isinstance(anchor, str) else _floats(anchor),
+        filter=options.get("filter", base.filter),
+        boxes=joiner.boxes,
+        points=joiner.points,
+        body=body,
+        machine=machine,
+    )
+
+
+def _by_frame(declared: Any, picker: FramePicker, count: int) -> dict[int, Any]:
+    if not isinstance(declared, Mapping):
+        return dict.fromkeys(range(count), _floats(declared))
+    values: dict[int, Any] = {}
+    for wanted, value in declared.items():
+        with under_key(str(wanted)):
+            frames = picker.pick(wanted if isinstance(wanted, int | np.integer) else str(wanted))
+            values.update(dict.fromkeys(frames, _floats(value)))
+    return dict(sorted(values.items()))
+
+
+def _floats(numbers: Any) -> Any:
+    """A point or a box as a tuple."""
+    if any(side < 0 for side in numbers[2:]):
+        raise InvalidValueError(f"expected [x, y, width, height] with no negative size, got {list(numbers)}")
+    return tuple(map(float, numbers))

@@ -1,0 +1,318 @@
+"""Finding input files, on disk or in zip archives, in the same way on every operating system."""
+
+from __future__ import annotations
+
+import fnmatch
+import os
+import re
+import unicodedata
+import zipfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from pathlib import Path, PurePath, PurePosixPath
+
+from ecs_sprites.errors import FileError, suggest
+from ecs_sprites.limiting import limits
+
+
+@dataclass(frozen=True)
+class Location:
+    """A file or folder: `path` on disk or, if `member` is not None, those names inside the zip at `path`."""
+
+    path: Path
+    member: tuple[str, ...] | None = None
+
+    @property
+    def name(self) -> str:
+        """The last part of the path, with accents composed."""
+        return composed(self.member[-1] if self.member else self.path.name)
+
+    @property
+    def stem(self) -> str:
+        """The name without its extension."""
+        return PurePosixPath(self.name).stem
+
+    @property
+    def suffix(self) -> str:
+        """The extension in lower case, with its dot."""
+        return PurePosixPath(self.name).suffix.lower()
+
+    @property
+    def parent(self) -> Location:
+        """The folder that holds this."""
+        if self.member:
+            return Location(self.path, self.member[:-1])
+        return Location(self.path / ".." if self.path.name in ("", "..") else self.path.parent)
+
+    def is_folder(self) -> bool:
+        """Whether it is a folder or a whole zip archive."""
+        if self.member is None:
+            return os.path.isdir(self.path)
+        with caching_folders():
+            return not self.member or self.member in open_archive(self.path).folders
+
+    def __str__(self) -> str:
+        return str(self.path.joinpath(*self.member or ()))
+
+
+Place = Location | str | os.PathLike[str]
+
+
+@dataclass
+class Archive:
+    """An open zip file and its index."""
+
+    zip: zipfile.ZipFile
+    files: dict[tuple[str, ...], zipfile.ZipInfo] = field(default_factory=dict)
+    folders: dict[tuple[str, ...], set[str]] = field(default_factory=lambda: {(): set()})
+
+
+@dataclass
+class _Cache:
+    closing: ExitStack
+    archives: dict[Path, Archive] = field(default_factory=dict)
+    listings: dict[Location, dict[str, str]] = field(default_factory=dict)
+
+
+_cache: ContextVar[_Cache | None] = ContextVar("cache", default=None)
+_recorders: ContextVar[tuple[set[Path], ...]] = ContextVar("recorders", default=())
+
+
+@contextmanager
+def recording_reads() -> Iterator[set[Path]]:
+    """Collect the absolute on-disk path of every file and folder that the block reads or looks for."""
+    paths: set[Path] = set()
+    token = _recorders.set((*_recorders.get(), paths))
+    try:
+        yield paths
+    finally:
+        _recorders.reset(token)
+
+
+def record(path: Path) -> None:
+    """Tell every open `recording_reads` of `path`."""
+    for paths in _recorders.get():
+        paths.add(Path(os.path.abspath(path)))
+
+
+@contextmanager
+def caching_folders() -> Iterator[None]:
+    """List each folder and open each archive only once in the block, so that many files cost linear time."""
+    if _cache.get() is not None:
+        yield
+        return
+    with ExitStack() as closing:
+        closing.callback(_cache.reset, _cache.set(_Cache(closing)))
+        yield
+
+
+def open_archive(path: Path) -> Archive:
+    """The zip file at `path`, which stays open until `caching_folders` ends."""
+    cache = _cache.get()
+    assert cache is not None
+    if path not in cache.archives:
+        record(path)
+        try:
+            archive = Archive(cache.closing.enter_context(zipfile.ZipFile(path)))
+        except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError) as error:
+            raise FileError(f"cannot be read as a zip archive: {error}", file=str(path)) from None
+        for info in archive.zip.infolist():
+            parts = tuple(part for part in re.split(r"[/\\]", _member_name(info)) if part not in ("", "."))
+            limits.check("nesting", len(parts), f"depth of folders in {path}")
+            for depth, part in enumerate(parts):
+                archive.folders.setdefault(parts[:depth], set()).add(part)
+            if info.filename.endswith(("/", "\\")):
+                archive.folders.setdefault(parts, set())
+            else:
+                archive.files[parts] = info
+        cache.archives[path] = archive
+    return cache.archives[path]
+
+
+def _member_name(info: zipfile.ZipInfo) -> str:
+    if info.flag_bits & 0x800:
+        return info.filename
+    try:  # macOS writes UTF-8 names without the flag that says so
+        return info.filename.encode("cp437").decode("utf-8")
+    except UnicodeError:
+        return info.filename
+
+
+def composed(name: str) -> str:
+    """`name` with each accent joined to its letter, as it is typed; macOS may store them apart."""
+    return unicodedata.normalize("NFC", name)
+
+
+def natural_key(name: str) -> tuple[list[str | tuple[int, str]], str]:
+    """A sort key that puts f2 before f10, and ignores case."""
+    pieces = re.split(r"([0-9]+)", name.casefold())
+    return [(len(p.lstrip("0")), p.lstrip("0")) if odd % 2 else p for odd, p in enumerate(pieces)], name
+
+
+def resolve(folder: Place, written: Place) -> Location:
+    """Find the file or folder that a user wrote as `written`, relative to `folder`.
+
+    Either slash works, and a path may go on into a zip archive. Case must match on every system. A missing
+    file is a `FileError` that suggests a near name.
+    """
+    if isinstance(written, Location):
+        return written
+    with caching_folders():
+        here, parts = _start(folder, written)
+        for index, part in enumerate(parts):
+            found = _child(here, part)
+            if found is None:
+                record(here.path if here.member is not None else here.path.joinpath(*parts[index:]))
+                raise _not_found(here, part, os.fspath(written))
+            here = found
+        return here
+
+
+def find(folder: Place, written: Place) -> Location | None:
+    """As `resolve`, but None if there is no such file."""
+    try:
+        return resolve(folder, written)
+    except FileError as error:
+        if error.file is not None:
+            raise
+        return None
+
+
+def is_pattern(written: str) -> bool:
+    """Whether `written` has a wildcard in it."""
+    return any(mark in written for mark in "*?[")
+
+
+def glob(folder: Place, pattern: Place) -> list[Location]:
+    """The files that match `pattern`, in natural order, without hidden ones. ``**`` is any folders."""
+    with caching_folders():
+        start, parts = _start(folder, str(pattern))
+        level = [start]
+        for index, part in enumerate(parts):
+            if part == "**":
+                level = [each for here in level for each in _walk(here)]
+                if index < len(parts) - 1:
+                    level = [here for here in level if here.is_folder()]
+            elif is_pattern(part):
+                level = [each for here in level for each in _matches(here, part)]
+            elif index == 0 or not any(map(is_pattern, parts[:index])):
+                found = _child(level[0], part)
+                if found is None:
+                    record(level[0].path / part)
+                    raise _not_found(level[0], part, str(pattern))
+                level = [found]
+            else:
+                level = [found for here in level if (found := _child(here, part))]
+            level = list(dict.fromkeys(level))
+        return [here for here in level if not here.is_folder()]
+
+
+def children(folder: Location) -> list[Location]:
+    """What is in `folder`, in natural order, without hidden files."""
+    if not folder.is_folder():
+        return []
+    with caching_folders():
+        record(folder.path)
+        listing = _listing(folder)
+        names = [name for name in listing if not name.startswith(".") and name != "__MACOSX"]
+        names.sort(key=lambda name: (natural_key(name.rpartition(".")[0] or name), name))
+        return [_join(folder, listing[name]) for name in names]
+
+
+def files_under(folder: Location) -> list[Location]:
+    """Every file in `folder` and its subfolders, in natural order, without hidden ones."""
+    with caching_folders():
+        return [each for each in _walk(folder) if not each.is_folder()]
+
+
+def _walk(top: Location) -> Iterator[Location]:
+    seen = set()
+    waiting = [top]
+    while waiting:
+        here = waiting.pop()
+        if here.is_folder():
+            real = (os.path.realpath(here.path), here.member)
+            if real in seen:  # a link back to a folder already listed
+                continue
+            seen.add(real)
+            waiting += reversed(children(here))
+        yield here
+
+
+def _matches(folder: Location, part: str) -> list[Location]:
+    if "[" in part and (literal := _child(folder, part)):
+        return [literal]
+    pattern = re.compile(fnmatch.translate(composed(part)))
+    return [_entered(each) for each in children(folder) if pattern.match(each.name)]
+
+
+def _start(folder: Place, written: str | os.PathLike[str]) -> tuple[Location, tuple[str, ...]]:
+    text = os.fspath(written)
+    if not isinstance(text, str) or not text or "\0" in text:
+        raise FileError(f"{text!r} is not a file name")
+    path = PurePath(text.replace("\\", "/"))
+    if path.anchor:
+        return Location(Path(path.anchor)), path.parts[1:]
+    if isinstance(folder, Location):
+        return folder, path.parts
+    return Location(Path(folder)) if os.path.isdir(folder) else resolve(".", folder), path.parts
+
+
+def _child(folder: Location, name: str) -> Location | None:
+    if name == "..":
+        is_link = folder.member is None and os.path.islink(folder.path)
+        return Location(folder.path / "..") if is_link else folder.parent
+    listing = _listing(folder)
+    if composed(name) in listing:
+        return _entered(_join(folder, listing[composed(name)]))
+    # An unlisted name may still open: a Windows short name, or one in a folder that can't be listed.
+    if folder.member is None and os.path.exists(folder.path / name) and not _other_case(folder, name):
+        return _entered(_join(folder, name))
+    return None
+
+
+def _join(folder: Location, name: str) -> Location:
+    if folder.member is None:
+        return Location(folder.path / name)
+    return Location(folder.path, (*folder.member, name))
+
+
+def _entered(place: Location) -> Location:
+    if place.member is None and place.suffix == ".zip" and os.path.isfile(place.path):
+        return Location(place.path, ())
+    return place
+
+
+def _listing(folder: Location) -> dict[str, str]:
+    """Each name in `folder` as it would be typed, with the name as it is stored."""
+    cache = _cache.get()
+    assert cache is not None
+    if folder not in cache.listings:
+        if folder.member is not None:
+            names = sorted(open_archive(folder.path).folders.get(folder.member, ()))
+        else:
+            try:
+                names = sorted(os.listdir(folder.path))
+            except OSError:
+                names = []
+        cache.listings[folder] = {composed(name): name for name in names}
+    return cache.listings[folder]
+
+
+def _other_case(folder: Location, name: str) -> str | None:
+    wanted = composed(name).casefold()
+    return next((each for each in _listing(folder) if each.casefold() == wanted), None)
+
+
+def _not_found(folder: Location, name: str, written: str) -> FileError:
+    if real := _other_case(folder, name):
+        return FileError(f"cannot find {written}: the real name is {real}, and case matters")
+    if not folder.is_folder():
+        nested = folder.member and folder.suffix == ".zip"
+        reason = "an archive inside another cannot be read" if nested else f"{folder} is not a folder"
+        return FileError(f"cannot find {written}: {reason}")
+    hint = suggest(name, (each for each in _listing(folder) if not each.startswith(".")))
+    where = "" if str(folder) == "." else f" (no {name} in {folder})"
+    return FileError(f"cannot find {written}{where}{hint if hint.endswith('?') else ''}")

@@ -1,0 +1,87 @@
+"""Picking a sprite's frames by number, name, range, pattern or grid cell."""
+
+from __future__ import annotations
+
+import fnmatch
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.assets.cutting import Cells
+from ecs_sprites.assets.naming import without_extension
+from ecs_sprites.assets.paths import composed, is_pattern, natural_key
+from ecs_sprites.errors import InvalidValueError, UnknownNameError, suggest, under_key
+from ecs_sprites.limiting import limits
+
+_RANGE = re.compile(r"\s*([0-9]{1,18})\s*(?:[-\u2013]\s*([0-9]{1,18})\s*)?")
+
+
+class FramePicker:
+    """Turns what a user writes for `frames` into frame numbers."""
+
+    def __init__(self, names: Sequence[str], cells: Cells) -> None:
+        self._names = names
+        self._cells = cells
+
+    def pick(self, wanted: Any) -> list[int]:
+        """The numbers of one choice, or of a list of them."""
+        if isinstance(wanted, str | int | np.integer):
+            return self._one(wanted)
+        numbers: list[int] = []
+        for index, item in enumerate(wanted):
+            with under_key(index):
+                numbers += self._one(item) if isinstance(item, str | int | np.integer) else self._cell(*item)
+                limits.check("frames", len(numbers), "frames of an action")
+        return numbers
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        # An atlas's "run_1.png" also answers to "run_1", unless another frame has just that name.
+        backwards = [(composed(name), number) for number, name in enumerate(self._names)][::-1]
+        return {without_extension(name): number for name, number in backwards} | dict(backwards)
+
+    def _one(self, wanted: Any) -> list[int]:
+        text = composed(str(wanted))
+        if isinstance(wanted, str) and text in self._numbers:
+            return [self._numbers[text]]
+        if (span := _span(text)) is not None:
+            count = len(self._names)
+            if (last := max(span[0], span[-1])) >= count:
+                raise UnknownNameError(f"no frame {last}; there are {count}, from 0 to {count - 1}")
+            return list(span)
+        if not is_pattern(text):
+            raise UnknownNameError(f"unknown frame {text!r}{suggest(text, dict.fromkeys(self._names))}")
+        matches = re.compile(fnmatch.translate(text)).match
+        stems = {
+            number: without_extension(name)
+            for number, name in enumerate(map(composed, self._names))
+            if matches(name) or matches(without_extension(name))
+        }
+        if not stems:
+            raise UnknownNameError(f"no frame matches {text!r}{suggest(text, dict.fromkeys(self._names))}")
+        return sorted(stems, key=lambda number: natural_key(stems[number]))
+
+    def _cell(self, column: Any, row: Any) -> list[int]:
+        if not self._cells:
+            raise InvalidValueError("a [column, row] cell needs grid")
+        columns, rows = _span(str(column)), _span(str(row))
+        if columns is None or rows is None:
+            raise InvalidValueError(f'expected numbers or ranges such as "0-3", got [{column!r}, {row!r}]')
+        numbers = []
+        for cell in ((across, down) for down in rows for across in columns):
+            if cell not in self._cells:
+                wide, high = (max(each[axis] for each in self._cells) + 1 for axis in (0, 1))
+                raise UnknownNameError(f"no cell {list(cell)} in the grid of {wide} columns and {high} rows")
+            numbers.append(self._cells[cell])
+        return numbers
+
+
+def _span(text: str) -> range | None:
+    found = _RANGE.fullmatch(text)
+    if found is None:
+        return None
+    first, last = int(found[1]), int(found[2] or found[1])
+    return range(first, last + 1) if first <= last else range(first, last - 1, -1)

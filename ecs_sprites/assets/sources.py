@@ -1,0 +1,171 @@
+"""Turning a sprite's `source` (files, folders, globs, images, arrays) into one `SpriteDef`."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+import reprlib
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from ecs_sprites.assets import paths
+from ecs_sprites.assets.action import Action
+from ecs_sprites.assets.cutting import whole_frame
+from ecs_sprites.assets.formats import ART_SUFFIXES, ASEPRITE_SUFFIXES, Request, read_art, read_pillow
+from ecs_sprites.assets.images import IMAGE_SUFFIXES, pixels_of
+from ecs_sprites.assets.naming import DEFAULT_ACTION, UntimedAction, numbered_actions
+from ecs_sprites.assets.paths import Location, Place
+from ecs_sprites.assets.sprite import Frame, SpriteDef
+from ecs_sprites.errors import FileError, InvalidValueError
+from ecs_sprites.limiting import limits
+
+
+class Joiner:
+    """Lays sprites' frames end to end, keeping their boxes, points and anchors."""
+
+    def __init__(self) -> None:
+        self.frames: list[Frame] = []
+        self.boxes: dict[str, dict[int, Any]] = {}
+        self.points: dict[str, dict[int, Any]] = {}
+        self._pixels = 0
+
+    def add(self, sprite: SpriteDef) -> int:
+        """Append the frames of `sprite`, and return the number that its first one gets."""
+        start = len(self.frames)
+        self._pixels += sum(frame.size[0] * frame.size[1] for frame in sprite.frames)
+        limits.check("frames", start + len(sprite.frames), "frames in the sprite")
+        limits.check("total_pixels", self._pixels, "pixels in the sprite's frames")
+        self.frames += sprite.frames
+        for mine, theirs in ((self.boxes, sprite.boxes), (self.points, sprite.points)):
+            for name, by_frame in theirs.items():
+                mine.setdefault(name, {}).update({start + frame: at for frame, at in by_frame.items()})
+        return start
+
+
+def shifted(action: Action, start: int) -> Action:
+    """`action`, for frames that now begin at `start`."""
+    return type(action)(**{**action.options(), "frames": [start + frame for frame in action.frames]})
+
+
+def read_source(folder: Place, source: Any, request: Request) -> SpriteDef:
+    """All the art that `source` names, with paths relative to `folder`."""
+    listed = isinstance(source, Sequence) and not isinstance(source, str | bytes)
+    if listed or (isinstance(source, np.ndarray) and source.ndim == 4):
+        if not len(source):
+            raise InvalidValueError("the list of sources is empty")
+        items = [item for each in source for item in _expand(folder, each)]
+    else:
+        items = _expand(folder, source)
+    if len(items) == 1:
+        return _read(items[0], request)
+    limits.check("frames", len(items), "files in the source")
+    return _joined(items, request)
+
+
+def _expand(folder: Place, source: Any) -> list[Any]:
+    if isinstance(source, SpriteDef | Image.Image | np.ndarray):
+        return [source]
+    if not isinstance(source, str | os.PathLike | Location):
+        raise InvalidValueError(f"expected a path, an image, an array or a list, got {reprlib.repr(source)}")
+    if paths.is_pattern(str(source)) and paths.find(folder, source) is None:
+        files = paths.glob(folder, source)
+        if str(source).endswith("*"):
+            files = _art_among(files)
+        if not files:
+            raise FileError(f"no art matches {source}{_case_hint(folder, str(source))}")
+        return files
+    place = paths.resolve(folder, source)
+    if not place.is_folder():
+        return [place]
+    files = _art_among(paths.files_under(place))
+    if not files:
+        raise FileError(f"there are no images in {place}")
+    return files
+
+
+def _case_hint(folder: Place, pattern: str) -> str:
+    head, slash, tail = pattern.replace("\\", "/").rpartition("/")
+    caseless = "".join(f"[{c.lower()}{c.upper()}]" if c.isalpha() else c for c in tail)
+    near = [] if "[" in tail else paths.glob(folder, head + slash + caseless)
+    return f"; there is {near[0].name}, but case matters" if near else ""
+
+
+def _art_among(files: list[Location]) -> list[Location]:
+    """The images; failing those, what else can be read. So an export hides the file it was made from."""
+    for suffixes in (IMAGE_SUFFIXES, ASEPRITE_SUFFIXES, ART_SUFFIXES):
+        if found := [file for file in files if file.suffix in suffixes]:
+            return found
+    return []
+
+
+def _read(item: Any, request: Request) -> SpriteDef:
+    if isinstance(item, SpriteDef):
+        return item
+    if isinstance(item, Location):
+        return read_art(item, request)
+    if isinstance(item, Image.Image):
+        return read_pillow(item)
+    return SpriteDef((whole_frame("0", pixels_of(item)),))
+
+
+def _joined(items: list[Any], request: Request) -> SpriteDef:
+    joiner = Joiner()
+    actions: dict[str, Action] = {}
+    stills: list[tuple[int, Location | None]] = []
+    first = None
+    for item in items:
+        sprite = _read(item, request)
+        first = first or sprite
+        frames: Sequence[Frame] = sprite.frames
+        if not sprite.name and sprite.frame_names == ["0"]:
+            frames = [dataclasses.replace(frames[0], name=str(len(joiner.frames)))]
+        elif sprite.anchor != first.anchor:
+            frames = [dataclasses.replace(f, anchor=sprite.anchor_of(n)) for n, f in enumerate(frames)]
+        start = joiner.add(dataclasses.replace(sprite, frames=tuple(frames)))
+        if len(frames) == 1 and not sprite.actions:
+            stills.append((start, item if isinstance(item, Location) else None))
+        for name, action in sprite.actions.items():
+            wanted = sprite.name if name == DEFAULT_ACTION and sprite.name else name
+            actions[_unused(wanted, sprite.name, actions)] = shifted(action, start)
+    assert first is not None
+    for name, action in numbered_actions(_numbered_names(stills)).items():
+        actions[_unused(name, "files", actions)] = action
+    if not actions and all(isinstance(item, Image.Image | np.ndarray) for item in items):
+        actions[DEFAULT_ACTION] = UntimedAction(range(len(joiner.frames)))
+    return dataclasses.replace(
+        first,
+        frames=tuple(joiner.frames),
+        actions=actions,
+        name=_common_name(items) or first.name,
+        boxes=joiner.boxes,
+        points=joiner.points,
+    )
+
+
+def _unused(name: str, owner: str, taken: dict[str, Action]) -> str:
+    candidate = name if name not in taken else f"{owner}/{name}"
+    return candidate if candidate not in taken else f"{candidate}#{len(taken)}"
+
+
+def _shared_folders(files: Sequence[Location]) -> list[str]:
+    folders = [os.path.abspath(str(folder)).split(os.sep) for folder in {file.parent for file in files}]
+    return list(os.path.commonprefix(folders))
+
+
+def _common_name(items: list[Any]) -> str:
+    files = [item for item in items if isinstance(item, Location)]
+    return paths.composed("".join(_shared_folders(files)[-1:])).removesuffix(".zip")
+
+
+def _numbered_names(stills: list[tuple[int, Location | None]]) -> Iterator[tuple[int, str]]:
+    """Each file's path below the folder that they share, so that run/1.png and walk/1.png stay apart."""
+    files = [(number, file) for number, file in stills if file is not None]
+    depth = len(_shared_folders([file for _, file in files]))
+    for number, file in files:
+        folders = os.path.abspath(str(file.parent)).split(os.sep)[depth:]
+        if folders and file.stem.rstrip("0123456789").rstrip(" _-").casefold() == folders[-1].casefold():
+            folders.pop()  # run/run_1.png is "run", not "run/run"
+        yield number, paths.composed("/".join([*folders, file.stem]))
