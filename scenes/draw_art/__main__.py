@@ -5,19 +5,75 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
+import backdrop
 import creatures
+import effects
 import hero
+import horde
+import pong
+import props
+import robot
+import tiles
 from canvas import Canvas
 
 
 def pictures() -> dict[str, Canvas]:
     """Every image, by its path from the root of the repository."""
+    shared = {
+        "hero": hero.hero(),
+        "bat": creatures.bat(),
+        "swarm": creatures.moth(),
+        "slime": creatures.slime(),
+        "skeleton": creatures.skeleton(),
+        "campfire": effects.campfire(),
+        "torch": effects.torch(),
+        "coin": effects.coin(),
+        "sparkle": effects.sparkle(),
+        "explosion": effects.explosion(),
+        "puff": effects.puff(),
+        "firefly": effects.firefly(),
+        "glow": effects.glow(),
+        "shadow": effects.shadow(),
+        "bolt": effects.bolt(),
+        "crystal": effects.crystal(),
+        "portal": effects.portal(),
+        "heart": effects.heart(),
+        "health_frame": effects.health_frame(),
+        "health_fill": effects.health_fill(),
+        "oak": props.tree("aAgGl", 1),
+        "blossom": props.tree("3567p", 2),
+        "rock": props.rock(28, 18),
+        "pebble": props.rock(14, 10),
+        "pillar": props.pillar(48),
+        "pillar_short": props.pillar(28),
+        "pine": props.pine(),
+        "bush": props.bush(),
+        "arch": props.arch(),
+        "tent": props.tent(),
+        "grass": props.grass(),
+        "banner": props.banner(),
+        "sky": backdrop.sky(),
+        "clouds": backdrop.clouds(),
+        "mountains": backdrop.mountains(),
+        "castle": backdrop.castle(),
+        "forest": backdrop.forest(),
+        "ground": backdrop.ground(),
+        "foreground": backdrop.foreground(),
+    }
     return {
-        "scenes/art/hero.png": hero.hero(),
-        "scenes/art/bat.png": creatures.bat(),
-        "scenes/art/swarm.png": creatures.moth(),
-        "scenes/art/slime.png": creatures.slime(),
-        "scenes/art/skeleton.png": creatures.skeleton(),
+        **{f"scenes/art/{name}.png": canvas for name, canvas in shared.items()},
+        "scenes/pong/pong.png": pong.parts(),
+        "scenes/horde/ground.png": horde.ground(),
+        "scenes/platformer/tiles.png": tiles.tileset(),
+        "scenes/platformer/shot.png": robot.shot(),
+        "scenes/platformer/beetle.png": robot.beetle(),
+        **{
+            f"scenes/platformer/robot/{action}/{index:02}.png": frame
+            for action, clip in robot.clips().items()
+            for index, frame in enumerate(clip.frames)
+        },
+        "ecs_sprites/starter/art/hero.png": shared["hero"],
+        "ecs_sprites/starter/art/coin.png": shared["coin"],
     }
 
 
@@ -30,6 +86,7 @@ def main() -> None:
     for name, canvas in pictures().items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         canvas.image().save(root / name, optimize=True)
+    (root / "scenes/platformer/robot.sprite").write_bytes(robot.sprite_file(robot.clips()).encode("ascii"))
 
 
 if __name__ == "__main__":

@@ -42,8 +42,8 @@ def _bat(index: int) -> Canvas:
     wrist, tip, notch, last, sink = _WINGBEAT[index]
     wing = Canvas(16, 16)
     shoulder = (5, 7 + sink)
-    wing.paint(wing.polygon(shoulder, wrist, tip, notch, last, (6, 9 + sink)), "3")
-    wing.paint(rim(wing.solid, 0, 1), "5").paint(wing.line(shoulder, wrist, tip), "6")
+    wing.paint(wing.polygon(shoulder, wrist, tip, notch, last, (6, 9 + sink)), "r")
+    wing.paint(rim(wing.solid, 0, 1), "R").paint(wing.line(shoulder, wrist, tip), "v")
     return wing.put(wing.mirrored()).put(_BAT, 5, 5 + sink).outline()
 
 
@@ -52,7 +52,7 @@ def bat() -> Canvas:
     pop = Canvas(16, 16)
     pop.shade(pop.oval(7.5, 7.5, 4.2), "Vww").outline("v")
     die = [
-        _bat(1).recolored("3456vVY", "wwwwwwk"),
+        _bat(1).recolored("rR46vVY", "wwwwwwk"),
         pop,
         *(_burst((7.5, 7.5), age, "vVp") for age in range(3)),
     ]

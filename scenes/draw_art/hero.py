@@ -35,6 +35,16 @@ _TUNIC = picture("""
 _COLLAR = picture("rRReeeeR .rrRRRr.")
 
 Leg = tuple[Point, Point]  # knee and ankle
+STRIDE: list[Leg] = [
+    ((19, 26), (21, 29)),  # contact
+    ((18, 27), (17, 29)),  # down
+    ((15, 27), (13, 29)),  # push
+    ((13, 25), (10, 26)),  # off the ground
+    ((14, 26), (10, 25)),
+    ((16, 27), (12, 26)),
+    ((19, 25), (17, 27)),
+    ((21, 23), (22, 26)),  # reach
+]
 
 
 @dataclass(frozen=True)
@@ -133,16 +143,6 @@ def _idle() -> list[Pose]:
 
 
 def _run() -> list[Pose]:
-    stride: list[Leg] = [
-        ((19, 26), (21, 29)),  # contact
-        ((18, 27), (17, 29)),  # down
-        ((15, 27), (13, 29)),  # push
-        ((13, 25), (10, 26)),  # off the ground
-        ((14, 26), (10, 25)),
-        ((16, 27), (12, 26)),
-        ((19, 25), (17, 27)),
-        ((21, 23), (22, 26)),  # reach
-    ]
     poses = []
     for index in range(8):
         swing = wave(index / 8 + 0.3)
@@ -150,8 +150,8 @@ def _run() -> list[Pose]:
             Pose(
                 body=(1, (0, 1, -1, -2)[index % 4]),
                 head=(1, 0),
-                near_leg=stride[index],
-                far_leg=stride[(index + 4) % 8],
+                near_leg=STRIDE[index],
+                far_leg=STRIDE[(index + 4) % 8],
                 sword_hand=(round(20.4 + swing), 22),
                 free_hand=(round(13.5 - 3 * swing), 22),
                 wind=1,
