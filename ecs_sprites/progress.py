@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import shutil
 import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from time import monotonic
 from typing import Self
 
@@ -42,6 +45,23 @@ class Progress:
         line = line[-max(shutil.get_terminal_size().columns - 1, 1) :]
         print(f"\r{line:<{self._drawn}}", end="", file=sys.stderr, flush=True)
         self._drawn = max(self._drawn, len(line))
+
+    @contextmanager
+    def following(self, done: Callable[[], float]) -> Iterator[None]:
+        """Keep the bar at `done()`, from another thread, through a block that cannot report for itself."""
+        finished = threading.Event()
+
+        def follow() -> None:
+            while self._terminal and not finished.wait(_REDRAW_SECONDS):
+                self.update(done())
+
+        thread = threading.Thread(target=follow, daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            finished.set()
+            thread.join()
 
     def __enter__(self) -> Self:
         return self

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import hashlib
+import reprlib
 from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
+from ecs_sprites.assets.images import pixels_of
 from ecs_sprites.assets.packing.bins import Place
 from ecs_sprites.assets.packing.region import Region
 from ecs_sprites.assets.sprite import Frame
@@ -82,7 +84,7 @@ def cut_out(image: Picture, trim: bool) -> Cutout:
 
 def _rgba(image: object) -> np.ndarray:
     if isinstance(image, Image.Image):
-        return np.asarray(image.convert("RGBA"))
-    if isinstance(image, np.ndarray) and image.dtype == np.uint8 and image.shape[2:] == (4,):
-        return image
-    raise InvalidValueError("expected a Pillow image, or an array of height x width x 4 bytes")
+        return pixels_of(image)
+    if isinstance(image, np.ndarray):
+        return image if image.dtype == np.uint8 and image.shape[2:] == (4,) else pixels_of(image)
+    raise InvalidValueError(f"expected a Pillow image or a numpy array, got {reprlib.repr(image)}")

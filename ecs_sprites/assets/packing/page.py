@@ -48,7 +48,7 @@ class Page:
         return self._bin.fill
 
     def add(self, image: Picture) -> Region | None:
-        """Put a Pillow image or an array on the page; or return None, with nothing changed, if it won't fit."""
+        """Put a Pillow image or an array on the page; None, with nothing changed, if it does not fit."""
         cutout = cut_out(image, self._trim)
         identity = cutout.identity() if self._merge else None
         place = self._stored.get(identity)
