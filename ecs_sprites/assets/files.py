@@ -94,9 +94,12 @@ def read_bytes(file: Place) -> bytes:
                 if not stat.S_ISREG(status.st_mode):
                     raise FileError("is not an ordinary file")
                 limits.check("file_bytes", status.st_size, "bytes in the file")
-                return place.path.read_bytes()
+                data = place.path.read_bytes()
             except OSError as error:
                 raise FileError(f"cannot be read: {error.strerror or error}") from None
+            if data.startswith(b"version https://git-lfs"):
+                raise FileError("is a Git LFS pointer, not the file itself; run git lfs pull")
+            return data
 
 
 def _read_member(place: Location, member: tuple[str, ...]) -> bytes:

@@ -78,8 +78,6 @@ def open_image(data: bytes, name: str = "") -> ImageFile.ImageFile:
     """Open an image file and check its size, without decoding it. Call it inside `decoding`."""
     if not data:
         raise FileError("is empty")
-    if data.startswith(b"version https://git-lfs"):
-        raise FileError("is a Git LFS pointer, not the image; run git lfs pull")
     if data[8:16] == b"WEBPVP8X":  # libwebp allocates the canvas on opening
         check_size(int.from_bytes(data[24:27], "little") + 1, int.from_bytes(data[27:30], "little") + 1)
     opener = next((opener for mark, opener in _BY_SIGNATURE.items() if data.startswith(mark)), None)

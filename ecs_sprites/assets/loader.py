@@ -12,7 +12,7 @@ import numpy as np
 
 from ecs_sprites.assets.action import Action
 from ecs_sprites.assets.cutting import CUTTING_KEYS, Cells, cut
-from ecs_sprites.assets.formats import Request
+from ecs_sprites.assets.formats import LayerChoice
 from ecs_sprites.assets.images import keyed
 from ecs_sprites.assets.machine import Machine
 from ecs_sprites.assets.naming import DEFAULT_ACTION, UntimedAction
@@ -39,39 +39,37 @@ def load_sprite(source: Any = None, **options: Any) -> SpriteDef:
 
 
 def load_sprite_from(folder: Place, source: Any, options: Mapping[str, Any]) -> SpriteDef:
-    """As `load_sprite`, with paths relative to `folder`. Errors' key paths start inside the sprite's table."""
+    """As `load_sprite`, with paths relative to `folder`. Key paths start inside the sprite's table."""
     options, own_sources = _checked(options)
-    request = Request(layers=_names(options.get("layers")))
+    layers = LayerChoice(options.get("layers"))
     with caching_folders():
         if source is None and not own_sources:
             raise InvalidValueError("needs the key source")
         for key in ("rows", "rects", "parts"):
             if source is None and key in options:
                 raise InvalidValueError("needs the sprite's own source", key=(key,))
-        main, cells = (None, {}) if source is None else _art(folder, source, options, request)
+        main, cells = (None, {}) if source is None else _art(folder, source, options, layers)
         shared = {key: options[key] for key in _ACTION_SOURCE_KEYS if key in options}
         own_art = {}
         for name, own_source in own_sources.items():
             with under_key("actions", name):
-                own_art[name] = _art(folder, own_source, shared, request)
-    if request.layers is not None and not request.layers_used:
-        raise InvalidValueError("only .aseprite and .ase files have layers", key=("layers",))
+                own_art[name] = _art(folder, own_source, shared, layers)
+    with under_key("layers"):
+        layers.check()
 
     joiner = Joiner()
     with under_key("source"):
         if main is not None:
             joiner.add(main)
         starts = {name: joiner.add(art) for name, (art, _) in own_art.items()}
-    picker = FramePicker([frame.name for frame in joiner.frames], cells)
+    picker = FramePicker(joiner.frames, cells)
     picked = {}
     for name, declared in options.get("actions", {}).items():
         with under_key("actions", name, "frames"):
             if name in own_art:
                 art, own_cells = own_art[name]
                 wanted = declared.get("frames", range(len(art.frames)))
-                picked[name] = [
-                    starts[name] + n for n in FramePicker(art.frame_names, own_cells).pick(wanted)
-                ]
+                picked[name] = [starts[name] + n for n in FramePicker(art.frames, own_cells).pick(wanted)]
             elif "frames" in declared:
                 picked[name] = picker.pick(declared["frames"])
     actions = _actions(main.actions if main else {}, picked, joiner.frames, options)
@@ -102,13 +100,11 @@ def _checked(given: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     return options, own_sources
 
 
-def _names(value: Any) -> tuple[str, ...] | None:
-    return None if value is None else (value,) if isinstance(value, str) else tuple(value)
-
-
-def _art(folder: Place, source: Any, options: Mapping[str, Any], request: Request) -> tuple[SpriteDef, Cells]:
+def _art(
+    folder: Place, source: Any, options: Mapping[str, Any], layers: LayerChoice
+) -> tuple[SpriteDef, Cells]:
     with under_key("source"):
-        sprite = read_source(folder, source, request)
+        sprite = read_source(folder, source, layers)
     if "color_key" in options:
         sprite = dataclasses.replace(sprite, frames=_keyed(sprite.frames, options["color_key"]))
     key = next((key for key in CUTTING_KEYS if key in options), None)
@@ -136,7 +132,7 @@ def _actions(
     frames: list[Frame],
     options: Mapping[str, Any],
 ) -> dict[str, Action]:
-    """The file's actions and the declared ones. Timing is the action's, else its file's, else the sprite's."""
+    """The file's actions and the declared ones, each with the most specific timing that is given."""
     declared = options.get("actions", {})
     shared = {key: options[key] for key in SHARED_TIMING if key in options}
     if len(paces := [key for key in shared if key in _PACE_KEYS]) > 1:

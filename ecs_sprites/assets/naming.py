@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from ecs_sprites.assets.action import Action
 from ecs_sprites.assets.images import IMAGE_SUFFIXES
 from ecs_sprites.assets.paths import natural_key
 from ecs_sprites.assets.sprite import Frame
+from ecs_sprites.errors import under_key
+from ecs_sprites.limiting import limits
 
 DEFAULT_ACTION = "default"
 
@@ -50,11 +53,16 @@ def played_in_turn(frames: Sequence[Frame], plays: int = 0) -> dict[str, Action]
     """The one action of a file that times its frames; `plays` is how often it runs, 0 for endlessly."""
     if len(frames) < 2:
         return {}
-    return {
-        DEFAULT_ACTION: Action(
-            range(len(frames)),
-            durations=[frame.duration or 0 for frame in frames],
-            mode="once" if plays == 1 else "loop",
-            repeat=plays if plays > 1 else None,
-        )
-    }
+    durations = [frame.duration or 0 for frame in frames]
+    with under_key(DEFAULT_ACTION):
+        return {
+            DEFAULT_ACTION: Action(range(len(frames)), durations=durations, **playback(len(frames), plays))
+        }
+
+
+def playback(frames: int, plays: int, bounces: bool = False) -> dict[str, Any]:
+    """`mode` and `repeat` for a file's count of plays. A count too large to unroll is meant as endless."""
+    if plays == 1 and not bounces:
+        return {"mode": "once"}
+    finite = 0 < plays * frames <= limits.frames
+    return {"mode": "pingpong" if bounces else "loop", "repeat": plays if finite else None}

@@ -13,6 +13,7 @@ import numpy as np
 from ecs_sprites.assets.cutting import Cells
 from ecs_sprites.assets.naming import without_extension
 from ecs_sprites.assets.paths import composed, is_pattern, natural_key
+from ecs_sprites.assets.sprite import Frame
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, suggest, under_key
 from ecs_sprites.limiting import limits
 
@@ -22,8 +23,8 @@ _RANGE = re.compile(r"\s*([0-9]{1,18})\s*(?:[-\u2013]\s*([0-9]{1,18})\s*)?")
 class FramePicker:
     """Turns what a user writes for `frames` into frame numbers."""
 
-    def __init__(self, names: Sequence[str], cells: Cells) -> None:
-        self._names = names
+    def __init__(self, frames: Sequence[Frame], cells: Cells) -> None:
+        self._frames = frames
         self._cells = cells
 
     def pick(self, wanted: Any) -> list[int]:
@@ -38,31 +39,33 @@ class FramePicker:
         return numbers
 
     @cached_property
-    def _numbers(self) -> dict[str, int]:
-        # An atlas's "run_1.png" also answers to "run_1", unless another frame has just that name.
-        backwards = [(composed(name), number) for number, name in enumerate(self._names)][::-1]
-        return {without_extension(name): number for name, number in backwards} | dict(backwards)
+    def _by_name(self) -> dict[str, list[int]]:
+        """Each frame's name, and its nicknames: "run_1" for "run_1.png", or for "run" with index 1."""
+        names: dict[str, list[int]] = {}
+        nicknames: dict[str, list[int]] = {}
+        for number, frame in sorted(enumerate(self._frames), key=lambda pair: pair[1].index or 0):
+            name = composed(frame.name)
+            names.setdefault(name, []).append(number)
+            nickname = without_extension(name) if frame.index is None else f"{name}_{frame.index}"
+            nicknames.setdefault(nickname, []).append(number)
+        return nicknames | names
 
     def _one(self, wanted: Any) -> list[int]:
         text = composed(str(wanted))
-        if isinstance(wanted, str) and text in self._numbers:
-            return [self._numbers[text]]
+        if isinstance(wanted, str) and text in self._by_name:
+            return list(self._by_name[text])
         if (span := _span(text)) is not None:
-            count = len(self._names)
+            count = len(self._frames)
             if (last := max(span[0], span[-1])) >= count:
                 raise UnknownNameError(f"no frame {last}; there are {count}, from 0 to {count - 1}")
             return list(span)
-        if not is_pattern(text):
-            raise UnknownNameError(f"unknown frame {text!r}{suggest(text, dict.fromkeys(self._names))}")
-        matches = re.compile(fnmatch.translate(text)).match
-        stems = {
-            number: without_extension(name)
-            for number, name in enumerate(map(composed, self._names))
-            if matches(name) or matches(without_extension(name))
-        }
-        if not stems:
-            raise UnknownNameError(f"no frame matches {text!r}{suggest(text, dict.fromkeys(self._names))}")
-        return sorted(stems, key=lambda number: natural_key(stems[number]))
+        names = sorted(filter(re.compile(fnmatch.translate(text)).match, self._by_name), key=natural_key)
+        if not names:
+            hint = suggest(text, dict.fromkeys(frame.name for frame in self._frames))
+            raise UnknownNameError(
+                f"{'no frame matches' if is_pattern(text) else 'unknown frame'} {text!r}{hint}"
+            )
+        return list(dict.fromkeys(number for name in names for number in self._by_name[name]))
 
     def _cell(self, column: Any, row: Any) -> list[int]:
         if not self._cells:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import itertools
 import os
 import reprlib
 from collections.abc import Iterator, Sequence
@@ -14,7 +15,7 @@ from PIL import Image
 from ecs_sprites.assets import paths
 from ecs_sprites.assets.action import Action
 from ecs_sprites.assets.cutting import whole_frame
-from ecs_sprites.assets.formats import ART_SUFFIXES, ASEPRITE_SUFFIXES, Request, read_art, read_pillow
+from ecs_sprites.assets.formats import ART_SUFFIXES, ASEPRITE_SUFFIXES, LayerChoice, read_art, read_pillow
 from ecs_sprites.assets.images import IMAGE_SUFFIXES, pixels_of
 from ecs_sprites.assets.naming import DEFAULT_ACTION, UntimedAction, numbered_actions
 from ecs_sprites.assets.paths import Location, Place
@@ -50,7 +51,7 @@ def shifted(action: Action, start: int) -> Action:
     return type(action)(**{**action.options(), "frames": [start + frame for frame in action.frames]})
 
 
-def read_source(folder: Place, source: Any, request: Request) -> SpriteDef:
+def read_source(folder: Place, source: Any, layers: LayerChoice) -> SpriteDef:
     """All the art that `source` names, with paths relative to `folder`."""
     listed = isinstance(source, Sequence) and not isinstance(source, str | bytes)
     if listed or (isinstance(source, np.ndarray) and source.ndim == 4):
@@ -60,9 +61,9 @@ def read_source(folder: Place, source: Any, request: Request) -> SpriteDef:
     else:
         items = _expand(folder, source)
     if len(items) == 1:
-        return _read(items[0], request)
+        return _read(items[0], layers)
     limits.check("frames", len(items), "files in the source")
-    return _joined(items, request)
+    return _joined(items, layers)
 
 
 def _expand(folder: Place, source: Any) -> list[Any]:
@@ -101,23 +102,23 @@ def _art_among(files: list[Location]) -> list[Location]:
     return []
 
 
-def _read(item: Any, request: Request) -> SpriteDef:
+def _read(item: Any, layers: LayerChoice) -> SpriteDef:
     if isinstance(item, SpriteDef):
         return item
     if isinstance(item, Location):
-        return read_art(item, request)
+        return read_art(item, layers)
     if isinstance(item, Image.Image):
         return read_pillow(item)
     return SpriteDef((whole_frame("0", pixels_of(item)),))
 
 
-def _joined(items: list[Any], request: Request) -> SpriteDef:
+def _joined(items: list[Any], layers: LayerChoice) -> SpriteDef:
     joiner = Joiner()
     actions: dict[str, Action] = {}
     stills: list[tuple[int, Location | None]] = []
     first = None
     for item in items:
-        sprite = _read(item, request)
+        sprite = _read(item, layers)
         first = first or sprite
         frames: Sequence[Frame] = sprite.frames
         if not sprite.name and sprite.frame_names == ["0"]:
@@ -152,7 +153,8 @@ def _unused(name: str, owner: str, taken: dict[str, Action]) -> str:
 
 def _shared_folders(files: Sequence[Location]) -> list[str]:
     folders = [os.path.abspath(str(folder)).split(os.sep) for folder in {file.parent for file in files}]
-    return list(os.path.commonprefix(folders))
+    alike = itertools.takewhile(lambda names: len(set(names)) == 1, zip(*folders, strict=False))
+    return [names[0] for names in alike]
 
 
 def _common_name(items: list[Any]) -> str:

@@ -44,6 +44,8 @@ class Frame:
     """In pixels on the untrimmed frame; None leaves it to the sprite."""
     duration: float | None = None
     """Seconds, if its file times each frame; an action that is given no timing uses it."""
+    index: int | None = None
+    """Its number among the frames that share its name, in a libGDX atlas."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)

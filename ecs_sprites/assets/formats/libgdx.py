@@ -1,0 +1,137 @@
+"""libGDX and Spine ``.atlas`` text, in the old syntax (``xy``, ``orig``) and the new (``bounds``)."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ecs_sprites.assets.action import Action
+from ecs_sprites.assets.files import in_file
+from ecs_sprites.assets.formats.fields import Fields
+from ecs_sprites.assets.formats.sheets import Sheets, region
+from ecs_sprites.assets.images import unpremultiplied
+from ecs_sprites.assets.naming import UntimedAction, numbered_actions, without_extension
+from ecs_sprites.assets.paths import Location
+from ecs_sprites.assets.sprite import Frame, SpriteDef
+from ecs_sprites.errors import FileError
+
+_ANTICLOCKWISE_QUARTERS = {"false": 0, "true": 1, "0": 0, "90": 1, "180": 2, "270": 3, "-90": 3, "360": 0}
+_FIELD = re.compile(r"(\w+)\s*:(?![\\/])(.*)")  # but not C:\art\page.png
+
+
+@dataclass
+class _Block:
+    """A name and the ``key: value`` lines under it: a page or a region."""
+
+    name: str
+    line: int
+    after_gap: bool
+    values: dict[str, str] = field(default_factory=dict)
+    lines: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def is_page(self) -> bool:
+        if self.values.keys() & {"xy", "bounds", "orig", "offset", "offsets", "rotate", "index"}:
+            return False
+        return self.after_gap or without_extension(self.name) != self.name
+
+    def numbers(self, key: str, count: int, default: tuple[int, ...] | None = None) -> tuple[int, ...]:
+        if key not in self.values:
+            if default is None:
+                raise FileError(f"region {self.name} needs bounds, or xy and size")
+            return default
+        found = re.fullmatch(r"\s*,\s*".join([r"([-+]?[0-9]{1,9})"] * count) + ",?", self.values[key])
+        if found is None:
+            raise FileError(
+                f"expected {count} whole number{'s' * (count > 1)}, got {self.values[key][:60]!r}",
+                key=(self.name, key),
+                line=self.lines[key],
+            )
+        return tuple(map(int, found.groups()))
+
+
+def read(text: str, file: Location) -> SpriteDef:
+    """Read every page and region. Regions of one name, with indices, are an action."""
+    sheets = Sheets(file)
+    blocks = _blocks(text)
+    pages = sum(block.is_page for block in blocks)
+    page = None
+    for block in blocks:
+        with in_file(file, block.line):
+            if block.is_page:
+                page = _page(sheets, block, alone=pages == 1)
+            elif page is None:
+                raise FileError(f"region {block.name} comes before the name of any page image")
+            else:
+                _add_region(sheets, page, block)
+    if not sheets.frames:
+        raise FileError("has no regions")
+    return SpriteDef(tuple(sheets.frames), _actions(sheets.frames), name=sheets.name)
+
+
+def _blocks(text: str) -> list[_Block]:
+    blocks: list[_Block] = []
+    after_gap = True
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        if found := _FIELD.fullmatch(line):
+            if not blocks:  # a header, which says nothing about the pictures
+                continue
+            key, block = found[1].lower(), blocks[-1]
+            if key in block.values and key in ("xy", "bounds", "size"):
+                raise FileError(f"{block.name} has {key} twice; a region's name is missing", line=number)
+            block.values[key], block.lines[key] = found[2].strip(), number
+        elif line:
+            blocks.append(_Block(line, number, after_gap))
+        after_gap = not line
+    return blocks
+
+
+def _page(sheets: Sheets, block: _Block, alone: bool) -> np.ndarray:
+    about = Fields(block.values, (block.name,))
+    sheets.note_scale(about.number("scale", 1))
+    width, height = block.numbers("size", 2, (0, 0))
+    page = sheets.page(sheets.file, block.name, (width, height), alone=alone)
+    return unpremultiplied(page) if about.flag("pma") else page
+
+
+def _add_region(sheets: Sheets, page: np.ndarray, block: _Block) -> None:
+    if "bounds" in block.values:
+        x, y, width, height = block.numbers("bounds", 4)
+    else:
+        x, y, width, height = *block.numbers("xy", 2), *block.numbers("size", 2)
+    old_offsets = (*block.numbers("offset", 2, (0, 0)), *block.numbers("orig", 2, (0, 0)))
+    left, bottom, full_width, full_height = block.numbers("offsets", 4, old_offsets)
+    if not full_width and not full_height:
+        full_width, full_height = width, height
+    rotate = block.values.get("rotate", "false").lower()
+    if rotate not in _ANTICLOCKWISE_QUARTERS:
+        message = f"expected true, false or a multiple of 90 degrees, got {rotate!r}"
+        raise FileError(message, key=(block.name, "rotate"), line=block.lines["rotate"])
+    quarters = _ANTICLOCKWISE_QUARTERS[rotate]
+    rect = (x, y, height, width) if quarters % 2 else (x, y, width, height)
+    if "split" in block.values:
+        sheets.note_nine_patch(block.name)
+    (index,) = block.numbers("index", 1, (-1,))
+    sheets.add(
+        block.name,
+        region(page, block.name, rect, -quarters),
+        (full_width, full_height),
+        (left, full_height - height - bottom),
+        index=index if index >= 0 else None,
+    )
+
+
+def _actions(frames: list[Frame]) -> dict[str, Action]:
+    runs: dict[str, list[tuple[int, int]]] = {}
+    for number, frame in enumerate(frames):
+        if frame.index is not None:
+            runs.setdefault(frame.name, []).append((frame.index, number))
+    actions: dict[str, Action] = {
+        name: UntimedAction([number for _, number in sorted(run)]) for name, run in runs.items()
+    }
+    plain = ((number, frame.name) for number, frame in enumerate(frames) if frame.index is None)
+    for name, action in numbered_actions(plain).items():
+        actions.setdefault(name, action)
+    return actions

@@ -1,0 +1,93 @@
+"""``meta.ecs_sprites``: what ``ecs-sprites pack`` adds to TexturePacker JSON, so that nothing is lost."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ecs_sprites.assets.action import TIMING_KEYS, Action
+from ecs_sprites.assets.formats.fields import Fields
+from ecs_sprites.assets.machine import MACHINE_SPEC, Machine
+from ecs_sprites.assets.options import BOX, FILTERS, POINT
+from ecs_sprites.assets.sprite import Frame, SpriteDef
+from ecs_sprites.errors import FileError, suggest, under_key
+from ecs_sprites.limiting import limits
+from ecs_sprites.spec import ListOf, Spec, Table, Text
+
+KEY = "ecs_sprites"
+FORMAT = 1
+
+_FRAME = Table({"key": Text(), "name": Text(), "anchor": POINT}, required=("key",), others=Spec())
+_ACTION = Table({"frames": Spec(), "step_rate": Spec(), **TIMING_KEYS}, required=("frames",))
+_SPEC = Table(
+    {
+        "name": Text(),
+        "filter": Text(FILTERS),
+        "frames": ListOf(_FRAME, least=1),
+        "actions": Table(others=_ACTION),
+        "boxes": Table(others=Table(others=BOX)),
+        "points": Table(others=Table(others=POINT)),
+        "body": BOX,
+        "machine": MACHINE_SPEC,
+    },
+    required=("frames",),
+    others=Spec(),
+)
+
+
+def check_format(meta: Fields) -> None:
+    """Refuse an atlas from a later version, before anything else in it can be misread."""
+    if (found := meta.whole("format", FORMAT)) > FORMAT:
+        raise FileError(
+            f"atlas format {found} is newer than format {FORMAT}, which this version reads; "
+            "upgrade ecs-sprites",
+            key=(*meta.key, "format"),
+        )
+
+
+def rebuild(meta: Mapping[str, Any], stored: Sequence[Frame]) -> SpriteDef:
+    """The sprite that was packed, from the frames on its pages."""
+    meta = {key: value for key, value in meta.items() if value is not None}
+    _SPEC.check(meta)
+    limits.check("frames", len(meta["frames"]), "frames in the atlas")
+    by_key = {frame.name: frame for frame in stored}
+    frames = []
+    for number, entry in enumerate(meta["frames"]):
+        key = entry["key"]
+        if key not in by_key:
+            raise FileError(f"no page has the frame {key!r}{suggest(key, by_key)}", key=("frames", number))
+        anchor = _floats(entry["anchor"]) if "anchor" in entry else by_key[key].anchor
+        frames.append(dataclasses.replace(by_key[key], name=entry.get("name", key), anchor=anchor))
+    actions = {}
+    for name, options in meta.get("actions", {}).items():
+        with under_key("actions", name):
+            ListOf(Spec()).check(options["frames"], ("frames",))
+            actions[name] = Action(**options)
+    with under_key("machine"):
+        machine = Machine(meta["machine"], actions) if "machine" in meta else None
+    return SpriteDef(
+        tuple(frames),
+        actions,
+        name=meta.get("name", ""),
+        filter=meta.get("filter", FILTERS[0]),
+        boxes=_by_frame(meta, "boxes", len(frames)),
+        points=_by_frame(meta, "points", len(frames)),
+        body=_floats(meta["body"]) if "body" in meta else None,
+        machine=machine,
+    )
+
+
+def _by_frame(meta: Mapping[str, Any], kind: str, count: int) -> dict[str, dict[int, Any]]:
+    numbers = {str(number): number for number in range(count)}
+    marks = {}
+    for name, values in meta.get(kind, {}).items():
+        for frame in values:
+            if frame not in numbers:
+                raise FileError(f"no frame {frame}; they run from 0 to {count - 1}", key=(kind, name))
+        marks[name] = {numbers[frame]: _floats(value) for frame, value in values.items()}
+    return marks
+
+
+def _floats(numbers: Sequence[float]) -> Any:
+    return tuple(map(float, numbers))

@@ -1,0 +1,130 @@
+"""What the atlas formats share: finding page images, and rebuilding frames from regions of them."""
+
+from __future__ import annotations
+
+from pathlib import PureWindowsPath
+
+import numpy as np
+
+from ecs_sprites.assets.cutting import crop
+from ecs_sprites.assets.files import warn
+from ecs_sprites.assets.images import IMAGE_SUFFIXES, check_size, read_image
+from ecs_sprites.assets.paths import Location, find, resolve
+from ecs_sprites.assets.sprite import Frame, Point
+from ecs_sprites.errors import FileError
+from ecs_sprites.limiting import limits
+
+_LIKELY_SUFFIXES = (".png", *sorted(IMAGE_SUFFIXES - {".png"}))
+
+
+class Sheets:
+    """The pages and frames of one atlas, as it is read."""
+
+    def __init__(self, file: Location) -> None:
+        self.file = file
+        self.frames: list[Frame] = []
+        self._pages = self._page_pixels = self._frame_pixels = 0
+        self._warned: set[str] = set()
+
+    @property
+    def name(self) -> str:
+        """The atlas's own name, without extensions such as ``.atlas.txt``."""
+        stem, _, inner = self.file.stem.rpartition(".")
+        return stem if stem and inner.lower() in ("atlas", "ase", "aseprite", "png") else self.file.stem
+
+    def warn_once(self, feature: str, message: str) -> None:
+        """Warn about `feature`, unless another frame or page already has."""
+        if feature not in self._warned:
+            self._warned.add(feature)
+            warn(self.file, message)
+
+    def note_scale(self, scale: float) -> None:
+        """Warn if the art was exported larger or smaller than it is meant to be drawn."""
+        if scale > 0 and scale != 1:
+            self.warn_once(
+                "scale",
+                f"scale {scale:g} is not applied: frames keep their stored size; "
+                f"give entities scale = {1 / scale:g} for the original size",
+            )
+
+    def note_nine_patch(self, name: str) -> None:
+        """Warn that a frame's nine-patch borders don't stretch apart from it."""
+        self.warn_once("nine-patch", f"nine-patch borders, as on {name}, are ignored: it scales as a whole")
+
+    def page(self, named_in: Location, written: str, size: tuple[float, float], *, alone: bool) -> np.ndarray:
+        """The image that `named_in` calls `written` and says is `size` (0 where it doesn't say).
+
+        Only a file that names one page `alone` may fall back on the image of its own stem.
+        """
+        self._pages += 1
+        limits.check("atlas_pages", self._pages, "pages in the atlas")
+        image = _find_page(named_in, written, alone)
+        pixels = read_image(image)
+        height, width = pixels.shape[:2]
+        self._page_pixels += width * height
+        limits.check("total_pixels", self._page_pixels, "pixels in the atlas's pages")
+        if all(size) and size != (width, height):
+            warn(named_in, f"says that {image.name} is {size[0]:g}x{size[1]:g}, but it is {width}x{height}")
+        return pixels
+
+    def add(
+        self,
+        name: str,
+        pixels: np.ndarray,
+        size: tuple[int, int] | None = None,
+        offset: tuple[int, int] = (0, 0),
+        anchor: Point | None = None,
+        *,
+        duration: float | None = None,
+        index: int | None = None,
+    ) -> None:
+        """Add a frame: upright `pixels` at `offset` from the top left of an untrimmed `size`."""
+        height, width = pixels.shape[:2]
+        size = size or (width, height)
+        if min(size) < 0:
+            raise FileError(f"frame {name} has a size of {size[0]}x{size[1]}")
+        if not pixels.size:
+            size, offset = (max(size[0], 1), max(size[1], 1)), (0, 0)
+        elif min(offset) < 0 or offset[0] + width > size[0] or offset[1] + height > size[1]:
+            self.warn_once(
+                "overhang",
+                f"{name}, {width}x{height} at {offset}, overhangs its untrimmed size of "
+                f"{size[0]}x{size[1]}; such frames are enlarged around their anchor",
+            )
+            left, top = min(offset[0], 0), min(offset[1], 0)
+            x, y = anchor or (size[0] / 2, size[1] / 2)
+            anchor = (x - left, y - top)
+            size = (max(size[0], offset[0] + width) - left, max(size[1], offset[1] + height) - top)
+            offset = (offset[0] - left, offset[1] - top)
+        check_size(*size, "frame")
+        self._frame_pixels += size[0] * size[1]
+        limits.check("total_pixels", self._frame_pixels, "pixels in the atlas's frames")
+        limits.check("frames", len(self.frames) + 1, "frames in the atlas")
+        self.frames.append(Frame(name, pixels, size, offset, anchor, duration, index))
+
+
+def region(page: np.ndarray, name: str, rect: tuple[int, int, int, int], clockwise: int = 0) -> np.ndarray:
+    """The upright pixels of a frame that was turned `clockwise` quarters and stored in `rect`."""
+    pixels = crop(page, rect, f"frame {name}")
+    return np.rot90(pixels, clockwise) if clockwise else pixels
+
+
+def _find_page(atlas: Location, written: str, alone: bool) -> Location:
+    folder, path = atlas.parent, PureWindowsPath(written)
+    beside = [path.name]
+    if alone:
+        stems = dict.fromkeys((atlas.stem, atlas.stem.rpartition(".")[0] or atlas.stem))
+        beside += [stem + suffix for stem in stems for suffix in (path.suffix, *_LIKELY_SUFFIXES, "")]
+    # An absolute path is where the image was on the artist's machine, so a copy beside the atlas comes first.
+    for candidate in [*beside, written] if path.anchor else [written, *beside]:
+        found = find(folder, candidate)
+        if found is None or found == atlas or found.is_folder():
+            continue
+        if candidate not in (written, path.name) and found.suffix not in IMAGE_SUFFIXES:
+            continue
+        if written and candidate != written:
+            warn(atlas, f"names its image {written}; using {found.name}, which is beside it")
+        return found
+    if not written:
+        raise FileError(f"names no image, and there is no {atlas.stem}.png beside it")
+    return resolve(folder, written)

@@ -1,0 +1,117 @@
+"""Aseprite's tags and slices, which mean the same in its own files and in its JSON."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ecs_sprites.assets.action import Action
+from ecs_sprites.assets.naming import playback, played_in_turn
+from ecs_sprites.assets.sprite import Frame, Point, Rect, SpriteDef
+from ecs_sprites.errors import FileError, suggest, under_key
+from ecs_sprites.limiting import limits
+
+DIRECTIONS = ("forward", "reverse", "pingpong", "pingpong_reverse")
+_ANCHOR_NAMES = ("anchor", "pivot", "origin")
+_MARKS_PER_FRAME = 16
+"""Slices hold across frames, so a small file can ask for many; this many times `limits.frames` are let in."""
+
+
+@dataclass(frozen=True)
+class Tag:
+    """Frames `first` to `last` inclusive; a `repeat` of 0 is endless."""
+
+    name: str
+    first: int
+    last: int
+    direction: str
+    repeat: int
+
+
+@dataclass(frozen=True)
+class SliceKey:
+    """A slice from `frame` until its next key. `pivot` is measured from the box's corner."""
+
+    frame: int
+    box: Rect
+    pivot: Point | None
+
+
+@dataclass(frozen=True)
+class Slice:
+    """A named rectangle that may move from frame to frame."""
+
+    name: str
+    keys: Sequence[SliceKey]
+
+
+def unused_name(name: str, taken: Container[str], serial: int) -> str:
+    """`name`, or failing that a variant: Aseprite lets tags and slices share one."""
+    for candidate in (name, *(f"{name}_{number}" for number in range(2, 20))):
+        if candidate not in taken:
+            return candidate
+    return f"{name}#{serial}"
+
+
+def tag_action(tag: Tag, frames: Sequence[Frame], span: range) -> Action:
+    """The action of `tag`, whose frame numbers count within `span` of `frames`."""
+    if not 0 <= tag.first <= tag.last < len(span):
+        raise FileError(
+            f"tag {tag.name!r} covers frames {tag.first} to {tag.last}, but they run from 0 to {len(span) - 1}"
+        )
+    if tag.direction not in DIRECTIONS:
+        hint = suggest(tag.direction, DIRECTIONS)
+        raise FileError(f"tag {tag.name!r} has the unknown direction {tag.direction!r}{hint}")
+    numbers = span[tag.first : tag.last + 1]
+    with under_key(tag.name):
+        return Action(
+            numbers,
+            durations=[frames[number].duration or 0 for number in numbers],
+            reverse=tag.direction.endswith("reverse"),
+            **playback(len(numbers), tag.repeat, tag.direction.startswith("pingpong")),
+        )
+
+
+def tagged_actions(frames: Sequence[Frame], tags: Iterable[tuple[Tag, range]]) -> dict[str, Action]:
+    """An action for each tag and the frames that it counts within; with no tags, one of all the frames."""
+    actions: dict[str, Action] = {}
+    shown = 0
+    for tag, span in tags:
+        action = actions[unused_name(tag.name, actions, len(actions))] = tag_action(tag, frames, span)
+        shown += len(action.frames) * (action.repeat or 1)
+        limits.check("frames", shown // _MARKS_PER_FRAME, "frames in all the tags, in sixteens")
+    return actions or played_in_turn(frames)
+
+
+def with_slices(sprite: SpriteDef, slices: Sequence[Slice], spans: Sequence[range]) -> SpriteDef:
+    """`sprite` with a box for each slice and a point for each pivot, in each of `spans` of its frames.
+
+    The anchor is the pivot (or centre) of a slice called anchor, pivot or origin; else the first pivot.
+    """
+    marks = len(slices) * len(sprite.frames)
+    limits.check("frames", marks // _MARKS_PER_FRAME, "slices times frames, in sixteens")
+    boxes: dict[str, dict[int, Any]] = {}
+    points: dict[str, dict[int, Point]] = {}
+    for each in slices:
+        name = unused_name(each.name, boxes, len(boxes))
+        boxes[name] = {}
+        keys = sorted(each.keys, key=lambda key: key.frame)
+        for key, following in zip(keys, [*keys[1:], None], strict=False):
+            x, y, width, height = key.box
+            if width <= 0 or height <= 0:  # hidden from here on
+                continue
+            held = [n for span in spans for n in span[key.frame : following.frame if following else None]]
+            boxes[name].update(dict.fromkeys(held, tuple(map(float, key.box))))
+            pivot = key.pivot or ((width / 2, height / 2) if name.lower() in _ANCHOR_NAMES else None)
+            if pivot is not None:
+                point = (float(x + pivot[0]), float(y + pivot[1]))
+                points.setdefault(name, {}).update(dict.fromkeys(held, point))
+    anchors = points[min(points, key=lambda name: name.lower() not in _ANCHOR_NAMES)] if points else {}
+    frames = [
+        dataclasses.replace(frame, anchor=anchors[number]) if number in anchors else frame
+        for number, frame in enumerate(sprite.frames)
+    ]
+    body = next((box for name in boxes if name.lower() == "body" for box in boxes[name].values()), None)
+    return dataclasses.replace(sprite, frames=tuple(frames), boxes=boxes, points=points, body=body)
