@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -175,8 +176,9 @@ def _action_lines(sprite: SpriteDef) -> list[str]:
 
 
 def _drawable(text: str) -> str:
-    text = text if len(text) <= 400 else text[:200] + text[-200:]
-    return "".join(character if character.isprintable() else "?" for character in text)
+    """`text` in what Pillow's own font has: ASCII, so accents are dropped."""
+    text = unicodedata.normalize("NFKD", text if len(text) <= 400 else text[:200] + text[-200:])
+    return "".join(each if " " <= each <= "~" else "?" for each in text if not unicodedata.combining(each))
 
 
 def _write(

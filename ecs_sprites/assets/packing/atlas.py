@@ -53,7 +53,8 @@ def pack(
     """
     PADDING.check(padding, ("padding",))
     padding, side = int(padding), page_side(max_size, tight)
-    if isinstance(images, str | bytes) or not isinstance(images, Iterable):
+    is_one_array = isinstance(images, np.ndarray) and images.ndim != 4
+    if is_one_array or isinstance(images, str | bytes) or not isinstance(images, Iterable):
         raise InvalidValueError("expected a list or a dict of images", key=("images",))
     named = dict(images) if isinstance(images, Mapping) else dict(enumerate(images))
     report = progress or (lambda share: None)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from typing import NamedTuple
 
-from ecs_sprites.assets.packing.guillotine import Guillotine
+from ecs_sprites.assets.packing.guillotine import Guillotine, Spot
 from ecs_sprites.assets.packing.maxrects import MaxRects
 from ecs_sprites.assets.packing.skyline import Skyline
 from ecs_sprites.spec import Number, Text
@@ -19,7 +20,7 @@ OPEN_METHODS = tuple(_SPACES)
 """The methods that can place a rectangle without knowing the later ones."""
 DEFAULT_OPEN_METHOD = "maxrects"
 PAGE_SIDE = Number(1, 2**20, whole=True)
-_SIDE = Number(1, whole=True)
+_SIDE = Number(1, 2**31, whole=True)
 
 
 class Place(NamedTuple):
@@ -57,7 +58,7 @@ class Bin:
 
     def insert(self, width: int, height: int) -> Place | None:
         """Take room for a rectangle and say where; or return None, with nothing changed, if there is none."""
-        if type(width) is not int or type(height) is not int or width < 1 or height < 1:
+        if not (type(width) is type(height) is int and 0 < width < 2**31 and height > 0):
             _SIDE.check(width, ("width",))
             _SIDE.check(height, ("height",))
             width, height = int(width), int(height)
@@ -65,17 +66,21 @@ class Bin:
         for refused_width, refused_height in self._refused:
             if width >= refused_width and height >= refused_height:
                 return None
-        space = self._space
-        spot = space.find(width, height) if width <= self.width and height <= self.height else None
-        rotated = False
-        if self._rotate and width != height and height <= self.width and width <= self.height:
-            turned = space.find(height, width)
-            if turned is not None and (spot is None or turned[0] < spot[0]):
-                spot, rotated, width, height = turned, True, height, width
+        spot, rotated = self._find(width, height)
         if spot is None:
-            self._refused = [size for size in self._refused if size[0] < width or size[1] < height]
-            self._refused.append((width, height))
+            # Remember the narrowest that fails at this height, as the next ones asked are often narrower.
+            least = bisect_left(range(width), True, 1, key=lambda less: self._find(less, height)[0] is None)
+            others = (size for size in self._refused if size[0] < least or size[1] < height)
+            self._refused = [(least, height), *others]
             return None
-        space.occupy(spot, width, height)
+        self._space.occupy(spot, *((height, width) if rotated else (width, height)))
         self._used += width * height
         return Place(spot[1], spot[2], rotated)
+
+    def _find(self, width: int, height: int) -> tuple[Spot | None, bool]:
+        spot = self._space.find(width, height) if width <= self.width and height <= self.height else None
+        if self._rotate and width != height and height <= self.width and width <= self.height:
+            turned = self._space.find(height, width)
+            if turned is not None and (spot is None or turned[0] < spot[0]):
+                return turned, True
+        return spot, False

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ecs_sprites.assets.naming import UntimedAction
 from ecs_sprites.assets.packing.atlas import Atlas
 from ecs_sprites.assets.sprite import SpriteDef
 
@@ -57,9 +58,11 @@ def _beyond_the_standard(sprite: SpriteDef, keys: Sequence[str]) -> dict[str, An
         "filter": sprite.filter,
         "frames": [
             {"key": key, "name": frame.name, "anchor": list(sprite.anchor_of(number))}
+            | ({} if frame.duration is None else {"duration": frame.duration})
             for number, (key, frame) in enumerate(zip(keys, sprite.frames, strict=True))
         ],
         "actions": {name: action.options() for name, action in sprite.actions.items()},
+        "untimed": [name for name, action in sprite.actions.items() if isinstance(action, UntimedAction)],
         "boxes": plain_marks(sprite.boxes),
         "points": plain_marks(sprite.points),
         "body": None if sprite.body is None else list(sprite.body),
