@@ -20,6 +20,7 @@ _ANCHOR_COLOR, _BODY_COLOR = "#ffffff", "#b9c0d8"
 _MARK_COLORS = ("#ff6b6b", "#4fd8ff", "#ffd43b", "#69db7c", "#e599f7", "#ffa94d")
 _MARGIN, _GAP, _INSET, _LINE = 16, 8, 8, 17
 _ART_SIDE, _LEAST_CARD_WIDTH, _LEAST_SHEET_WIDTH = 144, 128, 520
+_LONE_ART_SIDE, _NOTE_WIDTH = 1200, 400
 _MOST_LEGEND_LINES = 40
 _FONT, _TITLE_FONT = ImageFont.load_default(12), ImageFont.load_default(17)
 
@@ -51,7 +52,8 @@ def contact_sheet(sprite: SpriteDef) -> Image.Image:
     sizes = np.array([(right - left, bottom - top) for left, top, right, bottom in bounds])
     usual = np.percentile(sizes, 90, axis=0, method="higher")
     zoom = max(min(_ART_SIDE // usual.max(), 12), 1)
-    stage = [min(math.ceil(side * zoom), 2 * _ART_SIDE) for side in usual]
+    largest = max(2 * _ART_SIDE, _LONE_ART_SIDE // math.isqrt(count))
+    stage = [min(math.ceil(side * zoom), largest) for side in usual]
     stage[0] = max(stage[0], _LEAST_CARD_WIDTH - 2 * _INSET)
     card = (stage[0] + 2 * _INSET, stage[1] + 3 * _INSET + 2 * _LINE)
     columns = min(count, max(math.ceil(math.sqrt(1.5 * count * card[1] / card[0])), 4))
@@ -61,7 +63,9 @@ def contact_sheet(sprite: SpriteDef) -> Image.Image:
     notes = _action_lines(sprite)
     key_places = _flow(keys, width)
     notes_top = key_places[-1][1] + _LINE + _GAP
-    top = notes_top + len(notes) * _LINE + (_GAP if notes else 0)
+    note_columns = max(min((width - 2 * _MARGIN) // _NOTE_WIDTH, math.ceil(len(notes) / 4)), 1)
+    note_rows, note_width = math.ceil(len(notes) / note_columns), (width - 2 * _MARGIN) // note_columns
+    top = notes_top + note_rows * _LINE + (_GAP if notes else 0)
     height = top + math.ceil(count / columns) * (card[1] + _GAP) - _GAP + _MARGIN
     limits.check("image_pixels", width * height, f"pixels in a contact sheet of {count:,} frames")
 
@@ -73,7 +77,10 @@ def contact_sheet(sprite: SpriteDef) -> Image.Image:
         _draw_mark(draw, mark, (x, y + 3, x + 10, y + 13) if mark.kind == "box" else (x + 5, y + 8))
         _write(draw, (x + 17, y), mark.name, 200, _FAINT)
     for line, note in enumerate(notes):
-        _write(draw, (_MARGIN, notes_top + line * _LINE), note, width - 2 * _MARGIN, _FAINT)
+        column, row = divmod(line, note_rows)
+        _write(
+            draw, (_MARGIN + column * note_width, notes_top + row * _LINE), note, note_width - _GAP, _FAINT
+        )
     for number in range(count):
         row, column = divmod(number, columns)
         scale = min(zoom, *(room / side for room, side in zip(stage, sizes[number], strict=True)))
