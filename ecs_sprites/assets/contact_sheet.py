@@ -52,7 +52,7 @@ def contact_sheet(sprite: SpriteDef) -> Image.Image:
     sizes = np.array([(right - left, bottom - top) for left, top, right, bottom in bounds])
     usual = np.percentile(sizes, 90, axis=0, method="higher")
     zoom = max(min(_ART_SIDE // usual.max(), 12), 1)
-    largest = max(2 * _ART_SIDE, _LONE_ART_SIDE // math.isqrt(count))
+    largest = max(2 * _ART_SIDE, _LONE_ART_SIDE // count)
     stage = [min(math.ceil(side * zoom), largest) for side in usual]
     stage[0] = max(stage[0], _LEAST_CARD_WIDTH - 2 * _INSET)
     card = (stage[0] + 2 * _INSET, stage[1] + 3 * _INSET + 2 * _LINE)
