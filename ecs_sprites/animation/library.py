@@ -1,0 +1,67 @@
+"""The sprites that a world knows."""
+
+from __future__ import annotations
+
+import dataclasses
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.assets.sprite import SpriteDef
+from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest
+from ecs_sprites.limiting import limits
+from ecs_sprites.storage.resource import Resource
+from ecs_sprites.storage.store import Store
+
+
+class Library(Resource):
+    """Sprites, numbered in the order that they were added. It only grows, so numbers stay valid."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.sprites: list[SpriteDef] = []
+        self.names: list[str] = []
+        self.ids: dict[str, int] = {}
+        self._starts = [0]
+        self._first_frames = np.zeros(1, np.int32)
+        self._pixels = 0
+
+    @property
+    def first_frames(self) -> np.ndarray:
+        """Where each sprite begins in the run of all sprites' frames; one more entry ends the last."""
+        if len(self._first_frames) != len(self._starts):
+            self._first_frames = np.array(self._starts, np.int32)
+        return self._first_frames
+
+    def frame_counts(self, sprites: np.ndarray) -> np.ndarray:
+        """How many frames each of `sprites` has."""
+        return self.first_frames[sprites + 1] - self.first_frames[sprites]
+
+    def add(self, name: str, sprite: SpriteDef) -> SpriteDef:
+        """Add `sprite`, and return it with its held frames timed by this world's step rate."""
+        if not isinstance(name, str) or not isinstance(sprite, SpriteDef):
+            raise InvalidValueError(f"expected a name and a SpriteDef, got {name!r} and {sprite!r}")
+        if name in self.ids:
+            raise UsageError(f"there is already a sprite called {name!r}")
+        pixels = self._pixels + sum(frame.pixels.size // 4 for frame in sprite.frames)
+        limits.check("total_pixels", pixels, "pixels in the world's sprites")
+        rate = self.store.step_rate
+        retimed = {
+            key: action.replace(step_rate=rate)
+            for key, action in sprite.actions.items()
+            if action.options().get("step_rate", rate) != rate
+        }
+        if retimed:
+            sprite = dataclasses.replace(sprite, actions={**sprite.actions, **retimed})
+        self.ids[name] = len(self.sprites)
+        self.sprites.append(sprite)
+        self.names.append(name)
+        self._starts.append(self._starts[-1] + len(sprite.frames))
+        self._pixels = pixels
+        return sprite
+
+    def id_of(self, name: Any) -> int:
+        """The number of the sprite called `name`."""
+        if not isinstance(name, str) or name not in self.ids:
+            raise UnknownNameError(f"unknown sprite {name!r}{suggest(name, self.ids)}")
+        return self.ids[name]

@@ -1,0 +1,226 @@
+"""Playing actions, on one entity or on any part of a group."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.animation import columns
+from ecs_sprites.animation.columns import DESPAWN, DONE, PAUSED, QUEUE, SLOT, SPRITE
+from ecs_sprites.animation.machines import Machines
+from ecs_sprites.animation.playback import Playback, by_value
+from ecs_sprites.animation.starting import action_list, draft_playback, phase_ticks
+from ecs_sprites.animation.tracks import Tracks
+from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest
+from ecs_sprites.storage.component import Component
+from ecs_sprites.storage.draft import Draft
+from ecs_sprites.storage.field import Field, read_only
+from ecs_sprites.storage.handles import Row, distinct
+from ecs_sprites.storage.table import Table
+from ecs_sprites.timebase import MAX_TICKS, TICKS_PER_SECOND
+
+
+class Animator(Component, _keywords=True):
+    """Plays a sprite's actions.
+
+    On a group, what is read is an array with an item for each member, and `where` picks the members that a
+    call applies to: a mask, indices, a slice or entities. Actions are given by name or number.
+    """
+
+    _options = ("action", "phase", "speed", "paused", "despawn_when_finished")
+    _slot, _deadline, _slack, _rate = SLOT, columns.DEADLINE, columns.SLACK, columns.RATE
+    _queue, _done, _triggers = QUEUE, DONE, columns.TRIGGERS
+
+    speed = columns.SPEED
+    """A factor on time, from 0 to 1000, rounded to a multiple of 1/252,000."""
+    paused = PAUSED
+    despawn_when_finished = DESPAWN
+    """Despawn at the end of the step in which `finished` becomes true."""
+
+    def play(
+        self, *actions: Any, where: Any = None, restart: bool = False, despawn: bool | None = None
+    ) -> None:
+        """Play `actions` in turn; an endless one that is not last plays one cycle.
+
+        If the first is the current action it is left running (or finished), unless `restart` is true. Starting
+        an action ends a pause. `despawn` sets `despawn_when_finished`.
+        """
+        sequence = action_list(actions[0] if len(actions) == 1 else actions)
+        if where is None and not restart and despawn is None and self._is_just_playing(sequence):
+            return
+        playback, table, rows = self._open(where)
+        if len(rows):
+            playback.play(table, rows, sequence, restart)
+            if despawn is not None:
+                table.assign(DESPAWN, rows, despawn)
+
+    def enqueue(self, *actions: Any, where: Any = None) -> None:
+        """Play `actions` after all that is queued; at once, if nothing is playing."""
+        sequence = action_list(actions[0] if len(actions) == 1 else actions)
+        playback, table, rows = self._open(where)
+        playback.enqueue(table, rows, sequence)
+
+    def pause(self, *, where: Any = None) -> None:
+        """Hold the current frame, keeping the time that it has left."""
+        _, table, rows = self._open(where)
+        table.assign(PAUSED, rows, True)
+
+    def resume(self, *, where: Any = None) -> None:
+        """End a pause."""
+        _, table, rows = self._open(where)
+        table.assign(PAUSED, rows, False)
+
+    def stop(self, *, where: Any = None) -> None:
+        """End the action and empty the queue. The frame stays, and `action` becomes None."""
+        playback, table, rows = self._open(where)
+        playback.stop(table, rows)
+
+    def seek(self, time: Any = None, *, frame: Any = None, phase: Any = None, where: Any = None) -> None:
+        """Jump, with no events, to `time` seconds, place `frame` or fraction `phase` of the current action."""
+        given = {k: v for k, v in (("time", time), ("frame", frame), ("phase", phase)) if v is not None}
+        if len(given) != 1:
+            raise InvalidValueError("give exactly one of time, frame and phase")
+        playback, table, rows, values = self._open_with(where, given)
+        tracks, (value,) = playback.tracks, values.values()
+        track = tracks.track[table.read(SLOT, rows)]
+        if not track.all():
+            raise UsageError("cannot seek where no action is playing")
+        if phase is not None:
+            ticks = phase_ticks(value, tracks.length(track))
+        elif time is None:
+            ticks = tracks.ticks_to_place(track, np.broadcast_to(value, rows.shape))
+        elif ((value >= 0) & (value < MAX_TICKS / TICKS_PER_SECOND)).all():
+            ticks = np.rint(value * TICKS_PER_SECOND).astype(np.int64)
+        else:
+            raise InvalidValueError("expected seconds from 0 to a century", key=("time",))
+        playback.place(table, rows, track, ticks)
+
+    def set(self, *, where: Any = None, **parameters: Any) -> None:
+        """Set parameters of the sprite's state machine to numbers, booleans or arrays of them."""
+        playback, table, rows, values = self._open_with(where, parameters)
+        playback.store.resource(Machines).set_parameters(table, rows, values)
+
+    def get(self, parameter: str) -> Any:
+        """A parameter of the sprite's state machine, as a number."""
+        playback, table, rows = self._open(None)
+        return self._result(playback.store.resource(Machines).parameter(table, rows, parameter))
+
+    def trigger(self, name: str, *, where: Any = None) -> None:
+        """Raise a trigger of the sprite's state machine for the next step."""
+        playback, table, rows = self._open(where)
+        playback.store.resource(Machines).trigger(table, rows, name)
+
+    def playing(self, *actions: str | int) -> Any:
+        """Whether the current action, finished or not, is one of `actions`. Quicker than comparing `action`."""
+        tracks, slots = self._slots()
+        wanted = np.zeros(len(tracks.names), bool)
+        for action in actions:
+            found = tracks.lookup(action)
+            if not found.any():
+                raise UnknownNameError(
+                    f"no sprite has an action {action!r}{suggest(action, tracks.names[1:])}"
+                )
+            wanted[found[found > 0]] = True
+        return self._result(wanted[tracks.track].take(slots))
+
+    @property
+    def action(self) -> Any:
+        """The current action's name, or None."""
+        if self._target is None:
+            return self._values.get("action")
+        tracks, slots = self._slots()
+        return self._result(tracks.names[tracks.track[slots]])
+
+    @property
+    def frame(self) -> Any:
+        """The place in the current action's frame list."""
+        tracks, slots = self._slots()
+        return self._result(tracks.place.take(slots))
+
+    @property
+    def finished(self) -> Any:
+        """Whether the last action of the sequence has had its full time."""
+        return self._result(self._attached()._copy(DONE))
+
+    @property
+    def time(self) -> Any:
+        """Seconds into the current action; into its current cycle, if it is endless."""
+        playback, table, rows = self._open(None)
+        return self._result(playback.elapsed(table, rows)[1] / TICKS_PER_SECOND)
+
+    @property
+    def progress(self) -> Any:
+        """`time` as a fraction of the action's length, from 0 to 1."""
+        playback, table, rows = self._open(None)
+        track, ticks = playback.elapsed(table, rows)
+        return self._result(ticks / np.maximum(playback.tracks.length(track), 1))
+
+    @property
+    def queue(self) -> Any:
+        """The names of the actions that wait, as a tuple."""
+        playback, table, rows = self._open(None)
+        queues = np.empty(len(rows), object)
+        for node, picked in by_value(table.read(QUEUE, rows)):
+            names = np.empty((), object)
+            names[()] = tuple(playback.tracks.names[playback.queues.tracks(node)])
+            queues[picked] = names
+        return self._result(queues)
+
+    def _slots(self) -> tuple[Tracks, np.ndarray]:
+        target = self._attached()
+        table, row = target._need(Animator)
+        return Tracks.of(target._store), table.read(SLOT) if row is None else table.cell(SLOT, row)
+
+    def _result(self, values: Any) -> Any:
+        if not isinstance(self._target, Row):
+            return read_only(values)
+        return values.item() if isinstance(values, np.ndarray | np.generic) else values
+
+    def _is_just_playing(self, actions: list[Any]) -> bool:
+        """The common call, made every step, that has nothing to do."""
+        if len(actions) != 1 or not isinstance(self._target, Row):
+            return False
+        table, row = self._target._select()
+        if SLOT not in table.columns or SPRITE not in table.columns or table.cell(QUEUE, row):
+            return False
+        tracks = Tracks.of(self._target._store)
+        current = tracks.track[table.cell(SLOT, row)]
+        return bool(current) and current == tracks.lookup(actions[0])[table.cell(SPRITE, row)]
+
+    def _open(self, where: Any, in_order: bool = False) -> tuple[Playback, Table, np.ndarray]:
+        target = self._attached()
+        target._need(Animator)
+        target._need(SPRITE._owner)
+        table, rows = target._rows(where)
+        playback = target._store.resource(Playback)
+        playback.sync(table)
+        return playback, table, rows if where is None or in_order else distinct(rows)
+
+    def _open_with(self, where: Any, given: dict[str, Any]) -> tuple[Playback, Table, np.ndarray, Any]:
+        """Also check numbers, of which there may be one, one for each picked row, or one for each row."""
+        playback, table, rows = self._open(where, in_order=True)
+        values = {}
+        for name, value in given.items():
+            field = Field(np.float64)
+            field.name = name
+            array = field._numbers(value)
+            if where is not None and array.shape == (table.count,) != rows.shape:
+                array = array[rows]
+            values[name] = field._fit(array, len(rows))
+        return playback, table, rows, values
+
+    def _current_values(self) -> dict[str, Any]:
+        values = super()._current_values()
+        table, row = self._attached()._select()
+        if row is not None and SPRITE in table.columns:
+            values.update(action=self.action and [self.action, *self.queue], phase=self.progress)
+        return values
+
+    @classmethod
+    def _draft(cls, draft: Draft, values: Mapping[str, Any]) -> None:
+        for name in values:
+            if name in cls._fields:
+                draft.put(cls._fields[name], values[name])
+        draft_playback(draft, values)

@@ -1,0 +1,1 @@
+"""Dense columns, stable handles and the link to esper."""
