@@ -133,7 +133,7 @@ def _joined(items: list[Any], layers: LayerChoice) -> SpriteDef:
             actions[_unused(wanted, sprite.name, actions)] = shifted(action, start)
     assert first is not None
     for name, action in numbered_actions(_numbered_names(stills)).items():
-        actions[_unused(name, "files", actions)] = action
+        actions[_unused(name, "files", actions)] = UntimedAction(sorted(action.frames))  # as listed
     if not actions and all(isinstance(item, Image.Image | np.ndarray) for item in items):
         actions[DEFAULT_ACTION] = UntimedAction(range(len(joiner.frames)))
     return dataclasses.replace(

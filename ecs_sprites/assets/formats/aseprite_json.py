@@ -29,7 +29,7 @@ def recognises(document: Any) -> bool:
         return False
     meta = Fields(document).table("meta")
     first = next(iter(frames.values() if isinstance(frames, dict) else frames), None)
-    timed = isinstance(first, dict) and "duration" in first
+    timed = isinstance(first, dict) and "duration" in first and "animations" not in document
     return (timed or "frameTags" in meta) and packed.KEY not in meta
 
 
@@ -81,7 +81,7 @@ def _slice(entry: Fields) -> Slice:
 
 
 def _parts(names: list[str], tags: list[Tag]) -> list[_Part]:
-    """The sprites on the sheet. Only frame names tell them apart: ``hero 0.ase``, ``hero 1.ase``, ``bat.ase``."""
+    """The sprites on the sheet. Only frame names tell them apart: ``hero 0.ase``, ``bat.ase``."""
     whole = [("", range(len(names)))]
     parts: list[_Part] = []
     first_numbers = set()
@@ -123,7 +123,7 @@ def _renamed(tag: Tag, title: str) -> Tag:
 
 
 def _by_tag_in_names(tags: list[Tag], names: list[str]) -> list[tuple[Tag, range]]:
-    """A sheet split by tags (``hero #run 0.ase``) repeats or omits frames, so the names say which are whose."""
+    """A sheet split by tags (``hero #run 0.ase``) repeats or omits frames, so go by their names."""
     spans, start = {}, 0
     for title, group in itertools.groupby(_title_and_number(name)[0] for name in names):
         stop = start + len(list(group))

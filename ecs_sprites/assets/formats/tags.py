@@ -58,9 +58,8 @@ def unused_name(name: str, taken: Container[str], serial: int) -> str:
 def tag_action(tag: Tag, frames: Sequence[Frame], span: range) -> Action:
     """The action of `tag`, whose frame numbers count within `span` of `frames`."""
     if not 0 <= tag.first <= tag.last < len(span):
-        raise FileError(
-            f"tag {tag.name!r} covers frames {tag.first} to {tag.last}, but they run from 0 to {len(span) - 1}"
-        )
+        covered = f"frames {tag.first} to {tag.last}"
+        raise FileError(f"tag {tag.name!r} covers {covered}, but they run from 0 to {len(span) - 1}")
     if tag.direction not in DIRECTIONS:
         hint = suggest(tag.direction, DIRECTIONS)
         raise FileError(f"tag {tag.name!r} has the unknown direction {tag.direction!r}{hint}")

@@ -1,0 +1,188 @@
+import codecs
+import os
+import unicodedata
+import zipfile
+
+import pytest
+
+from ecs_sprites.assets import files
+from ecs_sprites.assets.loader import load_sprite, load_sprite_from
+from ecs_sprites.errors import FileError, LimitError
+from tests.assets.art import BLUE, GREEN, RED, colors, encoded, save, solid, write
+
+TEXT = "café\nnaïve\n"
+
+
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+)
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r", "\r\r\n"])
+def test_f3_text_however_it_was_saved(tmp_path, encoding, newline):
+    path = write(tmp_path / "a.txt", TEXT.replace("\n", newline).encode(encoding))
+    assert files.read_text(path) == TEXT
+
+
+def test_blank_lines_survive_so_that_line_numbers_hold():
+    assert files.decode_text(b"a\r\rb\r\n\r\nc") == "a\n\nb\n\nc"
+
+
+def test_damaged_utf16_is_not_taken_for_another_encoding(tmp_path):
+    with pytest.raises(FileError, match=r"a\.txt: is damaged UTF-16"):
+        files.read_text(write(tmp_path / "a.txt", codecs.BOM_UTF16_LE + b"a\0b"))
+
+
+@pytest.mark.parametrize(("stored", "typed"), [("NFC", "NFD"), ("NFD", "NFC")])
+def test_f3_backslashes_spaces_and_accents(tmp_path, stored, typed):
+    save(tmp_path / unicodedata.normalize(stored, "my art/café/01.bmp"), solid(RED))
+    sprite = load_sprite_from(tmp_path, unicodedata.normalize(typed, "my art\\café\\01.bmp"), {})
+    assert colors(sprite) == [RED]
+
+
+@pytest.mark.parametrize(
+    ("written", "real"),
+    [
+        ("Art/hero.png", "Hero.PNG"),
+        ("art/Hero.PNG", "Art"),
+        ("Art/h*.png", "Hero.PNG"),
+        ("a.zip/bat.png", "Bat.png"),
+    ],
+)
+def test_f4_wrong_case_gives_the_real_name(tmp_path, written, real):
+    save(tmp_path / "Art" / "Hero.PNG", solid(RED))
+    zipped(tmp_path / "a.zip", {"Bat.png": encoded(solid(RED))})
+    with pytest.raises(FileError, match=rf"\b{real}, (and|but) case matters"):
+        load_sprite_from(tmp_path, written, {})
+
+
+def test_a_missing_file_suggests_a_near_name(tmp_path):
+    save(tmp_path / "hero.png", solid(RED))
+    with pytest.raises(FileError, match=r"did you mean hero\.png\?") as caught:
+        load_sprite_from(tmp_path, "hreo.png", {})
+    assert (caught.value.key, caught.value.file) == (("source",), None)
+
+
+def test_parent_folders_and_the_working_directory(tmp_path, monkeypatch):
+    save(tmp_path / "hero.png", solid(RED))
+    (tmp_path / "a" / "b").mkdir(parents=True)
+    monkeypatch.chdir(tmp_path / "a" / "b")
+    assert colors(load_sprite("./../../hero.png")) == [RED]
+
+
+def zipped(path, members, method=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(path, "w", method) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("art.zip/run/2.png", [GREEN]),
+        ("art.zip/run", [GREEN, RED]),
+        ("art.zip/run/*.png", [GREEN, RED]),
+        ("art.zip", [BLUE, GREEN, RED]),
+        ("art.zip/sub/a.sprite", [RED, BLUE]),
+    ],
+)
+def test_sources_inside_a_zip(tmp_path, source, expected):
+    members = {
+        "run/10.png": encoded(solid(RED)),
+        "run\\2.png": encoded(solid(GREEN)),
+        "idle.png": encoded(solid(BLUE)),
+        "__MACOSX/run/._2.png": b"junk",
+        "sub/a.sprite": "A\n[\ngo\n5\nloop\n]\n..\\run\\10.png\n../idle.png",
+    }
+    zipped(tmp_path / "art.zip", members)
+    assert colors(load_sprite_from(tmp_path, source, {})) == expected
+    assert os.listdir(tmp_path) == ["art.zip"]
+
+
+def test_bad_archives_are_named(tmp_path):
+    write(tmp_path / "bad.zip", b"not a zip")
+    zipped(tmp_path / "outer.zip", {"inner.zip": b"PK"})
+    zipped(tmp_path / "bz.zip", {"a.png": b"x"}, zipfile.ZIP_BZIP2)
+    locked = bytearray(zipped(tmp_path / "locked.zip", {"a.png": b"x"}).read_bytes())
+    locked[locked.rindex(b"PK\1\2") + 8] |= 1
+    write(tmp_path / "locked.zip", locked)
+    for source, message in [
+        ("bad.zip/a.png", "cannot be read as a zip"),
+        ("outer.zip/inner.zip/a.png", "inside another"),
+        ("bz.zip/a.png", "bzip2"),
+        ("locked.zip/a.png", "password"),
+    ]:
+        with pytest.raises(FileError, match=message):
+            load_sprite_from(tmp_path, source, {})
+
+
+def test_recording_has_files_folders_archives_and_what_was_missing(tmp_path):
+    save(tmp_path / "run" / "1.png", solid(RED))
+    zipped(tmp_path / "a.zip", {"b.png": encoded(solid(RED))})
+    with files.recording_reads() as outer:
+        load_sprite_from(tmp_path, ["run", "a.zip/b.png"], {})
+        with files.recording_reads() as inner:
+            assert files.find(tmp_path, "later/x.png") is None
+    assert inner == {tmp_path / "later" / "x.png"}
+    assert outer == inner | {tmp_path / "run", tmp_path / "run" / "1.png", tmp_path / "a.zip"}
+
+
+@pytest.mark.parametrize(
+    ("read", "text"),
+    [
+        (files.read_json, '{\n"a": 1,\n"b": }'),
+        (files.read_toml, "a = 1\n\nb = = 2\n"),
+        (files.read_toml, "a = 1\n\nb = [\n"),
+        (files.read_xml, "\n<a>\n<b></a>"),
+    ],
+)
+def test_syntax_errors_have_file_and_line(tmp_path, read, text):
+    with pytest.raises(FileError, match="not valid") as caught:
+        read(write(tmp_path / "bad", text))
+    assert (caught.value.file, caught.value.line) == (str(tmp_path / "bad"), 3)
+
+
+@pytest.mark.parametrize("depth", [70, 50_000])
+@pytest.mark.parametrize(
+    ("read", "make"),
+    [
+        (files.read_json, lambda n: "[" * n + "]" * n),
+        (files.read_toml, lambda n: "a = " + "[" * n + "]" * n),
+        (files.read_toml, lambda n: "a." * n + "b = 1"),
+        (files.read_xml, lambda n: "<a>" * n + "</a>" * n),
+    ],
+)
+def test_deep_nesting_is_refused(tmp_path, read, make, depth):
+    with pytest.raises(LimitError, match=r"limits\.nesting"):
+        read(write(tmp_path / "deep", make(depth)))
+
+
+def test_xml_may_have_a_doctype_namespaces_and_a_wrong_declared_encoding(tmp_path):
+    text = (
+        '<?xml version="1.0" encoding="UTF-8"?><!DOCTYPE a SYSTEM "a.dtd"><n:a xmlns:n="u" v="é&amp;">t</n:a>'
+    )
+    root = files.read_xml(write(tmp_path / "a.xml", text.encode("utf-16")))
+    assert (root.tag, root.get("v"), root.text) == ("a", "é&", "t")
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_pipe_is_refused_instead_of_waited_on(tmp_path):
+    os.mkfifo(tmp_path / "a.png")
+    with pytest.raises(FileError, match="not an ordinary file"):
+        load_sprite(tmp_path / "a.png")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.png", b"", "is empty"),
+        ("a.png", b"version https://git-lfs.example/spec/v1\n", "Git LFS"),
+        ("a.png", b"<html>404</html>", "not an image"),
+        ("a.psd", b"8BPS\0\1", "not art of a supported format"),
+        ("a.ase", b"ASEF\0\1\0\0", "swatch"),
+        ("a.json", b'{"bones": []}', "skeletal"),
+        ("a.plist", b"<plist/>", "property lists"),
+    ],
+)
+def test_files_that_are_not_art(tmp_path, name, content, message):
+    with pytest.raises(FileError, match=f"{name}.*{message}"):
+        load_sprite(write(tmp_path / name, content))
