@@ -87,7 +87,7 @@ class Tape:
         return cls(data["events"], data["steps"], data.get("state_hash"))
 
     def play(self, game: Any) -> Iterator[float | None]:
-        """Give `game` the input that came before each step, then yield that step's dt for the caller to take."""
+        """Before each step, give `game` its input and yield the dt; the caller takes the step."""
         dt, at = None, 0
         for step in range(self.steps + 1):
             while at < len(self.events) and self.events[at][0] == step:

@@ -1,0 +1,1 @@
+"""Running a game: the scene stack, the fixed-step loop and the window."""

@@ -1,0 +1,149 @@
+"""The fixed-step loop, and what keys do to it. Nothing here needs a window."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Iterable
+
+from ecs_sprites.app.director import Director
+from ecs_sprites.components.input import KEY, InputState
+from ecs_sprites.world import World
+from ecs_sprites.world.replays import Tape
+
+MAX_CATCH_UP = 0.1
+"""Seconds. After a longer frame the game slows down, or else each frame would take longer than the last."""
+
+_EITHER_SIDE = {side + key: key for key in ("shift", "ctrl", "alt") for side in ("left_", "right_")}
+
+
+class Loop:
+    """Turns real time into fixed steps, and the player's keys into input or commands."""
+
+    def __init__(self, game: World | Director, replay: str | os.PathLike[str] | None = None) -> None:
+        self.game = game
+        self.paused = self.show_stats = self.show_boxes = False
+        self.finished = game._quitting = False
+        self._owed = 0.0
+        """Steps that are due but not yet taken."""
+        self._keys: set[str] = set()
+        self._pointer: tuple[float, float] | None = None
+        self._restores = self._input.restores
+        self._replay = None if replay is None else (Tape.load(replay), replay)
+        self._script = None if self._replay is None else self._replay[0].play(game)
+
+    @property
+    def world(self) -> World:
+        """The one that steps."""
+        return self.game.world if isinstance(self.game, Director) else self.game
+
+    @property
+    def visible(self) -> list[World]:
+        """The ones to draw, from the bottom."""
+        return self.game._visible() if isinstance(self.game, Director) else [self.game]
+
+    @property
+    def replaying(self) -> bool:
+        """Whether the input comes from a recording, not from the player."""
+        return self._script is not None
+
+    @property
+    def fraction(self) -> float:
+        """How far real time has got from the last step to the next, from 0 to 1."""
+        return min(max(self._owed, 0.0), 1.0)
+
+    @property
+    def _input(self) -> InputState:
+        return self.game._input_state()
+
+    def advance(self, seconds: float, interpolating: bool = False) -> int:
+        """Take the steps that `seconds` of real time are worth, and return how many that was."""
+        if self.paused:
+            return 0
+        world = self.world
+        self._owed += min(seconds, max(MAX_CATCH_UP, 1 / world.step_rate)) * world.step_rate
+        due = math.floor(self._owed + 1e-9)
+        if not interpolating and 0.5 <= self._owed < 2:
+            due = 1  # or a frame rate close to the step rate would jitter between no step and two
+        taken = 0
+        while taken < due and not self.finished:
+            self.step()
+            taken += 1
+            self._owed -= 1
+            if self.world is not world:
+                self._owed = 0
+                break
+        return taken
+
+    def step(self) -> None:
+        """Take one step: the recording's next, or else a fixed one."""
+        if self._script is None or self._replay is None:
+            if self._input.restores != self._restores:
+                self._send_all()
+            self.game.step()
+        else:
+            try:
+                dt = next(self._script)
+            except StopIteration:
+                self.end_replay()
+                return
+            self.game.step(dt)
+        if self.game._quitting:
+            self.game._quitting, self.finished = False, True
+            if self._replay is not None and next(self._script or iter(()), ...) is ...:
+                self.end_replay()
+
+    def end_replay(self) -> None:
+        """Compare the state with the recording's, which has run out."""
+        assert self._replay is not None
+        tape, path = self._replay
+        self.finished = True
+        if tape.check_end(self.game, path) and tape.state_hash is not None:
+            print(f"replayed {tape.steps} steps to the recorded state hash {tape.state_hash}")
+
+    def key_down(self, key: str) -> None:
+        """The player pressed a key or button. The loop's own keys give way to a game that binds them."""
+        if self.replaying or not self._input.binds(key):
+            if key == "escape":
+                self.finished = True
+            elif key in ("p", "pause"):
+                self.paused = not self.paused
+            elif key == "f3":
+                self.show_stats = not self.show_stats
+            elif key == "f4":
+                self.show_boxes = not self.show_boxes
+        self._set_keys(self._keys | {key})
+
+    def key_up(self, key: str) -> None:
+        """The player let go of a key or button."""
+        self._set_keys(self._keys - {key})
+
+    def release_keys(self) -> None:
+        """Let go of everything: a window without the focus is not told when a key comes up."""
+        self._set_keys(set())
+
+    def point(self, position: tuple[float, float]) -> None:
+        """The pointer is at `position`, in logical screen pixels."""
+        self._pointer = position
+        if not self.replaying:
+            self._input.point(position)
+
+    def _set_keys(self, keys: set[str]) -> None:
+        before, self._keys = _with_either_side(self._keys), keys
+        if not self.replaying:
+            after = _with_either_side(keys)
+            for key in sorted(before ^ after):
+                self._input.set(KEY + key, key in after)
+
+    def _send_all(self) -> None:
+        """Correct the keys that a restored snapshot brought back."""
+        state, down = self._input, {KEY + key for key in _with_either_side(self._keys)}
+        for signal in sorted(down ^ {each for each in state.down if each.startswith(KEY)}):
+            state.set(signal, signal in down)
+        if self._pointer is not None:
+            state.point(self._pointer)
+        self._restores = state.restores
+
+
+def _with_either_side(keys: Iterable[str]) -> set[str]:
+    return {name for key in keys for name in (key, _EITHER_SIDE.get(key, key))}
