@@ -25,6 +25,7 @@ from ecs_sprites.assets.paths import (
     Location,
     Place,
     caching_folders,
+    composed,
     find,
     open_archive,
     record,
@@ -135,7 +136,7 @@ def inflate(data: bytes | memoryview, size: int, what: str) -> bytes:
 
 
 def decode_text(data: bytes) -> str:
-    """Text from UTF-8, UTF-16 or else Windows-1252, with no byte-order mark, and ``\\n`` ending its lines."""
+    """Text from UTF-8, UTF-16 or else Windows-1252, with composed accents and ``\\n`` ending its lines."""
     encoding = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), None)
     even, odd = data[0:400:2].count(0), data[1:400:2].count(0)
     if encoding is None and abs(even - odd) * 4 > len(data[:400]):
@@ -146,7 +147,7 @@ def decode_text(data: bytes) -> str:
         if encoding is not None:
             raise FileError(f"is damaged {encoding.upper()} text") from None
         text = data.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace")
-    return re.sub(r"\r\r?\n?(?<=\n)|\r", "\n", text.lstrip("\ufeff").rstrip("\x1a\0"))
+    return re.sub(r"\r\r?\n|\r", "\n", composed(text.lstrip("\ufeff").rstrip("\x1a\0")))
 
 
 def read_text(file: Place) -> str:

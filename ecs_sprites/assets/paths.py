@@ -8,7 +8,7 @@ import re
 import unicodedata
 import zipfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath, PurePosixPath
@@ -142,6 +142,10 @@ def _member_name(info: zipfile.ZipInfo) -> str:
 
 def composed(name: str) -> str:
     """`name` with each accent joined to its letter, as it is typed; macOS may store them apart."""
+    if name.isascii():
+        return name
+    with suppress(UnicodeError):  # in an ASCII locale, the bytes of a UTF-8 file name come escaped
+        name = name.encode("utf-8", "surrogateescape").decode("utf-8")
     return unicodedata.normalize("NFC", name)
 
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import fnmatch
 import re
+import sys
+from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -50,6 +52,10 @@ class FramePicker:
             nicknames.setdefault(nickname, []).append(number)
         return nicknames | names
 
+    @cached_property
+    def _sorted_names(self) -> list[str]:
+        return sorted(self._by_name)
+
     def _one(self, wanted: Any) -> list[int]:
         text = composed(str(wanted))
         if isinstance(wanted, str) and text in self._by_name:
@@ -59,7 +65,11 @@ class FramePicker:
             if (last := max(span[0], span[-1])) >= count:
                 raise UnknownNameError(f"no frame {last}; there are {count}, from 0 to {count - 1}")
             return list(span)
-        names = sorted(filter(re.compile(fnmatch.translate(text)).match, self._by_name), key=natural_key)
+        # Only names that start as the pattern does are tried, so that many patterns cost linear time.
+        start = re.split(r"[*?\[]", text)[0]
+        first, last = (bisect_left(self._sorted_names, end) for end in (start, start + chr(sys.maxunicode)))
+        matches = re.compile(fnmatch.translate(text)).match
+        names = sorted(filter(matches, self._sorted_names[first:last]), key=natural_key)
         if not names:
             hint = suggest(text, dict.fromkeys(frame.name for frame in self._frames))
             raise UnknownNameError(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import itertools
 import os
+import re
 import reprlib
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -15,6 +16,7 @@ from PIL import Image
 from ecs_sprites.assets import paths
 from ecs_sprites.assets.action import Action
 from ecs_sprites.assets.cutting import whole_frame
+from ecs_sprites.assets.files import warn
 from ecs_sprites.assets.formats import ART_SUFFIXES, ASEPRITE_SUFFIXES, LayerChoice, read_art, read_pillow
 from ecs_sprites.assets.images import IMAGE_SUFFIXES, pixels_of
 from ecs_sprites.assets.naming import DEFAULT_ACTION, UntimedAction, numbered_actions
@@ -72,12 +74,7 @@ def _expand(folder: Place, source: Any) -> list[Any]:
     if not isinstance(source, str | os.PathLike | Location):
         raise InvalidValueError(f"expected a path, an image, an array or a list, got {reprlib.repr(source)}")
     if paths.is_pattern(str(source)) and paths.find(folder, source) is None:
-        files = paths.glob(folder, source)
-        if str(source).endswith("*"):
-            files = _art_among(files)
-        if not files:
-            raise FileError(f"no art matches {source}{_case_hint(folder, str(source))}")
-        return files
+        return _matching(folder, str(source))
     place = paths.resolve(folder, source)
     if not place.is_folder():
         return [place]
@@ -87,11 +84,19 @@ def _expand(folder: Place, source: Any) -> list[Any]:
     return files
 
 
-def _case_hint(folder: Place, pattern: str) -> str:
+def _matching(folder: Place, pattern: str) -> list[Location]:
     head, slash, tail = pattern.replace("\\", "/").rpartition("/")
-    caseless = "".join(f"[{c.lower()}{c.upper()}]" if c.isalpha() else c for c in tail)
-    near = [] if "[" in tail else paths.glob(folder, head + slash + caseless)
-    return f"; there is {near[0].name}, but case matters" if near else ""
+    caseless = tail if "[" in tail else re.sub("[a-zA-Z]", lambda c: f"[{c[0]}{c[0].swapcase()}]", tail)
+    files, near = (paths.glob(folder, head + slash + last) for last in (tail, caseless))
+    if pattern.endswith("*"):
+        files, near = _art_among(files), _art_among(near)
+    matched = set(files)
+    hint = next((f"; there is {file.name}, but case matters" for file in near if file not in matched), "")
+    if not files:
+        raise FileError(f"no art matches {pattern}{hint}")
+    if hint:
+        warn(pattern, f"leaves out some files{hint}")
+    return files
 
 
 def _art_among(files: list[Location]) -> list[Location]:

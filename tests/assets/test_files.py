@@ -2,12 +2,13 @@ import codecs
 import os
 import unicodedata
 import zipfile
+from pathlib import Path
 
 import pytest
 
 from ecs_sprites.assets import files
 from ecs_sprites.assets.loader import load_sprite, load_sprite_from
-from ecs_sprites.errors import FileError, LimitError
+from ecs_sprites.errors import EcsSpritesWarning, FileError, LimitError
 from tests.assets.art import BLUE, GREEN, RED, colors, encoded, save, solid, write
 
 TEXT = "café\nnaïve\n"
@@ -186,3 +187,15 @@ def test_a_pipe_is_refused_instead_of_waited_on(tmp_path):
 def test_files_that_are_not_art(tmp_path, name, content, message):
     with pytest.raises(FileError, match=f"{name}.*{message}"):
         load_sprite(write(tmp_path / name, content))
+
+
+def test_f4_a_glob_that_misses_a_file_by_its_case_warns(tmp_path):
+    save(tmp_path / "f1.png", solid(RED))
+    save(tmp_path / "f2.PNG", solid(BLUE))
+    with pytest.warns(EcsSpritesWarning, match=r"f2\.PNG, but case matters"):
+        assert colors(load_sprite(tmp_path / "*.png")) == [RED]
+
+
+def test_f3_accents_are_composed_in_text_and_in_names_from_an_ascii_locale():
+    assert files.decode_text("cafe\u0301".encode()) == "caf\xe9"
+    assert files.Location(Path("caf\udcc3\udca9.png")).stem == "caf\xe9"

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import io
+import os
 import re
 from pathlib import Path
 
 from PIL import Image
 
 from ecs_sprites.assets.cutting import whole_frame
-from ecs_sprites.assets.files import decode_text, in_file, parse_json, parse_xml, read_bytes
+from ecs_sprites.assets.files import decode_text, in_file, parse_json, parse_xml, read_bytes, warn
 from ecs_sprites.assets.formats import (
     apng,
     aseprite,
@@ -22,8 +24,8 @@ from ecs_sprites.assets.formats import (
 )
 from ecs_sprites.assets.formats.aseprite import LayerChoice
 from ecs_sprites.assets.formats.fields import json_object
-from ecs_sprites.assets.images import IMAGE_SUFFIXES, decode_image, looks_like_image, pixels_of
-from ecs_sprites.assets.paths import Location
+from ecs_sprites.assets.images import IMAGE_SUFFIXES, decode_image, decoding, looks_like_image, pixels_of
+from ecs_sprites.assets.paths import Location, find
 from ecs_sprites.assets.sprite import SpriteDef
 from ecs_sprites.errors import FileError
 
@@ -51,8 +53,17 @@ def read_art(file: Location, layers: LayerChoice) -> SpriteDef:
 
 
 def read_pillow(image: Image.Image) -> SpriteDef:
-    """A Pillow image as it now is: of an animation, the frame that it is on."""
-    name = Path(str(getattr(image, "filename", ""))).stem
+    """A Pillow image. An animation is read whole, unless it has been moved on to a later frame."""
+    path = os.fsdecode(getattr(image, "filename", None) or "")
+    name = Path(path).stem
+    with decoding():
+        animated = getattr(image, "is_animated", False) and image.tell() == 0
+    if animated:
+        if path and (file := find(".", path)):
+            return read_art(file, LayerChoice())
+        if isinstance(stream := getattr(image, "fp", None), io.BytesIO) and not stream.closed:
+            return _read_picture(stream.getvalue(), Location(Path("image")))
+        warn(name or "image", "only the first frame of this Pillow animation is read; give its file instead")
     return SpriteDef((whole_frame(name or "0", pixels_of(image)),), name=name)
 
 

@@ -39,7 +39,8 @@ def read(document: Any, file: Location) -> SpriteDef:
     meta = root.table("meta")
     sheets = Sheets(file)
     page = read_page(sheets, file, meta, alone=True)
-    for name, entry in root.entries("frames"):
+    entries = list(root.entries("frames"))
+    for name, entry in _by_number(entries) if isinstance(document["frames"], dict) else entries:
         add_frame(sheets, page, name, entry, aseprite=True)
     if not sheets.frames:
         raise FileError("has no frames")
@@ -65,9 +66,21 @@ def read(document: Any, file: Location) -> SpriteDef:
     return with_slices(sprite, slices, [span for _, span in parts])
 
 
+def _by_number(entries: list[tuple[str, Fields]]) -> list[tuple[str, Fields]]:
+    """Tags count frames in order, but a JSON tool may have reordered the keys: ``a 10`` before ``a 2``."""
+    ordered = []
+    for _, group in itertools.groupby(entries, key=lambda entry: _title_and_number(entry[0])[0]):
+        run = list(group)
+        numbers = [int(_title_and_number(name)[1][-9:] or -1) for name, _ in run]
+        if sorted(numbers) == list(range(min(numbers), min(numbers) + len(run))):
+            run = [run[place] for place in sorted(range(len(run)), key=numbers.__getitem__)]
+        ordered += run
+    return ordered
+
+
 def _tag(entry: Fields) -> Tag:
     repeat = entry.whole("repeat") if entry.values.get("repeat") else 0
-    direction = entry.text("direction", "forward")
+    direction = entry.text("direction", "forward").strip().lower()
     return Tag(entry.text("name"), entry.whole("from"), entry.whole("to"), direction, max(repeat, 0))
 
 

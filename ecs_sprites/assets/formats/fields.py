@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import reprlib
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
+
+import numpy as np
 
 from ecs_sprites.assets.options import MAX_COORDINATE
 from ecs_sprites.errors import FileError, KeyPath
@@ -52,6 +55,14 @@ class Fields:
     def tables(self, name: str) -> list[Fields]:
         """The tables in the list called `name`."""
         return [Fields(item, (*self.key, name, index)) for index, item in enumerate(self.items(name))]
+
+    def rows(self, name: str, width: int) -> np.ndarray:
+        """A list of lists, each of `width` numbers."""
+        with suppress(TypeError, ValueError, OverflowError):
+            rows = np.array(self._get(name, None), float)
+            if rows.shape[1:] == (width,) and (np.abs(rows) <= MAX_COORDINATE).all():
+                return rows
+        raise self._mismatch(name, f"lists of {width} numbers")
 
     def entries(self, name: str) -> Iterator[tuple[str, Fields]]:
         """Named tables, from a table (repeated keys too) or from a list where each has a ``filename``."""

@@ -106,7 +106,8 @@ def _blocks(cursor: Cursor, shared_palette: bytes, file: Location) -> tuple[list
                 warn(file, "its plain text extension is not drawn")
                 control = b""
         elif kind:
-            raise FileError(f"is damaged: there is an unknown block at byte {cursor.at - 1}")
+            warn(file, f"is damaged at byte {cursor.at - 1}; only the pictures before that are read")
+            break
     return pictures, plays
 
 

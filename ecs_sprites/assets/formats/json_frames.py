@@ -6,11 +6,9 @@ import numpy as np
 
 from ecs_sprites.assets.formats.fields import Fields
 from ecs_sprites.assets.formats.sheets import Sheets, region
-from ecs_sprites.assets.options import POINT
 from ecs_sprites.assets.paths import Location
-from ecs_sprites.errors import FileError, under_key
+from ecs_sprites.errors import FileError
 from ecs_sprites.limiting import limits
-from ecs_sprites.spec import ListOf, Number
 
 
 def read_page(sheets: Sheets, file: Location, about: Fields, *, alone: bool) -> np.ndarray:
@@ -51,13 +49,12 @@ def add_frame(sheets: Sheets, page: np.ndarray, name: str, entry: Fields, *, ase
 
 def _inside_polygon(entry: Fields, corner: tuple[int, int], shape: tuple[int, ...]) -> np.ndarray:
     """Which stored pixels are the frame's own: polygon packing lets neighbours into its rectangle."""
-    points, triangles = entry.items("verticesUV"), entry.items("triangles")
-    with under_key(*entry.key):
-        ListOf(POINT, least=3).check(points, ("verticesUV",))
-        ListOf(ListOf(Number(0, len(points) - 1, whole=True), 3)).check(triangles, ("triangles",))
+    points, triangles = entry.rows("verticesUV", 2), entry.rows("triangles", 3)
+    if not np.isin(triangles, np.arange(len(points))).all():
+        raise FileError(f"expected numbers of its {len(points)} verticesUV", key=(*entry.key, "triangles"))
     inside = np.zeros(shape, bool)
     tested = 0
-    for corners in (np.array(points, float) - corner)[np.array(triangles, int).reshape(-1, 3)]:
+    for corners in (points - corner)[triangles.astype(int)]:
         left, top = np.floor(corners.min(axis=0)).clip(0, shape[::-1]).astype(int).tolist()
         right, bottom = np.ceil(corners.max(axis=0)).clip(0, shape[::-1]).astype(int).tolist()
         tested += (right - left) * (bottom - top)

@@ -10,6 +10,7 @@ from ecs_sprites.assets.action import TIMING_KEYS, Action
 from ecs_sprites.assets.formats.fields import Fields
 from ecs_sprites.assets.machine import MACHINE_SPEC, Machine
 from ecs_sprites.assets.options import BOX, FILTERS, POINT
+from ecs_sprites.assets.paths import composed
 from ecs_sprites.assets.sprite import Frame, SpriteDef
 from ecs_sprites.errors import FileError, suggest, under_key
 from ecs_sprites.limiting import limits
@@ -51,10 +52,10 @@ def rebuild(meta: Mapping[str, Any], stored: Sequence[Frame]) -> SpriteDef:
     meta = {key: value for key, value in meta.items() if value is not None}
     _SPEC.check(meta)
     limits.check("frames", len(meta["frames"]), "frames in the atlas")
-    by_key = {frame.name: frame for frame in stored}
+    by_key = {composed(frame.name): frame for frame in stored} | {frame.name: frame for frame in stored}
     frames = []
     for number, entry in enumerate(meta["frames"]):
-        key = entry["key"]
+        key = entry["key"] if entry["key"] in by_key else composed(entry["key"])
         if key not in by_key:
             raise FileError(f"no page has the frame {key!r}{suggest(key, by_key)}", key=("frames", number))
         anchor = _floats(entry["anchor"]) if "anchor" in entry else by_key[key].anchor

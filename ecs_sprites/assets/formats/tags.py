@@ -107,6 +107,8 @@ def with_slices(sprite: SpriteDef, slices: Sequence[Slice], spans: Sequence[rang
             if pivot is not None:
                 point = (float(x + pivot[0]), float(y + pivot[1]))
                 points.setdefault(name, {}).update(dict.fromkeys(held, point))
+    boxes = {name: by_frame for name, by_frame in boxes.items() if by_frame}
+    points = {name: by_frame for name, by_frame in points.items() if by_frame}
     anchors = points[min(points, key=lambda name: name.lower() not in _ANCHOR_NAMES)] if points else {}
     frames = [
         dataclasses.replace(frame, anchor=anchors[number]) if number in anchors else frame

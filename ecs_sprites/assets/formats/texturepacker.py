@@ -15,7 +15,7 @@ from ecs_sprites.assets.formats.fields import Fields, json_object
 from ecs_sprites.assets.formats.json_frames import add_frame, read_page
 from ecs_sprites.assets.formats.sheets import Sheets
 from ecs_sprites.assets.naming import UntimedAction, numbered_actions, without_extension
-from ecs_sprites.assets.paths import Location, find, resolve
+from ecs_sprites.assets.paths import Location, composed, find, resolve
 from ecs_sprites.assets.sprite import SpriteDef
 from ecs_sprites.errors import FileError, suggest, under_key
 from ecs_sprites.limiting import limits
@@ -75,14 +75,14 @@ def _packs(first: Fields, file: Location) -> Iterator[tuple[Location, Fields]]:
 
 
 def _animations(packs: list[tuple[Location, Fields]], names: list[str]) -> dict[str, Action]:
-    backwards = list(enumerate(names))[::-1]
+    backwards = list(enumerate(map(composed, names)))[::-1]
     numbers = {without_extension(name): n for n, name in backwards} | {name: n for n, name in backwards}
     actions: dict[str, Action] = {}
     for place, pack in packs:
         with in_file(place):
             animations = pack.table("animations")
             for name in animations.values:
-                listed = list(map(str, animations.items(name)))
+                listed = [composed(str(frame)) for frame in animations.items(name)]
                 with under_key("animations", name):
                     for frame in listed:
                         if frame not in numbers:

@@ -1,4 +1,5 @@
 import configparser
+import io
 
 import numpy as np
 import pytest
@@ -144,3 +145,19 @@ def test_webp_samples(samples):
             # These two answers are up to 1 darker than the opaque, lossless pictures stored in the file.
             assert_same(sprite.image(number), answer, within=name == "random_lossless" and number > 0)
     assert len(load_sprite(samples / "webp/rotating-squares/rotating-squares.webp").frames) == 9
+
+
+def test_an_open_pillow_animation_is_read_whole_or_at_its_frame(tmp_path):
+    path = write(tmp_path / "a.gif", gif((1, 1), [([[1]], 0, 0, 5, 0), ([[2]], 0, 0, 5, 0)]))
+    for source in (path, io.BytesIO(path.read_bytes())):
+        with Image.open(source) as image:
+            assert colors(load_sprite(image)) == [RED, GREEN]
+            image.seek(1)
+            assert colors(load_sprite(image)) == [GREEN]
+
+
+def test_junk_at_the_end_of_a_gif_is_a_warning(tmp_path):
+    with pytest.warns(EcsSpritesWarning, match="only the pictures before"):
+        assert colors(
+            load_sprite(write(tmp_path / "a.gif", gif((1, 1), [([[1]], 0, 0, 5, 0)])[:-1] + b"junk"))
+        ) == [RED]

@@ -96,3 +96,9 @@ def test_tags_count_within_each_sprite(load, names, tags, expected):
 def test_tags_that_could_be_anyones_are_a_warning(load):
     with pytest.warns(EcsSpritesWarning, match="does not say whose each tag is"):
         assert frames_of(load(TWO, [("go", 0, 1)])) == {"go": [0, 1]}
+
+
+def test_keys_that_a_json_tool_has_sorted_keep_their_frame_order(load):
+    frames = {f"a {n}.ase": entry(n, 0, 1, 1, duration=10 + n) for n in range(12)}
+    sprite = load(dict(sorted(frames.items())), [("go", 1, 2)])
+    assert (sprite.frame_names, sprite.actions["go"].durations) == (list(frames), (0.011, 0.012))
