@@ -1,0 +1,40 @@
+"""``ecs-sprites check``: every mistake of each scene."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+import warnings
+
+from ecs_sprites.errors import EcsSpritesWarning, SceneError
+
+HELP = "load scenes with their art, and report every mistake"
+EXAMPLE = "ecs-sprites check scene.toml title.toml"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's arguments."""
+    parser.add_argument("scenes", nargs="+", metavar="SCENE", help="a scene file")
+
+
+def run(args: argparse.Namespace) -> int:
+    """Print a line for each good scene and for each mistake."""
+    return max([_check(path) for path in args.scenes])
+
+
+def _check(path: str) -> int:
+    from ecs_sprites.scene.loader import load_scene
+
+    with warnings.catch_warnings(record=True) as notes:
+        warnings.simplefilter("always", EcsSpritesWarning)
+        try:
+            with load_scene(path, _skip_components=True) as world:
+                sprites, entities = len(world.sprites), world.entity_count
+        except SceneError as error:
+            print(error, file=sys.stderr)
+            return 2
+    for note in dict.fromkeys(str(each.message) for each in notes):
+        print(f"note: {note}", file=sys.stderr)
+    counts = f"{sprites:,} sprite{'s' * (sprites != 1)}, {entities:,} entit{'y' if entities == 1 else 'ies'}"
+    print(f"{path}: ok ({counts})", flush=True)
+    return 0

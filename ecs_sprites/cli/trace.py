@@ -1,0 +1,132 @@
+"""A world's states and events as plain records. A group is summed up, so its size costs no lines."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.animation.columns import SLOT
+from ecs_sprites.animation.event_log import EventLog
+from ecs_sprites.animation.tracks import Tracks
+from ecs_sprites.components import Animator, SpriteRef, Transform
+from ecs_sprites.timebase import TICKS_PER_SECOND
+from ecs_sprites.world import World
+
+Record = dict[str, Any]
+_LONE = -1
+
+
+class Trace:
+    """Call `events` after every step. With `members`, those of groups get records of their own."""
+
+    def __init__(self, world: World, members: bool) -> None:
+        self._world, self._store, self._members = world, world._store, members
+        self._names = dict(self._store.name_of)  # an entity's last event comes when it is gone
+        self._membership = self._present_membership()
+
+    def states(self) -> Iterator[Record]:
+        """A record for each entity and group, in spawn order."""
+        store = self._store
+        tables = [table for table in store.tables_with(Transform) if table.serial is None]
+        lone = {serial: table for table in tables for serial in table.serials[: table.count].tolist()}
+        start = {"step": self._world.steps, "time": self._world.time}
+        for serial in sorted([*lone, *store.groups]):
+            if serial in lone:
+                state = _entity_state(store.handle(serial, lone[serial]))
+                yield {"type": "entity", **start, **self._who(serial), **state}
+                continue
+            group = store.handle(serial)
+            yield {"type": "group", **start, **self._who(serial), **self._group_state(group)}
+            for member in group if self._members else ():
+                who = {**self._who(member._serial), "group": serial}
+                yield {"type": "entity", **start, **who, **_entity_state(member)}
+
+    def events(self) -> list[Record]:
+        """The last step's events in time order; one record for all that are alike in one group."""
+        log = self._store.resource(EventLog)
+        before, self._membership = self._membership, self._present_membership()
+        labels, label, serial, track, ticks, count = log.merge(log.last, None)
+        if not len(serial):
+            return []
+        group = np.maximum(_groups_of(serial, *before), _groups_of(serial, *self._membership))
+        summed = (group != _LONE) & (not self._members)
+        actions = Tracks.of(self._store).names
+        owner = np.unique(np.where(summed, group, serial), return_inverse=True)[1]
+        alike = (owner * len(labels) + label) * len(actions) + track
+        _, firsts, index, sizes = np.unique(alike, return_index=True, return_inverse=True, return_counts=True)
+        totals = np.zeros(len(firsts), np.int64)
+        np.add.at(totals, index, count)
+        records = []
+        for first, size, total in sorted(zip(firsts.tolist(), sizes.tolist(), totals.tolist(), strict=True)):
+            kind, marker = labels[label[first]]
+            record = {
+                "type": "event",
+                "step": self._world.steps,
+                "time": int(ticks[first]) / TICKS_PER_SECOND,
+            }
+            if summed[first]:
+                record.update(self._who(int(group[first])), members=size)
+            else:
+                record.update(self._who(int(serial[first])))
+                if group[first] != _LONE:
+                    record["group"] = int(group[first])
+            records.append(
+                {**record, "kind": kind, "action": actions[track[first]], "marker": marker, "count": total}
+            )
+        return records
+
+    def _who(self, serial: int) -> Record:
+        return {"id": serial, "name": self._names.get(serial)}
+
+    def _present_membership(self) -> tuple[np.ndarray, np.ndarray]:
+        """The serials of the animated members of groups in order, and the serial of the group of each."""
+        tables = [table for table in self._store.tables_with(Animator) if table.serial is not None]
+        serials = np.concatenate([[_LONE], *(table.serials[: table.count] for table in tables)])
+        groups = np.repeat(
+            [_LONE, *(table.serial for table in tables)], [1, *(table.count for table in tables)]
+        )
+        order = serials.argsort(kind="stable")
+        return serials[order], groups[order]
+
+    def _group_state(self, group: Any) -> Record:
+        table, _ = group._select()
+        state: Record = {"count": table.count, "extent": None, "actions": {}}
+        if table.count and Transform in table.components:
+            position = table.read(Transform.position)
+            low, high = position.min(axis=0), position.max(axis=0)
+            state["extent"] = {"min": _numbers(low), "max": _numbers(high)}
+        if table.count and Animator in table.components:
+            tracks = Tracks.of(self._store)
+            playing = np.bincount(tracks.track[table.read(SLOT)])
+            for track in playing[1:].nonzero()[0] + 1:
+                name = tracks.names[track]
+                state["actions"][name] = state["actions"].get(name, 0) + int(playing[track])
+        return state
+
+
+def _groups_of(serials: np.ndarray, members: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    at = members.searchsorted(serials, "right") - 1
+    return np.where(members[at] == serials, groups[at], _LONE)
+
+
+def _entity_state(entity: Any) -> Record:
+    transform = entity.transform
+    state = {
+        "position": _numbers(transform.position),
+        "rotation": _numbers([transform.rotation])[0],
+        "scale": _numbers(transform.scale),
+    }
+    if entity.has(SpriteRef):
+        look = entity.sprite_ref
+        state.update(sprite=look.sprite, frame=look.frame, visible=look.visible)
+    if entity.has(Animator):
+        state.update(action=entity.animator.action, finished=entity.animator.finished)
+    return state
+
+
+def _numbers(values: Any) -> list[float | None]:
+    """32-bit floats in as few digits as tell them apart; None for what JSON cannot hold."""
+    return [float(str(np.float32(value))) if math.isfinite(value) else None for value in values]

@@ -1,0 +1,1 @@
+"""Scene files: their schema, their includes and templates, and building a `World` from them."""

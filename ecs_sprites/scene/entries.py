@@ -1,0 +1,126 @@
+"""The tables of a scene, each knowing where its keys were written, and the list of mistakes found in them."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from ecs_sprites.assets.files import Location
+from ecs_sprites.errors import EcsSpritesError, KeyPath, SceneError, UnknownNameError, suggest
+from ecs_sprites.scene.locating import KeyLines
+
+_FEW_NAMES = 50
+_COMPARISONS = 20_000
+
+
+@dataclass(eq=False)
+class Source:
+    """One file of a scene. `order` is its place among the files as they were opened."""
+
+    file: Location
+    text: str
+    order: int
+
+    @cached_property
+    def lines(self) -> KeyLines:
+        return KeyLines(self.text)
+
+
+Origin = tuple[Source, KeyPath]
+
+
+@dataclass
+class Entry:
+    """A table that was written at `key` in `source`, less the keys that had mistakes."""
+
+    source: Source
+    key: KeyPath
+    values: dict[str, Any] = field(default_factory=dict)
+    lost: set[str] = field(default_factory=set)
+    """The keys that were taken out, misspelt ones under their likely spelling too; "*" for any key."""
+    origins: dict[KeyPath, Origin] = field(default_factory=dict)
+    """Where keys that came from a template or from another file were written."""
+
+    def origin_of(self, key: KeyPath) -> Origin:
+        """The file and the whole key path of `key` in this table."""
+        for depth in range(len(key), 0, -1):
+            if key[:depth] in self.origins:
+                source, start = self.origins[key[:depth]]
+                return source, (*start, *key[depth:])
+        return self.source, (*self.key, *key)
+
+    def folder_of(self, key: str) -> Location:
+        """The folder that a path under `key` is relative to."""
+        return self.origin_of((key,))[0].file.parent
+
+    def lacks(self, key: str) -> bool:
+        """Whether `key` is missing through a mistake that has been reported."""
+        return key not in self.values and (key in self.lost or "*" in self.lost)
+
+    def lose(self, *keys: str) -> None:
+        """Take out those of `keys` that it has."""
+        for key in keys:
+            if key in self.values:
+                del self.values[key]
+                self.lost.add(key)
+
+    def over(self, base: Entry) -> Entry:
+        """This table with the keys of `base` that it lacks. Components are merged field by field."""
+        merged = Entry(self.source, self.key, dict(self.values), self.lost | base.lost, dict(self.origins))
+        for key, value in base.values.items():
+            if key == "components":
+                own = self.values.get(key, {})
+                merged.values[key] = {n: {**value.get(n, {}), **own.get(n, {})} for n in (*value, *own)}
+                for name, fields in merged.values[key].items():
+                    merged.origins[key, name] = (self if name in own else base).origin_of((key, name))
+                    for each in fields:
+                        writer = self if each in own.get(name, ()) else base
+                        merged.origins[key, name, each] = writer.origin_of((key, name, each))
+            elif key not in self.values and key not in self.lost:
+                merged.values[key] = value
+                merged.origins[(key,)] = base.origin_of((key,))
+        return merged
+
+
+class Mistakes:
+    """Everything that is wrong with one scene, each thing once."""
+
+    def __init__(self) -> None:
+        self.names_are_missing = False
+        """Whether a file or section could not be read, so that an unknown name may well be declared there."""
+        self._found: dict[tuple[int, KeyPath, str], tuple[int, EcsSpritesError]] = {}
+        self._comparisons_left = _COMPARISONS
+
+    def __bool__(self) -> bool:
+        return bool(self._found)
+
+    def add(self, entry: Entry, error: EcsSpritesError) -> None:
+        """Note `error`, whose key path starts inside `entry`."""
+        if error.file is not None:
+            error.message, error.key = str(error), ()
+        source, error.key = entry.origin_of(error.key)
+        error.file, error.line = str(source.file), source.lines.line_of(error.key)
+        self.add_placed(source.order, error)
+
+    def add_placed(self, order: int, error: EcsSpritesError) -> None:
+        """Note an error that has its file and line already."""
+        error.__context__ = error.__cause__ = None  # their frames would keep a half-built world alive
+        self._found.setdefault((order, error.key, error.message), (order, error.with_traceback(None)))
+
+    def add_unknown(self, entry: Entry, key: KeyPath, kind: str, name: str, known: Collection[str]) -> None:
+        """Note that there is no `kind` called `name`, unless an earlier mistake may be why."""
+        if self.names_are_missing:
+            return
+        # A suggestion for each of many wrong names, among many right ones, would take quadratic time.
+        self._comparisons_left -= len(known) if len(known) > _FEW_NAMES else 0
+        affordable = len(known) <= _FEW_NAMES or self._comparisons_left + len(known) > 0
+        hint = suggest(name, known) if affordable else ""
+        self.add(entry, UnknownNameError(f"unknown {kind} {name!r}{hint}", key=key))
+
+    def raise_if_any(self) -> None:
+        """Raise them all as one `SceneError`, by file and line."""
+        if self._found:
+            found = sorted(self._found.values(), key=lambda pair: (pair[0], pair[1].line or 0))
+            raise SceneError(error for _, error in found)

@@ -1,0 +1,155 @@
+"""Reading a scene file and those that it includes into one checked `Scene`."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+from ecs_sprites.assets.files import Location, parse_toml, read_text, resolve
+from ecs_sprites.errors import EcsSpritesError, FileError, InvalidValueError, KeyPath, UnknownNameError
+from ecs_sprites.limiting import limits
+from ecs_sprites.scene.entries import Entry, Mistakes, Source
+from ecs_sprites.scene.schema import FORMAT, SCENE_SPEC
+
+_SETTINGS = ("seed", "step_rate", "time_scale")
+_MERGED = ("window", "camera", "input")
+_NAMED = ("layers", "fonts", "sprites", "templates")
+_LISTED = ("maps", "entities")
+
+
+@dataclass
+class Scene:
+    """The sections of all of a scene's files, holding only what the schema allows."""
+
+    merged: dict[str, Entry] = field(default_factory=dict)
+    """Window, camera, input, and "settings" for the top-level keys: a later file replaces single keys."""
+    named: dict[str, dict[str, Entry]] = field(default_factory=lambda: {name: {} for name in _NAMED})
+    """A later file replaces a whole table of the same name."""
+    listed: dict[str, list[Entry]] = field(default_factory=lambda: {name: [] for name in _LISTED})
+    """A later file adds to the end."""
+
+
+def read_scene(path: Any, mistakes: Mistakes) -> Scene:
+    """Read the scene at `path`, noting what is wrong with it. It raises if that file itself is of no use."""
+    reader = _Reader(mistakes)
+    try:
+        reader.read(resolve(".", path), ())
+    except EcsSpritesError as error:
+        mistakes.add_placed(0, error)
+        mistakes.raise_if_any()
+    return reader.scene
+
+
+class _Reader:
+    def __init__(self, mistakes: Mistakes) -> None:
+        self.mistakes = mistakes
+        self.scene = Scene()
+        self.opened: set[Any] = set()
+        self.over_limit = False
+
+    def read(self, file: Location, includers: tuple[Location, ...]) -> None:
+        source = Source(file, "", len(self.opened))
+        self.opened.add(_identity(file))
+        source.text = read_text(file)
+        data = parse_toml(source.text, file)
+        version = data.get("format", FORMAT)
+        if type(version) is int and version > FORMAT:
+            raise FileError(
+                f"this is a format {version} scene, and this ecs_sprites reads format {FORMAT}; upgrade it",
+                key=("format",),
+                file=str(file),
+                line=source.lines.line_of(("format",)),
+            )
+        whole = Entry(source, (), data)
+        lost = self.check(whole)
+        included = data.get("include", [])
+        if isinstance(included, str):
+            self.include(whole, ("include",), included, includers)
+        elif isinstance(included, list):
+            for index, written in enumerate(included):
+                if isinstance(written, str):
+                    self.include(whole, ("include", index), written, includers)
+        self.take(source, data, lost)
+
+    def include(self, whole: Entry, key: KeyPath, written: str, includers: tuple[Location, ...]) -> None:
+        chain = (*includers, whole.source.file)
+        order = len(self.opened)
+        try:
+            file = resolve(whole.source.file.parent, written)
+            identity = _identity(file)
+            if identity in self.opened:  # once is enough, however many files ask for it
+                places = [_identity(each) for each in chain]
+                if identity in places:
+                    circle = " > ".join(each.name for each in (*chain[places.index(identity) :], file))
+                    self.mistakes.add(
+                        whole, InvalidValueError(f"the includes form a cycle: {circle}", key=key)
+                    )
+            elif not self.over_limit:
+                self.over_limit = True
+                limits.check("nesting", len(chain), "depth of includes")
+                limits.check("includes", len(self.opened), "included files")
+                self.over_limit = False
+                self.read(file, chain)
+        except EcsSpritesError as error:
+            self.mistakes.names_are_missing = True
+            if error.line is None:
+                error.message, error.file, error.key = str(error), None, key
+                self.mistakes.add(whole, error)
+            else:
+                self.mistakes.add_placed(order, error)
+
+    def check(self, whole: Entry) -> dict[KeyPath, set[Any]]:
+        """Note one file's breaches of the schema, and return the keys that each of its tables loses by them."""
+        lost: dict[KeyPath, set[Any]] = defaultdict(set)
+        for error in list(SCENE_SPEC.errors(whole.values)):
+            key, section = error.key, error.key[0]
+            needed = re.fullmatch(r"needs the key (\w+)", error.message)
+            if needed and needed[1] in lost[key]:
+                continue  # it is there, misspelt
+            depth = 0 if len(key) == 1 else 1 if section in _MERGED else 2
+            lost[key[:depth]].add(key[depth] if len(key) > depth else "*")
+            is_unknown = isinstance(error, UnknownNameError)
+            if is_unknown and (meant := re.search(r"did you mean (\w+)\?$", error.message)):
+                lost[key[:-1]].add(meant[1])
+            if is_unknown and len(key) > 1 and key[-1] in (*_SETTINGS, "format", "include"):
+                error.message = "unknown key here; it goes at the top of the file, before the first [table]"
+            if len(key) == 1 and section in _LISTED and isinstance(whole.values[str(section)], dict):
+                error.message = f"expected a list of tables; write [[{section}]], with double brackets"
+            hides_names = len(key) == 1 and isinstance(whole.values[str(section)], dict | list | str)
+            if "include" in (section, key[-1]) or (hides_names and section not in (*_SETTINGS, "format")):
+                self.mistakes.names_are_missing = True
+            self.mistakes.add(whole, error)
+        return lost
+
+    def take(self, source: Source, data: dict[str, Any], lost: dict[KeyPath, set[Any]]) -> None:
+        def entry(table: Any, *key: str | int) -> Entry:
+            gone = set(lost.get(key, ()))
+            if not isinstance(table, dict):
+                return Entry(source, key, {}, {"*"})
+            return Entry(source, key, {k: v for k, v in table.items() if k not in gone}, gone)
+
+        def section(name: str, kind: type) -> Any:
+            return data[name] if isinstance(data.get(name), kind) else kind()
+
+        tables = {name: entry(section(name, dict), name) for name in _MERGED}
+        tables["settings"] = entry({key: data[key] for key in _SETTINGS if key in data})
+        for name, table in tables.items():
+            earlier = self.scene.merged.get(name)
+            self.scene.merged[name] = table if earlier is None else _key_by_key(table, earlier)
+        for name, entries in self.scene.named.items():
+            entries.update({key: entry(table, name, key) for key, table in section(name, dict).items()})
+        for name, items in self.scene.listed.items():
+            items += [entry(table, name, index) for index, table in enumerate(section(name, list))]
+
+
+def _key_by_key(later: Entry, earlier: Entry) -> Entry:
+    origins = {(key,): earlier.origin_of((key,)) for key in earlier.values if key not in later.values}
+    values = {**earlier.values, **later.values}
+    return Entry(later.source, later.key, values, earlier.lost | later.lost, origins)
+
+
+def _identity(file: Location) -> Any:
+    return os.path.realpath(file.path), file.member

@@ -1,0 +1,61 @@
+"""The spec of an entity's value, which may be random or differ by member."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from ecs_sprites.errors import InvalidValueError, KeyPath
+from ecs_sprites.spec import Errors, ListOf, Spec, Table
+
+
+@dataclass(frozen=True)
+class Varying(Spec):
+    """One `value` or ``{choice}``; ``{min, max}`` if there is an `end`; if `listed`, one for each member."""
+
+    value: Spec
+    end: Spec | None = None
+    listed: bool = True
+
+    @cached_property
+    def _range(self) -> Table | None:
+        return self.end and Table({"min": self.end, "max": self.end}, required=("min", "max"))
+
+    @cached_property
+    def _choice(self) -> Table:
+        return Table({"choice": ListOf(self.value, least=1)}, required=("choice",))
+
+    def describe(self) -> str:
+        return self.value.describe()
+
+    def members(self, value: Any) -> int | None:
+        """How many members `value` is for, if it is a list with an item for each."""
+        if not (self.listed and isinstance(value, list) and value):
+            return None
+        if self.value.fits(value) and not (
+            any(self.value.errors(value))
+            and (isinstance(value[0], list) or not any(self.value.errors(value[0])))
+        ):
+            return None
+        return len(value)
+
+    def _content_errors(self, value: Any, key: KeyPath) -> Errors:
+        if not isinstance(value, Mapping):
+            return (self.value if self.members(value) is None else ListOf(self.value)).errors(value, key)
+        forms = [form for form in (self._choice, self._range) if form]
+        for form in forms:
+            if value.keys() == form.keys.keys():
+                return form.errors(value, key)
+        known = Table({name: Spec() for form in forms for name in form.keys})
+        misspelt = [error for error in known.errors(value, key) if error.message.endswith("?")]
+        spelt = " or ".join(("{ choice = [...] }", "{ min = ..., max = ... }")[: len(forms)])
+        whole = InvalidValueError(
+            f"expected {self.describe()}, or {spelt}; got a table of other keys", key=key
+        )
+        return iter(misspelt or [whole])
+
+    def _schema(self) -> dict[str, Any]:
+        forms = (self.value, self._range, self._choice, ListOf(self.value, least=1) if self.listed else None)
+        return {"anyOf": [form.json_schema() for form in forms if form]}
