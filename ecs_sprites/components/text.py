@@ -1,0 +1,197 @@
+"""Text on an entity, and the fonts and strings that a world keeps for it."""
+
+from __future__ import annotations
+
+import hashlib
+import reprlib
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ecs_sprites import spec
+from ecs_sprites.components.fields import ChoiceField
+from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest, under_key
+from ecs_sprites.storage.component import Component
+from ecs_sprites.storage.draft import Draft
+from ecs_sprites.storage.field import Field, read_only
+from ecs_sprites.storage.resource import Resource
+from ecs_sprites.storage.store import Store
+from ecs_sprites.storage.table import Table
+
+if TYPE_CHECKING:
+    from ecs_sprites.assets.fonts import Font
+
+DEFAULT_FONT = "default"
+ALIGNMENTS = ("left", "center", "right")
+ENTITY_KEYS: dict[str, spec.Spec] = {
+    "text": spec.Either(
+        (spec.Text(), spec.ListOf(spec.Text())), doc="Text to show; for a group, also one for each member."
+    ),
+    "font": spec.Text(doc="The name of its font; the built-in one by default."),
+    "align": spec.Text(ALIGNMENTS, doc="How its lines line up, and which side is at its position."),
+}
+
+
+class Fonts(Resource, state_key="fonts"):
+    """The fonts that have been added, by name."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.named: dict[str, Font] = {}
+        """Replaced on every change and never edited."""
+
+    def add(self, name: str, font: Font) -> Font:
+        """Add `font`. One called "default" takes the place of the built-in one."""
+        from ecs_sprites.assets.fonts import Font
+
+        if not isinstance(name, str) or not name or not isinstance(font, Font):
+            raise InvalidValueError(f"expected a name and a font from load_font, got {name!r} and {font!r}")
+        if name in self.named:
+            raise UsageError(f"there is already a font called {name!r}")
+        self.named = {**self.named, name: font}
+        return font
+
+    def get(self, name: str) -> Font:
+        """The font called `name`, or else the default."""
+        from ecs_sprites.assets.fonts import built_in_font
+
+        return self.named.get(name) or self.named.get(DEFAULT_FONT) or built_in_font()
+
+    def get_state(self) -> Any:
+        return {name: font._state for name, font in self.named.items()} or None
+
+    def hashed_state(self) -> Any:
+        return None  # art, as sprites are; and FreeType's pixels differ from one machine to the next
+
+    def set_state(self, state: Any) -> None:
+        if state:
+            from ecs_sprites.assets.fonts import Font
+
+            # As with sprites, none is taken away or replaced.
+            self.named = {**{k: Font(v) for k, v in state.items() if k not in self.named}, **self.named}
+
+
+class Strings(Resource, state_key="strings"):
+    """Strings by a 64-bit digest, which is what columns hold. Those that no row has are dropped in time."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.queued: list[Table] = []
+        """Tables outside the store whose strings are needed too."""
+        self.known: dict[int, str] = {0: ""}
+        self._room = 256
+
+    def key_of(self, text: str) -> int:
+        """The digest of `text`, which `known` has from now on."""
+        digest = hashlib.blake2b(text.encode("utf-8", "surrogatepass"), digest_size=8).digest()
+        key = int.from_bytes(digest, "little", signed=True) if text else 0
+        self.known[key] = text
+        return key
+
+    def tidy(self) -> None:
+        """Drop unused strings if there are many. Not to be called while a key is on its way to a row."""
+        if len(self.known) > self._room:
+            self.known = self._used([*self.store.tables, *self.queued])
+            self._room = 2 * len(self.known) + 256
+
+    def _used(self, tables: Iterable[Table]) -> dict[int, str]:
+        keys = {0}
+        for table in tables:
+            for field in table.columns:
+                if isinstance(field, _StringField):
+                    keys.update(table.read(field).tolist())
+        return {key: self.known[key] for key in keys}
+
+    def get_state(self) -> Any:
+        if len(self.known) == 1:
+            return None
+        for table in self.store.tables:
+            table.settle()
+        return sorted(self._used(self.store.tables).values())[1:] or None
+
+    def set_state(self, state: Any) -> None:
+        for text in state or ():
+            self.key_of(text)
+
+
+class _StringField(Field):
+    def __init__(self) -> None:
+        super().__init__(np.int64)
+
+    def __get__(self, view: Any, owner: type | None = None) -> Any:
+        if view is None:
+            return self
+        if view._target is None:
+            return view._values.get(self.name, self._spelt(""))
+        strings = view._target._copy(self)
+        return strings if isinstance(strings, str) else read_only(strings)
+
+    def __set__(self, view: Component, value: Any) -> None:
+        if view._target is not None:
+            view._target._store.resource(Strings).tidy()
+        super().__set__(view, value)
+
+    def _spelt(self, stored: str) -> str:
+        return stored
+
+    def _stored(self, text: Any, store: Store) -> str:
+        if isinstance(text, bool) or not isinstance(text, str | int | float | np.number):
+            raise self._error(f"expected a string or a number, got {reprlib.repr(text)}")
+        return str(text)
+
+    def _parse(self, value: Any, store: Store | None) -> Any:
+        assert store is not None
+        key_of = store.resource(Strings).key_of
+        if isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim):
+            return np.array([key_of(self._stored(each, store)) for each in value], np.int64)
+        return np.int64(key_of(self._stored(value, store)))
+
+    def _coerce(self, value: Any, store: Store | None, count: int | None) -> np.ndarray:
+        if isinstance(value, Mapping) and value.keys() != {"choice"}:
+            raise self._error(f"expected a string, or a list under choice, got {reprlib.repr(value)}")
+        return super()._coerce(value, store, count)
+
+    def _portable(self, value: np.ndarray, store: Store) -> Any:
+        known = store.resource(Strings).known
+        if not value.ndim:
+            return self._spelt(known[int(value)])
+        return np.array([self._spelt(known[key]) for key in value.tolist()], object)
+
+
+class _FontField(_StringField):
+    def _spelt(self, stored: str) -> str:
+        return stored or DEFAULT_FONT
+
+    def _stored(self, text: Any, store: Store) -> str:
+        names = [DEFAULT_FONT, *store.resource(Fonts).named]
+        if text is not None and (not isinstance(text, str) or text not in names):
+            with under_key("font"):
+                raise UnknownNameError(f"unknown font {text!r}{suggest(text, names)}")
+        return "" if text in (None, DEFAULT_FONT) else text
+
+
+class Text(Component, _keywords=True):
+    """Text at an entity's position. Its `Transform` and `SpriteRef` apply to the text as to one picture."""
+
+    text = _StringField()
+    """What it says; a line ends at each newline. A number may be assigned."""
+    font = _FontField()
+    """The name of its font."""
+    align = ChoiceField(*ALIGNMENTS)
+    """How its lines line up. Unless the entity has an anchor, also which side is at its position."""
+
+    @property
+    def size(self) -> Any:
+        """Width and height in pixels, before scaling; for a group, a row for each member."""
+        fonts = self._attached()._store.resource(Fonts)
+        texts, names = self.text, self.font
+        if isinstance(texts, str):
+            return fonts.get(names).measure(texts)
+        sizes = [fonts.get(name).measure(text) for text, name in zip(texts, names, strict=True)]
+        return read_only(np.array(sizes, np.float32).reshape(-1, 2))
+
+    @classmethod
+    def _draft(cls, draft: Draft, values: Mapping[str, Any]) -> None:
+        draft.store.resource(Strings).tidy()
+        super()._draft(draft, values)
