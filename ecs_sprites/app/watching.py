@@ -50,7 +50,7 @@ class Watcher:
             self._next_poll = time.monotonic() + max(POLL_SECONDS, cost * 20)
 
     def check(self) -> bool:
-        """Reload if a file has changed and then kept still since the last check, as a save may be under way."""
+        """Reload if a file has changed and kept still since the last check: a save may be under way."""
         self._follow_new_files()
         before, self._seen = self._seen, {path: _stamp(path) for path in self._loaded}
         if self._seen == self._loaded or self._seen != before:
