@@ -26,7 +26,7 @@ from ecs_sprites.world.entities import Block, Entity, Group
 
 _LAZY = {
     "load_scene": "scene.loader",
-    "load_world": "state.archive",
+    "load_world": "world.loading",
     "load_font": "assets.fonts",
     "Text": "components.text",
     "Lifetime": "components.lifetime",

@@ -25,6 +25,10 @@ class EventsPart(WorldCore):
             self._events = Events(self._store, records)
         return self._events
 
+    def _events_of(self, entity: Entity) -> Sequence[Event]:
+        records = self._store.resource(EventLog).last
+        return Events(self._store, records, lambda found: found.serials == entity._serial)
+
     def on(
         self,
         kind: str,
