@@ -1,0 +1,15 @@
+"""How components reach the systems that put new rows to work."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from ecs_sprites.storage.resource import Resource
+
+
+class Starters(Resource):
+    """Calls that take a table, row numbers and what was drafted for them. Each system fills in its own."""
+
+    children: Callable[..., None]
+    tweens: Callable[..., None]
+    emitter: Callable[..., None]

@@ -1,0 +1,251 @@
+"""Children that follow their parents, and go with them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ecs_sprites.animation.playback import by_value
+from ecs_sprites.components import Motion, SpriteRef, Transform
+from ecs_sprites.components.attachment import LOCALS, NOBODY, PARENT, SOCKET, Attachment, socket_names
+from ecs_sprites.components.starters import Starters
+from ecs_sprites.errors import UsageError
+from ecs_sprites.storage.field import Field
+from ecs_sprites.storage.store import Store
+from ecs_sprites.storage.table import Table
+from ecs_sprites.systems.base import System
+from ecs_sprites.systems.geometry import Geometry, affine, values
+from ecs_sprites.systems.lookup import ALL, locate
+
+_POSITION, _ROTATION, _SCALE = Transform.position, Transform.rotation, Transform.scale
+_FLIPS = ((Attachment.flip_x, SpriteRef.flip_x), (Attachment.flip_y, SpriteRef.flip_y))
+
+
+class Brood(NamedTuple):
+    """Children of one table, with parents in one table, that can be placed at once. None means all rows."""
+
+    depth: int
+    table: Table
+    rows: np.ndarray | None
+    parents: Table
+    parent_rows: np.ndarray | None
+    """One for each child, or a single one for them all."""
+    socket: str | None
+    upright: bool
+
+
+class HierarchySystem(System):
+    """Works out each child's world transform from its local one, a generation at a time."""
+
+    priority = -400
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self._broods: list[Brood] = []
+        self._key: list[Any] = []
+        self._gone: list[np.ndarray] = []
+        store.despawn_hooks.append(self._despawn_children)
+        store.resource(Starters).children = self.place_rows
+
+    def process(self, dt: float) -> None:
+        tables = self.store.tables_with(Attachment, Transform)
+        if tables:
+            for table in tables:
+                _move_locally(table, np.float32(dt))
+            self.place_all()
+        elif self._key:
+            self._broods, self._key = [], []
+
+    def place_all(self) -> None:
+        """Bring every child up to date."""
+        tables = self.store.tables_with(Attachment, Transform)
+        stamps = [(t, t.stamp(PARENT), t.stamp(SOCKET), t.stamp(Attachment.upright)) for t in tables]
+        if self._key != [stamps, [brood.parents.epoch for brood in self._broods]]:
+            self._broods = self._plan(tables)
+            self._key = [stamps, [brood.parents.epoch for brood in self._broods]]
+        for brood in self._broods:
+            self._place(brood)
+
+    def place_rows(self, table: Table, rows: np.ndarray) -> None:
+        """Place new children, which have none of their own yet."""
+        if Transform in table.components and len(rows):
+            serials = table.serials.take(rows)
+            tables = self.store.tables_with(Transform)  # which settles them, and so may move these rows
+            for brood in self._split(tables, table, table.find_many(serials), None):
+                self._place(brood)
+
+    def check_cycle(self, children: np.ndarray, parents: np.ndarray) -> None:
+        """Refuse to give `children` these `parents` if one of them would be its own ancestor."""
+        tables = self.store.tables_with(Attachment)
+        _depths(
+            np.concatenate([children, *(table.serials[: table.count] for table in tables)]),
+            np.concatenate([np.broadcast_to(parents, children.shape), *(t.read(PARENT) for t in tables)]),
+        )
+
+    def take_locals(self, table: Table, rows: np.ndarray, keep_place: bool) -> None:
+        """Fill in new children's local values: their world ones as they are, or what keeps them as seen."""
+        for local, seen in LOCALS.items():
+            table.assign(local, rows, _value(table, seen, rows))
+        if not keep_place:
+            return
+        for brood in self._split(self.store.tables_with(Transform), table, rows, None):
+            own, parents, at = brood.rows, brood.parents, brood.parent_rows
+            if brood.upright:
+                table.assign(
+                    Attachment.position, own, table.read(_POSITION, own) - parents.read(_POSITION, at)
+                )
+                continue
+            a, b, c, d, x, y = affine(parents, at)
+            b, c = (0, 0) if b is None else (b, c)
+            u, v = table.read(_POSITION, own).T.astype(float) - np.array((x, y))
+            turn, scale, sign = (
+                _value(parents, _ROTATION, at),
+                _value(parents, _SCALE, at),
+                _sign(parents, at),
+            )
+            # A parent that is scaled to nothing can't be undone, so its size then counts as 1.
+            area = a * d - b * c
+            offset = (d * u - b * v, a * v - c * u) / np.where(area == 0, 1, area)
+            table.assign(Attachment.position, own, np.where(area == 0, (u, v), offset).T)
+            table.assign(Attachment.rotation, own, (_value(table, _ROTATION, own) - turn) * sign)
+            table.assign(Attachment.scale, own, _value(table, _SCALE, own) / np.where(scale == 0, 1, scale))
+            for local, seen in _FLIPS:
+                table.assign(local, own, _value(table, seen, own) ^ _value(parents, seen, at))
+
+    def release(self, table: Table, rows: np.ndarray) -> None:
+        """Free `rows` where they are. One whose socket is absent just now is left by its parent's anchor."""
+        self.place_all()
+        table.assign(SOCKET, rows[np.isnan(table.read(_POSITION, rows)[:, 0])], NOBODY)
+        self.place_all()
+        table.assign(PARENT, rows, NOBODY)
+        table.assign(SOCKET, rows, NOBODY)
+
+    def _plan(self, tables: list[Table]) -> list[Brood]:
+        everything = self.store.tables_with(Transform)
+        broods = [brood for table in tables for brood in self._split(everything, table, None, None)]
+        if not any(Attachment in brood.parents.components for brood in broods):
+            return broods
+        serials = np.concatenate([table.serials[: table.count] for table in tables])
+        depths = _depths(serials, np.concatenate([table.read(PARENT) for table in tables]))
+        by_table = np.split(depths, np.cumsum([table.count for table in tables]))
+        broods = [
+            b for t, own in zip(tables, by_table, strict=False) for b in self._split(everything, t, None, own)
+        ]
+        return sorted(broods, key=lambda brood: brood.depth)
+
+    def _split(
+        self, everything: list[Table], table: Table, rows: np.ndarray | None, depths: np.ndarray | None
+    ) -> Iterator[Brood]:
+        if table.untouched(PARENT):
+            return
+        serials = table.read(PARENT, rows)
+        if (serials == NOBODY).any():
+            rows = _pick(rows, (serials != NOBODY).nonzero()[0])
+            serials = table.read(PARENT, rows)
+        names = [None] if table.untouched(SOCKET) else [None, *socket_names(self.store)]
+        shared = table.uniform(PARENT) is not None and depths is None
+        for parents, picked, parent_rows in locate(everything, serials[:1] if shared else serials):
+            own = _pick(rows, picked)
+            kinds = (values(table, SOCKET, own) + 1) * 2 + values(table, Attachment.upright, own)
+            if depths is not None:
+                kinds = kinds + (depths if own is None else depths[own]) * (2 * len(names))
+            for kind, alike in by_value(np.ravel(kinds)):
+                depth, rest = divmod(kind, 2 * len(names))
+                part = ALL if isinstance(alike, slice) else alike.nonzero()[0]
+                at = parent_rows if shared else _pick(parent_rows, part)
+                yield Brood(depth, table, _pick(own, part), parents, at, names[rest // 2], bool(rest % 2))
+
+    def _place(self, brood: Brood) -> None:
+        _, table, rows, parents, at, socket, upright = brood
+        if socket is None or SpriteRef not in parents.components:
+            position = parents.read(_POSITION, at)
+            if not parents.untouched(Transform.matrix):
+                position = position + values(parents, Transform.matrix, at)[..., 2]
+        else:
+            position = self.store.resource(Geometry).points(parents, at, socket)
+        if not table.untouched(Attachment.position):
+            offset = values(table, Attachment.position, rows)
+            a, b, c, d, _, _ = (1, None, None, 1, 0, 0) if upright else affine(parents, at)
+            u, v = offset[..., 0], offset[..., 1]
+            x, y = position[:, 0] + a * u, position[:, 1] + d * v
+            position = np.stack((x, y) if b is None else (x + b * v, y + c * u), axis=-1)
+        table.assign(_POSITION, rows, position)
+
+        rotation, scale = values(table, Attachment.rotation, rows), values(table, Attachment.scale, rows)
+        if not upright:
+            if not table.untouched(Attachment.rotation):
+                rotation = rotation * _sign(parents, at)
+            rotation, scale = rotation + values(parents, _ROTATION, at), scale * values(parents, _SCALE, at)
+        table.assign(_ROTATION, rows, rotation)
+        table.assign(_SCALE, rows, scale)
+        if SpriteRef in table.components:
+            for local, seen in _FLIPS:
+                flip = values(table, local, rows)
+                table.assign(seen, rows, flip if upright else flip ^ _value(parents, seen, at))
+        elif not upright or not table.untouched(Attachment.flip_x) or not table.untouched(Attachment.flip_y):
+            # With no sprite it has no flips, so they go into its scale, and so reach its own children.
+            flips = [values(table, f, rows) ^ (not upright and _value(parents, s, at)) for f, s in _FLIPS]
+            table.assign(_SCALE, rows, np.where(np.stack(np.broadcast_arrays(*flips), -1), -scale, scale))
+
+    def _despawn_children(self, serials: np.ndarray) -> None:
+        tables = [table for table in self.store.tables if Attachment in table.components]
+        if not tables or not len(serials):
+            return
+        self._gone.append(serials)
+        if len(self._gone) > 1:
+            return  # an outer call is working through the list, which keeps a long chain off the stack
+        try:
+            for gone in self._gone:
+                for table in tables:
+                    if table.untouched(PARENT):
+                        continue
+                    parents = table.read(PARENT)
+                    orphans = parents == gone[0] if len(gone) == 1 else np.isin(parents, gone)
+                    if orphans.any():
+                        doomed = table.serials[: table.count][orphans]
+                        table.settle()
+                        rows = table.find_many(doomed)
+                        self.store.despawn_rows(table, rows[rows >= 0])
+        finally:
+            self._gone = []
+
+
+def _move_locally(table: Table, step: np.float32) -> None:
+    if Motion not in table.components or table.untouched(PARENT):
+        return
+    if not table.untouched(Motion.velocity):
+        table.write(Attachment.position)[...] += table.read(Motion.velocity) * step
+    if not table.untouched(Motion.spin):
+        rotation = table.write(Attachment.rotation)
+        rotation += table.read(Motion.spin) * step
+        np.fmod(rotation, 360, out=rotation, where=(np.abs(rotation) > 3600) & (table.read(Motion.spin) != 0))
+
+
+def _depths(serials: np.ndarray, parents: np.ndarray) -> np.ndarray:
+    """How many of `serials` are each one's ancestors. Where a serial is there twice, the first counts."""
+    order = serials.argsort(kind="stable")
+    up = order[np.minimum(serials.searchsorted(parents, sorter=order), len(serials) - 1)]
+    up = np.append(np.where(serials[up] == parents, up, -1), -1)
+    depths = (up >= 0).astype(np.int64)
+    for _ in range(len(serials).bit_length() + 1):  # each round doubles the generations that are crossed
+        if (up < 0).all():
+            return depths[:-1]
+        depths, up = depths + depths[up], up[up]
+    raise UsageError("that would make a cycle: an entity cannot be its own ancestor", key=("parent",))
+
+
+def _value(table: Table, field: Field, rows: np.ndarray | None) -> np.ndarray:
+    return values(table, field, rows) if field in table.columns else field.default
+
+
+def _sign(table: Table, rows: np.ndarray | None) -> np.ndarray:
+    """-1 for the rows that are mirrored, whose children turn the other way; otherwise 1."""
+    scale = values(table, _SCALE, rows)
+    flipped = _value(table, SpriteRef.flip_x, rows) ^ _value(table, SpriteRef.flip_y, rows)
+    return np.where(flipped ^ (scale[..., 0] < 0) ^ (scale[..., 1] < 0), np.float32(-1), np.float32(1))
+
+
+def _pick(rows: np.ndarray | None, index: Any) -> np.ndarray | None:
+    return rows if index is ALL else index if rows is None else rows[index]

@@ -1,0 +1,36 @@
+"""From many serials to their tables and rows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.storage.table import Table
+
+ALL = slice(None)
+
+
+def locate(tables: Iterable[Table], serials: np.ndarray) -> Iterator[tuple[Table, Any, np.ndarray | None]]:
+    """For each settled table that has some of `serials`: it, an index that picks them, and their rows.
+
+    The index is `ALL` where it has them all, and the rows are None where they are just its rows in order.
+    """
+    if not len(serials):
+        return
+    low, high, missing = int(serials.min()), int(serials.max()), len(serials)
+    for table in tables:
+        own = table.serials[: table.count]
+        if not table.count or own[0] > high or own[-1] < low:
+            continue
+        if len(own) == len(serials) and (own == serials).all():
+            yield table, ALL, None
+            return
+        rows = table.find_many(serials)
+        found = (rows >= 0).nonzero()[0]
+        if len(found):
+            yield (table, ALL, rows) if len(found) == len(serials) else (table, found, rows[found])
+            missing -= len(found)
+            if not missing:
+                return
