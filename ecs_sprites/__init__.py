@@ -30,6 +30,10 @@ _LAZY = {
     "load_font": "assets.fonts",
     "Text": "components.text",
     "Lifetime": "components.lifetime",
+    "Body": "components.body",
+    "MapObject": "components.maps",
+    "Attachment": "components.attachment",
+    "Emitter": "components.emitter",
     "Director": "app.director",
     "run": "app.window",
 }

@@ -50,7 +50,7 @@ class Layers(Resource, state_key="layers"):
         """Name a layer; `options` are those of `LAYER_SPEC`."""
         LAYER_SPEC.check(options)
         orders = {layer.order: layer.name for layer in self.named.values()}
-        order = int(options.pop("order", max(orders, default=-1) + 1))
+        order = int(options.pop("order", max([-1, *orders]) + 1))
         LAYER_SPEC.check({"order": order})
         if name in self.named:
             raise UsageError(f"there is already a layer called {name!r}")

@@ -43,7 +43,7 @@ class Draft:
         # Built-ins go first and in a fixed order: some read others, and random draws must not depend on
         # the order of keywords.
         ordered = [*(c for c in BUILT_IN.values() if c in parts), *(c for c in parts if not _built_in(c))]
-        is_random = any(isinstance(value, Mapping) for part in parts.values() for value in part.values())
+        is_random = any(_may_draw(value) for part in parts.values() for value in part.values())
         random_state = store.resource(Random).get_state() if is_random else None
         try:
             for component in ordered:
@@ -88,6 +88,11 @@ class Draft:
         """Make the calls in `after` for the rows that begin at `start`."""
         for call in self.after:
             call(table, np.arange(start, start + (1 if self.count is None else self.count)))
+
+
+def _may_draw(value: Any) -> bool:
+    first = value[0] if isinstance(value, list | tuple) and value else value
+    return isinstance(first, Mapping)
 
 
 def _built_in(component: type[Component]) -> bool:

@@ -92,6 +92,18 @@ class _Dead(set[int]):
         return (id for id in sorted(super().__iter__()) if id in self.entities)
 
 
+class _Handlers(set[Any]):
+    """Weak references to one event's handlers. esper's own would tidy whichever world is current instead."""
+
+    def add(self, reference: Any) -> None:
+        super().add(type(reference)(reference(), self.discard))
+
+
+class _EventRegistry(dict[str, _Handlers]):
+    def __setitem__(self, name: str, handlers: Any) -> None:
+        super().__setitem__(name, _Handlers(handlers))
+
+
 class EsperLink:
     """One esper context. As a context manager, it makes that esper's current world."""
 
@@ -112,7 +124,7 @@ class EsperLink:
         self._previous: list[str] = []
         self._context: Any = (
             *(itertools.count(1), self._members, self.entities, self._dead, *self._caches),
-            *(self.processors, {}, False, {}, {}),
+            *(self.processors, {}, False, {}, _EventRegistry()),
         )
 
     def __enter__(self) -> None:

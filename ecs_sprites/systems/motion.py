@@ -35,6 +35,8 @@ class MotionSystem(System):
     def process(self, dt: float) -> None:
         step = np.float32(dt)
         for table in self.store.tables_with(Transform, Motion):
+            if not table.count:  # despawned with a parent that has just left its bounds
+                continue
             if not table.untouched(_SPIN):
                 rotation = table.write(_ROTATION)
                 rotation += table.read(_SPIN) * step
