@@ -14,13 +14,13 @@ from ecs_sprites.assets.paths import composed
 from ecs_sprites.assets.sprite import Frame, SpriteDef
 from ecs_sprites.errors import FileError, suggest, under_key
 from ecs_sprites.limiting import limits
-from ecs_sprites.spec import ListOf, Spec, Table, Text
+from ecs_sprites.spec import ListOf, Number, Spec, Table, Text
 
 KEY = "ecs_sprites"
 FORMAT = 1
 
 _FRAME = Table({"key": Text(), "name": Text(), "anchor": POINT}, required=("key",), others=Spec())
-_ACTION = Table({"frames": Spec(), "step_rate": Spec(), **TIMING_KEYS}, required=("frames",))
+_ACTION = Table({"frames": ListOf(Spec()), "step_rate": Number(), **TIMING_KEYS}, required=("frames",))
 _SPEC = Table(
     {
         "name": Text(),
@@ -63,7 +63,6 @@ def rebuild(meta: Mapping[str, Any], stored: Sequence[Frame]) -> SpriteDef:
     actions = {}
     for name, options in meta.get("actions", {}).items():
         with under_key("actions", name):
-            ListOf(Spec()).check(options["frames"], ("frames",))
             actions[name] = Action(**options)
     with under_key("machine"):
         machine = Machine(meta["machine"], actions) if "machine" in meta else None

@@ -249,6 +249,9 @@ def test_our_own_metadata_rules(folder):
     )
     assert (sprite.boxes, sprite.points) == ({"hit": {2: (1, 2, 3, 4)}}, {"hand": {0: (1, 2)}})
     assert (sprite.body, sprite.machine.triggers) == (None, ("t",))
+    ours["actions"]["go"]["step_rate"] = None
+    with pytest.raises(EcsSpritesError, match=r"meta\.ecs_sprites\.actions\.go\.step_rate: expected"):
+        load(folder, "s.json", {"frames": frames, "meta": {**META, "ecs_sprites": ours}})
 
 
 def test_texturepacker_samples_equal_their_originals(samples):
