@@ -197,7 +197,7 @@ class Either(Spec):
 
     def _content_errors(self, value: Any, key: KeyPath) -> Errors:
         attempts = [list(option.errors(value, key)) for option in self.options if option.fits(value)]
-        return iter(min(attempts, key=len))
+        yield from sorted(attempts, key=len)[0]
 
     def _schema(self) -> dict[str, Any]:
         return {"anyOf": [option.json_schema() for option in self.options]}

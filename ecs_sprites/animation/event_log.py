@@ -110,7 +110,9 @@ class EventLog(Resource, state_key="events"):
         return state if any(state) else None
 
     def set_state(self, state: Any) -> None:
-        self.pending, self.last = ([Known(Found(*found)) for found in each] for each in state or ([], []))
+        pending, last = state or ([], [])
+        self.pending = [Known(Found(*found)) for found in pending]
+        self.last = [Known(Found(*found)) for found in last]
         self._despawned = False
 
     def hashed_state(self) -> Any:

@@ -148,13 +148,15 @@ def _slots(action: Action, track: int, first: int) -> dict[str, Any]:
 
 
 class Queues(Resource, state_key="queues"):
-    """Linked lists of tracks, shared by all the rows that wait for the same ones. Node 0 is the empty list."""
+    """Linked lists of tracks, shared by the rows that wait for the same ones. Node 0 is the empty list."""
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
+        self._pairs: np.ndarray
+        self._nodes: dict[tuple[int, int], int]
         self.set_state(None)
 
-    def node(self, tracks: Sequence[int]) -> int:
+    def node(self, tracks: Sequence[Any]) -> int:
         """The node for `tracks` in turn."""
         node = 0
         for track in reversed(tracks):

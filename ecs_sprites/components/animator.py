@@ -44,8 +44,8 @@ class Animator(Component, _keywords=True):
     ) -> None:
         """Play `actions` in turn; an endless one that is not last plays one cycle.
 
-        If the first is the current action it is left running (or finished), unless `restart` is true. Starting
-        an action ends a pause. `despawn` sets `despawn_when_finished`.
+        If the first is the current action it is left running (or finished), unless `restart` is true.
+        Starting an action ends a pause. `despawn` sets `despawn_when_finished`.
         """
         sequence = action_list(actions[0] if len(actions) == 1 else actions)
         if where is None and not restart and despawn is None and self._is_just_playing(sequence):
@@ -78,7 +78,7 @@ class Animator(Component, _keywords=True):
         playback.stop(table, rows)
 
     def seek(self, time: Any = None, *, frame: Any = None, phase: Any = None, where: Any = None) -> None:
-        """Jump, with no events, to `time` seconds, place `frame` or fraction `phase` of the current action."""
+        """Jump, with no events, to `time` seconds, place `frame` or fraction `phase` of the action."""
         given = {k: v for k, v in (("time", time), ("frame", frame), ("phase", phase)) if v is not None}
         if len(given) != 1:
             raise InvalidValueError("give exactly one of time, frame and phase")
@@ -113,7 +113,7 @@ class Animator(Component, _keywords=True):
         playback.store.resource(Machines).trigger(table, rows, name)
 
     def playing(self, *actions: str | int) -> Any:
-        """Whether the current action, finished or not, is one of `actions`. Quicker than comparing `action`."""
+        """Whether the current action, finished or not, is one of `actions`. Quicker than `action`."""
         tracks, slots = self._slots()
         wanted = np.zeros(len(tracks.names), bool)
         for action in actions:

@@ -16,7 +16,7 @@ from ecs_sprites.storage.store import Store
 
 
 def state_hash(store: Store) -> str:
-    """A SHA-256 digest, in hexadecimal. It leaves out esper ids, which members get when they are looked at."""
+    """A SHA-256 digest, in hexadecimal. It leaves out esper ids, which members get on being looked at."""
     state = capture(store, borrow=True)
     encoder = Encoder(store, _digest, for_hash=True)
     tables = [table for table in state._tables if len(table.serials) or table.serial is not None]
@@ -62,4 +62,4 @@ def _column(field: Field, values: np.ndarray) -> np.ndarray | None:
 
 
 def _digest(array: np.ndarray) -> str:
-    return hashlib.sha256(array.reshape(-1).view(np.uint8)).hexdigest()
+    return hashlib.sha256(array.reshape(-1).view(np.uint8).data).hexdigest()

@@ -52,7 +52,7 @@ class Snapshot:
 
 
 def capture(store: Store, *, borrow: bool = False) -> Snapshot:
-    """The state of `store`. To `borrow` copies nothing, so the result is good only until the world changes."""
+    """The state of `store`. To `borrow` copies nothing, so the result lasts only until the world changes."""
     store.link.sweep(even_in_step=True)
     for table in store.tables_with(Animator):
         store.resource(Playback).sync(table)

@@ -42,7 +42,7 @@ class _Components(dict[type, Any]):
                 raise
         super().__setitem__(kind, component)
 
-    def pop(self, kind: type, *default: Any) -> Any:  # type: ignore[override]
+    def pop(self, kind: type, *default: Any) -> Any:
         component = self.get(kind)
         if isinstance(component, Component) and self.handle is not None:
             component._detach()
@@ -203,7 +203,8 @@ class EsperLink:
         """Replace all the esper entities, once the store's rows are in place."""
         rows = [(id, None if n is None else self.store.handle(n), plain) for id, n, plain in contents]
         dict.clear(self.entities)
-        for index in (self.ids, self.handles, self._members, self._dead, *self._caches):
+        self._dead.clear()
+        for index in (self.ids, self.handles, self._members, *self._caches):
             index.clear()
         for id, handle, plain in rows:
             self._create(id, handle, plain)

@@ -115,7 +115,7 @@ class Subscription:
 
 
 class EventSystem(System):
-    """Ends a step: publishes its events, calls handlers, and despawns what has finished and asked for that."""
+    """Ends a step: publishes its events, calls handlers, and despawns what was to go when finished."""
 
     priority = -1000
 
@@ -171,7 +171,7 @@ class EventSystem(System):
                 self._drop_later(despawned)
 
     def _drop_later(self, despawned: list[tuple[np.ndarray, Event]]) -> None:
-        """Take out of the step's events those that come after the event whose handler despawned the entity."""
+        """Drop an entity's events that come after the event whose handler despawned it."""
         serials = np.concatenate([gone for gone, _ in despawned])
         moments = [round(event.time * TICKS_PER_SECOND) for _, event in despawned]
         order = serials.argsort()

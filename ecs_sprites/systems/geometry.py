@@ -60,7 +60,7 @@ class Geometry(Resource):
         self._sprites = 0
 
     def bounds(self, table: Table, rows: np.ndarray | None, name: str = BODY) -> tuple[np.ndarray, ...]:
-        """Left, top, right and bottom of the upright box round each row's box `name`; NaN where it has none."""
+        """Left, top, right and bottom of the upright box round each row's box `name`; NaN for none."""
         u, v, width, height = self._local(table, rows, "boxes", name)
         a, b, c, d, x, y = affine(table, rows)
         half_u, half_v = width / 2, height / 2

@@ -21,9 +21,9 @@ def assert_image(
 ) -> None:
     """Fail unless `actual` (a world, a Pillow image or an array) looks like the PNG file `golden`.
 
-    A pixel differs if a channel is off by more than `tolerance` levels, and `max_pixels` may differ. On failure,
-    ``NAME.actual.png`` and ``NAME.diff.png`` are written beside `golden`. A world is drawn by the software back
-    end, which needs no GL. With ``ECS_SPRITES_UPDATE_GOLDEN=1`` in the environment, `golden` is written.
+    A pixel differs if a channel is off by more than `tolerance` levels, and `max_pixels` may differ. On
+    failure, ``NAME.actual.png`` and ``NAME.diff.png`` are written beside `golden`. A world is drawn by the
+    software back end. With ``ECS_SPRITES_UPDATE_GOLDEN=1`` in the environment, `golden` is written.
     """
     __tracebackhide__ = True
     image = actual.render(backend="software") if isinstance(actual, World) else load_sprite(actual).image()

@@ -145,7 +145,7 @@ class WorldCore:
         return MappingProxyType(self._store.resource(Layers).named)
 
     def add_layer(self, name: str, **options: Any) -> Layer:
-        """Name a layer. The options are `order` (by default one above the last), `y_sort`, `parallax`, `screen`."""
+        """Name a layer. Options: `order` (by default above the last), `y_sort`, `parallax`, `screen`."""
         return self._store.resource(Layers).add(name, **options)
 
     def register(self, *components: type[Component]) -> None:
@@ -242,7 +242,7 @@ class WorldCore:
     def add_system(self, system: Any, priority: int | None = None) -> Any:
         """Add a function of ``(world, dt)``, or an `esper.Processor`, and return it; so it can decorate.
 
-        Higher priorities run first. At 0, the default, a system runs before motion (-200) and animation (-300).
+        Higher priorities run first. The default, 0, is before motion (-200) and animation (-300).
         """
         if not isinstance(system, esper.Processor) and (isinstance(system, type) or not callable(system)):
             raise InvalidValueError(f"expected a function or an instance of esper.Processor, got {system!r}")

@@ -57,7 +57,7 @@ class _Parts(Handle):
         """The component of class `kind`: one of ours, or a plain esper one."""
         if not self.has(kind):
             raise UnknownNameError(f"{self!r} has no {getattr(kind, '__name__', kind)} component")
-        return self._view(kind) if issubclass(kind, Component) else self._plain()[kind]  # type: ignore[type-var]
+        return self._view(kind) if issubclass(kind, Component) else self._plain()[kind]
 
     def has(self, kind: type) -> bool:
         """Whether it has a component of class `kind`."""
@@ -133,7 +133,7 @@ class _Registered(_Parts):
         return self.get(type(component))
 
     def remove(self, kind: type[T]) -> T:
-        """Remove the component of class `kind` and return it. A member that loses an array one leaves its group."""
+        """Remove and return the component of class `kind`. As with `add`, a member may leave its group."""
         self.get(kind)
         with self._store.link:
             return esper.remove_component(self.id, kind)

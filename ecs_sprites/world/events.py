@@ -19,7 +19,7 @@ class EventsPart(WorldCore):
 
     @property
     def events(self) -> Sequence[Event]:
-        """The last step's events in time order, ties in spawn order. Calls between steps count to the next."""
+        """The last step's events in time order, ties in spawn order. Calls between steps join the next."""
         records = self._store.resource(EventLog).last
         if self._events is None or self._events._records is not records:
             self._events = Events(self._store, records)
@@ -38,7 +38,7 @@ class EventsPart(WorldCore):
         action: str | None = None,
         target: Entity | Group | None = None,
     ) -> Any:
-        """Call ``handler(event)`` at the end of each step for events of `kind`. With no handler, it decorates.
+        """Call ``handler(event)`` at the end of each step for events of `kind`; or decorate one.
 
         `name` (of a marker), `action` and `target` narrow it. A handler may play, spawn and despawn.
         """
