@@ -83,7 +83,7 @@ class Action:
         step_rate: float = 60,
     ) -> None:
         given = {name: value for name, value in locals().items() if name != "self" and value is not None}
-        _OPTIONS.check(given)
+        _OPTIONS.check({**given, "frames": frames, "mode": mode, "step_rate": step_rate})
         count = len(frames)
         if count == 0:
             raise InvalidValueError("an action needs at least one frame", key=("frames",))

@@ -1,0 +1,1 @@
+"""One module for each library, written as its own expert would write it."""

@@ -1,0 +1,79 @@
+"""What every contender has to do, as seeded data, and the checks that it did."""
+
+from __future__ import annotations
+
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+WIDTH, HEIGHT = 1280, 720
+DT = 1 / 60
+FRAMES, FPS, SIDE = 8, 12, 16
+
+FIELD = (2560, 1440)
+"""The horde's ground, of which the top left quarter is in view."""
+CHASE_SPEED, REACH, SHOT_SIDE = 30, 200, 4
+HORDE_ACTIONS = {"walk": range(8), "attack": range(4), "hurt": range(4, 7)}
+HIT_PLACE = 2
+
+
+def art() -> list[Image.Image]:
+    """The eight frames."""
+    with Image.open(Path(__file__).parent.parent / "scenes" / "art" / "swarm.png") as sheet:
+        return [sheet.convert("RGBA").crop((n * SIDE, 0, (n + 1) * SIDE, SIDE)) for n in range(FRAMES)]
+
+
+def shot_art() -> Image.Image:
+    return Image.new("RGBA", (SHOT_SIDE, SHOT_SIDE), "yellow")
+
+
+def swarm_start(count: int, size: tuple[int, int] = (WIDTH, HEIGHT), seed: int = 1) -> tuple[np.ndarray, ...]:
+    """Positions, velocities and phases."""
+    rng = np.random.default_rng(seed)
+    return rng.random((count, 2)) * size, rng.uniform(-90, 90, (count, 2)), rng.random(count)
+
+
+def swarm_rows(count: int, *arguments: Any) -> list[list[float]]:
+    """The same as Python numbers: x, y, vx, vy and seconds into the loop."""
+    position, velocity, phase = swarm_start(count, *arguments)
+    return np.column_stack((position, velocity, phase * FRAMES / FPS)).tolist()
+
+
+def shot_count(enemies: int) -> int:
+    return max(enemies // 40, 1)
+
+
+def hero_at(step: int) -> tuple[float, float]:
+    return 900 + 300 * math.cos(step * DT), 500 + 300 * math.sin(step * DT)
+
+
+def churn(step: int, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The places in spawn order of the 1% that go in this step, and where their replacements appear."""
+    rng = np.random.default_rng(step)
+    gone = max(count // 100, 1)
+    return np.sort(rng.choice(count, gone, replace=False)), rng.random((gone, 2)) * FIELD
+
+
+def check_swarm(count: int, steps: int, position: Any, frames: Any) -> None:
+    """Every sprite must be where, and on the frame that, the closed form says."""
+    start, velocity, phase = swarm_start(count)
+    size = np.array((WIDTH, HEIGHT))
+    off = np.abs((np.asarray(position) - start - velocity * steps * DT + size / 2) % size - size / 2)
+    inside = (np.asarray(position) >= 0).all() and (np.asarray(position) <= size).all()
+    if off.max() > 0.1 or not inside:
+        raise SystemExit(f"sprites are up to {off.max():.2f} px from where they should be, or out of bounds")
+    wrong = np.count_nonzero(np.asarray(frames) != (phase * FRAMES + steps * DT * FPS).astype(int) % FRAMES)
+    if wrong > count // 10_000:  # float time may be on the other side of a boundary
+        raise SystemExit(f"{wrong} of {count} sprites show the wrong frame")
+
+
+def check_picture(pixels: np.ndarray, in_view: int) -> None:
+    """About as much of the black window must be covered as that many scattered sprites would cover."""
+    solid = np.mean([np.count_nonzero(np.asarray(frame)[..., 3]) for frame in art()])
+    expected = 1 - math.exp(-in_view * solid / (WIDTH * HEIGHT))
+    covered = pixels[..., :3].any(axis=-1).mean()
+    if not 0.7 * expected < covered < 1.5 * expected:
+        raise SystemExit(f"{covered:.2%} of the picture is covered, where {expected:.2%} is expected")
