@@ -1,0 +1,95 @@
+"""A Tiled map as it is read: no groups, templates, chunks or files are left in it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.assets.sprite import Point, SpriteDef
+
+FLIP_X, FLIP_Y, FLIP_DIAGONAL = 1 << 31, 1 << 30, 1 << 29
+ID_MASK = (1 << 28) - 1
+ANIMATION = "tile {}"
+"""The name of an animated tile's action, given its frame number."""
+
+
+@dataclass(frozen=True)
+class Tile:
+    """Frame `frame` of the map's sprite number `sprite`."""
+
+    sprite: int
+    frame: int
+    size: tuple[int, int]
+    offset: Point
+    alignment: Point
+    """The point of a tile object that its position names, as fractions of its size."""
+    fills_cell: bool
+    keeps_aspect: bool
+    animated: bool = False
+    has_shapes: bool = False
+    kind: str = ""
+    properties: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Object:
+    """One object of an object layer, in pixels from the layer's origin."""
+
+    id: int
+    name: str
+    kind: str
+    shape: str
+    position: Point
+    size: Point
+    rotation: float
+    visible: bool
+    opacity: float
+    properties: dict[str, Any]
+    points: list[list[float]]
+    gid: int = 0
+    text: str = ""
+    text_color: tuple[int, ...] = (0, 0, 0, 255)
+    text_align: str = "left"
+
+
+@dataclass
+class Layer:
+    """A tile, object or image layer, with the settings of the groups round it folded in."""
+
+    name: str = ""
+    id: int = 0
+    kind: str = ""
+    groups: tuple[str, ...] = ()
+    offset: Point = (0.0, 0.0)
+    parallax: Point = (1.0, 1.0)
+    color: tuple[float, ...] = (1.0, 1.0, 1.0, 1.0)
+    """Tint and opacity, as factors."""
+    visible: bool = True
+    additive: bool = False
+    properties: dict[str, Any] = field(default_factory=dict)
+    grid: np.ndarray | None = None
+    """Tile ids with their flip bits, as rows x columns."""
+    first_cell: tuple[int, int] = (0, 0)
+    """The column and row of ``grid[0, 0]``."""
+    objects: list[Object] = field(default_factory=list)
+    """In drawing order."""
+    image: np.ndarray | None = None
+    repeat: tuple[bool, bool] = (False, False)
+
+
+@dataclass(frozen=True)
+class Map:
+    """Layers from back to front, and the tiles that they can show, by id."""
+
+    tile_size: tuple[int, int]
+    cells: tuple[int, int, int, int]
+    """The first column and row, and how many there are of each."""
+    render_order: str
+    parallax_origin: Point
+    background: tuple[int, ...] | None
+    properties: dict[str, Any]
+    sprites: list[SpriteDef]
+    tiles: dict[int, Tile]
+    layers: list[Layer]

@@ -1,0 +1,87 @@
+"""The objects of a map, with their templates filled in."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from ecs_sprites.assets.files import Location, resolve, warn
+from ecs_sprites.assets.tiled import schema
+from ecs_sprites.assets.tiled.documents import known, parser, properties_of, read_document, reading
+from ecs_sprites.assets.tiled.model import FLIP_DIAGONAL, ID_MASK, Object
+from ecs_sprites.assets.tiled.tilesets import Tilesets
+from ecs_sprites.errors import FileError
+
+_DEFAULTS = {"id": 0, "name": "", "x": 0, "y": 0, "width": 0, "height": 0, "rotation": 0, "visible": True}
+_SHAPES = ("gid", "ellipse", "capsule", "point", "polygon", "polyline", "text")
+
+
+class Objects:
+    """Reads the objects of the map `file`. pytiled-parser would let a template override its instances."""
+
+    def __init__(self, file: Location, tilesets: Tilesets) -> None:
+        self._file, self._tilesets = file, tilesets
+        self._templates: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {}
+        self._parse = parser("tiled_object")
+
+    def read(self, raw: Mapping[str, Any]) -> Object:
+        """One object. It has the class and properties of its tile, then of its template, then its own."""
+        schema.OBJECT.check(raw)
+        base, properties = self._template(raw["template"]) if raw.get("template") else ({}, {})
+        if any(raw.get(key) for key in _SHAPES):
+            base = {key: value for key, value in base.items() if key not in _SHAPES}
+        fields = {**_DEFAULTS, **base, **_own(raw)}
+        parsed = self._parse(fields, "")
+        shape = "capsule" if fields.get("capsule") else type(parsed).__name__.lower()
+        kind, size, extras = parsed.class_ or "", parsed.size, {}
+        if shape == "tile":
+            tile = self._tilesets.tiles.get(parsed.gid & ID_MASK)
+            if tile is None:
+                raise FileError(f"shows tile {parsed.gid & ID_MASK}, which no tileset has")
+            if parsed.gid & FLIP_DIAGONAL:
+                warn(self._file, f"object {parsed.id}: a diagonal flip is not supported on objects")
+            kind, size = kind or tile.kind, (size[0] or tile.size[0], size[1] or tile.size[1])
+            properties, extras = {**tile.properties, **properties}, {"gid": parsed.gid}
+        elif shape == "text":
+            color = tuple(parsed.color) if "color" in fields["text"] else (0, 0, 0, 255)
+            extras = {"text": parsed.text, "text_color": color, "text_align": parsed.horizontal_align}
+        return Object(
+            parsed.id,
+            parsed.name,
+            kind,
+            shape,
+            (float(parsed.coordinates.x), float(parsed.coordinates.y)),
+            (float(size[0]), float(size[1])),
+            float(parsed.rotation),
+            parsed.visible,
+            fields.get("opacity", 1),
+            {**properties, **properties_of(raw)},
+            [[float(x), float(y)] for x, y in getattr(parsed, "points", ())],
+            **extras,
+        )
+
+    def _template(self, source: str) -> tuple[dict[str, Any], dict[str, Any]]:
+        if source not in self._templates:
+            file = resolve(self._file.parent, source)
+            self._tilesets.count_file()
+            with reading(file):
+                document = read_document(file, "template")
+                schema.TEMPLATE.check(document)
+                if document["object"].get("template"):
+                    raise FileError("is a template that uses a template, which Tiled does not allow")
+                fields, link = _own(document["object"]), document.get("tileset", {})
+                if fields.get("gid"):
+                    if "source" not in link:
+                        raise FileError("shows a tile, but names no tileset file")
+                    fields["gid"] += self._tilesets.first_id(link["source"], file) - link["firstgid"]
+                self._templates[source] = fields, properties_of(document["object"])
+        return self._templates[source]
+
+
+def _own(raw: Mapping[str, Any]) -> dict[str, Any]:
+    fields = known(raw, schema.OBJECT, "template", "type", "class")
+    if kind := raw.get("class") or raw.get("type"):
+        fields["class"] = kind
+    if "text" in fields:
+        fields["text"] = {"text": "", **known(fields["text"], schema.TEXT)}
+    return fields

@@ -1,0 +1,157 @@
+"""A whole map, from its file to a flat list of layers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.assets.files import Location, caching_folders, warn
+from ecs_sprites.assets.tiled import cells, schema
+from ecs_sprites.assets.tiled.documents import Images, known, parser, properties_of, read_document, reading
+from ecs_sprites.assets.tiled.model import ID_MASK, Layer, Map
+from ecs_sprites.assets.tiled.objects import Objects
+from ecs_sprites.assets.tiled.tilesets import Tilesets
+from ecs_sprites.errors import FileError, under_key
+from ecs_sprites.limiting import limits
+
+_DEFAULTS = {"name": "", "opacity": 1, "visible": True, "offsetx": 0, "offsety": 0, "draworder": "topdown"}
+_INHERITED = ("solid", "one_way", "y_sort")
+
+
+def read_map(file: Location) -> Map:
+    """Read an orthogonal map, saved as XML or JSON, with its tilesets, templates and images."""
+    with caching_folders(), reading(file):
+        parser("layer")
+        raw = read_document(file, "map")
+        if raw.get("orientation", "orthogonal") != "orthogonal":
+            raise FileError(f"{raw['orientation']} maps are not supported, only orthogonal ones")
+        schema.MAP.check(raw)
+        return _Reader(file, raw).read()
+
+
+class _Reader:
+    def __init__(self, file: Location, raw: Mapping[str, Any]) -> None:
+        self.file, self.raw = file, raw
+        self.images = Images()
+        self.tilesets = Tilesets(self.images)
+        self.objects = Objects(file, self.tilesets)
+
+    def read(self) -> Map:
+        raw = self.raw
+        leaves = list(self._flatten(raw["layers"], Layer()))
+        area, pieces = self._measure(leaves)
+        links = sorted(raw.get("tilesets", ()), key=lambda link: link["firstgid"])
+        for link, below in zip(links, [*(each["firstgid"] for each in links[1:]), ID_MASK + 1], strict=False):
+            if link["firstgid"] == below:
+                raise FileError(f"two tilesets have the first id {below}")
+            with under_key(f"tileset {link.get('source') or link.get('name', '')!r}"):
+                self.tilesets.add(link, self.file, below)
+        ids = np.array([0, *self.tilesets.tiles], np.uint32)
+        for (layer, fields, parsed), chunks in zip(leaves, pieces, strict=True):
+            with under_key(f"layer {layer.name!r}"):
+                if layer.kind == "tiles":
+                    _fill(layer, fields, chunks, area, ids)
+                elif layer.kind == "objects":
+                    self._add_objects(layer, fields)
+                elif fields.get("image"):
+                    layer.image = self.images.get(self.file.parent, fields["image"], parsed.transparent_color)
+                    layer.repeat = (parsed.repeat_x, parsed.repeat_y)
+        color = bytes.fromhex(raw.get("backgroundcolor", "").lstrip("#"))
+        return Map(
+            (raw["tilewidth"], raw["tileheight"]),
+            area,
+            raw.get("renderorder", "right-down"),
+            (raw.get("parallaxoriginx", 0), raw.get("parallaxoriginy", 0)),
+            (*color[-3:], color[0] if len(color) == 4 else 255) if color else None,
+            properties_of(raw),
+            self.tilesets.sprites,
+            self.tilesets.tiles,
+            [layer for layer, *_ in leaves],
+        )
+
+    def _flatten(self, siblings: list[Any], group: Layer) -> Iterator[tuple[Layer, Any, Any]]:
+        for raw in siblings:
+            with under_key(f"layer {raw.get('name', '')!r}"):
+                schema.LAYER.check(raw)
+                bare = {
+                    **known(raw, schema.LAYER, "chunks", "width"),
+                    "objects": [],
+                    "layers": [],
+                    "image": "",
+                }
+                parsed = parser("layer")({**_DEFAULTS, **bare}, "")
+                layer = self._within(group, parsed, raw)
+            if raw["type"] == "group":
+                layer.groups = (*layer.groups, layer.name)
+                yield from self._flatten(raw.get("layers", []), layer)
+            else:
+                yield layer, raw, parsed
+
+    def _within(self, group: Layer, parsed: Any, raw: Mapping[str, Any]) -> Layer:
+        mode = raw.get("mode", "normal")
+        if mode not in ("normal", "add"):
+            warn(self.file, f"layer {parsed.name!r}: the blend mode {mode} is not supported")
+        tint = np.divide(parsed.tint_color or (255,) * 4, 255) * (1, 1, 1, parsed.opacity)
+        parallax = np.multiply(group.parallax, parsed.parallax_factor)
+        if np.abs(parallax).max() > 1000:
+            raise FileError("its parallax factor, with those of its groups, is over 1000")
+        inherited = {key: group.properties[key] for key in _INHERITED if key in group.properties}
+        return Layer(
+            parsed.name,
+            parsed.id or 0,
+            {"tilelayer": "tiles", "objectgroup": "objects", "imagelayer": "image"}.get(raw["type"], "group"),
+            group.groups,
+            offset=(group.offset[0] + parsed.offset.x, group.offset[1] + parsed.offset.y),
+            parallax=(float(parallax[0]), float(parallax[1])),
+            color=tuple((tint * group.color).tolist()),
+            visible=group.visible and parsed.visible,
+            additive=mode == "add" or (group.additive and mode == "normal"),
+            properties={**inherited, **properties_of(raw)},
+        )
+
+    def _measure(self, leaves: list[Any]) -> tuple[tuple[int, int, int, int], list[Any]]:
+        """The map's cells and each layer's chunks, all within the limits before any is unpacked."""
+        infinite = self.raw.get("infinite", False)
+        rects = [] if infinite else [(0, 0, self.raw["width"], self.raw["height"])]
+        pieces, declared = [], 0
+        for layer, raw, _ in leaves:
+            with under_key(f"layer {layer.name!r}"):
+                chunks = cells.chunks_of(raw, infinite) if layer.kind == "tiles" else []
+            rects += [(chunk["x"], chunk["y"], chunk["width"], chunk["height"]) for chunk in chunks]
+            declared += sum(chunk["width"] * chunk["height"] for chunk in chunks)
+            pieces.append(chunks)
+        area = cells.extent(rects)
+        cells.check_cells(*area[2:])
+        grids = sum(layer.kind == "tiles" for layer, *_ in leaves)
+        limits.check(
+            "unpacked_bytes", 4 * max(declared, grids * area[2] * area[3]), "bytes in the map's layers"
+        )
+        return area, pieces
+
+    def _add_objects(self, layer: Layer, raw: Mapping[str, Any]) -> None:
+        for each in raw.get("objects", ()):
+            with under_key(f"object {each.get('id', '')}".strip()):
+                layer.objects.append(self.objects.read(each))
+        if raw.get("draworder", "topdown") == "topdown":
+            layer.objects.sort(key=lambda each: each.position[1])
+
+
+def _fill(
+    layer: Layer, raw: Any, chunks: list[Any], area: tuple[int, int, int, int], ids: np.ndarray
+) -> None:
+    left, top, width, height = area
+    grid = np.zeros((height, width), np.uint32)
+    for chunk in chunks:
+        x, y = chunk["x"] - left, chunk["y"] - top
+        grid[y : y + chunk["height"], x : x + chunk["width"]] = cells.decode(raw, chunk)
+    plain = grid & np.uint32(ID_MASK)
+    grid[plain == 0] = 0
+    unknown = ~np.isin(plain, ids)
+    if unknown.any():
+        row, column = divmod(int(unknown.argmax()), width)
+        raise FileError(
+            f"cell ({column + left}, {row + top}) shows tile {plain[row, column]}, which no tileset has"
+        )
+    layer.grid, layer.first_cell = grid, (left, top)
