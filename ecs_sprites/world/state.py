@@ -8,6 +8,7 @@ from typing import Any
 
 from ecs_sprites.errors import InvalidValueError, SaveError
 from ecs_sprites.state.snapshot import Snapshot, capture, restore
+from ecs_sprites.storage.component import Component
 from ecs_sprites.systems.base import System
 from ecs_sprites.systems.events import EventSystem
 from ecs_sprites.world.core import WorldCore, system_name
@@ -72,9 +73,14 @@ def open_world(kind: Any, path: str | os.PathLike[str], classes: Iterable[type])
     from ecs_sprites.state.archive import Archive, reading
     from ecs_sprites.state.invariants import broken_invariants
 
+    classes = list(classes)
+    for each in classes:
+        if not isinstance(each, type):
+            raise InvalidValueError(f"expected classes, got {each!r}", key=("components",))
     with reading(path):
         archive = Archive(path)
         world = kind(**archive.header["settings"])
+        world.register(*(each for each in classes if issubclass(each, Component)))
         world.restore(archive.snapshot(world._store, classes))
         for fault in broken_invariants(world._store):
             raise SaveError(f"the saved world is damaged: {fault}")
