@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Iterator, MutableMapping
+from collections.abc import MutableMapping
 from typing import Any
 
 from ecs_sprites.animation.library import Library
 from ecs_sprites.assets.files import resolve
-from ecs_sprites.errors import EcsSpritesError, UnknownNameError, under_key
+from ecs_sprites.errors import EcsSpritesError, under_key
 from ecs_sprites.scene.art import STAND_IN, load_entry
 from ecs_sprites.scene.entries import Entry, Mistakes
 from ecs_sprites.scene.reading import Scene
@@ -47,10 +46,10 @@ class Builder:
     def build(self, skip_components: bool) -> list[str]:
         """Add everything. Return the names of the unknown components that `skip_components` let pass."""
         scene, world = self._scene, self.world
-        self._set_window_and_input()
         self._add_layers()
         self._add_fonts()
         self._add_sprites()
+        self._set_window_and_input()
         self._add_maps()
         templates = Templates(scene.named["templates"], self._mistakes)
         named = {entry.values.get("template") for entry in scene.listed["entities"]}
@@ -65,21 +64,18 @@ class Builder:
         self._set_camera(spawner)
         return list(spawner.skipped)
 
-    @contextlib.contextmanager
-    def _noting(self, entry: Entry) -> Iterator[None]:
-        try:
-            yield
-        except EcsSpritesError as error:
-            self._mistakes.add(entry, error)
-
     def _set_window_and_input(self) -> None:
         window, bindings = self._scene.merged["window"], self._scene.merged["input"]
+        if "cursor" in window.values and window.values["cursor"] not in self.world.sprites:
+            cursor, known = window.values.pop("cursor"), self._names.declared["sprite"]
+            if cursor not in known:
+                self._mistakes.add_unknown(window, ("cursor",), "sprite", cursor, known)
         display = {key: value for key, value in window.values.items() if key not in _WORLD_KEYS}
         if display:
-            with self._noting(window):
+            with self._mistakes.noting(window):
                 self.world.display.set(**display)
         for action, keys in bindings.values.items():
-            with self._noting(bindings):
+            with self._mistakes.noting(bindings):
                 self.world.input.bind(action, *([keys] if isinstance(keys, str) else keys))
 
     def _add_layers(self) -> None:
@@ -96,7 +92,7 @@ class Builder:
 
             if not entry.lost:
                 keys = {key: value for key, value in entry.values.items() if key != "source"}
-                with self._noting(entry):
+                with self._mistakes.noting(entry):
                     font = load_font_from(entry.source.file.parent, entry.values.get("source"), keys)
                     self.world.add_font(name, font)
                     self._fonts[name] = font
@@ -125,10 +121,7 @@ class Builder:
                         self.world.add_map(file, **keys)
                         continue
             except EcsSpritesError as error:
-                if error.file is not None:
-                    error.message, error.file, error.key = str(error), None, ("source",)
-                if not (self._mistakes.names_are_missing and isinstance(error, UnknownNameError)):
-                    self._mistakes.add(entry, error)
+                self._mistakes.add(entry, error)
             self._names.map_failed = True
 
     def _try_out(self, templates: list[Entry]) -> None:
@@ -153,5 +146,5 @@ class Builder:
         if "follow" in camera.values and not spawner.knows(camera, "follow"):
             camera.lose("follow")
         if camera.values:
-            with self._noting(camera):
+            with self._mistakes.noting(camera):
                 self.world.camera.set(**camera.values)

@@ -2,13 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from ecs_sprites.assets.files import Location
-from ecs_sprites.errors import EcsSpritesError, KeyPath, SceneError, UnknownNameError, suggest
+from ecs_sprites.errors import (
+    EcsSpritesError,
+    FileError,
+    KeyPath,
+    LimitError,
+    SceneError,
+    UnknownNameError,
+    suggest,
+)
 from ecs_sprites.scene.locating import KeyLines
 
 _FEW_NAMES = 50
@@ -51,9 +60,10 @@ class Entry:
                 return source, (*start, *key[depth:])
         return self.source, (*self.key, *key)
 
-    def folder_of(self, key: str) -> Location:
-        """The folder that a path under `key` is relative to."""
-        return self.origin_of((key,))[0].file.parent
+    def place_of(self, key: KeyPath) -> str:
+        """The file and line of `key`, for a message."""
+        source, key = self.origin_of(key)
+        return f"{source.file}:{source.lines.line_of(key)}"
 
     def lacks(self, key: str) -> bool:
         """Whether `key` is missing through a mistake that has been reported."""
@@ -100,9 +110,19 @@ class Mistakes:
         """Note `error`, whose key path starts inside `entry`."""
         if error.file is not None:
             error.message, error.key = str(error), ()
+        if not error.key and "source" in entry.values and isinstance(error, FileError | LimitError):
+            error.key = ("source",)
         source, error.key = entry.origin_of(error.key)
         error.file, error.line = str(source.file), source.lines.line_of(error.key)
         self.add_placed(source.order, error)
+
+    @contextmanager
+    def noting(self, entry: Entry) -> Iterator[None]:
+        """Note any error of ours that ends the block, as `add` does, and go on."""
+        try:
+            yield
+        except EcsSpritesError as error:
+            self.add(entry, error)
 
     def add_placed(self, order: int, error: EcsSpritesError) -> None:
         """Note an error that has its file and line already."""

@@ -5,35 +5,23 @@ from __future__ import annotations
 import dataclasses
 from typing import Any
 
+from ecs_sprites.assets.fonts import FONT_SPEC
 from ecs_sprites.assets.options import FILTERS, SPRITE_SPEC
 from ecs_sprites.assets.sprite import ANCHORS
 from ecs_sprites.components import Motion, SpriteRef
+from ecs_sprites.components.behaviour_keys import EMITTER_SPEC
+from ecs_sprites.components.behaviour_keys import ENTITY_KEYS as BEHAVIOUR_KEYS
+from ecs_sprites.components.camera import CAMERA_SPEC
+from ecs_sprites.components.display import DISPLAY_SPEC
 from ecs_sprites.components.input import INPUT_SPEC
 from ecs_sprites.components.layers import LAYER_SPEC
+from ecs_sprites.components.text import ENTITY_KEYS as TEXT_KEYS
 from ecs_sprites.scene.varying import Varying
 from ecs_sprites.spec import Color, Either, Flag, ListOf, Number, Spec, Table, Text
 from ecs_sprites.timebase import MAX_SPEED
 from ecs_sprites.world.core import SETTINGS_SPEC
-
-
-# TEMP
-def _later(module: str, name: str, default: Any) -> Any:
-    import importlib
-
-    try:
-        return getattr(importlib.import_module("ecs_sprites." + module), name)
-    except (ImportError, AttributeError):
-        return default
-
-
-CAMERA_SPEC = _later("components.camera", "CAMERA_SPEC", Table(others=Spec()))
-DISPLAY_SPEC = _later("components.display", "DISPLAY_SPEC", Table())
-FONT_SPEC = _later("assets.fonts", "FONT_SPEC", Table(others=Spec()))
-MAP_SPEC = _later("world.maps", "MAP_SPEC", Table(others=Spec()))
-TEXT_KEYS = _later("components.text", "ENTITY_KEYS", {})
-BEHAVIOUR_KEYS = _later("components.behaviour_keys", "ENTITY_KEYS", {})
-MAP_KEYS = _later("world.maps", "ENTITY_KEYS", {})
-# END TEMP
+from ecs_sprites.world.maps import ENTITY_KEYS as MAP_KEYS
+from ecs_sprites.world.maps import MAP_SPEC
 
 FORMAT = 1
 """The newest scene format that can be read."""
@@ -68,11 +56,15 @@ def _named(field: Any, doc: str) -> Varying:
     return Varying(Text(tuple(filter(None, field.choices))), doc=doc)
 
 
+def _varying(spec: Spec) -> Varying:
+    return Varying(_with_doc(spec, ""), doc=spec.doc)
+
+
 def _with_doc(spec: Any, doc: str) -> Any:
     return dataclasses.replace(spec, doc=doc)
 
 
-SPAWN_KEYS: dict[str, Spec] = {
+_PARTICLE_KEYS: dict[str, Spec] = {
     "position": _ranged(_PAIR, "Where the anchor lands, as [x, y] in pixels; y is down."),
     "rotation": _ranged(_NUMBER, "Degrees, clockwise."),
     "scale": _ranged(Either((_NUMBER, _PAIR)), "A factor, or one each for x and y."),
@@ -107,9 +99,16 @@ SPAWN_KEYS: dict[str, Spec] = {
     "spin": _ranged(_NUMBER, "Degrees a second, clockwise."),
     "edges": _named(Motion.edges, "What happens when the position leaves the bounds."),
     "bounds": Varying(_RECT, _PAIR, doc="[x, y, width, height] for edges; the window by default."),
-    **TEXT_KEYS,
-    **BEHAVIOUR_KEYS,
-    **MAP_KEYS,
+    "text": Varying(Text(), doc=TEXT_KEYS["text"].doc),
+    **{key: _varying(TEXT_KEYS[key]) for key in ("font", "align")},
+    "lifetime": _ranged(Number(0), BEHAVIOUR_KEYS["lifetime"].doc),
+    "tweens": BEHAVIOUR_KEYS["tweens"],
+    **{key: _varying(spec) for key, spec in MAP_KEYS.items()},
+}
+SPAWN_KEYS: dict[str, Spec] = {
+    **_PARTICLE_KEYS,
+    **{key: BEHAVIOUR_KEYS[key] for key in ("parent", "socket", "upright")},
+    "emitter": Table({**EMITTER_SPEC.keys, **_PARTICLE_KEYS}, doc=EMITTER_SPEC.doc),
 }
 """The keywords of `spawn`."""
 
@@ -158,9 +157,11 @@ SCENE_SPEC = Table(
 def scene_json_schema() -> dict[str, Any]:
     """`SCENE_SPEC` as a JSON Schema document, for editors."""
     schema = SCENE_SPEC.json_schema()
-    # Entities and templates have the same keys, which are spelt out once.
+    # Templates, entities and particles share their keys, which are spelt out once.
     shared = schema["properties"]["templates"]["additionalProperties"]["properties"]
+    start = "#/properties/templates/additionalProperties/properties/"
+    shared["emitter"]["properties"].update({key: {"$ref": start + key} for key in _PARTICLE_KEYS})
     schema["properties"]["entities"]["items"]["properties"].update(
-        {key: {"$ref": f"#/properties/templates/additionalProperties/properties/{key}"} for key in shared}
+        {key: {"$ref": start + key} for key in shared}
     )
     return {"$schema": "http://json-schema.org/draft-07/schema#", "title": "An ecs_sprites scene", **schema}

@@ -7,8 +7,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ecs_sprites.components import Animator, SpriteRef
+from ecs_sprites.components.emitter import Emitter
 from ecs_sprites.errors import EcsSpritesError, InvalidValueError, KeyPath, LimitError, UnknownNameError
 from ecs_sprites.limiting import limits
+from ecs_sprites.scene import parents
 from ecs_sprites.scene.entries import Entry, Mistakes
 from ecs_sprites.scene.schema import SPAWN_KEYS
 from ecs_sprites.scene.varying import Varying
@@ -17,8 +19,15 @@ from ecs_sprites.world import World
 from ecs_sprites.world.templates import own_component, spawn_described
 
 _LOOKS = [key for key, (kind, _) in SPAWN_OPTIONS.items() if kind in (SpriteRef, Animator)]
-_NEEDED_BY = {"sprite": _LOOKS, "text": ["font", "align", *_LOOKS], "parent": ["socket"], "count": ["static"]}
+_NEEDED_BY = {
+    "sprite": [*_LOOKS, "tweens"],
+    "text": [*_LOOKS, "tweens", "font", "align"],
+    "lifetime": ["tweens"],
+    "parent": ["socket"],
+    "count": ["static"],
+}
 """For a key, those that cannot be judged without it."""
+_AFTER_PARENT = ("parent", "socket", "emitter")
 _TRIAL_COUNT = 10_000
 
 
@@ -41,8 +50,10 @@ class Spawner:
         self._world, self._names, self._mistakes = world, names, mistakes
         self._skip_components = skip_components
         self.skipped: dict[str, None] = {}
-        self._entities: dict[str, Entry | None] = dict.fromkeys(world)
-        """The entry of each name; None for the objects of maps."""
+        self._entities: dict[str, tuple[Entry, KeyPath] | None] = dict.fromkeys(world)
+        """Where each name was given; None for the objects of maps."""
+        self._unplaced: set[str | None] = set()
+        """The names of the children that wait for their parents."""
         self._nameless = False
         """Whether a mistake cost some entity its name."""
         self._known: dict[str, Collection[str]] = {
@@ -54,26 +65,30 @@ class Spawner:
         """Spawn `entries` in order."""
         self._check_total(entries)
         for entry in entries:
-            self._claim_name(entry)
+            self._claim_names(entry)
+        self._check_parents(entries)
         waiting = []
         for entry in entries:
-            if "parent" in entry.values and not self.knows(entry, "parent"):
-                entry.lose("parent")
-            link = {}
-            if "parent" in entry.values and entry.values["parent"] not in self._world:
-                link = {key: entry.values.pop(key) for key in ("parent", "socket") if key in entry.values}
+            self._check(entry)
+            parent, later = entry.values.get("parent"), {}
+            if parent is not None and (parent not in self._world or parent in self._unplaced):
+                later = {key: entry.values.pop(key) for key in _AFTER_PARENT if key in entry.values}
+                entry.values.setdefault("upright", False)  # which gives it an Attachment
+                self._unplaced.add(entry.values.get("name"))
             spawned = self._spawn(entry)
-            if link and spawned is not None:
-                waiting.append((entry, spawned, link))
-        for entry, child, link in waiting:
-            self._attach(entry, child, link)
+            if later and spawned is not None:
+                waiting.append((entry, spawned, later))
+        self._attach(waiting)
 
     def try_template(self, entry: Entry) -> None:
         """Spawn a template that no entity has filled in, forgiving what one might have added."""
         values = {key: value for key, value in entry.values.items() if key not in ("parent", "socket")}
-        entry = Entry(entry.source, entry.key, values, {"*"}, entry.origins)
-        if _most(values.get("count", 0)) > _TRIAL_COUNT or "count" not in values:
+        if "emitter" in values:
+            values["emitter"] = {k: v for k, v in values["emitter"].items() if k not in ("name", "prewarm")}
+        entry = Entry(entry.source, entry.key, {"lifetime": 1, **values}, {"*"}, entry.origins)
+        if _most(values.get("count", 0)) > _TRIAL_COUNT:
             entry.lose("count")
+        self._check(entry)
         spawned = self._spawn(entry)
         if spawned is not None:
             spawned._despawn()
@@ -116,24 +131,35 @@ class Spawner:
         for entry in entries if over else ():
             entry.lose("count")
 
-    def _claim_name(self, entry: Entry) -> None:
-        self._nameless |= "name" in entry.lost
-        name = entry.values.get("name")
-        if name in self._entities:
-            first = self._entities[name]
-            where = "in a map"
-            if first is not None:
-                where = f"at {first.source.file}:{first.source.lines.line_of((*first.key, 'name'))}"
-            message = f"there is already an entity called {name!r}, {where}"
-            self._mistakes.add(entry, InvalidValueError(message, key=("name",)))
-            entry.lose("name")
-        elif name is not None:
-            self._entities[name] = entry
+    def _claim_names(self, entry: Entry) -> None:
+        self._nameless |= "name" in entry.lost or "emitter" in entry.lost
+        emitter = entry.values.get("emitter", {})
+        for key, name in ((("name",), entry.values.get("name")), (("emitter", "name"), emitter.get("name"))):
+            if name in self._entities:
+                where = self._entities[name]
+                place = "in a map" if where is None else f"at {where[0].place_of(where[1])}"
+                message = f"there is already an entity called {name!r}, {place}"
+                self._mistakes.add(entry, InvalidValueError(message, key=key))
+                entry.lose(key[0])
+            elif name is not None:
+                self._entities[name] = entry, key
 
-    def _spawn(self, entry: Entry) -> Any:
+    def _check_parents(self, entries: list[Entry]) -> None:
+        for entry in entries:
+            if "parent" in entry.values and not self.knows(entry, "parent"):
+                entry.lose("parent")
+        children = {e.values["name"]: e for e in entries if "name" in e.values and "parent" in e.values}
+        for ring in parents.cycles({name: entry.values["parent"] for name, entry in children.items()}):
+            message = f"the parents form a cycle: {' > '.join([*ring[:20], ring[0]])}"
+            self._mistakes.add(children[ring[0]], InvalidValueError(message, key=("parent",)))
+            children[ring[0]].lose("parent")
+
+    def _check(self, entry: Entry) -> None:
         self.check_components(entry)
         self._check_names(entry)
         self._check_members(entry)
+
+    def _spawn(self, entry: Entry) -> Any:
         while True:
             self._drop_dependents(entry)
             try:
@@ -191,19 +217,22 @@ class Spawner:
             entry.lose("socket")
 
     def _is_flawed(self, name: str | None) -> bool:
-        entry = None if name is None else self._entities.get(name)
-        return entry is not None and entry.lacks("sprite")
+        where = None if name is None else self._entities.get(name)
+        return where is not None and where[0].lacks("sprite")
 
-    def _attach(self, entry: Entry, child: Any, link: dict[str, Any]) -> None:
-        """Give `child` a parent that was spawned after it."""
-        if link["parent"] not in self._world:
-            return
-        socket = None if self._is_flawed(link["parent"]) else link.get("socket")
-        try:
-            self._world.attach(child, self._world[link["parent"]], socket=socket)
-        except EcsSpritesError as error:
-            error.key = error.key if error.key[:1] == ("socket",) else ("parent",)
-            self._mistakes.add(entry, error)
+    def _attach(self, waiting: list[tuple[Entry, Any, dict[str, Any]]]) -> None:
+        """Give children the keys that had to wait until their parents had been spawned."""
+        for entry, child, later in waiting:
+            if later["parent"] in self._world:
+                socket = None if self._is_flawed(later["parent"]) else later.get("socket")
+                with self._mistakes.noting(entry):
+                    parents.link(self._world, child, later["parent"], socket)
+        if waiting:
+            parents.place_children(self._world)
+        for entry, child, later in waiting:
+            if "emitter" in later:  # only now is it known where prewarmed particles start
+                with self._mistakes.noting(entry):
+                    child.add(Emitter, settings=later["emitter"])
 
 
 def _most(count: Any) -> int:
