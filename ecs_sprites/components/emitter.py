@@ -138,7 +138,7 @@ def _plan(store: Store, settings: Mapping[str, Any], parts: Parts, emitters: int
         "prewarm": longest * bool(prewarm)
         if isinstance(prewarm, bool | np.bool_)
         else ticks_nearest(prewarm),
-        "launch": copy.deepcopy(dict(settings.get("launch", {}))),
+        "launch": copy.deepcopy(settings.get("launch")),
     }
 
 

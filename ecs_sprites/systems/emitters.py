@@ -8,10 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from ecs_sprites import spec
 from ecs_sprites.animation.columns import DEADLINE, NEVER, RATE, SLOT
 from ecs_sprites.animation.playback import Playback, by_value
 from ecs_sprites.components import Motion, SpriteRef, Transform
 from ecs_sprites.components.attachment import Attachment
+from ecs_sprites.components.behaviour_keys import EMITTER_SPEC
 from ecs_sprites.components.emitter import BEGAN, NEXT, PARTICLES, Emitter, launch_velocity
 from ecs_sprites.components.lifetime import ENDS
 from ecs_sprites.components.starters import Starters
@@ -24,9 +26,20 @@ from ecs_sprites.storage.table import Table
 from ecs_sprites.systems.base import System
 from ecs_sprites.systems.geometry import values
 from ecs_sprites.systems.tweens import Lanes
-from ecs_sprites.timebase import RATE_ONE, TICKS_PER_SECOND, ticks_nearest
+from ecs_sprites.timebase import MAX_TICKS, RATE_ONE, TICKS_PER_SECOND, ticks_nearest
 
 Plan = dict[str, Any]
+_WHOLE = spec.Number(0, MAX_TICKS, whole=True)
+_OPTIONAL = ("duration", "owner", "launch")
+_PLAN = spec.Table(
+    {
+        "rate": spec.ListOf(_WHOLE, 2, doc="So many particles in so many seconds."),
+        "bursts": spec.ListOf(spec.ListOf(_WHOLE, 3), doc="Count, time and interval (0 for none)."),
+        "launch": EMITTER_SPEC.keys["launch"],
+        "owner": spec.Number(0, whole=True, doc="The group of emitters whose later members use it too."),
+        **dict.fromkeys(("duration", "longest", "prewarm"), _WHOLE),
+    }
+)
 
 
 class Plans(Resource, state_key="emitters"):
@@ -40,6 +53,12 @@ class Plans(Resource, state_key="emitters"):
         return copy.deepcopy([[serial, plan] for serial, plan in self.by_group.items()]) or None
 
     def set_state(self, state: Any) -> None:
+        for _, plan in state or ():
+            _PLAN.check(
+                {key: value for key, value in plan.items() if key not in _OPTIONAL or value is not None}
+            )
+            if plan.keys() != _PLAN.keys.keys() or not plan["rate"][1]:
+                raise ValueError("malformed emitter")
         self.by_group = {int(serial): copy.deepcopy(plan) for serial, plan in state or ()}
 
 

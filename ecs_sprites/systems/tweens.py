@@ -76,6 +76,21 @@ class Lane:
         """The arrays, in the order that `fill` takes."""
         return [getattr(self, name) for name in _ARRAYS]
 
+    def is_sound(self) -> bool:
+        """Whether it can run, which a lane from a damaged file might not."""
+        kind, count, (field, _, part) = self.kind, len(self.serials), _TARGETS[self.kind.property]
+        *times, goal, memo = self.arrays()
+        return bool(
+            (type(kind.rank), type(kind.relative), type(kind.mode)) == (int, bool, str)
+            and kind.easing in EASINGS
+            and all(array.dtype == np.int64 and array.shape == (count,) for array in times)
+            and goal.dtype == memo.dtype == np.float64
+            and goal.shape == memo.shape == (count, field.default.reshape(-1)[part].size)
+            and count
+            and self.duration.min() > 0
+            and (np.diff(self.serials) > 0).all()
+        )
+
     def keep(self, index: np.ndarray) -> None:
         """Keep only the tweens at `index`, in that order."""
         self.fill([array.take(index, axis=0) for array in self.arrays()])
@@ -247,6 +262,8 @@ class Lanes(Resource, state_key="tweens"):
 
     def set_state(self, state: Any) -> None:
         lanes = [Lane(Kind(*kind), map(np.array, arrays)) for kind, arrays in state or ()]
+        if not all(lane.is_sound() for lane in lanes):
+            raise ValueError("malformed tweens")
         self.by_kind = {lane.kind: lane for lane in lanes}
 
     def close(self) -> None:
