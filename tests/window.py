@@ -190,7 +190,7 @@ class Screen:
 
 
 @contextmanager
-def start_screen(size=(1600, 1000)):
+def start_screen(size=(1600, 1000), extra=()):
     """Start an Xvfb on a free display number, and stop it afterwards."""
     for program in ("Xvfb", "xdotool"):
         if shutil.which(program) is None:
@@ -198,7 +198,7 @@ def start_screen(size=(1600, 1000)):
     reader, writer = os.pipe()
     command = ["Xvfb", "-displayfd", str(writer), "-screen", "0", f"{size[0]}x{size[1]}x24"]
     server = subprocess.Popen(
-        [*command, "-nolisten", "tcp", "-noreset"],
+        [*command, "-nolisten", "tcp", "-noreset", *extra],
         pass_fds=[writer],
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

@@ -159,15 +159,7 @@ class Director(Replayable):
 
     def render(self, backend: str = "auto") -> Image.Image:
         """The picture of the top scene, over those that show through it; RGBA, as from `World.render`."""
-        from PIL import Image
-
-        size = self.world.size
-        bottom, *others = (
-            world.render(backend=backend).resize(size, Image.Resampling.NEAREST) for world in self._visible()
-        )
-        for picture in others:
-            bottom.alpha_composite(picture)
-        return bottom
+        return self._picture(backend)
 
     def state_hash(self) -> str:
         """A digest of the open scenes' names and states."""
@@ -192,6 +184,16 @@ class Director(Replayable):
 
     def _input_state(self) -> InputState:
         return self.world._input_state()
+
+    def _picture(self, backend: str, **overlays: Any) -> Image.Image:
+        from PIL import Image
+
+        *below, top = self._visible()
+        picture = top.render(backend, **overlays)
+        for world in reversed(below):
+            under = world.render(backend).resize(top.size, Image.Resampling.NEAREST)
+            picture = Image.alpha_composite(under, picture)
+        return picture
 
     def _visible(self) -> list[World]:
         """The worlds to draw, from the bottom."""

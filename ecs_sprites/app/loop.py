@@ -38,6 +38,11 @@ class Loop:
         return self.game.world if isinstance(self.game, Director) else self.game
 
     @property
+    def open_worlds(self) -> list[World]:
+        """The one that steps, and those that wait below it."""
+        return [scene.world for scene in self.game._stack] if isinstance(self.game, Director) else [self.game]
+
+    @property
     def visible(self) -> list[World]:
         """The ones to draw, from the bottom."""
         return self.game._visible() if isinstance(self.game, Director) else [self.game]

@@ -6,7 +6,7 @@ import string
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from ecs_sprites.spec import Either, ListOf, Table, Text
+from ecs_sprites.spec import Either, ListOf, Number, Table, Text
 from ecs_sprites.storage.resource import Resource
 from ecs_sprites.storage.store import Store
 
@@ -26,6 +26,7 @@ KEYS = (
     *("mouse_left", "mouse_middle", "mouse_right", "mouse_4", "mouse_5", "wheel_up", "wheel_down"),
 )
 KEY_SPEC = Text(KEYS)
+POINT_SPEC = ListOf(Number(), 2)
 INPUT_SPEC = Table(
     others=Either((KEY_SPEC, ListOf(KEY_SPEC))),
     doc='Actions, each with the keys and mouse buttons that hold it: jump = ["space", "mouse_left"].',
@@ -115,6 +116,9 @@ class InputState(Resource, state_key="input"):
 
     def set_state(self, state: Any) -> None:
         bindings, (x, y), *sets = state or ((), (0, 0), (), (), (), (), ())
+        if state:  # it may come from a damaged file
+            INPUT_SPEC.check(dict(bindings))
+            POINT_SPEC.check((x, y))
         self.bindings: dict[str, tuple[str, ...]] = {str(action): tuple(keys) for action, keys in bindings}
         self.pointer = (float(x), float(y))
         signals = [frozenset(map(str, each)) for each in sets]

@@ -7,14 +7,11 @@ from contextlib import suppress
 from types import MappingProxyType
 from typing import Any
 
-from ecs_sprites.components.input import ACTION, KEY, KEY_SPEC, KEYS, InputState
+from ecs_sprites.components.input import ACTION, KEY, KEY_SPEC, KEYS, POINT_SPEC, InputState
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, suggest
-from ecs_sprites.spec import ListOf, Number
 from ecs_sprites.systems.input import InputSystem
 from ecs_sprites.world.core import WorldCore
 from ecs_sprites.world.replays import Replayable
-
-_POINT = ListOf(Number(), 2)
 
 
 class Input:
@@ -106,7 +103,7 @@ class Input:
 def _pair(position: Any, key: str) -> tuple[float, float]:
     with suppress(TypeError):
         position = tuple(position)
-    _POINT.check(position, (key,))
+    POINT_SPEC.check(position, (key,))
     return float(position[0]), float(position[1])
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ecs_sprites.atomic import atomic_write
-from ecs_sprites.components.input import ACTION, KEY, KEY_SPEC, InputState
+from ecs_sprites.components.input import ACTION, KEY, KEY_SPEC, POINT_SPEC, InputState
 from ecs_sprites.errors import FileError, InvalidValueError, SaveError, UsageError, under_key
 from ecs_sprites.spec import ListOf, Number, Spec, Table, Text
 from ecs_sprites.timebase import ticks_nearest
@@ -114,7 +114,7 @@ class Tape:
 
 def _check_value(kind: str, value: Any) -> None:
     if kind == "pointer":
-        ListOf(Number(), 2).check(value, (2,))
+        POINT_SPEC.check(value, (2,))
     elif kind == "dt":
         if value is not None:
             ticks_nearest(value)

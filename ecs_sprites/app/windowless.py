@@ -1,0 +1,79 @@
+"""What `run` does where no window can be opened: it records a GIF."""
+
+from __future__ import annotations
+
+import itertools
+import re
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from PIL import Image
+
+from ecs_sprites.app.director import Director
+from ecs_sprites.app.loop import Loop
+from ecs_sprites.errors import FileError
+from ecs_sprites.render.recording import record
+
+SECONDS = 3
+_SMALL = (640, 480)
+
+
+class _Reel:
+    """A loop as the recorder sees a world. When the game quits, its last picture stays."""
+
+    def __init__(self, loop: Loop) -> None:
+        self._loop, world = loop, loop.world
+        self.size, self.background, self.step_rate = world.size, world.background, world.step_rate
+
+    def step(self) -> None:
+        if not self._loop.finished:
+            self._loop.step()
+
+    def render(self, backend: str) -> Image.Image:
+        loop = self._loop
+        if isinstance(loop.game, Director):
+            picture = loop.game._picture(backend, stats=loop.show_stats, boxes=loop.show_boxes)
+        else:
+            picture = loop.game.render(backend, stats=loop.show_stats, boxes=loop.show_boxes)
+        return picture.resize(self.size, Image.Resampling.NEAREST)
+
+
+def record_instead(loop: Loop, reason: str, frames: int | None) -> Path:
+    """Say why there is no window, and record a few seconds to a new file. A replay then runs to its end."""
+    seconds = SECONDS if frames is None else min(frames, SECONDS * 60) / 60
+    print(f"No window: {reason}. Recording {seconds:.3g} s to a GIF instead.", file=sys.stderr, flush=True)
+    stem = "-".join(re.findall(r"\w+", str(loop.world.title).lower()))[:60] or "scene"
+    room = min(most // side for most, side in zip(_SMALL, loop.world.size, strict=True))
+    with tempfile.TemporaryDirectory() as folder:
+        made = Path(folder) / "made.gif"
+        record(_Reel(loop), made, seconds, 30 if room else 10, scale=min(max(room, 1), 4))
+        try:
+            path = copy_to_new_file(made, Path(), stem)
+        except OSError:  # such as a read-only folder
+            try:
+                path = copy_to_new_file(made, Path(tempfile.gettempdir()), stem)
+            except OSError as error:
+                raise FileError(f"cannot write a GIF: {error.strerror or error}") from error
+    print(f"Wrote {path}", flush=True)
+    while loop.replaying and not loop.finished:
+        loop.step()
+    return path
+
+
+def copy_to_new_file(source: Path, folder: Path, stem: str) -> Path:
+    """Copy to STEM.gif, or STEM-2.gif and so on: the first that it can create itself, even in a race."""
+    names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+    while True:
+        path = folder / f"{next(names)}.gif"
+        try:
+            path.touch(exist_ok=False)
+        except FileExistsError:
+            continue
+        try:
+            shutil.copyfile(source, path)
+        except BaseException:
+            path.unlink()
+            raise
+        return path

@@ -1,0 +1,40 @@
+"""``ecs-sprites run``: a scene in a window."""
+
+from __future__ import annotations
+
+import argparse
+
+from ecs_sprites.cli.arguments import add_scene_arguments, open_scene, whole_number
+
+HELP = "show a scene in a window (Esc closes, P pauses), or with no display, record a GIF of it"
+EXAMPLE = "ecs-sprites run scene.toml --watch"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's arguments."""
+    add_scene_arguments(parser)
+    parser.add_argument("--frames", type=whole_number(1), metavar="N", help="stop after this many frames")
+    parser.add_argument(
+        "--stats", action="store_true", help="show FPS, sprites and time per system, as F3 does"
+    )
+    parser.add_argument("--boxes", action="store_true", help="show anchors and boxes, as F4 does")
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--watch", action="store_true", help="reload when the scene, an include or an image changes")
+    add("--record", metavar="FILE", help="write the input to a file, to replay it")
+    add("--replay", metavar="FILE", help="take the input from a recording, and check the state at its end")
+
+
+def run(args: argparse.Namespace) -> int:
+    """Run the scene until its window is closed."""
+    from ecs_sprites.app import window
+    from ecs_sprites.app.director import Director
+
+    director = Director()
+    director.add(args.scene, lambda: open_scene(args))
+    options = {
+        name: getattr(args, name) for name in ("frames", "stats", "boxes", "watch", "record", "replay")
+    }
+    with director:
+        # A recording of the world itself also replays through `World.replay_input`.
+        window.run(director if args.watch else director.world, **options)
+    return 0
