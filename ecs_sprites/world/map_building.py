@@ -46,7 +46,7 @@ class MapPlan:
         self.layers: dict[str, dict[str, Any]] = {}
         self.spawns: list[Callable[[], None]] = []
         self.entity_names: set[str] = set(self.store.serial_named)
-        self.entities = 0
+        self.entities, self.pixels = self.store.entity_count(), self.library._pixels
         self.position = tuple(map(float, options.get("position", (0, 0))))
         self.tile_sprites = [self._sprite(sprite.name, sprite) for sprite in tiled.sprites]
         self.record = self._record()
@@ -59,9 +59,6 @@ class MapPlan:
             self._plan_layer(layer)
         if any(each.shape == "text" for layer in tiled.layers for each in layer.objects):
             warn(file, "text objects are drawn in the world's default font, at its size and with no wrapping")
-        limits.check("entities", self.store.entity_count() + self.entities, "entities, with the map's")
-        pixels = sum(frame.pixels.size // 4 for sprite in self.sprites.values() for frame in sprite.frames)
-        limits.check("total_pixels", self.library._pixels + pixels, "pixels in the world's sprites")
 
     def carry_out(self) -> Record:
         """Add it all."""
@@ -116,8 +113,14 @@ class MapPlan:
             )
             if known is None:
                 self.sprites[free] = sprite
+                self.pixels += sum(frame.pixels.size // 4 for frame in sprite.frames)
+                limits.check("total_pixels", self.pixels, "pixels in the world's sprites, with the map's")
             break
         return free
+
+    def _count(self, entities: int) -> None:
+        self.entities += entities
+        limits.check("entities", self.entities, "entities, with the map's")
 
     def _dot_sprite(self) -> str:
         self._dot = self._dot or self._sprite("dot", map_objects.dot_sprite())
@@ -184,7 +187,7 @@ class MapPlan:
             entity = self.world.spawn(sprite, position=bounds[:2], scale=bounds[2:], color=color, layer=layer)
             self.record["background"].append(entity._serial)
 
-        self.entities += 1
+        self._count(1)
         self.spawns.append(spawn)
 
     def _plan_layer(self, layer: Layer) -> None:
@@ -226,7 +229,7 @@ class MapPlan:
         elif layer.image is not None:
             sprite, places = map_objects.image_copies(layer, (x, y), self.record["bounds"], self.store.size)
             options = {**look, "color": _color(layer.color), "position": places}
-            self.entities += len(places)
+            self._count(len(places))
             self.spawns.append(
                 partial(self._spawn_group, record, self._sprite(key, sprite), len(places), **options)
             )
@@ -247,8 +250,7 @@ class MapPlan:
             np.add(record["origin"], np.multiply(layer.first_cell, self.tiled.tile_size)).tolist()
         )
         count = int(np.count_nonzero(layer.grid))
-        self.entities += count
-        limits.check("entities", self.entities, "entities in the map")
+        self._count(count)
         used = np.zeros(len(tiles["id"]), bool)
         used[tile_rows(self.record, layer.grid)] = True
         if (used & tiles["animated"]).any() and map_tiles.any_overlap(self.record, layer.grid):
@@ -312,7 +314,7 @@ class MapPlan:
             table.assign(MapObject._index, row, index)
             record["serial"] = entity._serial
 
-        self.entities += 1
+        self._count(1)
         self.spawns.append(spawn)
 
 
@@ -330,4 +332,4 @@ def _same(one: SpriteDef, other: SpriteDef) -> bool:
         other.anchor,
         other.actions,
         len(other.frames),
-    ) and all(np.array_equal(one.image(n), other.image(n)) for n in range(len(one.frames)))
+    ) and all(one.image(n) == other.image(n) for n in range(len(one.frames)))

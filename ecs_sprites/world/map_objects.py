@@ -43,8 +43,8 @@ def tile_object(each: Object, tile: Tile) -> dict[str, Any]:
 
 def shape_object(each: Object) -> dict[str, Any]:
     """Spawn options that stretch an unseen dot over the shape's upright box."""
-    corners = np.array(each.points or [(0, 0), each.size], float)
-    low, size = corners.min(axis=0), np.maximum(np.ptp(corners, axis=0), 0)
+    corners = np.array(each.points or [[0, 0], [*each.size]], float)
+    low, size = corners.min(axis=0), np.ptp(corners, axis=0)
     own_anchor = {"anchor": np.divide(-low, size, out=np.zeros(2), where=size > 1e-9)} if low.any() else {}
     return {"scale": size, "visible": False, **own_anchor}
 

@@ -86,6 +86,19 @@ def add_tiles(store: Store, record: Record, layer: Record, cells: np.ndarray) ->
             _append(store.handle(serial), record, layer, cells[part], gids[part], rows[part])
 
 
+def keep_look(store: Store, layer: Record) -> None:
+    """Have new tiles hidden or tinted as all the others are, if the user has done that."""
+    tables = [store.handle(serial)._select()[0] for serial in layer["groups"]]
+    for field in (SpriteRef.visible, SpriteRef.color):
+        columns = [table.read(field) for table in tables if table.count]
+        if columns and all(
+            ((each[:1] if each.strides[0] == 0 else each) == columns[0][0]).all() for each in columns
+        ):
+            for table in tables:
+                look = {**table.template["SpriteRef"], field.name: columns[0][0].tolist()}
+                table.template["SpriteRef"] = look
+
+
 def remove_tiles(store: Store, layer: Record, cells: np.ndarray | None) -> None:
     """Despawn the rows of `cells`, or all of the layer's."""
     for serial in layer["groups"]:

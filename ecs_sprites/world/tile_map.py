@@ -247,6 +247,7 @@ class MapLayer:
         }
         # A new row is drawn last, which is wrong only where tiles can overlap.
         reorder = len(filled) > 0 and map_tiles.any_overlap(record, grid)
+        map_tiles.keep_look(store, layer)
         map_tiles.remove_tiles(store, layer, None if reorder else places)
         map_tiles.add_tiles(
             store, record, layer, map_tiles.in_render_order(record, grid) if reorder else filled

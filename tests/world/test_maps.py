@@ -234,6 +234,16 @@ def test_a_bad_change_changes_nothing(tmp_path, cell, tile, message):
     assert world.state_hash() == before
 
 
+def test_a_new_tile_is_hidden_and_tinted_like_the_rest(tmp_path):
+    ground = load(everything(tmp_path)[0])[1].layers["ground"]
+    for group in ground.groups:
+        group.sprite_ref.visible, group.sprite_ref.alpha = False, 9
+    ground.set_tile([(0, 0), (1, 0)], [2, 3])
+    for group in ground.groups:
+        assert not group.sprite_ref.visible.any()
+        assert (group.sprite_ref.alpha == 9).all()
+
+
 def test_maps_survive_restore_and_saving(tmp_path):
     world, level = load(everything(tmp_path)[0])
     ground, ball = (

@@ -86,7 +86,7 @@ def properties_of(raw: Mapping[str, Any]) -> dict[str, Any]:
     declared = raw.get("properties")
     if not declared or isinstance(declared, dict):
         return dict(declared or {})
-    values = {}
+    values: dict[str, Any] = {}
     for each in declared:
         name, kind, value = each["name"], each.get("type", "string"), each.get("value", "")
         if kind == "color" and value == "":

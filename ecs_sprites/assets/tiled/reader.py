@@ -81,6 +81,8 @@ class _Reader:
                     "layers": [],
                     "image": "",
                 }
+                if raw["type"] == "imagelayer":  # older files place images by x and y
+                    bare = {"offsetx": raw.get("x", 0), "offsety": raw.get("y", 0), **bare}
                 parsed = parser("layer")({**_DEFAULTS, **bare}, "")
                 layer = self._within(group, parsed, raw)
             if raw["type"] == "group":

@@ -68,7 +68,7 @@ class Tilesets:
             self._cut(tileset, raw["image"], file) if is_sheet else self._collect(tileset, raw_tiles, file)
         )
         shared = properties_of(raw)
-        inherited = {key: shared[key] for key in ("solid", "one_way") if key in shared}
+        inherited: dict[str, Any] = {key: shared[key] for key in ("solid", "one_way") if key in shared}
         actions = {}
         for number, frame in frames.items():
             if first + number >= below:
@@ -76,7 +76,8 @@ class Tilesets:
             tile, raw_tile = tileset.tiles.get(number), raw_tiles.get(number, {})
             with under_key(f"tile {number}"):
                 steps = _steps(tile.animation, frames) if tile and tile.animation else []
-                properties = {**inherited, **properties_of(raw_tile)}
+                self._count(len(steps))
+                properties = inherited | properties_of(raw_tile)
             place = (len(self.sprites), number if is_sheet else 0)
             if not is_sheet:
                 shown = list(dict.fromkeys([number, *(step.tile_id for step in steps)]))
@@ -91,7 +92,7 @@ class Tilesets:
             self.tiles[first + number] = Tile(
                 *place,
                 frame.size,
-                tuple(tileset.tile_offset or (0, 0)),
+                tileset.tile_offset or (0, 0),
                 schema.ALIGNMENTS[tileset.alignment or "unspecified"],
                 fills_cell=tileset.tile_render_size == "grid",
                 keeps_aspect=tileset.fill_mode == "preserve-aspect-fit",
@@ -108,7 +109,7 @@ class Tilesets:
 
     def _count(self, tiles: int) -> None:
         self._frames += tiles
-        limits.check("frames", self._frames, "tiles in the map's tilesets")
+        limits.check("frames", self._frames, "tiles and their frames in the map's tilesets")
 
     def _cut(self, tileset: Any, source: str, file: Location) -> dict[int, Frame]:
         pixels = self._images.get(file.parent, source, tileset.transparent_color)

@@ -166,6 +166,14 @@ def test_image_layers_repeat_wherever_the_camera_is_on_the_map(tmp_path, repeat,
     assert_array_equal(picture(world), collage(VIEW, *((pixels, x, y) for x in across for y in down)))
 
 
+def test_an_image_layer_of_an_old_file_is_placed_by_x_and_y_and_has_a_colour_key(tmp_path):
+    pixels = save(tmp_path / "sky.png", noise(5, 3))
+    image = tag("image", source="sky.png", trans=pixels[0, 0, :3].tobytes().hex())
+    world, _ = load(tmx(tmp_path, tag("imagelayer", image, x=3, y=2)))
+    pixels[0, 0] = 0
+    assert_array_equal(picture(world), collage(VIEW, (pixels, 3, 2)))
+
+
 def test_background_colour_fills_the_map_unless_turned_off(tmp_path):
     path = tmx(tmp_path, backgroundcolor="#102030")
     assert_array_equal(

@@ -1,0 +1,143 @@
+import itertools
+import runpy
+
+import numpy as np
+import pytest
+
+import ecs_sprites as es
+from tests.window import ROOT, screen  # noqa: F401
+
+SCRIPT = ROOT / "scenes" / "platformer" / "game.py"
+
+
+def new_game():
+    return runpy.run_path(str(SCRIPT))["game"]
+
+
+def actions_over(game, steps):
+    """The hero's actions in turn, over so many steps."""
+    seen = []
+    for _ in range(steps):
+        game.step()
+        seen.append(game.world["hero"].animator.action)
+    return [action for action, _ in itertools.groupby(seen)]
+
+
+@pytest.fixture
+def game():
+    """A game whose hero has arrived."""
+    started = new_game()
+    assert actions_over(started, 60) == ["beam", "land", "idle"]
+    return started
+
+
+def play_one_step(game):
+    """Run right, shoot beetles, and jump at walls, gaps and spikes."""
+    world, keys = game.world, game.input
+    hero, hazards = world["hero"], world.maps["level"].layers["hazards"]
+    (x, y), body = hero.transform.position, hero.get(es.Body)
+    across, down = (world["beetles"].transform.position - (x, y)).T
+    threat = ((across > 0) & (across < 110) & (abs(down) < 8)).any()
+    if threat and world.steps % 8 == 0:
+        keys.tap("fire")
+    below = [(x + 2, down) for down in range(int(y) + 1, 272, 8)]
+    gap = not world.solid_at(below[0], one_way=True) and hazards.tile_at(below).any()
+    if body.on_floor and not keys.held("jump") and (body.on_wall or gap or hazards.tile_at((x + 20, y - 4))):
+        keys.press("jump")
+    elif hero.motion.velocity[1] >= 0:
+        keys.release("jump")
+    (keys.release if threat and body.on_floor else keys.press)("right")
+    game.step()
+
+
+def test_a_play_through_reaches_the_goal_and_replays(game, tmp_path):
+    world, seen = game.world, set()
+    with game.record_input(tmp_path / "run.json"):
+        while "goal" in world:
+            play_one_step(game)
+            seen.add(world["hero"].animator.action)
+            assert world.time < 60, f"stuck at {world['hero'].transform.position}"
+    assert "beam" not in seen  # it never had to start again
+    assert seen >= {"run", "jump", "shoot"}
+    assert world["banner"].get(es.Text).text.startswith("YOU MADE IT")
+    assert int(world["score"].get(es.Text).text) == 20 - len(world["coins"]) > 5
+    assert len(world["beetles"]) < 4
+    assert world.camera.position == pytest.approx((1680, 135))
+    again = new_game()
+    actions_over(again, 60)
+    again.replay_input(tmp_path / "run.json")
+    actions_over(again, world.steps - 60)
+    assert again.world.state_hash() == world.state_hash()
+    game.input.tap("again")
+    game.step()
+    assert "goal" in game.world
+
+
+def test_the_machine_chooses_each_action(game):
+    game.input.tap("fire")
+    assert actions_over(game, 30) == ["shoot", "idle"]
+    game.input.press("left")
+    assert actions_over(game, 5) == ["run"]
+    game.input.press("jump")
+    assert actions_over(game, 10) == ["run", "jump"]
+    game.input.tap("fire")
+    game.input.release("left")
+    assert actions_over(game, 60) == ["jump_shoot", "jump", "idle"]
+
+
+def test_run_and_shoot_keeps_the_stride_and_fires_from_the_muzzle(game):
+    hero, shots, strides = game.world["hero"], game.world["shots"], []
+    game.input.press("left")
+    for step in range(45):
+        if step == 12:
+            game.input.tap("fire")
+            x, y = hero.point("muzzle")
+            assert x == pytest.approx(hero.transform.position[0] - 11)
+        game.step()
+        strides.append((hero.animator.action, hero.animator.frame))
+        if step == 12:
+            assert shots.transform.position.tolist() == [pytest.approx([x - 280 / 60, y])]
+    assert [action for action, _ in itertools.groupby(a for a, _ in strides)] == ["run", "run_shoot", "run"]
+    assert [frame for _, frame in strides] == [(step + 1) * 14 // 60 % 8 for step in range(45)]
+    assert len(shots) == 0  # it burst on the wall
+
+
+@pytest.mark.parametrize(
+    ("place", "checkpoint"), [((328, 200), (72, 224)), ((1016, 220), (824, 176)), (None, (72, 224))]
+)
+def test_water_spikes_and_beetles_send_the_hero_back(game, place, checkpoint):
+    hero = game.world["hero"]
+    hero.transform.position = place or game.world["beetles"].transform.position[0]
+    assert actions_over(game, 90)[-3:] == ["beam", "land", "idle"]
+    assert tuple(hero.transform.position) == checkpoint
+
+
+def test_beetles_stay_on_their_ledges(game):
+    beetles = game.world["beetles"]
+    start = beetles.transform.position.copy()
+    game.world.time_scale = 4
+    actions_over(game, 300)
+    assert beetles.transform.position[:, 1].tolist() == start[:, 1].tolist()
+    assert (abs(beetles.motion.velocity[:, 0]) == 24).all()
+
+
+def test_in_a_real_window(screen):  # noqa: F811
+    def count(image, color, box=(0, 0, 480, 270)):
+        pixels = np.array(image.resize((480, 270), 0).crop(box))
+        return (pixels == color).all(axis=2).sum()
+
+    def hero_in(box):
+        return lambda image: count(image, (76, 166, 227), box) > 20  # the robot's blue
+
+    with screen.run(SCRIPT) as app:
+        app.wait_for(
+            lambda image: (
+                hero_in((60, 200, 84, 224))(image) and not count(image, (162, 236, 242), (60, 100, 84, 198))
+            )
+        )
+        app.key_down("Right")
+        app.wait_for(hero_in((132, 200, 144, 224)), "the hero at the crate")
+        app.key_up("Right")
+        app.key_down("space")
+        app.wait_for(hero_in((128, 140, 150, 195)), "the hero in the air")
+        assert app.output == ""
