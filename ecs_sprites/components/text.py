@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from ecs_sprites.assets.fonts import Font
 
 DEFAULT_FONT = "default"
+BLANK = "<text>"
+"""The sprite, with no pixels, of entities that show only text. They need one for their colour and layer."""
 ALIGNMENTS = ("left", "center", "right")
 ENTITY_KEYS: dict[str, spec.Spec] = {
     "text": spec.Either(

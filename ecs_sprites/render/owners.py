@@ -1,0 +1,53 @@
+"""Which entity owns each pixel of the view."""
+
+from __future__ import annotations
+
+import math
+import reprlib
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.errors import InvalidValueError
+from ecs_sprites.render.pictures import system_for
+from ecs_sprites.spec import Number
+from ecs_sprites.storage.handles import Handle, Row
+from ecs_sprites.world.core import WorldCore
+from ecs_sprites.world.entities import Entity
+
+
+class Owners:
+    """The entities that show in one picture, and where."""
+
+    def __init__(self, index: np.ndarray, entities: list[Entity]) -> None:
+        self.index = index
+        """Height x width integers: the place in `entities` of each pixel's owner, or -1."""
+        self.entities = entities
+        """Those that own a pixel, in spawn order."""
+
+    def at(self, x: float, y: float) -> Entity | None:
+        """The owner of the pixel at a point of the screen, in logical pixels."""
+        inside = 0 <= x < self.index.shape[1] and 0 <= y < self.index.shape[0]
+        place = self.index[math.floor(y), math.floor(x)] if inside else -1
+        return None if place < 0 else self.entities[place]
+
+    def mask(self, owner: Any) -> np.ndarray:
+        """Height x width booleans: the pixels of an entity, or of a group's present members."""
+        if not isinstance(owner, Handle):
+            raise InvalidValueError(f"expected an entity or a group, got {reprlib.repr(owner)}")
+        owns = [each == owner if isinstance(owner, Row) else each in owner for each in self.entities]  # type: ignore[operator]
+        return np.array([*owns, False])[self.index]
+
+    def __repr__(self) -> str:
+        return f"<Owners {self.index.shape[1]}x{self.index.shape[0]}: {len(self.entities)} entities>"
+
+
+def find_owners(world: WorldCore, min_alpha: int) -> Owners:
+    """Drawn by the software back end, so that it is the same on every machine. One-off draws are left out."""
+    Number(1, 255, whole=True).check(min_alpha, ("min_alpha",))
+    system = system_for(world, "owners")
+    system.pack()
+    serials = np.append(system._back_end.scene.rows.serials(), -1)[system._back_end.top_rows(min_alpha)]
+    found, index = np.unique(np.append(-1, serials), return_inverse=True)
+    index = (index[1:] - 1).astype(np.int32).reshape(serials.shape)
+    return Owners(index, [world._store.handle(serial) for serial in found[1:].tolist()])

@@ -1,0 +1,155 @@
+"""`RenderSystem`: a world, drawn in the current GL context."""
+
+from __future__ import annotations
+
+import sys
+import weakref
+from time import perf_counter
+from typing import TYPE_CHECKING, Any
+
+import esper
+
+from ecs_sprites.colors import parse_color
+from ecs_sprites.components.display import DisplayState
+from ecs_sprites.errors import InvalidValueError, RenderError
+from ecs_sprites.render.overlays import Meter, Sheet
+from ecs_sprites.render.source import Source
+from ecs_sprites.render.viewport import Viewport
+from ecs_sprites.storage.resource import Resource
+from ecs_sprites.storage.store import Store
+from ecs_sprites.world.core import WorldCore
+
+if TYPE_CHECKING:
+    from ecs_sprites.render.opengl import GlBackEnd
+    from ecs_sprites.render.software import SoftwareBackEnd
+
+
+class RenderSystem(esper.Processor):
+    """Draws `world` in one call, in whichever pyglet or Arcade window is current, and leaves GL as it was.
+
+    It makes its GL objects when it first packs. Set the attributes before `pack`.
+    """
+
+    priority = -2000
+
+    def __init__(self, world: WorldCore) -> None:
+        if not isinstance(world, WorldCore):
+            raise InvalidValueError(f"expected a World, got {world!r}")
+        self.world = world
+        self.fraction = 1.0
+        """With `display.interpolate`, how far to draw from the last step but one (0) to the last (1)."""
+        self.show_stats = False
+        """Whether to show frames a second, the number of sprites and the time of each system."""
+        self.show_boxes = False
+        """Whether to show anchors, boxes and points."""
+        self.message: str | None = None
+        """Text for a banner across the bottom."""
+        self.pointer: tuple[float, float] | None = None
+        """Where, in logical pixels, to draw the sprite that `display.cursor` names."""
+        self.veil: Any = None
+        """A colour to lay over what is already in the window, under the world's sprites."""
+        self.viewport: Viewport | None = None
+        """Where the view lay in the framebuffer at the last `draw`."""
+        self._display = world._store.resource(DisplayState)
+        self._back_end: Any = None
+        self._sheets: tuple[Sheet, Sheet] | None = None
+        self._meter: Meter | None = None
+        self._times_world = False
+        self._times: dict[str, float] = {}
+        world._store.resource(Renderers).add(self)
+
+    def pack(self) -> None:
+        """Bring the vertex list and the atlas up to date, uploading only what has changed."""
+        began = perf_counter()
+        if self._back_end is None or not self._back_end.is_current:
+            self._drop_back_end()
+            self._back_end = self._new_back_end(self.world._store)
+        try:
+            self._back_end.scene.begin(self.fraction)
+            if self.show_stats or self.show_boxes or self.message or self.pointer or self.veil or self._meter:
+                self._back_end.pack(*self._overlays())
+            else:
+                self._back_end.pack((), ())
+        except BaseException:
+            self._drop_back_end()  # it has missed some changes, and so must start again
+            raise
+        self._times["pack"] = perf_counter() - began
+
+    def draw(self, size: tuple[int, int] | None = None, *, clear: bool = False) -> None:
+        """Make the one draw call, for what was last packed.
+
+        The view is scaled, as `display.scaling` says, into the current viewport or into a framebuffer of
+        `size` pixels. With `clear`, the world's background and black bars round it are painted first.
+        """
+        if self._back_end is None or not self._back_end.is_current:
+            self.pack()
+        began, background = perf_counter(), self.world.background if clear else None
+        self.viewport = self._back_end.draw(size, self._display.values["scaling"], background)
+        self._times["draw"] = perf_counter() - began
+
+    def process(self, dt: float = 0) -> None:
+        """`pack` and then `draw`."""
+        self.pack()
+        self.draw()
+
+    def close(self) -> None:
+        """Free its GL objects now. It makes new ones if it is used again."""
+        self._drop_back_end()
+        self._stop_meter()
+
+    def _new_back_end(self, store: Store) -> GlBackEnd | SoftwareBackEnd:
+        if "pyglet.gl" not in sys.modules:
+            raise RenderError("there is no current OpenGL context; open a pyglet or Arcade window first")
+        from ecs_sprites.render.opengl import GlBackEnd
+
+        return GlBackEnd(store)
+
+    def _drop_back_end(self) -> None:
+        if self._back_end is not None:
+            self._back_end.close()
+        self._back_end = self._sheets = None
+
+    def _stop_meter(self) -> None:
+        if self._times_world:
+            self.world._timings = None
+        self._meter, self._times_world = None, False
+
+    def _overlays(self) -> tuple[list[Source], list[Source]]:
+        scene = self._back_end.scene
+        under, over = self._sheets = self._sheets or (Sheet(scene), Sheet(scene))
+        under.start()
+        over.start()
+        if self.veil:
+            under.rectangle(0, 0, *self.world.size, parse_color(self.veil))
+        if self.show_boxes:
+            over.boxes()
+        if self.show_stats:
+            if self.world._timings is None:
+                self.world._timings, self._times_world = {}, True
+            self._meter = self._meter or Meter()
+            over.figures(self._meter.rows(scene, {**self.world._timings, **self._times}))
+        else:
+            self._stop_meter()
+        if self.message:
+            over.banner(str(self.message))
+        if self.pointer and self._display.values["cursor"] is not None:
+            over.cursor(self._display.values["cursor"], self.pointer)
+        return under.sources(), over.sources()
+
+
+class Renderers(Resource):
+    """A world's render systems, so that closing the world closes them."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self._systems: weakref.WeakSet[RenderSystem] = weakref.WeakSet()
+        self.offscreen: dict[str, Any] = {}
+        """By back end, the one that makes the world's pictures."""
+
+    def add(self, system: RenderSystem) -> None:
+        """Note a new one."""
+        self._systems.add(system)
+
+    def close(self) -> None:
+        for system in list(self._systems):
+            system.close()

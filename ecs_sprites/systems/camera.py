@@ -1,0 +1,122 @@
+"""What drawing needs from each step: the camera's following, and where things were before it."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ecs_sprites.components import Transform
+from ecs_sprites.components.camera import CameraState
+from ecs_sprites.components.display import DisplayState
+from ecs_sprites.components.one_offs import OneOffs
+from ecs_sprites.components.view import View
+from ecs_sprites.storage.field import Field
+from ecs_sprites.storage.resource import Resource
+from ecs_sprites.storage.store import Store
+from ecs_sprites.storage.table import Table
+from ecs_sprites.systems.base import System
+
+BLENDED = (Transform.position, Transform.rotation, Transform.scale)
+
+
+class History(Resource):
+    """The camera and the transforms as they were before the last step, to draw what lies between."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.tables: dict[Table, tuple[np.ndarray, dict[Field, tuple[int, np.ndarray]]]] = {}
+        self._view: View | None = None
+
+    def record(self) -> None:
+        """Note the present."""
+        known, self.tables = self.tables, {}
+        self._view = self.store.resource(CameraState).view()
+        for table in self.store.tables_with(Transform):
+            if not table.static:
+                old, copies = known[table][1] if table in known else {}, {}
+                for field in BLENDED:
+                    stamp, shared = table.stamp(field), table.uniform(field)
+                    if field in old and old[field][0] == stamp:
+                        copies[field] = old[field]
+                    else:
+                        copies[field] = (stamp, table.read(field).copy() if shared is None else shared)
+                self.tables[table] = (table.serials[: table.count], copies)
+
+    def view(self, now: View, fraction: float) -> View:
+        """The view `fraction` of the way from the noted one to `now`."""
+        old = self._view
+        if old is None or all(table.retired for table in self.tables):  # as after a restore
+            return now
+        x, y = (new - was for new, was in zip(now.shift, old.shift, strict=True))
+        if max(abs(x), abs(y)) > self._jump():
+            return now
+        back = 1 - fraction
+        return now._replace(
+            shift=(now.shift[0] - x * back, now.shift[1] - y * back),
+            zoom=now.zoom - (now.zoom - old.zoom) * back,
+            rotation=now.rotation - ((now.rotation - old.rotation + 180) % 360 - 180) * back,
+        )
+
+    def between(self, table: Table, field: Field, fraction: float) -> np.ndarray | None:
+        """A column `fraction` of the way from what was noted to what it is; None if that is what it is."""
+        if table not in self.tables:
+            return None
+        serials, copies = self.tables[table]
+        stamp, old = copies[field]
+        shared = table.uniform(field)
+        if stamp == table.stamp(field) or shared is old:
+            return None
+        now = table.read(field)
+        with np.errstate(invalid="ignore", over="ignore"):
+            if np.array_equal(serials, table.serials[: table.count]):
+                change = now - old
+            else:
+                rows = np.minimum(np.searchsorted(serials, table.serials[: table.count]), len(serials) - 1)
+                change = now - (old.take(rows, axis=0) if old.ndim > len(field.shape) else old)
+                change[serials.take(rows) != table.serials[: table.count]] = 0
+            if field is Transform.rotation:
+                change -= np.round(change / 360) * 360
+            # A wrap or a teleport is not a movement to show, nor is a sprite's turning over by its scale.
+            smooth = np.abs(change) <= (self._jump() if field is Transform.position else 1e30)
+            if field is Transform.scale:
+                smooth &= (now - change) * now >= 0
+            if not smooth.all():
+                change[np.flatnonzero(~smooth) // change[0].size] = 0
+            change *= np.float32(fraction - 1)
+            return change + now
+
+    def _jump(self) -> float:
+        return min(self.store.size) / 2 / self.store.resource(CameraState).values["zoom"]
+
+
+class FrameSystem(System):
+    """Before all others: drops the last step's one-off draws, and notes where things are."""
+
+    priority = 1_000_000
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self._display = store.resource(DisplayState)
+        self._one_offs = store.resource(OneOffs)
+        self._history = store.resource(History)
+
+    def process(self, dt: float) -> None:
+        if self._one_offs.tables:
+            self._one_offs.clear(in_step=True)
+        if self._display.values["interpolate"]:
+            self._history.record()
+        elif self._history.tables:
+            self._history.tables = {}
+
+
+class CameraSystem(System):
+    """Moves the camera after what it follows, once that has moved."""
+
+    priority = -500
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self._camera = store.resource(CameraState)
+
+    def process(self, dt: float) -> None:
+        if self._camera.values["follow"] is not None:
+            self._camera.track(self._camera.share_in(dt))
