@@ -9,15 +9,16 @@ import os
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ecs_sprites.animation.columns import parameter_field
-from ecs_sprites.assets.files import in_file, read_bytes
+from ecs_sprites.assets.files import in_file
 from ecs_sprites.atomic import atomic_write
 from ecs_sprites.components import Animator
-from ecs_sprites.errors import EcsSpritesError, SaveError
+from ecs_sprites.errors import EcsSpritesError, FileError, SaveError
 from ecs_sprites.limiting import limits
 from ecs_sprites.state.art import sprite_data, sprite_from
 from ecs_sprites.state.plain import Decoder, Encoder
@@ -91,7 +92,11 @@ class Archive:
     """An opened file. Use it inside `reading`."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        data = read_bytes(path)
+        try:
+            limits.check("file_bytes", os.stat(path).st_size, "bytes in the file")
+            data = Path(path).read_bytes() if Path(path).is_file() else b""
+        except OSError as error:
+            raise FileError(f"cannot be read: {error.strerror or error}") from None
         if not data.startswith(b"PK"):
             raise SaveError("is not a saved world")
         with zipfile.ZipFile(io.BytesIO(data)) as archive:

@@ -146,6 +146,16 @@ def test_a_newer_format_is_refused_and_the_world_stays(saved):
     assert world.state_hash() == before
 
 
+def test_any_name_will_do_and_other_files_are_refused(tmp_path):
+    make_world().save(tmp_path / "world.zip")
+    assert list(es.load_world(tmp_path / "world.zip").sprites) == ["s"]
+    with pytest.raises(es.FileError, match="missing"):
+        es.load_world(tmp_path / "missing")
+    for other in (tmp_path, __file__):
+        with pytest.raises(es.SaveError, match="not a saved world"):
+            es.load_world(other)
+
+
 def test_unpacked_size_is_limited(saved, monkeypatch):
     monkeypatch.setattr(es.limits, "unpacked_bytes", 1000)
     with pytest.raises(es.LimitError, match="unpacked_bytes"):
