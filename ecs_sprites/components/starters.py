@@ -13,3 +13,5 @@ class Starters(Resource):
     children: Callable[..., None]
     tweens: Callable[..., None]
     emitter: Callable[..., None]
+    place_all: Callable[[], None]
+    """Brings every child up to date, so that what starts from one starts in the right place."""

@@ -10,6 +10,7 @@ import numpy as np
 
 from ecs_sprites.animation.columns import NEVER, SPRITE
 from ecs_sprites.components import SpriteRef, Transform
+from ecs_sprites.components.attachment import PARENT
 from ecs_sprites.components.behaviour_keys import ENTITY_KEYS
 from ecs_sprites.components.lifetime import ENDS, Seconds, to_ticks
 from ecs_sprites.components.starters import Starters
@@ -71,7 +72,10 @@ class Tweens(Component, _keywords=True):
             random.set_state(state)
             raise
         draft.note(cls, "tweens", given, any(tween.per_row for tween in tweens))
-        draft.after.append(lambda table, rows: store.resource(Starters).tweens(table, rows, tweens))
+        starters = store.resource(Starters)
+        draft.after.append(lambda table, rows: starters.tweens(table, rows, tweens))
+        if PARENT in draft.values:  # their first values are local ones
+            draft.after.append(starters.children)
 
 
 def read_tweens(

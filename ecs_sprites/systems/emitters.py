@@ -82,7 +82,7 @@ class EmitterSystem(System):
             due = (table.read(NEXT) <= end).nonzero()[0]
             if len(due):
                 if Attachment in table.components:
-                    self.store.resource(Starters).children(table, due)
+                    self.store.resource(Starters).place_all()
                 for serial, alike in by_value(table.read(PARTICLES, due)):
                     self._run(table, due[alike], serial, end)
         self._retire(tables)

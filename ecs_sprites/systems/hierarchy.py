@@ -12,12 +12,11 @@ from ecs_sprites.components import Motion, SpriteRef, Transform
 from ecs_sprites.components.attachment import LOCALS, NOBODY, PARENT, SOCKET, Attachment, socket_names
 from ecs_sprites.components.starters import Starters
 from ecs_sprites.errors import UsageError
-from ecs_sprites.storage.field import Field
 from ecs_sprites.storage.store import Store
 from ecs_sprites.storage.table import Table
 from ecs_sprites.systems.base import System
 from ecs_sprites.systems.geometry import Geometry, affine, values
-from ecs_sprites.systems.lookup import ALL, locate
+from ecs_sprites.systems.lookup import ALL, locate, or_default
 
 _POSITION, _ROTATION, _SCALE = Transform.position, Transform.rotation, Transform.scale
 _FLIPS = ((Attachment.flip_x, SpriteRef.flip_x), (Attachment.flip_y, SpriteRef.flip_y))
@@ -47,7 +46,8 @@ class HierarchySystem(System):
         self._key: list[Any] = []
         self._gone: list[np.ndarray] = []
         store.despawn_hooks.append(self._despawn_children)
-        store.resource(Starters).children = self.place_rows
+        starters = store.resource(Starters)
+        starters.children, starters.place_all = self.place_rows, self.place_all
 
     def process(self, dt: float) -> None:
         tables = self.store.tables_with(Attachment, Transform)
@@ -71,9 +71,9 @@ class HierarchySystem(System):
     def place_rows(self, table: Table, rows: np.ndarray) -> None:
         """Place new children, which have none of their own yet."""
         if Transform in table.components and len(rows):
-            serials = table.serials.take(rows)
-            tables = self.store.tables_with(Transform)  # which settles them, and so may move these rows
-            for brood in self._split(tables, table, table.find_many(serials), None):
+            # Settling a table now could move these rows. Finding the parents has settled theirs.
+            tables = [each for each in self.store.tables if Transform in each.components and not each.doomed]
+            for brood in self._split(tables, table, rows, None):
                 self._place(brood)
 
     def check_cycle(self, children: np.ndarray, parents: np.ndarray) -> None:
@@ -87,7 +87,7 @@ class HierarchySystem(System):
     def take_locals(self, table: Table, rows: np.ndarray, keep_place: bool) -> None:
         """Fill in new children's local values: their world ones as they are, or what keeps them as seen."""
         for local, seen in LOCALS.items():
-            table.assign(local, rows, _value(table, seen, rows))
+            table.assign(local, rows, or_default(table, seen, rows))
         if not keep_place:
             return
         for brood in self._split(self.store.tables_with(Transform), table, rows, None):
@@ -101,18 +101,20 @@ class HierarchySystem(System):
             b, c = (0, 0) if b is None else (b, c)
             u, v = table.read(_POSITION, own).T.astype(float) - np.array((x, y))
             turn, scale, sign = (
-                _value(parents, _ROTATION, at),
-                _value(parents, _SCALE, at),
+                or_default(parents, _ROTATION, at),
+                or_default(parents, _SCALE, at),
                 _sign(parents, at),
             )
             # A parent that is scaled to nothing can't be undone, so its size then counts as 1.
             area = a * d - b * c
             offset = (d * u - b * v, a * v - c * u) / np.where(area == 0, 1, area)
             table.assign(Attachment.position, own, np.where(area == 0, (u, v), offset).T)
-            table.assign(Attachment.rotation, own, (_value(table, _ROTATION, own) - turn) * sign)
-            table.assign(Attachment.scale, own, _value(table, _SCALE, own) / np.where(scale == 0, 1, scale))
+            table.assign(Attachment.rotation, own, (or_default(table, _ROTATION, own) - turn) * sign)
+            table.assign(
+                Attachment.scale, own, or_default(table, _SCALE, own) / np.where(scale == 0, 1, scale)
+            )
             for local, seen in _FLIPS:
-                table.assign(local, own, _value(table, seen, own) ^ _value(parents, seen, at))
+                table.assign(local, own, or_default(table, seen, own) ^ or_default(parents, seen, at))
 
     def release(self, table: Table, rows: np.ndarray) -> None:
         """Free `rows` where they are. One whose socket is absent just now is left by its parent's anchor."""
@@ -183,10 +185,10 @@ class HierarchySystem(System):
         if SpriteRef in table.components:
             for local, seen in _FLIPS:
                 flip = values(table, local, rows)
-                table.assign(seen, rows, flip if upright else flip ^ _value(parents, seen, at))
+                table.assign(seen, rows, flip if upright else flip ^ or_default(parents, seen, at))
         elif not upright or not table.untouched(Attachment.flip_x) or not table.untouched(Attachment.flip_y):
             # With no sprite it has no flips, so they go into its scale, and so reach its own children.
-            flips = [values(table, f, rows) ^ (not upright and _value(parents, s, at)) for f, s in _FLIPS]
+            flips = [values(table, f, rows) ^ (not upright and or_default(parents, s, at)) for f, s in _FLIPS]
             table.assign(_SCALE, rows, np.where(np.stack(np.broadcast_arrays(*flips), -1), -scale, scale))
 
     def _despawn_children(self, serials: np.ndarray) -> None:
@@ -236,14 +238,10 @@ def _depths(serials: np.ndarray, parents: np.ndarray) -> np.ndarray:
     raise UsageError("that would make a cycle: an entity cannot be its own ancestor", key=("parent",))
 
 
-def _value(table: Table, field: Field, rows: np.ndarray | None) -> np.ndarray:
-    return values(table, field, rows) if field in table.columns else field.default
-
-
 def _sign(table: Table, rows: np.ndarray | None) -> np.ndarray:
     """-1 for the rows that are mirrored, whose children turn the other way; otherwise 1."""
     scale = values(table, _SCALE, rows)
-    flipped = _value(table, SpriteRef.flip_x, rows) ^ _value(table, SpriteRef.flip_y, rows)
+    flipped = or_default(table, SpriteRef.flip_x, rows) ^ or_default(table, SpriteRef.flip_y, rows)
     return np.where(flipped ^ (scale[..., 0] < 0) ^ (scale[..., 1] < 0), np.float32(-1), np.float32(1))
 
 

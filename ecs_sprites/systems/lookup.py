@@ -1,4 +1,4 @@
-"""From many serials to their tables and rows."""
+"""Finding rows and values in tables."""
 
 from __future__ import annotations
 
@@ -7,9 +7,16 @@ from typing import Any
 
 import numpy as np
 
+from ecs_sprites.storage.field import Field
 from ecs_sprites.storage.table import Table
+from ecs_sprites.systems.geometry import values
 
 ALL = slice(None)
+
+
+def or_default(table: Table, field: Field, rows: np.ndarray | None) -> np.ndarray:
+    """As `values`, but the field's default where the table has no such column."""
+    return values(table, field, rows) if field in table.columns else field.default
 
 
 def locate(tables: Iterable[Table], serials: np.ndarray) -> Iterator[tuple[Table, Any, np.ndarray | None]]:

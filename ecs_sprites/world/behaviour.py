@@ -31,9 +31,6 @@ from ecs_sprites.world.entities import Block, Entity, Group
 from ecs_sprites.world.parts import checked_count
 from ecs_sprites.world.targets import checked_points, select
 
-_ONE_ITEM = {"position": 1, "scale": 1, "color": 1}
-"""How many axes one entity's value has, where that is not 0."""
-
 
 class BehaviourPart(WorldCore):
     """Hierarchy, tweens, lifetimes and emitters."""
@@ -116,10 +113,7 @@ class BehaviourPart(WorldCore):
         if len(distinct(rows)) != len(rows):
             rows = distinct(rows)
         if where is not None and table.count != len(rows):
-            for key, value in keys.items():
-                axes = _ONE_ITEM.get(property, 0) if key in ("to", "by", "start") else 0
-                if isinstance(value, np.ndarray) and len(value.shape) and len(value) == table.count:
-                    keys[key] = value[rows] if value.ndim > axes or len(value) > 4 else value
+            keys = {key: _picked(property, key, value, table.count, rows) for key, value in keys.items()}
         ends = table.read(ENDS, rows) if ENDS in table.columns else None
         left = None if ends is None or (ends == NEVER).any() else ends - self._clock.now
         count, random = None if isinstance(target, Row) else len(rows), self._store.resource(Random)
@@ -162,7 +156,7 @@ class BehaviourPart(WorldCore):
 
     def _offset(self, offset: Any, count: int | None) -> np.ndarray:
         try:
-            return Transform.position._coerce(0 if offset is None else offset, self._store, count)
+            return Transform.position._coerce(0 if offset is None else offset, self._store, count).copy()
         except EcsSpritesError as error:
             error.key = ("offset",)
             raise
@@ -173,3 +167,13 @@ class BehaviourPart(WorldCore):
                 TWEEN_SPEC.keys["property"].check(property)
         table, rows = select(self._store, target, where, "target")
         return table.serials.take(rows)
+
+
+def _picked(property: str, key: str, value: Any, count: int, rows: np.ndarray) -> Any:
+    """The part of a tween's `value` for `rows`, if it has an item for each of `count` members."""
+    if not (isinstance(value, list | tuple) or np.ndim(value)) or len(value) != count:
+        return value
+    lengths = {"position": (2,), "scale": (2,), "color": (3, 4)}.get(property, ())
+    if key in ("to", "by", "start") and count in lengths and isinstance(value[0], int | float | np.number):
+        return value  # one pair or colour
+    return value[rows] if isinstance(value, np.ndarray) else [value[row] for row in rows.tolist()]

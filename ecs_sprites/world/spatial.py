@@ -10,12 +10,13 @@ import numpy as np
 from ecs_sprites.animation.library import Library
 from ecs_sprites.components import SpriteRef, Transform
 from ecs_sprites.errors import InvalidValueError, under_key
-from ecs_sprites.spec import Number
+from ecs_sprites.spec import Flag, Number
 from ecs_sprites.storage.handles import Handle, Row, distinct
 from ecs_sprites.storage.table import Table
 from ecs_sprites.systems.geometry import BODY, Geometry
 from ecs_sprites.systems.spatial.lone import Box, clear_answer, plain_box
 from ecs_sprites.systems.spatial.nearest import nearest
+from ecs_sprites.systems.spatial.picking import pick
 from ecs_sprites.systems.spatial.shapes import Shapes, in_order, meeting, of_boxes, of_circles
 from ecs_sprites.world.core import WorldCore
 from ecs_sprites.world.entities import Block, Entity
@@ -49,7 +50,7 @@ class _Side(NamedTuple):
 
 
 class SpatialPart(WorldCore):
-    """Overlaps and neighbours."""
+    """Overlaps, neighbours and picking."""
 
     def overlaps(
         self,
@@ -135,6 +136,28 @@ class SpatialPart(WorldCore):
         found = np.full(len(queries), -1)
         found[asking] = np.append(index, -1)[best]
         return found if points.ndim == 2 else None if found[0] < 0 else int(found[0])
+
+    def pick(self, point: Any, pixels: bool = False, *, among: Any = None) -> Entity | None:
+        """The topmost visible entity where the world's `point`, such as ``input.pointer``, is seen; or None.
+
+        It goes by each frame's rectangle, or with `pixels` by the art that is not transparent. `among` is an
+        entity or group, or a list of them, to choose from.
+        """
+        store, place = self._store, checked_points(point, "point", np.float64)
+        if place.ndim != 1:
+            raise InvalidValueError("expected one point", key=("point",))
+        Flag().check(pixels, ("pixels",))
+        store.link.sweep()
+        if among is None:
+            tables: list[Any] = [(table, None) for table in store.tables_with(Transform)]
+        else:
+            sides = [
+                self._side(t, None, "among") for t in (among if isinstance(among, list | tuple) else [among])
+            ]
+            tables = [(side.table, side.rows) for side in sides if side.table.count]
+        with np.errstate(all="ignore"):
+            found = pick(store, tables, place.tolist(), pixels)
+        return None if found is None else store.handle(int(found[0].serials[found[1]]), found[0])
 
     def _plain_box(self, entity: Row, name: Any, key: str) -> Box | None:
         check_target(self._store, entity, key)

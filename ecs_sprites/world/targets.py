@@ -30,8 +30,8 @@ def select(store: Store, target: Any, where: Any, key: str) -> tuple[Table, np.n
     return target._rows(where)
 
 
-def checked_points(value: Any, key: str) -> np.ndarray:
-    """One point of shape (2,), or many of shape (count, 2), in the precision that positions have."""
+def checked_points(value: Any, key: str, dtype: type = np.float32) -> np.ndarray:
+    """One point of shape (2,), or many of shape (count, 2); by default as precise as positions are."""
     try:
         points = np.asarray(value)
     except ValueError:
@@ -40,4 +40,4 @@ def checked_points(value: Any, key: str) -> np.ndarray:
         points = points.reshape(0, 2)
     if points.dtype.kind not in "iuf" or points.shape[-1:] != (2,) or points.ndim > 2:
         raise InvalidValueError(f"expected x and y, or a list of them, got {reprlib.repr(value)}", key=(key,))
-    return points.astype(np.float32, copy=False)
+    return points.astype(dtype, copy=False)

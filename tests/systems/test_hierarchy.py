@@ -94,6 +94,14 @@ def test_local_values_are_in_the_attachment_and_tweens_and_motion_act_on_them():
     assert world.children(ship) == [turret]
 
 
+def test_a_child_spawned_just_after_a_despawn_gets_its_own_tweens():
+    world = make_world()
+    parent, grow = world.spawn(position=(5, 5)), [{"property": "scale", "start": 3, "to": 4, "duration": 1}]
+    world.spawn("s", parent=parent, tweens=grow).despawn()
+    child = world.spawn("s", parent=parent, tweens=grow)
+    assert (child.transform.position, child.transform.scale) == ((5, 5), (3, 3))
+
+
 def test_upright_follows_the_position_alone():
     world = make_world()
     hero = world.spawn("s", position=(50, 20), rotation=45, scale=2, flip_x=True)

@@ -138,6 +138,16 @@ def test_part_of_a_group_stays_in_it_and_is_followed_as_rows_move():
     assert_sound(world)
 
 
+@pytest.mark.parametrize(
+    ("to", "expected"), [((7, 8), [7, 8]), ([(1, 2), (3, 4)], [3, 4]), ([(5, 6)], [5, 6])]
+)
+def test_values_are_for_all_for_each_member_or_for_each_one_picked(to, expected):
+    world = make_world()
+    pair = world.spawn_many("s", 2)
+    world.tween(pair, "position", to=to, duration=[9, 0], where=[1])
+    assert pair.transform.position.tolist() == [[0, 0], expected]
+
+
 def test_later_members_inherit_tweens_with_fresh_random_values():
     world = make_world()
     group = world.spawn_many("s", 50, lifetime=2, tweens=[tween("scale", start=0, to={"min": 2, "max": 4})])
