@@ -73,10 +73,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.set_defaults(command=None)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name in COMMANDS:
-        try:
-            module = importlib.import_module(f"{__name__}.{name}")
-        except ModuleNotFoundError:  # TEMP
-            continue
+        module = importlib.import_module(f"{__name__}.{name}")
         command = commands.add_parser(
             name,
             help=module.HELP,

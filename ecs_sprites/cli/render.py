@@ -7,6 +7,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ecs_sprites.atomic import atomic_write
 from ecs_sprites.cli.arguments import add_scene_arguments, amount, open_scene, whole_number
 from ecs_sprites.errors import FileError, InvalidValueError
 
@@ -39,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="auto",
         help="what draws it; auto takes OpenGL where there is one (default: auto)",
     )
-    add("--scale", type=whole_number(1), default=1, metavar="N", help="enlarge each pixel (default: 1)")
+    add("--scale", type=whole_number(1), default=1, metavar="N", help="times as wide and high (default: 1)")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -61,15 +62,17 @@ def run(args: argparse.Namespace) -> int:
         limits.check("image_pixels", width * height, "pixels in the picture")
         _advance(world, args.time)
         if is_still:
-            _save_still(world, output, args.backend, (width, height))
+            picture = world.render(args.backend, scale=args.scale)
+            with atomic_write(output) as stream:
+                picture.save(stream, "PNG")
             print(f"{args.output}: {width}x{height}, at {args.time:g} s")
         else:
             from ecs_sprites.render.recording import record
 
             duration = _DURATION if args.duration is None else args.duration
             fps = _FPS if args.fps is None else args.fps
-            record(world, output, duration, fps, backend=args.backend, scale=args.scale)
-            print(f"{args.output}: {width}x{height}, {duration:g} s at {fps:g} frames a second")
+            frames = record(world, output, duration, fps, backend=args.backend, scale=args.scale)
+            print(f"{args.output}: {width}x{height}, {duration:g} s in {frames} frame{'s' * (frames != 1)}")
     return 0
 
 
@@ -92,13 +95,3 @@ def _advance(world: World, seconds: float) -> None:
             bar.advance()
     if left:
         world.step(left / TICKS_PER_SECOND)
-
-
-def _save_still(world: World, output: Path, backend: str, size: tuple[int, int]) -> None:
-    from PIL import Image
-
-    from ecs_sprites.atomic import atomic_write
-
-    picture = world.render(backend=backend).resize(size, Image.Resampling.NEAREST)
-    with atomic_write(output) as stream:
-        picture.save(stream, "PNG")

@@ -1,4 +1,4 @@
-"""Parents that come later in the file than their children, which must still be spawned in the file's order."""
+"""Parents that come later in the file than their children, whose spawn order must be kept."""
 
 from __future__ import annotations
 

@@ -8,16 +8,18 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
-from ecs_sprites.assets.files import Location, parse_toml, read_text, resolve
+from ecs_sprites.assets.files import Location, parse_toml, read_text, resolve, warn
 from ecs_sprites.errors import EcsSpritesError, FileError, InvalidValueError, KeyPath, UnknownNameError
 from ecs_sprites.limiting import limits
 from ecs_sprites.scene.entries import Entry, Mistakes, Source
-from ecs_sprites.scene.schema import FORMAT, SCENE_SPEC
+from ecs_sprites.scene.schema import FORMAT, SCENE_SPEC, WINDOW_SPEC
+from ecs_sprites.scene.syntax import syntax_hint
 
 _SETTINGS = ("seed", "step_rate", "time_scale")
 _MERGED = ("window", "camera", "input")
 _NAMED = ("layers", "fonts", "sprites", "templates")
 _LISTED = ("maps", "entities")
+_DECLARING = ("include", *_NAMED, *_LISTED)
 
 
 @dataclass
@@ -54,7 +56,13 @@ class _Reader:
         source = Source(file, "", len(self.opened))
         self.opened.add(_identity(file))
         source.text = read_text(file)
-        data = parse_toml(source.text, file)
+        if not source.text.strip():
+            warn(file, "the file is empty")
+        try:
+            data = parse_toml(source.text, file)
+        except FileError as error:
+            error.message += syntax_hint(source.text, error.line or 1, error.message)
+            raise
         version = data.get("format", FORMAT)
         if type(version) is int and version > FORMAT:
             raise FileError(
@@ -102,25 +110,32 @@ class _Reader:
                 self.mistakes.add_placed(order, error)
 
     def check(self, whole: Entry) -> dict[KeyPath, set[Any]]:
-        """Note one file's breaches of the schema, and return the keys that each of its tables loses by them."""
+        """Note one file's breaches of the schema, and return the keys that each table loses."""
         lost: dict[KeyPath, set[Any]] = defaultdict(set)
         for error in list(SCENE_SPEC.errors(whole.values)):
-            key, section = error.key, error.key[0]
+            key, section = error.key, str(error.key[0])
             needed = re.fullmatch(r"needs the key (\w+)", error.message)
             if needed and needed[1] in lost[key]:
                 continue  # it is there, misspelt
             depth = 0 if len(key) == 1 else 1 if section in _MERGED else 2
             lost[key[:depth]].add(key[depth] if len(key) > depth else "*")
-            is_unknown = isinstance(error, UnknownNameError)
-            if is_unknown and (meant := re.search(r"did you mean (\w+)\?$", error.message)):
-                lost[key[:-1]].add(meant[1])
-            if is_unknown and len(key) > 1 and key[-1] in (*_SETTINGS, "format", "include"):
-                error.message = "unknown key here; it goes at the top of the file, before the first [table]"
-            if len(key) == 1 and section in _LISTED and isinstance(whole.values[str(section)], dict):
-                error.message = f"expected a list of tables; write [[{section}]], with double brackets"
-            hides_names = len(key) == 1 and isinstance(whole.values[str(section)], dict | list | str)
-            if "include" in (section, key[-1]) or (hides_names and section not in (*_SETTINGS, "format")):
+            meant = _likely_key(error)
+            if meant is not None:
+                lost[key[:-1]].add(meant)
+            is_table = len(key) == 1 and isinstance(whole.values[section], dict)
+            is_stray = is_table and meant is None and section not in SCENE_SPEC.keys
+            if (
+                is_stray
+                or "include" in (section, key[-1])
+                or (len(key) == 1 and (meant or section) in _DECLARING)
+            ):
                 self.mistakes.names_are_missing = True
+            if is_table and section in _LISTED:
+                error.message = f"expected a list of tables; write [[{section}]], with double brackets"
+            elif isinstance(error, UnknownNameError) and key[-1] in (*_SETTINGS, "format", "include"):
+                error.message = "unknown key here; it goes at the top of the file, before the first [table]"
+            elif len(key) == 1 and section in WINDOW_SPEC.keys:
+                error.message = "unknown key here; it goes under [window]"
             self.mistakes.add(whole, error)
         return lost
 
@@ -145,8 +160,15 @@ class _Reader:
             items += [entry(table, name, index) for index, table in enumerate(section(name, list))]
 
 
+def _likely_key(error: EcsSpritesError) -> str | None:
+    """The key that was suggested for an unknown one."""
+    found = re.fullmatch(r"unknown key; did you mean (\w+)\?", error.message)
+    return found[1] if found else None
+
+
 def _key_by_key(later: Entry, earlier: Entry) -> Entry:
-    origins = {(key,): earlier.origin_of((key,)) for key in earlier.values if key not in later.values}
+    kept: list[KeyPath] = [(key,) for key in earlier.values if key not in later.values]
+    origins = {key: earlier.origin_of(key) for key in kept}
     values = {**earlier.values, **later.values}
     return Entry(later.source, later.key, values, earlier.lost | later.lost, origins)
 

@@ -28,7 +28,7 @@ FORMAT = 1
 
 
 class _Amount(Number):
-    """A number that stays finite in a 32-bit column. Its bounds are too far off to be worth naming at once."""
+    """A number that stays finite in a 32-bit column. Its bounds are named only once they are passed."""
 
     def describe(self) -> str:
         return "a number"
@@ -126,7 +126,7 @@ _TEMPLATE_KEYS: dict[str, Spec] = {
 }
 ENTITY_SPEC = Table({"name": Text(doc="What world[name] knows it by."), **_TEMPLATE_KEYS})
 
-_WINDOW_SPEC = Table(
+WINDOW_SPEC = Table(
     {
         "size": SETTINGS_SPEC.keys["size"],
         "background": Color(doc="The colour behind all sprites; black by default."),
@@ -141,7 +141,7 @@ SCENE_SPEC = Table(
         "format": Number(1, FORMAT, whole=True, doc="The version of the scene format; 1 when absent."),
         "include": Either((Text(), ListOf(Text())), doc="Scene files to read before this one."),
         **{key: SETTINGS_SPEC.keys[key] for key in ("seed", "step_rate", "time_scale")},
-        "window": _WINDOW_SPEC,
+        "window": WINDOW_SPEC,
         "camera": _with_doc(CAMERA_SPEC, "What part of the world is in view."),
         "input": INPUT_SPEC,
         "layers": Table(others=LAYER_SPEC, doc="Layers by name, from back to front."),

@@ -21,7 +21,7 @@ class Varying(Spec):
 
     @cached_property
     def _range(self) -> Table | None:
-        return self.end and Table({"min": self.end, "max": self.end}, required=("min", "max"))
+        return Table({"min": self.end, "max": self.end}, required=("min", "max")) if self.end else None
 
     @cached_property
     def _choice(self) -> Table:

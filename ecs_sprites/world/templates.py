@@ -42,7 +42,7 @@ class TemplatesPart(WorldCore):
         return copy.deepcopy(self._store.resource(TemplateBook).named)
 
     def add_template(self, name: str, /, **keys: Any) -> None:
-        """Keep `keys` for `spawn_from`: those of `spawn`, and `count`, `static`, `components` and `template`."""
+        """Keep `keys` for `spawn_from`: those of a scene's ``[templates.NAME]``."""
         if not isinstance(name, str):
             raise InvalidValueError(f"expected the name of a template, got {name!r}")
         known = (*SPAWN_OPTIONS, "count", "static", "components", "template")
@@ -54,7 +54,7 @@ class TemplatesPart(WorldCore):
         self._store.resource(TemplateBook).named[name] = copy.deepcopy(keys)
 
     def spawn_from(self, template: str, /, *components: Any, **keys: Any) -> Any:
-        """Spawn what `template` describes, with `keys` in place of its own: a `Group` if there is a `count`."""
+        """Spawn what `template` describes, with `keys` in place of its own. A `count` makes a `Group`."""
         return spawn_described(self, self._over_template(template, keys), *components)
 
     def _over_template(self, template: Any, keys: dict[str, Any]) -> dict[str, Any]:

@@ -94,7 +94,7 @@ def test_schema_prints_the_published_file(capsys):
 
 
 def test_names_that_the_console_cannot_show_are_escaped():
-    write("", "é.toml")
+    write("seed = 1", "é.toml")
     with start("check", "é.toml", PYTHONIOENCODING="ascii") as process:
         assert process.communicate(timeout=60) == ("\\xe9.toml: ok (0 sprites, 0 entities)\n", "")
 

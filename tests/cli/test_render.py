@@ -51,7 +51,7 @@ def test_a_recording_starts_at_the_time(name, kind):
         ("-o out.png --time 1e30", "--time: expected seconds"),
         ("-o out.gif --fps 0", "fps"),
         ("-o out.gif --duration 0", "duration"),
-        ("-o out.gif --duration 1e8", "limit"),
+        ("-o out.gif --duration 80000 --scale 10", "limit"),
     ],
 )
 def test_a_refusal_writes_nothing(options, expected, capsys):

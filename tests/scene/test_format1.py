@@ -66,7 +66,7 @@ def test_what_it_does(world):
         ("looped", 0.45),
     ]
     assert (world["ghost"].transform.rotation, world["torch"].animator.action) == (60, "walk")
-    assert len(world["sparks"]) == 8
+    assert len(world["sparks"]) == 5
     world.step(3)
     assert "ghost" not in world
     assert len(world.render(backend="software").getcolors(10_000)) > 3

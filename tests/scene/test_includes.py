@@ -77,7 +77,7 @@ def test_a_cycle_is_spelt_out():
 
 
 def test_the_number_of_files_is_limited(monkeypatch):
-    names = [write("", f"{number}.toml") for number in range(6)]
+    names = [write("seed = 1", f"{number}.toml") for number in range(6)]
     monkeypatch.setattr(es.limits, "includes", 3)
     load(f"include = {names[:3]}")
     (line,) = mistakes(f"include = {names}")

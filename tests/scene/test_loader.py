@@ -67,8 +67,9 @@ def test_the_seed_decides_and_can_be_replaced():
     assert hashes[0] == hashes[1] != hashes[2]
 
 
-def test_an_empty_file_is_an_empty_world():
-    world = load("", tail="")
+def test_an_empty_file_is_an_empty_world_and_a_warning():
+    with pytest.warns(es.EcsSpritesWarning, match="the file is empty"):
+        world = load("", tail="")
     assert (world.size, world.entity_count) == ((640, 360), 0)
 
 
@@ -152,6 +153,30 @@ def test_parents_may_come_before_or_after_their_children(order, count):
     assert "arm" not in world
 
 
+def test_a_map_brings_layers_and_entities_that_the_scene_can_name():
+    pytest.importorskip("pytiled_parser")
+    write(
+        """
+        <map version="1.10" orientation="orthogonal" renderorder="right-down" width="2" height="1"
+             tilewidth="8" tileheight="8" infinite="0" nextlayerid="3" nextobjectid="2">
+          <tileset firstgid="1" name="t" tilewidth="8" tileheight="8" tilecount="4" columns="4">
+            <image source="../hero.png" width="32" height="8"/>
+          </tileset>
+          <layer id="1" name="floor" width="2" height="1"><data encoding="csv">1,2</data></layer>
+          <objectgroup id="2" name="things"><object id="1" name="door" x="5" y="6"><point/></object></objectgroup>
+        </map>
+        """,
+        "levels/one.tmx",
+    )
+    write('[[maps]]\nsource = "one.tmx"\nposition = [10, 0]', "levels/one.toml")
+    world = load("""
+        include = "levels/one.toml"
+        entities = [{ name = "hero", sprite = "hero", layer = "floor", parent = "door" }]
+    """)
+    assert tuple(world["hero"].transform.position) == (15, 6)
+    assert world["hero"].sprite_ref.layer == world.layers["floor"].order
+
+
 def test_a_scene_in_a_zip_finds_its_art_there():
     with zipfile.ZipFile("game.zip", "w") as archive:
         archive.write("hero.png", "data/hero.png")
@@ -194,4 +219,4 @@ def test_however_the_file_was_saved(folder, encoding, newline):  # noqa: F811
 )
 def test_bad_arguments(arguments):
     with pytest.raises(es.InvalidValueError):
-        es.load_scene(**{"path": write(""), **arguments})
+        es.load_scene(**{"path": write("seed = 1"), **arguments})

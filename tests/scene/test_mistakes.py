@@ -159,6 +159,11 @@ def test_one_cause_is_one_error_however_much_depends_on_it(right, wrong):
     assert len(mistakes((USERS + HERO).replace(right, wrong), tail="")) == 1
 
 
+@pytest.mark.parametrize("other", ['title = "a"', "windw.size = [9, 9]", "seed = 'a'", "camera = 3"])
+def test_a_mistake_that_declares_no_names_hides_no_unknown_one(other):
+    assert places(f"{other}\nentities = [{{ sprite = 'none' }}]")[1] == "scene.toml:2: entities[0].sprite"
+
+
 def test_a_repeated_name_points_at_the_first():
     assert mistakes('[[entities]]\nname = "a"\n[[entities]]\nname = "a"\n') == [
         "scene.toml:4: entities[1].name: there is already an entity called 'a', at scene.toml:2"
@@ -193,6 +198,7 @@ def test_parents_in_a_cycle():
             "#\nformat = 2\nnew = 1",
             "scene.toml:2: format: this is a format 2 scene, and this ecs_sprites reads format 1",
         ),
+        ("size = [9, 9]", "scene.toml:1: size: unknown key here; it goes under [window]"),
         ("format = 0", "scene.toml:1: format: expected a whole number"),
     ],
 )
@@ -208,6 +214,24 @@ def test_a_path_that_is_no_scene(path, expected):
     write("")
     with pytest.raises(es.SceneError, match=expected):
         es.load_scene(path)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("```toml\nseed = 1\n```", "Markdown fence"),
+        ("<<<<<<< HEAD", "merge conflict"),
+        ("seed =\u00a01", "no-break space (U+00A0)"),
+        ("window.title = \u201cA\u201d", "left double quotation mark"),
+        ('sprites.a.source = "art\\hero.png"', "write paths with /"),
+        ("window.interpolate = True", "lower case"),
+        ("window.background = #000000", "quotes"),
+        ("window.background = red", "quotes"),
+    ],
+)
+def test_a_syntax_error_names_its_likely_cause(text, cause):
+    (line,) = mistakes(f"format = 1\n{text}")
+    assert line.startswith("scene.toml:2: not valid TOML") and cause in line
 
 
 def test_the_error_holds_each_mistake_and_can_be_pickled():

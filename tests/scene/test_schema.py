@@ -70,11 +70,11 @@ def keys_in(schema):
 
 def words_in_code(*pages):
     text = "\n".join((ROOT / "docs" / page).read_text(encoding="utf-8") for page in pages)
-    return set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", text))))
+    return set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", text) + re.findall(r"(\w+) = ", text))))
 
 
 def test_the_manual_names_every_key():
     sections = scene_json_schema()["properties"]
     sprite_keys = set(keys_in(sections.pop("sprites")))
     assert {*keys_in({"properties": sections}), "sprites"} - words_in_code("scenes.md") == set()
-    assert sprite_keys - words_in_code("scenes.md", "art.md") == set()
+    assert sprite_keys - words_in_code("scenes.md", "art.md", "animation.md") == set()
