@@ -119,7 +119,8 @@ class _Reader:
                 continue  # it is there, misspelt
             depth = 0 if len(key) == 1 else 1 if section in _MERGED else 2
             lost[key[:depth]].add(key[depth] if len(key) > depth else "*")
-            meant = _likely_key(error)
+            is_window_key = len(key) == 1 and section in WINDOW_SPEC.keys
+            meant = None if is_window_key else _likely_key(error)
             if meant is not None:
                 lost[key[:-1]].add(meant)
             is_table = len(key) == 1 and isinstance(whole.values[section], dict)
@@ -134,7 +135,7 @@ class _Reader:
                 error.message = f"expected a list of tables; write [[{section}]], with double brackets"
             elif isinstance(error, UnknownNameError) and key[-1] in (*_SETTINGS, "format", "include"):
                 error.message = "unknown key here; it goes at the top of the file, before the first [table]"
-            elif len(key) == 1 and section in WINDOW_SPEC.keys:
+            elif is_window_key:
                 error.message = "unknown key here; it goes under [window]"
             self.mistakes.add(whole, error)
         return lost

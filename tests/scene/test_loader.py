@@ -163,7 +163,9 @@ def test_a_map_brings_layers_and_entities_that_the_scene_can_name():
             <image source="../hero.png" width="32" height="8"/>
           </tileset>
           <layer id="1" name="floor" width="2" height="1"><data encoding="csv">1,2</data></layer>
-          <objectgroup id="2" name="things"><object id="1" name="door" x="5" y="6"><point/></object></objectgroup>
+          <objectgroup id="2" name="things">
+            <object id="1" name="door" x="5" y="6"><point/></object>
+          </objectgroup>
         </map>
         """,
         "levels/one.tmx",
