@@ -63,7 +63,7 @@ class App:
             ended = self.process.poll() is not None
             if result := condition():
                 return result
-            if "OpenGL" in self.output and "instead" in self.output:
+            if "no OpenGL" in self.output:
                 unavailable(f"no OpenGL on Xvfb: {self.output}")
             if ended or time.monotonic() > deadline:
                 note = f"ended with {self.process.returncode}" if ended else "timed out"

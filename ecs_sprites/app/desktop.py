@@ -66,8 +66,8 @@ def open_window(size: tuple[int, int], title: str, scale: float | None = None, v
         density = 1 if scaled_for_us else max(screen.get_scale(), 1)
         width, height = first_size(size, scale, (screen.width, screen.height), density)
         channels = {f"{name}_size": 8 for name in ("red", "green", "blue")}
-        config = pyglet.gl.Config(double_buffer=True, major_version=3, minor_version=3, **channels)  # type: ignore[abstract,arg-type]
-        return pyglet.window.Window(width, height, title, resizable=True, vsync=vsync, config=config)  # type: ignore[abstract]
+        config = pyglet.gl.Config(double_buffer=True, major_version=3, minor_version=3, **channels)  # type: ignore[abstract]
+        return pyglet.window.Window(width, height, title, resizable=True, vsync=vsync, config=config)
     except Exception as error:  # pyglet has no base class for the many ways that this fails
         raise RenderError(
             f"no OpenGL 3.3 window could be opened ({error or type(error).__name__})"

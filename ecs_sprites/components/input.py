@@ -42,6 +42,19 @@ class InputState(Resource, state_key="input"):
     Changes gather between steps, and `latch` shows them to exactly one step.
     """
 
+    bindings: dict[str, tuple[str, ...]]
+    pointer: tuple[float, float]
+    down: frozenset[str]
+    """What was pressed by name."""
+    on: frozenset[str]
+    """Those, and the actions that they hold."""
+    pressed: frozenset[str]
+    released: frozenset[str]
+    next_pressed: frozenset[str]
+    next_released: frozenset[str]
+    busy: bool
+    """Whether the next step has anything to latch."""
+
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self.listener: Callable[[str, Any], None] | None = None
@@ -119,14 +132,10 @@ class InputState(Resource, state_key="input"):
         if state:  # it may come from a damaged file
             INPUT_SPEC.check(dict(bindings))
             POINT_SPEC.check((x, y))
-        self.bindings: dict[str, tuple[str, ...]] = {str(action): tuple(keys) for action, keys in bindings}
+        self.bindings = {str(action): tuple(keys) for action, keys in bindings}
         self.pointer = (float(x), float(y))
         signals = [frozenset(map(str, each)) for each in sets]
-        self.down: frozenset[str] = signals[0]
-        self.pressed: frozenset[str] = signals[1]
-        self.released: frozenset[str] = signals[2]
-        self.next_pressed: frozenset[str] = signals[3]
-        self.next_released: frozenset[str] = signals[4]
-        self.on: frozenset[str] = self._with_actions(self.down)
+        self.down, self.pressed, self.released, self.next_pressed, self.next_released = signals
+        self.on = self._with_actions(self.down)
         self.busy = any(signals)
         self.restores += 1

@@ -26,7 +26,6 @@ def title(world):
 def play(world):
     ball, player, computer = world["ball"], world["player"], world["computer"]
     scores = [world[name].get(es.Text) for name in ("player_score", "computer_score")]
-    world["net"].transform.position[:, 1] = np.arange(10, 180, 16)
     on_press(world, "pause", lambda: game.push("pause"))
 
     def serve(direction):
@@ -44,9 +43,10 @@ def play(world):
     @world.add_system
     def move_ball(world, dt):
         (x, y), (across, _) = ball.transform.position, ball.motion.velocity
-        paddle_x, paddle_y = (player if across < 0 else computer).transform.position
-        if abs(x - paddle_x) < 8 and abs(y - paddle_y) < 20:  # the further from its middle, the steeper
-            ball.motion.velocity = (np.clip(-1.08 * across, -TOP_SPEED, TOP_SPEED), (y - paddle_y) * 9)
+        paddle = player if across < 0 else computer
+        if world.overlaps(ball, paddle):
+            down = (y - paddle.transform.position[1]) * 9  # the further from its middle, the steeper
+            ball.motion.velocity = (np.clip(-1.08 * across, -TOP_SPEED, TOP_SPEED), down)
         elif not -20 < x < 340:
             scorer = scores[1] if x < 0 else scores[0]
             scorer.text = str(int(scorer.text) + 1)

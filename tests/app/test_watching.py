@@ -51,7 +51,7 @@ def test_a_broken_save_keeps_the_last_good_scene(watcher, tmp_path):
     (tmp_path / "base.toml").write_text("[window]\ntitel = 1")
     assert settle(watcher) and "base.toml:2" in watcher.error
     assert watcher.director.world is good and not settle(watcher)
-    (tmp_path / "base.toml").write_text("")
+    (tmp_path / "base.toml").write_text("seed = 1")
     assert settle(watcher) and watcher.error is None
     assert watcher.director.world is not good
 

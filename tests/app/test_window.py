@@ -128,7 +128,8 @@ def test_keys_the_pointer_the_cursor_and_losing_focus(window, tmp_path):
         if world.input.pressed("q"):
             world.quit()
     es.run(world)
-    print("returned")
+    from ecs_sprites.app.desktop import MOUSE_BUTTONS, key_names
+    print("no symbol:", *sorted(set(KEYS) - {*key_names().values(), *MOUSE_BUTTONS.values()}))
     """
     with script(window, tmp_path, code) as app:
         app.resize(500, 300)
@@ -152,7 +153,8 @@ def test_keys_the_pointer_the_cursor_and_losing_focus(window, tmp_path):
         app.key_up("Left")
         app.focus()
         app.tap("q")
-        assert app.wait_exit() == 0 and "returned" in app.output
+        assert app.wait_exit() == 0
+        assert app.output.endswith("no symbol: alt ctrl shift wheel_down wheel_up\n")
 
 
 def test_interpolation_draws_between_steps(window, tmp_path):
@@ -263,12 +265,13 @@ def test_the_command_records_and_replays(window, tmp_path):
 
 def test_watch_reloads_and_shows_a_broken_save(window, tmp_path):
     scene = tmp_path / "scene.toml"
+    scene.write_text(scene.read_text().replace("[20, 60]", "[20, 0]"))  # clear of the message
     with window.run(*RUN, "--watch", cwd=tmp_path) as app:
-        plain = app.wait_for(AT_FIRST)
+        plain = app.wait_for(lambda image: extent(image, RED))
         scene.write_text(scene.read_text().replace("box.png", "later.png"))
         app.wait_output("later.png")
         broken = app.wait_for(changed(plain))
-        assert broken.getpixel((50, 135)) == RED and len(broken.getcolors(9999)) > 2
+        assert broken.getpixel((50, 5)) == RED and len(broken.getcolors(9999)) > 2
         for color in (GREEN, RED):
             Image.new("RGB", (10, 10), color).save(tmp_path / "later.png")
             app.wait_for(lambda image, color=color: {c for _, c in image.getcolors(9999)} == {BLUE, color})

@@ -17,7 +17,10 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*software back end")
 
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
-    monkeypatch.setattr("ecs_sprites.render.context.has_display", lambda: False)
+    def no_window(*_):
+        raise es.RenderError("there is no display")
+
+    monkeypatch.setattr("ecs_sprites.app.window.open_window", no_window)
     monkeypatch.chdir(tmp_path)
     Image.new("RGB", (8, 8), "red").save("box.png")
     (tmp_path / "scene.toml").write_text(

@@ -84,8 +84,8 @@ def test_pause_holds_the_ball_dims_the_court_and_can_give_up():
 
 def paddle_y(image):
     """The middle of the bright blue paddle in logical pixels, if it is there."""
-    column = np.asarray(image.resize((320, 180), 0)).astype(int)[5:175, 16]
-    rows = ((column[:, 2] > 170) & (column[:, 2] > column[:, 0] + 60)).nonzero()[0]
+    column = np.asarray(image.resize((320, 180), 0)).astype(int)[5:175, 14:18]
+    rows = ((column[..., 2] > 170) & (column[..., 2] > column[..., 0] + 60)).any(axis=1).nonzero()[0]
     return rows.mean() + 5 if len(rows) > 16 else None
 
 
