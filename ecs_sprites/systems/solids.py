@@ -10,6 +10,7 @@ from ecs_sprites.assets.tiled.model import ID_MASK
 from ecs_sprites.components import Motion, SpriteRef, Transform
 from ecs_sprites.components.body import BOTTOM, LEFT, RESPONSES, RIGHT, TOP, Body
 from ecs_sprites.components.maps import Maps, Record
+from ecs_sprites.storage.field import Field
 from ecs_sprites.storage.resource import Resource
 from ecs_sprites.storage.store import Store
 from ecs_sprites.storage.table import Table
@@ -18,6 +19,8 @@ from ecs_sprites.systems.geometry import BODY, Geometry, affine
 from ecs_sprites.systems.sweep import EMPTY, ONE_WAY, SOLID, Grid, inside, sweep, way_out
 
 _BOUNCE, _TURN, _DESPAWN = map(RESPONSES.index, ("bounce", "turn", "despawn"))
+Batch = tuple[Table, np.ndarray]
+"""A table, and some of its rows."""
 UNSET = -1
 """For a tile's `solid` and `one_way`: the layer decides."""
 
@@ -68,16 +71,15 @@ class Solids(Resource):
             found[within] |= grid.kinds[row, column] >= least
         return found
 
-    def move(
-        self, table: Table, rows: np.ndarray, move: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Where `rows` start, once out of any solid, and end after (2, n) `move`; and the stopped axes."""
-        start, grids = table.read(Transform.position, rows).T.astype(float), self.grids
+    def move(self, batches: list[Batch], move: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Where the rows start, once out of any solid, and end after (2, n) `move`; and the stopped axes."""
+        start, grids = _gathered(batches, Transform.position).T.astype(float, order="C"), self.grids
         end, stopped = start + move, np.zeros(move.shape, bool)
         if not grids:
             return start, end, stopped
-        low, high = self._box(table, rows, start)
-        drop = table.read(Body.drop, rows) if Body in table.components else np.zeros(len(rows), bool)
+        low, high = start + np.concatenate([self._box(table, rows) for table, rows in batches], axis=2)
+        has_bodies = all(Body in table.components for table, _ in batches)
+        drop = _gathered(batches, Body.drop) if has_bodies else np.zeros(start.shape[1], bool)
         finite = np.isfinite(low + high + move).all(axis=0)
         usable: Any = slice(None) if finite.all() else finite.nonzero()[0]
         low, high = low[:, usable], high[:, usable]
@@ -91,21 +93,33 @@ class Solids(Resource):
         end[:, usable] = start[:, usable] + went
         return start, end, stopped
 
-    def _box(self, table: Table, rows: np.ndarray, position: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The body boxes, as `Geometry.bounds` has them but in double precision. With no sprite, points."""
+    def _box(self, table: Table, rows: np.ndarray) -> np.ndarray:
+        """The low and high corners of the body boxes, from their positions. With no sprite, they are points.
+
+        `Geometry.bounds` would add the position in float32, which makes a resting box shiver.
+        """
+        corners = np.zeros((2, 2, len(rows)))
         if SpriteRef not in table.components:
-            return position.copy(), position.copy()
+            return corners
         u, v, width, height = self.store.resource(Geometry)._local(table, rows, "boxes", BODY)
         a, b, c, d, *_ = affine(table, rows)
-        b, c = (0, 0) if b is None else (b, c)
         u, v = u + width / 2, v + height / 2
-        centre, reach = position.copy(), np.empty_like(position)
-        centre[0] += a * u + b * v
-        centre[1] += c * u + d * v
+        x, y, across, down = a * u, d * v, abs(a) * width / 2, abs(d) * height / 2
+        if b is not None:
+            x, y, across, down = x + b * v, y + c * u, across + abs(b) * height / 2, down + abs(c) * width / 2
+        corners[0, 0], corners[0, 1], corners[1, 0], corners[1, 1] = (
+            x - across,
+            y - down,
+            x + across,
+            y + down,
+        )
         if not table.untouched(Transform.matrix):
-            centre += table.read(Transform.matrix, rows)[:, :, 2].T
-        reach[0], reach[1] = (abs(a) * width + abs(b) * height) / 2, (abs(c) * width + abs(d) * height) / 2
-        return centre - reach, centre + reach
+            corners += table.read(Transform.matrix, rows)[:, :, 2].T
+        return corners
+
+
+def _gathered(batches: list[Batch], field: Field) -> np.ndarray:
+    return np.concatenate([table.read(field, rows) for table, rows in batches])
 
 
 def _grids_of(record: Record) -> list[Grid]:
@@ -117,7 +131,7 @@ def _grids_of(record: Record) -> list[Grid]:
     return [Grid(cells, origin, record["tile_size"]) for origin, cells in merged.items() if cells.any()]
 
 
-def sides_of(stopped: np.ndarray, move: np.ndarray) -> np.ndarray:
+def _sides(stopped: np.ndarray, move: np.ndarray) -> np.ndarray:
     """The bits of the sides that hit, from (2, n) stopped axes and moves."""
     across, down = stopped * np.where(move > 0, ((RIGHT,), (BOTTOM,)), ((LEFT,), (TOP,)))
     return across | down
@@ -145,27 +159,32 @@ class SweepSystem(System):
         self._stops = store.resource(_Stops)
 
     def process(self, dt: float) -> None:
-        for table in self.store.tables_with(Body):
-            if dt and Transform in table.components and Motion in table.components:
-                with np.errstate(invalid="ignore", over="ignore"):
-                    self._sweep(table, np.float32(dt))
+        tables = self.store.tables_with(Body, Transform, Motion)
+        if tables and dt:
+            with np.errstate(invalid="ignore", over="ignore"):
+                self._sweep(tables, np.float32(dt))
 
-    def _sweep(self, table: Table, step: np.float32) -> None:
-        rows = (table.read(Body.collide) < len(RESPONSES)).nonzero()[0]
-        gain = table.read(Motion.acceleration, rows) * step
-        velocity = table.read(Motion.velocity, rows) + gain
-        move = (velocity * step).T.astype(float)
-        start, end, stopped = self.store.resource(Solids).move(table, rows, move)
-        sides = table.write(Body._sides)
-        sides[:] = 0
-        table.write(Transform.position)[rows] = np.where(stopped, end, start).T
-        hit = (stopped[0] | stopped[1]).nonzero()[0]
-        if len(hit):
-            sides[rows] = sides_of(stopped, move)
-            rows, axes, held = rows[hit], stopped.T[hit], table.write(Motion.velocity)
-            held[rows] = np.where(axes, 0 - gain[hit], held[rows])  # motion adds the gain, which leaves 0
-            if not table.untouched(Body.collide):
-                self._stops.pending.append((table, table.serials[rows], axes, velocity[hit]))
+    def _sweep(self, tables: list[Table], step: np.float32) -> None:
+        # All tables go at once: for a few bodies, the cost is in the number of numpy calls.
+        batches = [(table, (table.read(Body.collide) < len(RESPONSES)).nonzero()[0]) for table in tables]
+        gain = _gathered(batches, Motion.acceleration) * step
+        velocity = _gathered(batches, Motion.velocity) + gain
+        move = (velocity * step).T.astype(float, order="C")
+        start, end, stopped = self.store.resource(Solids).move(batches, move)
+        position, sides, first = np.where(stopped, end, start).T, _sides(stopped, move), 0
+        for table, rows in batches:
+            own, first = slice(first, first + len(rows)), first + len(rows)
+            picked = slice(None) if len(rows) == table.count else rows
+            table.write(Body._sides)[:] = 0
+            table.write(Body._sides)[picked] = sides[own]
+            table.write(Transform.position)[picked] = position[own]
+            hit = sides[own].nonzero()[0]
+            if len(hit):
+                rows, hit = rows[hit], hit + own.start
+                axes, held = stopped.T[hit], table.write(Motion.velocity)
+                held[rows] = np.where(axes, 0 - gain[hit], held[rows])  # motion adds the gain, which leaves 0
+                if not table.untouched(Body.collide):
+                    self._stops.pending.append((table, table.serials[rows], axes, velocity[hit]))
 
 
 class ReboundSystem(System):

@@ -103,7 +103,7 @@ class MapsPart(WorldCore):
         if offsets.shape not in ((2,), (len(rows), 2)) or not (np.abs(offsets) < 1e38).all():
             raise InvalidValueError(f"expected finite pixels of shape (2,) or {(len(rows), 2)}", key=("by",))
         move = np.broadcast_to(offsets, (len(rows), 2)).T.copy()
-        _, end, stopped = self._store.resource(Solids).move(table, rows, move)
+        _, end, stopped = self._store.resource(Solids).move([(table, rows)], move)
         table.write(Transform.position)[rows] = end.T
         sides = (*(stopped & (move < 0)), *(stopped & (move > 0)))
         return Hits(*(side.item() if isinstance(target, Row) else side for side in sides))

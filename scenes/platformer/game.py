@@ -15,7 +15,7 @@ game = es.Director()
 def play(world):
     level, keys = world.maps["level"], world.input
     hero, beetles, shots, coins = (world[name] for name in ("hero", "beetles", "shots", "coins"))
-    body, score = hero.get(es.Body), world["score"].get(es.Text)
+    body, score, hazards = hero.get(es.Body), world["score"].get(es.Text), level.layers["hazards"]
     for group, kind in ((beetles, "beetle"), (coins, "coin")):
         places = level.positions(kind=kind)
         group.spawn(len(places), position=places)
@@ -24,9 +24,12 @@ def play(world):
         hero.transform.position, hero.motion.velocity = at, (0, 0)
         hero.animator.play("beam", "land", "idle")
 
+    def arriving():
+        return hero.animator.playing("beam", "land")
+
     @world.add_system
     def steer(world, dt):
-        if hero.animator.playing("beam", "land"):
+        if arriving():
             return
         run, fall = keys.axis("left", "right"), hero.motion.velocity[1]
         if keys.pressed("jump") and body.on_floor:
@@ -45,25 +48,27 @@ def play(world):
     def patrol(world, dt):
         speed = beetles.motion.velocity[:, 0]
         ahead = beetles.transform.position + np.column_stack((np.sign(speed) * 7, np.ones(len(beetles))))
-        speed[~world.solid_at(ahead) | (level.layers["hazards"].tile_at(ahead - (0, 2)) > 0)] *= -1
+        speed[~world.solid_at(ahead) | (hazards.tile_at(ahead - (0, 2)) > 0)] *= -1
         beetles.sprite_ref.flip_x = np.where(speed, speed < 0, beetles.sprite_ref.flip_x)
+
+    def finish(group, action, rows):
+        group.animator.play(action, where=rows, despawn=True)
+        group.motion.velocity[rows] = 0
 
     @world.add_system
     def fight(world, dt):
-        walking = beetles.animator.playing("walk")
-        bitten = world.overlaps(hero, beetles, where_b=walking) and not hero.animator.playing("beam", "land")
+        (x, y), walking = hero.transform.position, beetles.animator.playing("walk")
+        touched = world.overlaps(hero, beetles, where_b=walking).b
         spent, hit = world.overlaps(shots, beetles, where_a=shots.animator.playing("fly"), where_b=walking)
-        for group, action, rows in (
-            (beetles, "die", hit),
-            (shots, "hit", spent),
-            (shots, "hit", shots.get(es.Body).on_wall),
-        ):
-            group.animator.play(action, where=rows, despawn=True)
-            group.motion.velocity[rows] = 0
-        x, y = hero.transform.position
-        if bitten or level.layers["hazards"].tile_at((x, y - 4)):
-            checkpoints = level.positions(kind="checkpoint")
-            arrive(max(checkpoints.tolist(), key=lambda at: at[0] if at[0] <= x else -at[0]))
+        finish(beetles, "die", hit)
+        finish(shots, "hit", spent)
+        finish(shots, "hit", shots.get(es.Body).on_wall)
+        if len(touched) and (hero.motion.velocity[1] > 0 or arriving()):  # it came down on them
+            finish(beetles, "die", touched)
+            hero.motion.velocity[1] = -JUMP / 2
+        elif len(touched) or hazards.tile_at((x, y - 4)):
+            checkpoints = level.positions(kind="checkpoint").tolist()
+            arrive(max((at for at in checkpoints if at[0] <= x), default=min(checkpoints)))
 
     @world.add_system
     def collect(world, dt):

@@ -31,22 +31,32 @@ def game():
     return started
 
 
+def deadly(world, x, y):
+    """Whether a fall from there meets a hazard before any ground."""
+    below = [(x, down) for down in range(int(y) + 1, 272, 8)]
+    hazard = world.maps["level"].layers["hazards"].tile_at(below) > 0
+    return hazard.any() and not world.solid_at(below[: hazard.argmax()], one_way=True).any()
+
+
 def play_one_step(game):
     """Run right, shoot beetles, and jump at walls, gaps and spikes."""
     world, keys = game.world, game.input
     hero, hazards = world["hero"], world.maps["level"].layers["hazards"]
     (x, y), body = hero.transform.position, hero.get(es.Body)
     across, down = (world["beetles"].transform.position - (x, y)).T
-    threat = ((across > 0) & (across < 110) & (abs(down) < 8)).any()
+    in_line = across[(across > 0) & (across < 110) & (abs(down) < 8)]
+    threat = (
+        len(in_line) and not world.solid_at([(x + on, y - 10) for on in range(0, int(min(in_line)), 8)]).any()
+    )
     if threat and world.steps % 8 == 0:
         keys.tap("fire")
-    below = [(x + 2, down) for down in range(int(y) + 1, 272, 8)]
-    gap = not world.solid_at(below[0], one_way=True) and hazards.tile_at(below).any()
+    gap = deadly(world, x + 2, y)
     if body.on_floor and not keys.held("jump") and (body.on_wall or gap or hazards.tile_at((x + 20, y - 4))):
         keys.press("jump")
     elif hero.motion.velocity[1] >= 0:
         keys.release("jump")
-    (keys.release if threat and body.on_floor else keys.press)("right")
+    overshoots = hero.motion.velocity[1] > 0 and not gap and deadly(world, x + 20, y)
+    (keys.release if overshoots or (threat and body.on_floor) else keys.press)("right")
     game.step()
 
 
@@ -56,7 +66,7 @@ def test_a_play_through_reaches_the_goal_and_replays(game, tmp_path):
         while "goal" in world:
             play_one_step(game)
             seen.add(world["hero"].animator.action)
-            assert world.time < 60, f"stuck at {world['hero'].transform.position}"
+            assert world.time < 40, f"stuck at {world['hero'].transform.position}"
     assert "beam" not in seen  # it never had to start again
     assert seen >= {"run", "jump", "shoot"}
     assert world["banner"].get(es.Text).text.startswith("YOU MADE IT")
@@ -66,7 +76,6 @@ def test_a_play_through_reaches_the_goal_and_replays(game, tmp_path):
     again = new_game()
     actions_over(again, 60)
     again.replay_input(tmp_path / "run.json")
-    actions_over(again, world.steps - 60)
     assert again.world.state_hash() == world.state_hash()
     game.input.tap("again")
     game.step()
@@ -89,13 +98,13 @@ def test_run_and_shoot_keeps_the_stride_and_fires_from_the_muzzle(game):
     hero, shots, strides = game.world["hero"], game.world["shots"], []
     game.input.press("left")
     for step in range(45):
-        if step == 12:
+        if step == 5:
             game.input.tap("fire")
             x, y = hero.point("muzzle")
             assert x == pytest.approx(hero.transform.position[0] - 11)
         game.step()
         strides.append((hero.animator.action, hero.animator.frame))
-        if step == 12:
+        if step == 5:
             assert shots.transform.position.tolist() == [pytest.approx([x - 280 / 60, y])]
     assert [action for action, _ in itertools.groupby(a for a, _ in strides)] == ["run", "run_shoot", "run"]
     assert [frame for _, frame in strides] == [(step + 1) * 14 // 60 % 8 for step in range(45)]
@@ -121,23 +130,26 @@ def test_beetles_stay_on_their_ledges(game):
     assert (abs(beetles.motion.velocity[:, 0]) == 24).all()
 
 
-def test_in_a_real_window(screen):  # noqa: F811
-    def count(image, color, box=(0, 0, 480, 270)):
-        pixels = np.array(image.resize((480, 270), 0).crop(box))
-        return (pixels == color).all(axis=2).sum()
+def test_landing_on_a_beetle_defeats_it(game):
+    hero, beetles = game.world["hero"], game.world["beetles"]
+    hero.transform.position = beetles.transform.position[0] - (0, 20)
+    assert "beam" not in actions_over(game, 60)
+    assert len(beetles) == 7
 
-    def hero_in(box):
-        return lambda image: count(image, (76, 166, 227), box) > 20  # the robot's blue
+
+def test_in_a_real_window(screen):  # noqa: F811
+    def hero_at(x):
+        def found(image):
+            pixels = np.array(image.resize((480, 270), 0).crop((x - 8, 200, x + 8, 224)))
+            return (pixels == (181, 183, 210)).all(axis=2).sum() > 12  # the robot's steel
+
+        return found
 
     with screen.run(SCRIPT) as app:
-        app.wait_for(
-            lambda image: (
-                hero_in((60, 200, 84, 224))(image) and not count(image, (162, 236, 242), (60, 100, 84, 198))
-            )
-        )
+        image = app.wait_for(hero_at(72), "the hero to arrive")
+        assert not any(hero_at(x)(image) for x in (139, 203))
         app.key_down("Right")
-        app.wait_for(hero_in((132, 200, 144, 224)), "the hero at the crate")
-        app.key_up("Right")
+        app.wait_for(hero_at(139), "the hero to stop at the crate")
         app.key_down("space")
-        app.wait_for(hero_in((128, 140, 150, 195)), "the hero in the air")
+        app.wait_for(hero_at(203), "the hero to jump it and stop at the wall")
         assert app.output == ""

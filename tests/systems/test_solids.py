@@ -198,6 +198,18 @@ def test_a_body_placed_or_flipped_a_little_into_a_tile_is_pushed_out(tmp_path):
     assert box.box() == (16, 22, 10, 10)
 
 
+def test_a_turned_and_mirrored_body_stops_where_its_upright_box_does(tmp_path):
+    world = make_world(tmp_path, "....# ....# ....# ....# #####", (4, 10))
+    options = {"position": (20, 20), "velocity": (9e3, 9e3), "collide": "slide"}
+    bodies = [
+        world.spawn("box", rotation=30, scale=(2, 1), flip_y=True, **options),
+        world.spawn_many("box", 1, anchor="center", matrix=[[1, 0.5, 3], [0, 1, -2]], **options)[0],
+    ]
+    world.step()
+    for x, y, width, height in (body.box() for body in bodies):
+        assert (x + width, y + height) == pytest.approx((64, 64), abs=1e-4)
+
+
 def test_solids_come_from_options_or_properties_of_layers_groups_and_tiles(tmp_path):
     tileset, _ = sheet(tmp_path, tag("tile", properties(solid=True), id=3))
     rows = np.eye(6, dtype=int)[:, None]

@@ -55,7 +55,14 @@ def test_tmx_equals_tmj(samples, name):
         for kind in ("tmx", "tmj")
     )
     assert_array_equal(picture(one), picture(other))
-    assert one.state_hash() == other.state_hash()
+    assert list(one) == list(other)
+    for each in one:  # the XML has fewer digits
+        assert one[each].transform.position == pytest.approx(other[each].transform.position, abs=1e-3)
+        assert one[each].get(es.MapObject).properties == other[each].get(es.MapObject).properties
+    for layers in zip(
+        *(world.maps[f"orthogonal-{name}"].layers.values() for world in (one, other)), strict=True
+    ):
+        assert layers[0].properties == layers[1].properties
 
 
 @pytest.mark.parametrize(
@@ -81,6 +88,10 @@ def test_properties_of_every_type(samples):
     world, level = load(samples / "tiled/tmx-tmj-pairs/orthogonal-complex.tmx")
     assert level.layers["Ground"].properties == {
         **{"boolean": False, "file-prop": "Cloud.png", "float-prop": 123.0, "int-prop": 14, "obj": 1},
-        **{"multiline": "Multiline string\n!!!", "some-color": "#55aa00ff", "string-prop": "some-string"},
+        **{
+            "multiline": "Multiline string\nshould\nnot break\nthe \nparser\n\n!!!",
+            "some-color": "#55aa00ff",
+            "string-prop": "some-string",
+        },
     }
     assert world["Camera"].get(es.MapObject).properties == {"camera": True, "zoom": 5}
