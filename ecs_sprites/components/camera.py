@@ -130,8 +130,8 @@ class Camera:
             with under_key("follow"):
                 keys["follow"] = self._serial_of(keys["follow"])
         state.values = {**state.values, **keys}
-        starts = keys.get("follow") is not None
-        state.track(1 if starts and (state.values["position"] is None or not self.smoothing) else 0)
+        # A camera that has never been placed starts on its target, and does not glide in from the corner.
+        state.track(1 if state.values["position"] is None or not self.smoothing else 0)
 
     def follow(self, entity: Any, **keys: Any) -> None:
         """Keep an entity, or the one of that name, in view; None stops. `keys` are as for `set`."""

@@ -110,7 +110,7 @@ class Canvases(Resource, state_key="canvases"):
         if source is None and "size" not in options:
             raise InvalidValueError("a canvas needs a size, or a source to start from")
         start = None if source is None else self.picture(source, frame)
-        width, height = map(int, options.get("size", start and start.size))
+        width, height = map(int, options["size"] if start is None else options.get("size", start.size))
         check_size(width, height, "canvas")
         with under_key("color"):
             image = Image.new("RGBA", (width, height), parse_color(color))

@@ -26,7 +26,7 @@ del _TEXT_KEYS["sprite"], _TEXT_KEYS["frame"]
 
 
 class OneOffs(Resource):
-    """What systems queued lasts until the next step, as a frame may have none; the rest, until it is drawn."""
+    """What systems queue lasts until the next step, as a frame may have none; the rest, until drawn."""
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)

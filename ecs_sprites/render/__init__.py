@@ -1,4 +1,4 @@
-"""Drawing: the draw list, its GL and software back ends, overlays and recordings. Importing it needs no GL."""
+"""The draw list, its GL and software back ends, overlays and recordings. Importing it needs no GL."""
 
 from ecs_sprites.render.system import RenderSystem
 from ecs_sprites.render.viewport import Viewport

@@ -38,7 +38,7 @@ _connections: list[int] = []
 
 
 def use_offscreen_context() -> None:
-    """Leave the current GL context as it is, or make a hidden one current. Raises `RenderError` if it can't."""
+    """Keep the current GL context, or make a hidden one current; `RenderError` if there can be none."""
     global _failure
     if "ecs_sprites.render.pyglet_link" not in sys.modules:
         if _failure is not None:

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ecs_sprites.render.attributes import ADDITIVE, OPAQUE
-from ecs_sprites.render.quads import Quads, pick
+from ecs_sprites.render.quads import NUDGE, Quads, pick
 
 WHITE = 0xFFFFFFFF
 _EDGES = ((0, 1), (1, 3), (3, 2), (2, 0))
 
 
 class Spans(NamedTuple):
-    """Runs of pixels in a line. `u`, `v` is where the first is in its cell, and `du`, `dv` the step to the next."""
+    """Runs of pixels in a line. Each starts at `u`, `v` in its cell, and moves by `du`, `dv` a pixel."""
 
     quad: np.ndarray
     x: np.ndarray
@@ -42,7 +42,7 @@ def ramps(lengths: np.ndarray) -> np.ndarray:
 
 
 def spans_of(quads: Quads) -> Spans:
-    """The pixels whose centres are inside each quad. Quads that share an edge share no pixel and miss none."""
+    """The pixels whose centres are in each quad. Quads with a common edge share none and miss none."""
     left, top, right, bottom = np.broadcast_to(quads.bounds, (4, len(quads)))
     quad = np.arange(len(quads), dtype=np.int32).repeat(bottom - top)
     y = top.take(quad) + ramps(bottom - top)
@@ -59,7 +59,8 @@ def spans_of(quads: Quads) -> Spans:
         (ux, vx), (uy, vy), box = xs[1:3] - xs[0], ys[1:3] - ys[0], pick(quads.box, quad)
         area = ux * vy - uy * vx
         per_u, per_v = (box[2] - box[0]) / area, (box[3] - box[1]) / area
-        across, down = x + 0.5 - xs[0], centre - ys[0]
+        back = pick(quads.linear, quad) * NUDGE
+        across, down = x + 0.5 + back - xs[0], centre + back - ys[0]
         u, v = box[0] + (across * vy - down * vx) * per_u, box[1] + (down * ux - across * uy) * per_v
         texels = np.broadcast_arrays(u, v, vy * per_u, -uy * per_v)
     (kept,) = ((end > x) & (area != 0)).nonzero()

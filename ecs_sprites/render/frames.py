@@ -116,7 +116,7 @@ def _trimmed(frame: Frame) -> tuple[Box, np.ndarray]:
     (x, y), (width, height) = frame.offset, frame.size
     pixels = frame.pixels[max(-y, 0) : max(height - y, 0), max(-x, 0) : max(width - x, 0)]
     x, y, alpha = max(x, 0), max(y, 0), pixels[..., 3]
-    (rows,), (columns,) = alpha.any(axis=1).nonzero(), alpha.any(axis=0).nonzero()
+    rows, columns = np.flatnonzero(alpha.any(axis=1)), np.flatnonzero(alpha.any(axis=0))
     if not len(rows):
         return (0, 0, 0, 0), np.zeros((2, 2, 4), np.uint8)
     left, top, right, bottom = int(columns[0]), int(rows[0]), int(columns[-1]) + 1, int(rows[-1]) + 1

@@ -61,6 +61,13 @@ class Borrowed:
             self.keep(name, gl.glPixelStorei, name)
             gl.glPixelStorei(name, value)
 
+    def clear_color(self, *rgba: float) -> None:
+        """Set the colour that `glClear` uses."""
+        old = (ctypes.c_float * 4)()
+        gl.glGetFloatv(gl.GL_COLOR_CLEAR_VALUE, old)
+        self._undo.append((gl.glClearColor, tuple(old)))
+        gl.glClearColor(*rgba)
+
     def blending(self) -> None:
         """Blend premultiplied colours."""
         self.switch(True, gl.GL_BLEND)

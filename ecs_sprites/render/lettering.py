@@ -97,7 +97,7 @@ class Lettering:
         glyphs.append(serials if table.serial is None else np.full(len(owners), table.serial), values)
 
     def _anchors(self, texts: np.ndarray) -> np.ndarray:
-        """The point of each glyph's text that is at the entity's position, on a whole pixel if it is named."""
+        """The point of each glyph's text that is at the entity's position. A named one is a whole pixel."""
         points = np.zeros((len(texts), 2), np.float32)
         points[:, 0] = np.floor(texts[:, 0] * texts[:, 2])
         given = self._inherited(SpriteRef.anchor)

@@ -82,7 +82,7 @@ class GlBackEnd:
         self._sources = [*under, *self.scene.sources, *over]
 
     def draw(self, size: tuple[int, int] | None, scaling: str, background: Rgba | None) -> Viewport:
-        """Draw into a framebuffer of `size`, or the current viewport; first clear it, given a `background`."""
+        """Draw into a framebuffer of `size`, or the current viewport, cleared to `background` if given."""
         left, bottom, *whole = integers(gl.GL_VIEWPORT, 4) if size is None else (0, 0, *size)
         viewport = Viewport.fit(self.scene.store.size, (whole[0], whole[1]), scaling)
         above = viewport.framebuffer[1] - viewport.y - viewport.height
@@ -216,9 +216,10 @@ def _set_filter(target: int, kind: int) -> None:
 
 def _clear(area: tuple[int, int, int, int], color: Rgba) -> None:
     alpha = color[3] / 255
-    premultiplied = (ctypes.c_float * 4)(*(round(channel * alpha) / 255 for channel in color[:3]), alpha)
     with Borrowed() as state:
         state.switch(True, gl.GL_SCISSOR_TEST)
         state.keep(gl.GL_SCISSOR_BOX, gl.glScissor, count=4)
         gl.glScissor(*area)
-        gl.glClearBufferfv(gl.GL_COLOR, 0, premultiplied)
+        # Not glClearBuffer, which in Mesa misses the framebuffer of a headless window.
+        state.clear_color(*(round(channel * alpha) / 255 for channel in color[:3]), alpha)
+        gl.glClear(gl.GL_COLOR_BUFFER_BIT)

@@ -48,6 +48,6 @@ def find_owners(world: WorldCore, min_alpha: int) -> Owners:
     system = system_for(world, "owners")
     system.pack()
     serials = np.append(system._back_end.scene.rows.serials(), -1)[system._back_end.top_rows(min_alpha)]
-    found, index = np.unique(np.append(-1, serials), return_inverse=True)
-    index = (index[1:] - 1).astype(np.int32).reshape(serials.shape)
+    found, places = np.unique(np.append(-1, serials), return_inverse=True)
+    index = (places[1:] - 1).astype(np.int32).reshape(serials.shape)
     return Owners(index, [world._store.handle(serial) for serial in found[1:].tolist()])

@@ -21,7 +21,7 @@ from pyglet.graphics.vertexdomain import VertexDomain
 from ecs_sprites.errors import RenderError
 from ecs_sprites.render.attributes import ATTRIBUTES, ITEMS
 
-_FORMATS = {np.float32: "f", np.int32: "i", np.uint32: "I", np.uint8: "Bn"}
+_FORMATS: dict[Any, str] = {np.float32: "f", np.int32: "i", np.uint32: "I", np.uint8: "Bn"}
 _NEVER = 2**30
 """A divisor that no instance reaches, so that all read the buffer's first value."""
 _PROCESS = os.getpid()
@@ -35,7 +35,7 @@ class _Functions:
     def __getattr__(self, name: str) -> Any:
         found = getattr(pyglet.gl, name)
         if isinstance(found, ctypes._CFuncPtr):  # type: ignore[attr-defined]
-            checked, found = found, type(found)(ctypes.cast(found, ctypes.c_void_p).value)
+            checked, found = found, type(found)(ctypes.cast(found, ctypes.c_void_p).value or 0)
             found.restype, found.argtypes = checked.restype, checked.argtypes
         setattr(self, name, found)
         return found
@@ -120,7 +120,7 @@ def program(shaped: bool, shaded: bool) -> tuple[int, dict[str, int]]:
         folder = resources.files(__package__) / "shaders"
         try:
             shaders = [
-                Shader(header + (folder / f"sprite.{stage}.glsl").read_text("utf-8"), stage)  # type: ignore[arg-type]
+                Shader(header + (folder / f"sprite.{stage}.glsl").read_text("utf-8"), stage)
                 for stage in ("vertex", "fragment")
             ]
             linked = ShaderProgram(*shaders)

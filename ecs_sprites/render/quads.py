@@ -14,13 +14,15 @@ from ecs_sprites.components.view import View, rounded
 from ecs_sprites.render.attributes import CUTOUT, LINEAR, ON_SCREEN, OPAQUE, OWN_FILTER, STYLE_BITS
 from ecs_sprites.render.frames import FrameTable, slot
 
+NUDGE = 1 / 128
+"""Pixels by which every quad is moved down and right, so that no edge meets a pixel's centre."""
 _ONE = np.float32(1)
 _IDENTITY = Transform.matrix.default
 
 
 @dataclass
 class Quads:
-    """Sprites as they lie on the picture. Each array has a last axis over them, or of length 1 if they agree."""
+    """Sprites as they lie on the picture. Each array's last axis is over them; of 1 if they agree."""
 
     row: np.ndarray
     """The place in the draw list."""
@@ -59,7 +61,7 @@ def pick(array: np.ndarray, which: Any) -> np.ndarray:
 def make_quads(
     rows: Mapping[str, np.ndarray], span: range, table: FrameTable, view: View, size: tuple[int, int]
 ) -> Quads:
-    """Those of the draw list's `span` that show in a picture of `size`. `rows` has a last axis as in `Quads`."""
+    """Those of the draw list's `span` that show in a picture of `size`. `rows` is laid out as `Quads`."""
     style = rows["style"][0]
     first, last, filtered = table.sprites.astype(np.int32).take(slot(rows["sprite"][0]), axis=0).T[:3]
     record = first + np.clip(rows["frame"][0], 0, last - first)
@@ -129,7 +131,7 @@ def _corners(
         cos, sin = (np.round(each(angle), 12).astype(np.float32) for each in (np.cos, np.sin))
         x, y = x * cos - y * sin, x * sin + y * cos
     across, down = rows["matrix_x"], rows["matrix_y"]
-    if (across.T != _IDENTITY[0]).any() or (down.T != _IDENTITY[1]).any():
+    if (across != _IDENTITY[0, :, None]).any() or (down != _IDENTITY[1, :, None]).any():
         x, y = across[0] * x + across[1] * y + across[2], down[0] * x + down[1] * y + down[2]
     number = style.astype(np.uint16).view(np.int16).astype(np.int32) - table.lowest_layer
     layer = table.layers.astype(np.float32).take(number, axis=0, mode="clip").T
@@ -142,5 +144,5 @@ def _corners(
     cos, sin = np.where(moves, np.float32(view.turn[0]), _ONE), moves * np.float32(view.turn[1])
     x, y = (cos * x + sin * y, cos * y - sin * x) if sin.any() else (cos * x, cos * y)
     x, y = (each * (size[axis] / logical[axis]) + size[axis] / 2 for axis, each in enumerate((x, y)))
-    x, y = np.broadcast_arrays(*((rounded(each * 64) + 0.5) / 64 for each in (x, y)))
+    x, y = np.broadcast_arrays(*(rounded(each * 64) / 64 + NUDGE for each in (x, y)))
     return x.reshape(4, -1), y.reshape(4, -1)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ecs_sprites.render.attributes import OPAQUE
 from ecs_sprites.render.fragments import Spans, channels, is_plain, over, ramps, sample, shade, spans_of
-from ecs_sprites.render.quads import Quads, pick
+from ecs_sprites.render.quads import NUDGE, Quads, pick
 
 MARGIN = 48
 """Pixels round the picture. A sprite no larger than this may be stamped without clipping."""
@@ -98,11 +98,12 @@ class Raster:
                 self._cover(self.tops if self._min_alpha else self.pixels, pixel, colors, quads)
             return
         left, top, right, bottom = quads.bounds[:, 0].tolist()
-        u = box[0] + (np.arange(left, right) + 0.5 - x[0]) * ((box[2] - box[0]) / (x[1] - x[0]))
+        centre = 0.5 + NUDGE * quads.linear[0]
+        u = box[0] + (np.arange(left, right) + centre - x[0]) * ((box[2] - box[0]) / (x[1] - x[0]))
         target, lines = self.cropped(self.tops if self._min_alpha else self.pixels), _BATCH // len(u) + 1
         for start in range(top, bottom, lines):
             end = min(start + lines, bottom)
-            v = box[1] + (np.arange(start, end) + 0.5 - y[0]) * ((box[3] - box[1]) / (y[2] - y[0]))
+            v = box[1] + (np.arange(start, end) + centre - y[0]) * ((box[3] - box[1]) / (y[2] - y[0]))
             colors = sample(
                 self._texels, cells, u.astype(np.float32), v.astype(np.float32)[:, None], quads.linear
             )

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import struct
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from PIL import Image, features
 
@@ -50,7 +51,7 @@ def record(
     # Rounding each frame's end, and not its length, keeps the errors from adding up.
     unit = 10 if kind == "GIF" else 1
     ends = [int(frame * duration / count * 1000 / unit + 0.5) * unit for frame in range(count + 1)]
-    delays = [max(end - start, _SHORTEST_MS[kind]) for start, end in zip(ends, ends[1:], strict=False)]
+    delays = [max(end - start, _SHORTEST_MS[kind]) for start, end in pairwise(ends)]
     with atomic_write(path) as stream, Progress("recording", count + 1) as progress:
         frames = []
         for image in _frames(world, duration, count, backend):
@@ -68,7 +69,18 @@ def record(
             raise FileError(
                 f"cannot write this recording as {kind}: {error}", file=os.fspath(path)
             ) from error
+        if kind == "WEBP" and world.background[3] < 255:
+            _declare_alpha(stream)
     return count
+
+
+def _declare_alpha(stream: BinaryIO) -> None:
+    """Set a WebP file's alpha flag. libwebp leaves it off if it could crop every frame to a solid part."""
+    stream.seek(12)
+    header = stream.read(9)
+    if header.startswith(b"VP8X"):
+        stream.seek(20)
+        stream.write(bytes([header[8] | 0x10]))
 
 
 def _frames(world: Any, duration: float, count: int, backend: str) -> Iterator[Image.Image]:

@@ -74,7 +74,8 @@ class Source:
             sparse = [column.data is None for column in self._columns]
             if sparse != self._sparse:  # a column gains its array without a new version
                 fields, self._sparse = list(FIELDS), sparse
-        self.changed = changed = set()
+        changed: set[str] = set()
+        self.changed = changed
         for field in fields:
             changed.update(NAMES_OF[field])
             if field in _RARE:
@@ -117,7 +118,7 @@ class Source:
     def items(self, name: str) -> np.ndarray:
         """Any attribute, as items of `ITEMS`: one for each row, or one for all."""
         shared = self.shared[name]
-        return np.frombuffer(self.values(name) if shared is None else shared, ITEMS[name])  # type: ignore[arg-type]
+        return np.frombuffer(self.values(name) if shared is None else shared, ITEMS[name])
 
     def order(self) -> Any:
         """Each row's place in spawn order, or the one place of all."""

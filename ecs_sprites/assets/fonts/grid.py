@@ -9,6 +9,7 @@ import numpy as np
 
 from ecs_sprites.assets.fonts.font import Font, Glyph
 from ecs_sprites.assets.images import keyed
+from ecs_sprites.colors import parse_color
 from ecs_sprites.errors import InvalidValueError
 
 
@@ -17,7 +18,7 @@ def read_grid(pixels: np.ndarray, keys: Mapping[str, Any]) -> Font:
     if "grid" not in keys:
         raise InvalidValueError("a font from an image needs the size of a cell", key=("grid",))
     if "color_key" in keys:
-        pixels = keyed(pixels, keys["color_key"])
+        pixels = keyed(pixels, parse_color(keys["color_key"]))
     (width, height), margin, spacing = map(int, keys["grid"]), keys.get("margin", 0), keys.get("spacing", 0)
     lefts = range(margin, pixels.shape[1] - width + 1, width + spacing)
     tops = range(margin, pixels.shape[0] - height + 1, height + spacing)
@@ -39,7 +40,7 @@ def read_grid(pixels: np.ndarray, keys: Mapping[str, Any]) -> Font:
 
 
 def _glyph(cell: np.ndarray, proportional: bool) -> Glyph:
-    (inked,) = cell[..., 3].any(axis=0).nonzero()
+    inked = np.flatnonzero(cell[..., 3].any(axis=0))
     if not len(inked):
         return Glyph(cell[:0, :0], (0, 0), (cell.shape[1] + 1) // 2 if proportional else cell.shape[1])
     if proportional:

@@ -1,0 +1,82 @@
+"""Drawing in fresh processes: with no display, after a fork, and with no GL at all."""
+
+import sys
+
+import pytest
+
+from tests.render.helper import run_python
+
+WORLD = """
+import sys, numpy as np, ecs_sprites as es
+world = es.World((8, 8))
+world.add_sprite("dot", es.load_sprite(np.full((4, 4, 4), 255, np.uint8)))
+world.spawn("dot")
+world.spawn(text="I", position=(4, 0))
+"""
+NO_LIBRARIES = """
+import ctypes
+real = ctypes.CDLL.__init__
+def load(self, name, *rest, **options):
+    if "gl" in str(name).lower().rpartition("/")[2]:
+        raise OSError(f"{name}: cannot open shared object file")
+    real(self, name, *rest, **options)
+ctypes.CDLL.__init__ = load
+"""
+linux = pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display and GL")
+
+
+def test_importing_and_drawing_in_software_leave_pyglet_unimported():
+    run_python(
+        WORLD
+        + """
+import ecs_sprites.render, ecs_sprites.render.recording
+assert world.render("software").getpixel((0, 0)) == (255,) * 4
+try:
+    ecs_sprites.render.RenderSystem(world).pack()
+except es.RenderError as error:
+    assert "window" in str(error)
+else:
+    sys.exit("packed with no context")
+assert "pyglet" not in sys.modules
+"""
+    )
+
+
+@linux
+def test_gl_works_with_no_display(gl):
+    done = run_python(WORLD + "assert world.render('gl').tobytes() == world.render('software').tobytes()")
+    assert done.stderr == ""
+
+
+@linux
+def test_with_no_gl_libraries_auto_falls_back_and_says_so_once():
+    done = run_python(
+        NO_LIBRARIES
+        + WORLD
+        + """
+import warnings
+warnings.simplefilter("always")
+assert world.render().tobytes() == world.render().tobytes() == world.render("software").tobytes()
+try:
+    world.render("gl")
+except es.RenderError as error:
+    print(error)
+"""
+    )
+    assert done.stderr.count("drawing with the software back end") == 1
+    assert "OpenGL is not available" in done.stdout
+
+
+@linux
+def test_a_forked_child_falls_back_and_does_not_hang(gl):
+    done = run_python(
+        WORLD
+        + """
+import os
+first = world.render("gl").tobytes()
+if not (child := os.fork()):
+    os._exit(world.render().tobytes() != first)
+assert os.waitpid(child, 0)[1] == 0
+"""
+    )
+    assert "forked" in done.stderr

@@ -1,0 +1,61 @@
+"""What pyglet_link.py takes for granted about pyglet."""
+
+import ctypes
+
+import numpy as np
+import pytest
+
+
+@pytest.fixture
+def link(gl):
+    from ecs_sprites.render import pyglet_link
+
+    return pyglet_link
+
+
+def attribute(gl, location, name):
+    value = gl.GLint()
+    gl.glGetVertexAttribiv(location, getattr(gl, f"GL_VERTEX_ATTRIB_ARRAY_{name}"), value)
+    return value.value
+
+
+def test_a_domain_has_a_buffer_for_each_attribute_and_keeps_it_as_the_list_grows(gl, link):
+    from pyglet.graphics.vertexdomain import VertexList
+
+    rows = link.VertexRows()
+    assert rows.reserve(1000)
+    assert isinstance(rows.vertex_list, VertexList)
+    assert (rows.vertex_list.start, rows.vertex_list.count) == (0, 1024)
+    rows.write("frame", 998, np.array([7, 8], np.int32))
+    rows.share("color", bytes(4))
+    rows.bind()
+    names = ("ENABLED", "INTEGER", "NORMALIZED", "SIZE")
+    assert [attribute(gl, 2, name) for name in (*names, "DIVISOR")] == [1, 1, 0, 1, 1]
+    assert [attribute(gl, 4, name) for name in names] == [1, 0, 1, 4]
+    assert attribute(gl, 4, "DIVISOR") > 10**8
+    stored = (ctypes.c_int * 2)()
+    gl.glBindBuffer(gl.GL_ARRAY_BUFFER, attribute(gl, 2, "BUFFER_BINDING"))
+    gl.glGetBufferSubData(gl.GL_ARRAY_BUFFER, 998 * 4, 8, stored)
+    assert stored[:] == [7, 8]
+    buffer = attribute(gl, 2, "BUFFER_BINDING")
+    rows.free(own_context=True)
+    assert not gl.glIsBuffer(buffer)
+    assert not gl.glIsVertexArray(rows.vertex_array)
+
+
+def test_our_functions_skip_the_error_check_and_pyglets_keep_theirs(gl, link):
+    link.gl.glBindBuffer(0, 0)
+    assert gl.glGetError() == gl.GL_INVALID_ENUM
+    with pytest.raises(gl.GLException):
+        gl.glBindBuffer(0, 0)
+
+
+@pytest.mark.parametrize("shaped", [False, True])
+@pytest.mark.parametrize("shaded", [False, True])
+def test_each_variant_links_once_with_its_attributes_in_their_places(gl, link, shaped, shaded):
+    program, uniforms = link.program(shaped, shaded)
+    assert link.program(shaped, shaded)[0] == program
+    assert min(uniforms.values()) >= 0
+    for location, name in enumerate(link.ATTRIBUTES):
+        is_used = location < 6 or (shaded if name == "flash" else shaped)
+        assert gl.glGetAttribLocation(program, name.encode()) == (location if is_used else -1)
