@@ -10,10 +10,13 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.animation.columns import NEVER
+from ecs_sprites.animation.library import Library
+from ecs_sprites.assets.sprite import Frame, SpriteDef
 from ecs_sprites.components import Animator, Motion, SpriteRef, Transform
 from ecs_sprites.components.behaviour_keys import EMITTER_SPEC
 from ecs_sprites.components.lifetime import LIFETIME, to_ticks
 from ecs_sprites.components.starters import Starters
+from ecs_sprites.components.text import BLANK, Text
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest, under_key
 from ecs_sprites.limiting import limits
 from ecs_sprites.storage.component import SPAWN_OPTIONS, Component
@@ -29,6 +32,8 @@ BEGAN = Field(np.int64)
 """The world tick that its times count from."""
 NEXT = Field(np.int64, default=NEVER)
 """The world tick before which it has nothing left to emit."""
+_SHARED = "_particles"
+"""The one key of the settings that a group's later members inherit, so that they join its particles."""
 _NOT_FOR_PARTICLES = ("parent", "socket", "upright", "emitter")
 
 
@@ -47,7 +52,8 @@ class Emitter(Component, _keywords={"emitter": "settings"}):
         target = self._attached()
         serials = np.ravel(target._copy(PARTICLES))
         if not len(serials):
-            serials = np.ravel(target._table.template.get("Emitter", {}).get("settings", -1))
+            settings = target._table.template.get("Emitter", {}).get("settings") or {}
+            serials = np.ravel(settings.get(_SHARED, -1))
         if (serials != serials[0]).any() or int(serials[0]) not in target._store.groups:
             raise UsageError(f"{target!r} does not have exactly one group of particles")
         return target._store.handle(int(serials[0]))
@@ -59,33 +65,31 @@ class Emitter(Component, _keywords={"emitter": "settings"}):
             draft.put(cls.emitting, values["emitting"])
         if settings is None:
             return
-        if type(settings) is int and settings in store.groups:  # a later member of a group of emitters
-            draft.after.append(lambda table, rows: store.resource(Starters).emitter(table, rows, settings))
+        if isinstance(settings, Mapping) and type(serial := settings.get(_SHARED)) is int:
+            draft.after.append(lambda table, rows: store.resource(Starters).emitter(table, rows, serial))
             return
         with under_key("emitter"):
             EMITTER_SPEC.check(settings)
             name = settings.get("name")
             if name in store.serial_named:
                 raise UsageError(f"there is already an entity called {name!r}", key=("name",))
-            parts = _particle_parts(settings)
+            parts = _particle_parts(store, settings)
             plan = _plan(store, settings, parts, draft.count or 1)
         whole_group = draft.onto is not None and draft.onto[1] is None
 
         def start(table: Any, rows: np.ndarray) -> None:
             shared = table.serial is not None and (whole_group or table.serial not in store.groups)
-            # The emitter's own name is taken by now if it is a lone entity, and is about to be if not.
-            free = name not in store.serial_named
-            group = store.create_group(parts, 0, name if free else None)
+            group = store.create_group(parts, 0, name)
             store.link.register(group)
             if shared:
-                table.template["Emitter"]["settings"] = group._serial
+                table.template["Emitter"]["settings"] = {_SHARED: group._serial}
             owner = table.serial if shared else None
             store.resource(Starters).emitter(table, rows, group._serial, {**plan, "owner": owner})
 
         draft.after.append(start)
 
 
-def _particle_parts(settings: Mapping[str, Any]) -> Parts:
+def _particle_parts(store: Store, settings: Mapping[str, Any]) -> Parts:
     parts: dict[type[Component], dict[str, Any]] = {Transform: {}, Motion: {}}
     for key, value in {"lifetime": 1, **settings}.items():
         if key in _NOT_FOR_PARTICLES:
@@ -96,6 +100,11 @@ def _particle_parts(settings: Mapping[str, Any]) -> Parts:
         elif key not in EMITTER_SPEC.keys:
             known = [*EMITTER_SPEC.keys, *SPAWN_OPTIONS]
             raise UnknownNameError(f"unknown key{suggest(key, known)}", key=(key,))
+    if Text in parts and "sprite" not in settings:
+        if BLANK not in store.resource(Library).ids:
+            blank = Frame("blank", np.zeros((0, 0, 4), np.uint8), (0, 0))
+            store.resource(Library).add(BLANK, SpriteDef((blank,), name=BLANK))
+        parts.setdefault(SpriteRef, {})["sprite"] = BLANK
     if SpriteRef in parts:
         parts.setdefault(Animator, {})
     return parts

@@ -153,9 +153,9 @@ class Lane:
             eased[finished] = 1
             over |= finished & (self.begin <= now)
         elif kind.mode == "loop":
-            eased = EASINGS[kind.easing](ticks % self.duration / self.duration)
+            eased = EASINGS[kind.easing](_fraction(ticks, self.duration))
         else:
-            eased = EASINGS[kind.easing](1 - np.abs(ticks % (2 * self.duration) / self.duration - 1))
+            eased = EASINGS[kind.easing](1 - np.abs(2 * _fraction(ticks, 2 * self.duration) - 1))
         active = (self.begin <= now) & (self.begin < self.cutoff)
         everyone = active.all()
         for table, field, picked, rows in self.places:
@@ -164,22 +164,24 @@ class Lane:
                 if not len(some):
                     continue
                 picked, rows = _within(picked, some), _within(rows, some)
-            self._write(table, field, picked, rows, eased[picked, None])
+            self._write(table, field, picked, rows, eased[picked])
         if over.any():
             self.keep((~over).nonzero()[0])
 
     def _write(self, table: Table, field: Field, picked: Any, rows: Any, eased: np.ndarray) -> None:
-        column = table.write(field).reshape(table.count, -1)[:, _TARGETS[self.kind.property][2]]
-        goal, memo = self.goal[picked], self.memo[picked]
-        if self.kind.relative:
-            base = column[rows] - memo
-            column[rows] = value = _storable(base + goal * eased, field)
-            added = value - base
-            self.memo[picked] = np.nan_to_num(added) if np.isnan(added.sum()) else added
-        else:
-            if np.isnan(memo.sum()):
-                self.memo[picked] = memo = np.where(np.isnan(memo), column[rows], memo)
-            column[rows] = _storable(goal + (memo - goal) * (1 - eased), field)
+        columns = table.write(field).reshape(table.count, -1)[:, _TARGETS[self.kind.property][2]]
+        # One number of the value at a time: numpy is slow over a short inner axis.
+        for column, goals, memos in zip(columns.T, self.goal.T, self.memo.T, strict=True):
+            goal, memo = goals[picked], memos[picked]
+            if not self.kind.relative:
+                if np.isnan(memo.sum()):
+                    memos[picked] = memo = np.where(np.isnan(memo), column[rows], memo)
+                column[rows] = _storable(goal + (memo - goal) * (1 - eased), field)
+            elif goal.any():
+                base = column[rows] - memo
+                column[rows] = value = _storable(base + goal * eased, field)
+                added = value - base
+                memos[picked] = np.nan_to_num(added) if np.isnan(added.sum()) else added
 
     def _stamp(self) -> list[int]:
         return [t.stamp(PARENT) if PARENT in t.columns else t.epoch for t, _, _, _ in self.places]
@@ -297,6 +299,12 @@ def _make_way(earlier: list[Lane], tween: Tween, serials: np.ndarray, begin: np.
         if not tween.relative:
             lane.cutoff[at] = np.minimum(lane.cutoff[at], begin[found])
     return ranks
+
+
+def _fraction(ticks: np.ndarray, cycle: np.ndarray) -> np.ndarray:
+    """How far into its current cycle each is. Floats are exact at a cycle's end, and quicker than ``%``."""
+    cycles = ticks / cycle
+    return np.subtract(cycles, np.floor(cycles), out=cycles)
 
 
 def _within(index: Any, some: np.ndarray) -> np.ndarray:

@@ -224,4 +224,4 @@ def _radii(radius: Any, count: int | None, key: str) -> np.ndarray:
     if radii.dtype.kind not in "iuf" or radii.shape not in ((), (count,)) or not (radii >= 0).all():
         many = "" if count is None else f", or {count} of them"
         raise InvalidValueError(f"expected pixels from 0{many}, got {reprlib.repr(radius)}", key=(key,))
-    return radii.astype(np.float64)
+    return np.minimum(radii.astype(np.float64), 1e150)  # whose square is still short of infinity

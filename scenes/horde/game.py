@@ -6,8 +6,8 @@ import numpy as np
 
 import ecs_sprites as es
 
-HERO_SPEED, ENEMY_SPEED, BOLT_SPEED = 95, 20, 260  # pixels a second
-REACH, HEALTH = 16, 30  # the pixels from which an enemy strikes, and the blows that the hero can take
+HERO_SPEED, ENEMY_SPEED, BOLT_SPEED = 95, 14, 260  # pixels a second; enemies gain 1 every second
+REACH, HEALTH = 16, 10  # the pixels from which an enemy strikes, and the blows that the hero can take
 FAN = np.linspace(-50, 50, 9)  # the bolts of one swing, in degrees from the aim
 
 game = es.Director()
@@ -26,21 +26,21 @@ def steer(world, dt):
         hero.sprite_ref.flip_x = x < 0 if x else hero.sprite_ref.flip_x
     if not hero.animator.playing("attack"):
         hero.animator.play(["attack", "idle"] if keys.held("attack") else "run" if x or y else "idle")
-    hero.motion.velocity = np.multiply(
-        (x, y), HERO_SPEED * hero.animator.playing("run") / (np.hypot(x, y) or 1)
-    )
+    pace = HERO_SPEED / np.hypot(x, y) if hero.animator.playing("run") else 0
+    hero.motion.velocity = (x * pace, y * pace)
 
 
 def chase(world, dt):
     hero, enemies = world["hero"], world["enemies"]
     offset = hero.transform.position - enemies.transform.position
     distance, walking = np.hypot(*offset.T) + 1e-6, enemies.animator.playing("walk")
-    enemies.motion.velocity = offset * (walking * enemies.animator.speed * ENEMY_SPEED / distance)[:, None]
+    pace = walking * enemies.animator.speed * (ENEMY_SPEED + world.time)
+    enemies.motion.velocity = offset * (pace / distance)[:, None]
     enemies.sprite_ref.flip_x = offset[:, 0] < 0
     enemies.animator.play("attack", "walk", where=walking & (distance < REACH))
-    if blows := np.sum(distance[enemies.events("marker", "hit")] < REACH + 4):
-        hero.get(Fighter).health -= blows
-        world.tween(hero, "color", start="#ff4040", to="white", duration=0.4)
+    if (distance[enemies.events("marker", "hit")] < REACH + 4).any() and not world.tweening(hero):
+        hero.get(Fighter).health -= 1
+        world.tween(hero, "color", start="#ff4040", to="white", duration=0.4)  # and safe while it is red
 
 
 def fight(world, dt):
@@ -60,7 +60,7 @@ def throw_bolts(world):
 
 def keep_score(world, dt):
     hero, enemies = world["hero"], world["enemies"]
-    health = max(hero.get(Fighter).health, 0)
+    health = hero.get(Fighter).health
     world["health"].transform.scale = (2 * health / HEALTH, 2)
     world["score"].get(es.Text).text = f"{len(enemies):,} LEFT"
     if not (health and len(enemies)):

@@ -151,6 +151,7 @@ def test_particles_outlive_the_emitter_and_then_their_group_goes():
         ({"launch": {"speed": [1, 2]}}, r"launch\.speed: "),
         ({"parent": "taken"}, "parent: "),
         ({"name": "taken"}, "name: there is already"),
+        ({"name": "own"}, "name: there is already"),
         ({"rate": 1e6, "lifetime": 1000}, ".*over the limit"),
     ],
 )
@@ -159,5 +160,5 @@ def test_a_bad_emitter_spawns_nothing(keys, message):
     world.spawn(name="taken")
     before = world.state_hash()
     with pytest.raises(es.EcsSpritesError, match=rf"^emitter[.:]{message}"):
-        world.spawn(position={"min": [0, 0], "max": [9, 9]}, emitter={"sprite": "s", **keys})
+        world.spawn(name="own", position={"min": [0, 0], "max": [9, 9]}, emitter={"sprite": "s", **keys})
     assert world.state_hash() == before

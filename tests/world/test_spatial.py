@@ -73,6 +73,22 @@ def test_boxes_equal_brute_force(scene):
         assert_pairs(world.overlaps(a[1], b[j]), matrix[1:2, j : j + 1])
 
 
+def test_a_pile_with_a_million_pairs():
+    world = make_world()
+    pile = world.spawn_many("s", 1600, position={"min": [0, 0], "max": [5, 5]})
+    assert_pairs(world.overlaps(pile), np.triu(box_matrix(pile, pile), 1))
+
+
+def test_a_volley_in_one_corner_of_a_crowd():
+    world, rng = make_world(), np.random.default_rng(0)
+    volley, crowd = (
+        world.spawn_many("s", 20, position=rng.uniform(60, 99, (20, 2))),
+        scatter(world, rng, "even", 5000),
+    )
+    assert box_matrix(volley, crowd).sum() > 20
+    assert_pairs(world.overlaps(volley, crowd), box_matrix(volley, crowd))
+
+
 def test_the_segment_tree_alone_equals_brute_force(scene):
     _, _, a, b = scene
     valid = [np.flatnonzero(~np.isnan(edges(group)[0])) for group in (a, b)]

@@ -7,6 +7,8 @@ and if that doesn't help, a segment tree, which looks at no pair that misses, ta
 
 from __future__ import annotations
 
+from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +20,8 @@ Pairs = tuple[np.ndarray, np.ndarray]
 _STRIP_BITS = 17
 _HUGE = 1e38
 _MAX_SPLITS = 5
+_AT_ONCE = 2**17
+"""Candidates that are tested together, so that memory follows the pairs that are found."""
 
 
 class Boxes(NamedTuple):
@@ -41,6 +45,14 @@ def box_pairs(a: Boxes, b: Boxes, splits: int = _MAX_SPLITS) -> Pairs:
     if few <= 6 or few * many <= 40_000:
         found = np.flatnonzero(_overlap(Boxes(*(edge[:, None] for edge in a)), b))
         return np.divmod(found, max(many, 1))
+    _keep_scratch_memory()
+    if many > 30 * few:  # such as one volley of shots, which leaves most of `b` out of the question
+        hull = Boxes(a.left.min(), a.top.min(), a.right.max(), a.bottom.max())
+        if np.count_nonzero(_overlap(hull, Boxes(*(edge[:: many // 64] for edge in b)))) < 32:
+            near = _overlap(hull, b).nonzero()[0]
+            if len(near) < 0.75 * many:
+                i, j = box_pairs(a, b.take(near), splits)
+                return i, near[j]
     widths, heights = b.right - b.left, b.bottom - b.top
     widest, tallest = float(widths.max()), float(heights.max())
     width, height = _typical(widths), _typical(heights)
@@ -70,9 +82,18 @@ class _Strips(NamedTuple):
     row_mask: int
 
     def pairs(self, a: Boxes, b: Boxes) -> Pairs:
-        limits.check("entities", self.total // 10, "overlapping pairs")
-        run, places = spread(self.starts, self.sizes)
-        return _checked(a, b, self.owners.take(run), self.keys.take(places) & self.row_mask)
+        cuts = (
+            [] if self.total <= _AT_ONCE else self.sizes.cumsum().searchsorted(range(0, self.total, _AT_ONCE))
+        )
+        found, count = [], 0
+        for start, end in pairwise((0, *cuts, len(self.sizes))):
+            run, places = spread(self.starts[start:end], self.sizes[start:end])
+            found.append(
+                _checked(a, b, self.owners[start:end].take(run), self.keys.take(places) & self.row_mask)
+            )
+            count += len(found[-1][0])
+            limits.check("entities", count, "overlapping pairs")
+        return np.concatenate([i for i, _ in found]), np.concatenate([j for _, j in found])
 
     def hit_rate(self, a: Boxes, b: Boxes) -> float:
         """The share of the candidates that overlap, from an even sample."""
@@ -122,12 +143,22 @@ def _strips(a: Boxes, b: Boxes, widest: float, tallest: float) -> _Strips | None
     numbers <<= x_bits
     low = across(a.left - np.float32(widest * 1.001 + 1e-30))[owners] + numbers
     high = across(a.right + np.float32(0))[owners] + numbers + 1  # adding 0 turns -0 into 0
-    if len(low) > 2000:  # searching in order is much kinder to the processor's cache
+    if len(low) > 400:  # searching in order is much kinder to the processor's cache
         order = low.argsort()
         owners, low, high = owners[order], low[order], high[order]
     starts = keys.searchsorted(low << row_bits)
     sizes = keys.searchsorted(high << row_bits) - starts
     return _Strips(owners, starts, sizes, int(sizes.sum()), keys, (1 << row_bits) - 1)
+
+
+@cache
+def _keep_scratch_memory() -> None:
+    """Free one large block, which is never touched and so costs nothing.
+
+    glibc then keeps that much freed memory for reuse. Otherwise it hands each query's scratch arrays back to
+    the system, and faulting them in again takes as long as the query itself.
+    """
+    np.empty(8 << 20, np.uint8)
 
 
 def _typical(numbers: np.ndarray) -> float:

@@ -42,7 +42,8 @@ def pick(
     for table, rows in among:
         if SpriteRef not in table.components and Text not in table.components:
             continue
-        x, y = point
+        x: Any = point[0]
+        y: Any = point[1]
         layer = or_default(table, SpriteRef.layer, rows)
         for order, (own_x, own_y) in moved.items():
             x, y = np.where(layer == order, own_x, x), np.where(layer == order, own_y, y)
