@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from functools import cache
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -82,7 +82,7 @@ class _Strips(NamedTuple):
     row_mask: int
 
     def pairs(self, a: Boxes, b: Boxes) -> Pairs:
-        cuts = (
+        cuts: Any = (
             [] if self.total <= _AT_ONCE else self.sizes.cumsum().searchsorted(range(0, self.total, _AT_ONCE))
         )
         found, count = [], 0
