@@ -23,6 +23,7 @@ from ecs_sprites.spec import Flag
 from ecs_sprites.storage.handles import Row, distinct
 from ecs_sprites.storage.resource import Random
 from ecs_sprites.storage.table import Table
+from ecs_sprites.systems.base import System
 from ecs_sprites.systems.emitters import EmitterSystem
 from ecs_sprites.systems.hierarchy import HierarchySystem
 from ecs_sprites.systems.lifetimes import LifetimeSystem
@@ -36,7 +37,7 @@ from ecs_sprites.world.targets import checked_points, select
 class BehaviourPart(WorldCore):
     """Hierarchy, tweens, lifetimes and emitters."""
 
-    _SYSTEMS = (TweenSystem, EmitterSystem, LifetimeSystem, HierarchySystem)
+    _SYSTEMS: tuple[type[System], ...] = (TweenSystem, EmitterSystem, LifetimeSystem, HierarchySystem)
 
     def spawn(self, sprite: Any = None, *components: Any, **options: Any) -> Entity:
         if "name" in options:
