@@ -42,6 +42,7 @@ class CameraState(Settings, state_key="camera"):
         **{"position": None, "zoom": 1.0, "rotation": 0.0, "follow": None, "smoothing": 0.0},
         **{"dead_zone": (0.0, 0.0), "bounds": None, "snap": False},
     }
+    STATE_SPEC = Table({**CAMERA_SPEC.keys, "follow": Number(0, 2**62, whole=True)})
     _viewed: tuple[Any, View] | None = None
 
     @property

@@ -131,6 +131,8 @@ class Canvases(Resource, state_key="canvases"):
 
     def set_state(self, state: Any) -> None:
         for name in {*self.surfaces, *(state or ())}:
+            if name not in self.surfaces and name not in self.names():
+                raise SaveError(f"there are pixels for {name!r}, which is not a canvas")
             surface = self.surface(name)
             pixels = (state or {}).get(name, surface.first)
             if pixels.shape != surface.first.shape or pixels.dtype != np.uint8:

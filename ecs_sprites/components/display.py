@@ -33,6 +33,8 @@ class DisplayState(Settings, state_key="display"):
         "cursor": None,
     }
 
+    STATE_SPEC = DISPLAY_SPEC
+
     def hashed_state(self) -> Any:
         return None
 

@@ -25,7 +25,7 @@ _TEXT_KEYS = {**_SPRITE_KEYS, **dict.fromkeys(Text._options, Text)}
 del _TEXT_KEYS["sprite"], _TEXT_KEYS["frame"]
 
 
-class OneOffs(Resource):
+class OneOffs(Resource, state_key="one-offs"):
     """What systems queue lasts until the next step, as a frame may have none; the rest, until drawn."""
 
     def __init__(self, store: Store) -> None:
@@ -71,6 +71,12 @@ class OneOffs(Resource):
             if queued_in_step == in_step and table.count:
                 table.count = 0
                 table.epoch += 1
+
+    def get_state(self) -> Any:
+        return None
+
+    def set_state(self, state: Any) -> None:
+        self.close()  # they were for a frame of another history
 
     def close(self) -> None:
         self.clear(in_step=True)

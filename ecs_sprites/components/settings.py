@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any, ClassVar
 
+from ecs_sprites.spec import Spec
 from ecs_sprites.storage.resource import Resource
 from ecs_sprites.storage.store import Store
 
@@ -12,6 +13,7 @@ class Settings(Resource):
     """Named values, each a number, string, flag, tuple or None."""
 
     DEFAULTS: ClassVar[dict[str, Any]] = {}
+    STATE_SPEC: ClassVar[Spec]
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
@@ -22,6 +24,8 @@ class Settings(Resource):
         return {k: list(v) if isinstance(v, tuple) else v for k, v in changed.items()} or None
 
     def set_state(self, state: Any) -> None:
+        if state is not None:
+            self.STATE_SPEC.check(state)
         given = {key: tuple(v) if isinstance(v, list) else v for key, v in (state or {}).items()}
         self.values: dict[str, Any] = {**self.DEFAULTS, **given}
         """Replaced on every change and never edited, so that its identity tells of a change."""

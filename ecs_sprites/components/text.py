@@ -71,7 +71,10 @@ class Fonts(Resource, state_key="fonts"):
             from ecs_sprites.assets.fonts import Font
 
             # As with sprites, none is taken away or replaced.
-            self.named = {**{k: Font(v) for k, v in state.items() if k not in self.named}, **self.named}
+            self.named = {
+                **{k: Font._checked(v) for k, v in state.items() if k not in self.named},
+                **self.named,
+            }
 
 
 class Strings(Resource, state_key="strings"):
@@ -102,8 +105,11 @@ class Strings(Resource, state_key="strings"):
         for table in tables:
             for field in table.columns:
                 if isinstance(field, _StringField):
-                    keys.update(table.read(field).tolist())
-        return {key: self.known[key] for key in keys}
+                    shared = table.uniform(field)
+                    keys.update(
+                        table.read(field).tolist() if shared is None else [int(shared)][: table.count]
+                    )
+        return {key: self.known[key] for key in keys & self.known.keys()}
 
     def get_state(self) -> Any:
         if len(self.known) == 1:
@@ -157,8 +163,8 @@ class _StringField(Field):
     def _portable(self, value: np.ndarray, store: Store) -> Any:
         known = store.resource(Strings).known
         if not value.ndim:
-            return self._spelt(known[int(value)])
-        return np.array([self._spelt(known[key]) for key in value.tolist()], object)
+            return self._spelt(known.get(int(value), ""))
+        return np.array([self._spelt(known.get(key, "")) for key in value.tolist()], object)
 
 
 class _FontField(_StringField):

@@ -11,11 +11,12 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.animation.columns import FRAME, SPRITE
+from ecs_sprites.assets.fonts import built_in_font
 from ecs_sprites.assets.sprite import Frame, SpriteDef
 from ecs_sprites.colors import parse_color
 from ecs_sprites.components import SpriteRef, Transform
 from ecs_sprites.components.sprite_ref import ANCHOR_FRACTION
-from ecs_sprites.components.text import BLANK
+from ecs_sprites.components.view import View
 from ecs_sprites.render.extract import Extractor
 from ecs_sprites.render.source import Source
 from ecs_sprites.storage.field import Field
@@ -62,7 +63,7 @@ class Sheet:
 
     def text(self, text: str, x: float, y: float, align: float = 0) -> None:
         """White text in the built-in font, with the share `align` of its width to the left of `x`."""
-        font, unit = _font(), self._unit
+        font, unit = built_in_font(), self._unit
         frames, corners, size = font._layout(text, align)
         corners = (corners - (int(size[0] * align), 0)) * unit + (x, y)
         sprite = self._scene.number_of(font._sprite)
@@ -72,7 +73,11 @@ class Sheet:
     def figures(self, rows: list[tuple[str, str]]) -> None:
         """A panel of labels and values at the top left."""
         labels, values = ("\n".join(column) for column in zip(*rows, strict=True))
-        (left, height), (right, _), unit = _font().measure(labels), _font().measure(values), self._unit
+        (left, height), (right, _), unit = (
+            built_in_font().measure(labels),
+            built_in_font().measure(values),
+            self._unit,
+        )
         width = (left + right + 12) * unit
         self.rectangle(0, 0, width, (height + 4) * unit, _PANEL)
         self.text(labels, 3 * unit, 2 * unit)
@@ -94,36 +99,39 @@ class Sheet:
         library, frame = self._scene.library, 0
         number = library.id_of(name)
         if action := next(iter(library.sprites[number].actions.values()), None):
-            ends = np.cumsum(action.durations)
-            time = self._scene.store.resource(Clock).now / TICKS_PER_SECOND % ends[-1]
-            frame = action.frames[min(int(ends.searchsorted(time + 1e-9)), len(ends) - 1)]
+            frame = action.frame_at(self._scene.store.resource(Clock).now / TICKS_PER_SECOND)
         self.add(1, {SPRITE: number, FRAME: frame, Transform.position: np.floor(pointer)})
 
     def boxes(self) -> None:
         """Outline the bodies and boxes of the entities in view, and mark their anchors and points."""
         scene = self._scene
-        geometry, blank = scene.store.resource(Geometry), scene.library.ids.get(BLANK, -1)
-        for table in scene.store.tables_with(Transform, SpriteRef):
-            layers = table.read(SpriteRef.layer)
-            for layer in (None, *scene.layers.values()):
-                view = scene.view.of_layer(layer)
-                here = ~np.isin(layers, list(scene.layers)) if layer is None else layers == layer.order
-                rows = (here & table.read(SpriteRef.visible)).nonzero()[0]
-                if not len(rows):
-                    continue
-                left, top, right, bottom = geometry.bounds(table, rows)
-                seen = view.box()
-                rows = rows[(right >= seen[0]) & (bottom >= seen[1]) & (left <= seen[2]) & (top <= seen[3])]
-                rows = rows[:MOST_BOXES]
-                numbers = np.unique(table.read(SPRITE, rows)).tolist()
-                sprites = [scene.library.sprites[number] for number in numbers if number != blank]
-                for name in dict.fromkeys([BODY, *(name for sprite in sprites for name in sprite.boxes)]):
-                    corners = geometry.corners(table, rows, name) if sprites else np.empty((0, 4, 2))
-                    corners = np.stack(view.to_screen(corners[..., 0], corners[..., 1]), axis=-1)
-                    self._outline(corners, _BODY_COLOR if name == BODY else _BOX_COLOR)
-                self._mark(view.to_screen(*table.read(Transform.position, rows).T), _ANCHOR_COLOR)
-                for name in dict.fromkeys(name for sprite in sprites for name in sprite.points):
-                    self._mark(view.to_screen(*geometry.points(table, rows, name).T), _POINT_COLOR)
+        for source in scene.sources:
+            table = source.table
+            if source.owners is not None or table not in scene.store.tables:
+                continue  # glyphs, or one-off draws
+            rows = np.arange(table.count) if source.rows is None else source.rows
+            rows = rows[table.read(SpriteRef.visible, rows)]
+            layers = table.read(SpriteRef.layer, rows)
+            self._boxes_of(table, rows[~np.isin(layers, list(scene.layers))], scene.view.of_layer(None))
+            for layer in scene.layers.values():
+                self._boxes_of(table, rows[layers == layer.order], scene.view.of_layer(layer))
+
+    def _boxes_of(self, table: Table, rows: np.ndarray, view: View) -> None:
+        if not len(rows):
+            return
+        geometry, library, seen = self._scene.store.resource(Geometry), self._scene.library, view.box()
+        with np.errstate(invalid="ignore", over="ignore"):
+            left, top, right, bottom = geometry.bounds(table, rows)
+            rows = rows[(right >= seen[0]) & (bottom >= seen[1]) & (left <= seen[2]) & (top <= seen[3])]
+            rows = rows[:MOST_BOXES]
+            sprites = [library.sprites[number] for number in np.unique(table.read(SPRITE, rows)).tolist()]
+            for name in dict.fromkeys(name for sprite in sprites for name in (BODY, *sprite.boxes)):
+                corners = geometry.corners(table, rows, name)
+                corners = np.stack(view.to_screen(corners[..., 0], corners[..., 1]), axis=-1)
+                self._outline(corners, _BODY_COLOR if name == BODY else _BOX_COLOR)
+            self._mark(view.to_screen(*table.read(Transform.position, rows).T), _ANCHOR_COLOR)
+            for name in dict.fromkeys(name for sprite in sprites for name in sprite.points):
+                self._mark(view.to_screen(*geometry.points(table, rows, name).T), _POINT_COLOR)
 
     def _outline(self, corners: np.ndarray, color: str) -> None:
         """Lines one pixel wide, just inside each four corners."""
@@ -167,9 +175,3 @@ class Meter:
                 if seconds >= 5e-6
             ),
         ]
-
-
-def _font() -> Any:
-    from ecs_sprites.assets.fonts import built_in_font
-
-    return built_in_font()

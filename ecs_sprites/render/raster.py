@@ -75,9 +75,9 @@ class Raster:
             which = which.take(stamped)
             pixels = stamps.offsets.take(which, axis=0)
             pixels += origins.take(stamped)[:, None]
-            if not len(others) and not self._min_alpha and is_plain(quads) and stamps.is_solid[which].all():
+            if not (len(others) or self._min_alpha) and _keep_alpha(quads) and stamps.is_solid[which].all():
                 # numpy assigns in order, so the last sprite on a pixel wins.
-                self.pixels[pixels.reshape(-1)] = stamps.solid.take(which, axis=0).reshape(-1)
+                self.pixels[pixels.reshape(-1)] = _tinted(stamps.solid, which, quads).reshape(-1)
                 return
             colors = stamps.colors.take(which, axis=0).reshape(-1)
             (real,) = (colors != 0).nonzero()
@@ -199,3 +199,17 @@ class Raster:
             y, x = art.nonzero()
             self._stamps[key] = (y * self._stride + x, art[y, x])
         return self._stamps[key]
+
+
+def _keep_alpha(quads: Quads) -> bool:
+    """Whether a tint of their colour is the most that any has."""
+    opaque_tints = (channels(np.ascontiguousarray(quads.tint))[:, 3] == 255).all()
+    return bool(opaque_tints and not quads.flash.any() and not quads.blend.any())
+
+
+def _tinted(stamps: np.ndarray, which: np.ndarray, quads: Quads) -> np.ndarray:
+    """Each quad's stamp in its tint. A crowd has few pairs of the two, and each is worked out once."""
+    if is_plain(quads):
+        return stamps.take(which, axis=0)
+    _, firsts, pairs = np.unique(which << 32 | quads.tint, return_index=True, return_inverse=True)
+    return shade(stamps.take(which[firsts], axis=0), quads, firsts[:, None], False).take(pairs, axis=0)

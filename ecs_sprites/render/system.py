@@ -12,7 +12,6 @@ import esper
 from ecs_sprites.colors import parse_color
 from ecs_sprites.components.display import DisplayState
 from ecs_sprites.errors import InvalidValueError, RenderError
-from ecs_sprites.render.overlays import Meter, Sheet
 from ecs_sprites.render.source import Source
 from ecs_sprites.render.viewport import Viewport
 from ecs_sprites.storage.resource import Resource
@@ -21,6 +20,7 @@ from ecs_sprites.world.core import WorldCore
 
 if TYPE_CHECKING:
     from ecs_sprites.render.opengl import GlBackEnd
+    from ecs_sprites.render.overlays import Meter, Sheet
     from ecs_sprites.render.software import SoftwareBackEnd
 
 
@@ -66,7 +66,8 @@ class RenderSystem(esper.Processor):
             self._back_end = self._new_back_end(self.world._store)
         try:
             self._back_end.scene.begin(self.fraction)
-            if self.show_stats or self.show_boxes or self.message or self.pointer or self.veil or self._meter:
+            is_plain = self.pointer is None and self.veil is None and self._meter is None
+            if self.show_stats or self.show_boxes or self.message or not is_plain:
                 self._back_end.pack(*self._overlays())
             else:
                 self._back_end.pack((), ())
@@ -115,11 +116,13 @@ class RenderSystem(esper.Processor):
         self._meter, self._times_world = None, False
 
     def _overlays(self) -> tuple[list[Source], list[Source]]:
+        from ecs_sprites.render.overlays import Meter, Sheet
+
         scene = self._back_end.scene
         under, over = self._sheets = self._sheets or (Sheet(scene), Sheet(scene))
         under.start()
         over.start()
-        if self.veil:
+        if self.veil is not None:
             under.rectangle(0, 0, *self.world.size, parse_color(self.veil))
         if self.show_boxes:
             over.boxes()
@@ -132,7 +135,7 @@ class RenderSystem(esper.Processor):
             self._stop_meter()
         if self.message:
             over.banner(str(self.message))
-        if self.pointer and self._display.values["cursor"] is not None:
+        if self.pointer is not None and self._display.values["cursor"] is not None:
             over.cursor(self._display.values["cursor"], self.pointer)
         return under.sources(), over.sources()
 

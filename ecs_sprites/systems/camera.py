@@ -25,11 +25,13 @@ class History(Resource):
         super().__init__(store)
         self.tables: dict[Table, tuple[np.ndarray, dict[Field, tuple[int, np.ndarray]]]] = {}
         self._view: View | None = None
+        self._lineage = store.lineage
+        """A restore makes another, and then what was noted is not this history's."""
 
     def record(self) -> None:
         """Note the present."""
         known, self.tables = self.tables, {}
-        self._view = self.store.resource(CameraState).view()
+        self._view, self._lineage = self.store.resource(CameraState).view(), self.store.lineage
         for table in self.store.tables_with(Transform):
             if not table.static:
                 old, copies = known[table][1] if table in known else {}, {}
@@ -41,10 +43,14 @@ class History(Resource):
                         copies[field] = (stamp, table.read(field).copy() if shared is None else shared)
                 self.tables[table] = (table.serials[: table.count], copies)
 
+    def forget(self) -> None:
+        """Drop what was noted."""
+        self.tables, self._view = {}, None
+
     def view(self, now: View, fraction: float) -> View:
         """The view `fraction` of the way from the noted one to `now`."""
         old = self._view
-        if old is None or all(table.retired for table in self.tables):  # as after a restore
+        if old is None or self._lineage is not self.store.lineage:
             return now
         x, y = (new - was for new, was in zip(now.shift, old.shift, strict=True))
         if max(abs(x), abs(y)) > self._jump():
@@ -104,8 +110,8 @@ class FrameSystem(System):
             self._one_offs.clear(in_step=True)
         if self._display.values["interpolate"]:
             self._history.record()
-        elif self._history.tables:
-            self._history.tables = {}
+        elif self._history._view is not None:
+            self._history.forget()
 
 
 class CameraSystem(System):

@@ -143,10 +143,11 @@ def _in_spawn_order(world):
 
 @pytest.mark.parametrize("alpha", [255, 90])
 @pytest.mark.parametrize("turned", [False, True])
-def test_a_crowd_that_spans_many_batches_agrees(gl, alpha, turned):
+@pytest.mark.parametrize("color", ["white", {"choice": ["white", "orange", "teal"]}])
+def test_a_crowd_that_spans_many_batches_agrees(gl, alpha, turned, color):
     world = es.World((200, 150))
     world.add_sprite("s", es.load_sprite([noise(6, 6, n, (0, alpha)) for n in range(4)]))
     places = world.random.integers(-10, 210, (40_000, 2))
     turns = world.random.integers(0, 4, 40_000) * 90 * turned
-    world.spawn_many("s", 40_000, position=places, frame={"min": 0, "max": 3}, rotation=turns)
+    world.spawn_many("s", 40_000, position=places, frame={"min": 0, "max": 3}, rotation=turns, color=color)
     assert difference(world.render("gl"), world.render("software")).max() <= 2

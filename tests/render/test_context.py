@@ -1,10 +1,12 @@
 """Drawing in fresh processes: with no display, after a fork, and with no GL at all."""
 
 import sys
+from importlib.util import find_spec
 
 import pytest
 
 from tests.render.helper import run_python
+from tests.window import screen  # noqa: F401
 
 WORLD = """
 import sys, numpy as np, ecs_sprites as es
@@ -80,3 +82,37 @@ assert os.waitpid(child, 0)[1] == 0
 """
     )
     assert "forked" in done.stderr
+
+
+@linux
+def test_pictures_work_under_a_display_before_and_after_a_run(screen):  # noqa: F811
+    code = """
+expected = world.render("software").tobytes()
+assert world.render("gl").tobytes() == expected
+world.add_system(lambda world, dt: world.steps > 2 and world.quit())
+es.run(world)
+assert world.render("gl").tobytes() == expected
+import pyglet
+assert not pyglet.options.headless and not pyglet.app.windows
+"""
+    run_python(WORLD + code, DISPLAY=screen.display)
+
+
+@pytest.mark.skipif(not find_spec("arcade"), reason="Arcade is not installed")
+def test_inside_an_arcade_window_both_libraries_draw(gl):
+    code = """
+import arcade
+from ecs_sprites.render import RenderSystem
+window = arcade.Window(64, 64, antialiasing=False)
+theirs = arcade.SpriteList()
+theirs.append(arcade.SpriteSolidColor(8, 8, 60, 4, (255, 0, 0, 128)))
+system = RenderSystem(world)
+for _ in range(3):
+    window.clear(color=(0, 0, 255))
+    system.process(0)
+    assert world.render("gl").tobytes() == world.render("software").tobytes()
+    theirs.draw()
+    seen = [arcade.get_image().getpixel(at)[:3] for at in ((0, 0), (20, 60), (60, 60))]
+    assert np.allclose(seen, [(255, 255, 255), (0, 0, 255), (128, 0, 127)], atol=9), seen
+"""
+    run_python(WORLD + code, **({"ARCADE_HEADLESS": "True"} if sys.platform == "linux" else {}))

@@ -171,6 +171,15 @@ def test_interpolation_survives_churn_wraps_a_moving_camera_and_a_restore():
     assert between(world, 0.5) == [20, 60, 196]
 
 
+def test_the_camera_is_interpolated_over_a_static_world():
+    world = world_with((200, 100))
+    world.display.interpolate = True
+    world.spawn_many("dot", 1, position=(20, 0), static=True)
+    world.add_system(lambda world, dt: world.camera.set(position=(108, 50)))
+    world.step()
+    assert between(world, 0.25) == [18]
+
+
 def test_text_is_interpolated_with_its_entity():
     world = world_with((200, 100))
     world.display.interpolate = True
@@ -203,6 +212,14 @@ def test_one_off_draws_from_a_system_last_until_the_next_step_and_never_pile_up(
         world.draw_sprite("dot", (x, 9))
         world.step()
     assert inked(world, backend) == (19, 9, 4, 4)
+
+
+def test_a_restore_drops_one_off_draws():
+    world = world_with()
+    snapshot = world.snapshot()
+    world.draw_sprite("dot", (0, 0))
+    world.restore(snapshot)
+    assert inked(world, "software") is None
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ecs_sprites.assets.sprite import Frame, SpriteDef
-from ecs_sprites.errors import InvalidValueError
+from ecs_sprites.errors import InvalidValueError, SaveError
+from ecs_sprites.spec import Number, Text
 
 _TAB_SPACES = 4
 
@@ -62,6 +63,20 @@ class Font:
             "kerning": np.array(pairs, np.float32).reshape(-1, 3),
             "pixels": np.concatenate([glyph.pixels.reshape(-1) for glyph in glyphs.values()]),
         }
+        return cls(state)
+
+    @classmethod
+    def _checked(cls, state: Mapping[str, Any]) -> Font:
+        """The font of a state that may have come from a damaged file."""
+        Text().check(state["characters"])
+        Number(1, whole=True).check(state["line_height"])
+        Text(("nearest", "linear")).check(state["filter"])
+        metrics, pixels = state["metrics"].astype(float), state["pixels"]
+        is_sound = metrics.shape == (len(state["characters"]), 5) and (np.abs(metrics) <= 2**25).all()
+        if not (is_sound and metrics[:, :2].min() >= 0 and pixels.dtype == np.uint8):
+            raise SaveError("a font's measurements are damaged")
+        if pixels.shape != (metrics[:, :2].astype(int).prod(axis=1).sum() * 4,):
+            raise SaveError("a font's pixels do not match its measurements")
         return cls(state)
 
     @property
