@@ -64,7 +64,7 @@ class SpriteDef:
     points: Mapping[str, Mapping[int, Point]] = field(default_factory=dict)
     """For each name, the point on each frame number that has one, in pixels from its top left corner."""
     body: Rect | None = None
-    """The box that doesn't change with the frame, measured on frame 0; None means all of frame 0."""
+    """The box that doesn't change with the frame, measured on frame 0. None means the whole frame."""
     machine: Machine | None = None
 
     def __post_init__(self) -> None:
@@ -109,6 +109,20 @@ class SpriteDef:
             across, down = ANCHORS[self.anchor]
             return (found.size[0] * across, found.size[1] * down)
         return self.anchor
+
+    @cached_property
+    def _bodies(self) -> list[Rect]:
+        """Each frame's body box, from its anchor. Undeclared, it is the same throughout an action."""
+        like = {
+            frame: each.frames[0] for each in reversed(list(self.actions.values())) for frame in each.frames
+        }
+        boxes = []
+        for number in range(len(self.frames)):
+            model = 0 if self.body else like.get(number, number)
+            x, y, width, height = self.body or (0, 0, *self.frames[model].size)
+            anchor_x, anchor_y = self.anchor_of(model)
+            boxes.append((x - anchor_x, y - anchor_y, width, height))
+        return boxes
 
     @cached_property
     def _numbers(self) -> dict[str, int]:

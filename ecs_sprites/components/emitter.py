@@ -71,7 +71,7 @@ class Emitter(Component, _keywords={"emitter": "settings"}):
         with under_key("emitter"):
             EMITTER_SPEC.check(settings)
             name = settings.get("name")
-            if name in store.serial_named:
+            if name is not None and (name in store.serial_named or name == draft.name):
                 raise UsageError(f"there is already an entity called {name!r}", key=("name",))
             parts = _particle_parts(store, settings)
             plan = _plan(store, settings, parts, draft.count or 1)

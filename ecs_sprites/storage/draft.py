@@ -30,11 +30,14 @@ class Draft:
         count: int | None,
         onto: tuple[Table, int | None] | None = None,
         static: bool = False,
+        name: str | None = None,
     ) -> None:
         self.store = store
         self.count = count
         self.onto = onto
         self.static = static
+        self.name = name
+        """What the new entity or group will be called."""
         self.values: dict[Field, np.ndarray] = {}
         self.after: list[Callable[[Table, np.ndarray], None]] = []
         """Calls to make, with the table and row numbers, once the rows are there. They must not fail."""

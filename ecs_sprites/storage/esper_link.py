@@ -204,8 +204,10 @@ class EsperLink:
         rows = [(id, None if n is None else self.store.handle(n), plain) for id, n, plain in contents]
         dict.clear(self.entities)
         self._dead.clear()
-        for index in (self.ids, self.handles, self._members, *self._caches):
-            index.clear()
+        self.ids.clear()
+        self.handles.clear()
+        self._members.clear()
+        self._invalidate()
         for id, handle, plain in rows:
             self._create(id, handle, plain)
         with self:

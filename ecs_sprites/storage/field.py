@@ -106,7 +106,11 @@ class Field:
         if array.dtype == self.dtype:
             return array
         if self.dtype.kind == "f":
-            return array.astype(self.dtype)
+            try:
+                with np.errstate(over="raise"):
+                    return array.astype(self.dtype)
+            except FloatingPointError:
+                raise self._error(f"{reprlib.repr(value)} is too large for {self.dtype}") from None
         with np.errstate(invalid="ignore"):
             cast = array.astype(self.dtype)
         if not (cast == array).all():

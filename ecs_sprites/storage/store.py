@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -52,6 +53,7 @@ class Store:
         self.link = EsperLink(self)
         self._archetypes: dict[frozenset[type[Component]], Table] = {}
         self._matches: dict[tuple[type[Component], ...], list[Table]] = {}
+        _keep_scratch_memory()
 
     def resource(self, kind: type[R]) -> R:
         """This world's one `kind`."""
@@ -113,7 +115,7 @@ class Store:
     def create_row(self, parts: Parts, name: str | None = None) -> Any:
         """Make a lone entity and return its handle, which esper does not know of yet."""
         self._check_room(1, name)
-        draft = Draft(self, parts, None)
+        draft = Draft(self, parts, None, name=name)
         table, serial = self._archetype(parts), self.next_serial
         table.append(serial, draft.values)
         self.next_serial += 1
@@ -124,7 +126,7 @@ class Store:
     def create_group(self, parts: Parts, count: int, name: str | None = None, static: bool = False) -> Any:
         """Make a group and return its handle, which esper does not know of yet."""
         self._check_room(count, name)
-        draft = Draft(self, parts, count, static=static)
+        draft = Draft(self, parts, count, static=static, name=name)
         serial = self.next_serial
         table = Table(parts, serial)
         table.template, table.static = draft.inheritable(parts), static
@@ -258,3 +260,13 @@ class Store:
         if serial in self.name_of:
             del self.serial_named[self.name_of.pop(serial)]
         self.link.unregister(serial)
+
+
+@cache
+def _keep_scratch_memory() -> None:
+    """Free one large block, which is never touched and so costs nothing.
+
+    glibc then keeps that much freed memory for reuse. Otherwise it hands each step's temporary arrays back to
+    the system, and faulting them in again can take as long as the work itself.
+    """
+    np.empty(16 << 20, np.uint8)

@@ -58,10 +58,12 @@ class Geometry(Resource):
         self.library = store.resource(Library)
         self._tables: dict[tuple[str, str], np.ndarray] = {}
         self._sprites = 0
+        self._one_body = np.zeros(0, bool)
+        """For each sprite, whether all its frames have the same body box."""
 
     def bounds(self, table: Table, rows: np.ndarray | None, name: str = BODY) -> tuple[np.ndarray, ...]:
         """Left, top, right and bottom of the upright box round each row's box `name`; NaN for none."""
-        u, v, width, height = self._local(table, rows, "boxes", name)
+        u, v, width, height = self.local(table, rows, "boxes", name)
         a, b, c, d, x, y = affine(table, rows)
         half_u, half_v = width / 2, height / 2
         u, v = u + half_u, v + half_v
@@ -77,57 +79,58 @@ class Geometry(Resource):
 
     def corners(self, table: Table, rows: np.ndarray | None, name: str = BODY) -> np.ndarray:
         """Shape (rows, 4, 2): the corners of each row's box, clockwise on the art from its top left."""
-        u, v, width, height = self._local(table, rows, "boxes", name)
+        u, v, width, height = self.local(table, rows, "boxes", name)
         mapping = affine(table, rows)
         steps = ((0, 0), (width, 0), (width, height), (0, height))
         return np.stack([_place(mapping, u + across, v + down) for across, down in steps], axis=1)
 
     def points(self, table: Table, rows: np.ndarray | None, name: str) -> np.ndarray:
         """Shape (rows, 2): each row's point `name`; NaN where its frame has none."""
-        u, v, *_ = self._local(table, rows, "points", name)
+        u, v, *_ = self.local(table, rows, "points", name)
         return _place(affine(table, rows), u, v)
 
-    def _local(self, table: Table, rows: np.ndarray | None, kind: str, name: str) -> tuple[Any, ...]:
+    def local(self, table: Table, rows: np.ndarray | None, kind: str, name: str) -> tuple[Any, ...]:
         """x, y, width and height from each row's anchor."""
         sprites = values(table, SPRITE, rows)
-        frames = self.library.first_frames[sprites]
-        if (kind, name) != ("boxes", BODY):
+        frames, rects = self.library.first_frames[sprites], self._table(kind, name)
+        if (kind, name) != ("boxes", BODY) or not self._one_body[sprites].all():
             frames = frames + np.clip(values(table, FRAME, rows), 0, self.library.frame_counts(sprites) - 1)
-        rect = self._table(kind, name).take(frames, axis=0)
+        rect = rects.take(frames, axis=0)
         if table.untouched(SpriteRef.anchor):
             return rect[..., 0], rect[..., 1], rect[..., 2], rect[..., 3]
-        own, given = self._table("frames", "").take(frames, axis=0), values(table, SpriteRef.anchor, rows)
+        own, given = self.frames.take(frames, axis=0), values(table, SpriteRef.anchor, rows)
         point = np.where(given[..., 2:] == ANCHOR_PIXELS, given[..., :2], own[..., :2])
         point = np.where(given[..., 2:] == ANCHOR_FRACTION, given[..., :2] * own[..., 2:], point)
         corner = rect[..., :2] + own[..., :2] - point
         return corner[..., 0], corner[..., 1], rect[..., 2], rect[..., 3]
 
+    @property
+    def frames(self) -> np.ndarray:
+        """Each frame's anchor and size."""
+        return self._table("frames", "")
+
     def _table(self, kind: str, name: str) -> np.ndarray:
         if self._sprites != len(self.library.sprites):
             self._tables, self._sprites = {}, len(self.library.sprites)
+            self._one_body = np.array([len(set(sprite._bodies)) == 1 for sprite in self.library.sprites])
         if (kind, name) not in self._tables:
-            self._tables[kind, name] = self._frames() if kind == "frames" else self._build(kind, name)
+            self._tables[kind, name] = self._build(kind, name)
         return self._tables[kind, name]
-
-    def _frames(self) -> np.ndarray:
-        """Each frame's anchor and size."""
-        sprites = self.library.sprites
-        rows = [(*s.anchor_of(n), *frame.size) for s in sprites for n, frame in enumerate(s.frames)]
-        return np.array(rows, np.float32).reshape(-1, 4)
 
     def _build(self, kind: str, name: str) -> np.ndarray:
         sprites, firsts = self.library.sprites, self.library.first_frames.tolist()
+        if kind == "frames":
+            rows = [(*s.anchor_of(n), *frame.size) for s in sprites for n, frame in enumerate(s.frames)]
+            return np.array(rows, np.float32).reshape(-1, 4)
         if (kind, name) == ("boxes", BODY):
-            shapes = [{0: sprite.body or (0, 0, *sprite.frames[0].size)} for sprite in sprites]
-        else:
-            known = dict.fromkeys(each for sprite in sprites for each in getattr(sprite, kind))
-            if name not in known:
-                what, others = ("box", [BODY, *known]) if kind == "boxes" else ("point", list(known))
-                raise UnknownNameError(f"no sprite has a {what} {name!r}{suggest(name, others)}")
-            shapes = [getattr(sprite, kind).get(name, {}) for sprite in sprites]
+            return np.array([box for sprite in sprites for box in sprite._bodies], np.float32).reshape(-1, 4)
+        known = dict.fromkeys(each for sprite in sprites for each in getattr(sprite, kind))
+        if name not in known:
+            what, others = ("box", [BODY, *known]) if kind == "boxes" else ("point", list(known))
+            raise UnknownNameError(f"no sprite has a {what} {name!r}{suggest(name, others)}")
         rects = np.full((firsts[-1], 4), np.nan, np.float32)
-        for sprite, first, by_frame in zip(sprites, firsts, shapes, strict=False):
-            for frame, shape in by_frame.items():
+        for sprite, first in zip(sprites, firsts, strict=False):
+            for frame, shape in getattr(sprite, kind).get(name, {}).items():
                 rects[first + frame] = (*shape, 0, 0)[:4]
                 rects[first + frame, :2] -= sprite.anchor_of(frame)
         return rects

@@ -101,7 +101,7 @@ class Solids(Resource):
         corners = np.zeros((2, 2, len(rows)))
         if SpriteRef not in table.components:
             return corners
-        u, v, width, height = self.store.resource(Geometry)._local(table, rows, "boxes", BODY)
+        u, v, width, height = self.store.resource(Geometry).local(table, rows, "boxes", BODY)
         a, b, c, d, *_ = affine(table, rows)
         u, v = u + width / 2, v + height / 2
         x, y, across, down = a * u, d * v, abs(a) * width / 2, abs(d) * height / 2

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -38,16 +37,6 @@ class BehaviourPart(WorldCore):
     """Hierarchy, tweens, lifetimes and emitters."""
 
     _SYSTEMS: tuple[type[System], ...] = (TweenSystem, EmitterSystem, LifetimeSystem, HierarchySystem)
-
-    def spawn(self, sprite: Any = None, *components: Any, **options: Any) -> Entity:
-        if "name" in options:
-            _check_names_differ(components, options)
-        return super().spawn(sprite, *components, **options)
-
-    def spawn_many(self, sprite: Any, count: int, *components: Any, **options: Any) -> Group:
-        if "name" in options:
-            _check_names_differ(components, options)
-        return super().spawn_many(sprite, count, *components, **options)
 
     def attach(
         self,
@@ -179,20 +168,6 @@ class BehaviourPart(WorldCore):
                 TWEEN_SPEC.keys["property"].check(property)
         table, rows = select(self._store, target, where, "target")
         return table.serials.take(rows)
-
-
-def _check_names_differ(components: tuple[Any, ...], options: dict[str, Any]) -> None:
-    """An emitter cannot see the name that its own entity is about to get."""
-    given = [each._starting_values().get("settings") for each in components if isinstance(each, Emitter)]
-    for settings in (options.get("emitter"), *given):
-        if (
-            isinstance(settings, Mapping)
-            and options["name"] is not None
-            and settings.get("name") == options["name"]
-        ):
-            raise UsageError(
-                f"there is already an entity called {options['name']!r}", key=("emitter", "name")
-            )
 
 
 def _picked(property: str, key: str, value: Any, count: int, rows: np.ndarray) -> Any:

@@ -68,6 +68,16 @@ def test_the_body_does_not_change_with_the_frame():
         assert entity.box() == expected
 
 
+def test_with_no_body_declared_each_part_has_its_own_and_an_action_keeps_one():
+    images = [np.full((height, 2, 4), 255, np.uint8) for height in (40, 8, 4, 6)]
+    world = es.World()
+    world.add_sprite("parts", es.load_sprite(images, actions={"ball": {"frames": [2, 3]}}))
+    group = world.spawn_many("parts", 4, frame=[0, 1, 2, 3])
+    assert group.box()[:, 3].tolist() == [40, 8, 4, 4]
+    above = world.spawn("parts", frame=2, position=(0, -10))
+    assert [bool(world.overlaps(above, member)) for member in group] == [True, False, False, False]
+
+
 def test_an_unknown_box():
     with pytest.raises(es.UnknownNameError, match="did you mean hit"):
         boxed_world().spawn("s").box("hitt")

@@ -100,6 +100,7 @@ def test_e4_dropped_worlds_are_collected():
         ({"color": (1, 2, 300)}, "color: expected whole numbers from 0 to 255"),
         ({"frame": 8}, "frame: no frame 8"),
         ({"layer": "hud"}, "unknown layer"),
+        ({"rotation": 1e300}, "rotation: .*too large"),
         ({"phase": 2}, "phase"),
         ({"name": "taken"}, "already"),
         ({"velocity": {"min": 1}}, "expected min and max"),

@@ -7,7 +7,6 @@ and if that doesn't help, a segment tree, which looks at no pair that misses, ta
 
 from __future__ import annotations
 
-from functools import cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -45,7 +44,6 @@ def box_pairs(a: Boxes, b: Boxes, splits: int = _MAX_SPLITS) -> Pairs:
     if few <= 6 or few * many <= 40_000:
         found = np.flatnonzero(_overlap(Boxes(*(edge[:, None] for edge in a)), b))
         return np.divmod(found, max(many, 1))
-    _keep_scratch_memory()
     if many > 30 * few:  # such as one volley of shots, which leaves most of `b` out of the question
         hull = Boxes(a.left.min(), a.top.min(), a.right.max(), a.bottom.max())
         if np.count_nonzero(_overlap(hull, Boxes(*(edge[:: many // 64] for edge in b)))) < 32:
@@ -149,16 +147,6 @@ def _strips(a: Boxes, b: Boxes, widest: float, tallest: float) -> _Strips | None
     starts = keys.searchsorted(low << row_bits)
     sizes = keys.searchsorted(high << row_bits) - starts
     return _Strips(owners, starts, sizes, int(sizes.sum()), keys, (1 << row_bits) - 1)
-
-
-@cache
-def _keep_scratch_memory() -> None:
-    """Free one large block, which is never touched and so costs nothing.
-
-    glibc then keeps that much freed memory for reuse. Otherwise it hands each query's scratch arrays back to
-    the system, and faulting them in again takes as long as the query itself.
-    """
-    np.empty(8 << 20, np.uint8)
 
 
 def _typical(numbers: np.ndarray) -> float:

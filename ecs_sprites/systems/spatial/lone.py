@@ -21,14 +21,13 @@ def plain_box(library: Library, table: Table, row: int, name: object) -> Box | N
     if table.cell(_ROTATION, row):
         return None
     sprite = library.sprites[table.cell(SPRITE, row)]
-    if name is None or name == BODY:
-        frame, rect = 0, sprite.body or (0, 0, *sprite.frames[0].size)
+    frame = int(table.cell(FRAME, row))
+    if name in (None, BODY) and 0 <= frame < len(sprite.frames):
+        (left, top, width, height), (anchor_x, anchor_y) = sprite._bodies[frame], (0.0, 0.0)
+    elif isinstance(name, str) and frame in sprite.boxes.get(name, ()):
+        (left, top, width, height), (anchor_x, anchor_y) = sprite.boxes[name][frame], sprite.anchor_of(frame)
     else:
-        frame = int(table.cell(FRAME, row))
-        if not isinstance(name, str) or frame not in sprite.boxes.get(name, ()):
-            return None
-        rect = sprite.boxes[name][frame]
-    (left, top, width, height), (anchor_x, anchor_y) = rect, sprite.anchor_of(frame)
+        return None
     (x, y), (across, down) = table.cell(_POSITION, row).tolist(), table.cell(_SCALE, row).tolist()
     across, down = (
         -across if table.cell(_FLIP_X, row) else across,

@@ -102,7 +102,7 @@ def _on_sprite(
     library, sprites = store.resource(Library), values(table, SPRITE, rows)
     frames = np.clip(values(table, FRAME, rows), 0, library.frame_counts(sprites) - 1)
     numbers = library.first_frames[sprites] + frames
-    shapes = store.resource(Geometry)._table("frames", "").take(numbers, axis=0)
+    shapes = store.resource(Geometry).frames.take(numbers, axis=0)
     anchors = _anchors(table, rows, shapes[..., :2], shapes[..., 2:], whole=False)
     u, v = u + anchors[..., 0], v + anchors[..., 1]
     hits = _inside(table, rows, u, v, shapes[..., 2:])
