@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+import os
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -13,6 +14,8 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 import numpy as np
+
+from benchmarks.worker import headless_variables
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -83,17 +86,12 @@ def start_times(repeats: int) -> dict[str, dict[str, float]]:
         "pyglet": "pyglet.sprite",
         "pygame-ce": "pygame",
     }
-    headless = "import pyglet; pyglet.options.shadow_window = False; pyglet.options.headless = sys.platform == 'linux'"
+    environment = {**os.environ, **headless_variables()}
     times: dict[str, dict[str, list[float]]] = {name: {"import": [], "first frame": []} for name in modules}
     for _ in range(repeats):
         for name, module in modules.items():
-            setup = headless if name in ("Arcade", "pyglet") else "pass"
             began = perf_counter()
-            subprocess.run(
-                [sys.executable, "-c", f"import sys; {setup}; import {module}"],
-                check=True,
-                stdout=subprocess.DEVNULL,
-            )
+            subprocess.run([sys.executable, "-c", f"import {module}"], check=True, env=environment)
             times[name]["import"].append(perf_counter() - began)
             with ExitStack() as stack:
                 began = perf_counter()

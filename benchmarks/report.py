@@ -57,7 +57,6 @@ def chart(document: dict[str, Any], path: Path) -> None:
     from matplotlib.figure import Figure
 
     results = [result for result in document["results"] if result["workload"] in ("Swarm", "Horde")]
-    results.sort(key=lambda result: (result["workload"] != "Swarm", result["size"] != results[0]["size"]))
     labels = [
         f"{result['contender']}: {result['workload'].lower()} of {result['size']:,}" for result in results
     ]

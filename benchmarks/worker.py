@@ -22,17 +22,17 @@ MODULES = {
 }
 
 
-def load(contender: str) -> Any:
-    """The contender's module, set up to work with or without a display."""
-    headless = sys.platform == "linux" and not os.environ.get("DISPLAY")
-    os.environ.update(PYGAME_HIDE_SUPPORT_PROMPT="1", **({"SDL_VIDEODRIVER": "dummy"} if headless else {}))
-    if contender in ("ecs_sprites", "Arcade", "pyglet"):
-        import pyglet
+def headless_variables() -> dict[str, str]:
+    """The environment in which every library works with or without a display."""
+    variables = {"PYGAME_HIDE_SUPPORT_PROMPT": "1"}
+    if sys.platform == "linux" and not os.environ.get("DISPLAY"):
+        variables.update(SDL_VIDEODRIVER="dummy", ARCADE_HEADLESS="True", PYGLET_HEADLESS="True")
+    return variables
 
-        pyglet.options.debug_gl = False
-        if headless:
-            pyglet.options.headless = True
-            os.environ["ARCADE_HEADLESS"] = "True"
+
+def load(contender: str) -> Any:
+    """The contender's module."""
+    os.environ.update(headless_variables(), PYGLET_DEBUG_GL="False")
     return importlib.import_module(f"benchmarks.contenders.{MODULES[contender]}")
 
 

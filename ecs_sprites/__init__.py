@@ -1,7 +1,12 @@
-"""An entity-component-system sprite runtime: exact animation on numpy arrays, drawn in one call."""
+"""An entity-component-system sprite runtime: exact animation on numpy arrays, drawn in one call.
+
+The public interface is `__all__` here and in `ecs_sprites.render`, `.testing` and `.packing`.
+"""
+
+import importlib as _importlib
+import typing as _typing
 
 from ecs_sprites.assets.action import Action
-from ecs_sprites.assets.loader import load_sprite
 from ecs_sprites.assets.sprite import SpriteDef
 from ecs_sprites.components import Animator, Motion, SpriteRef, Transform
 from ecs_sprites.errors import (
@@ -24,24 +29,89 @@ from ecs_sprites.systems.events import Event
 from ecs_sprites.world import World
 from ecs_sprites.world.entities import Block, Entity, Group
 
-_LAZY = {
-    "load_scene": "scene.loader",
-    "load_world": "world.loading",
-    "load_font": "assets.fonts",
-    "Text": "components.text",
-    "Lifetime": "components.lifetime",
-    "Body": "components.body",
-    "MapObject": "components.maps",
-    "Attachment": "components.attachment",
-    "Emitter": "components.emitter",
-    "Director": "app.director",
-    "run": "app.window",
-}
+if _typing.TYPE_CHECKING:
+    from ecs_sprites.app.director import Director
+    from ecs_sprites.app.window import run
+    from ecs_sprites.assets.fonts import load_font
+    from ecs_sprites.assets.loader import load_sprite
+    from ecs_sprites.components.attachment import Attachment
+    from ecs_sprites.components.body import Body
+    from ecs_sprites.components.emitter import Emitter
+    from ecs_sprites.components.lifetime import Lifetime
+    from ecs_sprites.components.maps import MapObject
+    from ecs_sprites.components.text import Text
+    from ecs_sprites.scene.loader import load_scene
+    from ecs_sprites.state.snapshot import Snapshot
+    from ecs_sprites.world.loading import load_world
+else:
+    # These load on first use: a program pays only for the readers that it needs, and the built-in components
+    # are defined in the order that World imports them.
+    _MODULE_OF = {
+        "Director": "app.director",
+        "run": "app.window",
+        "load_font": "assets.fonts",
+        "load_sprite": "assets.loader",
+        "Attachment": "components.attachment",
+        "Body": "components.body",
+        "Emitter": "components.emitter",
+        "Lifetime": "components.lifetime",
+        "MapObject": "components.maps",
+        "Text": "components.text",
+        "load_scene": "scene.loader",
+        "Snapshot": "state.snapshot",
+        "load_world": "world.loading",
+    }
+
+    def __getattr__(name: str) -> object:
+        if name in ("packing", "render", "testing"):
+            return _importlib.import_module(f"{__name__}.{name}")
+        if name not in _MODULE_OF:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return globals().setdefault(
+            name, getattr(_importlib.import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
+        )
+
+    def __dir__() -> list[str]:
+        return __all__
 
 
-def __getattr__(name: str) -> object:
-    import importlib
-
-    if name not in _LAZY:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_LAZY[name]}"), name)
+__all__ = [
+    "Action",
+    "Animator",
+    "Attachment",
+    "Block",
+    "Body",
+    "Component",
+    "DeadEntityError",
+    "Director",
+    "EcsSpritesError",
+    "EcsSpritesWarning",
+    "Emitter",
+    "Entity",
+    "Event",
+    "Field",
+    "FileError",
+    "Group",
+    "InvalidValueError",
+    "Lifetime",
+    "LimitError",
+    "MapObject",
+    "Motion",
+    "RenderError",
+    "SaveError",
+    "SceneError",
+    "Snapshot",
+    "SpriteDef",
+    "SpriteRef",
+    "Text",
+    "Transform",
+    "UnknownNameError",
+    "UsageError",
+    "World",
+    "limits",
+    "load_font",
+    "load_scene",
+    "load_sprite",
+    "load_world",
+    "run",
+]

@@ -1,0 +1,92 @@
+"""What is public is kept for good. A line may be added to the fixture, but none may go or lose an argument."""
+
+import dataclasses
+import importlib
+import inspect
+import re
+from pathlib import Path
+
+import ecs_sprites as es
+
+ROOT = Path(__file__).parent.parent
+MODULES = ("ecs_sprites", "ecs_sprites.render", "ecs_sprites.testing", "ecs_sprites.packing")
+RETURNED = (
+    "assets.fonts.Font",
+    "components.camera.Camera",
+    "components.canvas.Canvas",
+    "components.display.Display",
+    "components.layers.Layer",
+    "render.owners.Owners",
+    "storage.vector.Vector",
+    "world.controls.Input",
+    "world.maps.Hits",
+    "world.spatial.Pairs",
+    "world.tile_map.MapLayer",
+    "world.tile_map.TileMap",
+)
+
+
+def arguments(function):
+    signature = inspect.signature(function)
+    kept = [
+        each for name, each in signature.parameters.items() if name not in ("self", "cls") and name[0] != "_"
+    ]
+    bare = [each.replace(annotation=each.empty) for each in kept]
+    return str(signature.replace(parameters=bare, return_annotation=signature.empty))
+
+
+def describe(name, thing, *, made_by_users=True):
+    if inspect.isfunction(thing):
+        yield name + arguments(thing)
+        return
+    own_constructor = inspect.isclass(thing) and inspect.isfunction(thing.__init__) and made_by_users
+    if inspect.isclass(thing) and issubclass(thing, es.Component):
+        yield f"{name}({', '.join(thing._options)})"
+    else:
+        yield name + (arguments(thing.__init__) if own_constructor else "")
+    kind = thing if inspect.isclass(thing) else type(thing)
+    members = {
+        key: value
+        for base in kind.__mro__[::-1]
+        if base.__module__.startswith("ecs_sprites")
+        for key, value in vars(base).items()
+    }
+    fields = [field.name for field in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
+    for member in sorted({*members, *fields}):
+        if member[0] != "_":
+            value = members.get(member)
+            yield f"{name}.{member}" + (arguments(value) if inspect.isfunction(value) else "")
+
+
+def public_api():
+    for module in map(importlib.import_module, MODULES):
+        for name in module.__all__:
+            thing = getattr(module, name)
+            label = f"{module.__name__}.{name}".removeprefix("ecs_sprites.")
+            yield from describe(
+                label, thing, made_by_users=thing not in (es.Entity, es.Group, es.Block, es.Snapshot)
+            )
+    for path in RETURNED:
+        module, _, name = f"ecs_sprites.{path}".rpartition(".")
+        yield from describe(name, getattr(importlib.import_module(module), name), made_by_users=False)
+
+
+def test_the_public_interface_is_the_pinned_one():
+    assert (
+        list(public_api())
+        == (ROOT / "tests/fixtures/public_api.txt").read_text(encoding="utf-8").splitlines()
+    )
+
+
+def test_every_public_name_has_a_docstring():
+    for module in map(importlib.import_module, MODULES):
+        assert [name for name in module.__all__ if not getattr(module, name).__doc__] == []
+
+
+def test_the_manual_gives_the_real_limits():
+    rows = re.findall(
+        r"^\| `(\w+)` \| ([\d,]+) \|", (ROOT / "docs/limits.md").read_text(encoding="utf-8"), re.MULTILINE
+    )
+    assert {name: int(value.replace(",", "")) for name, value in rows} == dataclasses.asdict(
+        type(es.limits)()
+    )
