@@ -59,7 +59,7 @@ class CameraState(Settings, state_key="camera"):
             self._viewed = (values, View(size, shift, values["zoom"], values["rotation"], values["snap"]))
         return self._viewed[1]
 
-    def track(self, share: float) -> None:
+    def track(self, share: float, *, dead_zone: bool = True) -> None:
         """Move `share` of the way to where what it follows is in the dead zone; then keep to the bounds."""
         values, centre = self.values, list(self.position)
         place = None if values["follow"] is None else self.store.locate(values["follow"])
@@ -68,7 +68,7 @@ class CameraState(Settings, state_key="camera"):
         elif Transform in place[0].components:
             target = place[0].cell(Transform.position, place[1]).tolist()
             if all(abs(each) < _FAR for each in target):
-                for axis, free in enumerate(values["dead_zone"]):
+                for axis, free in enumerate(values["dead_zone"] if dead_zone else (0, 0)):
                     goal = min(max(centre[axis], target[axis] - free / 2), target[axis] + free / 2)
                     centre[axis] = goal if share == 1 else centre[axis] + (goal - centre[axis]) * share
         if (bounds := values["bounds"]) is not None:
@@ -132,7 +132,8 @@ class Camera:
                 keys["follow"] = self._serial_of(keys["follow"])
         state.values = {**state.values, **keys}
         # A camera that has never been placed starts on its target, and does not glide in from the corner.
-        state.track(1 if state.values["position"] is None or not self.smoothing else 0)
+        starts = keys.get("follow") is not None and state.values["position"] is None
+        state.track(1 if starts or not self.smoothing else 0, dead_zone=not starts)
 
     def follow(self, entity: Any, **keys: Any) -> None:
         """Keep an entity, or the one of that name, in view; None stops. `keys` are as for `set`."""

@@ -22,6 +22,7 @@ LEAST_STATIC, LEAST_MOVING = 256, 4096
 _MARGIN = 0.125
 """Static rows within this share of the view's size beyond each side are kept, so that a camera can move."""
 _SAMPLES = 64
+_BLOCK = 16384
 _PATIENCE = 30
 """Frames for which a moving table is drawn whole once most of it has been found in view."""
 _SIZED_BY = (SPRITE, Transform.scale, Transform.matrix, SpriteRef.anchor)
@@ -65,7 +66,8 @@ class Culler:
         if self._covered is not None and _holds(self._covered, box):
             return self._rows
         positions = source.whole(Transform.position)
-        if not table.static and len(_inside(positions[:: table.count // _SAMPLES], box)) > _SAMPLES // 2:
+        was_worth_it = table.static or (source.rows is not None and len(source.rows) * 2 < table.count)
+        if not was_worth_it and len(_inside(positions[:: table.count // _SAMPLES], box)) > _SAMPLES // 2:
             self._wait = _PATIENCE
             return None
         # Only positions that have outlasted one search are likely to repay an index.
@@ -108,15 +110,22 @@ class _Index:
 
 
 def _edges(box: Box) -> np.ndarray:
-    return np.clip(box, -3e38, 3e38).astype(np.float32)
+    return np.array([min(max(edge, -3e38), 3e38) for edge in box], np.float32)
 
 
 def _inside(positions: np.ndarray, box: Box) -> np.ndarray:
-    left, top, right, bottom = _edges(box)
-    x, y = positions[:, 0], positions[:, 1]
-    rows = ((y >= top) & (y <= bottom)).nonzero()[0]
-    x = x[rows]
-    return rows[(x >= left) & (x <= right)]
+    # x and y are compared as one flat run, against the limits repeated: numpy is slow over strides.
+    flat, corners = np.ascontiguousarray(positions).reshape(-1), _edges(box).view(np.uint64)
+    low, high = (
+        corner.repeat(min(len(positions), _BLOCK // 2)).view(np.float32) for corner in corners[:, None]
+    )
+    found = np.empty(len(flat), bool)
+    for start in range(0, len(flat), _BLOCK):
+        block = flat[start : start + _BLOCK]
+        np.logical_and(
+            block >= low[: len(block)], block <= high[: len(block)], out=found[start : start + _BLOCK]
+        )
+    return (found.view(np.uint16) == 0x0101).nonzero()[0]
 
 
 def _holds(outer: Box, inner: Box) -> bool:

@@ -129,15 +129,23 @@ class DrawingPart(WorldCore):
 
         return find_owners(self, min_alpha)
 
-    def spawn(self, sprite: Any = None, *components: Any, **options: Any) -> Entity:
+    def spawn(self, sprite: Any = None, *components: Any, name: str | None = None, **options: Any) -> Entity:
         if sprite is None:
             sprite = self._sprite_for_text(components, options)
-        return super().spawn(sprite, *components, **options)
+        return super().spawn(sprite, *components, name=name, **options)
 
-    def spawn_many(self, sprite: Any, count: int, *components: Any, **options: Any) -> Group:
+    def spawn_many(
+        self,
+        sprite: Any,
+        count: int,
+        *components: Any,
+        name: str | None = None,
+        static: bool = False,
+        **options: Any,
+    ) -> Group:
         if sprite is None:
             sprite = self._sprite_for_text(components, options)
-        return super().spawn_many(sprite, count, *components, **options)
+        return super().spawn_many(sprite, count, *components, name=name, static=static, **options)
 
     spawn.__doc__, spawn_many.__doc__ = WorldCore.spawn.__doc__, WorldCore.spawn_many.__doc__
 

@@ -49,8 +49,8 @@ def test_smoothing_does_not_depend_on_the_step_rate(world, steps):
 
 
 def test_the_dead_zone(world):
-    world.camera.follow("hero")
-    world.camera.dead_zone = (20, 10)
+    world.camera.follow("hero", dead_zone=(20, 10))
+    assert world.camera.position == (300, 200)
     for place, expected in (((310, 195), (300, 200)), ((314, 190), (304, 195)), ((300, 200), (304, 195))):
         world["hero"].transform.position = place
         world.step()
