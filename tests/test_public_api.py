@@ -1,4 +1,4 @@
-"""What is public is kept for good. A line may be added to the fixture, but none may go or lose an argument."""
+"""What is public is kept for good. The fixture may gain lines, but none may go or lose an argument."""
 
 import dataclasses
 import importlib

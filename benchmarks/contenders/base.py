@@ -22,7 +22,7 @@ class Scene:
         """Scenes that time something other than a frame draw nothing."""
 
     def check(self, steps: int) -> dict[str, Any]:
-        """Exit unless the work of `steps` updates was done. Returns tallies on which contenders must agree."""
+        """Exit unless the work of `steps` updates was done. Returns tallies that all must agree on."""
         raise NotImplementedError
 
 

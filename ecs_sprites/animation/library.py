@@ -24,7 +24,7 @@ class Library(Resource):
         self.ids: dict[str, int] = {}
         self._starts = [0]
         self._first_frames = np.zeros(1, np.int32)
-        self._pixels = 0
+        self.pixel_count = 0
 
     @property
     def first_frames(self) -> np.ndarray:
@@ -43,7 +43,7 @@ class Library(Resource):
             raise InvalidValueError(f"expected a name and a SpriteDef, got {name!r} and {sprite!r}")
         if name in self.ids:
             raise UsageError(f"there is already a sprite called {name!r}")
-        pixels = self._pixels + sum(frame.pixels.size // 4 for frame in sprite.frames)
+        pixels = self.pixel_count + sum(frame.pixels.size // 4 for frame in sprite.frames)
         limits.check("total_pixels", pixels, "pixels in the world's sprites")
         rate = self.store.step_rate
         retimed = {
@@ -57,7 +57,7 @@ class Library(Resource):
         self.sprites.append(sprite)
         self.names.append(name)
         self._starts.append(self._starts[-1] + len(sprite.frames))
-        self._pixels = pixels
+        self.pixel_count = pixels
         return sprite
 
     def id_of(self, name: Any) -> int:

@@ -10,13 +10,11 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.animation.columns import NEVER
-from ecs_sprites.animation.library import Library
-from ecs_sprites.assets.sprite import Frame, SpriteDef
 from ecs_sprites.components import Animator, Motion, SpriteRef, Transform
 from ecs_sprites.components.behaviour_keys import EMITTER_SPEC
 from ecs_sprites.components.lifetime import LIFETIME, to_ticks
 from ecs_sprites.components.starters import Starters
-from ecs_sprites.components.text import BLANK, Text
+from ecs_sprites.components.text import Text, blank_sprite
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest, under_key
 from ecs_sprites.limiting import limits
 from ecs_sprites.storage.component import SPAWN_OPTIONS, Component
@@ -101,10 +99,7 @@ def _particle_parts(store: Store, settings: Mapping[str, Any]) -> Parts:
             known = [*EMITTER_SPEC.keys, *SPAWN_OPTIONS]
             raise UnknownNameError(f"unknown key{suggest(key, known)}", key=(key,))
     if Text in parts and "sprite" not in settings:
-        if BLANK not in store.resource(Library).ids:
-            blank = Frame("blank", np.zeros((0, 0, 4), np.uint8), (0, 0))
-            store.resource(Library).add(BLANK, SpriteDef((blank,), name=BLANK))
-        parts.setdefault(SpriteRef, {})["sprite"] = BLANK
+        parts.setdefault(SpriteRef, {})["sprite"] = blank_sprite(store)
     if SpriteRef in parts:
         parts.setdefault(Animator, {})
     return parts

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ecs_sprites import spec
+from ecs_sprites.animation.library import Library
+from ecs_sprites.assets.sprite import Frame, SpriteDef
 from ecs_sprites.components.fields import ChoiceField
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest, under_key
 from ecs_sprites.storage.component import Component
@@ -33,6 +35,14 @@ ENTITY_KEYS: dict[str, spec.Spec] = {
     "font": spec.Text(doc="The name of its font; the built-in one by default."),
     "align": spec.Text(ALIGNMENTS, doc="How its lines line up, and which side is at its position."),
 }
+
+
+def blank_sprite(store: Store) -> str:
+    """`BLANK`, which is added to the world the first time that it is needed."""
+    library = store.resource(Library)
+    if BLANK not in library.ids:
+        library.add(BLANK, SpriteDef((Frame("blank", np.zeros((0, 0, 4), np.uint8), (0, 0)),), name=BLANK))
+    return BLANK
 
 
 class Fonts(Resource, state_key="fonts"):

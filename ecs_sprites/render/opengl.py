@@ -67,7 +67,7 @@ class GlBackEnd:
 
     def pack(self, under: Sequence[Source], over: Sequence[Source]) -> None:
         """Upload what has changed since `scene.begin` was last called."""
-        if self.scene.library._pixels > _MANY_PIXELS and self.atlas.side != self._sides[1]:
+        if self.scene.library.pixel_count > _MANY_PIXELS and self.atlas.side != self._sides[1]:
             self._start_atlas(self._sides[1])
         self.frames.sync(self.scene)
         if self.atlas.dirty:

@@ -9,6 +9,7 @@ from typing import Any
 
 from ecs_sprites.components.input import ACTION, KEY, KEY_SPEC, KEYS, POINT_SPEC, InputState
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, suggest
+from ecs_sprites.systems.base import System
 from ecs_sprites.systems.input import InputSystem
 from ecs_sprites.world.core import WorldCore
 from ecs_sprites.world.replays import Replayable
@@ -110,7 +111,7 @@ def _pair(position: Any, key: str) -> tuple[float, float]:
 class ControlsPart(WorldCore, Replayable):
     """Keys and the pointer, as state."""
 
-    _SYSTEMS = (InputSystem,)
+    _SYSTEMS: tuple[type[System], ...] = (InputSystem,)
     _quitting = False
 
     @property

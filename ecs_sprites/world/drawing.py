@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from PIL import Image
 
-from ecs_sprites.animation.library import Library
-from ecs_sprites.assets.sprite import Frame, SpriteDef
+from ecs_sprites.assets.sprite import SpriteDef
 from ecs_sprites.components import SpriteRef
 from ecs_sprites.components.camera import Camera
 from ecs_sprites.components.canvas import Canvas, Canvases
 from ecs_sprites.components.display import Display
 from ecs_sprites.components.one_offs import OneOffs
-from ecs_sprites.components.text import BLANK, Fonts, Text
+from ecs_sprites.components.text import BLANK, Fonts, Text, blank_sprite
+from ecs_sprites.systems.base import System
 from ecs_sprites.systems.camera import CameraSystem, FrameSystem
 from ecs_sprites.world.core import WorldCore
 from ecs_sprites.world.entities import Entity, Group
@@ -26,13 +26,11 @@ if TYPE_CHECKING:
     from ecs_sprites.assets.fonts import Font
     from ecs_sprites.render.owners import Owners
 
-_BLANK = SpriteDef((Frame("blank", np.zeros((0, 0, 4), np.uint8), (0, 0)),), name=BLANK)
-
 
 class DrawingPart(WorldCore):
     """The camera, text, canvases, and pictures of the world."""
 
-    _SYSTEMS = (FrameSystem, CameraSystem)
+    _SYSTEMS: tuple[type[System], ...] = (FrameSystem, CameraSystem)
 
     @cached_property
     def _camera(self) -> Camera:
@@ -156,7 +154,4 @@ class DrawingPart(WorldCore):
             if isinstance(component, SpriteRef) and component.sprite is not None:
                 return None
             has_text = has_text or component is Text or isinstance(component, Text)
-        library = self._store.resource(Library)
-        if has_text and BLANK not in library.ids:
-            library.add(BLANK, _BLANK)
-        return BLANK if has_text else None
+        return blank_sprite(self._store) if has_text else None

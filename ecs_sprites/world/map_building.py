@@ -46,7 +46,7 @@ class MapPlan:
         self.layers: dict[str, dict[str, Any]] = {}
         self.spawns: list[Callable[[], None]] = []
         self.entity_names: set[str] = set(self.store.serial_named)
-        self.entities, self.pixels = self.store.entity_count(), self.library._pixels
+        self.entities, self.pixels = self.store.entity_count(), self.library.pixel_count
         self.position = tuple(map(float, options.get("position", (0, 0))))
         self.tile_sprites = [self._sprite(sprite.name, sprite) for sprite in tiled.sprites]
         self.record = self._record()

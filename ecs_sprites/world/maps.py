@@ -15,6 +15,7 @@ from ecs_sprites.components.maps import Maps
 from ecs_sprites.errors import InvalidValueError, LimitError, UsageError
 from ecs_sprites.spec import Either, Flag, ListOf, Number, Spec, Table, Text
 from ecs_sprites.storage.handles import Handle, Row
+from ecs_sprites.systems.base import System
 from ecs_sprites.systems.solids import ReboundSystem, Solids, SweepSystem
 from ecs_sprites.systems.sweep import ONE_WAY, SOLID
 from ecs_sprites.world.core import WorldCore
@@ -56,7 +57,7 @@ class Hits(NamedTuple):
 class MapsPart(WorldCore):
     """Tiled maps, and moving against their solid tiles."""
 
-    _SYSTEMS = (SweepSystem, ReboundSystem)
+    _SYSTEMS: tuple[type[System], ...] = (SweepSystem, ReboundSystem)
 
     @property
     def maps(self) -> Mapping[str, TileMap]:
