@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import compileall
 import json
 import math
 import os
@@ -86,6 +87,7 @@ def start_times(repeats: int) -> dict[str, dict[str, float]]:
         "pyglet": "pyglet.sprite",
         "pygame-ce": "pygame",
     }
+    compileall.compile_dir(ROOT / "ecs_sprites", quiet=1)  # as pip has done for the others
     environment = {**os.environ, **headless_variables()}
     times: dict[str, dict[str, list[float]]] = {name: {"import": [], "first frame": []} for name in modules}
     for _ in range(repeats):

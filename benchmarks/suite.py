@@ -41,6 +41,8 @@ RACES = {
     "swarm": Race(
         [*_each("Swarm", 100_000), Entry(US, "Swarm", MILLION), Entry(ARCADE, "Swarm", 10_000)], 10, 5
     ),
+    "memory": Race([Entry(US, "UndrawnSwarm", size) for size in (100_000, MILLION)], 3, 60),
+    "features": Race([Entry(US, kind, 100_000) for kind in ("FullSwarm", "StrippedSwarm")], 40, 3),
     "horde": Race([*_each("Horde", 20_000), Entry(ARCADE, "PooledHorde", 20_000)], 10, 12),
     "lone": Race(_each("Lone", 200), 10, 100),
     "position": Race(_each("Position", 10_000, ALL[:3]), 10, 5),
@@ -65,8 +67,8 @@ def targets(results: dict[Entry, dict[str, Any]]) -> Iterator[Target]:
     def speed(workload: str, size: int, part: str = "update") -> float:
         return get(ARCADE, workload, size, part) / get(US, workload, size, part)
 
-    def memory(size: int) -> float:
-        return get(US, "Swarm", size, "rss")[-1] - get(US, "Swarm", size, "empty")
+    def memory(size: int, kind: str = "UndrawnSwarm") -> float:
+        return get(US, kind, size, "rss")[-1] - get(US, kind, size, "empty")
 
     def million() -> float:
         return get(US, "Swarm", MILLION)
@@ -110,10 +112,16 @@ def targets(results: dict[Entry, dict[str, Any]]) -> Iterator[Target]:
         ),
         ("spawning 100,000, times Arcade's speed", lambda: speed("Spawn", 100_000), 50, None),
         (
-            "bytes for each of 1,000,000 swarm sprites",
-            lambda: memory(MILLION) / get(US, "Swarm", MILLION, "size"),
+            "bytes for each of 1,000,000 swarm sprites, vertex list included",
+            lambda: memory(MILLION) / get(US, "UndrawnSwarm", MILLION, "size"),
             None,
             256,
+        ),
+        (
+            "the same, with what the GL driver holds for drawing",
+            lambda: memory(MILLION, "Swarm") / get(US, "Swarm", MILLION, "size"),
+            None,
+            None,
         ),
         (
             "1,000,000 static: update, share of the swarm's",
@@ -140,6 +148,12 @@ def targets(results: dict[Entry, dict[str, Any]]) -> Iterator[Target]:
             lambda: memory(MILLION) / memory(100_000),
             None,
             10,
+        ),
+        (
+            "swarm 100,000: update, times that with unused features stripped out",
+            lambda: get(US, "FullSwarm", 100_000) / get(US, "StrippedSwarm", 100_000),
+            None,
+            1.1,
         ),
         (
             "swarm 100,000: step, times a featureless numpy step",

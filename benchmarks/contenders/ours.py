@@ -15,7 +15,12 @@ from pyglet import gl
 import ecs_sprites as es
 from benchmarks import workloads as work
 from benchmarks.contenders.base import Scene, gl_pixels, gl_window
+from ecs_sprites.animation.advance import BLOCK
+from ecs_sprites.animation.columns import DEADLINE, FRAME, SLOT
+from ecs_sprites.animation.tracks import Tracks
 from ecs_sprites.render import RenderSystem
+from ecs_sprites.systems.motion import MotionSystem
+from ecs_sprites.timebase import ticks_nearest
 
 SIZE = (work.WIDTH, work.HEIGHT)
 
@@ -60,6 +65,43 @@ class Swarm(Drawn):
         work.check_picture(gl_pixels(), len(self.group))
         work.check_swarm(len(self.group), steps, self.group.transform.position, self.group.sprite_ref.frame)
         return {}
+
+
+class UndrawnSwarm(Swarm):
+    """The swarm, uploaded but not drawn: software GL holds memory of its own for the triangles of a draw."""
+
+    def draw(self) -> None:
+        pass
+
+    def check(self, steps: int) -> dict[str, Any]:
+        super().draw()
+        return super().check(steps)
+
+
+class FullSwarm(Swarm):
+    """The swarm again, to run in turn with the stripped one."""
+
+
+class StrippedSwarm(Swarm):
+    """The swarm in a world with only motion and bare frame timers, to show what unused features cost."""
+
+    def __init__(self, count: int) -> None:
+        super().__init__(count)
+        store = self.world._store
+        store.link.processors[:] = [self.world._systems[MotionSystem]]
+        self.world.add_system(self.run_timers)
+        self.tracks, self.now = Tracks.of(store), 0
+        (self.table,) = store.tables_with(es.Animator)
+
+    def run_timers(self, world: es.World, dt: float) -> None:
+        self.now += ticks_nearest(dt)
+        tracks, columns = self.tracks, [self.table.write(field) for field in (DEADLINE, SLOT, FRAME)]
+        for start in range(0, self.table.count, BLOCK):
+            deadline, slot, frame = (column[start : start + BLOCK] for column in columns)
+            due = (deadline <= self.now).nonzero()[0]
+            left = slot.take(due).astype(np.intp)
+            deadline[due] = deadline.take(due) + tracks.next_ticks.take(left)
+            slot[due], frame[due] = tracks.next.take(left), tracks.next_frame.take(left)
 
 
 class Lone(Drawn):

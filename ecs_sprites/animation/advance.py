@@ -40,8 +40,9 @@ def advance(playback: Playback, table: Table, has_machine: bool) -> None:
                 behind.append(rows[leaving])
                 rows, left = rows[~leaving], left[~leaving]
         until = _hop(playback, tracks, table, rows, left)
-        if len(rows) and until.min() <= now:
-            behind.append(rows[until <= now])
+        still_due = (until <= now).nonzero()[0]
+        if len(still_due):
+            behind.append(rows.take(still_due))
     if behind:
         catch_up(playback, table, np.concatenate(behind), has_machine)
 

@@ -107,7 +107,7 @@ class MotionSystem(System):
     def _apply(self, table: Table, edge: int, position: np.ndarray, cells: np.ndarray, bounds: Any) -> None:
         values = position.take(cells)
         finite = np.isfinite(values)
-        if not finite.all():
+        if np.count_nonzero(finite) < len(cells):
             cells, values = cells[finite], values[finite]
         own = cells if len(bounds[1]) == len(position) else cells & 1
         high = bounds[1].take(own)
