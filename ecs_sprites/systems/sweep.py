@@ -56,7 +56,7 @@ class Grid:
         first, end = self.span(low, high, slack)
         # The next line that the leading edge meets. Those outside the grid are skipped.
         line = np.where(forward, np.maximum(end, 0), np.minimum(first, self.shape))
-        while True:
+        while len(rows):
             pixel = self.origin + line * self.size
             ahead = np.where(forward, line < self.shape, (line > 0) & (move < 0))
             times = np.full(line.shape, np.inf)
@@ -89,6 +89,7 @@ class Grid:
                     return when, axis, where
                 move = np.where(hit, 0, move)
                 forward = move > 0
+        return when, axis, where
 
     def _clipped(self, cells: np.ndarray) -> np.ndarray:
         return np.minimum(np.maximum(cells, 0), self.shape).astype(np.intp)

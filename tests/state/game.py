@@ -7,6 +7,7 @@ import esper
 import numpy as np
 
 import ecs_sprites as es
+from tests.scene import helper
 from tests.sprites import CLIP, ONCE, make_sprite
 
 
@@ -27,6 +28,8 @@ class Brain:
 
 
 CLASSES = [Health, Mood, Brain]
+SAVED = helper.FIXTURE.with_name("world") / "world.esw"
+SAVED_CLASSES = [helper.Health, Mood, Brain]
 
 
 def build(seed=0):

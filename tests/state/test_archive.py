@@ -13,9 +13,8 @@ import pytest
 
 import ecs_sprites as es
 from tests.sprites import events, make_world
-from tests.state.game import CLASSES, Brain, Health, Mood, build, setup
+from tests.state.game import CLASSES, SAVED, SAVED_CLASSES, Brain, Health, Mood, build, setup
 
-FIXTURE = Path(__file__).parent.parent / "fixtures" / "format1" / "world.esw"
 ROUNDS = int(os.environ.get("ECS_SPRITES_FUZZ_ROUNDS", 150))
 Pair = namedtuple("Pair", "a b")
 
@@ -170,9 +169,11 @@ def places(node):
 
 
 @pytest.mark.filterwarnings("ignore")
-def test_a_damaged_file_gives_a_world_or_our_error(saved):
+@pytest.mark.parametrize("has_everything", [False, True])
+def test_a_damaged_file_gives_a_world_or_our_error(saved, has_everything):
     _, path = saved
-    whole, refused = path.read_bytes(), 0
+    whole, classes = (SAVED.read_bytes(), SAVED_CLASSES) if has_everything else (path.read_bytes(), CLASSES)
+    refused = 0
     for seed in range(ROUNDS):
         rng = random.Random(seed)
 
@@ -188,8 +189,9 @@ def test_a_damaged_file_gives_a_world_or_our_error(saved):
         if seed % 10:
             rewrite(path, mutate)
         try:
-            world = es.load_world(path, CLASSES)
+            world = es.load_world(path, classes)
             world.step(0.3)
+            world.render("software")
             list(world.events), world.state_hash()
         except es.EcsSpritesError:
             refused += 1

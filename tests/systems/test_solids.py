@@ -188,6 +188,13 @@ def test_edges_see_the_stopped_body_and_wrapping_crosses_no_tiles(tmp_path):
     assert not lost.get(es.Body).on_wall
 
 
+def test_a_step_ends_when_the_only_body_is_nowhere(tmp_path):
+    world = make_world(tmp_path, "..#..")
+    lost = world.spawn("box", position=(np.nan, 0), velocity=(600, 0), collide="slide")
+    world.step()
+    assert not lost.get(es.Body).on_wall and not any(world.move(lost, (1, 0)))
+
+
 def test_a_body_placed_or_flipped_a_little_into_a_tile_is_pushed_out(tmp_path):
     world = make_world(tmp_path, "#.. #.. ###")
     box = world.spawn("box", position=(17, 25), acceleration=(0, 900), collide="slide")
