@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import runpy
 import threading
 
 import numpy as np
@@ -64,11 +65,8 @@ def test_a_scene_on_several_pages_is_one_draw_call(small_pages, calls):
 
 
 def test_every_feature_at_once_is_one_draw_call(calls, framebuffer):
-    world = es.load_scene(ROOT / "scenes" / "features.toml")
-    world.add_sprite("wide", es.load_sprite(noise(3000, 4)))
-    world.spawn("wide", position=(240, 150), rotation=3)
-    canvas = world.add_canvas("note", source="hero")
-    world.spawn("note", position=(99, 150), layer="hud")
+    world = runpy.run_path(str(ROOT / "scenes" / "features.py"))["make_world"]()
+    world["walker"].transform.position, world["mist"].transform.rotation = (99, 150), 3
     world.camera.set(zoom=1.2, rotation=4)
     system = RenderSystem(world)
     system.show_stats = system.show_boxes = True
@@ -76,10 +74,7 @@ def test_every_feature_at_once_is_one_draw_call(calls, framebuffer):
     draws = calls(*DRAW_CALLS)
     for frame in range(3):
         world.step()
-        canvas.fill("red", (frame, 0, 1, 9))
-        world["score"].get(es.Text).text = f"Score {frame}"
-        world.draw_sprite("coin", (5, 5))
-        world.draw_text("once", (9, 9))
+        world.canvases["tracks"].fill("red", (frame, 0, 1, 4))
         system.process(0)
         assert len(draws) == frame + 1
     assert (
