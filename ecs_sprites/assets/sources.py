@@ -78,7 +78,7 @@ def _expand(folder: Place, source: Any) -> list[Any]:
     place = paths.resolve(folder, source)
     if not place.is_folder():
         return [place]
-    files = _art_among(paths.files_under(place))
+    files = art_among(paths.files_under(place))
     if not files:
         raise FileError(f"there are no images in {place}")
     return files
@@ -89,7 +89,7 @@ def _matching(folder: Place, pattern: str) -> list[Location]:
     caseless = tail if "[" in tail else re.sub("[a-zA-Z]", lambda c: f"[{c[0]}{c[0].swapcase()}]", tail)
     files, near = (paths.glob(folder, head + slash + last) for last in (tail, caseless))
     if pattern.endswith("*"):
-        files, near = _art_among(files), _art_among(near)
+        files, near = art_among(files), art_among(near)
     matched = set(files)
     hint = next((f"; there is {file.name}, but case matters" for file in near if file not in matched), "")
     if not files:
@@ -99,7 +99,7 @@ def _matching(folder: Place, pattern: str) -> list[Location]:
     return files
 
 
-def _art_among(files: list[Location]) -> list[Location]:
+def art_among(files: list[Location]) -> list[Location]:
     """The images; failing those, what else can be read. So an export hides the file it was made from."""
     for suffixes in (IMAGE_SUFFIXES, ASEPRITE_SUFFIXES, ART_SUFFIXES):
         if found := [file for file in files if file.suffix in suffixes]:

@@ -75,7 +75,7 @@ def run(args: argparse.Namespace) -> int:
 def _without_old_atlas(written: list[str], output: AtlasFiles) -> tuple[list[Any], int]:
     """The sources, less what an earlier run left in their folders; and about how many files they hold."""
     from ecs_sprites.assets import paths
-    from ecs_sprites.assets.sources import _art_among
+    from ecs_sprites.assets.sources import art_among
 
     sources: list[Any] = []
     file_count = 0
@@ -85,7 +85,7 @@ def _without_old_atlas(written: list[str], output: AtlasFiles) -> tuple[list[Any
         kept = [file for file in files if not output.wrote(file.path)]
         file_count += len(kept)
         if len(kept) < len(files) and (not is_glob or source.endswith("*")):
-            kept = _art_among(kept)
+            kept = art_among(kept)
         # A source that is nothing but the old atlas was meant as an input, and saving will refuse it.
         sources += kept if 0 < len(kept) < len(files) else [source]
     return sources, file_count

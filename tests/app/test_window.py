@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from ecs_sprites.app.desktop import first_size
-from tests.window import screen, start_screen  # noqa: F401
+from tests.window import screen, start_screen, unavailable  # noqa: F401
 
 BLUE, RED, GREEN, BLACK = (0, 0, 64), (255, 0, 0), (0, 255, 0), (0, 0, 0)
 SCENE = """
@@ -167,7 +167,7 @@ def test_interpolation_draws_between_steps(window, tmp_path):
 
 def test_d9_a_dense_screen_gets_a_larger_window(tmp_path):
     if shutil.which("xprop") is None:
-        pytest.skip("xprop is not installed, so the screen's DPI cannot be set")
+        unavailable("xprop is not installed, so the screen's DPI cannot be set")
     write_scene(tmp_path)
     code = """
     world.add_system(lambda world, dt: world.input.pressed("go") and print(*map(int, world.input.pointer)))

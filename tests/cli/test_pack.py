@@ -173,3 +173,17 @@ def test_samples_load_back_the_same(samples, pattern):
 def test_the_benchmark_runs():
     line = [sys.executable, "-m", "benchmarks.packing", str(Path("art").resolve()), "--tiny"]
     assert "pack command" in subprocess.run(line, cwd=ROOT, check=True, capture_output=True, text=True).stdout
+
+
+def test_timing_options_mean_the_same_before_and_after_packing():
+    for number in range(3):
+        Image.new("RGB", (4, 4), (number, 0, 0)).save(f"walk_{number}.png")
+    frames = [Image.new("RGB", (4, 4), color) for color in ("red", "green", "blue")]
+    frames[0].save("timed.gif", save_all=True, append_images=frames[1:], duration=[50, 200, 70], loop=0)
+    for source, options, durations in (
+        ("walk_*.png", {"fps": 4}, (0.25, 0.25, 0.25)),
+        ("timed.gif", {"actions": {"end": {"frames": [1, 2]}}}, (0.2, 0.07)),
+    ):
+        pack(f"{source} -o atlas.json")
+        for each in (source, "atlas.json"):
+            assert list(load_sprite(each, **options).actions.values())[-1].durations == durations

@@ -9,6 +9,7 @@ from typing import Any
 from ecs_sprites.assets.action import TIMING_KEYS, Action
 from ecs_sprites.assets.formats.fields import Fields
 from ecs_sprites.assets.machine import MACHINE_SPEC, Machine
+from ecs_sprites.assets.naming import UntimedAction
 from ecs_sprites.assets.options import BOX, FILTERS, POINT
 from ecs_sprites.assets.paths import composed
 from ecs_sprites.assets.sprite import Frame, SpriteDef
@@ -19,7 +20,9 @@ from ecs_sprites.spec import ListOf, Number, Spec, Table, Text
 KEY = "ecs_sprites"
 FORMAT = 1
 
-_FRAME = Table({"key": Text(), "name": Text(), "anchor": POINT}, required=("key",), others=Spec())
+_FRAME = Table(
+    {"key": Text(), "name": Text(), "anchor": POINT, "duration": Number(0)}, required=("key",), others=Spec()
+)
 _ACTION = Table({"frames": ListOf(Spec()), "step_rate": Number(), **TIMING_KEYS}, required=("frames",))
 _SPEC = Table(
     {
@@ -27,6 +30,7 @@ _SPEC = Table(
         "filter": Text(FILTERS),
         "frames": ListOf(_FRAME, least=1),
         "actions": Table(others=_ACTION),
+        "untimed": ListOf(Text()),
         "boxes": Table(others=Table(others=BOX)),
         "points": Table(others=Table(others=POINT)),
         "body": BOX,
@@ -59,11 +63,12 @@ def rebuild(meta: Mapping[str, Any], stored: Sequence[Frame]) -> SpriteDef:
         if key not in by_key:
             raise FileError(f"no page has the frame {key!r}{suggest(key, by_key)}", key=("frames", number))
         anchor = _floats(entry["anchor"]) if "anchor" in entry else by_key[key].anchor
-        frames.append(dataclasses.replace(by_key[key], name=entry.get("name", key), anchor=anchor))
-    actions = {}
+        own = {"name": entry.get("name", key), "anchor": anchor, "duration": entry.get("duration")}
+        frames.append(dataclasses.replace(by_key[key], **own))
+    actions, untimed = {}, set(meta.get("untimed", ()))
     for name, options in meta.get("actions", {}).items():
         with under_key("actions", name):
-            actions[name] = Action(**options)
+            actions[name] = (UntimedAction if name in untimed else Action)(**options)
     with under_key("machine"):
         machine = Machine(meta["machine"], actions) if "machine" in meta else None
     return SpriteDef(
