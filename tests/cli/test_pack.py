@@ -187,3 +187,12 @@ def test_timing_options_mean_the_same_before_and_after_packing():
         pack(f"{source} -o atlas.json")
         for each in (source, "atlas.json"):
             assert list(load_sprite(each, **options).actions.values())[-1].durations == durations
+
+
+def test_sorting_the_keys_keeps_the_order_of_actions():
+    for name in ("zoom_0", "zoom_1", "aim_0", "aim_1"):
+        Image.new("RGB", (4, 4), "red").save(f"{name}.png")
+    pack("zoom_0.png zoom_1.png aim_0.png aim_1.png -o atlas.json")
+    before, path = load_sprite("atlas.json"), Path("atlas.json")
+    path.write_text(json.dumps(json.loads(path.read_text("utf-8")), sort_keys=True), "utf-8")
+    assert list(load_sprite(path).actions) == list(before.actions) != sorted(before.actions)

@@ -30,6 +30,7 @@ _SPEC = Table(
         "filter": Text(FILTERS),
         "frames": ListOf(_FRAME, least=1),
         "actions": Table(others=_ACTION),
+        "action_order": ListOf(Text()),
         "untimed": ListOf(Text()),
         "boxes": Table(others=Table(others=BOX)),
         "points": Table(others=Table(others=POINT)),
@@ -69,6 +70,7 @@ def rebuild(meta: Mapping[str, Any], stored: Sequence[Frame]) -> SpriteDef:
     for name, options in meta.get("actions", {}).items():
         with under_key("actions", name):
             actions[name] = (UntimedAction if name in untimed else Action)(**options)
+    actions = {name: actions[name] for name in meta.get("action_order", ()) if name in actions} | actions
     with under_key("machine"):
         machine = Machine(meta["machine"], actions) if "machine" in meta else None
     return SpriteDef(

@@ -62,6 +62,7 @@ def _beyond_the_standard(sprite: SpriteDef, keys: Sequence[str]) -> dict[str, An
             for number, (key, frame) in enumerate(zip(keys, sprite.frames, strict=True))
         ],
         "actions": {name: action.options() for name, action in sprite.actions.items()},
+        "action_order": list(sprite.actions),
         "untimed": [name for name, action in sprite.actions.items() if isinstance(action, UntimedAction)],
         "boxes": plain_marks(sprite.boxes),
         "points": plain_marks(sprite.points),
