@@ -158,9 +158,11 @@ class Queues(Resource, state_key="queues"):
 
     def node(self, tracks: Sequence[Any]) -> int:
         """The node for `tracks` in turn."""
-        node = 0
+        node, known = 0, len(self._nodes)
         for track in reversed(tracks):
             node = self._nodes.setdefault((int(track), node), len(self._nodes))
+        if len(self._nodes) > known and self.store.undo is not None:
+            self.store.undo.append(lambda: self.set_state(self.pairs[:known]))
         return node
 
     def tracks(self, node: int) -> list[int]:

@@ -40,7 +40,7 @@ class Animator(Component, _keywords=True):
     """Despawn at the end of the step in which `finished` becomes true."""
 
     def play(
-        self, *actions: Any, where: Any = None, restart: bool = False, despawn: bool | None = None
+        self, *actions: Any, where: Any = True, restart: bool = False, despawn: bool | None = None
     ) -> None:
         """Play `actions` in turn; an endless one that is not last plays one cycle.
 
@@ -48,7 +48,7 @@ class Animator(Component, _keywords=True):
         Starting an action ends a pause. `despawn` sets `despawn_when_finished`.
         """
         sequence = action_list(actions[0] if len(actions) == 1 else actions)
-        if where is None and not restart and despawn is None and self._is_just_playing(sequence):
+        if where is True and not restart and despawn is None and self._is_just_playing(sequence):
             return
         playback, table, rows = self._open(where)
         if len(rows):
@@ -56,28 +56,28 @@ class Animator(Component, _keywords=True):
             if despawn is not None:
                 table.assign(DESPAWN, rows, despawn)
 
-    def enqueue(self, *actions: Any, where: Any = None) -> None:
+    def enqueue(self, *actions: Any, where: Any = True) -> None:
         """Play `actions` after all that is queued; at once, if nothing is playing."""
         sequence = action_list(actions[0] if len(actions) == 1 else actions)
         playback, table, rows = self._open(where)
         playback.enqueue(table, rows, sequence)
 
-    def pause(self, *, where: Any = None) -> None:
+    def pause(self, *, where: Any = True) -> None:
         """Hold the current frame, keeping the time that it has left."""
         _, table, rows = self._open(where)
         table.assign(PAUSED, rows, True)
 
-    def resume(self, *, where: Any = None) -> None:
+    def resume(self, *, where: Any = True) -> None:
         """End a pause."""
         _, table, rows = self._open(where)
         table.assign(PAUSED, rows, False)
 
-    def stop(self, *, where: Any = None) -> None:
+    def stop(self, *, where: Any = True) -> None:
         """End the action and empty the queue. The frame stays, and `action` becomes None."""
         playback, table, rows = self._open(where)
         playback.stop(table, rows)
 
-    def seek(self, time: Any = None, *, frame: Any = None, phase: Any = None, where: Any = None) -> None:
+    def seek(self, time: Any = None, *, frame: Any = None, phase: Any = None, where: Any = True) -> None:
         """Jump, with no events, to `time` seconds, place `frame` or fraction `phase` of the action."""
         given = {k: v for k, v in (("time", time), ("frame", frame), ("phase", phase)) if v is not None}
         if len(given) != 1:
@@ -97,17 +97,17 @@ class Animator(Component, _keywords=True):
             raise InvalidValueError("expected seconds from 0 to a century", key=("time",))
         playback.place(table, rows, track, ticks)
 
-    def set(self, *, where: Any = None, **parameters: Any) -> None:
+    def set(self, *, where: Any = True, **parameters: Any) -> None:
         """Set parameters of the sprite's state machine to numbers, booleans or arrays of them."""
         playback, table, rows, values = self._open_with(where, parameters)
         playback.store.resource(Machines).set_parameters(table, rows, values)
 
     def get(self, parameter: str) -> Any:
         """A parameter of the sprite's state machine, as a number."""
-        playback, table, rows = self._open(None)
+        playback, table, rows = self._open(True)
         return self._result(playback.store.resource(Machines).parameter(table, rows, parameter))
 
-    def trigger(self, name: str, *, where: Any = None) -> None:
+    def trigger(self, name: str, *, where: Any = True) -> None:
         """Raise a trigger of the sprite's state machine for the next step."""
         playback, table, rows = self._open(where)
         playback.store.resource(Machines).trigger(table, rows, name)
@@ -147,20 +147,20 @@ class Animator(Component, _keywords=True):
     @property
     def time(self) -> Any:
         """Seconds into the current action; into its current cycle, if it is endless."""
-        playback, table, rows = self._open(None)
+        playback, table, rows = self._open(True)
         return self._result(playback.elapsed(table, rows)[1] / TICKS_PER_SECOND)
 
     @property
     def progress(self) -> Any:
         """`time` as a fraction of the action's length, from 0 to 1."""
-        playback, table, rows = self._open(None)
+        playback, table, rows = self._open(True)
         track, ticks = playback.elapsed(table, rows)
         return self._result(ticks / np.maximum(playback.tracks.length(track), 1))
 
     @property
     def queue(self) -> Any:
         """The names of the actions that wait, as a tuple."""
-        playback, table, rows = self._open(None)
+        playback, table, rows = self._open(True)
         queues = np.empty(len(rows), object)
         for node, picked in by_value(table.read(QUEUE, rows)):
             names = np.empty((), object)
@@ -196,7 +196,7 @@ class Animator(Component, _keywords=True):
         table, rows = target._rows(where)
         playback = target._store.resource(Playback)
         playback.sync(table)
-        return playback, table, rows if where is None or in_order else distinct(rows)
+        return playback, table, rows if where is True or in_order else distinct(rows)
 
     def _open_with(self, where: Any, given: dict[str, Any]) -> tuple[Playback, Table, np.ndarray, Any]:
         """Also check numbers, of which there may be one, one for each picked row, or one for each row."""
@@ -206,7 +206,7 @@ class Animator(Component, _keywords=True):
             field = Field(np.float64)
             field.name = name
             array = field._numbers(value)
-            if where is not None and array.shape == (table.count,) != rows.shape:
+            if where is not True and array.shape == (table.count,) != rows.shape:
                 array = array[rows]
             values[name] = field._fit(array, len(rows))
         return playback, table, rows, values

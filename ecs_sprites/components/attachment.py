@@ -134,7 +134,7 @@ def find_parents(store: Store, parent: Any, socket: Any, count: int | None) -> t
 
 
 def _handle(store: Store, parent: Any) -> tuple[Handle, Any]:
-    where = None
+    where: Any = True
     if isinstance(parent, tuple) and len(parent) == 2 and isinstance(parent[0], Rows):
         parent, where = parent
     elif isinstance(parent, str):

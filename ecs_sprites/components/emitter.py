@@ -94,7 +94,7 @@ def _particle_parts(store: Store, settings: Mapping[str, Any]) -> Parts:
             raise InvalidValueError("particles cannot have this", key=(key,))
         if key in SPAWN_OPTIONS:
             kind, option = SPAWN_OPTIONS[key]
-            parts.setdefault(kind, {})[option] = value
+            parts.setdefault(kind, {})[option] = _without_arrays(value)
         elif key not in EMITTER_SPEC.keys:
             known = [*EMITTER_SPEC.keys, *SPAWN_OPTIONS]
             raise UnknownNameError(f"unknown key{suggest(key, known)}", key=(key,))
@@ -103,6 +103,15 @@ def _particle_parts(store: Store, settings: Mapping[str, Any]) -> Parts:
     if SpriteRef in parts:
         parts.setdefault(Animator, {})
     return parts
+
+
+def _without_arrays(value: Any) -> Any:
+    """`value` with lists for arrays, which a group would read as a number for each member."""
+    if isinstance(value, Mapping):
+        return {key: _without_arrays(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_without_arrays(each) for each in value]
+    return value.tolist() if isinstance(value, np.ndarray) else value
 
 
 def _plan(store: Store, settings: Mapping[str, Any], parts: Parts, emitters: int) -> dict[str, Any]:

@@ -8,16 +8,14 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.errors import UnknownNameError, UsageError, suggest, under_key
-from ecs_sprites.spec import Either, Flag, ListOf, Number, Table
+from ecs_sprites.spec import Either, Flag, ListOf, Number, Table, Text
 from ecs_sprites.storage.field import Field
 from ecs_sprites.storage.resource import Resource
 from ecs_sprites.storage.store import Store
 
 LAYER_SPEC = Table(
     {
-        "order": Number(
-            -32768, 32767, whole=True, doc="Its number; by default, one above the highest so far."
-        ),
+        "order": Number(-32768, 32767, whole=True, doc="Its number; by default, one above 0 and all so far."),
         "y_sort": Flag(doc="Draw sprites with a larger y on top."),
         "parallax": Either(
             (Number(), ListOf(Number(), 2)), doc="How far it follows the camera; 1 by default."
@@ -48,9 +46,10 @@ class Layers(Resource, state_key="layers"):
 
     def add(self, name: str, **options: Any) -> Layer:
         """Name a layer; `options` are those of `LAYER_SPEC`."""
+        Text().check(name, ("name",))
         LAYER_SPEC.check(options)
         orders = {layer.order: layer.name for layer in self.named.values()}
-        order = int(options.pop("order", max([-1, *orders]) + 1))
+        order = int(options.pop("order", max([0, *orders]) + 1))
         LAYER_SPEC.check({"order": order})
         if name in self.named:
             raise UsageError(f"there is already a layer called {name!r}")

@@ -80,6 +80,7 @@ class DrawList:
             if lost:
                 self._shared, self._filled, old_runs = {}, {}, []
         if not self._sources:
+            self._order = None
             return
         positions, reordered = None, moved
         if not self._y_spans:

@@ -48,6 +48,8 @@ class Draft:
         ordered = [*(c for c in BUILT_IN.values() if c in parts), *(c for c in parts if not _built_in(c))]
         is_random = any(_may_draw(value) for part in parts.values() for value in part.values())
         random_state = store.resource(Random).get_state() if is_random else None
+        is_outermost = store.undo is None  # an emitter checks its particles with a draft inside its own
+        undo = store.undo = [] if store.undo is None else store.undo
         try:
             for component in ordered:
                 values = parts[component]
@@ -55,7 +57,11 @@ class Draft:
         except BaseException:
             if is_random:
                 store.resource(Random).set_state(random_state)
+            while is_outermost and undo:
+                undo.pop()()
             raise
+        finally:
+            store.undo = None if is_outermost else undo
         store.register(*parts)
 
     def coerce(self, field: Field, value: Any) -> np.ndarray:

@@ -84,13 +84,27 @@ class Field:
 
     def _portable(self, value: np.ndarray, store: Store) -> Any:
         """A copy of stored values in a form that `_coerce` takes."""
-        return value.copy()
+        return value.tolist() if value.ndim == len(self.shape) == 1 and self._spreads else value.copy()
 
     def _coerce(self, value: Any, store: Store | None, count: int | None) -> np.ndarray:
         """Check `value`, and return it with the shape of one entity's value or of `count` entities'."""
         if isinstance(value, Mapping):
             return self._draw(value, store, count)
-        return self._fit(self._numbers(self._parse(value, store)), count)
+        array = self._numbers(self._parse(value, store))
+        if self.shape and self._spreads and count is not None and isinstance(value, np.ndarray):
+            array = self._by_member(array, count)
+        return self._fit(array, count)
+
+    def _by_member(self, array: np.ndarray, count: int) -> np.ndarray:
+        """A flat array is a number for each member, or its meaning would change when two are left."""
+        if array.ndim != 1:
+            return array
+        if len(array) != count:
+            raise self._error(
+                f"expected shape {(count,)} or {(count, *self.shape)}, got {array.shape}; "
+                "give one value for all members as a tuple"
+            )
+        return np.broadcast_to(array.reshape(-1, *[1] * len(self.shape)), (count, *self.shape))
 
     def _parse(self, value: Any, store: Store | None) -> Any:
         """Turn what users may write, such as a name, into numbers."""
@@ -125,7 +139,7 @@ class Field:
         if array.ndim == 0 and (self._spreads or array == 0):
             return np.full(self.shape, array)
         if self._spreads and array.shape == (count,):
-            return np.broadcast_to(array.reshape(-1, *[1] * len(self.shape)), (len(array), *self.shape))
+            return self._by_member(array, len(array))
         wanted = f"{self.shape}" if count is None else f"{(count, *self.shape)} or {self.shape}"
         raise self._error(f"expected shape {wanted}, got {array.shape}")
 

@@ -43,7 +43,7 @@ class Handle:
     def _despawn(self) -> None:
         raise NotImplementedError
 
-    def _rows(self, where: Any = None) -> tuple[Table, np.ndarray]:
+    def _rows(self, where: Any = True) -> tuple[Table, np.ndarray]:
         """The settled table and the row numbers that `where` picks, in the order given."""
         raise NotImplementedError
 
@@ -126,12 +126,12 @@ class Row(Handle):
             raise self._gone()
         return self._table, self._row
 
-    def _rows(self, where: Any = None) -> tuple[Table, np.ndarray]:
+    def _rows(self, where: Any = True) -> tuple[Table, np.ndarray]:
         self._select()[0].settle()
         table, row = self._select()
         if where is not None and not isinstance(where, bool | np.bool_):
             raise InvalidValueError("for one entity it can only be true or false", key=("where",))
-        return table, np.array([row] if where is None or where else [], np.intp)
+        return table, np.array([row] if where else [], np.intp)
 
     def _despawn(self) -> None:
         if self._found():
@@ -158,10 +158,12 @@ class Rows(Handle):
         if self._found():
             self._store.delete_group(self._table)
 
-    def _rows(self, where: Any = None) -> tuple[Table, np.ndarray]:
+    def _rows(self, where: Any = True) -> tuple[Table, np.ndarray]:
         table, _ = self._select()
-        if where is None or isinstance(where, slice):
-            return table, np.arange(*(where or slice(None)).indices(table.count))
+        if where is True or where is None:  # None is what a search gives when it has found nothing
+            return table, np.arange(table.count if where else 0)
+        if isinstance(where, slice):
+            return table, np.arange(*where.indices(table.count))
         if isinstance(where, Row):
             where = [where]
         if isinstance(where, list | tuple) and where and all(isinstance(each, Row) for each in where):
@@ -172,7 +174,7 @@ class Rows(Handle):
 
 
 def row_numbers(where: Any, count: int) -> np.ndarray:
-    """Turn a mask over `count` rows, or indices that may be negative, into row numbers."""
+    """Turn a mask over `count` rows, or indices (from the end if negative, in a list), into row numbers."""
     try:
         picked = np.asarray(where)
     except ValueError:
@@ -190,6 +192,8 @@ def row_numbers(where: Any, count: int) -> np.ndarray:
     low, high = int(picked.min()), int(picked.max())
     if low < -count or high >= count:
         raise InvalidValueError(f"no index {high if high >= count else low} in {count} rows", key=("where",))
+    if low < 0 and isinstance(where, np.ndarray):  # -1 from a search must not pick the last member
+        raise InvalidValueError(f"an array of indices cannot hold {low}; leave out misses", key=("where",))
     rows = picked.astype(np.intp, copy=False).reshape(-1)
     return rows % count if low < 0 else rows
 

@@ -49,6 +49,8 @@ class Store:
         self.resources: dict[type[Resource], Any] = {}
         self.despawn_hooks: list[Callable[[np.ndarray], None]] = []
         """Called with the serials of rows that have just been despawned."""
+        self.undo: list[Callable[[], Any]] | None = None
+        """While new rows are checked, the calls that take back what that adds to the state."""
         self.stepping = False
         self.link = EsperLink(self)
         self._archetypes: dict[frozenset[type[Component]], Table] = {}

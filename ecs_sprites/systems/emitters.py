@@ -15,7 +15,7 @@ from ecs_sprites.components import Motion, SpriteRef, Transform
 from ecs_sprites.components.attachment import Attachment
 from ecs_sprites.components.behaviour_keys import EMITTER_SPEC
 from ecs_sprites.components.emitter import BEGAN, NEXT, PARTICLES, Emitter, launch_velocity
-from ecs_sprites.components.lifetime import ENDS
+from ecs_sprites.components.lifetime import ENDS, Lifetime
 from ecs_sprites.components.starters import Starters
 from ecs_sprites.components.tweens import Tweens, read_tweens
 from ecs_sprites.errors import UsageError
@@ -140,6 +140,9 @@ class EmitterSystem(System):
         store, table, count, now = self.store, self.store.groups[serial], len(births), self._clock.now
         if not count:
             return
+        for kind in (Transform, Motion, Lifetime):
+            if kind not in table.components:
+                raise UsageError(f"{store.handle(serial)!r} holds particles, which need {kind.__name__}")
         start, launch = table.settle(), self._plans.by_group[serial]["launch"]
         parts = {kind: table.template.get(kind.__name__, {}) for kind in table.components}
         tweens = parts.pop(Tweens, {}).get("tweens")

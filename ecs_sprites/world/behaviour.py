@@ -23,7 +23,7 @@ from ecs_sprites.storage.handles import Row, distinct
 from ecs_sprites.storage.resource import Random
 from ecs_sprites.storage.table import Table
 from ecs_sprites.systems.base import System
-from ecs_sprites.systems.emitters import EmitterSystem
+from ecs_sprites.systems.emitters import EmitterSystem, Plans
 from ecs_sprites.systems.hierarchy import HierarchySystem
 from ecs_sprites.systems.lifetimes import LifetimeSystem
 from ecs_sprites.systems.tweens import Lanes, TweenSystem
@@ -46,7 +46,7 @@ class BehaviourPart(WorldCore):
         offset: Any = None,
         socket: str | None = None,
         upright: bool = False,
-        where: Any = None,
+        where: Any = True,
     ) -> None:
         """Make `child`, or the members that `where` picks, follow `parent` and be despawned with it.
 
@@ -56,11 +56,13 @@ class BehaviourPart(WorldCore):
         """
         store, system = self._store, self._systems[HierarchySystem]
         table, rows = self._children(child, where)
+        if table.serial in store.resource(Plans).by_group:
+            raise UsageError("particles cannot have a parent; attach their emitter", key=("child",))
         count = None if isinstance(child, Row) else len(rows)
         parents, socket_number = find_parents(store, parent, socket, count)
         Flag().check(upright, ("upright",))
         local = None if offset is None and socket is None else self._offset(offset, count)
-        if not len(rows) and where is not None:
+        if not len(rows) and where is not True:
             return
         serials = table.serials.take(rows)
         system.check_cycle(serials, parents)
@@ -73,8 +75,8 @@ class BehaviourPart(WorldCore):
             store.handle(table.serial).add(Attachment)
         system.place_all()
         for field, value in ((PARENT, parents), (SOCKET, socket_number), (Attachment.upright, upright)):
-            table.assign(field, None if count is not None and where is None else rows, value)
-        if isinstance(child, Group) and where is None:
+            table.assign(field, None if count is not None and where is True else rows, value)
+        if isinstance(child, Group) and where is True:
             bequeath(table, parents, socket)
         if len(rows):
             system.take_locals(table, rows, keep_place=local is None)
@@ -82,19 +84,19 @@ class BehaviourPart(WorldCore):
                 table.assign(Attachment.position, rows, local)
             system.place_all()
 
-    def detach(self, child: Entity | Group, *, where: Any = None) -> None:
+    def detach(self, child: Entity | Group, *, where: Any = True) -> None:
         """Free `child`, or the members that `where` picks, as it is seen. Doing so again is harmless."""
         table, rows = self._children(child, where)
         if Attachment in table.components:
             self._systems[HierarchySystem].release(table, rows)
-            if isinstance(child, Group) and where is None:
+            if isinstance(child, Group) and where is True:
                 bequeath(table, None, None)
 
     def children(self, parent: Entity) -> list[Entity]:
         """The entities that are attached to `parent` itself, in spawn order."""
         if not isinstance(parent, Entity):
             raise InvalidValueError(f"expected one entity, got {parent!r}", key=("parent",))
-        select(self._store, parent, None, "parent")
+        select(self._store, parent, True, "parent")
         found = [
             self._store.handle(serial, table)
             for table in self._store.tables_with(Attachment)
@@ -102,7 +104,7 @@ class BehaviourPart(WorldCore):
         ]
         return sorted(found, key=lambda entity: entity._serial)
 
-    def tween(self, target: Entity | Block, property: str, *, where: Any = None, **keys: Any) -> None:
+    def tween(self, target: Entity | Block, property: str, *, where: Any = True, **keys: Any) -> None:
         """Change the position, rotation, scale, color or alpha of `target` over time.
 
         Keys: `to` (and `start`) or `by`; `duration` and `delay` in seconds; `easing`; `mode` (once, loop
@@ -113,7 +115,7 @@ class BehaviourPart(WorldCore):
         table, rows = select(self._store, target, where, "target")
         if len(distinct(rows)) != len(rows):
             rows = distinct(rows)
-        if where is not None and table.count != len(rows):
+        if where is not True and table.count != len(rows):
             keys = {key: _picked(property, key, value, table.count, rows) for key, value in keys.items()}
         ends = table.read(ENDS, rows) if ENDS in table.columns else None
         left = None if ends is None or (ends == NEVER).any() else ends - self._clock.now
@@ -128,16 +130,16 @@ class BehaviourPart(WorldCore):
         if Attachment in table.components:
             self._systems[HierarchySystem].place_all()
 
-    def stop_tweens(self, target: Entity | Block, property: str | None = None, *, where: Any = None) -> None:
+    def stop_tweens(self, target: Entity | Block, property: str | None = None, *, where: Any = True) -> None:
         """End the tweens of `target` on `property`, or on all, leaving the values as they are."""
         self._store.resource(Lanes).stop(self._tweened(target, property, where), property)
 
     def tweening(self, target: Entity | Block, property: str | None = None) -> Any:
         """Whether `target` has a tween, running or waiting, on `property` or on any. A group gives a mask."""
-        found = self._store.resource(Lanes).running(self._tweened(target, property, None), property)
+        found = self._store.resource(Lanes).running(self._tweened(target, property, True), property)
         return bool(found[0]) if isinstance(target, Row) else found
 
-    def emit(self, emitter: Entity | Block, count: int = 1, *, at: Any = None, where: Any = None) -> None:
+    def emit(self, emitter: Entity | Block, count: int = 1, *, at: Any = None, where: Any = True) -> None:
         """Make `count` particles now from `emitter`, or from each member that `where` picks.
 
         With `at`, a point or points, one emitter makes them at each of those and not at its own position.
@@ -175,6 +177,8 @@ def _picked(property: str, key: str, value: Any, count: int, rows: np.ndarray) -
     if not (isinstance(value, list | tuple) or np.ndim(value)) or len(value) != count:
         return value
     lengths = {"position": (2,), "scale": (2,), "color": (3, 4)}.get(property, ())
+    if property == "scale" and isinstance(value, np.ndarray):
+        return value[rows]
     if key in ("to", "by", "start") and count in lengths and isinstance(value[0], int | float | np.number):
         return value  # one pair or colour
     return value[rows] if isinstance(value, np.ndarray) else [value[row] for row in rows.tolist()]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from time import perf_counter
 from types import MappingProxyType
@@ -217,7 +217,7 @@ class WorldCore:
 
         `Entity` among them gives the `Block` itself. `without` is a component, or several, to leave out.
         """
-        excluded = (without,) if isinstance(without, type) else tuple(without)
+        excluded = tuple(without) if isinstance(without, Iterable) else (without,)
         needed = tuple(kind for kind in components if kind is not Entity)
         for kind in (*needed, *excluded):
             if not (isinstance(kind, type) and issubclass(kind, Component)):

@@ -11,6 +11,7 @@ import numpy as np
 
 from ecs_sprites.animation.event_log import EventLog
 from ecs_sprites.components import Animator, Motion, SpriteRef, Transform
+from ecs_sprites.components.tweens import Tweens
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError
 from ecs_sprites.storage.component import Component
 from ecs_sprites.storage.field import read_only
@@ -194,9 +195,9 @@ class Block(_Parts, Rows):
         """The row that `entity` has in these arrays now."""
         return int(self._rows(entity)[1][0])
 
-    def despawn(self, where: Any = None) -> None:
-        """Despawn the members that `where` picks (a mask, indices, a slice or entities), or all of them."""
-        if where is not None or self._found():
+    def despawn(self, where: Any = True) -> None:
+        """Despawn the members that `where` picks (a mask, indices, a slice or entities); by default, all."""
+        if where is not True or self._found():
             table, rows = self._rows(where)
             self._store.despawn_rows(table, distinct(rows))
 
@@ -222,10 +223,11 @@ class Group(_Registered, Block):
         """
         table, _ = self._select()
         given, plain = gather_parts(components, options)
-        missing = [kind.__name__ for kind in (*given, *map(type, plain)) if kind not in table.components]
+        kinds = {*table.components, Tweens}  # which has no columns, so that any group can take it
+        missing = [kind.__name__ for kind in (*given, *map(type, plain)) if kind not in kinds]
         if missing:
             raise UsageError(f"{self!r} has no array component {missing[0]}; add it to the group first")
-        parts = {k: {**table.template.get(k.__name__, {}), **given.get(k, {})} for k in table.components}
+        parts = given | {k: table.template.get(k.__name__, {}) | given.get(k, {}) for k in table.components}
         if "frame" in given.get(SpriteRef, ()) and "action" not in given.get(Animator, ()):
             parts.get(Animator, {}).pop("action", None)
         start = table.count

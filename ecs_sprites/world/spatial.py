@@ -61,18 +61,18 @@ class SpatialPart(WorldCore):
         box_b: str | None = None,
         radius_a: Any = None,
         radius_b: Any = None,
-        where_a: Any = None,
-        where_b: Any = None,
+        where_a: Any = True,
+        where_b: Any = True,
     ) -> Pairs:
         """The overlapping pairs, as indices into `a` and `b` (0 for an entity); with no `b`, those in `a`.
 
         A side's shape is its body box, its frame's box of that name, or a circle of that radius in pixels
         about its position. A turned box counts as the upright box round it. Touching is not overlapping.
         """
-        if b is None and not (box_b is None and radius_b is None and where_b is None):
+        if b is None and not (box_b is None and radius_b is None and where_b is True):
             raise InvalidValueError("box_b, radius_b and where_b go with b")
         self._store.link.sweep()
-        plain = radius_a is None and radius_b is None and where_a is None and where_b is None
+        plain = radius_a is None and radius_b is None and where_a is True and where_b is True
         if plain and isinstance(a, Row) and isinstance(b, Row) and a._serial != b._serial:
             one, other = self._plain_box(a, box_a, "a"), self._plain_box(b, box_b, "b")
             if one and other and (answer := clear_answer(one, other)) is not None:
@@ -89,7 +89,7 @@ class SpatialPart(WorldCore):
             i, j = meeting(shapes, self._shapes(b, second, box_b, radius_b, "b"))
         return Pairs(*in_order(*_without_selves(first, i, second, j)))
 
-    def within(self, group: Entity | Block, point: Any, radius: Any, *, where: Any = None) -> Any:
+    def within(self, group: Entity | Block, point: Any, radius: Any, *, where: Any = True) -> Any:
         """The sorted indices of the members whose positions are at most `radius` pixels from `point`.
 
         For many points, with one radius or one each, it gives pairs: indices of points, and of members. An
@@ -111,7 +111,7 @@ class SpatialPart(WorldCore):
         return j if points.ndim == 1 else Pairs(i, j)
 
     def nearest(
-        self, group: Entity | Block, point: Any, *, radius: float | None = None, where: Any = None
+        self, group: Entity | Block, point: Any, *, radius: float | None = None, where: Any = True
     ) -> Any:
         """The index of the member whose position is nearest to `point`, and within `radius` pixels if given.
 
@@ -152,7 +152,7 @@ class SpatialPart(WorldCore):
             tables: list[Any] = [(table, None) for table in store.tables_with(Transform)]
         else:
             sides = [
-                self._side(t, None, "among") for t in (among if isinstance(among, list | tuple) else [among])
+                self._side(t, True, "among") for t in (among if isinstance(among, list | tuple) else [among])
             ]
             tables = [(side.table, side.rows) for side in sides if side.table.count]
         with np.errstate(all="ignore"):
@@ -165,7 +165,7 @@ class SpatialPart(WorldCore):
 
     def _side(self, target: Any, where: Any, key: str) -> _Side:
         check_target(self._store, target, key)
-        if where is None and not isinstance(target, Row):
+        if where is True and not isinstance(target, Row):
             return _Side(target._select()[0], None, False)
         table, rows = target._rows(where)
         return _Side(table, distinct(rows), isinstance(target, Row))
@@ -194,7 +194,7 @@ class SpatialPart(WorldCore):
         side = self._side(group, where, "group")
         if not isinstance(point, Handle):
             return side, checked_points(point, "point"), None
-        source = self._side(point, None, "point")
+        source = self._side(point, True, "point")
         points = source.table.read(Transform.position, source.rows)
         return side, points[0] if source.single else points, source
 

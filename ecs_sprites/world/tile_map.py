@@ -200,7 +200,8 @@ class MapLayer:
     @property
     def groups(self) -> tuple[Group, ...]:
         """Its still and its animated tiles, or the copies of its image: to hide or tint."""
-        return tuple(self._map._store.handle(serial) for serial in self._record()["groups"])
+        store = self._map._store
+        return tuple(store.handle(serial) for serial in self._record()["groups"] if serial in store.groups)
 
     def cell_at(self, point: Any) -> Any:
         """The cell that a world point is in; for an array of points, an array of cells."""

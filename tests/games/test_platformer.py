@@ -149,7 +149,9 @@ def test_in_a_real_window(screen):  # noqa: F811
         image = app.wait_for(hero_at(72), "the hero to arrive")
         assert not any(hero_at(x)(image) for x in (139, 203))
         app.key_down("Right")
-        app.wait_for(hero_at(139), "the hero to stop at the crate")
+        app.wait_for(hero_at(139), "the hero to reach the crate")
+        for _ in range(15):  # a step or more each, to come to a stop: a running jump clears the wall too
+            app.wait_for(lambda image, last=app.last_image: image != last, "the next frame")
         app.key_down("space")
         app.wait_for(hero_at(203), "the hero to jump it and stop at the wall")
         assert app.output == ""

@@ -80,7 +80,7 @@ def test_y_sorting_is_by_the_anchor_across_groups_and_lone_entities(backend):
     assert pixel(world, backend, 1, 9) == GREEN
     herd.transform.position[0, 1] = 12.25
     assert pixel(world, backend, 1, 9) == RED
-    tree.sprite_ref.layer = 1
+    tree.sprite_ref.layer = 2
     assert pixel(world, backend, 1, 9) == GREEN
 
 

@@ -30,8 +30,8 @@ def test_its_settings(world):
     assert dict(world.input.bindings) == {"jump": ("space", "mouse_left"), "left": ("a",)}
     assert [(each.order, each.y_sort, each.parallax, each.screen) for each in world.layers.values()] == [
         (-1, False, (0.5, 1), False),
-        (0, True, (1, 1), False),
-        (1, False, (1, 1), True),
+        (1, True, (1, 1), False),
+        (2, False, (1, 1), True),
     ]
 
 

@@ -86,7 +86,7 @@ def test_settings_layers_and_input():
     world.step()
     assert (world.time, world.title, world.display.cursor) == (0.01, "Mine", "hero")
     assert dict(world.input.bindings) == {"jump": ("space", "w"), "fire": ("mouse_left",)}
-    assert world["hero"].sprite_ref.layer == world.layers["front"].order == 1
+    assert world["hero"].sprite_ref.layer == world.layers["front"].order == 2
     assert world.camera.position == (5, 6)
 
 

@@ -1,5 +1,7 @@
 """Maps in a world: objects, layers, changing tiles, and state."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -111,7 +113,7 @@ def test_layers_stack_below_layer_0_and_a_second_map_goes_above_the_first(tmp_pa
     assert min(np.diff([*orders, 0])) >= 10
     assert world.layers["level#2/ground"].order == two.layers["ground"].order
     assert (world.layers["things"].y_sort, world.layers["level#2/things"].y_sort) == (True, False)
-    assert world.add_layer("hud").order == 0
+    assert world.add_layer("hud").order == 1
     assert (len(one.objects()), len(two.objects())) == (2, 2)
     assert world.solid_at([(1, 1), (5, 1), (13, 1)]).tolist() == [True, False, True]
     with pytest.raises(es.UsageError, match="already a map called 'level'"):
@@ -304,3 +306,10 @@ def test_a_removed_map_leaves_only_its_sprites_which_serve_again(tmp_path):
     assert_array_equal(picture(world), seen)
     with pytest.raises(es.DeadEntityError, match="has been removed"):
         level.objects()
+
+
+def test_a_layer_does_not_list_a_group_that_was_deleted():
+    level = es.World().add_map(Path(__file__).parents[2] / "scenes" / "platformer" / "level.tmx")
+    first, *rest = level.layers["ground"].groups
+    first.delete()
+    assert list(level.layers["ground"].groups) == rest

@@ -15,8 +15,9 @@ def holed(rng):
 def test_it_finds_what_the_picture_shows(seed):
     rng, world = np.random.default_rng(seed), es.World((48, 32))
     world.add_sprite("s", es.load_sprite([holed(rng) for _ in range(3)], anchor=(2, 3)))
-    for name, keys in {"far": {"parallax": 0.5}, "mid": {"y_sort": True}, "hud": {"screen": True}}.items():
-        world.add_layer(name, **keys)
+    world.add_layer("far", order=0, parallax=0.5)
+    world.add_layer("mid", y_sort=True)
+    world.add_layer("hud", screen=True)
     world.camera.set(position=(27.3, 18.1), zoom=1.3, rotation=17 * (seed % 2), snap=seed == 4)
     spread = {
         "position": {"min": [0, 0], "max": [48, 32]},
