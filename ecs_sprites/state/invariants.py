@@ -54,7 +54,8 @@ def _shared_animation(store: Store) -> Iterator[str]:
         yield "a queue never ends"
     for found in log.find(log.pending + log.last):
         whole = all(each.dtype.kind == "i" and each.shape == (len(found.serials),) for each in found[2:])
-        if found.kind not in KINDS or not whole or not _within(found.tracks, len(tracks.names)):
+        named = found.kind in KINDS and isinstance(found.name, str | None)
+        if not named or not whole or not _within(found.tracks, len(tracks.names)):
             yield "an event is malformed"
 
 
