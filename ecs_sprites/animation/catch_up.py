@@ -31,21 +31,23 @@ def catch_up(playback: Playback, table: Table, rows: np.ndarray, has_machine: bo
         reached = np.minimum(tracks.end.searchsorted(moment.at, "right"), last)
         note(Span(table, rows, unseen, reached, times, moment))
         inside = past < 0
-        if inside.any():
+        if np.count_nonzero(inside):
             _land(playback, table, rows[inside], reached[inside], moment.of(inside))
 
         ended = (~inside).nonzero()[0]
-        following, forced = _following(playback, table, rows[ended], track[ended], has_machine)
-        loops = (following == 0) & (tracks.loop[track[ended]] >= 0)
-        if loops.any():
-            _loop(playback, table, rows[ended[loops]], track[ended[loops]], moment.of(ended[loops]))
-            ended, following, forced = ended[~loops], following[~loops], forced[~loops]
         if not len(ended):
             return
+        following, forced = _following(playback, table, rows[ended], track[ended], has_machine)
+        loops = (following == 0) & (tracks.loop[track[ended]] >= 0)
+        if np.count_nonzero(loops):
+            _loop(playback, table, rows[ended[loops]], track[ended[loops]], moment.of(ended[loops]))
+            ended, following, forced = ended[~loops], following[~loops], forced[~loops]
+            if not len(ended):
+                return
         when = moment.when(tracks.end[last[ended]], ended)
         note(known("finished", table, rows[ended], track[ended], when, times[ended]))
         final = following == 0
-        if final.any():
+        if np.count_nonzero(final):
             _finish(playback, table, rows[ended[final]], last[ended[final]])
         going = ended[~final]
         if not len(going):
@@ -64,7 +66,7 @@ def _following(
     """The track after each row's (0 for none), and whether a queue or trigger was used up to choose it."""
     following, rest = playback.queues.pairs[table.read(QUEUE, rows)].T
     forced = following > 0
-    if forced.any():
+    if np.count_nonzero(forced):
         table.write(QUEUE)[rows] = rest
     if has_machine and not forced.all():
         free = ~forced
@@ -118,7 +120,7 @@ class _Circuit:
         times, marked = self.times[going], np.where(forced, 0, self._track[going])
         then = self._left[going]
         back = track == marked
-        if back.any():
+        if np.count_nonzero(back):
             period = np.where(back & (times == 1), then - left, left + 1)
             laps = np.maximum(left // period, 1)
             left = left - (laps - 1) * period

@@ -38,7 +38,7 @@ def rate_of(speed: Any, paused: Any) -> np.ndarray:
 
 def timer(now: Any, remaining: Any, rate: Any) -> tuple[np.ndarray, np.ndarray]:
     """DEADLINE and SLACK for slots that have `remaining` (in 1/RATE_ONE ticks) left to show at `now`."""
-    if rate.all():
+    if np.count_nonzero(rate) == rate.size:
         wait = -(-remaining // rate)
         return now + wait, wait * rate - remaining
     wait = -(-remaining // np.maximum(rate, 1))
@@ -50,7 +50,7 @@ def slot_at(tracks: Tracks, track: Any, ticks: Any) -> tuple[Any, Any]:
     last, loop = tracks.last[track], tracks.loop[track]
     end = tracks.end[last]
     at = tracks.start[tracks.first[track]] + ticks
-    if (at >= end).any():
+    if np.count_nonzero(at >= end):
         cycle = np.maximum(end - tracks.start[loop], 1)
         at = np.where(at < end, at, np.where(loop < 0, end, end - cycle + (at - end) % cycle))
     slot = np.minimum(tracks.end.searchsorted(at, "right"), last)
@@ -103,10 +103,11 @@ class Playback(Resource):
         track, queue = self.sequence(table.read(SPRITE, rows), actions)
         fresh = np.full(len(rows), True) if restart else self.tracks.track[table.read(SLOT, rows)] != track
         table.assign(QUEUE, rows, queue)
-        if fresh.any():
-            table.assign(PAUSED, rows[fresh], False)
-            self.start(table, rows[fresh], track[fresh] if track.ndim else track)
-        if len(actions) > 1:
+        started = rows[fresh]
+        if len(started):
+            table.assign(PAUSED, started, False)
+            self.start(table, started, track[fresh] if track.ndim else track)
+        if len(actions) > 1 and len(started) < len(rows):
             self._start_waiting(table, rows[~fresh])
 
     def enqueue(self, table: Table, rows: np.ndarray, actions: Sequence[str | int]) -> None:
@@ -142,7 +143,7 @@ class Playback(Resource):
     def note_start(self, table: Table, rows: np.ndarray, track: Any, slot: Any) -> None:
         """Note that `rows` have just entered `track`, as far as `slot`."""
         tracks = self.tracks
-        if tracks.markers:
+        if tracks.markers and np.count_nonzero(tracks.has_markers[track]):
             self.log.pending.append(Span(table, rows, tracks.first[track], slot, 1, self.clock.now))
 
     def place(self, table: Table, rows: np.ndarray, track: Any, ticks: Any) -> Any:
@@ -176,7 +177,7 @@ class Playback(Resource):
         """Note an interruption on those of `rows` that are in the middle of an action."""
         slot = table.read(SLOT, rows)
         playing = (slot > 0) & ~table.read(DONE, rows)
-        if playing.any():
+        if np.count_nonzero(playing):
             track = self.tracks.track[slot[playing]]
             self.log.pending.append(known("interrupted", table, rows[playing], track, self.clock.now))
 
@@ -184,7 +185,7 @@ class Playback(Resource):
         """Make the slots of `rows` end when `remaining` has passed at `rate`."""
         deadline, slack = timer(self.clock.now, remaining, rate)
         table.assign(DEADLINE, rows, deadline)
-        table.assign(SLACK, rows, slack if slack.any() else 0)
+        table.assign(SLACK, rows, slack if np.count_nonzero(slack) else 0)
 
     def _start_waiting(self, table: Table, rows: np.ndarray) -> None:
         rows = rows[table.read(DONE, rows) | (table.read(SLOT, rows) == 0)]

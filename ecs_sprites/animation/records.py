@@ -122,10 +122,11 @@ class Span(Record):
         for found_kind, found_name, slots in _marks(tracks, kind, name):
             if not len(slots):
                 continue
-            low = _spread(slots.searchsorted(self.first), len(self.rows))
+            low = slots.searchsorted(self.first)
             counts = (slots.searchsorted(self.last, "right") - low) * self.times
-            hit = (counts > 0).nonzero()[0]
-            if len(hit):
+            if np.count_nonzero(counts > 0) and len(self.rows):
+                low, counts = _spread(low, len(self.rows)), _spread(counts, len(self.rows))
+                hit = (counts > 0).nonzero()[0]
                 entered = slots[low[hit]]
                 moment = self.moment
                 ticks = moment if isinstance(moment, int) else moment.when(tracks.start[entered], hit)

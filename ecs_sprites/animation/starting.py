@@ -72,7 +72,7 @@ def draft_playback(draft: Draft, options: Mapping[str, Any]) -> None:
         first, reached = (np.broadcast_to(each, rows.shape)[at_start] for each in (track, slot))
         playback.note_start(table, rows[at_start], first, reached)
 
-    if tracks.markers or draft.onto is not None:
+    if draft.onto is not None or np.count_nonzero(tracks.has_markers[track]):
         draft.after.append(started)
 
 

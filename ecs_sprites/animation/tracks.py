@@ -125,6 +125,9 @@ class Tracks(Resource):
         self.next_ticks, self.next_frame = self.ticks[self.next], self.frame[self.next]
         self.finishes = self.is_last & (self.loop[self.track] < 0)
         self.any_finite = bool(self.finishes[1:].any())
+        self.has_markers = np.zeros(len(self.first), bool)
+        for slots in self.markers.values():
+            self.has_markers[self.track[slots]] = True
         self._lookups.clear()
 
 

@@ -48,6 +48,8 @@ class Culler:
         self._index: _Index | None = None
         self._epoch = -1
         self._wait = 0
+        self._shared: list[np.ndarray | None] = [None] * len(_SIZED_BY)
+        self._last_reach = 0.0
 
     def rows(self, view: Callable[[], Box]) -> np.ndarray | None:
         """The rows that may show in the box that `view` gives, in order; None for all."""
@@ -58,7 +60,7 @@ class Culler:
         if not table.static and self._wait:
             self._wait -= 1
             return None
-        reach = table.derive("reach", _SIZED_BY, self._reach) + 2
+        reach = self._known_reach(table) + 2
         left, top, right, bottom = view()
         box = (left - reach, top - reach, right + reach, bottom + reach)
         if not math.isfinite(reach):
@@ -80,6 +82,13 @@ class Culler:
         rows = _inside(positions, box) if self._index is None else self._index.inside(box)
         self._rows, self._covered = None if len(rows) == table.count else rows, box
         return self._rows
+
+    def _known_reach(self, table: Table) -> float:
+        """`_reach`, which spawns and despawns do not change while all rows have one size."""
+        shared = [table.uniform(field) for field in _SIZED_BY]
+        if any(value is None or value is not old for value, old in zip(shared, self._shared, strict=True)):
+            self._shared, self._last_reach = shared, table.derive("reach", _SIZED_BY, self._reach)
+        return self._last_reach
 
     def _reach(self, table: Table) -> float:
         """How far from its position any row may have a pixel."""
