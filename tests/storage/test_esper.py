@@ -215,3 +215,13 @@ def test_random_habits_leave_no_ghost_and_no_leak(seed):
             assert all(entity.transform.rotation == value for entity, value in alive.items())
             assert not any(entity.alive for entity in dead[-20:])
             assert_sound(world)
+
+
+def test_a_query_that_esper_has_cached_loses_a_despawned_entity():
+    world = make_world()
+    first, second = world.spawn("s", Tag("first")), world.spawn("s", Tag("second"))
+    with world.activate():
+        assert len(esper.get_component(Tag)) == len(esper.get_components(Tag, es.Transform)) == 2
+        first.despawn()
+        assert [id for id, _ in esper.get_component(Tag)] == [second.id]
+        assert [id for id, _ in esper.get_components(Tag, es.Transform)] == [second.id]

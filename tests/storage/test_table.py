@@ -56,3 +56,14 @@ def test_a_column_has_no_array_until_rows_differ():
 def test_an_impossible_field(arguments):
     with pytest.raises(es.InvalidValueError):
         es.Field(**arguments)
+
+
+def test_a_column_that_is_removed_and_added_again_never_repeats_a_stamp():
+    table, stamps = table_of(3), []
+    for _ in range(3):
+        for _ in range(10):
+            table.write(Pair.value)
+            stamps.append(table.stamp(Pair.value))
+        table.remove_component(Pair)
+        table.add_component(Pair)
+    assert len(set(stamps)) == len(stamps)

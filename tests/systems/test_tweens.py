@@ -191,3 +191,12 @@ def test_a_bad_tween_is_refused_with_its_key_path(keys, message):
     with pytest.raises(es.EcsSpritesError, match=rf"^tweens\[1\]{message}"):
         world.spawn_many("s", 3, tweens=[tween("rotation", to={"min": 0, "max": 1}, duration=1), bad])
     assert world.state_hash() == before
+
+
+def test_a_by_tween_rides_on_a_to_tween_at_every_step():
+    world = make_world()
+    both = [tween("position", to=(80, 0), duration=1), tween("position", by=(8, 16), duration=1)]
+    entity = world.spawn("s", tweens=both)
+    for step in range(1, 9):
+        world.step(0.125)
+        assert entity.transform.position == (11 * step, 2 * step)
