@@ -103,7 +103,7 @@ class Number(Spec):
 
 
 @dataclass(frozen=True)
-class Text(Spec):
+class String(Spec):
     """A string; one of `choices`, if there are any."""
 
     choices: tuple[str, ...] = ()
@@ -150,7 +150,7 @@ class ListOf(Spec):
 
 
 @dataclass(frozen=True)
-class Table(Spec):
+class Keys(Spec):
     """A table with known `keys`. Other keys are mistakes, unless `others` describes their values."""
 
     keys: Mapping[str, Spec] = field(default_factory=dict)

@@ -13,7 +13,7 @@ import numpy as np
 
 from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.limiting import limits
-from ecs_sprites.spec import Either, Flag, ListOf, Number, Spec, Table, Text
+from ecs_sprites.spec import Either, Flag, Keys, ListOf, Number, Spec, String
 from ecs_sprites.timebase import MAX_TICKS, TICKS_PER_SECOND, ticks_down
 
 MODES = ("loop", "once", "pingpong")
@@ -27,15 +27,15 @@ TIMING_KEYS: dict[str, Spec] = {
     "fps": Number(0.001, 1_000_000, doc="Frames a second; 10 if no timing is given."),
     "durations": Either((_SECONDS, ListOf(_SECONDS)), doc="Seconds for every frame, or for each."),
     "holds": Either((_STEPS, ListOf(_STEPS)), doc="Fixed steps for every frame, or for each."),
-    "mode": Text(MODES, doc="What happens after the last frame; loop by default."),
+    "mode": String(MODES, doc="What happens after the last frame; loop by default."),
     "reverse": Flag(doc="Start from the far end."),
     "repeat": Number(1, whole=True, doc="Finish after this many passes; each way of a ping-pong is one."),
     "loop_from": Number(0, whole=True, doc="The place in frames where passes after the first begin."),
-    "markers": Table(
+    "markers": Keys(
         others=Either((_INDEX, ListOf(_INDEX))), doc="Event names, each with its place or places in frames."
     ),
 }
-_OPTIONS = Table({"frames": ListOf(_INDEX), "step_rate": Number(1, 100_000), **TIMING_KEYS})
+_OPTIONS = Keys({"frames": ListOf(_INDEX), "step_rate": Number(1, 100_000), **TIMING_KEYS})
 
 
 @dataclass(frozen=True)
@@ -161,7 +161,7 @@ class Action:
 
     def replace(self, **changes: Any) -> Action:
         """A copy with some options changed. Any new timing takes the place of the old."""
-        Table(dict.fromkeys(_OPTIONS.keys, Spec())).check(changes)
+        Keys(dict.fromkeys(_OPTIONS.keys, Spec())).check(changes)
         options = self.options()
         if changes.keys() & {"fps", "durations", "holds"}:
             del options[next(iter(self.__dict__["_timing"]))]

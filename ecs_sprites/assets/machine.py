@@ -10,24 +10,26 @@ from dataclasses import dataclass
 from typing import Any
 
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, suggest, under_key
-from ecs_sprites.spec import Either, Flag, ListOf, Number, Table, Text
+from ecs_sprites.spec import Either, Flag, Keys, ListOf, Number, String
 
 MAX_TRIGGERS = 64
 
-_TRANSITION = Table(
+_TRANSITION = Keys(
     {
-        "from": Either((Text(), ListOf(Text())), doc='The action or actions it leaves; "*" or absent: any.'),
-        "to": Text(doc="The action it starts."),
-        "when": Text(doc='Conditions on parameters, joined by "and": "speed > 0 and not grounded".'),
-        "trigger": Text(doc="The trigger that it needs."),
+        "from": Either(
+            (String(), ListOf(String())), doc='The action or actions it leaves; "*" or absent: any.'
+        ),
+        "to": String(doc="The action it starts."),
+        "when": String(doc='Conditions on parameters, joined by "and": "speed > 0 and not grounded".'),
+        "trigger": String(doc="The trigger that it needs."),
         "priority": Number(doc="The highest wins; ties go to the first listed. 0 by default."),
-        "switch": Text(("now", "end", "phase"), doc="At once, at the action's end, or keeping the phase."),
+        "switch": String(("now", "end", "phase"), doc="At once, at the action's end, or keeping the phase."),
     },
     required=("to",),
 )
-MACHINE_SPEC = Table(
+MACHINE_SPEC = Keys(
     {
-        "parameters": Table(others=Either((Number(), Flag())), doc="Each parameter's starting value."),
+        "parameters": Keys(others=Either((Number(), Flag())), doc="Each parameter's starting value."),
         "transitions": ListOf(_TRANSITION, doc="The ways from one action to another."),
     },
     required=("transitions",),

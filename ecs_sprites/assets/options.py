@@ -7,7 +7,7 @@ import dataclasses
 from ecs_sprites.assets.action import TIMING_KEYS
 from ecs_sprites.assets.machine import MACHINE_SPEC
 from ecs_sprites.assets.sprite import ANCHORS
-from ecs_sprites.spec import Color, Either, ListOf, Number, Spec, Table, Text
+from ecs_sprites.spec import Color, Either, Keys, ListOf, Number, Spec, String
 
 FILTERS = ("nearest", "linear")
 MAX_COORDINATE = 10**9
@@ -18,14 +18,14 @@ _COORDINATE = Number(-MAX_COORDINATE, MAX_COORDINATE)
 POINT = ListOf(_COORDINATE, 2)
 BOX = ListOf(_COORDINATE, 4)
 _RECT = ListOf(Number(-MAX_COORDINATE, MAX_COORDINATE, whole=True), 4)
-_ANCHOR = (Text(tuple(ANCHORS)), POINT)
-_NAMES = (Text(), ListOf(Text(), least=1))
-_PICK = (_COUNT, Text())
+_ANCHOR = (String(tuple(ANCHORS)), POINT)
+_NAMES = (String(), ListOf(String(), least=1))
+_PICK = (_COUNT, String())
 _CELL = ListOf(Either(_PICK), 2)
 _PART = Either(
     (
         _RECT,
-        Table(
+        Keys(
             {
                 "rect": dataclasses.replace(_RECT, doc="[x, y, width, height] on the image."),
                 "anchor": Either(_ANCHOR, doc="This part's own anchor."),
@@ -34,14 +34,14 @@ _PART = Either(
         ),
     )
 )
-PARTS_SPEC = Either((Table(others=_PART), ListOf(_PART, least=1)))
+PARTS_SPEC = Either((Keys(others=_PART), ListOf(_PART, least=1)))
 
 
 def _pair(number: Spec, doc: str) -> Spec:
     return Either((number, ListOf(number, 2)), doc=doc)
 
 
-_ACTION = Table(
+_ACTION = Keys(
     {
         "frames": Either(
             (*_PICK, ListOf(Either((*_PICK, _CELL)))),
@@ -55,7 +55,7 @@ _ACTION = Table(
 SHARED_TIMING = ("fps", "durations", "holds", "mode", "reverse", "repeat")
 """The timing keys that a sprite can give for all its actions."""
 
-SPRITE_SPEC = Table(
+SPRITE_SPEC = Keys(
     {
         "source": Either(
             _NAMES, doc='An art file, a folder, a glob, "art.zip/hero.png", or a list of those.'
@@ -67,29 +67,29 @@ SPRITE_SPEC = Table(
         "rows": ListOf(_COUNT, least=1, doc="How many frames each row of the grid has, such as [3, 4]."),
         "rects": ListOf(_RECT, least=1, doc="Frames as [x, y, width, height] on the image."),
         "parts": Either(
-            (*PARTS_SPEC.options, Text()),
+            (*PARTS_SPEC.options, String()),
             doc="Named or numbered rectangles of the image, or the path of a file that lists them.",
         ),
         "color_key": Either(
-            (Color(), Text(("corner",))),
+            (Color(), String(("corner",))),
             doc='The colour that stands for transparent; "corner" takes the top left pixel\'s.',
         ),
         "layers": Either(_NAMES, doc='The Aseprite layers or groups to draw, such as "body/arm".'),
         "anchor": Either(_ANCHOR, doc="The point that lands on the position: a name, or [x, y] in pixels."),
-        "filter": Text(FILTERS, doc="How it is sampled when scaled; nearest by default."),
+        "filter": String(FILTERS, doc="How it is sampled when scaled; nearest by default."),
         **{
             name: dataclasses.replace(
                 TIMING_KEYS[name], doc=f"For actions that have none of their own. {TIMING_KEYS[name].doc}"
             )
             for name in SHARED_TIMING
         },
-        "actions": Table(others=_ACTION, doc="Animations by name."),
-        "boxes": Table(
-            others=Either((BOX, Table(others=BOX))),
+        "actions": Keys(others=_ACTION, doc="Animations by name."),
+        "boxes": Keys(
+            others=Either((BOX, Keys(others=BOX))),
             doc='Named [x, y, width, height] boxes: one for all frames, or by frame as in { "2-3" = [...] }.',
         ),
-        "points": Table(
-            others=Either((POINT, Table(others=POINT))),
+        "points": Keys(
+            others=Either((POINT, Keys(others=POINT))),
             doc='Named [x, y] points: one for all frames, or by frame as in { "2-3" = [...] }.',
         ),
         "body": dataclasses.replace(BOX, doc="The box that doesn't change with the frame, on frame 0."),

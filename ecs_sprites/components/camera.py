@@ -14,17 +14,17 @@ from ecs_sprites.components.settings import Settings, setting
 from ecs_sprites.components.transform import Transform
 from ecs_sprites.components.view import View
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest, under_key
-from ecs_sprites.spec import Flag, ListOf, Number, Table, Text
+from ecs_sprites.spec import Flag, Keys, ListOf, Number, String
 from ecs_sprites.storage.handles import Handle, Row
 from ecs_sprites.storage.store import Store
 
 _FAR = 1e30
-CAMERA_SPEC = Table(
+CAMERA_SPEC = Keys(
     {
         "position": ListOf(Number(-_FAR, _FAR), 2, doc="The world point at the view's centre."),
         "zoom": Number(1e-6, 1e6, doc="Screen pixels for each world pixel."),
         "rotation": Number(doc="Degrees that the camera is turned clockwise; the world turns the other way."),
-        "follow": Text(doc="The name of an entity to keep in view."),
+        "follow": String(doc="The name of an entity to keep in view."),
         "smoothing": Number(0, doc="Seconds in which it closes 63% of the way to what it follows."),
         "dead_zone": ListOf(
             Number(0), 2, doc="Width and height, in world pixels, in which what it follows moves freely."
@@ -42,7 +42,7 @@ class CameraState(Settings, state_key="camera"):
         **{"position": None, "zoom": 1.0, "rotation": 0.0, "follow": None, "smoothing": 0.0},
         **{"dead_zone": (0.0, 0.0), "bounds": None, "snap": False},
     }
-    STATE_SPEC = Table({**CAMERA_SPEC.keys, "follow": Number(0, 2**62, whole=True)})
+    STATE_SPEC = Keys({**CAMERA_SPEC.keys, "follow": Number(0, 2**62, whole=True)})
     _viewed: tuple[Any, View] | None = None
 
     @property

@@ -16,7 +16,7 @@ from ecs_sprites.assets.images import check_size, pixels_of
 from ecs_sprites.assets.sprite import ANCHORS, Frame, SpriteDef
 from ecs_sprites.colors import parse_color
 from ecs_sprites.errors import InvalidValueError, SaveError, under_key
-from ecs_sprites.spec import Either, ListOf, Number, Table, Text
+from ecs_sprites.spec import Either, Keys, ListOf, Number, String
 from ecs_sprites.storage.resource import Resource
 from ecs_sprites.storage.store import Store
 
@@ -28,11 +28,11 @@ Box = tuple[int, int, int, int]
 
 CANVAS = "<canvas>"
 """The `SpriteDef.name` by which a canvas is known, also in a saved world."""
-_OPTIONS = Table(
+_OPTIONS = Keys(
     {
         "size": ListOf(Number(1, whole=True), 2),
-        "anchor": Either((Text(tuple(ANCHORS)), ListOf(Number(), 2))),
-        "filter": Text(("nearest", "linear")),
+        "anchor": Either((String(tuple(ANCHORS)), ListOf(Number(), 2))),
+        "filter": String(("nearest", "linear")),
     }
 )
 

@@ -7,18 +7,18 @@ from typing import Any, ClassVar
 from ecs_sprites.animation.library import Library
 from ecs_sprites.components.settings import Settings, setting
 from ecs_sprites.errors import under_key
-from ecs_sprites.spec import Flag, Number, Table, Text
+from ecs_sprites.spec import Flag, Keys, Number, String
 from ecs_sprites.storage.store import Store
 
-DISPLAY_SPEC = Table(
+DISPLAY_SPEC = Keys(
     {
-        "scaling": Text(
+        "scaling": String(
             ("fit", "integer", "stretch"),
             doc="How the view fills the window: as large as fits, by a whole number, or out of shape.",
         ),
         "scale": Number(None, 64, above=0, doc="The window's first size, as a multiple of the logical size."),
         "interpolate": Flag(doc="Draw between the last two steps, for screens faster than the step rate."),
-        "cursor": Text(doc="The name of a sprite to show as the mouse cursor."),
+        "cursor": String(doc="The name of a sprite to show as the mouse cursor."),
     }
 )
 

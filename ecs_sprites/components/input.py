@@ -6,7 +6,7 @@ import string
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from ecs_sprites.spec import Either, ListOf, Number, Table, Text
+from ecs_sprites.spec import Either, Keys, ListOf, Number, String
 from ecs_sprites.storage.resource import Resource
 from ecs_sprites.storage.store import Store
 
@@ -25,9 +25,9 @@ KEYS = (
     ),
     *("mouse_left", "mouse_middle", "mouse_right", "mouse_4", "mouse_5", "wheel_up", "wheel_down"),
 )
-KEY_SPEC = Text(KEYS)
+KEY_SPEC = String(KEYS)
 POINT_SPEC = ListOf(Number(), 2)
-INPUT_SPEC = Table(
+INPUT_SPEC = Keys(
     others=Either((KEY_SPEC, ListOf(KEY_SPEC))),
     doc='Actions, each with the keys and mouse buttons that hold it: jump = ["space", "mouse_left"].',
 )

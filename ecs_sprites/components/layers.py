@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.errors import UnknownNameError, UsageError, suggest, under_key
-from ecs_sprites.spec import Either, Flag, ListOf, Number, Table, Text
+from ecs_sprites.spec import Either, Flag, Keys, ListOf, Number, String
 from ecs_sprites.storage.field import Field
 from ecs_sprites.storage.resource import Resource
 from ecs_sprites.storage.store import Store
 
-LAYER_SPEC = Table(
+LAYER_SPEC = Keys(
     {
         "order": Number(-32768, 32767, whole=True, doc="Its number; by default, one above 0 and all so far."),
         "y_sort": Flag(doc="Draw sprites with a larger y on top."),
@@ -46,7 +46,7 @@ class Layers(Resource, state_key="layers"):
 
     def add(self, name: str, **options: Any) -> Layer:
         """Name a layer; `options` are those of `LAYER_SPEC`."""
-        Text().check(name, ("name",))
+        String().check(name, ("name",))
         LAYER_SPEC.check(options)
         orders = {layer.order: layer.name for layer in self.named.values()}
         order = int(options.pop("order", max([0, *orders]) + 1))

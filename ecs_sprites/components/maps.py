@@ -12,7 +12,7 @@ import numpy as np
 from ecs_sprites.animation.library import Library
 from ecs_sprites.assets.tiled.model import ID_MASK
 from ecs_sprites.errors import SaveError, UsageError
-from ecs_sprites.spec import Flag, ListOf, Number, Spec, Table, Text
+from ecs_sprites.spec import Flag, Keys, ListOf, Number, Spec, String
 from ecs_sprites.storage.component import Component
 from ecs_sprites.storage.field import Field
 from ecs_sprites.storage.resource import Resource
@@ -25,14 +25,14 @@ class Sound(dict[str, Any]):
     """A record that was made here or has been checked, so that a restore need not check it again."""
 
 
-def _all_of(**keys: Spec) -> Table:
-    return Table(keys, tuple(keys))
+def _all_of(**keys: Spec) -> Keys:
+    return Keys(keys, tuple(keys))
 
 
 _WHOLE, _PAIR, _ANY = (
     Number(-(2**62), 2**62, whole=True),
     ListOf(Number(-1e30, 1e30), 2),
-    Table(others=Spec()),
+    Keys(others=Spec()),
 )
 _TILE_ARRAYS = {
     **{"id": "uint32", "sprite": "int32", "frame": "int32", "animated": "bool", "solid": "int8"},
@@ -40,18 +40,18 @@ _TILE_ARRAYS = {
 }
 _RECORD = _all_of(
     **dict.fromkeys(("number", "start"), _WHOLE),
-    **dict.fromkeys(("name", "render_order"), Text()),
+    **dict.fromkeys(("name", "render_order"), String()),
     tile_size=ListOf(Number(1, 2**20, whole=True), 2),
     first_cell=ListOf(_WHOLE, 2),
     bounds=ListOf(Number(), 4),
     properties=_ANY,
     tiles=_all_of(**dict.fromkeys(_TILE_ARRAYS, Spec())),
-    described=Table(others=_all_of(kind=Text(), properties=_ANY)),
-    own_layers=Table(others=_WHOLE),
+    described=Keys(others=_all_of(kind=String(), properties=_ANY)),
+    own_layers=Keys(others=_WHOLE),
     background=ListOf(_WHOLE),
     layers=ListOf(
         _all_of(
-            **dict.fromkeys(("name", "layer"), Text()),
+            **dict.fromkeys(("name", "layer"), String()),
             **dict.fromkeys(("solid", "one_way", "mixed"), Flag()),
             properties=_ANY,
             origin=_PAIR,
@@ -62,7 +62,7 @@ _RECORD = _all_of(
     objects=ListOf(
         _all_of(
             **dict.fromkeys(("id", "serial"), _WHOLE),
-            **dict.fromkeys(("name", "kind", "shape", "layer"), Text()),
+            **dict.fromkeys(("name", "kind", "shape", "layer"), String()),
             size=_PAIR,
             points=ListOf(_PAIR),
             properties=_ANY,

@@ -30,10 +30,11 @@ BLANK = "<text>"
 ALIGNMENTS = ("left", "center", "right")
 ENTITY_KEYS: dict[str, spec.Spec] = {
     "text": spec.Either(
-        (spec.Text(), spec.ListOf(spec.Text())), doc="Text to show; for a group, also one for each member."
+        (spec.String(), spec.ListOf(spec.String())),
+        doc="Text to show; for a group, also one for each member.",
     ),
-    "font": spec.Text(doc="The name of its font; the built-in one by default."),
-    "align": spec.Text(ALIGNMENTS, doc="How its lines line up, and which side is at its position."),
+    "font": spec.String(doc="The name of its font; the built-in one by default."),
+    "align": spec.String(ALIGNMENTS, doc="How its lines line up, and which side is at its position."),
 }
 
 

@@ -14,14 +14,14 @@ from ecs_sprites.colors import parse_color
 from ecs_sprites.errors import EcsSpritesWarning, RenderError, under_key
 from ecs_sprites.render.context import use_offscreen_context
 from ecs_sprites.render.system import Renderers, RenderSystem
-from ecs_sprites.spec import Number, Table, Text
+from ecs_sprites.spec import Keys, Number, String
 from ecs_sprites.storage.store import Store
 from ecs_sprites.world.core import WorldCore
 
 if TYPE_CHECKING:
     from ecs_sprites.render.software import SoftwareBackEnd
 
-OPTIONS = Table({"backend": Text(("auto", "gl", "software")), "scale": Number(1, 64, whole=True)})
+OPTIONS = Keys({"backend": String(("auto", "gl", "software")), "scale": Number(1, 64, whole=True)})
 _KEPT = 4
 """So many worlds keep their GL objects between pictures. A dropped world may wait long for the collector."""
 _recent: list[weakref.ref[RenderSystem]] = []

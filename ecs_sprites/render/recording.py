@@ -16,10 +16,10 @@ from ecs_sprites.errors import FileError, InvalidValueError
 from ecs_sprites.limiting import limits
 from ecs_sprites.progress import Progress
 from ecs_sprites.render.pictures import OPTIONS
-from ecs_sprites.spec import Number, Table
+from ecs_sprites.spec import Keys, Number
 
 _FORMATS = {".gif": "GIF", ".webp": "WEBP", ".png": "PNG", ".apng": "PNG"}
-_TIMING = Table({"duration": Number(above=0, high=86_400), "fps": Number(above=0, high=1000)})
+_TIMING = Keys({"duration": Number(above=0, high=86_400), "fps": Number(above=0, high=1000)})
 _SHORTEST_MS = {"GIF": 20, "WEBP": 11, "PNG": 11}
 """Browsers show a frame of 10 ms or less for 100 ms."""
 

@@ -17,7 +17,7 @@ from ecs_sprites.components.input import INPUT_SPEC
 from ecs_sprites.components.layers import LAYER_SPEC
 from ecs_sprites.components.text import ENTITY_KEYS as TEXT_KEYS
 from ecs_sprites.scene.varying import Varying
-from ecs_sprites.spec import Color, Either, Flag, ListOf, Number, Spec, Table, Text
+from ecs_sprites.spec import Color, Either, Flag, Keys, ListOf, Number, Spec, String
 from ecs_sprites.timebase import MAX_SPEED
 from ecs_sprites.world.core import SETTINGS_SPEC
 from ecs_sprites.world.maps import ENTITY_KEYS as MAP_KEYS
@@ -43,7 +43,7 @@ _RECT = ListOf(_NUMBER, 4)
 _BYTE = Number(0, 255, whole=True)
 _INDEX = Number(0, 2**31 - 1, whole=True)
 _ORDER = Number(-32768, 32767, whole=True)
-_PICK = Either((Text(), _INDEX))
+_PICK = Either((String(), _INDEX))
 _MATRIX = Either(tuple(ListOf(ListOf(_NUMBER, wide), high) for high, wide in ((2, 3), (2, 2), (3, 3))))
 _FIELD = Either((Number(), Flag(), ListOf(Spec())))
 
@@ -53,7 +53,7 @@ def _ranged(value: Spec, doc: str) -> Varying:
 
 
 def _named(field: Any, doc: str) -> Varying:
-    return Varying(Text(tuple(filter(None, field.choices))), doc=doc)
+    return Varying(String(tuple(filter(None, field.choices))), doc=doc)
 
 
 def _varying(spec: Spec) -> Varying:
@@ -69,21 +69,21 @@ _PARTICLE_KEYS: dict[str, Spec] = {
     "rotation": _ranged(_NUMBER, "Degrees, clockwise."),
     "scale": _ranged(Either((_NUMBER, _PAIR)), "A factor, or one each for x and y."),
     "matrix": _ranged(_MATRIX, "An affine map, as [[a, b, x], [c, d, y]], after scale and rotation."),
-    "sprite": Varying(Text(), doc="The name of one of the scene's sprites."),
+    "sprite": Varying(String(), doc="The name of one of the scene's sprites."),
     "frame": Varying(_PICK, _INDEX, doc="A frame's name or number. With no action, it stays on it."),
     "color": _ranged(Color(), "Multiplies the art, alpha included."),
     "alpha": _ranged(_BYTE, "Opacity from 0 to 255, in place of the colour's."),
     "flip_x": Varying(Flag(), doc="Mirror left and right, about the anchor."),
     "flip_y": Varying(Flag(), doc="Mirror top and bottom, about the anchor."),
     "visible": Varying(Flag(), doc="Whether it is drawn; true by default."),
-    "layer": Varying(Either((Text(), _ORDER)), _ORDER, doc="A layer's name or number; higher is on top."),
+    "layer": Varying(Either((String(), _ORDER)), _ORDER, doc="A layer's name or number; higher is on top."),
     "anchor": Varying(
-        Either((Text(tuple(ANCHORS)), _PAIR)), _PAIR, doc="In place of the sprite's: a name, or [x, y]."
+        Either((String(tuple(ANCHORS)), _PAIR)), _PAIR, doc="In place of the sprite's: a name, or [x, y]."
     ),
     "blend": _named(SpriteRef.blend, "How it is mixed with what is behind it; alpha by default."),
     "cutoff": _ranged(_BYTE, "With the cutout blend, the least alpha that is drawn; 128 by default."),
     "flash": _ranged(Color(), "A colour that replaces the art's, as far as its alpha says."),
-    "filter": Varying(Text(FILTERS), doc="How it is sampled, in place of the sprite's filter."),
+    "filter": Varying(String(FILTERS), doc="How it is sampled, in place of the sprite's filter."),
     "crop": Varying(_RECT, _PAIR, doc="The only part of the frame that is drawn: [x, y, width, height]."),
     "action": Varying(
         Either((*_PICK.options, ListOf(_PICK, least=1))),
@@ -99,7 +99,7 @@ _PARTICLE_KEYS: dict[str, Spec] = {
     "spin": _ranged(_NUMBER, "Degrees a second, clockwise."),
     "edges": _named(Motion.edges, "What happens when the position leaves the bounds."),
     "bounds": Varying(_RECT, _PAIR, doc="[x, y, width, height] for edges; the window by default."),
-    "text": Varying(Text(), doc=TEXT_KEYS["text"].doc),
+    "text": Varying(String(), doc=TEXT_KEYS["text"].doc),
     **{key: _varying(TEXT_KEYS[key]) for key in ("font", "align")},
     "lifetime": _ranged(Number(0), BEHAVIOUR_KEYS["lifetime"].doc),
     "tweens": BEHAVIOUR_KEYS["tweens"],
@@ -108,46 +108,46 @@ _PARTICLE_KEYS: dict[str, Spec] = {
 SPAWN_KEYS: dict[str, Spec] = {
     **_PARTICLE_KEYS,
     **{key: BEHAVIOUR_KEYS[key] for key in ("parent", "socket", "upright")},
-    "emitter": Table({**EMITTER_SPEC.keys, **_PARTICLE_KEYS}, doc=EMITTER_SPEC.doc),
+    "emitter": Keys({**EMITTER_SPEC.keys, **_PARTICLE_KEYS}, doc=EMITTER_SPEC.doc),
 }
 """The keywords of `spawn`."""
 
 _TEMPLATE_KEYS: dict[str, Spec] = {
-    "template": Text(doc="A template to take the keys from that are not given here."),
+    "template": String(doc="A template to take the keys from that are not given here."),
     "count": Varying(
         Number(0, whole=True), Number(0, whole=True), listed=False, doc="Makes a group of this many."
     ),
     "static": Flag(doc="For a group that seldom changes: it plays no action unless one is given."),
     **SPAWN_KEYS,
-    "components": Table(
-        others=Table(others=Varying(_FIELD, _FIELD, listed=False)),
+    "components": Keys(
+        others=Keys(others=Varying(_FIELD, _FIELD, listed=False)),
         doc="Your own array components by class name, each with starting values for its fields.",
     ),
 }
-ENTITY_SPEC = Table({"name": Text(doc="What world[name] knows it by."), **_TEMPLATE_KEYS})
+ENTITY_SPEC = Keys({"name": String(doc="What world[name] knows it by."), **_TEMPLATE_KEYS})
 
-WINDOW_SPEC = Table(
+WINDOW_SPEC = Keys(
     {
         "size": SETTINGS_SPEC.keys["size"],
         "background": Color(doc="The colour behind all sprites; black by default."),
-        "title": Text(doc="The window's caption."),
+        "title": String(doc="The window's caption."),
         **DISPLAY_SPEC.keys,
     },
     doc="The view, and the window that shows it.",
 )
 
-SCENE_SPEC = Table(
+SCENE_SPEC = Keys(
     {
         "format": Number(1, FORMAT, whole=True, doc="The version of the scene format; 1 when absent."),
-        "include": Either((Text(), ListOf(Text())), doc="Scene files to read before this one."),
+        "include": Either((String(), ListOf(String())), doc="Scene files to read before this one."),
         **{key: SETTINGS_SPEC.keys[key] for key in ("seed", "step_rate", "time_scale")},
         "window": WINDOW_SPEC,
         "camera": _with_doc(CAMERA_SPEC, "What part of the world is in view."),
         "input": INPUT_SPEC,
-        "layers": Table(others=LAYER_SPEC, doc="Layers by name, from back to front."),
-        "fonts": Table(others=FONT_SPEC, doc="Fonts by name."),
-        "sprites": Table(others=SPRITE_SPEC, doc="Sprites by name."),
-        "templates": Table(others=Table(_TEMPLATE_KEYS), doc="Sets of entity keys by name, for reuse."),
+        "layers": Keys(others=LAYER_SPEC, doc="Layers by name, from back to front."),
+        "fonts": Keys(others=FONT_SPEC, doc="Fonts by name."),
+        "sprites": Keys(others=SPRITE_SPEC, doc="Sprites by name."),
+        "templates": Keys(others=Keys(_TEMPLATE_KEYS), doc="Sets of entity keys by name, for reuse."),
         "maps": ListOf(MAP_SPEC, doc="Tiled maps, which are added before the entities."),
         "entities": ListOf(ENTITY_SPEC, doc="Entities and groups, in spawn order."),
     }

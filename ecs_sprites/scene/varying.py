@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from ecs_sprites.errors import InvalidValueError, KeyPath
-from ecs_sprites.spec import Errors, ListOf, Spec, Table
+from ecs_sprites.spec import Errors, Keys, ListOf, Spec
 
 
 @dataclass(frozen=True)
@@ -20,12 +20,12 @@ class Varying(Spec):
     listed: bool = True
 
     @cached_property
-    def _range(self) -> Table | None:
-        return Table({"min": self.end, "max": self.end}, required=("min", "max")) if self.end else None
+    def _range(self) -> Keys | None:
+        return Keys({"min": self.end, "max": self.end}, required=("min", "max")) if self.end else None
 
     @cached_property
-    def _choice(self) -> Table:
-        return Table({"choice": ListOf(self.value, least=1)}, required=("choice",))
+    def _choice(self) -> Keys:
+        return Keys({"choice": ListOf(self.value, least=1)}, required=("choice",))
 
     def describe(self) -> str:
         return self.value.describe()
@@ -48,7 +48,7 @@ class Varying(Spec):
         for form in forms:
             if value.keys() == form.keys.keys():
                 return form.errors(value, key)
-        known = Table({name: Spec() for form in forms for name in form.keys})
+        known = Keys({name: Spec() for form in forms for name in form.keys})
         misspelt = [error for error in known.errors(value, key) if error.message.endswith("?")]
         spelt = " or ".join(("{ choice = [...] }", "{ min = ..., max = ... }")[: len(forms)])
         whole = InvalidValueError(

@@ -10,11 +10,11 @@ from ecs_sprites.assets.action import Action
 from ecs_sprites.assets.machine import Machine
 from ecs_sprites.assets.sprite import ANCHORS, Frame, SpriteDef
 from ecs_sprites.limiting import limits
-from ecs_sprites.spec import Either, ListOf, Number, Text
+from ecs_sprites.spec import Either, ListOf, Number, String
 
 _POINT, _RECT = ListOf(Number(), 2), ListOf(Number(), 4)
 _WHOLE_PAIR = ListOf(Number(0, whole=True), 2)
-_ANCHOR = Either((Text(tuple(ANCHORS)), _POINT))
+_ANCHOR = Either((String(tuple(ANCHORS)), _POINT))
 
 
 def sprite_data(sprite: SpriteDef) -> dict[str, Any]:
@@ -41,7 +41,7 @@ def sprite_from(data: dict[str, Any]) -> SpriteDef:
     limits.check("frames", len(data["frames"]), "frames of a sprite")
     frames, at, pixels = [], 0, data["pixels"].astype(np.uint8, casting="equiv", copy=False)
     for name, shape, size, offset, anchor, duration, index in data["frames"]:
-        Text().check(name)
+        String().check(name)
         _WHOLE_PAIR.check(shape)
         _WHOLE_PAIR.check(size)
         ListOf(Number(-(2**24), 2**24, whole=True), 2).check(offset)
@@ -51,14 +51,14 @@ def sprite_from(data: dict[str, Any]) -> SpriteDef:
         frames.append(Frame(name, pixels[at:end].reshape(*shape, 4), size, offset, anchor, duration, index))
         at = end
     _ANCHOR.check(data["anchor"])
-    Text(("nearest", "linear")).check(data["filter"])
+    String(("nearest", "linear")).check(data["filter"])
     _RECT.check((0, 0, 0, 0) if data["body"] is None else data["body"])
     for spec, shapes in ((_RECT, data["boxes"]), (_POINT, data["points"])):
         for by_frame in shapes.values():
             ListOf(Number(0, len(frames) - 1, whole=True)).check(list(by_frame))
             ListOf(spec).check(list(by_frame.values()))
     actions = {name: Action(**options) for name, options in data["actions"].items()}
-    ListOf(Text()).check([*actions, *data["boxes"], *data["points"]])
+    ListOf(String()).check([*actions, *data["boxes"], *data["points"]])
     machine = None if data["machine"] is None else Machine(data["machine"], actions)
     plain = {key: data[key] for key in ("name", "anchor", "filter", "boxes", "points", "body")}
     return SpriteDef(tuple(frames), actions, machine=machine, **plain)

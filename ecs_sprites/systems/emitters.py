@@ -31,7 +31,7 @@ from ecs_sprites.timebase import MAX_TICKS, RATE_ONE, TICKS_PER_SECOND, ticks_ne
 Plan = dict[str, Any]
 _WHOLE = spec.Number(0, MAX_TICKS, whole=True)
 _OPTIONAL = ("duration", "owner", "launch")
-_PLAN = spec.Table(
+_PLAN = spec.Keys(
     {
         "rate": spec.ListOf(_WHOLE, 2, doc="So many particles in so many seconds."),
         "bursts": spec.ListOf(spec.ListOf(_WHOLE, 3), doc="Count, time and interval (0 for none)."),

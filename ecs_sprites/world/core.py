@@ -17,7 +17,7 @@ from ecs_sprites.colors import Rgba, parse_color
 from ecs_sprites.components import Animator, Motion, SpriteRef, Transform
 from ecs_sprites.components.layers import Layer, Layers
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest, under_key
-from ecs_sprites.spec import ListOf, Number, Table
+from ecs_sprites.spec import Keys, ListOf, Number
 from ecs_sprites.storage.component import Component
 from ecs_sprites.storage.resource import Clock, Random
 from ecs_sprites.storage.store import Store
@@ -29,7 +29,7 @@ from ecs_sprites.timebase import MAX_SPEED, RATE_ONE, TICKS_PER_SECOND, ticks_ne
 from ecs_sprites.world.entities import Block, Entity, Group
 from ecs_sprites.world.parts import checked_count, gather_parts
 
-SETTINGS_SPEC = Table(
+SETTINGS_SPEC = Keys(
     {
         "size": ListOf(Number(1, 32768, whole=True), 2, doc="Width and height in logical pixels."),
         "seed": Number(0, whole=True, doc="Seeds every random value."),

@@ -13,7 +13,7 @@ from ecs_sprites.components import Transform
 from ecs_sprites.components.body import RESPONSES
 from ecs_sprites.components.maps import Maps
 from ecs_sprites.errors import InvalidValueError, LimitError, UsageError
-from ecs_sprites.spec import Either, Flag, ListOf, Number, Spec, Table, Text
+from ecs_sprites.spec import Either, Flag, Keys, ListOf, Number, Spec, String
 from ecs_sprites.storage.handles import Handle, Row
 from ecs_sprites.systems.base import System
 from ecs_sprites.systems.solids import ReboundSystem, Solids, SweepSystem
@@ -21,11 +21,11 @@ from ecs_sprites.systems.sweep import ONE_WAY, SOLID
 from ecs_sprites.world.core import WorldCore
 from ecs_sprites.world.tile_map import Named, TileMap, pairs
 
-_NAMES = (Text(), ListOf(Text()))
-MAP_SPEC = Table(
+_NAMES = (String(), ListOf(String()))
+MAP_SPEC = Keys(
     {
-        "source": Text(doc="A Tiled map: a .tmx, .tmj or .json file."),
-        "name": Text(doc="Its key in world.maps; the file's stem by default."),
+        "source": String(doc="A Tiled map: a .tmx, .tmj or .json file."),
+        "name": String(doc="Its key in world.maps; the file's stem by default."),
         "position": ListOf(Number(-1e9, 1e9), 2, doc="Where the map's (0, 0) goes, in world pixels."),
         "order": Number(
             -32768, 32767, whole=True, doc="The number of its lowest layer; by default, all are below 0."
@@ -41,7 +41,7 @@ MAP_SPEC = Table(
     doc="A Tiled map.",
 )
 ENTITY_KEYS: dict[str, Spec] = {
-    "collide": Text(RESPONSES, doc="What happens when the body box runs into a solid tile."),
+    "collide": String(RESPONSES, doc="What happens when the body box runs into a solid tile."),
 }
 
 

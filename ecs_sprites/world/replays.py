@@ -13,14 +13,14 @@ from typing import Any
 from ecs_sprites.atomic import atomic_write
 from ecs_sprites.components.input import ACTION, KEY, KEY_SPEC, POINT_SPEC, InputState
 from ecs_sprites.errors import FileError, InvalidValueError, SaveError, UsageError, under_key
-from ecs_sprites.spec import ListOf, Number, Spec, Table, Text
+from ecs_sprites.spec import Keys, ListOf, Number, Spec, String
 from ecs_sprites.timebase import ticks_nearest
 
 FORMAT, VERSION = "ecs_sprites input", 1
 _OPENING = f'{{"format": "{FORMAT}"'
-_FILE_SPEC = Table(
+_FILE_SPEC = Keys(
     {
-        "format": Text(),
+        "format": String(),
         "version": Number(),
         "steps": Number(0, whole=True),
         "state_hash": Spec(),
@@ -28,7 +28,7 @@ _FILE_SPEC = Table(
     },
     required=("steps", "events"),
 )
-_EVENT_KIND = Text(("press", "release", "pointer", "dt"))
+_EVENT_KIND = String(("press", "release", "pointer", "dt"))
 
 
 @dataclass

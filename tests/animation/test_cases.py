@@ -25,7 +25,7 @@ def run(world, steps, dt):
     return seen
 
 
-def test_a1_six_sixtieths_are_a_tenth(spawn):
+def test_six_sixtieths_are_a_tenth(spawn):
     world = make_world()
     entity = spawn(world)
     run(world, 5, 1 / 60)
@@ -34,7 +34,7 @@ def test_a1_six_sixtieths_are_a_tenth(spawn):
     assert entity.animator.frame == 1
 
 
-def test_a2_one_long_step_counts_markers_and_loops(spawn):
+def test_one_long_step_counts_markers_and_loops(spawn):
     world = make_world(clip={**CLIP, "markers": {"step": 1}})
     entity = spawn(world)
     world.step(1.0)
@@ -42,7 +42,7 @@ def test_a2_one_long_step_counts_markers_and_loops(spawn):
     assert events(world) == [("marker", "step", 0.1, 3), ("looped", "clip", 0.4, 2)]
 
 
-def test_a3_no_drift_in_ten_minutes():
+def test_no_drift_in_ten_minutes():
     world = make_world(clip={**CLIP, "fps": 24})
     group = world.spawn_many("s", 1)
     loops = 0
@@ -53,7 +53,7 @@ def test_a3_no_drift_in_ten_minutes():
 
 
 @pytest.mark.parametrize("days", [7, 7000])
-def test_a4_a_step_of_days(spawn, days):
+def test_a_step_of_days(spawn, days):
     world = make_world()
     entity = spawn(world)
     world.step(days * 86400 + 0.25)
@@ -61,7 +61,7 @@ def test_a4_a_step_of_days(spawn, days):
     assert events(world) == [("looped", "clip", 0.4, days * 216_000)]
 
 
-def test_a5_once_finishes_after_its_last_frame(spawn):
+def test_once_finishes_after_its_last_frame(spawn):
     world = make_world(clip=ONCE)
     entity = spawn(world)
     world.step(0.39)
@@ -72,7 +72,7 @@ def test_a5_once_finishes_after_its_last_frame(spawn):
     assert (entity.animator.frame, entity.sprite_ref.frame, entity.animator.progress) == (3, 3, 1)
 
 
-def test_a5_once_in_one_long_step(spawn):
+def test_once_in_one_long_step(spawn):
     world = make_world(clip=ONCE)
     entity = spawn(world)
     world.step(5)
@@ -80,7 +80,7 @@ def test_a5_once_in_one_long_step(spawn):
 
 
 @pytest.mark.parametrize("by_handler", [False, True])
-def test_a6_two_actions_in_turn(spawn, by_handler):
+def test_two_actions_in_turn(spawn, by_handler):
     world = make_world(a=ONCE, b=ONCE)
     spawn(world, action="a" if by_handler else ["a", "b"])
     if by_handler:
@@ -88,7 +88,7 @@ def test_a6_two_actions_in_turn(spawn, by_handler):
     assert run(world, 12, 0.1) == [("finished", "a", 0.4, 1), ("finished", "b", 0.8, 1)]
 
 
-def test_a7_no_time_is_lost_between_actions(spawn):
+def test_no_time_is_lost_between_actions(spawn):
     world = make_world(a=ONCE, b=ONCE)
     entity = spawn(world)
     entity.animator.play("a", "b")
@@ -96,7 +96,7 @@ def test_a7_no_time_is_lost_between_actions(spawn):
     assert (entity.animator.action, entity.animator.frame, entity.animator.finished) == ("b", 1, False)
 
 
-def test_a8_playing_the_current_action_leaves_it_running(spawn):
+def test_playing_the_current_action_leaves_it_running(spawn):
     world = make_world(idle=CLIP, run=CLIP)
     entity = spawn(world)
     for _ in range(15):
@@ -107,7 +107,7 @@ def test_a8_playing_the_current_action_leaves_it_running(spawn):
     assert entity.animator.frame == 0
 
 
-def test_a9_another_action_starts_afresh_and_interrupts(spawn):
+def test_another_action_starts_afresh_and_interrupts(spawn):
     world = make_world(a=CLIP, b={"frames": [4, 5], "fps": 10})
     entity = spawn(world)
     world.step(0.32)
@@ -131,7 +131,7 @@ def test_a9_another_action_starts_afresh_and_interrupts(spawn):
         ({"mode": "pingpong", "frames": [0, 1, 2, 3], "loop_from": 1}, [0, 1, 2, 3, 2, 1, 2, 3], None),
     ],
 )
-def test_a10_modes(spawn, options, frames, finishes):
+def test_modes(spawn, options, frames, finishes):
     world = make_world(clip={"frames": [0, 1, 2], "fps": 10, **options})
     entity, shown, finished = spawn(world), [], []
     for _ in frames:
@@ -142,7 +142,7 @@ def test_a10_modes(spawn, options, frames, finishes):
     assert lookup(np.arange(len(frames)) / 10).tolist() == frames
 
 
-def test_a11_pause_on_a_marker_fires_it_once(spawn):
+def test_pause_on_a_marker_fires_it_once(spawn):
     world = make_world(clip={**ONCE, "markers": {"hit": 1}})
     entity = spawn(world)
     seen = run(world, 1, 0.1)
@@ -153,7 +153,7 @@ def test_a11_pause_on_a_marker_fires_it_once(spawn):
     assert seen + run(world, 5, 0.1) == [("marker", "hit", 0.1, 1), ("finished", "clip", 0.9, 1)]
 
 
-def test_a12_despawn_in_a_handler_ends_its_events(spawn):
+def test_despawn_in_a_handler_ends_its_events(spawn):
     world = make_world(clip={**CLIP, "markers": {"early": 1, "late": 2}}, other=CLIP)
     victim, bystander, heard = spawn(world), spawn(world), []
 
@@ -184,18 +184,18 @@ def test_a12_despawn_in_a_handler_ends_its_events(spawn):
         {"frames": [0, 1], "markers": {"hit": 2}},
     ],
 )
-def test_a13_an_impossible_action_is_refused_by_name(action):
+def test_an_impossible_action_is_refused_by_name(action):
     with pytest.raises(es.EcsSpritesError, match="swing"):
         make_sprite(actions={"swing": action})
 
 
-def test_a14_durations(spawn):
+def test_durations(spawn):
     world = make_world(clip={"frames": [0, 1, 2], "durations": [1, 0.05, 0.05]})
     spawn(world)
     assert run(world, 140, 1 / 60) == [("looped", "clip", 1.1, 1), ("looped", "clip", 2.2, 1)]
 
 
-def test_a15_a_hit_box_goes_with_its_frame(spawn):
+def test_a_hit_box_goes_with_its_frame(spawn):
     world = es.World()
     actions = {"attack": ONCE, "hurt": {"frames": [4]}}
     world.add_sprite("s", make_sprite(actions=actions, boxes={"hit": {2: [2, 0, 6, 2]}}))
@@ -207,7 +207,7 @@ def test_a15_a_hit_box_goes_with_its_frame(spawn):
 
 
 @pytest.mark.parametrize("dt", [-0.1, math.nan, math.inf, -math.inf, "1", 1e30])
-def test_a16_a_bad_dt_changes_nothing(dt):
+def test_a_bad_dt_changes_nothing(dt):
     world = make_world()
     world.spawn("s", velocity=(1, 1))
     world.add_system(lambda world, dt: world.spawn("s"))

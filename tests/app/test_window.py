@@ -165,7 +165,7 @@ def test_interpolation_draws_between_steps(window, tmp_path):
         app.wait_for(lambda image: (box := extent(image, RED)) and box[0] % 80 not in (0, 40))
 
 
-def test_d9_a_dense_screen_gets_a_larger_window(tmp_path):
+def test_a_dense_screen_gets_a_larger_window(tmp_path):
     if shutil.which("xprop") is None:
         unavailable("xprop is not installed, so the screen's DPI cannot be set")
     write_scene(tmp_path)

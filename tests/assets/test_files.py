@@ -18,7 +18,7 @@ TEXT = "café\nnaïve\n"
     "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 )
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r", "\r\r\n"])
-def test_f3_text_however_it_was_saved(tmp_path, encoding, newline):
+def test_text_however_it_was_saved(tmp_path, encoding, newline):
     path = write(tmp_path / "a.txt", TEXT.replace("\n", newline).encode(encoding))
     assert files.read_text(path) == TEXT
 
@@ -33,7 +33,7 @@ def test_damaged_utf16_is_not_taken_for_another_encoding(tmp_path):
 
 
 @pytest.mark.parametrize(("stored", "typed"), [("NFC", "NFD"), ("NFD", "NFC")])
-def test_f3_backslashes_spaces_and_accents(tmp_path, stored, typed):
+def test_backslashes_spaces_and_accents(tmp_path, stored, typed):
     save(tmp_path / unicodedata.normalize(stored, "my art/café/01.bmp"), solid(RED))
     sprite = load_sprite_from(tmp_path, unicodedata.normalize(typed, "my art\\café\\01.bmp"), {})
     assert colors(sprite) == [RED]
@@ -48,7 +48,7 @@ def test_f3_backslashes_spaces_and_accents(tmp_path, stored, typed):
         ("a.zip/bat.png", "Bat.png"),
     ],
 )
-def test_f4_wrong_case_gives_the_real_name(tmp_path, written, real):
+def test_wrong_case_gives_the_real_name(tmp_path, written, real):
     save(tmp_path / "Art" / "Hero.PNG", solid(RED))
     zipped(tmp_path / "a.zip", {"Bat.png": encoded(solid(RED))})
     with pytest.raises(FileError, match=rf"\b{real}, (and|but) case matters"):
@@ -189,13 +189,13 @@ def test_files_that_are_not_art(tmp_path, name, content, message):
         load_sprite(write(tmp_path / name, content))
 
 
-def test_f4_a_glob_that_misses_a_file_by_its_case_warns(tmp_path):
+def test_a_glob_that_misses_a_file_by_its_case_warns(tmp_path):
     save(tmp_path / "f1.png", solid(RED))
     save(tmp_path / "f2.PNG", solid(BLUE))
     with pytest.warns(EcsSpritesWarning, match=r"f2\.PNG, but case matters"):
         assert colors(load_sprite(tmp_path / "*.png")) == [RED]
 
 
-def test_f3_accents_are_composed_in_text_and_in_names_from_an_ascii_locale():
+def test_accents_are_composed_in_text_and_in_names_from_an_ascii_locale():
     assert files.decode_text("cafe\u0301".encode()) == "caf\xe9"
     assert files.Location(Path("caf\udcc3\udca9.png")).stem == "caf\xe9"

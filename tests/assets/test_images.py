@@ -27,7 +27,7 @@ def row_png(tmp_path, width, depth, color_type, row, *chunks):
     return np.asarray(load_sprite(write(tmp_path / "a.png", data)).image())[0].tolist()
 
 
-def test_f7_16_bit_grey_is_scaled(tmp_path):
+def test_16_bit_grey_is_scaled(tmp_path):
     row = row_png(tmp_path, 3, 16, 0, struct.pack(">3H", 32768, 65535, 200))
     assert row == [[128, 128, 128, 255], [255] * 4, [1, 1, 1, 255]]
 

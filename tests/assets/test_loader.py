@@ -17,7 +17,7 @@ def frames_of(sprite):
     return {name: list(action.frames) for name, action in sprite.actions.items()}
 
 
-def test_f1_natural_order_and_only_images(tmp_path):
+def test_natural_order_and_only_images(tmp_path):
     for number in (100, 2, 10, 1):
         save(tmp_path / f"f{number}.png", solid((number, 0, 0, 255)))
     for junk in ("Thumbs.db", ".DS_Store", "._f1.png", "notes.txt"):
@@ -65,14 +65,14 @@ def test_several_arrays_are_an_animation():
         assert frames_of(sprite) == {"default": [0, 1]}
 
 
-def test_f2_a_blank_frame_is_kept_with_its_time():
+def test_a_blank_frame_is_kept_with_its_time():
     sheet = np.hstack([solid(RED), solid(CLEAR), solid(BLUE)])
     sprite = load_sprite(sheet, grid=2, actions={"blink": {"frames": "0-2", "durations": [0.1, 0.5, 0.1]}})
     assert colors(sprite) == [RED, CLEAR, BLUE]
     assert sprite.actions["blink"].frame_at(0.55) == 1
 
 
-def test_f9_margin_and_spacing():
+def test_margin_and_spacing():
     sheet = noise(54, 36)
     sprite = load_sprite(sheet, grid=(16, 16), margin=1, spacing=2)
     assert (len(sprite.frames), sprite.actions) == (6, {})
@@ -114,7 +114,7 @@ def test_grid_samples(samples):
         ({"grid": 4, "rows": [1, 1, 1, 1]}, "4x4.*16x12"),
     ],
 )
-def test_f10_outside_the_image_is_an_error_with_both_sizes(options, sizes):
+def test_outside_the_image_is_an_error_with_both_sizes(options, sizes):
     with pytest.raises(InvalidValueError, match=sizes):
         load_sprite(SHEET, **options)
 

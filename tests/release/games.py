@@ -1,7 +1,7 @@
 """The worlds whose results release 1.0 (commit 914152a) pinned in tests/fixtures/release1.
 
-``python -m tests.release.games FOLDER``, run with that release installed, wrote the fixtures. Never write them
-again. Before changing a shipped scene, copy it as it was beside the fixtures and point `SCENES` there.
+``python -m tests.release.games FOLDER``, run with that release installed, wrote the fixtures. Never write
+them again. Before changing a shipped scene, copy it as it was beside the fixtures and point `SCENES` there.
 """
 
 import hashlib

@@ -27,7 +27,7 @@ from tests.render.helper import (
 
 @pytest.mark.parametrize("filter", ["nearest", "linear"])
 @pytest.mark.parametrize(("zoom", "rotation"), [(1.37, 0), (0.73, 0), (3.5, 0), (1.37, 31)])
-def test_d1_a_floor_of_tiles_has_no_seams(backend, filter, zoom, rotation):
+def test_a_floor_of_tiles_has_no_seams(backend, filter, zoom, rotation):
     world = es.World((96, 64), background="blue")
     sheet = np.concatenate([solid(RED, 8), solid(GREEN, 8), solid(BLUE, 8)], axis=1)
     world.add_sprite("tiles", es.load_sprite(sheet, grid=(8, 8), filter=filter))
@@ -38,7 +38,7 @@ def test_d1_a_floor_of_tiles_has_no_seams(backend, filter, zoom, rotation):
         assert (world.render_array(backend) == GREEN).all()
 
 
-def test_d1_translucent_tiles_never_overlap(backend):
+def test_translucent_tiles_never_overlap(backend):
     world = world_with((64, 64), tile=solid((255, 255, 255, 100), 8))
     places = np.stack(np.meshgrid(np.arange(-8, 16), np.arange(-8, 16)), axis=-1).reshape(-1, 2) * 8
     world.spawn_many("tile", len(places), position=places)
@@ -47,7 +47,7 @@ def test_d1_translucent_tiles_never_overlap(backend):
         assert (world.render_array(backend)[..., 0] == 100).all()
 
 
-def test_d2_linear_filtering_leaves_no_dark_halo(backend):
+def test_linear_filtering_leaves_no_dark_halo(backend):
     art = solid(CLEAR, 8)
     art[2:6, 3:5] = art[3:5, 2:6] = WHITE
     world = world_with((40, 40), "white", art=art)
@@ -57,7 +57,7 @@ def test_d2_linear_filtering_leaves_no_dark_halo(backend):
     assert len(np.unique(world.render_array(backend)[..., 0])) > 10  # so it was drawn, and smoothly
 
 
-def test_d3_half_transparent_white_over_nothing_and_over_colour(backend):
+def test_half_transparent_white_over_nothing_and_over_colour(backend):
     world = world_with(background="transparent", half=solid((255, 255, 255, 128)))
     world.spawn("half")
     assert difference(pixel(world, backend, 1, 1), (255, 255, 255, 128)) <= 1
@@ -68,7 +68,7 @@ def test_d3_half_transparent_white_over_nothing_and_over_colour(backend):
 
 
 @pytest.mark.parametrize("y_sort", [False, True])
-def test_d4_ties_keep_spawn_order_while_others_move_and_go(backend, y_sort):
+def test_ties_keep_spawn_order_while_others_move_and_go(backend, y_sort):
     world = world_with()
     world.add_layer("main", order=0, y_sort=y_sort)
     others = world.spawn_many("dot", 40, position=(20, 0))
@@ -83,7 +83,7 @@ def test_d4_ties_keep_spawn_order_while_others_move_and_go(backend, y_sort):
     assert pixel(world, backend, 1, 1) == BLUE
 
 
-def test_d5_a_trimmed_frame_flips_about_its_untrimmed_anchor(backend):
+def test_a_trimmed_frame_flips_about_its_untrimmed_anchor(backend):
     world = es.World((40, 8))
     world.add_sprite("s", es.SpriteDef((Frame("0", solid(RED, 10, 4), (32, 4), (4, 0)),)))
     entity = world.spawn("s", position=(16, 2))
@@ -92,7 +92,7 @@ def test_d5_a_trimmed_frame_flips_about_its_untrimmed_anchor(backend):
     assert inked(world, backend) == (18, 0, 10, 4)
 
 
-def test_d6_a_frame_stored_rotated_flips_to_the_mirror_of_its_source(backend, tmp_path):
+def test_a_frame_stored_rotated_flips_to_the_mirror_of_its_source(backend, tmp_path):
     art = noise(6, 4)
     Image.fromarray(np.rot90(art, -1).copy()).save(tmp_path / "page.png")
     frame = {"frame": {"x": 0, "y": 0, "w": 6, "h": 4}, "rotated": True, "sourceSize": {"w": 6, "h": 4}}
@@ -103,7 +103,7 @@ def test_d6_a_frame_stored_rotated_flips_to_the_mirror_of_its_source(backend, tm
     assert np.array_equal(world.render_array(backend), art[:, ::-1])
 
 
-def test_d7_frames_of_different_sizes_stand_on_their_anchor(backend):
+def test_frames_of_different_sizes_stand_on_their_anchor(backend):
     world = es.World((32, 24))
     frames, actions = [solid(RED, 4, 6), solid(RED, 12, 2)], {"a": {"frames": [0, 1], "fps": 10}}
     world.add_sprite("s", es.load_sprite(frames, anchor="bottom", actions=actions))
@@ -116,7 +116,7 @@ def test_d7_frames_of_different_sizes_stand_on_their_anchor(backend):
 @pytest.mark.parametrize("bad", [np.nan, -np.nan, np.inf, -np.inf, 3e38])
 @pytest.mark.parametrize("axis", [0, 1])
 @pytest.mark.parametrize("static", [False, True])
-def test_d8_one_bad_position_is_skipped_and_the_rest_are_unchanged(backend, bad, axis, static):
+def test_one_bad_position_is_skipped_and_the_rest_are_unchanged(backend, bad, axis, static):
     world = world_with()
     world.add_layer("main", order=0, y_sort=True)
     places, colors = world.random.uniform(-40, 70, (400, 2)), world.random.integers(1, 256, (400, 3))
@@ -132,14 +132,14 @@ def test_d8_one_bad_position_is_skipped_and_the_rest_are_unchanged(backend, bad,
 
 @pytest.mark.parametrize("option", ["rotation", "scale"])
 @pytest.mark.parametrize("bad", [np.nan, np.inf])
-def test_d8_a_bad_rotation_or_scale_is_skipped(backend, option, bad):
+def test_a_bad_rotation_or_scale_is_skipped(backend, option, bad):
     world = world_with()
     world.spawn("dot", position=(9, 9), **{option: bad})
     world.spawn("dot", position=(1, 2))
     assert inked(world, backend) == (1, 2, 4, 4)
 
 
-def test_d9_hidpi_fills_the_framebuffer_and_maps_points_exactly(backend):
+def test_hidpi_fills_the_framebuffer_and_maps_points_exactly(backend):
     art = noise(720, 480)
     world = world_with((720, 480), art=art)
     world.spawn("art")
@@ -155,7 +155,7 @@ def test_d9_hidpi_fills_the_framebuffer_and_maps_points_exactly(backend):
 
 
 @pytest.mark.parametrize("filter", ["nearest", "linear"])
-def test_d10_an_image_17000_wide_is_whole_and_has_no_seam(backend, filter):
+def test_an_image_17000_wide_is_whole_and_has_no_seam(backend, filter):
     art = noise(17_000, 6)
     world = world_with((64, 64), art=art, plain=solid(GREEN, 17_000, 40))
     entity = world.spawn("art", filter=filter)
@@ -168,7 +168,7 @@ def test_d10_an_image_17000_wide_is_whole_and_has_no_seam(backend, filter):
 
 
 @pytest.mark.parametrize("filter", ["nearest", "linear"])
-def test_d10_an_image_cut_both_ways_looks_as_it_does_uncut(small_pages, filter):
+def test_an_image_cut_both_ways_looks_as_it_does_uncut(small_pages, filter):
     world = world_with((200, 200), anchor="center", art=noise(150, 125, alphas=(0, 90, 255)))
     world.spawn("art", position=(100, 100), rotation=25, scale=1.3, flip_x=True, filter=filter)
     errors = difference(world.render_array("gl"), world.render_array("software"))
@@ -178,7 +178,7 @@ def test_d10_an_image_cut_both_ways_looks_as_it_does_uncut(small_pages, filter):
 @pytest.mark.parametrize("size", [(1, 1), (3, 5), (7, 4), (15, 15), (101, 71)])
 @pytest.mark.parametrize("flip", [False, True])
 @pytest.mark.parametrize("turns", [0, 1, 2])
-def test_d11_an_odd_frame_on_its_centre_shows_every_texel_once(backend, size, flip, turns):
+def test_an_odd_frame_on_its_centre_shows_every_texel_once(backend, size, flip, turns):
     art = noise(*size)
     world = world_with((131, 120), anchor="center", art=art)
     world.spawn("art", position=(64, 59), flip_x=flip, rotation=90 * turns)

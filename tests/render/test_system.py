@@ -228,7 +228,7 @@ def gl_objects(gl):
 
 
 @pytest.mark.parametrize("ending", ["closed", "dropped", "kept"])
-def test_e4_gl_objects_stay_flat_over_100_worlds(gl, ending):
+def test_gl_objects_stay_flat_over_100_worlds(gl, ending):
     worlds, counts = [], []
     for number in range(100):
         world = world_with((8, 8))

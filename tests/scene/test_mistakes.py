@@ -8,7 +8,7 @@ import ecs_sprites as es
 from tests.scene.helper import HERO, Health, folder, load, mistakes, places, write  # noqa: F401
 
 
-def test_f12_a_misspelt_key_gives_file_line_key_path_and_a_suggestion():
+def test_a_misspelt_key_gives_file_line_key_path_and_a_suggestion():
     assert mistakes('[[entities]]\nsprite = "hero"\npostion = [1, 2]\n') == [
         "scene.toml:3: entities[0].postion: unknown key; did you mean position?"
     ]

@@ -96,7 +96,7 @@ def test_a_deferred_delete_waits_for_the_end_of_the_step():
 
 
 @pytest.mark.parametrize("immediate", [False, True])
-def test_e2_delete_and_despawn_in_either_order(immediate):
+def test_delete_and_despawn_in_either_order(immediate):
     world = make_world()
     first, second = world.spawn("s"), world.spawn("s")
     id = second.id
@@ -111,7 +111,7 @@ def test_e2_delete_and_despawn_in_either_order(immediate):
     assert_sound(world)
 
 
-def test_e5_worlds_leave_each_other_and_the_users_world_alone():
+def test_worlds_leave_each_other_and_the_users_world_alone():
     esper.switch_world("mine")
     try:
         mine, known = esper.create_entity(Tag()), esper.list_worlds()

@@ -14,7 +14,7 @@ class Health(es.Component):
     resist = es.Field(np.int16, 3)
 
 
-def test_e1_a_dead_handle_never_reaches_the_next_owner():
+def test_a_dead_handle_never_reaches_the_next_owner():
     world = make_world()
     old = world.spawn("s", position=(1, 1))
     transform, position = old.transform, old.transform.position
@@ -34,7 +34,7 @@ def test_e1_a_dead_handle_never_reaches_the_next_owner():
     assert (new.transform.position, old.alive, old == new) == ((5, 5), False, False)
 
 
-def test_e2_despawning_twice_is_harmless():
+def test_despawning_twice_is_harmless():
     world = make_world()
     entity, group = world.spawn("s"), world.spawn_many("s", 3)
     member = group[0]
@@ -47,7 +47,7 @@ def test_e2_despawning_twice_is_harmless():
     assert world.entity_count == 0
 
 
-def test_e3_despawn_while_iterating():
+def test_despawn_while_iterating():
     world = make_world()
     group, visited = world.spawn_many("s", 10, rotation=range(10)), []
     for member in group:
@@ -56,7 +56,7 @@ def test_e3_despawn_while_iterating():
     assert (visited, len(group)) == (list(range(10)), 0)
 
 
-def test_e4_churn_keeps_memory_flat():
+def test_churn_keeps_memory_flat():
     world = make_world()
     group = world.spawn_many("s", 50)
 
@@ -77,7 +77,7 @@ def test_e4_churn_keeps_memory_flat():
     assert world._store.tables_with()[0].capacity < 200
 
 
-def test_e4_dropped_worlds_are_collected():
+def test_dropped_worlds_are_collected():
     def use_one():
         world = make_world()
         world.spawn_many("s", 10)[0].add(Health)
@@ -106,7 +106,7 @@ def test_e4_dropped_worlds_are_collected():
         ({"velocity": {"min": 1}}, "expected min and max"),
     ],
 )
-def test_e7_a_bad_spawn_names_the_field_and_changes_nothing(options, message):
+def test_a_bad_spawn_names_the_field_and_changes_nothing(options, message):
     world = make_world()
     world.spawn("s", name="taken")
     before = world.state_hash()

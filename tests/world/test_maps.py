@@ -25,7 +25,7 @@ from tests.assets.tiled.helper import (
 from tests.sprites import assert_sound
 
 
-def test_f11_a_turned_tile_object_is_centred_at_108_132(tmp_path):
+def test_a_turned_tile_object_is_centred_at_108_132(tmp_path):
     plank = tag("object", id=1, name="plank", gid=1, x=100, y=100, width=64, height=16, rotation=90)
     world, _ = load(tmx(tmp_path, sheet(tmp_path, size=(32, 8))[0], tag("objectgroup", plank)))
     x, y, width, height = world["plank"].box()

@@ -56,7 +56,7 @@ def test_the_rectangle_the_pixels_and_the_edges():
     assert world.pick((10, 10)) == back
 
 
-def test_d8_a_nan_position_is_skipped():
+def test_a_nan_position_is_skipped():
     world = make_world()
     world.add_layer("actors", y_sort=True)
     group = world.spawn_many("s", 4, layer="actors", position=[(9, 11), (9, np.nan), (9, 11), (9, 10)])

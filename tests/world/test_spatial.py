@@ -203,7 +203,7 @@ def test_empty_groups_and_no_points():
     assert len(world.within(many, [(1e9, 0)] * 500, np.inf).a) == 50_000
 
 
-def test_e6_the_same_pairs_after_unrelated_work():
+def test_the_same_pairs_after_unrelated_work():
     world, rng = make_world(), np.random.default_rng(0)
     a, b = (scatter(world, rng, "even", 500) for _ in range(2))
     first, before = world.overlaps(a, b), world.state_hash()
@@ -215,7 +215,7 @@ def test_e6_the_same_pairs_after_unrelated_work():
     np.testing.assert_array_equal(world.overlaps(a, b), first)
 
 
-def test_a15_an_interrupted_attack_loses_its_hit_box():
+def test_an_interrupted_attack_loses_its_hit_box():
     world = make_world()
     actions = {"attack": ONCE, "hurt": {**CLIP, "frames": [4]}}
     world.add_sprite("hero", make_sprite(actions=actions, boxes={"hit": {"2": [4, 0, 6, 4]}}))

@@ -19,14 +19,18 @@ from ecs_sprites.assets.fonts.truetype import is_truetype, read_truetype
 from ecs_sprites.assets.images import decode_image, pixels_of
 from ecs_sprites.assets.paths import resolve
 from ecs_sprites.errors import InvalidValueError
-from ecs_sprites.spec import Color, Flag, ListOf, Number, Table, Text
+from ecs_sprites.spec import Color, Flag, Keys, ListOf, Number, String
 
 __all__ = ["FONT_SPEC", "Font", "built_in_font", "load_font", "load_font_from"]
 
-FONT_SPEC = Table(
+FONT_SPEC = Keys(
     {
-        "source": Text(doc="An image with a grid of glyphs, a BMFont file, or a TrueType or OpenType file."),
-        "characters": Text(doc="A grid's characters in order, from space by default; TrueType: extra ones."),
+        "source": String(
+            doc="An image with a grid of glyphs, a BMFont file, or a TrueType or OpenType file."
+        ),
+        "characters": String(
+            doc="A grid's characters in order, from space by default; TrueType: extra ones."
+        ),
         "grid": ListOf(Number(1, whole=True), 2, doc="Grid: width and height of a cell in pixels."),
         "margin": Number(0, whole=True, doc="Grid: pixels round the edge of the image."),
         "spacing": Number(0, whole=True, doc="Grid: pixels between cells."),
@@ -36,7 +40,7 @@ FONT_SPEC = Table(
         "antialias": Flag(doc="TrueType: smooth edges; true by default."),
         "letter_spacing": Number(-1024, 1024, doc="Pixels added after each character."),
         "line_height": Number(1, 4096, whole=True, doc="Pixels from one line to the next."),
-        "filter": Text(("nearest", "linear"), doc="How glyphs are sampled when scaled or turned."),
+        "filter": String(("nearest", "linear"), doc="How glyphs are sampled when scaled or turned."),
     },
     required=("source",),
 )

@@ -11,7 +11,7 @@ import numpy as np
 
 from ecs_sprites.assets.sprite import Frame, SpriteDef
 from ecs_sprites.errors import InvalidValueError, SaveError
-from ecs_sprites.spec import Number, Text
+from ecs_sprites.spec import Number, String
 
 _TAB_SPACES = 4
 
@@ -68,9 +68,9 @@ class Font:
     @classmethod
     def _checked(cls, state: Mapping[str, Any]) -> Font:
         """The font of a state that may have come from a damaged file."""
-        Text().check(state["characters"])
+        String().check(state["characters"])
         Number(1, whole=True).check(state["line_height"])
-        Text(("nearest", "linear")).check(state["filter"])
+        String(("nearest", "linear")).check(state["filter"])
         metrics, pixels = state["metrics"].astype(float), state["pixels"]
         is_sound = metrics.shape == (len(state["characters"]), 5) and (np.abs(metrics) <= 2**25).all()
         if not (is_sound and metrics[:, :2].min() >= 0 and pixels.dtype == np.uint8):

@@ -15,25 +15,27 @@ from ecs_sprites.assets.paths import composed
 from ecs_sprites.assets.sprite import Frame, SpriteDef
 from ecs_sprites.errors import FileError, suggest, under_key
 from ecs_sprites.limiting import limits
-from ecs_sprites.spec import ListOf, Number, Spec, Table, Text
+from ecs_sprites.spec import Keys, ListOf, Number, Spec, String
 
 KEY = "ecs_sprites"
 FORMAT = 1
 
-_FRAME = Table(
-    {"key": Text(), "name": Text(), "anchor": POINT, "duration": Number(0)}, required=("key",), others=Spec()
+_FRAME = Keys(
+    {"key": String(), "name": String(), "anchor": POINT, "duration": Number(0)},
+    required=("key",),
+    others=Spec(),
 )
-_ACTION = Table({"frames": ListOf(Spec()), "step_rate": Number(), **TIMING_KEYS}, required=("frames",))
-_SPEC = Table(
+_ACTION = Keys({"frames": ListOf(Spec()), "step_rate": Number(), **TIMING_KEYS}, required=("frames",))
+_SPEC = Keys(
     {
-        "name": Text(),
-        "filter": Text(FILTERS),
+        "name": String(),
+        "filter": String(FILTERS),
         "frames": ListOf(_FRAME, least=1),
-        "actions": Table(others=_ACTION),
-        "action_order": ListOf(Text()),
-        "untimed": ListOf(Text()),
-        "boxes": Table(others=Table(others=BOX)),
-        "points": Table(others=Table(others=POINT)),
+        "actions": Keys(others=_ACTION),
+        "action_order": ListOf(String()),
+        "untimed": ListOf(String()),
+        "boxes": Keys(others=Keys(others=BOX)),
+        "points": Keys(others=Keys(others=POINT)),
         "body": BOX,
         "machine": MACHINE_SPEC,
     },

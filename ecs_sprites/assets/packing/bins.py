@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ecs_sprites.assets.packing.guillotine import Guillotine, Spot
 from ecs_sprites.assets.packing.maxrects import MaxRects
 from ecs_sprites.assets.packing.skyline import Skyline
-from ecs_sprites.spec import Number, Text
+from ecs_sprites.spec import Number, String
 
 _SPACES: dict[str, type[MaxRects | Skyline | Guillotine]] = {
     "maxrects": MaxRects,
@@ -44,7 +44,7 @@ class Bin:
     ) -> None:
         PAGE_SIDE.check(width, ("width",))
         PAGE_SIDE.check(height, ("height",))
-        Text(OPEN_METHODS).check(method, ("method",))
+        String(OPEN_METHODS).check(method, ("method",))
         self.width, self.height = int(width), int(height)
         self._rotate = rotate
         self._space = _SPACES[method](self.width, self.height)

@@ -12,7 +12,7 @@ from ecs_sprites.assets.packing.bestfit import Placed, Size, best_fit
 from ecs_sprites.assets.packing.bins import DEFAULT_OPEN_METHOD, OPEN_METHODS, PAGE_SIDE, Bin, Place
 from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.limiting import limits
-from ecs_sprites.spec import ListOf, Number, Text
+from ecs_sprites.spec import ListOf, Number, String
 
 METHODS = ("auto", *OPEN_METHODS)
 DEFAULT_MAX_SIZE = 4096
@@ -53,7 +53,7 @@ def pack_rects(
     the share of the work done, from 0 to 1. The same input always gives the same layout.
     """
     side = page_side(max_size, tight)
-    Text(METHODS).check(method, ("method",))
+    String(METHODS).check(method, ("method",))
     pairs = [_checked(size, index, side) for index, size in enumerate(sizes)]
     area = sum(width * height for width, height in pairs)
     limits.check("atlas_pages", -(-area // side**2), "atlas pages")

@@ -15,7 +15,7 @@ from ecs_sprites.assets.tiled import schema
 from ecs_sprites.assets.tiled.xml_form import from_xml
 from ecs_sprites.errors import EcsSpritesError, FileError, under_key
 from ecs_sprites.limiting import limits
-from ecs_sprites.spec import Spec, Table
+from ecs_sprites.spec import Keys, Spec
 
 _MARKS = {"map": "layers", "template": "object", "tileset": "tilewidth"}
 """The key that tells each kind of document in old files, which have no type."""
@@ -74,7 +74,7 @@ def _without_nulls(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     }
 
 
-def known(raw: Mapping[str, Any], spec: Table, *without: str) -> dict[str, Any]:
+def known(raw: Mapping[str, Any], spec: Keys, *without: str) -> dict[str, Any]:
     """The keys of `raw` that `spec` has checked, which are all that pytiled-parser may see."""
     return {
         key: value for key, value in raw.items() if key in spec.keys and key not in (*without, "properties")

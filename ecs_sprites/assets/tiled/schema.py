@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from ecs_sprites.spec import Either, Flag, ListOf, Number, Spec, Table, Text
+from ecs_sprites.spec import Either, Flag, Keys, ListOf, Number, Spec, String
 
 ALIGNMENTS = {
     "unspecified": (0.0, 1.0),
@@ -27,8 +27,8 @@ class _Color(Spec):
         return isinstance(value, str) and re.fullmatch(r"#?([0-9a-fA-F]{2}){3,4}", value) is not None
 
 
-def _table(*required: str, **keys: Spec) -> Table:
-    return Table({key.rstrip("_"): spec for key, spec in keys.items()}, required, others=Spec())
+def _table(*required: str, **keys: Spec) -> Keys:
+    return Keys({key.rstrip("_"): spec for key, spec in keys.items()}, required, others=Spec())
 
 
 COLOR = _Color()
@@ -38,32 +38,35 @@ _SIDE = Number(1, 2**20, whole=True)
 _CELL = Number(-(2**30), 2**30, whole=True)
 _PIXELS = Number(-1e9, 1e9)
 _FACTOR = Number(-1e3, 1e3)
-_TABLES = ListOf(Table(others=Spec()))
+_TABLES = ListOf(Keys(others=Spec()))
 _POINT = _table("x", "y", x=_PIXELS, y=_PIXELS)
 
 PROPERTY_VALUES: dict[str, Spec] = {
-    "string": Text(),
-    "file": Text(),
+    "string": String(),
+    "file": String(),
     "color": COLOR,
     "int": Number(-(2**63), 2**63),
     "object": Number(0, 2**63, whole=True),
     "float": Number(),
     "bool": Flag(),
-    "class": Table(others=Spec()),
+    "class": Keys(others=Spec()),
     "list": ListOf(Spec()),
 }
 # Before Tiled 1.2, properties were a table of values.
-_PROPERTIES = Either((ListOf(_table("name", name=Text(), type=Text())), Table(others=Spec())))
+_PROPERTIES = Either((ListOf(_table("name", name=String(), type=String())), Keys(others=Spec())))
 TEXT = _table(
-    text=Text(), color=COLOR, halign=Text(("left", "center", "right", "justify")), pixelsize=Number(0, 1e6)
+    text=String(),
+    color=COLOR,
+    halign=String(("left", "center", "right", "justify")),
+    pixelsize=Number(0, 1e6),
 )
 OBJECT = _table(
     id=_COUNT,
     gid=Number(0, 2**32 - 1, whole=True),
-    name=Text(),
-    type=Text(),
-    class_=Text(),
-    template=Text(),
+    name=String(),
+    type=String(),
+    class_=String(),
+    template=String(),
     x=_PIXELS,
     y=_PIXELS,
     width=Number(0, 1e9),
@@ -82,10 +85,10 @@ OBJECT = _table(
 CHUNK = _table("x", "y", "width", "height", "data", x=_CELL, y=_CELL, width=_COUNT, height=_COUNT)
 LAYER = _table(
     "type",
-    type=Text(("tilelayer", "objectgroup", "imagelayer", "group")),
+    type=String(("tilelayer", "objectgroup", "imagelayer", "group")),
     id=_COUNT,
-    name=Text(),
-    class_=Text(),
+    name=String(),
+    class_=String(),
     x=_CELL,
     y=_CELL,
     width=_COUNT,
@@ -97,13 +100,13 @@ LAYER = _table(
     parallaxx=_FACTOR,
     parallaxy=_FACTOR,
     tintcolor=COLOR,
-    mode=Text(),
-    encoding=Text(("csv", "base64")),
-    compression=Text(),
+    mode=String(),
+    encoding=String(("csv", "base64")),
+    compression=String(),
     chunks=ListOf(CHUNK),
-    draworder=Text(("topdown", "index")),
+    draworder=String(("topdown", "index")),
     objects=_TABLES,
-    image=Text(),
+    image=String(),
     transparentcolor=COLOR,
     repeatx=Flag(),
     repeaty=Flag(),
@@ -114,43 +117,43 @@ FRAME = _table("tileid", "duration", tileid=_ID, duration=Number(0, 3_600_000, w
 TILE = _table(
     "id",
     id=_ID,
-    type=Text(),
-    class_=Text(),
-    image=Text(),
+    type=String(),
+    class_=String(),
+    image=String(),
     transparentcolor=COLOR,
     x=_COUNT,
     y=_COUNT,
     width=_COUNT,
     height=_COUNT,
     animation=ListOf(FRAME),
-    objectgroup=Table(others=Spec()),
+    objectgroup=Keys(others=Spec()),
     properties=_PROPERTIES,
 )
-TILESET_LINK = _table("firstgid", firstgid=Number(1, 2**28 - 1, whole=True), source=Text())
+TILESET_LINK = _table("firstgid", firstgid=Number(1, 2**28 - 1, whole=True), source=String())
 TILESET = _table(
     "tilewidth",
     "tileheight",
-    name=Text(),
+    name=String(),
     tilewidth=Number(0, 2**20, whole=True),
     tileheight=Number(0, 2**20, whole=True),
     tilecount=_COUNT,
     columns=_COUNT,
     margin=_COUNT,
     spacing=_COUNT,
-    image=Text(),
+    image=String(),
     transparentcolor=COLOR,
     tileoffset=_POINT,
-    objectalignment=Text(tuple(ALIGNMENTS)),
-    tilerendersize=Text(("tile", "grid")),
-    fillmode=Text(("stretch", "preserve-aspect-fit")),
+    objectalignment=String(tuple(ALIGNMENTS)),
+    tilerendersize=String(("tile", "grid")),
+    fillmode=String(("stretch", "preserve-aspect-fit")),
     tiles=ListOf(TILE),
     properties=_PROPERTIES,
 )
 TEMPLATE = _table("object", object=OBJECT, tileset=TILESET_LINK)
 MAP = _table(
     *("width", "height", "tilewidth", "tileheight", "layers"),
-    orientation=Text(),
-    renderorder=Text(("right-down", "right-up", "left-down", "left-up")),
+    orientation=String(),
+    renderorder=String(("right-down", "right-up", "left-down", "left-up")),
     width=_COUNT,
     height=_COUNT,
     tilewidth=_SIDE,

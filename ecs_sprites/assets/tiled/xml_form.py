@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 
 from ecs_sprites.assets.tiled import schema
 from ecs_sprites.errors import FileError
-from ecs_sprites.spec import Flag, Number, Spec, Table
+from ecs_sprites.spec import Flag, Keys, Number, Spec
 
 _LAYER_TYPES = {
     "layer": "tilelayer",
@@ -35,7 +35,7 @@ def _typed(text: str, spec: Spec | None) -> Any:
     return text
 
 
-def _fields(element: Element, spec: Table) -> dict[str, Any]:
+def _fields(element: Element, spec: Keys) -> dict[str, Any]:
     fields = {key: _typed(text, spec.keys.get(key)) for key, text in element.attrib.items()}
     if (properties := element.find("properties")) is not None:
         fields["properties"] = [_property(each) for each in properties.findall("property")]

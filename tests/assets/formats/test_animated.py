@@ -10,7 +10,7 @@ from ecs_sprites.errors import EcsSpritesWarning, FileError
 from tests.assets.art import BLUE, CLEAR, GREEN, RED, apng, assert_same, colors, gif, opened, solid, write
 
 
-def test_f8_short_or_missing_delays_and_no_loop_block(tmp_path):
+def test_short_or_missing_delays_and_no_loop_block(tmp_path):
     data = gif((1, 1), [([[1]], 0, 0, delay, 0) for delay in (None, 0, 1, 2, 50)])
     action = load_sprite(write(tmp_path / "a.gif", data)).actions["default"]
     assert (action.durations, action.mode) == ((0.1, 0.1, 0.1, 0.02, 0.5), "once")

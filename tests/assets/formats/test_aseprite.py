@@ -82,7 +82,7 @@ def test_blend_modes_against_their_definitions(load, mode):
     assert_same(load([*chunks[:2], chunks[3]], size=(60, 1)).image(), source)
 
 
-def test_f2_raw_linked_clipped_and_blank_cels(load):
+def test_raw_linked_clipped_and_blank_cels(load):
     pixels = noise(3, 3)
     first = [ase.layer(), ase.cel(0, pixels, raw=True, x=-1, y=2)]
     sprite = load(
@@ -205,7 +205,7 @@ def test_slices_become_boxes_points_anchors_and_the_body(load):
         ([ase.tileset([solid(RED)], external=True), ase.layer(kind=2), ase.tilemap(0, [[1]])], "external"),
     ],
 )
-def test_f6_what_cannot_be_honoured_is_named(load, chunks, message):
+def test_what_cannot_be_honoured_is_named(load, chunks, message):
     with pytest.raises(FileError, match=message):
         load(chunks)
 

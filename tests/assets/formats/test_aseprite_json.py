@@ -51,7 +51,7 @@ def test_directions_and_repeats(load):
     assert (b.endless, b.frame_at(0), c.mode, c.frames) == (True, 1, "once", (1, 2))
 
 
-def test_f6_a_tag_past_the_last_frame(load):
+def test_a_tag_past_the_last_frame(load):
     with pytest.raises(FileError, match="tag 'run' covers frames 1 to 2"):
         load(["a 0.ase", "a 1.ase"], [("run", 1, 2)])
 

@@ -83,7 +83,7 @@ def test_rotated_and_trimmed_frames_come_back_upright(tmp_path, make, rotation, 
     ("written", "real"),
     [("C:\\Users\\me\\page.png", "page.png"), ("out/page.png", "page.png"), ("old.png", "s.png")],
 )
-def test_f5_a_wrongly_named_image_is_found_beside_the_atlas(tmp_path, make, written, real):
+def test_a_wrongly_named_image_is_found_beside_the_atlas(tmp_path, make, written, real):
     save(tmp_path / "s.png", solid(RED, 8, 8))
     save(tmp_path / real, placed(ART, (8, 8), (2, 1)))
     with pytest.warns(EcsSpritesWarning, match=f"using {real}"):
@@ -104,7 +104,7 @@ def test_a_missing_second_page_is_never_replaced_by_the_first(tmp_path):
 
 @pytest.mark.filterwarnings("ignore:.*says that")
 @pytest.mark.parametrize("make", FORMATS)
-def test_f10_a_frame_outside_its_page(tmp_path, make):
+def test_a_frame_outside_its_page(tmp_path, make):
     save(tmp_path / "page.png", solid(RED, 6, 7))
     with pytest.raises(EcsSpritesError, match=r"frame a, 5x3 at \(2, 1\), is outside its 6x7 image"):
         load(tmp_path, *make("page.png"))
@@ -120,7 +120,7 @@ def folder(tmp_path):
 META = {"image": "s.png"}
 
 
-def test_f6_duplicate_frame_keys_are_both_kept(folder):
+def test_duplicate_frame_keys_are_both_kept(folder):
     red, blue = json.dumps(entry(0, 0, 2, 2)), json.dumps(entry(2, 0, 2, 2))
     sprite = load(
         folder, "s.json", f'{{"frames": {{"a": {red}, "a": {blue}}}, "meta": {{"image": "s.png"}}}}'

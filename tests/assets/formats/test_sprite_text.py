@@ -34,7 +34,7 @@ def folder(tmp_path):
 
 @pytest.mark.parametrize("name", ["robot.sprite", "robot.txt"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-def test_f3_a_sprite_file_however_it_was_saved(folder, name, encoding):
+def test_a_sprite_file_however_it_was_saved(folder, name, encoding):
     sprite = load_sprite(write(folder / name, ROBOT.replace("\n", "\r\n").encode(encoding)))
     assert (sprite.name, sprite.frame_names, colors(sprite)) == ("Robot", ["é0", "01"], [RED, BLUE])
     assert sprite.actions == {"réveil": Action([0, 1], fps=25, mode="once"), "walk": Action([1], fps=7.5)}
@@ -53,6 +53,6 @@ def test_f3_a_sprite_file_however_it_was_saved(folder, name, encoding):
         ("Robot", "", ":3: expected the sprite's name"),
     ],
 )
-def test_a13_mistakes_give_the_line_and_the_action(folder, old, new, message):
+def test_mistakes_give_the_line_and_the_action(folder, old, new, message):
     with pytest.raises(EcsSpritesError, match=f"robot.sprite{message}"):
         load_sprite(write(folder / "robot.sprite", ROBOT.replace(old, new)))

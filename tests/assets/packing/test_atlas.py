@@ -73,13 +73,13 @@ def test_frames_that_are_equal_once_trimmed_share_a_place():
     assert len({region.rect for region in pack(images, merge=False).regions.values()}) == 3
 
 
-def test_f2_a_blank_image_keeps_its_size_in_one_clear_pixel():
+def test_a_blank_image_keeps_its_size_in_one_clear_pixel():
     atlas = pack([Image.new("RGBA", (30, 20))], padding=0)
     assert (atlas.regions[0].size, atlas.regions[0].source_size) == ((1, 1), (30, 20))
     assert atlas.pages[0].tobytes() == bytes(4)
 
 
-def test_f7_images_are_converted_as_files_are():
+def test_images_are_converted_as_files_are():
     atlas = pack([Image.new("I;16", (1, 1), 32768)], padding=0)
     assert atlas.pages[0].getpixel((0, 0)) == (128, 128, 128, 255)
 

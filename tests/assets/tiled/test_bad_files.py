@@ -141,7 +141,7 @@ def test_an_exception_from_pytiled_parser_becomes_ours(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
-def test_f3_files_as_windows_saves_them(tmp_path, encoding):
+def test_files_as_windows_saves_them(tmp_path, encoding):
     paths = everything(tmp_path)
     clean = load(paths[0])[0].state_hash()
     for path in tmp_path.rglob("*.t*"):

@@ -55,7 +55,7 @@ def test_flips_of_tiles_of_any_size_in_any_render_order(tmp_path, order, size, o
     assert_array_equal(picture(world), collage((32, 24), *placed))
 
 
-def test_f9_margin_and_spacing_with_a_colour_key(tmp_path):
+def test_margin_and_spacing_with_a_colour_key(tmp_path):
     pixels = noise(54, 18)
     pixels[3, 40] = (255, 0, 255, 255)
     save(tmp_path / "a.png", pixels)
