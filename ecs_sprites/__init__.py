@@ -7,8 +7,11 @@ import importlib as _importlib
 import typing as _typing
 
 from ecs_sprites.assets.action import Action
+from ecs_sprites.assets.fonts import load_font
 from ecs_sprites.assets.sprite import SpriteDef
-from ecs_sprites.components import Animator, Motion, SpriteRef, Transform
+from ecs_sprites.core.component import Component
+from ecs_sprites.core.field import Field
+from ecs_sprites.entities import Block, Entity, Group
 from ecs_sprites.errors import (
     DeadEntityError,
     EcsSpritesError,
@@ -22,44 +25,34 @@ from ecs_sprites.errors import (
     UnknownNameError,
     UsageError,
 )
+from ecs_sprites.features.animation.component import Animator
+from ecs_sprites.features.animation.events import Event
+from ecs_sprites.features.emitters.component import Emitter
+from ecs_sprites.features.hierarchy.component import Attachment
+from ecs_sprites.features.lifetime.component import Lifetime
+from ecs_sprites.features.motion.component import Motion
+from ecs_sprites.features.solids.component import Body
+from ecs_sprites.features.sprite.component import SpriteRef
+from ecs_sprites.features.text.component import Text
+from ecs_sprites.features.tilemap.records import MapObject
+from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.limiting import limits
-from ecs_sprites.storage.component import Component
-from ecs_sprites.storage.field import Field
-from ecs_sprites.systems.events import Event
+from ecs_sprites.state.snapshot import Snapshot
 from ecs_sprites.world import World
-from ecs_sprites.world.entities import Block, Entity, Group
 
 if _typing.TYPE_CHECKING:
     from ecs_sprites.app.director import Director
     from ecs_sprites.app.window import run
-    from ecs_sprites.assets.fonts import load_font
     from ecs_sprites.assets.loader import load_sprite
-    from ecs_sprites.components.attachment import Attachment
-    from ecs_sprites.components.body import Body
-    from ecs_sprites.components.emitter import Emitter
-    from ecs_sprites.components.lifetime import Lifetime
-    from ecs_sprites.components.maps import MapObject
-    from ecs_sprites.components.text import Text
-    from ecs_sprites.scene.loader import load_scene
-    from ecs_sprites.state.snapshot import Snapshot
-    from ecs_sprites.world.loading import load_world
+    from ecs_sprites.loading import load_scene, load_world
 else:
-    # These load on first use: a program pays only for the readers that it needs, and the built-in components
-    # are defined in the order that World imports them.
+    # These load on first use, so that a program pays only for what it needs.
     _MODULE_OF = {
         "Director": "app.director",
         "run": "app.window",
-        "load_font": "assets.fonts",
         "load_sprite": "assets.loader",
-        "Attachment": "components.attachment",
-        "Body": "components.body",
-        "Emitter": "components.emitter",
-        "Lifetime": "components.lifetime",
-        "MapObject": "components.maps",
-        "Text": "components.text",
-        "load_scene": "scene.loader",
-        "Snapshot": "state.snapshot",
-        "load_world": "world.loading",
+        "load_scene": "loading",
+        "load_world": "loading",
     }
 
     def __getattr__(name: str) -> object:

@@ -1,4 +1,4 @@
-"""Descriptions of plain data. One description both validates a value and prints as JSON Schema."""
+"""The validator. A description of plain data both checks a value and prints as JSON Schema."""
 
 from __future__ import annotations
 
@@ -79,8 +79,18 @@ class Number(Spec):
     high: float | None = None
     above: float | None = None
     whole: bool = False
+    what: str = ""
+    """Words for it in messages, in place of its bounds."""
+
+    def check_all(self, values: np.ndarray, key: KeyPath) -> None:
+        """Raise for the first of an array of numbers that is not from `low` to `high`."""
+        low, high = -math.inf if self.low is None else self.low, math.inf if self.high is None else self.high
+        if values.size and not (values.min() >= low and values.max() <= high):
+            raise self._mismatch(values[~((values >= low) & (values <= high))].flat[0].item(), key)
 
     def describe(self) -> str:
+        if self.what:
+            return self.what
         bounds = (("at least", self.low), ("above", self.above), ("at most", self.high))
         terms = " and ".join(f"{word} {bound}" for word, bound in bounds if bound is not None)
         return ("a whole number" if self.whole else "a finite number") + (f" ({terms})" if terms else "")
@@ -222,6 +232,51 @@ class Color(Spec):
     def _schema(self) -> dict[str, Any]:
         channels = ListOf(Number(0, 255, whole=True), least=3).json_schema()
         return {"anyOf": [{"type": "string"}, {**channels, "maxItems": 4}]}
+
+
+def as_array(value: Any) -> np.ndarray:
+    """`value` as an array; one that holds None if its rows are ragged."""
+    try:
+        return np.asarray(value)
+    except ValueError:
+        return np.asarray(None)
+
+
+def as_numbers(value: Any, dtype: np.dtype, key: KeyPath) -> np.ndarray:
+    """`value` as an array of `dtype`, if that can hold it."""
+    array = as_array(value)
+    if array.dtype == dtype:
+        return array
+    if array.dtype.kind not in "biuf":
+        raise InvalidValueError(f"expected numbers, got {reprlib.repr(value)}", key=key)
+    if dtype.kind == "f":
+        try:
+            with np.errstate(over="raise"):
+                return array.astype(dtype)
+        except FloatingPointError:
+            raise InvalidValueError(f"{reprlib.repr(value)} is too large for {dtype}", key=key) from None
+    with np.errstate(invalid="ignore"):
+        cast = array.astype(dtype)
+    if not (cast == array).all():
+        span = None if dtype.kind == "b" else np.iinfo(dtype)
+        expected = f"whole numbers from {span.min} to {span.max}" if span else "true or false"
+        raise InvalidValueError(f"expected {expected}, got {reprlib.repr(value)}", key=key)
+    return cast
+
+
+def as_points(value: Any, key: str, dtype: type = np.float64, *, nested: bool = False) -> np.ndarray:
+    """One point of shape (2,), or many of shape (n, 2); with `nested`, of any shape that ends in 2."""
+    points, whole = as_array(value), dtype is np.int64
+    if points.shape == (0,):
+        return np.empty((0, 2), dtype)
+    if points.dtype == object and not whole and all(isinstance(x, numbers.Real) for x in points.flat):
+        points = points.astype(float)
+    is_shaped = points.shape[-1:] == (2,) and (nested or points.ndim <= 2)
+    if points.dtype.kind not in ("iu" if whole else "iuf") or not is_shaped:
+        what = "a whole column and row" if whole else "x and y"
+        message = f"expected {what}, or an array of such pairs, got {reprlib.repr(value)}"
+        raise InvalidValueError(message, key=(key,))
+    return points.astype(dtype, copy=False)
 
 
 def _is_list(value: Any) -> bool:

@@ -12,17 +12,17 @@ ROOT = Path(__file__).parent.parent
 MODULES = ("ecs_sprites", "ecs_sprites.render", "ecs_sprites.testing", "ecs_sprites.packing")
 RETURNED = (
     "assets.fonts.Font",
-    "components.camera.Camera",
-    "components.canvas.Canvas",
-    "components.display.Display",
-    "components.layers.Layer",
+    "features.camera.camera.Camera",
+    "features.canvas.canvas.Canvas",
+    "features.display.display.Display",
+    "features.sprite.layers.Layer",
     "render.owners.Owners",
-    "storage.vector.Vector",
-    "world.controls.Input",
-    "world.maps.Hits",
-    "world.spatial.Pairs",
-    "world.tile_map.MapLayer",
-    "world.tile_map.TileMap",
+    "core.vector.Vector",
+    "features.input.controls.Input",
+    "features.solids.commands.Hits",
+    "features.spatial.queries.Pairs",
+    "features.tilemap.tile_map.MapLayer",
+    "features.tilemap.tile_map.TileMap",
 )
 
 

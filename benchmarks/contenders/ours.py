@@ -15,11 +15,12 @@ from pyglet import gl
 import ecs_sprites as es
 from benchmarks import workloads as work
 from benchmarks.contenders.base import Scene, gl_pixels, gl_window
-from ecs_sprites.animation.advance import BLOCK
-from ecs_sprites.animation.columns import DEADLINE, FRAME, SLOT
-from ecs_sprites.animation.tracks import Tracks
+from ecs_sprites.features.animation.advance import BLOCK
+from ecs_sprites.features.animation.columns import DEADLINE, SLOT
+from ecs_sprites.features.animation.tracks import Tracks
+from ecs_sprites.features.motion.system import MotionSystem
+from ecs_sprites.features.sprite.component import FRAME
 from ecs_sprites.render import RenderSystem
-from ecs_sprites.systems.motion import MotionSystem
 from ecs_sprites.timebase import ticks_nearest
 
 SIZE = (work.WIDTH, work.HEIGHT)
@@ -88,7 +89,7 @@ class StrippedSwarm(Swarm):
     def __init__(self, count: int) -> None:
         super().__init__(count)
         store = self.world._store
-        store.link.processors[:] = [self.world._systems[MotionSystem]]
+        store.link.processors[:] = [store.resource(MotionSystem)]
         self.world.add_system(self.run_timers)
         self.tracks, self.now = Tracks.of(store), 0
         (self.table,) = store.tables_with(es.Animator)

@@ -9,8 +9,8 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from ecs_sprites.components.input import KEYS
 from ecs_sprites.errors import RenderError, UsageError
+from ecs_sprites.features.input.state import KEYS
 
 PREFERRED_SIZE = (1280, 720)
 """A small view is scaled by the largest whole number that keeps it within this, on a 96 DPI screen."""
@@ -50,7 +50,7 @@ def first_size(
 
 def open_window(size: tuple[int, int], title: str, scale: float | None = None, vsync: bool = True) -> Any:
     """A resizable OpenGL 3.3 window for a view of `size`, or a `RenderError` that says why there is none."""
-    from ecs_sprites.render.context import has_display
+    from ecs_sprites.render.gl.context import has_display
 
     if not has_display():
         raise RenderError("there is no display")

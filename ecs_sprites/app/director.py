@@ -6,19 +6,19 @@ import hashlib
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from ecs_sprites.assets.files import recording_reads
-from ecs_sprites.components.input import InputState
+from ecs_sprites.core.component import Component
+from ecs_sprites.core.handles import store_of
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest
+from ecs_sprites.features.input.controls import Input
+from ecs_sprites.features.input.recording import input_of, record_input, replay_input
 from ecs_sprites.limiting import limits
-from ecs_sprites.storage.component import Component
 from ecs_sprites.world import World
-from ecs_sprites.world.controls import Input
-from ecs_sprites.world.replays import Replayable
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -65,7 +65,7 @@ class _ArtCache(dict[Any, Any]):
         return super().get(key, default)
 
 
-class Director(Replayable):
+class Director:
     """Named scenes, and a stack of those that are open. Only the top one steps and gets input.
 
     The first scene that is added is where it starts. A scene is built anew each time it is entered, and
@@ -150,12 +150,10 @@ class Director(Replayable):
         if self._busy:
             raise UsageError("a director cannot be stepped from inside its own step or a setup function")
         world = self.world
-        if self._tape is not None:
-            self._tape.add_step(dt)
         with self._changing():
             world.step(dt)
-            if world._quitting:
-                world._quitting, self._quitting = False, True
+            if input_of(world).quitting:
+                input_of(world).quitting, self._quitting = False, True
 
     def render(self, backend: str = "auto") -> Image.Image:
         """The picture of the top scene, over those that show through it; RGBA, as from `World.render`."""
@@ -166,6 +164,14 @@ class Director(Replayable):
         self._start()
         states = [(scene.name, scene.world.state_hash()) for scene in self._stack]
         return hashlib.sha256(repr(states).encode()).hexdigest()
+
+    def record_input(self, path: str | os.PathLike[str]) -> AbstractContextManager[None]:
+        """As `World.record_input`, across changes of scene."""
+        return record_input(self, path)
+
+    def replay_input(self, path: str | os.PathLike[str]) -> bool:
+        """As `World.replay_input`, across changes of scene."""
+        return replay_input(self, path)
 
     def close(self) -> None:
         """Close every open scene. The next use starts again from the first."""
@@ -181,9 +187,6 @@ class Director(Replayable):
 
     def __repr__(self) -> str:
         return f"<Director: {' > '.join(scene.name for scene in self._stack) or 'no scene open'}>"
-
-    def _input_state(self) -> InputState:
-        return self.world._input_state()
 
     def _picture(self, backend: str, **overlays: Any) -> Image.Image:
         from PIL import Image
@@ -230,7 +233,7 @@ class Director(Replayable):
     def _request(self, change: _Change) -> None:
         if self._busy:
             self._changes.append(change)
-        elif self._stack and self._stack[-1].world._store.stepping:
+        elif self._stack and store_of(self._stack[-1].world).stepping:
             raise UsageError("step the director, not its world, so that scenes can change between steps")
         else:
             with self._changing():
@@ -282,11 +285,11 @@ class Director(Replayable):
 
     def _make_world(self, name: str, source: Source, arguments: dict[str, Any]) -> World:
         if not callable(source):
-            from ecs_sprites.scene.loader import load_scene
+            from ecs_sprites.scene.building import build_scene
 
             if arguments:
                 raise UsageError(f"the scene {name!r} has no setup function to take {', '.join(arguments)}")
-            return load_scene(source, self._components, _sprite_cache=self._art)
+            return build_scene(World, source, self._components, cache=self._art)
         world = source(**arguments)
         if not isinstance(world, World):
             raise InvalidValueError(f"the function for the scene {name!r} returned {world!r}, not a World")
@@ -298,9 +301,9 @@ class Director(Replayable):
         """Make `stack` the stack, hand over the input, and free whatever is no longer on it."""
         old, self._stack = self._stack, stack
         if old and stack and old[-1] is not stack[-1]:
-            before, after = old[-1].world._input_state(), stack[-1].world._input_state()
+            before, after = input_of(old[-1].world), input_of(stack[-1].world)
             after.take_over(before)
-            before.listener, after.listener = None, before.listener
+            before.recording, after.recording = None, before.recording
         for scene in (*old, *built):
             if not any(scene is kept for kept in stack):
                 scene.world.close()

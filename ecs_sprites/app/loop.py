@@ -7,9 +7,9 @@ import os
 from collections.abc import Iterable
 
 from ecs_sprites.app.director import Director
-from ecs_sprites.components.input import KEY, InputState
+from ecs_sprites.features.input.recording import InputRecording, input_of
+from ecs_sprites.features.input.state import KEY, InputState
 from ecs_sprites.world import World
-from ecs_sprites.world.replays import Tape
 
 MAX_CATCH_UP = 0.1
 """Seconds. After a longer frame the game slows down, or else each frame would take longer than the last."""
@@ -23,13 +23,14 @@ class Loop:
     def __init__(self, game: World | Director, replay: str | os.PathLike[str] | None = None) -> None:
         self.game = game
         self.paused = self.show_stats = self.show_boxes = False
-        self.finished = game._quitting = False
+        self.finished = False
+        self._take_quit()
         self._owed = 0.0
         """Steps that are due but not yet taken."""
         self._keys: set[str] = set()
         self._pointer: tuple[float, float] | None = None
         self._restores = self._input.restores
-        self._replay = None if replay is None else (Tape.load(replay), replay)
+        self._replay = None if replay is None else (InputRecording.load(replay), replay)
         self._script = None if self._replay is None else self._replay[0].play(game)
 
     @property
@@ -59,7 +60,7 @@ class Loop:
 
     @property
     def _input(self) -> InputState:
-        return self.game._input_state()
+        return input_of(self.game)
 
     def advance(self, seconds: float, interpolating: bool = False) -> int:
         """Take the steps that `seconds` of real time are worth, and return how many that was."""
@@ -93,18 +94,18 @@ class Loop:
                 self.end_replay()
                 return
             self.game.step(dt)
-        if self.game._quitting:
-            self.game._quitting, self.finished = False, True
+        if self._take_quit():
+            self.finished = True
             if self._replay is not None and next(self._script or iter(()), ...) is ...:
                 self.end_replay()
 
     def end_replay(self) -> None:
         """Compare the state with the recording's, which has run out."""
         assert self._replay is not None
-        tape, path = self._replay
+        recording, path = self._replay
         self.finished = True
-        if tape.check_end(self.game, path) and tape.state_hash is not None:
-            print(f"replayed {tape.steps} steps to the recorded state hash {tape.state_hash}")
+        if recording.check_end(self.game, path) and recording.state_hash is not None:
+            print(f"replayed {recording.steps} steps to the recorded state hash {recording.state_hash}")
 
     def key_down(self, key: str) -> None:
         """The player pressed a key or button. The loop's own keys give way to a game that binds them."""
@@ -132,6 +133,14 @@ class Loop:
         self._pointer = position
         if not self.replaying:
             self._input.point(position)
+
+    def _take_quit(self) -> bool:
+        """Whether the game has asked to end since the last call."""
+        if isinstance(self.game, Director):
+            asked, self.game._quitting = self.game._quitting, False
+        else:
+            asked, self._input.quitting = self._input.quitting, False
+        return asked
 
     def _set_keys(self, keys: set[str]) -> None:
         before, self._keys = _with_either_side(self._keys), keys

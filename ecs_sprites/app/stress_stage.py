@@ -8,7 +8,7 @@ from typing import Any
 from ecs_sprites.app.desktop import open_window, run_frames
 from ecs_sprites.errors import RenderError
 from ecs_sprites.render import RenderSystem
-from ecs_sprites.render.context import use_offscreen_context
+from ecs_sprites.render.gl.context import use_offscreen_context
 from ecs_sprites.render.pictures import system_for
 from ecs_sprites.world import World
 

@@ -20,7 +20,7 @@ SECONDS = 3
 _SMALL = (640, 480)
 
 
-class _Reel:
+class _LoopAsWorld:
     """A loop as the recorder sees a world. When the game quits, its last picture stays."""
 
     def __init__(self, loop: Loop) -> None:
@@ -48,7 +48,7 @@ def record_instead(loop: Loop, reason: str, frames: int | None) -> Path:
     room = min(most // side for most, side in zip(_SMALL, loop.world.size, strict=True))
     with tempfile.TemporaryDirectory() as folder:
         made = Path(folder) / "made.gif"
-        record(_Reel(loop), made, seconds, 30 if room else 10, scale=min(max(room, 1), 4))
+        record(_LoopAsWorld(loop), made, seconds, 30 if room else 10, scale=min(max(room, 1), 4))
         try:
             path = copy_to_new_file(made, Path(), stem)
         except OSError:  # such as a read-only folder

@@ -239,3 +239,8 @@ def _places(value: Any, count: int, *key: str) -> tuple[int, ...]:
     if places and places[-1] >= count:
         raise InvalidValueError(f"place {places[-1]} is past the action's {count} frames", key=key)
     return places
+
+
+def schedule_of(action: Action) -> Schedule:
+    """The action unrolled into slots that each show one frame."""
+    return action._schedule

@@ -130,3 +130,8 @@ class SpriteDef:
 
     def __repr__(self) -> str:
         return f"<SpriteDef {self.name!r}: {len(self.frames)} frames, actions {list(self.actions)}>"
+
+
+def body_boxes(sprite: SpriteDef) -> list[Rect]:
+    """Each frame's body box, in pixels from its anchor."""
+    return sprite._bodies

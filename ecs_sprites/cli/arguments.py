@@ -19,9 +19,10 @@ def add_scene_arguments(parser: argparse.ArgumentParser) -> None:
 
 def open_scene(args: argparse.Namespace) -> World:
     """Load the scene. Components that only a program can define are left out, with a warning."""
-    from ecs_sprites.scene.loader import load_scene
+    from ecs_sprites.scene.building import build_scene
+    from ecs_sprites.world import World
 
-    return load_scene(args.scene, seed=args.seed, _skip_components=True)
+    return build_scene(World, args.scene, seed=args.seed, skip_components=True)
 
 
 def whole_number(least: int) -> Callable[[str], int]:

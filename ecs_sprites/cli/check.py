@@ -23,12 +23,13 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _check(path: str) -> int:
-    from ecs_sprites.scene.loader import load_scene
+    from ecs_sprites.scene.building import build_scene
+    from ecs_sprites.world import World
 
     with warnings.catch_warnings(record=True) as notes:
         warnings.simplefilter("always", EcsSpritesWarning)
         try:
-            with load_scene(path, _skip_components=True) as world:
+            with build_scene(World, path, skip_components=True) as world:
                 sprites, entities = len(world.sprites), world.entity_count
         except SceneError as error:
             print(error, file=sys.stderr)

@@ -8,10 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.animation.columns import SLOT
-from ecs_sprites.animation.event_log import EventLog
-from ecs_sprites.animation.tracks import Tracks
-from ecs_sprites.components import Animator, SpriteRef, Transform
+from ecs_sprites.core.handles import place_of, serial_of, store_of
+from ecs_sprites.features.animation.columns import SLOT
+from ecs_sprites.features.animation.component import Animator
+from ecs_sprites.features.animation.event_log import EventLog
+from ecs_sprites.features.animation.tracks import Tracks
+from ecs_sprites.features.sprite.component import SpriteRef
+from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.timebase import TICKS_PER_SECOND
 from ecs_sprites.world import World
 
@@ -23,7 +26,7 @@ class Trace:
     """Call `events` after every step. With `members`, those of groups get records of their own."""
 
     def __init__(self, world: World, members: bool) -> None:
-        self._world, self._store, self._members = world, world._store, members
+        self._world, self._store, self._members = world, store_of(world), members
         self._names = dict(self._store.name_of)  # an entity's last event comes when it is gone
         self._membership = self._present_membership()
 
@@ -41,7 +44,7 @@ class Trace:
             group = store.handle(serial)
             yield {"type": "group", **start, **self._who(serial), **self._group_state(group)}
             for member in group if self._members else ():
-                who = {**self._who(member._serial), "group": serial}
+                who = {**self._who(serial_of(member)), "group": serial}
                 yield {"type": "entity", **start, **who, **_entity_state(member)}
 
     def events(self) -> list[Record]:
@@ -92,7 +95,7 @@ class Trace:
         return serials[order], groups[order]
 
     def _group_state(self, group: Any) -> Record:
-        table, _ = group._select()
+        table, _ = place_of(group)
         state: Record = {"count": table.count, "extent": None, "actions": {}}
         if table.count and Transform in table.components:
             position = table.read(Transform.position)

@@ -1,14 +1,17 @@
-"""A row of the draw list: its attributes, and the columns that each is made from."""
+"""A row of the draw list: its attributes, which come from the fields that are declared as drawn."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ecs_sprites.animation.columns import FRAME, SPRITE
-from ecs_sprites.components import SpriteRef, Transform
-from ecs_sprites.storage.field import Field
+from ecs_sprites.core.component import fields_of
+from ecs_sprites.core.field import Field
+from ecs_sprites.core.fields import Declared
+from ecs_sprites.features.sprite.component import SpriteRef
+from ecs_sprites.features.transform.component import Transform
 
 
 class Attribute(NamedTuple):
@@ -16,7 +19,11 @@ class Attribute(NamedTuple):
 
     dtype: type
     width: int
-    fields: tuple[Field, ...]
+    fields: tuple[Declared, ...]
+    """One, or the small ones that share a word."""
+    stage: str = "always"
+    row: int | None = None
+    """Which row of its field it is, if that is a matrix."""
 
     @property
     def item(self) -> np.dtype:
@@ -25,41 +32,44 @@ class Attribute(NamedTuple):
         return np.dtype({4: np.uint32, 8: np.uint64}.get(size) or f"V{size}")
 
 
-# The small fields share one word, `style`, as GPUs want 4-byte attributes and may have only 16.
-# These are each field's lowest bit; shaders/sprite.vertex.glsl has the same numbers.
-STYLE_BITS: dict[Field, int] = {
-    SpriteRef.layer: 0,
-    SpriteRef.cutoff: 16,
-    SpriteRef.blend: 24,
-    SpriteRef.filter: 26,
-    SpriteRef.flip_x: 28,
-    SpriteRef.flip_y: 29,
-    SpriteRef.visible: 30,
-}
+def _style_bits(fields: Iterable[Declared]) -> dict[Field, int]:
+    """The lowest bit of each small field, counted through words of 32. GPUs may have only 16 attributes."""
+    bits: dict[Field, int] = {}
+    at = 0
+    for field in sorted(fields, key=lambda field: -field.bits):
+        if at % 32 + field.bits > 31:  # a word's top bit is not for fields
+            at += -at % 32
+        bits[field], at = at, at + field.bits
+    return bits
+
+
+def _attributes() -> Iterator[tuple[str, Attribute]]:
+    for field in FIELDS:
+        if len(field.shape) == 2:
+            for row, axis in enumerate("xy"):
+                yield (
+                    f"{field.keyword}_{axis}",
+                    Attribute(field.dtype.type, field.shape[1], (field,), field.drawn, row),
+                )
+        elif not field.bits:
+            yield field.keyword, Attribute(field.dtype.type, field.default.size, (field,), field.drawn)
+    for word in sorted({bit // 32 for bit in STYLE_BITS.values()}):
+        packed = tuple(field for field in FIELDS if field.bits and STYLE_BITS[field] // 32 == word)
+        yield f"style{word or ''}", Attribute(np.uint32, 1, packed)
+
+
+FIELDS: tuple[Any, ...] = tuple(
+    field
+    for kind in (Transform, SpriteRef)
+    for field in fields_of(kind).values()
+    if getattr(field, "drawn", None)
+)
+STYLE_BITS = _style_bits(field for field in FIELDS if field.bits)
 ON_SCREEN = 1 << 31
-ALPHA, ADDITIVE, OPAQUE, CUTOUT = range(4)
-OWN_FILTER, NEAREST, LINEAR = range(3)
-
-ATTRIBUTES = {
-    "position": Attribute(np.float32, 2, (Transform.position,)),
-    "sprite": Attribute(np.int32, 1, (SPRITE,)),
-    "frame": Attribute(np.int32, 1, (FRAME,)),
-    "style": Attribute(np.uint32, 1, tuple(STYLE_BITS)),
-    "color": Attribute(np.uint8, 4, (SpriteRef.color,)),
-    "scale": Attribute(np.float32, 2, (Transform.scale,)),
-    "rotation": Attribute(np.float32, 1, (Transform.rotation,)),
-    "anchor": Attribute(np.float32, 3, (SpriteRef.anchor,)),
-    "crop": Attribute(np.float32, 4, (SpriteRef.crop,)),
-    "matrix_x": Attribute(np.float32, 3, (Transform.matrix,)),
-    "matrix_y": Attribute(np.float32, 3, (Transform.matrix,)),
-    "flash": Attribute(np.uint8, 4, (SpriteRef.flash,)),
-}
+"""In `style`: the row is an overlay's, which the camera does not move."""
+ATTRIBUTES = dict(_attributes())
 """In the order of their locations in the shader."""
-
 ITEMS = {name: attribute.item for name, attribute in ATTRIBUTES.items()}
-FIELDS = tuple(dict.fromkeys(field for attribute in ATTRIBUTES.values() for field in attribute.fields))
 NAMES_OF = {field: tuple(n for n, a in ATTRIBUTES.items() if field in a.fields) for field in FIELDS}
-SHAPING = (Transform.rotation, Transform.matrix, SpriteRef.anchor, SpriteRef.crop)
-"""The fields that need the longer vertex shader."""
-SHADING = (SpriteRef.blend, SpriteRef.filter, SpriteRef.flash)
-"""The fields that need the longer fragment shader."""
+ADDITIVE, OPAQUE, CUTOUT = map(SpriteRef.blend.choices.index, ("additive", "opaque", "cutout"))
+OWN_FILTER, NEAREST, LINEAR = map(SpriteRef.filter.choices.index, (None, "nearest", "linear"))

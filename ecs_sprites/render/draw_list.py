@@ -11,9 +11,9 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ecs_sprites.components import SpriteRef
+from ecs_sprites.features.sprite.component import SpriteRef
 from ecs_sprites.render.attributes import ATTRIBUTES, ITEMS
-from ecs_sprites.render.source import Source
+from ecs_sprites.render.extract.source import Source
 
 LARGE_GROUP = 1024
 _LAYER_BIT = 48
@@ -49,7 +49,7 @@ class DrawList:
         self.count = 0
         self.runs: list[Run] = []
         self._inputs: tuple[Sequence[object], ...] = ()
-        self._sources: list[Source] = []
+        self.sources: list[Source] = []
         self._pool: list[Source] = []
         self._pool_size = 0
         self._by_spawn: np.ndarray | None = None
@@ -68,9 +68,9 @@ class DrawList:
         inputs, old_runs = (under, sources, over, y_sorted), self.runs
         is_new = moved = inputs != self._inputs
         if is_new:
-            self._inputs, self._sources = inputs, [*under, *sources, *over]
+            self._inputs, self.sources = inputs, [*under, *sources, *over]
         names: set[str] = set()
-        for source in self._sources:
+        for source in self.sources:
             names |= source.changed
             moved |= source.moved
         lost = False
@@ -79,7 +79,7 @@ class DrawList:
             lost = self.sink.reserve(self.count)
             if lost:
                 self._shared, self._filled, old_runs = {}, {}, []
-        if not self._sources:
+        if not self.sources:
             self._order = None
             return
         positions, reordered = None, moved
@@ -94,7 +94,7 @@ class DrawList:
         elif reordered:
             names.update([name for name, shared in self._shared.items() if shared is None])
         for name in names:
-            shared = _shared(self._sources, name)
+            shared = _shared(self.sources, name)
             if shared is None:
                 kept = old_runs if name in self._shared and self._shared[name] is None else ()
                 self._write(name, kept, reordered, positions if name == "position" else None)

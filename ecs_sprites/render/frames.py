@@ -8,9 +8,9 @@ import numpy as np
 from PIL import Image
 
 from ecs_sprites.assets.sprite import Frame
-from ecs_sprites.components.canvas import CANVAS, Box, Canvases, Surface
-from ecs_sprites.components.layers import Layer
-from ecs_sprites.render.extract import Extractor
+from ecs_sprites.features.canvas.canvas import CANVAS, Box, Canvases, Surface
+from ecs_sprites.features.sprite.layers import Layer
+from ecs_sprites.render.extract.extractor import Extractor
 
 
 class Texels(Protocol):

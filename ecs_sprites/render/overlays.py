@@ -10,19 +10,20 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.animation.columns import FRAME, SPRITE
 from ecs_sprites.assets.fonts import built_in_font
+from ecs_sprites.assets.fonts.font import lay_out
 from ecs_sprites.assets.sprite import Frame, SpriteDef
 from ecs_sprites.colors import parse_color
-from ecs_sprites.components import SpriteRef, Transform
-from ecs_sprites.components.sprite_ref import ANCHOR_FRACTION
-from ecs_sprites.components.view import View
-from ecs_sprites.render.extract import Extractor
-from ecs_sprites.render.source import Source
-from ecs_sprites.storage.field import Field
-from ecs_sprites.storage.resource import Clock
-from ecs_sprites.storage.table import Table
-from ecs_sprites.systems.geometry import BODY, Geometry
+from ecs_sprites.core.field import Field
+from ecs_sprites.core.resource import Clock
+from ecs_sprites.core.table import Table
+from ecs_sprites.features.camera.view import View
+from ecs_sprites.features.sprite.anchors import ANCHOR_FRACTION
+from ecs_sprites.features.sprite.component import FRAME, SPRITE, SpriteRef
+from ecs_sprites.features.sprite.geometry import BODY, Geometry
+from ecs_sprites.features.transform.component import Transform
+from ecs_sprites.render.extract.extractor import Extractor
+from ecs_sprites.render.extract.source import Source
 from ecs_sprites.timebase import TICKS_PER_SECOND
 
 _PIXEL = SpriteDef((Frame("pixel", np.full((1, 1, 4), 255, np.uint8), (1, 1)),), anchor="top-left")
@@ -32,7 +33,7 @@ MOST_BOXES = 2000
 """Of each table, only so many of the entities in view are outlined."""
 
 
-class Sheet:
+class Overlay:
     """Rows in screen pixels that are written afresh for each frame."""
 
     def __init__(self, scene: Extractor) -> None:
@@ -64,10 +65,10 @@ class Sheet:
     def text(self, text: str, x: float, y: float, align: float = 0) -> None:
         """White text in the built-in font, with the share `align` of its width to the left of `x`."""
         font, unit = built_in_font(), self._unit
-        frames, corners, size = font._layout(text, align)
+        glyphs, frames, corners, size = lay_out(font, text, align)
         corners = (corners - (int(size[0] * align), 0)) * unit + (x, y)
-        sprite = self._scene.number_of(font._sprite)
-        places = {Transform.position: corners, Transform.scale: (unit, unit)}
+        sprite = self._scene.number_of(glyphs)
+        places: dict[Field, Any] = {Transform.position: corners, Transform.scale: (unit, unit)}
         self.add(len(frames), {SPRITE: sprite, FRAME: frames, SpriteRef.color: _WHITE, **places})
 
     def figures(self, rows: list[tuple[str, str]]) -> None:
@@ -139,7 +140,7 @@ class Sheet:
         sides = np.roll(corners, -1, axis=1) - corners
         clockwise = sides[:, 0, 0] * sides[:, 1, 1] >= sides[:, 0, 1] * sides[:, 1, 0]
         widths, sides = np.where(clockwise, 1, -1).repeat(4), sides.reshape(-1, 2)
-        lines = {
+        lines: dict[Field, Any] = {
             Transform.position: corners.reshape(-1, 2),
             Transform.scale: np.stack((np.hypot(*sides.T), widths), axis=-1),
             Transform.rotation: np.degrees(np.arctan2(sides[:, 1], sides[:, 0])),
@@ -147,13 +148,16 @@ class Sheet:
         self.add(len(sides), {**lines, SpriteRef.color: parse_color(color)})
 
     def _mark(self, points: tuple[np.ndarray, np.ndarray], color: str) -> None:
-        centred = {SpriteRef.anchor: (0.5, 0.5, ANCHOR_FRACTION), SpriteRef.color: parse_color(color)}
+        centred: dict[Field, Any] = {
+            SpriteRef.anchor: (0.5, 0.5, ANCHOR_FRACTION),
+            SpriteRef.color: parse_color(color),
+        }
         for size in ((5, 1), (1, 5)):
             places = {Transform.position: np.stack(points, axis=-1), Transform.scale: size}
             self.add(len(points[0]), {**places, **centred})
 
 
-class Meter:
+class Statistics:
     """The figures of the statistics overlay, averaged so that they can be read."""
 
     def __init__(self) -> None:

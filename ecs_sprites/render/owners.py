@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import math
 import reprlib
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ecs_sprites.core.handles import Handle, Row, store_of
+from ecs_sprites.core.world import BaseWorld
 from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.render.pictures import system_for
 from ecs_sprites.spec import Number
-from ecs_sprites.storage.handles import Handle, Row
-from ecs_sprites.world.core import WorldCore
-from ecs_sprites.world.entities import Entity
+
+if TYPE_CHECKING:
+    from ecs_sprites.entities import Entity
 
 
 class Owners:
@@ -42,7 +44,7 @@ class Owners:
         return f"<Owners {self.index.shape[1]}x{self.index.shape[0]}: {len(self.entities)} entities>"
 
 
-def find_owners(world: WorldCore, min_alpha: int) -> Owners:
+def find_owners(world: BaseWorld, min_alpha: int) -> Owners:
     """Drawn by the software back end, so that it is the same on every machine. One-off draws are left out."""
     Number(1, 255, whole=True).check(min_alpha, ("min_alpha",))
     system = system_for(world, "owners")
@@ -50,4 +52,4 @@ def find_owners(world: WorldCore, min_alpha: int) -> Owners:
     serials = np.append(system._back_end.scene.rows.serials(), -1)[system._back_end.top_rows(min_alpha)]
     found, places = np.unique(np.append(-1, serials), return_inverse=True)
     index = (places[1:] - 1).astype(np.int32).reshape(serials.shape)
-    return Owners(index, [world._store.handle(serial) for serial in found[1:].tolist()])
+    return Owners(index, [store_of(world).handle(serial) for serial in found[1:].tolist()])

@@ -11,15 +11,17 @@ from PIL import Image
 
 from ecs_sprites.assets.images import check_size
 from ecs_sprites.colors import parse_color
+from ecs_sprites.core.handles import store_of
+from ecs_sprites.core.store import Store
+from ecs_sprites.core.world import BaseWorld
 from ecs_sprites.errors import EcsSpritesWarning, RenderError, under_key
-from ecs_sprites.render.context import use_offscreen_context
+from ecs_sprites.render.gl.context import use_offscreen_context
+from ecs_sprites.render.passes import sprite_pass
 from ecs_sprites.render.system import Renderers, RenderSystem
 from ecs_sprites.spec import Keys, Number, String
-from ecs_sprites.storage.store import Store
-from ecs_sprites.world.core import WorldCore
 
 if TYPE_CHECKING:
-    from ecs_sprites.render.software import SoftwareBackEnd
+    from ecs_sprites.render.software.back_end import SoftwareBackEnd
 
 OPTIONS = Keys({"backend": String(("auto", "gl", "software")), "scale": Number(1, 64, whole=True)})
 _KEPT = 4
@@ -32,7 +34,7 @@ class SoftwareSystem(RenderSystem):
     """Packs for the software back end."""
 
     def _new_back_end(self, store: Store) -> SoftwareBackEnd:
-        from ecs_sprites.render.software import SoftwareBackEnd
+        from ecs_sprites.render.software.back_end import SoftwareBackEnd
 
         return SoftwareBackEnd(store)
 
@@ -49,9 +51,9 @@ class OwnersSystem(SoftwareSystem):
 _SYSTEMS = {"gl": RenderSystem, "software": SoftwareSystem, "owners": OwnersSystem}
 
 
-def system_for(world: WorldCore, backend: str) -> RenderSystem:
+def system_for(world: BaseWorld, backend: str) -> RenderSystem:
     """The world's own render system for pictures, of one of the kinds in `_SYSTEMS`."""
-    systems = world._store.resource(Renderers).offscreen
+    systems = store_of(world).resource(Renderers).offscreen
     if backend not in systems:
         systems[backend] = _SYSTEMS[backend](world)
     if backend == "gl":
@@ -64,7 +66,7 @@ def system_for(world: WorldCore, backend: str) -> RenderSystem:
 
 
 def picture(
-    world: WorldCore, backend: str, scale: int = 1, background: Any = None, **overlays: Any
+    world: BaseWorld, backend: str, scale: int = 1, background: Any = None, **overlays: Any
 ) -> Image.Image:
     """The world as an RGBA image. `overlays` are attributes of `RenderSystem`."""
     OPTIONS.check({"backend": backend, "scale": scale})
@@ -75,7 +77,8 @@ def picture(
     system = system_for(world, _choose(backend, size))
     vars(system).update({"show_stats": False, "show_boxes": False, **overlays})
     system.pack()
-    return _straight(system._back_end.picture(size, color), opaque=color[3] == 255)
+    job = sprite_pass(system._back_end.scene, size, "stretch", color)
+    return _straight(system._back_end.picture(job), opaque=color[3] == 255)
 
 
 def _choose(backend: str, size: tuple[int, int]) -> str:
@@ -84,7 +87,7 @@ def _choose(backend: str, size: tuple[int, int]) -> str:
         return backend
     try:
         use_offscreen_context()
-        from ecs_sprites.render.opengl import check_picture
+        from ecs_sprites.render.gl.back_end import check_picture
 
         check_picture(size)
     except RenderError as error:

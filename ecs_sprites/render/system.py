@@ -10,18 +10,20 @@ from typing import TYPE_CHECKING, Any
 import esper
 
 from ecs_sprites.colors import parse_color
-from ecs_sprites.components.display import DisplayState
+from ecs_sprites.core.handles import store_of
+from ecs_sprites.core.resource import Resource
+from ecs_sprites.core.store import Store
+from ecs_sprites.core.world import BaseWorld
 from ecs_sprites.errors import InvalidValueError, RenderError
-from ecs_sprites.render.source import Source
+from ecs_sprites.features.display.display import DisplayState
+from ecs_sprites.render.extract.source import Source
+from ecs_sprites.render.passes import sprite_pass
 from ecs_sprites.render.viewport import Viewport
-from ecs_sprites.storage.resource import Resource
-from ecs_sprites.storage.store import Store
-from ecs_sprites.world.core import WorldCore
 
 if TYPE_CHECKING:
-    from ecs_sprites.render.opengl import GlBackEnd
-    from ecs_sprites.render.overlays import Meter, Sheet
-    from ecs_sprites.render.software import SoftwareBackEnd
+    from ecs_sprites.render.gl.back_end import GlBackEnd
+    from ecs_sprites.render.overlays import Overlay, Statistics
+    from ecs_sprites.render.software.back_end import SoftwareBackEnd
 
 
 class RenderSystem(esper.Processor):
@@ -32,8 +34,8 @@ class RenderSystem(esper.Processor):
 
     priority = -2000
 
-    def __init__(self, world: WorldCore) -> None:
-        if not isinstance(world, WorldCore):
+    def __init__(self, world: BaseWorld) -> None:
+        if not isinstance(world, BaseWorld):
             raise InvalidValueError(f"expected a World, got {world!r}")
         self.world = world
         self.fraction = 1.0
@@ -50,23 +52,23 @@ class RenderSystem(esper.Processor):
         """A colour to lay over what is already in the window, under the world's sprites."""
         self.viewport: Viewport | None = None
         """Where the view lay in the framebuffer at the last `draw`."""
-        self._display = world._store.resource(DisplayState)
+        self._display = store_of(world).resource(DisplayState)
         self._back_end: Any = None
-        self._sheets: tuple[Sheet, Sheet] | None = None
-        self._meter: Meter | None = None
+        self._overlay_rows: tuple[Overlay, Overlay] | None = None
+        self._statistics: Statistics | None = None
         self._times_world = False
         self._times: dict[str, float] = {}
-        world._store.resource(Renderers).add(self)
+        store_of(world).resource(Renderers).add(self)
 
     def pack(self) -> None:
         """Bring the vertex list and the atlas up to date, uploading only what has changed."""
         began = perf_counter()
         if self._back_end is None or not self._back_end.is_current:
             self._drop_back_end()
-            self._back_end = self._new_back_end(self.world._store)
+            self._back_end = self._new_back_end(store_of(self.world))
         try:
             self._back_end.scene.begin(self.fraction)
-            is_plain = self.pointer is None and self.veil is None and self._meter is None
+            is_plain = self.pointer is None and self.veil is None and self._statistics is None
             if self.show_stats or self.show_boxes or self.message or not is_plain:
                 self._back_end.pack(*self._overlays())
             else:
@@ -85,7 +87,9 @@ class RenderSystem(esper.Processor):
         if self._back_end is None or not self._back_end.is_current:
             self.pack()
         began, background = perf_counter(), self.world.background if clear else None
-        self.viewport = self._back_end.draw(size, self._display.values["scaling"], background)
+        self.viewport = self._back_end.draw(
+            sprite_pass(self._back_end.scene, size, self._display.values["scaling"], background)
+        )
         self._times["draw"] = perf_counter() - began
 
     def process(self, dt: float = 0) -> None:
@@ -96,30 +100,30 @@ class RenderSystem(esper.Processor):
     def close(self) -> None:
         """Free its GL objects now. It makes new ones if it is used again."""
         self._drop_back_end()
-        self._stop_meter()
+        self._stop_statistics()
 
     def _new_back_end(self, store: Store) -> GlBackEnd | SoftwareBackEnd:
         if "pyglet.gl" not in sys.modules:
             raise RenderError("there is no current OpenGL context; open a pyglet or Arcade window first")
-        from ecs_sprites.render.opengl import GlBackEnd
+        from ecs_sprites.render.gl.back_end import GlBackEnd
 
         return GlBackEnd(store)
 
     def _drop_back_end(self) -> None:
         if self._back_end is not None:
             self._back_end.close()
-        self._back_end = self._sheets = None
+        self._back_end = self._overlay_rows = None
 
-    def _stop_meter(self) -> None:
+    def _stop_statistics(self) -> None:
         if self._times_world:
-            self.world._timings = None
-        self._meter, self._times_world = None, False
+            store_of(self.world).timings = None
+        self._statistics, self._times_world = None, False
 
     def _overlays(self) -> tuple[list[Source], list[Source]]:
-        from ecs_sprites.render.overlays import Meter, Sheet
+        from ecs_sprites.render.overlays import Overlay, Statistics
 
         scene = self._back_end.scene
-        under, over = self._sheets = self._sheets or (Sheet(scene), Sheet(scene))
+        under, over = self._overlay_rows = self._overlay_rows or (Overlay(scene), Overlay(scene))
         under.start()
         over.start()
         if self.veil is not None:
@@ -127,12 +131,12 @@ class RenderSystem(esper.Processor):
         if self.show_boxes:
             over.boxes()
         if self.show_stats:
-            if self.world._timings is None:
-                self.world._timings, self._times_world = {}, True
-            self._meter = self._meter or Meter()
-            over.figures(self._meter.rows(scene, {**self.world._timings, **self._times}))
+            if scene.store.timings is None:
+                scene.store.timings, self._times_world = {}, True
+            self._statistics = self._statistics or Statistics()
+            over.figures(self._statistics.rows(scene, {**scene.store.timings, **self._times}))
         else:
-            self._stop_meter()
+            self._stop_statistics()
         if self.message:
             over.banner(str(self.message))
         if self.pointer is not None and self._display.values["cursor"] is not None:

@@ -1,1 +1,1 @@
-"""Scene files: their schema, their includes and templates, and building a `World` from them."""
+"""SceneData files: their schema, their includes and templates, and building a `World` from them."""

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from ecs_sprites.assets.files import Location
+from ecs_sprites.core.templates import merge_keys
 from ecs_sprites.errors import (
     EcsSpritesError,
     FileError,
@@ -25,7 +26,7 @@ _COMPARISONS = 20_000
 
 
 @dataclass(eq=False)
-class Source:
+class SceneFile:
     """One file of a scene. `order` is its place among the files as they were opened."""
 
     file: Location
@@ -37,20 +38,22 @@ class Source:
         return KeyLines(self.text)
 
 
-Origin = tuple[Source, KeyPath]
+Origin = tuple[SceneFile, KeyPath]
 
 
 @dataclass
 class Entry:
     """A table that was written at `key` in `source`, less the keys that had mistakes."""
 
-    source: Source
+    source: SceneFile
     key: KeyPath
     values: dict[str, Any] = field(default_factory=dict)
     lost: set[str] = field(default_factory=set)
     """The keys that were taken out, misspelt ones under their likely spelling too; "*" for any key."""
     origins: dict[KeyPath, Origin] = field(default_factory=dict)
     """Where keys that came from a template or from another file were written."""
+    later: dict[str, Any] = field(default_factory=dict)
+    """An entity's keys that wait until all entities have been spawned."""
 
     def origin_of(self, key: KeyPath) -> Origin:
         """The file and the whole key path of `key` in this table."""
@@ -76,22 +79,22 @@ class Entry:
                 del self.values[key]
                 self.lost.add(key)
 
+    def put_off(self, *keys: str) -> None:
+        """Move those of `keys` that it has to `later`."""
+        self.later.update({key: self.values.pop(key) for key in keys if key in self.values})
+
     def over(self, base: Entry) -> Entry:
-        """This table with the keys of `base` that it lacks. Components are merged field by field."""
-        merged = Entry(self.source, self.key, dict(self.values), self.lost | base.lost, dict(self.origins))
-        for key, value in base.values.items():
-            if key == "components":
-                own = self.values.get(key, {})
-                merged.values[key] = {n: {**value.get(n, {}), **own.get(n, {})} for n in (*value, *own)}
-                for name, fields in merged.values[key].items():
-                    merged.origins[key, name] = (self if name in own else base).origin_of((key, name))
-                    for each in fields:
-                        writer = self if each in own.get(name, ()) else base
-                        merged.origins[key, name, each] = writer.origin_of((key, name, each))
-            elif key not in self.values and key not in self.lost:
-                merged.values[key] = value
-                merged.origins[(key,)] = base.origin_of((key,))
-        return merged
+        """This table filled in from `base`, knowing where each key was written."""
+        inherited = {k: v for k, v in base.values.items() if k == "components" or k not in self.lost}
+        values = {**self.values, **merge_keys(inherited, self.values)}
+        origins = dict(self.origins)
+        origins.update({(key,): base.origin_of((key,)) for key in values.keys() - self.values.keys()})
+        own = self.values.get("components", {})
+        for name, fields in values.get("components", {}).items():
+            for key in (("components", name), *(("components", name, each) for each in fields)):
+                is_own = name in own and (len(key) == 2 or key[2] in own[name])
+                origins[key] = (self if is_own else base).origin_of(key)
+        return Entry(self.source, self.key, values, self.lost | base.lost, origins)
 
 
 class Mistakes:

@@ -1,42 +1,28 @@
-"""Reading a scene file and those that it includes into one checked `Scene`."""
+"""Reading a scene file and those that it includes into checked sections."""
 
 from __future__ import annotations
 
 import os
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field
 from typing import Any
 
 from ecs_sprites.assets.files import Location, parse_toml, read_text, resolve, warn
 from ecs_sprites.errors import EcsSpritesError, FileError, InvalidValueError, KeyPath, UnknownNameError
 from ecs_sprites.limiting import limits
-from ecs_sprites.scene.entries import Entry, Mistakes, Source
-from ecs_sprites.scene.schema import FORMAT, SCENE_SPEC, WINDOW_SPEC
+from ecs_sprites.scene.entries import Entry, Mistakes, SceneFile
+from ecs_sprites.scene.schema import FORMAT, SETTINGS
 from ecs_sprites.scene.syntax import syntax_hint
-
-_SETTINGS = ("seed", "step_rate", "time_scale")
-_MERGED = ("window", "camera", "input")
-_NAMED = ("layers", "fonts", "sprites", "templates")
-_LISTED = ("maps", "entities")
-_DECLARING = ("include", *_NAMED, *_LISTED)
+from ecs_sprites.spec import Keys, ListOf
 
 
-@dataclass
-class Scene:
-    """The sections of all of a scene's files, holding only what the schema allows."""
+def read_scene(path: Any, spec: Keys, mistakes: Mistakes) -> dict[str, Any]:
+    """Read the scene at `path`, noting what is wrong with it. It raises if that file itself is of no use.
 
-    merged: dict[str, Entry] = field(default_factory=dict)
-    """Window, camera, input, and "settings" for the top-level keys: a later file replaces single keys."""
-    named: dict[str, dict[str, Entry]] = field(default_factory=lambda: {name: {} for name in _NAMED})
-    """A later file replaces a whole table of the same name."""
-    listed: dict[str, list[Entry]] = field(default_factory=lambda: {name: [] for name in _LISTED})
-    """A later file adds to the end."""
-
-
-def read_scene(path: Any, mistakes: Mistakes) -> Scene:
-    """Read the scene at `path`, noting what is wrong with it. It raises if that file itself is of no use."""
-    reader = _Reader(mistakes)
+    A section of plain keys gives an entry, in which a later file replaces single keys; so do the top-level
+    keys, as "settings". Tables by name give a dict, in which it replaces whole tables, and a list adds up.
+    """
+    reader = _SceneReader(spec, mistakes)
     try:
         reader.read(resolve(".", path), ())
     except EcsSpritesError as error:
@@ -45,15 +31,20 @@ def read_scene(path: Any, mistakes: Mistakes) -> Scene:
     return reader.scene
 
 
-class _Reader:
-    def __init__(self, mistakes: Mistakes) -> None:
-        self.mistakes = mistakes
-        self.scene = Scene()
+class _SceneReader:
+    def __init__(self, spec: Keys, mistakes: Mistakes) -> None:
+        self.spec, self.mistakes = spec, mistakes
+        tables = {name: each for name, each in spec.keys.items() if isinstance(each, Keys)}
+        self.named = [name for name, each in tables.items() if isinstance(each.others, Keys)]
+        self.merged = [name for name in tables if name not in self.named]
+        self.listed = [name for name, each in spec.keys.items() if isinstance(each, ListOf)]
+        self.window_keys = tables["window"].keys
+        self.scene: dict[str, Any] = {name: {} for name in self.named} | {name: [] for name in self.listed}
         self.opened: set[Any] = set()
         self.over_limit = False
 
     def read(self, file: Location, includers: tuple[Location, ...]) -> None:
-        source = Source(file, "", len(self.opened))
+        source = SceneFile(file, "", len(self.opened))
         self.opened.add(_identity(file))
         source.text = read_text(file)
         if not source.text.strip():
@@ -112,35 +103,35 @@ class _Reader:
     def check(self, whole: Entry) -> dict[KeyPath, set[Any]]:
         """Note one file's breaches of the schema, and return the keys that each table loses."""
         lost: dict[KeyPath, set[Any]] = defaultdict(set)
-        for error in list(SCENE_SPEC.errors(whole.values)):
+        for error in list(self.spec.errors(whole.values)):
             key, section = error.key, str(error.key[0])
             needed = re.fullmatch(r"needs the key (\w+)", error.message)
             if needed and needed[1] in lost[key]:
                 continue  # it is there, misspelt
-            depth = 0 if len(key) == 1 else 1 if section in _MERGED else 2
+            depth = 0 if len(key) == 1 else 1 if section in self.merged else 2
             lost[key[:depth]].add(key[depth] if len(key) > depth else "*")
-            is_window_key = len(key) == 1 and section in WINDOW_SPEC.keys
+            is_window_key = len(key) == 1 and section in self.window_keys
             meant = None if is_window_key else _likely_key(error)
             if meant is not None:
                 lost[key[:-1]].add(meant)
             is_table = len(key) == 1 and isinstance(whole.values[section], dict)
-            is_stray = is_table and meant is None and section not in SCENE_SPEC.keys
+            is_stray = is_table and meant is None and section not in self.spec.keys
             if (
                 is_stray
                 or "include" in (section, key[-1])
-                or (len(key) == 1 and (meant or section) in _DECLARING)
+                or (len(key) == 1 and (meant or section) in ("include", *self.named, *self.listed))
             ):
                 self.mistakes.names_are_missing = True
-            if is_table and section in _LISTED:
+            if is_table and section in self.listed:
                 error.message = f"expected a list of tables; write [[{section}]], with double brackets"
-            elif isinstance(error, UnknownNameError) and key[-1] in (*_SETTINGS, "format", "include"):
+            elif isinstance(error, UnknownNameError) and key[-1] in (*SETTINGS, "format", "include"):
                 error.message = "unknown key here; it goes at the top of the file, before the first [table]"
             elif is_window_key:
                 error.message = "unknown key here; it goes under [window]"
             self.mistakes.add(whole, error)
         return lost
 
-    def take(self, source: Source, data: dict[str, Any], lost: dict[KeyPath, set[Any]]) -> None:
+    def take(self, source: SceneFile, data: dict[str, Any], lost: dict[KeyPath, set[Any]]) -> None:
         def entry(table: Any, *key: str | int) -> Entry:
             gone = set(lost.get(key, ()))
             if not isinstance(table, dict):
@@ -150,15 +141,17 @@ class _Reader:
         def section(name: str, kind: type) -> Any:
             return data[name] if isinstance(data.get(name), kind) else kind()
 
-        tables = {name: entry(section(name, dict), name) for name in _MERGED}
-        tables["settings"] = entry({key: data[key] for key in _SETTINGS if key in data})
+        tables = {name: entry(section(name, dict), name) for name in self.merged}
+        tables["settings"] = entry({key: data[key] for key in SETTINGS if key in data})
         for name, table in tables.items():
-            earlier = self.scene.merged.get(name)
-            self.scene.merged[name] = table if earlier is None else _key_by_key(table, earlier)
-        for name, entries in self.scene.named.items():
-            entries.update({key: entry(table, name, key) for key, table in section(name, dict).items()})
-        for name, items in self.scene.listed.items():
-            items += [entry(table, name, index) for index, table in enumerate(section(name, list))]
+            earlier = self.scene.get(name)
+            self.scene[name] = table if earlier is None else _key_by_key(table, earlier)
+        for name in self.named:
+            self.scene[name].update(
+                {key: entry(table, name, key) for key, table in section(name, dict).items()}
+            )
+        for name in self.listed:
+            self.scene[name] += [entry(table, name, index) for index, table in enumerate(section(name, list))]
 
 
 def _likely_key(error: EcsSpritesError) -> str | None:

@@ -7,7 +7,7 @@ from ecs_sprites.limiting import limits
 from ecs_sprites.scene.entries import Entry, Mistakes
 
 
-class Templates:
+class SceneTemplates:
     """A scene's templates, each with the keys of those that it builds on."""
 
     def __init__(self, declared: dict[str, Entry], mistakes: Mistakes) -> None:

@@ -14,22 +14,20 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.animation.columns import parameter_field
 from ecs_sprites.assets.files import in_file
 from ecs_sprites.atomic import atomic_write
-from ecs_sprites.components import Animator
+from ecs_sprites.core.component import Component, column_named
+from ecs_sprites.core.field import Field, saved_name
+from ecs_sprites.core.store import Store
 from ecs_sprites.errors import EcsSpritesError, FileError, SaveError
 from ecs_sprites.limiting import limits
-from ecs_sprites.state.art import sprite_data, sprite_from
 from ecs_sprites.state.plain import Decoder, Encoder
 from ecs_sprites.state.snapshot import Snapshot, TableState, capture
-from ecs_sprites.storage.component import Component
-from ecs_sprites.storage.field import Field
-from ecs_sprites.storage.resource import STATEFUL
-from ecs_sprites.storage.store import Store
 
 FORMAT = 1
 _KIND = "ecs_sprites world"
+_ART = "sprites"
+"""The one resource that the file keeps apart from the others, as a list of names and values."""
 
 
 def write_archive(path: str | os.PathLike[str], store: Store, header: dict[str, Any]) -> None:
@@ -43,18 +41,20 @@ def write_archive(path: str | os.PathLike[str], store: Store, header: dict[str, 
         return ends[-2]
 
     state, encoder = capture(store, borrow=True), Encoder(store, put_array)
+    kinds = store.features.resources
+    resources = {key: store.resource(kinds[key]).to_plain(each) for key, each in state._resources.items()}
     document = {
         "kind": _KIND,
         "format": FORMAT,
         "header": header,
-        "sprites": [
-            [name, encoder.data(sprite_data(s), f"sprite {name}")] for name, s in state._sprites.items()
+        _ART: [
+            [name, encoder.data(each, f"sprite {name}")] for name, each in resources.pop(_ART, {}).items()
         ],
         "tables": [encoder.data(_table_data(table, encoder), "a group") for table in state._tables],
         "names": state._names,
         "next_serial": state._next_serial,
         "lineage": state._lineage,
-        "resources": {key: encoder.data(value, key) for key, value in state._resources.items()},
+        "resources": {key: encoder.data(value, key) for key, value in resources.items()},
         "esper": [
             [
                 id,
@@ -88,7 +88,7 @@ def reading(path: str | os.PathLike[str]) -> Iterator[None]:
             raise SaveError(f"the saved world is damaged ({type(error).__name__}: {error})") from error
 
 
-class Archive:
+class SavedWorld:
     """An opened file. Use it inside `reading`."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
@@ -122,15 +122,19 @@ class Archive:
         document, decoder = self._document, Decoder(store, classes, self._array)
         tables = [_table_from(decoder.decode(table), decoder) for table in document["tables"]]
         limits.check("entities", sum(len(table.serials) for table in tables), "entities")
-        if unknown := document["resources"].keys() - STATEFUL.keys():
+        if unknown := document["resources"].keys() - store.features.resources.keys():
             raise SaveError(f"holds state that this version of ecs_sprites does not know: {min(unknown)}")
+        resources = {key: decoder.decode(value) for key, value in document["resources"].items()}
+        resources[_ART] = {name: decoder.decode(data) for name, data in document[_ART]}
         return Snapshot(
-            {name: sprite_from(decoder.decode(data)) for name, data in document["sprites"]},
             tables,
             {name: int(serial) for name, serial in document["names"].items()},
             int(document["next_serial"]),
             tuple((int(first), int(branch)) for first, branch in document["lineage"]),
-            {key: decoder.decode(value) for key, value in document["resources"].items()},
+            {
+                key: store.resource(store.features.resources[key]).from_plain(each)
+                for key, each in resources.items()
+            },
             [
                 (int(id), serial, {decoder.class_named(kind): decoder.decode(each) for kind, each in plain})
                 for id, serial, plain in document["esper"]
@@ -162,7 +166,7 @@ def _table_data(table: TableState, encoder: Encoder) -> dict[str, Any]:
         "static": table.static,
         "template": table.template,
         "serials": table.serials,
-        "values": {field._key: values for field, values in table.values.items()},
+        "values": {saved_name(field): values for field, values in table.values.items()},
     }
 
 
@@ -170,15 +174,14 @@ def _table_from(data: dict[str, Any], decoder: Decoder) -> TableState:
     components = tuple(map(decoder.class_named, data["components"]))
     if not all(issubclass(kind, Component) for kind in components):
         raise SaveError(f"one of {', '.join(data['components'])} is no longer a subclass of Component")
-    fields = {field._key: field for kind in components for field in kind._fields.values()}
+    kinds = {kind.__name__: kind for kind in components}
     serials = data["serials"].astype(np.int64, casting="equiv", copy=False)
     values: dict[Field, np.ndarray] = {}
     for key, array in data["values"].items():
-        if key.startswith("Animator.parameter:") and Animator in components:
-            fields[key] = parameter_field(key.partition(":")[2])
-        if key not in fields:
+        owner, _, name = key.partition(".")
+        field = column_named(kinds[owner], name) if owner in kinds else None
+        if field is None:
             raise SaveError(f"holds values of the field {key}, which its class no longer has")
-        field = fields[key]
         if array.shape not in (field.shape, (len(serials), *field.shape)) or not np.can_cast(
             array.dtype, field.dtype
         ):

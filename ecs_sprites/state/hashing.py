@@ -8,11 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from ecs_sprites.core.field import Field, saved_name
+from ecs_sprites.core.store import Store
 from ecs_sprites.state.plain import Encoder
 from ecs_sprites.state.snapshot import TableState, capture
-from ecs_sprites.storage.field import Field
-from ecs_sprites.storage.resource import STATEFUL
-from ecs_sprites.storage.store import Store
 
 
 def state_hash(store: Store) -> str:
@@ -21,7 +20,9 @@ def state_hash(store: Store) -> str:
     encoder = Encoder(store, _digest, for_hash=True)
     tables = [table for table in state._tables if len(table.serials) or table.serial is not None]
     tables.sort(key=lambda table: int(table.serials[0]) if table.serial is None else table.serial)
-    resources = {key: store.resource(STATEFUL[key]).hashed_state() for key in sorted(state._resources)}
+    resources = {
+        key: store.resource(store.features.resources[key]).hashed_state() for key in sorted(state._resources)
+    }
     ours = {
         "tables": [_table(table) for table in tables],
         "names": sorted(state._names.items()),
@@ -39,7 +40,9 @@ def state_hash(store: Store) -> str:
 
 def _table(table: TableState) -> list[Any]:
     columns = {
-        field._key: _column(field, values) for field, values in table.values.items() if len(table.serials)
+        saved_name(field): _column(field, values)
+        for field, values in table.values.items()
+        if len(table.serials)
     }
     return [
         table.serial,

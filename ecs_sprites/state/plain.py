@@ -15,12 +15,12 @@ from typing import Any
 
 import numpy as np
 
+from ecs_sprites.core.component import Component, contents_of, with_contents
+from ecs_sprites.core.handles import Handle, Row, branch_of, exists, serial_of, store_of
+from ecs_sprites.core.store import Store
+from ecs_sprites.core.vector import Vector
 from ecs_sprites.errors import SaveError, suggest
 from ecs_sprites.limiting import limits
-from ecs_sprites.storage.component import BUILT_IN, Component
-from ecs_sprites.storage.handles import Handle, Row
-from ecs_sprites.storage.store import Store
-from ecs_sprites.storage.vector import Vector
 
 _NEW_OBJECT = vars(copyreg)["__newobj__"]
 
@@ -110,7 +110,7 @@ class Encoder:
         if isinstance(value, Path):
             return ["path", os.fspath(value)]
         if isinstance(value, Component):
-            held = value._values if value._target is None else value._target
+            held = contents_of(value)
             return ["component", self.class_name(kind), self._encode(held, where, depth)]
         try:
             make, (_, *arguments), state, *extras = value.__reduce_ex__(2)
@@ -123,12 +123,12 @@ class Encoder:
         return ["object", self.class_name(kind), items(arguments), self._encode(state, where, depth)]
 
     def _handle(self, handle: Handle, where: str) -> Any:
-        if handle._store is not self._store or handle._serial < 0:
+        if store_of(handle) is not self._store or serial_of(handle) < 0:
             raise SaveError(f"cannot save {where}: {handle!r} is not an entity or group of this world")
         kind = "entity" if isinstance(handle, Row) else "group"
         if self._for_hash:
-            return [kind, handle._serial if handle._found() else None]
-        return [kind, handle._serial, handle._branch]
+            return [kind, serial_of(handle) if exists(handle) else None]
+        return [kind, serial_of(handle), branch_of(handle)]
 
 
 class Decoder:
@@ -141,14 +141,18 @@ class Decoder:
         get_array: Callable[[np.dtype, list[int], Any], np.ndarray],
     ) -> None:
         self._store, self._get_array = store, get_array
-        self._classes: dict[str, type] = {kind.__name__: kind for kind in (*_PLAIN, *classes)} | BUILT_IN
+        self._classes: dict[str, type] = {
+            kind.__name__: kind for kind in (*_PLAIN, *classes)
+        } | store.features.components
         self._shared: dict[int, Any] = {}
 
     def class_named(self, name: str) -> Any:
         """The class that the caller gave under `name`."""
         if name not in self._classes:
             given = [
-                each for each, kind in self._classes.items() if kind not in _PLAIN and each not in BUILT_IN
+                each
+                for each, kind in self._classes.items()
+                if kind not in _PLAIN and each not in self._store.features.components
             ]
             hint = suggest(name, given) if given else ""
             raise SaveError(f"it needs the class {name}; pass it in components=[...]{hint}")
@@ -181,12 +185,7 @@ class Decoder:
             case ["enum", str(name), value] if issubclass(self.class_named(name), Enum):
                 return self.class_named(name)(self.decode(value))
             case ["component", str(name), held] if issubclass(self.class_named(name), Component):
-                held = self.decode(held)
-                return (
-                    self.class_named(name)._view_of(held)
-                    if isinstance(held, Handle)
-                    else self.class_named(name)(**held)
-                )
+                return with_contents(self.class_named(name), self.decode(held))
         raise ValueError(f"unknown kind of value {tag!r}")
 
     def _container(self, tag: str, parts: list[Any], number: int | None) -> Any:

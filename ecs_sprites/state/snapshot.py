@@ -8,16 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.animation.library import Library
-from ecs_sprites.animation.playback import Playback
-from ecs_sprites.assets.sprite import SpriteDef
-from ecs_sprites.components import Animator
+from ecs_sprites.core.component import Component
+from ecs_sprites.core.feature import CAPTURING, RESTORED
+from ecs_sprites.core.field import Field
+from ecs_sprites.core.resource import Random
+from ecs_sprites.core.store import Lineage, Store
+from ecs_sprites.core.table import Table
 from ecs_sprites.errors import SaveError
-from ecs_sprites.storage.component import Component
-from ecs_sprites.storage.field import Field
-from ecs_sprites.storage.resource import STATEFUL, Random
-from ecs_sprites.storage.store import Lineage, Store
-from ecs_sprites.storage.table import Table
 
 EsperEntity = tuple[int, int | None, dict[type, Any]]
 """An esper id, the serial of its row or group, and its plain components."""
@@ -39,7 +36,6 @@ class TableState:
 class Snapshot:
     """What `World.snapshot` returns, for `World.restore` to take any number of times."""
 
-    _sprites: dict[str, SpriteDef]
     _tables: list[TableState]
     _names: dict[str, int]
     _next_serial: int
@@ -54,15 +50,13 @@ class Snapshot:
 def capture(store: Store, *, borrow: bool = False) -> Snapshot:
     """The state of `store`. To `borrow` copies nothing, so the result lasts only until the world changes."""
     store.link.sweep(even_in_step=True)
-    for table in store.tables_with(Animator):
-        store.resource(Playback).sync(table)
+    store.send(CAPTURING)
     store.resource(Random)  # the seed is state even before the first draw
-    library, esper = store.resource(Library), store.link.contents()
+    esper, kinds = store.link.contents(), store.features.resources
     states = {
-        key: store.resources[kind].get_state() for key, kind in STATEFUL.items() if kind in store.resources
+        key: store.resources[kind].get_state() for key, kind in kinds.items() if kind in store.resources
     }
     return Snapshot(
-        dict(zip(library.names, library.sprites, strict=True)),
         [_table_state(table, borrow) for table in store.tables],
         dict(store.serial_named),
         store.next_serial,
@@ -76,20 +70,17 @@ def capture(store: Store, *, borrow: bool = False) -> Snapshot:
 
 def restore(store: Store, snapshot: Snapshot) -> None:
     """Put `store` in the state of `snapshot`. Whatever can be refused is refused before anything changes."""
-    library = store.resource(Library)
-    for (name, sprite), own_name, own in zip(
-        snapshot._sprites.items(), library.names, library.sprites, strict=False
-    ):
-        if name != own_name or not _plays_alike(sprite, own):
-            raise SaveError(
-                f"this world's sprite {own_name!r} is not the {name!r} that the state was made with"
-            )
     components = {kind: None for table in snapshot._tables for kind in table.components}
     store.check_names(components)
     esper = _copied(snapshot._esper, {snapshot._origin: store})
     tables = [_table(state) for state in snapshot._tables]
-    for name, sprite in list(snapshot._sprites.items())[len(library.sprites) :]:
-        library.add(name, sprite)
+    states = [
+        (store.resource(kind), snapshot._resources.get(key))
+        for key, kind in store.features.resources.items()
+        if key in snapshot._resources or kind in store.resources
+    ]
+    for resource, state in states:
+        resource.prepare(state)
 
     store.register(*components)
     store.clear()
@@ -103,13 +94,13 @@ def restore(store: Store, snapshot: Snapshot) -> None:
     store.next_serial, store.lineage = snapshot._next_serial, snapshot._lineage
     store.branch()
     store.link.refill(esper, snapshot._next_id)
-    for key, kind in STATEFUL.items():
-        if key in snapshot._resources or kind in store.resources:
-            store.resource(kind).set_state(snapshot._resources.get(key))
+    for resource, state in states:
+        resource.set_state(state)
+    store.send(RESTORED)
 
 
 def _table_state(table: Table, borrow: bool) -> TableState:
-    table.settle()
+    table.compact()
     values = {}
     for field, column in table.columns.items():
         if column.data is not None:
@@ -140,13 +131,3 @@ def _copy(component: Any, memo: dict[int, Any]) -> Any:
         return copy.deepcopy(component, memo)
     except Exception as error:
         raise SaveError(f"the {type(component).__name__} component cannot be copied: {error}") from error
-
-
-def _plays_alike(one: SpriteDef, other: SpriteDef) -> bool:
-    """Whether frame, slot and trigger numbers mean the same in both. Their pixels may differ."""
-    triggers = [sprite.machine.triggers if sprite.machine else () for sprite in (one, other)]
-    return one is other or (
-        len(one.frames) == len(other.frames)
-        and list(one.actions.items()) == list(other.actions.items())
-        and triggers[0] == triggers[1]
-    )

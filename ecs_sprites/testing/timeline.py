@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
+from ecs_sprites.core.handles import store_of
+from ecs_sprites.entities import Entity
 from ecs_sprites.errors import InvalidValueError
-from ecs_sprites.systems.events import Event
+from ecs_sprites.features.animation.events import Event, EventSystem
 from ecs_sprites.timebase import TICKS_PER_SECOND, ticks_nearest
 from ecs_sprites.world import World
-from ecs_sprites.world.entities import Entity
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ def record(world: World, entity: Entity | str, seconds: float, dt: float | None 
     while left > 0:
         world.step(min(step, left) / TICKS_PER_SECOND)
         left -= step
-        timeline.append(_moment(world, entity, world._events_of(entity)))
+        timeline.append(_moment(world, entity, store_of(world).resource(EventSystem).last_of(entity)))
     return timeline
 
 

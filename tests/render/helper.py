@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 import ecs_sprites as es
+from ecs_sprites.render.passes import sprite_pass
 
 ROOT = Path(__file__).resolve().parents[2]
 RED, GREEN, BLUE = (255, 0, 0, 255), (0, 255, 0, 255), (0, 0, 255, 255)
@@ -60,3 +61,8 @@ def run_python(code, **environment):
     done = subprocess.run(command, env=env, cwd=ROOT, capture_output=True, text=True, timeout=120)
     assert done.returncode == 0, done.stderr
     return done
+
+
+def packed_picture(system, background):
+    """What a render system last packed, as premultiplied pixels."""
+    return system._back_end.picture(sprite_pass(system._back_end.scene, None, "stretch", background))

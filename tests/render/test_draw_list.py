@@ -7,10 +7,12 @@ import numpy as np
 import pytest
 
 import ecs_sprites as es
-from ecs_sprites.animation.columns import FRAME
-from ecs_sprites.render import RenderSystem, draw_list, extract
-from ecs_sprites.render.pictures import SoftwareSystem
-from tests.render.helper import GREEN, RED, difference, inked, noise, pixel, solid, world_with
+from ecs_sprites.features.sprite.component import FRAME
+from ecs_sprites.render import RenderSystem, draw_list
+from ecs_sprites.render.extract import extractor
+from ecs_sprites.render.passes import sprite_pass
+from ecs_sprites.render.pictures import SoftwareSystem, system_for
+from tests.render.helper import GREEN, RED, difference, inked, noise, packed_picture, pixel, solid, world_with
 
 
 def expected_order(world):
@@ -135,12 +137,12 @@ def test_a_kept_renderer_that_culls_draws_what_a_new_one_does(low_thresholds, mo
         mischief.act()
         mischief.act()
         with monkeypatch.context() as patch:
-            patch.setattr(extract, "LEAST_STATIC", 2)
-            patch.setattr(extract, "LEAST_MOVING", 64)
+            patch.setattr(extractor, "LEAST_STATIC", 2)
+            patch.setattr(extractor, "LEAST_MOVING", 64)
             kept = world.render_array(backend)
         fresh = SoftwareSystem(world)
         fresh.pack()
-        assert difference(kept, fresh._back_end.picture(world.size, world.background)).max() <= 2
+        assert difference(kept, packed_picture(fresh, world.background)).max() <= 2
 
 
 @pytest.mark.parametrize("static", [False, True])
@@ -215,3 +217,17 @@ def test_a_deferred_esper_delete_leaves_no_ghost_even_inside_a_step(backend):
     world.add_system(lambda world, dt: (esper.delete_entity(entity.id), seen.append(inked(world, backend))))
     world.step()
     assert seen == [None]
+
+
+def test_a_pass_cut_into_batches_draws_the_same_picture(backend):
+    world = world_with((40, 30))
+    world.add_sprite("mist", es.load_sprite(np.full((5, 5, 4), 200, np.uint8)))
+    spread = {"position": {"min": (0, 0), "max": (40, 30)}, "color": {"min": "black", "max": "white"}}
+    world.spawn_many("mist", 50, rotation=30, flip_x={"choice": [True, False]}, **spread)
+    whole = world.render_array(backend)
+    back_end = system_for(world, backend)._back_end
+    job = sprite_pass(back_end.scene, None, "stretch", world.background)
+    first, rest = (job.batches[0]._replace(rows=rows) for rows in (range(20), range(20, 50)))
+    assert np.array_equal(back_end.picture(job._replace(batches=(first, rest))), whole)
+    assert not np.array_equal(back_end.picture(job._replace(batches=(rest, first))), whole)
+    assert np.array_equal(world.render_array(backend), whole)

@@ -6,7 +6,19 @@ import pytest
 import ecs_sprites as es
 from ecs_sprites.assets.sprite import ANCHORS
 from ecs_sprites.render.pictures import SoftwareSystem
-from tests.render.helper import BLACK, BLUE, GREEN, RED, difference, inked, noise, pixel, solid, world_with
+from tests.render.helper import (
+    BLACK,
+    BLUE,
+    GREEN,
+    RED,
+    difference,
+    inked,
+    noise,
+    packed_picture,
+    pixel,
+    solid,
+    world_with,
+)
 
 
 @pytest.mark.parametrize("anchor", ANCHORS)
@@ -139,7 +151,7 @@ def between(world, fraction):
     system = SoftwareSystem(world)
     system.fraction = fraction
     system.pack()
-    line = system._back_end.picture(world.size, BLACK)[0, :, 0] == 255
+    line = packed_picture(system, BLACK)[0, :, 0] == 255
     return np.flatnonzero(line & ~np.append(False, line[:-1])).tolist()
 
 

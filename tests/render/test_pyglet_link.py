@@ -5,10 +5,12 @@ import ctypes
 import numpy as np
 import pytest
 
+from ecs_sprites.render.passes import Material
+
 
 @pytest.fixture
 def link(gl):
-    from ecs_sprites.render import pyglet_link
+    from ecs_sprites.render.gl import pyglet_link
 
     return pyglet_link
 
@@ -28,16 +30,17 @@ def test_a_domain_has_a_buffer_for_each_attribute_and_keeps_it_as_the_list_grows
     assert (rows.vertex_list.start, rows.vertex_list.count) == (0, 1024)
     rows.write("frame", 998, np.array([7, 8], np.int32))
     rows.share("color", bytes(4))
-    rows.bind()
+    rows.bind(0)
+    frame, color = map(list(link.ATTRIBUTES).index, ("frame", "color"))
     names = ("ENABLED", "INTEGER", "NORMALIZED", "SIZE")
-    assert [attribute(gl, 2, name) for name in (*names, "DIVISOR")] == [1, 1, 0, 1, 1]
-    assert [attribute(gl, 4, name) for name in names] == [1, 0, 1, 4]
-    assert attribute(gl, 4, "DIVISOR") > 10**8
+    assert [attribute(gl, frame, name) for name in (*names, "DIVISOR")] == [1, 1, 0, 1, 1]
+    assert [attribute(gl, color, name) for name in names] == [1, 0, 1, 4]
+    assert attribute(gl, color, "DIVISOR") > 10**8
     stored = (ctypes.c_int * 2)()
-    gl.glBindBuffer(gl.GL_ARRAY_BUFFER, attribute(gl, 2, "BUFFER_BINDING"))
+    gl.glBindBuffer(gl.GL_ARRAY_BUFFER, attribute(gl, frame, "BUFFER_BINDING"))
     gl.glGetBufferSubData(gl.GL_ARRAY_BUFFER, 998 * 4, 8, stored)
     assert stored[:] == [7, 8]
-    buffer = attribute(gl, 2, "BUFFER_BINDING")
+    buffer = attribute(gl, frame, "BUFFER_BINDING")
     rows.free(own_context=True)
     assert not gl.glIsBuffer(buffer)
     assert not gl.glIsVertexArray(rows.vertex_array)
@@ -53,9 +56,11 @@ def test_our_functions_skip_the_error_check_and_pyglets_keep_theirs(gl, link):
 @pytest.mark.parametrize("shaped", [False, True])
 @pytest.mark.parametrize("shaded", [False, True])
 def test_each_variant_links_once_with_its_attributes_in_their_places(gl, link, shaped, shaded):
-    program, uniforms = link.program(shaped, shaded)
-    assert link.program(shaped, shaded)[0] == program
+    program, uniforms = link.program(Material(shaped, shaded))
+    assert link.program(Material(shaped, shaded))[0] == program
     assert min(uniforms.values()) >= 0
     for location, name in enumerate(link.ATTRIBUTES):
-        is_used = location < 6 or (shaded if name == "flash" else shaped)
+        is_used = name in ("position", "sprite", "frame", "style", "color", "scale") or (
+            shaded if name == "flash" else shaped
+        )
         assert gl.glGetAttribLocation(program, name.encode()) == (location if is_used else -1)

@@ -302,13 +302,15 @@ def test_the_cursor_is_a_sprite_on_top_that_ignores_the_camera(framebuffer):
 
 
 def test_the_statistics_name_each_system_and_are_switched_off_cleanly(framebuffer, monkeypatch):
-    from ecs_sprites.render.overlays import Sheet
+    from ecs_sprites.render.overlays import Overlay
 
     def think(world, dt):
         sum(range(9999))
 
-    world, shown, figures = world_with((100, 60)), [], Sheet.figures
-    monkeypatch.setattr(Sheet, "figures", lambda self, rows: (shown.append(dict(rows)), figures(self, rows)))
+    world, shown, figures = world_with((100, 60)), [], Overlay.figures
+    monkeypatch.setattr(
+        Overlay, "figures", lambda self, rows: (shown.append(dict(rows)), figures(self, rows))
+    )
     world.add_system(think)
     world.spawn_many("dot", 1200, position=(90, 50))
     system = RenderSystem(world)
@@ -322,7 +324,7 @@ def test_the_statistics_name_each_system_and_are_switched_off_cleanly(framebuffe
     assert WHITE in {color for _, color in framebuffer().crop((0, 0, 40, 12)).getcolors()}
     system.show_stats = False
     system.pack()
-    assert world._timings is None
+    assert world._store.timings is None
 
 
 @pytest.mark.parametrize("message", ["paused", "scene.toml:7: a long complaint " * 40])

@@ -8,6 +8,8 @@ import pytest
 from PIL import Image
 
 import ecs_sprites as es
+from ecs_sprites.features import FEATURES
+from ecs_sprites.scene.schema import scene_spec
 
 ROOT = Path(__file__).resolve().parents[2]
 FIXTURE = ROOT / "tests" / "fixtures" / "format1" / "scene"
@@ -69,3 +71,7 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     save_art("hero.png")
     return tmp_path
+
+
+SCENE_SPEC = scene_spec(FEATURES)
+ENTITY_SPEC = SCENE_SPEC.keys["entities"].item

@@ -12,8 +12,7 @@ import warnings
 import pytest
 
 import ecs_sprites as es
-from ecs_sprites.scene.schema import ENTITY_SPEC, SCENE_SPEC
-from tests.scene.helper import FIXTURE, Health
+from tests.scene.helper import ENTITY_SPEC, FIXTURE, SCENE_SPEC, Health
 
 ROUNDS = int(os.environ.get("ECS_SPRITES_FUZZ_ROUNDS", "150"))
 FILES = ("scene.toml", "shared/art.toml")

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import ecs_sprites as es
+from ecs_sprites.scene.building import build_scene
 from tests.scene.helper import HERO, Health, folder, load, save_art, write  # noqa: F401
 
 SCENE = """
@@ -131,7 +132,7 @@ def test_components_of_the_user():
     assert world["one"].get(Health).points == 3
     assert set(world["many"].get(Health).armour) == {1, 2}
     with pytest.warns(es.EcsSpritesWarning, match="left out and not checked.*: Health$"):
-        assert not load(text, _skip_components=True)["one"].has(Health)
+        assert not build_scene(es.World, write(text, tail=HERO), skip_components=True)["one"].has(Health)
 
 
 @pytest.mark.parametrize("order", list(itertools.permutations(range(3))))
@@ -191,7 +192,7 @@ def test_the_cache_shares_art_only_for_the_same_file_and_options():
     save_art("other/hero.png", frames=5)
     cache = {}
     first, elsewhere, other_file, other_options = (
-        es.load_scene(write(text, name), _sprite_cache=cache).sprites["hero"]
+        build_scene(es.World, write(text, name), cache=cache).sprites["hero"]
         for name, text in [
             ("a.toml", HERO),
             ("other/b.toml", HERO.replace("hero.png", "../hero.png")),

@@ -56,7 +56,7 @@ def test_a_misspelt_key_gives_file_line_key_path_and_a_suggestion():
         ("emitter = { rat = 1 }", "emitter.rat: unknown key; did you mean rate?"),
         ('name = "a", emitter.name = "a"', "emitter.name: there is already an entity called 'a'"),
         ('tweens = [{ property = "scale", to = "a", duration = 1 }]', "tweens[0].to: expected numbers"),
-        ('lifetime = -1, tweens = [{ property = "scale", to = 2 }]', "lifetime: expected a finite number"),
+        ('lifetime = -1, tweens = [{ property = "scale", to = 2 }]', "lifetime: expected seconds from 0"),
         ("static = true", "static: only a group can be static"),
         ('color = "red"', ": a SpriteRef needs"),
         ("components.Helth = {}", "components.Helth: unknown component 'Helth'; did you mean Health?"),

@@ -140,6 +140,21 @@ class Font:
         return f"<Font: {len(self.characters)} characters, lines of {self.line_height} px>"
 
 
+def font_state(font: Font) -> dict[str, Any]:
+    """Plain data, never changed, that `font_from` takes."""
+    return font._state
+
+
+def font_from(state: Mapping[str, Any]) -> Font:
+    """The font of a state that may have come from a damaged file."""
+    return Font._checked(state)
+
+
+def lay_out(font: Font, text: str, align: float) -> tuple[SpriteDef, np.ndarray, np.ndarray, tuple[int, int]]:
+    """The sprite whose frames are the font's glyphs, and the parts of the layout of `text`."""
+    return font._sprite, *font._layout(text, align)
+
+
 def white(alpha: np.ndarray) -> np.ndarray:
     """White RGBA pixels with that alpha, ready to be tinted."""
     pixels = np.full((*alpha.shape, 4), 255, np.uint8)

@@ -55,7 +55,7 @@ class Object:
 
 
 @dataclass
-class Layer:
+class TiledLayer:
     """A tile, object or image layer, with the settings of the groups round it folded in."""
 
     name: str = ""
@@ -92,4 +92,4 @@ class Map:
     properties: dict[str, Any]
     sprites: list[SpriteDef]
     tiles: dict[int, Tile]
-    layers: list[Layer]
+    layers: list[TiledLayer]

@@ -10,7 +10,7 @@ import numpy as np
 from ecs_sprites.assets.files import Location, caching_folders, warn
 from ecs_sprites.assets.tiled import cells, schema
 from ecs_sprites.assets.tiled.documents import Images, known, parser, properties_of, read_document, reading
-from ecs_sprites.assets.tiled.model import ID_MASK, Layer, Map
+from ecs_sprites.assets.tiled.model import ID_MASK, Map, TiledLayer
 from ecs_sprites.assets.tiled.objects import Objects
 from ecs_sprites.assets.tiled.tilesets import Tilesets
 from ecs_sprites.errors import FileError, under_key
@@ -40,7 +40,7 @@ class _Reader:
 
     def read(self) -> Map:
         raw = self.raw
-        leaves = list(self._flatten(raw["layers"], Layer()))
+        leaves = list(self._flatten(raw["layers"], TiledLayer()))
         area, pieces = self._measure(leaves)
         links = sorted(raw.get("tilesets", ()), key=lambda link: link["firstgid"])
         for link, below in zip(links, [*(each["firstgid"] for each in links[1:]), ID_MASK + 1], strict=False):
@@ -71,7 +71,7 @@ class _Reader:
             [layer for layer, *_ in leaves],
         )
 
-    def _flatten(self, siblings: list[Any], group: Layer) -> Iterator[tuple[Layer, Any, Any]]:
+    def _flatten(self, siblings: list[Any], group: TiledLayer) -> Iterator[tuple[TiledLayer, Any, Any]]:
         for raw in siblings:
             with under_key(f"layer {raw.get('name', '')!r}"):
                 schema.LAYER.check(raw)
@@ -91,7 +91,7 @@ class _Reader:
             else:
                 yield layer, raw, parsed
 
-    def _within(self, group: Layer, parsed: Any, raw: Mapping[str, Any]) -> Layer:
+    def _within(self, group: TiledLayer, parsed: Any, raw: Mapping[str, Any]) -> TiledLayer:
         mode = raw.get("mode", "normal")
         if mode not in ("normal", "add"):
             warn(self.file, f"layer {parsed.name!r}: the blend mode {mode} is not supported")
@@ -100,7 +100,7 @@ class _Reader:
         if np.abs(parallax).max() > 1000:
             raise FileError("its parallax factor, with those of its groups, is over 1000")
         inherited = {key: group.properties[key] for key in _INHERITED if key in group.properties}
-        return Layer(
+        return TiledLayer(
             parsed.name,
             parsed.id or 0,
             {"tilelayer": "tiles", "objectgroup": "objects", "imagelayer": "image"}.get(raw["type"], "group"),
@@ -132,7 +132,7 @@ class _Reader:
         )
         return area, pieces
 
-    def _add_objects(self, layer: Layer, raw: Mapping[str, Any]) -> None:
+    def _add_objects(self, layer: TiledLayer, raw: Mapping[str, Any]) -> None:
         for each in raw.get("objects", ()):
             with under_key(f"object {each.get('id', '')}".strip()):
                 layer.objects.append(self.objects.read(each))
@@ -141,7 +141,7 @@ class _Reader:
 
 
 def _fill(
-    layer: Layer, raw: Any, chunks: list[Any], area: tuple[int, int, int, int], ids: np.ndarray
+    layer: TiledLayer, raw: Any, chunks: list[Any], area: tuple[int, int, int, int], ids: np.ndarray
 ) -> None:
     left, top, width, height = area
     grid = np.zeros((height, width), np.uint32)

@@ -1,1 +1,0 @@
-"""The animator: actions compiled to flat tables, and the array code that plays them."""

@@ -1,0 +1,302 @@
+"""Keeps a world's rows and its esper context in step. No other file touches esper's internals.
+
+esper has no hooks, so the context is built from dict and set subclasses that report each change as esper
+makes it. The context is in esper's table of worlds only while it is current, so that a world that is
+dropped can be collected.
+"""
+
+from __future__ import annotations
+
+import itertools
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+import esper
+
+from ecs_sprites.core.component import Component
+
+if TYPE_CHECKING:
+    from ecs_sprites.core.handles import Handle
+    from ecs_sprites.core.store import Store
+    from ecs_sprites.core.table import Table
+
+_LOCK = threading.RLock()  # esper's current world belongs to the whole process
+_NUMBERS = itertools.count(1)
+
+
+class _Components(dict[type, Any]):
+    """One esper entity's components."""
+
+    __slots__ = ("handle", "id", "link")
+    handle: Handle | None
+    id: int
+    link: EsperLink
+
+    def __setitem__(self, kind: type, component: Any) -> None:
+        if isinstance(component, Component) and self.get(kind) is not component:
+            try:
+                component = self.link._attach(self, component)
+            except BaseException:
+                self.link._unlist(self.id, () if kind in self else (kind,))
+                raise
+        super().__setitem__(kind, component)
+
+    def pop(self, kind: type, *default: Any) -> Any:
+        component = self.get(kind)
+        if isinstance(component, Component) and self.handle is not None:
+            component._detach()
+            self.handle._views.pop(type(component), None)
+            self.link.store.remove_component(self.handle, type(component))
+        return super().pop(kind, *default)
+
+
+class _Entities(dict[int, _Components]):
+    link: EsperLink
+
+    def __setitem__(self, id: int, given: dict[type, Any]) -> None:
+        ours = {type(each): each for each in given.values() if isinstance(each, Component)}
+        handle = None
+        if ours:
+            try:
+                handle = self.link.store.create_row({k: c._starting_values() for k, c in ours.items()})
+            except BaseException:
+                self.link._unlist(id, given)
+                raise
+            given = {**given, **{kind: _bound(each, handle) for kind, each in ours.items()}}
+        self.link._enter(id, handle, given)
+
+    def __delitem__(self, id: int) -> None:
+        handle = self.pop(id).handle
+        self.link._dead.discard(id)
+        if handle is not None:
+            del self.link.ids[handle._serial], self.link.handles[handle._serial]
+            handle._despawn()
+
+    def clear(self) -> None:
+        while self:
+            del self[next(reversed(self))]
+
+
+class _Dead(set[int]):
+    """esper's deferred deletes. An id that has gone would make every later `process` raise."""
+
+    entities: _Entities
+
+    def add(self, id: int) -> None:
+        if id in self.entities:
+            super().add(id)
+
+    def __iter__(self) -> Iterator[int]:
+        # Deleting one may delete others: a group takes its members along.
+        return (id for id in sorted(super().__iter__()) if id in self.entities)
+
+
+class _Handlers(set[Any]):
+    """Weak references to one event's handlers. esper's own would tidy whichever world is current instead."""
+
+    def add(self, reference: Any) -> None:
+        super().add(type(reference)(reference(), self.discard))
+
+
+class _EventRegistry(dict[str, _Handlers]):
+    def __setitem__(self, name: str, handlers: Any) -> None:
+        super().__setitem__(name, _Handlers(handlers))
+
+
+class EsperLink:
+    """One esper context. As a context manager, it makes that esper's current world."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.ids: dict[int, int] = {}
+        """The esper id of each serial that has one."""
+        self.handles: dict[int, Handle] = {}
+        self.processors: list[esper.Processor] = []
+        """In the order that they run."""
+        self.entities = _Entities()
+        self.entities.link = self
+        self._members: dict[type, set[int]] = {}
+        self._dead = _Dead()
+        self._dead.entities = self.entities
+        self._caches: tuple[dict[Any, Any], ...] = ({}, {})
+        self._name = f"ecs_sprites {next(_NUMBERS)}"
+        self._previous: list[str] = []
+        self._context: Any = (
+            *(itertools.count(1), self._members, self.entities, self._dead, *self._caches),
+            *(self.processors, {}, False, {}, _EventRegistry()),
+        )
+
+    def __enter__(self) -> None:
+        _LOCK.acquire()
+        if not self._previous:
+            esper._context_map[self._name] = self._context
+        self._previous.append(esper.current_world)
+        esper.switch_world(self._name)
+
+    def __exit__(self, *exception: object) -> None:
+        try:
+            esper.switch_world(self._previous.pop())
+            if not self._previous:
+                self._context = esper._context_map.pop(self._name)
+        finally:
+            _LOCK.release()
+
+    @property
+    def next_id(self) -> int:
+        """The id that the next esper entity will get."""
+        with self:
+            id = next(esper._entity_count)
+            esper._entity_count = itertools.count(id)
+        return id
+
+    def register(self, handle: Handle, given: Iterable[Any] = ()) -> int:
+        """Make `handle` an esper entity. `given` holds plain components, and ours that it already has."""
+        with self:
+            id = next(esper._entity_count)
+        plain = {}
+        for component in given:
+            if isinstance(component, Component):
+                _bound(component, handle)
+            else:
+                plain[type(component)] = component
+        self._create(id, handle, plain)
+        return id
+
+    def unregister(self, serial: int) -> None:
+        """Remove the esper entity, if there is one, of a row or group that has gone."""
+        id = self.ids.pop(serial, None)
+        if id is not None:
+            del self.handles[serial]
+            self._dead.discard(id)
+            self._unlist(id, self.entities.pop(id))
+
+    def remove_processor(self, processor: esper.Processor) -> None:
+        """Remove this very processor; esper itself removes by class."""
+        self.processors.remove(processor)
+        with self:
+            if esper.get_processor(type(processor)) is processor:
+                del esper._processors_dict[type(processor)]
+
+    def is_dying(self, serial: int | None) -> bool:
+        """Whether esper has been told to delete it at the next step."""
+        return bool(self._dead) and serial is not None and self.ids.get(serial) in self._dead
+
+    def sweep(self, *, even_in_step: bool = False) -> None:
+        """Carry out esper's deferred deletes. During a step they wait, as esper's users expect."""
+        if self._dead and (even_in_step or not self.store.stepping):
+            with self:
+                esper.clear_dead_entities()
+
+    def contents(self) -> list[tuple[int, int | None, dict[type, Any]]]:
+        """Each esper entity's id, serial and plain components, by id."""
+        return [
+            (
+                id,
+                None if held.handle is None else held.handle._serial,
+                {kind: each for kind, each in held.items() if not isinstance(each, Component)},
+            )
+            for id, held in sorted(self.entities.items())
+        ]
+
+    def refill(self, contents: Iterable[tuple[int, int | None, Mapping[type, Any]]], next_id: int) -> None:
+        """Replace all the esper entities, once the store's rows are in place."""
+        rows = [(id, None if n is None else self.store.handle(n), plain) for id, n, plain in contents]
+        dict.clear(self.entities)
+        self._dead.clear()
+        self.ids.clear()
+        self.handles.clear()
+        self._members.clear()
+        self._invalidate()
+        for id, handle, plain in rows:
+            self._create(id, handle, plain)
+        with self:
+            esper._entity_count = itertools.count(next_id)
+
+    def faults(self) -> Iterator[str]:
+        """Describe each way in which esper's entities and the tables disagree."""
+        tied = {held.handle._serial: id for id, held in self.entities.items() if held.handle is not None}
+        if (
+            tied != self.ids
+            or tied.keys() != self.handles.keys()
+            or max(self.entities, default=0) >= self.next_id
+        ):
+            yield "esper's entities and ours disagree"
+        for serial, handle in self.handles.items():
+            table, row = handle._select()
+            ours = {
+                type(each) for each in self.entities[tied[serial]].values() if isinstance(each, Component)
+            }
+            if ours != table.components.keys() or (row is not None and serial not in table.tracked):
+                yield f"esper and the tables disagree on the components of {handle!r}"
+        members = {(kind, id) for id, held in self.entities.items() for kind in held}
+        if members != {(kind, id) for kind, ids in self._members.items() for id in ids}:
+            yield "esper's index of components is out of date"
+
+    def _create(self, id: int, handle: Handle | None, plain: Mapping[type, Any]) -> None:
+        views = (
+            {} if handle is None else {kind: handle._view(kind) for kind in handle._select()[0].components}
+        )
+        self._list(id, self._enter(id, handle, {**views, **plain}))
+
+    def _list(self, id: int, kinds: Iterable[type]) -> None:
+        for kind in kinds:
+            self._members.setdefault(kind, set()).add(id)
+        self._invalidate()
+
+    def _enter(self, id: int, handle: Handle | None, components: Mapping[type, Any]) -> _Components:
+        held = _Components(components)
+        held.id, held.link, held.handle = id, self, None
+        dict.__setitem__(self.entities, id, held)
+        if handle is not None:
+            self._tie(held, handle)
+        return held
+
+    def _tie(self, held: _Components, handle: Handle) -> None:
+        held.handle = self.handles[handle._serial] = handle
+        self.ids[handle._serial] = held.id
+        table, row = handle._select()
+        if row is not None:
+            table.tracked.add(handle._serial)
+
+    def _attach(self, held: _Components, component: Component) -> Component:
+        kind, values = type(component), component._starting_values()
+        if held.handle is None:
+            self._tie(held, self.store.create_row({kind: values}))
+        else:
+            self.store.add_component(held.handle, kind, values)
+        assert held.handle is not None
+        return _bound(component, held.handle)
+
+    def mirror(self, table: Table) -> None:
+        """Give the members that have an esper id the array components that their group has now."""
+        for serial in table.tracked & self.ids.keys():
+            id, handle = self.ids[serial], self.handles[serial]
+            held = self.entities[id]
+            stale = [kind for kind in held if issubclass(kind, Component) and kind not in table.components]
+            self._unlist(id, stale)
+            for kind in stale:
+                dict.__delitem__(held, kind)
+            views = {kind: handle._view(kind) for kind in table.components}
+            dict.update(held, views)
+            self._list(id, views)
+
+    def _unlist(self, id: int, kinds: Iterable[type]) -> None:
+        for kind in kinds:
+            members = self._members.get(kind, set())
+            members.discard(id)
+            if not members:
+                self._members.pop(kind, None)
+        self._invalidate()
+
+    def _invalidate(self) -> None:
+        for cache in self._caches:
+            cache.clear()
+
+
+def _bound(component: Component, handle: Handle) -> Component:
+    """`component` as a view of `handle`, or a new view if it already belongs to another entity."""
+    if component._target is None:
+        component._bind(handle)
+        handle._views[type(component)] = component
+    return handle._view(type(component))

@@ -1,0 +1,130 @@
+"""State that a world has one of, such as its clock."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+
+from ecs_sprites.timebase import RATE_ONE
+
+if TYPE_CHECKING:
+    from ecs_sprites.core.store import Store
+
+
+class Resource:
+    """Made on first use by `Store.resource`.
+
+    One with a `state_key`, that a feature lists, is part of snapshots, saved worlds and the state hash.
+    Making it must not change that hash, so `get_state` returns None for as long as it is as new.
+    """
+
+    state_key: ClassVar[str] = ""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+
+    def get_state(self) -> Any:
+        """Plain data (JSON's types and arrays) that later changes leave alone; None if as new."""
+        raise NotImplementedError
+
+    def set_state(self, state: Any) -> None:
+        """Go back to what `get_state` returned, keeping no mutable part of it. Rows are already in place."""
+        raise NotImplementedError
+
+    def prepare(self, state: Any) -> None:
+        """Before a restore changes anything: refuse `state`, or add what its rows need."""
+
+    def to_plain(self, state: Any) -> Any:
+        """`state` as a file holds it, where it has objects that are shared and never changed."""
+        return state
+
+    def from_plain(self, data: Any) -> Any:
+        """The reverse of `to_plain`. The file may be damaged."""
+        return data
+
+    def hashed_state(self) -> Any:
+        """The part of the state that `state_hash` covers."""
+        return self.get_state()
+
+    def close(self) -> None:
+        """Free whatever the garbage collector would be slow to."""
+
+
+class Clock(Resource):
+    """World time in ticks, and the scale between the caller's time and it."""
+
+    state_key = "clock"
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.set_state(None)
+
+    def scaled(self, ticks: int) -> tuple[int, int]:
+        """The world ticks that `ticks` are worth, and the fraction to carry to the next step."""
+        return divmod(ticks * self.rate + self.carry, RATE_ONE)
+
+    def get_state(self) -> Any:
+        return [self.now, self.rate, self.carry, self.steps]
+
+    def set_state(self, state: Any) -> None:
+        self.now, self.rate, self.carry, self.steps = map(int, state or (0, RATE_ONE, 0, 0))
+
+    def hashed_state(self) -> Any:
+        return self.get_state()[:3]  # the same time cut into other steps is the same state
+
+
+class Random(Resource):
+    """The world's seeded generator."""
+
+    state_key = "random"
+
+    @cached_property
+    def generator(self) -> np.random.Generator:
+        return np.random.Generator(np.random.PCG64(self.store.seed))
+
+    def units(self, shape: int | tuple[int, ...]) -> np.ndarray:
+        """Random numbers from 0 to 1, which a failed transaction takes back."""
+        self.store.will_change(self)
+        return self.generator.random(shape)
+
+    def indices(self, below: int, count: int) -> np.ndarray:
+        """`count` random indices. They come from `random`, whose stream numpy has never changed."""
+        return (self.units(count) * below).astype(np.intp)
+
+    def get_state(self) -> Any:
+        return self.generator.bit_generator.state
+
+    def set_state(self, state: Any) -> None:
+        self.generator.bit_generator.state = state or np.random.PCG64(self.store.seed).state
+
+
+class Transaction:
+    """A ``with`` block that, if it raises, takes back what it did to resources, such as random draws.
+
+    A resource joins in by calling `Store.will_change`. Rows need no such care, as they are checked first.
+    """
+
+    __slots__ = ("_before", "_outer", "_store")
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._before: dict[Resource, Any] = {}
+
+    def take_back(self, resource: Resource) -> None:
+        """Undo now what the block has done to `resource`."""
+        if resource in self._before:
+            resource.set_state(self._before.pop(resource))
+
+    def __enter__(self) -> Self:
+        self._outer, self._store.undo = self._store.undo, self._before
+        return self
+
+    def __exit__(self, failure: type | None, *exception: object) -> None:
+        self._store.undo = self._outer
+        for resource, state in self._before.items():
+            if failure is not None:
+                resource.set_state(state)
+            elif self._outer is not None:
+                self._outer.setdefault(resource, state)

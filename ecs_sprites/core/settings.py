@@ -1,0 +1,38 @@
+"""What the camera and the display share: a table of checked settings that is part of the state."""
+
+from __future__ import annotations
+
+from typing import Any, ClassVar
+
+from ecs_sprites.core.resource import Resource
+from ecs_sprites.core.store import Store
+from ecs_sprites.spec import Spec
+
+
+class Settings(Resource):
+    """Named values, each a number, string, flag, tuple or None."""
+
+    DEFAULTS: ClassVar[dict[str, Any]] = {}
+    STATE_SPEC: ClassVar[Spec]
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.set_state(None)
+
+    def get_state(self) -> Any:
+        changed = {key: value for key, value in self.values.items() if value != self.DEFAULTS[key]}
+        return {k: list(v) if isinstance(v, tuple) else v for k, v in changed.items()} or None
+
+    def set_state(self, state: Any) -> None:
+        if state is not None:
+            self.STATE_SPEC.check(state)
+        given = {key: tuple(v) if isinstance(v, list) else v for key, v in (state or {}).items()}
+        self.values: dict[str, Any] = {**self.DEFAULTS, **given}
+        """Replaced on every change and never edited, so that its identity tells of a change."""
+
+
+def setting(name: str, doc: str) -> Any:
+    """A property that reads one of `_settings` and writes it through `set`."""
+    return property(
+        lambda self: self._settings.values[name], lambda self, value: self.set(**{name: value}), doc=doc
+    )

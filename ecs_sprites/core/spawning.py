@@ -1,0 +1,82 @@
+"""From the arguments of a spawn to rows."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.core.component import Component
+from ecs_sprites.core.feature import SPAWNING
+from ecs_sprites.core.handles import Rows
+from ecs_sprites.core.store import Store
+from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest
+
+
+def spawn(
+    store: Store,
+    components: tuple[Any, ...],
+    options: Mapping[str, Any],
+    name: str | None = None,
+    count: int | None = None,
+    static: bool = False,
+) -> Any:
+    """Make one entity, or with a `count` a group, and return its handle."""
+    parts, plain = gather_parts(store, components, options)
+    for complete in store.hooks[SPAWNING]:
+        complete(store, parts)
+    if count is None:
+        handle = store.create_row(parts, name)
+        plain += [each for each in components if isinstance(each, Component)]
+    else:
+        handle = store.create_group(parts, count, name, static)
+    store.link.register(handle, plain)
+    return handle
+
+
+def grow(group: Rows, count: int, components: tuple[Any, ...], options: Mapping[str, Any]) -> np.ndarray:
+    """Add `count` members that start from the group's own options and these, and return their rows."""
+    store, (table, _) = group._store, group._select()
+    given, plain = gather_parts(store, components, options)
+    missing = [kind for kind in given if kind not in table.components and not kind._only_starts]
+    for kind in (*missing, *map(type, plain)):
+        raise UsageError(f"{group!r} has no array component {kind.__name__}; add it to the group first")
+    parts = given | {k: k._inherit(table.template.get(k.__name__, {}), given) for k in table.components}
+    start = table.count
+    store.grow(table, parts, count)
+    return np.arange(start, table.count)
+
+
+def gather_parts(
+    store: Store, components: Iterable[Any], options: Mapping[str, Any]
+) -> tuple[dict[type[Component], dict[str, Any]], list[Any]]:
+    """The array components with their starting values, and the plain esper components."""
+    parts: dict[type[Component], dict[str, Any]] = {}
+    plain, keywords = [], store.features.keywords
+    for component in components:
+        if isinstance(component, Component):
+            parts[type(component)] = dict(component._starting_values())
+        elif isinstance(component, type) and issubclass(component, Component):
+            parts.setdefault(component, {})
+        elif component is None or type(component) in (tuple, list, str, int, float):
+            raise InvalidValueError(f"{component!r} is not a component; give options by keyword")
+        else:
+            plain.append(component() if isinstance(component, type) else component)
+    for keyword, value in options.items():
+        if keyword not in keywords:
+            raise UnknownNameError(f"unknown option{suggest(keyword, keywords)}", key=(keyword,))
+        kind, option, _ = keywords[keyword]
+        parts.setdefault(kind, {})[option] = value
+    return parts, plain
+
+
+def checked_count(count: Any) -> int:
+    """`count` as a number of entities."""
+    try:
+        if not isinstance(count, bool) and operator.index(count) >= 0:
+            return operator.index(count)
+    except TypeError:
+        pass
+    raise InvalidValueError(f"expected a whole number from 0, got {count!r}", key=("count",))

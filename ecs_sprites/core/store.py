@@ -1,0 +1,297 @@
+"""All of one world's tables, names and resources."""
+
+from __future__ import annotations
+
+import os
+from bisect import bisect_right
+from collections.abc import Iterable
+from functools import cache
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from ecs_sprites.core.component import Component
+from ecs_sprites.core.draft import Draft, Parts
+from ecs_sprites.core.esper_link import EsperLink
+from ecs_sprites.core.feature import DESPAWNED, Features
+from ecs_sprites.core.resource import Resource
+from ecs_sprites.core.table import Table
+from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest
+from ecs_sprites.limiting import limits
+
+if TYPE_CHECKING:
+    from ecs_sprites.core.handles import Handle, Row, Rows
+
+R = TypeVar("R", bound=Resource)
+Lineage = tuple[tuple[int, int], ...]
+
+
+class Store:
+    """Creates, finds, changes and removes rows. Each change either happens whole or raises first."""
+
+    def __init__(
+        self,
+        features: Features,
+        size: tuple[int, int],
+        seed: int,
+        step_rate: float,
+        handle_types: tuple[type[Row], type[Rows]],
+    ) -> None:
+        self.features = features
+        self.size = size
+        """The window's logical size in pixels."""
+        self.seed = seed
+        self.step_rate = step_rate
+        """Fixed steps a second."""
+        self.row_type, self.rows_type = handle_types
+        self.tables: list[Table] = []
+        self.groups: dict[int, Table] = {}
+        self.next_serial = 0
+        self.lineage: Lineage = ((0, 0),)
+        """(First serial, branch) pairs. A restore reuses serials, and the branch tells their owners apart."""
+        self.serial_named: dict[str, int] = {}
+        self.name_of: dict[int, str] = {}
+        self.components: dict[str, type[Component]] = {}
+        """The components that have been used or registered here, by name."""
+        self.resources: dict[type[Resource], Any] = {}
+        self.hooks = {signal: list(hooks) for signal, hooks in features.hooks.items()}
+        self.undo: dict[Resource, Any] | None = None
+        """Inside a `Transaction`, the states to go back to."""
+        self.stepping = False
+        self.timings: dict[str, float] | None = None
+        """Seconds that each system took in the last step, kept while this is not None."""
+        self.link = EsperLink(self)
+        self._archetypes: dict[frozenset[type[Component]], Table] = {}
+        self._matches: dict[tuple[type[Component], ...], list[Table]] = {}
+        _keep_scratch_memory()
+
+    def resource(self, kind: type[R]) -> R:
+        """This world's one `kind`."""
+        try:
+            return self.resources[kind]
+        except KeyError:
+            return self.resources.setdefault(kind, kind(self))
+
+    def send(self, signal: str, *arguments: Any) -> list[Any]:
+        """Call the hooks of `signal`, in the order of features, and return what each gave."""
+        return [hook(self, *arguments) for hook in self.hooks.get(signal, ())]
+
+    def will_change(self, resource: Resource) -> None:
+        """Let the `Transaction` that is open, if any, note the state of `resource`."""
+        if self.undo is not None and resource not in self.undo:
+            self.undo[resource] = resource.get_state()
+
+    def named(self, name: str) -> Any:
+        """The handle of the entity or group called `name`."""
+        if not isinstance(name, str) or name not in self.serial_named:
+            raise UnknownNameError(f"no entity is called {name!r}{suggest(name, self.serial_named)}")
+        return self.handle(self.serial_named[name])
+
+    def tables_with(self, *components: type[Component]) -> list[Table]:
+        """The compacted tables that have rows and all of `components`, oldest first."""
+        tables = self._matches.get(components)
+        if tables is None:
+            tables = [table for table in self.tables if all(c in table.components for c in components)]
+            self._matches[components] = tables
+        return [table for table in tables if table.compact()] if tables else []
+
+    def entity_count(self) -> int:
+        """The number of live rows."""
+        return sum(table.count - len(table.removed) for table in self.tables)
+
+    def locate(self, serial: int) -> tuple[Table, int] | None:
+        """The table and row of a live entity."""
+        for table in self.tables:
+            if (row := table.find(serial)) is not None:
+                return table, row
+        return None
+
+    def handle(self, serial: int, table: Table | None = None, lineage: Lineage | None = None) -> Any:
+        """The handle of the entity or group that has `serial`; `table` is where to look first."""
+        branch = self.branch_of(serial, lineage)
+        known = self.link.handles.get(serial)
+        if known is not None and known._branch == branch:
+            return known
+        kind = self.rows_type if serial in self.groups else self.row_type
+        return kind(self, serial, branch, self.groups.get(serial, table))
+
+    def branch_of(self, serial: int, lineage: Lineage | None = None) -> int:
+        """The branch of history in which `serial` was given out."""
+        lineage = lineage or self.lineage
+        return lineage[bisect_right(lineage, (serial + 1,)) - 1][1]
+
+    def branch(self) -> None:
+        """Set what is spawned from now on apart from whatever had the same serials in another history."""
+        past = tuple(pair for pair in self.lineage if pair[0] < self.next_serial)
+        self.lineage = (*past, (self.next_serial, int.from_bytes(os.urandom(6))))
+
+    def check_names(self, components: Iterable[type[Component]]) -> None:
+        """Refuse a second class with a name that is in use: scenes and saved worlds go by names."""
+        for component in components:
+            name = component.__name__
+            if self.components.get(name, self.features.components.get(name, component)) is not component:
+                raise UsageError(f"this world already has another component class called {name}")
+
+    def register(self, *components: type[Component]) -> None:
+        """Make `components` known by name."""
+        self.check_names(components)
+        self.components.update({component.__name__: component for component in components})
+
+    def create_row(self, parts: Parts, name: str | None = None) -> Any:
+        """Make a lone entity and return its handle, which esper does not know of yet."""
+        self._check_room(1, name)
+        draft = Draft(self, parts, None, name=name)
+        table, serial = self._archetype(parts), self.next_serial
+        table.append(serial, draft.values)
+        self.next_serial += 1
+        self._name(serial, name, table)
+        draft.finish(table, table.count - 1)
+        return self.row_type(self, serial, self.lineage[-1][1], table)
+
+    def create_group(self, parts: Parts, count: int, name: str | None = None, static: bool = False) -> Any:
+        """Make a group and return its handle, which esper does not know of yet."""
+        self._check_room(count, name)
+        draft = Draft(self, parts, count, static=static, name=name)
+        serial = self.next_serial
+        table = Table(parts, serial)
+        table.template, table.static = draft.inheritable(parts), static
+        self._append(table, draft, serial + 1)
+        self.adopt(table)
+        self._name(serial, name, None)
+        return self.rows_type(self, serial, self.lineage[-1][1], table)
+
+    def grow(self, table: Table, parts: Parts, count: int) -> None:
+        """Add `count` members to a group's compacted table."""
+        self._check_room(count, None)
+        self._append(table, Draft(self, parts, count, static=table.static), self.next_serial)
+
+    def adopt(self, table: Table) -> None:
+        """Take in a new table."""
+        self.tables.append(table)
+        if table.serial is None:
+            self._archetypes[frozenset(table.components)] = table
+        else:
+            self.groups[table.serial] = table
+        self._matches.clear()
+
+    def add_component(self, handle: Handle, component: type[Component], values: Any) -> None:
+        """Give an entity or a whole group `component`, or start theirs afresh."""
+        table, row = handle._select()
+        draft = Draft(self, {component: values}, table.count if row is None else None, (table, row))
+        if row is None:
+            table.add_component(component)
+            table.template.update(draft.inheritable({component: values}))
+            self.link.mirror(table)
+            self._matches.clear()
+        elif component not in table.components:
+            table, row = self._move(table, row, [*table.components, component])
+        for field in [field for field in table.columns if field.owner is component]:
+            table.assign(field, row, draft.values.get(field, field.default))
+        draft.finish(table, row or 0)
+
+    def remove_component(self, handle: Handle, component: type[Component]) -> None:
+        """Take `component` from an entity or a whole group."""
+        table, row = handle._select()
+        if row is None:
+            table.remove_component(component)
+            table.template.pop(component.__name__, None)
+            self.link.mirror(table)
+            self._matches.clear()
+        else:
+            self._move(table, row, [other for other in table.components if other is not component])
+
+    def despawn_row(self, table: Table, row: int) -> None:
+        """Despawn one row, in constant time."""
+        table.remove_later(row)
+        self._forget(table, table.serials[row : row + 1])
+
+    def despawn_rows(self, table: Table, rows: np.ndarray) -> None:
+        """Despawn sorted, distinct `rows` of a compacted table."""
+        if len(rows):
+            serials = table.serials.take(rows)
+            table.remove(rows)
+            self._forget(table, serials)
+
+    def delete_group(self, table: Table) -> None:
+        """Remove a group and its members."""
+        assert table.serial is not None
+        table.compact()
+        serials = table.serials[: table.count]
+        self.tables.remove(table)
+        del self.groups[table.serial]
+        self._matches.clear()
+        table.retire()
+        self._release(table.serial)
+        self._forget(table, serials)
+
+    def clear(self) -> None:
+        """Drop every table and name, telling neither esper nor the hooks."""
+        for table in self.tables:
+            table.retire()
+        self.tables = []
+        for index in (self.groups, self._archetypes, self._matches, self.serial_named, self.name_of):
+            index.clear()
+
+    def _append(self, table: Table, draft: Draft, first: int) -> None:
+        start, count = table.count, draft.count or 0
+        table.append(np.arange(first, first + count), draft.values)
+        self.next_serial = first + count
+        draft.finish(table, start)
+
+    def _archetype(self, components: Iterable[type[Component]]) -> Table:
+        key = frozenset(components)
+        if key not in self._archetypes:
+            self.adopt(Table(sorted(key, key=lambda component: component.__name__)))
+        return self._archetypes[key]
+
+    def _move(self, table: Table, row: int, components: list[type[Component]]) -> tuple[Table, int]:
+        target, serial = self._archetype(components), int(table.serials[row])
+        values = {field: table.cell(field, row) for field in table.columns if field.owner in components}
+        for field in values:
+            target.add_column(field)
+        place = target.insert(serial, values)
+        table.remove_later(row)
+        if serial in table.tracked:
+            table.tracked.remove(serial)
+            target.tracked.add(serial)
+        return target, place
+
+    def _check_room(self, count: int, name: str | None) -> None:
+        if self.next_serial + count > limits.entities:  # cheap, and no less than the true count
+            limits.check("entities", self.entity_count() + count, "entities")
+        if name is not None and not isinstance(name, str):
+            raise InvalidValueError(f"expected a string, got {name!r}", key=("name",))
+        if name in self.serial_named:
+            if self.link.is_dying(self.serial_named[name]):
+                self.handle(self.serial_named[name])._despawn()
+            else:
+                raise UsageError(f"there is already an entity called {name!r}", key=("name",))
+
+    def _name(self, serial: int, name: str | None, table: Table | None) -> None:
+        if name is not None:
+            self.serial_named[name], self.name_of[serial] = serial, name
+            if table is not None:
+                table.tracked.add(serial)
+
+    def _forget(self, table: Table, serials: np.ndarray) -> None:
+        if table.tracked:
+            for serial in table.tracked.intersection(serials.tolist()):
+                table.tracked.remove(serial)
+                self._release(serial)
+        for hook in self.hooks[DESPAWNED]:
+            hook(self, serials)
+
+    def _release(self, serial: int) -> None:
+        if serial in self.name_of:
+            del self.serial_named[self.name_of.pop(serial)]
+        self.link.unregister(serial)
+
+
+@cache
+def _keep_scratch_memory() -> None:
+    """Free one large block, which is never touched and so costs nothing.
+
+    glibc then keeps that much freed memory for reuse. Otherwise it hands each step's temporary arrays back to
+    the system, and faulting them in again can take as long as the work itself.
+    """
+    np.empty(16 << 20, np.uint8)

@@ -1,0 +1,73 @@
+"""The spec of an entity's value, which may be random or differ by member."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.errors import InvalidValueError, KeyPath
+from ecs_sprites.spec import Errors, Keys, ListOf, Number, Spec
+
+
+@dataclass(frozen=True)
+class Varying(Spec):
+    """One `value` or ``{choice}``; ``{min, max}`` if there is an `end`; if `listed`, one for each member."""
+
+    value: Spec
+    end: Spec | None = None
+    listed: bool = True
+
+    @cached_property
+    def _range(self) -> Keys | None:
+        return Keys({"min": self.end, "max": self.end}, required=("min", "max")) if self.end else None
+
+    @cached_property
+    def _choice(self) -> Keys:
+        return Keys({"choice": ListOf(self.value, least=1)}, required=("choice",))
+
+    def describe(self) -> str:
+        return self.value.describe()
+
+    def members(self, value: Any) -> int | None:
+        """How many members `value` is for, if it is a list with an item for each."""
+        if not (self.listed and isinstance(value, list) and value):
+            return None
+        if self.value.fits(value) and not (
+            any(self.value.errors(value))
+            and (isinstance(value[0], list) or not any(self.value.errors(value[0])))
+        ):
+            return None
+        return len(value)
+
+    def _content_errors(self, value: Any, key: KeyPath) -> Errors:
+        if not isinstance(value, Mapping):
+            if self.listed and isinstance(self.value, Number) and self._is_many_numbers(value):
+                return iter(())
+            return (self.value if self.members(value) is None else ListOf(self.value)).errors(value, key)
+        forms = [form for form in (self._choice, self._range) if form]
+        for form in forms:
+            if value.keys() == form.keys.keys():
+                return form.errors(value, key)
+        known = Keys({name: Spec() for form in forms for name in form.keys})
+        misspelt = [error for error in known.errors(value, key) if error.message.endswith("?")]
+        spelt = " or ".join(("{ choice = [...] }", "{ min = ..., max = ... }")[: len(forms)])
+        whole = InvalidValueError(
+            f"expected {self.describe()}, or {spelt}; got a table of other keys", key=key
+        )
+        return iter(misspelt or [whole])
+
+    def _is_many_numbers(self, value: Any) -> bool:
+        """A quick yes for a long list. Files hold no tuples or arrays, so those are left to the field."""
+        if not isinstance(value, list):
+            return isinstance(value, Sequence | np.ndarray) and not isinstance(value, str)
+        if not value or not set(map(type, value)) <= {int, float}:
+            return False
+        return not any(error for end in (np.min(value), np.max(value)) for error in self.value.errors(end))
+
+    def _schema(self) -> dict[str, Any]:
+        forms = (self.value, self._range, self._choice, ListOf(self.value, least=1) if self.listed else None)
+        return {"anyOf": [form.json_schema() for form in forms if form]}

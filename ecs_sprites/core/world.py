@@ -1,0 +1,198 @@
+"""What a world is before any feature: a store, a clock and systems."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from typing import Any, ClassVar, Self
+
+import esper
+import numpy as np
+
+from ecs_sprites.colors import Rgba, parse_color
+from ecs_sprites.core.component import Component
+from ecs_sprites.core.feature import STEPPING, Features
+from ecs_sprites.core.handles import Row, Rows
+from ecs_sprites.core.resource import Clock, Random
+from ecs_sprites.core.schedule import FunctionSystem, process_timed
+from ecs_sprites.core.store import Store
+from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, under_key
+from ecs_sprites.spec import Keys, ListOf, Number
+from ecs_sprites.timebase import MAX_SPEED, RATE_ONE, TICKS_PER_SECOND, ticks_nearest
+
+SETTINGS_SPEC = Keys(
+    {
+        "size": ListOf(Number(1, 32768, whole=True), 2, doc="Width and height in logical pixels."),
+        "seed": Number(0, whole=True, doc="Seeds every random value."),
+        "step_rate": Number(1, 100_000, doc="Fixed steps a second; 60 by default."),
+        "time_scale": Number(0, MAX_SPEED, doc="A factor on the time of every step."),
+    }
+)
+
+
+class BaseWorld:
+    """The part of `World` that names no feature."""
+
+    _features: ClassVar[Features]
+    _handle_types: ClassVar[tuple[type[Row], type[Rows]]]
+
+    def __init__(
+        self,
+        size: tuple[int, int] = (640, 360),
+        seed: int = 0,
+        *,
+        background: Any = "#000000",
+        title: str = "ecs_sprites",
+        step_rate: float = 60,
+    ) -> None:
+        """`size` is the view in logical pixels, and `step_rate` the fixed steps in a second."""
+        SETTINGS_SPEC.check({"size": size, "seed": seed, "step_rate": step_rate})
+        self._store = Store(
+            self._features, (int(size[0]), int(size[1])), int(seed), step_rate, self._handle_types
+        )
+        self._clock = self._store.resource(Clock)
+        self.background = background
+        self.title = title
+        """The window's caption."""
+        with self._store.link:
+            for kind in self._features.systems:
+                esper.add_processor(self._store.resource(kind), kind.priority)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """The view's width and height in logical pixels."""
+        return self._store.size
+
+    @property
+    def background(self) -> Rgba:
+        """The colour behind all sprites, as RGBA. Any colour may be assigned."""
+        return self._background
+
+    @background.setter
+    def background(self, color: Any) -> None:
+        with under_key("background"):
+            self._background = parse_color(color)
+
+    @property
+    def step_rate(self) -> float:
+        """Fixed steps a second."""
+        return self._store.step_rate
+
+    @property
+    def time(self) -> float:
+        """World time in seconds."""
+        return self._clock.now / TICKS_PER_SECOND
+
+    @property
+    def steps(self) -> int:
+        """How many steps have been taken."""
+        return self._clock.steps
+
+    @property
+    def time_scale(self) -> float:
+        """A factor, from 0 to 1000, on the `dt` of every step, for all systems."""
+        return self._clock.rate / RATE_ONE
+
+    @time_scale.setter
+    def time_scale(self, scale: float) -> None:
+        SETTINGS_SPEC.check({"time_scale": scale})
+        self._clock.rate = round(float(scale) * RATE_ONE)
+
+    @property
+    def random(self) -> np.random.Generator:
+        """The seeded generator. Snapshots include it, so a game that draws from it replays exactly."""
+        return self._store.resource(Random).generator
+
+    def register(self, *components: type[Component]) -> None:
+        """Make array components known by their class names, for scenes and saved worlds."""
+        for component in components:
+            if not (isinstance(component, type) and issubclass(component, Component)):
+                raise InvalidValueError(f"expected a subclass of Component, got {component!r}")
+        self._store.register(*components)
+
+    def __contains__(self, name: object) -> bool:
+        serial = self._store.serial_named.get(name) if isinstance(name, str) else None
+        return serial is not None and not self._store.link.is_dying(serial)
+
+    def __iter__(self) -> Iterator[str]:
+        """The names of the named entities and groups."""
+        return iter([name for name in self._store.serial_named if name in self])
+
+    @property
+    def entity_count(self) -> int:
+        """How many entities have array components, counting each member of a group."""
+        self._store.link.sweep()
+        return self._store.entity_count()
+
+    def activate(self) -> AbstractContextManager[None]:
+        """A context in which this is esper's current world, as it is during a step."""
+        return self._store.link
+
+    def add_system(self, system: Any, priority: int | None = None) -> Any:
+        """Add a function of ``(world, dt)``, or an `esper.Processor`, and return it; so it can decorate.
+
+        Higher priorities run first. The default, 0, is before motion (-200) and animation (-300).
+        """
+        if not isinstance(system, esper.Processor) and (isinstance(system, type) or not callable(system)):
+            raise InvalidValueError(f"expected a function or an instance of esper.Processor, got {system!r}")
+        processor = system if isinstance(system, esper.Processor) else FunctionSystem(self, system)
+        with self._store.link:
+            esper.add_processor(processor, processor.priority if priority is None else priority)
+        return system
+
+    def remove_system(self, system: Any) -> None:
+        """Remove a function or processor that was added."""
+        for processor in self._store.link.processors:
+            if processor is system or (
+                isinstance(processor, FunctionSystem) and processor.function == system
+            ):
+                self._store.link.remove_processor(processor)
+                return
+        raise UnknownNameError(f"{system!r} is not one of this world's systems")
+
+    def step(self, dt: float | None = None) -> None:
+        """Run every system for `dt` seconds (one fixed step by default) times `time_scale`."""
+        store, clock = self._store, self._clock
+        ticks, carry = clock.scaled(ticks_nearest(1 / store.step_rate if dt is None else dt))
+        if store.stepping:
+            raise UsageError("a world cannot be stepped from inside its own step")
+        for hook in store.hooks[STEPPING]:
+            hook(store, dt, ticks)
+        if len(store.lineage) == 1:
+            store.branch()  # only what was spawned before the first step is the same in every run
+        dt, clock.carry, timings = ticks / TICKS_PER_SECOND, carry, store.timings
+        with store.link:
+            store.link.sweep()
+            store.stepping = True
+            try:
+                if timings is None:
+                    for processor in tuple(store.link.processors):
+                        processor.process(dt)
+                else:
+                    process_timed(tuple(store.link.processors), dt, timings)
+            finally:
+                store.stepping = False
+            store.link.sweep()
+
+    def close(self) -> None:
+        """Despawn everything and free the GL objects now, not when the garbage collector comes."""
+        for resource in list(self._store.resources.values()):
+            resource.close()
+        self._store.clear()
+        self._store.link.refill((), 1)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return (
+            f"<World {self.size[0]}x{self.size[1]}: {self._store.entity_count()} entities at {self.time:g} s>"
+        )
+
+
+def features_of(kind: type[BaseWorld]) -> Features:
+    """The features that worlds of that class have."""
+    return kind._features

@@ -1,0 +1,255 @@
+"""The handles that users hold: one entity, a group, or a block of a query."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeVar
+
+import esper
+import numpy as np
+
+from ecs_sprites.core.component import Component
+from ecs_sprites.core.field import read_only
+from ecs_sprites.core.handles import Handle, Row, Rows, exists, place_of
+from ecs_sprites.core.lookup import distinct
+from ecs_sprites.core.spawning import checked_count, grow
+from ecs_sprites.core.store import Store
+from ecs_sprites.errors import InvalidValueError, UnknownNameError
+from ecs_sprites.features.animation.component import Animator
+from ecs_sprites.features.animation.event_log import EventLog
+from ecs_sprites.features.motion.component import Motion
+from ecs_sprites.features.sprite.component import SpriteRef
+from ecs_sprites.features.sprite.geometry import BODY, Geometry
+from ecs_sprites.features.transform.component import Transform
+
+T = TypeVar("T")
+
+
+class _NoSuchMember(UnknownNameError, IndexError):
+    pass
+
+
+class _Parts(Handle):
+    """What can be read from one entity and from many alike."""
+
+    __slots__ = ()
+
+    @property
+    def transform(self) -> Transform:
+        """Position, rotation and scale."""
+        try:
+            return self._views[Transform]
+        except KeyError:
+            return self._view(Transform)
+
+    @property
+    def sprite_ref(self) -> SpriteRef:
+        """Sprite, frame, colour, flips and layer."""
+        return self._view(SpriteRef)
+
+    @property
+    def animator(self) -> Animator:
+        """Playback of the sprite's actions."""
+        return self._view(Animator)
+
+    @property
+    def motion(self) -> Motion:
+        """Velocity, spin and edges."""
+        return self._view(Motion)
+
+    def get(self, kind: type[T]) -> T:
+        """The component of class `kind`: one of ours, or a plain esper one."""
+        if not self.has(kind):
+            raise UnknownNameError(f"{self!r} has no {getattr(kind, '__name__', kind)} component")
+        return self._view(kind) if issubclass(kind, Component) else self._plain()[kind]
+
+    def has(self, kind: type) -> bool:
+        """Whether it has a component of class `kind`."""
+        return kind in self._select()[0].components or kind in self._plain()
+
+    def box(self, name: str = BODY) -> Any:
+        """x, y, width and height, in world pixels, of the upright box round the current frame's box `name`.
+
+        One entity gives a tuple, or None if its frame has no such box; many give a row each, NaN for none.
+        """
+        left, top, right, bottom = self._measure("bounds", name)
+        return self._shape(np.stack((left, top, right - left, bottom - top), axis=-1))
+
+    def corners(self, name: str = BODY) -> Any:
+        """The four corners of box `name` in world pixels, turned with the sprite. Absent as for `box`."""
+        return self._shape(self._measure("corners", name))
+
+    def point(self, name: str) -> Any:
+        """The current frame's point `name` in world pixels. Absent as for `box`."""
+        return self._shape(self._measure("points", name))
+
+    def _measure(self, what: str, name: str) -> Any:
+        self._need(SpriteRef)
+        table, row = self._need(Transform)
+        rows = None if row is None else np.array([row])
+        return getattr(self._store.resource(Geometry), what)(table, rows, name)
+
+    def _shape(self, array: np.ndarray) -> Any:
+        if not isinstance(self, Row):
+            return read_only(array)
+        if np.isnan(array).any():
+            return None
+        return tuple(map(tuple, array[0].tolist())) if array.ndim == 3 else tuple(array[0].tolist())
+
+    def _plain(self) -> dict[type, Any]:
+        link = self._store.link
+        return link.entities[link.ids[self._serial]] if self._serial in link.ids else {}
+
+
+class _Registered(_Parts):
+    """What an entity and a group have as esper entities."""
+
+    __slots__ = ()
+
+    @property
+    def id(self) -> int:
+        """The esper entity. A member of a group gets one of its own when this is first read."""
+        self._select()
+        link = self._store.link
+        return link.ids.get(self._serial) or link.register(self)
+
+    @property
+    def name(self) -> str | None:
+        """The name that ``world[name]`` knows it by; None if it has none, or is gone."""
+        return self._store.name_of.get(self._serial) if self._found() else None
+
+    @property
+    def alive(self) -> bool:
+        """False once it has been despawned, or deleted through esper."""
+        link = self._store.link
+        return self._found() and not link.is_dying(self._serial) and not link.is_dying(self._table.serial)
+
+    def add(self, kind: Any, **values: Any) -> Any:
+        """Add a component, given as an instance or as a class and its values, and return it.
+
+        It replaces one of the same class. A member that gains an array component leaves its group.
+        """
+        if values and not isinstance(kind, type):
+            raise InvalidValueError("give values with a component's class, not with an instance")
+        component = kind(**values) if isinstance(kind, type) else kind
+        with self._store.link:
+            esper.add_component(self.id, component)
+        return self.get(type(component))
+
+    def remove(self, kind: type[T]) -> T:
+        """Remove and return the component of class `kind`. As with `add`, a member may leave its group."""
+        self.get(kind)
+        with self._store.link:
+            return esper.remove_component(self.id, kind)
+
+
+class Entity(_Registered, Row):
+    """A handle to one entity. It stays right as rows move, and raises `DeadEntityError` after a despawn."""
+
+    __slots__ = ()
+
+    @property
+    def group(self) -> Group | None:
+        """The group that it is a member of."""
+        serial = self._select()[0].serial
+        return None if serial is None else self._store.handle(serial)
+
+    def despawn(self) -> None:
+        """Remove it from the world. Doing so again is harmless."""
+        self._despawn()
+
+
+class Block(_Parts, Rows):
+    """Entities whose components are arrays with a row for each, in spawn order.
+
+    An array read from a component is a view that writes through, until the next spawn, despawn or restore
+    among these entities.
+    """
+
+    __slots__ = ()
+
+    def __len__(self) -> int:
+        if not self._found():
+            raise self._gone()
+        return self._table.count - len(self._table.removed)
+
+    def __getitem__(self, index: int) -> Entity:
+        table, _ = self._select()
+        try:
+            row = range(table.count)[operator.index(index)]
+        except IndexError:
+            raise _NoSuchMember(f"no member {index} in {table.count}") from None
+        except TypeError:
+            raise InvalidValueError("expected one index; for several members, use where=") from None
+        return self._store.handle(int(table.serials[row]), table)
+
+    def __iter__(self) -> Iterator[Entity]:
+        """The present members, leaving out any that are despawned before their turn."""
+        table, _ = self._select()
+        members = (self._store.handle(serial, table) for serial in table.serials[: table.count].tolist())
+        return (member for member in members if member.alive)
+
+    def __contains__(self, entity: object) -> bool:
+        return (
+            isinstance(entity, Entity)
+            and exists(entity)
+            and self._found()
+            and place_of(entity)[0] is self._table
+        )
+
+    def index(self, entity: Entity) -> int:
+        """The row that `entity` has in these arrays now."""
+        return int(self._rows(entity)[1][0])
+
+    def despawn(self, where: Any = True) -> None:
+        """Despawn the members that `where` picks (a mask, indices, a slice or entities); by default, all."""
+        if where is not True or self._found():
+            table, rows = self._rows(where)
+            self._store.despawn_rows(table, distinct(rows))
+
+    def events(self, kind: str, name: str | None = None, *, action: str | None = None) -> np.ndarray:
+        """The sorted indices of the members that had an event of `kind` in the last step."""
+        return self._store.resource(EventLog).rows(self._select()[0], kind, name, action)
+
+    def __eq__(self, other: object) -> bool:
+        return super().__eq__(other) and (self._serial >= 0 or self._table is getattr(other, "_table", None))
+
+    __hash__ = Handle.__hash__
+
+
+class Group(_Registered, Block):
+    """Entities that were spawned together, and are one entity to esper. It lives on when it is empty."""
+
+    __slots__ = ()
+
+    def spawn(self, count: int = 1, *components: Any, **options: Any) -> np.ndarray:
+        """Add `count` members and return their indices.
+
+        They start from the options that the group was made with, except those given member by member.
+        """
+        return grow(self, checked_count(count), components, options)
+
+    def delete(self) -> None:
+        """Remove the group itself, with its members. Doing so again is harmless."""
+        self._despawn()
+
+
+def query(store: Store, components: tuple[Any, ...], without: Any) -> Iterator[tuple[Any, ...]]:
+    """`World.query`."""
+    excluded = tuple(without) if isinstance(without, Iterable) else (without,)
+    needed = tuple(kind for kind in components if kind is not Entity)
+    for kind in (*needed, *excluded):
+        if not (isinstance(kind, type) and issubclass(kind, Component)):
+            raise InvalidValueError(f"{kind!r} is not an array component; query plain ones through esper")
+    store.link.sweep()
+    blocks = [
+        Block(store, -1, -1, table) if table.serial is None else store.handle(table.serial)
+        for table in store.tables_with(*needed)
+        if not any(kind in table.components for kind in excluded)
+    ]
+    return (
+        tuple(block if kind is Entity else block.get(kind) for kind in components)
+        for block in blocks
+        if exists(block)
+    )

@@ -1,0 +1,47 @@
+"""The one list of features. A new one goes at the end, since the order is that of seeded random draws."""
+
+from __future__ import annotations
+
+from ecs_sprites.core.feature import Feature, Features
+from ecs_sprites.core.resource import Clock, Random
+from ecs_sprites.core.templates import Templates
+from ecs_sprites.features import (
+    animation,
+    camera,
+    canvas,
+    display,
+    emitters,
+    hierarchy,
+    input,
+    lifetime,
+    motion,
+    one_offs,
+    solids,
+    spatial,
+    sprite,
+    text,
+    tilemap,
+    transform,
+    tweens,
+)
+
+FEATURES = Features(
+    Feature(resources=(Clock, Random, Templates)),
+    transform.FEATURE,
+    sprite.FEATURE,
+    animation.FEATURE,
+    motion.FEATURE,
+    lifetime.FEATURE,
+    hierarchy.FEATURE,
+    tweens.FEATURE,
+    text.FEATURE,
+    emitters.FEATURE,
+    canvas.FEATURE,
+    camera.FEATURE,
+    display.FEATURE,
+    one_offs.FEATURE,
+    input.FEATURE,
+    spatial.FEATURE,
+    solids.FEATURE,
+    tilemap.FEATURE,
+)

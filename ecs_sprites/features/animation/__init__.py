@@ -1,0 +1,72 @@
+"""Actions compiled to flat tables, their playback, state machines and events."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.core.component import Component
+from ecs_sprites.core.feature import (
+    CAPTURING,
+    DESPAWNED,
+    FAULTS,
+    RESTORED,
+    SPAWNING,
+    STEPPING,
+    USER_CODE,
+    EntityRules,
+    Feature,
+)
+from ecs_sprites.core.store import Store
+from ecs_sprites.core.table import Table
+from ecs_sprites.features.animation.component import Animator
+from ecs_sprites.features.animation.event_log import EventLog
+from ecs_sprites.features.animation.events import EventSystem
+from ecs_sprites.features.animation.invariants import animation_faults
+from ecs_sprites.features.animation.playback import Playback
+from ecs_sprites.features.animation.system import AnimationSystem
+from ecs_sprites.features.animation.tracks import Queues
+from ecs_sprites.features.sprite.component import SPRITE_CHANGED, SpriteRef
+
+
+def _give_animator(store: Store, parts: dict[type[Component], dict[str, Any]]) -> None:
+    if SpriteRef in parts:
+        parts.setdefault(Animator, {})
+
+
+def _follow_sprite(store: Store, table: Table, rows: np.ndarray) -> None:
+    if Animator in table.components:
+        store.resource(Playback).follow_sprite(table, rows)
+
+
+def _apply_speeds(store: Store) -> None:
+    for table in store.tables_with(Animator):
+        store.resource(Playback).sync(table)
+
+
+def _handlers(store: Store) -> list[str]:
+    handlers = [each.handler for each in store.resource(EventSystem).subscriptions]
+    return [f"handler {getattr(each, '__name__', type(each).__name__)}" for each in handlers]
+
+
+class _AnimationRules(EntityRules):
+    needs = (("sprite", Animator),)
+
+
+FEATURE = Feature(
+    components=(Animator,),
+    resources=(Queues, EventLog),
+    systems=(AnimationSystem, EventSystem),
+    hooks={
+        SPAWNING: _give_animator,
+        SPRITE_CHANGED: _follow_sprite,
+        DESPAWNED: lambda store, serials: store.resource(EventLog).note_despawn(),
+        STEPPING: lambda store, dt, ticks: store.resource(AnimationSystem).check(ticks),
+        CAPTURING: _apply_speeds,
+        RESTORED: lambda store: store.resource(EventSystem).backlog.clear(),
+        FAULTS: animation_faults,
+        USER_CODE: _handlers,
+    },
+    rules=_AnimationRules,
+)

@@ -1,0 +1,245 @@
+"""Playing actions, on one entity or on any part of a group."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.core.component import Component
+from ecs_sprites.core.draft import Draft
+from ecs_sprites.core.field import Field, coerce, read_only
+from ecs_sprites.core.fields import FRACTION, SECONDS, Declared
+from ecs_sprites.core.handles import Row, place_of, rows_of, store_of, stored
+from ecs_sprites.core.lookup import by_value, distinct
+from ecs_sprites.core.table import Table
+from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest
+from ecs_sprites.features.animation.columns import (
+    DEADLINE,
+    DESPAWN,
+    DONE,
+    PAUSED,
+    QUEUE,
+    RATE,
+    SLACK,
+    SLOT,
+    SPEED,
+    TRIGGERS,
+    parameter_field,
+)
+from ecs_sprites.features.animation.machines import Machines
+from ecs_sprites.features.animation.playback import Playback
+from ecs_sprites.features.animation.starting import ACTION, PHASE, action_list, draft_playback, phase_ticks
+from ecs_sprites.features.animation.tracks import Tracks
+from ecs_sprites.features.sprite.component import SPRITE, SpriteRef
+from ecs_sprites.spec import as_numbers
+from ecs_sprites.timebase import TICKS_PER_SECOND, to_ticks
+
+
+class Animator(Component):
+    """Plays a sprite's actions.
+
+    On a group, what is read is an array with an item for each member, and `where` picks the members that a
+    call applies to: a mask, indices, a slice or entities. Actions are given by name or number.
+    """
+
+    _slot, _deadline, _slack, _rate = SLOT, DEADLINE, SLACK, RATE
+    _queue, _done, _triggers = QUEUE, DONE, TRIGGERS
+    speed, paused, despawn_when_finished = SPEED, PAUSED, DESPAWN
+    _takes = (ACTION, PHASE, SPEED, PAUSED, DESPAWN)
+
+    def play(
+        self, *actions: Any, where: Any = True, restart: bool = False, despawn: bool | None = None
+    ) -> None:
+        """Play `actions` in turn; an endless one that is not last plays one cycle.
+
+        If the first is the current action it is left running (or finished), unless `restart` is true.
+        Starting an action ends a pause. `despawn` sets `despawn_when_finished`.
+        """
+        sequence = action_list(actions[0] if len(actions) == 1 else actions)
+        if where is True and not restart and despawn is None and self._is_just_playing(sequence):
+            return
+        playback, table, rows = self._open(where)
+        if len(rows):
+            playback.play(table, rows, sequence, restart)
+            if despawn is not None:
+                table.assign(DESPAWN, rows, despawn)
+
+    def enqueue(self, *actions: Any, where: Any = True) -> None:
+        """Play `actions` after all that is queued; at once, if nothing is playing."""
+        sequence = action_list(actions[0] if len(actions) == 1 else actions)
+        playback, table, rows = self._open(where)
+        playback.enqueue(table, rows, sequence)
+
+    def pause(self, *, where: Any = True) -> None:
+        """Hold the current frame, keeping the time that it has left."""
+        _, table, rows = self._open(where)
+        table.assign(PAUSED, rows, True)
+
+    def resume(self, *, where: Any = True) -> None:
+        """End a pause."""
+        _, table, rows = self._open(where)
+        table.assign(PAUSED, rows, False)
+
+    def stop(self, *, where: Any = True) -> None:
+        """End the action and empty the queue. The frame stays, and `action` becomes None."""
+        playback, table, rows = self._open(where)
+        playback.stop(table, rows)
+
+    def seek(self, time: Any = None, *, frame: Any = None, phase: Any = None, where: Any = True) -> None:
+        """Jump, with no events, to `time` seconds, place `frame` or fraction `phase` of the action."""
+        given = {k: v for k, v in (("time", time), ("frame", frame), ("phase", phase)) if v is not None}
+        if len(given) != 1:
+            raise InvalidValueError("give exactly one of time, frame and phase")
+        playback, table, rows, values = self._open_with(where, given)
+        tracks, (value,) = playback.tracks, values.values()
+        track = tracks.track[table.read(SLOT, rows)]
+        if not track.all():
+            raise UsageError("cannot seek where no action is playing")
+        if phase is not None:
+            FRACTION.check_all(value, ("phase",))
+            ticks = phase_ticks(value, tracks.length(track))
+        elif time is None:
+            ticks = tracks.ticks_to_place(track, np.broadcast_to(value, rows.shape))
+        else:
+            SECONDS.check_all(value, ("time",))
+            ticks = to_ticks(value)
+        playback.place(table, rows, track, ticks)
+
+    def set(self, *, where: Any = True, **parameters: Any) -> None:
+        """Set parameters of the sprite's state machine to numbers, booleans or arrays of them."""
+        playback, table, rows, values = self._open_with(where, parameters)
+        playback.store.resource(Machines).set_parameters(table, rows, values)
+
+    def get(self, parameter: str) -> Any:
+        """A parameter of the sprite's state machine, as a number."""
+        playback, table, rows = self._open(True)
+        return self._result(playback.store.resource(Machines).parameter(table, rows, parameter))
+
+    def trigger(self, name: str, *, where: Any = True) -> None:
+        """Raise a trigger of the sprite's state machine for the next step."""
+        playback, table, rows = self._open(where)
+        playback.store.resource(Machines).trigger(table, rows, name)
+
+    def playing(self, *actions: str | int) -> Any:
+        """Whether the current action, finished or not, is one of `actions`. Quicker than `action`."""
+        tracks, slots = self._slots()
+        wanted = np.zeros(len(tracks.names), bool)
+        for action in actions:
+            found = tracks.lookup(action)
+            if not found.any():
+                raise UnknownNameError(
+                    f"no sprite has an action {action!r}{suggest(action, tracks.names[1:])}"
+                )
+            wanted[found[found > 0]] = True
+        return self._result(wanted[tracks.track].take(slots))
+
+    @property
+    def action(self) -> Any:
+        """The current action's name, or None."""
+        if self._target is None:
+            return self._values.get("action")
+        tracks, slots = self._slots()
+        return self._result(tracks.names[tracks.track[slots]])
+
+    @property
+    def frame(self) -> Any:
+        """The place in the current action's frame list."""
+        tracks, slots = self._slots()
+        return self._result(tracks.place.take(slots))
+
+    @property
+    def finished(self) -> Any:
+        """Whether the last action of the sequence has had its full time."""
+        return self._result(stored(self._attached(), DONE))
+
+    @property
+    def time(self) -> Any:
+        """Seconds into the current action; into its current cycle, if it is endless."""
+        playback, table, rows = self._open(True)
+        return self._result(playback.elapsed(table, rows)[1] / TICKS_PER_SECOND)
+
+    @property
+    def progress(self) -> Any:
+        """`time` as a fraction of the action's length, from 0 to 1."""
+        playback, table, rows = self._open(True)
+        track, ticks = playback.elapsed(table, rows)
+        return self._result(ticks / np.maximum(playback.tracks.length(track), 1))
+
+    @property
+    def queue(self) -> Any:
+        """The names of the actions that wait, as a tuple."""
+        playback, table, rows = self._open(True)
+        queues = np.empty(len(rows), object)
+        for node, picked in by_value(table.read(QUEUE, rows)):
+            names = np.empty((), object)
+            names[()] = tuple(playback.tracks.names[playback.queues.tracks(node)])
+            queues[picked] = names
+        return self._result(queues)
+
+    def _slots(self) -> tuple[Tracks, np.ndarray]:
+        target = self._attached()
+        table, row = place_of(target, Animator)
+        return Tracks.of(store_of(target)), table.read(SLOT) if row is None else table.cell(SLOT, row)
+
+    def _result(self, values: Any) -> Any:
+        if not isinstance(self._target, Row):
+            return read_only(values)
+        return values.item() if isinstance(values, np.ndarray | np.generic) else values
+
+    def _is_just_playing(self, actions: list[Any]) -> bool:
+        """The common call, made every step, that has nothing to do."""
+        if len(actions) != 1 or not isinstance(self._target, Row):
+            return False
+        table, row = place_of(self._target)
+        if SLOT not in table.columns or SPRITE not in table.columns or table.cell(QUEUE, row):
+            return False
+        tracks = Tracks.of(store_of(self._target))
+        current = tracks.track[table.cell(SLOT, row)]
+        return bool(current) and current == tracks.lookup(actions[0])[table.cell(SPRITE, row)]
+
+    def _open(self, where: Any, in_order: bool = False) -> tuple[Playback, Table, np.ndarray]:
+        target = self._attached()
+        place_of(target, Animator)
+        place_of(target, SpriteRef)
+        table, rows = rows_of(target, where)
+        playback = store_of(target).resource(Playback)
+        playback.sync(table)
+        return playback, table, rows if where is True or in_order else distinct(rows)
+
+    def _open_with(self, where: Any, given: dict[str, Any]) -> tuple[Playback, Table, np.ndarray, Any]:
+        """Also check numbers, of which there may be one, one for each picked row, or one for each row."""
+        playback, table, rows = self._open(where, in_order=True)
+        values = {}
+        for name, value in given.items():
+            array = as_numbers(value, np.dtype(float), (name,))
+            if where is not True and array.shape == (table.count,) != rows.shape:
+                array = array[rows]
+            values[name] = coerce(Declared(np.float64, name=name), array, None, len(rows))
+        return playback, table, rows, values
+
+    def _current_values(self) -> dict[str, Any]:
+        values = super()._current_values()
+        table, row = place_of(self._attached())
+        if row is not None and SPRITE in table.columns:
+            values.update(action=self.action and [self.action, *self.queue], phase=self.progress)
+        return values
+
+    @classmethod
+    def _inherit(cls, own: Mapping[str, Any], given: Mapping[Any, Mapping[str, Any]]) -> dict[str, Any]:
+        if "frame" in given.get(SpriteRef, ()):  # they stay on it, unless they are given an action too
+            own = {name: value for name, value in own.items() if name != "action"}
+        return super()._inherit(own, given)
+
+    @classmethod
+    def _column_named(cls, name: str) -> Field | None:
+        kind, _, parameter = name.partition(":")
+        return parameter_field(parameter) if kind == "parameter" else super()._column_named(name)
+
+    @classmethod
+    def _draft(cls, draft: Draft, values: Mapping[str, Any]) -> None:
+        for name in values:
+            if name in cls._fields:
+                draft.put(cls._fields[name], values[name])
+        draft_playback(draft, values)

@@ -1,0 +1,193 @@
+"""Every action of every sprite as flat tables, and the queues of actions that wait to play."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.assets.action import Action, schedule_of
+from ecs_sprites.core.resource import Resource
+from ecs_sprites.core.store import Store
+from ecs_sprites.errors import InvalidValueError, LimitError, UnknownNameError, suggest
+from ecs_sprites.features.sprite.library import Library
+from ecs_sprites.timebase import MAX_TICKS
+
+
+class Tracks(Resource):
+    """A track is one action of one sprite, unrolled into a run of slots that each show one frame.
+
+    Track 0 and slot 0 stand for no action. All tracks lie end to end on one time line, so that one sorted
+    search finds the slot for any time in any track.
+    """
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.library = store.resource(Library)
+        self.actions: list[Action | None] = [None]
+        self.names = np.array([None], object)
+        self.first = np.zeros(1, np.int32)
+        self.last = np.zeros(1, np.int32)
+        self.loop = np.full(1, -1, np.int32)
+        """The slot that an endless track goes back to; -1 for a track that finishes."""
+        # By slot:
+        self.track = np.zeros(1, np.int32)
+        self.frame = np.zeros(1, np.int32)
+        self.place = np.zeros(1, np.int32)
+        self.next = np.zeros(1, np.int32)
+        """The last slot of a track that finishes leads to itself."""
+        self.is_last = np.ones(1, bool)
+        self.ticks = np.zeros(1, np.int64)
+        self.markers: dict[str, np.ndarray] = {}
+        """For each marker name, the sorted slots that have it."""
+        self.laps = np.zeros(0, np.intp)
+        """The sorted slots that begin a new cycle of a finite track."""
+        self.by_sprite: list[dict[str, int]] = []
+        self._lookups: dict[str | int, np.ndarray] = {}
+        self._derive()
+
+    @classmethod
+    def of(cls, store: Store) -> Tracks:
+        """The world's tracks, brought up to date with its sprites."""
+        tracks = store.resource(cls)
+        if len(tracks.by_sprite) != len(tracks.library.sprites):
+            tracks._compile()
+        return tracks
+
+    def lookup(self, action: str | int) -> np.ndarray:
+        """For each sprite, its track with that name or number; 0 where it has none."""
+        if isinstance(action, bool) or not isinstance(action, str | int | np.integer):
+            raise UnknownNameError(f"expected an action's name or number, got {action!r}")
+        if action not in self._lookups:
+            if isinstance(action, str):
+                found = [tracks.get(action, 0) for tracks in self.by_sprite]
+            else:
+                found = [[*t.values()][action] if 0 <= action < len(t) else 0 for t in self.by_sprite]
+            self._lookups[action] = np.array(found, np.int32)
+        return self._lookups[action]
+
+    def resolve(self, action: str | int, sprites: Any) -> np.ndarray:
+        """The track that `action` means for each of `sprites`, all of which must have it."""
+        tracks = self.lookup(action)[sprites]
+        if not tracks.all():
+            sprite = int(np.ravel(sprites)[np.argmin(tracks)])
+            known = suggest(action, self.by_sprite[sprite])
+            raise UnknownNameError(f"sprite {self.library.names[sprite]!r} has no action {action!r}{known}")
+        return tracks
+
+    def length(self, tracks: Any) -> Any:
+        """Ticks until each track finishes or first loops."""
+        return self.end[self.last[tracks]] - self.start[self.first[tracks]]
+
+    def ticks_to_place(self, tracks: np.ndarray, places: np.ndarray) -> np.ndarray:
+        """Ticks from each track's start until it first shows that place in its frame list."""
+        ticks = np.empty(len(tracks), np.int64)
+        for track in np.unique(tracks).tolist():
+            action, picked = self.actions[track], tracks == track
+            assert action is not None
+            count, wanted = len(action.frames), places[picked]
+            if not np.isin(wanted, np.arange(count)).all():
+                raise InvalidValueError(f"{self.names[track]!r} has places 0 to {count - 1}", key=("frame",))
+            slots = self.first[track] + (count - 1 - wanted if action.reverse else wanted).astype(np.intp)
+            ticks[picked] = self.start[slots] - self.start[self.first[track]]
+        return ticks
+
+    def _compile(self) -> None:
+        added = self.library.sprites[len(self.by_sprite) :]
+        actions = [action for sprite in added for action in sprite.actions.values()]
+        if int(self.end[-1]) + sum(int(schedule_of(action).ticks.sum()) for action in actions) > MAX_TICKS:
+            raise LimitError("the actions of this world's sprites last more than a century in all")
+        slots = ("track", "frame", "place", "next", "is_last", "ticks", "laps", "first", "last", "loop")
+        parts: dict[str, list[Any]] = {name: [getattr(self, name)] for name in slots}
+        markers = {name: [at] for name, at in self.markers.items()}
+        names, first = self.names.tolist(), len(self.track)
+        for sprite in added:
+            self.by_sprite.append({name: len(names) + index for index, name in enumerate(sprite.actions)})
+            names += sprite.actions
+        for action in actions:
+            for name, values in _slots(action, len(self.actions), first).items():
+                parts[name].append(values)
+            for name, places in action.markers.items():
+                at = first + np.flatnonzero(np.isin(schedule_of(action).places, places))
+                markers.setdefault(name, []).append(at)
+            self.actions.append(action)
+            first += len(schedule_of(action).places)
+        for name, arrays in parts.items():
+            setattr(self, name, np.concatenate(arrays).astype(arrays[0].dtype))
+        self.markers = {name: np.concatenate(at) for name, at in markers.items()}
+        self.names = np.array(names, object)
+        self._derive()
+
+    def _derive(self) -> None:
+        self.end = np.cumsum(self.ticks)
+        self.start = self.end - self.ticks
+        self.next_ticks, self.next_frame = self.ticks[self.next], self.frame[self.next]
+        self.finishes = self.is_last & (self.loop[self.track] < 0)
+        self.any_finite = bool(self.finishes[1:].any())
+        self.has_markers = np.zeros(len(self.first), bool)
+        for slots in self.markers.values():
+            self.has_markers[self.track[slots]] = True
+        self._lookups.clear()
+
+
+def _slots(action: Action, track: int, first: int) -> dict[str, Any]:
+    schedule = schedule_of(action)
+    last = first + len(schedule.places) - 1
+    loop = -1 if schedule.loop_slot is None else first + schedule.loop_slot
+    slots = np.arange(first, last + 1)
+    return {
+        "track": np.full(len(slots), track),
+        "frame": np.array(action.frames)[schedule.places],
+        "place": schedule.places,
+        "next": np.append(slots[1:], last if loop < 0 else loop),
+        "is_last": slots == last,
+        "ticks": schedule.ticks,
+        "laps": slots[schedule.loops],
+        "first": [first],
+        "last": [last],
+        "loop": [loop],
+    }
+
+
+class Queues(Resource):
+    """Linked lists of tracks, shared by the rows that wait for the same ones. Node 0 is the empty list."""
+
+    state_key = "queues"
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self._pairs: np.ndarray
+        self._nodes: dict[tuple[int, int], int]
+        self.set_state(None)
+
+    def node(self, tracks: Sequence[Any]) -> int:
+        """The node for `tracks` in turn."""
+        node = 0
+        for track in reversed(tracks):
+            if (int(track), node) not in self._nodes:
+                self.store.will_change(self)
+            node = self._nodes.setdefault((int(track), node), len(self._nodes))
+        return node
+
+    def tracks(self, node: int) -> list[int]:
+        """The tracks that `node` stands for."""
+        found, pairs = [], self.pairs
+        while node:
+            track, node = pairs[node].tolist()
+            found.append(track)
+        return found
+
+    @property
+    def pairs(self) -> np.ndarray:
+        """Each node's first track and the node for the rest."""
+        if len(self._pairs) != len(self._nodes):
+            self._pairs = np.array(list(self._nodes), np.int32)
+        return self._pairs
+
+    def get_state(self) -> Any:
+        return self.pairs if len(self._nodes) > 1 else None
+
+    def set_state(self, state: Any) -> None:
+        self._pairs = np.zeros((1, 2), np.int32) if state is None else state
+        self._nodes = {(track, rest): node for node, (track, rest) in enumerate(self._pairs.tolist())}

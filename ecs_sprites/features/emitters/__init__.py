@@ -1,0 +1,54 @@
+"""Entities that make particles."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ecs_sprites.core.feature import EntityRules, Feature
+from ecs_sprites.core.store import Store
+from ecs_sprites.core.table import Table
+from ecs_sprites.errors import UsageError
+from ecs_sprites.features.emitters.component import EMITTERS_ADDED, Emitter
+from ecs_sprites.features.emitters.settings import NOT_FOR_PARTICLES
+from ecs_sprites.features.emitters.system import EmitterSystem, Plans
+from ecs_sprites.features.hierarchy.commands import ATTACHING
+from ecs_sprites.scene.entries import Entry
+
+
+def _refuse_particles(store: Store, table: Table) -> None:
+    if table.serial in store.resource(Plans).by_group:
+        raise UsageError("particles cannot have a parent; attach their emitter", key=("child",))
+
+
+class _EmitterRules(EntityRules):
+    nested = (("emitter", NOT_FOR_PARTICLES),)
+
+    def adjust(self, entry: Entry) -> None:
+        if "parent" in entry.later:  # only once it is placed is it known where prewarmed particles start
+            entry.put_off("emitter")
+
+    def finish(self, waiting: list[tuple[Entry, Any]]) -> None:
+        for entry, child in waiting:
+            if "emitter" in entry.later:
+                with self.spawner.mistakes.noting(entry):
+                    child.add(Emitter, settings=entry.later["emitter"])
+
+    def for_trial(self, values: dict[str, Any]) -> dict[str, Any]:
+        if "emitter" not in values:
+            return values
+        return {
+            **values,
+            "emitter": {k: v for k, v in values["emitter"].items() if k not in ("name", "prewarm")},
+        }
+
+
+FEATURE = Feature(
+    components=(Emitter,),
+    resources=(Plans,),
+    systems=(EmitterSystem,),
+    hooks={
+        EMITTERS_ADDED: lambda store, *added: store.resource(EmitterSystem).start(*added),
+        ATTACHING: _refuse_particles,
+    },
+    rules=_EmitterRules,
+)

@@ -1,0 +1,144 @@
+"""The topmost entity under a point, found without drawing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.core.lookup import by_value, or_default, values
+from ecs_sprites.core.store import Store
+from ecs_sprites.core.table import Table
+from ecs_sprites.features.camera.camera import CameraState
+from ecs_sprites.features.camera.view import rounded
+from ecs_sprites.features.canvas.canvas import CANVAS, Canvases
+from ecs_sprites.features.sprite.anchors import resolve_anchors
+from ecs_sprites.features.sprite.component import FRAME, SPRITE, SpriteRef
+from ecs_sprites.features.sprite.geometry import Geometry, affine
+from ecs_sprites.features.sprite.layers import Layer, Layers
+from ecs_sprites.features.sprite.library import Library
+from ecs_sprites.features.text.component import Strings, Text
+from ecs_sprites.features.text.fonts import Fonts
+from ecs_sprites.features.transform.component import Transform
+
+_NUDGE = 1e-6
+"""So that a point on an edge belongs to what lies right of and below it, however that is flipped."""
+_OPAQUE, _CUTOUT = map(SpriteRef.blend.choices.index, ("opaque", "cutout"))
+
+
+def topmost(
+    store: Store, among: Iterable[tuple[Table, np.ndarray | None]], point: list[float], pixels: bool
+) -> tuple[Table, int] | None:
+    """The table and row of what is drawn last, of the rows `among`, where the world's `point` is seen."""
+    view, layers = store.resource(CameraState).view(), store.resource(Layers).named.values()
+    on_screen = view.of_layer(None).to_screen(*point)
+    moved = {
+        layer.order: view.of_layer(layer).to_world(*on_screen)
+        for layer in layers
+        if layer.screen or layer.parallax != (1, 1)
+    }
+    found = []
+    for table, rows in among:
+        if SpriteRef not in table.components and Text not in table.components:
+            continue
+        x: Any = point[0]
+        y: Any = point[1]
+        layer = or_default(table, SpriteRef.layer, rows)
+        for order, (own_x, own_y) in moved.items():
+            x, y = np.where(layer == order, own_x, x), np.where(layer == order, own_y, y)
+        u, v = _from_anchor(table, rows, x + _NUDGE, y + _NUDGE, view.snap)
+        hits = np.zeros(len(u), bool)
+        if SPRITE in table.columns:
+            hits |= _on_sprite(store, table, rows, u, v, pixels)
+        if Text in table.components:
+            hits |= _on_text(store, table, rows, u, v)
+        hits &= or_default(table, SpriteRef.visible, rows) & (
+            or_default(table, SpriteRef.color, rows)[..., 3] > 0
+        )
+        if hits.any():
+            found.append((_topmost(table, hits.nonzero()[0] if rows is None else rows[hits], layers), table))
+    if not found:
+        return None
+    key, table = max(found, key=lambda pair: pair[0])
+    return table, key[-1]
+
+
+def _from_anchor(table: Table, rows: np.ndarray | None, x: Any, y: Any, snap: bool) -> tuple[Any, Any]:
+    """A point in each row's own pixels. NaN or infinite for the rows that have no place or no area."""
+    a, b, c, d, right, down = affine(table, rows)
+    if snap:
+        position = table.read(Transform.position, rows)
+        shift = rounded(position) - position.astype(np.float64)
+        right, down = right + shift[:, 0], down + shift[:, 1]
+    x, y = np.subtract(x, right, dtype=np.float64), np.subtract(y, down, dtype=np.float64)
+    if b is None:
+        return x / a, y / d
+    area = a * d - b * c
+    return (d * x - b * y) / area, (a * y - c * x) / area
+
+
+def _inside(table: Table, rows: np.ndarray | None, u: Any, v: Any, size: np.ndarray) -> np.ndarray:
+    inside = (u >= 0) & (v >= 0) & (u < size[..., 0]) & (v < size[..., 1])
+    crop = or_default(table, SpriteRef.crop, rows)
+    if crop is not SpriteRef.crop.default:
+        x, y, width, height = np.moveaxis(crop, -1, 0)
+        inside &= np.isnan(x) | ((u >= x) & (v >= y) & (u < x + width) & (v < y + height))
+    return inside
+
+
+def _on_sprite(
+    store: Store, table: Table, rows: np.ndarray | None, u: Any, v: Any, pixels: bool
+) -> np.ndarray:
+    library, sprites = store.resource(Library), values(table, SPRITE, rows)
+    frames = np.clip(values(table, FRAME, rows), 0, library.frame_counts(sprites) - 1)
+    numbers = library.first_frames[sprites] + frames
+    shapes = store.resource(Geometry).frames.take(numbers, axis=0)
+    anchors = resolve_anchors(values(table, SpriteRef.anchor, rows), shapes[..., :2], shapes[..., 2:])
+    u, v = u + anchors[..., 0], v + anchors[..., 1]
+    hits = _inside(table, rows, u, v, shapes[..., 2:])
+    if pixels and hits.any():
+        some = hits.nonzero()[0]
+        own = some if rows is None else rows[some]
+        blend, alpha = table.read(SpriteRef.blend, own), np.zeros(len(some), np.uint8)
+        for alike, art, (left, top) in _pictures(store, np.broadcast_to(numbers, hits.shape)[some]):
+            x, y = u[some[alike]].astype(int) - left, v[some[alike]].astype(int) - top
+            kept = (x >= 0) & (y >= 0) & (x < art.shape[1]) & (y < art.shape[0])
+            alpha[np.arange(len(some))[alike][kept]] = art[y[kept], x[kept], 3]
+        least = np.where(blend == _CUTOUT, table.read(SpriteRef.cutoff, own), blend != _OPAQUE)
+        hits[some] = alpha >= least
+    return hits
+
+
+def _pictures(store: Store, numbers: np.ndarray) -> Iterator[tuple[Any, np.ndarray, tuple[int, int]]]:
+    """For each frame among `numbers`: an index that picks it, its pixels and their offset."""
+    library = store.resource(Library)
+    for number, alike in by_value(numbers):
+        index = int(library.first_frames.searchsorted(number, "right")) - 1
+        sprite = library.sprites[index]
+        frame = sprite.frames[number - library.first_frames[index]]
+        surface = store.resource(Canvases).surface(library.names[index]) if sprite.name == CANVAS else None
+        yield alike, frame.pixels if surface is None else surface.pixels, frame.offset
+
+
+def _on_text(store: Store, table: Table, rows: np.ndarray | None, u: Any, v: Any) -> np.ndarray:
+    fonts, wordings = store.resource(Fonts), [table.read(field, rows) for field in (Text.text, Text.font)]
+    _, firsts, which = np.unique(wordings[0] + 3 * wordings[1], return_index=True, return_inverse=True)
+    known = store.resource(Strings).known
+    texts, names = ([known.get(key, "") for key in column[firsts].tolist()] for column in wordings)
+    size = np.array([fonts.get(name).measure(text) for text, name in zip(texts, names, strict=True)])[which]
+    own = np.stack((size[:, 0] * table.read(Text.align, rows) // 2, np.zeros(len(size))), axis=-1)
+    anchors = resolve_anchors(or_default(table, SpriteRef.anchor, rows), own, size, whole=True)
+    return _inside(table, rows, u + anchors[:, 0], v + anchors[:, 1], size)
+
+
+def _topmost(table: Table, rows: np.ndarray, layers: Iterable[Layer]) -> tuple[int, float, int, int]:
+    """The place in draw order of the last drawn of `rows`: layer, y if that counts, spawn order, and row."""
+    numbers = np.broadcast_to(or_default(table, SpriteRef.layer, rows), rows.shape)
+    top, lowest = int(numbers.max()), 0.0
+    rows = rows[numbers == top]
+    if any(layer.order == top and layer.y_sort for layer in layers):
+        y = table.read(Transform.position, rows)[:, 1]
+        lowest, rows = float(y.max()), rows[y == y.max()]
+    row = int(rows.max())
+    return top, lowest, int(table.serials[row]) if table.serial is None else table.serial, row

@@ -1,0 +1,138 @@
+"""Boxes and points in world pixels, following each entity's frame, flips, scale and rotation."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.assets.sprite import body_boxes
+from ecs_sprites.core.lookup import values
+from ecs_sprites.core.resource import Resource
+from ecs_sprites.core.store import Store
+from ecs_sprites.core.table import Table
+from ecs_sprites.errors import UnknownNameError, suggest
+from ecs_sprites.features.sprite.anchors import resolve_anchors
+from ecs_sprites.features.sprite.component import FRAME, SPRITE, SpriteRef
+from ecs_sprites.features.sprite.library import Library
+from ecs_sprites.features.transform.component import Transform
+
+BODY = "body"
+
+
+def affine(table: Table, rows: np.ndarray | None = None) -> tuple[Any, ...]:
+    """(a, b, c, d, x, y), which take (u, v) from the anchor to (a u + b v + x, c u + d v + y) in the world.
+
+    Each is an array over `rows`, or one number for all. `b` and `c` are None if nothing is turned or sheared.
+    """
+    position, scale = table.read(Transform.position, rows), values(table, Transform.scale, rows)
+    x, y, a, d = position[:, 0], position[:, 1], scale[..., 0], scale[..., 1]
+    if SpriteRef in table.components:
+        if not table.untouched(SpriteRef.flip_x):
+            a = a * (1 - 2 * values(table, SpriteRef.flip_x, rows).astype(np.float32))
+        if not table.untouched(SpriteRef.flip_y):
+            d = d * (1 - 2 * values(table, SpriteRef.flip_y, rows).astype(np.float32))
+    if table.untouched(Transform.rotation) and table.untouched(Transform.matrix):
+        return a, None, None, d, x, y
+    # Worked in double precision and then rounded, so that quarter turns come out exact.
+    angle = np.radians(values(table, Transform.rotation, rows).astype(np.float64))
+    with np.errstate(invalid="ignore"):
+        cos, sin = (np.round(each(angle), 12).astype(np.float32) for each in (np.cos, np.sin))
+    a, b, c, d = a * cos, -d * sin, a * sin, d * cos
+    if table.untouched(Transform.matrix):
+        return a, b, c, d, x, y
+    matrix = values(table, Transform.matrix, rows)
+    (p, q, right), (r, s, down) = ([matrix[..., row, column] for column in range(3)] for row in range(2))
+    return p * a + q * c, p * b + q * d, r * a + s * c, r * b + s * d, x + right, y + down
+
+
+class Geometry(Resource):
+    """Tables of the sprites' boxes and points over all frames, each built when it is first asked for."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.library = store.resource(Library)
+        self._tables: dict[tuple[str, str], np.ndarray] = {}
+        self._sprites = 0
+        self._one_body = np.zeros(0, bool)
+        """For each sprite, whether all its frames have the same body box."""
+
+    def bounds(self, table: Table, rows: np.ndarray | None, name: str = BODY) -> tuple[np.ndarray, ...]:
+        """Left, top, right and bottom of the upright box round each row's box `name`; NaN for none."""
+        u, v, width, height = self.local(table, rows, "boxes", name)
+        a, b, c, d, x, y = affine(table, rows)
+        half_u, half_v = width / 2, height / 2
+        u, v = u + half_u, v + half_v
+        x, y, reach_x, reach_y = x + a * u, y + d * v, abs(a) * half_u, abs(d) * half_v
+        if b is not None:
+            x, y, reach_x, reach_y = (
+                x + b * v,
+                y + c * u,
+                reach_x + abs(b) * half_v,
+                reach_y + abs(c) * half_u,
+            )
+        return x - reach_x, y - reach_y, x + reach_x, y + reach_y
+
+    def corners(self, table: Table, rows: np.ndarray | None, name: str = BODY) -> np.ndarray:
+        """Shape (rows, 4, 2): the corners of each row's box, clockwise on the art from its top left."""
+        u, v, width, height = self.local(table, rows, "boxes", name)
+        mapping = affine(table, rows)
+        steps = ((0, 0), (width, 0), (width, height), (0, height))
+        return np.stack([_place(mapping, u + across, v + down) for across, down in steps], axis=1)
+
+    def points(self, table: Table, rows: np.ndarray | None, name: str) -> np.ndarray:
+        """Shape (rows, 2): each row's point `name`; NaN where its frame has none."""
+        u, v, *_ = self.local(table, rows, "points", name)
+        return _place(affine(table, rows), u, v)
+
+    def local(self, table: Table, rows: np.ndarray | None, kind: str, name: str) -> tuple[Any, ...]:
+        """x, y, width and height from each row's anchor."""
+        sprites = values(table, SPRITE, rows)
+        frames, rects = self.library.first_frames[sprites], self._table(kind, name)
+        if (kind, name) != ("boxes", BODY) or not self._one_body[sprites].all():
+            frames = frames + np.clip(values(table, FRAME, rows), 0, self.library.frame_counts(sprites) - 1)
+        rect = rects.take(frames, axis=0)
+        if table.untouched(SpriteRef.anchor):
+            return rect[..., 0], rect[..., 1], rect[..., 2], rect[..., 3]
+        own, given = self.frames.take(frames, axis=0), values(table, SpriteRef.anchor, rows)
+        corner = rect[..., :2] + own[..., :2] - resolve_anchors(given, own[..., :2], own[..., 2:])
+        return corner[..., 0], corner[..., 1], rect[..., 2], rect[..., 3]
+
+    @property
+    def frames(self) -> np.ndarray:
+        """Each frame's anchor and size."""
+        return self._table("frames", "")
+
+    def _table(self, kind: str, name: str) -> np.ndarray:
+        if self._sprites != len(self.library.sprites):
+            self._tables, self._sprites = {}, len(self.library.sprites)
+            self._one_body = np.array([len(set(body_boxes(sprite))) == 1 for sprite in self.library.sprites])
+        if (kind, name) not in self._tables:
+            self._tables[kind, name] = self._build(kind, name)
+        return self._tables[kind, name]
+
+    def _build(self, kind: str, name: str) -> np.ndarray:
+        sprites, firsts = self.library.sprites, self.library.first_frames.tolist()
+        if kind == "frames":
+            rows = [(*s.anchor_of(n), *frame.size) for s in sprites for n, frame in enumerate(s.frames)]
+            return np.array(rows, np.float32).reshape(-1, 4)
+        if (kind, name) == ("boxes", BODY):
+            return np.array([box for sprite in sprites for box in body_boxes(sprite)], np.float32).reshape(
+                -1, 4
+            )
+        known = dict.fromkeys(each for sprite in sprites for each in getattr(sprite, kind))
+        if name not in known:
+            what, others = ("box", [BODY, *known]) if kind == "boxes" else ("point", list(known))
+            raise UnknownNameError(f"no sprite has a {what} {name!r}{suggest(name, others)}")
+        rects = np.full((firsts[-1], 4), np.nan, np.float32)
+        for sprite, first in zip(sprites, firsts, strict=False):
+            for frame, shape in getattr(sprite, kind).get(name, {}).items():
+                rects[first + frame] = (*shape, 0, 0)[:4]
+                rects[first + frame, :2] -= sprite.anchor_of(frame)
+        return rects
+
+
+def _place(mapping: tuple[Any, ...], u: Any, v: Any) -> np.ndarray:
+    a, b, c, d, x, y = mapping
+    x, y = x + a * u, y + d * v
+    return np.stack((x, y) if b is None else (x + b * v, y + c * u), axis=-1)

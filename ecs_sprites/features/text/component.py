@@ -1,0 +1,174 @@
+"""Text on an entity, and the strings that a world keeps for it."""
+
+from __future__ import annotations
+
+import hashlib
+import reprlib
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.assets.sprite import Frame, SpriteDef
+from ecs_sprites.core.component import Component, contents_of
+from ecs_sprites.core.draft import Draft
+from ecs_sprites.core.field import read_only
+from ecs_sprites.core.fields import ChoiceField, Declared
+from ecs_sprites.core.handles import Handle, store_of, stored
+from ecs_sprites.core.resource import Resource
+from ecs_sprites.core.store import Store
+from ecs_sprites.core.table import Table
+from ecs_sprites.errors import UnknownNameError, suggest, under_key
+from ecs_sprites.features.animation.component import Animator
+from ecs_sprites.features.sprite.component import SpriteRef
+from ecs_sprites.features.sprite.library import Library
+from ecs_sprites.features.text.fonts import DEFAULT_FONT, Fonts
+from ecs_sprites.spec import Spec, String
+
+BLANK = "<text>"
+"""The sprite, with no pixels, of entities that show only text. They need one for their colour and layer."""
+
+
+def give_blank_sprite(store: Store, parts: dict[type[Component], dict[str, Any]]) -> None:
+    """Give `BLANK` to new rows that have text and no sprite. It joins the world when it is first needed."""
+    if Text in parts and parts.setdefault(SpriteRef, {}).get("sprite") is None:
+        library = store.resource(Library)
+        if BLANK not in library.ids:
+            library.add(
+                BLANK, SpriteDef((Frame("blank", np.zeros((0, 0, 4), np.uint8), (0, 0)),), name=BLANK)
+            )
+        parts[SpriteRef]["sprite"] = BLANK
+        parts.setdefault(Animator, {})
+
+
+class Strings(Resource):
+    """Strings by a 64-bit digest, which is what columns hold. Those that no row has are dropped in time."""
+
+    state_key = "strings"
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.queued: list[Table] = []
+        """Tables outside the store whose strings are needed too."""
+        self.known: dict[int, str] = {0: ""}
+        self._room = 256
+
+    def key_of(self, text: str) -> int:
+        """The digest of `text`, which `known` has from now on."""
+        digest = hashlib.blake2b(text.encode("utf-8", "surrogatepass"), digest_size=8).digest()
+        key = int.from_bytes(digest, "little", signed=True) if text else 0
+        self.known[key] = text
+        return key
+
+    def tidy(self) -> None:
+        """Drop unused strings if there are many. Not to be called while a key is on its way to a row."""
+        if len(self.known) > self._room:
+            self.known = self._used([*self.store.tables, *self.queued])
+            self._room = 2 * len(self.known) + 256
+
+    def _used(self, tables: Iterable[Table]) -> dict[int, str]:
+        keys = {0}
+        for table in tables:
+            for field in table.columns:
+                if isinstance(field, _StringField):
+                    shared = table.uniform(field)
+                    keys.update(
+                        table.read(field).tolist() if shared is None else [int(shared)][: table.count]
+                    )
+        return {key: self.known[key] for key in keys & self.known.keys()}
+
+    def get_state(self) -> Any:
+        if len(self.known) == 1:
+            return None
+        for table in self.store.tables:
+            table.compact()
+        return sorted(self._used(self.store.tables).values())[1:] or None
+
+    def set_state(self, state: Any) -> None:
+        for text in state or ():
+            self.key_of(text)
+
+
+class _StringField(Declared):
+    def _written(self) -> tuple[Spec, Spec | None]:
+        return String(), None
+
+    def __get__(self, view: Any, owner: type | None = None) -> Any:
+        if view is None:
+            return self
+        target = contents_of(view)
+        if isinstance(target, Mapping):
+            return target.get(self.name, self._spelt(""))
+        strings = stored(target, self)
+        return strings if isinstance(strings, str) else read_only(strings)
+
+    def __set__(self, view: Component, value: Any) -> None:
+        if isinstance(target := contents_of(view), Handle):
+            store_of(target).resource(Strings).tidy()
+        super().__set__(view, value)
+
+    def _spelt(self, stored: str) -> str:
+        return stored
+
+    def _stored(self, text: Any, store: Store) -> str:
+        if isinstance(text, bool) or not isinstance(text, str | int | float | np.number):
+            raise self._error(f"expected a string or a number, got {reprlib.repr(text)}")
+        return str(text)
+
+    def _parse(self, value: Any, store: Store | None) -> Any:
+        assert store is not None
+        key_of = store.resource(Strings).key_of
+        if isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim):
+            return np.array([key_of(self._stored(each, store)) for each in value], np.int64)
+        return np.int64(key_of(self._stored(value, store)))
+
+    def _coerce(self, value: Any, store: Store | None, count: int | None) -> np.ndarray:
+        if isinstance(value, Mapping) and value.keys() != {"choice"}:
+            raise self._error(f"expected a string, or a list under choice, got {reprlib.repr(value)}")
+        return super()._coerce(value, store, count)
+
+    def _portable(self, value: np.ndarray, store: Store) -> Any:
+        known = store.resource(Strings).known
+        if not value.ndim:
+            return self._spelt(known.get(int(value), ""))
+        return np.array([self._spelt(known.get(key, "")) for key in value.tolist()], object)
+
+
+class _FontField(_StringField):
+    def _spelt(self, stored: str) -> str:
+        return stored or DEFAULT_FONT
+
+    def _stored(self, text: Any, store: Store) -> str:
+        names = [DEFAULT_FONT, *store.resource(Fonts).named]
+        if text is not None and (not isinstance(text, str) or text not in names):
+            with under_key("font"):
+                raise UnknownNameError(f"unknown font {text!r}{suggest(text, names)}")
+        return "" if text in (None, DEFAULT_FONT) else text
+
+
+class Text(Component):
+    """Text at an entity's position. Its `Transform` and `SpriteRef` apply to the text as to one picture."""
+
+    text = _StringField(np.int64, doc="Text to show; a line ends at each newline.")
+    font = _FontField(np.int64, doc="The name of its font; the built-in one by default.")
+    align = ChoiceField(
+        "left",
+        "center",
+        "right",
+        doc="How its lines line up; with no anchor, also which side is at its position.",
+    )
+
+    @property
+    def size(self) -> Any:
+        """Width and height in pixels, before scaling; for a group, a row for each member."""
+        fonts = store_of(self._attached()).resource(Fonts)
+        texts, names = self.text, self.font
+        if isinstance(texts, str):
+            return fonts.get(names).measure(texts)
+        sizes = [fonts.get(name).measure(text) for text, name in zip(texts, names, strict=True)]
+        return read_only(np.array(sizes, np.float32).reshape(-1, 2))
+
+    @classmethod
+    def _draft(cls, draft: Draft, values: Mapping[str, Any]) -> None:
+        draft.store.resource(Strings).tidy()
+        super()._draft(draft, values)

@@ -1,0 +1,65 @@
+"""The fonts that a world has."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ecs_sprites.assets.fonts import Font, built_in_font, load_font_from
+from ecs_sprites.assets.fonts.font import font_from, font_state
+from ecs_sprites.core.resource import Resource
+from ecs_sprites.core.store import Store
+from ecs_sprites.errors import InvalidValueError, UsageError
+from ecs_sprites.scene.building import Builder
+from ecs_sprites.scene.entries import Entry
+
+DEFAULT_FONT = "default"
+
+
+class Fonts(Resource):
+    """The fonts that have been added, by name."""
+
+    state_key = "fonts"
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.named: dict[str, Font] = {}
+        """Replaced on every change and never edited."""
+
+    def add(self, name: str, font: Font) -> Font:
+        """Add `font`. One called "default" takes the place of the built-in one."""
+        if not isinstance(name, str) or not name or not isinstance(font, Font):
+            raise InvalidValueError(f"expected a name and a font from load_font, got {name!r} and {font!r}")
+        if name in self.named:
+            raise UsageError(f"there is already a font called {name!r}")
+        self.named = {**self.named, name: font}
+        return font
+
+    def get(self, name: str) -> Font:
+        """The font called `name`, or else the default."""
+        return self.named.get(name) or self.named.get(DEFAULT_FONT) or built_in_font()
+
+    def get_state(self) -> Any:
+        return {name: font_state(font) for name, font in self.named.items()} or None
+
+    def hashed_state(self) -> Any:
+        return None  # art, as sprites are; and FreeType's pixels differ from one machine to the next
+
+    def set_state(self, state: Any) -> None:
+        if state:
+            # As with sprites, none is taken away or replaced.
+            self.named = {
+                **{k: font_from(v) for k, v in state.items() if k not in self.named},
+                **self.named,
+            }
+
+
+def load_fonts(build: Builder, entries: dict[str, Entry]) -> None:
+    """Add a scene's ``[fonts]``."""
+    for name, entry in entries.items():
+        if entry.lost:
+            build.broken.add(("font", name))
+            continue
+        keys = {key: value for key, value in entry.values.items() if key != "source"}
+        with build.naming("font", name, entry):
+            font = load_font_from(entry.source.file.parent, entry.values.get("source"), keys)
+            build.store.resource(Fonts).add(name, font)

@@ -1,0 +1,19 @@
+"""Tiled maps: their tiles, images and objects as entities, and their solid cells."""
+
+from __future__ import annotations
+
+from ecs_sprites.core.feature import Feature, Section
+from ecs_sprites.features.solids.system import GRIDS
+from ecs_sprites.features.tilemap.loading import MAP_SPEC, load_maps
+from ecs_sprites.features.tilemap.records import MapObject, Maps, TileCell
+from ecs_sprites.features.tilemap.solidity import MapGrids
+from ecs_sprites.spec import ListOf
+
+FEATURE = Feature(
+    components=(TileCell, MapObject),
+    resources=(Maps,),
+    hooks={GRIDS: lambda store: store.resource(MapGrids).grids},
+    sections=(
+        Section("maps", ListOf(MAP_SPEC, doc="Tiled maps, which are added before the entities."), load_maps),
+    ),
+)

@@ -1,0 +1,333 @@
+"""Adding a map to a world: first a plan, which makes every check, then changes that cannot fail."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Container, Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.assets.files import Location, warn
+from ecs_sprites.assets.sprite import Point, SpriteDef
+from ecs_sprites.assets.tiled.model import ID_MASK, Map, Object, TiledLayer
+from ecs_sprites.core.handles import place_of, serial_of
+from ecs_sprites.core.resource import Clock
+from ecs_sprites.core.spawning import spawn
+from ecs_sprites.core.store import Store
+from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest
+from ecs_sprites.features.sprite.layers import Layers
+from ecs_sprites.features.sprite.library import Library
+from ecs_sprites.features.tilemap import objects as map_objects
+from ecs_sprites.features.tilemap import tiles as map_tiles
+from ecs_sprites.features.tilemap.records import CheckedRecord, MapObject, Maps, Record, TileCell
+from ecs_sprites.features.tilemap.solidity import solidity, tile_rows
+from ecs_sprites.limiting import limits
+
+LOWEST_ORDER, ORDER_STEP = -10_000, 10
+
+
+class MapPlan:
+    """Everything that the map `tiled` will add. Making the plan leaves the world as it is."""
+
+    def __init__(self, store: Store, tiled: Map, file: Location, options: Mapping[str, Any]) -> None:
+        self.store, self.tiled, self.file, self.options = store, tiled, file, options
+        self.library, self.others = self.store.resource(Library), self.store.resource(Maps).records
+        taken = {record["name"] for record in self.others}
+        self.name = options.get("name") or _free(taken, file.stem)
+        if self.name in taken:
+            raise UsageError(f"there is already a map called {self.name!r}", key=("name",))
+        self.sprites: dict[str, SpriteDef] = {}
+        self.sprite_numbers: dict[str, int] = {}
+        self.layers: dict[str, dict[str, Any]] = {}
+        self.spawns: list[Callable[[], None]] = []
+        self.entity_names: set[str] = set(self.store.serial_named)
+        self.entities, self.pixels = self.store.entity_count(), self.library.pixel_count
+        self.position = tuple(map(float, options.get("position", (0, 0))))
+        self.tile_sprites = [self._sprite(sprite.name, sprite) for sprite in tiled.sprites]
+        self.record = self._record()
+        self._check_names()
+        self._orders = self._free_orders()
+        self._dot: str | None = None
+        if tiled.background is not None and options.get("background", True):
+            self._plan_background(tiled.background)
+        for layer in tiled.layers:
+            self._plan_layer(layer)
+        if any(each.shape == "text" for layer in tiled.layers for each in layer.objects):
+            warn(file, "text objects are drawn in the world's default font, at its size and with no wrapping")
+
+    def carry_out(self) -> Record:
+        """Add it all."""
+        for name, sprite in self.sprites.items():
+            self.library.add(name, sprite)
+        for name, settings in self.layers.items():
+            self.store.resource(Layers).add(name, **settings)
+        for add in self.spawns:
+            add()
+        self.store.resource(Maps).records += (CheckedRecord(self.record),)
+        return self.record
+
+    def _record(self) -> Record:
+        tiled, (x, y) = self.tiled, self.position
+        (width, height), (column, row, columns, rows) = tiled.tile_size, tiled.cells
+        described = ((number, tile) for number, tile in tiled.tiles.items() if tile.kind or tile.properties)
+        return {
+            # Rises with the serials, so that a handle to a removed map does not name a later one.
+            "number": max([self.store.next_serial, *(record["number"] + 1 for record in self.others)]),
+            "name": self.name,
+            "start": self.store.resource(Clock).now,
+            "tile_size": tiled.tile_size,
+            "first_cell": (column, row),
+            "bounds": (x + column * width, y + row * height, float(columns * width), float(rows * height)),
+            "render_order": tiled.render_order,
+            "properties": tiled.properties,
+            "tiles": map_tiles.tile_arrays(tiled, [self.sprite_numbers[name] for name in self.tile_sprites]),
+            "described": {
+                number: {"kind": tile.kind, "properties": tile.properties} for number, tile in described
+            },
+            "layers": [],
+            "objects": [],
+            "own_layers": {},
+            "background": [],
+        }
+
+    def _sprite(self, name: str, sprite: SpriteDef) -> str:
+        """The name that `sprite` will have. One left by an earlier load of this map serves again."""
+        for number in itertools.count(len(self.sprite_numbers)):
+            free = (
+                f"{self.name}/{name}"
+                if number == len(self.sprite_numbers)
+                else f"{self.name}/{name}#{number}"
+            )
+            known = self.library.ids.get(free)
+            if free in self.sprite_numbers or (
+                known is not None and not _same(self.library.sprites[known], sprite)
+            ):
+                continue
+            self.sprite_numbers[free] = (
+                len(self.library.sprites) + len(self.sprites) if known is None else known
+            )
+            if known is None:
+                self.sprites[free] = sprite
+                self.pixels += sum(frame.pixels.size // 4 for frame in sprite.frames)
+                limits.check("total_pixels", self.pixels, "pixels in the world's sprites, with the map's")
+            break
+        return free
+
+    def _count(self, entities: int) -> None:
+        self.entities += entities
+        limits.check("entities", self.entities, "entities, with the map's")
+
+    def _dot_sprite(self) -> str:
+        self._dot = self._dot or self._sprite("dot", map_objects.dot_sprite())
+        return self._dot
+
+    def _listed(self, key: str) -> list[str]:
+        names = self.options.get(key, ())
+        return [names] if isinstance(names, str) else list(names)
+
+    def _check_names(self) -> None:
+        for key in ("solid", "one_way", "y_sort"):
+            layers = [layer for layer in self.tiled.layers if key == "y_sort" or layer.kind == "tiles"]
+            known = dict.fromkeys(name for layer in layers for name in (*layer.groups, layer.name))
+            for name in self._listed(key):
+                if name not in known:
+                    what = "layer" if key == "y_sort" else "tile layer"
+                    raise UnknownNameError(
+                        f"{self.file.name} has no {what} {name!r}{suggest(name, known)}", key=(key,)
+                    )
+
+    def _says(self, layer: TiledLayer, key: str) -> bool:
+        listed = not {layer.name, *layer.groups}.isdisjoint(self._listed(key))
+        return listed or map_tiles.is_on(layer.properties.get(key))
+
+    def _free_orders(self) -> Any:
+        taken = {layer.order for layer in self.store.resource(Layers).named.values()}
+        highest = max(
+            (n for record in self.others for n in record["own_layers"].values() if n < 0), default=None
+        )
+        first = int(self.options.get("order", LOWEST_ORDER if highest is None else highest + ORDER_STEP))
+        end, needed = 32768 if "order" in self.options else 0, len(self.tiled.layers) + 1
+        step = ORDER_STEP if first + needed * ORDER_STEP < end else 1
+        return (order for order in range(first, end, step) if order not in taken)
+
+    def _world_layer(self, name: str, parallax: Point = (1.0, 1.0), y_sort: bool = False) -> str:
+        """The world layer for the map's layer `name`: the user's of that name, or a new one."""
+        named = self.store.resource(Layers).named
+        if name in named and not any(name in record["own_layers"] for record in self.others):
+            if named[name].parallax != parallax != (1, 1) or y_sort > named[name].y_sort:
+                warn(
+                    self.file,
+                    f"layer {name!r} takes its parallax and y_sort from the world's layer of that name",
+                )
+            return name
+        if name in named or name in self.layers:
+            name = _free({*named, *self.layers}, f"{self.name}/{name}")
+        order = next(self._orders, None)
+        if order is None:
+            raise InvalidValueError(
+                "there are too few free layer numbers for this map; give a lower one", key=("order",)
+            )
+        self.layers[name] = {"order": order, "parallax": parallax, "y_sort": y_sort}
+        self.record["own_layers"][name] = order
+        return name
+
+    def _plan_background(self, color: tuple[int, ...]) -> None:
+        bounds, layer, sprite = (
+            self.record["bounds"],
+            self._world_layer(f"{self.name}/background"),
+            self._dot_sprite(),
+        )
+
+        options = {"position": bounds[:2], "scale": bounds[2:], "color": color, "layer": layer}
+
+        def add() -> None:
+            entity = spawn(self.store, (), {"sprite": sprite, **options})
+            self.record["background"].append(serial_of(entity))
+
+        self._count(1)
+        self.spawns.append(add)
+
+    def _plan_layer(self, layer: TiledLayer) -> None:
+        keys = {each["name"] for each in self.record["layers"]}
+        key = (
+            layer.name
+            if layer.name and layer.name not in keys
+            else _free(keys, f"{layer.name or 'layer'}#{layer.id}")
+        )
+        world_layer = self._world_layer(key, layer.parallax, self._says(layer, "y_sort"))
+        # Tiled's layers are in place when the view's centre is on the map's parallax origin; the world's are
+        # when it is on the window's centre.
+        parallax = layer.parallax if world_layer in self.layers else (1.0, 1.0)
+        x, y = (
+            start
+            + layer.offset[axis]
+            + (1 - parallax[axis]) * (self.store.size[axis] / 2 - start - self.tiled.parallax_origin[axis])
+            for axis, start in enumerate(self.position)
+        )
+        record = {
+            **{"name": key, "layer": world_layer, "properties": layer.properties, "origin": (x, y)},
+            **{name: self._says(layer, name) for name in ("solid", "one_way")},
+            **{"grid": layer.grid, "groups": [], "mixed": False},
+        }
+        self.record["layers"].append(record)
+        look = {
+            "layer": world_layer,
+            "visible": layer.visible,
+            "blend": "additive" if layer.additive else "alpha",
+        }
+        if (
+            layer.kind != "tiles"
+            and (record["solid"] or record["one_way"])
+            and (layer.objects or layer.image is not None)
+        ):
+            warn(self.file, f"layer {key!r} is marked solid, but only tile layers stop bodies")
+        if layer.grid is not None:
+            self._plan_tiles(layer, record, {**look, "color": _color(layer.color)})
+        elif layer.image is not None:
+            sprite, places = map_objects.image_copies(layer, (x, y), self.record["bounds"], self.store.size)
+            options = {**look, "color": _color(layer.color), "position": places}
+            self._count(len(places))
+            self.spawns.append(
+                partial(self._spawn_group, record, self._sprite(key, sprite), len(places), **options)
+            )
+        for each in layer.objects:
+            self._plan_object(each, layer, record, look)
+
+    def _spawn_group(
+        self, layer: Record, sprite: str, count: int, /, *components: Any, **options: Any
+    ) -> None:
+        group = spawn(self.store, components, {**options, "sprite": sprite}, None, count, static=True)
+        layer["groups"].append(serial_of(group))
+
+    def _plan_tiles(self, layer: TiledLayer, record: Record, look: dict[str, Any]) -> None:
+        assert layer.grid is not None
+        tiles, label = self.record["tiles"], f"layer {record['name']!r}"
+        record["origin"] = tuple(
+            np.add(record["origin"], np.multiply(layer.first_cell, self.tiled.tile_size)).tolist()
+        )
+        count = int(np.count_nonzero(layer.grid))
+        self._count(count)
+        used = np.zeros(len(tiles["id"]), bool)
+        used[tile_rows(self.record, layer.grid)] = True
+        if (used & tiles["animated"]).any() and map_tiles.any_overlap(self.record, layer.grid):
+            record["mixed"] = count <= map_tiles.MOST_MIXED
+            if not record["mixed"]:
+                warn(
+                    self.file,
+                    f"{label} is so large that its animated tiles are drawn over any that they overlap",
+                )
+        solid = tiles["id"][used & (solidity(self.record, record) > 0)].tolist()
+        if any(self.tiled.tiles[each].has_shapes for each in solid):
+            warn(
+                self.file, f"{label}: the collision shapes of tiles are not supported; whole cells are solid"
+            )
+        if solid and layer.parallax != (1, 1):
+            warn(
+                self.file,
+                f"{label} is solid, but has parallax, so bodies will not stop where its tiles are seen",
+            )
+        sprite = self.tile_sprites[0] if self.tile_sprites else self._dot_sprite()
+        self.spawns += [partial(self._spawn_group, record, sprite, 0, TileCell, frame=0, **look)] * 2
+        grid = layer.grid
+        grid.flags.writeable = False
+        self.spawns.append(
+            lambda: map_tiles.add_tiles(
+                self.store, self.record, record, map_tiles.in_render_order(self.record, grid)
+            )
+        )
+
+    def _plan_object(self, each: Object, layer: TiledLayer, on: Record, look: Mapping[str, Any]) -> None:
+        tint, shift = np.multiply(layer.color, (1, 1, 1, each.opacity)), (0.0, 0.0)
+        options = {**look, "visible": layer.visible and each.visible, "rotation": each.rotation}
+        sprite: str | None = None
+        if each.shape == "tile":
+            tile = self.tiled.tiles[each.gid & ID_MASK]
+            sprite = self.tile_sprites[tile.sprite]
+            options.update(map_objects.tile_object(each, tile), color=_color(tint))
+        elif each.shape == "text":
+            shift, text = map_objects.text_object(each)
+            options.update(text, color=_color(tint * each.text_color / 255))
+        else:
+            sprite = self._dot_sprite()
+            options.update(map_objects.shape_object(each))
+        options["position"] = np.add(on["origin"], each.position) + shift
+        name = each.name
+        if not name or name in self.entity_names:
+            name = f"{name or each.kind or 'object'}#{each.id}"
+        if name in self.entity_names:
+            name = _free(self.entity_names, f"{self.name}/{name}", len(self.record["objects"]))
+        self.entity_names.add(name)
+        record = {
+            key: getattr(each, key) for key in ("id", "name", "kind", "shape", "size", "points", "properties")
+        }
+        record["layer"], index = on["name"], len(self.record["objects"])
+        self.record["objects"].append(record)
+
+        def add() -> None:
+            entity = spawn(self.store, (MapObject,), {**options, "sprite": sprite}, name)
+            table, row = place_of(entity)
+            table.assign(MapObject._map, row, self.record["number"])
+            table.assign(MapObject._index, row, index)
+            record["serial"] = serial_of(entity)
+
+        self._count(1)
+        self.spawns.append(add)
+
+
+def _free(taken: Container[str], name: str, first: int = 2) -> str:
+    names = itertools.chain([name], (f"{name}#{number}" for number in itertools.count(first)))
+    return next(each for each in names if each not in taken)
+
+
+def _color(factors: Any) -> tuple[int, ...]:
+    return tuple(round(each * 255) for each in factors)
+
+
+def _same(one: SpriteDef, other: SpriteDef) -> bool:
+    return (one.anchor, one.actions, len(one.frames)) == (
+        other.anchor,
+        other.actions,
+        len(other.frames),
+    ) and all(one.image(n) == other.image(n) for n in range(len(one.frames)))

@@ -1,0 +1,198 @@
+"""What a world remembers of its maps, and the components of their tiles and objects."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.assets.tiled.model import ID_MASK
+from ecs_sprites.core.component import Component
+from ecs_sprites.core.field import Field
+from ecs_sprites.core.handles import store_of, stored
+from ecs_sprites.core.resource import Resource
+from ecs_sprites.core.store import Store
+from ecs_sprites.errors import SaveError, UsageError
+from ecs_sprites.features.sprite.library import Library
+from ecs_sprites.spec import Flag, Keys, ListOf, Number, Spec, String
+
+Record = dict[str, Any]
+
+
+class CheckedRecord(dict[str, Any]):
+    """A record that was made here or has been checked, so that a restore need not check it again."""
+
+
+def _all_of(**keys: Spec) -> Keys:
+    return Keys(keys, tuple(keys))
+
+
+_WHOLE, _PAIR, _ANY = (
+    Number(-(2**62), 2**62, whole=True),
+    ListOf(Number(-1e30, 1e30), 2),
+    Keys(others=Spec()),
+)
+_TILE_ARRAYS = {
+    **{"id": "uint32", "sprite": "int32", "frame": "int32", "animated": "bool", "solid": "int8"},
+    **{"one_way": "int8", "size": "float32", "scale": "float32", "offset": "float32"},
+}
+_RECORD = _all_of(
+    **dict.fromkeys(("number", "start"), _WHOLE),
+    **dict.fromkeys(("name", "render_order"), String()),
+    tile_size=ListOf(Number(1, 2**20, whole=True), 2),
+    first_cell=ListOf(_WHOLE, 2),
+    bounds=ListOf(Number(), 4),
+    properties=_ANY,
+    tiles=_all_of(**dict.fromkeys(_TILE_ARRAYS, Spec())),
+    described=Keys(others=_all_of(kind=String(), properties=_ANY)),
+    own_layers=Keys(others=_WHOLE),
+    background=ListOf(_WHOLE),
+    layers=ListOf(
+        _all_of(
+            **dict.fromkeys(("name", "layer"), String()),
+            **dict.fromkeys(("solid", "one_way", "mixed"), Flag()),
+            properties=_ANY,
+            origin=_PAIR,
+            grid=Spec(),
+            groups=ListOf(_WHOLE),
+        )
+    ),
+    objects=ListOf(
+        _all_of(
+            **dict.fromkeys(("id", "serial"), _WHOLE),
+            **dict.fromkeys(("name", "kind", "shape", "layer"), String()),
+            size=_PAIR,
+            points=ListOf(_PAIR),
+            properties=_ANY,
+        )
+    ),
+)
+
+
+def _checked(record: Record, store: Store) -> CheckedRecord:
+    """`record`, which came from a file that may be damaged."""
+    for error in _RECORD.errors(record):
+        raise SaveError(f"a map is damaged: {error}")
+    tiles, library = record["tiles"], store.resource(Library)
+    ids, sprites, frames = tiles["id"], tiles["sprite"][1:], tiles["frame"][1:]
+    layers = [layer for layer in record["layers"] if layer["grid"] is not None]
+    if not (
+        all(
+            (tiles[key].dtype, tiles[key].shape)
+            == (dtype, (len(ids), 2) if dtype == "float32" else (len(ids),))
+            for key, dtype in _TILE_ARRAYS.items()
+        )
+        and ids[0] == 0
+        and (ids[1:] > ids[:-1]).all()
+        and ((sprites >= 0) & (frames >= 0) & (frames < library.frame_counts(sprites))).all()
+        and len({layer["grid"].shape for layer in layers}) <= 1
+        and all(
+            (layer["grid"].dtype, layer["grid"].ndim, len(layer["groups"])) == (np.uint32, 2, 2)
+            and np.isin(layer["grid"] & np.uint32(ID_MASK), ids).all()
+            for layer in layers
+        )
+    ):
+        raise SaveError(f"the tiles of map {record['name']!r} are damaged")
+    return CheckedRecord(record)
+
+
+class Maps(Resource):
+    """A record of plain data for each map, as `MapPlan` makes it.
+
+    A record and its arrays never change: a new one takes its place. So a snapshot shares them at no cost, and
+    a cache can tell by identity whether it is stale.
+    """
+
+    state_key = "maps"
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.records: tuple[Record, ...] = ()
+
+    def find(self, number: int) -> Record | None:
+        """The map whose ``number`` that is."""
+        return next((record for record in self.records if record["number"] == number), None)
+
+    def replace(self, old: Record, new: Record | None) -> None:
+        """Put `new` in the place of `old`; None removes it."""
+        self.records = tuple(filter(None, (new if record is old else record for record in self.records)))
+
+    def get_state(self) -> Any:
+        return list(self.records) or None
+
+    def set_state(self, state: Any) -> None:
+        self.records = tuple(
+            each if type(each) is CheckedRecord else _checked(each, self.store) for each in state or ()
+        )
+
+
+class TileCell(Component):
+    """Marks the tiles of a map's layer."""
+
+    _cell = Field(np.int32)
+    """The tile's place in its layer's flattened grid."""
+
+
+class MapObject(Component):
+    """What Tiled says of an entity that came from an object layer. None of it can be changed."""
+
+    _map = Field(np.int64, default=-1)
+    _index = Field(np.int32)
+
+    @property
+    def id(self) -> int:
+        """The object's id in Tiled, which is also the value of a property that points to it."""
+        return self._record()["id"]
+
+    @property
+    def name(self) -> str:
+        """Its name in Tiled, which may be empty or shared with others."""
+        return self._record()["name"]
+
+    @property
+    def kind(self) -> str:
+        """Its class in Tiled, or else its tile's."""
+        return self._record()["kind"]
+
+    @property
+    def layer(self) -> str:
+        """Its layer's key in the map's `layers`."""
+        return self._record()["layer"]
+
+    @property
+    def shape(self) -> str:
+        """One of rectangle, ellipse, capsule, point, polygon, polyline, tile and text."""
+        return self._record()["shape"]
+
+    @property
+    def size(self) -> tuple[float, float]:
+        """Width and height in pixels, before rotation."""
+        return tuple(self._record()["size"])
+
+    @property
+    def points(self) -> tuple[tuple[float, float], ...]:
+        """The corners of a polygon or polyline, in pixels from the entity's position, before rotation."""
+        return tuple(map(tuple, self._record()["points"]))
+
+    @property
+    def properties(self) -> Mapping[str, Any]:
+        """Its custom properties, with those of its template and its tile."""
+        return locked(self._record()["properties"])
+
+    def _record(self) -> Record:
+        target = self._attached()
+        number, index = stored(target, MapObject._map), stored(target, MapObject._index)
+        if number.ndim:
+            raise UsageError("read a MapObject from one entity at a time")
+        record = store_of(target).resource(Maps).find(int(number))
+        if record is None:
+            raise UsageError(f"{target!r} did not come from a map")
+        return record["objects"][int(index)]
+
+
+def locked(properties: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Properties as users get them: a write raises, and cannot reach the record."""
+    return MappingProxyType(copy.deepcopy(dict(properties)))

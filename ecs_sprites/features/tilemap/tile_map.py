@@ -1,0 +1,269 @@
+"""The handles to a map in a world, and to its layers."""
+
+from __future__ import annotations
+
+import reprlib
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from ecs_sprites.assets.tiled.model import ID_MASK
+from ecs_sprites.core.field import read_only
+from ecs_sprites.core.handles import remove, store_of
+from ecs_sprites.core.store import Store
+from ecs_sprites.errors import DeadEntityError, InvalidValueError, UnknownNameError, UsageError, suggest
+from ecs_sprites.features.sprite.layers import Layers
+from ecs_sprites.features.tilemap import tiles as map_tiles
+from ecs_sprites.features.tilemap.records import CheckedRecord, Maps, Record, locked
+from ecs_sprites.limiting import limits
+from ecs_sprites.spec import as_array, as_points
+
+if TYPE_CHECKING:
+    from ecs_sprites.entities import Entity, Group
+
+T = TypeVar("T")
+_FAR = 2**40
+
+
+class _NoSuchName(UnknownNameError, KeyError):
+    pass
+
+
+class Named(Mapping[str, T]):
+    """A read-only mapping that suggests a near name for one that it lacks."""
+
+    def __init__(self, what: str, items: dict[str, T]) -> None:
+        self._what, self._items = what, items
+
+    def __getitem__(self, name: str) -> T:
+        if not isinstance(name, str) or name not in self._items:
+            raise _NoSuchName(f"unknown {self._what} {name!r}{suggest(name, self._items)}")
+        return self._items[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._items)
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __repr__(self) -> str:
+        return repr(self._items)
+
+
+class TileMap:
+    """A map that was added to a world. It stays right across a restore."""
+
+    __slots__ = ("_name", "_number", "_store")
+
+    def __init__(self, store: Store, record: Record) -> None:
+        self._store, self._number, self._name = store, record["number"], record["name"]
+
+    @property
+    def name(self) -> str:
+        """Its key in `World.maps`."""
+        return self._name
+
+    @property
+    def bounds(self) -> tuple[float, float, float, float]:
+        """x, y, width and height in world pixels; for an infinite map, of its chunks."""
+        return self._record()["bounds"]
+
+    @property
+    def tile_size(self) -> tuple[int, int]:
+        """A cell's width and height in pixels."""
+        return self._record()["tile_size"]
+
+    @property
+    def properties(self) -> Mapping[str, Any]:
+        """Its custom properties."""
+        return locked(self._record()["properties"])
+
+    @property
+    def layers(self) -> Mapping[str, MapLayer]:
+        """Its tile, object and image layers by name, from back to front."""
+        layers = self._record()["layers"]
+        return Named(
+            "map layer", {layer["name"]: MapLayer(self, index) for index, layer in enumerate(layers)}
+        )
+
+    def objects(
+        self, name: str | None = None, *, kind: str | None = None, layer: str | None = None
+    ) -> list[Entity]:
+        """The living entities of the objects with that name, class and layer in Tiled, in drawing order."""
+        if layer is not None:
+            self.layers[layer]
+        wanted = {k: v for k, v in (("name", name), ("kind", kind), ("layer", layer)) if v is not None}
+        found = (each for each in self._record()["objects"] if all(each[k] == v for k, v in wanted.items()))
+        return [entity for each in found if (entity := self._store.handle(each["serial"])).alive]
+
+    def positions(
+        self, name: str | None = None, *, kind: str | None = None, layer: str | None = None
+    ) -> np.ndarray:
+        """Where those objects are, as an array of shape (n, 2), to spawn a group at."""
+        places = [entity.transform.position for entity in self.objects(name, kind=kind, layer=layer)]
+        return np.array(places, np.float32).reshape(-1, 2)
+
+    def tile_ids(self, kind: str) -> list[int]:
+        """The ids of the tiles that have the class `kind` in Tiled."""
+        described = self._record()["described"]
+        ids = [number for number, tile in described.items() if tile["kind"] == kind]
+        if not ids:
+            kinds = dict.fromkeys(tile["kind"] for tile in described.values() if tile["kind"])
+            raise UnknownNameError(f"no tile has the class {kind!r}{suggest(kind, kinds)}")
+        return ids
+
+    def tile_properties(self, tile: int) -> Mapping[str, Any]:
+        """The custom properties of the tile with that id; none for 0."""
+        ids = self._checked_ids(tile)
+        if ids.ndim:
+            raise InvalidValueError("expected one tile id", key=("tile",))
+        return locked(self._record()["described"].get(int(ids) & ID_MASK, {}).get("properties", {}))
+
+    def remove(self) -> None:
+        """Despawn its tiles, images and objects, and free its layers. Doing so again is harmless."""
+        maps, layers = self._store.resource(Maps), self._store.resource(Layers)
+        record = self._find()
+        if record is None:
+            return
+        serials = [serial for layer in record["layers"] for serial in layer["groups"]]
+        serials += [*record["background"], *(each["serial"] for each in record["objects"])]
+        for serial in serials:
+            remove(self._store.handle(serial))
+        layers.set_state([each for each in layers.get_state() or () if each[0] not in record["own_layers"]])
+        maps.replace(record, None)
+
+    def _find(self) -> Record | None:
+        record = self._store.resource(Maps).find(self._number)
+        return record if record is not None and record["name"] == self._name else None
+
+    def _record(self) -> Record:
+        record = self._find()
+        if record is None:
+            raise DeadEntityError(f"{self!r} has been removed")
+        return record
+
+    def _checked_ids(self, tiles: Any) -> np.ndarray:
+        ids = as_array(tiles)
+        if ids.size and (ids.dtype.kind not in "iu" or not 0 <= ids.min() <= ids.max() < 2**32):
+            raise InvalidValueError(f"expected tile ids, got {reprlib.repr(tiles)}", key=("tile",))
+        ids = ids.astype(np.uint32)
+        plain = ids & np.uint32(ID_MASK)
+        unknown = ~np.isin(plain, self._record()["tiles"]["id"])
+        if unknown.any():
+            raise UnknownNameError(f"{self!r} has no tile {np.ravel(plain)[unknown.argmax()]}", key=("tile",))
+        return np.where(plain == 0, plain, ids)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, TileMap) and (self._store, self._number) == (store_of(other), other._number)
+
+    def __hash__(self) -> int:
+        return self._number
+
+    def __repr__(self) -> str:
+        return f"<TileMap {self._name!r}>"
+
+
+class MapLayer:
+    """One layer of a map. A cell is a column and a row, numbered as in Tiled; a tile id of 0 is no tile."""
+
+    __slots__ = ("_index", "_map")
+
+    def __init__(self, tile_map: TileMap, index: int) -> None:
+        self._map, self._index = tile_map, index
+
+    @property
+    def order(self) -> int:
+        """The number of its world layer."""
+        return self._map._store.resource(Layers).order_of(self._record()["layer"])
+
+    @property
+    def properties(self) -> Mapping[str, Any]:
+        """Its custom properties."""
+        return locked(self._record()["properties"])
+
+    @property
+    def groups(self) -> tuple[Group, ...]:
+        """Its still and its animated tiles, or the copies of its image: to hide or tint."""
+        store = self._map._store
+        return tuple(store.handle(serial) for serial in self._record()["groups"] if serial in store.groups)
+
+    def cell_at(self, point: Any) -> Any:
+        """The cell that a world point is in; for an array of points, an array of cells."""
+        cells = self._cells(as_points(point, "point"))
+        return cells if cells.ndim > 1 else tuple(cells.tolist())
+
+    def tile_at(self, point: Any) -> Any:
+        """The id of the tile at a world point, or at each of an array of them."""
+        return self.get_tile(self._cells(as_points(point, "point")))
+
+    def get_tile(self, cell: Any) -> Any:
+        """The id of the tile in a cell, or in each of an array of them, without its flips; 0 off the map."""
+        places, within = self._places(as_points(cell, "cell", np.int64))
+        ids = np.zeros(within.shape, np.int64)
+        ids[within] = self._grid().reshape(-1)[places[within]] & np.uint32(ID_MASK)
+        return read_only(ids) if ids.ndim else int(ids)
+
+    def set_tile(self, cell: Any, tile: Any) -> None:
+        """Put the tile with id `tile` in a cell, or in an array of cells, each of which may have its own."""
+        store, old, cells = (
+            self._map._store,
+            self._map._record(),
+            as_points(cell, "cell", np.int64).reshape(-1, 2),
+        )
+        (places, within), ids = self._places(cells), self._map._checked_ids(tile)
+        if not within.all():
+            raise InvalidValueError(f"{tuple(cells[within.argmin()].tolist())} is off the map", key=("cell",))
+        if ids.shape not in ((), places.shape):
+            raise InvalidValueError(f"expected one id or {len(places)}, got shape {ids.shape}", key=("tile",))
+        if not all(group.alive for group in self.groups):
+            raise UsageError(f"the groups of {self!r} have been deleted")
+        before, grid = self._grid().reshape(-1), self._grid().copy()
+        grid.reshape(-1)[places] = ids
+        places = np.unique(places[grid.reshape(-1)[places] != before[places]])
+        if not len(places):
+            return
+        filled = places[grid.reshape(-1)[places] != 0]
+        growth = len(filled) - int(np.count_nonzero(before[places]))
+        limits.check("entities", store.entity_count() + growth, "entities")
+        layer = {**self._record(), "grid": read_only(grid)}
+        record = {
+            **old,
+            "layers": [layer if i == self._index else each for i, each in enumerate(old["layers"])],
+        }
+        # A new row is drawn last, which is wrong only where tiles can overlap.
+        reorder = len(filled) > 0 and map_tiles.any_overlap(record, grid)
+        map_tiles.keep_look(store, layer)
+        map_tiles.remove_tiles(store, layer, None if reorder else places)
+        map_tiles.add_tiles(
+            store, record, layer, map_tiles.in_render_order(record, grid) if reorder else filled
+        )
+        store.resource(Maps).replace(old, CheckedRecord(record))
+
+    def _record(self) -> Record:
+        return self._map._record()["layers"][self._index]
+
+    def _grid(self) -> np.ndarray:
+        grid = self._record()["grid"]
+        if grid is None:
+            raise UsageError(f"{self!r} is not a tile layer")
+        return grid
+
+    def _cells(self, points: np.ndarray) -> np.ndarray:
+        self._grid()
+        cells = np.floor((points - self._record()["origin"]) / self._map.tile_size)
+        return np.fmin(np.fmax(cells, -_FAR), _FAR).astype(np.int64) + self._map._record()["first_cell"]
+
+    def _places(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The flat place of each cell in the grid, and whether it is on the map."""
+        (rows, columns), own = self._grid().shape, cells - self._map._record()["first_cell"]
+        within = ((own >= 0) & (own < (columns, rows))).all(axis=-1)
+        return np.asarray(own @ (1, columns)), np.asarray(within)
+
+    def __repr__(self) -> str:
+        record = self._map._find()
+        return (
+            f"<MapLayer {record['layers'][self._index]['name']!r} of {self._map.name!r}>"
+            if record
+            else "<MapLayer>"
+        )

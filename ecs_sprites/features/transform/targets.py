@@ -1,0 +1,30 @@
+"""Checking the entities that a call of `World` is given."""
+
+from __future__ import annotations
+
+import reprlib
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.core.handles import Handle, place_of, rows_of, store_of
+from ecs_sprites.core.store import Store
+from ecs_sprites.core.table import Table
+from ecs_sprites.errors import InvalidValueError
+from ecs_sprites.features.transform.component import Transform
+
+
+def check_target(store: Store, target: Any, key: str) -> None:
+    """Refuse anything but an entity, group or block of this world that has a position."""
+    if not (isinstance(target, Handle) and store_of(target) is store):
+        raise InvalidValueError(
+            f"expected an entity or group of this world, got {reprlib.repr(target)}", key=(key,)
+        )
+    place_of(target, Transform)
+
+
+def select(store: Store, target: Any, where: Any, key: str) -> tuple[Table, np.ndarray]:
+    """The compacted table of `target`, and the rows that `where` picks."""
+    store.link.sweep()
+    check_target(store, target, key)
+    return rows_of(target, where)

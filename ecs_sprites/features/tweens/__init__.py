@@ -1,0 +1,19 @@
+"""Gradual changes of a field's value."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ecs_sprites.core.feature import EntityRules, Feature
+from ecs_sprites.features.tweens.component import Tweens
+from ecs_sprites.features.tweens.system import RunningTweens, TweenSystem
+
+
+class _TweenRules(EntityRules):
+    needs = (("sprite", Tweens), ("lifetime", Tweens))
+
+    def for_trial(self, values: dict[str, Any]) -> dict[str, Any]:
+        return {"lifetime": 1, **values}  # which a tween with no duration goes by
+
+
+FEATURE = Feature(components=(Tweens,), resources=(RunningTweens,), systems=(TweenSystem,), rules=_TweenRules)

@@ -1,0 +1,48 @@
+"""The keyword `tweens`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.core.component import Component
+from ecs_sprites.core.draft import Draft
+from ecs_sprites.core.fields import Option
+from ecs_sprites.core.resource import Clock
+from ecs_sprites.core.store import Store
+from ecs_sprites.features.hierarchy.component import PARENT
+from ecs_sprites.features.hierarchy.system import HierarchySystem
+from ecs_sprites.features.lifetime.component import ENDS
+from ecs_sprites.features.sprite.component import SPRITE
+from ecs_sprites.features.tweens.reading import TARGETS, TWEEN_SPEC, read_tweens
+from ecs_sprites.features.tweens.system import RunningTweens
+from ecs_sprites.spec import ListOf
+from ecs_sprites.timebase import NEVER
+
+TWEENS = Option("tweens", ListOf(TWEEN_SPEC, doc=f"Gradual changes of any of {', '.join(TARGETS)}."))
+
+
+class Tweens(Component):
+    """Starts the tweens that an entity is spawned with."""
+
+    _takes, _only_starts = (TWEENS,), True
+
+    @classmethod
+    def _draft(cls, draft: Draft, values: Mapping[str, Any]) -> None:
+        given, store = values.get("tweens"), draft.store
+        if given is None:
+            return
+        TWEENS.spec.check(given, ("tweens",))
+        left = ticks_left(store, draft.get(ENDS))
+        tweens = read_tweens(store, given, draft.count, left, draft.get(SPRITE) is not None)
+        draft.note(cls, "tweens", given, any(tween.per_row for tween in tweens))
+        draft.after.append(lambda table, rows: store.resource(RunningTweens).start(table, rows, tweens))
+        if PARENT in draft.values:  # their first values are local ones
+            draft.after.append(store.resource(HierarchySystem).place_rows)
+
+
+def ticks_left(store: Store, ends: np.ndarray | None) -> np.ndarray | None:
+    """How long rows have to live, if all of them have an end."""
+    return None if ends is None or (ends == NEVER).any() else ends - store.resource(Clock).now

@@ -1,0 +1,45 @@
+"""New worlds from files: scenes and saved worlds."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from ecs_sprites.core.component import Component
+from ecs_sprites.core.handles import store_of
+from ecs_sprites.errors import EcsSpritesWarning
+from ecs_sprites.scene.building import build_scene
+from ecs_sprites.world import World
+
+
+def load_scene(
+    path: str | os.PathLike[str], components: Iterable[type[Component]] = (), *, seed: int | None = None
+) -> World:
+    """Build a world from the scene file at `path`, or raise a `SceneError` that lists all of its mistakes.
+
+    `components` are the classes of your own array components that the scene names. `seed` replaces the
+    scene's. No code is imported or run, and no window or GL is needed.
+    """
+    return build_scene(World, path, components, seed)
+
+
+def load_world(
+    path: str | os.PathLike[str], components: Iterable[type] = (), setup: Callable[[World], Any] | None = None
+) -> World:
+    """Open a file that `World.save` wrote. It runs no code and imports nothing that the file names.
+
+    `components` are the user's classes that it holds. `setup` adds the world's systems and handlers again; a
+    warning names any that the saved world had and the new one lacks.
+    """
+    from ecs_sprites.state.worlds import open_world, user_code
+
+    world, code = open_world(World, path, components)
+    if setup is not None:
+        setup(world)
+    if missing := Counter(code) - Counter(user_code(store_of(world))):
+        message = f"{os.fspath(path)}: was saved with {', '.join(missing)}, which setup= did not add again"
+        warnings.warn(message, EcsSpritesWarning, stacklevel=2)
+    return world

@@ -1,0 +1,149 @@
+"""Leaving out the rows of a large table that are far from the view."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from ecs_sprites.assets.sprite import SpriteDef
+from ecs_sprites.core.field import Field
+from ecs_sprites.core.table import Table
+from ecs_sprites.features.sprite.component import SPRITE, SpriteRef
+from ecs_sprites.features.transform.component import Transform
+from ecs_sprites.render.extract.source import Source
+
+Box = tuple[float, float, float, float]
+"""Left, top, right and bottom in world pixels."""
+
+LEAST_STATIC, LEAST_MOVING = 256, 4096
+"""Smaller tables are not worth it."""
+_MARGIN = 0.125
+"""Static rows within this share of the view's size beyond each side are kept, so that a camera can move."""
+_SAMPLES = 64
+_BLOCK = 16384
+_PATIENCE = 30
+"""Frames for which a moving table is drawn whole once most of it has been found in view."""
+_SIZED_BY = (SPRITE, Transform.scale, Transform.matrix, SpriteRef.anchor)
+
+
+def radius_of(sprite: SpriteDef) -> float:
+    """A distance from its anchor, or from any point of it, beyond which a sprite has no pixel."""
+    radius = 0.0
+    for number, frame in enumerate(sprite.frames):
+        (x, y), (width, height) = sprite.anchor_of(number), frame.size
+        radius = max(radius, math.hypot(max(x, width - x, width), max(y, height - y, height)))
+    return radius
+
+
+class Culler:
+    """Chooses the rows of one source. `radii` gives the radius of each of some sprite numbers."""
+
+    def __init__(self, source: Source, radii: Callable[[np.ndarray], np.ndarray]) -> None:
+        self._source, self._radii = source, radii
+        self._rows: np.ndarray | None = None
+        self._covered: Box | None = None
+        """Every position in this box is among `_rows`."""
+        self._index: _Index | None = None
+        self._epoch = -1
+        self._wait = 0
+        self._shared: list[np.ndarray | None] = [None] * len(_SIZED_BY)
+        self._last_reach = 0.0
+
+    def rows(self, view: Callable[[], Box]) -> np.ndarray | None:
+        """The rows that may show in the box that `view` gives, in order; None for all."""
+        source, table = self._source, self._source.table
+        if "position" in source.changed or self._epoch != table.epoch:
+            self._covered = self._index = None
+            self._epoch = table.epoch
+        if not table.static and self._wait:
+            self._wait -= 1
+            return None
+        reach = self._known_reach(table) + 2
+        left, top, right, bottom = view()
+        box = (left - reach, top - reach, right + reach, bottom + reach)
+        if not math.isfinite(reach):
+            return None
+        if self._covered is not None and _holds(self._covered, box):
+            return self._rows
+        positions = source.whole(Transform.position)
+        was_worth_it = table.static or (source.rows is not None and len(source.rows) * 2 < table.count)
+        if not was_worth_it and len(_inside(positions[:: table.count // _SAMPLES], box)) > _SAMPLES // 2:
+            self._wait = _PATIENCE
+            return None
+        # Only positions that have outlasted one search are likely to repay an index.
+        stayed = self._covered is not None
+        if stayed and self._index is None and table.static:
+            self._index = _Index(positions)
+        if stayed or table.static:
+            across, down = (right - left) * _MARGIN, (bottom - top) * _MARGIN
+            box = (box[0] - across, box[1] - down, box[2] + across, box[3] + down)
+        rows = _inside(positions, box) if self._index is None else self._index.inside(box)
+        self._rows, self._covered = None if len(rows) == table.count else rows, box
+        return self._rows
+
+    def _known_reach(self, table: Table) -> float:
+        """`_reach`, which spawns and despawns do not change while all rows have one size."""
+        shared = [table.uniform(field) for field in _SIZED_BY]
+        if any(value is None or value is not old for value, old in zip(shared, self._shared, strict=True)):
+            self._shared, self._last_reach = shared, table.derive("reach", _SIZED_BY, self._reach)
+        return self._last_reach
+
+    def _reach(self, table: Table) -> float:
+        """How far from its position any row may have a pixel."""
+        scale, matrix, anchor = (_largest(table, field) for field in _SIZED_BY[1:])
+        sprites = table.uniform(SPRITE)
+        radius = float(self._radii(table.read(SPRITE) if sprites is None else sprites).max())
+        radius = (radius + anchor * 1.5) * scale
+        return radius if table.untouched(Transform.matrix) else (radius * 2 + 1) * matrix
+
+
+class _Index:
+    """Rows sorted along the longer side of the area that they cover."""
+
+    def __init__(self, positions: np.ndarray) -> None:
+        sample = np.nan_to_num(positions[:: len(positions) // _SAMPLES + 1].astype(float))
+        self._axis = int(np.ptp(sample[:, 1]) >= np.ptp(sample[:, 0]) * 0.9)  # maps come sorted by y
+        along = np.ascontiguousarray(positions[:, self._axis])
+        self._rows = None if (along[1:] >= along[:-1]).all() else along.argsort().astype(np.int32)
+        across = np.ascontiguousarray(positions[:, 1 - self._axis])
+        self._along, self._across = (e if self._rows is None else e.take(self._rows) for e in (along, across))
+
+    def inside(self, box: Box) -> np.ndarray:
+        edges = _edges(box)
+        low = self._along.searchsorted(edges[self._axis])
+        band = self._across[low : self._along.searchsorted(edges[self._axis + 2], "right")]
+        found = ((band >= edges[1 - self._axis]) & (band <= edges[3 - self._axis])).nonzero()[0] + low
+        return found if self._rows is None else np.sort(self._rows.take(found)).astype(np.intp)
+
+
+def _edges(box: Box) -> np.ndarray:
+    return np.array([min(max(edge, -3e38), 3e38) for edge in box], np.float32)
+
+
+def _inside(positions: np.ndarray, box: Box) -> np.ndarray:
+    # x and y are compared as one flat run, against the limits repeated: numpy is slow over strides.
+    flat, corners = np.ascontiguousarray(positions).reshape(-1), _edges(box).view(np.uint64)
+    low, high = (
+        corner.repeat(min(len(positions), _BLOCK // 2)).view(np.float32) for corner in corners[:, None]
+    )
+    found = np.empty(len(flat), bool)
+    for start in range(0, len(flat), _BLOCK):
+        block = flat[start : start + _BLOCK]
+        np.logical_and(
+            block >= low[: len(block)], block <= high[: len(block)], out=found[start : start + _BLOCK]
+        )
+    return (found.view(np.uint16) == 0x0101).nonzero()[0]
+
+
+def _holds(outer: Box, inner: Box) -> bool:
+    """Whether `outer` holds `inner` and is not far larger, as it is after zooming in."""
+    inside = outer[0] <= inner[0] and outer[1] <= inner[1] and outer[2] >= inner[2] and outer[3] >= inner[3]
+    return inside and outer[2] - outer[0] <= 2 * (inner[2] - inner[0])
+
+
+def _largest(table: Table, field: Field) -> float:
+    shared = table.uniform(field)
+    values = (table.read(field) if shared is None else shared).reshape(-1)
+    return float(np.fmax(np.fmax.reduce(values), -np.fmin.reduce(values)))

@@ -1,0 +1,127 @@
+"""From a world to its draw list, with no GL."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ecs_sprites.assets.sprite import SpriteDef
+from ecs_sprites.core.field import Field
+from ecs_sprites.core.store import Store
+from ecs_sprites.core.table import Table
+from ecs_sprites.features.camera.camera import CameraState
+from ecs_sprites.features.display.display import DisplayState
+from ecs_sprites.features.display.history import BLENDED, History
+from ecs_sprites.features.one_offs.queue import OneOffs
+from ecs_sprites.features.sprite.component import SpriteRef
+from ecs_sprites.features.sprite.layers import Layer, Layers
+from ecs_sprites.features.sprite.library import Library
+from ecs_sprites.features.text.component import Text
+from ecs_sprites.features.transform.component import Transform
+from ecs_sprites.render.draw_list import DrawList, Sink
+from ecs_sprites.render.extract.culling import LEAST_MOVING, LEAST_STATIC, Box, Culler, radius_of
+from ecs_sprites.render.extract.glyphs import Glyphs
+from ecs_sprites.render.extract.source import Source
+
+
+class Extractor:
+    """Each frame, call `begin` and then `finish`.
+
+    Fonts and overlays are not in the world's library, whose numbers are state. They are `extras`, and have
+    the numbers -1, -2 and so on.
+    """
+
+    def __init__(self, store: Store, sink: Sink) -> None:
+        self.store = store
+        self.takes_one_offs = True
+        self.library = store.resource(Library)
+        self.extras: list[SpriteDef] = []
+        self.rows = DrawList(sink)
+        self.sources: list[Source] = []
+        self.layers: dict[int, Layer] = {}
+        """The named layers by number. Replaced on every change."""
+        self._camera, self._display = store.resource(CameraState), store.resource(DisplayState)
+        self.view = self._camera.view()
+        self._layers, self._revision = store.resource(Layers), -1
+        self._one_offs, self._history = store.resource(OneOffs), store.resource(History)
+        self._y_sorted: list[int] = []
+        self._inputs: tuple[list[Table], list[Table]] = ([], [])
+        self._sprites: dict[Table, Source] = {}
+        self._texts: dict[Table, Glyphs] = {}
+        self._cullers: dict[Source, Culler] = {}
+        self._radii = (np.empty(0), 0)
+
+    def number_of(self, sprite: SpriteDef) -> int:
+        """The number of a sprite that is not in the library."""
+        if sprite not in self.extras:
+            self.extras.append(sprite)
+        return -1 - self.extras.index(sprite)
+
+    def begin(self, fraction: float = 1) -> None:
+        """Bring `view` and `sources` up to date, `fraction` of the way through the last step."""
+        self.store.link.sweep(even_in_step=True)
+        if self._revision != self._layers.revision:
+            self._revision = self._layers.revision
+            self.layers = {layer.order: layer for layer in self._layers.named.values()}
+            self._y_sorted = sorted(order for order, layer in self.layers.items() if layer.y_sort)
+        blends = fraction < 1 and self._display.values["interpolate"]
+        self.view = self._history.view(self._camera.view(), fraction) if blends else self._camera.view()
+        self._find_tables()
+        self.sources = sources = []
+        for table, source in self._sprites.items():
+            source.poll(self._blended(table, fraction) if blends else None)
+            sources.append(source)
+        for table, glyphs in self._texts.items():
+            glyphs.update(self._blended(table, fraction) if blends else None)
+            glyphs.source.poll()
+            sources.append(glyphs.source)
+        for source in sources:
+            if source.table.count >= (LEAST_STATIC if source.table.static else LEAST_MOVING):
+                self._cull(source)
+            elif source.rows is not None:
+                source.show(None)
+
+    def finish(self, under: Sequence[Source] = (), over: Sequence[Source] = ()) -> None:
+        """Write the draw list, with polled sources that go `under` and `over` all of the world's."""
+        self.rows.update([*under], self.sources, [*over], self._y_sorted)
+        if self._one_offs.tables and self.takes_one_offs:
+            self._one_offs.clear(in_step=False)
+
+    def _find_tables(self) -> None:
+        sprites, texts = self.store.tables_with(Transform, SpriteRef), self.store.tables_with(Transform, Text)
+        for (_, is_text), table in self._one_offs.tables.items():
+            if table.count and self.takes_one_offs:
+                (texts if is_text else sprites).append(table)
+        if (sprites, texts) != self._inputs:
+            self._inputs = (sprites, texts)
+            self._sprites = {table: self._sprites.get(table) or Source(table) for table in sprites}
+            self._texts = {
+                table: self._texts.get(table) or Glyphs(self.store, table, self.number_of) for table in texts
+            }
+            kept = {*self._sprites.values(), *(glyphs.source for glyphs in self._texts.values())}
+            self._cullers = {source: culler for source, culler in self._cullers.items() if source in kept}
+
+    def _blended(self, table: Table, fraction: float) -> dict[Field, np.ndarray]:
+        columns = {field: self._history.between(table, field, max(fraction, 0)) for field in BLENDED}
+        return {field: column for field, column in columns.items() if column is not None}
+
+    def _cull(self, source: Source) -> None:
+        if source not in self._cullers:
+            self._cullers[source] = Culler(source, self._radii_of)
+        source.show(self._cullers[source].rows(lambda: self._seen(source.layer)))
+
+    def _seen(self, layer: int | None) -> Box:
+        """The box of world pixels that is seen on a layer; for None, on any."""
+        if layer is not None:
+            return self.view.of_layer(self.layers.get(layer)).box()
+        boxes = (self.view.of_layer(each).box() for each in (None, *self.layers.values()))
+        lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+        return min(lefts), min(tops), max(rights), max(bottoms)
+
+    def _radii_of(self, numbers: np.ndarray) -> np.ndarray:
+        radii, known = self._radii
+        if len(radii) != len(self.library.sprites) + len(self.extras):
+            added = [radius_of(sprite) for sprite in (*self.library.sprites[known:], *self.extras[::-1])]
+            self._radii = radii, known = np.array([*radii[:known], *added]), len(self.library.sprites)
+        return radii.take(numbers, mode="wrap")

@@ -1,0 +1,225 @@
+"""The GL back end: the draw list in a vertex list, the atlas in an array texture, and one draw call."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Sequence
+
+import numpy as np
+
+from ecs_sprites.colors import Rgba
+from ecs_sprites.core.store import Store
+from ecs_sprites.errors import RenderError
+from ecs_sprites.features.camera.view import View
+from ecs_sprites.render.extract.extractor import Extractor
+from ecs_sprites.render.extract.source import Source
+from ecs_sprites.render.frames import FrameTable
+from ecs_sprites.render.gl import pyglet_link
+from ecs_sprites.render.gl.atlas import TextureAtlas
+from ecs_sprites.render.gl.pyglet_link import gl
+from ecs_sprites.render.gl.state import SavedState, generate, integers
+from ecs_sprites.render.passes import Batch, Material, Pass
+from ecs_sprites.render.viewport import Viewport
+
+PAGE_SIDES = (1024, 4096)
+"""Small pages start quickly. The large ones are for worlds with more than `_MANY_PIXELS` of art."""
+_MANY_PIXELS = 2**25
+_TABLE_WIDTH = 2048
+
+
+class _GlObjects:
+    """What a back end has made in GL. It is kept apart, so as to outlive the back end and be freed."""
+
+    def __init__(self) -> None:
+        self.rows = pyglet_link.VertexRows()
+        self.pages, self.tables = generate(gl.glGenTextures), generate(gl.glGenTextures)
+        self.framebuffer = self.renderbuffer = 0
+
+    def free(self, own_context: bool) -> None:
+        self.rows.free(own_context)
+        gl.glDeleteTextures(2, (ctypes.c_uint * 2)(self.pages, self.tables))
+        gl.glDeleteRenderbuffers(1, ctypes.c_uint(self.renderbuffer))
+        if own_context:
+            gl.glDeleteFramebuffers(1, ctypes.c_uint(self.framebuffer))
+
+
+class GlBackEnd:
+    """Draws one world in the context that is current when it is made, and leaves GL's state as it was."""
+
+    def __init__(self, store: Store) -> None:
+        self.context = pyglet_link.check_context()
+        pyglet_link.collect()
+        with SavedState() as state:
+            state.keep(gl.GL_VERTEX_ARRAY_BINDING, gl.glBindVertexArray)
+            state.keep(gl.GL_ARRAY_BUFFER_BINDING, gl.glBindBuffer, gl.GL_ARRAY_BUFFER)
+            self.objects = _GlObjects()
+        self._release = pyglet_link.free_later(self, self.context, self.objects.free)
+        self.scene = Extractor(store, self.objects.rows)
+        self._sides = [min(side, *integers(gl.GL_MAX_TEXTURE_SIZE)) for side in PAGE_SIDES]
+        self._bound = ctypes.c_int()
+        self._picture_size = (0, 0)
+        self._start_atlas(self._sides[0])
+
+    @property
+    def is_current(self) -> bool:
+        """Whether its context is the current one."""
+        return pyglet_link.current_context() is self.context
+
+    def pack(self, under: Sequence[Source], over: Sequence[Source]) -> None:
+        """Upload what has changed since `scene.begin` was last called."""
+        if self.scene.library.pixel_count > _MANY_PIXELS and self.atlas.side != self._sides[1]:
+            self._start_atlas(self._sides[1])
+        self.frames.sync(self.scene)
+        if self.atlas.dirty:
+            self._upload_pages()
+        if self._revision != self.frames.revision:
+            self._upload_tables()
+        gl.glGetIntegerv(gl.GL_ARRAY_BUFFER_BINDING, self._bound)
+        try:
+            self.scene.finish(under, over)
+        finally:
+            gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self._bound.value)
+
+    def draw(self, job: Pass) -> Viewport:
+        """Carry out a pass in the framebuffer that is bound."""
+        view, batches, size, scaling, background = job
+        left, bottom, *whole = integers(gl.GL_VIEWPORT, 4) if size is None else (0, 0, *size)
+        viewport = Viewport.fit(view.size, (whole[0], whole[1]), scaling)
+        above = viewport.framebuffer[1] - viewport.y - viewport.height
+        area = (left + viewport.x, bottom + above, viewport.width, viewport.height)
+        if background is not None:
+            if (viewport.width, viewport.height) != viewport.framebuffer:
+                _clear((left, bottom, *viewport.framebuffer), (0, 0, 0, 255))
+            _clear(area, background)
+        for batch in batches:
+            with SavedState() as state:
+                self._prepare(state, view, batch, area)
+                pyglet_link.draw_instances(len(batch.rows))
+        return viewport
+
+    def picture(self, job: Pass) -> np.ndarray:
+        """Carry out a pass off screen, and return premultiplied RGBA rows from the top."""
+        size = job.size or job.view.size
+        objects, pixels = self.objects, np.empty((size[1], size[0], 4), np.uint8)
+        with SavedState() as state:
+            state.keep(gl.GL_DRAW_FRAMEBUFFER_BINDING, gl.glBindFramebuffer, gl.GL_DRAW_FRAMEBUFFER)
+            state.keep(gl.GL_READ_FRAMEBUFFER_BINDING, gl.glBindFramebuffer, gl.GL_READ_FRAMEBUFFER)
+            if not objects.framebuffer:
+                objects.framebuffer = generate(gl.glGenFramebuffers)
+                objects.renderbuffer = generate(gl.glGenRenderbuffers)
+            gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, objects.framebuffer)
+            if size != self._picture_size:
+                self._size_picture(state, size)
+            state.switch(False, gl.GL_SCISSOR_TEST, gl.GL_DITHER, gl.GL_RASTERIZER_DISCARD)
+            state.keep(gl.GL_COLOR_WRITEMASK, gl.glColorMask, count=4)
+            gl.glColorMask(1, 1, 1, 1)
+            self.draw(job._replace(size=size))
+            state.transfers("PACK")
+            gl.glReadPixels(0, 0, *size, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, pixels.ctypes.data)
+        return np.ascontiguousarray(pixels[::-1])
+
+    def close(self) -> None:
+        """Free the GL objects: now if their context is current, and otherwise when it next draws."""
+        self._release()
+        pyglet_link.collect()
+
+    def _size_picture(self, state: SavedState, size: tuple[int, int]) -> None:
+        state.keep(gl.GL_RENDERBUFFER_BINDING, gl.glBindRenderbuffer, gl.GL_RENDERBUFFER)
+        gl.glBindRenderbuffer(gl.GL_RENDERBUFFER, self.objects.renderbuffer)
+        gl.glRenderbufferStorage(gl.GL_RENDERBUFFER, gl.GL_RGBA8, *size)
+        attachment = (gl.GL_COLOR_ATTACHMENT0, gl.GL_RENDERBUFFER, self.objects.renderbuffer)
+        gl.glFramebufferRenderbuffer(gl.GL_FRAMEBUFFER, *attachment)
+        if gl.glCheckFramebufferStatus(gl.GL_FRAMEBUFFER) != gl.GL_FRAMEBUFFER_COMPLETE:
+            raise RenderError(f"this GPU cannot make a picture of {size[0]}x{size[1]}")
+        self._picture_size = size
+
+    def _prepare(self, state: SavedState, view: View, batch: Batch, area: tuple[int, int, int, int]) -> None:
+        material = batch.material._replace(shaded=True) if self._art_is_shaded else batch.material
+        state.keep(gl.GL_CURRENT_PROGRAM, gl.glUseProgram)
+        program, at = pyglet_link.program(material)
+        gl.glUseProgram(program)
+        state.keep(gl.GL_VIEWPORT, gl.glViewport, count=4)
+        gl.glViewport(*area)
+        state.keep(gl.GL_VERTEX_ARRAY_BINDING, gl.glBindVertexArray)
+        self.objects.rows.bind(batch.rows.start)
+        state.texture(0, gl.GL_TEXTURE_2D_ARRAY, self.objects.pages)
+        state.texture(1, gl.GL_TEXTURE_2D, self.objects.tables)
+        state.blending()
+        # With multisampling, a pixel on an edge would be shaded from outside its cell.
+        state.switch(False, gl.GL_DEPTH_TEST, gl.GL_CULL_FACE, gl.GL_MULTISAMPLE)
+        lowest = self.frames.lowest_layer
+        gl.glUniform1i(at["pages"], 0)
+        gl.glUniform1i(at["tables"], 1)
+        gl.glUniform4i(at["starts"], *self._starts, self.atlas.side)
+        gl.glUniform2i(at["layer_range"], lowest, lowest + len(self.frames.layers) - 1)
+        gl.glUniform4f(at["camera"], *view.shift, *view.turn)
+        gl.glUniform4f(at["sizes"], *view.size, *area[2:])
+        gl.glUniform1i(at["snap"], view.snap)
+
+    def _start_atlas(self, side: int) -> None:
+        self.atlas = TextureAtlas(side, *integers(gl.GL_MAX_ARRAY_TEXTURE_LAYERS))
+        self.frames = FrameTable(self.atlas)
+        self._revision, self._depth = -1, 0
+
+    def _upload_pages(self) -> None:
+        atlas, target, side = self.atlas, gl.GL_TEXTURE_2D_ARRAY, self.atlas.side
+        form = (gl.GL_RGBA, gl.GL_UNSIGNED_BYTE)
+        with SavedState() as state:
+            state.texture(0, target, self.objects.pages)
+            state.transfers("UNPACK", side)
+            if len(atlas.pages) > self._depth:
+                atlas.dirty.update({page: [(0, 0, side, side)] for page in range(self._depth)})
+                self._depth = min(max(len(atlas.pages), self._depth * 3 // 2), atlas.most_pages)
+                gl.glTexImage3D(target, 0, gl.GL_RGBA8, side, side, self._depth, 0, *form, None)
+                _set_filter(target, gl.GL_LINEAR)
+            for page, boxes in atlas.dirty.items():
+                for left, top, right, bottom in boxes if page < len(atlas.pages) else ():
+                    start = atlas.pages[page][top:, left:].ctypes.data
+                    gl.glTexSubImage3D(
+                        target, 0, left, top, page, right - left, bottom - top, 1, *form, start
+                    )
+        atlas.dirty.clear()
+
+    def _upload_tables(self) -> None:
+        frames = self.frames
+        parts = [frames.frames, frames.sprites, frames.layers, np.array(self.atlas.pieces)]
+        rows = np.concatenate([part.reshape(-1, 4) for part in parts], dtype=np.float32)
+        self._starts = np.cumsum([part.size // 4 for part in parts[:3]]).tolist()
+        size = (_TABLE_WIDTH, -(-len(rows) // _TABLE_WIDTH))
+        rows = np.pad(rows, ((0, size[0] * size[1] - len(rows)), (0, 0)))
+        with SavedState() as state:
+            state.texture(1, gl.GL_TEXTURE_2D, self.objects.tables)
+            state.transfers("UNPACK")
+            form = (gl.GL_RGBA, gl.GL_FLOAT, rows.ctypes.data)
+            gl.glTexImage2D(gl.GL_TEXTURE_2D, 0, gl.GL_RGBA32F, *size, 0, *form)
+            _set_filter(gl.GL_TEXTURE_2D, gl.GL_NEAREST)
+        self._art_is_shaded = bool(self.atlas.pieces or frames.sprites[:, 2].any())
+        self._revision = frames.revision
+
+
+def check_picture(size: tuple[int, int]) -> None:
+    """Raise `RenderError` if the current context cannot draw a picture of `size`."""
+    most = min(*integers(gl.GL_MAX_RENDERBUFFER_SIZE), *integers(gl.GL_MAX_VIEWPORT_DIMS, 2))
+    if max(size) > most:
+        raise RenderError(f"a picture of {size[0]}x{size[1]} is past this GPU's limit of {most} a side")
+    with SavedState() as state:
+        state.keep(gl.GL_CURRENT_PROGRAM, gl.glUseProgram)
+        pyglet_link.program(Material())
+
+
+def _set_filter(target: int, kind: int) -> None:
+    for name in (gl.GL_TEXTURE_MIN_FILTER, gl.GL_TEXTURE_MAG_FILTER):
+        gl.glTexParameteri(target, name, kind)
+    for name in (gl.GL_TEXTURE_WRAP_S, gl.GL_TEXTURE_WRAP_T):
+        gl.glTexParameteri(target, name, gl.GL_CLAMP_TO_EDGE)
+
+
+def _clear(area: tuple[int, int, int, int], color: Rgba) -> None:
+    alpha = color[3] / 255
+    with SavedState() as state:
+        state.switch(True, gl.GL_SCISSOR_TEST)
+        state.keep(gl.GL_SCISSOR_BOX, gl.glScissor, count=4)
+        gl.glScissor(*area)
+        # Not glClearBuffer, which in Mesa misses the framebuffer of a headless window.
+        state.clear_color(*(round(channel * alpha) / 255 for channel in color[:3]), alpha)
+        gl.glClear(gl.GL_COLOR_BUFFER_BIT)

@@ -1,0 +1,33 @@
+"""The shaders' text. Their inputs, and the numbers in them, are written from the declared fields."""
+
+from __future__ import annotations
+
+from importlib import resources
+
+import numpy as np
+
+from ecs_sprites.render.attributes import ATTRIBUTES, STYLE_BITS
+from ecs_sprites.render.passes import Material
+
+_SCALARS: dict[type, str] = {np.float32: "float", np.int32: "int", np.uint32: "uint", np.uint8: "float"}
+
+
+def shader_source(stage: str, material: Material) -> str:
+    """The "vertex" or "fragment" shader of a material.
+
+    A small field is read through a macro, such as ``BLEND``, and has constants such as ``BLEND_ADDITIVE``.
+    """
+    lines = ["#version 330 core"]
+    lines += [f"#define {name.upper()} {int(on)}" for name, on in material._asdict().items()]
+    for location, (name, attribute) in enumerate(ATTRIBUTES.items()):
+        if stage == "vertex" and getattr(material, attribute.stage, True):
+            kind = _SCALARS[attribute.dtype]
+            kind = kind if attribute.width == 1 else f"{kind[0].strip('f')}vec{attribute.width}"
+            lines.append(f"layout(location = {location}) in {kind} {name};")
+        for field in attribute.fields if attribute.fields[0].bits else ():
+            macro = field.keyword.upper()
+            lines.append(f"#define {macro} (int({name} >> {STYLE_BITS[field] % 32}u) & {2**field.bits - 1})")
+            choices = enumerate(getattr(field, "choices", ()))
+            lines += [f"#define {macro}_{str(choice).upper()} {code}" for code, choice in choices]
+    body = (resources.files(__package__) / "shaders" / f"sprite.{stage}.glsl").read_text("utf-8")
+    return "\n".join([*lines, "#line 1", body])

@@ -1,0 +1,212 @@
+"""Every use of pyglet's internals: its contexts, its GL functions, and the vertex list's buffers.
+
+Importing this loads the GL libraries.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import weakref
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pyglet
+import pyglet.gl
+from pyglet.graphics.shader import Shader, ShaderException, ShaderProgram
+from pyglet.graphics.vertexdomain import VertexDomain
+
+from ecs_sprites.errors import RenderError
+from ecs_sprites.render.attributes import ATTRIBUTES, ITEMS
+from ecs_sprites.render.gl.glsl import shader_source
+from ecs_sprites.render.passes import Material
+
+_FORMATS: dict[Any, str] = {np.float32: "f", np.int32: "i", np.uint32: "I", np.uint8: "Bn"}
+_TYPES: dict[Any, str] = {
+    np.float32: "FLOAT",
+    np.int32: "INT",
+    np.uint32: "UNSIGNED_INT",
+    np.uint8: "UNSIGNED_BYTE",
+}
+_NEVER = 2**30
+"""A divisor that no instance reaches, so that all read the buffer's first value."""
+_PROCESS = os.getpid()
+_hidden_windows: list[Any] = []
+_to_free: list[tuple[Any, Callable[[bool], None]]] = []
+
+
+class _Functions:
+    """pyglet's GL names. The functions leave out its error check, which costs more than most calls."""
+
+    def __getattr__(self, name: str) -> Any:
+        found = getattr(pyglet.gl, name)
+        if isinstance(found, ctypes._CFuncPtr):  # type: ignore[attr-defined]
+            checked, found = found, type(found)(ctypes.cast(found, ctypes.c_void_p).value or 0)
+            found.restype, found.argtypes = checked.restype, checked.argtypes
+        setattr(self, name, found)
+        return found
+
+
+gl: Any = _Functions()
+
+
+def current_context() -> Any:
+    """pyglet's current context, or None."""
+    context = pyglet.gl.current_context
+    return context if context is not None and context.canvas is not None else None
+
+
+def ensure_context() -> None:
+    """Have a context of GL 3.3 current, without taking the place of the user's own."""
+    if os.getpid() != _PROCESS:
+        raise RenderError("OpenGL cannot be used in a process that was forked after it was loaded")
+    if current_context() is None:
+        try:
+            if not _hidden_windows:
+                _hidden_windows.append(pyglet.window.Window(1, 1, visible=False))
+                pyglet.app.windows.remove(_hidden_windows[0])  # or it would keep pyglet's loop running
+            _hidden_windows[0].switch_to()
+        except Exception as error:
+            raise RenderError(f"OpenGL is not available ({str(error) or type(error).__name__})") from error
+    check_context()
+
+
+def check_context() -> Any:
+    """The current context, if this thread can draw with it."""
+    context = current_context()
+    if context is None:
+        raise RenderError("there is no current OpenGL context; open a pyglet or Arcade window first")
+    if not gl.glGetString(gl.GL_VERSION):
+        raise RenderError("the OpenGL context is current in another thread")
+    if not context.get_info().have_version(3, 3):
+        raise RenderError(f"OpenGL 3.3 is needed, and this is {context.get_info().get_version_string()}")
+    return context
+
+
+def draw_instances(count: int) -> None:
+    """The draw call. It goes through pyglet's own function, which reports any GL error of the frame."""
+    try:
+        pyglet.gl.glDrawArraysInstanced(gl.GL_TRIANGLE_STRIP, 0, 4, count)
+    except pyglet.gl.GLException as error:
+        raise RenderError(f"OpenGL failed: {error}") from error
+
+
+def free_later(owner: object, context: Any, free: Callable[[bool], None]) -> weakref.finalize:
+    """Have `collect` call `free` once `owner` is gone or the result is called.
+
+    `free` is told whether `context` itself is current, and not just one that shares its buffers and textures.
+    """
+    finalizer = weakref.finalize(owner, _to_free.append, (context, free))
+    finalizer.atexit = False
+    return finalizer
+
+
+def collect() -> None:
+    """Free what is due and can be reached from the current context."""
+    if (
+        _to_free
+        and os.getpid() == _PROCESS
+        and (current := current_context())
+        and gl.glGetString(gl.GL_VERSION)
+    ):
+        for entry in _to_free[:]:
+            context, free = entry
+            if context is current or context.canvas is None:
+                _to_free.remove(entry)
+                if context.object_space is current.object_space:
+                    free(context is current)
+
+
+def program(material: Material) -> tuple[int, dict[str, int]]:
+    """The id and the uniforms' locations of a variant of the shader. All worlds share it."""
+    space = pyglet.gl.current_context.object_space  # type: ignore[union-attr]
+    programs = vars(space).setdefault("ecs_sprites_programs", {})
+    if material not in programs:
+        try:
+            shaders = [Shader(shader_source(stage, material), stage) for stage in ("vertex", "fragment")]
+            linked = ShaderProgram(*shaders)
+        except ShaderException as error:
+            raise RenderError(f"this OpenGL driver refused the shaders: {error}") from error
+        names = ("pages", "tables", "starts", "layer_range", "camera", "sizes", "snap")
+        programs[material] = linked, {n: gl.glGetUniformLocation(linked.id, n.encode()) for n in names}
+    linked, locations = programs[material]
+    return linked.id, locations
+
+
+class VertexRows:
+    """One pyglet vertex list with a row for each sprite, as a sink of the draw list.
+
+    Rows go straight from their arrays to its GL buffers. pyglet's own copy of them is never written, and so
+    takes no memory; nor does the buffer of an attribute that all rows share. Whoever calls these methods
+    puts back the bound vertex array and array buffer.
+    """
+
+    def __init__(self) -> None:
+        meta = {
+            name: {"location": location, "count": a.width, "format": _FORMATS[a.dtype], "instance": True}
+            for location, (name, a) in enumerate(ATTRIBUTES.items())
+        }
+        self._domain = VertexDomain(meta)
+        self.vertex_list = self._domain.create(256)
+        self.vertex_array = self._domain.vao.id
+        self._buffers = {name: buffer.id for name, buffer in self._domain.attrib_name_buffers.items()}
+        self._divisors = dict.fromkeys(ATTRIBUTES, 1)
+        self._firsts = dict.fromkeys(ATTRIBUTES, 0)
+        self._in_full: set[str] = set()
+        """The attributes whose buffers have room for every row."""
+
+    def reserve(self, count: int) -> bool:
+        """Grow the list if it is too short for `count` rows, which loses them."""
+        if count <= self.vertex_list.count:
+            return False
+        self.vertex_list.delete()
+        self.vertex_list = self._domain.create(1 << (count - 1).bit_length())
+        self._in_full.clear()
+        return True
+
+    def share(self, name: str, value: bytes) -> None:
+        """Give all rows one value of an attribute."""
+        gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self._buffers[name])
+        gl.glBufferData(gl.GL_ARRAY_BUFFER, 32, value.ljust(32, b"\0"), gl.GL_DYNAMIC_DRAW)
+        self._in_full.discard(name)
+
+    def write(self, name: str, start: int, values: np.ndarray) -> None:
+        """Set an attribute of the rows from `start` on."""
+        size = ITEMS[name].itemsize
+        gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self._buffers[name])
+        if name not in self._in_full:
+            gl.glBufferData(gl.GL_ARRAY_BUFFER, self.vertex_list.count * size, None, gl.GL_DYNAMIC_DRAW)
+            self._in_full.add(name)
+        gl.glBufferSubData(gl.GL_ARRAY_BUFFER, start * size, values.nbytes, values.ctypes.data)
+
+    def bind(self, first: int) -> None:
+        """Make its vertex array current, ready to draw from the row `first`."""
+        gl.glBindVertexArray(self.vertex_array)
+        for location, name in enumerate(ATTRIBUTES):
+            divisor = 1 if name in self._in_full else _NEVER
+            if self._divisors[name] != divisor:
+                self._divisors[name] = divisor
+                gl.glVertexAttribDivisor(location, divisor)
+            if self._firsts[name] != (first if divisor == 1 else 0):
+                self._point(location, name, first if divisor == 1 else 0)
+
+    def _point(self, location: int, name: str, first: int) -> None:
+        """GL 3.3 cannot start a draw at a later instance, so the attribute starts later in its buffer."""
+        self._firsts[name], bound, (dtype, width, *_) = first, ctypes.c_int(), ATTRIBUTES[name]
+        gl.glGetIntegerv(gl.GL_ARRAY_BUFFER_BINDING, bound)
+        gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self._buffers[name])
+        kind, offset = getattr(gl, f"GL_{_TYPES[dtype]}"), first * ITEMS[name].itemsize
+        if dtype in (np.int32, np.uint32):
+            gl.glVertexAttribIPointer(location, width, kind, 0, offset)
+        else:
+            gl.glVertexAttribPointer(location, width, kind, dtype is np.uint8, 0, offset)
+        gl.glBindBuffer(gl.GL_ARRAY_BUFFER, bound.value)
+
+    def free(self, own_context: bool) -> None:
+        """Delete the GL objects. A vertex array goes with its context, and cannot be reached from another."""
+        for buffer in self._domain.attrib_name_buffers.values():
+            buffer.delete()
+        if own_context:
+            self._domain.vao.delete()
+        self._domain.vao._id = None  # type: ignore[assignment]

@@ -1,1 +1,0 @@
-"""Dense columns, stable handles and the link to esper."""

@@ -1,1 +1,0 @@
-"""The built-in systems, each an `esper.Processor`."""

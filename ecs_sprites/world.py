@@ -1,0 +1,425 @@
+"""`World`, the front door: documented, typed delegates to the features."""
+
+from __future__ import annotations
+
+import copy
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from functools import cached_property
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from PIL import Image
+
+from ecs_sprites.assets.fonts.font import Font
+from ecs_sprites.assets.paths import Location
+from ecs_sprites.assets.sprite import SpriteDef
+from ecs_sprites.core.handles import serial_of
+from ecs_sprites.core.spawning import checked_count, spawn
+from ecs_sprites.core.templates import Templates, spawn_described
+from ecs_sprites.core.world import BaseWorld
+from ecs_sprites.entities import Block, Entity, Group, query
+from ecs_sprites.errors import InvalidValueError, UnknownNameError, suggest
+from ecs_sprites.features import FEATURES
+from ecs_sprites.features.animation.events import Event, EventSystem
+from ecs_sprites.features.camera.camera import Camera
+from ecs_sprites.features.canvas.canvas import Canvas, Canvases
+from ecs_sprites.features.display.display import Display
+from ecs_sprites.features.emitters import system as emitters
+from ecs_sprites.features.hierarchy import commands as hierarchy
+from ecs_sprites.features.input import recording
+from ecs_sprites.features.input.controls import Input
+from ecs_sprites.features.input.state import InputState
+from ecs_sprites.features.one_offs.queue import OneOffs
+from ecs_sprites.features.solids import commands as solids
+from ecs_sprites.features.solids.commands import Hits
+from ecs_sprites.features.spatial import queries as spatial
+from ecs_sprites.features.spatial.queries import Pairs
+from ecs_sprites.features.sprite.layers import Layer, Layers
+from ecs_sprites.features.sprite.library import Library
+from ecs_sprites.features.text.component import BLANK
+from ecs_sprites.features.text.fonts import Fonts
+from ecs_sprites.features.tilemap.loading import add_map
+from ecs_sprites.features.tilemap.records import Maps
+from ecs_sprites.features.tilemap.tile_map import Named, TileMap
+from ecs_sprites.features.tweens import commands as tweens
+from ecs_sprites.state.snapshot import Snapshot, capture, restore
+
+if TYPE_CHECKING:
+    from ecs_sprites.render.owners import Owners
+
+
+class World(BaseWorld):
+    """Sprites, entities and systems, with an esper context of their own. It needs no window and no GL."""
+
+    _features, _handle_types = FEATURES, (Entity, Group)
+
+    @property
+    def sprites(self) -> Mapping[str, SpriteDef]:
+        """The sprites, by name."""
+        named = self._store.resource(Library).named
+        return MappingProxyType({name: sprite for name, sprite in named.items() if name != BLANK})
+
+    def add_sprite(self, name: str, sprite: SpriteDef) -> SpriteDef:
+        """Make `sprite` available under `name`, at any time, and return it as the world has it."""
+        return self._store.resource(Library).add(name, sprite)
+
+    @property
+    def layers(self) -> Mapping[str, Layer]:
+        """The named layers."""
+        return MappingProxyType(self._store.resource(Layers).named)
+
+    def add_layer(self, name: str, **options: Any) -> Layer:
+        """Name a layer. Options: `order` (by default above the last), `y_sort`, `parallax`, `screen`."""
+        return self._store.resource(Layers).add(name, **options)
+
+    def spawn(self, sprite: Any = None, *components: Any, name: str | None = None, **options: Any) -> Entity:
+        """Make one entity that shows `sprite` (None for an invisible one with a position).
+
+        `options` are starting values for the built-in components, such as `position` and `action`. Any number
+        may be ``{"min": ..., "max": ...}`` or ``{"choice": [...]}``. `components` are the user's own.
+        """
+        return spawn(
+            self._store, components, options if sprite is None else {**options, "sprite": sprite}, name
+        )
+
+    def spawn_many(
+        self,
+        sprite: Any,
+        count: int,
+        *components: Any,
+        name: str | None = None,
+        static: bool = False,
+        **options: Any,
+    ) -> Group:
+        """Make a group of `count` entities, as `spawn` does. An option may have a value for each member.
+
+        `static` declares that they seldom change: they play no action unless one is given, and only those in
+        view are drawn.
+        """
+        keys = options if sprite is None else {**options, "sprite": sprite}
+        return spawn(self._store, components, keys, name, checked_count(count), bool(static))
+
+    def __getitem__(self, name: str) -> Any:
+        """The `Entity` or `Group` called `name`."""
+        handle = self._store.named(name)
+        if self._store.link.is_dying(serial_of(handle)):
+            raise UnknownNameError(f"no entity is called {name!r}{suggest(name, self)}")
+        return handle
+
+    def entity(self, id: int) -> Any:
+        """The `Entity` or `Group` of an esper id."""
+        held = self._store.link.entities.get(id)
+        if held is None or held.handle is None:
+            raise UnknownNameError(f"esper entity {id!r} does not exist here or has no array component")
+        return held.handle
+
+    def query(self, *components: Any, without: Any = ()) -> Iterator[tuple[Any, ...]]:
+        """For each block of entities that have all of `components`, a tuple of array views of them.
+
+        `Entity` among them gives the `Block` itself. `without` is a component, or several, to leave out.
+        """
+        return query(self._store, components, without)
+
+    @property
+    def templates(self) -> Mapping[str, dict[str, Any]]:
+        """A copy of each template's keys, by its name."""
+        return copy.deepcopy(self._store.resource(Templates).named)
+
+    def add_template(self, name: str, /, **keys: Any) -> None:
+        """Keep `keys` for `spawn_from`: those of a scene's ``[templates.NAME]``."""
+        self._store.resource(Templates).add(name, keys)
+
+    def spawn_from(self, template: str, /, *components: Any, **keys: Any) -> Any:
+        """Spawn what `template` describes, with `keys` in place of its own. A `count` makes a `Group`."""
+        return spawn_described(self._store, self._store.resource(Templates).fill(template, keys), *components)
+
+    @property
+    def events(self) -> Sequence[Event]:
+        """The last step's events in time order, ties in spawn order. Calls between steps join the next."""
+        return self._store.resource(EventSystem).last
+
+    def on(
+        self,
+        kind: str,
+        handler: Callable[[Event], Any] | None = None,
+        *,
+        name: str | None = None,
+        action: str | None = None,
+        target: Entity | Group | None = None,
+    ) -> Any:
+        """Call ``handler(event)`` at the end of each step for events of `kind`; or decorate one.
+
+        `name` (of a marker), `action` and `target` narrow it. A handler may play, spawn and despawn.
+        """
+        return self._store.resource(EventSystem).on(kind, handler, name, action, target)
+
+    def off(self, handler: Callable[[Event], Any]) -> None:
+        """Stop calling `handler`, for every kind that it was given for."""
+        self._store.resource(EventSystem).off(handler)
+
+    def forward_events(self, enabled: bool = True) -> None:
+        """Also send each event to ``esper.dispatch_event(event.kind, event)`` in this world's context."""
+        self._store.resource(EventSystem).forwarding = enabled
+
+    def attach(
+        self,
+        child: Entity | Group,
+        parent: Any,
+        *,
+        offset: Any = None,
+        socket: str | None = None,
+        upright: bool = False,
+        where: Any = True,
+    ) -> None:
+        """Make `child`, or the members that `where` picks, follow `parent` and be despawned with it.
+
+        `parent` is an entity or its name; or, with one parent for each child, a group or ``(group, where)``.
+        The child stays as it is seen, unless `offset` (pixels) or `socket` (a point of the parent's frame) is
+        given: then it goes there, and its rotation, scale and flips become local.
+        """
+        hierarchy.attach(self._store, child, parent, offset, socket, upright, where)
+
+    def detach(self, child: Entity | Group, *, where: Any = True) -> None:
+        """Free `child`, or the members that `where` picks, as it is seen. Doing so again is harmless."""
+        hierarchy.detach(self._store, child, where)
+
+    def children(self, parent: Entity) -> list[Entity]:
+        """The entities that are attached to `parent` itself, in spawn order."""
+        return hierarchy.children(self._store, parent)
+
+    def tween(self, target: Entity | Block, property: str, *, where: Any = True, **keys: Any) -> None:
+        """Change the position, rotation, scale, color or alpha of `target` over time.
+
+        Keys: `to` (and `start`) or `by`; `duration` and `delay` in seconds; `easing`; `mode` (once, loop
+        or pingpong); and `phase`. Numbers may be ranges, or be given for each member or each one picked.
+        """
+        tweens.tween(self._store, target, property, where, keys)
+
+    def stop_tweens(self, target: Entity | Block, property: str | None = None, *, where: Any = True) -> None:
+        """End the tweens of `target` on `property`, or on all, leaving the values as they are."""
+        tweens.stop_tweens(self._store, target, property, where)
+
+    def tweening(self, target: Entity | Block, property: str | None = None) -> Any:
+        """Whether `target` has a tween, running or waiting, on `property` or on any. A group gives a mask."""
+        return tweens.tweening(self._store, target, property)
+
+    def emit(self, emitter: Entity | Block, count: int = 1, *, at: Any = None, where: Any = True) -> None:
+        """Make `count` particles now from `emitter`, or from each member that `where` picks.
+
+        With `at`, a point or points, one emitter makes them at each of those and not at its own position.
+        """
+        emitters.emit(self._store, emitter, count, at, where)
+
+    def overlaps(
+        self,
+        a: Entity | Block,
+        b: Entity | Block | None = None,
+        *,
+        box_a: str | None = None,
+        box_b: str | None = None,
+        radius_a: Any = None,
+        radius_b: Any = None,
+        where_a: Any = True,
+        where_b: Any = True,
+    ) -> Pairs:
+        """The overlapping pairs, as indices into `a` and `b` (0 for an entity); with no `b`, those in `a`.
+
+        A side's shape is its body box, its frame's box of that name, or a circle of that radius in pixels
+        about its position. A turned box counts as the upright box round it. Touching is not overlapping.
+        """
+        return spatial.overlaps(self._store, a, b, box_a, box_b, radius_a, radius_b, where_a, where_b)
+
+    def within(self, group: Entity | Block, point: Any, radius: Any, *, where: Any = True) -> Any:
+        """The sorted indices of the members whose positions are at most `radius` pixels from `point`.
+
+        For many points, with one radius or one each, it gives pairs: indices of points, and of members. An
+        entity or group may stand for its positions, and then none finds itself.
+        """
+        return spatial.within(self._store, group, point, radius, where)
+
+    def nearest(
+        self, group: Entity | Block, point: Any, *, radius: float | None = None, where: Any = True
+    ) -> Any:
+        """The index of the member whose position is nearest to `point`, and within `radius` pixels if given.
+
+        Ties go to the lowest index, and it is None if there is none. Many points give an array, with -1 for
+        none. An entity or group may stand for its positions, and then none finds itself.
+        """
+        return spatial.nearest(self._store, group, point, radius, where)
+
+    def pick(self, point: Any, pixels: bool = False, *, among: Any = None) -> Entity | None:
+        """The topmost visible entity where the world's `point`, such as ``input.pointer``, is seen; or None.
+
+        It goes by each frame's rectangle, or with `pixels` by the art that is not transparent. `among` is an
+        entity or group, or a list of them, to choose from.
+        """
+        return spatial.pick(self._store, point, pixels, among)
+
+    @property
+    def maps(self) -> Mapping[str, TileMap]:
+        """The maps, by name, in the order that they were added."""
+        records = self._store.resource(Maps).records
+        return Named("map", {record["name"]: TileMap(self._store, record) for record in records})
+
+    def add_map(self, source: str | os.PathLike[str] | Location, **options: Any) -> TileMap:
+        """Add an orthogonal Tiled map: its layers, tiles, images and objects. If that fails, none is added.
+
+        `options` are the keys of ``[[maps]]``: `name`, `position`, `order`, `solid`, `one_way`, `y_sort` and
+        `background`.
+        """
+        return add_map(self._store, source, options)
+
+    def solid_at(self, point: Any, *, one_way: bool = False) -> Any:
+        """Whether a world point, or each of an array of them, is in a solid tile; or a `one_way` one too."""
+        return solids.solid_at(self._store, point, one_way)
+
+    def move(self, target: Any, by: Any) -> Hits:
+        """Move an entity or a group `by` so many pixels now, sliding its body box along any solid tiles.
+
+        `by` is x and y, or for a group also a pair for each member.
+        """
+        return solids.move(self._store, target, by)
+
+    @property
+    def input(self) -> Input:
+        """Keys, mouse buttons and the pointer, under the names of actions."""
+        return Input(self._store)
+
+    def quit(self) -> None:
+        """Make `es.run` close its window and return, after this step."""
+        self._store.resource(InputState).quitting = True
+
+    def record_input(self, path: str | os.PathLike[str]) -> AbstractContextManager[None]:
+        """A context whose input and steps are written to `path` when it ends, even by an exception."""
+        return recording.record_input(self, path)
+
+    def replay_input(self, path: str | os.PathLike[str]) -> bool:
+        """Take the steps of a recording, with its input, from the state in which it was begun.
+
+        Returns whether that ended in the recorded state hash, and warns if it did not.
+        """
+        return recording.replay_input(self, path)
+
+    @cached_property
+    def _camera(self) -> Camera:
+        return Camera(self._store)
+
+    @property
+    def camera(self) -> Camera:
+        """Which part of the world is seen."""
+        return self._camera
+
+    @property
+    def display(self) -> Display:
+        """How the view is shown in a window."""
+        return Display(self._store)
+
+    @property
+    def fonts(self) -> Mapping[str, Font]:
+        """The fonts by name, among them "default"."""
+        fonts = self._store.resource(Fonts)
+        return MappingProxyType({"default": fonts.get("default"), **fonts.named})
+
+    def add_font(self, name: str, font: Font) -> Font:
+        """Make a font from `load_font` available under `name`. "default" replaces the built-in one."""
+        return self._store.resource(Fonts).add(name, font)
+
+    @property
+    def canvases(self) -> Mapping[str, Canvas]:
+        """The canvases, by name."""
+        canvases = self._store.resource(Canvases)
+        return MappingProxyType({name: Canvas(canvases, name) for name in canvases.names()})
+
+    def add_canvas(
+        self,
+        name: str,
+        size: tuple[int, int] | None = None,
+        *,
+        source: Any = None,
+        frame: str | int = 0,
+        color: Any = "transparent",
+        **options: Any,
+    ) -> Canvas:
+        """Add a sprite called `name` that can be painted on.
+
+        It starts as `size` pixels of `color`, or as a `frame` of `source`: a sprite, its name or an image.
+        The options are `anchor` and `filter`.
+        """
+        options = options if size is None else {**options, "size": size}
+        return self._store.resource(Canvases).add(name, source, frame, color, options)
+
+    def draw_sprite(self, sprite: str, position: Any, **options: Any) -> None:
+        """Draw a frame of `sprite` once, with no entity, at `position` or at each of an array of them.
+
+        `options` are those of `Transform` and `SpriteRef`. Called from a system, it shows until the next
+        step; called outside a step, in the next frame that is drawn.
+        """
+        self._store.resource(OneOffs).add({**options, "sprite": sprite, "position": position}, is_text=False)
+
+    def draw_text(self, text: Any, position: Any, **options: Any) -> None:
+        """Draw `text` once, as `draw_sprite` does a sprite. The options also include `font` and `align`."""
+        self._store.resource(OneOffs).add({**options, "text": text, "position": position}, is_text=True)
+
+    def render(
+        self,
+        backend: str = "auto",
+        *,
+        scale: int = 1,
+        background: Any = None,
+        stats: bool = False,
+        boxes: bool = False,
+    ) -> Image.Image:
+        """The view as an RGBA image, with no window. `backend` is "gl", "software" or "auto".
+
+        `scale` draws it as a window so many times larger would. `background` takes the place of the world's.
+        `stats` and `boxes` switch on the two overlays.
+        """
+        from ecs_sprites.render.pictures import picture
+
+        return picture(self, backend, scale, background, show_stats=stats, show_boxes=boxes)
+
+    def render_array(self, backend: str = "auto", *, scale: int = 1, background: Any = None) -> np.ndarray:
+        """The picture that `render` gives, as height x width x 4 bytes."""
+        from ecs_sprites.render.pictures import picture
+
+        return np.array(picture(self, backend, scale, background))
+
+    def render_owners(self, min_alpha: int = 128) -> Owners:
+        """Which entity owns each pixel of the view: the topmost whose alpha there is at least `min_alpha`."""
+        from ecs_sprites.render.owners import find_owners
+
+        return find_owners(self, min_alpha)
+
+    def snapshot(self) -> Snapshot:
+        """A copy of all entities and components, the clock, the random state, the camera and the rest."""
+        return capture(self._store)
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Go back to `snapshot`. Handles to what it holds work again; those to later entities stay dead."""
+        if not isinstance(snapshot, Snapshot):
+            raise InvalidValueError(f"expected what snapshot() returned, got {snapshot!r}")
+        restore(self._store, snapshot)
+
+    def state_hash(self) -> str:
+        """A hexadecimal digest of the state, the same in any process for the same scene, seed and calls."""
+        from ecs_sprites.state.hashing import state_hash
+
+        return state_hash(self._store)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the state and the sprites to one file, for `load_world` or `load`."""
+        from ecs_sprites.state.worlds import save_world
+
+        save_world(self, path)
+
+    def load(self, path: str | os.PathLike[str], components: Iterable[type] = ()) -> None:
+        """Take the state of a saved world that had the same sprites, keeping this one's systems and handlers.
+
+        `components` are the user's classes that the file holds, beyond those that this world has now.
+        """
+        from ecs_sprites.state.worlds import load_into
+
+        load_into(self, path, components)

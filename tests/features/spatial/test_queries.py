@@ -1,0 +1,255 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+
+import ecs_sprites as es
+from ecs_sprites.features.spatial import boxes, segment_tree
+from ecs_sprites.features.sprite.geometry import Geometry
+from tests.sprites import CLIP, ONCE, make_sprite, make_world
+
+LAYOUTS = ("even", "lattice", "mixed", "outliers", "clusters", "thin", "turned", "heap")
+
+
+def scatter(world, rng, layout, count):
+    position, scale, rotation = rng.uniform(-150, 150, (count, 2)), np.ones((count, 2)), 0
+    if layout == "lattice":  # many edges that just touch, and many ties
+        position = rng.integers(-12, 12, (count, 2)) * 2.0
+    elif layout == "mixed":
+        scale = 0.1 * rng.random((count, 2)) ** -1.2
+    elif layout == "outliers":
+        position[::7] *= 10.0 ** rng.integers(1, 30, (len(position[::7]), 1))
+    elif layout == "clusters":
+        position = position / 20 + rng.integers(0, 3, (count, 2)) * 1e6
+    elif layout == "thin":
+        scale = np.where(rng.random((count, 1)) < 0.5, (50, 0.01), (0.01, 50))
+    elif layout == "turned":
+        rotation, scale = rng.uniform(0, 360, count), rng.uniform(-3, 3, (count, 2))
+    elif layout == "heap":
+        position = position / 400 + rng.integers(0, 3, (count, 2)) * 4.5
+    position[3::50], position[4::90, 1], scale[5::60] = np.nan, np.inf, 0
+    return world.spawn_many("s", count, position=position, scale=scale, rotation=rotation)
+
+
+def edges(group):
+    with np.errstate(invalid="ignore"):
+        found = np.array(group._store.resource(Geometry).bounds(group._table, None), float)
+    return np.where((found[0] < found[2]) & (found[1] < found[3]), found, np.nan)
+
+
+def box_matrix(a, b):
+    (left, top, right, bottom), other = edges(a)[:, :, None], edges(b)
+    return (left < other[2]) & (other[0] < right) & (top < other[3]) & (other[1] < bottom)
+
+
+def squared_distances(a, b):
+    with np.errstate(invalid="ignore"):
+        squared = ((a.transform.position[:, None].astype(float) - b.transform.position) ** 2).sum(axis=2)
+    return np.where(np.isfinite(squared), squared, np.inf)
+
+
+def assert_pairs(found, matrix):
+    np.testing.assert_array_equal(found, np.nonzero(matrix))
+
+
+@pytest.fixture(params=[(layout, seed) for layout in LAYOUTS for seed in range(3)], ids=str)
+def scene(request):
+    (layout, seed), world = request.param, make_world()
+    rng = np.random.default_rng([seed, LAYOUTS.index(layout)])
+    a = scatter(world, rng, layout, (4, 330, 600)[seed])
+    return world, rng, a, scatter(world, rng, LAYOUTS[2] if seed == 1 else layout, 700)
+
+
+def test_boxes_equal_brute_force(scene):
+    world, rng, a, b = scene
+    matrix = box_matrix(a, b)
+    assert_pairs(world.overlaps(a, b), matrix)
+    assert_pairs(world.overlaps(b, a), matrix.T)
+    assert_pairs(world.overlaps(b), np.triu(box_matrix(b, b), 1))
+    assert_pairs(world.overlaps(a[1], b), matrix[1:2])
+    some, others = rng.random(len(a)) < 0.7, rng.random(len(b)) < 0.7
+    assert_pairs(world.overlaps(a, b, where_a=some, where_b=others), matrix & some[:, None] & others)
+    for j in np.argsort(squared_distances(a, b)[1])[:60]:
+        assert_pairs(world.overlaps(a[1], b[j]), matrix[1:2, j : j + 1])
+
+
+def test_a_pile_with_a_million_pairs():
+    world = make_world()
+    pile = world.spawn_many("s", 1600, position={"min": [0, 0], "max": [5, 5]})
+    assert_pairs(world.overlaps(pile), np.triu(box_matrix(pile, pile), 1))
+
+
+def test_a_volley_in_one_corner_of_a_crowd():
+    world, rng = make_world(), np.random.default_rng(0)
+    volley, crowd = (
+        world.spawn_many("s", 20, position=rng.uniform(60, 99, (20, 2))),
+        scatter(world, rng, "even", 5000),
+    )
+    assert box_matrix(volley, crowd).sum() > 20
+    assert_pairs(world.overlaps(volley, crowd), box_matrix(volley, crowd))
+
+
+def test_the_segment_tree_alone_equals_brute_force(scene):
+    _, _, a, b = scene
+    valid = [np.flatnonzero(~np.isnan(edges(group)[0])) for group in (a, b)]
+    i, j = segment_tree.exact_pairs(edges(a)[:, valid[0]], edges(b)[:, valid[1]])
+    order = np.lexsort((j, i))
+    assert_pairs((valid[0][i[order]], valid[1][j[order]]), box_matrix(a, b))
+
+
+def test_circles_equal_brute_force(scene):
+    world, rng, a, b = scene
+    radii = rng.integers(0, 7, len(a))
+    assert_pairs(
+        world.overlaps(a, b, radius_a=radii, radius_b=2), squared_distances(a, b) < (radii[:, None] + 2) ** 2
+    )
+    assert_pairs(world.overlaps(b, radius_a=3), np.triu(squared_distances(b, b) < 36, 1))
+    (x, y), (left, top, right, bottom) = a.transform.position.T.astype(float)[:, :, None], edges(b)
+    with np.errstate(invalid="ignore"):
+        near = (x - np.clip(x, left, right)) ** 2 + (y - np.clip(y, top, bottom)) ** 2 < radii[:, None] ** 2
+    matrix = near | ((left < x) & (x < right) & (top < y) & (y < bottom))
+    assert_pairs(world.overlaps(a, b, radius_a=radii), matrix)
+    assert_pairs(world.overlaps(b, a, radius_b=radii), matrix.T)
+
+
+def test_within_equals_brute_force(scene):
+    world, rng, a, b = scene
+    squared, radii, some = squared_distances(a, b), rng.integers(0, 11, len(a)), rng.random(len(b)) < 0.7
+    assert_pairs(world.within(b, a.transform.position, radii), squared <= radii[:, None] ** 2)
+    assert_pairs(world.within(b, a, 10, where=some), (squared <= 100) & some)
+    assert_pairs(world.within(b, b, 4), (squared_distances(b, b) <= 16) & ~np.eye(len(b), dtype=bool))
+    assert_pairs([world.within(b, a[1].transform.position, 10, where=some)], (squared[1] <= 100) & some)
+
+
+def test_nearest_equals_brute_force(scene):
+    world, rng, a, b = scene
+    some = rng.random(len(b)) < 0.7
+
+    def best(squared, limit=1e300):
+        return np.where(squared.min(axis=1) <= limit, squared.argmin(axis=1), -1).tolist()
+
+    squared, own = squared_distances(a, b), squared_distances(b, b) + np.diag([np.inf] * len(b))
+    assert world.nearest(b, a.transform.position).tolist() == best(squared)
+    assert world.nearest(b, a, radius=4, where=some).tolist() == best(np.where(some, squared, np.inf), 16)
+    assert world.nearest(b, b).tolist() == best(own)
+    assert world.nearest(b, b, where=some).tolist() == best(np.where(some, own, np.inf))
+    assert (world.nearest(b, a[1].transform.position), world.nearest(b, b[1])) == (
+        best(squared)[1],
+        best(own)[1],
+    )
+
+
+@pytest.mark.parametrize("layout", ["even", "giant", "outlier", "far heaps", "near miss", "crossed lines"])
+def test_the_work_follows_sprites_and_pairs(layout, monkeypatch):
+    count, rng, world, compared = 6000, np.random.default_rng(0), make_world(), []
+    here, there = rng.uniform(0, 2000, (2, count, 2))
+    scale, other_scale = np.ones((2, count, 2))
+    if layout == "giant":
+        scale[0] = other_scale[0] = 900
+    elif layout == "outlier":
+        here[0], there[1] = 1e12, -1e12
+    elif layout == "far heaps":
+        here, there = (
+            here + rng.integers(0, 4, (count, 2)) * 1e7,
+            there + rng.integers(0, 4, (count, 2)) * 1e7,
+        )
+    elif layout == "near miss":
+        here, there = here / 1e4, there / 1e4 + (0, 4.3)
+    elif layout == "crossed lines":
+        here[:, 0], there[:, 1], scale, other_scale = -1001, 1000, (500, 0.01), (0.01, 500)
+    a = world.spawn_many("s", count, position=here, scale=scale)
+    b = world.spawn_many("s", count, position=there, scale=other_scale)
+    overlap = boxes._overlap
+    monkeypatch.setattr(boxes, "_overlap", lambda *both: compared.append(overlap(*both)) or compared[-1])
+    tracemalloc.start()
+    pairs = len(world.overlaps(a, b).a)
+    world.nearest(a, b)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert compared and sum(each.size for each in compared) <= 50 * 2 * count + 10 * pairs
+    assert peak < 10_000 * count
+
+
+def test_touching_is_not_overlapping_and_a_turned_box_counts_as_the_box_round_it():
+    world = make_world()
+    square = world.spawn("s")
+    others = world.spawn_many(
+        "s", 4, position=[(4, 0), (3.99, 3.99), (4.7, 4.7), (4.9, 0)], rotation=[0, 0, 45, 45]
+    )
+    assert world.overlaps(square, others).b.tolist() == [1, 2]
+    assert [bool(world.overlaps(square, other)) for other in others] == [False, True, True, False]
+
+
+def test_an_entity_never_overlaps_itself_and_blocks_of_a_query_work():
+    world = make_world()
+    group = world.spawn_many("s", 3)
+    lone = [world.spawn("s", position=(x, 0)) for x in (0, 50, 51, 90)]
+    lone[0].despawn()
+    assert world.overlaps(group[1], group).b.tolist() == [0, 2]
+    assert np.array(world.overlaps(group, group)).tolist() == [[0, 0, 1], [1, 2, 2]]
+    assert len(world.overlaps(group, group, radius_a=1).a) == 6
+    assert not world.overlaps(lone[1], lone[1])
+    _, (block,) = world.query(es.Entity)
+    assert np.array(world.overlaps(block)).tolist() == [[0], [1]]
+    assert world.nearest(block, lone[3]) == 1
+
+
+def test_empty_groups_and_no_points():
+    world = make_world()
+    none, many = world.spawn_many("s", 0), world.spawn_many("s", 100)
+    assert not (world.overlaps(none) or world.overlaps(none, many) or world.within(many, [], 5))
+    assert world.nearest(none, (0, 0)) is None and world.nearest(none, many).tolist() == [-1] * 100
+    assert world.within(none, (0, 0), 5).tolist() == []
+    assert len(world.within(many, [(1e9, 0)] * 500, np.inf).a) == 50_000
+
+
+def test_the_same_pairs_after_unrelated_work():
+    world, rng = make_world(), np.random.default_rng(0)
+    a, b = (scatter(world, rng, "even", 500) for _ in range(2))
+    first, before = world.overlaps(a, b), world.state_hash()
+    assert first and world.state_hash() == before
+    other = scatter(world, rng, "mixed", 900)
+    world.overlaps(other, b)
+    world.nearest(b, other)
+    other.delete()
+    np.testing.assert_array_equal(world.overlaps(a, b), first)
+
+
+def test_an_interrupted_attack_loses_its_hit_box():
+    world = make_world()
+    actions = {"attack": ONCE, "hurt": {**CLIP, "frames": [4]}}
+    world.add_sprite("hero", make_sprite(actions=actions, boxes={"hit": {"2": [4, 0, 6, 4]}}))
+    hero, foes = world.spawn("hero"), world.spawn_many("s", 2, position=[(8, 0), (-8, 0)])
+    assert not world.overlaps(hero, foes, box_a="hit")
+    world.step(0.2)
+    assert world.overlaps(hero, foes, box_a="hit").b.tolist() == [0]
+    hero.sprite_ref.flip_x = True
+    assert world.overlaps(foes, hero, box_b="hit").a.tolist() == [1]
+    assert [bool(world.overlaps(hero, foe, box_a="hit")) for foe in foes] == [False, True]
+    hero.animator.play("hurt")
+    assert not world.overlaps(hero, foes, box_a="hit") and not world.overlaps(hero, foes[1], box_a="hit")
+
+
+def test_mistakes_are_named(monkeypatch):
+    world = make_world()
+    group, ghost, gone = world.spawn_many("s", 2000), world.spawn(), world.spawn("s")
+    gone.despawn()
+    for call, message in [
+        (lambda: world.overlaps("group"), "^a: expected an entity or group"),
+        (lambda: world.overlaps(group, make_world().spawn("s")), "^b: .*of this world"),
+        (lambda: world.overlaps(group[0], gone), "despawned"),
+        (lambda: world.overlaps(group[0], ghost), "^b: .*give radius_b"),
+        (lambda: world.overlaps(group, box_a="bdy"), "^box_a: .*did you mean body"),
+        (lambda: world.overlaps(group, box_a="body", radius_a=1), "not both"),
+        (lambda: world.overlaps(group, radius_b=1), "go with b"),
+        (lambda: world.overlaps(group, radius_a=[1, 2]), "^radius_a: .*or 2000 of them"),
+        (lambda: world.within(group, (1, 2, 3), 1), "^point: "),
+        (lambda: world.within(group, (1, 2), np.nan), "^radius: "),
+        (lambda: world.nearest(group, (1, 2), radius=-1), "^radius: "),
+        (
+            lambda: monkeypatch.setattr(es.limits, "entities", 9999) or world.overlaps(group),
+            "overlapping pairs",
+        ),
+    ]:
+        with pytest.raises(es.EcsSpritesError, match=message):
+            call()
