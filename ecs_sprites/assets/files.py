@@ -5,7 +5,6 @@ Every reader takes a `Location` from `resolve`, or a plain path.
 
 from __future__ import annotations
 
-import codecs
 import json
 import lzma
 import os
@@ -16,7 +15,7 @@ import warnings
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 from xml.etree import ElementTree
 from xml.parsers import expat
@@ -49,18 +48,14 @@ __all__ = [
     "read_json",
     "read_text",
     "read_toml",
-    "read_xml",
     "recording_reads",
     "resolve",
     "warn",
 ]
 
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+# Where several fit, the first is meant. Latin-1 stands for Windows-1252 with bytes that Python's table lacks.
+_PREFERRED = ["utf_8", "cp1252", "latin_1"]
+_ENCODINGS = [*_PREFERRED, "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
 
 
@@ -136,17 +131,14 @@ def inflate(data: bytes | memoryview, size: int, what: str) -> bytes:
 
 
 def decode_text(data: bytes) -> str:
-    """Text from UTF-8, UTF-16 or else Windows-1252, with composed accents and ``\\n`` ending its lines."""
-    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), None)
-    even, odd = data[0:400:2].count(0), data[1:400:2].count(0)
-    if encoding is None and abs(even - odd) * 4 > len(data[:400]):
-        encoding = "utf-16-le" if odd > even else "utf-16-be"
-    try:
-        text = data.decode(encoding or "utf-8")
-    except UnicodeDecodeError:
-        if encoding is not None:
-            raise FileError(f"is damaged {encoding.upper()} text") from None
-        text = data.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace")
+    """Text from UTF-8, UTF-16, UTF-32 or Windows-1252, with composed accents and ``\\n`` ending its lines."""
+    from charset_normalizer import from_bytes
+
+    # Its own threshold and ranking are made for prose, and misread UTF-8 that is mostly symbols.
+    fits = from_bytes(data, threshold=2, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+    if not fits:
+        raise FileError("is not text in UTF-8, UTF-16, UTF-32 or Windows-1252")
+    text = str(min(fits, key=lambda fit: [name not in fit.could_be_from_charset for name in _PREFERRED]))
     return re.sub(r"\r\r?\n|\r", "\n", composed(text.lstrip("\ufeff").rstrip("\x1a\0")))
 
 
@@ -164,11 +156,6 @@ def read_json(file: Place) -> Any:
 def read_toml(file: Place) -> dict[str, Any]:
     """A TOML file."""
     return parse_toml(read_text(file), file)
-
-
-def read_xml(file: Place) -> ElementTree.Element:
-    """The root of an XML file; see `parse_xml`."""
-    return parse_xml(read_text(file), file)
 
 
 def parse_json(text: str, file: Place, pairs: Callable[[list[tuple[str, Any]]], Any] | None = None) -> Any:
@@ -206,17 +193,25 @@ def parse_toml(text: str, file: Place) -> dict[str, Any]:
             raise _too_deep() from None
 
 
-def parse_xml(text: str, file: Place) -> ElementTree.Element:
-    """Parse the XML `text` of `file`, dropping the prefixes of tags. Declaring an entity is an error."""
+def parse_xml(data: bytes, file: Place) -> ElementTree.Element:
+    """Parse the XML `data` of `file`, dropping the prefixes of tags. Declaring an entity is an error."""
+    with in_file(file):
+        with suppress(FileError, LookupError, ValueError):
+            return _xml_tree(data, None)
+        # An editor that saves a file in another encoding leaves the declaration as it was.
+        return _xml_tree(decode_text(data).encode(), "utf-8")
+
+
+def _xml_tree(data: bytes, encoding: str | None) -> ElementTree.Element:
     builder = ElementTree.TreeBuilder()
-    parser = expat.ParserCreate("utf-8")
+    parser = expat.ParserCreate(encoding)
     depth = 0
 
     def start(tag: str, attributes: dict[str, str]) -> None:
         nonlocal depth
         depth += 1
         limits.check("nesting", depth, "depth of nesting")
-        builder.start(tag.rpartition(":")[2], attributes)
+        builder.start(tag.rpartition(":")[2], {key: composed(value) for key, value in attributes.items()})
 
     def end(tag: str) -> None:
         nonlocal depth
@@ -229,16 +224,16 @@ def parse_xml(text: str, file: Place) -> ElementTree.Element:
     def line_now() -> int:
         return parser.CurrentLineNumber + skipped
 
-    body = text.lstrip()
-    skipped = text.count("\n", 0, len(text) - len(body))
+    body = data.lstrip()
+    skipped = data.count(b"\n", 0, len(data) - len(body))
     parser.StartElementHandler, parser.EndElementHandler = start, end
-    parser.CharacterDataHandler, parser.EntityDeclHandler = builder.data, refuse_entity
+    parser.CharacterDataHandler = lambda text: builder.data(composed(text))
+    parser.EntityDeclHandler = refuse_entity
     parser.buffer_text = parser.specified_attributes = True
-    with in_file(file):
-        try:
-            parser.Parse(body.encode("utf-8"), True)
-        except expat.ExpatError as error:
-            raise FileError(f"not valid XML: {expat.ErrorString(error.code)}", line=line_now()) from None
+    try:
+        parser.Parse(body, True)
+    except expat.ExpatError as error:
+        raise FileError(f"not valid XML: {expat.ErrorString(error.code)}", line=line_now()) from None
     return builder.close()
 
 

@@ -7,11 +7,17 @@ from pathlib import Path
 import pytest
 
 from ecs_sprites.assets import files
+from ecs_sprites.assets.fonts import load_font
 from ecs_sprites.assets.loader import load_sprite, load_sprite_from
+from ecs_sprites.assets.tiled.reader import read_map
 from ecs_sprites.errors import EcsSpritesWarning, FileError, LimitError
 from tests.assets.art import BLUE, GREEN, RED, colors, encoded, save, solid, write
 
 TEXT = "café\nnaïve\n"
+
+
+def read_xml(path):
+    return files.parse_xml(files.read_bytes(path), path)
 
 
 @pytest.mark.parametrize(
@@ -23,12 +29,63 @@ def test_text_however_it_was_saved(tmp_path, encoding, newline):
     assert files.read_text(path) == TEXT
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+@pytest.mark.parametrize("text", ["", "é", "a\n", 'a = "é"', 'a = "é"\n', "°a.png", "[\n#£#\n£#£\n]\n"])
+def test_short_text(text, encoding):
+    assert files.decode_text(text.encode(encoding)) == text
+
+
+@pytest.mark.parametrize("symbols", ["█▓▒░█▓▒░", "♥♥", "→", "😀", "日本語", "ÉÉ"])
+def test_utf8_that_is_mostly_symbols_is_still_utf8(symbols):
+    for text in (symbols, f"[\n{symbols}\n{symbols}\n]\n", f'characters = "{symbols}"\n' * 200):
+        assert files.decode_text(text.encode()) == text
+
+
+def test_a_comment_in_another_code_page_does_not_stop_a_file(tmp_path):
+    assert files.read_toml(write(tmp_path / "a.toml", "# 主人公、です\nsize = 1\n".encode("cp932"))) == {
+        "size": 1
+    }
+
+
+@pytest.mark.parametrize(
+    ("declared", "saved", "name"),
+    [
+        ("ISO-8859-2", "iso-8859-2", "Łódź"),
+        ("windows-1251", "cp1251", "Привет"),
+        ("UTF-8", "cp1252", "café"),
+        ("UTF-8", "utf-32", "café"),
+        ("UTF-16", "utf-8", "café"),
+        ("unheard-of", "utf-8", "café"),
+    ],
+)
+def test_every_xml_reader_honours_a_declared_encoding_and_survives_a_stale_one(
+    tmp_path, declared, saved, name
+):
+    def xml(file, body):
+        return write(tmp_path / file, f'\n<?xml version="1.0" encoding="{declared}"?>{body}'.encode(saved))
+
+    save(tmp_path / f"{name}.png", solid(RED))
+    cell = 'x="0" y="0" width="1" height="1"'
+    atlas = f'<TextureAtlas imagePath="{name}.png"><SubTexture name="{name}" {cell}/></TextureAtlas>'
+    assert load_sprite(xml("a.xml", atlas)).frames[0].name == name
+    font = f'<font><common lineHeight="7"/><page id="0" file="{name}.png"/><char id="65" {cell}/></font>'
+    assert load_font(xml("a.fnt", font)).line_height == 7
+    level = f'<map width="1" height="1" tilewidth="1" tileheight="1"><objectgroup name="{name}"/></map>'
+    assert read_map(files.Location(xml("a.tmx", level))).layers[0].name == name
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-32"])
+def test_entities_are_refused_in_any_encoding(encoding):
+    with pytest.raises(LimitError, match="entity expansion is refused"):
+        files.parse_xml('<!DOCTYPE a [<!ENTITY e "x">]><a>&e;</a>'.encode(encoding), "a.xml")
+
+
 def test_blank_lines_survive_so_that_line_numbers_hold():
     assert files.decode_text(b"a\r\rb\r\n\r\nc") == "a\n\nb\n\nc"
 
 
 def test_damaged_utf16_is_not_taken_for_another_encoding(tmp_path):
-    with pytest.raises(FileError, match=r"a\.txt: is damaged UTF-16"):
+    with pytest.raises(FileError, match=r"a\.txt: is not text in UTF-8, UTF-16"):
         files.read_text(write(tmp_path / "a.txt", codecs.BOM_UTF16_LE + b"a\0b"))
 
 
@@ -133,7 +190,7 @@ def test_recording_has_files_folders_archives_and_what_was_missing(tmp_path):
         (files.read_json, '{\n"a": 1,\n"b": }'),
         (files.read_toml, "a = 1\n\nb = = 2\n"),
         (files.read_toml, "a = 1\n\nb = [\n"),
-        (files.read_xml, "\n<a>\n<b></a>"),
+        (read_xml, "\n<a>\n<b></a>"),
     ],
 )
 def test_syntax_errors_have_file_and_line(tmp_path, read, text):
@@ -149,7 +206,7 @@ def test_syntax_errors_have_file_and_line(tmp_path, read, text):
         (files.read_json, lambda n: "[" * n + "]" * n),
         (files.read_toml, lambda n: "a = " + "[" * n + "]" * n),
         (files.read_toml, lambda n: "a." * n + "b = 1"),
-        (files.read_xml, lambda n: "<a>" * n + "</a>" * n),
+        (read_xml, lambda n: "<a>" * n + "</a>" * n),
     ],
 )
 def test_deep_nesting_is_refused(tmp_path, read, make, depth):
@@ -161,7 +218,7 @@ def test_xml_may_have_a_doctype_namespaces_and_a_wrong_declared_encoding(tmp_pat
     text = (
         '<?xml version="1.0" encoding="UTF-8"?><!DOCTYPE a SYSTEM "a.dtd"><n:a xmlns:n="u" v="é&amp;">t</n:a>'
     )
-    root = files.read_xml(write(tmp_path / "a.xml", text.encode("utf-16")))
+    root = read_xml(write(tmp_path / "a.xml", text.encode("utf-16")))
     assert (root.tag, root.get("v"), root.text) == ("a", "é&", "t")
 
 

@@ -31,7 +31,7 @@ def is_bmfont(data: bytes) -> bool:
 def read_bmfont(data: bytes, file: Location, keys: Mapping[str, Any]) -> Font:
     """The font, with the page images that lie beside `file`."""
     try:
-        records = list(_binary(data) if data.startswith(b"BMF") else _written(decode_text(data), file))
+        records = list(_binary(data) if data.startswith(b"BMF") else _written(data, file))
         common = next((values for tag, values in records if tag == "common"), None)
         if common is None:
             raise FileError("not a BMFont file: it has no common line")
@@ -87,9 +87,10 @@ def _page(file: Location, name: str) -> np.ndarray:
     return white(pixels[..., 0]) if is_mask else pixels
 
 
-def _written(text: str, file: Location) -> Records:
+def _written(data: bytes, file: Location) -> Records:
+    text = decode_text(data)
     if text.lstrip().startswith("<"):
-        yield from ((element.tag, element.attrib) for element in parse_xml(text, file).iter())
+        yield from ((element.tag, element.attrib) for element in parse_xml(data, file).iter())
         return
     for line in filter(str.strip, text.split("\n")):
         yield line.split()[0], {key: quoted or bare for key, quoted, bare in _PAIR.findall(line)}

@@ -49,7 +49,7 @@ def read_art(file: Location, layers: LayerChoice) -> SpriteDef:
             return aseprite.read(data, file, layers)
         if file.suffix in IMAGE_SUFFIXES:
             return _read_picture(data, file)
-        return _read_text(decode_text(data), file)
+        return _read_text(data, file)
 
 
 def read_pillow(image: Image.Image) -> SpriteDef:
@@ -74,7 +74,8 @@ def _read_picture(data: bytes, file: Location) -> SpriteDef:
     return SpriteDef((whole_frame(file.stem, decode_image(data, file)),), name=file.stem)
 
 
-def _read_text(text: str, file: Location) -> SpriteDef:
+def _read_text(data: bytes, file: Location) -> SpriteDef:
+    text = decode_text(data)
     start = text.lstrip()[:1]
     if file.suffix == ".sprite":
         return sprite_text.read(text, file)
@@ -83,7 +84,7 @@ def _read_text(text: str, file: Location) -> SpriteDef:
         reader = aseprite_json if aseprite_json.recognises(document) else texturepacker
         return reader.read(document, file)
     if start == "<" or file.suffix == ".xml":
-        return starling.read(parse_xml(text, file), file)
+        return starling.read(parse_xml(data, file), file)
     if file.suffix == ".atlas" or re.search(r"(?m)^[ \t]*+(xy|bounds)[ \t]*+:", text):
         return libgdx.read(text, file)
     if re.search(r"(?m)^[ \t]*+\[[ \t]*+(//.*)?$", text):

@@ -9,7 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.assets.files import Location, in_file, parse_json, parse_xml, read_text, resolve
+from ecs_sprites.assets.files import (
+    Location,
+    decode_text,
+    in_file,
+    parse_json,
+    parse_xml,
+    read_bytes,
+    resolve,
+)
 from ecs_sprites.assets.images import keyed, read_image
 from ecs_sprites.assets.tiled import schema
 from ecs_sprites.assets.tiled.xml_form import from_xml
@@ -51,11 +59,12 @@ def reading(file: Location) -> Iterator[None]:
 
 def read_document(file: Location, kind: str) -> dict[str, Any]:
     """A map, tileset or template, whichever way it was saved. The caller checks its keys."""
-    text = read_text(file)
+    data = read_bytes(file)
+    text = decode_text(data)
     start = text.lstrip()[:1]
     if start not in ("<", "{", "["):
         raise FileError(f"is not a Tiled {kind} in XML or JSON" if start else "is empty")
-    document = from_xml(parse_xml(text, file)) if start == "<" else parse_json(text, file, _without_nulls)
+    document = from_xml(parse_xml(data, file)) if start == "<" else parse_json(text, file, _without_nulls)
     if not isinstance(document, dict):
         raise FileError(f"is not a Tiled {kind}")
     found = document.get("type") or next((name for name, key in _MARKS.items() if key in document), None)
