@@ -1,50 +1,34 @@
 import io
 import sys
-import threading
+import time
 
 import pytest
 
 from ecs_sprites import progress
-from ecs_sprites.progress import Progress
 
 
-class Stream(io.StringIO):
-    def __init__(self, terminal):
-        super().__init__()
-        self.isatty = lambda: terminal
-        self.flushed = threading.Event()
-
-    def flush(self):
-        self.flushed.set()
-
-
-def work(monkeypatch, terminal, seconds_a_step):
-    stream, now = Stream(terminal), 0
+def shown(monkeypatch, terminal, quiet_seconds):
+    stream = io.StringIO()
+    stream.isatty = lambda: terminal
     monkeypatch.setattr(sys, "stderr", stream)
-    monkeypatch.setattr(progress, "monotonic", lambda: now)
-    monkeypatch.setenv("COLUMNS", "80")
-    with Progress("Packing", 4) as bar:
-        for _ in range(4):
-            now += seconds_a_step
-            bar.advance()
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", quiet_seconds)
+    with progress.progress_bar("Packing", 4) as bar:
+        time.sleep(0.11)  # tqdm redraws ten times a second at most
+        bar.update(2)
     return stream.getvalue()
 
 
 def test_long_work_on_a_terminal_shows_a_bar_and_then_erases_it(monkeypatch):
-    lines = work(monkeypatch, True, 1).split("\r")
-    assert lines[2] == "Packing [############------------]  50%"
-    assert lines[-3].endswith("100%") and lines[-2:] == [" " * len(lines[2]), ""]
+    *_, bar, blank, rest = shown(monkeypatch, True, 0.01).split("\r")
+    assert bar.startswith("Packing:  50%") and blank.isspace() and not rest
 
 
-@pytest.mark.parametrize(("terminal", "seconds_a_step"), [(False, 1), (True, 0.1)])
-def test_silent_in_a_pipe_and_for_short_work(monkeypatch, terminal, seconds_a_step):
-    assert work(monkeypatch, terminal, seconds_a_step) == ""
+@pytest.mark.parametrize(("terminal", "quiet_seconds"), [(False, 0), (True, 1000)])
+def test_silent_in_a_pipe_and_for_short_work(monkeypatch, terminal, quiet_seconds):
+    assert shown(monkeypatch, terminal, quiet_seconds) == ""
 
 
-def test_following_work_that_cannot_report(monkeypatch):
-    stream = Stream(True)
-    monkeypatch.setattr(sys, "stderr", stream)
-    monkeypatch.setattr(progress, "_QUIET_SECONDS", 0)
-    with Progress("Reading", 4) as bar, bar.following(lambda: 3):
-        assert stream.flushed.wait(30)
-    assert "75%" in stream.getvalue()
+def test_silent_with_no_console(monkeypatch):
+    monkeypatch.setattr(sys, "stderr", None)
+    with progress.progress_bar("Packing") as bar:
+        assert bar.disable

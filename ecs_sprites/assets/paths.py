@@ -7,7 +7,7 @@ import os
 import re
 import unicodedata
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -77,14 +77,16 @@ class _Cache:
 
 
 _cache: ContextVar[_Cache | None] = ContextVar("cache", default=None)
-_recorders: ContextVar[tuple[set[Path], ...]] = ContextVar("recorders", default=())
+_recorders: ContextVar[tuple[tuple[set[Path], Callable[[], object]], ...]] = ContextVar(
+    "recorders", default=()
+)
 
 
 @contextmanager
-def recording_reads() -> Iterator[set[Path]]:
+def recording_reads(on_new: Callable[[], object] = lambda: None) -> Iterator[set[Path]]:
     """Collect the absolute on-disk path of every file and folder that the block reads or looks for."""
     paths: set[Path] = set()
-    token = _recorders.set((*_recorders.get(), paths))
+    token = _recorders.set((*_recorders.get(), (paths, on_new)))
     try:
         yield paths
     finally:
@@ -93,8 +95,10 @@ def recording_reads() -> Iterator[set[Path]]:
 
 def record(path: Path) -> None:
     """Tell every open `recording_reads` of `path`."""
-    for paths in _recorders.get():
-        paths.add(Path(os.path.abspath(path)))
+    for paths, on_new in _recorders.get():
+        if (absolute := Path(os.path.abspath(path))) not in paths:
+            paths.add(absolute)
+            on_new()
 
 
 @contextmanager

@@ -41,19 +41,19 @@ def run(args: argparse.Namespace) -> int:
     from ecs_sprites.assets.files import caching_folders, recording_reads
     from ecs_sprites.assets.loader import load_sprite
     from ecs_sprites.assets.packing.saving import AtlasFiles, save_atlas
-    from ecs_sprites.progress import Progress
+    from ecs_sprites.progress import progress_bar
 
     with caching_folders():
         sources, file_count = _without_old_atlas(args.sources, AtlasFiles(args.output))
-        with recording_reads() as read, Progress("Reading", file_count) as bar, bar.following(read.__len__):
+        with progress_bar("Reading", file_count) as bar, recording_reads(bar.update) as read:
             sprite = load_sprite(sources, **art_options(args))
-    with Progress("Packing") as bar:
+    with progress_bar("Packing") as bar:
         atlas = save_atlas(
             sprite,
             args.output,
             force=args.force,
             protect=read,
-            progress=bar.update,
+            progress=lambda share: bar.update(share - bar.n),
             max_size=args.max_size,
             tight=args.tight,
             padding=args.padding,

@@ -85,13 +85,13 @@ def _check_output(output: Path, inputs: set[Path]) -> None:
 
 def _advance(world: World, seconds: float) -> None:
     """Take the fixed steps that a window would, and then a shorter one for what is left."""
-    from ecs_sprites.progress import Progress
+    from ecs_sprites.progress import progress_bar
     from ecs_sprites.timebase import TICKS_PER_SECOND, ticks_nearest
 
     steps, left = divmod(ticks_nearest(seconds, "--time"), ticks_nearest(1 / world.step_rate))
-    with Progress("Running", steps) as bar:
+    with progress_bar("Running", steps) as bar:
         for _ in range(steps):
             world.step()
-            bar.advance()
+            bar.update()
     if left:
         world.step(left / TICKS_PER_SECOND)

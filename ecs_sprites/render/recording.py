@@ -14,7 +14,7 @@ from PIL import Image, features
 from ecs_sprites.atomic import atomic_write
 from ecs_sprites.errors import FileError, InvalidValueError
 from ecs_sprites.limiting import limits
-from ecs_sprites.progress import Progress
+from ecs_sprites.progress import progress_bar
 from ecs_sprites.render.pictures import OPTIONS
 from ecs_sprites.spec import Keys, Number
 
@@ -52,12 +52,12 @@ def record(
     unit = 10 if kind == "GIF" else 1
     ends = [int(frame * duration / count * 1000 / unit + 0.5) * unit for frame in range(count + 1)]
     delays = [max(end - start, _SHORTEST_MS[kind]) for start, end in pairwise(ends)]
-    with atomic_write(path) as stream, Progress("recording", count + 1) as progress:
+    with atomic_write(path) as stream, progress_bar("recording", count + 1) as progress:
         frames = []
         for image in _frames(world, duration, count, backend):
             image = _for_gif(image) if kind == "GIF" else image
             frames.append(image.resize(size, Image.Resampling.NEAREST) if scale > 1 else image)
-            progress.advance()
+            progress.update()
         options: dict[str, Any] = {"lossless": True, "method": 1, "quality": 30} if kind == "WEBP" else {}
         if kind == "GIF" and world.background[3] < 255:
             options = {"disposal": 2}

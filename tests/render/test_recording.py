@@ -52,7 +52,7 @@ def test_progress_is_shown(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr("ecs_sprites.progress._QUIET_SECONDS", 0)
     monkeypatch.setattr("sys.stderr.isatty", lambda: True)
     recording.record(moving(), tmp_path / "out.gif", 0.2, 10, "software")
-    assert "recording [" in capsys.readouterr().err
+    assert "recording: " in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
