@@ -155,7 +155,6 @@ def test_parents_may_come_before_or_after_their_children(order, count):
 
 
 def test_a_map_brings_layers_and_entities_that_the_scene_can_name():
-    pytest.importorskip("pytiled_parser")
     write(
         """
         <map version="1.10" orientation="orthogonal" renderorder="right-down" width="2" height="1"

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.assets.tiled.documents import needed
 from ecs_sprites.errors import FileError, under_key
 from ecs_sprites.limiting import limits
 
@@ -90,7 +89,10 @@ def _from_base64(text: str, compression: str, size: int) -> np.ndarray:
     if compression in ("zlib", "gzip"):
         data = _inflate(data, compression, size + 4)
     elif compression == "zstd":
-        zstandard = needed("zstandard", "a layer compressed with zstd")
+        try:
+            import zstandard
+        except ImportError:
+            raise FileError("zstd needs the tiled extra (pip install zstandard); or save with zlib") from None
         try:
             data = zstandard.ZstdDecompressor().stream_reader(data).read(size + 4)
         except zstandard.ZstdError as error:

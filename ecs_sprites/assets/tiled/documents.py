@@ -1,10 +1,8 @@
-"""Tiled's files as checked plain data, and the guard round pytiled-parser."""
+"""Tiled's files as checked plain data."""
 
 from __future__ import annotations
 
-import importlib
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -12,7 +10,6 @@ import numpy as np
 from ecs_sprites.assets.files import (
     Location,
     decode_text,
-    in_file,
     parse_json,
     parse_xml,
     read_bytes,
@@ -21,40 +18,12 @@ from ecs_sprites.assets.files import (
 from ecs_sprites.assets.images import keyed, read_image
 from ecs_sprites.assets.tiled import schema
 from ecs_sprites.assets.tiled.xml_form import from_xml
-from ecs_sprites.errors import EcsSpritesError, FileError, under_key
+from ecs_sprites.errors import FileError, under_key
 from ecs_sprites.limiting import limits
-from ecs_sprites.spec import Keys, Spec
+from ecs_sprites.spec import Spec
 
 _MARKS = {"map": "layers", "template": "object", "tileset": "tilewidth"}
 """The key that tells each kind of document in old files, which have no type."""
-
-
-def needed(module: str, what: str) -> Any:
-    """Import a module of the ``tiled`` extra."""
-    try:
-        return importlib.import_module(module)
-    except ImportError:
-        package = module.partition(".")[0].replace("_", "-")
-        raise FileError(f'{what} needs {package}: pip install "ecs-sprites[tiled]"') from None
-
-
-def parser(part: str) -> Any:
-    """pytiled-parser's function for one part of a document."""
-    return needed(f"pytiled_parser.parsers.json.{part}", "reading a Tiled map").parse
-
-
-@contextmanager
-def reading(file: Location) -> Iterator[None]:
-    """Name `file` in errors from the block, and turn whatever pytiled-parser raises into one of ours."""
-    with in_file(file):
-        try:
-            yield
-        except (EcsSpritesError, Warning):
-            raise
-        except MemoryError:
-            raise FileError("is too large for the memory there is") from None
-        except Exception as error:
-            raise FileError(f"cannot be read as a Tiled file: {type(error).__name__}: {error}") from error
 
 
 def read_document(file: Location, kind: str) -> dict[str, Any]:
@@ -83,11 +52,10 @@ def _without_nulls(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     }
 
 
-def known(raw: Mapping[str, Any], spec: Keys, *without: str) -> dict[str, Any]:
-    """The keys of `raw` that `spec` has checked, which are all that pytiled-parser may see."""
-    return {
-        key: value for key, value in raw.items() if key in spec.keys and key not in (*without, "properties")
-    }
+def color_of(written: str | None) -> tuple[int, ...] | None:
+    """Red, green, blue and alpha from Tiled's ``#rrggbb`` or ``#aarrggbb``."""
+    parts = bytes.fromhex((written or "").lstrip("#"))
+    return (*parts[-3:], parts[0] if len(parts) == 4 else 255) if parts else None
 
 
 def properties_of(raw: Mapping[str, Any]) -> dict[str, Any]:
@@ -107,9 +75,11 @@ def properties_of(raw: Mapping[str, Any]) -> dict[str, Any]:
             value = [properties_of({"properties": [{**item, "name": name}]})[name] for item in value]
         elif kind == "float":
             value = float(value)
-        elif kind in ("color", "int"):
-            value = parser("properties")([each])[name]
-        values[name] = f"#{bytes(value).hex()}" if kind == "color" else value
+        elif kind == "int":
+            value = round(value)
+        elif kind == "color":
+            value = f"#{bytes(color_of(value) or ()).hex()}"
+        values[name] = value
     return values
 
 
@@ -120,12 +90,12 @@ class Images:
         self._read: dict[tuple[Location, Any], np.ndarray] = {}
         self._pixels = 0
 
-    def get(self, folder: Location, source: str, color_key: Any = None) -> np.ndarray:
+    def get(self, folder: Location, source: str, color_key: str | None = None) -> np.ndarray:
         """The pixels of `source`, with `color_key` made transparent."""
         key = (resolve(folder, source), color_key)
         if key not in self._read:
             pixels = read_image(key[0])
             self._pixels += pixels.size // 4
             limits.check("total_pixels", self._pixels, "pixels in the map's images")
-            self._read[key] = pixels if color_key is None else keyed(pixels, color_key)
+            self._read[key] = pixels if color_key is None else keyed(pixels, color_of(color_key))
         return self._read[key]

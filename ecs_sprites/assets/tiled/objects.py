@@ -5,24 +5,23 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ecs_sprites.assets.files import Location, resolve, warn
+from ecs_sprites.assets.files import Location, in_file, resolve, warn
 from ecs_sprites.assets.tiled import schema
-from ecs_sprites.assets.tiled.documents import known, parser, properties_of, read_document, reading
+from ecs_sprites.assets.tiled.documents import color_of, properties_of, read_document
 from ecs_sprites.assets.tiled.model import FLIP_DIAGONAL, ID_MASK, Object
 from ecs_sprites.assets.tiled.tilesets import Tilesets
 from ecs_sprites.errors import FileError
 
 _DEFAULTS = {"id": 0, "name": "", "x": 0, "y": 0, "width": 0, "height": 0, "rotation": 0, "visible": True}
-_SHAPES = ("gid", "ellipse", "capsule", "point", "polygon", "polyline", "text")
+_SHAPES = ("capsule", "gid", "ellipse", "point", "polygon", "polyline", "text")
 
 
-class Objects:
-    """Reads the objects of the map `file`. pytiled-parser would let a template override its instances."""
+class ObjectReader:
+    """Reads the objects of the map `file`."""
 
     def __init__(self, file: Location, tilesets: Tilesets) -> None:
         self._file, self._tilesets = file, tilesets
         self._templates: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {}
-        self._parse = parser("tiled_object")
 
     def read(self, raw: Mapping[str, Any]) -> Object:
         """One object. It has the class and properties of its tile, then of its template, then its own."""
@@ -31,32 +30,35 @@ class Objects:
         if any(raw.get(key) for key in _SHAPES):
             base = {key: value for key, value in base.items() if key not in _SHAPES}
         fields = {**_DEFAULTS, **base, **_own(raw)}
-        parsed = self._parse(fields, "")
-        shape = "capsule" if fields.get("capsule") else type(parsed).__name__.lower()
-        kind, size, extras = parsed.class_ or "", parsed.size, {}
-        if shape == "tile":
-            tile = self._tilesets.tiles.get(parsed.gid & ID_MASK)
+        shape = next((key for key in _SHAPES if fields.get(key)), "rectangle")
+        kind, size = fields.get("class", ""), (fields["width"], fields["height"])
+        extras: dict[str, Any] = {}
+        if shape == "gid":
+            shape, gid = "tile", fields["gid"]
+            tile = self._tilesets.tiles.get(gid & ID_MASK)
             if tile is None:
-                raise FileError(f"shows tile {parsed.gid & ID_MASK}, which no tileset has")
-            if parsed.gid & FLIP_DIAGONAL:
-                warn(self._file, f"object {parsed.id}: a diagonal flip is not supported on objects")
+                raise FileError(f"shows tile {gid & ID_MASK}, which no tileset has")
+            if gid & FLIP_DIAGONAL:
+                warn(self._file, f"object {fields['id']}: a diagonal flip is not supported on objects")
             kind, size = kind or tile.kind, (size[0] or tile.size[0], size[1] or tile.size[1])
-            properties, extras = {**tile.properties, **properties}, {"gid": parsed.gid}
+            properties, extras = {**tile.properties, **properties}, {"gid": gid}
         elif shape == "text":
-            color = tuple(parsed.color) if "color" in fields["text"] else (0, 0, 0, 255)
-            extras = {"text": parsed.text, "text_color": color, "text_align": parsed.horizontal_align}
+            text = fields["text"]
+            color = color_of(text.get("color", "#000000"))
+            extras = {"text": text["text"], "text_color": color, "text_align": text.get("halign", "left")}
+        points = fields[shape] if shape in ("polygon", "polyline") else ()
         return Object(
-            parsed.id,
-            parsed.name,
+            fields["id"],
+            fields["name"],
             kind,
             shape,
-            (float(parsed.coordinates.x), float(parsed.coordinates.y)),
+            (float(fields["x"]), float(fields["y"])),
             (float(size[0]), float(size[1])),
-            float(parsed.rotation),
-            parsed.visible,
+            float(fields["rotation"]),
+            fields["visible"],
             fields.get("opacity", 1),
             {**properties, **properties_of(raw)},
-            [[float(x), float(y)] for x, y in getattr(parsed, "points", ())],
+            [[float(point["x"]), float(point["y"])] for point in points],
             **extras,
         )
 
@@ -64,7 +66,7 @@ class Objects:
         if source not in self._templates:
             file = resolve(self._file.parent, source)
             self._tilesets.count_file()
-            with reading(file):
+            with in_file(file):
                 document = read_document(file, "template")
                 schema.TEMPLATE.check(document)
                 if document["object"].get("template"):
@@ -79,9 +81,9 @@ class Objects:
 
 
 def _own(raw: Mapping[str, Any]) -> dict[str, Any]:
-    fields = known(raw, schema.OBJECT, "template", "type", "class")
+    fields = {key: value for key, value in raw.items() if key != "class"}
     if kind := raw.get("class") or raw.get("type"):
         fields["class"] = kind
     if "text" in fields:
-        fields["text"] = {"text": "", **known(fields["text"], schema.TEXT)}
+        fields["text"] = {"text": "", **fields["text"]}
     return fields

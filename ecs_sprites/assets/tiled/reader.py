@@ -7,36 +7,34 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.assets.files import Location, caching_folders, warn
+from ecs_sprites.assets.files import Location, caching_folders, in_file, warn
 from ecs_sprites.assets.tiled import cells, schema
-from ecs_sprites.assets.tiled.documents import Images, known, parser, properties_of, read_document, reading
+from ecs_sprites.assets.tiled.documents import Images, color_of, properties_of, read_document
 from ecs_sprites.assets.tiled.model import ID_MASK, Map, TiledLayer
-from ecs_sprites.assets.tiled.objects import Objects
+from ecs_sprites.assets.tiled.objects import ObjectReader
 from ecs_sprites.assets.tiled.tilesets import Tilesets
 from ecs_sprites.errors import FileError, under_key
 from ecs_sprites.limiting import limits
 
-_DEFAULTS = {"name": "", "opacity": 1, "visible": True, "offsetx": 0, "offsety": 0, "draworder": "topdown"}
 _INHERITED = ("solid", "one_way", "y_sort")
 
 
 def read_map(file: Location) -> Map:
     """Read an orthogonal map, saved as XML or JSON, with its tilesets, templates and images."""
-    with caching_folders(), reading(file):
-        parser("layer")
+    with caching_folders(), in_file(file):
         raw = read_document(file, "map")
         if raw.get("orientation", "orthogonal") != "orthogonal":
             raise FileError(f"{raw['orientation']} maps are not supported, only orthogonal ones")
         schema.MAP.check(raw)
-        return _Reader(file, raw).read()
+        return _MapReader(file, raw).read()
 
 
-class _Reader:
+class _MapReader:
     def __init__(self, file: Location, raw: Mapping[str, Any]) -> None:
         self.file, self.raw = file, raw
         self.images = Images()
         self.tilesets = Tilesets(self.images)
-        self.objects = Objects(file, self.tilesets)
+        self.objects = ObjectReader(file, self.tilesets)
 
     def read(self) -> Map:
         raw = self.raw
@@ -49,66 +47,59 @@ class _Reader:
             with under_key(f"tileset {link.get('source') or link.get('name', '')!r}"):
                 self.tilesets.add(link, self.file, below)
         ids = np.array([0, *self.tilesets.tiles], np.uint32)
-        for (layer, fields, parsed), chunks in zip(leaves, pieces, strict=True):
+        for (layer, fields), chunks in zip(leaves, pieces, strict=True):
             with under_key(f"layer {layer.name!r}"):
                 if layer.kind == "tiles":
                     _fill(layer, fields, chunks, area, ids)
                 elif layer.kind == "objects":
                     self._add_objects(layer, fields)
                 elif fields.get("image"):
-                    layer.image = self.images.get(self.file.parent, fields["image"], parsed.transparent_color)
-                    layer.repeat = (parsed.repeat_x, parsed.repeat_y)
-        color = bytes.fromhex(raw.get("backgroundcolor", "").lstrip("#"))
+                    key = fields.get("transparentcolor")
+                    layer.image = self.images.get(self.file.parent, fields["image"], key)
+                    layer.repeat = (fields.get("repeatx", False), fields.get("repeaty", False))
         return Map(
             (raw["tilewidth"], raw["tileheight"]),
             area,
             raw.get("renderorder", "right-down"),
             (raw.get("parallaxoriginx", 0), raw.get("parallaxoriginy", 0)),
-            (*color[-3:], color[0] if len(color) == 4 else 255) if color else None,
+            color_of(raw.get("backgroundcolor")),
             properties_of(raw),
             self.tilesets.sprites,
             self.tilesets.tiles,
             [layer for layer, *_ in leaves],
         )
 
-    def _flatten(self, siblings: list[Any], group: TiledLayer) -> Iterator[tuple[TiledLayer, Any, Any]]:
+    def _flatten(self, siblings: list[Any], group: TiledLayer) -> Iterator[tuple[TiledLayer, Any]]:
         for raw in siblings:
             with under_key(f"layer {raw.get('name', '')!r}"):
                 schema.LAYER.check(raw)
-                bare = {
-                    **known(raw, schema.LAYER, "chunks", "width"),
-                    "objects": [],
-                    "layers": [],
-                    "image": "",
-                }
-                if raw["type"] == "imagelayer":  # older files place images by x and y
-                    bare = {"offsetx": raw.get("x", 0), "offsety": raw.get("y", 0), **bare}
-                parsed = parser("layer")({**_DEFAULTS, **bare}, "")
-                layer = self._within(group, parsed, raw)
+                layer = self._within(group, raw)
             if raw["type"] == "group":
                 layer.groups = (*layer.groups, layer.name)
                 yield from self._flatten(raw.get("layers", []), layer)
             else:
-                yield layer, raw, parsed
+                yield layer, raw
 
-    def _within(self, group: TiledLayer, parsed: Any, raw: Mapping[str, Any]) -> TiledLayer:
-        mode = raw.get("mode", "normal")
+    def _within(self, group: TiledLayer, raw: Mapping[str, Any]) -> TiledLayer:
+        name, mode = raw.get("name", ""), raw.get("mode", "normal")
         if mode not in ("normal", "add"):
-            warn(self.file, f"layer {parsed.name!r}: the blend mode {mode} is not supported")
-        tint = np.divide(parsed.tint_color or (255,) * 4, 255) * (1, 1, 1, parsed.opacity)
-        parallax = np.multiply(group.parallax, parsed.parallax_factor)
+            warn(self.file, f"layer {name!r}: the blend mode {mode} is not supported")
+        tint = np.divide(color_of(raw.get("tintcolor")) or (255,) * 4, 255) * (1, 1, 1, raw.get("opacity", 1))
+        parallax = np.multiply(group.parallax, (raw.get("parallaxx", 1), raw.get("parallaxy", 1)))
         if np.abs(parallax).max() > 1000:
             raise FileError("its parallax factor, with those of its groups, is over 1000")
         inherited = {key: group.properties[key] for key in _INHERITED if key in group.properties}
+        # Older files place images by x and y.
+        x, y = (raw.get("x", 0), raw.get("y", 0)) if raw["type"] == "imagelayer" else (0, 0)
         return TiledLayer(
-            parsed.name,
-            parsed.id or 0,
+            name,
+            raw.get("id", 0),
             {"tilelayer": "tiles", "objectgroup": "objects", "imagelayer": "image"}.get(raw["type"], "group"),
             group.groups,
-            offset=(group.offset[0] + parsed.offset.x, group.offset[1] + parsed.offset.y),
+            offset=(group.offset[0] + raw.get("offsetx", x), group.offset[1] + raw.get("offsety", y)),
             parallax=(float(parallax[0]), float(parallax[1])),
             color=tuple((tint * group.color).tolist()),
-            visible=group.visible and parsed.visible,
+            visible=group.visible and raw.get("visible", True),
             additive=mode == "add" or (group.additive and mode == "normal"),
             properties={**inherited, **properties_of(raw)},
         )
@@ -118,7 +109,7 @@ class _Reader:
         infinite = self.raw.get("infinite", False)
         rects = [] if infinite else [(0, 0, self.raw["width"], self.raw["height"])]
         pieces, declared = [], 0
-        for layer, raw, _ in leaves:
+        for layer, raw in leaves:
             with under_key(f"layer {layer.name!r}"):
                 chunks = cells.chunks_of(raw, infinite) if layer.kind == "tiles" else []
             rects += [(chunk["x"], chunk["y"], chunk["width"], chunk["height"]) for chunk in chunks]

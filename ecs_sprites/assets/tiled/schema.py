@@ -19,7 +19,7 @@ ALIGNMENTS = {
 
 
 @dataclass(frozen=True)
-class _Color(Spec):
+class _TiledColor(Spec):
     def describe(self) -> str:
         return "a colour as #rrggbb or #aarrggbb"
 
@@ -31,7 +31,7 @@ def _table(*required: str, **keys: Spec) -> Keys:
     return Keys({key.rstrip("_"): spec for key, spec in keys.items()}, required, others=Spec())
 
 
-COLOR = _Color()
+COLOR = _TiledColor()
 _ID = Number(0, 2**28 - 1, whole=True)
 _COUNT = Number(0, 2**31, whole=True)
 _SIDE = Number(1, 2**20, whole=True)

@@ -10,15 +10,13 @@ import numpy as np
 
 from ecs_sprites.assets.action import Action
 from ecs_sprites.assets.cutting import crop, whole_frame
-from ecs_sprites.assets.files import Location, resolve, warn
+from ecs_sprites.assets.files import Location, in_file, resolve, warn
 from ecs_sprites.assets.sprite import Frame, SpriteDef
 from ecs_sprites.assets.tiled import schema
-from ecs_sprites.assets.tiled.documents import Images, known, parser, properties_of, read_document, reading
+from ecs_sprites.assets.tiled.documents import Images, properties_of, read_document
 from ecs_sprites.assets.tiled.model import ANIMATION, ID_MASK, Tile
 from ecs_sprites.errors import FileError, under_key
 from ecs_sprites.limiting import limits
-
-_DEFAULTS = {"name": "", "tilecount": 0, "columns": 0, "margin": 0, "spacing": 0}
 
 
 class Tilesets:
@@ -40,7 +38,7 @@ class Tilesets:
         file = resolve(owner.parent, link["source"])
         self.count_file()
         self._first_ids.setdefault(os.path.realpath(str(file)), link["firstgid"])
-        with reading(file):
+        with in_file(file):
             self._read(read_document(file, "tileset"), file, link["firstgid"], below)
 
     def first_id(self, source: str, owner: Location) -> int:
@@ -60,27 +58,24 @@ class Tilesets:
             raise FileError("is in the JSON format from before Tiled 1.2; save it again with a newer Tiled")
         schema.TILESET.check(raw)
         raw_tiles = {tile["id"]: tile for tile in raw.get("tiles", ())}
-        checked = [known(tile, schema.TILE, "objectgroup") for tile in raw_tiles.values()]
-        tileset = parser("tileset")({**_DEFAULTS, **known(raw, schema.TILESET), "tiles": checked}, first, "")
-        name = tileset.name or file.stem
+        name = raw.get("name") or file.stem
         is_sheet = bool(raw.get("image"))
-        frames = (
-            self._cut(tileset, raw["image"], file) if is_sheet else self._collect(tileset, raw_tiles, file)
-        )
+        frames = self._cut(raw, file) if is_sheet else self._collect(raw, raw_tiles, file)
+        offset = raw.get("tileoffset", {"x": 0, "y": 0})
         shared = properties_of(raw)
         inherited: dict[str, Any] = {key: shared[key] for key in ("solid", "one_way") if key in shared}
         actions = {}
         for number, frame in frames.items():
             if first + number >= below:
                 continue
-            tile, raw_tile = tileset.tiles.get(number), raw_tiles.get(number, {})
+            raw_tile = raw_tiles.get(number, {})
             with under_key(f"tile {number}"):
-                steps = _steps(tile.animation, frames) if tile and tile.animation else []
+                steps = _steps(raw_tile.get("animation", []), frames)
                 self._count(len(steps))
                 properties = inherited | properties_of(raw_tile)
             place = (len(self.sprites), number if is_sheet else 0)
             if not is_sheet:
-                shown = list(dict.fromkeys([number, *(step.tile_id for step in steps)]))
+                shown = list(dict.fromkeys([number, *(step["tileid"] for step in steps)]))
                 own = (
                     {ANIMATION.format(0): _action(steps, {n: i for i, n in enumerate(shown)})}
                     if steps
@@ -92,13 +87,13 @@ class Tilesets:
             self.tiles[first + number] = Tile(
                 *place,
                 frame.size,
-                tileset.tile_offset or (0, 0),
-                schema.ALIGNMENTS[tileset.alignment or "unspecified"],
-                fills_cell=tileset.tile_render_size == "grid",
-                keeps_aspect=tileset.fill_mode == "preserve-aspect-fit",
+                (offset["x"], offset["y"]),
+                schema.ALIGNMENTS[raw.get("objectalignment", "unspecified")],
+                fills_cell=raw.get("tilerendersize") == "grid",
+                keeps_aspect=raw.get("fillmode") == "preserve-aspect-fit",
                 animated=bool(steps),
                 has_shapes="objectgroup" in raw_tile,
-                kind=(tile and tile.class_) or "",
+                kind=raw_tile.get("class", raw_tile.get("type", "")),
                 properties=properties,
             )
         if is_sheet:
@@ -111,14 +106,15 @@ class Tilesets:
         self._frames += tiles
         limits.check("frames", self._frames, "tiles and their frames in the map's tilesets")
 
-    def _cut(self, tileset: Any, source: str, file: Location) -> dict[int, Frame]:
-        pixels = self._images.get(file.parent, source, tileset.transparent_color)
-        width, height, margin, gap = tileset.tile_width, tileset.tile_height, tileset.margin, tileset.spacing
+    def _cut(self, tileset: Any, file: Location) -> dict[int, Frame]:
+        source, width, height = tileset["image"], tileset["tilewidth"], tileset["tileheight"]
+        pixels = self._images.get(file.parent, source, tileset.get("transparentcolor"))
+        margin, gap = tileset.get("margin", 0), tileset.get("spacing", 0)
         if not (width and height):
             raise FileError(f"tiles cannot be {width}x{height} pixels")
         across, down = width + gap, height + gap
         fitting, rows = (pixels.shape[1] - margin + gap) // across, (pixels.shape[0] - margin + gap) // down
-        columns = tileset.columns or max(fitting, 1)
+        columns = tileset.get("columns") or max(fitting, 1)
         crop(
             pixels, (margin + (columns - 1) * across, margin, width, height), f"column {columns - 1} of tiles"
         )
@@ -140,8 +136,7 @@ class Tilesets:
         for number, raw in sorted(raw_tiles.items()):
             if raw.get("image"):
                 with under_key(f"tile {number}"):
-                    key = raw.get("transparentcolor")
-                    color = tuple(bytes.fromhex(key[-6:])) if key else tileset.transparent_color
+                    color = raw.get("transparentcolor") or tileset.get("transparentcolor")
                     frames[number] = whole_frame(
                         str(number), _part(self._images.get(file.parent, raw["image"], color), raw)
                     )
@@ -155,16 +150,16 @@ def _part(pixels: np.ndarray, raw: Mapping[str, Any]) -> np.ndarray:
 
 def _steps(animation: list[Any], frames: Mapping[int, Frame]) -> list[Any]:
     for index, step in enumerate(animation):
-        if step.tile_id not in frames:
-            raise FileError(f"its animation shows tile {step.tile_id}, which the tileset does not have")
-        if step.duration == 0:  # Tiled stays on such a frame for good
+        if step["tileid"] not in frames:
+            raise FileError(f"its animation shows tile {step['tileid']}, which the tileset does not have")
+        if step["duration"] == 0:  # Tiled stays on such a frame for good
             return animation[: index + 1]
     return animation
 
 
 def _action(steps: list[Any], frame_of: Any) -> Action:
     return Action(
-        [frame_of[step.tile_id] for step in steps],
-        durations=[max(step.duration, 1) / 1000 for step in steps],
-        mode="loop" if steps[-1].duration else "once",
+        [frame_of[step["tileid"]] for step in steps],
+        durations=[max(step["duration"], 1) / 1000 for step in steps],
+        mode="loop" if steps[-1]["duration"] else "once",
     )

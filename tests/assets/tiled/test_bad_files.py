@@ -128,16 +128,11 @@ def test_what_cannot_be_honoured_is_a_warning_that_comes_before_any_change(tmp_p
     assert contents(world) == before
 
 
-@pytest.mark.parametrize("module", ["pytiled_parser.parsers.json.layer", "zstandard"])
-def test_a_missing_extra_is_named(tmp_path, monkeypatch, module):
+def test_only_zstd_needs_the_extra(tmp_path, monkeypatch):
     path = tmx(tmp_path, layer([[0]], encoding="zstd"))
-    monkeypatch.setitem(sys.modules, module, None)
-    assert 'pip install "ecs-sprites[tiled]"' in refusal(path)
-
-
-def test_an_exception_from_pytiled_parser_becomes_ours(tmp_path, monkeypatch):
-    monkeypatch.setattr("pytiled_parser.parsers.json.tileset.parse", lambda *_: {}["wangsets"])
-    assert "sheet.tsx: cannot be read as a Tiled file: KeyError" in refusal(everything(tmp_path)[0])
+    monkeypatch.setitem(sys.modules, "zstandard", None)
+    assert "needs the tiled extra" in refusal(path)
+    assert es.World().add_map(tmx(tmp_path, layer([[0]], encoding="zlib"))).layers
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
@@ -171,7 +166,7 @@ def test_a_map_in_a_zip_and_the_files_to_watch(tmp_path):
 
 CAPPED = """
 import json, resource, sys
-import zstandard, pytiled_parser
+import zstandard, charset_normalizer
 import ecs_sprites as es
 
 with open("/proc/self/statm") as status:
