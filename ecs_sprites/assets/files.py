@@ -135,7 +135,7 @@ def decode_text(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
     # Its own threshold and ranking are made for prose, and misread UTF-8 that is mostly symbols.
-    fits = from_bytes(data, threshold=2, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+    fits = from_bytes(data, threshold=3, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
     if not fits:
         raise FileError("is not text in UTF-8, UTF-16, UTF-32 or Windows-1252")
     text = str(min(fits, key=lambda fit: [name not in fit.could_be_from_charset for name in _PREFERRED]))

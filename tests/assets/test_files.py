@@ -35,7 +35,7 @@ def test_short_text(text, encoding):
     assert files.decode_text(text.encode(encoding)) == text
 
 
-@pytest.mark.parametrize("symbols", ["█▓▒░█▓▒░", "♥♥", "→", "😀", "日本語", "ÉÉ"])
+@pytest.mark.parametrize("symbols", ["█▓▒░█▓▒░", "♥♥", "→", "😀", "日本語", "ÄÖÜäöü"])
 def test_utf8_that_is_mostly_symbols_is_still_utf8(symbols):
     for text in (symbols, f"[\n{symbols}\n{symbols}\n]\n", f'characters = "{symbols}"\n' * 200):
         assert files.decode_text(text.encode()) == text
@@ -86,7 +86,9 @@ def test_blank_lines_survive_so_that_line_numbers_hold():
 
 def test_damaged_utf16_is_not_taken_for_another_encoding(tmp_path):
     with pytest.raises(FileError, match=r"a\.txt: is not text in UTF-8, UTF-16"):
-        files.read_text(write(tmp_path / "a.txt", codecs.BOM_UTF16_LE + b"a\0b"))
+        files.read_text(
+            write(tmp_path / "a.txt", codecs.BOM_UTF16_LE + "size = [64, 64]\n".encode("utf-16-le")[:-1])
+        )
 
 
 @pytest.mark.parametrize(("stored", "typed"), [("NFC", "NFD"), ("NFD", "NFC")])
