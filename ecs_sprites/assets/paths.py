@@ -61,7 +61,7 @@ Place = Location | str | os.PathLike[str]
 
 
 @dataclass
-class Archive:
+class OpenZip:
     """An open zip file and its index."""
 
     zip: zipfile.ZipFile
@@ -72,7 +72,7 @@ class Archive:
 @dataclass
 class _Cache:
     closing: ExitStack
-    archives: dict[Path, Archive] = field(default_factory=dict)
+    archives: dict[Path, OpenZip] = field(default_factory=dict)
     listings: dict[Location, dict[str, str]] = field(default_factory=dict)
 
 
@@ -112,14 +112,14 @@ def caching_folders() -> Iterator[None]:
         yield
 
 
-def open_archive(path: Path) -> Archive:
+def open_archive(path: Path) -> OpenZip:
     """The zip file at `path`, which stays open until `caching_folders` ends."""
     cache = _cache.get()
     assert cache is not None
     if path not in cache.archives:
         record(path)
         try:
-            archive = Archive(cache.closing.enter_context(zipfile.ZipFile(path)))
+            archive = OpenZip(cache.closing.enter_context(zipfile.ZipFile(path)))
         except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError) as error:
             raise FileError(f"cannot be read as a zip archive: {error}", file=str(path)) from None
         for info in archive.zip.infolist():

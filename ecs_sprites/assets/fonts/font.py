@@ -24,7 +24,7 @@ class Glyph(NamedTuple):
     advance: float
 
 
-class Layout(NamedTuple):
+class TextLayout(NamedTuple):
     """A text's glyphs: each one's frame number and top left corner, within a box of `size`."""
 
     frames: np.ndarray
@@ -104,7 +104,7 @@ class Font:
             start += pixels.size
         return SpriteDef(tuple(frames), anchor="top-left", filter=self._state["filter"])
 
-    def _layout(self, text: str, align: float = 0) -> Layout:
+    def _layout(self, text: str, align: float = 0) -> TextLayout:
         """`align` is the share of a line's spare width that goes to its left."""
         lines = unicodedata.normalize("NFC", text).replace("\r\n", "\n").expandtabs(_TAB_SPACES).split("\n")
         placed, widths = [], []
@@ -126,7 +126,7 @@ class Font:
         if len(lines) > 1:
             corners[:, 0] += np.floor((widest - np.array(widths)) * align)[rows[:, 3]]
             corners[:, 1] += rows[:, 3] * self.line_height
-        return Layout(rows[:, 0], corners, (widest, len(lines) * self.line_height))
+        return TextLayout(rows[:, 0], corners, (widest, len(lines) * self.line_height))
 
     def _stand_in(self, character: str) -> int | None:
         """The glyph for a character that has none: its other case, it without its accent, or a ``?``."""

@@ -23,7 +23,7 @@ _HAS_PALETTE, _INTERLACED = 0x80, 0x40
 
 
 @dataclass
-class _Picture:
+class _GifImage:
     x: int
     y: int
     width: int
@@ -79,8 +79,8 @@ def _sub_blocks(cursor: Cursor) -> list[bytes]:
     return blocks
 
 
-def _blocks(cursor: Cursor, shared_palette: bytes, file: Location) -> tuple[list[_Picture], int]:
-    pictures: list[_Picture] = []
+def _blocks(cursor: Cursor, shared_palette: bytes, file: Location) -> tuple[list[_GifImage], int]:
+    pictures: list[_GifImage] = []
     control, plays = b"", 1
     while cursor.remaining and (kind := cursor.take(1)[0]) != _TRAILER:
         if kind == _IMAGE:
@@ -91,7 +91,7 @@ def _blocks(cursor: Cursor, shared_palette: bytes, file: Location) -> tuple[list
             start = cursor.at
             cursor.take(1)
             _sub_blocks(cursor)
-            pictures.append(_Picture(x, y, width, height, flags, palette, cursor.since(start), control))
+            pictures.append(_GifImage(x, y, width, height, flags, palette, cursor.since(start), control))
             limits.check("frames", len(pictures), "frames in the animation")
             control = b""
         elif kind == _EXTENSION:
@@ -111,7 +111,7 @@ def _blocks(cursor: Cursor, shared_palette: bytes, file: Location) -> tuple[list
     return pictures, plays
 
 
-def _indices(picture: _Picture) -> np.ndarray:
+def _indices(picture: _GifImage) -> np.ndarray:
     size = struct.pack("<HH", picture.width, picture.height)
     flags = bytes([picture.flags & _INTERLACED])
     alone = b"GIF89a" + size + b"\0\0\0,\0\0\0\0" + size + flags + picture.packed + b";"

@@ -22,7 +22,7 @@ _FIELD = re.compile(r"(\w+)\s*:(?![\\/])(.*)")  # but not C:\art\page.png
 
 
 @dataclass
-class _Block:
+class _Section:
     """A name and the ``key: value`` lines under it: a page or a region."""
 
     name: str
@@ -71,8 +71,8 @@ def read(text: str, file: Location) -> SpriteDef:
     return SpriteDef(tuple(sheets.frames), _actions(sheets.frames), name=sheets.name)
 
 
-def _blocks(text: str) -> list[_Block]:
-    blocks: list[_Block] = []
+def _blocks(text: str) -> list[_Section]:
+    blocks: list[_Section] = []
     after_gap = True
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         if found := _FIELD.fullmatch(line):
@@ -83,12 +83,12 @@ def _blocks(text: str) -> list[_Block]:
                 raise FileError(f"{block.name} has {key} twice; a region's name is missing", line=number)
             block.values[key], block.lines[key] = found[2].strip(), number
         elif line:
-            blocks.append(_Block(line, number, after_gap))
+            blocks.append(_Section(line, number, after_gap))
         after_gap = not line
     return blocks
 
 
-def _page(sheets: Sheets, block: _Block, alone: bool) -> np.ndarray:
+def _page(sheets: Sheets, block: _Section, alone: bool) -> np.ndarray:
     about = Fields(block.values, (block.name,))
     sheets.note_scale(about.number("scale", 1))
     width, height = block.numbers("size", 2, (0, 0))
@@ -96,7 +96,7 @@ def _page(sheets: Sheets, block: _Block, alone: bool) -> np.ndarray:
     return unpremultiplied(page) if about.flag("pma") else page
 
 
-def _add_region(sheets: Sheets, page: np.ndarray, block: _Block) -> None:
+def _add_region(sheets: Sheets, page: np.ndarray, block: _Section) -> None:
     if "bounds" in block.values:
         x, y, width, height = block.numbers("bounds", 4)
     else:

@@ -9,7 +9,14 @@ import numpy as np
 
 from ecs_sprites.assets.files import inflate
 from ecs_sprites.assets.formats.aseprite.blend import BLEND_MODES, draw
-from ecs_sprites.assets.formats.aseprite.parse import Cel, Document, Layer, Picture, StoredFrame, Tileset
+from ecs_sprites.assets.formats.aseprite.parse import (
+    AsepriteLayer,
+    Cel,
+    CelImage,
+    Document,
+    StoredFrame,
+    Tileset,
+)
 from ecs_sprites.assets.images import check_size
 from ecs_sprites.errors import FileError
 from ecs_sprites.limiting import limits
@@ -33,7 +40,7 @@ class Compositor:
     def __init__(self, document: Document, shown: Sequence[bool]) -> None:
         self._document = document
         self._shown = shown
-        self._unpacked: dict[Picture | Tileset, np.ndarray] = {}
+        self._unpacked: dict[CelImage | Tileset, np.ndarray] = {}
         self._unpacked_bytes = 0
         self._flattened: dict[tuple[bytes, tuple[Cel, ...]], Patch] = {}
 
@@ -99,7 +106,7 @@ class Compositor:
             raise FileError(f"is damaged: layer {layer.name!r} has tiles, but no tileset")
         return self._document.tilesets[layer.tileset]
 
-    def _patch(self, cel: Cel, layer: Layer, palette: bytes) -> Patch:
+    def _patch(self, cel: Cel, layer: AsepriteLayer, palette: bytes) -> Patch:
         left, top, right, bottom = self._bounds(cel)
         if left >= right or top >= bottom:
             return _NOTHING
@@ -130,7 +137,7 @@ class Compositor:
         stored[filled] = tiles[ids[filled].astype(np.int64) * height + y[filled], x[filled]]
         return stored, filled
 
-    def _unpack(self, owner: Picture | Tileset, width: int, height: int, depth: int) -> np.ndarray:
+    def _unpack(self, owner: CelImage | Tileset, width: int, height: int, depth: int) -> np.ndarray:
         if owner not in self._unpacked:
             what = f"tileset {owner.name!r}" if isinstance(owner, Tileset) else "a cel"
             if owner.data is None:
@@ -139,14 +146,14 @@ class Compositor:
             check_size(width, height, "tileset" if isinstance(owner, Tileset) else "cel")
             self._unpacked_bytes += size
             limits.check("unpacked_bytes", self._unpacked_bytes, "bytes in the cels")
-            raw = isinstance(owner, Picture) and not owner.compressed
+            raw = isinstance(owner, CelImage) and not owner.compressed
             data = owner.data if raw else inflate(owner.data, size, what)
             if len(data) < size:
                 raise FileError(f"{what} is cut short")
             self._unpacked[owner] = np.frombuffer(data, np.uint8, size).reshape(height, width, depth)
         return self._unpacked[owner]
 
-    def _rgba(self, stored: np.ndarray, layer: Layer, palette: bytes) -> np.ndarray:
+    def _rgba(self, stored: np.ndarray, layer: AsepriteLayer, palette: bytes) -> np.ndarray:
         if stored.shape[2] == 4:
             return stored
         if stored.shape[2] == 2:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import fnmatch
 from collections.abc import Sequence
 
-from ecs_sprites.assets.formats.aseprite.parse import Layer
+from ecs_sprites.assets.formats.aseprite.parse import AsepriteLayer
 from ecs_sprites.assets.paths import composed
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, suggest
 
@@ -18,7 +18,7 @@ class LayerChoice:
         self._offered: dict[str, None] = {}
         self._matched: set[str] = set()
 
-    def shown(self, layers: Sequence[Layer]) -> list[bool]:
+    def shown(self, layers: Sequence[AsepriteLayer]) -> list[bool]:
         """For each layer, whether it is drawn: one that is asked for is, even if hidden."""
         shown: list[bool] = []
         for layer in layers:

@@ -23,7 +23,7 @@ _RAW_CEL, _LINKED_CEL, _COMPRESSED_CEL, _TILEMAP_CEL = range(4)
 
 
 @dataclass(frozen=True)
-class Layer:
+class AsepriteLayer:
     """An image layer, a tilemap layer or a group. `parent` is its group's place among the layers."""
 
     name: str
@@ -39,7 +39,7 @@ class Layer:
 
 
 @dataclass(frozen=True, eq=False)
-class Picture:
+class CelImage:
     """What a cel shows, which linked cels share: pixels or, if it has `tile_masks`, tiles."""
 
     width: int
@@ -60,7 +60,7 @@ class Cel:
     y: int
     opacity: int
     z_index: int
-    picture: Picture
+    picture: CelImage
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +93,7 @@ class Document:
     transparent_index: int
     pixel_ratio: tuple[int, int]
     flags: int
-    layers: list[Layer] = field(default_factory=list)
+    layers: list[AsepriteLayer] = field(default_factory=list)
     frames: list[StoredFrame] = field(default_factory=list)
     tilesets: dict[int, Tileset] = field(default_factory=dict)
     tags: list[Tag] = field(default_factory=list)
@@ -178,7 +178,7 @@ def _add_layer(chunk: Cursor, document: Document, groups: list[int]) -> None:
         opacity = 255
     if is_group:
         groups.append(len(document.layers))
-    layer = Layer(
+    layer = AsepriteLayer(
         name=name,
         path=name if parent is None else f"{document.layers[parent].path}/{name}"[-1000:],
         parent=parent,
@@ -205,12 +205,12 @@ def _add_cel(chunk: Cursor, document: Document, frame: StoredFrame) -> None:
         picture = document.frames[origin].cels[layer].picture
     elif kind in (_RAW_CEL, _COMPRESSED_CEL):
         width, height = chunk.unpack("HH")
-        picture = Picture(width, height, chunk.take(chunk.remaining), kind == _COMPRESSED_CEL)
+        picture = CelImage(width, height, chunk.take(chunk.remaining), kind == _COMPRESSED_CEL)
     elif kind == _TILEMAP_CEL:
         width, height, bits, *masks = chunk.unpack("HHHIIII10x")
         if bits not in (8, 16, 32):
             raise FileError(f"{where} has {bits} bits for each tile, which is not supported")
-        picture = Picture(width, height, chunk.take(chunk.remaining), True, bits, tuple(masks))
+        picture = CelImage(width, height, chunk.take(chunk.remaining), True, bits, tuple(masks))
     else:
         raise FileError(f"{where} is of type {kind}, which is not supported")
     frame.cels[layer] = Cel(layer, x, y, opacity, z_index, picture)
