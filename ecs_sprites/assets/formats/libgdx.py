@@ -22,7 +22,7 @@ _FIELD = re.compile(r"(\w+)\s*:(?![\\/])(.*)")  # but not C:\art\page.png
 
 
 @dataclass
-class _Section:
+class _Paragraph:
     """A name and the ``key: value`` lines under it: a page or a region."""
 
     name: str
@@ -71,8 +71,8 @@ def read(text: str, file: Location) -> SpriteDef:
     return SpriteDef(tuple(sheets.frames), _actions(sheets.frames), name=sheets.name)
 
 
-def _blocks(text: str) -> list[_Section]:
-    blocks: list[_Section] = []
+def _blocks(text: str) -> list[_Paragraph]:
+    blocks: list[_Paragraph] = []
     after_gap = True
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         if found := _FIELD.fullmatch(line):
@@ -83,12 +83,12 @@ def _blocks(text: str) -> list[_Section]:
                 raise FileError(f"{block.name} has {key} twice; a region's name is missing", line=number)
             block.values[key], block.lines[key] = found[2].strip(), number
         elif line:
-            blocks.append(_Section(line, number, after_gap))
+            blocks.append(_Paragraph(line, number, after_gap))
         after_gap = not line
     return blocks
 
 
-def _page(sheets: Sheets, block: _Section, alone: bool) -> np.ndarray:
+def _page(sheets: Sheets, block: _Paragraph, alone: bool) -> np.ndarray:
     about = Fields(block.values, (block.name,))
     sheets.note_scale(about.number("scale", 1))
     width, height = block.numbers("size", 2, (0, 0))
@@ -96,7 +96,7 @@ def _page(sheets: Sheets, block: _Section, alone: bool) -> np.ndarray:
     return unpremultiplied(page) if about.flag("pma") else page
 
 
-def _add_region(sheets: Sheets, page: np.ndarray, block: _Section) -> None:
+def _add_region(sheets: Sheets, page: np.ndarray, block: _Paragraph) -> None:
     if "bounds" in block.values:
         x, y, width, height = block.numbers("bounds", 4)
     else:

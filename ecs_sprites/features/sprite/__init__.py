@@ -18,9 +18,8 @@ from ecs_sprites.spec import Keys
 
 
 def _drop_no_sprite(store: Store, parts: dict[type[Component], dict[str, Any]]) -> None:
-    if (
-        len(parts.get(SpriteRef, ())) == 1 and parts[SpriteRef].get("sprite", "") is None
-    ):  # as a template may say
+    looks = parts.get(SpriteRef, {})
+    if len(looks) == 1 and looks.get("sprite", "") is None:  # as a template may say
         del parts[SpriteRef]
 
 

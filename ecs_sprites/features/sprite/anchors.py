@@ -14,7 +14,8 @@ from ecs_sprites.core.store import Store
 from ecs_sprites.errors import suggest
 from ecs_sprites.spec import Either, Spec, String
 
-ANCHOR_OF_SPRITE, ANCHOR_FRACTION, ANCHOR_PIXELS = range(3)
+ANCHOR_FRACTION, ANCHOR_PIXELS = 1, 2
+"""The kinds of anchor that an entity can have; 0 is its sprite's own."""
 
 
 def resolve_anchors(
