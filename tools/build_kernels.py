@@ -1,0 +1,186 @@
+"""Compile ecs_sprites/kernels in place: `python tools/build_kernels.py`. It needs Cython and a C compiler.
+
+Binaries are kept in build/kernels under a hash of all that they are made from, so only what changed is built.
+"""
+
+from __future__ import annotations
+
+import filecmp
+import hashlib
+import importlib.metadata
+import importlib.util
+import os
+import re
+import runpy
+import shlex
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+KERNELS = ROOT / "ecs_sprites" / "kernels"
+CACHE = ROOT / "build" / "kernels"
+SOURCES = runpy.run_path(
+    str(KERNELS / "sources.py")
+)  # importing the package would refuse an unbuilt checkout
+SHARED = "_cython"
+"""The module with Cython's own code for memoryviews and functions, which every kernel would else repeat."""
+ZIG = [sys.executable, "-m", "ziglang", "cc"]
+
+# With no contraction and no fast-math, floats match numpy's to the bit on every processor.
+FLAGS = (
+    "-shared -fPIC -fvisibility=hidden -DPy_LIMITED_API=0x030B0000 -fwrapv -fno-strict-aliasing "
+    "-ffp-contract=off -fno-trapping-math -fno-math-errno"
+)
+# The stable ABI hides a list's fields, which take five words. A subclass only needs to leave room for them.
+LIST_BASE = "-DPyListObject=struct { void *hidden[7]; }"
+AVX2 = "-mavx2 -mbmi -mbmi2 -mpopcnt"
+CHECKS = "-O1 -g -fsanitize=undefined,float-cast-overflow -fno-sanitize-recover=all"
+MODES = {"fast": "-O3 -g0 -DNDEBUG", "checked": CHECKS, "sanitized": f"{CHECKS} -fsanitize=address"}
+
+
+class BuildError(Exception):
+    """The message is all that the user needs."""
+
+
+def system_compiler() -> list[str] | None:
+    """CC, or else the first usual compiler, if it works. Windows always gets zig, which takes gcc's flags."""
+    names = [os.environ["CC"]] if os.environ.get("CC") else ["cc", "gcc", "clang"]
+    for command in map(shlex.split, names if os.name != "nt" else []):
+        if shutil.which(command[0]):
+            trial = [*command, "-fsyntax-only", "-x", "c", "-"]
+            if subprocess.run(trial, input=b"#include <stdlib.h>\n", capture_output=True).returncode == 0:
+                return command
+    return None
+
+
+def python_headers(windows_python: str | None) -> Path:
+    """The folder with Python.h."""
+    folder = Path(windows_python, "include") if windows_python else Path(sysconfig.get_path("include"))
+    if not (folder / "Python.h").is_file():
+        version = sysconfig.get_python_version()
+        raise BuildError(
+            f"Python.h is not in {folder}: install python{version}-dev (Debian, Ubuntu) "
+            f"or python{version}-devel (Fedora), and try again."
+        )
+    return folder
+
+
+class Build:
+    """For this machine; or for zig's `target`, which for Windows needs the folder of a Python for Windows."""
+
+    def __init__(self, target: str | None = None, windows_python: str | None = None) -> None:
+        self.mode = SOURCES["mode"]()
+        if self.mode not in MODES:
+            raise BuildError(f"ECS_SPRITES_BUILD must be one of {', '.join(MODES)}, not {self.mode!r}.")
+        if sysconfig.get_config_var("Py_GIL_DISABLED"):
+            raise BuildError("The kernels use Python's stable ABI, which a free-threaded Python lacks.")
+        headers = python_headers(windows_python)
+        platform = target or sysconfig.get_platform()
+        machine = platform if sys.platform != "darwin" else os.uname().machine  # not "universal2"
+        self.has_avx2 = "x86_64" in machine or "amd64" in machine
+        compiler = None if target else system_compiler()
+        if compiler is None:
+            if not importlib.util.find_spec("ziglang"):
+                raise BuildError("There is no C compiler: `pip install ziglang` gives one.")
+            if platform.startswith("win"):  # a Python for x86 may be running on Arm
+                target = {"win-amd64": "x86_64", "win-arm64": "aarch64"}.get(platform, "x86") + "-windows-gnu"
+            # Left alone, zig would use every instruction of the processor that it runs on.
+            compiler = [*ZIG, "-mcpu=baseline", *(["-target", target] if target else [])]
+        self.command = [*compiler, *FLAGS.split(), LIST_BASE, *MODES[self.mode].split(), f"-I{headers}"]
+        self.suffix, self.libraries = ".abi3.so", ["-lm"]
+        if "windows" in (target or ""):
+            self.suffix, self.libraries = ".pyd", [str(headers.parent / "libs" / "python3.lib")]
+        elif sys.platform == "darwin" and not target:
+            self.libraries = ["-undefined", "dynamic_lookup"]
+        self.texts: dict[str, bytes] = SOURCES["read"](str(KERNELS))
+
+    def files(self) -> dict[str, Path]:
+        """Compile what is not in the cache. Gives each file by its path in the kernels' folder."""
+        names = [name for name in self.texts if not name.endswith(SOURCES["HEADERS"])]
+        names.sort(key=lambda name: -sum(map(len, self._inputs(name))))  # the longest job starts first
+        CACHE.mkdir(parents=True, exist_ok=True)
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            folders = list(pool.map(self._module, [SHARED, *names]))
+        files = {
+            path.relative_to(folder).as_posix(): path
+            for folder in folders
+            for path in folder.rglob(f"*{self.suffix}")
+        }
+        text = SOURCES["stamp"](self.texts).encode()
+        stamp = CACHE / f"{hashlib.sha256(text).hexdigest()[:16]}.txt"
+        stamp.write_bytes(text)
+        return files | {SOURCES["STAMP"]: stamp}
+
+    def in_place(self) -> None:
+        """Put the binaries beside their sources, and remove those whose source has gone."""
+        files = {KERNELS / name: path for name, path in self.files().items()}
+        for old in set(KERNELS.rglob(f"*{self.suffix}")) - set(files):
+            old.unlink()
+        for place, path in files.items():
+            if not (place.exists() and filecmp.cmp(path, place, shallow=False)):
+                place.parent.mkdir(exist_ok=True)
+                place.unlink(missing_ok=True)  # writing over it would crash a program that has it loaded
+                shutil.copy(path, place)
+
+    def _inputs(self, name: str) -> list[bytes]:
+        """A kernel's text, and that of every header whose name it mentions, however indirectly."""
+        found = [name] if name in self.texts else []
+        headers = [each for each in self.texts if each.endswith(SOURCES["HEADERS"])]
+        for each in found:
+            words = {Path(each).stem, *re.findall(r"\w+", self.texts[each].decode())}
+            found += [header for header in headers if Path(header).stem in words and header not in found]
+        return [self.texts[each] for each in found]
+
+    def _module(self, name: str) -> Path:
+        stem, inputs = Path(name).stem, self._inputs(name)
+        recipe = (importlib.metadata.version("Cython"), Path(__file__).read_bytes(), self.command, inputs)
+        folder = CACHE / f"{stem}-{hashlib.sha256(repr(recipe).encode()).hexdigest()[:16]}"
+        if folder.is_dir():
+            return folder
+        print(f"Compiling {name}", flush=True)
+        with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
+            out = Path(scratch, "out")
+            code = out / f"{stem}.c"
+            out.mkdir()
+            self._translate(name, code)
+            builds = {out: ""}
+            if self.has_avx2 and inputs and re.search(rb"^# build: avx2\s*$", inputs[0], re.MULTILINE):
+                builds[out / "avx2"] = AVX2
+            for place, flags in builds.items():
+                place.mkdir(exist_ok=True)
+                binary = place / f"{stem}{self.suffix}"
+                _run([*self.command, *flags.split(), f"-I{KERNELS}", code, *self.libraries, "-o", binary])
+            if not folder.is_dir():  # another build may have been quicker
+                out.rename(folder)
+        return folder
+
+    def _translate(self, name: str, code: Path) -> None:
+        checks = self.mode != "fast"
+        directives = f"wraparound=False,cdivision=True,boundscheck={checks},initializedcheck={checks}"
+        directives += f",show_performance_hints={not checks}"
+        cython = [sys.executable, "-m", "cython", "-3"]
+        if name == SHARED:
+            _run([*cython, f"--generate-shared={code}"])
+        else:
+            shared, source = f"--shared=ecs_sprites.kernels.{SHARED}", (KERNELS / name).relative_to(ROOT)
+            _run([*cython, "-X", directives, shared, "-I.", source, "-o", code])
+
+
+def _run(command: list[str | Path]) -> None:
+    done = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    output = done.stdout.decode(errors="replace")
+    if done.returncode:
+        raise BuildError(f"{output}\nThis failed: {shlex.join(map(str, command))}")
+    print(output, end="", file=sys.stderr)
+
+
+if __name__ == "__main__":
+    try:
+        Build().in_place()
+    except BuildError as error:
+        sys.exit(str(error))
