@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterable, Iterator
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 
 import esper
 import numpy as np
@@ -144,7 +144,14 @@ class _Registered(_Parts):
             return esper.remove_component(self.id, kind)
 
 
-class Entity(_Registered, Row):
+if TYPE_CHECKING:  # the same members, typed for one entity and for many
+    from ecs_sprites.declared_hints import MemberKeywords
+    from ecs_sprites.hints import BlockParts, EntityParts, PerMember
+else:
+    EntityParts, BlockParts = _Registered, _Parts
+
+
+class Entity(EntityParts, Row):
     """A handle to one entity. It stays right as rows move, and raises `DeadEntityError` after a despawn."""
 
     __slots__ = ()
@@ -160,7 +167,7 @@ class Entity(_Registered, Row):
         self._despawn()
 
 
-class Block(_Parts, Rows):
+class Block(BlockParts, Rows):
     """Entities whose components are arrays with a row for each, in spawn order.
 
     An array read from a component is a view that writes through, until the next spawn, despawn or restore
@@ -223,7 +230,9 @@ class Group(_Registered, Block):
 
     __slots__ = ()
 
-    def spawn(self, count: int = 1, *components: Any, **options: Any) -> np.ndarray:
+    def spawn(
+        self, count: int = 1, *components: Any, **options: Unpack[MemberKeywords[PerMember]]
+    ) -> np.ndarray:
         """Add `count` members and return their indices.
 
         They start from the options that the group was made with, except those given member by member.

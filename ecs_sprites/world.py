@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Never, TypeVar, Unpack, overload
 
 import numpy as np
 from PIL import Image
@@ -48,7 +48,18 @@ from ecs_sprites.features.tweens import commands as tweens
 from ecs_sprites.state.snapshot import Snapshot, capture, restore
 
 if TYPE_CHECKING:
+    from ecs_sprites.core.component import Component
+    from ecs_sprites.declared_hints import SpawnKeywords
+    from ecs_sprites.hints import Indices, Kind, Mask, PerMember, Point, Points, Real
     from ecs_sprites.render.owners import Owners
+
+    A = TypeVar("A")
+    B = TypeVar("B")
+    C = TypeVar("C")
+    D = TypeVar("D")
+    E = TypeVar("E")
+    F = TypeVar("F")
+    Handler = TypeVar("Handler", bound=Callable[[Event], Any])
 
 
 class World(BaseWorld):
@@ -75,7 +86,13 @@ class World(BaseWorld):
         """Name a layer. Options: `order` (by default above the last), `y_sort`, `parallax`, `screen`."""
         return self._store.resource(Layers).add(name, **options)
 
-    def spawn(self, sprite: Any = None, *components: Any, name: str | None = None, **options: Any) -> Entity:
+    def spawn(
+        self,
+        sprite: Any = None,
+        *components: Any,
+        name: str | None = None,
+        **options: Unpack[SpawnKeywords[Never]],
+    ) -> Entity:
         """Make one entity that shows `sprite` (None for an invisible one with a position).
 
         `options` are starting values for the built-in components, such as `position` and `action`. Any number
@@ -92,7 +109,7 @@ class World(BaseWorld):
         *components: Any,
         name: str | None = None,
         static: bool = False,
-        **options: Any,
+        **options: Unpack[SpawnKeywords[PerMember]],
     ) -> Group:
         """Make a group of `count` entities, as `spawn` does. An option may have a value for each member.
 
@@ -109,6 +126,18 @@ class World(BaseWorld):
             raise UnknownNameError(f"no entity is called {name!r}{suggest(name, self)}")
         return handle
 
+    def entity_named(self, name: str) -> Entity:
+        """``world[name]`` for a name that must be an entity's, which a type checker then knows."""
+        if not isinstance(handle := self[name], Entity):
+            raise InvalidValueError(f"{name!r} is a group, not an entity; use group_named")
+        return handle
+
+    def group_named(self, name: str) -> Group:
+        """``world[name]`` for a name that must be a group's, which a type checker then knows."""
+        if not isinstance(handle := self[name], Group):
+            raise InvalidValueError(f"{name!r} is an entity, not a group; use entity_named")
+        return handle
+
     def entity(self, id: int) -> Any:
         """The `Entity` or `Group` of an esper id."""
         held = self._store.link.entities.get(id)
@@ -116,6 +145,30 @@ class World(BaseWorld):
             raise UnknownNameError(f"esper entity {id!r} does not exist here or has no array component")
         return held.handle
 
+    @overload
+    def query(self, a: Kind[A], /, *, without: Any = ()) -> Iterator[tuple[A]]: ...
+    @overload
+    def query(self, a: Kind[A], b: Kind[B], /, *, without: Any = ()) -> Iterator[tuple[A, B]]: ...
+    @overload
+    def query(
+        self, a: Kind[A], b: Kind[B], c: Kind[C], /, *, without: Any = ()
+    ) -> Iterator[tuple[A, B, C]]: ...
+    @overload
+    def query(
+        self, a: Kind[A], b: Kind[B], c: Kind[C], d: Kind[D], /, *, without: Any = ()
+    ) -> Iterator[tuple[A, B, C, D]]: ...
+    @overload
+    def query(
+        self, a: Kind[A], b: Kind[B], c: Kind[C], d: Kind[D], e: Kind[E], /, *, without: Any = ()
+    ) -> Iterator[tuple[A, B, C, D, E]]: ...
+    @overload
+    def query(
+        self, a: Kind[A], b: Kind[B], c: Kind[C], d: Kind[D], e: Kind[E], f: Kind[F], /, *, without: Any = ()
+    ) -> Iterator[tuple[A, B, C, D, E, F]]: ...
+    @overload
+    def query(
+        self, *components: type[Component | Entity], without: Any = ()
+    ) -> Iterator[tuple[Any, ...]]: ...
     def query(self, *components: Any, without: Any = ()) -> Iterator[tuple[Any, ...]]:
         """For each block of entities that have all of `components`, a tuple of array views of them.
 
@@ -141,6 +194,26 @@ class World(BaseWorld):
         """The last step's events in time order, ties in spawn order. Calls between steps join the next."""
         return self._store.resource(EventSystem).last
 
+    @overload
+    def on(
+        self,
+        kind: str,
+        handler: Handler,
+        *,
+        name: str | None = None,
+        action: str | None = None,
+        target: Entity | Group | None = None,
+    ) -> Handler: ...
+    @overload
+    def on(
+        self,
+        kind: str,
+        handler: None = None,
+        *,
+        name: str | None = None,
+        action: str | None = None,
+        target: Entity | Group | None = None,
+    ) -> Callable[[Handler], Handler]: ...
     def on(
         self,
         kind: str,
@@ -202,6 +275,10 @@ class World(BaseWorld):
         """End the tweens of `target` on `property`, or on all, leaving the values as they are."""
         tweens.stop_tweens(self._store, target, property, where)
 
+    @overload
+    def tweening(self, target: Entity, property: str | None = None) -> bool: ...
+    @overload
+    def tweening(self, target: Block, property: str | None = None) -> Mask: ...
     def tweening(self, target: Entity | Block, property: str | None = None) -> Any:
         """Whether `target` has a tween, running or waiting, on `property` or on any. A group gives a mask."""
         return tweens.tweening(self._store, target, property)
@@ -232,6 +309,16 @@ class World(BaseWorld):
         """
         return spatial.overlaps(self._store, a, b, box_a, box_b, radius_a, radius_b, where_a, where_b)
 
+    @overload
+    def within(
+        self, group: Entity | Block, point: Entity | Point, radius: Any, *, where: Any = True
+    ) -> Indices: ...
+    @overload
+    def within(
+        self, group: Entity | Block, point: Block | Points, radius: Any, *, where: Any = True
+    ) -> Pairs: ...
+    @overload
+    def within(self, group: Entity | Block, point: np.ndarray, radius: Any, *, where: Any = True) -> Any: ...
     def within(self, group: Entity | Block, point: Any, radius: Any, *, where: Any = True) -> Any:
         """The sorted indices of the members whose positions are at most `radius` pixels from `point`.
 
@@ -240,9 +327,19 @@ class World(BaseWorld):
         """
         return spatial.within(self._store, group, point, radius, where)
 
+    @overload
     def nearest(
-        self, group: Entity | Block, point: Any, *, radius: float | None = None, where: Any = True
-    ) -> Any:
+        self, group: Entity | Block, point: Entity | Point, *, radius: Real | None = None, where: Any = True
+    ) -> int | None: ...
+    @overload
+    def nearest(
+        self, group: Entity | Block, point: Block | Points, *, radius: Real | None = None, where: Any = True
+    ) -> Indices: ...
+    @overload
+    def nearest(
+        self, group: Entity | Block, point: np.ndarray, *, radius: Real | None = None, where: Any = True
+    ) -> Any: ...
+    def nearest(self, group: Entity | Block, point: Any, *, radius: Any = None, where: Any = True) -> Any:
         """The index of the member whose position is nearest to `point`, and within `radius` pixels if given.
 
         Ties go to the lowest index, and it is None if there is none. Many points give an array, with -1 for
@@ -272,6 +369,12 @@ class World(BaseWorld):
         """
         return add_map(self._store, source, options)
 
+    @overload
+    def solid_at(self, point: Point, *, one_way: bool = False) -> bool: ...
+    @overload
+    def solid_at(self, point: Points, *, one_way: bool = False) -> Mask: ...
+    @overload
+    def solid_at(self, point: np.ndarray, *, one_way: bool = False) -> Any: ...
     def solid_at(self, point: Any, *, one_way: bool = False) -> Any:
         """Whether a world point, or each of an array of them, is in a solid tile; or a `one_way` one too."""
         return solids.solid_at(self._store, point, one_way)

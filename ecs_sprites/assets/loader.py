@@ -6,7 +6,7 @@ import dataclasses
 import os
 import warnings
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
@@ -24,12 +24,15 @@ from ecs_sprites.assets.sprite import Frame, SpriteDef
 from ecs_sprites.colors import parse_color
 from ecs_sprites.errors import EcsSpritesWarning, InvalidValueError, UnknownNameError, suggest, under_key
 
+if TYPE_CHECKING:
+    from ecs_sprites.declared_hints import SpriteKeywords
+
 _PACE_KEYS = frozenset(("fps", "durations", "holds"))
 # The grid and the colour key also apply to an action's own source; rows, rects and parts don't.
 _ACTION_SOURCE_KEYS = ("grid", "margin", "spacing", "origin", "color_key")
 
 
-def load_sprite(source: Any = None, **options: Any) -> SpriteDef:
+def load_sprite(source: Any = None, **options: Unpack[SpriteKeywords]) -> SpriteDef:
     """Load a sprite's art. `options` are the keys of a scene's ``[sprites.NAME]`` table.
 
     `source` is a file, a folder, a glob, ``"art.zip/hero.png"``, a Pillow image, a numpy array, a list of

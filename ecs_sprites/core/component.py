@@ -10,8 +10,18 @@ from ecs_sprites.core.field import Field
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest
 
 if TYPE_CHECKING:
+    from typing_extensions import TypeAliasType, TypeVar
+
     from ecs_sprites.core.draft import Draft
     from ecs_sprites.core.handles import Handle
+    from ecs_sprites.declared_hints import ComponentViews
+
+    _One = TypeVar("_One")
+    _Many = TypeVar("_Many", default=Any)
+    Each = TypeAliasType("Each", Any, type_params=(_One, _Many))
+    """``Each[bool]`` is a bool on an entity and an array on a group. A second type replaces the array."""
+else:
+    ComponentViews = Each = object
 
 
 class _Slotted(type):
@@ -21,7 +31,7 @@ class _Slotted(type):
         return super().__new__(cls, name, bases, {"__slots__": (), **body}, **options)
 
 
-class Component(metaclass=_Slotted):
+class Component(ComponentViews, metaclass=_Slotted):
     """Subclass this with `Field` attributes to make a numpy-backed component.
 
     ``Health(points=3)`` holds starting values. Once it is added to an entity or a group, by our calls or by

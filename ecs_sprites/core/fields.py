@@ -44,6 +44,11 @@ class Declared(Field):
     `bits` packs it into a word with others. `name` and `keyword` are for one that is not a class attribute.
     """
 
+    reads_as: tuple[str, str] | None = None
+    """For type checkers: its types on an entity and on a group, if its dtype and shape don't tell them."""
+    also_takes = ""
+    """For type checkers: what Python may give for it, and a scene may not."""
+
     def __init__(
         self,
         dtype: Any = np.float32,
@@ -98,8 +103,9 @@ class Declared(Field):
 class Option:
     """A keyword and scene key that is no column, such as an action. `name` is the constructor's for it."""
 
-    def __init__(self, keyword: str, spec: Spec, name: str = "") -> None:
+    def __init__(self, keyword: str, spec: Spec, name: str = "", *, also_takes: str = "") -> None:
         self.keyword, self.spec, self.doc, self.name = keyword, spec, spec.doc, name or keyword
+        self.also_takes = also_takes
 
 
 class PairField(Declared):
@@ -168,6 +174,7 @@ class RectField(Declared):
     """x, y, width and height in pixels. None, stored as NaN, means that there is no rectangle."""
 
     _spreads = False
+    reads_as, also_takes = ("Vector[float] | None", "NDArray[np.float32]"), "None"
 
     def __init__(self, **declared: Any) -> None:
         super().__init__(np.float32, 4, default=np.nan, **declared)

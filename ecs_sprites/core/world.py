@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar
 
 import esper
 import numpy as np
@@ -20,6 +20,7 @@ from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, 
 from ecs_sprites.spec import Keys, ListOf, Number
 from ecs_sprites.timebase import MAX_SPEED, RATE_ONE, TICKS_PER_SECOND, ticks_nearest
 
+_System = TypeVar("_System", bound=Callable[[Any, float], object] | esper.Processor)
 SETTINGS_SPEC = Keys(
     {
         "size": ListOf(Number(1, 32768, whole=True), 2, doc="Width and height in logical pixels."),
@@ -128,7 +129,7 @@ class BaseWorld:
         """A context in which this is esper's current world, as it is during a step."""
         return self._store.link
 
-    def add_system(self, system: Any, priority: int | None = None) -> Any:
+    def add_system(self, system: _System, priority: int | None = None) -> _System:
         """Add a function of ``(world, dt)``, or an `esper.Processor`, and return it; so it can decorate.
 
         Higher priorities run first. The default, 0, is before motion (-200) and animation (-300).

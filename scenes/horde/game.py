@@ -81,7 +81,12 @@ def play(world):
 @game.scene("over", Path(__file__).with_name("over.toml"))
 def over(world, verdict):
     world["verdict"].get(es.Text).text = verdict
-    world.add_system(lambda world, dt: world.input.pressed("again") and (game.pop(), game.switch("play")))
+
+    @world.add_system
+    def start_again(world, dt):
+        if world.input.pressed("again"):
+            game.pop()
+            game.switch("play")
 
 
 if __name__ == "__main__":

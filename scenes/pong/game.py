@@ -59,8 +59,12 @@ def play(world):
 
 @game.scene("pause", HERE / "pause.toml")
 def pause(world):
+    def leave():
+        game.pop()
+        game.switch("title")
+
     on_press(world, "pause", game.pop)
-    on_press(world, "quit", lambda: (game.pop(), game.switch("title")))
+    on_press(world, "quit", leave)
 
 
 @game.scene("over", HERE / "over.toml")

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.core.component import Component
+from ecs_sprites.core.component import Component, Each
 from ecs_sprites.core.draft import Draft
 from ecs_sprites.core.field import Field, coerce, read_only
 from ecs_sprites.core.fields import FRACTION, SECONDS, Declared
@@ -112,7 +112,7 @@ class Animator(Component):
         playback, table, rows, values = self._open_with(where, parameters)
         playback.store.resource(Machines).set_parameters(table, rows, values)
 
-    def get(self, parameter: str) -> Any:
+    def get(self, parameter: str) -> Each[float]:
         """A parameter of the sprite's state machine, as a number."""
         playback, table, rows = self._open(True)
         return self._result(playback.store.resource(Machines).parameter(table, rows, parameter))
@@ -122,7 +122,7 @@ class Animator(Component):
         playback, table, rows = self._open(where)
         playback.store.resource(Machines).trigger(table, rows, name)
 
-    def playing(self, *actions: str | int) -> Any:
+    def playing(self, *actions: str | int) -> Each[bool]:
         """Whether the current action, finished or not, is one of `actions`. Quicker than `action`."""
         tracks, slots = self._slots()
         wanted = np.zeros(len(tracks.names), bool)
@@ -136,7 +136,7 @@ class Animator(Component):
         return self._result(wanted[tracks.track].take(slots))
 
     @property
-    def action(self) -> Any:
+    def action(self) -> Each[str | None]:
         """The current action's name, or None."""
         if self._target is None:
             return self._values.get("action")
@@ -144,31 +144,31 @@ class Animator(Component):
         return self._result(tracks.names[tracks.track[slots]])
 
     @property
-    def frame(self) -> Any:
+    def frame(self) -> Each[int]:
         """The place in the current action's frame list."""
         tracks, slots = self._slots()
         return self._result(tracks.place.take(slots))
 
     @property
-    def finished(self) -> Any:
+    def finished(self) -> Each[bool]:
         """Whether the last action of the sequence has had its full time."""
         return self._result(stored(self._attached(), DONE))
 
     @property
-    def time(self) -> Any:
+    def time(self) -> Each[float]:
         """Seconds into the current action; into its current cycle, if it is endless."""
         playback, table, rows = self._open(True)
         return self._result(playback.elapsed(table, rows)[1] / TICKS_PER_SECOND)
 
     @property
-    def progress(self) -> Any:
+    def progress(self) -> Each[float]:
         """`time` as a fraction of the action's length, from 0 to 1."""
         playback, table, rows = self._open(True)
         track, ticks = playback.elapsed(table, rows)
         return self._result(ticks / np.maximum(playback.tracks.length(track), 1))
 
     @property
-    def queue(self) -> Any:
+    def queue(self) -> Each[tuple[str, ...]]:
         """The names of the actions that wait, as a tuple."""
         playback, table, rows = self._open(True)
         queues = np.empty(len(rows), object)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,6 +15,9 @@ from ecs_sprites.core.handles import place_of, serial_of, store_of, stored
 from ecs_sprites.errors import UsageError, under_key
 from ecs_sprites.features.emitters.settings import EMITTER_SPEC, particle_parts, plan_of
 from ecs_sprites.timebase import NEVER
+
+if TYPE_CHECKING:
+    from ecs_sprites.entities import Group
 
 PARTICLES = Field(np.int64, default=-1)
 """The serial of the group that its particles go to, by which its plan is kept."""
@@ -38,7 +41,7 @@ class Emitter(Component):
     _takes = (Option("emitter", EMITTER_SPEC, "settings"), emitting)
 
     @property
-    def particles(self) -> Any:
+    def particles(self) -> Group:
         """The `Group` of its particles."""
         target = self._attached()
         serials = np.ravel(stored(target, PARTICLES))

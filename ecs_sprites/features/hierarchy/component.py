@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ecs_sprites.core.component import Component
+from ecs_sprites.core.component import Component, Each
 from ecs_sprites.core.draft import Draft
 from ecs_sprites.core.field import Field
 from ecs_sprites.core.fields import Declared, Option, PairField
@@ -20,6 +20,9 @@ from ecs_sprites.features.sprite.component import SPRITE, SpriteRef
 from ecs_sprites.features.sprite.library import Library
 from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.spec import String
+
+if TYPE_CHECKING:
+    from ecs_sprites.entities import Entity
 
 NOBODY = -1
 PARENT = Field(np.int64, default=NOBODY)
@@ -50,13 +53,14 @@ class Attachment(Component):
         Option(
             "parent",
             String(doc="The name of the entity or group that it follows; its transform is then local."),
+            also_takes="Entity | Block | tuple[Block, Any]",
         ),
         Option("socket", String(doc="The point of the parent's current frame that it follows.")),
         *(upright, position, rotation, scale, flip_x, flip_y),
     )
 
     @property
-    def parent(self) -> Any:
+    def parent(self) -> Each[Entity | None, list[Entity | None]]:
         """The parent `Entity` or None; for a group, a list of them."""
         if self._target is None:
             return self._values.get("parent")

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.core.component import Component
+from ecs_sprites.core.component import Component, Each
 from ecs_sprites.core.draft import Draft
 from ecs_sprites.core.field import Field, coerce, read_only
 from ecs_sprites.core.fields import SECONDS, Declared
@@ -31,6 +31,7 @@ LIFETIME = Declared(
     doc="Seconds until it is despawned.",
     within=Number(0, what=SECONDS.what),
 )
+LIFETIME.also_takes = "None"
 
 
 class Lifetime(Component):
@@ -40,7 +41,7 @@ class Lifetime(Component):
     _ends = ENDS
 
     @property
-    def remaining(self) -> Any:
+    def remaining(self) -> Each[float]:
         """Seconds left; infinity for one that stays. Assign to start afresh."""
         if self._target is None:
             return self._values.get("remaining", np.inf)

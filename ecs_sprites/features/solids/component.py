@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.core.component import Component
+from ecs_sprites.core.component import Component, Each
 from ecs_sprites.core.field import Field, read_only
 from ecs_sprites.core.fields import ChoiceField
 from ecs_sprites.core.handles import stored
@@ -28,27 +28,27 @@ class Body(Component):
     _sides = Field(np.uint8)
 
     @property
-    def on_floor(self) -> Any:
+    def on_floor(self) -> Each[bool]:
         """Whether a tile stopped it from moving down in the last step."""
         return self._touched(BOTTOM)
 
     @property
-    def on_ceiling(self) -> Any:
+    def on_ceiling(self) -> Each[bool]:
         """Whether a tile stopped it from moving up in the last step."""
         return self._touched(TOP)
 
     @property
-    def on_left(self) -> Any:
+    def on_left(self) -> Each[bool]:
         """Whether a tile stopped it from moving left in the last step."""
         return self._touched(LEFT)
 
     @property
-    def on_right(self) -> Any:
+    def on_right(self) -> Each[bool]:
         """Whether a tile stopped it from moving right in the last step."""
         return self._touched(RIGHT)
 
     @property
-    def on_wall(self) -> Any:
+    def on_wall(self) -> Each[bool]:
         """Whether `on_left` or `on_right` is true."""
         return self._touched(LEFT | RIGHT)
 

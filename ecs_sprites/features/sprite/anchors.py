@@ -33,6 +33,7 @@ class AnchorField(Declared):
     """x, y, and which of the ANCHOR_ kinds they are."""
 
     _spreads = False
+    reads_as, also_takes = ("str | tuple[float, float] | None", "NDArray[np.float32]"), "None"
 
     def _written(self) -> tuple[Spec, Spec | None]:
         return Either((String(tuple(ANCHORS)), PAIR)), PAIR

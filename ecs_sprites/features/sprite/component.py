@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.assets.sprite import SpriteDef
-from ecs_sprites.core.component import Component
+from ecs_sprites.core.component import Component, Each
 from ecs_sprites.core.draft import Draft
 from ecs_sprites.core.field import coerce, read_only
 from ecs_sprites.core.fields import ChoiceField, ColorField, Declared, RectField
@@ -101,7 +101,7 @@ class SpriteRef(Component):
     )
 
     @property
-    def sprite(self) -> Any:
+    def sprite(self) -> Each[str]:
         """The sprite's name. Another one starts the action of the same name there, or else its first."""
         if self._target is None:
             return self._values.get("sprite")
@@ -124,7 +124,7 @@ class SpriteRef(Component):
             store.send(SPRITE_CHANGED, table, rows)
 
     @property
-    def frame(self) -> Any:
+    def frame(self) -> Each[int]:
         """The sprite's frame number, which a playing action keeps changing. A name may be assigned."""
         return self._values.get("frame", 0) if self._target is None else self._frame
 
@@ -137,7 +137,7 @@ class SpriteRef(Component):
             self._frame = _frame_numbers(store_of(self._target), sprites, frame, self._count())
 
     @property
-    def alpha(self) -> Any:
+    def alpha(self) -> Each[int]:
         """The alpha of `color`, 0-255."""
         if self._target is None and "alpha" in self._values:
             return self._values["alpha"]

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.assets.sprite import Frame, SpriteDef
-from ecs_sprites.core.component import Component, contents_of
+from ecs_sprites.core.component import Component, Each, contents_of
 from ecs_sprites.core.draft import Draft
 from ecs_sprites.core.field import read_only
 from ecs_sprites.core.fields import ChoiceField, Declared
@@ -90,6 +90,8 @@ class Strings(Resource):
 
 
 class _StringField(Declared):
+    reads_as, also_takes = ("str", "NDArray[Any]"), "Real"
+
     def _written(self) -> tuple[Spec, Spec | None]:
         return String(), None
 
@@ -135,6 +137,8 @@ class _StringField(Declared):
 
 
 class _FontField(_StringField):
+    also_takes = "None"
+
     def _spelt(self, stored: str) -> str:
         return stored or DEFAULT_FONT
 
@@ -159,7 +163,7 @@ class Text(Component):
     )
 
     @property
-    def size(self) -> Any:
+    def size(self) -> Each[tuple[int, int]]:
         """Width and height in pixels, before scaling; for a group, a row for each member."""
         fonts = store_of(self._attached()).resource(Fonts)
         texts, names = self.text, self.font

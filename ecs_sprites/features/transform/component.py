@@ -14,6 +14,7 @@ from ecs_sprites.spec import Either, ListOf, Spec
 
 class _MatrixField(Declared):
     _spreads = False
+    also_takes = "None"
 
     def _written(self) -> tuple[Spec, Spec | None]:
         matrix = Either(tuple(ListOf(ListOf(AMOUNT, wide), high) for high, wide in ((2, 3), (2, 2), (3, 3))))

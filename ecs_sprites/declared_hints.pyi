@@ -1,0 +1,360 @@
+# Written by `python tools/write_hints.py`. Do not edit.
+# mypy: disable-error-code="assignment, misc, override, overload-overlap"
+from os import PathLike
+from typing import Any, Generic, Literal, Self, TypedDict, TypeVar, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ecs_sprites import *
+from ecs_sprites.core.vector import Vector
+from ecs_sprites.hints import *
+from ecs_sprites.features.transform.component import Transform
+from ecs_sprites.features.sprite.component import SpriteRef
+from ecs_sprites.features.animation.component import Animator
+from ecs_sprites.features.motion.component import Motion
+from ecs_sprites.features.lifetime.component import Lifetime
+from ecs_sprites.features.hierarchy.component import Attachment
+from ecs_sprites.features.text.component import Text
+from ecs_sprites.features.emitters.component import Emitter
+from ecs_sprites.features.solids.component import Body
+
+_Many = TypeVar("_Many")
+
+class EntityTransform(Transform):
+    position: Settable[Vector[float], Items[Real] | Keyed]
+    rotation: Settable[float, Real | Keyed]
+    scale: Settable[Vector[float], Real | Items[Real] | Keyed]
+    matrix: Settable[NDArray[np.float32], Items[Items[Real]] | Keyed | None]
+
+class EntitySpriteRef(SpriteRef):
+    color: Settable[Vector[int], str | Items[Real] | Keyed]
+    flip_x: Settable[bool, Truth | Keyed]
+    flip_y: Settable[bool, Truth | Keyed]
+    visible: Settable[bool, Truth | Keyed]
+    layer: Settable[int, str | Real | Keyed]
+    anchor: Settable[str | tuple[float, float] | None, Literal['top-left', 'top', 'top-right', 'left', 'center', 'right', 'bottom-left', 'bottom', 'bottom-right'] | Items[Real] | Keyed | None]
+    blend: Settable[Literal['alpha', 'additive', 'opaque', 'cutout'], Literal['alpha', 'additive', 'opaque', 'cutout'] | Keyed]
+    cutoff: Settable[int, Real | Keyed]
+    flash: Settable[Vector[int], str | Items[Real] | Keyed]
+    filter: Settable[Literal[None, 'nearest', 'linear'], Literal['nearest', 'linear'] | Keyed | None]
+    crop: Settable[Vector[float] | None, Items[Real] | Keyed | None]
+    sprite: Settable[str, str | Keyed]
+    frame: Settable[int, str | Real | Keyed]
+    alpha: Settable[int, Real | Keyed]
+
+class EntityAnimator(Animator):
+    speed: Settable[float, Real | Keyed]
+    paused: Settable[bool, Truth | Keyed]
+    despawn_when_finished: Settable[bool, Truth | Keyed]
+    def get(self, parameter: str) -> float: ...
+    def playing(self, *actions: str | int) -> bool: ...
+    @property
+    def action(self) -> str | None: ...
+    @property
+    def frame(self) -> int: ...
+    @property
+    def finished(self) -> bool: ...
+    @property
+    def time(self) -> float: ...
+    @property
+    def progress(self) -> float: ...
+    @property
+    def queue(self) -> tuple[str, ...]: ...
+
+class EntityMotion(Motion):
+    velocity: Settable[Vector[float], Items[Real] | Keyed]
+    acceleration: Settable[Vector[float], Items[Real] | Keyed]
+    spin: Settable[float, Real | Keyed]
+    edges: Settable[Literal[None, 'wrap', 'bounce', 'despawn'], Literal['wrap', 'bounce', 'despawn'] | Keyed | None]
+    bounds: Settable[Vector[float] | None, Items[Real] | Keyed | None]
+
+class EntityLifetime(Lifetime):
+    remaining: Settable[float, Real | Keyed | None]
+
+class EntityAttachment(Attachment):
+    position: Settable[Vector[float], Items[Real] | Keyed]
+    rotation: Settable[float, Real | Keyed]
+    scale: Settable[Vector[float], Real | Items[Real] | Keyed]
+    flip_x: Settable[bool, Truth | Keyed]
+    flip_y: Settable[bool, Truth | Keyed]
+    upright: Settable[bool, Truth | Keyed]
+    @property
+    def parent(self) -> Entity | None: ...
+
+class EntityText(Text):
+    text: Settable[str, str | Keyed | Real]
+    font: Settable[str, str | Keyed | None]
+    align: Settable[Literal['left', 'center', 'right'], Literal['left', 'center', 'right'] | Keyed]
+    @property
+    def size(self) -> tuple[int, int]: ...
+
+class EntityEmitter(Emitter):
+    emitting: Settable[bool, Truth | Keyed]
+
+class EntityBody(Body):
+    collide: Settable[Literal['slide', 'bounce', 'turn', 'despawn', None], Literal['slide', 'bounce', 'turn', 'despawn'] | Keyed | None]
+    drop: Settable[bool, Truth | Keyed]
+    @property
+    def on_floor(self) -> bool: ...
+    @property
+    def on_ceiling(self) -> bool: ...
+    @property
+    def on_left(self) -> bool: ...
+    @property
+    def on_right(self) -> bool: ...
+    @property
+    def on_wall(self) -> bool: ...
+
+class BlockTransform(Transform):
+    position: Settable[NDArray[np.float32], Items[Real] | Keyed | PerMember]
+    rotation: Settable[NDArray[np.float32], Real | Keyed | PerMember]
+    scale: Settable[NDArray[np.float32], Real | Items[Real] | Keyed | PerMember]
+    matrix: Settable[NDArray[np.float32], Items[Items[Real]] | Keyed | None | PerMember]
+
+class BlockSpriteRef(SpriteRef):
+    color: Settable[NDArray[np.uint8], str | Items[Real] | Keyed | PerMember]
+    flip_x: Settable[NDArray[np.bool], Truth | Keyed | PerMember]
+    flip_y: Settable[NDArray[np.bool], Truth | Keyed | PerMember]
+    visible: Settable[NDArray[np.bool], Truth | Keyed | PerMember]
+    layer: Settable[NDArray[np.int16], str | Real | Keyed | PerMember]
+    anchor: Settable[NDArray[np.float32], Literal['top-left', 'top', 'top-right', 'left', 'center', 'right', 'bottom-left', 'bottom', 'bottom-right'] | Items[Real] | Keyed | None | PerMember]
+    blend: Settable[NDArray[Any], Literal['alpha', 'additive', 'opaque', 'cutout'] | Keyed | PerMember]
+    cutoff: Settable[NDArray[np.uint8], Real | Keyed | PerMember]
+    flash: Settable[NDArray[np.uint8], str | Items[Real] | Keyed | PerMember]
+    filter: Settable[NDArray[Any], Literal['nearest', 'linear'] | Keyed | None | PerMember]
+    crop: Settable[NDArray[np.float32], Items[Real] | Keyed | None | PerMember]
+    sprite: Settable[NDArray[Any], str | Keyed | PerMember]
+    frame: Settable[NDArray[np.integer], str | Real | Keyed | PerMember]
+    alpha: Settable[NDArray[np.integer], Real | Keyed | PerMember]
+
+class BlockAnimator(Animator):
+    speed: Settable[NDArray[np.float64], Real | Keyed | PerMember]
+    paused: Settable[NDArray[np.bool], Truth | Keyed | PerMember]
+    despawn_when_finished: Settable[NDArray[np.bool], Truth | Keyed | PerMember]
+    def get(self, parameter: str) -> NDArray[np.floating]: ...
+    def playing(self, *actions: str | int) -> Mask: ...
+    @property
+    def action(self) -> NDArray[Any]: ...
+    @property
+    def frame(self) -> NDArray[np.integer]: ...
+    @property
+    def finished(self) -> Mask: ...
+    @property
+    def time(self) -> NDArray[np.floating]: ...
+    @property
+    def progress(self) -> NDArray[np.floating]: ...
+    @property
+    def queue(self) -> NDArray[Any]: ...
+
+class BlockMotion(Motion):
+    velocity: Settable[NDArray[np.float32], Items[Real] | Keyed | PerMember]
+    acceleration: Settable[NDArray[np.float32], Items[Real] | Keyed | PerMember]
+    spin: Settable[NDArray[np.float32], Real | Keyed | PerMember]
+    edges: Settable[NDArray[Any], Literal['wrap', 'bounce', 'despawn'] | Keyed | None | PerMember]
+    bounds: Settable[NDArray[np.float32], Items[Real] | Keyed | None | PerMember]
+
+class BlockLifetime(Lifetime):
+    remaining: Settable[NDArray[np.floating], Real | Keyed | None | PerMember]
+
+class BlockAttachment(Attachment):
+    position: Settable[NDArray[np.float32], Items[Real] | Keyed | PerMember]
+    rotation: Settable[NDArray[np.float32], Real | Keyed | PerMember]
+    scale: Settable[NDArray[np.float32], Real | Items[Real] | Keyed | PerMember]
+    flip_x: Settable[NDArray[np.bool], Truth | Keyed | PerMember]
+    flip_y: Settable[NDArray[np.bool], Truth | Keyed | PerMember]
+    upright: Settable[NDArray[np.bool], Truth | Keyed | PerMember]
+    @property
+    def parent(self) -> list[Entity | None]: ...
+
+class BlockText(Text):
+    text: Settable[NDArray[Any], str | Keyed | Real | PerMember]
+    font: Settable[NDArray[Any], str | Keyed | None | PerMember]
+    align: Settable[NDArray[Any], Literal['left', 'center', 'right'] | Keyed | PerMember]
+    @property
+    def size(self) -> NDArray[Any]: ...
+
+class BlockEmitter(Emitter):
+    emitting: Settable[NDArray[np.bool], Truth | Keyed | PerMember]
+
+class BlockBody(Body):
+    collide: Settable[NDArray[Any], Literal['slide', 'bounce', 'turn', 'despawn'] | Keyed | None | PerMember]
+    drop: Settable[NDArray[np.bool], Truth | Keyed | PerMember]
+    @property
+    def on_floor(self) -> Mask: ...
+    @property
+    def on_ceiling(self) -> Mask: ...
+    @property
+    def on_left(self) -> Mask: ...
+    @property
+    def on_right(self) -> Mask: ...
+    @property
+    def on_wall(self) -> Mask: ...
+
+class ComponentViews:
+    @overload
+    def _on_entity(self: Transform) -> EntityTransform: ...
+    @overload
+    def _on_entity(self: SpriteRef) -> EntitySpriteRef: ...
+    @overload
+    def _on_entity(self: Animator) -> EntityAnimator: ...
+    @overload
+    def _on_entity(self: Motion) -> EntityMotion: ...
+    @overload
+    def _on_entity(self: Lifetime) -> EntityLifetime: ...
+    @overload
+    def _on_entity(self: Attachment) -> EntityAttachment: ...
+    @overload
+    def _on_entity(self: Text) -> EntityText: ...
+    @overload
+    def _on_entity(self: Emitter) -> EntityEmitter: ...
+    @overload
+    def _on_entity(self: Body) -> EntityBody: ...
+    @overload
+    def _on_entity(self) -> Self: ...
+    @overload
+    def _on_block(self: Transform) -> BlockTransform: ...
+    @overload
+    def _on_block(self: SpriteRef) -> BlockSpriteRef: ...
+    @overload
+    def _on_block(self: Animator) -> BlockAnimator: ...
+    @overload
+    def _on_block(self: Motion) -> BlockMotion: ...
+    @overload
+    def _on_block(self: Lifetime) -> BlockLifetime: ...
+    @overload
+    def _on_block(self: Attachment) -> BlockAttachment: ...
+    @overload
+    def _on_block(self: Text) -> BlockText: ...
+    @overload
+    def _on_block(self: Emitter) -> BlockEmitter: ...
+    @overload
+    def _on_block(self: Body) -> BlockBody: ...
+    @overload
+    def _on_block(self) -> Self: ...
+
+class SpawnKeywords(TypedDict, Generic[_Many], total=False):
+    position: Items[Real] | Keyed | _Many
+    """Where the anchor lands, as [x, y] in pixels; y is down."""
+    rotation: Real | Keyed | _Many
+    """Degrees, clockwise."""
+    scale: Real | Items[Real] | Keyed | _Many
+    """A factor, or one each for x and y."""
+    matrix: Items[Items[Real]] | Keyed | None | _Many
+    """An affine map, as [[a, b, x], [c, d, y]], after scale and rotation; or 2x2, or 3x3."""
+    frame: str | Real | Keyed | _Many
+    """A frame's name or number. With no action, it stays on it."""
+    color: str | Items[Real] | Keyed | _Many
+    """Multiplies the art, alpha included."""
+    alpha: Real | Keyed | _Many
+    """Opacity from 0 to 255, in place of the colour's."""
+    flip_x: Truth | Keyed | _Many
+    """Mirror left and right, about the anchor."""
+    flip_y: Truth | Keyed | _Many
+    """Mirror top and bottom, about the anchor."""
+    visible: Truth | Keyed | _Many
+    """Whether it is drawn; true by default."""
+    layer: str | Real | Keyed | _Many
+    """A layer's name or number; higher is on top."""
+    anchor: Literal['top-left', 'top', 'top-right', 'left', 'center', 'right', 'bottom-left', 'bottom', 'bottom-right'] | Items[Real] | Keyed | None | _Many
+    """In place of the sprite's: a name, or [x, y] in pixels."""
+    blend: Literal['alpha', 'additive', 'opaque', 'cutout'] | Keyed | _Many
+    """How it is mixed with what is behind it; alpha by default."""
+    cutoff: Real | Keyed | _Many
+    """With the cutout blend, the least alpha that is drawn; 128 by default."""
+    flash: str | Items[Real] | Keyed | _Many
+    """A colour that replaces the art's, as far as its alpha says."""
+    filter: Literal['nearest', 'linear'] | Keyed | None | _Many
+    """How it is sampled, in place of the sprite's filter."""
+    crop: Items[Real] | Keyed | None | _Many
+    """The only part of the frame that is drawn: [x, y, width, height]."""
+    action: str | Real | Items[str | Real] | Keyed | None
+    """An action's name or number, or a list to play in turn; the sprite's first by default."""
+    phase: Real | Keyed | _Many
+    """How far into the action it starts, from 0 to 1."""
+    speed: Real | Keyed | _Many
+    """A factor on the animation's time, from 0 to 1000."""
+    paused: Truth | Keyed | _Many
+    """Whether the animation is paused."""
+    despawn_when_finished: Truth | Keyed | _Many
+    """Despawn at the end of the step in which the last action finishes."""
+    velocity: Items[Real] | Keyed | _Many
+    """Pixels a second."""
+    acceleration: Items[Real] | Keyed | _Many
+    """Pixels a second, each second; added to the velocity before the move."""
+    spin: Real | Keyed | _Many
+    """Degrees a second, clockwise."""
+    edges: Literal['wrap', 'bounce', 'despawn'] | Keyed | None | _Many
+    """What happens when the position leaves the bounds."""
+    bounds: Items[Real] | Keyed | None | _Many
+    """[x, y, width, height] in pixels, for edges; the window by default."""
+    lifetime: Real | Keyed | None | _Many
+    """Seconds until it is despawned."""
+    parent: str | Entity | Block | tuple[Block, Any] | None
+    """The name of the entity or group that it follows; its transform is then local."""
+    socket: str | None
+    """The point of the parent's current frame that it follows."""
+    upright: Truth | Keyed | _Many
+    """Follow the parent's position alone, not its rotation, scale and flips."""
+    tweens: Items[Keyed] | None
+    """Gradual changes of any of position, rotation, scale, color, alpha."""
+    text: str | Keyed | Real | _Many
+    """Text to show; a line ends at each newline."""
+    font: str | Keyed | None | _Many
+    """The name of its font; the built-in one by default."""
+    align: Literal['left', 'center', 'right'] | Keyed | _Many
+    """How its lines line up; with no anchor, also which side is at its position."""
+    emitter: Keyed | None
+    """Makes particles. Other keys are those of an entity; position is an offset from the emitter."""
+    collide: Literal['slide', 'bounce', 'turn', 'despawn'] | Keyed | None | _Many
+    """What a hit on a solid tile does: slide along it, bounce off it, turn back at walls, or despawn."""
+
+class MemberKeywords(SpawnKeywords[_Many], total=False):
+    sprite: str | Keyed | _Many
+    """The name of one of the world's sprites."""
+
+class SpriteKeywords(TypedDict, total=False):
+    grid: Whole | Items[Whole] | None
+    """Cut the image into cells of [width, height] pixels, row by row."""
+    margin: Whole | Items[Whole] | None
+    """Pixels before the grid's first column and row."""
+    spacing: Whole | Items[Whole] | None
+    """Pixels between the grid's cells."""
+    origin: Items[Whole] | None
+    """Where on the image the grid starts; the margin is added to it."""
+    rows: Items[Whole] | None
+    """How many frames each row of the grid has, such as [3, 4]."""
+    rects: Items[Items[Whole]] | None
+    """Frames as [x, y, width, height] on the image."""
+    parts: Keyed | Items[Items[Whole] | Keyed] | str | PathLike[str] | None
+    """Named or numbered rectangles of the image, or the path of a file that lists them."""
+    color_key: str | Items[Whole] | Literal['corner'] | None
+    'The colour that stands for transparent; "corner" takes the top left pixel\'s.'
+    layers: str | Items[str] | PathLike[str] | None
+    'The Aseprite layers or groups to draw, such as "body/arm".'
+    anchor: Literal['top-left', 'top', 'top-right', 'left', 'center', 'right', 'bottom-left', 'bottom', 'bottom-right'] | Items[Real] | None
+    """The point that lands on the position: a name, or [x, y] in pixels."""
+    filter: Literal['nearest', 'linear'] | None
+    """How it is sampled when scaled; nearest by default."""
+    fps: Real | None
+    """For actions that have none of their own. Frames a second; 10 if no timing is given."""
+    durations: Real | Items[Real] | None
+    """For actions that have none of their own. Seconds for every frame, or for each."""
+    holds: Whole | Items[Whole] | None
+    """For actions that have none of their own. Fixed steps for every frame, or for each."""
+    mode: Literal['loop', 'once', 'pingpong'] | None
+    """For actions that have none of their own. What happens after the last frame; loop by default."""
+    reverse: Truth | None
+    """For actions that have none of their own. Start from the far end."""
+    repeat: Whole | None
+    """For actions that have none of their own. Finish after this many passes; each way of a ping-pong is one."""
+    actions: Keyed | None
+    """Animations by name."""
+    boxes: Keyed | None
+    'Named [x, y, width, height] boxes: one for all frames, or by frame as in { "2-3" = [...] }.'
+    points: Keyed | None
+    'Named [x, y] points: one for all frames, or by frame as in { "2-3" = [...] }.'
+    body: Items[Real] | None
+    """The box that doesn't change with the frame, on frame 0."""
+    machine: Keyed | None
+    """A state machine that chooses the action."""

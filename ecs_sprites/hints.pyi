@@ -1,0 +1,80 @@
+"""What only type checkers see. The part that comes from declarations is in declared_hints.pyi."""
+
+# mypy: disable-error-code="override, overload-overlap"
+from collections.abc import Mapping, Sequence
+from typing import Any, Generic, Protocol, TypeAlias, TypeVar, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ecs_sprites import declared_hints as declared
+from ecs_sprites.core.vector import Real as Real
+from ecs_sprites.entities import Block, _Parts, _Registered
+
+_T = TypeVar("_T")
+_Read_co = TypeVar("_Read_co", covariant=True)
+_Given_contra = TypeVar("_Given_contra", contravariant=True)
+
+Whole: TypeAlias = int | np.integer
+Truth: TypeAlias = Whole | np.bool_
+Items: TypeAlias = Sequence[_T] | np.ndarray
+Keyed: TypeAlias = Mapping[Any, Any]
+"""A table of keys; for a field, ``{"min": ..., "max": ...}`` or ``{"choice": [...]}``."""
+PerMember: TypeAlias = list[Any] | tuple[Any, ...] | range | np.ndarray
+Point: TypeAlias = Sequence[Real]
+Points: TypeAlias = Sequence[Items[Real]]
+Mask: TypeAlias = NDArray[np.bool_]
+Indices: TypeAlias = NDArray[np.intp]
+
+class Settable(Generic[_Read_co, _Given_contra]):
+    """An attribute that reads as one type and can be given others."""
+
+    def __get__(self, view: object, owner: Any = None) -> _Read_co: ...
+    def __set__(self, view: object, value: _Given_contra) -> None: ...
+
+class OnEntity(Protocol[_Read_co]):
+    """A component, with what it is on one entity."""
+
+    def _on_entity(self) -> _Read_co: ...
+
+class OnBlock(Protocol[_Read_co]):
+    """A component, with what it is on a group or a block."""
+
+    def _on_block(self) -> _Read_co: ...
+
+Kind: TypeAlias = type[OnBlock[_T]]
+
+class EntityParts(_Registered):
+    @property
+    def transform(self) -> declared.EntityTransform: ...
+    @property
+    def sprite_ref(self) -> declared.EntitySpriteRef: ...
+    @property
+    def animator(self) -> declared.EntityAnimator: ...
+    @property
+    def motion(self) -> declared.EntityMotion: ...
+    @overload
+    def get(self, kind: type[OnEntity[_T]]) -> _T: ...
+    @overload
+    def get(self, kind: type[_T]) -> _T: ...
+    def box(self, name: str = ...) -> tuple[float, float, float, float] | None: ...
+    def corners(self, name: str = ...) -> tuple[tuple[float, float], ...] | None: ...
+    def point(self, name: str) -> tuple[float, float] | None: ...
+    def _on_block(self) -> Block: ...  # `Entity` in a query
+
+class BlockParts(_Parts):
+    @property
+    def transform(self) -> declared.BlockTransform: ...
+    @property
+    def sprite_ref(self) -> declared.BlockSpriteRef: ...
+    @property
+    def animator(self) -> declared.BlockAnimator: ...
+    @property
+    def motion(self) -> declared.BlockMotion: ...
+    @overload
+    def get(self, kind: type[OnBlock[_T]]) -> _T: ...
+    @overload
+    def get(self, kind: type[_T]) -> _T: ...
+    def box(self, name: str = ...) -> NDArray[np.floating]: ...
+    def corners(self, name: str = ...) -> NDArray[np.floating]: ...
+    def point(self, name: str) -> NDArray[np.floating]: ...
