@@ -5,27 +5,29 @@ from __future__ import annotations
 import os
 import shutil
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from ecs_sprites.atomic import atomic_write
+from ecs_sprites.atomic import synced, temporary_prefix
 from ecs_sprites.errors import FileError
 
 
 def replace_together(contents: Mapping[Path, bytes]) -> None:
     """Write every file, or none. They take their places in the order given."""
-    token = os.urandom(4).hex()
     targets = {path: Path(os.path.realpath(path)) for path in contents}
-    staged = {
-        path: to.with_name(f".{to.name[:100]}.{token}.{n}.new")
-        for n, (path, to) in enumerate(targets.items())
-    }
-    backups = {path: new.with_suffix(".old") for path, new in staged.items()}
+    locks = ExitStack()
+    prefixes: dict[Path, str] = {}
+    staged: dict[Path, Path] = {}
+    backups: dict[Path, Path] = {}
     touched: list[Path] = []
     try:
         # All that needs room on the disk comes before the first old file is touched.
-        for path, content in contents.items():
-            with atomic_write(staged[path]) as stream:
+        for number, (path, content) in enumerate(contents.items()):
+            if (folder := targets[path].parent) not in prefixes:
+                prefixes[folder] = locks.enter_context(temporary_prefix(folder))
+            staged[path] = Path(f"{prefixes[folder]}{number}.new")
+            backups[path] = staged[path].with_suffix(".old")
+            with synced(staged[path]) as stream:
                 stream.write(content)
             if targets[path].exists():
                 _back_up(targets[path], backups[path])
@@ -38,15 +40,14 @@ def replace_together(contents: Mapping[Path, bytes]) -> None:
         for undone in reversed(touched):
             if not staged[undone].exists() and not _restore(targets[undone], backups[undone]):
                 del backups[undone]  # now the only copy of the old file, so it stays
-        if isinstance(error, FileError):
-            error.file = os.fspath(path)
-        elif isinstance(error, OSError):
+        if isinstance(error, OSError):
             raise FileError(f"cannot write: {error.strerror or error}", file=os.fspath(path)) from error
         raise
     finally:
         for leftover in (*staged.values(), *backups.values()):
             with suppress(OSError):
                 leftover.unlink()
+        locks.close()
 
 
 def _back_up(file: Path, backup: Path) -> None:
