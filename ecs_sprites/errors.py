@@ -3,30 +3,33 @@
 from __future__ import annotations
 
 import difflib
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 KeyPath = tuple[str | int, ...]
+# Control codes, line breaks, marks that reorder a line, and the stray bytes of file names.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class EcsSpritesError(Exception):
     """Base of every error for bad input or misuse.
 
-    It prints as ``file:line: key.path: message``, leaving out the parts that are not known.
+    It prints as one line, ``file:line: key.path: message``, leaving out the parts that are not known.
     """
 
     def __init__(
         self, message: str, *, key: KeyPath = (), file: str | None = None, line: int | None = None
     ) -> None:
         super().__init__(message)
-        self.message = message
+        self.message = str(message)  # worker pools raise `type(error)(error)`
         self.key = key
         self.file = file
         self.line = line
 
     def __str__(self) -> str:
         place = self.file if self.line is None or self.file is None else f"{self.file}:{self.line}"
-        return ": ".join(part for part in (place, format_key(self.key), self.message) if part)
+        return printable(": ".join(str(part) for part in (place, format_key(self.key), self.message) if part))
 
 
 class InvalidValueError(EcsSpritesError, ValueError):
@@ -64,14 +67,29 @@ class RenderError(EcsSpritesError):
 class SceneError(EcsSpritesError):
     """A scene has mistakes. `errors` lists them all, and the message has one on each line."""
 
-    def __init__(self, errors: Iterable[EcsSpritesError]) -> None:
-        self.errors = list(errors)
+    def __init__(self, errors: Iterable[EcsSpritesError] | EcsSpritesError | str) -> None:
+        if isinstance(errors, str):
+            errors = map(EcsSpritesError, errors.split("\n"))
+        elif isinstance(errors, EcsSpritesError):
+            errors = errors.errors if isinstance(errors, SceneError) else [errors]
+        self.errors: list[EcsSpritesError] = list(errors)
         super().__init__("\n".join(map(str, self.errors)))
         self.args = (self.errors,)  # so that it survives the trip back from a worker process
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.errors))
 
 
 class EcsSpritesWarning(UserWarning):
     """Something was loaded or drawn, but not quite as its file or caller asked."""
+
+    def __str__(self) -> str:
+        return printable(super().__str__())
+
+
+def printable(text: object) -> str:
+    """`text` on one line, with the characters that a terminal would act on spelt as escapes."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
 def format_key(key: KeyPath) -> str:

@@ -9,9 +9,9 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NoReturn
 
-from ecs_sprites.errors import EcsSpritesError, EcsSpritesWarning, suggest
+from ecs_sprites.errors import EcsSpritesError, EcsSpritesWarning, printable, suggest
 
 COMMANDS = ("new", "run", "render", "simulate", "check", "schema", "pack", "inspect", "stress")
 BAD_INPUT = 2
@@ -63,7 +63,7 @@ def _run(argv: list[str]) -> int:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="ecs-sprites",
         description="Run, draw and check scenes of animated sprites, and pack their art.",
         epilog="example:\n  ecs-sprites new mygame\n  ecs-sprites run mygame/scene.toml",
@@ -86,6 +86,11 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(printable(message))  # a shell's wildcard brings in the names of files
+
+
 class _Version(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
         from importlib import metadata
@@ -98,7 +103,7 @@ class _Version(argparse.Action):
 
 
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
-    print(f"warning: {message}", file=sys.stderr)
+    print(f"warning: {printable(message)}", file=sys.stderr)
 
 
 def _discard_output() -> None:

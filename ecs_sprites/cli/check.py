@@ -6,7 +6,7 @@ import argparse
 import sys
 import warnings
 
-from ecs_sprites.errors import EcsSpritesWarning, SceneError
+from ecs_sprites.errors import EcsSpritesWarning, SceneError, printable
 
 HELP = "load scenes with their art, and report every mistake"
 EXAMPLE = "ecs-sprites check scene.toml title.toml"
@@ -34,8 +34,8 @@ def _check(path: str) -> int:
         except SceneError as error:
             print(error, file=sys.stderr)
             return 2
-    for note in dict.fromkeys(str(each.message) for each in notes):
+    for note in dict.fromkeys(printable(each.message) for each in notes):
         print(f"note: {note}", file=sys.stderr)
     counts = f"{sprites:,} sprite{'s' * (sprites != 1)}, {entities:,} entit{'y' if entities == 1 else 'ies'}"
-    print(f"{path}: ok ({counts})", flush=True)
+    print(f"{printable(path)}: ok ({counts})", flush=True)
     return 0

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ecs_sprites.cli.art_options import add_art_arguments, art_options
-from ecs_sprites.errors import FileError
+from ecs_sprites.errors import FileError, printable
 
 if TYPE_CHECKING:
     from ecs_sprites.assets.action import Action
@@ -105,7 +105,7 @@ def _digest(sprite: SpriteDef, number: int) -> str:
 def _listing(sprite: SpriteDef) -> Iterator[str]:
     frames, actions = len(sprite.frames), len(sprite.actions)
     counts = f"{frames} frame{'s' * (frames != 1)}, {actions} action{'s' * (actions != 1)}"
-    yield f"{_printable(sprite.name)}: {counts}"
+    yield f"{printable(sprite.name)}: {counts}"
     marks: list[list[str]] = [[] for _ in sprite.frames]
     for name, by_frame in (*sprite.boxes.items(), *sprite.points.items()):
         for number, values in by_frame.items():
@@ -147,7 +147,7 @@ def _action_row(name: str, action: Action) -> tuple[str, ...]:
 
 def _table(headings: Sequence[str], body: Iterable[Sequence[str]]) -> Iterator[str]:
     """Aligned lines after a blank one, without the columns that have nothing in them."""
-    rows = [headings, *([_printable(cell) for cell in row] for row in body)]
+    rows = [headings, *([printable(cell) for cell in row] for row in body)]
     columns = [column for column in zip(*rows, strict=True) if any(column[1:])]
     widths = [max(map(len, column)) for column in columns]
     if columns:
@@ -158,8 +158,3 @@ def _table(headings: Sequence[str], body: Iterable[Sequence[str]]) -> Iterator[s
 
 def _numbers(values: Iterable[float]) -> str:
     return ", ".join(f"{value:g}" for value in values)
-
-
-def _printable(text: str) -> str:
-    """Names come from files, and a control character in one must not reach the terminal."""
-    return text if text.isprintable() else ascii(text)[1:-1]

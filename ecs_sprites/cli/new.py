@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ecs_sprites.atomic import atomic_write
 from ecs_sprites.cli.schema import schema_text
-from ecs_sprites.errors import FileError
+from ecs_sprites.errors import FileError, printable
 
 HELP = "write a starter game: a scene, its art, a script and a test"
 EXAMPLE = "ecs-sprites new mygame"
@@ -39,8 +39,8 @@ def run(args: argparse.Namespace) -> int:
         reason = f"{error.strerror}: {error.filename}"
         raise FileError(f"cannot be made ({reason}); nothing was written", file=args.folder) from None
     place = f'"{folder}"' if " " in str(folder) else folder
-    print(f"Wrote a starter game to {folder}. Next:\n")
-    print(f"  cd {place}")
+    print(f"Wrote a starter game to {printable(folder)}. Next:\n")
+    print(f"  cd {printable(place)}")
     print("  python game.py                     # play: the arrow keys run, and space swings the sword")
     print("  python -m pytest                   # test it with no window (pip install pytest)")
     print("  ecs-sprites run scene.toml --watch # see the scene change as you edit it")

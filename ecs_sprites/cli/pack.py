@@ -6,6 +6,7 @@ import argparse
 from typing import TYPE_CHECKING, Any
 
 from ecs_sprites.cli.art_options import add_art_arguments, art_options
+from ecs_sprites.errors import printable
 
 if TYPE_CHECKING:
     from ecs_sprites.assets.packing.saving import AtlasFiles
@@ -66,7 +67,7 @@ def run(args: argparse.Namespace) -> int:
     frames, pages = len(sprite.frames), len(atlas.pages)
     sizes = ", ".join(dict.fromkeys(f"{page.width}x{page.height}" for page in atlas.pages))
     print(
-        f"{args.output}: {frames} frame{'s' * (frames != 1)} on {pages} page{'s' * (pages != 1)} "
+        f"{printable(args.output)}: {frames} frame{'s' * (frames != 1)} on {pages} page{'s' * (pages != 1)} "
         f"({sizes}), {atlas.fill:.1%} full"
     )
     return 0

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from ecs_sprites.atomic import atomic_write
 from ecs_sprites.cli.arguments import add_scene_arguments, amount, open_scene, whole_number
-from ecs_sprites.errors import FileError, InvalidValueError
+from ecs_sprites.errors import FileError, InvalidValueError, printable
 
 if TYPE_CHECKING:
     from ecs_sprites.world import World
@@ -65,14 +65,16 @@ def run(args: argparse.Namespace) -> int:
             picture = world.render(args.backend, scale=args.scale)
             with atomic_write(output) as stream:
                 picture.save(stream, "PNG")
-            print(f"{args.output}: {width}x{height}, at {args.time:g} s")
+            print(f"{printable(args.output)}: {width}x{height}, at {args.time:g} s")
         else:
             from ecs_sprites.render.recording import record
 
             duration = _DURATION if args.duration is None else args.duration
             fps = _FPS if args.fps is None else args.fps
             frames = record(world, output, duration, fps, backend=args.backend, scale=args.scale)
-            print(f"{args.output}: {width}x{height}, {duration:g} s in {frames} frame{'s' * (frames != 1)}")
+            print(
+                f"{printable(args.output)}: {width}x{height}, {duration:g} s in {frames} frame{'s' * (frames != 1)}"
+            )
     return 0
 
 
