@@ -29,6 +29,8 @@ class Limits:
     """Depth of nested tables, layer groups, templates and includes."""
     includes: int = 1000
     """Files that one scene or atlas may pull in."""
+    load_bytes: int = 2**30
+    """Memory of one load, beyond 32 times its files' size; and of a world's frames and actions."""
 
     def check(self, name: str, amount: int, what: str) -> None:
         """Raise `LimitError` if `amount` of `what` is more than the limit called `name`."""

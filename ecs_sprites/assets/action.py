@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from ecs_sprites.assets.budget import ENTRY_BYTES, spend
 from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.limiting import limits
 from ecs_sprites.spec import Either, Flag, Keys, ListOf, Number, Spec, String
@@ -88,6 +89,7 @@ class Action:
         if count == 0:
             raise InvalidValueError("an action needs at least one frame", key=("frames",))
         limits.check("frames", count * (repeat or 1), "frames of an action, with its repeats")
+        spend(ENTRY_BYTES * count, "the actions")
         timing = _timing(given, count)
         places = {name: _places(at, count, "markers", name) for name, at in (markers or {}).items()}
         self.__dict__.update(
@@ -101,8 +103,11 @@ class Action:
             _timing=timing,
             _step_rate=step_rate,
         )
-        schedule = self._schedule
-        if not schedule.ticks[schedule.loop_slot or 0 :].any():
+        # Not by way of the schedule, which is unrolled only once the limits have let the whole sprite in.
+        played = self.durations
+        if self.endless and self.loop_from is not None:
+            played = played[: self.loop_from + 1] if self.reverse else played[self.loop_from :]
+        if not ticks_down(max(played)):
             raise InvalidValueError("the frames that play last 0 seconds in all", key=tuple(timing))
 
     @property
@@ -209,6 +214,12 @@ class Action:
 
     def __repr__(self) -> str:
         return f"Action({', '.join(f'{name}={value!r}' for name, value in self.options().items())})"
+
+
+def unrolled_bytes(action: Action) -> int:
+    """About how much memory `action` takes in a world, with all its repeats."""
+    passes = action.repeat or 1 + (action.mode == "pingpong")
+    return passes * (ENTRY_BYTES * len(action.frames) + 16 * sum(map(len, action.markers.values())))
 
 
 def _from_options(options: dict[str, Any]) -> Action:

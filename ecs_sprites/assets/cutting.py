@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.assets.files import in_file, read_json, read_toml
+from ecs_sprites.assets.budget import FRAME_BYTES, spend
+from ecs_sprites.assets.files import in_file, parse_json, parse_toml, read_text
 from ecs_sprites.assets.options import PARTS_SPEC
 from ecs_sprites.assets.paths import Place, natural_key, resolve
 from ecs_sprites.assets.sprite import ANCHORS, Frame
@@ -69,6 +70,7 @@ def _untrimmed(frame: Frame) -> np.ndarray:
     (width, height), (x, y) = frame.size, frame.offset
     if frame.pixels.shape[:2] == (height, width):
         return frame.pixels
+    spend(4 * width * height, "the untrimmed frames")
     pixels = np.zeros((height, width, 4), np.uint8)
     pixels[y : y + frame.pixels.shape[0], x : x + frame.pixels.shape[1]] = frame.pixels
     return pixels
@@ -91,6 +93,7 @@ def _grid(
         ]
         total = sum(options["rows"]) if "rows" in options else sum(a * b for a, b in shapes)
         limits.check("frames", total, "frames in the grid")
+        spend(FRAME_BYTES * total, "the grid's frames")
     if not total:
         raise InvalidValueError("a sprite needs at least one frame", key=("rows",))
     # Rows run on from one image to the next, and past the end of the last, where crop refuses them.
@@ -110,11 +113,14 @@ def _declared_parts(image: np.ndarray, parts: Any, folder: Place) -> list[Frame]
     if not isinstance(parts, str):
         return _parts(image, parts)
     file = resolve(folder, parts)
-    listed = read_json(file) if file.suffix == ".json" else read_toml(file)
+    text = read_text(file)
+    is_json = text.lstrip().startswith("{") or file.suffix == ".json"
+    listed = parse_json(text, file) if is_json else parse_toml(text, file)
     wrapped = isinstance(listed, dict) and list(listed) == ["parts"]
     with in_file(file), under_key(*(["parts"] if wrapped else [])):
         listed = listed["parts"] if wrapped else listed
         PARTS_SPEC.check(listed)
+        spend(FRAME_BYTES * len(listed), "the parts")
         return _parts(image, listed)
 
 

@@ -20,6 +20,7 @@ from typing import Any
 from xml.etree import ElementTree
 from xml.parsers import expat
 
+from ecs_sprites.assets.budget import ENTRY_BYTES, afford, earn
 from ecs_sprites.assets.paths import (
     Location,
     Place,
@@ -47,7 +48,6 @@ __all__ = [
     "read_bytes",
     "read_json",
     "read_text",
-    "read_toml",
     "recording_reads",
     "resolve",
     "warn",
@@ -68,6 +68,8 @@ def in_file(file: Place, line: int | None = None) -> Iterator[None]:
         if error.file is None:
             error.file, error.line = str(file), error.line or line
         raise
+    except MemoryError:
+        raise FileError("there is not enough memory to read it", file=str(file)) from None
 
 
 def warn(file: Place, message: str) -> None:
@@ -90,6 +92,7 @@ def read_bytes(file: Place) -> bytes:
                 if not stat.S_ISREG(status.st_mode):
                     raise FileError("is not an ordinary file")
                 limits.check("file_bytes", status.st_size, "bytes in the file")
+                earn((status.st_dev, status.st_ino or place), status.st_size)
                 data = place.path.read_bytes()
             except OSError as error:
                 raise FileError(f"cannot be read: {error.strerror or error}") from None
@@ -107,6 +110,8 @@ def _read_member(place: Location, member: tuple[str, ...]) -> bytes:
         raise FileError("is protected by a password, which is not supported")
     limits.check("unpacked_bytes", info.file_size, "bytes in the zip member")
     limits.check("file_bytes", info.file_size, "bytes in the zip member")
+    earn((place.path, member), min(info.compress_size, os.path.getsize(place.path)))
+    afford(2 * info.file_size, "the zip member")
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         # zipfile puts no bound on what one read of the other methods expands to.
         method = {9: "Deflate64", 12: "bzip2", 14: "LZMA"}.get(info.compress_type, info.compress_type)
@@ -134,6 +139,8 @@ def decode_text(data: bytes) -> str:
     """Text from UTF-8, UTF-16, UTF-32 or Windows-1252, with composed accents and ``\\n`` ending its lines."""
     from charset_normalizer import from_bytes
 
+    # Parsing makes an object for about each of these marks, and a zip can hold millions in a few bytes.
+    afford(8 * len(data) + 2 * ENTRY_BYTES * sum(map(data.count, b"<[{\n")), "the text, once it is parsed")
     # Its own threshold and ranking are made for prose, and misread UTF-8 that is mostly symbols.
     fits = from_bytes(data, threshold=3, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
     if not fits:
@@ -153,20 +160,15 @@ def read_json(file: Place) -> Any:
     return parse_json(read_text(file), file)
 
 
-def read_toml(file: Place) -> dict[str, Any]:
-    """A TOML file."""
-    return parse_toml(read_text(file), file)
-
-
 def parse_json(text: str, file: Place, pairs: Callable[[list[tuple[str, Any]]], Any] | None = None) -> Any:
     """Parse the JSON `text` of `file`. `pairs` makes each object from its keys and values."""
     with in_file(file):
         try:
             return _shallow(json.loads(text, object_pairs_hook=pairs))
         except json.JSONDecodeError as error:
-            raise FileError(
-                f"not valid JSON: {error.msg} (column {error.colno})", line=error.lineno
-            ) from None
+            is_comment = text.startswith(("//", "/*", "#"), error.pos)
+            cause = "comments are not allowed; remove them" if is_comment else error.msg
+            raise FileError(f"not valid JSON: {cause} (column {error.colno})", line=error.lineno) from None
         except ValueError:
             raise FileError("not valid JSON: a number is too long") from None
         except RecursionError:

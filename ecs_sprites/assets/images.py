@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import io
+import re
 import struct
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -20,7 +21,9 @@ from PIL import (
     TgaImagePlugin,
 )
 
+from ecs_sprites.assets.budget import afford, shared, spend
 from ecs_sprites.assets.files import in_file, read_bytes, warn
+from ecs_sprites.assets.foreign import naming_foreign
 from ecs_sprites.assets.paths import Place
 from ecs_sprites.errors import EcsSpritesError, FileError, InvalidValueError, LimitError
 from ecs_sprites.limiting import limits
@@ -37,6 +40,7 @@ _BY_SIGNATURE: dict[bytes, type[ImageFile.ImageFile]] = {
     b"\xff\xd8\xff": JpegImagePlugin.JpegImageFile,
 }
 _OTHER_SIGNATURES = (b"RIFF", b"II*\0", b"MM\0*", b"qoif", b"DDS ")
+_BAND_PIXELS = 2**24
 _EXIF_ORIENTATION = 0x0112
 
 
@@ -64,10 +68,12 @@ def decoding() -> Iterator[None]:
             yield
     except EcsSpritesError:
         raise
-    except (Image.DecompressionBombError, MemoryError) as error:
-        raise LimitError(
-            f"the image is too large to decode (ecs_sprites.limits.image_pixels) {error}"
-        ) from None
+    except MemoryError:
+        raise FileError("there is not enough memory to decode the image") from None
+    except Image.DecompressionBombError as error:
+        if pixels := re.search(r"\d+", str(error)):
+            limits.check("image_pixels", int(pixels[0]), "pixels in the image")
+        raise LimitError("is over Pillow's limit for its format (PIL.Image.MAX_IMAGE_PIXELS)") from None
     except Image.UnidentifiedImageError:
         raise FileError("is damaged, or not an image of a supported format") from None
     except Exception as error:  # Pillow's decoders raise a dozen kinds
@@ -95,12 +101,18 @@ def read_image(file: Place) -> np.ndarray:
 
 
 def decode_image(data: bytes, file: Place) -> np.ndarray:
-    """The pixels of `file`, whose content is `data`, turned upright as its EXIF data says."""
-    with in_file(file):
+    """The upright pixels of `file`, whose content is `data`. The sprites of one load share them."""
+    return shared((str(file), len(data), hash(data)), lambda: decode_passing(data, file, spend))
+
+
+def decode_passing(data: bytes, file: Place, pay: Callable[[int, str], None] = afford) -> np.ndarray:
+    """As `decode_image`, for pixels that are not kept."""
+    with in_file(file), naming_foreign(data, file):
         if data[8:16] == b"\0\0\0\4CgBI":
             raise FileError("is a PNG optimised for iOS (CgBI), which is not supported")
         with decoding():
             image = open_image(data, str(file))
+            pay(4 * image.width * image.height, "the image")
             pixels = _png_pixels(image, data) if image.format == "PNG" else _converted(image)
             if image.format == "BMP":
                 pixels = _with_bmp_alpha(pixels, data)
@@ -128,15 +140,21 @@ def pixels_of(source: Image.Image | np.ndarray) -> np.ndarray:
 
 def unpremultiplied(pixels: np.ndarray) -> np.ndarray:
     """Straight alpha from colours that were stored multiplied by it."""
+    spend(pixels.size, "the image with straight alpha")
     height, width = pixels.shape[:2]
     return np.asarray(Image.frombytes("RGBa", (width, height), pixels.tobytes()).convert("RGBA"))
 
 
 def keyed(pixels: np.ndarray, color: Any) -> np.ndarray:
     """`pixels`, with those that have the red, green and blue of `color` made transparent."""
-    result = pixels.copy()
-    result[(pixels[..., :3] == tuple(color[:3])).all(axis=2)] = 0
-    return result
+
+    def make() -> tuple[np.ndarray, np.ndarray]:
+        spend(pixels.size, "the image with its colour key")
+        result = pixels.copy()
+        result[(pixels[..., :3] == tuple(color[:3])).all(axis=2)] = 0
+        return result, pixels  # holding on to `pixels` keeps its id from being used again
+
+    return shared((id(pixels), *color[:3]), make)[0]
 
 
 def png_chunks(data: bytes) -> Iterator[tuple[bytes, bytes]]:
@@ -178,7 +196,14 @@ def _converted(image: Image.Image) -> np.ndarray:
         return pixels
     if image.mode == "La":
         image = image.convert("LA")
-    return np.asarray(image if image.mode == "RGBA" else image.convert("RGBA"))
+    (width, height), rows = image.size, _BAND_PIXELS // max(image.width, 1) or 1
+    if height <= rows:
+        return np.asarray(image if image.mode == "RGBA" else image.convert("RGBA"))
+    pixels = np.empty((height, width, 4), np.uint8)  # in bands, as converting makes three copies
+    for top in range(0, height, rows):
+        pixels[top : top + rows] = image.crop((0, top, width, min(top + rows, height))).convert("RGBA")
+    pixels.flags.writeable = False
+    return pixels
 
 
 def _png_pixels(image: ImageFile.ImageFile, data: bytes) -> np.ndarray:

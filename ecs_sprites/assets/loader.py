@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
-from ecs_sprites.assets.action import Action
+from ecs_sprites.assets.action import Action, unrolled_bytes
+from ecs_sprites.assets.budget import ENTRY_BYTES, afford, one_load, spend
 from ecs_sprites.assets.cutting import CUTTING_KEYS, Cells, cut
 from ecs_sprites.assets.formats import LayerChoice
 from ecs_sprites.assets.images import keyed
@@ -41,6 +42,7 @@ def load_sprite(source: Any = None, **options: Unpack[SpriteKeywords]) -> Sprite
     return load_sprite_from(".", source, options)
 
 
+@one_load()
 def load_sprite_from(folder: Place, source: Any, options: Mapping[str, Any]) -> SpriteDef:
     """As `load_sprite`, with paths relative to `folder`. Key paths start inside the sprite's table."""
     options, own_sources = _checked(options)
@@ -66,7 +68,8 @@ def load_sprite_from(folder: Place, source: Any, options: Mapping[str, Any]) -> 
             joiner.add(main)
         starts = {name: joiner.add(art) for name, (art, _) in own_art.items()}
     picker = FramePicker(joiner.frames, cells)
-    picked = {}
+    picked: dict[str, list[int]] = {}
+    listed = 0
     for name, declared in options.get("actions", {}).items():
         with under_key("actions", name, "frames"):
             if name in own_art:
@@ -75,8 +78,12 @@ def load_sprite_from(folder: Place, source: Any, options: Mapping[str, Any]) -> 
                 picked[name] = [starts[name] + n for n in FramePicker(art.frames, own_cells).pick(wanted)]
             elif "frames" in declared:
                 picked[name] = picker.pick(declared["frames"])
+            listed += len(picked.get(name, ()))
+            afford(ENTRY_BYTES * listed, "the actions")
     actions = _actions(main.actions if main else {}, picked, joiner.frames, options)
     base = main or next(iter(own_art.values()))[0]
+    with under_key("actions"):
+        spend(sum(map(unrolled_bytes, actions.values())), "the actions and their repeats")
     return _finished(base, joiner, actions, picker, options)
 
 
@@ -173,7 +180,7 @@ def _actions(
     if shared and not shared_applies:
         key = next(iter(shared))
         message = f"{key} has no effect, as the source times every action; set actions.NAME.{key}"
-        warnings.warn(message, EcsSpritesWarning, stacklevel=4)
+        warnings.warn(message, EcsSpritesWarning, stacklevel=5)
     return actions
 
 
@@ -196,6 +203,7 @@ def _finished(
         for name, declared in options.get(kind, {}).items():
             with under_key(kind, name):
                 marks[name] = _by_frame(declared, picker, len(frames))
+                spend(ENTRY_BYTES * len(marks[name]), "the boxes and points")
     with under_key("body"):
         body = _floats(options["body"]) if "body" in options else base.body
     with under_key("machine"):

@@ -13,6 +13,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath, PurePosixPath
 
+from ecs_sprites.assets.budget import one_load
 from ecs_sprites.errors import FileError, suggest
 from ecs_sprites.limiting import limits
 
@@ -107,7 +108,7 @@ def caching_folders() -> Iterator[None]:
     if _cache.get() is not None:
         yield
         return
-    with ExitStack() as closing:
+    with ExitStack() as closing, one_load():
         closing.callback(_cache.reset, _cache.set(_Cache(closing)))
         yield
 
@@ -288,8 +289,11 @@ def _join(folder: Location, name: str) -> Location:
 
 
 def _entered(place: Location) -> Location:
-    if place.member is None and place.suffix == ".zip" and os.path.isfile(place.path):
-        return Location(place.path, ())
+    if place.member is None and os.path.isfile(place.path):
+        with suppress(OSError), open(place.path, "rb") as stream:
+            # One with a program in front of it is only looked for under its own extension.
+            if stream.read(4) == b"PK\3\4" or (place.suffix == ".zip" and zipfile.is_zipfile(stream)):
+                return Location(place.path, ())
     return place
 
 
@@ -319,7 +323,8 @@ def _not_found(folder: Location, name: str, written: str) -> FileError:
         return FileError(f"cannot find {written}: the real name is {real}, and case matters")
     if not folder.is_folder():
         nested = folder.member and folder.suffix == ".zip"
-        reason = "an archive inside another cannot be read" if nested else f"{folder} is not a folder"
+        other = f"{folder} is not a folder, and cannot be read as a zip archive"
+        reason = "an archive inside another cannot be read" if nested else other
         return FileError(f"cannot find {written}: {reason}")
     hint = suggest(name, (each for each in _listing(folder) if not each.startswith(".")))
     where = "" if str(folder) == "." else f" (no {name} in {folder})"

@@ -15,13 +15,14 @@ from PIL import Image
 
 from ecs_sprites.assets import paths
 from ecs_sprites.assets.action import Action
+from ecs_sprites.assets.budget import ENTRY_BYTES, FRAME_BYTES, spend
 from ecs_sprites.assets.cutting import whole_frame
 from ecs_sprites.assets.files import warn
 from ecs_sprites.assets.formats import ART_SUFFIXES, ASEPRITE_SUFFIXES, LayerChoice, read_art, read_pillow
 from ecs_sprites.assets.images import IMAGE_SUFFIXES, pixels_of
 from ecs_sprites.assets.naming import DEFAULT_ACTION, UntimedAction, numbered_actions
 from ecs_sprites.assets.paths import Location, Place
-from ecs_sprites.assets.sprite import Frame, SpriteDef
+from ecs_sprites.assets.sprite import Frame, SpriteDef, mark_count
 from ecs_sprites.errors import FileError, InvalidValueError
 from ecs_sprites.limiting import limits
 
@@ -59,7 +60,10 @@ def read_source(folder: Place, source: Any, layers: LayerChoice) -> SpriteDef:
     if listed or (isinstance(source, np.ndarray) and source.ndim == 4):
         if not len(source):
             raise InvalidValueError("the list of sources is empty")
-        items = [item for each in source for item in _expand(folder, each)]
+        items = []
+        for each in source:
+            items += _expand(folder, each)
+            limits.check("frames", len(items), "files in the source")
     else:
         items = _expand(folder, source)
     if len(items) == 1:
@@ -78,6 +82,10 @@ def _expand(folder: Place, source: Any) -> list[Any]:
     place = paths.resolve(folder, source)
     if not place.is_folder():
         return [place]
+    if place.member == () and (paths.find(place, "mimetype") or paths.find(place, "docData.json")):
+        # Its images are layers and thumbnails, not frames.
+        what = "a Krita, OpenRaster, Pixelorama or Pyxel Edit document"
+        raise FileError(f"is {what}, which is not supported; export PNG images", file=str(place))
     files = art_among(paths.files_under(place))
     if not files:
         raise FileError(f"there are no images in {place}")
@@ -111,7 +119,11 @@ def _read(item: Any, layers: LayerChoice) -> SpriteDef:
     if isinstance(item, SpriteDef):
         return item
     if isinstance(item, Location):
-        return read_art(item, layers)
+        sprite = read_art(item, layers)
+        spend(
+            FRAME_BYTES * len(sprite.frames) + ENTRY_BYTES * mark_count(sprite), f"the frames of {item.name}"
+        )
+        return sprite
     if isinstance(item, Image.Image):
         return read_pillow(item)
     return SpriteDef((whole_frame("0", pixels_of(item)),))
@@ -164,7 +176,12 @@ def _shared_folders(files: Sequence[Location]) -> list[str]:
 
 def _common_name(items: list[Any]) -> str:
     files = [item for item in items if isinstance(item, Location)]
-    return paths.composed("".join(_shared_folders(files)[-1:])).removesuffix(".zip")
+    name = paths.composed("".join(_shared_folders(files)[-1:]))
+    return (
+        os.path.splitext(name)[0]
+        if files and files[0].member and name == Location(files[0].path).name
+        else name
+    )
 
 
 def _numbered_names(stills: list[tuple[int, Location | None]]) -> Iterator[tuple[int, str]]:

@@ -10,9 +10,11 @@ from functools import cached_property
 import numpy as np
 from PIL import Image
 
-from ecs_sprites.assets.action import Action
+from ecs_sprites.assets.action import Action, unrolled_bytes
+from ecs_sprites.assets.budget import ENTRY_BYTES, FRAME_BYTES
 from ecs_sprites.assets.machine import Machine
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, suggest
+from ecs_sprites.limiting import limits
 
 Point = tuple[float, float]
 Rect = tuple[float, float, float, float]
@@ -76,6 +78,9 @@ class SpriteDef:
                     f"frame {max(action.frames)} is past the sprite's {len(self.frames)} frames",
                     key=("actions", name, "frames"),
                 )
+        limits.check(
+            "load_bytes", table_bytes(self), "bytes in the sprite's frames and actions, with repeats"
+        )
 
     @cached_property
     def frame_names(self) -> list[str]:
@@ -135,3 +140,14 @@ class SpriteDef:
 def body_boxes(sprite: SpriteDef) -> list[Rect]:
     """Each frame's body box, in pixels from its anchor."""
     return sprite._bodies
+
+
+def mark_count(sprite: SpriteDef) -> int:
+    """How many boxes and points there are on all the frames of `sprite`."""
+    return sum(map(len, (*sprite.boxes.values(), *sprite.points.values())))
+
+
+def table_bytes(sprite: SpriteDef) -> int:
+    """About how much memory `sprite` takes in a world, apart from its pixels."""
+    actions = sum(map(unrolled_bytes, sprite.actions.values()))
+    return FRAME_BYTES * len(sprite.frames) + ENTRY_BYTES * mark_count(sprite) + actions

@@ -72,9 +72,8 @@ def run(args: argparse.Namespace) -> int:
             duration = _DURATION if args.duration is None else args.duration
             fps = _FPS if args.fps is None else args.fps
             frames = record(world, output, duration, fps, backend=args.backend, scale=args.scale)
-            print(
-                f"{printable(args.output)}: {width}x{height}, {duration:g} s in {frames} frame{'s' * (frames != 1)}"
-            )
+            length = f"{duration:g} s in {frames} frame{'s' * (frames != 1)}"
+            print(f"{printable(args.output)}: {width}x{height}, {length}")
     return 0
 
 

@@ -16,6 +16,10 @@ from tests.assets.art import BLUE, GREEN, RED, colors, encoded, save, solid, wri
 TEXT = "café\nnaïve\n"
 
 
+def read_toml(path):
+    return files.parse_toml(files.read_text(path), path)
+
+
 def read_xml(path):
     return files.parse_xml(files.read_bytes(path), path)
 
@@ -42,9 +46,7 @@ def test_utf8_that_is_mostly_symbols_is_still_utf8(symbols):
 
 
 def test_a_comment_in_another_code_page_does_not_stop_a_file(tmp_path):
-    assert files.read_toml(write(tmp_path / "a.toml", "# 主人公、です\nsize = 1\n".encode("cp932"))) == {
-        "size": 1
-    }
+    assert read_toml(write(tmp_path / "a.toml", "# 主人公、です\nsize = 1\n".encode("cp932"))) == {"size": 1}
 
 
 @pytest.mark.parametrize(
@@ -190,8 +192,8 @@ def test_recording_has_files_folders_archives_and_what_was_missing(tmp_path):
     ("read", "text"),
     [
         (files.read_json, '{\n"a": 1,\n"b": }'),
-        (files.read_toml, "a = 1\n\nb = = 2\n"),
-        (files.read_toml, "a = 1\n\nb = [\n"),
+        (read_toml, "a = 1\n\nb = = 2\n"),
+        (read_toml, "a = 1\n\nb = [\n"),
         (read_xml, "\n<a>\n<b></a>"),
     ],
 )
@@ -206,8 +208,8 @@ def test_syntax_errors_have_file_and_line(tmp_path, read, text):
     ("read", "make"),
     [
         (files.read_json, lambda n: "[" * n + "]" * n),
-        (files.read_toml, lambda n: "a = " + "[" * n + "]" * n),
-        (files.read_toml, lambda n: "a." * n + "b = 1"),
+        (read_toml, lambda n: "a = " + "[" * n + "]" * n),
+        (read_toml, lambda n: "a." * n + "b = 1"),
         (read_xml, lambda n: "<a>" * n + "</a>" * n),
     ],
 )
@@ -237,10 +239,11 @@ def test_a_pipe_is_refused_instead_of_waited_on(tmp_path):
         ("a.png", b"", "is empty"),
         ("a.png", b"version https://git-lfs.example/spec/v1\n", "Git LFS"),
         ("a.png", b"<html>404</html>", "not an image"),
-        ("a.psd", b"8BPS\0\1", "not art of a supported format"),
+        ("a.psd", b"8BPS\0\1", "Photoshop"),
+        ("a.bin", b"\0\1\2\xff" * 9, "not art of a supported format"),
         ("a.ase", b"ASEF\0\1\0\0", "swatch"),
         ("a.json", b'{"bones": []}', "skeletal"),
-        ("a.plist", b"<plist/>", "property lists"),
+        ("a.plist", b"<plist/>", "property list"),
     ],
 )
 def test_files_that_are_not_art(tmp_path, name, content, message):

@@ -10,12 +10,14 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from ecs_sprites.assets.budget import one_load
 from ecs_sprites.assets.files import in_file, read_bytes
 from ecs_sprites.assets.fonts.bmfont import is_bmfont, read_bmfont
 from ecs_sprites.assets.fonts.built_in import built_in_font
 from ecs_sprites.assets.fonts.font import Font
 from ecs_sprites.assets.fonts.grid import read_grid
 from ecs_sprites.assets.fonts.truetype import is_truetype, read_truetype
+from ecs_sprites.assets.foreign import naming_foreign
 from ecs_sprites.assets.images import decode_image, pixels_of
 from ecs_sprites.assets.paths import resolve
 from ecs_sprites.errors import InvalidValueError
@@ -53,6 +55,7 @@ def load_font(source: Any, **keys: Any) -> Font:
     return load_font_from(".", source, keys)
 
 
+@one_load()
 def load_font_from(folder: Any, source: Any, keys: Mapping[str, Any]) -> Font:
     """As `load_font`, with `source` relative to `folder`."""
     keys = {key: value for key, value in keys.items() if key != "source"}
@@ -70,7 +73,7 @@ def load_font_from(folder: Any, source: Any, keys: Mapping[str, Any]) -> Font:
             return read_truetype(data, keys)
     if is_bmfont(data) or file.suffix == ".fnt":
         _only(keys, (), "a BMFont file")
-        with in_file(file):
+        with in_file(file), naming_foreign(data, file):
             return read_bmfont(data, file, keys)
     pixels = decode_image(data, file)
     _only(keys, _GRID, "a grid font")

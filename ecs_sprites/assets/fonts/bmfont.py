@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ecs_sprites.assets.budget import afford, spend
 from ecs_sprites.assets.files import decode_text, parse_xml, warn
 from ecs_sprites.assets.fonts.font import Font, Glyph, white
 from ecs_sprites.assets.images import read_image
@@ -51,7 +52,9 @@ def read_bmfont(data: bytes, file: Location, keys: Mapping[str, Any]) -> Font:
         raise FileError(f"a line of the font lacks {error.args[0]}") from None
     except (ValueError, OverflowError, struct.error) as error:
         raise FileError(f"the font is damaged: {error}") from None
-    limits.check("total_pixels", sum(abs(char[3] * char[4]) for char in chars), "pixels in a font")
+    area = sum(abs(char[3] * char[4]) for char in chars)
+    limits.check("total_pixels", area, "pixels in a font")
+    afford(4 * area, "the font")
     pages = {number: _page(file, name) for number, name in names.items()}
     glyphs = {}
     for code, x, y, width, height, left, top, advance, page, channel in chars:
@@ -84,6 +87,7 @@ def _page(file: Location, name: str) -> np.ndarray:
     pixels = read_image(found)
     # An 8-bit page has no alpha: its grey level is the coverage.
     is_mask = pixels[..., 3].min() == 255 and (pixels[..., 1:3] == pixels[..., :1]).all()
+    spend(pixels.size if is_mask else 0, "the font's pages")
     return white(pixels[..., 0]) if is_mask else pixels
 
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ecs_sprites.assets.budget import FRAME_BYTES, spend
 from ecs_sprites.assets.sprite import Frame, SpriteDef
 from ecs_sprites.errors import InvalidValueError, SaveError
 from ecs_sprites.spec import Number, String
@@ -52,6 +53,7 @@ class Font:
     ) -> Font:
         if not glyphs:
             raise InvalidValueError("the font has no characters")
+        spend(sum(FRAME_BYTES + glyph.pixels.size for glyph in glyphs.values()), "the font")
         spacing, numbers = options.get("letter_spacing", 0), {c: n for n, c in enumerate(glyphs)}
         metrics = [(*g.pixels.shape[1::-1], *g.offset, g.advance + spacing) for g in glyphs.values()]
         pairs = [(numbers[a], numbers[b], by) for (a, b), by in kerning.items() if {a, b} <= numbers.keys()]

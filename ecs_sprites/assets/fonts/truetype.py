@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from ecs_sprites.assets.budget import afford
 from ecs_sprites.assets.fonts.font import Font, Glyph, white
 from ecs_sprites.assets.images import check_size
 from ecs_sprites.errors import FileError
@@ -40,11 +41,14 @@ def read_truetype(data: bytes, keys: Mapping[str, Any]) -> Font:
     try:
         face = ImageFont.truetype(io.BytesIO(data), size, layout_engine=ImageFont.Layout.BASIC)
         missing, glyphs = _glyph(face, "\U0010ffff", mode), {}
+        size_so_far = 0
         for character in wanted:
             if unicodedata.category(character)[0] != "C":
                 glyph = _glyph(face, character, mode)
                 if character == " " or glyph[1:] != missing[1:] or not np.array_equal(glyph[0], missing[0]):
                     glyphs[character] = glyph
+                    size_so_far += glyph.pixels.size
+                    afford(2 * size_so_far, "the font")  # the glyphs, and the font's copy of them
         kerning = {}
         for a, b in itertools.product([each for each in _KERNED if each in glyphs], repeat=2):
             if amount := face.getlength(a + b, mode) - glyphs[a].advance - glyphs[b].advance:

@@ -11,6 +11,7 @@ from PIL import Image
 
 from ecs_sprites.assets.cutting import whole_frame
 from ecs_sprites.assets.files import decode_text, in_file, parse_json, parse_xml, read_bytes, warn
+from ecs_sprites.assets.foreign import naming_foreign
 from ecs_sprites.assets.formats import (
     apng,
     aseprite,
@@ -40,14 +41,15 @@ _SUPPORTED = (
 def read_art(file: Location, layers: LayerChoice) -> SpriteDef:
     """Read one art file, telling its format by its content."""
     data = read_bytes(file)
-    with in_file(file):
+    with in_file(file), naming_foreign(data, file):
         if not data:
             raise FileError("is empty")
         if looks_like_image(data):
             return _read_picture(data, file)
-        if aseprite.recognises(data) or file.suffix in ASEPRITE_SUFFIXES:
+        is_markup = re.match(rb'(\xef\xbb\xbf)?\s*(\{\s*"|<\?xml|<TextureAtlas)', data)
+        if aseprite.recognises(data) or (file.suffix in ASEPRITE_SUFFIXES and not is_markup):
             return aseprite.read(data, file, layers)
-        if file.suffix in IMAGE_SUFFIXES:
+        if file.suffix in IMAGE_SUFFIXES and not is_markup:
             return _read_picture(data, file)
         return _read_text(data, file)
 
@@ -75,11 +77,16 @@ def _read_picture(data: bytes, file: Location) -> SpriteDef:
 
 
 def _read_text(data: bytes, file: Location) -> SpriteDef:
-    text = decode_text(data)
+    try:
+        text = decode_text(data)
+    except FileError as error:
+        raise FileError(f"is not art of a supported format, and {error.message}; {_SUPPORTED}") from None
     start = text.lstrip()[:1]
-    if file.suffix == ".sprite":
+    has_actions = re.search(r"(?m)^[ \t]*+\[[ \t]*+(//.*)?$", text)
+    if file.suffix == ".sprite" and (has_actions or start not in "{<"):
         return sprite_text.read(text, file)
-    if start == "{" or file.suffix == ".json":
+    commented = start == "/" and re.search(r"(?m)(^|\*/)[ \t]*+\{", text)
+    if start == "{" or commented or (file.suffix == ".json" and start != "<"):
         document = parse_json(text, file, json_object)
         reader = aseprite_json if aseprite_json.recognises(document) else texturepacker
         return reader.read(document, file)
@@ -87,6 +94,6 @@ def _read_text(data: bytes, file: Location) -> SpriteDef:
         return starling.read(parse_xml(data, file), file)
     if file.suffix == ".atlas" or re.search(r"(?m)^[ \t]*+(xy|bounds)[ \t]*+:", text):
         return libgdx.read(text, file)
-    if re.search(r"(?m)^[ \t]*+\[[ \t]*+(//.*)?$", text):
+    if has_actions:
         return sprite_text.read(text, file)
     raise FileError(f"is not art of a supported format; {_SUPPORTED}")

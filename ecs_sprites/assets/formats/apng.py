@@ -9,7 +9,7 @@ import numpy as np
 
 from ecs_sprites.assets.cutting import crop
 from ecs_sprites.assets.formats.reel import check_reel, reel
-from ecs_sprites.assets.images import PNG_SIGNATURE, decode_image, png_chunks
+from ecs_sprites.assets.images import PNG_SIGNATURE, decode_passing, png_chunks
 from ecs_sprites.assets.paths import Location
 from ecs_sprites.assets.sprite import SpriteDef
 from ecs_sprites.errors import FileError
@@ -56,7 +56,7 @@ def read(data: bytes, file: Location) -> SpriteDef:
         area = crop(canvas, (x, y, width, height), f"frame {number}")
         header = _chunk(b"IHDR", struct.pack(">II", width, height) + shared[b"IHDR"][8:])
         alone = PNG_SIGNATURE + header + colors + _chunk(b"IDAT", b"".join(pieces)) + _chunk(b"IEND", b"")
-        pixels = decode_image(alone, file)
+        pixels = decode_passing(alone, file)
         before = area.copy() if dispose == _DISPOSE_PREVIOUS else 0
         if blend == _BLEND_OVER:
             _draw_over(area, pixels)

@@ -6,6 +6,7 @@ import dataclasses
 
 import numpy as np
 
+from ecs_sprites.assets.budget import spend
 from ecs_sprites.assets.cutting import whole_frame
 from ecs_sprites.assets.files import warn
 from ecs_sprites.assets.images import check_size
@@ -26,6 +27,7 @@ def check_reel(width: int, height: int, count: int) -> None:
     check_size(width, height)
     limits.check("frames", count, "frames in the animation")
     limits.check("total_pixels", width * height * count, f"pixels in {count} frames of {width}x{height}")
+    spend(4 * width * height * count, f"{count} frames of {width}x{height}")
 
 
 def reel(file: Location, pictures: list[tuple[np.ndarray, float]], plays: int) -> SpriteDef:

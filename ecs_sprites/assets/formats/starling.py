@@ -11,16 +11,12 @@ from ecs_sprites.assets.paths import Location
 from ecs_sprites.assets.sprite import Point, SpriteDef
 from ecs_sprites.errors import FileError
 
-_OTHER_KINDS = {
-    "plist": "; property lists are not supported: export JSON or Starling XML",
-    "map": "; a Tiled map goes under [[maps]]",
-}
-
 
 def read(root: Element, file: Location) -> SpriteDef:
     """Read a ``TextureAtlas`` of ``SubTexture`` elements."""
     if root.tag != "TextureAtlas":
-        raise FileError(f"its root is <{root.tag}>, not <TextureAtlas>{_OTHER_KINDS.get(root.tag, '')}")
+        hint = "; a Tiled map goes under [[maps]]" if root.tag == "map" else ""
+        raise FileError(f"its root is <{root.tag}>, not <TextureAtlas>{hint}")
     elements = list(root.iter("SubTexture"))
     if not elements:
         hint = (

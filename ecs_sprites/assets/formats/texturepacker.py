@@ -49,10 +49,8 @@ def read(document: Any, file: Location) -> SpriteDef:
 
 
 def _other_kind(document: Any) -> str:
-    keys = document.keys() if isinstance(document, dict) else set()
-    if keys & {"skeleton", "bones", "armature"}:
-        return "; skeletal animation is not supported, but its atlas is"
-    return "; a Tiled map goes under [[maps]]" if "tilesets" in keys else ""
+    is_map = isinstance(document, dict) and "tilesets" in document
+    return "; a Tiled map goes under [[maps]]" if is_map else ""
 
 
 def _packs(first: Fields, file: Location) -> Iterator[tuple[Location, Fields]]:

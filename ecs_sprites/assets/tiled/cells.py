@@ -20,9 +20,10 @@ def chunks_of(layer: Mapping[str, Any], infinite: bool) -> list[Mapping[str, Any
     """The pieces of a tile layer; a finite one is a single piece."""
     if "chunks" in layer:
         return [chunk for chunk in layer["chunks"] if chunk["width"] and chunk["height"]]
-    if infinite and not (layer["data"].strip() if isinstance(layer.get("data"), str) else layer.get("data")):
+    data = layer.get("data")
+    if data is None or (infinite and not (data.strip() if isinstance(data, str) else data)):
         return []
-    for key in ("width", "height", "data"):
+    for key in ("width", "height"):
         if key not in layer:
             raise FileError(f"a tile layer needs {key}")
     return [{"x": 0, "y": 0, **layer}]

@@ -14,11 +14,13 @@ from ecs_sprites.assets.files import (
     parse_xml,
     read_bytes,
     resolve,
+    warn,
 )
+from ecs_sprites.assets.foreign import naming_foreign
 from ecs_sprites.assets.images import keyed, read_image
 from ecs_sprites.assets.tiled import schema
 from ecs_sprites.assets.tiled.xml_form import from_xml
-from ecs_sprites.errors import FileError, under_key
+from ecs_sprites.errors import FileError, InvalidValueError, under_key
 from ecs_sprites.limiting import limits
 from ecs_sprites.spec import Spec
 
@@ -29,17 +31,18 @@ _MARKS = {"map": "layers", "template": "object", "tileset": "tilewidth"}
 def read_document(file: Location, kind: str) -> dict[str, Any]:
     """A map, tileset or template, whichever way it was saved. The caller checks its keys."""
     data = read_bytes(file)
-    text = decode_text(data)
-    start = text.lstrip()[:1]
-    if start not in ("<", "{", "["):
-        raise FileError(f"is not a Tiled {kind} in XML or JSON" if start else "is empty")
-    document = from_xml(parse_xml(data, file)) if start == "<" else parse_json(text, file, _without_nulls)
-    if not isinstance(document, dict):
-        raise FileError(f"is not a Tiled {kind}")
-    found = document.get("type") or next((name for name, key in _MARKS.items() if key in document), None)
-    if found != kind:
-        hint = f", but a {found}" if found in tuple(_MARKS) else ""
-        raise FileError(f"is not a Tiled {kind}{hint}")
+    with naming_foreign(data, file):
+        text = decode_text(data)
+        start = text.lstrip()[:1]
+        if start not in ("<", "{", "[", "/"):
+            raise FileError(f"is not a Tiled {kind} in XML or JSON" if start else "is empty")
+        document = from_xml(parse_xml(data, file)) if start == "<" else parse_json(text, file, _without_nulls)
+        if not isinstance(document, dict) or "ogmoVersion" in document:
+            raise FileError(f"is not a Tiled {kind}")
+        found = document.get("type") or next((name for name, key in _MARKS.items() if key in document), None)
+        if found != kind:
+            hint = f", but a {found}" if found in tuple(_MARKS) else ""
+            raise FileError(f"is not a Tiled {kind}{hint}")
     return document
 
 
@@ -58,29 +61,33 @@ def color_of(written: str | None) -> tuple[int, ...] | None:
     return (*parts[-3:], parts[0] if len(parts) == 4 else 255) if parts else None
 
 
-def properties_of(raw: Mapping[str, Any]) -> dict[str, Any]:
-    """Custom properties as plain data. Colours become "#rrggbbaa", and files stay as they are written."""
-    declared = raw.get("properties")
-    if not declared or isinstance(declared, dict):
-        return dict(declared or {})
+def properties_of(raw: Mapping[str, Any], file: Location) -> dict[str, Any]:
+    """Custom properties as plain data. One that is not of its type is left out, with a warning."""
+    declared = raw.get("properties") or {}
+    if isinstance(declared, dict):  # before Tiled 1.2
+        return dict(declared)
     values: dict[str, Any] = {}
-    for each in declared:
-        name, kind, value = each["name"], each.get("type", "string"), each.get("value", "")
-        if kind == "color" and value == "":
-            values[name] = None
-            continue
-        with under_key("properties", name):
-            schema.PROPERTY_VALUES.get(kind if "type" in each else "", Spec()).check(value)
-        if kind == "list":
-            value = [properties_of({"properties": [{**item, "name": name}]})[name] for item in value]
-        elif kind == "float":
-            value = float(value)
-        elif kind == "int":
-            value = round(value)
-        elif kind == "color":
-            value = f"#{bytes(color_of(value) or ()).hex()}"
-        values[name] = value
+    for each in declared if isinstance(declared, list) else [declared]:
+        try:
+            schema.PROPERTY.check(each)
+            with under_key(each["name"]):
+                values[each["name"]] = _value_of(each)
+        except InvalidValueError as error:
+            warn(file, f"a custom property is left out: {error}")
     return values
+
+
+def _value_of(declared: Mapping[str, Any]) -> Any:
+    """Colours become "#rrggbbaa", and files stay as they are written."""
+    kind, value = str(declared.get("type")), declared.get("value", "")
+    if kind == "color" and value == "":
+        return None
+    schema.PROPERTY_VALUES.get(kind, Spec()).check(value)
+    if kind == "list":
+        return [_value_of(item) for item in value]
+    if kind == "color":
+        return f"#{bytes(color_of(value) or ()).hex()}"
+    return float(value) if kind == "float" else round(value) if kind == "int" else value
 
 
 class Images:
@@ -92,6 +99,8 @@ class Images:
 
     def get(self, folder: Location, source: str, color_key: str | None = None) -> np.ndarray:
         """The pixels of `source`, with `color_key` made transparent."""
+        if source.startswith("data:"):
+            raise FileError("has an image embedded in it, which is not supported; save the image as a file")
         key = (resolve(folder, source), color_key)
         if key not in self._read:
             pixels = read_image(key[0])

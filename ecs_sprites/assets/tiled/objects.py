@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from ecs_sprites.assets.budget import spend
 from ecs_sprites.assets.files import Location, in_file, resolve, warn
 from ecs_sprites.assets.tiled import schema
 from ecs_sprites.assets.tiled.documents import color_of, properties_of, read_document
@@ -14,6 +15,7 @@ from ecs_sprites.errors import FileError
 
 _DEFAULTS = {"id": 0, "name": "", "x": 0, "y": 0, "width": 0, "height": 0, "rotation": 0, "visible": True}
 _SHAPES = ("capsule", "gid", "ellipse", "point", "polygon", "polyline", "text")
+_OBJECT_BYTES, _PART_BYTES = 2000, 150
 
 
 class ObjectReader:
@@ -37,7 +39,7 @@ class ObjectReader:
             shape, gid = "tile", fields["gid"]
             tile = self._tilesets.tiles.get(gid & ID_MASK)
             if tile is None:
-                raise FileError(f"shows tile {gid & ID_MASK}, which no tileset has")
+                raise FileError(self._tilesets.why_missing(gid & ID_MASK))
             if gid & FLIP_DIAGONAL:
                 warn(self._file, f"object {fields['id']}: a diagonal flip is not supported on objects")
             kind, size = kind or tile.kind, (size[0] or tile.size[0], size[1] or tile.size[1])
@@ -47,6 +49,8 @@ class ObjectReader:
             color = color_of(text.get("color", "#000000"))
             extras = {"text": text["text"], "text_color": color, "text_align": text.get("halign", "left")}
         points = fields[shape] if shape in ("polygon", "polyline") else ()
+        # A template can give thousands of objects a long outline each.
+        spend(_OBJECT_BYTES + _PART_BYTES * (len(points) + len(properties)), "the map's objects")
         return Object(
             fields["id"],
             fields["name"],
@@ -57,7 +61,7 @@ class ObjectReader:
             float(fields["rotation"]),
             fields["visible"],
             fields.get("opacity", 1),
-            {**properties, **properties_of(raw)},
+            {**properties, **properties_of(raw, self._file)},
             [[float(point["x"]), float(point["y"])] for point in points],
             **extras,
         )
@@ -76,7 +80,7 @@ class ObjectReader:
                     if "source" not in link:
                         raise FileError("shows a tile, but names no tileset file")
                     fields["gid"] += self._tilesets.first_id(link["source"], file) - link["firstgid"]
-                self._templates[source] = fields, properties_of(document["object"])
+                self._templates[source] = fields, properties_of(document["object"], file)
         return self._templates[source]
 
 

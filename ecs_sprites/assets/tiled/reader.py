@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ecs_sprites.assets.budget import spend
 from ecs_sprites.assets.files import Location, caching_folders, in_file, warn
 from ecs_sprites.assets.tiled import cells, schema
 from ecs_sprites.assets.tiled.documents import Images, color_of, properties_of, read_document
@@ -16,6 +17,7 @@ from ecs_sprites.assets.tiled.tilesets import Tilesets
 from ecs_sprites.errors import FileError, under_key
 from ecs_sprites.limiting import limits
 
+_TILE_BYTES = 80
 _INHERITED = ("solid", "one_way", "y_sort")
 
 
@@ -40,30 +42,26 @@ class _MapReader:
         raw = self.raw
         leaves = list(self._flatten(raw["layers"], TiledLayer()))
         area, pieces = self._measure(leaves)
-        links = sorted(raw.get("tilesets", ()), key=lambda link: link["firstgid"])
-        for link, below in zip(links, [*(each["firstgid"] for each in links[1:]), ID_MASK + 1], strict=False):
-            if link["firstgid"] == below:
-                raise FileError(f"two tilesets have the first id {below}")
-            with under_key(f"tileset {link.get('source') or link.get('name', '')!r}"):
-                self.tilesets.add(link, self.file, below)
+        self.tilesets.add_all(raw.get("tilesets", ()), self.file)
         ids = np.array([0, *self.tilesets.tiles], np.uint32)
         for (layer, fields), chunks in zip(leaves, pieces, strict=True):
             with under_key(f"layer {layer.name!r}"):
                 if layer.kind == "tiles":
-                    _fill(layer, fields, chunks, area, ids)
+                    self._fill(layer, fields, chunks, area, ids)
                 elif layer.kind == "objects":
                     self._add_objects(layer, fields)
                 elif fields.get("image"):
-                    key = fields.get("transparentcolor")
-                    layer.image = self.images.get(self.file.parent, fields["image"], key)
-                    layer.repeat = (fields.get("repeatx", False), fields.get("repeaty", False))
+                    self._add_image(layer, fields)
+        if causes := [flaw.cause for flaw in self.tilesets.flaws]:
+            more = f"; and {len(causes) - 3:,} more" if len(causes) > 3 else ""
+            warn(self.file, f"left out, as nothing in the map shows it: {'; '.join(causes[:3])}{more}")
         return Map(
             (raw["tilewidth"], raw["tileheight"]),
             area,
             raw.get("renderorder", "right-down"),
             (raw.get("parallaxoriginx", 0), raw.get("parallaxoriginy", 0)),
             color_of(raw.get("backgroundcolor")),
-            properties_of(raw),
+            properties_of(raw, self.file),
             self.tilesets.sprites,
             self.tilesets.tiles,
             [layer for layer, *_ in leaves],
@@ -82,7 +80,7 @@ class _MapReader:
 
     def _within(self, group: TiledLayer, raw: Mapping[str, Any]) -> TiledLayer:
         name, mode = raw.get("name", ""), raw.get("mode", "normal")
-        if mode not in ("normal", "add"):
+        if mode not in ("normal", "add") and raw["type"] != "group":
             warn(self.file, f"layer {name!r}: the blend mode {mode} is not supported")
         tint = np.divide(color_of(raw.get("tintcolor")) or (255,) * 4, 255) * (1, 1, 1, raw.get("opacity", 1))
         parallax = np.multiply(group.parallax, (raw.get("parallaxx", 1), raw.get("parallaxy", 1)))
@@ -100,8 +98,8 @@ class _MapReader:
             parallax=(float(parallax[0]), float(parallax[1])),
             color=tuple((tint * group.color).tolist()),
             visible=group.visible and raw.get("visible", True),
-            additive=mode == "add" or (group.additive and mode == "normal"),
-            properties={**inherited, **properties_of(raw)},
+            additive=mode == "add",  # Tiled does not pass a group's mode down
+            properties={**inherited, **properties_of(raw, self.file)},
         )
 
     def _measure(self, leaves: list[Any]) -> tuple[tuple[int, int, int, int], list[Any]]:
@@ -121,6 +119,7 @@ class _MapReader:
         limits.check(
             "unpacked_bytes", 4 * max(declared, grids * area[2] * area[3]), "bytes in the map's layers"
         )
+        spend(4 * grids * area[2] * area[3], "the map's layers")
         return area, pieces
 
     def _add_objects(self, layer: TiledLayer, raw: Mapping[str, Any]) -> None:
@@ -130,21 +129,29 @@ class _MapReader:
         if raw.get("draworder", "topdown") == "topdown":
             layer.objects.sort(key=lambda each: each.position[1])
 
+    def _add_image(self, layer: TiledLayer, raw: Mapping[str, Any]) -> None:
+        layer.repeat = (raw.get("repeatx", False), raw.get("repeaty", False))
+        try:
+            layer.image = self.images.get(self.file.parent, raw["image"], raw.get("transparentcolor"))
+        except FileError as error:
+            if layer.visible:
+                raise
+            warn(self.file, f"the hidden layer {layer.name!r} is left empty: {error}")
 
-def _fill(
-    layer: TiledLayer, raw: Any, chunks: list[Any], area: tuple[int, int, int, int], ids: np.ndarray
-) -> None:
-    left, top, width, height = area
-    grid = np.zeros((height, width), np.uint32)
-    for chunk in chunks:
-        x, y = chunk["x"] - left, chunk["y"] - top
-        grid[y : y + chunk["height"], x : x + chunk["width"]] = cells.decode(raw, chunk)
-    plain = grid & np.uint32(ID_MASK)
-    grid[plain == 0] = 0
-    unknown = ~np.isin(plain, ids)
-    if unknown.any():
-        row, column = divmod(int(unknown.argmax()), width)
-        raise FileError(
-            f"cell ({column + left}, {row + top}) shows tile {plain[row, column]}, which no tileset has"
-        )
-    layer.grid, layer.first_cell = grid, (left, top)
+    def _fill(
+        self, layer: TiledLayer, raw: Any, chunks: list[Any], area: tuple[int, int, int, int], ids: np.ndarray
+    ) -> None:
+        left, top, width, height = area
+        grid = np.zeros((height, width), np.uint32)
+        for chunk in chunks:
+            x, y = chunk["x"] - left, chunk["y"] - top
+            grid[y : y + chunk["height"], x : x + chunk["width"]] = cells.decode(raw, chunk)
+        plain = grid & np.uint32(ID_MASK)
+        grid[plain == 0] = 0
+        spend(_TILE_BYTES * int(np.count_nonzero(grid)), "the map's tiles")
+        unknown = ~np.isin(plain, ids)
+        if unknown.any():
+            row, column = divmod(int(unknown.argmax()), width)
+            cause = self.tilesets.why_missing(int(plain[row, column]))
+            raise FileError(f"cell ({column + left}, {row + top}) {cause}")
+        layer.grid, layer.first_cell = grid, (left, top)

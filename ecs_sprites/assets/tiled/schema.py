@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from ecs_sprites.spec import Either, Flag, Keys, ListOf, Number, Spec, String
+from ecs_sprites.spec import Flag, Keys, ListOf, Number, Spec, String
 
 ALIGNMENTS = {
     "unspecified": (0.0, 1.0),
@@ -50,15 +50,12 @@ PROPERTY_VALUES: dict[str, Spec] = {
     "float": Number(),
     "bool": Flag(),
     "class": Keys(others=Spec()),
-    "list": ListOf(Spec()),
+    "list": _TABLES,
 }
-# Before Tiled 1.2, properties were a table of values.
-_PROPERTIES = Either((ListOf(_table("name", name=String(), type=String())), Keys(others=Spec())))
 TEXT = _table(
     text=String(),
     color=COLOR,
     halign=String(("left", "center", "right", "justify")),
-    pixelsize=Number(0, 1e6),
 )
 OBJECT = _table(
     id=_COUNT,
@@ -80,7 +77,6 @@ OBJECT = _table(
     polygon=ListOf(_POINT),
     polyline=ListOf(_POINT),
     text=TEXT,
-    properties=_PROPERTIES,
 )
 CHUNK = _table("x", "y", "width", "height", "data", x=_CELL, y=_CELL, width=_COUNT, height=_COUNT)
 LAYER = _table(
@@ -88,7 +84,6 @@ LAYER = _table(
     type=String(("tilelayer", "objectgroup", "imagelayer", "group")),
     id=_COUNT,
     name=String(),
-    class_=String(),
     x=_CELL,
     y=_CELL,
     width=_COUNT,
@@ -111,8 +106,8 @@ LAYER = _table(
     repeatx=Flag(),
     repeaty=Flag(),
     layers=_TABLES,
-    properties=_PROPERTIES,
 )
+PROPERTY = _table("name", name=String(), type=String())
 FRAME = _table("tileid", "duration", tileid=_ID, duration=Number(0, 3_600_000, whole=True))
 TILE = _table(
     "id",
@@ -126,8 +121,6 @@ TILE = _table(
     width=_COUNT,
     height=_COUNT,
     animation=ListOf(FRAME),
-    objectgroup=Keys(others=Spec()),
-    properties=_PROPERTIES,
 )
 TILESET_LINK = _table("firstgid", firstgid=Number(1, 2**28 - 1, whole=True), source=String())
 TILESET = _table(
@@ -136,7 +129,6 @@ TILESET = _table(
     name=String(),
     tilewidth=Number(0, 2**20, whole=True),
     tileheight=Number(0, 2**20, whole=True),
-    tilecount=_COUNT,
     columns=_COUNT,
     margin=_COUNT,
     spacing=_COUNT,
@@ -146,8 +138,7 @@ TILESET = _table(
     objectalignment=String(tuple(ALIGNMENTS)),
     tilerendersize=String(("tile", "grid")),
     fillmode=String(("stretch", "preserve-aspect-fit")),
-    tiles=ListOf(TILE),
-    properties=_PROPERTIES,
+    tiles=_TABLES,
 )
 TEMPLATE = _table("object", object=OBJECT, tileset=TILESET_LINK)
 MAP = _table(
@@ -162,7 +153,6 @@ MAP = _table(
     parallaxoriginx=_PIXELS,
     parallaxoriginy=_PIXELS,
     backgroundcolor=COLOR,
-    tilesets=ListOf(TILESET_LINK),
+    tilesets=_TABLES,
     layers=_TABLES,
-    properties=_PROPERTIES,
 )

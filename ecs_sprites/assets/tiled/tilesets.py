@@ -3,88 +3,140 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
-from typing import Any
-
-import numpy as np
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 from ecs_sprites.assets.action import Action
+from ecs_sprites.assets.budget import FRAME_BYTES, spend
 from ecs_sprites.assets.cutting import crop, whole_frame
 from ecs_sprites.assets.files import Location, in_file, resolve, warn
 from ecs_sprites.assets.sprite import Frame, SpriteDef
 from ecs_sprites.assets.tiled import schema
 from ecs_sprites.assets.tiled.documents import Images, properties_of, read_document
 from ecs_sprites.assets.tiled.model import ANIMATION, ID_MASK, Tile
-from ecs_sprites.errors import FileError, under_key
+from ecs_sprites.errors import FileError, InvalidValueError, under_key
 from ecs_sprites.limiting import limits
 
 
+class Flaw(NamedTuple):
+    """Why the tiles with `ids` could not be read."""
+
+    ids: range
+    cause: str
+
+
 class Tilesets:
-    """All the tiles that one map can show."""
+    """All the tiles that one map can show. A flaw is only noted, as the map may never show what has it."""
 
     def __init__(self, images: Images) -> None:
         self.sprites: list[SpriteDef] = []
         self.tiles: dict[int, Tile] = {}
+        self.flaws: list[Flaw] = []
         self.files = 0
         self._images = images
         self._first_ids: dict[str, int] = {}
         self._frames = 0
 
-    def add(self, link: Mapping[str, Any], owner: Location, below: int = ID_MASK + 1) -> None:
-        """Add a tileset that is in the file `owner`, or that it names. Its ids end before `below`."""
-        if "source" not in link:
-            self._read(dict(link), owner, link["firstgid"], below)
-            return
-        file = resolve(owner.parent, link["source"])
-        self.count_file()
-        self._first_ids.setdefault(os.path.realpath(str(file)), link["firstgid"])
-        with in_file(file):
-            self._read(read_document(file, "tileset"), file, link["firstgid"], below)
+    def add_all(self, links: Iterable[Mapping[str, Any]], owner: Location) -> None:
+        """Add the tilesets that are in the map `owner`, or that it names."""
+        sound = []
+        for link in links:
+            with self._noting(range(0), _label(link)):
+                schema.TILESET_LINK.check(link)
+                sound.append(link)
+        firsts = sorted({link["firstgid"] for link in sound})
+        ends = dict(zip(firsts, [*firsts[1:], ID_MASK + 1], strict=False))
+        filled = set()  # Tiled gives an empty tileset the same first id as the next
+        for link in sorted(sound, key=lambda link: link["firstgid"]):
+            ids, sprites = range(link["firstgid"], ends[link["firstgid"]]), len(self.sprites)
+            with self._noting(ids, _label(link)):
+                self._add(link, owner, ids)
+            if len(self.sprites) > sprites:
+                if ids in filled:
+                    self.flaws.append(Flaw(ids, f"two tilesets have the first id {ids.start}"))
+                    self.tiles = {number: tile for number, tile in self.tiles.items() if number not in ids}
+                filled.add(ids)
 
     def first_id(self, source: str, owner: Location) -> int:
         """The first id of the tileset that a template names, which is added if the map does not list it."""
         key = os.path.realpath(str(resolve(owner.parent, source)))
         if key not in self._first_ids:
-            self.add({"source": source, "firstgid": max(self.tiles, default=0) + 1}, owner)
+            # It must not take ids that the map uses for tiles that could not be read.
+            last = max([0, *self.tiles, *(flaw.ids.start + limits.frames for flaw in self.flaws)])
+            self._add({"source": source}, owner, range(last + 1, ID_MASK + 1))
         return self._first_ids[key]
+
+    def why_missing(self, number: int) -> str:
+        """The end of a message about something that shows a tile that is not among `tiles`."""
+        cause = next((flaw.cause for flaw in self.flaws if number in flaw.ids), None)
+        return f"shows tile {number}, which {f'cannot be read: {cause}' if cause else 'no tileset has'}"
 
     def count_file(self) -> None:
         """Count one more tileset or template against the limit."""
         self.files += 1
         limits.check("includes", self.files, "tilesets and templates in one map")
 
-    def _read(self, raw: dict[str, Any], file: Location, first: int, below: int) -> None:
+    @contextmanager
+    def _noting(self, ids: range, *key: str) -> Iterator[None]:
+        try:
+            with under_key(*key):
+                yield
+        except (FileError, InvalidValueError) as error:
+            self.flaws.append(Flaw(ids, str(error)))
+
+    def _add(self, link: Mapping[str, Any], owner: Location, ids: range) -> None:
+        if "source" not in link:
+            self._read(link, owner, ids)
+            return
+        file = resolve(owner.parent, link["source"])
+        self.count_file()
+        self._first_ids.setdefault(os.path.realpath(str(file)), ids.start)
+        with in_file(file):
+            self._read(read_document(file, "tileset"), file, ids)
+
+    def _read(self, raw: Mapping[str, Any], file: Location, ids: range) -> None:
         if isinstance(raw.get("tiles"), dict) or "tileproperties" in raw:
             raise FileError("is in the JSON format from before Tiled 1.2; save it again with a newer Tiled")
         schema.TILESET.check(raw)
-        raw_tiles = {tile["id"]: tile for tile in raw.get("tiles", ())}
-        name = raw.get("name") or file.stem
-        is_sheet = bool(raw.get("image"))
-        frames = self._cut(raw, file) if is_sheet else self._collect(raw, raw_tiles, file)
-        offset = raw.get("tileoffset", {"x": 0, "y": 0})
-        shared = properties_of(raw)
+        name, is_sheet = raw.get("name") or file.stem, bool(raw.get("image"))
+        frames = self._cut(raw, file) if is_sheet else {}
+        raw_tiles, noted = {}, len(self.flaws)
+
+        def noting(number: Any) -> Any:
+            own = ids[number : number + 1] if isinstance(number, int) and number >= 0 else range(0)
+            return self._noting(own, f"{file}: tile {number}")
+
+        for raw_tile in raw.get("tiles", ()):
+            with noting(raw_tile.get("id")):
+                schema.TILE.check(raw_tile)
+                raw_tiles[raw_tile["id"]] = raw_tile
+                if not is_sheet and raw_tile.get("image"):
+                    frames[raw_tile["id"]] = self._own_frame(raw_tile, raw, file)
+        flawed = {number for flaw in self.flaws[noted:] for number in flaw.ids}
+        shared = properties_of(raw, file)
         inherited: dict[str, Any] = {key: shared[key] for key in ("solid", "one_way") if key in shared}
+        offset = raw.get("tileoffset", {"x": 0, "y": 0})
         actions = {}
-        for number, frame in frames.items():
-            if first + number >= below:
+        for number, frame in sorted(frames.items()):
+            if number >= len(ids) or ids[number] in flawed:
                 continue
-            raw_tile = raw_tiles.get(number, {})
-            with under_key(f"tile {number}"):
-                steps = _steps(raw_tile.get("animation", []), frames)
+            raw_tile, steps = raw_tiles.get(number, {}), []
+            if raw_tile.get("animation"):
+                with noting(number):
+                    steps = _steps(raw_tile["animation"], frames)
+                if not steps:
+                    continue
                 self._count(len(steps))
-                properties = inherited | properties_of(raw_tile)
             place = (len(self.sprites), number if is_sheet else 0)
             if not is_sheet:
                 shown = list(dict.fromkeys([number, *(step["tileid"] for step in steps)]))
-                own = (
-                    {ANIMATION.format(0): _action(steps, {n: i for i, n in enumerate(shown)})}
-                    if steps
-                    else {}
-                )
+                places = {each: index for index, each in enumerate(shown)}
+                own = {ANIMATION.format(0): _action(steps, places)} if steps else {}
                 self._add_sprite(f"{name}/{number}", [frames[each] for each in shown], own)
             elif steps:
                 actions[ANIMATION.format(number)] = _action(steps, range(len(frames)))
-            self.tiles[first + number] = Tile(
+            self.tiles[ids[number]] = Tile(
                 *place,
                 frame.size,
                 (offset["x"], offset["y"]),
@@ -94,7 +146,7 @@ class Tilesets:
                 animated=bool(steps),
                 has_shapes="objectgroup" in raw_tile,
                 kind=raw_tile.get("class", raw_tile.get("type", "")),
-                properties=properties,
+                properties=inherited | properties_of(raw_tile, file),
             )
         if is_sheet:
             self._add_sprite(name, list(frames.values()), actions)
@@ -105,6 +157,7 @@ class Tilesets:
     def _count(self, tiles: int) -> None:
         self._frames += tiles
         limits.check("frames", self._frames, "tiles and their frames in the map's tilesets")
+        spend(2 * FRAME_BYTES * tiles, "the map's tilesets")
 
     def _cut(self, tileset: Any, file: Location) -> dict[int, Frame]:
         source, width, height = tileset["image"], tileset["tilewidth"], tileset["tileheight"]
@@ -130,22 +183,18 @@ class Tilesets:
             n: whole_frame(str(n), pixels[y : y + height, x : x + width]) for n, (x, y) in enumerate(corners)
         }
 
-    def _collect(self, tileset: Any, raw_tiles: Mapping[int, Any], file: Location) -> dict[int, Frame]:
-        self._count(len(raw_tiles))
-        frames = {}
-        for number, raw in sorted(raw_tiles.items()):
-            if raw.get("image"):
-                with under_key(f"tile {number}"):
-                    color = raw.get("transparentcolor") or tileset.get("transparentcolor")
-                    frames[number] = whole_frame(
-                        str(number), _part(self._images.get(file.parent, raw["image"], color), raw)
-                    )
-        return frames
+    def _own_frame(self, tile: Mapping[str, Any], tileset: Mapping[str, Any], file: Location) -> Frame:
+        self._count(1)
+        color = tile.get("transparentcolor") or tileset.get("transparentcolor")
+        pixels = self._images.get(file.parent, tile["image"], color)
+        size = (tile.get("width") or pixels.shape[1], tile.get("height") or pixels.shape[0])
+        return whole_frame(
+            str(tile["id"]), crop(pixels, (tile.get("x", 0), tile.get("y", 0), *size), "the tile")
+        )
 
 
-def _part(pixels: np.ndarray, raw: Mapping[str, Any]) -> np.ndarray:
-    size = (raw.get("width") or pixels.shape[1], raw.get("height") or pixels.shape[0])
-    return crop(pixels, (raw.get("x", 0), raw.get("y", 0), *size), "the tile")
+def _label(link: Mapping[str, Any]) -> str:
+    return f"tileset {link.get('source') or link.get('name', '')!r}"
 
 
 def _steps(animation: list[Any], frames: Mapping[int, Frame]) -> list[Any]:

@@ -7,7 +7,6 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from ecs_sprites.assets.tiled import schema
-from ecs_sprites.errors import FileError
 from ecs_sprites.spec import Flag, Keys, Number, Spec
 
 _LAYER_TYPES = {
@@ -40,9 +39,7 @@ def _fields(element: Element, spec: Keys) -> dict[str, Any]:
     if (properties := element.find("properties")) is not None:
         fields["properties"] = [_property(each) for each in properties.findall("property")]
     if (image := element.find("image")) is not None:
-        if image.find("data") is not None:
-            raise FileError("has an image embedded in it, which is not supported; save the image as a file")
-        fields["image"] = image.get("source", "")
+        fields["image"] = image.get("source", "") if image.find("data") is None else "data:"
         if "trans" in image.attrib:
             fields["transparentcolor"] = image.get("trans")
     return fields

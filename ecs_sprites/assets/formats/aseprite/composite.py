@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ecs_sprites.assets.budget import afford, spend
 from ecs_sprites.assets.files import inflate
 from ecs_sprites.assets.formats.aseprite.blend import BLEND_MODES, draw
 from ecs_sprites.assets.formats.aseprite.parse import (
@@ -53,6 +54,7 @@ class Compositor:
             for cel in cels:
                 self._stack_for(cel.layer, root).items[cel.layer] = cel
             self._flattened[key] = self._flatten_stack(root, frame.palette)
+            spend(self._flattened[key][0].size, "the frames")
         return self._flattened[key]
 
     def _stack_for(self, layer: int, root: _Stack) -> _Stack:
@@ -72,6 +74,7 @@ class Compositor:
         left, top, right, bottom = self._bounds(stack)
         if left >= right or top >= bottom:
             return _NOTHING
+        afford(self._unpacked_bytes + 8 * (bottom - top) * (right - left), "the frames")
         canvas = np.zeros((bottom - top, right - left, 4), np.uint8)
         for number in sorted(stack.items, key=order):
             item, layer = stack.items[number], self._document.layers[number]
@@ -122,6 +125,7 @@ class Compositor:
         """The stored pixels of part of a tilemap, and which of them have a tile."""
         picture, tileset = cel.picture, self._tileset(cel)
         width, height, depth = tileset.width, tileset.height, self._document.bytes_per_pixel
+        afford(40 * (rows.stop - rows.start) * (columns.stop - columns.start), "a tilemap")
         tiles = self._unpack(tileset, width, height * tileset.count, depth)
         grid = self._unpack(picture, picture.width, picture.height, picture.tile_bits // 8)
         row, y = np.divmod(np.arange(rows.start, rows.stop, dtype=np.int32)[:, None], height)
@@ -146,6 +150,7 @@ class Compositor:
             check_size(width, height, "tileset" if isinstance(owner, Tileset) else "cel")
             self._unpacked_bytes += size
             limits.check("unpacked_bytes", self._unpacked_bytes, "bytes in the cels")
+            afford(self._unpacked_bytes, "the cels")
             raw = isinstance(owner, CelImage) and not owner.compressed
             data = owner.data if raw else inflate(owner.data, size, what)
             if len(data) < size:
