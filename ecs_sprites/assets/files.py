@@ -166,8 +166,11 @@ def parse_json(text: str, file: Place, pairs: Callable[[list[tuple[str, Any]]], 
         try:
             return _shallow(json.loads(text, object_pairs_hook=pairs))
         except json.JSONDecodeError as error:
-            is_comment = text.startswith(("//", "/*", "#"), error.pos)
-            cause = "comments are not allowed; remove them" if is_comment else error.msg
+            cause = error.msg
+            if text.startswith(("//", "/*", "#"), error.pos):
+                cause = "comments are not allowed; remove them"
+            elif text.startswith(("]", "}"), error.pos) and text[: error.pos].rstrip().endswith(","):
+                cause = "remove the comma after the last item"
             raise FileError(f"not valid JSON: {cause} (column {error.colno})", line=error.lineno) from None
         except ValueError:
             raise FileError("not valid JSON: a number is too long") from None
@@ -199,7 +202,11 @@ def parse_xml(data: bytes, file: Place) -> ElementTree.Element:
     """Parse the XML `data` of `file`, dropping the prefixes of tags. Declaring an entity is an error."""
     with in_file(file):
         with suppress(FileError, LookupError, ValueError):
-            return _xml_tree(data, None)
+            try:
+                return _xml_tree(data, None)
+            except ValueError:  # expat leaves multi-byte encodings, such as Shift JIS, to its caller
+                declared = re.findall(rb"""encoding\s*=\s*["']([\w.-]+)""", data[:200])[0]
+                return _xml_tree(data.decode(declared.decode()).encode(), "utf-8")
         # An editor that saves a file in another encoding leaves the declaration as it was.
         return _xml_tree(decode_text(data).encode(), "utf-8")
 

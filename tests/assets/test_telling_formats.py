@@ -76,3 +76,8 @@ def test_art_under_the_extension_of_another_format(tmp_path, suffix):
 def test_comments_in_json_are_named_as_the_cause(tmp_path, load, text):
     with pytest.raises(es.FileError, match=r"a\.txt:1: not valid JSON: comments are not allowed"):
         load(write(tmp_path / "a.txt", text))
+
+
+def test_so_is_a_trailing_comma(tmp_path):
+    with pytest.raises(es.FileError, match="comma"):
+        es.load_sprite(write(tmp_path / "a.json", '{"frames": {},\n}'))
