@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ecs_sprites.app.director import Director
-from ecs_sprites.errors import EcsSpritesError
+from ecs_sprites.errors import EcsSpritesError, printable
 
 POLL_SECONDS = 0.1
 _CLOCK_SLACK_NS = 20_000_000  # file times come from a coarser clock than time_ns
@@ -60,7 +60,7 @@ class Watcher:
         except EcsSpritesError as error:
             self.error = str(error)
         except Exception:  # a setup function may trip over a half-edited scene
-            self.error = traceback.format_exc(limit=-1).strip()
+            self.error = "\n".join(map(printable, traceback.format_exc(limit=-1).strip().split("\n")))
         else:
             self.error = None
         print(self.error or "reloaded", file=sys.stderr, flush=True)

@@ -27,7 +27,7 @@ class Library(Resource):
         self.ids: dict[str, int] = {}
         self._starts = [0]
         self._first_frames = np.zeros(1, np.int32)
-        self.pixel_count = self._table_bytes = 0
+        self.pixel_count = self.table_bytes = 0
 
     @property
     def first_frames(self) -> np.ndarray:
@@ -53,7 +53,7 @@ class Library(Resource):
             raise UsageError(f"there is already a sprite called {name!r}")
         pixels = self.pixel_count + sum(frame.pixels.size // 4 for frame in sprite.frames)
         limits.check("total_pixels", pixels, "pixels in the world's sprites")
-        tables = self._table_bytes + table_bytes(sprite)
+        tables = self.table_bytes + table_bytes(sprite)
         limits.check("load_bytes", tables, "bytes in the world's frames and actions, with repeats")
         rate = self.store.step_rate
         retimed = {
@@ -67,7 +67,7 @@ class Library(Resource):
         self.sprites.append(sprite)
         self.names.append(name)
         self._starts.append(self._starts[-1] + len(sprite.frames))
-        self.pixel_count, self._table_bytes = pixels, tables
+        self.pixel_count, self.table_bytes = pixels, tables
         return sprite
 
     def id_of(self, name: Any) -> int:

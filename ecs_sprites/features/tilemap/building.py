@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.assets.files import Location, warn
-from ecs_sprites.assets.sprite import Point, SpriteDef
+from ecs_sprites.assets.sprite import Point, SpriteDef, table_bytes
 from ecs_sprites.assets.tiled.model import ID_MASK, Map, Object, TiledLayer
 from ecs_sprites.core.handles import place_of, serial_of
 from ecs_sprites.core.resource import Clock
@@ -44,6 +44,7 @@ class MapPlan:
         self.spawns: list[Callable[[], None]] = []
         self.entity_names: set[str] = set(self.store.serial_named)
         self.entities, self.pixels = self.store.entity_count(), self.library.pixel_count
+        self.table_bytes = self.library.table_bytes
         self.position = tuple(map(float, options.get("position", (0, 0))))
         self.tile_sprites = [self._sprite(sprite.name, sprite) for sprite in tiled.sprites]
         self.record = self._record()
@@ -112,6 +113,8 @@ class MapPlan:
                 self.sprites[free] = sprite
                 self.pixels += sum(frame.pixels.size // 4 for frame in sprite.frames)
                 limits.check("total_pixels", self.pixels, "pixels in the world's sprites, with the map's")
+                self.table_bytes += table_bytes(sprite)
+                limits.check("load_bytes", self.table_bytes, "bytes in the world's frames, with the map's")
             break
         return free
 
