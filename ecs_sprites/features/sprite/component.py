@@ -83,6 +83,7 @@ class SpriteRef(Component):
         None, "nearest", "linear", doc="How it is sampled, in place of the sprite's filter.", drawn="shaded"
     )
     crop = RectField(doc="The only part of the frame that is drawn: [x, y, width, height].", drawn="shaped")
+    outline = ColorField(doc="The colour of a line round it; transparent by default.")
     _takes = (
         SPRITE,
         FRAME,
@@ -98,6 +99,7 @@ class SpriteRef(Component):
         flash,
         filter,
         crop,
+        outline,
     )
 
     @property
