@@ -17,7 +17,7 @@ from ecs_sprites.core.spawning import checked_count, grow
 from ecs_sprites.core.store import Store
 from ecs_sprites.errors import InvalidValueError, UnknownNameError
 from ecs_sprites.features.animation.component import Animator
-from ecs_sprites.features.animation.event_log import EventLog
+from ecs_sprites.features.animation.events import EventSystem
 from ecs_sprites.features.motion.component import Motion
 from ecs_sprites.features.sprite.component import SpriteRef
 from ecs_sprites.features.sprite.geometry import BODY, Geometry
@@ -217,7 +217,7 @@ class Block(BlockParts, Rows):
 
     def events(self, kind: str, name: str | None = None, *, action: str | None = None) -> np.ndarray:
         """The sorted indices of the members that had an event of `kind` in the last step."""
-        return self._store.resource(EventLog).rows(self._select()[0], kind, name, action)
+        return self._store.resource(EventSystem).rows(self._select()[0], kind, name, action)
 
     def __eq__(self, other: object) -> bool:
         return super().__eq__(other) and (self._serial >= 0 or self._table is getattr(other, "_table", None))

@@ -24,6 +24,7 @@ from ecs_sprites.entities import Block, Entity, Group, query
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, suggest
 from ecs_sprites.features import FEATURES
 from ecs_sprites.features.animation.events import Event, EventSystem
+from ecs_sprites.features.animation.reports import Reports
 from ecs_sprites.features.camera.camera import Camera
 from ecs_sprites.features.canvas.canvas import Canvas, Canvases
 from ecs_sprites.features.display.display import Display
@@ -225,13 +226,23 @@ class World(BaseWorld):
     ) -> Any:
         """Call ``handler(event)`` at the end of each step for events of `kind`; or decorate one.
 
-        `name` (of a marker), `action` and `target` narrow it. A handler may play, spawn and despawn.
+        `name`, `action` and `target` narrow it. A handler may play, spawn and despawn.
         """
         return self._store.resource(EventSystem).on(kind, handler, name, action, target)
 
     def off(self, handler: Callable[[Event], Any]) -> None:
         """Stop calling `handler`, for every kind that it was given for."""
         self._store.resource(EventSystem).off(handler)
+
+    def enable_events(self, *kinds: str, enabled: bool = True) -> None:
+        """Have events of further `kinds`, such as "expired", in `events`. A handler asks for its own."""
+        self._store.resource(Reports).enable(kinds, enabled)
+
+    def event_positions(
+        self, kind: str, name: str | None = None, *, target: Entity | Group | None = None
+    ) -> np.ndarray:
+        """Where the last step's events of `kind` happened, in their order: a row of world pixels each."""
+        return self._store.resource(EventSystem).positions(kind, name, target)
 
     def forward_events(self, enabled: bool = True) -> None:
         """Also send each event to ``esper.dispatch_event(event.kind, event)`` in this world's context."""

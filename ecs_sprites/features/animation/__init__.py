@@ -17,6 +17,7 @@ from ecs_sprites.core.feature import (
     USER_CODE,
     EntityRules,
     Feature,
+    Section,
 )
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
@@ -25,6 +26,7 @@ from ecs_sprites.features.animation.event_log import EventLog
 from ecs_sprites.features.animation.events import EventSystem
 from ecs_sprites.features.animation.invariants import animation_faults
 from ecs_sprites.features.animation.playback import Playback
+from ecs_sprites.features.animation.reports import EVENTS_SPEC, Reports
 from ecs_sprites.features.animation.system import AnimationSystem
 from ecs_sprites.features.animation.tracks import Queues
 from ecs_sprites.features.sprite.component import SPRITE_CHANGED, SpriteRef
@@ -40,7 +42,9 @@ def _follow_sprite(store: Store, table: Table, rows: np.ndarray) -> None:
         store.resource(Playback).follow_sprite(table, rows)
 
 
-def _apply_speeds(store: Store) -> None:
+def _capture(store: Store) -> None:
+    subscriptions = store.resource(EventSystem).subscriptions
+    subscriptions.captured = max(subscriptions.captured, store.next_serial)
     for table in store.tables_with(Animator):
         store.resource(Playback).sync(table)
 
@@ -50,23 +54,28 @@ def _handlers(store: Store) -> list[str]:
     return [f"handler {getattr(each, '__name__', type(each).__name__)}" for each in handlers]
 
 
+def _load_events(build: Any, entry: Any) -> None:
+    build.store.resource(Reports).enable(kind for kind, wanted in entry.values.items() if wanted)
+
+
 class _AnimationRules(EntityRules):
     needs = (("sprite", Animator),)
 
 
 FEATURE = Feature(
     components=(Animator,),
-    resources=(Queues, EventLog),
+    resources=(Queues, EventLog, Reports),
     systems=(AnimationSystem, EventSystem),
     hooks={
         SPAWNING: _give_animator,
         SPRITE_CHANGED: _follow_sprite,
-        DESPAWNED: lambda store, serials: store.resource(EventLog).note_despawn(),
+        DESPAWNED: lambda store, serials: store.resource(EventSystem).note_despawn(serials),
         STEPPING: lambda store, dt, ticks: store.resource(AnimationSystem).check(ticks),
-        CAPTURING: _apply_speeds,
+        CAPTURING: _capture,
         RESTORED: lambda store: store.resource(EventSystem).backlog.clear(),
         FAULTS: animation_faults,
         USER_CODE: _handlers,
     },
+    sections=(Section("events", EVENTS_SPEC, _load_events),),
     rules=_AnimationRules,
 )

@@ -18,6 +18,7 @@ from ecs_sprites.core.table import Table
 from ecs_sprites.errors import InvalidValueError, UsageError
 from ecs_sprites.features.animation.columns import DEADLINE, RATE, SLOT
 from ecs_sprites.features.animation.playback import Playback
+from ecs_sprites.features.animation.reports import Reports
 from ecs_sprites.features.emitters.births import births_due
 from ecs_sprites.features.emitters.component import BEGAN, NEXT, PARTICLES, Emitter
 from ecs_sprites.features.emitters.settings import EMITTER_SPEC, launch_velocity
@@ -172,7 +173,9 @@ class EmitterSystem(System):
                     first = None if tween.start is None else tween.start + origins
                     drawn[index] = replace(tween, goal=tween.goal + origins, start=first)
             store.resource(RunningTweens).start(table, rows, drawn, births, end)
-        store.despawn_rows(table, rows[births + lives <= end])
+        over = rows[births + lives <= end]
+        store.resource(Reports).note("expired", table, over, table.read(ENDS, over))
+        store.despawn_rows(table, over)
 
     def _age_animation(self, table: Table, rows: np.ndarray, ticks: np.ndarray) -> None:
         """Move actions on by `ticks`, which are negative for those born later in this step."""

@@ -3,9 +3,18 @@
 from __future__ import annotations
 
 from ecs_sprites.core.feature import DESPAWNED, Feature
+from ecs_sprites.core.store import Store
+from ecs_sprites.core.table import Table
+from ecs_sprites.features.animation.reports import LOCATING
 from ecs_sprites.features.hierarchy.component import CHILDREN_ADDED, Attachment
 from ecs_sprites.features.hierarchy.scene import HierarchyRules
 from ecs_sprites.features.hierarchy.system import HierarchySystem
+
+
+def _locate(store: Store, table: Table) -> None:
+    if Attachment in table.components:
+        store.resource(HierarchySystem).place_all()
+
 
 FEATURE = Feature(
     components=(Attachment,),
@@ -13,6 +22,7 @@ FEATURE = Feature(
     hooks={
         CHILDREN_ADDED: lambda store, table, rows: store.resource(HierarchySystem).place_rows(table, rows),
         DESPAWNED: lambda store, serials: store.resource(HierarchySystem).despawn_children(serials),
+        LOCATING: _locate,
     },
     rules=HierarchyRules,
 )
