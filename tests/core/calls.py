@@ -1,0 +1,105 @@
+"""Random calls: entities, groups, components, esper and time."""
+
+from dataclasses import dataclass, field
+
+import esper
+import numpy as np
+
+import ecs_sprites as es
+
+
+class Charge(es.Component):
+    volts = es.Field(np.int32, default=3)
+
+
+@dataclass
+class Memory:
+    friend: object = None
+    notes: list = field(default_factory=list)
+
+
+CLASSES = [Charge, Memory]
+
+
+def drain(world, dt):
+    for (charge,) in world.query(Charge):
+        charge.volts -= 1
+
+
+def setup(play):
+    play.world.add_system(drain)
+    play.world.add_template("drifter", sprite="s", velocity={"min": (-9, -9), "max": (9, 9)})
+
+
+def call_step(play):
+    play.world.step(play.choice([None, None, 0, 0.03, 0.25]))
+
+
+def call_spawn(play):
+    name = play.choice([None, None, "ann", "bob"])
+    play.world.spawn(play.choice("st"), position=play.point(), name=name, **play.options())
+
+
+def call_spawn_many(play):
+    anywhere, own = {"min": (0, 0), "max": (64, 48)}, [Charge] * play.randrange(2)
+    keys = {"name": play.choice([None, None, "flock"]), "static": play.chance(0.1), **play.options()}
+    play.world.spawn_many(play.choice("st"), play.randrange(5), *own, position=anywhere, **keys)
+
+
+call_step.weight, call_spawn.weight, call_spawn_many.weight = 10, 4, 4
+
+
+def call_spawn_from(play):
+    play.world.spawn_from("drifter", position=play.point())
+
+
+def call_grow(play):
+    play.group().spawn(play.randrange(3))
+
+
+def call_despawn(play):
+    play.one().despawn()
+
+
+def call_despawn_members(play):
+    group = play.group()
+    group.despawn(play.where(group))
+
+
+def call_delete_group(play):
+    play.group().delete()
+
+
+def call_add_component(play):
+    play.target().add(play.choice([Charge(volts=play.randrange(9)), Memory(play.one(), [{1, "a"}])]))
+
+
+def call_remove_component(play):
+    kind = play.choice([Charge, Memory])
+    play.target().remove(kind)
+
+
+def call_write_through_a_view(play):
+    play.group(es.Transform).transform.position[::2, 0] += 1
+
+
+def call_delete_through_esper(play):
+    with play.world.activate():
+        esper.delete_entity(play.target().id, immediate=True)
+
+
+def call_scale_time(play):
+    play.world.time_scale = play.choice([1, 1, 0.5, 2])
+
+
+def call_draw_a_number(play):
+    play.world.random.random()
+
+
+def look_at_the_world(play):
+    return play.world.state_hash(), play.world.entity_count, list(play.world), repr(play.world)
+
+
+def look_at_columns(play):
+    group = play.group(es.Transform, es.Motion)
+    return group.transform.scale, group.transform.rotation, group.motion.spin, group.motion.velocity

@@ -1,0 +1,27 @@
+"""Random calls: parents and children."""
+
+import ecs_sprites as es
+
+
+def options(play):
+    return {"parent": play.one(es.Transform)}
+
+
+def call_attach(play):
+    child, keys = play.target(es.Transform), play.choice([{}, {"offset": (2, 3)}, {"socket": "tip"}])
+    play.world.attach(
+        child, play.one(es.Transform), upright=play.chance(0.2), where=play.where(child), **keys
+    )
+
+
+def call_detach(play):
+    child = play.target(es.Attachment)
+    play.world.detach(child, where=play.where(child))
+
+
+def check(play):
+    store = play.world._store
+    for table in store.tables_with(es.Attachment):
+        for serial in table.serials[: table.count].tolist():
+            parent = store.handle(serial).get(es.Attachment).parent
+            assert parent is None or parent._found()

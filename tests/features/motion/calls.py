@@ -1,0 +1,17 @@
+"""Random calls: velocity and edges."""
+
+import ecs_sprites as es
+
+
+def options(play):
+    edges = play.choice(["bounce", "wrap", "despawn"])
+    return {
+        "velocity": {"min": (-40, -40), "max": (40, 40)},
+        "acceleration": (0, 30),
+        "spin": 9,
+        "edges": edges,
+    }
+
+
+def call_push(play):
+    play.target(es.Motion).motion.velocity = (play.randrange(-50, 50), play.randrange(-50, 50))
