@@ -39,6 +39,7 @@ class EntitySpriteRef(SpriteRef):
     flash: Settable[Vector[int], str | Items[Real] | Keyed]
     filter: Settable[Literal[None, 'nearest', 'linear'], Literal['nearest', 'linear'] | Keyed | None]
     crop: Settable[Vector[float] | None, Items[Real] | Keyed | None]
+    outline: Settable[Vector[int], str | Items[Real] | Keyed]
     sprite: Settable[str, str | Keyed]
     frame: Settable[int, str | Real | Keyed]
     alpha: Settable[int, Real | Keyed]
@@ -124,6 +125,7 @@ class BlockSpriteRef(SpriteRef):
     flash: Settable[NDArray[np.uint8], str | Items[Real] | Keyed | PerMember]
     filter: Settable[NDArray[Any], Literal['nearest', 'linear'] | Keyed | None | PerMember]
     crop: Settable[NDArray[np.float32], Items[Real] | Keyed | None | PerMember]
+    outline: Settable[NDArray[np.uint8], str | Items[Real] | Keyed | PerMember]
     sprite: Settable[NDArray[Any], str | Keyed | PerMember]
     frame: Settable[NDArray[np.integer], str | Real | Keyed | PerMember]
     alpha: Settable[NDArray[np.integer], Real | Keyed | PerMember]
@@ -268,6 +270,8 @@ class SpawnKeywords(TypedDict, Generic[_Many], total=False):
     """How it is sampled, in place of the sprite's filter."""
     crop: Items[Real] | Keyed | None | _Many
     """The only part of the frame that is drawn: [x, y, width, height]."""
+    outline: str | Items[Real] | Keyed | _Many
+    """The colour of a line round it; transparent by default."""
     action: str | Real | Items[str | Real] | Keyed | None
     """An action's name or number, or a list to play in turn; the sprite's first by default."""
     phase: Real | Keyed | _Many

@@ -471,11 +471,11 @@ class World(BaseWorld):
         `options` are those of `Transform` and `SpriteRef`. Called from a system, it shows until the next
         step; called outside a step, in the next frame that is drawn.
         """
-        self._store.resource(OneOffs).add({**options, "sprite": sprite, "position": position}, is_text=False)
+        self._store.resource(OneOffs).add(sprite, position, options, is_text=False)
 
     def draw_text(self, text: Any, position: Any, **options: Any) -> None:
         """Draw `text` once, as `draw_sprite` does a sprite. The options also include `font` and `align`."""
-        self._store.resource(OneOffs).add({**options, "text": text, "position": position}, is_text=True)
+        self._store.resource(OneOffs).add(text, position, options, is_text=True)
 
     def render(
         self,

@@ -11,8 +11,9 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from ecs_sprites.core.field import Field
 from ecs_sprites.features.sprite.component import SpriteRef
-from ecs_sprites.render.attributes import ATTRIBUTES, ITEMS
+from ecs_sprites.render.attributes import ATTRIBUTES, ITEMS, NAMES_OF
 from ecs_sprites.render.extract.source import Source
 
 LARGE_GROUP = 1024
@@ -60,6 +61,8 @@ class DrawList:
         self._shared: dict[str, bytes | None] = {}
         self._filled: dict[str, dict[Source, tuple[int, int, bytes]]] = {}
         self._ramp = np.arange(0)
+        self._places = (self._ramp, self._ramp)
+        """An order of the pool, and its inverse."""
 
     def update(
         self, under: list[Source], sources: list[Source], over: list[Source], y_sorted: Sequence[int]
@@ -102,6 +105,34 @@ class DrawList:
                 self.sink.share(name, shared)
                 self._filled.pop(name, None)
             self._shared[name] = shared
+
+    def rewrite(self, source: Source, rows: range, fields: Sequence[Field]) -> None:
+        """After `update`, write again some rows of a source's table that lie together in the list.
+
+        Their `fields`, each an attribute of its own, may have been changed with no new stamp.
+        """
+        low, high = rows.start, rows.stop
+        picked: slice | np.ndarray = slice(low, high)
+        if source.rows is not None:
+            low, high = source.rows.searchsorted((low, high)).tolist()
+            picked = source.rows[low:high]
+        if high > low:
+            start = self._place_of(source, low)
+            for field in fields:
+                if source.table.uniform(field) is None:
+                    self.sink.write(NAMES_OF[field][0], start, source.table.read(field)[picked])
+
+    def _place_of(self, source: Source, row: int) -> int:
+        if source not in self._pool:
+            return next(run.start for run in self.runs if run.source is source) + row
+        row += sum(each.count for each in self._pool[: self._pool.index(source)])
+        if self._order is not None:
+            if self._places[0] is not self._order:
+                self._places = self._order, np.empty_like(self._order)
+                self._places[1][self._order] = np.arange(len(self._order))
+            row = int(self._places[1][row])
+        run = next(run for run in self.runs if run.source is None and row < run.offset + run.length)
+        return run.start + row - run.offset
 
     def serials(self) -> np.ndarray:
         """The serial of each row's entity."""

@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image
 
 from ecs_sprites.assets.sprite import Frame
+from ecs_sprites.core.growing import extended
 from ecs_sprites.features.canvas.canvas import CANVAS, Box, Canvases, Surface
 from ecs_sprites.features.sprite.layers import Layer
 from ecs_sprites.render.extract.extractor import Extractor
@@ -36,6 +37,9 @@ class FrameTable:
         """Each frame's trimmed left, top, right, bottom; its anchor and size; and its cell's place."""
         self.sprites = np.zeros((1, 4))
         """By `slot`, each sprite's first frame, last frame, and 1 if it is filtered linearly."""
+        self.slots: list[int] = []
+        """The rows of `sprites` in the order that they were filled."""
+        self.any_linear = False
         self.layers = np.array([[1.0, 1, 0, 0]])
         """From `lowest_layer` up: parallax in x and y, and 1 if fixed to the screen. Both ends are plain."""
         self.lowest_layer = 0
@@ -61,14 +65,16 @@ class FrameTable:
         library, (known, known_extras) = scene.library, self._counts
         added = [(number, library.sprites[number]) for number in range(known, len(library.sprites))]
         added += [(-1 - index, scene.extras[index]) for index in range(known_extras, len(scene.extras))]
-        sprites = np.zeros((2 * max(len(library.sprites), len(scene.extras)) + 1, 4))
-        sprites[: len(self.sprites)] = self.sprites
+        more = 2 * max(len(library.sprites), len(scene.extras)) + 1 - len(self.sprites)
+        self.sprites = sprites = extended(self.sprites, np.zeros((max(more, 0), 4)))
         frames = np.zeros((sum(len(sprite.frames) for _, sprite in added), 3, 4))
         cells: list[tuple[int, np.ndarray, Surface | None]] = []
         start = 0
         for number, sprite in added:
             first = len(self.frames) + start
             sprites[slot(number), :3] = first, first + len(sprite.frames) - 1, sprite.filter == "linear"
+            self.slots.append(slot(number))
+            self.any_linear |= sprite.filter == "linear"
             is_canvas = sprite.name == CANVAS and number >= 0
             surface = scene.store.resource(Canvases).surface(library.names[number]) if is_canvas else None
             for index, frame in enumerate(sprite.frames):
@@ -80,7 +86,7 @@ class FrameTable:
             handle, frames[row, 2] = self.texels.add(cell, merge=surface is None)
             if surface is not None:
                 self._canvases[surface] = (handle, surface.revision)
-        self.sprites, self.frames = sprites, np.concatenate((self.frames, frames))
+        self.frames = extended(self.frames, frames)
         self._counts = (len(library.sprites), len(scene.extras))
         self.revision += 1
 

@@ -14,6 +14,8 @@ class Material(NamedTuple):
 
     shaped: bool = False
     shaded: bool = False
+    banked: bool = False
+    """Not a stage: the atlas is in several textures."""
 
 
 class Batch(NamedTuple):

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.assets.machine import Machine, Transition
+from ecs_sprites.core.growing import extended
 from ecs_sprites.core.lookup import by_value
 from ecs_sprites.core.resource import Resource
 from ecs_sprites.core.store import Store
@@ -42,8 +43,8 @@ class Machines(Resource):
     def used_in(self, table: Table) -> bool:
         """Whether any row's sprite has a machine."""
         if len(self._has_machine) != len(self.library.sprites):
-            self._has_machine = np.array([sprite.machine is not None for sprite in self.library.sprites])
-            self._any = bool(self._has_machine.any())
+            added = [sprite.machine is not None for sprite in self.library.sprites[len(self._has_machine) :]]
+            self._has_machine, self._any = extended(self._has_machine, added), self._any or any(added)
         return self._any and len(self._rows(table)) > 0
 
     def evaluate(self, table: Table) -> None:

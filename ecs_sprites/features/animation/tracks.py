@@ -8,11 +8,14 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.assets.action import Action, schedule_of
+from ecs_sprites.core.growing import extended
 from ecs_sprites.core.resource import Resource
 from ecs_sprites.core.store import Store
 from ecs_sprites.errors import InvalidValueError, LimitError, UnknownNameError, suggest
 from ecs_sprites.features.sprite.library import Library
 from ecs_sprites.timebase import MAX_TICKS
+
+_NO_SLOTS = np.zeros(0, np.int32)
 
 
 class Tracks(Resource):
@@ -31,6 +34,8 @@ class Tracks(Resource):
         self.last = np.zeros(1, np.int32)
         self.loop = np.full(1, -1, np.int32)
         """The slot that an endless track goes back to; -1 for a track that finishes."""
+        self.has_markers = np.zeros(1, bool)
+        self.any_finite = False
         # By slot:
         self.track = np.zeros(1, np.int32)
         self.frame = np.zeros(1, np.int32)
@@ -38,14 +43,15 @@ class Tracks(Resource):
         self.next = np.zeros(1, np.int32)
         """The last slot of a track that finishes leads to itself."""
         self.is_last = np.ones(1, bool)
-        self.ticks = np.zeros(1, np.int64)
+        self.finishes = np.ones(1, bool)
+        self.ticks, self.start, self.end, self.next_ticks = (np.zeros(1, np.int64) for _ in range(4))
+        self.next_frame = np.zeros(1, np.int32)
         self.markers: dict[str, np.ndarray] = {}
         """For each marker name, the sorted slots that have it."""
         self.laps = np.zeros(0, np.intp)
         """The sorted slots that begin a new cycle of a finite track."""
         self.by_sprite: list[dict[str, int]] = []
         self._lookups: dict[str | int, np.ndarray] = {}
-        self._derive()
 
     @classmethod
     def of(cls, store: Store) -> Tracks:
@@ -59,13 +65,15 @@ class Tracks(Resource):
         """For each sprite, its track with that name or number; 0 where it has none."""
         if isinstance(action, bool) or not isinstance(action, str | int | np.integer):
             raise UnknownNameError(f"expected an action's name or number, got {action!r}")
-        if action not in self._lookups:
+        known = self._lookups.get(action, _NO_SLOTS)
+        if len(known) < len(self.by_sprite):
+            added = self.by_sprite[len(known) :]
             if isinstance(action, str):
-                found = [tracks.get(action, 0) for tracks in self.by_sprite]
+                found = [tracks.get(action, 0) for tracks in added]
             else:
-                found = [[*t.values()][action] if 0 <= action < len(t) else 0 for t in self.by_sprite]
-            self._lookups[action] = np.array(found, np.int32)
-        return self._lookups[action]
+                found = [[*t.values()][action] if 0 <= action < len(t) else 0 for t in added]
+            known = self._lookups[action] = extended(known, found)
+        return known
 
     def resolve(self, action: str | int, sprites: Any) -> np.ndarray:
         """The track that `action` means for each of `sprites`, all of which must have it."""
@@ -98,56 +106,45 @@ class Tracks(Resource):
         actions = [action for sprite in added for action in sprite.actions.values()]
         if int(self.end[-1]) + sum(int(schedule_of(action).ticks.sum()) for action in actions) > MAX_TICKS:
             raise LimitError("the actions of this world's sprites last more than a century in all")
-        slots = ("track", "frame", "place", "next", "is_last", "ticks", "laps", "first", "last", "loop")
-        parts: dict[str, list[Any]] = {name: [getattr(self, name)] for name in slots}
-        markers = {name: [at] for name, at in self.markers.items()}
-        names, first = self.names.tolist(), len(self.track)
         for sprite in added:
-            self.by_sprite.append({name: len(names) + index for index, name in enumerate(sprite.actions)})
-            names += sprite.actions
-        for action in actions:
-            for name, values in _slots(action, len(self.actions), first).items():
-                parts[name].append(values)
-            for name, places in action.markers.items():
-                at = first + np.flatnonzero(np.isin(schedule_of(action).places, places))
-                markers.setdefault(name, []).append(at)
-            self.actions.append(action)
-            first += len(schedule_of(action).places)
-        for name, arrays in parts.items():
-            setattr(self, name, np.concatenate(arrays).astype(arrays[0].dtype))
-        self.markers = {name: np.concatenate(at) for name, at in markers.items()}
-        self.names = np.array(names, object)
-        self._derive()
+            self.by_sprite.append({name: self._add(name, action) for name, action in sprite.actions.items()})
 
-    def _derive(self) -> None:
-        self.end = np.cumsum(self.ticks)
-        self.start = self.end - self.ticks
-        self.next_ticks, self.next_frame = self.ticks[self.next], self.frame[self.next]
-        self.finishes = self.is_last & (self.loop[self.track] < 0)
-        self.any_finite = bool(self.finishes[1:].any())
-        self.has_markers = np.zeros(len(self.first), bool)
-        for slots in self.markers.values():
-            self.has_markers[self.track[slots]] = True
-        self._lookups.clear()
-
-
-def _slots(action: Action, track: int, first: int) -> dict[str, Any]:
-    schedule = schedule_of(action)
-    last = first + len(schedule.places) - 1
-    loop = -1 if schedule.loop_slot is None else first + schedule.loop_slot
-    slots = np.arange(first, last + 1)
-    return {
-        "track": np.full(len(slots), track),
-        "frame": np.array(action.frames)[schedule.places],
-        "place": schedule.places,
-        "next": np.append(slots[1:], last if loop < 0 else loop),
-        "is_last": slots == last,
-        "ticks": schedule.ticks,
-        "laps": slots[schedule.loops],
-        "first": [first],
-        "last": [last],
-        "loop": [loop],
-    }
+    def _add(self, name: str, action: Action) -> int:
+        """Put an action's track at the end of every table, and return its number."""
+        schedule, track, first = schedule_of(action), len(self.actions), len(self.track)
+        slots = np.arange(first, first + len(schedule.places))
+        last, loop = int(slots[-1]), -1 if schedule.loop_slot is None else first + schedule.loop_slot
+        following, is_last = slots + 1, slots == last
+        following[-1] = last if loop < 0 else loop
+        frames, ends = np.array(action.frames)[schedule.places], self.end[-1] + schedule.ticks.cumsum()
+        rows: dict[str, Any] = {
+            "names": [name],
+            "first": [first],
+            "last": [last],
+            "loop": [loop],
+            "has_markers": [False],
+            "track": [track] * len(slots),
+            "frame": frames,
+            "place": schedule.places,
+            "next": following,
+            "is_last": is_last,
+            "ticks": schedule.ticks,
+            "start": ends - schedule.ticks,
+            "end": ends,
+            "next_ticks": schedule.ticks[following - first],
+            "next_frame": frames[following - first],
+            "finishes": is_last & (loop < 0),
+            "laps": slots[schedule.loops],
+        }
+        for table, values in rows.items():
+            setattr(self, table, extended(getattr(self, table), values))
+        for marker, places in action.markers.items():
+            at = slots[np.isin(schedule.places, places)]
+            self.markers[marker] = extended(self.markers.get(marker, np.zeros(0, np.intp)), at)
+            self.has_markers[track] |= len(at) > 0
+        self.actions.append(action)
+        self.any_finite |= loop < 0
+        return track
 
 
 class Queues(Resource):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,8 @@ from ecs_sprites.core.draft import Draft
 from ecs_sprites.core.resource import Clock
 from ecs_sprites.core.schedule import Phase, System
 from ecs_sprites.core.store import Store
-from ecs_sprites.core.table import Table
+from ecs_sprites.core.table import Table, Values
+from ecs_sprites.core.vector import Vector
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, suggest
 from ecs_sprites.features.sprite.component import ALPHA, SpriteRef
 from ecs_sprites.features.text.component import Strings, Text
@@ -25,6 +26,8 @@ FIRST_SERIAL = 2**46
 _SPRITE_KEYS = {key: kind for kind in (Transform, SpriteRef) for key in options_of(kind)}
 _TEXT_KEYS = {**_SPRITE_KEYS, **dict.fromkeys(options_of(Text), Text)}
 del _TEXT_KEYS["sprite"], _TEXT_KEYS["frame"]
+_SCALARS = frozenset((str, int, float))
+_MOST_STYLES, _MOST_WAITING = 1024, 16384
 
 
 class OneOffs(System):
@@ -38,14 +41,101 @@ class OneOffs(System):
         """By whether they were queued in a step, and whether they are texts."""
         self._serial = FIRST_SERIAL
         self._step = 0
+        self._clock, self._strings = store.resource(Clock), store.resource(Strings)
+        self._styles: dict[Hashable, int] = {}
+        """For options that have been checked, their place in `_style_values`."""
+        self._style_values: list[Values] = []
+        self._waiting: dict[tuple[bool, bool], list[tuple[int, int, float, float, str]]] = {}
+        """By table, the serial, style, x, y and text of single draws. Many become rows at once."""
 
     def process(self, dt: float) -> None:
         if self.tables:
             self.clear(in_step=True)
 
-    def add(self, options: dict[str, Any], is_text: bool) -> None:
-        """Queue one, or one for each of several positions."""
-        store, keys = self.store, _TEXT_KEYS if is_text else _SPRITE_KEYS
+    def add(self, what: Any, position: Any, options: dict[str, Any], is_text: bool) -> None:
+        """Queue the text or sprite `what`, or one for each of several positions."""
+        stepping = self.store.stepping
+        if not stepping and self._clock.steps != self._step:
+            self.clear(in_step=False)  # a loop that steps and never draws must not pile them up
+            self._step = self._clock.steps
+        key, style = (stepping, is_text), None
+        if type(what) in _SCALARS and _is_point(position):
+            style = self._style(None if is_text else what, options, is_text)
+        if style is None:
+            self._add_rows(key, {**options, "text" if is_text else "sprite": what, "position": position})
+            return
+        if key not in self._waiting:
+            self._table(*key)
+            self._waiting[key] = []
+        waiting = self._waiting[key]
+        if len(waiting) + self.tables[key].count >= limits.entities:
+            limits.check("entities", len(waiting) + self.tables[key].count + 1, "one-off draws")
+        waiting.append((self._serial, style, position[0], position[1], str(what)))
+        self._serial += 1
+        if len(waiting) >= _MOST_WAITING:
+            self.flush()
+
+    def flush(self) -> None:
+        """Bring `tables` up to date."""
+        while self._waiting:
+            key, waiting = self._waiting.popitem()
+            serials, styles, xs, ys, texts = zip(*waiting, strict=True)
+            used = {style: place for place, style in enumerate(set(styles))}
+            values = dict(self._style_values[styles[0]])
+            if len(used) > 1:
+                which, each = [used[style] for style in styles], [self._style_values[style] for style in used]
+                for field in {field for one in each for field in one}:
+                    values[field] = np.array([one.get(field, field.default) for one in each]).take(which, 0)
+            values[Transform.position] = np.array((xs, ys), np.float32).T
+            if key[1]:
+                self._strings.tidy()
+                values[Text.text] = np.array([self._strings.key_of(text) for text in texts], np.int64)
+            self.tables[key].append(np.array(serials, np.int64), values)
+
+    def clear(self, *, in_step: bool) -> None:
+        """Forget those that were queued inside a step, or those that were not."""
+        for key, table in self.tables.items():
+            if key[0] == in_step:
+                self._waiting.pop(key, None)
+                if table.count:
+                    table.count = 0
+                    table.epoch += 1
+
+    def close(self) -> None:
+        self.clear(in_step=True)
+        self.clear(in_step=False)
+        self._styles, self._style_values = {}, []  # a restore may give names other numbers
+
+    def _style(self, sprite: Any, options: dict[str, Any], is_text: bool) -> int | None:
+        """The number of a set of options, which are checked once. None if they might change."""
+        key = (sprite, *options.items(), *map(type, options.values()))
+        try:
+            style = self._styles.get(key)
+        except TypeError:
+            return None
+        if style is None and all(map(_is_constant, options.values())):
+            values = self._checked(options if is_text else {**options, "sprite": sprite}, is_text, None)
+            if len(self._styles) >= _MOST_STYLES:
+                self.flush()
+                self._styles, self._style_values = {}, []
+            style = self._styles[key] = len(self._style_values)
+            self._style_values.append(values)
+        return style
+
+    def _add_rows(self, key: tuple[bool, bool], options: dict[str, Any]) -> None:
+        self.flush()
+        count = None
+        if not isinstance(options["position"], Mapping):
+            positions = as_numbers(options["position"], Transform.position.dtype, ("position",))
+            count = len(positions) if positions.ndim == 2 else None
+        values, table = self._checked(options, key[1], count), self._table(*key)
+        count = 1 if count is None else count
+        limits.check("entities", table.count + count, "one-off draws")
+        table.append(np.arange(self._serial, self._serial + count), values)
+        self._serial += count
+
+    def _checked(self, options: dict[str, Any], is_text: bool, count: int | None) -> Values:
+        keys = _TEXT_KEYS if is_text else _SPRITE_KEYS
         parts: dict[type[Component], dict[str, Any]] = {}
         for key, value in options.items():
             if key not in keys:
@@ -53,10 +143,8 @@ class OneOffs(System):
             if isinstance(value, Mapping) and key != "crop":
                 raise InvalidValueError("drawing cannot use the world's random numbers", key=(key,))
             parts.setdefault(keys[key], {})[key] = value
-        positions = as_numbers(options["position"], Transform.position.dtype, ("position",))
-        count = len(positions) if positions.ndim == 2 else None
         looks = parts.pop(SpriteRef, {}) if is_text else {}
-        draft = Draft(store, parts, count)
+        draft = Draft(self.store, parts, count)
         if "alpha" in looks:
             color = np.array(draft.coerce(SpriteRef.color, looks.get("color", "white")))
             alpha = draft.coerce(ALPHA, looks.pop("alpha"), SpriteRef)
@@ -64,28 +152,24 @@ class OneOffs(System):
             looks["color"][..., 3] = alpha
         for key, value in looks.items():
             draft.put(fields_of(SpriteRef)[key], value)
-        steps = store.resource(Clock).steps
-        if not store.stepping and steps != self._step:
-            self.clear(in_step=False)  # a loop that steps and never draws must not pile them up
-            self._step = steps
-        table, count = self._table(store.stepping, is_text), 1 if count is None else count
-        limits.check("entities", table.count + count, "one-off draws")
-        table.append(np.arange(self._serial, self._serial + count), draft.values)
-        self._serial += count
-
-    def clear(self, *, in_step: bool) -> None:
-        """Forget those that were queued inside a step, or those that were not."""
-        for (queued_in_step, _), table in self.tables.items():
-            if queued_in_step == in_step and table.count:
-                table.count = 0
-                table.epoch += 1
-
-    def close(self) -> None:
-        self.clear(in_step=True)
-        self.clear(in_step=False)
+        return draft.values
 
     def _table(self, in_step: bool, is_text: bool) -> Table:
         if (in_step, is_text) not in self.tables:
             table = self.tables[in_step, is_text] = Table((Transform, SpriteRef, *[Text] * is_text))
-            self.store.resource(Strings).queued.append(table)
+            self._strings.queued.append(table)
         return self.tables[in_step, is_text]
+
+
+def _is_point(position: Any) -> bool:
+    """Whether it is plainly x and y, which a column can hold."""
+    if type(position) not in (tuple, list, Vector) or len(position) != 2:
+        return False
+    x, y = position
+    return type(x) in (int, float) and type(y) in (int, float) and abs(x) < 1e15 and abs(y) < 1e15
+
+
+def _is_constant(value: Any) -> bool:
+    if type(value) is tuple:
+        return all(type(each) in (int, float) for each in value)
+    return value is None or type(value) is bool or type(value) in _SCALARS

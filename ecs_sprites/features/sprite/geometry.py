@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.assets.sprite import body_boxes
+from ecs_sprites.assets.sprite import SpriteDef, body_boxes
+from ecs_sprites.core.growing import extended
 from ecs_sprites.core.lookup import values
 from ecs_sprites.core.resource import Resource
 from ecs_sprites.core.store import Store
@@ -52,8 +53,8 @@ class Geometry(Resource):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self.library = store.resource(Library)
-        self._tables: dict[tuple[str, str], np.ndarray] = {}
-        self._sprites = 0
+        self._tables: dict[tuple[str, str], tuple[np.ndarray, int]] = {}
+        """By kind and name: a table, and how many sprites it covers."""
         self._one_body = np.zeros(0, bool)
         """For each sprite, whether all its frames have the same body box."""
 
@@ -104,32 +105,36 @@ class Geometry(Resource):
         return self._table("frames", "")
 
     def _table(self, kind: str, name: str) -> np.ndarray:
-        if self._sprites != len(self.library.sprites):
-            self._tables, self._sprites = {}, len(self.library.sprites)
-            self._one_body = np.array([len(set(body_boxes(sprite))) == 1 for sprite in self.library.sprites])
-        if (kind, name) not in self._tables:
-            self._tables[kind, name] = self._build(kind, name)
-        return self._tables[kind, name]
-
-    def _build(self, kind: str, name: str) -> np.ndarray:
-        sprites, firsts = self.library.sprites, self.library.first_frames.tolist()
-        if kind == "frames":
-            rows = [(*s.anchor_of(n), *frame.size) for s in sprites for n, frame in enumerate(s.frames)]
-            return np.array(rows, np.float32).reshape(-1, 4)
-        if (kind, name) == ("boxes", BODY):
-            return np.array([box for sprite in sprites for box in body_boxes(sprite)], np.float32).reshape(
-                -1, 4
-            )
-        known = dict.fromkeys(each for sprite in sprites for each in getattr(sprite, kind))
-        if name not in known:
-            what, others = ("box", [BODY, *known]) if kind == "boxes" else ("point", list(known))
-            raise UnknownNameError(f"no sprite has a {what} {name!r}{suggest(name, others)}")
-        rects = np.full((firsts[-1], 4), np.nan, np.float32)
-        for sprite, first in zip(sprites, firsts, strict=False):
-            for frame, shape in getattr(sprite, kind).get(name, {}).items():
-                rects[first + frame] = (*shape, 0, 0)[:4]
-                rects[first + frame, :2] -= sprite.anchor_of(frame)
+        sprites = self.library.sprites
+        if len(self._one_body) != len(sprites):
+            added = [len(set(body_boxes(sprite))) == 1 for sprite in sprites[len(self._one_body) :]]
+            self._one_body = extended(self._one_body, added)
+        rects, known = self._tables.get((kind, name)) or self._new_table(kind, name)
+        if known != len(sprites):
+            rects = extended(rects, [row for sprite in sprites[known:] for row in _rects(sprite, kind, name)])
+            self._tables[kind, name] = rects, len(sprites)
         return rects
+
+    def _new_table(self, kind: str, name: str) -> tuple[np.ndarray, int]:
+        if kind != "frames" and (kind, name) != ("boxes", BODY):
+            known = dict.fromkeys(each for sprite in self.library.sprites for each in getattr(sprite, kind))
+            if name not in known:
+                what, others = ("box", [BODY, *known]) if kind == "boxes" else ("point", list(known))
+                raise UnknownNameError(f"no sprite has a {what} {name!r}{suggest(name, others)}")
+        return np.zeros((0, 4), np.float32), 0
+
+
+def _rects(sprite: SpriteDef, kind: str, name: str) -> Any:
+    """A sprite's rows of a table."""
+    if kind == "frames":
+        return [(*sprite.anchor_of(number), *frame.size) for number, frame in enumerate(sprite.frames)]
+    if (kind, name) == ("boxes", BODY):
+        return body_boxes(sprite)
+    rects = np.full((len(sprite.frames), 4), np.nan, np.float32)
+    for frame, shape in getattr(sprite, kind).get(name, {}).items():
+        rects[frame] = (*shape, 0, 0)[:4]
+        rects[frame, :2] -= sprite.anchor_of(frame)
+    return rects
 
 
 def _place(mapping: tuple[Any, ...], u: Any, v: Any) -> np.ndarray:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.assets.sprite import SpriteDef, table_bytes
+from ecs_sprites.core.growing import extended
 from ecs_sprites.core.resource import Resource
 from ecs_sprites.core.store import Store
 from ecs_sprites.errors import InvalidValueError, SaveError, UnknownNameError, UsageError, suggest
@@ -25,16 +26,9 @@ class Library(Resource):
         self.sprites: list[SpriteDef] = []
         self.names: list[str] = []
         self.ids: dict[str, int] = {}
-        self._starts = [0]
-        self._first_frames = np.zeros(1, np.int32)
-        self.pixel_count = self.table_bytes = 0
-
-    @property
-    def first_frames(self) -> np.ndarray:
+        self.first_frames = np.zeros(1, np.int32)
         """Where each sprite begins in the run of all sprites' frames; one more entry ends the last."""
-        if len(self._first_frames) != len(self._starts):
-            self._first_frames = np.array(self._starts, np.int32)
-        return self._first_frames
+        self.pixel_count = self.table_bytes = 0
 
     @property
     def named(self) -> dict[str, SpriteDef]:
@@ -66,7 +60,7 @@ class Library(Resource):
         self.ids[name] = len(self.sprites)
         self.sprites.append(sprite)
         self.names.append(name)
-        self._starts.append(self._starts[-1] + len(sprite.frames))
+        self.first_frames = extended(self.first_frames, [self.first_frames[-1] + len(sprite.frames)])
         self.pixel_count, self.table_bytes = pixels, tables
         return sprite
 

@@ -64,6 +64,8 @@ class Strings(Resource):
         """Drop unused strings if there are many. Not to be called while a key is on its way to a row."""
         if len(self.known) > self._room:
             self.known = self._used([*self.store.tables, *self.queued])
+            for name in self.store.resource(Fonts).named:
+                self.key_of(name)  # one-off draws keep the digests of fonts
             self._room = 2 * len(self.known) + 256
 
     def _used(self, tables: Iterable[Table]) -> dict[int, str]:

@@ -49,18 +49,22 @@ class Culler:
         self._epoch = -1
         self._wait = 0
         self._shared: list[np.ndarray | None] = [None] * len(_SIZED_BY)
-        self._last_reach = 0.0
+        self._last_reach = self._noticed = 0.0
+
+    def notice(self, rows: np.ndarray) -> None:
+        """Allow for `rows` having changed their size with no new stamp on their columns."""
+        self._noticed = max(self._noticed, self._reach(self._source.table, rows))
 
     def rows(self, view: Callable[[], Box]) -> np.ndarray | None:
         """The rows that may show in the box that `view` gives, in order; None for all."""
         source, table = self._source, self._source.table
         if "position" in source.changed or self._epoch != table.epoch:
             self._covered = self._index = None
-            self._epoch = table.epoch
+            self._epoch, self._noticed = table.epoch, self._noticed if self._epoch == table.epoch else 0
         if not table.static and self._wait:
             self._wait -= 1
             return None
-        reach = self._known_reach(table) + 2
+        reach = max(self._known_reach(table), self._noticed) + 2
         left, top, right, bottom = view()
         box = (left - reach, top - reach, right + reach, bottom + reach)
         if not math.isfinite(reach):
@@ -90,11 +94,11 @@ class Culler:
             self._shared, self._last_reach = shared, table.derive("reach", _SIZED_BY, self._reach)
         return self._last_reach
 
-    def _reach(self, table: Table) -> float:
-        """How far from its position any row may have a pixel."""
-        scale, matrix, anchor = (_largest(table, field) for field in _SIZED_BY[1:])
+    def _reach(self, table: Table, rows: np.ndarray | None = None) -> float:
+        """How far from its position any row, or any of `rows`, may have a pixel."""
+        scale, matrix, anchor = (_largest(table, field, rows) for field in _SIZED_BY[1:])
         sprites = table.uniform(SPRITE)
-        radius = float(self._radii(table.read(SPRITE) if sprites is None else sprites).max())
+        radius = float(self._radii(table.read(SPRITE, rows) if sprites is None else sprites).max())
         radius = (radius + anchor * 1.5) * scale
         return radius if table.untouched(Transform.matrix) else (radius * 2 + 1) * matrix
 
@@ -143,7 +147,7 @@ def _holds(outer: Box, inner: Box) -> bool:
     return inside and outer[2] - outer[0] <= 2 * (inner[2] - inner[0])
 
 
-def _largest(table: Table, field: Field) -> float:
+def _largest(table: Table, field: Field, rows: np.ndarray | None) -> float:
     shared = table.uniform(field)
-    values = (table.read(field) if shared is None else shared).reshape(-1)
+    values = (table.read(field, rows) if shared is None else shared).reshape(-1)
     return float(np.fmax(np.fmax.reduce(values), -np.fmin.reduce(values)))

@@ -8,6 +8,7 @@ import numpy as np
 
 from ecs_sprites.assets.sprite import SpriteDef
 from ecs_sprites.core.field import Field
+from ecs_sprites.core.growing import extended
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
 from ecs_sprites.features.camera.camera import CameraState
@@ -21,7 +22,7 @@ from ecs_sprites.features.text.component import Text
 from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.render.draw_list import DrawList, Sink
 from ecs_sprites.render.extract.culling import LEAST_MOVING, LEAST_STATIC, Box, Culler, radius_of
-from ecs_sprites.render.extract.glyphs import Glyphs
+from ecs_sprites.render.extract.glyphs import OWN_FIELDS, Glyphs
 from ecs_sprites.render.extract.source import Source
 
 
@@ -50,13 +51,15 @@ class Extractor:
         self._sprites: dict[Table, Source] = {}
         self._texts: dict[Table, Glyphs] = {}
         self._cullers: dict[Source, Culler] = {}
-        self._radii = (np.empty(0), 0)
+        self._numbers: dict[SpriteDef, int] = {}
+        self._radii, self._measured = np.zeros(1), (0, 0)
 
     def number_of(self, sprite: SpriteDef) -> int:
         """The number of a sprite that is not in the library."""
-        if sprite not in self.extras:
+        if sprite not in self._numbers:
             self.extras.append(sprite)
-        return -1 - self.extras.index(sprite)
+            self._numbers[sprite] = -len(self.extras)
+        return self._numbers[sprite]
 
     def begin(self, fraction: float = 1) -> None:
         """Bring `view` and `sources` up to date, `fraction` of the way through the last step."""
@@ -76,6 +79,8 @@ class Extractor:
             glyphs.update(self._blended(table, fraction) if blends else None)
             glyphs.source.poll()
             sources.append(glyphs.source)
+            for edit in glyphs.edits if glyphs.source in self._cullers else ():
+                self._cullers[glyphs.source].notice(np.arange(edit.start, edit.stop))
         for source in sources:
             if source.table.count >= (LEAST_STATIC if source.table.static else LEAST_MOVING):
                 self._cull(source)
@@ -85,11 +90,15 @@ class Extractor:
     def finish(self, under: Sequence[Source] = (), over: Sequence[Source] = ()) -> None:
         """Write the draw list, with polled sources that go `under` and `over` all of the world's."""
         self.rows.update([*under], self.sources, [*over], self._y_sorted)
+        for glyphs in self._texts.values():
+            while glyphs.edits:
+                self.rows.rewrite(glyphs.source, glyphs.edits.pop(), OWN_FIELDS)
         if self._one_offs.tables and self.takes_one_offs:
             self._one_offs.clear(in_step=False)
 
     def _find_tables(self) -> None:
         sprites, texts = self.store.tables_with(Transform, SpriteRef), self.store.tables_with(Transform, Text)
+        self._one_offs.flush()
         for (_, is_text), table in self._one_offs.tables.items():
             if table.count and self.takes_one_offs:
                 (texts if is_text else sprites).append(table)
@@ -120,8 +129,13 @@ class Extractor:
         return min(lefts), min(tops), max(rights), max(bottoms)
 
     def _radii_of(self, numbers: np.ndarray) -> np.ndarray:
-        radii, known = self._radii
-        if len(radii) != len(self.library.sprites) + len(self.extras):
-            added = [radius_of(sprite) for sprite in (*self.library.sprites[known:], *self.extras[::-1])]
-            self._radii = radii, known = np.array([*radii[:known], *added]), len(self.library.sprites)
-        return radii.take(numbers, mode="wrap")
+        # Interleaved as in the frame table, so that both lists can grow.
+        sprites, (known, known_extras) = self.library.sprites, self._measured
+        if self._measured != (len(sprites), len(self.extras)):
+            more = 2 * max(len(sprites), len(self.extras)) + 1 - len(self._radii)
+            radii = self._radii = extended(self._radii, np.zeros(max(more, 0)))
+            radii[2 * known : 2 * len(sprites) : 2] = [radius_of(each) for each in sprites[known:]]
+            extras = [radius_of(each) for each in self.extras[known_extras:]]
+            radii[2 * known_extras + 1 : 2 * len(self.extras) : 2] = extras
+            self._measured = len(sprites), len(self.extras)
+        return self._radii.take((numbers << 1) ^ (numbers >> 31), mode="clip")

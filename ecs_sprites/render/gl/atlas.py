@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ecs_sprites.assets.packing.bins import Bin
+from ecs_sprites.core.growing import extended
 from ecs_sprites.errors import LimitError
 from ecs_sprites.features.canvas.canvas import Box
 from ecs_sprites.limiting import limits
@@ -41,7 +42,7 @@ class TextureAtlas:
     def __init__(self, side: int, most_pages: int) -> None:
         self.side, self.most_pages = side, most_pages
         self.pages: list[np.ndarray] = []
-        self.pieces: list[Place] = []
+        self.pieces = np.zeros((0, 4), np.float32)
         """For each piece: what to add to x and y in its cell to find them on the page, and the page."""
         self.dirty: dict[int, list[Box]] = {}
         """By page, the boxes that have changed. Whoever uploads them empties it."""
@@ -64,7 +65,8 @@ class TextureAtlas:
         place: Place = (pieces[0].x, pieces[0].y, pieces[0].page, 0)
         if len(pieces) > 1:
             place = (len(self.pieces), 0, 0, len(lefts))
-            self.pieces += [(piece.x - piece.left, piece.y - piece.top, piece.page, 0) for piece in pieces]
+            shifts = [(piece.x - piece.left, piece.y - piece.top, piece.page, 0) for piece in pieces]
+            self.pieces = extended(self.pieces, shifts)
         if merge:
             self._known[identity] = (pieces, place)
         return pieces, place

@@ -9,7 +9,7 @@ import numpy as np
 
 from ecs_sprites.colors import Rgba
 from ecs_sprites.core.store import Store
-from ecs_sprites.errors import RenderError
+from ecs_sprites.errors import LimitError, RenderError
 from ecs_sprites.features.camera.view import View
 from ecs_sprites.render.extract.extractor import Extractor
 from ecs_sprites.render.extract.source import Source
@@ -18,13 +18,13 @@ from ecs_sprites.render.gl import pyglet_link
 from ecs_sprites.render.gl.atlas import TextureAtlas
 from ecs_sprites.render.gl.pyglet_link import gl
 from ecs_sprites.render.gl.state import SavedState, generate, integers
+from ecs_sprites.render.gl.textures import BANK_UNITS, PageBanks, TableTexture
 from ecs_sprites.render.passes import Batch, Material, Pass
 from ecs_sprites.render.viewport import Viewport
 
 PAGE_SIDES = (1024, 4096)
 """Small pages start quickly. The large ones are for worlds with more than `_MANY_PIXELS` of art."""
 _MANY_PIXELS = 2**25
-_TABLE_WIDTH = 2048
 
 
 class _GlObjects:
@@ -32,12 +32,13 @@ class _GlObjects:
 
     def __init__(self) -> None:
         self.rows = pyglet_link.VertexRows()
-        self.pages, self.tables = generate(gl.glGenTextures), generate(gl.glGenTextures)
+        self.pages, self.tables = PageBanks(), TableTexture()
         self.framebuffer = self.renderbuffer = 0
 
     def free(self, own_context: bool) -> None:
         self.rows.free(own_context)
-        gl.glDeleteTextures(2, (ctypes.c_uint * 2)(self.pages, self.tables))
+        self.pages.free()
+        gl.glDeleteTextures(1, ctypes.c_uint(self.tables.name))
         gl.glDeleteRenderbuffers(1, ctypes.c_uint(self.renderbuffer))
         if own_context:
             gl.glDeleteFramebuffers(1, ctypes.c_uint(self.framebuffer))
@@ -57,7 +58,7 @@ class GlBackEnd:
         self.scene = Extractor(store, self.objects.rows)
         self._sides = [min(side, *integers(gl.GL_MAX_TEXTURE_SIZE)) for side in PAGE_SIDES]
         self._bound = ctypes.c_int()
-        self._picture_size = (0, 0)
+        self._picture_size, self._pixels = (0, 0), 0
         self._start_atlas(self._sides[0])
 
     @property
@@ -67,13 +68,11 @@ class GlBackEnd:
 
     def pack(self, under: Sequence[Source], over: Sequence[Source]) -> None:
         """Upload what has changed since `scene.begin` was last called."""
-        if self.scene.library.pixel_count > _MANY_PIXELS and self.atlas.side != self._sides[1]:
-            self._start_atlas(self._sides[1])
-        self.frames.sync(self.scene)
+        self._sync_frames()
         if self.atlas.dirty:
-            self._upload_pages()
-        if self._revision != self.frames.revision:
-            self._upload_tables()
+            self.objects.pages.upload(self.atlas)
+        if self.objects.tables.revision != self.frames.revision:
+            self.objects.tables.upload(self.frames, self.atlas.pieces)
         gl.glGetIntegerv(gl.GL_ARRAY_BUFFER_BINDING, self._bound)
         try:
             self.scene.finish(under, over)
@@ -134,7 +133,11 @@ class GlBackEnd:
         self._picture_size = size
 
     def _prepare(self, state: SavedState, view: View, batch: Batch, area: tuple[int, int, int, int]) -> None:
-        material = batch.material._replace(shaded=True) if self._art_is_shaded else batch.material
+        material, banks = batch.material, self.objects.pages
+        if self.frames.any_linear or len(self.atlas.pieces):
+            material = material._replace(shaded=True)
+        if len(banks.names) > 1:
+            material = material._replace(banked=True)
         state.keep(gl.GL_CURRENT_PROGRAM, gl.glUseProgram)
         program, at = pyglet_link.program(material)
         gl.glUseProgram(program)
@@ -142,15 +145,20 @@ class GlBackEnd:
         gl.glViewport(*area)
         state.keep(gl.GL_VERTEX_ARRAY_BINDING, gl.glBindVertexArray)
         self.objects.rows.bind(batch.rows.start)
-        state.texture(0, gl.GL_TEXTURE_2D_ARRAY, self.objects.pages)
-        state.texture(1, gl.GL_TEXTURE_2D, self.objects.tables)
+        banks.bind(state)
+        state.texture(1, gl.GL_TEXTURE_2D, self.objects.tables.name)
         state.blending()
         # With multisampling, a pixel on an edge would be shaded from outside its cell.
         state.switch(False, gl.GL_DEPTH_TEST, gl.GL_CULL_FACE, gl.GL_MULTISAMPLE)
         lowest = self.frames.lowest_layer
         gl.glUniform1i(at["pages"], 0)
+        if material.banked:
+            count = len(BANK_UNITS) - 1
+            firsts = [*banks.starts[1:-1], *[2**30] * count][:count]
+            gl.glUniform1iv(at["banks"], count, (ctypes.c_int * count)(*BANK_UNITS[1:]))
+            gl.glUniform1iv(at["bank_starts"], count, (ctypes.c_int * count)(*firsts))
         gl.glUniform1i(at["tables"], 1)
-        gl.glUniform4i(at["starts"], *self._starts, self.atlas.side)
+        gl.glUniform4i(at["starts"], *self.objects.tables.starts[1:4], self.atlas.side)
         gl.glUniform2i(at["layer_range"], lowest, lowest + len(self.frames.layers) - 1)
         gl.glUniform4f(at["camera"], *view.shift, *view.turn)
         gl.glUniform4f(at["sizes"], *view.size, *area[2:])
@@ -159,42 +167,22 @@ class GlBackEnd:
     def _start_atlas(self, side: int) -> None:
         self.atlas = TextureAtlas(side, *integers(gl.GL_MAX_ARRAY_TEXTURE_LAYERS))
         self.frames = FrameTable(self.atlas)
-        self._revision, self._depth = -1, 0
+        self.objects.pages.free()
+        self.objects.tables.forget()
 
-    def _upload_pages(self) -> None:
-        atlas, target, side = self.atlas, gl.GL_TEXTURE_2D_ARRAY, self.atlas.side
-        form = (gl.GL_RGBA, gl.GL_UNSIGNED_BYTE)
-        with SavedState() as state:
-            state.texture(0, target, self.objects.pages)
-            state.transfers("UNPACK", side)
-            if len(atlas.pages) > self._depth:
-                atlas.dirty.update({page: [(0, 0, side, side)] for page in range(self._depth)})
-                self._depth = min(max(len(atlas.pages), self._depth * 3 // 2), atlas.most_pages)
-                gl.glTexImage3D(target, 0, gl.GL_RGBA8, side, side, self._depth, 0, *form, None)
-                _set_filter(target, gl.GL_LINEAR)
-            for page, boxes in atlas.dirty.items():
-                for left, top, right, bottom in boxes if page < len(atlas.pages) else ():
-                    start = atlas.pages[page][top:, left:].ctypes.data
-                    gl.glTexSubImage3D(
-                        target, 0, left, top, page, right - left, bottom - top, 1, *form, start
-                    )
-        atlas.dirty.clear()
-
-    def _upload_tables(self) -> None:
-        frames = self.frames
-        parts = [frames.frames, frames.sprites, frames.layers, np.array(self.atlas.pieces)]
-        rows = np.concatenate([part.reshape(-1, 4) for part in parts], dtype=np.float32)
-        self._starts = np.cumsum([part.size // 4 for part in parts[:3]]).tolist()
-        size = (_TABLE_WIDTH, -(-len(rows) // _TABLE_WIDTH))
-        rows = np.pad(rows, ((0, size[0] * size[1] - len(rows)), (0, 0)))
-        with SavedState() as state:
-            state.texture(1, gl.GL_TEXTURE_2D, self.objects.tables)
-            state.transfers("UNPACK")
-            form = (gl.GL_RGBA, gl.GL_FLOAT, rows.ctypes.data)
-            gl.glTexImage2D(gl.GL_TEXTURE_2D, 0, gl.GL_RGBA32F, *size, 0, *form)
-            _set_filter(gl.GL_TEXTURE_2D, gl.GL_NEAREST)
-        self._art_is_shaded = bool(self.atlas.pieces or frames.sprites[:, 2].any())
-        self._revision = frames.revision
+    def _sync_frames(self) -> None:
+        # Large pages mean packing all the art again, so they wait for a great deal at once, or for need.
+        pixels, may_enlarge = self.scene.library.pixel_count, self.atlas.side != self._sides[1]
+        if may_enlarge and pixels > max(_MANY_PIXELS, 2 * self._pixels):
+            self._start_atlas(self._sides[1])
+        self._pixels = pixels
+        try:
+            self.frames.sync(self.scene)
+        except LimitError:
+            if self.atlas.side == self._sides[1]:
+                raise
+            self._start_atlas(self._sides[1])
+            self.frames.sync(self.scene)
 
 
 def check_picture(size: tuple[int, int]) -> None:
@@ -205,13 +193,6 @@ def check_picture(size: tuple[int, int]) -> None:
     with SavedState() as state:
         state.keep(gl.GL_CURRENT_PROGRAM, gl.glUseProgram)
         pyglet_link.program(Material())
-
-
-def _set_filter(target: int, kind: int) -> None:
-    for name in (gl.GL_TEXTURE_MIN_FILTER, gl.GL_TEXTURE_MAG_FILTER):
-        gl.glTexParameteri(target, name, kind)
-    for name in (gl.GL_TEXTURE_WRAP_S, gl.GL_TEXTURE_WRAP_T):
-        gl.glTexParameteri(target, name, gl.GL_CLAMP_TO_EDGE)
 
 
 def _clear(area: tuple[int, int, int, int], color: Rgba) -> None:

@@ -128,7 +128,8 @@ def program(material: Material) -> tuple[int, dict[str, int]]:
             linked = ShaderProgram(*shaders)
         except ShaderException as error:
             raise RenderError(f"this OpenGL driver refused the shaders: {error}") from error
-        names = ("pages", "tables", "starts", "layer_range", "camera", "sizes", "snap")
+        names = ["pages", "tables", "starts", "layer_range", "camera", "sizes", "snap"]
+        names += ["banks", "bank_starts"] * material.banked
         programs[material] = linked, {n: gl.glGetUniformLocation(linked.id, n.encode()) for n in names}
     linked, locations = programs[material]
     return linked.id, locations

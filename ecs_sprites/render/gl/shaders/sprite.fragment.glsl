@@ -3,6 +3,28 @@
 
 uniform sampler2DArray pages;
 
+// BANKED: the later pages are in further textures, which GLSL 3.30 lets us index only by constants.
+#if BANKED
+uniform sampler2DArray banks[7];
+uniform int bank_starts[7];
+#define BANK(n, READ) if (page >= bank_starts[n]) return READ(banks[n], page - bank_starts[n]);
+#define BANKS(READ) BANK(6, READ) BANK(5, READ) BANK(4, READ) BANK(3, READ) BANK(2, READ) BANK(1, READ) BANK(0, READ)
+#else
+#define BANKS(READ)
+#endif
+#define NEAREST(bank, layer) texelFetch(bank, ivec3(at, layer), 0)
+#define LINEAR(bank, layer) textureLod(bank, vec3(at, layer), 0.0)
+
+vec4 texel(ivec2 at, int page) {
+    BANKS(NEAREST)
+    return NEAREST(pages, page);
+}
+
+vec4 filtered(vec2 at, int page) {
+    BANKS(LINEAR)
+    return LINEAR(pages, page);
+}
+
 flat in vec4 tint;
 out vec4 result;
 
@@ -27,8 +49,8 @@ void main() {
         place = texelFetch(tables, ivec2(index & 2047, index >> 11), 0).xyz;
     }
     vec4 art = mode.z == 1
-        ? textureLod(pages, vec3((at + place.xy) / float(starts.w), place.z), 0.0)
-        : texelFetch(pages, ivec3(ivec2(at) + ivec2(place.xy), place.z), 0);
+        ? filtered((at + place.xy) / float(starts.w), int(place.z))
+        : texel(ivec2(at) + ivec2(place.xy), int(place.z));
     if (mode.x == BLEND_OPAQUE || mode.x == BLEND_CUTOUT) {
         bool solid = mode.x == BLEND_OPAQUE || art.a * 255.0 + 0.5 >= float(mode.y);
         art = solid ? vec4(min(art.rgb / max(art.a, 1e-6), 1.0), 1) : vec4(0);
@@ -42,6 +64,6 @@ in vec2 on_page;
 flat in int page;
 
 void main() {
-    result = texelFetch(pages, ivec3(on_page, page), 0) * tint;
+    result = texel(ivec2(on_page), page) * tint;
 }
 #endif
