@@ -362,3 +362,5 @@ class SpriteKeywords(TypedDict, total=False):
     """The box that doesn't change with the frame, on frame 0."""
     machine: Keyed | None
     """A state machine that chooses the action."""
+    sounds: Keyed | None
+    'The sound that each marker plays: hit = "clang".'

@@ -25,6 +25,7 @@ from ecs_sprites.errors import InvalidValueError, UnknownNameError, suggest
 from ecs_sprites.features import FEATURES
 from ecs_sprites.features.animation.events import Event, EventSystem
 from ecs_sprites.features.animation.reports import Reports
+from ecs_sprites.features.audio.controls import Audio
 from ecs_sprites.features.camera.camera import Camera
 from ecs_sprites.features.canvas.canvas import Canvas, Canvases
 from ecs_sprites.features.display.display import Display
@@ -425,6 +426,11 @@ class World(BaseWorld):
     def camera(self) -> Camera:
         """Which part of the world is seen."""
         return self._camera
+
+    @property
+    def audio(self) -> Audio:
+        """Sounds and music."""
+        return Audio(self._store)
 
     @property
     def display(self) -> Display:

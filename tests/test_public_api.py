@@ -12,6 +12,8 @@ ROOT = Path(__file__).parent.parent
 MODULES = ("ecs_sprites", "ecs_sprites.render", "ecs_sprites.testing", "ecs_sprites.packing")
 RETURNED = (
     "assets.fonts.Font",
+    "features.audio.controls.Audio",
+    "features.audio.state.Played",
     "features.camera.camera.Camera",
     "features.canvas.canvas.Canvas",
     "features.display.display.Display",

@@ -15,6 +15,7 @@ from ecs_sprites.assets.files import recording_reads
 from ecs_sprites.core.component import Component
 from ecs_sprites.core.handles import store_of
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest
+from ecs_sprites.features.audio.state import AudioState, Mix
 from ecs_sprites.features.input.controls import Input
 from ecs_sprites.features.input.recording import input_of, record_input, replay_input
 from ecs_sprites.limiting import limits
@@ -80,6 +81,7 @@ class Director:
         self._art = _ArtCache()
         self._reads: dict[Path, int] = {}
         """The files that scenes were built from, and `time_ns` from just before each was first read."""
+        self._mix = Mix()
         self._busy = False
         self._quitting = False
 
@@ -272,6 +274,7 @@ class Director:
         with recording_reads() as reads:
             try:
                 world = self._make_world(name, source, {} if setup else arguments)
+                store_of(world).resource(AudioState).share(self._mix)
                 if setup is not None:
                     try:
                         with world.activate():

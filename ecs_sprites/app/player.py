@@ -8,6 +8,8 @@ from typing import Any
 from ecs_sprites.app.desktop import MOUSE_BUTTONS, key_names, refresh_rate, run_frames
 from ecs_sprites.app.loop import Loop
 from ecs_sprites.app.watching import Watcher
+from ecs_sprites.core.handles import store_of
+from ecs_sprites.features.audio.state import AudioState
 from ecs_sprites.render import RenderSystem
 from ecs_sprites.render.viewport import Viewport
 from ecs_sprites.world import World
@@ -25,6 +27,7 @@ class Player:
         self._own_cursor = False
         self._drawn: World | None = None
         self._last_frame = 0.0
+        self._speaker: Any = None
 
     def play(self) -> None:
         """Run until the game or the player ends it."""
@@ -35,6 +38,8 @@ class Player:
             try:
                 self._window.switch_to()
                 self._keep_renderers([])
+                if self._speaker is not None:
+                    self._speaker.close()
             finally:
                 self._window.close()
 
@@ -46,6 +51,7 @@ class Player:
             loop.advance(now - self._last_frame, loop.world.display.interpolate)
         if loop.finished:
             return False
+        self._sound(now - self._last_frame)
         self._window.switch_to()  # a system may have rendered off screen
         self._draw()
         self._window.flip()
@@ -55,6 +61,15 @@ class Player:
         if self._frames_left is not None:
             self._frames_left -= 1
         return self._frames_left != 0
+
+    def _sound(self, seconds: float) -> None:
+        audio = store_of(self._loop.world).resource(AudioState)
+        if self._speaker is None and (audio.named or audio.mix.music or audio.mix.waiting):
+            from ecs_sprites.app.speaker import Speaker
+
+            self._speaker = Speaker()
+        if self._speaker is not None:
+            self._speaker.update(audio.mix, seconds, self._loop.paused)
 
     def _draw(self) -> None:
         loop, top = self._loop, self._loop.world

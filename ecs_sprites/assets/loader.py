@@ -219,6 +219,7 @@ def _finished(
         points=joiner.points,
         body=body,
         machine=machine,
+        sounds={**base.sounds, **options.get("sounds", {})},
     )
 
 

@@ -94,6 +94,7 @@ SPRITE_SPEC = Keys(
         ),
         "body": dataclasses.replace(BOX, doc="The box that doesn't change with the frame, on frame 0."),
         "machine": MACHINE_SPEC,
+        "sounds": Keys(others=String(), doc='The sound that each marker plays: hit = "clang".'),
     },
     doc="A sprite: its art, actions and boxes.",
 )

@@ -68,6 +68,8 @@ class SpriteDef:
     body: Rect | None = None
     """The box that doesn't change with the frame, measured on frame 0. None means the whole frame."""
     machine: Machine | None = None
+    sounds: Mapping[str, str] = field(default_factory=dict)
+    """For a marker, the name of the sound that it plays."""
 
     def __post_init__(self) -> None:
         if not self.frames:
@@ -81,6 +83,11 @@ class SpriteDef:
         limits.check(
             "load_bytes", table_bytes(self), "bytes in the sprite's frames and actions, with repeats"
         )
+        markers = dict.fromkeys(marker for action in self.actions.values() for marker in action.markers)
+        for marker in self.sounds:
+            if marker not in markers:
+                message = f"no action has a marker {marker!r}{suggest(marker, markers)}"
+                raise UnknownNameError(message, key=("sounds", marker))
 
     @cached_property
     def frame_names(self) -> list[str]:

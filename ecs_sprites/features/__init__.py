@@ -7,6 +7,7 @@ from ecs_sprites.core.resource import Clock, Random
 from ecs_sprites.core.templates import Templates
 from ecs_sprites.features import (
     animation,
+    audio,
     camera,
     canvas,
     display,
@@ -44,4 +45,5 @@ FEATURES = Features(
     spatial.FEATURE,
     solids.FEATURE,
     tilemap.FEATURE,
+    audio.FEATURE,
 )

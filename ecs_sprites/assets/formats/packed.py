@@ -38,6 +38,7 @@ _SPEC = Keys(
         "points": Keys(others=Keys(others=POINT)),
         "body": BOX,
         "machine": MACHINE_SPEC,
+        "sounds": Keys(others=String()),
     },
     required=("frames",),
     others=Spec(),
@@ -84,6 +85,7 @@ def rebuild(meta: Mapping[str, Any], stored: Sequence[Frame]) -> SpriteDef:
         points=_by_frame(meta, "points", len(frames)),
         body=_floats(meta["body"]) if "body" in meta else None,
         machine=machine,
+        sounds=meta.get("sounds", {}),
     )
 
 

@@ -68,6 +68,7 @@ def _beyond_the_standard(sprite: SpriteDef, keys: Sequence[str]) -> dict[str, An
         "points": plain_marks(sprite.points),
         "body": None if sprite.body is None else list(sprite.body),
         "machine": None if sprite.machine is None else sprite.machine.options,
+        **({"sounds": dict(sprite.sounds)} if sprite.sounds else {}),
     }
 
 

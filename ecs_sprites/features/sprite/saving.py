@@ -33,6 +33,7 @@ def sprite_data(sprite: SpriteDef) -> dict[str, Any]:
         "points": sprite.points,
         "body": sprite.body,
         "machine": sprite.machine and sprite.machine.options,
+        "sounds": dict(sprite.sounds),
     }
 
 
@@ -61,4 +62,6 @@ def sprite_from(data: dict[str, Any]) -> SpriteDef:
     ListOf(String()).check([*actions, *data["boxes"], *data["points"]])
     machine = None if data["machine"] is None else Machine(data["machine"], actions)
     plain = {key: data[key] for key in ("name", "anchor", "filter", "boxes", "points", "body")}
-    return SpriteDef(tuple(frames), actions, machine=machine, **plain)
+    sounds = data.get("sounds", {})
+    ListOf(String()).check(list(sounds.values()))
+    return SpriteDef(tuple(frames), actions, machine=machine, sounds=sounds, **plain)

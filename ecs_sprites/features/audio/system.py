@@ -1,0 +1,91 @@
+"""Sounds on markers, and the end of a step's requests."""
+
+from __future__ import annotations
+
+import warnings
+
+import esper
+import numpy as np
+
+from ecs_sprites.core.schedule import Phase, System
+from ecs_sprites.core.store import Store
+from ecs_sprites.core.table import Table
+from ecs_sprites.errors import EcsSpritesWarning
+from ecs_sprites.features.animation.event_log import EventLog
+from ecs_sprites.features.audio.state import AudioState
+from ecs_sprites.features.camera.camera import CameraState
+from ecs_sprites.features.sprite.component import SPRITE, SpriteRef
+from ecs_sprites.features.sprite.layers import Layers
+from ecs_sprites.features.sprite.library import Library
+from ecs_sprites.features.transform.component import Transform
+
+
+def start_systems(store: Store) -> None:
+    """Add the systems once a world has a sound, so that a silent one pays nothing for them."""
+    if SoundSystem not in store.resources and store.resource(AudioState).named:
+        with store.link:
+            for kind in (MarkerSounds, SoundSystem):
+                esper.add_processor(store.resource(kind), kind.priority)
+
+
+def on_screen(store: Store, points: np.ndarray, layers: np.ndarray | None = None) -> np.ndarray:
+    """Points of the world in screen pixels, each as its layer sees it."""
+    view, points = store.resource(CameraState).view(), points.astype(float)
+    with np.errstate(all="ignore"):
+        screen = np.stack(view.of_layer(None).to_screen(*points.T), axis=-1)
+        for layer in () if layers is None else store.resource(Layers).named.values():
+            if layer.screen or layer.parallax != (1, 1):
+                on_it = layers == layer.order
+                screen[on_it] = np.stack(view.of_layer(layer).to_screen(*points[on_it].T), axis=-1)
+    return screen
+
+
+def rows_on_screen(store: Store, table: Table, rows: np.ndarray) -> np.ndarray:
+    """Where those rows of a table with positions are, in screen pixels."""
+    layers = table.read(SpriteRef.layer, rows) if SpriteRef in table.components else None
+    return on_screen(store, table.read(Transform.position, rows), layers)
+
+
+class MarkerSounds(System):
+    """Plays the sounds of this step's markers, before a handler can despawn their entities."""
+
+    priority = Phase.EVENTS + 1
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self._audio, self._log = store.resource(AudioState), store.resource(EventLog)
+        self._library = store.resource(Library)
+        self._sprites_seen = 0
+        self._by_marker: dict[str, dict[str, list[int]]] = {}
+        """For each marker and sound, the sprites that link the two."""
+
+    def process(self, dt: float) -> None:
+        for number in range(self._sprites_seen, len(self._library.sprites)):
+            for marker, name in self._library.sprites[number].sounds.items():
+                self._by_marker.setdefault(marker, {}).setdefault(name, []).append(number)
+        self._sprites_seen = len(self._library.sprites)
+        for marker, sounds in self._by_marker.items() if self._log.pending else ():
+            if batches := self._log.find(self._log.pending, "marker", marker):
+                self._play(np.concatenate([each.serials for each in batches]), sounds)
+
+    def _play(self, serials: np.ndarray, sounds: dict[str, list[int]]) -> None:
+        for table in self.store.tables_with(SpriteRef, Transform):
+            found = table.find_many(serials)
+            if not len(found := found[found >= 0]):
+                continue
+            for name, sprites in sounds.items():
+                rows = found[np.isin(table.read(SPRITE, found), sprites)]
+                if len(rows) and name in self._audio.named:
+                    self._audio.ask(name, rows_on_screen(self.store, table, rows))
+                elif len(rows):
+                    message = f"a marker is to play the sound {name!r}, which this world does not have"
+                    warnings.warn(message, EcsSpritesWarning, stacklevel=1)
+
+
+class SoundSystem(System):
+    """Runs after the handlers, so that what they play belongs to this step."""
+
+    priority = Phase.EVENTS - 1
+
+    def process(self, dt: float) -> None:
+        self.store.resource(AudioState).publish()
