@@ -1,4 +1,4 @@
-"""Opening a pyglet window, running pyglet's event loop, and pyglet's names for keys.
+"""Opening a pyglet window, and running pyglet's event loop.
 
 pyglet is imported inside the functions, because importing its window module already needs a display.
 """
@@ -10,29 +10,9 @@ from collections.abc import Callable
 from typing import Any
 
 from ecs_sprites.errors import RenderError, UsageError
-from ecs_sprites.features.input.state import KEYS
 
 PREFERRED_SIZE = (1280, 720)
 """A small view is scaled by the largest whole number that keeps it within this, on a 96 DPI screen."""
-MOUSE_BUTTONS = {1: "mouse_left", 2: "mouse_middle", 4: "mouse_right", 8: "mouse_4", 16: "mouse_5"}
-
-_KEYPAD_WITHOUT_NUM_LOCK = ("INSERT", "END", "DOWN", "NEXT", "LEFT", "BEGIN", "RIGHT", "HOME", "UP", "PRIOR")
-
-
-def key_names() -> dict[int, str]:
-    """Our name for each of pyglet's key symbols."""
-    from pyglet.window import key
-
-    names = {}
-    for name in KEYS:
-        short = name.replace("left_", "l").replace("right_", "r").replace("_", "")
-        for spelling in (name, short, f"_{name}"):
-            if hasattr(key, spelling.upper()):
-                names[getattr(key, spelling.upper())] = name
-    # X11 reports the keypad's unshifted symbols, and macOS calls Alt Option.
-    names.update({getattr(key, f"NUM_{each}"): f"num_{n}" for n, each in enumerate(_KEYPAD_WITHOUT_NUM_LOCK)})
-    names.update({key.NUM_DELETE: "num_decimal", key.LOPTION: "left_alt", key.ROPTION: "right_alt"})
-    return names
 
 
 def first_size(

@@ -7,8 +7,9 @@ import os
 from collections.abc import Iterable
 
 from ecs_sprites.app.director import Director
+from ecs_sprites.features.input.names import ANY_PAD, KEY, PAD_CONTROLS, PAD_NUMBERS
 from ecs_sprites.features.input.recording import InputRecording, input_of
-from ecs_sprites.features.input.state import KEY, InputState
+from ecs_sprites.features.input.state import InputState
 from ecs_sprites.world import World
 
 MAX_CATCH_UP = 0.1
@@ -28,6 +29,7 @@ class Loop:
         self._owed = 0.0
         """Steps that are due but not yet taken."""
         self._keys: set[str] = set()
+        self._pads: dict[int, dict[str, tuple[bool, float]]] = {}
         self._pointer: tuple[float, float] | None = None
         self._restores = self._input.restores
         self._replay = None if replay is None else (InputRecording.load(replay), replay)
@@ -109,7 +111,9 @@ class Loop:
 
     def key_down(self, key: str) -> None:
         """The player pressed a key or button. The loop's own keys give way to a game that binds them."""
-        if self.replaying or not self._input.binds(key):
+        state = self._input
+        is_typed = state.wants_text and key in ("p", "escape")
+        if self.replaying or not (state.binds(key) or state.rebinding is not None or is_typed):
             if key == "escape":
                 self.finished = True
             elif key in ("p", "pause"):
@@ -127,6 +131,20 @@ class Loop:
     def release_keys(self) -> None:
         """Let go of everything: a window without the focus is not told when a key comes up."""
         self._set_keys(set())
+
+    def set_pad(self, number: int, controls: dict[str, tuple[bool, float]] | None) -> None:
+        """For each control of a pad, whether it is down and how far it is pushed; None if it is unplugged."""
+        if controls is None:
+            self._pads.pop(number, None)
+        else:
+            self._pads[number] = controls
+        if not self.replaying:
+            self._send_pad(number)
+
+    def type(self, text: str) -> None:
+        """The player typed `text`."""
+        if self._input.wants_text and self._input.rebinding is None and not (self.replaying or self.paused):
+            self._input.type(text)
 
     def point(self, position: tuple[float, float]) -> None:
         """The pointer is at `position`, in logical screen pixels."""
@@ -146,14 +164,27 @@ class Loop:
         before, self._keys = _with_either_side(self._keys), keys
         if not self.replaying:
             after = _with_either_side(keys)
-            for key in sorted(before ^ after):
+            # One side first, so that rebinding takes that.
+            for key in sorted(before ^ after, key=lambda key: (key in _EITHER_SIDE.values(), key)):
                 self._input.set(KEY + key, key in after)
+
+    def _send_pad(self, number: int) -> None:
+        state, controls = self._input, self._pads.get(number, {})
+        state.connect(self._pads)
+        for control in PAD_CONTROLS:
+            signal, (down, strength) = f"{KEY}pad{number}_{control}", controls.get(control, (False, 0))
+            state.set_strength(signal, None if strength == down else strength)
+            state.set(signal, down)
 
     def _send_all(self) -> None:
         """Correct the keys that a restored snapshot brought back."""
         state, down = self._input, {KEY + key for key in _with_either_side(self._keys)}
         for signal in sorted(down ^ {each for each in state.down if each.startswith(KEY)}):
-            state.set(signal, signal in down)
+            if signal not in ANY_PAD:
+                state.set_strength(signal, None)
+                state.set(signal, signal in down)
+        for number in PAD_NUMBERS:
+            self._send_pad(number)
         if self._pointer is not None:
             state.point(self._pointer)
         self._restores = state.restores

@@ -5,8 +5,10 @@ from __future__ import annotations
 import time
 from typing import Any
 
-from ecs_sprites.app.desktop import MOUSE_BUTTONS, key_names, refresh_rate, run_frames
+from ecs_sprites.app.desktop import refresh_rate, run_frames
+from ecs_sprites.app.keyboard import Keyboard
 from ecs_sprites.app.loop import Loop
+from ecs_sprites.app.pads import Pads
 from ecs_sprites.app.watching import Watcher
 from ecs_sprites.core.handles import store_of
 from ecs_sprites.features.audio.state import AudioState
@@ -14,13 +16,15 @@ from ecs_sprites.render import RenderSystem
 from ecs_sprites.render.viewport import Viewport
 from ecs_sprites.world import World
 
+MOUSE_BUTTONS = {1: "mouse_left", 2: "mouse_middle", 4: "mouse_right", 8: "mouse_4", 16: "mouse_5"}
+
 
 class Player:
     """The handlers of one window. It closes the window when `play` ends."""
 
     def __init__(self, window: Any, loop: Loop, watcher: Watcher | None, frames: int | None) -> None:
         self._window, self._loop, self._watcher, self._frames_left = window, loop, watcher, frames
-        self._key_names = key_names()
+        self._keyboard, self._pads = Keyboard(window, loop), Pads(loop)
         self._renderers: dict[World, RenderSystem] = {}
         self._mouse: tuple[float, float] | None = None
         """In the window's coordinates; None while it is outside."""
@@ -38,6 +42,8 @@ class Player:
             try:
                 self._window.switch_to()
                 self._keep_renderers([])
+                self._keyboard.close()
+                self._pads.close()
                 if self._speaker is not None:
                     self._speaker.close()
             finally:
@@ -47,6 +53,7 @@ class Player:
         loop, now = self._loop, time.perf_counter()
         if self._watcher is not None:
             self._watcher.poll()
+        self._pads.update()
         if self._drawn is loop.world:
             loop.advance(now - self._last_frame, loop.world.display.interpolate)
         if loop.finished:
@@ -115,15 +122,6 @@ class Player:
             # Mouse events count in the units of get_size, which on some systems are not pixels.
             self._loop.point(viewport.to_logical(x, y, size[0] / max(self._window.get_size()[0], 1)))
 
-    def on_key_press(self, symbol: int, modifiers: int) -> bool:
-        if symbol in self._key_names:
-            self._loop.key_down(self._key_names[symbol])
-        return True  # or pyglet would close the window on Esc
-
-    def on_key_release(self, symbol: int, modifiers: int) -> None:
-        if symbol in self._key_names:
-            self._loop.key_up(self._key_names[symbol])
-
     def on_mouse_press(self, x: float, y: float, button: int, modifiers: int) -> None:
         self._point(x, y)
         if button in MOUSE_BUTTONS:
@@ -146,6 +144,3 @@ class Player:
 
     def on_mouse_leave(self, x: float, y: float) -> None:
         self._mouse = None
-
-    def on_deactivate(self) -> None:
-        self._loop.release_keys()

@@ -1,4 +1,4 @@
-"""Keys, mouse buttons and the pointer as state, and recordings of them. No window is involved."""
+"""Keys, pads, the pointer and typed text as state, and recordings of them. No window is involved."""
 
 from __future__ import annotations
 

@@ -15,7 +15,8 @@ from ecs_sprites.atomic import atomic_write
 from ecs_sprites.core.handles import store_of
 from ecs_sprites.core.world import BaseWorld
 from ecs_sprites.errors import FileError, InvalidValueError, SaveError, UsageError, under_key
-from ecs_sprites.features.input.state import ACTION, KEY, KEY_SPEC, POINT_SPEC, InputState
+from ecs_sprites.features.input.names import ACTION, KEY, KEY_SPEC
+from ecs_sprites.features.input.state import PADS_SPEC, POINT_SPEC, STRENGTH_SPEC, InputState
 from ecs_sprites.spec import Keys, ListOf, Number, Spec, String
 from ecs_sprites.timebase import ticks_nearest
 
@@ -31,7 +32,7 @@ _FILE_SPEC = Keys(
     },
     required=("steps", "events"),
 )
-_EVENT_KIND = String(("press", "release", "pointer", "dt"))
+_EVENT_KIND = String(("press", "release", "pointer", "dt", "strength", "pads", "text"))
 
 
 @dataclass
@@ -96,6 +97,12 @@ class InputRecording:
                     dt = value
                 elif kind == "pointer":
                     input_of(game).point(value)
+                elif kind == "strength":
+                    input_of(game).set_strength(*value)
+                elif kind == "pads":
+                    input_of(game).connect(value)
+                elif kind == "text":
+                    input_of(game).type(value)
                 else:
                     input_of(game).set(value, kind == "press")
             if step < self.steps:
@@ -115,6 +122,13 @@ def _check_value(kind: str, value: Any) -> None:
     elif kind == "dt":
         if value is not None:
             ticks_nearest(value)
+    elif kind == "strength":
+        ListOf(Spec(), 2).check(value, (2,))
+        _check_value("press", value[0])
+        if value[1] is not None:
+            STRENGTH_SPEC.check(value[1], (2, 1))
+    elif kind in ("pads", "text"):
+        (PADS_SPEC if kind == "pads" else String()).check(value, (2,))
     elif not (isinstance(value, str) and value.startswith((KEY, ACTION))):
         raise InvalidValueError(f"expected {KEY}NAME or {ACTION}NAME, got {value!r}", key=(2,))
     elif value.startswith(KEY):

@@ -1,40 +1,35 @@
-"""Keys, mouse buttons and the pointer as plain state. No window is involved."""
+"""Keys, pads, the pointer and typed text as plain state. No window is involved."""
 
 from __future__ import annotations
 
-import string
 from collections.abc import Iterable
 from typing import Any
 
 from ecs_sprites.core.resource import Resource
 from ecs_sprites.core.schedule import Phase, System
 from ecs_sprites.core.store import Store
+from ecs_sprites.features.input.names import ACTION, ANY_PAD, KEY, KEY_SPEC, PAD_KEYS, PAD_NUMBERS
 from ecs_sprites.spec import Either, Keys, ListOf, Number, String
 
-KEYS = (
-    *("left", "right", "up", "down", "space", "enter", "escape", "tab", "backspace", "delete", "insert"),
-    *("home", "end", "page_up", "page_down", "pause", "caps_lock"),
-    *(side + name for name in ("shift", "ctrl", "alt") for side in ("", "left_", "right_")),
-    *string.ascii_lowercase,
-    *string.digits,
-    *(f"f{number}" for number in range(1, 13)),
-    *("minus", "equal", "comma", "period", "slash", "backslash", "semicolon", "apostrophe", "grave"),
-    *("bracket_left", "bracket_right", "plus"),
-    *(
-        f"num_{name}"
-        for name in (*string.digits, "enter", "add", "subtract", "multiply", "divide", "decimal")
-    ),
-    *("mouse_left", "mouse_middle", "mouse_right", "mouse_4", "mouse_5", "wheel_up", "wheel_down"),
-)
-KEY_SPEC = String(KEYS)
 POINT_SPEC = ListOf(Number(), 2)
 INPUT_SPEC = Keys(
     others=Either((KEY_SPEC, ListOf(KEY_SPEC))),
-    doc='Actions, each with the keys and mouse buttons that hold it: jump = ["space", "mouse_left"].',
+    doc='Actions, each with the keys and buttons that hold it: jump = ["space", "mouse_left", "pad_a"].',
 )
 
-KEY, ACTION = "key:", "action:"
-"""The prefixes of signals. An action may well have a key's name, such as "left"."""
+STRENGTH_SPEC = Number(0, 1)
+PADS_SPEC = ListOf(Number(1, len(PAD_NUMBERS), whole=True))
+_EXTRAS = Keys(
+    {
+        "strengths": Keys(others=STRENGTH_SPEC),
+        "pads": PADS_SPEC,
+        "typed": String(),
+        "next_typed": String(),
+        "rebinding": String(),
+        "rebound": Keys(others=ListOf(KEY_SPEC)),
+    }
+)
+"""State that is left out while it is empty, so that a game which uses none of it keeps its hash."""
 
 
 class InputState(Resource):
@@ -55,6 +50,15 @@ class InputState(Resource):
     released: frozenset[str]
     next_pressed: frozenset[str]
     next_released: frozenset[str]
+    strengths: dict[str, float]
+    """Of the signals that are pushed part of the way, whether or not that is far enough to be down."""
+    pads: tuple[int, ...]
+    typed: str
+    next_typed: str
+    rebinding: str | None
+    """The action that the next press will be bound to."""
+    rebound: dict[str, tuple[str, ...]]
+    """The player's own bindings, which follow from scene to scene."""
     busy: bool
     """Whether the next step has anything to latch."""
 
@@ -66,6 +70,9 @@ class InputState(Resource):
         """Whether the game has asked to end."""
         self.restores = 0
         """Lets a window see that the keys here may no longer be those that are really down."""
+        self.wants_pads = self.wants_text = False
+        """A window sends neither until the game has asked for it."""
+        self.dead_zone = 0.2
         self.set_state(None)
 
     def set(self, signal: str, down: bool) -> None:
@@ -75,8 +82,43 @@ class InputState(Resource):
             before = self.on
             self.down = self.down ^ {signal}
             self.on = self._with_actions(self.down)
+            if down and self.rebinding is not None and signal.startswith(KEY):
+                self._capture(self.rebinding, signal.removeprefix(KEY))
+                return
             self.next_pressed |= self.on - before
             self.next_released |= before - self.on
+            self.busy = True
+
+    def set_strength(self, signal: str, strength: float | None) -> None:
+        """Push a signal part of the way; with None, it is all the way while it is down."""
+        if strength != self.strengths.get(signal):
+            self._tell("strength", [signal, strength])
+            if strength is None:
+                del self.strengths[signal]
+            else:
+                self.strengths[signal] = strength
+
+    def strength(self, signal: str) -> float:
+        """How far the strongest thing that holds `signal` is pushed."""
+        if self.strengths:
+            pushed = {**dict.fromkeys(self.down, 1), **self.strengths}
+            keys = self.bindings.get(signal.removeprefix(ACTION), ()) if signal.startswith(ACTION) else ()
+            sources = {signal, *(KEY + key for key in keys)}
+            if found := [far for each, far in pushed.items() if {each, ANY_PAD.get(each)} & sources]:
+                return max(found)
+        return int(signal in self.on or signal in self.pressed)
+
+    def connect(self, pads: Iterable[int]) -> None:
+        """Say which pads are plugged in."""
+        if (pads := tuple(sorted(pads))) != self.pads:
+            self._tell("pads", list(pads))
+            self.pads = pads
+
+    def type(self, text: str) -> None:
+        """Add to what the next step will see typed."""
+        if text:
+            self._tell("text", text)
+            self.next_typed += text
             self.busy = True
 
     def point(self, position: Iterable[float]) -> None:
@@ -89,7 +131,22 @@ class InputState(Resource):
     def bind(self, action: str, keys: Iterable[str]) -> None:
         """Give `action` exactly these keys. One that is down already holds it, with no press."""
         self.bindings[action] = tuple(dict.fromkeys(keys))
+        self.wants_pads |= any(key in PAD_KEYS for key in self.bindings[action])
         self.on = self._with_actions(self.down)
+
+    def rebind(self, action: str, keys: Iterable[str]) -> None:
+        """`bind`, here and in every later scene that has `action`."""
+        self.rebound[action] = tuple(dict.fromkeys(keys))
+        if action in self.bindings:
+            self.bind(action, self.rebound[action])
+
+    def _capture(self, action: str, key: str) -> None:
+        """Give `action` this key in place of those of its kind: a pad's, or the keyboard's and mouse's."""
+        self.rebinding, old = None, self.bindings.get(action, ())
+        if key in PAD_KEYS and not any(KEY + each in ANY_PAD for each in old):
+            key = f"pad_{PAD_KEYS[key][1]}"
+        if key != "escape":
+            self.rebind(action, [key, *(each for each in old if (each in PAD_KEYS) != (key in PAD_KEYS))])
 
     def binds(self, key: str) -> bool:
         """Whether any action has `key`."""
@@ -99,11 +156,17 @@ class InputState(Resource):
         """Begin a step."""
         self.pressed, self.released = self.next_pressed, self.next_released
         self.next_pressed = self.next_released = frozenset()
-        self.busy = bool(self.pressed or self.released)
+        self.typed, self.next_typed = self.next_typed, ""
+        self.busy = bool(self.pressed or self.released or self.typed)
 
     def take_over(self, other: InputState) -> None:
         """Carry on from another world's input. Held keys stay held, but a press that it has seen is spent."""
         before, self.down = self.on, other.down
+        for action, keys in other.rebound.items():
+            self.rebind(action, keys)
+        self.strengths, self.pads, self.dead_zone = dict(other.strengths), other.pads, other.dead_zone
+        self.wants_pads |= other.wants_pads
+        self.typed = self.next_typed = ""
         self.on = self._with_actions(self.down)
         unseen = frozenset(signal for signal in other.next_pressed if signal.startswith(KEY))
         self.next_pressed = self._with_actions(unseen)
@@ -114,6 +177,7 @@ class InputState(Resource):
         self.pointer = (x * width / old_width, y * height / old_height)
 
     def _with_actions(self, signals: frozenset[str]) -> frozenset[str]:
+        signals = signals.union([ANY_PAD[signal] for signal in signals if signal in ANY_PAD])
         return signals.union(
             ACTION + action
             for action, keys in self.bindings.items()
@@ -127,14 +191,25 @@ class InputState(Resource):
 
     def get_state(self) -> Any:
         sets = (self.down, self.pressed, self.released, self.next_pressed, self.next_released)
-        if not (self.bindings or any(sets) or any(self.pointer)):
+        extras = {
+            "strengths": dict(sorted(self.strengths.items())),
+            "pads": list(self.pads),
+            "typed": self.typed,
+            "next_typed": self.next_typed,
+            "rebinding": self.rebinding,
+            "rebound": {action: list(keys) for action, keys in sorted(self.rebound.items())},
+        }
+        extras = {key: value for key, value in extras.items() if value}
+        if not (self.bindings or any(sets) or any(self.pointer) or extras):
             return None
         bindings = [[action, list(keys)] for action, keys in sorted(self.bindings.items())]
-        return [bindings, list(self.pointer), *map(sorted, sets)]
+        return [bindings, list(self.pointer), *map(sorted, sets), *([extras] if extras else [])]
 
     def set_state(self, state: Any) -> None:
         bindings, (x, y), *sets = state or ((), (0, 0), (), (), (), (), ())
+        extras: Any = sets.pop() if len(sets) > 5 else {}
         if state:  # it may come from a damaged file
+            _EXTRAS.check(extras)
             INPUT_SPEC.check(dict(bindings))
             POINT_SPEC.check((x, y))
         self.bindings = {str(action): tuple(keys) for action, keys in bindings}
@@ -142,7 +217,12 @@ class InputState(Resource):
         signals = [frozenset(map(str, each)) for each in sets]
         self.down, self.pressed, self.released, self.next_pressed, self.next_released = signals
         self.on = self._with_actions(self.down)
-        self.busy = any(signals)
+        self.strengths, self.pads = dict(extras.get("strengths", {})), tuple(extras.get("pads", ()))
+        self.typed, self.next_typed = extras.get("typed", ""), extras.get("next_typed", "")
+        self.rebinding = extras.get("rebinding")
+        self.rebound = {action: tuple(keys) for action, keys in extras.get("rebound", {}).items()}
+        self.wants_pads |= any(key in PAD_KEYS for keys in self.bindings.values() for key in keys)
+        self.busy = any(signals) or bool(self.typed or self.next_typed)
         self.restores += 1
 
 
