@@ -15,6 +15,7 @@ from ecs_sprites.core.handles import Handle, Row, Rows, exists, place_of
 from ecs_sprites.core.lookup import distinct
 from ecs_sprites.core.spawning import checked_count, grow
 from ecs_sprites.core.store import Store
+from ecs_sprites.core.vector import Pair
 from ecs_sprites.errors import InvalidValueError, UnknownNameError
 from ecs_sprites.features.animation.component import Animator
 from ecs_sprites.features.animation.events import EventSystem
@@ -22,6 +23,7 @@ from ecs_sprites.features.motion.component import Motion
 from ecs_sprites.features.sprite.component import SpriteRef
 from ecs_sprites.features.sprite.geometry import BODY, Geometry
 from ecs_sprites.features.transform.component import Transform
+from ecs_sprites.kernels.access import ViewOf
 
 T = TypeVar("T")
 
@@ -35,31 +37,15 @@ class _Parts(Handle):
 
     __slots__ = ()
 
-    @property
-    def transform(self) -> Transform:
-        """Position, rotation and scale."""
-        try:
-            return self._views[Transform]
-        except KeyError:
-            return self._view(Transform)
-
-    @property
-    def sprite_ref(self) -> SpriteRef:
-        """Sprite, frame, colour, flips and layer."""
-        return self._view(SpriteRef)
-
-    @property
-    def animator(self) -> Animator:
-        """Playback of the sprite's actions."""
-        return self._view(Animator)
-
-    @property
-    def motion(self) -> Motion:
-        """Velocity, spin and edges."""
-        return self._view(Motion)
+    transform = ViewOf(Transform, "Position, rotation and scale.")
+    sprite_ref = ViewOf(SpriteRef, "Sprite, frame, colour, flips and layer.")
+    animator = ViewOf(Animator, "Playback of the sprite's actions.")
+    motion = ViewOf(Motion, "Velocity, spin and edges.")
 
     def get(self, kind: type[T]) -> T:
         """The component of class `kind`: one of ours, or a plain esper one."""
+        if kind in self._views and self._is_in_place() and kind in self._table.components:
+            return self._views[kind]  # type: ignore[index]
         if not self.has(kind):
             raise UnknownNameError(f"{self!r} has no {getattr(kind, '__name__', kind)} component")
         return self._view(kind) if issubclass(kind, Component) else self._plain()[kind]
@@ -95,7 +81,10 @@ class _Parts(Handle):
             return read_only(array)
         if np.isnan(array).any():
             return None
-        return tuple(map(tuple, array[0].tolist())) if array.ndim == 3 else tuple(array[0].tolist())
+        numbers = array[0].tolist()
+        return (
+            tuple(map(Pair, numbers)) if array.ndim == 3 else (Pair if len(numbers) == 2 else tuple)(numbers)
+        )
 
     def _plain(self) -> dict[type, Any]:
         link = self._store.link
@@ -179,14 +168,14 @@ class Block(BlockParts, Rows):
     def __len__(self) -> int:
         if not self._found():
             raise self._gone()
-        return self._table.count - len(self._table.removed)
+        return self._table.count - self._table.removed
 
     def __getitem__(self, index: int) -> Entity:
-        table, _ = self._select()
+        count, table = len(self), self._table  # not compacted, which one despawn at a time would repeat
         try:
-            row = range(table.count)[operator.index(index)]
+            row = table.living(range(count)[operator.index(index)])
         except IndexError:
-            raise _NoSuchMember(f"no member {index} in {table.count}") from None
+            raise _NoSuchMember(f"no member {index} in {count}") from None
         except TypeError:
             raise InvalidValueError("expected one index; for several members, use where=") from None
         return self._store.handle(int(table.serials[row]), table)

@@ -20,6 +20,7 @@ RETURNED = (
     "features.sprite.layers.Layer",
     "render.owners.Owners",
     "core.vector.Vector",
+    "core.vector.Pair",
     "features.input.controls.Input",
     "features.solids.commands.Hits",
     "features.spatial.queries.Pairs",

@@ -15,11 +15,9 @@ from pyglet import gl
 import ecs_sprites as es
 from benchmarks import workloads as work
 from benchmarks.contenders.base import Scene, gl_pixels, gl_window
-from ecs_sprites.features.animation.advance import BLOCK
-from ecs_sprites.features.animation.columns import DEADLINE, SLOT
-from ecs_sprites.features.animation.tracks import Tracks
+from ecs_sprites.features.animation.playback import Playback
+from ecs_sprites.features.animation.tracks import Queues
 from ecs_sprites.features.motion.system import MotionSystem
-from ecs_sprites.features.sprite.component import FRAME
 from ecs_sprites.render import RenderSystem
 from ecs_sprites.timebase import ticks_nearest
 
@@ -91,18 +89,13 @@ class StrippedSwarm(Swarm):
         store = self.world._store
         store.link.processors[:] = [store.resource(MotionSystem)]
         self.world.add_system(self.run_timers)
-        self.tracks, self.now = Tracks.of(store), 0
-        (self.table,) = store.tables_with(es.Animator)
+        self.timers, self.now = store.resource(Playback).timers, 0
+        self.tables, self.pairs = store.tables_with(es.Animator), store.resource(Queues).pairs
 
     def run_timers(self, world: es.World, dt: float) -> None:
         self.now += ticks_nearest(dt)
-        tracks, columns = self.tracks, [self.table.write(field) for field in (DEADLINE, SLOT, FRAME)]
-        for start in range(0, self.table.count, BLOCK):
-            deadline, slot, frame = (column[start : start + BLOCK] for column in columns)
-            due = (deadline <= self.now).nonzero()[0]
-            left = slot.take(due).astype(np.intp)
-            deadline[due] = deadline.take(due) + tracks.next_ticks.take(left)
-            slot[due], frame[due] = tracks.next.take(left), tracks.next_frame.take(left)
+        self.timers.advance(self.tables, self.now, self.pairs, ())
+        self.timers.take_notes()
 
 
 class Lone(Drawn):

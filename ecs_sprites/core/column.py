@@ -1,69 +1,80 @@
-"""One field's values in one table."""
+"""One field's values in one table, and the views of them that users hold."""
 
 from __future__ import annotations
 
+import warnings
 import weakref
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from ecs_sprites.core.field import Field
+from ecs_sprites.errors import EcsSpritesWarning
+from ecs_sprites.kernels.tables import ColumnMemory
+
+GIVEN_UP: list[_GivenUp] = []
+"""The arrays that columns have left, and that users still have views of."""
 
 
-class Column:
-    """Holds one value, `fill`, for every row until some row differs, and only then an array, `data`.
+class Column(ColumnMemory):
+    """A field that is never used costs no memory, and a system can skip it with one test."""
 
-    So a field that is never used costs no memory, and a system can skip it with one test.
-    """
-
-    __slots__ = ("data", "field", "fill", "version", "views")
-
-    def __init__(self, field: Field) -> None:
-        self.field = field
-        self.fill = field.default
-        self.data: np.ndarray | None = None
-        self.version = 0
-        self.views: list[weakref.ref[np.ndarray]] = []
-
-    def dense(self, count: int, capacity: int) -> np.ndarray:
-        """The array, made now if there is none."""
-        if self.data is None:
-            self.data = np.empty((capacity, *self.field.shape), self.field.dtype)
-            self.data[:count] = self.fill
-        return self.data
+    __slots__ = ()
+    field: Any
+    fill: np.ndarray
+    data: np.ndarray | None
+    version: int
+    views: list[weakref.ref[np.ndarray]] | None
 
     def user_view(self, count: int, capacity: int) -> np.ndarray:
         """A view for user code. For as long as it, or any view of it, lives, the column counts as changed."""
         self.stamp()
-        handed = self.views[-1]() if self.views else None
-        if handed is None or handed.shape != (count, *self.field.shape) or not handed.flags.writeable:
-            # Through a memoryview, so that views of the handed keep the handed alive and not just `data`.
-            handed = np.asarray(self.dense(count, capacity)[:count].data)
-            self.views.append(weakref.ref(handed))
-        return handed
+        view = self.views[-1]() if self.views else None
+        if view is None or view.shape != (count, *self.field.shape) or not view.flags.writeable:
+            # Through a memoryview, so that slices of the view keep it alive, and not just `data`.
+            view = np.asarray(self.dense(count, capacity)[:count].data)
+            self.views = [*(self.views or ()), weakref.ref(view)]
+        return view
 
     def is_user_view(self, array: Any) -> bool:
         """Whether `array` is the latest view that `user_view` gave."""
-        return bool(self.views) and array is not None and self.views[-1]() is array
+        return array is not None and self.views is not None and self.views[-1]() is array
 
-    def stamp(self) -> int:
-        """A number that differs from the last one if the values may have changed in between."""
-        if self.views:
-            self.version += 1
-            self.views = [handed for handed in self.views if handed() is not None]
-        return self.version
-
-    def resize(self, count: int, capacity: int) -> None:
-        """Move the first `count` rows to an array of `capacity` rows."""
-        if self.data is not None:
-            self.lock_views()
-            old, self.data = self.data, np.empty((capacity, *self.field.shape), self.field.dtype)
-            self.data[:count] = old[:count]
-
-    def lock_views(self) -> None:
-        """Lock the views of an array that is being given up, so that a write to one raises."""
-        for handed in self.views:
-            if (view := handed()) is not None:
-                view.flags.writeable = False
-        self.views = []
+    def lock_views(self, old: Any) -> None:
+        """Make a write to a view of `old`, which is being given up, raise; or to a slice of one, warn."""
+        living = [view for each in self.views or () if (view := each()) is not None]
+        self.views = None
         self.version += 1
+        for view in living:
+            view.flags.writeable = False
+            GIVEN_UP.append(_GivenUp(view, old[: len(view)], self.field.name))
+
+
+class _GivenUp:
+    """numpy cannot lock the slices that were taken of a view, so writes through them are found afterwards."""
+
+    def __init__(self, view: np.ndarray, memory: np.ndarray, name: str) -> None:
+        self.name, self.memory, self.before = name, memory.reshape(-1).view(np.uint8), memory.tobytes()
+        self.view = weakref.ref(view, self._release)
+
+    def is_written(self) -> bool:
+        return self.memory.tobytes() != self.before
+
+    def _release(self, view: object) -> None:
+        if not self.is_written():
+            self.forget()
+
+    def forget(self) -> None:
+        with suppress(ValueError):
+            GIVEN_UP.remove(self)
+        self.memory, self.before = np.empty(0, np.uint8), b""
+
+
+def warn_of_lost_writes() -> None:
+    """Say so if a user has written to memory that a column had left."""
+    for each in [each for each in GIVEN_UP if each.is_written()]:
+        each.forget()
+        message = (
+            f"a write to a slice of {each.name} was lost, as its rows had moved; read the attribute again"
+        )
+        warnings.warn(f"{message} after a spawn, despawn or restore", EcsSpritesWarning, stacklevel=3)

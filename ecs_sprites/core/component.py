@@ -21,7 +21,9 @@ if TYPE_CHECKING:
     Each = TypeAliasType("Each", Any, type_params=(_One, _Many))
     """``Each[bool]`` is a bool on an entity and an array on a group. A second type replaces the array."""
 else:
-    ComponentViews = Each = object
+    from ecs_sprites.kernels.access import ViewMemory as ComponentViews
+
+    Each = object
 
 
 class _Slotted(type):
@@ -38,7 +40,8 @@ class Component(ComponentViews, metaclass=_Slotted):
     esper's, it is a live view of their rows.
     """
 
-    __slots__ = ("_target", "_values")
+    if not TYPE_CHECKING:  # which cannot see the compiled base's `_target`
+        __slots__ = ("_values",)
     _target: Handle | None
     _values: dict[str, Any]
     _fields: ClassVar[dict[str, Field]] = {}
@@ -66,17 +69,14 @@ class Component(ComponentViews, metaclass=_Slotted):
         for key in named:
             if key not in self._options:
                 raise UnknownNameError(f"{name} has no such field{suggest(key, self._options)}", key=(key,))
-        self._bind(None)
+        self._target = None
         self._values = dict(zip(self._options, values, strict=False), **named)
 
     @classmethod
     def _view_of(cls, target: Handle) -> Self:
-        view = object.__new__(cls)
-        view._bind(target)
+        view = ComponentViews.__new__(cls)
+        view._target = target
         return view
-
-    def _bind(self, target: Handle | None) -> None:
-        self._target = target
 
     @classmethod
     def _draft(cls, draft: Draft, values: Mapping[str, Any]) -> None:
@@ -107,7 +107,7 @@ class Component(ComponentViews, metaclass=_Slotted):
 
     def _detach(self) -> None:
         self._values = self._current_values()
-        self._bind(None)
+        self._target = None
 
     def _attached(self) -> Handle:
         if self._target is None:
@@ -118,6 +118,9 @@ class Component(ComponentViews, metaclass=_Slotted):
         if self._target is not None:
             return self._view_of(copy.deepcopy(self._target, memo))
         return type(self)(**copy.deepcopy(self._values, memo))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return with_contents, (type(self), contents_of(self))
 
     def __repr__(self) -> str:
         if self._target is not None:

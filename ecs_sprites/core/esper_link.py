@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 import esper
 
 from ecs_sprites.core.component import Component
+from ecs_sprites.errors import UsageError
 
 if TYPE_CHECKING:
     from ecs_sprites.core.handles import Handle
@@ -36,6 +37,7 @@ class _Components(dict[type, Any]):
     def __setitem__(self, kind: type, component: Any) -> None:
         if isinstance(component, Component) and self.get(kind) is not component:
             try:
+                _check_alias(self.link.store, kind, component)
                 component = self.link._attach(self, component)
             except BaseException:
                 self.link._unlist(self.id, () if kind in self else (kind,))
@@ -297,6 +299,12 @@ class EsperLink:
 def _bound(component: Component, handle: Handle) -> Component:
     """`component` as a view of `handle`, or a new view if it already belongs to another entity."""
     if component._target is None:
-        component._bind(handle)
+        component._target = handle
         handle._views[type(component)] = component
     return handle._view(type(component))
+
+
+def _check_alias(store: Store, kind: type, component: Component) -> None:
+    """Our systems find columns by their own classes, so they would never see a stand-in's."""
+    if kind is not type(component) and kind in store.features.order:
+        raise UsageError(f"a {type(component).__name__} cannot stand for {kind.__name__}; add both")

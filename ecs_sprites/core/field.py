@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import reprlib
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Self, overload
@@ -11,6 +12,7 @@ import numpy as np
 from ecs_sprites.core.resource import Random
 from ecs_sprites.core.vector import Vector
 from ecs_sprites.errors import EcsSpritesError, InvalidValueError, KeyPath
+from ecs_sprites.kernels.access import Accessor
 from ecs_sprites.spec import as_numbers
 
 if TYPE_CHECKING:
@@ -18,7 +20,7 @@ if TYPE_CHECKING:
     from ecs_sprites.core.store import Store
 
 
-class Field:
+class Field(Accessor):
     """One numpy column of a `Component`: ``points = Field(np.float32, default=10)``.
 
     `shape` is that of one entity's value, such as 2 for a pair. On one entity the field reads as a number or
@@ -27,6 +29,8 @@ class Field:
 
     _spreads = True
     """Whether one number may stand for a whole vector."""
+    _stores_numbers = False
+    """Whether numbers of its shape are stored as they are, although it parses other values."""
 
     def __init__(self, dtype: Any = np.float32, shape: int | tuple[int, ...] = (), *, default: Any = 0):
         try:
@@ -40,18 +44,39 @@ class Field:
         self.owner: Any = None
         given = self._numbers(default)
         self.default = self._fit(given, None) if given.ndim else np.full(self.shape, given, self.dtype)
+        self.default = np.array(self.default, order="C")
         self.default.flags.writeable = False
+        self._set_up()
+
+    def _set_up(self) -> None:
+        """Tell the compiled base what it may read and write by itself."""
+        kind, span = type(self), self._span()
+        is_plain = kind._stores_numbers or (kind._parse is Field._parse and kind._coerce is Field._coerce)
+        self._lay_out(self.default)
+        self._allow(kind._present is Field._present, is_plain, self._spreads, *span, Vector)
+
+    def _span(self) -> tuple[float, float]:
+        return -math.inf, math.inf
+
+    def __copy__(self) -> Self:
+        twin: Any = Accessor.__new__(type(self))
+        vars(twin).update(vars(self))
+        twin._set_up()
+        return twin
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name, self.owner = name, owner
 
-    @overload
-    def __get__(self, view: None, owner: type | None = None) -> Self: ...
-    @overload
-    def __get__(self, view: object, owner: type | None = None) -> Any: ...
-    def __get__(self, view: Any, owner: type | None = None) -> Any:
-        if view is None:
-            return self
+    if TYPE_CHECKING:
+
+        @overload
+        def __get__(self, view: None, owner: type | None = None) -> Self: ...
+        @overload
+        def __get__(self, view: object, owner: type | None = None) -> Any: ...
+        def __get__(self, view: Any, owner: type | None = None) -> Any: ...
+        def __set__(self, view: Component, value: Any) -> None: ...
+
+    def _get(self, view: Component) -> Any:
         if view._target is not None:
             return view._target._get(self, view)
         value = view._values.get(self.name, self.default)
@@ -60,7 +85,7 @@ class Field:
         except EcsSpritesError:
             return value  # a range, an array or a name, which has a meaning only in a world
 
-    def __set__(self, view: Component, value: Any) -> None:
+    def _set(self, view: Component, value: Any) -> None:
         if view._target is None:
             view._values[self.name] = value
         else:
@@ -72,9 +97,7 @@ class Field:
             return value.item()
         if len(self.shape) > 1:
             return read_only(value.copy())
-        vector = Vector(value.tolist())
-        vector._view, vector._field = view, self
-        return vector
+        return self._vector_of(value.tolist(), view)
 
     def _present_many(self, column: np.ndarray) -> np.ndarray:
         return column
@@ -85,7 +108,9 @@ class Field:
 
     def _coerce(self, value: Any, store: Store | None, count: int | None) -> np.ndarray:
         """Check `value`, and return it with the shape of one entity's value or of `count` entities'."""
-        if isinstance(value, Mapping):
+        if (plain := self._plainly(value)) is not None:
+            return plain
+        if type(value) is not str and isinstance(value, Mapping):
             return self._draw(value, store, count)
         array = self._numbers(self._parse(value, store))
         if self.shape and self._spreads and count is not None and isinstance(value, np.ndarray):

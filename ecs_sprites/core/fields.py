@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, Literal
@@ -89,6 +90,10 @@ class Declared(Field):
             one = Either((one, row)) if self._spreads else row
         return one, one
 
+    def _span(self) -> tuple[float, float]:
+        low, high = (None, None) if self.within is None else (self.within.low, self.within.high)
+        return -math.inf if low is None else low, math.inf if high is None else high
+
     @property
     def _key(self) -> KeyPath:
         return (self.keyword,)
@@ -120,7 +125,7 @@ class PairField(Declared):
 class ColorField(Declared):
     """RGBA bytes."""
 
-    _spreads = False
+    _spreads, _stores_numbers = False, True
 
     def __init__(self, **declared: Any) -> None:
         super().__init__(np.uint8, 4, **declared)
@@ -129,6 +134,8 @@ class ColorField(Declared):
         return Color(), Color()
 
     def _parse(self, value: Any, store: Store | None) -> Any:
+        if type(value) is tuple and len(value) == 3 and (plain := self._plainly((*value, 255))) is not None:
+            return plain
         with under_key(self.name):
             if isinstance(value, str):
                 return np.array(parse_color(value), np.uint8)
@@ -151,6 +158,8 @@ class ChoiceField(Declared):
         return String(tuple(filter(None, self.choices))), None
 
     def _parse(self, value: Any, store: Store | None) -> Any:
+        if (value is None or type(value) is str) and value in self.choices:
+            return np.array(self.choices.index(value), np.uint8)
         given = np.asarray(value, object)
         codes = np.full(given.shape, len(self.choices), np.uint8)
         for code, choice in enumerate(self.choices):

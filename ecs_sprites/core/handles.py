@@ -11,6 +11,7 @@ from ecs_sprites.core.component import Component
 from ecs_sprites.core.field import Field
 from ecs_sprites.core.table import Table
 from ecs_sprites.errors import DeadEntityError, InvalidValueError, UnknownNameError, UsageError
+from ecs_sprites.kernels.access import HandleMemory
 from ecs_sprites.spec import as_array
 
 if TYPE_CHECKING:
@@ -21,17 +22,20 @@ _NOWHERE = Table(())
 _NOWHERE.retire()
 
 
-class Handle:
+class Handle(HandleMemory):
     """What a component view reads and writes through."""
 
-    __slots__ = ("_branch", "_serial", "_store", "_table", "_views")
+    __slots__ = ()
+    _store: Store
+    _serial: int
+    _branch: int
+    _table: Table
+    _views: dict[type[Component], Any]
+    _epoch: int
+    _row: int
 
     def __init__(self, store: Store, serial: int, branch: int, table: Table | None = None) -> None:
-        self._store = store
-        self._serial = serial
-        self._branch = branch
-        self._table = table or _NOWHERE
-        self._views: dict[type[Component], Any] = {}
+        HandleMemory.__init__(self, store, serial, branch, table or _NOWHERE)
 
     def _found(self) -> bool:
         """Bring the handle up to date, and say whether what it names still exists."""
@@ -103,14 +107,10 @@ class Handle:
 class Row(Handle):
     """One entity."""
 
-    __slots__ = ("_epoch", "_row")
-
-    def __init__(self, store: Store, serial: int, branch: int, table: Table | None = None) -> None:
-        super().__init__(store, serial, branch, table)
-        self._epoch = self._row = -1
+    __slots__ = ()
 
     def _found(self) -> bool:
-        if self._epoch == self._table.epoch:
+        if self._is_in_place():
             return True
         if self._store.branch_of(self._serial) != self._branch:
             return False
@@ -123,7 +123,7 @@ class Row(Handle):
         return True
 
     def _select(self) -> tuple[Table, int]:
-        if self._epoch != self._table.epoch and not self._found():
+        if not (self._is_in_place() or self._found()):
             raise self._gone()
         return self._table, self._row
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any, ClassVar
 
 from ecs_sprites.core.resource import Resource
 from ecs_sprites.core.store import Store
+from ecs_sprites.core.vector import Pair
 from ecs_sprites.spec import Spec
 
 
@@ -33,6 +35,11 @@ class Settings(Resource):
 
 def setting(name: str, doc: str) -> Any:
     """A property that reads one of `_settings` and writes it through `set`."""
-    return property(
-        lambda self: self._settings.values[name], lambda self, value: self.set(**{name: value}), doc=doc
-    )
+
+    def read(self: Any) -> Any:
+        value = self._settings.values[name]
+        return (
+            Pair(value, partial(setattr, self, name)) if type(value) is tuple and len(value) == 2 else value
+        )
+
+    return property(read, lambda self, value: self.set(**{name: value}), doc=doc)

@@ -17,6 +17,7 @@ from ecs_sprites.core.feature import DESPAWNED, Features
 from ecs_sprites.core.resource import Resource
 from ecs_sprites.core.table import Table
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest
+from ecs_sprites.kernels.tables import table_of, with_rows
 from ecs_sprites.limiting import limits
 
 if TYPE_CHECKING:
@@ -93,18 +94,16 @@ class Store:
         if tables is None:
             tables = [table for table in self.tables if all(c in table.components for c in components)]
             self._matches[components] = tables
-        return [table for table in tables if table.compact()] if tables else []
+        return with_rows(tables)
 
     def entity_count(self) -> int:
         """The number of live rows."""
-        return sum(table.count - len(table.removed) for table in self.tables)
+        return sum(table.count - table.removed for table in self.tables)
 
     def locate(self, serial: int) -> tuple[Table, int] | None:
         """The table and row of a live entity."""
-        for table in self.tables:
-            if (row := table.find(serial)) is not None:
-                return table, row
-        return None
+        table = table_of(self.tables, serial) if 0 <= serial < self.next_serial else None
+        return None if table is None else (table, table.find(serial))
 
     def handle(self, serial: int, table: Table | None = None, lineage: Lineage | None = None) -> Any:
         """The handle of the entity or group that has `serial`; `table` is where to look first."""
@@ -172,7 +171,9 @@ class Store:
             self._archetypes[frozenset(table.components)] = table
         else:
             self.groups[table.serial] = table
-        self._matches.clear()
+        for components, tables in self._matches.items():
+            if table.components.keys() >= set(components):
+                tables.append(table)
 
     def add_component(self, handle: Handle, component: type[Component], values: Any) -> None:
         """Give an entity or a whole group `component`, or start theirs afresh."""
@@ -219,7 +220,9 @@ class Store:
         serials = table.serials[: table.count]
         self.tables.remove(table)
         del self.groups[table.serial]
-        self._matches.clear()
+        for components, tables in self._matches.items():
+            if table.components.keys() >= set(components):
+                tables.remove(table)
         table.retire()
         self._release(table.serial)
         self._forget(table, serials)

@@ -10,12 +10,14 @@ import esper
 import numpy as np
 
 from ecs_sprites.colors import Rgba, parse_color
+from ecs_sprites.core.column import GIVEN_UP, warn_of_lost_writes
 from ecs_sprites.core.component import Component
 from ecs_sprites.core.feature import STEPPING, Features
 from ecs_sprites.core.handles import Row, Rows
 from ecs_sprites.core.resource import Clock, Random
 from ecs_sprites.core.schedule import FunctionSystem, process_timed
 from ecs_sprites.core.store import Store
+from ecs_sprites.core.vector import Size
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, under_key
 from ecs_sprites.spec import Keys, ListOf, Number
 from ecs_sprites.timebase import MAX_SPEED, RATE_ONE, TICKS_PER_SECOND, ticks_nearest
@@ -60,9 +62,9 @@ class BaseWorld:
                 esper.add_processor(self._store.resource(kind), kind.priority)
 
     @property
-    def size(self) -> tuple[int, int]:
+    def size(self) -> Size[int]:
         """The view's width and height in logical pixels."""
-        return self._store.size
+        return Size(self._store.size)
 
     @property
     def background(self) -> Rgba:
@@ -157,6 +159,8 @@ class BaseWorld:
         ticks, carry = clock.scaled(ticks_nearest(1 / store.step_rate if dt is None else dt))
         if store.stepping:
             raise UsageError("a world cannot be stepped from inside its own step")
+        if GIVEN_UP:
+            warn_of_lost_writes()
         for hook in store.hooks[STEPPING]:
             hook(store, dt, ticks)
         if len(store.lineage) == 1:

@@ -7,17 +7,19 @@ go in a *pool*, which is sorted as a whole and then cut into runs wherever such 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from ecs_sprites.core.field import Field
-from ecs_sprites.features.sprite.component import SpriteRef
-from ecs_sprites.render.attributes import ATTRIBUTES, ITEMS, NAMES_OF
-from ecs_sprites.render.extract.source import Source
+from ecs_sprites.kernels import packing
+from ecs_sprites.kernels.packing import LAYER_BIT
+from ecs_sprites.render.attributes import ITEMS, NAMES_OF
+from ecs_sprites.render.extract.source import NUMBERS, Source
 
 LARGE_GROUP = 1024
-_LAYER_BIT = 48
+_RANK = attrgetter("rank")
 
 
 class Sink(Protocol):
@@ -60,9 +62,10 @@ class DrawList:
         self._y_spans: list[tuple[int, int]] = []
         self._shared: dict[str, bytes | None] = {}
         self._filled: dict[str, dict[Source, tuple[int, int, bytes]]] = {}
-        self._ramp = np.arange(0)
-        self._places = (self._ramp, self._ramp)
-        """An order of the pool, and its inverse."""
+        self._places: np.ndarray | None = None
+        """The inverse of `_order`."""
+        self.used = 0
+        """By their places in `FIELDS`, the bits of the fields that do not hold their default throughout."""
 
     def update(
         self, under: list[Source], sources: list[Source], over: list[Source], y_sorted: Sequence[int]
@@ -72,10 +75,8 @@ class DrawList:
         is_new = moved = inputs != self._inputs
         if is_new:
             self._inputs, self.sources = inputs, [*under, *sources, *over]
-        names: set[str] = set()
-        for source in self.sources:
-            names |= source.changed
-            moved |= source.moved
+        changed, any_moved, self.used = packing.changes(self.sources)
+        moved |= any_moved
         lost = False
         if moved:
             self._arrange(under, sources, over, y_sorted)
@@ -83,24 +84,18 @@ class DrawList:
             if lost:
                 self._shared, self._filled, old_runs = {}, {}, []
         if not self.sources:
-            self._order = None
+            self._order = self._places = None
             return
-        positions, reordered = None, moved
-        if not self._y_spans:
-            self._order = self._by_spawn
-        elif moved or any("position" in source.changed for source in self._pool):
-            positions, before = self._gather("position"), self._order
-            self._order = self._sort_by_y(positions)
-            reordered = moved or before is None or not np.array_equal(before, self._order)
-        if is_new or lost:
-            names.update(ATTRIBUTES)
-        elif reordered:
-            names.update([name for name, shared in self._shared.items() if shared is None])
-        for name in names:
-            shared = _shared(self.sources, name)
+        in_pool, reordered = packing.changes(self._pool)[0], moved
+        if moved or (self._y_spans and in_pool >> NUMBERS["position"] & 1):
+            reordered |= self._sort_pool(moved)
+        for name, number in NUMBERS.items():
+            if not (is_new or lost or changed >> number & 1 or (reordered and self._shared[name] is None)):
+                continue
+            shared = packing.shared_value(self.sources, number)
             if shared is None:
                 kept = old_runs if name in self._shared and self._shared[name] is None else ()
-                self._write(name, kept, reordered, positions if name == "position" else None)
+                self._write(name, kept, reordered or not kept or bool(in_pool >> number & 1))
             elif shared != self._shared.get(name):
                 self.sink.share(name, shared)
                 self._filled.pop(name, None)
@@ -126,11 +121,7 @@ class DrawList:
         if source not in self._pool:
             return next(run.start for run in self.runs if run.source is source) + row
         row += sum(each.count for each in self._pool[: self._pool.index(source)])
-        if self._order is not None:
-            if self._places[0] is not self._order:
-                self._places = self._order, np.empty_like(self._order)
-                self._places[1][self._order] = np.arange(len(self._order))
-            row = int(self._places[1][row])
+        row = row if self._places is None else int(self._places[row])
         run = next(run for run in self.runs if run.source is None and row < run.offset + run.length)
         return run.start + row - run.offset
 
@@ -144,63 +135,60 @@ class DrawList:
         ]
         return np.concatenate([pool[:0], *parts])
 
-    def _write(self, name: str, kept: Sequence[Run], reordered: bool, pool: np.ndarray | None) -> None:
+    def _write(self, name: str, kept: Sequence[Run], pool_is_stale: bool) -> None:
         """Write one attribute of each run, unless the sink has it from a run among `kept`."""
         if not kept:
             self._filled.pop(name, None)
-        pool_is_stale = reordered or not kept or any(name in source.changed for source in self._pool)
-        if self._pool and pool_is_stale:
-            pool = self._gather(name) if pool is None else pool
-            pool = pool if self._order is None else pool.take(self._order)
+        pool = self._gather(name, self._places) if self._pool and pool_is_stale else None
         filled, self._filled[name] = self._filled.get(name, {}), {}
         for run in self.runs:
             start, length, source, offset = run
             if source is None:
-                if pool_is_stale and pool is not None:
+                if pool is not None:
                     self.sink.write(name, start, pool[offset : offset + length])
-            elif (value := source.shared[name]) is not None:
+            elif (value := source.value(NUMBERS[name])) is not None:
                 # A group that has only slid along the list, or changed its length, is filled at its ends.
                 low, high, old = filled.get(source, (0, 0, b""))
                 low, high = (max(low, start), min(high, start + length)) if old == value else (0, 0)
                 gaps = ((start, low), (high, start + length)) if low < high else ((start, start + length),)
                 for first, end in gaps:
                     if end > first:
-                        self.sink.write(name, first, source.items(name).repeat(end - first))
+                        self.sink.write(name, first, np.frombuffer(value, ITEMS[name]).repeat(end - first))
                 self._filled[name][source] = (start, start + length, value)
-            elif name in source.changed or (kept is not self.runs and run not in kept):
+            elif source.has_changed(name) or (kept is not self.runs and run not in kept):
                 self.sink.write(name, start, source.values(name))
 
-    def _gather(self, name: str) -> np.ndarray:
-        """An attribute of the pool, source after source."""
-        if len(self._pool) == 1 and self._pool[0].shared[name] is None:
-            return self._pool[0].items(name)
-        items, start = np.empty(self._pool_size, ITEMS[name]), 0
-        for source in self._pool:
-            items[start : start + source.count] = source.items(name)
-            start += source.count
-        return items
+    def _gather(self, name: str, places: np.ndarray | None) -> np.ndarray:
+        return packing.gather(self._pool, NUMBERS[name], np.empty(self._pool_size, ITEMS[name]), places)
+
+    def _sort_pool(self, moved: bool) -> bool:
+        """Bring `_order` up to date, and say whether it changed."""
+        order = self._by_spawn
+        if self._y_spans:
+            order = np.arange(self._pool_size) if order is None else order.copy()
+            positions = self._gather("position", None)
+            for low, high in self._y_spans:
+                packing.sort_by_y(positions, order, low, high)
+            if not moved and self._order is not None and np.array_equal(order, self._order):
+                return False
+        self._order, self._places = order, None if order is None else packing.inverse(order)
+        return True
 
     def _arrange(
         self, under: list[Source], sources: list[Source], over: list[Source], y_sorted: Sequence[int]
     ) -> None:
-        whole: list[tuple[int, Source]] = []
-        self._pool = []
-        for source in sources:
-            serial, layer = source.table.serial, source.layer
-            is_large = serial is not None and source.count >= LARGE_GROUP
-            if layer is not None and layer not in y_sorted and (is_large or len(sources) == 1):
-                whole.append(((layer << _LAYER_BIT) + (serial or 0) * 2, source))
-            elif source.count:
-                self._pool.append(source)
-        whole.sort(key=lambda pair: pair[0])
-        keys = self._sort_pool()
-        spans = [(layer << _LAYER_BIT, (layer + 1 << _LAYER_BIT) - 1) for layer in y_sorted]
+        whole, self._pool = packing.split(sources, y_sorted, LARGE_GROUP)
+        self._pool.sort(key=_RANK)  # which most often leaves the rows in order
+        keys, in_order = packing.draw_keys(self._pool)
+        self._pool_size, self._by_spawn = len(keys), None if in_order else keys.argsort(kind="stable")
+        keys = keys if self._by_spawn is None else keys.take(self._by_spawn)
+        spans = [(layer << LAYER_BIT, (layer + 1 << LAYER_BIT) - 1) for layer in y_sorted]
         ends = [(int(keys.searchsorted(low)), int(keys.searchsorted(high, "right"))) for low, high in spans]
         self._y_spans = [(low, high) for low, high in ends if high - low > 1]
         parts: list[tuple[int, Source | None, int]] = [(source.count, source, 0) for source in under]
         offset = 0
-        for key, source in whole:
-            cut = int(keys.searchsorted(key))
+        for source in sorted(whole, key=_RANK):
+            cut = int(keys.searchsorted(source.rank))
             parts += [(cut - offset, None, offset), (source.count, source, 0)]
             offset = cut
         parts += [(len(keys) - offset, None, offset), *((source.count, source, 0) for source in over)]
@@ -209,48 +197,3 @@ class DrawList:
             if part[0]:
                 self.runs.append(Run(self.count, *part))
                 self.count += part[0]
-
-    def _sort_pool(self) -> np.ndarray:
-        """Order the pool by layer and spawn order, and return its keys in that order."""
-        self._pool.sort(key=lambda source: (source.layer or 0, _first(source)))
-        self._pool_size = sum(source.count for source in self._pool)
-        keys, start = np.empty(self._pool_size, np.int64), 0
-        for source in self._pool:
-            layer = source.read(SpriteRef.layer).astype(np.int64) if source.layer is None else source.layer
-            # Doubled, so that an entity's text can come just after its sprite.
-            place = source.order() * 2 + (source.owners is not None)
-            keys[start : start + source.count] = (layer << _LAYER_BIT) + place
-            start += source.count
-        self._by_spawn = keys.argsort(kind="stable") if (keys[1:] < keys[:-1]).any() else None
-        return keys if self._by_spawn is None else keys.take(self._by_spawn)
-
-    def _sort_by_y(self, positions: np.ndarray) -> np.ndarray:
-        if len(self._ramp) < self._pool_size:
-            self._ramp = np.arange(self._pool_size * 3 // 2, dtype=np.int64)
-        base, y = self._by_spawn, positions.view(np.float32)[1::2]
-        order = (self._ramp[: self._pool_size] if base is None else base).copy()
-        for low, high in self._y_spans:
-            # Adding 0 turns -0.0 into 0.0. Flipping the negative ones makes the bits sort as the floats do.
-            bits = ((y[low:high] if base is None else y[base[low:high]]) + np.float32(0)).view(np.int32)
-            if bits.min() < 0:
-                bits ^= (bits >> 31) & 0x7FFFFFFF
-            keys = bits.astype(np.int64)
-            keys <<= 32
-            keys |= self._ramp[low:high]
-            keys.sort()
-            keys &= 0xFFFFFFFF
-            order[low:high] = keys if base is None else base.take(keys)
-        return order
-
-
-def _shared(sources: list[Source], name: str) -> bytes | None:
-    value = sources[0].shared[name]
-    if value is not None:
-        for source in sources:
-            if source.shared[name] != value:
-                return None
-    return value
-
-
-def _first(source: Source) -> int:
-    return int(source.table.serials[0]) if source.table.serial is None else source.table.serial

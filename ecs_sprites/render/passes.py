@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ecs_sprites.colors import Rgba
 from ecs_sprites.features.camera.view import View
+from ecs_sprites.render.attributes import FIELDS
 from ecs_sprites.render.extract.extractor import Extractor
 
 
@@ -41,6 +42,6 @@ def sprite_pass(
     scene: Extractor, size: tuple[int, int] | None, scaling: str, background: Rgba | None
 ) -> Pass:
     """The whole draw list, as one batch of the simplest material that shows all of it."""
-    stages = {field.drawn for source in scene.rows.sources for field in source.rare}
+    stages = {field.drawn for index, field in enumerate(FIELDS) if scene.rows.used >> index & 1}
     batch = Batch(range(scene.rows.count), Material("shaped" in stages, "shaded" in stages))
     return Pass(scene.view, (batch,) if batch.rows else (), size, scaling, background)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from ecs_sprites.core.vector import Pair
+
 
 class Viewport(NamedTuple):
     """A rectangle in framebuffer pixels, from the top left, that shows a view of the `logical` size."""
@@ -27,15 +29,15 @@ class Viewport(NamedTuple):
             width, height = across, down
         return cls((across - width) // 2, (down - height) // 2, width, height, logical, (across, down))
 
-    def to_logical(self, x: float, y: float, pixel_ratio: float = 1) -> tuple[float, float]:
+    def to_logical(self, x: float, y: float, pixel_ratio: float = 1) -> Pair:
         """A point of the window as pyglet gives it, with y up, in logical pixels with y down.
 
         `pixel_ratio` is the framebuffer pixels in each of the window's.
         """
         x, y = x * pixel_ratio - self.x, self.framebuffer[1] - y * pixel_ratio - self.y
-        return x * self.logical[0] / self.width, y * self.logical[1] / self.height
+        return Pair((x * self.logical[0] / self.width, y * self.logical[1] / self.height))
 
-    def to_window(self, x: float, y: float, pixel_ratio: float = 1) -> tuple[float, float]:
+    def to_window(self, x: float, y: float, pixel_ratio: float = 1) -> Pair:
         """The reverse of `to_logical`."""
         x, y = x * self.width / self.logical[0] + self.x, y * self.height / self.logical[1] + self.y
-        return x / pixel_ratio, (self.framebuffer[1] - y) / pixel_ratio
+        return Pair((x / pixel_ratio, (self.framebuffer[1] - y) / pixel_ratio))

@@ -18,7 +18,7 @@ import numpy as np
 from ecs_sprites.core.component import Component, contents_of, with_contents
 from ecs_sprites.core.handles import Handle, Row, branch_of, exists, serial_of, store_of
 from ecs_sprites.core.store import Store
-from ecs_sprites.core.vector import Vector
+from ecs_sprites.core.vector import Pair, Vector
 from ecs_sprites.errors import SaveError, suggest
 from ecs_sprites.limiting import limits
 
@@ -57,6 +57,8 @@ class Encoder:
         return kind.__name__
 
     def _encode(self, value: Any, where: str, depth: int) -> Any:
+        if isinstance(value, Pair):
+            value = tuple(value)
         kind = type(value)
         if value is None or kind in (bool, str) or (kind is int and value.bit_length() <= 128):
             return value

@@ -45,8 +45,7 @@ def _follow_sprite(store: Store, table: Table, rows: np.ndarray) -> None:
 def _capture(store: Store) -> None:
     subscriptions = store.resource(EventSystem).subscriptions
     subscriptions.captured = max(subscriptions.captured, store.next_serial)
-    for table in store.tables_with(Animator):
-        store.resource(Playback).sync(table)
+    store.resource(Playback).sync(store.tables_with(Animator))
 
 
 def _handlers(store: Store) -> list[str]:

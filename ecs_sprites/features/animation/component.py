@@ -57,9 +57,10 @@ class Animator(Component):
         If the first is the current action it is left running (or finished), unless `restart` is true.
         Starting an action ends a pause. `despawn` sets `despawn_when_finished`.
         """
+        if len(actions) == 1 and where is True and despawn is None and type(actions[0]) is str:  # noqa: SIM102
+            if self._playback().play_one(self, actions[0], restart):
+                return
         sequence = action_list(actions[0] if len(actions) == 1 else actions)
-        if where is True and not restart and despawn is None and self._is_just_playing(sequence):
-            return
         playback, table, rows = self._open(where)
         if len(rows):
             playback.play(table, rows, sequence, restart)
@@ -178,6 +179,9 @@ class Animator(Component):
             queues[picked] = names
         return self._result(queues)
 
+    def _playback(self) -> Playback:
+        return store_of(self._attached()).resource(Playback)
+
     def _slots(self) -> tuple[Tracks, np.ndarray]:
         target = self._attached()
         table, row = place_of(target, Animator)
@@ -188,24 +192,16 @@ class Animator(Component):
             return read_only(values)
         return values.item() if isinstance(values, np.ndarray | np.generic) else values
 
-    def _is_just_playing(self, actions: list[Any]) -> bool:
-        """The common call, made every step, that has nothing to do."""
-        if len(actions) != 1 or not isinstance(self._target, Row):
-            return False
-        table, row = place_of(self._target)
-        if SLOT not in table.columns or SPRITE not in table.columns or table.cell(QUEUE, row):
-            return False
-        tracks = Tracks.of(store_of(self._target))
-        current = tracks.track[table.cell(SLOT, row)]
-        return bool(current) and current == tracks.lookup(actions[0])[table.cell(SPRITE, row)]
-
     def _open(self, where: Any, in_order: bool = False) -> tuple[Playback, Table, np.ndarray]:
         target = self._attached()
         place_of(target, Animator)
         place_of(target, SpriteRef)
+        playback, (table, row) = self._playback(), place_of(target)
+        if row is not None and where is True:  # it need not wait for the table to be compacted
+            playback.sync([table], row)
+            return playback, table, np.array([row])
         table, rows = rows_of(target, where)
-        playback = store_of(target).resource(Playback)
-        playback.sync(table)
+        playback.sync([table])
         return playback, table, rows if where is True or in_order else distinct(rows)
 
     def _open_with(self, where: Any, given: dict[str, Any]) -> tuple[Playback, Table, np.ndarray, Any]:

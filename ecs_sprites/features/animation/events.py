@@ -26,6 +26,7 @@ from ecs_sprites.features.animation.records import KINDS, EventBatch, ReadyRecor
 from ecs_sprites.features.animation.reports import NONE, REPORT_KINDS, Report, Reports
 from ecs_sprites.features.animation.subscriptions import Subscriptions
 from ecs_sprites.features.animation.tracks import Tracks
+from ecs_sprites.kernels.tables import touched
 from ecs_sprites.timebase import TICKS_PER_SECOND
 
 
@@ -217,9 +218,9 @@ class EventSystem(System):
             self._reports.publish()
         if self.subscriptions.by_topic or self.forwarding:
             self._deliver()
-        for table in self.store.tables_with(Animator):
-            if not (table.untouched(DESPAWN) or table.untouched(DONE)):
-                self.store.despawn_rows(table, (table.read(DESPAWN) & table.read(DONE)).nonzero()[0])
+        for table in touched(self.store.tables_with(Animator), DESPAWN, DONE):
+            table.compact()  # some may have gone with their parents
+            self.store.despawn_rows(table, (table.read(DESPAWN) & table.read(DONE)).nonzero()[0])
 
     def _is_reported(self, kind: str, name: str | None, action: str | None) -> bool:
         """Whether `kind` is not an animation's. It refuses a filter on one that nothing could match."""

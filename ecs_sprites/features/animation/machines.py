@@ -40,12 +40,16 @@ class Machines(Resource):
         self._has_machine = np.zeros(0, bool)
         self._any = False
 
-    def used_in(self, table: Table) -> bool:
-        """Whether any row's sprite has a machine."""
+    def exist(self) -> bool:
+        """Whether any sprite has a machine."""
         if len(self._has_machine) != len(self.library.sprites):
             added = [sprite.machine is not None for sprite in self.library.sprites[len(self._has_machine) :]]
             self._has_machine, self._any = extended(self._has_machine, added), self._any or any(added)
-        return self._any and len(self._rows(table)) > 0
+        return self._any
+
+    def used_in(self, table: Table) -> bool:
+        """Whether any row's sprite has a machine."""
+        return self.exist() and len(self._rows(table)) > 0
 
     def evaluate(self, table: Table) -> None:
         """Take each row's best transition that is due now, and drop the triggers that nothing waits for."""

@@ -1,13 +1,15 @@
-"""Starting, stopping and moving playback on any rows of a table. Nothing here makes time pass."""
+"""Starting, stopping and moving playback on any rows of a table."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
 
+from ecs_sprites.core.component import contents_of
 from ecs_sprites.core.field import coerce
+from ecs_sprites.core.handles import serial_of
 from ecs_sprites.core.lookup import by_value
 from ecs_sprites.core.resource import Clock, Resource
 from ecs_sprites.core.store import Store
@@ -24,10 +26,12 @@ from ecs_sprites.features.animation.columns import (
     TRIGGERS,
 )
 from ecs_sprites.features.animation.event_log import EventLog
-from ecs_sprites.features.animation.records import Span, known
+from ecs_sprites.features.animation.records import Notes, Span, known
 from ecs_sprites.features.animation.tracks import Queues, Tracks
 from ecs_sprites.features.sprite.component import FRAME, SPRITE
-from ecs_sprites.timebase import NEVER, RATE_ONE
+from ecs_sprites.features.sprite.library import Library
+from ecs_sprites.kernels.playback import FrameTimers
+from ecs_sprites.timebase import MAX_SPEED, NEVER, RATE_ONE
 
 
 def rate_of(speed: Any, paused: Any) -> np.ndarray:
@@ -64,15 +68,65 @@ class Playback(Resource):
         self.clock = store.resource(Clock)
         self.log = store.resource(EventLog)
         self.queues = store.resource(Queues)
+        fields = (SPRITE, FRAME, SLOT, DEADLINE, SLACK, RATE, QUEUE, DONE, SPEED, PAUSED)
+        self._timers = FrameTimers(fields, RATE_ONE, MAX_SPEED)
+        self._sprites, self._known = store.resource(Library).sprites, -1
+        self._lookups: dict[Any, list[int]] = {}
 
     @property
     def tracks(self) -> Tracks:
         return Tracks.of(self.store)
 
-    def sync(self, table: Table) -> None:
+    @property
+    def timers(self) -> FrameTimers:
+        """The kernel, with the tracks as they are now."""
+        if self._known != len(self._sprites):
+            tracks, self._lookups = self.tracks, {}
+            by_slot = (
+                tracks.track,
+                tracks.frame,
+                tracks.next,
+                tracks.ticks,
+                tracks.is_last,
+                tracks.is_marked,
+            )
+            self._timers.use(by_slot, (tracks.first, tracks.loop))
+            self._known = len(self._sprites)
+        return self._timers
+
+    def sync(self, tables: list[Table], row: int | None = None) -> None:
         """Apply changes of speed and pause. Time passes only in a step, so doing it this late loses none."""
-        if not (table.untouched(SPEED) and table.untouched(PAUSED) and table.untouched(RATE)):
-            table.derive("synced", (SPEED, PAUSED), self._retime)
+        if row is None:
+            wrong = self._timers.sync(tables, self.clock.now)
+        else:
+            wrong = None if self._timers.sync_row(tables[0], row, self.clock.now) else tables[0]
+        if wrong is not None:
+            coerce(SPEED, wrong.read(SPEED), None, wrong.count)
+
+    def advance(
+        self, tables: list[Table], with_machines: Collection[Table]
+    ) -> list[tuple[Table, np.ndarray]]:
+        """Bring rows up to the clock, and return those that are too far behind or wait for their machines."""
+        behind = self.timers.advance(tables, self.clock.now, self.queues.pairs, with_machines)
+        self._log_notes()
+        return behind
+
+    def play_one(self, view: Any, action: Any, restart: bool) -> bool:
+        """Play one action on one entity, if that is plainly right."""
+        timers = self._timers if self._known == len(self._sprites) else self.timers
+        lookup = self._lookups.get(action)
+        if lookup is None:
+            lookup = self._lookups[action] = self.tracks.lookup(action).tolist()
+        noted = timers.play_one(view, lookup, restart, self.clock)
+        if noted > 0:
+            notes, pending = timers.take_notes(), self.log.pending
+            serial, last = serial_of(contents_of(view)), pending[-1] if pending else None
+            if type(last) is Notes and last.entities is not None and serial not in last.entities:
+                last.parts.append(notes)
+                last.entities.add(serial)
+            else:
+                pending.append(Notes(notes, serial))
+        return noted >= 0
 
     def remaining(self, table: Table, rows: np.ndarray) -> np.ndarray:
         """What each row's slot has left to show, in 1/RATE_ONE ticks."""
@@ -93,14 +147,11 @@ class Playback(Resource):
     def play(self, table: Table, rows: np.ndarray, actions: Sequence[str | int], restart: bool) -> None:
         """Play `actions` in turn, leaving the first alone where it is already the current one."""
         track, queue = self.sequence(table.read(SPRITE, rows), actions)
-        fresh = np.full(len(rows), True) if restart else self.tracks.track[table.read(SLOT, rows)] != track
         table.assign(QUEUE, rows, queue)
-        started = rows[fresh]
-        if len(started):
-            table.assign(PAUSED, started, False)
-            self.start(table, started, track[fresh] if track.ndim else track)
-        if len(actions) > 1 and len(started) < len(rows):
-            self._start_waiting(table, rows[~fresh])
+        kept = self.timers.start(table, rows, track, self.clock.now, not restart, resumes=True)
+        self._log_notes()
+        if len(actions) > 1 and kept:
+            self._start_waiting(table, np.array(kept))
 
     def enqueue(self, table: Table, rows: np.ndarray, actions: Sequence[str | int]) -> None:
         """Add `actions` to the end of each row's queue."""
@@ -127,10 +178,12 @@ class Playback(Resource):
 
     def start(self, table: Table, rows: np.ndarray, track: Any, ticks: Any = None) -> None:
         """Switch to `track`, from its start or, with no markers, from `ticks` into it."""
-        self.interrupt(table, rows)
-        slot = self.place(table, rows, track, 0 if ticks is None else ticks)
         if ticks is None:
-            self.note_start(table, rows, track, slot)
+            self.timers.start(table, rows, track, self.clock.now)
+            self._log_notes()
+        else:
+            self.interrupt(table, rows)
+            self.place(table, rows, track, ticks)
 
     def note_start(self, table: Table, rows: np.ndarray, track: Any, slot: Any) -> None:
         """Note that `rows` have just entered `track`, as far as `slot`."""
@@ -179,20 +232,13 @@ class Playback(Resource):
         table.assign(DEADLINE, rows, deadline)
         table.assign(SLACK, rows, slack if np.count_nonzero(slack) else 0)
 
+    def _log_notes(self) -> None:
+        if (notes := self._timers.take_notes()) is not None:
+            self.log.pending.append(Notes(notes))
+
     def _start_waiting(self, table: Table, rows: np.ndarray) -> None:
         rows = rows[table.read(DONE, rows) | (table.read(SLOT, rows) == 0)]
         if len(rows):
             track, rest = self.queues.pairs[table.read(QUEUE, rows)].T
             table.assign(QUEUE, rows, rest)
             self.start(table, rows, track)
-
-    def _retime(self, table: Table) -> None:
-        rate = rate_of(coerce(SPEED, table.read(SPEED), None, table.count), table.read(PAUSED))
-        rows = (rate != table.read(RATE)).nonzero()[0]
-        if len(rows):
-            running = rows[(table.read(SLOT, rows) > 0) & ~table.read(DONE, rows)]
-            self.set_timer(table, running, self.remaining(table, running), rate[running])
-            if table.uniform(SPEED) is None or table.uniform(PAUSED) is None:
-                table.assign(RATE, rows, rate[rows])
-            else:
-                table.assign(RATE, None, rate[0])

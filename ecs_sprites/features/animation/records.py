@@ -10,9 +10,11 @@ import numpy as np
 
 from ecs_sprites.core.table import Table
 from ecs_sprites.features.animation.tracks import Tracks
+from ecs_sprites.kernels.playback import NOTE_KINDS
 from ecs_sprites.timebase import RATE_ONE
 
 KINDS = ("marker", "looped", "finished", "interrupted")
+_PLAIN = ("interrupted", "finished", "looped")
 
 
 class EventBatch(NamedTuple):
@@ -68,26 +70,40 @@ def known(kind: str, table: Table, rows: np.ndarray, tracks: Any, ticks: Any, co
     return ReadyRecord(EventBatch(kind, None, table.serials.take(rows), *arrays), table)
 
 
-class FrameChange(Record):
-    """Each row left slot `left` for the next one, at `ticks`."""
+class Notes(Record):
+    """Rows of kind, serial, slot and tick, from the kernel. Within one, an entity's are in time order."""
 
-    __slots__ = ("left", "ticks")
+    __slots__ = ("entities", "parts")
 
-    def __init__(self, table: Table, rows: np.ndarray, left: np.ndarray, ticks: np.ndarray) -> None:
-        super().__init__(table, rows)
-        self.left, self.ticks = left, ticks
+    def __init__(self, notes: np.ndarray, entity: int | None = None) -> None:
+        self.table, self.parts = None, [notes]
+        self.entities = None if entity is None else {entity}
+        """Whose they are, if they come from calls on one entity at a time; more such calls may join in."""
 
     def find(self, tracks: Tracks, kind: str | None, name: str | None) -> Iterator[EventBatch]:
-        for found_kind, found_name, slots in _marks(tracks, kind, name):
-            entering = np.zeros(len(tracks.next), bool)
-            entering[slots] = True
-            leaving = entering[tracks.next]
-            if found_kind == "looped":
-                leaving |= tracks.is_last
-            hit = leaving.take(self.left).nonzero()[0]
-            if len(hit):
-                yield self._found(
-                    found_kind, found_name, hit, tracks.track[self.left[hit]], self.ticks[hit], 1
+        if len(self.parts) > 1:
+            self.parts = [np.concatenate(self.parts)]
+        kinds, serials, slots, ticks = self.parts[0].T
+        wanted: list[tuple[str, str | None, Any]] = [
+            (each, None, kinds == NOTE_KINDS.index(each))
+            for each in _PLAIN
+            if kind in (None, each) and name is None
+        ]
+        entered = np.where(kinds == NOTE_KINDS.index("entered"), slots, -1)
+        for found_kind, found_name, marked in _marks(tracks, kind, name):
+            if len(marked):
+                wanted.append(
+                    (
+                        found_kind,
+                        found_name,
+                        marked.take(marked.searchsorted(entered), mode="clip") == entered,
+                    )
+                )
+        for found_kind, found_name, mask in wanted:
+            if len(hit := mask.nonzero()[0]):
+                counts = np.ones(len(hit), np.int64)
+                yield EventBatch(
+                    found_kind, found_name, serials[hit], tracks.track[slots[hit]], ticks[hit], counts
                 )
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ecs_sprites.core.schedule import Phase, System
 from ecs_sprites.core.store import Store
 from ecs_sprites.errors import InvalidValueError
-from ecs_sprites.features.animation.advance import advance
+from ecs_sprites.features.animation.catch_up import catch_up
 from ecs_sprites.features.animation.columns import RATE
 from ecs_sprites.features.animation.component import Animator
 from ecs_sprites.features.animation.event_log import EventLog
@@ -31,7 +31,7 @@ class AnimationSystem(System):
         longest = ticks
         if ticks > MAX_TICKS // MAX_SPEED:
             for table in self.store.tables_with(Animator, SpriteRef):
-                self._playback.sync(table)
+                self._playback.sync([table])
                 longest = max(longest, ticks * int(table.read(RATE).max()) // RATE_ONE)
         if self._playback.clock.now + longest > MAX_TICKS:
             raise InvalidValueError("this step would take the world's time past a century", key=("dt",))
@@ -40,14 +40,14 @@ class AnimationSystem(System):
         playback, ticks = self._playback, ticks_nearest(dt)
         self.check(ticks)
         self._log.begin()
-        work = []
-        for table in self.store.tables_with(Animator, SpriteRef):
-            playback.sync(table)
-            has_machine = self._machines.used_in(table)
-            if has_machine:
-                self._machines.evaluate(table)
-            work.append((table, has_machine))
+        tables = self.store.tables_with(Animator, SpriteRef)
+        playback.sync(tables)
+        with_machines = dict.fromkeys(
+            filter(self._machines.used_in, tables if self._machines.exist() else ())
+        )
+        for table in with_machines:
+            self._machines.evaluate(table)
         playback.clock.now += ticks
         playback.clock.steps += 1
-        for table, has_machine in work:
-            advance(playback, table, has_machine)
+        for table, rows in playback.advance(tables, with_machines):
+            catch_up(playback, table, rows, table in with_machines)

@@ -35,7 +35,6 @@ class Tracks(Resource):
         self.loop = np.full(1, -1, np.int32)
         """The slot that an endless track goes back to; -1 for a track that finishes."""
         self.has_markers = np.zeros(1, bool)
-        self.any_finite = False
         # By slot:
         self.track = np.zeros(1, np.int32)
         self.frame = np.zeros(1, np.int32)
@@ -43,9 +42,9 @@ class Tracks(Resource):
         self.next = np.zeros(1, np.int32)
         """The last slot of a track that finishes leads to itself."""
         self.is_last = np.ones(1, bool)
-        self.finishes = np.ones(1, bool)
-        self.ticks, self.start, self.end, self.next_ticks = (np.zeros(1, np.int64) for _ in range(4))
-        self.next_frame = np.zeros(1, np.int32)
+        self.is_marked = np.zeros(1, bool)
+        """Whether entering the slot is an event: a marker, or a lap."""
+        self.ticks, self.start, self.end = (np.zeros(1, np.int64) for _ in range(3))
         self.markers: dict[str, np.ndarray] = {}
         """For each marker name, the sorted slots that have it."""
         self.laps = np.zeros(0, np.intp)
@@ -131,9 +130,7 @@ class Tracks(Resource):
             "ticks": schedule.ticks,
             "start": ends - schedule.ticks,
             "end": ends,
-            "next_ticks": schedule.ticks[following - first],
-            "next_frame": frames[following - first],
-            "finishes": is_last & (loop < 0),
+            "is_marked": np.isin(slots, slots[schedule.loops]),
             "laps": slots[schedule.loops],
         }
         for table, values in rows.items():
@@ -141,9 +138,9 @@ class Tracks(Resource):
         for marker, places in action.markers.items():
             at = slots[np.isin(schedule.places, places)]
             self.markers[marker] = extended(self.markers.get(marker, np.zeros(0, np.intp)), at)
+            self.is_marked[at] = True
             self.has_markers[track] |= len(at) > 0
         self.actions.append(action)
-        self.any_finite |= loop < 0
         return track
 
 

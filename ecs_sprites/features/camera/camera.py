@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import reprlib
 from collections.abc import Callable
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,6 +14,7 @@ from ecs_sprites.core.handles import Handle, Row, place_of, serial_of, store_of
 from ecs_sprites.core.schedule import Phase, System
 from ecs_sprites.core.settings import Settings, setting
 from ecs_sprites.core.store import Store
+from ecs_sprites.core.vector import Pair
 from ecs_sprites.errors import InvalidValueError, UsageError, under_key
 from ecs_sprites.features.camera.view import View
 from ecs_sprites.features.sprite.layers import Layer, Layers
@@ -102,9 +104,9 @@ class Camera:
     snap = setting("snap", "Whether the camera and every sprite are drawn at whole world pixels.")
 
     @property
-    def position(self) -> tuple[float, float]:
+    def position(self) -> Pair:
         """The world point at the view's centre."""
-        return self._settings.position
+        return Pair(self._settings.position, partial(setattr, self, "position"))
 
     @position.setter
     def position(self, position: Any) -> None:
@@ -176,7 +178,7 @@ class Camera:
 def _mapped(mapping: Callable[[Any, Any], tuple[Any, Any]], point: Any) -> Any:
     points = as_points(point, "point", nested=True)
     if points.ndim == 1:
-        return mapping(*points.tolist())
+        return Pair(mapping(*points.tolist()))
     return np.stack(mapping(points[..., 0], points[..., 1]), axis=-1)
 
 

@@ -16,6 +16,7 @@ from ecs_sprites.assets.sprite import ANCHORS, Frame, SpriteDef
 from ecs_sprites.colors import parse_color
 from ecs_sprites.core.resource import Resource
 from ecs_sprites.core.store import Store
+from ecs_sprites.core.vector import Size
 from ecs_sprites.errors import InvalidValueError, SaveError, under_key
 from ecs_sprites.features.sprite.library import Library
 from ecs_sprites.spec import Either, Keys, ListOf, Number, String
@@ -157,9 +158,9 @@ class Canvas:
         return self._name
 
     @property
-    def size(self) -> tuple[int, int]:
+    def size(self) -> Size[int]:
         """Width and height in pixels."""
-        return self._surface.pixels.shape[1], self._surface.pixels.shape[0]
+        return Size(self._surface.pixels.shape[1::-1])
 
     def image(self) -> Image.Image:
         """Its pixels as a new RGBA image."""

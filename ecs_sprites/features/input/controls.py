@@ -5,11 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from functools import partial
 from types import MappingProxyType
 from typing import Any
 
 from ecs_sprites.core.store import Store
-from ecs_sprites.core.vector import Vector
+from ecs_sprites.core.vector import Pair, Vector
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, suggest
 from ecs_sprites.features.camera.camera import Camera
 from ecs_sprites.features.input.names import ACTION, KEY, KEY_SPEC, KEYS, PAD_KEYS
@@ -131,19 +132,19 @@ class Input:
         self._state.type(text)
 
     @property
-    def screen_pointer(self) -> tuple[float, float]:
+    def screen_pointer(self) -> Pair:
         """The pointer in logical pixels from the view's top left corner. Assign to it to move it."""
-        return self._state.pointer
+        return Pair(self._state.pointer, partial(setattr, self, "screen_pointer"))
 
     @screen_pointer.setter
     def screen_pointer(self, position: Any) -> None:
         self._state.point(_pair(position, "screen_pointer"))
 
     @property
-    def pointer(self) -> tuple[float, float]:
+    def pointer(self) -> Pair:
         """The point of the world that is under the pointer now. Assign to it to move the pointer there."""
         x, y = Camera(self._state.store).screen_to_world(self._state.pointer)
-        return float(x), float(y)
+        return Pair((float(x), float(y)), partial(setattr, self, "pointer"))
 
     @pointer.setter
     def pointer(self, position: Any) -> None:

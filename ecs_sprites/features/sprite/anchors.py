@@ -11,6 +11,7 @@ from ecs_sprites.core.component import Component
 from ecs_sprites.core.field import read_only
 from ecs_sprites.core.fields import PAIR, Declared
 from ecs_sprites.core.store import Store
+from ecs_sprites.core.vector import Pair
 from ecs_sprites.errors import suggest
 from ecs_sprites.spec import Either, Spec, String
 
@@ -55,7 +56,7 @@ class AnchorField(Declared):
     def _present(self, value: np.ndarray, view: Component) -> Any:
         x, y, kind = value.tolist()
         names = {point: name for name, point in ANCHORS.items()}
-        return (x, y) if kind == ANCHOR_PIXELS else names[x, y] if kind == ANCHOR_FRACTION else None
+        return Pair((x, y)) if kind == ANCHOR_PIXELS else names[x, y] if kind == ANCHOR_FRACTION else None
 
     def _present_many(self, column: np.ndarray) -> np.ndarray:
         return read_only(np.where(column[:, 2:] == ANCHOR_PIXELS, column[:, :2], np.nan))

@@ -20,7 +20,7 @@ from ecs_sprites.errors import InvalidValueError, UsageError, under_key
 from ecs_sprites.features.sprite.anchors import AnchorField
 from ecs_sprites.features.sprite.layers import LayerField
 from ecs_sprites.features.sprite.library import Library
-from ecs_sprites.spec import Either, Number, Spec, String
+from ecs_sprites.spec import Either, Number, Spec, String, as_array
 
 
 class _SpriteField(Declared):
@@ -31,6 +31,8 @@ class _SpriteField(Declared):
         if store is None:
             raise UsageError("a sprite's name needs a world")
         library = store.resource(Library)
+        if type(value) is str and value in library.ids:
+            return np.array(library.ids[value], np.int32)
         with under_key("sprite"):
             if not isinstance(value, list | tuple | np.ndarray):
                 return np.int32(library.id_of(value))
@@ -43,11 +45,19 @@ class _FrameField(Declared):
         return Either((String(), INDEX)), INDEX
 
 
+class _AlphaField(Declared):
+    def _numbers(self, value: Any) -> np.ndarray:
+        array = as_array(value)
+        return super()._numbers(np.rint(array) if array.dtype.kind == "f" else value)  # as in 255 * 0.3
+
+
 INDEX = Number(0, 2**31 - 1, whole=True)
 SPRITE = _SpriteField(np.int32, doc="The name of one of the world's sprites.", drawn="always")
 """The sprite's number in the `Library`."""
 FRAME = _FrameField(np.int32, doc="A frame's name or number. With no action, it stays on it.", drawn="always")
-ALPHA = Declared(np.uint8, name="alpha", doc="Opacity from 0 to 255, in place of the colour's.", tween=True)
+ALPHA = _AlphaField(
+    np.uint8, name="alpha", doc="Opacity from 0 to 255, in place of the colour's.", tween=True
+)
 SPRITE_CHANGED = "sprite changed"
 """A signal, with a table and the rows that have just been given another sprite."""
 

@@ -82,6 +82,8 @@ class Layers(Resource):
 class LayerField(Declared):
     """A layer's number, which may be given by its name."""
 
+    _stores_numbers = True
+
     def _written(self) -> tuple[Spec, Spec | None]:
         number, _ = super()._written()
         return Either((String(), number)), number

@@ -18,6 +18,7 @@ from ecs_sprites.core.handles import Handle, store_of, stored
 from ecs_sprites.core.resource import Resource
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
+from ecs_sprites.core.vector import Size
 from ecs_sprites.errors import UnknownNameError, suggest, under_key
 from ecs_sprites.features.animation.component import Animator
 from ecs_sprites.features.sprite.component import SpriteRef
@@ -170,7 +171,7 @@ class Text(Component):
         fonts = store_of(self._attached()).resource(Fonts)
         texts, names = self.text, self.font
         if isinstance(texts, str):
-            return fonts.get(names).measure(texts)
+            return Size(fonts.get(names).measure(texts))
         sizes = [fonts.get(name).measure(text) for text, name in zip(texts, names, strict=True)]
         return read_only(np.array(sizes, np.float32).reshape(-1, 2))
 

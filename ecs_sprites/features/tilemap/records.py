@@ -15,6 +15,7 @@ from ecs_sprites.core.field import Field
 from ecs_sprites.core.handles import store_of, stored
 from ecs_sprites.core.resource import Resource
 from ecs_sprites.core.store import Store
+from ecs_sprites.core.vector import Pair, Size
 from ecs_sprites.errors import SaveError, UsageError
 from ecs_sprites.features.sprite.library import Library
 from ecs_sprites.spec import Flag, Keys, ListOf, Number, Spec, String
@@ -168,14 +169,14 @@ class MapObject(Component):
         return self._record()["shape"]
 
     @property
-    def size(self) -> tuple[float, float]:
+    def size(self) -> Size:
         """Width and height in pixels, before rotation."""
-        return tuple(self._record()["size"])
+        return Size(self._record()["size"])
 
     @property
-    def points(self) -> tuple[tuple[float, float], ...]:
+    def points(self) -> tuple[Pair, ...]:
         """The corners of a polygon or polyline, in pixels from the entity's position, before rotation."""
-        return tuple(map(tuple, self._record()["points"]))
+        return tuple(map(Pair, self._record()["points"]))
 
     @property
     def properties(self) -> Mapping[str, Any]:

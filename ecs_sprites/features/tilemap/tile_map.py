@@ -12,6 +12,7 @@ from ecs_sprites.assets.tiled.model import ID_MASK
 from ecs_sprites.core.field import read_only
 from ecs_sprites.core.handles import remove, store_of
 from ecs_sprites.core.store import Store
+from ecs_sprites.core.vector import Pair, Size
 from ecs_sprites.errors import DeadEntityError, InvalidValueError, UnknownNameError, UsageError, suggest
 from ecs_sprites.features.sprite.layers import Layers
 from ecs_sprites.features.tilemap import tiles as map_tiles
@@ -70,9 +71,9 @@ class TileMap:
         return self._record()["bounds"]
 
     @property
-    def tile_size(self) -> tuple[int, int]:
+    def tile_size(self) -> Size[int]:
         """A cell's width and height in pixels."""
-        return self._record()["tile_size"]
+        return Size(self._record()["tile_size"])
 
     @property
     def properties(self) -> Mapping[str, Any]:
@@ -191,7 +192,7 @@ class MapLayer:
     def cell_at(self, point: Any) -> Any:
         """The cell that a world point is in; for an array of points, an array of cells."""
         cells = self._cells(as_points(point, "point"))
-        return cells if cells.ndim > 1 else tuple(cells.tolist())
+        return cells if cells.ndim > 1 else Pair(cells.tolist())
 
     def tile_at(self, point: Any) -> Any:
         """The id of the tile at a world point, or at each of an array of them."""

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.core.fields import AMOUNT, Declared
-from ecs_sprites.core.position import Positioned, PositionField
+from ecs_sprites.core.component import Component
+from ecs_sprites.core.fields import AMOUNT, Declared, PairField
 from ecs_sprites.core.store import Store
 from ecs_sprites.spec import Either, ListOf, Spec
 
@@ -33,10 +33,10 @@ class _MatrixField(Declared):
         return matrix
 
 
-class Transform(Positioned):
+class Transform(Component):
     """A sprite is shifted by its anchor, flipped and scaled, rotated, put through `matrix`, then moved."""
 
-    position = PositionField(
+    position = PairField(
         doc="Where the anchor lands, as [x, y] in pixels; y is down.", tween=True, drawn="always"
     )
     rotation = Declared(doc="Degrees, clockwise.", tween=True, drawn="shaped")

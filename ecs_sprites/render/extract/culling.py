@@ -12,6 +12,7 @@ from ecs_sprites.core.field import Field
 from ecs_sprites.core.table import Table
 from ecs_sprites.features.sprite.component import SPRITE, SpriteRef
 from ecs_sprites.features.transform.component import Transform
+from ecs_sprites.kernels.packing import inside
 from ecs_sprites.render.extract.source import Source
 
 Box = tuple[float, float, float, float]
@@ -22,7 +23,6 @@ LEAST_STATIC, LEAST_MOVING = 256, 4096
 _MARGIN = 0.125
 """Static rows within this share of the view's size beyond each side are kept, so that a camera can move."""
 _SAMPLES = 64
-_BLOCK = 16384
 _PATIENCE = 30
 """Frames for which a moving table is drawn whole once most of it has been found in view."""
 _SIZED_BY = (SPRITE, Transform.scale, Transform.matrix, SpriteRef.anchor)
@@ -58,7 +58,7 @@ class Culler:
     def rows(self, view: Callable[[], Box]) -> np.ndarray | None:
         """The rows that may show in the box that `view` gives, in order; None for all."""
         source, table = self._source, self._source.table
-        if "position" in source.changed or self._epoch != table.epoch:
+        if source.has_changed("position") or self._epoch != table.epoch:
             self._covered = self._index = None
             self._epoch, self._noticed = table.epoch, self._noticed if self._epoch == table.epoch else 0
         if not table.static and self._wait:
@@ -73,7 +73,10 @@ class Culler:
             return self._rows
         positions = source.whole(Transform.position)
         was_worth_it = table.static or (source.rows is not None and len(source.rows) * 2 < table.count)
-        if not was_worth_it and len(_inside(positions[:: table.count // _SAMPLES], box)) > _SAMPLES // 2:
+        if (
+            not was_worth_it
+            and len(inside(positions[:: table.count // _SAMPLES], _edges(box))) > _SAMPLES // 2
+        ):
             self._wait = _PATIENCE
             return None
         # Only positions that have outlasted one search are likely to repay an index.
@@ -83,7 +86,7 @@ class Culler:
         if stayed or table.static:
             across, down = (right - left) * _MARGIN, (bottom - top) * _MARGIN
             box = (box[0] - across, box[1] - down, box[2] + across, box[3] + down)
-        rows = _inside(positions, box) if self._index is None else self._index.inside(box)
+        rows = inside(positions, _edges(box)) if self._index is None else self._index.inside(box)
         self._rows, self._covered = None if len(rows) == table.count else rows, box
         return self._rows
 
@@ -126,25 +129,12 @@ def _edges(box: Box) -> np.ndarray:
     return np.array([min(max(edge, -3e38), 3e38) for edge in box], np.float32)
 
 
-def _inside(positions: np.ndarray, box: Box) -> np.ndarray:
-    # x and y are compared as one flat run, against the limits repeated: numpy is slow over strides.
-    flat, corners = np.ascontiguousarray(positions).reshape(-1), _edges(box).view(np.uint64)
-    low, high = (
-        corner.repeat(min(len(positions), _BLOCK // 2)).view(np.float32) for corner in corners[:, None]
-    )
-    found = np.empty(len(flat), bool)
-    for start in range(0, len(flat), _BLOCK):
-        block = flat[start : start + _BLOCK]
-        np.logical_and(
-            block >= low[: len(block)], block <= high[: len(block)], out=found[start : start + _BLOCK]
-        )
-    return (found.view(np.uint16) == 0x0101).nonzero()[0]
-
-
 def _holds(outer: Box, inner: Box) -> bool:
     """Whether `outer` holds `inner` and is not far larger, as it is after zooming in."""
-    inside = outer[0] <= inner[0] and outer[1] <= inner[1] and outer[2] >= inner[2] and outer[3] >= inner[3]
-    return inside and outer[2] - outer[0] <= 2 * (inner[2] - inner[0])
+    is_inside = (
+        outer[0] <= inner[0] and outer[1] <= inner[1] and outer[2] >= inner[2] and outer[3] >= inner[3]
+    )
+    return is_inside and outer[2] - outer[0] <= 2 * (inner[2] - inner[0])
 
 
 def _largest(table: Table, field: Field, rows: np.ndarray | None) -> float:

@@ -20,6 +20,7 @@ from ecs_sprites.features.sprite.layers import Layer, Layers
 from ecs_sprites.features.sprite.library import Library
 from ecs_sprites.features.text.component import Text
 from ecs_sprites.features.transform.component import Transform
+from ecs_sprites.kernels.packing import poll_all, worth_culling
 from ecs_sprites.render.draw_list import DrawList, Sink
 from ecs_sprites.render.extract.culling import LEAST_MOVING, LEAST_STATIC, Box, Culler, radius_of
 from ecs_sprites.render.extract.glyphs import OWN_FIELDS, Glyphs
@@ -71,21 +72,20 @@ class Extractor:
         blends = fraction < 1 and self._display.values["interpolate"]
         self.view = self._history.view(self._camera.view(), fraction) if blends else self._camera.view()
         self._find_tables()
-        self.sources = sources = []
-        for table, source in self._sprites.items():
-            source.poll(self._blended(table, fraction) if blends else None)
-            sources.append(source)
+        self.sources = sources = list(self._sprites.values())
+        if blends:
+            for source in sources:
+                source.poll(self._blended(source.table, fraction))
+        else:
+            poll_all(sources)
         for table, glyphs in self._texts.items():
             glyphs.update(self._blended(table, fraction) if blends else None)
             glyphs.source.poll()
             sources.append(glyphs.source)
             for edit in glyphs.edits if glyphs.source in self._cullers else ():
                 self._cullers[glyphs.source].notice(np.arange(edit.start, edit.stop))
-        for source in sources:
-            if source.table.count >= (LEAST_STATIC if source.table.static else LEAST_MOVING):
-                self._cull(source)
-            elif source.rows is not None:
-                source.show(None)
+        for source in worth_culling(sources, LEAST_STATIC, LEAST_MOVING):
+            self._cull(source)
 
     def finish(self, under: Sequence[Source] = (), over: Sequence[Source] = ()) -> None:
         """Write the draw list, with polled sources that go `under` and `over` all of the world's."""
@@ -113,7 +113,9 @@ class Extractor:
 
     def _blended(self, table: Table, fraction: float) -> dict[Field, np.ndarray]:
         columns = {field: self._history.between(table, field, max(fraction, 0)) for field in BLENDED}
-        return {field: column for field, column in columns.items() if column is not None}
+        return {
+            field: np.ascontiguousarray(column) for field, column in columns.items() if column is not None
+        }
 
     def _cull(self, source: Source) -> None:
         if source not in self._cullers:

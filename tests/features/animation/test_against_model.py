@@ -4,7 +4,6 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from ecs_sprites.features.animation import advance
 from tests.features.animation.model import TICK, Model
 from tests.sprites import assert_sound, make_world
 
@@ -37,8 +36,8 @@ def random_action(rng):
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_the_array_animator_equals_the_scalar_model(seed, monkeypatch):
-    monkeypatch.setattr(advance, "BLOCK", 4)
+def test_the_array_animator_equals_the_scalar_model(seed):
+
     rng = random.Random(seed)
     actions = {name: random_action(rng) for name in "abcd"}
     world = make_world(**actions)

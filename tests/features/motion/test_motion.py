@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 import ecs_sprites as es
-from ecs_sprites.features.motion import system as motion
 from tests.sprites import make_world
 
 
@@ -19,9 +18,7 @@ def one_axis(at, speed, edge, low, high):
 
 
 @pytest.mark.parametrize("seed", range(24))
-def test_motion_equals_the_scalar_model(seed, monkeypatch):
-    monkeypatch.setattr(motion, "BLOCK", 16)
-    motion._tiled_limits.cache_clear()
+def test_motion_equals_the_scalar_model(seed):
     rng, count = random.Random(seed), rng_count(seed)
     kinds = [None, "wrap", "bounce", "despawn"]
     edges = [rng.choice(kinds) for _ in range(count)] if seed % 3 == 0 else [kinds[seed % 4]] * count
@@ -52,11 +49,10 @@ def test_motion_equals_the_scalar_model(seed, monkeypatch):
         rows = [row for row in rows if None not in row[0]]
         assert group.transform.position.tolist() == [row[0] for row in rows]
     assert group.motion.velocity.tolist() == [row[1] for row in rows]
-    motion._tiled_limits.cache_clear()
 
 
 def rng_count(seed):
-    return (1, 8, 9, 30)[seed // 6]
+    return (1, 16, 17, 70)[seed // 6]
 
 
 def test_spin_and_acceleration():

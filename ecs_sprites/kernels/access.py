@@ -1,0 +1,268 @@
+# cython: infer_types=True, auto_pickle=False
+"""Reading and writing one entity's values at the cost of an attribute.
+
+Only plain numbers that are plainly right are handled here. All else goes to the subclasses in `core`, which
+give the same results, and the errors.
+"""
+
+from typing import Any
+
+import cython
+import numpy as np
+from cython.cimports.ecs_sprites.kernels.tables import ColumnMemory, FieldLayout, address, column_at, value_at
+from cython.cimports.libc.math import fabs, isinf
+from cython.cimports.libc.stdint import int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t
+from cython.cimports.libc.string import memcpy
+
+KINDS = ("f4", "f8", "b1", "u1", "u2", "u4", "i1", "i2", "i4", "i8")
+"""The dtypes that are handled, in the order of `Accessor.kind`."""
+LONGEST = cython.declare(cython.int, 4)
+EXACT = cython.declare(cython.double, 9007199254740992.0)
+NUMPY_NUMBERS = cython.declare(tuple, (np.float32, np.integer, np.bool_))
+empty = cython.declare(object, np.empty)
+
+
+class HandleMemory:
+    """Where a handle last found its row."""
+
+    def __init__(self, store: Any, serial: Any, branch: Any, table: Any) -> None:
+        self._store, self._serial, self._branch, self._table, self._views = store, serial, branch, table, {}
+        self._epoch = self._row = -1
+
+    def row(self):
+        """Its row, if it is one entity that is still in the table that it was last found in; else -1."""
+        if self._row < 0 or self._table is None:
+            return -1
+        if self._epoch != self._table.epoch:
+            row = self._table.search(self._serial)
+            if row < 0:
+                return -1
+            self._row, self._epoch = row, self._table.epoch
+        return self._row if self._row < self._table.count else -1
+
+    def _is_in_place(self) -> bool:
+        return self.row() >= 0
+
+
+class ViewMemory:
+    """The handle that a component reads through."""
+
+
+@cython.cclass
+class ViewOf:
+    """A handle's attribute that is its view of one component."""
+
+    kind: object
+    __dict__: dict
+
+    def __init__(self, kind: Any, doc: str) -> None:
+        self.kind, self.__doc__ = kind, doc
+
+    def __get__(self, handle, owner):
+        if handle is None:
+            return self
+        view = cython.cast(HandleMemory, handle, typecheck=True)._views.get(self.kind)
+        return handle._view(self.kind) if view is None else view
+
+    def __set__(self, handle, value):
+        raise AttributeError("a component cannot be assigned; set its fields, or use add()")
+
+
+@cython.cclass
+class Numbers(list):
+    """A short vector that remembers where it was read from."""
+
+    _view = cython.declare(object, visibility="public")
+    _field = cython.declare(object, visibility="public")
+
+    @property
+    def x(self):
+        """The first number."""
+        return self[0]
+
+    @x.setter
+    def x(self, value):
+        self._assign(0, value) or self.__setitem__(0, value)
+
+    @property
+    def y(self):
+        """The second number."""
+        return self[1]
+
+    @y.setter
+    def y(self, value):
+        self._assign(1, value) or self.__setitem__(1, value)
+
+    def _assign(self, index: object, value: object) -> bool:
+        """Set one number here and on the entity, and say whether that could be done."""
+        if type(index) is not int or not isinstance(self._field, Accessor):
+            return False
+        field: Accessor = self._field
+        target = cython.cast(ViewMemory, self._view, typecheck=True)._target
+        row = (
+            -1
+            if target is None or not field.writes or not 0 <= index < min(field.width, len(self))
+            else target.row()
+        )
+        found = column_at(target._table, field) if row >= 0 else cython.NULL
+        if found == cython.NULL:
+            return False
+        column, place = cython.cast(ColumnMemory, found), cython.cast(cython.Py_ssize_t, index)
+        memory = cython.declare(cython.double[4])
+        memcpy(memory, value_at(column, row), field.size)
+        if not field.store(value, cython.cast(cython.p_char, memory), place):
+            return False
+        target._table.put(column, row, memory)
+        list.__setitem__(self, index, field.load(cython.cast(cython.p_char, memory), place))
+        return True
+
+    def _combine(self, other: object, operation: cython.int) -> Any:
+        """It plus (0), minus (1) or times (2) a number or a tuple of them; None for anything else."""
+        is_one = type(other) is float or type(other) is int
+        if not is_one and (
+            (type(other) is not tuple and type(other) is not type(self)) or len(other) != len(self)
+        ):
+            return None
+        result: Numbers = Numbers.__new__(type(self))
+        for index in range(len(self)):
+            a, b = self[index], other if is_one else other[index]
+            list.append(result, a + b if operation == 0 else a - b if operation == 1 else a * b)
+        return result
+
+
+@cython.cclass
+class Accessor(FieldLayout):
+    """A field as a descriptor. A subclass gives `_get(view)` and `_set(view, value)` for the rest."""
+
+    kind: cython.int
+    width: cython.Py_ssize_t
+    """How many numbers a vector has; 0 for a single number."""
+    reads: cython.bint
+    writes: cython.bint
+    spreads: cython.bint
+    low: cython.double
+    high: cython.double
+    vector: object
+
+    def _allow(self, reads: bool, writes: bool, spreads: bool, low: float, high: float, vector: Any) -> None:
+        """Say whether stored numbers are shown as they are, and whether those in range are stored so."""
+        name, self.vector = self.numbers.str[1:], vector
+        if name in KINDS and (self.axes == 0 or (self.axes == 1 and 0 < self.row_shape[0] <= LONGEST)):
+            self.kind, self.width = KINDS.index(name), self.row_shape[0] if self.axes else 0
+            self.reads, self.writes, self.spreads = reads, writes, spreads
+            if self.kind >= 2:
+                least, most = (0, 1) if self.kind == 2 else (np.iinfo(name).min, np.iinfo(name).max)
+                low, high = max(low, least, -EXACT), min(high, most, EXACT)
+            self.low, self.high = low, high
+
+    def __get__(self, view, owner):
+        if view is None:
+            return self
+        target = cython.cast(ViewMemory, view, typecheck=True)._target
+        row = target.row() if self.reads and target is not None else -1
+        column = column_at(target._table, self) if row >= 0 else cython.NULL
+        if column == cython.NULL:
+            return self._get(view)
+        at = value_at(cython.cast(ColumnMemory, column), row)
+        if not self.width:
+            return self.load(at, 0)
+        memory = cython.declare(cython.double[4])
+        memcpy(memory, at, self.size)  # making the vector may run the garbage collector, and so anything
+        vector: Numbers = Numbers.__new__(self.vector)
+        for index in range(self.width):
+            cython.cast(list, vector).append(self.load(cython.cast(cython.p_char, memory), index))
+        vector._view, vector._field = view, self
+        return vector
+
+    def __set__(self, view, value):
+        target = cython.cast(ViewMemory, view, typecheck=True)._target
+        memory = cython.declare(cython.double[4])
+        row = -1
+        if target is not None and target._row >= 0 and self.encode(value, cython.cast(cython.p_char, memory)):
+            row = target.row()
+        column = column_at(target._table, self) if row >= 0 else cython.NULL
+        if column == cython.NULL:
+            self._set(view, value)
+        else:
+            target._table.put(cython.cast(ColumnMemory, column), row, memory)
+
+    def _vector_of(self, numbers: list[Any], view: Any) -> Any:
+        """`numbers` as a vector that was read from `view`."""
+        vector: Numbers = self.vector(numbers)
+        vector._view, vector._field = view, self
+        return vector
+
+    def _plainly(self, value: object) -> Any:
+        """One entity's `value` as an array; None unless it is plainly right."""
+        memory = cython.declare(cython.double[4])
+        if not self.encode(value, cython.cast(cython.p_char, memory)):
+            return None
+        array = empty(self.row_shape, self.numbers)
+        memcpy(address(array, self.size), memory, self.size)
+        return array
+
+    @cython.cfunc
+    def encode(self, value: object, to: cython.p_char) -> cython.bint:
+        if not self.writes:
+            return False
+        if not self.width:
+            return self.store(value, to, 0)
+        is_many = type(value) is tuple or isinstance(value, list)
+        if (len(value) != self.width) if is_many else not self.spreads:
+            return False
+        for index in range(self.width):  # noqa: SIM110
+            if not self.store(value[index] if is_many else value, to, index):
+                return False
+        return True
+
+    @cython.cfunc
+    def store(self, value: object, to: cython.p_char, index: cython.Py_ssize_t) -> cython.bint:
+        number: cython.double
+        if isinstance(value, float):
+            number = value
+        elif (isinstance(value, int) and -(2**53) < value < 2**53) or isinstance(value, NUMPY_NUMBERS):
+            number = value
+            if fabs(number) >= EXACT:
+                return False
+        else:
+            return False
+        if not self.low <= number <= self.high:
+            return False
+        if self.kind == 0:
+            cython.cast(cython.p_float, to)[index] = cython.cast(cython.float, number)
+            return not isinf(cython.cast(cython.p_float, to)[index])
+        if self.kind == 1:
+            cython.cast(cython.p_double, to)[index] = number
+            return True
+        whole = cython.cast(int64_t, number)
+        if self.kind == 2 or self.kind == 3 or self.kind == 6:
+            cython.cast(cython.pointer(uint8_t), to)[index] = cython.cast(uint8_t, whole)
+        elif self.kind == 4 or self.kind == 7:
+            cython.cast(cython.pointer(uint16_t), to)[index] = cython.cast(uint16_t, whole)
+        elif self.kind == 9:
+            cython.cast(cython.pointer(int64_t), to)[index] = whole
+        else:
+            cython.cast(cython.pointer(uint32_t), to)[index] = cython.cast(uint32_t, whole)
+        return whole == number
+
+    @cython.cfunc
+    def load(self, at: cython.p_char, index: cython.Py_ssize_t) -> object:
+        if self.kind == 0:
+            return cython.cast(cython.p_float, at)[index]
+        if self.kind == 1:
+            return cython.cast(cython.p_double, at)[index]
+        if self.kind == 2:
+            return at[index] != 0
+        if self.kind == 3:
+            return cython.cast(cython.pointer(uint8_t), at)[index]
+        if self.kind == 4:
+            return cython.cast(cython.pointer(uint16_t), at)[index]
+        if self.kind == 5:
+            return cython.cast(cython.pointer(uint32_t), at)[index]
+        if self.kind == 6:
+            return cython.cast(cython.pointer(int8_t), at)[index]
+        if self.kind == 7:
+            return cython.cast(cython.pointer(int16_t), at)[index]
+        if self.kind == 8:
+            return cython.cast(cython.pointer(int32_t), at)[index]
+        return cython.cast(cython.pointer(int64_t), at)[index]

@@ -1,0 +1,148 @@
+# cython: infer_types=True, auto_pickle=False
+# build: avx2
+"""Velocity, spin and edges, for all tables at once."""
+
+from typing import Any
+
+import cython
+from cython.cimports.ecs_sprites.kernels.tables import ColumnMemory, TableMemory, value_at
+from cython.cimports.libc.math import copysignf, fabsf, fmodf, isfinite, isnan, signbit
+
+WRAP = cython.declare(cython.int, 1)
+BOUNCE = cython.declare(cython.int, 2)
+DESPAWN = cython.declare(cython.int, 3)
+
+
+def move(tables: list[Any], fields: tuple[Any, ...], step: cython.float, window: Any) -> list[Any]:
+    """Move every row on by `step` seconds. Returns each table that has rows to despawn, with their serials.
+
+    `fields` are position, rotation, velocity, acceleration, spin, edges and bounds.
+    """
+    position, rotation, velocity, acceleration, spin, edges, bounds = fields
+    view = cython.declare(cython.float[4], [0, 0, window[0], window[1]])
+    leaving = []
+    table: TableMemory
+    for table in tables:
+        if not table.need(spin).is_default:
+            _turn(_floats(table.writable(table.need(rotation))), table.need(spin), table.count, step)
+        if not table.need(acceleration).is_default:
+            _add(
+                _floats(table.writable(table.need(velocity))), table.need(acceleration), 0, table.count, step
+            )
+        speeds, kinds = table.need(velocity), table.need(edges)
+        if speeds.is_default and (table.static or kinds.is_default):
+            continue
+        at = _floats(table.writable(table.need(position)))
+        if kinds.is_default:
+            _add(at, speeds, 0, table.count, step)
+        elif (serials := _move_within(table, at, speeds, kinds, table.need(bounds), view, step)) is not None:
+            leaving.append((table, serials))
+    return leaving
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def _floats(at: cython.p_char) -> cython.p_float:
+    return cython.cast(cython.p_float, at)
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _turn(
+    angles: cython.p_float, spins: ColumnMemory, count: cython.Py_ssize_t, step: cython.float
+) -> cython.void:
+    for row in range(count):
+        spin = _floats(value_at(spins, row))[0]
+        angles[row] += spin * step
+        if fabsf(angles[row]) > 3600 and spin != 0:  # or float32 would lose the small steps
+            angles[row] = fmodf(angles[row], 360)
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def _add(
+    pairs: cython.p_float,
+    rates: ColumnMemory,
+    start: cython.Py_ssize_t,
+    end: cython.Py_ssize_t,
+    step: cython.float,
+) -> cython.void:
+    rate = _floats(rates.at)
+    if rates.stride:
+        for index in range(2 * start, 2 * end):
+            pairs[index] += rate[index] * step
+    elif not rates.is_default:
+        x, y = rate[0] * step, rate[1] * step
+        for row in range(start, end):
+            pairs[2 * row] += x
+            pairs[2 * row + 1] += y
+
+
+@cython.cfunc
+def _move_within(
+    table: TableMemory,
+    at: cython.p_float,
+    speeds: ColumnMemory,
+    kinds: ColumnMemory,
+    bounds: ColumnMemory,
+    view: cython.p_float,
+    step: cython.float,
+) -> list:
+    leaving: list = None
+    is_shared = not (kinds.stride or bounds.stride)
+    rect = view if bounds.stride or isnan(_floats(bounds.at)[0]) else _floats(bounds.at)
+    low, high = cython.declare(cython.float[32]), cython.declare(cython.float[32])
+    index: cython.Py_ssize_t
+    for index in range(32):
+        low[index], high[index] = rect[index & 1], rect[index & 1] + rect[2 + (index & 1)]
+    # Released hashes have it that -0.0 is outside only where all rows share bounds that start at the origin.
+    from_origin = is_shared and rect[0] == 0 and rect[1] == 0
+    start: cython.Py_ssize_t
+    for start in range(0, table.count, 16):
+        end = min(start + 16, table.count)
+        if is_shared and end - start == 16:
+            _add(at, speeds, start, start + 16, step)
+            inside: cython.int = 0
+            for index in range(32):
+                inside += (at[2 * start + index] > low[index]) & (at[2 * start + index] < high[index])
+            if inside == 32:
+                continue
+        else:
+            _add(at, speeds, start, end, step)
+        for row in range(start, end):
+            own = _floats(value_at(bounds, row))
+            own, kind = view if isnan(own[0]) else own, cython.cast(cython.int, value_at(kinds, row)[0])
+            axis: cython.int
+            for axis in range(2):
+                x, least = at[2 * row + axis], own[axis]
+                most = least + own[2 + axis]
+                if not (x < least or x >= most or (from_origin and signbit(x))) or not isfinite(x):
+                    continue
+                width = most - least
+                width = (
+                    cython.cast(cython.float, 1e-30) if width < cython.cast(cython.float, 1e-30) else width
+                )
+                if kind == WRAP:
+                    x = _remainder(x - least, width) + least
+                    at[2 * row + axis] = x if x < most else least  # rounding can land on the far edge
+                elif kind == BOUNCE:
+                    x = _remainder(x - least, width + width)
+                    at[2 * row + axis] = least + (width + width - x if x > width else x)
+                    if x > width and not speeds.is_default:
+                        _floats(table.writable(speeds))[2 * row + axis] *= -1
+                elif kind == DESPAWN and (x < least or x > most):
+                    leaving = [] if leaving is None else leaving
+                    leaving.append(table.serial_at[row])
+                    break
+    return leaving
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def _remainder(x: cython.float, width: cython.float) -> cython.float:
+    """numpy's ``%``, for a positive `width`."""
+    rest = fmodf(x, width)
+    return rest + width if rest < 0 else copysignf(rest, 1)

@@ -1,0 +1,397 @@
+# cython: infer_types=True, auto_pickle=False
+"""From many tables' columns to the attributes of the draw list, and the order of its rows.
+
+Attributes are known by their number, and sets of them are bits.
+"""
+
+from typing import Any
+
+import cython
+import numpy as np
+from cython.cimports.ecs_sprites.kernels.tables import ColumnMemory, TableMemory, address, stamp_of
+from cython.cimports.libc.stdint import int16_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from cython.cimports.libc.string import memcpy
+
+LAYER_BIT = 48
+"""A row's key is its layer, shifted so far, plus twice its place in spawn order."""
+Part = cython.struct(
+    attribute=cython.int, field=cython.int, offset=cython.int, shift=cython.int, bits=cython.int
+)
+
+
+@cython.final
+@cython.cclass
+class Recipe:
+    """How attributes are made of fields."""
+
+    fields: tuple
+    layer: cython.int
+    style: cython.int
+    parts: Part[64]
+    count: cython.int
+    sizes: cython.int[16]
+
+    def __init__(
+        self, fields: tuple[Any, ...], sizes: list[int], parts: list[Any], layer: int, style: int
+    ) -> None:
+        """Each part is an attribute, a field, and a byte in that field or else a first bit and so many bits.
+
+        `layer` is a field. `style` is the attribute that gains a source's own bits.
+        """
+        if len(sizes) > 16 or max(len(parts), len(fields)) > 64 or max(sizes) > 16:
+            raise ValueError("GL promises only 16 attributes, of 16 bytes")
+        self.fields, self.count, self.layer, self.style = fields, len(parts), layer, style
+        for index, size in enumerate(sizes):
+            self.sizes[index] = size
+        for index, part in enumerate(parts):
+            self.parts[index] = Part(part[0], part[1], part[2], part[3], part[4])
+
+
+@cython.cclass
+class SourceMemory:
+    """One table's rows, as `poll` last found them."""
+
+    table = cython.declare(TableMemory, visibility="readonly")
+    rows = cython.declare(object, visibility="readonly")
+    count = cython.declare(cython.Py_ssize_t, visibility="readonly")
+    changed = cython.declare(cython.int, visibility="readonly")
+    varying = cython.declare(cython.int, visibility="readonly")
+    used = cython.declare(uint64_t, visibility="readonly")
+    moved = cython.declare(cython.bint, visibility="readonly")
+    layer = cython.declare(object, visibility="readonly")
+    rank = cython.declare(int64_t, visibility="readonly")
+    owners = cython.declare(object, visibility="public")
+    blended = cython.declare(dict, visibility="readonly")
+    recipe: Recipe
+    own_style: uint32_t
+    epoch: int64_t
+    stamps: int64_t[64]
+    columns: list
+    picked: cython.p_Py_ssize_t
+
+    def __init__(self, recipe: Recipe, table: TableMemory, own_style: uint32_t) -> None:
+        self.recipe, self.table, self.own_style, self.epoch = recipe, table, own_style, -1
+        self.columns, self.blended, self.moved, self.layer = [None] * len(recipe.fields), {}, True, 0
+
+    @cython.ccall
+    def poll(self, blended: dict = None):  # noqa: RUF013
+        """Catch up with the table. `blended` has columns to draw in place of its own."""
+        table, recipe = self.table, self.recipe
+        self.moved, self.epoch, self.changed = self.epoch != table.epoch, table.epoch, 0
+        was_blended: dict = self.blended if len(self.blended) else None
+        if blended is not None or was_blended is not None:
+            self.blended = blended or {}
+        fields: uint64_t = 0
+        index: cython.int
+        for index in range(len(self.columns)):
+            if self.moved and self.columns[index] is not table.need(recipe.fields[index]):
+                self.columns[index], self.stamps[index] = table.need(recipe.fields[index]), -1
+            stamp = stamp_of(cython.cast(ColumnMemory, self.columns[index]))
+            is_blended: cython.bint = (blended is not None and recipe.fields[index] in blended) or (
+                was_blended is not None and recipe.fields[index] in was_blended
+            )
+            fields |= cython.cast(uint64_t, stamp != self.stamps[index] or is_blended) << index
+            self.stamps[index] = stamp
+        if not (fields or self.moved):
+            return
+        self.varying = self.used = 0
+        for index in range(recipe.count):
+            part = recipe.parts[index]
+            column = cython.cast(ColumnMemory, self.columns[part.field])
+            if column.stride or (blended is not None and recipe.fields[part.field] in blended):
+                self.varying |= 1 << part.attribute
+                self.used |= cython.cast(uint64_t, 1) << part.field
+            self.used |= cython.cast(uint64_t, not column.is_default) << part.field
+            self.changed |= (fields >> part.field & 1) << part.attribute
+        if self.moved:
+            self.changed |= self.varying
+            self.count = table.count if self.rows is None else len(self.rows)
+        if self.moved or fields >> recipe.layer & 1:
+            self._find_layer()
+
+    def show(self, rows: Any) -> None:
+        """Draw only `rows`, or all for None."""
+        if rows is not self.rows:
+            if rows is not None and (rows.dtype != np.intp or rows.ndim != 1):
+                raise TypeError("expected row numbers")
+            self.picked = cython.NULL if rows is None else cython.cast(cython.p_Py_ssize_t, address(rows, 0))
+            self.rows, self.moved = rows, True
+            self.count = self.table.count if rows is None else len(rows)
+            self.changed |= self.varying
+
+    def value(self, attribute: cython.int) -> Any:
+        """The bytes of the one value that all rows have of an attribute; None if they may differ."""
+        if self.varying >> attribute & 1:
+            return None
+        one = cython.declare(uint32_t[4])
+        self._write(attribute, cython.cast(cython.p_char, one), cython.NULL, 1)
+        return cython.cast(cython.p_char, one)[: self.recipe.sizes[attribute]]
+
+    @cython.cfunc
+    def _find_layer(self):
+        column = cython.cast(ColumnMemory, self.columns[self.recipe.layer])
+        layers, differs = cython.cast(cython.pointer(int16_t), column.at), cython.cast(cython.int, 0)
+        for row in range(self.table.count if column.stride else 0):
+            differs |= layers[row] ^ layers[0]
+        is_one = not column.stride or (self.table.count and not differs)
+        first: int64_t = (
+            self.table.serial
+            if self.table.serial is not None
+            else self.table.serial_at[0]
+            if self.table.count
+            else 0
+        )
+        self.moved, self.layer = True, layers[0] if is_one else None
+        self.rank = (layers[0] if is_one else 0) * (cython.cast(int64_t, 1) << 48) + 2 * first
+
+    @cython.cfunc
+    def _check(self) -> cython.int:
+        """Its rows must still be in the table."""
+        last = self.count - 1 if self.picked == cython.NULL or not self.count else self.picked[self.count - 1]
+        if self.epoch != self.table.epoch or last >= self.table.count:
+            raise IndexError("the table has changed since it was polled")
+        return 0
+
+    @cython.cfunc
+    def _write(
+        self, attribute: cython.int, to: cython.p_char, places: cython.p_Py_ssize_t, count: cython.Py_ssize_t
+    ) -> cython.int:
+        """Write an attribute of the first `count` rows to `to`, each at its place if there are `places`."""
+        recipe, size, picked = self.recipe, self.recipe.sizes[attribute], self.picked
+        words, is_packed = cython.cast(cython.pointer(uint32_t), to), False
+        common: uint32_t = self.own_style if attribute == recipe.style else 0
+        index: cython.int
+        for index in range(recipe.count):
+            part = recipe.parts[index]
+            if part.attribute != attribute:
+                continue
+            column = cython.cast(ColumnMemory, self.columns[part.field])
+            at, stride = column.at + part.offset, column.stride
+            if part.bits:
+                is_packed = True
+                common |= 0 if stride else _bits(at, column.size, part)
+                continue
+            if len(self.blended) and (array := self.blended.get(recipe.fields[part.field])) is not None:
+                at, stride = address(array, self.table.count * column.size) + part.offset, column.size
+            if size == 4:  # a constant size makes each copy one instruction
+                _copy(to, places, at, stride, picked, count, 4)
+            elif size == 8:
+                _copy(to, places, at, stride, picked, count, 8)
+            else:
+                _copy(to, places, at, stride, picked, count, size)
+        if not is_packed:
+            return 0
+        _copy(to, places, cython.cast(cython.p_char, cython.address(common)), 0, cython.NULL, count, 4)
+        for index in range(recipe.count):
+            part = recipe.parts[index]
+            column = cython.cast(ColumnMemory, self.columns[part.field])
+            at, stride = column.at, column.stride
+            for row in range(count if part.attribute == attribute and stride else 0):
+                value = _bits(at + (picked[row] if picked else row) * stride, stride, part)
+                words[places[row] if places else row] |= value
+        return 0
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def _bits(at: cython.p_char, size: cython.Py_ssize_t, part: Part) -> uint32_t:
+    value: uint32_t = (
+        cython.cast(cython.pointer(uint8_t), at)[0]
+        if size == 1
+        else cython.cast(cython.pointer(uint16_t), at)[0]
+    )
+    return (value & ((1 << part.bits) - 1)) << part.shift
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def _copy(
+    to: cython.p_char,
+    places: cython.p_Py_ssize_t,
+    at: cython.p_char,
+    stride: cython.Py_ssize_t,
+    picked: cython.p_Py_ssize_t,
+    count: cython.Py_ssize_t,
+    size: cython.Py_ssize_t,
+) -> cython.void:
+    if not places and not picked and stride == size:
+        memcpy(to, at, count * size)
+        return
+    for row in range(count):
+        memcpy(
+            to + (places[row] if places else row) * size,
+            at + (picked[row] if picked and stride else row) * stride,
+            size,
+        )
+
+
+def poll_all(sources: list[Any]) -> None:
+    """Poll sources that have nothing blended."""
+    source: SourceMemory
+    for source in sources:
+        source.poll()
+
+
+def worth_culling(
+    sources: list[Any], least_static: cython.Py_ssize_t, least_moving: cython.Py_ssize_t
+) -> list[Any]:
+    """Those whose tables have so many rows. The others are made to show all theirs."""
+    large = []
+    source: SourceMemory
+    for source in sources:
+        if source.table.count >= (least_static if source.table.static else least_moving):
+            large.append(source)
+        elif source.rows is not None:
+            source.show(None)
+    return large
+
+
+def changes(sources: list[Any]) -> tuple[int, bool, int]:
+    """The attributes that any has changed, whether any has moved, and the fields that any uses."""
+    changed, moved, used = cython.cast(cython.int, 0), False, cython.cast(uint64_t, 0)
+    source: SourceMemory
+    for source in sources:
+        changed, moved, used = changed | source.changed, moved or source.moved, used | source.used
+    return changed, moved, used
+
+
+def shared_value(sources: list[Any], attribute: cython.int) -> Any:
+    """The bytes of the one value of an attribute that all rows of all sources have; or None."""
+    first = cython.declare(uint32_t[4], [0, 0, 0, 0])
+    other = cython.declare(uint32_t[4], [0, 0, 0, 0])
+    is_first = True
+    source: SourceMemory
+    for source in sources:
+        if source.varying >> attribute & 1:
+            return None
+        source._write(
+            attribute,
+            cython.cast(cython.p_char, first) if is_first else cython.cast(cython.p_char, other),
+            cython.NULL,
+            1,
+        )
+        if not is_first and (
+            first[0] ^ other[0] | first[1] ^ other[1] | first[2] ^ other[2] | first[3] ^ other[3]
+        ):
+            return None
+        is_first = False
+    return sources[0].value(attribute)
+
+
+def gather(sources: list[Any], attribute: cython.int, out: np.ndarray, places: Any = None) -> np.ndarray:
+    """Fill `out` with an attribute of all the sources' rows: in turn, or each at its item of `places`.
+
+    `places` is a permutation, as `inverse` gives.
+    """
+    start: cython.Py_ssize_t = 0
+    total: cython.Py_ssize_t = len(out)
+    to, size = address(out, 0), cython.cast(cython.Py_ssize_t, out.itemsize)
+    at = cython.cast(cython.p_Py_ssize_t, cython.NULL)
+    if places is not None:
+        at = cython.cast(cython.p_Py_ssize_t, address(places, total * cython.sizeof(cython.Py_ssize_t)))
+    source: SourceMemory
+    for source in sources:
+        source._check()
+        if (
+            start + source.count > total
+            or size != source.recipe.sizes[attribute]
+            or (at and len(places) != total)
+        ):
+            raise IndexError("the rows do not fit")
+        source._write(attribute, to if at else to + start * size, at + start if at else at, source.count)
+        start += source.count
+    return out
+
+
+def split(sources: list[Any], y_sorted: Any, large: cython.Py_ssize_t) -> tuple[list[Any], list[Any]]:
+    """The sources that are one run of the list each, and those whose rows must be sorted among others'."""
+    whole, pool = [], []
+    source: SourceMemory
+    for source in sources:
+        is_large = len(sources) == 1 or (source.count >= large and source.table.serial is not None)
+        if is_large and source.layer is not None and source.layer not in y_sorted:
+            whole.append(source)
+        elif source.count:
+            pool.append(source)
+    return whole, pool
+
+
+def draw_keys(sources: list[Any]) -> tuple[np.ndarray, bool]:
+    """Each row's key, in turn, and whether they are in order as they are."""
+    total: cython.Py_ssize_t = 0
+    source: SourceMemory
+    for source in sources:
+        source._check()
+        total += source.count
+    keys, falls = np.empty(total, np.int64), cython.cast(cython.int, 0)
+    at = to = cython.cast(cython.pointer(int64_t), address(keys, 0))
+    for source in sources:
+        layers = cython.cast(ColumnMemory, source.columns[source.recipe.layer])
+        is_group, is_text = source.table.serial is not None, source.owners is not None
+        group: int64_t = source.table.serial if is_group else 0
+        for index in range(source.count):
+            row = source.picked[index] if source.picked else index
+            layer = cython.cast(cython.pointer(int16_t), layers.at + row * layers.stride)[0]
+            # Doubled, so that an entity's text can come just after its sprite.
+            place = 2 * (group if is_group else source.table.serial_at[row]) + is_text
+            to[index] = layer * (cython.cast(int64_t, 1) << 48) + place
+        to += source.count
+    for index in range(1, total):
+        falls |= at[index] < at[index - 1]
+    return keys, not falls
+
+
+def sort_by_y(
+    positions: np.ndarray, order: np.ndarray, low: cython.Py_ssize_t, high: cython.Py_ssize_t
+) -> None:
+    """Sort ``order[low:high]``, which indexes `positions`, by their y. Ties keep their order."""
+    many: cython.Py_ssize_t = len(positions)
+    if not 0 <= low <= high <= min(len(order), 2**32):
+        raise IndexError("no such rows")
+    keys, before = np.empty(high - low, np.uint64), order[low:high].copy()
+    at = cython.cast(cython.pointer(uint64_t), address(keys, 0))
+    xy = cython.cast(cython.p_float, address(positions, 8 * many))
+    old = cython.cast(cython.p_Py_ssize_t, address(before, (high - low) * cython.sizeof(cython.Py_ssize_t)))
+    bits: uint32_t = 0
+    for index in range(high - low):
+        if not 0 <= old[index] < many:
+            raise IndexError("no such position")
+        y: cython.float = xy[2 * old[index] + 1] + cython.cast(cython.float, 0)  # which turns -0.0 into 0.0
+        memcpy(cython.address(bits), cython.address(y), 4)
+        bits ^= (0 - (bits >> 31)) | (cython.cast(uint32_t, 1) << 31)  # so that they sort as the floats do
+        at[index] = cython.cast(uint64_t, bits) << 32 | index
+    keys.sort()  # numpy's, which uses vector instructions
+    new = cython.cast(cython.p_Py_ssize_t, address(order, 0)) + low
+    for index in range(high - low):
+        new[index] = old[cython.cast(uint32_t, at[index])]
+
+
+def inverse(order: cython.Py_ssize_t[::1]) -> np.ndarray:
+    """Where each index is in `order`."""
+    places = np.zeros(order.shape[0], np.intp)
+    to = cython.cast(cython.p_Py_ssize_t, address(places, 0))
+    for index in range(order.shape[0]):
+        if 0 <= order[index] < order.shape[0]:
+            to[order[index]] = index
+    return places
+
+
+def inside(positions: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """The numbers of the float32 `positions` that are within left, top, right and bottom."""
+    positions, many = (
+        np.ascontiguousarray(positions, np.float32),
+        cython.cast(cython.Py_ssize_t, len(positions)),
+    )
+    found = np.empty(many + 1, np.intp)
+    xy, to = (
+        cython.cast(cython.p_float, address(positions, 8 * many)),
+        cython.cast(cython.p_Py_ssize_t, address(found, 0)),
+    )
+    box, count = cython.cast(cython.p_float, address(edges, 16)), cython.cast(cython.Py_ssize_t, 0)
+    left, top, right, bottom = box[0], box[1], box[2], box[3]
+    for row in range(many):
+        x, y, to[count] = xy[2 * row], xy[2 * row + 1], row
+        count += (x >= left) & (y >= top) & (x <= right) & (y <= bottom)
+    return found[:count].copy()

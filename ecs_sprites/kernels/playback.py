@@ -1,0 +1,408 @@
+# cython: infer_types=True, auto_pickle=False
+"""Frame timers, and starting actions. `features.animation` says what the columns and the tracks' tables are.
+
+What happens is noted as rows of four numbers: one of the kinds below, a serial, a slot and a world tick.
+"""
+
+from typing import Any
+
+import cython
+import numpy as np
+from cython.cimports.ecs_sprites.kernels.access import ViewMemory
+from cython.cimports.ecs_sprites.kernels.tables import (
+    ColumnMemory,
+    FieldLayout,
+    TableMemory,
+    address,
+    column_at,
+    stamp_of,
+    value_at,
+)
+from cython.cimports.libc.math import rint
+from cython.cimports.libc.stdint import INT64_MAX, int32_t, int64_t
+
+NOTE_KINDS = ("interrupted", "finished", "looped", "entered")
+INTERRUPTED = cython.declare(cython.int, 0)
+FINISHED = cython.declare(cython.int, 1)
+LOOPED = cython.declare(cython.int, 2)
+ENTERED = cython.declare(cython.int, 3)
+MOST_STEPS = cython.declare(cython.int, 8)
+"""A row that is more frames behind than this is left to the closed form."""
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def _int(column: ColumnMemory, row: cython.Py_ssize_t) -> int32_t:
+    return cython.cast(cython.pointer(int32_t), value_at(column, row))[0]
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def _long(column: ColumnMemory, row: cython.Py_ssize_t) -> int64_t:
+    return cython.cast(cython.pointer(int64_t), value_at(column, row))[0]
+
+
+@cython.final
+@cython.cclass
+class FrameTimers:
+    """Plays the tracks that `use` was last given."""
+
+    fields: tuple
+    rate_one: int64_t
+    most_speed: cython.double
+    arrays: list
+    slots: cython.size_t
+    tracks: cython.size_t
+    track: cython.pointer(int32_t)
+    frame: cython.pointer(int32_t)
+    following: cython.pointer(int32_t)
+    ticks: cython.pointer(int64_t)
+    is_last: cython.p_char
+    is_marked: cython.p_char
+    first: cython.pointer(int32_t)
+    loop: cython.pointer(int32_t)
+    notes: object
+    note_at: cython.pointer(int64_t)
+    noted: cython.Py_ssize_t
+    room: cython.Py_ssize_t
+    # The table in hand, and its columns:
+    table: TableMemory
+    sprites: ColumnMemory
+    frames: ColumnMemory
+    shown: ColumnMemory
+    deadlines: ColumnMemory
+    slacks: ColumnMemory
+    rates: ColumnMemory
+    queues: ColumnMemory
+    done: ColumnMemory
+    speeds: ColumnMemory
+    paused: ColumnMemory
+
+    def __init__(self, fields: tuple[Any, ...], rate_one: int64_t, most_speed: float) -> None:
+        """`fields` are sprite, frame, slot, deadline, slack, rate, queue, done, speed and paused."""
+        self.fields, self.rate_one, self.most_speed = fields, rate_one, most_speed
+
+    def use(self, by_slot: tuple[np.ndarray, ...], by_track: tuple[np.ndarray, ...]) -> None:
+        """Take the slots' track, frame, next, ticks, is_last and is_marked; the tracks' first and loop."""
+        kinds = ("i4", "i4", "i4", "i8", "?", "?", "i4", "i4")
+        arrays = [np.ascontiguousarray(*pair) for pair in zip((*by_slot, *by_track), kinds, strict=True)]
+        self.slots = self.tracks = 0
+        self.track = cython.cast(cython.pointer(int32_t), address(arrays[0], 1))
+        self.frame = cython.cast(cython.pointer(int32_t), address(arrays[1], 1))
+        self.following = cython.cast(cython.pointer(int32_t), address(arrays[2], 1))
+        self.ticks = cython.cast(cython.pointer(int64_t), address(arrays[3], 1))
+        self.is_last, self.is_marked = address(arrays[4], 1), address(arrays[5], 1)
+        self.first = cython.cast(cython.pointer(int32_t), address(arrays[6], 1))
+        self.loop = cython.cast(cython.pointer(int32_t), address(arrays[7], 1))
+        self.arrays, self.slots, self.tracks = arrays, min(map(len, by_slot)), min(map(len, by_track))
+
+    def take_notes(self) -> Any:
+        """What has happened since the last call, as an array of shape (n, 4); None if nothing has."""
+        many, self.noted = self.noted, 0
+        return self.notes[:many].copy() if many else None
+
+    def sync(self, tables: list[Any], now: int64_t) -> Any:
+        """Apply changes of speed and pause. Returns the first table with a speed that is out of range."""
+        table: TableMemory
+        for table in tables:
+            speeds, paused = table.need(self.fields[8]), table.need(self.fields[9])
+            if speeds.is_default and paused.is_default and table.need(self.fields[5]).is_default:
+                continue
+            if table.synced != (stamp := stamp_of(speeds) + stamp_of(paused) + table.epoch):
+                if not self._retime(table, 0, table.count, now):
+                    return table
+                table.synced = stamp
+        return None
+
+    def sync_row(self, table: TableMemory, row: cython.Py_ssize_t, now: int64_t) -> bool:
+        """The same for one row. Says whether its speed is in range."""
+        return 0 <= row < table.count and self._retime(table, row, row + 1, now)
+
+    def advance(self, tables: list[Any], now: int64_t, pairs: np.ndarray, with_machines: Any) -> list[Any]:
+        """Bring rows up to `now`. Returns each table that has rows left for the closed form, with those rows.
+
+        `pairs` has the first track and the rest of each queue. A state machine chooses what follows an action
+        in the tables that are among `with_machines`.
+        """
+        nodes: cython.size_t = len(pairs)
+        pairs = np.ascontiguousarray(pairs, np.int32)
+        lists = cython.cast(cython.pointer(int32_t), address(pairs, nodes * 8))
+        due, left_over = cython.declare(cython.int[1024]), []
+        table: TableMemory
+        for table in tables:
+            deadlines = table.need(self.fields[3])
+            if not deadlines.stride and _long(deadlines, 0) > now:
+                continue
+            if (
+                table.static
+                and table.idle_until > now
+                and table.idle_stamp == deadlines.version + table.epoch
+            ):
+                continue
+            self._open(table)
+            behind: list = None
+            has_machine: cython.bint = table in with_machines
+            start: cython.Py_ssize_t
+            for start in range(0, table.count, 1024):
+                many: cython.int = 0
+                for row in range(min(1024, table.count - start)):
+                    due[many] = row
+                    many += _long(deadlines, start + row) <= now
+                many = self._step_simple(start, due, many, now) if many else 0
+                for index in range(many):
+                    if not self._step(start + due[index], now, lists, nodes, has_machine):
+                        behind = [] if behind is None else behind
+                        behind.append(start + due[index])
+            if behind is not None:
+                left_over.append((table, np.array(behind, np.intp)))
+            elif table.static:
+                table.idle_until, table.idle_stamp = INT64_MAX, deadlines.version + table.epoch
+                for row in range(table.count):
+                    table.idle_until = min(table.idle_until, _long(deadlines, row))
+        return left_over
+
+    def start(
+        self,
+        table: TableMemory,
+        rows: Any,
+        tracks: Any,
+        now: int64_t,
+        unless_current: cython.bint = False,
+        resumes: cython.bint = False,
+    ) -> Any:
+        """Start a track, or one for each, on `rows`; with `unless_current`, only where it is new.
+
+        With `resumes`, that ends a pause. Returns the rows that were left alone.
+        """
+        rows, tracks = np.asarray(rows, np.intp, "C"), np.asarray(tracks, np.int32, "C")
+        many: cython.Py_ssize_t = len(rows)
+        each: cython.Py_ssize_t = tracks.ndim > 0
+        at = cython.cast(cython.p_Py_ssize_t, address(rows, many * cython.sizeof(cython.Py_ssize_t)))
+        track, kept = cython.cast(cython.pointer(int32_t), address(tracks, 4 * (many if each else 1))), []
+        self._open(table)
+        for index in range(many):
+            if not (
+                0 <= at[index] < table.count
+                and 0 < cython.cast(cython.size_t, track[index * each]) < self.tracks
+            ):
+                raise IndexError("no such row or track")
+            if unless_current and self._track_of(at[index]) == track[index * each]:
+                kept.append(at[index])
+            else:
+                self._start(at[index], track[index * each], now, resumes)
+        return kept
+
+    def play_one(self, view: ViewMemory, lookup: Any, restart: cython.bint, clock: Any) -> cython.int:
+        """Play the track that `lookup` has for one entity's sprite. Returns -1 if it cannot; else `noted`."""
+        row = -1 if view._target is None else view._target.row()
+        if row < 0 or column_at(view._target._table, cython.cast(FieldLayout, self.fields[0])) == cython.NULL:
+            return -1
+        if column_at(view._target._table, cython.cast(FieldLayout, self.fields[2])) == cython.NULL:
+            return -1
+        self._open(view._target._table)
+        sprite, nothing = _int(self.sprites, row), cython.cast(int32_t, 0)
+        track: int32_t = lookup[sprite] if 0 <= sprite < len(lookup) else 0
+        if not 0 < cython.cast(cython.size_t, track) < self.tracks:
+            return -1
+        if _int(self.queues, row):
+            self.table.put(self.queues, row, cython.address(nothing))
+        if restart or self._track_of(row) != track:
+            self._start(row, track, clock.now, True)
+        return self.noted
+
+    def track_of(self, view: ViewMemory) -> cython.int:
+        """The track that one entity is on; -1 if that is not plain to see."""
+        row = -1 if view._target is None else view._target.row()
+        found = (
+            cython.NULL
+            if row < 0
+            else column_at(view._target._table, cython.cast(FieldLayout, self.fields[2]))
+        )
+        slot: cython.size_t = (
+            self.slots if found == cython.NULL else _int(cython.cast(ColumnMemory, found), row)
+        )
+        return self.track[slot] if slot < self.slots else -1
+
+    @cython.cfunc
+    def _open(self, table: TableMemory) -> cython.int:
+        self.table, self.shown, self.deadlines = table, table.need(self.fields[2]), table.need(self.fields[3])
+        self.slacks, self.rates = table.need(self.fields[4]), table.need(self.fields[5])
+        self.queues, self.done = table.need(self.fields[6]), table.need(self.fields[7])
+        self.speeds, self.paused = table.need(self.fields[8]), table.need(self.fields[9])
+        if column_at(table, cython.cast(FieldLayout, self.fields[0])) != cython.NULL:
+            self.sprites, self.frames = table.need(self.fields[0]), table.need(self.fields[1])
+        else:
+            self.sprites = self.frames = None
+        return 0
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def _track_of(self, row: cython.Py_ssize_t) -> int32_t:
+        slot: cython.size_t = _int(self.shown, row)
+        return self.track[slot] if slot < self.slots else 0
+
+    @cython.cfunc
+    @cython.inline
+    def _note(self, kind: cython.int, row: cython.Py_ssize_t, slot: int64_t, tick: int64_t) -> cython.int:
+        if self.noted == self.room:
+            self._grow_notes()
+        at = self.note_at + 4 * self.noted
+        at[0], at[1], at[2], at[3] = kind, self.table.serial_at[row], slot, tick
+        self.noted += 1
+        return 0
+
+    @cython.cfunc
+    def _grow_notes(self) -> cython.int:
+        notes = np.empty((2 * self.room + 64, 4), np.int64)
+        if self.noted:
+            notes[: self.noted] = self.notes
+        self.note_at, self.notes, self.room = (
+            cython.cast(cython.pointer(int64_t), address(notes, 0)),
+            notes,
+            len(notes),
+        )
+        return 0
+
+    @cython.cfunc
+    def _set_timer(
+        self, row: cython.Py_ssize_t, now: int64_t, remaining: int64_t, rate: int64_t
+    ) -> cython.int:
+        deadline: int64_t = INT64_MAX
+        if rate > 0:
+            wait = remaining // rate + (remaining % rate > 0)
+            deadline, remaining = now + wait, wait * rate - remaining
+        self.table.put(self.deadlines, row, cython.address(deadline))
+        return self.table.put(self.slacks, row, cython.address(remaining))
+
+    @cython.cfunc
+    def _show(self, row: cython.Py_ssize_t, slot: int32_t) -> cython.int:
+        if self.frames is None:
+            raise KeyError(self.fields[1])
+        self.table.put(self.shown, row, cython.address(slot))
+        return self.table.put(self.frames, row, self.frame + slot)
+
+    @cython.cfunc
+    def _start(
+        self, row: cython.Py_ssize_t, track: int32_t, now: int64_t, resumes: cython.bint
+    ) -> cython.int:
+        no: cython.char = 0
+        old: cython.size_t = _int(self.shown, row)
+        if 0 < old < self.slots and not value_at(self.done, row)[0]:
+            self._note(INTERRUPTED, row, old, now)
+        slot = self.first[track]
+        while True:
+            if self.is_marked[slot]:
+                self._note(ENTERED, row, slot, now)
+            if self.ticks[slot] or self.is_last[slot]:
+                break
+            slot += 1
+        self._show(row, slot)
+        self.table.put(self.done, row, cython.address(no))
+        if resumes and value_at(self.paused, row)[0]:
+            self.table.put(self.paused, row, cython.address(no))
+        return self._set_timer(row, now, self.ticks[slot] * self.rate_one, _int(self.rates, row))
+
+    @cython.cfunc
+    def _step_simple(
+        self, start: cython.Py_ssize_t, due: cython.p_int, many: cython.int, now: int64_t
+    ) -> cython.int:
+        """Move on those of `due` that need only their next slot at speed 1; keep and count the others."""
+        if not self.rates.is_default or self.frames is None:
+            return many
+        deadlines = cython.cast(cython.pointer(int64_t), self.table.writable(self.deadlines)) + start
+        slots = cython.cast(cython.pointer(int32_t), self.table.writable(self.shown)) + start
+        frames = cython.cast(cython.pointer(int32_t), self.table.writable(self.frames)) + start
+        following, ticks, frame, is_last, is_marked = (
+            self.following,
+            self.ticks,
+            self.frame,
+            self.is_last,
+            self.is_marked,
+        )
+        others: cython.int = 0
+        for index in range(many):
+            row = due[index]
+            left: cython.size_t = slots[row]
+            left = left if left < self.slots else 0
+            slot = following[left]
+            until = deadlines[row] + ticks[slot]
+            is_simple = (is_last[left] | is_marked[slot] | (until <= now)) == 0
+            due[others] = row
+            others += not is_simple
+            if is_simple:
+                deadlines[row], slots[row], frames[row] = until, slot, frame[slot]
+        return others
+
+    @cython.cfunc
+    def _step(
+        self,
+        row: cython.Py_ssize_t,
+        now: int64_t,
+        lists: cython.pointer(int32_t),
+        nodes: cython.size_t,
+        has_machine: cython.bint,
+    ) -> cython.bint:
+        """Take one row through the slots that are over, and say whether that brought it up to `now`."""
+        rate, yes = cython.cast(int64_t, _int(self.rates, row)), cython.cast(cython.char, 1)
+        for _ in range(MOST_STEPS):
+            began, left = _long(self.deadlines, row), cython.cast(cython.size_t, _int(self.shown, row))
+            if began > now:
+                return True
+            if not 0 < left < self.slots or rate <= 0:  # only a damaged column can have such a row due
+                self._set_timer(row, now, 0, 0)
+                return True
+            slot = self.following[left]
+            if self.is_last[left]:
+                node = cython.cast(cython.size_t, _int(self.queues, row))
+                if 0 < node < nodes and 0 < cython.cast(cython.size_t, lists[2 * node]) < self.tracks:
+                    self._note(FINISHED, row, left, began)
+                    self.table.put(self.queues, row, lists + 2 * node + 1)
+                    slot = self.first[lists[2 * node]]
+                elif has_machine:
+                    return False
+                elif self.loop[self.track[left]] >= 0:
+                    self._note(LOOPED, row, left, began)
+                else:
+                    self._note(FINISHED, row, left, began)
+                    self._show(row, left)
+                    self.table.put(self.done, row, cython.address(yes))
+                    self._set_timer(row, now, 0, 0)
+                    return True
+            if self.is_marked[slot]:
+                self._note(ENTERED, row, slot, began)
+            self._show(row, slot)
+            self._set_timer(row, began, self.ticks[slot] * self.rate_one - _long(self.slacks, row), rate)
+        return _long(self.deadlines, row) > now
+
+    @cython.cfunc
+    def _retime(
+        self, table: TableMemory, start: cython.Py_ssize_t, end: cython.Py_ssize_t, now: int64_t
+    ) -> cython.bint:
+        self._open(table)
+        for row in range(start, end if self.speeds.stride else min(end, start + 1)):
+            if not 0 <= cython.cast(cython.p_double, value_at(self.speeds, row))[0] <= self.most_speed:
+                return False
+        is_shared = (
+            not (self.speeds.stride or self.paused.stride or self.rates.stride) and end - start == table.count
+        )
+        rate: int32_t = 0
+        for row in range(start, end):
+            speed = cython.cast(cython.p_double, value_at(self.speeds, row))[0]
+            rate = 0 if value_at(self.paused, row)[0] else cython.cast(int32_t, rint(speed * self.rate_one))
+            if rate == _int(self.rates, row):
+                if is_shared:
+                    return True
+                continue
+            if _int(self.shown, row) > 0 and not value_at(self.done, row)[0]:
+                deadline, slack = _long(self.deadlines, row), _long(self.slacks, row)
+                remaining = (
+                    slack if deadline == INT64_MAX else (deadline - now) * _int(self.rates, row) - slack
+                )
+                self._set_timer(row, now, remaining, rate)
+            if not is_shared:
+                table.put(self.rates, row, cython.address(rate))
+        if is_shared and end > start:
+            self.rates.refill(np.array(rate, np.int32))
+        return True

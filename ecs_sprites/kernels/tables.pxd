@@ -1,0 +1,74 @@
+from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
+from libc.stdint cimport int64_t
+
+
+cdef class FieldLayout:
+    cdef Py_ssize_t index  # in TableMemory.by_index; -1 until some table has the field
+    cdef Py_ssize_t size, axes  # of one row's value
+    cdef object initial, numbers, row_shape
+    cdef char* initial_at
+
+
+cdef class ColumnMemory:
+    cdef readonly FieldLayout field
+    cdef readonly object data, fill
+    cdef public int64_t version
+    cdef public list views
+    cdef char* at  # the rows, or the one value
+    cdef Py_ssize_t size, stride  # a row's bytes, and the same or 0 while there is no array
+    cdef bint is_default
+
+    cdef int hold(self, object data) except -1
+    cdef int refill(self, object value) except -1
+    cpdef dense(self, Py_ssize_t count, Py_ssize_t capacity)
+    cpdef int64_t stamp(self) except -1
+
+
+cdef class TableMemory:
+    cdef readonly dict columns
+    cdef readonly object serials
+    cdef readonly Py_ssize_t capacity, removed
+    cdef public Py_ssize_t count
+    cdef public int64_t epoch
+    cdef public object serial
+    cdef public bint static, retired
+    cdef int64_t* serial_at
+    cdef void** by_index
+    cdef Py_ssize_t indexed
+    cdef unsigned char* gone  # a flag for each row that waits to be removed
+    cdef int* gone_in_block
+    cdef object index_memory, gone_memory
+    cdef dict derived
+    cdef int64_t synced, idle_stamp, idle_until  # the frame timers' notes
+
+    cdef ColumnMemory need(self, FieldLayout field)
+    cdef char* writable(self, ColumnMemory column) except NULL
+    cdef int put(self, ColumnMemory column, Py_ssize_t row, const void* value) except -1
+    cdef Py_ssize_t search(self, int64_t serial) noexcept
+    cdef int close_gaps(self, const Py_ssize_t* rows, Py_ssize_t many) except -1
+    cpdef Py_ssize_t compact(self) except -1
+
+
+cdef inline char* address(object array, Py_ssize_t least) except NULL:
+    """The memory of a contiguous array of at least so many bytes, for as long as the caller keeps it."""
+    cdef Py_buffer view
+    PyObject_GetBuffer(array, &view, PyBUF_SIMPLE)
+    cdef char* at = <char*>view.buf
+    cdef Py_ssize_t length = view.len
+    PyBuffer_Release(&view)
+    if length < least:
+        raise ValueError("an array is too short")
+    return at if at != NULL else <char*>1
+
+
+cdef inline void* column_at(TableMemory table, FieldLayout field) noexcept:
+    """The table's ColumnMemory of that field, or NULL."""
+    return table.by_index[field.index] if <size_t>field.index < <size_t>table.indexed else NULL
+
+
+cdef inline char* value_at(ColumnMemory column, Py_ssize_t row) noexcept:
+    return column.at + row * column.stride
+
+
+cdef inline int64_t stamp_of(ColumnMemory column) except -1:
+    return column.version if column.views is None else column.stamp()

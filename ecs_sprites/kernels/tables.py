@@ -1,0 +1,395 @@
+# cython: infer_types=True, auto_pickle=False
+"""The memory of tables and columns, which other kernels reach with no Python between. See tables.pxd.
+
+`core.table.Table` and `core.column.Column` are these, with what need not be quick.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import Any, TypeVar
+
+import cython
+import numpy as np
+from cython.cimports.cpython.ref import Py_REFCNT
+from cython.cimports.libc.string import memcmp, memcpy, memmove
+
+T = TypeVar("T")
+BLOCK_BITS = cython.declare(cython.int, 10)
+"""Rows that wait to be removed are counted in blocks, so that the nth of the others is soon found."""
+fields_indexed = cython.declare(cython.Py_ssize_t, 0)
+asarray, empty, ndarray = np.asarray, np.empty, np.ndarray
+
+
+class FieldLayout:
+    """What a field's values look like in memory."""
+
+    def _lay_out(self, default: np.ndarray) -> None:
+        self.index, self.size, self.axes = -1, default.nbytes, default.ndim
+        self.initial, self.numbers, self.row_shape = default, default.dtype, default.shape
+        self.initial_at = address(default, self.size)
+
+
+class ColumnMemory:
+    """Holds one value, `fill`, for every row until some row differs, and only then an array, `data`."""
+
+    def __init__(self, field: Any) -> None:
+        self.field = field
+        if self.field.initial is None:
+            raise TypeError("the field has not been set up")
+        self.fill, self.at, self.size = self.field.initial, self.field.initial_at, self.field.size
+        self.is_default = True
+
+    def hold(self, data):
+        self.at = address(data, 0)
+        self.data, self.stride, self.is_default = data, self.size, False
+        return 0
+
+    def refill(self, value):
+        self.is_default = not memcmp(address(value, self.size), self.field.initial_at, self.size)
+        self.fill = self.field.initial if self.is_default else value.copy()
+        self.fill.flags.writeable = False
+        self.at = address(self.fill, self.size)
+        self.version += 1
+        return 0
+
+    def dense(self, count, capacity):
+        """The array, made now if there is none."""
+        if self.data is None:
+            data = empty((capacity, *self.field.row_shape), self.field.numbers)
+            data[:count] = self.fill
+            self.hold(data)
+            self.version += 1
+        return self.data
+
+    def stamp(self):
+        """A number that differs from the last one if the values may have changed in between."""
+        if self.views is not None:
+            self.version += 1
+            self.views = [view for view in self.views if view() is not None] or None
+        return self.version
+
+
+class TableMemory:
+    """Columns of one length, and the serials of their rows."""
+
+    def __init__(self) -> None:
+        self.columns, self.derived, self.synced, self.idle_stamp = {}, {}, -1, -1
+        self._hold_serials(empty(0, np.int64))
+
+    def need(self, field):
+        column = column_at(self, field) if field is not None else cython.NULL
+        if column == cython.NULL:
+            raise KeyError(field)
+        return cython.cast(ColumnMemory, column)
+
+    def writable(self, column):
+        if column.data is None:
+            column.dense(self.count, self.capacity)
+        column.version += 1
+        return column.at
+
+    def put(self, column, row, value):
+        if column.stride or memcmp(column.at, value, column.size):
+            memcpy(self.writable(column) + row * column.size, value, column.size)
+        return 0
+
+    def read(self, field: Any, rows: Any = None) -> np.ndarray:
+        """The values of all rows, or of the row numbers `rows`. Not for writing to."""
+        column = self.need(field)
+        if column.data is None:
+            shape = (self.count if rows is None else len(rows), *column.field.row_shape)
+            return ndarray(shape, column.field.numbers, column.fill, 0, (0, *column.fill.strides))
+        return column.data[: self.count] if rows is None else column.data.take(rows, 0)
+
+    def write(self, field: Any) -> np.ndarray:
+        """The column, to change at once and not to keep."""
+        column = self.need(field)
+        self.writable(column)
+        return column.data[: self.count]
+
+    def uniform(self, field: Any) -> np.ndarray | None:
+        """The one value of a column that has no array; otherwise None."""
+        column = self.need(field)
+        return column.fill if column.data is None else None
+
+    def untouched(self, field: Any) -> bool:
+        """Whether the column has no array and still holds the field's default."""
+        return self.need(field).is_default
+
+    def cell(self, field: Any, row: Any) -> np.ndarray:
+        """One row's value. Not for writing to."""
+        column = self.need(field)
+        return column.fill if column.data is None else column.data[row, ...]
+
+    def assign(self, field: Any, rows: Any, value: Any) -> None:
+        """Set `rows` (None for all) to `value`, without making an array if one value still serves."""
+        column = self.need(field)
+        if column.data is None:
+            one: object = asarray(value, column.field.numbers, "C")
+            if one.shape == column.field.row_shape:
+                if not memcmp(address(one, column.size), column.at, column.size):
+                    return
+                if rows is None:
+                    column.refill(one)
+                    return
+        self.write(field)[slice(None) if rows is None else rows] = value
+
+    def stamp(self, field: Any) -> int:
+        """A number that changes whenever the column may have, also through a view that a user kept."""
+        return stamp_of(self.need(field)) + self.epoch
+
+    def derive(self, key: Hashable, fields: Iterable[Any], compute: Callable[[Any], T]) -> T:
+        """``compute(table)``, kept under `key` until one of `fields` may have changed."""
+        stamps = [self.epoch]
+        for field in fields:
+            stamps.append(stamp_of(self.need(field)))
+        known = self.derived.get(key)
+        if known is None or known[0] != stamps:
+            known = self.derived[key] = (stamps, compute(self))
+        return known[1]
+
+    def search(self, serial):
+        low: cython.Py_ssize_t = 0
+        high = self.count
+        while low < high:
+            middle = (low + high) >> 1
+            if self.serial_at[middle] < serial:
+                low = middle + 1
+            else:
+                high = middle
+        found = low < self.count and self.serial_at[low] == serial
+        return low if found and not (self.removed and self.gone[low]) else -1
+
+    def find(self, serial: Any) -> int | None:
+        """The row that has `serial`, if it is here and alive."""
+        row = self.search(serial) if -(2**62) < serial < 2**62 else -1
+        return None if row < 0 else row
+
+    def living(self, index: cython.Py_ssize_t) -> int:
+        """The row that will be at `index` once the table is compacted."""
+        if not 0 <= index < self.count - self.removed:
+            raise IndexError(index)
+        if not self.removed:
+            return index
+        row: cython.Py_ssize_t = 0
+        while index >= (1 << BLOCK_BITS) - self.gone_in_block[row >> BLOCK_BITS]:
+            index -= (1 << BLOCK_BITS) - self.gone_in_block[row >> BLOCK_BITS]
+            row += 1 << BLOCK_BITS
+        while index or self.gone[row]:
+            index -= not self.gone[row]
+            row += 1
+        return row
+
+    def append(self, serials: Any, values: Mapping[Any, Any]) -> None:
+        """Add one row, or one for each of `serials`, at the end. Fields left out get their default."""
+        start, is_one = self.count, isinstance(serials, int)
+        end: cython.Py_ssize_t = start + (1 if is_one else len(serials))
+        if end > self.capacity:
+            self._resize(max(end, self.capacity * 3 // 2, 8))
+        if is_one:
+            self.serial_at[start] = serials
+        else:
+            self.serials[start:end] = serials
+        column: ColumnMemory
+        for field, column in self.columns.items():
+            value: object = values.get(field)
+            if value is None:
+                if column.is_default:
+                    continue
+                value, one = column.field.initial, column.field.initial_at
+            else:
+                value = asarray(value, column.field.numbers, "C" if is_one else None)
+                if value.shape != column.field.row_shape:
+                    column.dense(start, self.capacity)[start:end] = value
+                    continue
+                value = value if is_one else asarray(value, None, "C")
+                one = address(value, column.size)
+            if column.data is None and not memcmp(one, column.at, column.size):
+                continue
+            if column.data is None and start == 0:
+                column.refill(value)
+                continue
+            column.dense(start, self.capacity)
+            _repeat(column.at + start * column.size, one, column.size, end - start)
+        self.count = end
+        self.epoch += 1
+
+    def remove_later(self, row: cython.Py_ssize_t) -> None:
+        """Remove one row at the next `compact`."""
+        if not 0 <= row < self.count:
+            raise IndexError(row)
+        if self.gone_memory is None:
+            self._make_flags()
+        if not self.gone[row]:
+            self.gone[row] = 1
+            self.gone_in_block[row >> BLOCK_BITS] += 1
+            self.removed += 1
+        self.epoch += 1
+
+    def compact(self):
+        """Close the gaps of removed rows, and return the number of rows."""
+        if self.removed:
+            memory = bytearray(self.removed * cython.sizeof(cython.Py_ssize_t))
+            rows = cython.cast(cython.p_Py_ssize_t, address(memory, 0))
+            self._own_serials()
+            many: cython.Py_ssize_t = 0
+            block: cython.Py_ssize_t
+            for block in range((self.capacity >> BLOCK_BITS) + 1):
+                row = block << BLOCK_BITS
+                while self.gone_in_block[block]:
+                    if self.gone[row]:
+                        rows[many], self.gone[row] = row, 0
+                        many += row < self.count
+                        self.gone_in_block[block] -= 1
+                    row += 1
+            self.removed = 0
+            self.close_gaps(rows, many)
+        return self.count
+
+    def remove(self, rows: Any) -> None:
+        """Remove sorted, distinct `rows` from a compacted table, keeping the order of the rest."""
+        rows = asarray(rows, np.intp, "C")
+        at = cython.cast(cython.p_Py_ssize_t, address(rows, 0))
+        many: cython.Py_ssize_t = rows.size
+        for index in range(many):
+            if self.removed or not (at[index - 1] if index else -1) < at[index] < self.count:
+                raise IndexError("expected sorted, distinct rows of a compacted table")
+        self._own_serials()
+        self.close_gaps(at, many)
+
+    def close_gaps(self, rows, many):
+        # No Python runs between the first move and the new count, so Ctrl-C cannot leave it half done.
+        column: ColumnMemory
+        for column in self.columns.values():
+            if column.stride:
+                _close(column.at, column.size, self.count, rows, many)
+        _close(cython.cast(cython.p_char, self.serial_at), 8, self.count, rows, many)
+        self.count -= many
+        self.epoch += 1
+        if self.count * 4 < self.capacity > 1024:
+            self._resize(max(self.count * 2, 8))
+        return 0
+
+    def retire(self) -> None:
+        """Give up all rows and memory for good, sending handles to look for their rows elsewhere."""
+        self.count, self.removed, self.retired = 0, 0, True
+        self.derived.clear()
+        self.epoch += 1
+        self._resize(0)
+
+    def _index_columns(self) -> None:
+        """To be called as soon as `columns` has changed."""
+        global fields_indexed
+        field: FieldLayout
+        most: cython.Py_ssize_t = 0
+        for field in self.columns:
+            if field.index < 0:
+                field.index, fields_indexed = fields_indexed, fields_indexed + 1
+            most = max(most, field.index + 1)
+        memory = bytearray(most * cython.sizeof(cython.p_void))
+        self.by_index, self.indexed = cython.cast(cython.pp_void, address(memory, 0)), most
+        self.index_memory = (memory, list(self.columns.values()))
+        column: ColumnMemory
+        for column in self.columns.values():
+            self.by_index[column.field.index] = cython.cast(cython.p_void, column)
+        self.epoch += 1
+
+    def _own_serials(self) -> None:
+        """Before they are changed in place. Whoever keeps them names rows by them."""
+        if Py_REFCNT(self.serials) > 2:
+            self._hold_serials(self.serials.copy())
+
+    def _hold_serials(self, serials: Any) -> None:
+        self.serial_at = cython.cast(cython.pointer(int64_t), address(serials, 0))
+        self.serials = serials
+
+    def _make_flags(self) -> None:
+        old, blocks = self.gone_memory, (self.capacity >> BLOCK_BITS) + 1
+        flags, counts = np.zeros(blocks << BLOCK_BITS, np.uint8), np.zeros(blocks, np.intc)
+        if old is not None:
+            flags[: len(old[0])], counts[: len(old[1])] = old
+        self.gone = cython.cast(cython.p_uchar, address(flags, 0))
+        self.gone_in_block = cython.cast(cython.p_int, address(counts, 0))
+        self.gone_memory = (flags, counts)
+
+    def _resize(self, capacity: cython.Py_ssize_t) -> None:
+        column: ColumnMemory
+        moves = []
+        for column in self.columns.values():  # all that can fail comes first
+            if column.data is not None:
+                data = empty((capacity, *column.field.row_shape), column.field.numbers)
+                data[: self.count] = column.data[: self.count]
+                moves.append((column, data, column.data))
+        serials = empty(capacity, np.int64)
+        serials[: self.count] = self.serials[: self.count]
+        for column, data, _ in moves:
+            column.hold(data)
+            column.version += 1
+        self._hold_serials(serials)
+        self.capacity = capacity
+        if self.removed:
+            self._make_flags()
+        else:
+            self.gone_memory = None
+        for column, _, old in moves:
+            if column.views is not None:
+                column.lock_views(old)
+
+
+def with_rows(tables: list[Any]) -> list[Any]:
+    """Those of `tables` that have rows, compacted."""
+    found = []
+    table: TableMemory
+    for table in tables:
+        if table.compact() if table.removed else table.count:
+            found.append(table)
+    return found
+
+
+def touched(tables: list[Any], *fields: Any) -> list[Any]:
+    """Those of `tables` in which every one of `fields` has an array, or a value other than its default."""
+    found = []
+    table: TableMemory
+    for table in tables:
+        for field in fields:
+            if table.need(field).is_default:
+                break
+        else:
+            found.append(table)
+    return found
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _repeat(
+    to: cython.p_char, one: cython.p_char, size: cython.Py_ssize_t, count: cython.Py_ssize_t
+) -> cython.void:
+    done = size if count else 0
+    memcpy(to, one, done)
+    while done < size * count:
+        more = min(done, size * count - done)
+        memcpy(to + done, to, more)
+        done += more
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _close(
+    at: cython.p_char,
+    size: cython.Py_ssize_t,
+    count: cython.Py_ssize_t,
+    rows: cython.pointer(cython.const[cython.Py_ssize_t]),
+    many: cython.Py_ssize_t,
+) -> cython.void:
+    for gone in range(many):
+        row, end = rows[gone], rows[gone + 1] if gone + 1 < many else count
+        memmove(at + (row - gone) * size, at + (row + 1) * size, (end - row - 1) * size)
+
+
+def table_of(tables: list[Any], serial: cython.longlong) -> Any:
+    """The one of `tables` that has a living row with that serial, or None."""
+    table: TableMemory
+    for table in tables:
+        in_range = table.count and table.serial_at[0] <= serial <= table.serial_at[table.count - 1]
+        if in_range and table.search(serial) >= 0:
+            return table
+    return None
