@@ -37,6 +37,7 @@ from ecs_sprites.features.input.state import InputState
 from ecs_sprites.features.one_offs.queue import OneOffs
 from ecs_sprites.features.solids import commands as solids
 from ecs_sprites.features.solids.commands import Hits
+from ecs_sprites.features.solids.grids import ArrayGrids, SolidGrid
 from ecs_sprites.features.spatial import queries as spatial
 from ecs_sprites.features.spatial.queries import Pairs
 from ecs_sprites.features.sprite.layers import Layer, Layers
@@ -380,6 +381,19 @@ class World(BaseWorld):
         `background`.
         """
         return add_map(self._store, source, options)
+
+    @property
+    def grids(self) -> Mapping[str, SolidGrid]:
+        """The grids of `add_grid`, by name."""
+        names = self._store.resource(ArrayGrids).named
+        return Named("grid", {name: SolidGrid(self._store, name) for name in names})
+
+    def add_grid(self, cells: Any, cell_size: Any = 16, **options: Any) -> SolidGrid:
+        """Add solid cells of `cell_size` pixels, from booleans by [row, column] or strings of "#" and ".".
+
+        `options` are `position` (of its top left corner), `name` and `one_way`. The cells are copied.
+        """
+        return self._store.resource(ArrayGrids).add(cells, {**options, "cell_size": cell_size})
 
     @overload
     def solid_at(self, point: Point, *, one_way: bool = False) -> bool: ...

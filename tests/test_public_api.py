@@ -23,6 +23,7 @@ RETURNED = (
     "core.vector.Pair",
     "features.input.controls.Input",
     "features.solids.commands.Hits",
+    "features.solids.grids.SolidGrid",
     "features.spatial.queries.Pairs",
     "features.tilemap.tile_map.MapLayer",
     "features.tilemap.tile_map.TileMap",

@@ -9,7 +9,8 @@ import numpy as np
 from ecs_sprites.core.handles import Handle, Row, place_of, rows_of, store_of
 from ecs_sprites.core.store import Store
 from ecs_sprites.errors import InvalidValueError, UsageError
-from ecs_sprites.features.solids.sweep import ONE_WAY, SOLID
+from ecs_sprites.features.solids.component import BOTTOM, LEFT, RIGHT, TOP
+from ecs_sprites.features.solids.grids import ONE_WAY, SOLID
 from ecs_sprites.features.solids.system import Solids
 from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.spec import as_points
@@ -41,8 +42,6 @@ def move(store: Store, target: Any, by: Any) -> Hits:
     (table, rows), offsets = rows_of(target), as_points(by, "by")
     if offsets.shape not in ((2,), (len(rows), 2)) or not (np.abs(offsets) < 1e38).all():
         raise InvalidValueError(f"expected finite pixels of shape (2,) or {(len(rows), 2)}", key=("by",))
-    move = np.broadcast_to(offsets, (len(rows), 2)).T.copy()
-    _, end, stopped = store.resource(Solids).move([(table, rows)], move)
-    table.write(Transform.position)[rows] = end.T
-    sides = (*(stopped & (move < 0)), *(stopped & (move > 0)))
-    return Hits(*(side.item() if isinstance(target, Row) else side for side in sides))
+    sides = store.resource(Solids).move(table, rows, np.broadcast_to(offsets, (len(rows), 2)))
+    bits = sides.item() if isinstance(target, Row) else sides
+    return Hits(*(bits & side != 0 for side in (LEFT, TOP, RIGHT, BOTTOM)))

@@ -19,7 +19,7 @@ class Shapes(NamedTuple):
     """Centres and radii."""
 
 
-def of_boxes(edges: tuple[np.ndarray, ...], index: np.ndarray | None) -> Shapes:
+def of_boxes(edges: np.ndarray, index: np.ndarray | None) -> Shapes:
     """Boxes from left, top, right and bottom, leaving out those that are NaN or have no area."""
     boxes = Boxes(*(edge.astype(np.float32, copy=False) for edge in edges))
     valid = (boxes.left < boxes.right) & (boxes.top < boxes.bottom)

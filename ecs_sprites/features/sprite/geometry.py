@@ -7,18 +7,21 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.assets.sprite import SpriteDef, body_boxes
+from ecs_sprites.core.field import Field
 from ecs_sprites.core.growing import extended
 from ecs_sprites.core.lookup import values
 from ecs_sprites.core.resource import Resource
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
 from ecs_sprites.errors import UnknownNameError, suggest
-from ecs_sprites.features.sprite.anchors import resolve_anchors
 from ecs_sprites.features.sprite.component import FRAME, SPRITE, SpriteRef
 from ecs_sprites.features.sprite.library import Library
 from ecs_sprites.features.transform.component import Transform
+from ecs_sprites.kernels.placement import FrameRects, Placement
 
 BODY = "body"
+_PLACING: list[Field] = [Transform.position, Transform.scale, Transform.rotation, Transform.matrix]
+_LOOKS: list[Field] = [SpriteRef.flip_x, SpriteRef.flip_y, SpriteRef.anchor, SPRITE, FRAME]
 
 
 def affine(table: Table, rows: np.ndarray | None = None) -> tuple[Any, ...]:
@@ -47,6 +50,16 @@ def affine(table: Table, rows: np.ndarray | None = None) -> tuple[Any, ...]:
     return p * a + q * c, p * b + q * d, r * a + s * c, r * b + s * d, x + right, y + down
 
 
+def placement_of(table: Table) -> Placement:
+    """The kernels' way to a table's boxes."""
+    return table.derive(_placement, (), _placement)
+
+
+def _placement(table: Table) -> Placement:
+    fields = _PLACING + _LOOKS if SpriteRef in table.components else _PLACING
+    return Placement([table.columns[field] for field in fields], [field.default for field in fields])
+
+
 class Geometry(Resource):
     """Tables of the sprites' boxes and points over all frames, each built when it is first asked for."""
 
@@ -55,49 +68,32 @@ class Geometry(Resource):
         self.library = store.resource(Library)
         self._tables: dict[tuple[str, str], tuple[np.ndarray, int]] = {}
         """By kind and name: a table, and how many sprites it covers."""
+        self._rects: dict[tuple[str, str], tuple[FrameRects, int]] = {}
         self._one_body = np.zeros(0, bool)
         """For each sprite, whether all its frames have the same body box."""
 
-    def bounds(self, table: Table, rows: np.ndarray | None, name: str = BODY) -> tuple[np.ndarray, ...]:
-        """Left, top, right and bottom of the upright box round each row's box `name`; NaN for none."""
-        u, v, width, height = self.local(table, rows, "boxes", name)
-        a, b, c, d, x, y = affine(table, rows)
-        half_u, half_v = width / 2, height / 2
-        u, v = u + half_u, v + half_v
-        x, y, reach_x, reach_y = x + a * u, y + d * v, abs(a) * half_u, abs(d) * half_v
-        if b is not None:
-            x, y, reach_x, reach_y = (
-                x + b * v,
-                y + c * u,
-                reach_x + abs(b) * half_v,
-                reach_y + abs(c) * half_u,
-            )
-        return x - reach_x, y - reach_y, x + reach_x, y + reach_y
+    def bounds(self, table: Table, rows: np.ndarray | None, name: str = BODY) -> np.ndarray:
+        """Shape (4, rows): left, top, right and bottom of the upright box round box `name`; NaN for none."""
+        return placement_of(table).bounds(self.rects(name), table.count, rows)
 
     def corners(self, table: Table, rows: np.ndarray | None, name: str = BODY) -> np.ndarray:
         """Shape (rows, 4, 2): the corners of each row's box, clockwise on the art from its top left."""
-        u, v, width, height = self.local(table, rows, "boxes", name)
-        mapping = affine(table, rows)
-        steps = ((0, 0), (width, 0), (width, height), (0, height))
-        return np.stack([_place(mapping, u + across, v + down) for across, down in steps], axis=1)
+        return placement_of(table).corners(self.rects(name), table.count, rows)
 
     def points(self, table: Table, rows: np.ndarray | None, name: str) -> np.ndarray:
         """Shape (rows, 2): each row's point `name`; NaN where its frame has none."""
-        u, v, *_ = self.local(table, rows, "points", name)
-        return _place(affine(table, rows), u, v)
+        return placement_of(table).corners(self.rects(name, "points"), table.count, rows)[:, 0].copy()
 
-    def local(self, table: Table, rows: np.ndarray | None, kind: str, name: str) -> tuple[Any, ...]:
-        """x, y, width and height from each row's anchor."""
-        sprites = values(table, SPRITE, rows)
-        frames, rects = self.library.first_frames[sprites], self._table(kind, name)
-        if (kind, name) != ("boxes", BODY) or not self._one_body[sprites].all():
-            frames = frames + np.clip(values(table, FRAME, rows), 0, self.library.frame_counts(sprites) - 1)
-        rect = rects.take(frames, axis=0)
-        if table.untouched(SpriteRef.anchor):
-            return rect[..., 0], rect[..., 1], rect[..., 2], rect[..., 3]
-        own, given = self.frames.take(frames, axis=0), values(table, SpriteRef.anchor, rows)
-        corner = rect[..., :2] + own[..., :2] - resolve_anchors(given, own[..., :2], own[..., 2:])
-        return corner[..., 0], corner[..., 1], rect[..., 2], rect[..., 3]
+    def rects(self, name: str = BODY, kind: str = "boxes") -> FrameRects:
+        """Every frame's box or point `name`, from its anchor."""
+        known = self._rects.get((kind, name))
+        if known is None or known[1] != len(self.library.sprites):
+            table, starts = self._table(kind, name), self.library.first_frames
+            firsts, lasts = starts[:-1], starts[1:] - 1
+            if (kind, name) == ("boxes", BODY):
+                lasts = np.where(self._one_body, firsts, lasts)
+            known = self._rects[kind, name] = FrameRects(table, self.frames, firsts, lasts), len(firsts)
+        return known[0]
 
     @property
     def frames(self) -> np.ndarray:
@@ -135,9 +131,3 @@ def _rects(sprite: SpriteDef, kind: str, name: str) -> Any:
         rects[frame] = (*shape, 0, 0)[:4]
         rects[frame, :2] -= sprite.anchor_of(frame)
     return rects
-
-
-def _place(mapping: tuple[Any, ...], u: Any, v: Any) -> np.ndarray:
-    a, b, c, d, x, y = mapping
-    x, y = x + a * u, y + d * v
-    return np.stack((x, y) if b is None else (x + b * v, y + c * u), axis=-1)

@@ -7,7 +7,7 @@ import numpy as np
 from ecs_sprites.assets.tiled.model import ID_MASK
 from ecs_sprites.core.resource import Resource
 from ecs_sprites.core.store import Store
-from ecs_sprites.features.solids.sweep import EMPTY, ONE_WAY, SOLID, Grid
+from ecs_sprites.features.solids.grids import EMPTY, ONE_WAY, SOLID, CellGrid
 from ecs_sprites.features.tilemap.records import Maps, Record
 
 UNSET = -1
@@ -37,11 +37,11 @@ class MapGrids(Resource):
         super().__init__(store)
         self._maps = store.resource(Maps)
         self._made_from: tuple[Record, ...] = ()
-        self._by_map: list[list[Grid]] = []
-        self._grids: list[Grid] = []
+        self._by_map: list[list[CellGrid]] = []
+        self._grids: list[CellGrid] = []
 
     @property
-    def grids(self) -> list[Grid]:
+    def grids(self) -> list[CellGrid]:
         """One for each map, and for each offset that its solid layers have."""
         records = self._maps.records
         if records is not self._made_from:
@@ -51,10 +51,10 @@ class MapGrids(Resource):
         return self._grids
 
 
-def _grids_of(record: Record) -> list[Grid]:
+def _grids_of(record: Record) -> list[CellGrid]:
     merged: dict[tuple[float, ...], np.ndarray] = {}
     for layer in record["layers"]:
         if layer["grid"] is not None and (kinds := solidity(record, layer)).any():
             cells, origin = kinds[tile_rows(record, layer["grid"])], tuple(layer["origin"])
             merged[origin] = np.maximum(merged[origin], cells) if origin in merged else cells
-    return [Grid(cells, origin, record["tile_size"]) for origin, cells in merged.items() if cells.any()]
+    return [CellGrid(cells, origin, record["tile_size"]) for origin, cells in merged.items() if cells.any()]

@@ -1,0 +1,188 @@
+"""The boxes and points of frames in world pixels, from a table's columns."""
+
+cimport cython
+from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
+from libc.math cimport M_PI, cos, rint, sin
+
+import numpy as np
+
+cdef Py_ssize_t[PLACING_COLUMNS] ROW_BYTES = [8, 8, 4, 24, 1, 1, 12, 4, 4]
+
+
+@cython.final
+cdef class FrameRects:
+    """One rectangle for each frame of every sprite, with the frames' own anchors and sizes.
+
+    A sprite's run from its `firsts` to its `lasts`, which are the same if its frames make no difference.
+    """
+
+    def __init__(self, rects, frames, firsts, lasts):
+        if rects.shape != frames.shape or rects.shape[1] != 4 or firsts.shape != lasts.shape:
+            raise ValueError("the shapes disagree")
+        if not ((firsts >= 0) & (firsts <= lasts) & (lasts < len(rects))).all():
+            raise ValueError("a sprite has no frames")
+        self.rects, self.frames, self.firsts, self.lasts = rects, frames, firsts, lasts
+
+
+@cython.final
+cdef class Placement:
+    """Reads columns, each with `data` or else a `fill`, in the enum's order. A sprite's may be left out."""
+
+    def __init__(self, list columns, list defaults):
+        if not len(columns) == len(defaults) in (FLIP_X, PLACING_COLUMNS):
+            raise ValueError("the wrong number of columns")
+        self.columns, self.defaults, self.held = columns, defaults, [None] * len(columns)
+        self.has_sprite = len(columns) == PLACING_COLUMNS
+
+    cdef int refresh(self, Py_ssize_t count) except -1:
+        """Find where the columns are now, and make sure that they have `count` rows."""
+        cdef Py_buffer buffer
+        cdef int n
+        cdef bint shared
+        for n in range(PLACING_COLUMNS if self.has_sprite else FLIP_X):
+            column = self.columns[n]
+            array = column.data
+            shared = array is None
+            if shared:
+                array = column.fill
+            if array is not self.held[n]:
+                PyObject_GetBuffer(array, &buffer, PyBUF_SIMPLE)
+                self.column[n] = Strided(
+                    <const char *> buffer.buf, 0 if shared else ROW_BYTES[n], array is self.defaults[n]
+                )
+                self.lengths[n], self.held[n] = buffer.len // ROW_BYTES[n], array
+                PyBuffer_Release(&buffer)
+            if self.lengths[n] < (1 if shared else count):
+                raise IndexError("a row is past the end of its column")
+        return 0
+
+    cdef bint is_alike(self, FrameRects rects) noexcept:
+        """Whether rows differ in nothing but their positions."""
+        cdef int n
+        if not self.has_sprite:
+            return True
+        for n in range(SCALE, FRAME):
+            if self.column[n].step:
+                return False
+        n = (<const int *> self.column[SPRITE].data)[0]
+        if self.column[FRAME].step and 0 <= n < rects.firsts.shape[0]:
+            return rects.firsts[n] == rects.lasts[n]
+        return True
+
+    cdef void place(self, FrameRects rects, Py_ssize_t row, Placed *out) noexcept:
+        """With no sprite, or an unknown one, it is a point at the position."""
+        cdef int sprite = (<const int *> floats_at(self, SPRITE, row))[0] if self.has_sprite else -1
+        if not 0 <= sprite < rects.firsts.shape[0]:
+            out[0] = Placed(0, 0, 0, 0, 1, 0, 0, 1, 0, 0, False, False)
+            return
+        cdef int frame = (<const int *> floats_at(self, FRAME, row))[0]
+        frame = rects.firsts[sprite] + max(min(frame, rects.lasts[sprite] - rects.firsts[sprite]), 0)
+        cdef const float *rect = &rects.rects[frame, 0]
+        cdef const float *own
+        cdef const float *given
+        out.u, out.v, out.width, out.height = rect[0], rect[1], rect[2], rect[3]
+        if not self.column[ANCHOR].is_default:
+            own, given = &rects.frames[frame, 0], floats_at(self, ANCHOR, row)
+            out.u = out.u + own[0] - _anchor(given, own, 0)
+            out.v = out.v + own[1] - _anchor(given, own, 1)
+        given = floats_at(self, SCALE, row)
+        cdef float a = -given[0] if (<const char *> floats_at(self, FLIP_X, row))[0] else given[0]
+        cdef float d = -given[1] if (<const char *> floats_at(self, FLIP_Y, row))[0] else given[1]
+        cdef float b = 0, c = 0, cosine = 1, sine = 0
+        cdef double angle
+        out.has_matrix = not self.column[MATRIX].is_default
+        out.is_turned = out.has_matrix or not self.column[ROTATION].is_default
+        out.right = out.down = 0
+        if out.is_turned:
+            angle = <double> floats_at(self, ROTATION, row)[0] * (M_PI / 180)
+            if angle != 0:  # rounded, so that quarter turns come out exact
+                cosine = <float> (rint(cos(angle) * 1e12) / 1e12)
+                sine = <float> (rint(sin(angle) * 1e12) / 1e12)
+            a, b, c, d = a * cosine, -d * sine, a * sine, d * cosine
+        if out.has_matrix:
+            given = floats_at(self, MATRIX, row)
+            out.right, out.down = given[2], given[5]
+            a, b, c, d = (
+                given[0] * a + given[1] * c,
+                given[0] * b + given[1] * d,
+                given[3] * a + given[4] * c,
+                given[3] * b + given[4] * d,
+            )
+        out.a, out.b, out.c, out.d = a, b, c, d
+
+    def bounds(self, FrameRects rects not None, Py_ssize_t count, const Py_ssize_t[:] rows):
+        """Shape (4, n): left, top, right and bottom for `rows` of the `count`, or for all."""
+        cdef bint is_all = rows is None
+        cdef Py_ssize_t n, row, total = count if is_all else rows.shape[0]
+        result = np.empty((4, total), np.float32)
+        if not total:
+            return result
+        self.refresh(max(count, 1))
+        cdef float[:, ::1] out = result
+        cdef Placed placed
+        cdef Edges edges
+        cdef float origin[2]
+        cdef bint alike = self.is_alike(rects)
+        self.place(rects, 0, &placed)
+        if alike and is_all and self.column[POSITION].step and not placed.is_turned:
+            _upright(placed, floats_at(self, POSITION, 0), total, &out[0, 0])
+            return result
+        for n in range(total):
+            row = n if is_all else _checked(rows[n], count)
+            if not alike:
+                self.place(rects, row, &placed)
+            world_origin(self, row, &placed, origin)
+            edges = edges_of(&placed, origin[0], origin[1])
+            out[0, n], out[1, n], out[2, n], out[3, n] = edges.left, edges.top, edges.right, edges.bottom
+        return result
+
+    def corners(self, FrameRects rects not None, Py_ssize_t count, const Py_ssize_t[:] rows):
+        """Shape (n, 4, 2): the corners, clockwise on the art from its top left."""
+        cdef bint is_all = rows is None
+        cdef Py_ssize_t n, row, total = count if is_all else rows.shape[0]
+        result = np.empty((total, 4, 2), np.float32)
+        cdef float[:, :, ::1] out = result
+        cdef Placed placed
+        cdef float origin[2]
+        self.refresh(count)
+        for n in range(total):
+            row = n if is_all else _checked(rows[n], count)
+            self.place(rects, row, &placed)
+            world_origin(self, row, &placed, origin)
+            corners_of(&placed, origin, &out[n, 0, 0])
+        return result
+
+    def box(self, FrameRects rects not None, Py_ssize_t row):
+        """One row's x, y, width and height; None if any is NaN."""
+        cdef Placed placed
+        cdef float origin[2]
+        self.refresh(_checked(row, 1 << 30) + 1)
+        self.place(rects, row, &placed)
+        world_origin(self, row, &placed, origin)
+        cdef Edges edges = edges_of(&placed, origin[0], origin[1])
+        cdef float width = edges.right - edges.left, height = edges.bottom - edges.top
+        return (edges.left, edges.top, width, height) if width == width and height == height else None
+
+
+cdef inline float _anchor(const float *given, const float *own, int axis) noexcept nogil:
+    """An entity's anchor is a fraction of the frame's size, or pixels, or else the frame's own."""
+    return given[axis] * own[2 + axis] if given[2] == 1 else given[axis] if given[2] == 2 else own[axis]
+
+
+cdef inline Py_ssize_t _checked(Py_ssize_t row, Py_ssize_t count) except -1:
+    if not 0 <= row < count:
+        raise IndexError(f"no row {row} in {count}")
+    return row
+
+
+cdef void _upright(Placed placed, const float *position, Py_ssize_t count, float *out) noexcept nogil:
+    """The usual case, in a loop that the compiler can vectorise."""
+    cdef Py_ssize_t n
+    cdef Edges edges
+    placed.is_turned = False
+    for n in range(count):
+        edges = edges_of(&placed, position[2 * n], 0)
+        out[n], out[2 * count + n] = edges.left, edges.right
+    for n in range(count):
+        edges = edges_of(&placed, 0, position[2 * n + 1])
+        out[count + n], out[3 * count + n] = edges.top, edges.bottom

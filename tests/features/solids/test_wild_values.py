@@ -1,0 +1,39 @@
+"""No value that can be written through a view upsets the kernels of boxes, queries and bodies."""
+
+import numpy as np
+import pytest
+
+import ecs_sprites as es
+from tests.sprites import make_sprite
+
+WILD = [0, -0.0, 1, -1, 7.5, 40, 1e-40, 1e9, -1e9, 1e30, -1e30, 3e38, -3e38, np.inf, -np.inf, np.nan]
+
+
+def wild_group(world, rng, count, **options):
+    group = world.spawn_many("s", count, position=rng.uniform(0, 99, (count, 2)), **options)
+    transform, motion = group.transform, group.motion
+    for owner, name in (
+        *((transform, name) for name in ("position", "scale", "rotation", "matrix")),
+        *((motion, name) for name in ("velocity", "acceleration")),
+    ):
+        if rng.random() < 0.6:
+            view = getattr(owner, name)
+            view[...] = np.where(rng.random(view.shape) < 0.2, rng.choice(WILD, view.shape), view)
+    group.sprite_ref.frame[:] = rng.choice([0, 1, -1, 99, 2**31 - 1, -(2**31)], count)
+    return group
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_wild_values_leave_a_sound_body_alone(seed):
+    rng, world = np.random.default_rng(seed), es.World()
+    world.add_sprite("s", make_sprite(boxes={"hit": {"1": [0, 0, 2, 2]}}))
+    world.add_grid(np.pad(rng.random((5, 6)) < 0.2, 1, constant_values=True))
+    sound = world.spawn("s", position=(50, -20), velocity=(0, 900), collide="slide")
+    with np.errstate(all="ignore"):
+        for count in (0, 1, 300):
+            group = wild_group(world, rng, count, collide=str(rng.choice(["slide", "bounce", "despawn"])))
+            assert group.box("hit").shape == (count, 4) and group.corners().shape == (count, 4, 2)
+            world.move(group, rng.choice(WILD[:11], (count, 2)))
+        for _ in range(3):
+            world.step()
+    assert sound.box() == (48, -4, 4, 4)
