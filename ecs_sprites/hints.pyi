@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ecs_sprites import declared_hints as declared
 from ecs_sprites.core.vector import Real as Real
-from ecs_sprites.entities import Block, _Parts, _Registered
+from ecs_sprites.entities import Block, Entity, _Parts, _Registered
 
 _T = TypeVar("_T")
 _Read_co = TypeVar("_Read_co", covariant=True)
@@ -23,6 +23,8 @@ Keyed: TypeAlias = Mapping[Any, Any]
 PerMember: TypeAlias = list[Any] | tuple[Any, ...] | range | np.ndarray
 Point: TypeAlias = Sequence[Real]
 Points: TypeAlias = Sequence[Items[Real]]
+Many: TypeAlias = Block | Sequence[Entity | Block]
+Targets: TypeAlias = Entity | Many
 Mask: TypeAlias = NDArray[np.bool_]
 Indices: TypeAlias = NDArray[np.intp]
 

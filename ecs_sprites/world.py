@@ -53,7 +53,7 @@ from ecs_sprites.state.snapshot import Snapshot, capture, restore
 if TYPE_CHECKING:
     from ecs_sprites.core.component import Component
     from ecs_sprites.declared_hints import SpawnKeywords
-    from ecs_sprites.hints import Indices, Kind, Mask, PerMember, Point, Points, Real
+    from ecs_sprites.hints import Indices, Kind, Many, Mask, PerMember, Point, Points, Real, Targets
     from ecs_sprites.render.owners import Owners
 
     A = TypeVar("A")
@@ -305,8 +305,8 @@ class World(BaseWorld):
 
     def overlaps(
         self,
-        a: Entity | Block,
-        b: Entity | Block | None = None,
+        a: Targets,
+        b: Targets | None = None,
         *,
         box_a: str | None = None,
         box_b: str | None = None,
@@ -314,25 +314,23 @@ class World(BaseWorld):
         radius_b: Any = None,
         where_a: Any = True,
         where_b: Any = True,
+        exact: bool = False,
     ) -> Pairs:
         """The overlapping pairs, as indices into `a` and `b` (0 for an entity); with no `b`, those in `a`.
 
         A side's shape is its body box, its frame's box of that name, or a circle of that radius in pixels
-        about its position. A turned box counts as the upright box round it. Touching is not overlapping.
+        about its position. A turned box counts as the upright box round it, unless `exact`. Touching is not
+        overlapping. A list of entities and groups is numbered end to end.
         """
-        return spatial.overlaps(self._store, a, b, box_a, box_b, radius_a, radius_b, where_a, where_b)
+        return spatial.overlaps(self._store, a, b, box_a, box_b, radius_a, radius_b, where_a, where_b, exact)
 
     @overload
-    def within(
-        self, group: Entity | Block, point: Entity | Point, radius: Any, *, where: Any = True
-    ) -> Indices: ...
+    def within(self, group: Targets, point: Entity | Point, radius: Any, *, where: Any = True) -> Indices: ...
     @overload
-    def within(
-        self, group: Entity | Block, point: Block | Points, radius: Any, *, where: Any = True
-    ) -> Pairs: ...
+    def within(self, group: Targets, point: Many | Points, radius: Any, *, where: Any = True) -> Pairs: ...
     @overload
-    def within(self, group: Entity | Block, point: np.ndarray, radius: Any, *, where: Any = True) -> Any: ...
-    def within(self, group: Entity | Block, point: Any, radius: Any, *, where: Any = True) -> Any:
+    def within(self, group: Targets, point: np.ndarray, radius: Any, *, where: Any = True) -> Any: ...
+    def within(self, group: Targets, point: Any, radius: Any, *, where: Any = True) -> Any:
         """The sorted indices of the members whose positions are at most `radius` pixels from `point`.
 
         For many points, with one radius or one each, it gives pairs: indices of points, and of members. An
@@ -342,23 +340,30 @@ class World(BaseWorld):
 
     @overload
     def nearest(
-        self, group: Entity | Block, point: Entity | Point, *, radius: Real | None = None, where: Any = True
+        self, group: Targets, point: Entity | Point, *, radius: Real | None = None, where: Any = True
     ) -> int | None: ...
     @overload
     def nearest(
-        self, group: Entity | Block, point: Block | Points, *, radius: Real | None = None, where: Any = True
+        self, group: Targets, point: Many | Points, *, radius: Real | None = None, where: Any = True
     ) -> Indices: ...
     @overload
     def nearest(
-        self, group: Entity | Block, point: np.ndarray, *, radius: Real | None = None, where: Any = True
+        self, group: Targets, point: np.ndarray, *, radius: Real | None = None, where: Any = True
     ) -> Any: ...
-    def nearest(self, group: Entity | Block, point: Any, *, radius: Any = None, where: Any = True) -> Any:
+    @overload
+    def nearest(
+        self, group: Targets, point: Any, *, radius: Real | None = None, where: Any = True, k: int
+    ) -> Indices: ...
+    def nearest(
+        self, group: Targets, point: Any, *, radius: Any = None, where: Any = True, k: Any = None
+    ) -> Any:
         """The index of the member whose position is nearest to `point`, and within `radius` pixels if given.
 
         Ties go to the lowest index, and it is None if there is none. Many points give an array, with -1 for
-        none. An entity or group may stand for its positions, and then none finds itself.
+        none. An entity or group may stand for its positions, and then none finds itself. With `k`, it gives
+        up to so many indices, nearest first; for many points, a row of `k` for each, filled up with -1.
         """
-        return spatial.nearest(self._store, group, point, radius, where)
+        return spatial.nearest(self._store, group, point, radius, where, k)
 
     def pick(self, point: Any, pixels: bool = False, *, among: Any = None) -> Entity | None:
         """The topmost visible entity where the world's `point`, such as ``input.pointer``, is seen; or None.

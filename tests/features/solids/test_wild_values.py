@@ -33,6 +33,15 @@ def test_wild_values_leave_a_sound_body_alone(seed):
         for count in (0, 1, 300):
             group = wild_group(world, rng, count, collide=str(rng.choice(["slide", "bounce", "despawn"])))
             assert group.box("hit").shape == (count, 4) and group.corners().shape == (count, 4, 2)
+            radii, few = np.abs(rng.choice(WILD[:-1], count)), wild_group(world, rng, 12)
+            for pairs in (
+                world.overlaps(group, few, exact=True),
+                world.overlaps(group, few, radius_a=radii, exact=bool(seed % 2)),
+                world.within(few, group, radii),
+            ):
+                assert (np.diff(pairs.a * 12 + pairs.b) > 0).all() and (pairs.a < count).all()
+            assert (np.diff(world.overlaps(group), axis=0) > 0).all()
+            assert (world.nearest(group, [group, few], k=3) < count).all()
             world.move(group, rng.choice(WILD[:11], (count, 2)))
         for _ in range(3):
             world.step()

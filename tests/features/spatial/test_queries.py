@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import ecs_sprites as es
-from ecs_sprites.features.spatial import boxes, segment_tree
+from ecs_sprites.features.spatial import queries
 from ecs_sprites.features.sprite.geometry import Geometry
 from tests.sprites import CLIP, ONCE, make_sprite, make_world
 
@@ -89,12 +89,83 @@ def test_a_volley_in_one_corner_of_a_crowd():
     assert_pairs(world.overlaps(volley, crowd), box_matrix(volley, crowd))
 
 
-def test_the_segment_tree_alone_equals_brute_force(scene):
-    _, _, a, b = scene
-    valid = [np.flatnonzero(~np.isnan(edges(group)[0])) for group in (a, b)]
-    i, j = segment_tree.exact_pairs(edges(a)[:, valid[0]], edges(b)[:, valid[1]])
-    order = np.lexsort((j, i))
-    assert_pairs((valid[0][i[order]], valid[1][j[order]]), box_matrix(a, b))
+def test_lists_are_numbered_end_to_end(scene):
+    world, rng, a, b = scene
+    lone = [world.spawn("s", position=place) for place in rng.uniform(-20, 20, (3, 2))]
+    side = [lone[2], a, b[7], lone[0], lone[1], b[9]]
+    members = [lone[2], *a, *side[2:]]
+    copies = world.spawn_many("s", len(members))
+    for name in ("position", "scale", "rotation"):
+        getattr(copies.transform, name)[:] = [getattr(each.transform, name) for each in members]
+    some, radii = rng.random(len(members)) < 0.7, rng.integers(0, 9, len(members))
+    others = np.ones((len(members), len(b)), bool)
+    others[-4, 7] = others[-1, 9] = False
+    squared = np.where(others, squared_distances(copies, b), np.inf)
+    assert_pairs(world.overlaps(side, b, where_a=some), box_matrix(copies, b) & others & some[:, None])
+    assert_pairs(world.overlaps(side), np.triu(box_matrix(copies, copies), 1))
+    assert_pairs(world.overlaps(b, side, radius_a=0, radius_b=radii), radii**2 > squared.T)
+    assert_pairs(world.within(side, b, 9, where=some), (squared.T <= 81) & some)
+    assert world.nearest(side, b).tolist() == in_order(squared.T, 1)[:, 0].tolist()
+    assert not world.overlaps([], b) and not world.overlaps([lone[0], lone[0]])
+
+
+def in_order(squared, k):
+    order = squared.argsort(axis=1, kind="stable")[:, :k]
+    found = np.where(np.take_along_axis(squared, order, axis=1) < np.inf, order, -1)
+    return np.pad(found, ((0, 0), (0, k - found.shape[1])), constant_values=-1)
+
+
+def test_the_k_nearest_equal_brute_force(scene):
+    world, rng, a, b = scene
+    squared, own = squared_distances(b, a), squared_distances(b, b) + np.diag([np.inf] * len(b))
+    some = rng.random(len(b)) < 0.7
+    np.testing.assert_array_equal(world.nearest(a, b, k=6), in_order(squared, 6))
+    np.testing.assert_array_equal(
+        world.nearest(b, b, k=20, radius=8, where=some),
+        in_order(np.where(some & (own <= 64), own, np.inf), 20),
+    )
+    assert world.nearest(a, b[1], k=6).tolist() == [n for n in in_order(squared, 6)[1] if n >= 0]
+
+
+def shared_area(one, other):
+    """Of two convex polygons, by cutting the first along each edge of the second."""
+
+    def cross(u, v):
+        return u[0] * v[1] - u[1] * v[0]
+
+    points, turn = list(one), np.sign(cross(other[1] - other[0], other[2] - other[0]))
+    for start, end in zip(other, np.roll(other, -1, axis=0), strict=True):
+        depths, kept = [turn * cross(end - start, point - start) for point in points], []
+        for n, point in enumerate(points):
+            if (depths[n] > 0) != (depths[n - 1] > 0):
+                kept.append(point + (points[n - 1] - point) * depths[n] / (depths[n] - depths[n - 1]))
+            kept += [point] * bool(depths[n] > 0)
+        points = kept
+    return abs(sum(cross(points[n - 1], point) for n, point in enumerate(points))) / 2
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_exact_overlaps_equal_clipped_polygons(seed):
+    world, rng = make_world(), np.random.default_rng(seed)
+    scale = rng.uniform(-5, 5, (40, 2)) * (rng.random((40, 2)) < 0.95)
+    shear = {"matrix": rng.uniform(-1, 1, (40, 2, 2))} if seed % 2 else {}
+    place = {"min": (0, 0), "max": (40, 40)}
+    ships = world.spawn_many("s", 40, position=place, scale=scale, rotation=rng.uniform(0, 360, 40), **shear)
+    corners = ships.corners().astype(float)
+    matrix = np.array([[shared_area(one, other) > 1e-9 for other in corners] for one in corners])
+    assert_pairs(world.overlaps(ships, exact=True), np.triu(matrix, 1))
+    assert 10 < np.triu(matrix, 1).sum() < 0.85 * len(world.overlaps(ships).a)
+    assert [bool(world.overlaps(ships[0], each, exact=True)) for each in ships][1:] == matrix[0, 1:].tolist()
+
+    balls, turns = world.spawn_many(None, 12, position=place), np.linspace(0, 2 * np.pi, 40, endpoint=False)
+    found = np.zeros((12, 40), bool)
+    found[world.overlaps(balls, ships, radius_a=3, exact=True)] = True
+    for radius, is_bound in (
+        (2.999, np.less_equal),
+        (3.02, np.greater_equal),
+    ):  # polygons inside and round it
+        rings = balls.transform.position[:, None] + radius * np.c_[np.cos(turns), np.sin(turns)]
+        assert is_bound([[shared_area(ring, box) > 1e-9 for box in corners] for ring in rings], found).all()
 
 
 def test_circles_equal_brute_force(scene):
@@ -139,9 +210,22 @@ def test_nearest_equals_brute_force(scene):
     )
 
 
-@pytest.mark.parametrize("layout", ["even", "giant", "outlier", "far heaps", "near miss", "crossed lines"])
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "even",
+        "giant",
+        "outlier",
+        "far heaps",
+        "near miss",
+        "crossed lines",
+        "two spots",
+        "ring",
+        "ring's middle",
+    ],
+)
 def test_the_work_follows_sprites_and_pairs(layout, monkeypatch):
-    count, rng, world, compared = 6000, np.random.default_rng(0), make_world(), []
+    count, rng, world, results = 6000, np.random.default_rng(0), make_world(), []
     here, there = rng.uniform(0, 2000, (2, count, 2))
     scale, other_scale = np.ones((2, count, 2))
     if layout == "giant":
@@ -157,17 +241,25 @@ def test_the_work_follows_sprites_and_pairs(layout, monkeypatch):
         here, there = here / 1e4, there / 1e4 + (0, 4.3)
     elif layout == "crossed lines":
         here[:, 0], there[:, 1], scale, other_scale = -1001, 1000, (500, 0.01), (0.01, 500)
+    elif layout == "two spots":  # circles there miss, though the squares round them overlap
+        here[:], there[:] = 0, 4.5
+    elif layout.startswith("ring"):
+        turns = rng.uniform(0, 2 * np.pi, count)
+        here, there = 300 * np.c_[np.cos(turns), np.sin(turns)], (there / 500 - 2) * (layout == "ring")
     a = world.spawn_many("s", count, position=here, scale=scale)
     b = world.spawn_many("s", count, position=there, scale=other_scale)
-    overlap = boxes._overlap
-    monkeypatch.setattr(boxes, "_overlap", lambda *both: compared.append(overlap(*both)) or compared[-1])
+    for name in ("meeting", "closest"):
+        kernel = getattr(queries, name)
+        monkeypatch.setattr(queries, name, lambda *given, f=kernel: results.append(f(*given)) or results[-1])
+    radius = 2 if layout == "near miss" else 3
     tracemalloc.start()
-    pairs = len(world.overlaps(a, b).a)
+    pairs = len(world.overlaps(a, b).a) + len(world.overlaps(b, a, radius_a=radius, radius_b=radius).a)
     world.nearest(a, b)
+    world.nearest(b, b, k=2)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert compared and sum(each.size for each in compared) <= 50 * 2 * count + 10 * pairs
-    assert peak < 10_000 * count
+    assert len(results) == 4 and max(work for _, work in results) <= 500 * count + 15 * pairs
+    assert peak < 300 * count + 50 * pairs
 
 
 def test_touching_is_not_overlapping_and_a_turned_box_counts_as_the_box_round_it():
@@ -245,6 +337,10 @@ def test_mistakes_are_named(monkeypatch):
         (lambda: world.overlaps(group, radius_a=[1, 2]), "^radius_a: .*or 2000 of them"),
         (lambda: world.within(group, (1, 2, 3), 1), "^point: "),
         (lambda: world.within(group, (1, 2), np.nan), "^radius: "),
+        (lambda: world.nearest(group, (1, 2), k=0), "^k: "),
+        (lambda: world.nearest(group, group, k=10**9), "neighbours asked for"),
+        (lambda: world.overlaps([group, (1, 2)]), "^a: expected an entity or group"),
+        (lambda: world.overlaps(group, [group, ghost]), "^b: .*give radius_b"),
         (lambda: world.nearest(group, (1, 2), radius=-1), "^radius: "),
         (
             lambda: monkeypatch.setattr(es.limits, "entities", 9999) or world.overlaps(group),

@@ -1,0 +1,155 @@
+"""The entities on one side of a query, as arrays."""
+
+from __future__ import annotations
+
+import reprlib
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.core.handles import Handle, Row, place_of, row_numbers, rows_of
+from ecs_sprites.core.lookup import distinct
+from ecs_sprites.core.store import Store
+from ecs_sprites.core.table import Table
+from ecs_sprites.errors import InvalidValueError, under_key
+from ecs_sprites.features.sprite.component import SpriteRef
+from ecs_sprites.features.sprite.geometry import BODY, Geometry
+from ecs_sprites.features.transform.component import Transform
+from ecs_sprites.features.transform.targets import check_target
+from ecs_sprites.kernels.outlines import Shapes
+from ecs_sprites.spec import as_array, as_points
+
+Part = tuple[Table, np.ndarray | None]
+"""A table, and some of its rows or None for all."""
+
+
+class Side:
+    """The members that `where` picks of an entity, a group, or a list of those, counted end to end."""
+
+    def __init__(self, store: Store, target: Any, key: str, where: Any = True) -> None:
+        self.store, self.target, self.key = store, target, key
+        self.is_single = isinstance(target, Row)
+        self.parts: list[Part] = []
+        self.indices: np.ndarray | None = None
+        """The caller's numbers for the picked members; None if all are."""
+        self._order: np.ndarray | None = None
+        """Where each picked member is among the rows of `parts`; None if they are just those."""
+        if isinstance(target, list | tuple):
+            self._take_list(target, where)
+            return
+        check_target(store, target, key)
+        if where is True and not self.is_single:
+            table, rows = place_of(target)
+        else:
+            table, rows = rows_of(target, where)
+            self.indices = rows = distinct(rows)
+        self.parts, self.count = [(table, rows)], table.count
+        if self.is_single:
+            self.count, self.indices = 1, None
+
+    def _take_list(self, targets: Any, where: Any) -> None:
+        for each in targets:
+            check_target(self.store, each, self.key)
+            place_of(each)[0].compact()
+        lone: dict[Table, list[tuple[int, int]]] = {}
+        places, self.count = [np.empty(0, np.intp)], 0
+        for table, row in map(place_of, targets):
+            if row is None:
+                self.parts.append((table, None))
+                places.append(np.arange(self.count, self.count + table.count))
+            else:
+                lone.setdefault(table, []).append((row, self.count))
+            self.count += table.count if row is None else 1
+        for table, pairs in lone.items():
+            rows, own = np.array(pairs, np.intp).T
+            self.parts.append((table, rows))
+            places.append(own)
+        self._order = np.empty(self.count, np.intp)
+        self._order[np.concatenate(places)] = np.arange(self.count)
+        if where is not True:
+            if isinstance(where, slice):
+                where = np.arange(self.count)[where]
+            self.indices = distinct(row_numbers([] if where is None else where, self.count))
+            self._order = self._order[self.indices]
+
+    def gather(
+        self, read: Callable[[Table, Any], np.ndarray], empty: np.ndarray, axis: int = 0
+    ) -> np.ndarray:
+        """``read(table, rows)`` for the picked members, in order along `axis`."""
+        if self._order is None:
+            return read(*self.parts[0])
+        return np.concatenate([empty, *(read(*part) for part in self.parts)], axis).take(self._order, axis)
+
+    def positions(self) -> np.ndarray:
+        """Shape (n, 2)."""
+        return self.gather(lambda table, rows: table.read(Transform.position, rows), _NO_POINTS)
+
+    def serials(self) -> np.ndarray:
+        """What tells whether a member here is one of another side's."""
+        return self.gather(lambda t, rows: t.serials[slice(t.count) if rows is None else rows], _NO_SERIALS)
+
+    def may_share(self, other: Side) -> bool:
+        """Whether an entity could be on both sides."""
+        return not {table for table, _ in self.parts}.isdisjoint([table for table, _ in other.parts])
+
+    def numbers(self, picked: np.ndarray) -> np.ndarray:
+        """The caller's indices for places among the picked members."""
+        return picked if self.indices is None else self.indices[picked]
+
+    def shapes(self, box: Any, radius: Any, exact: bool, suffix: str = "") -> Shapes:
+        """Circles of `radius`, or else the boxes called `box`. `suffix` ends the names of those arguments."""
+        if radius is not None:
+            if box is not None:
+                raise InvalidValueError(f"give box{suffix} or radius{suffix}, not both")
+            radii = checked_radii(radius, None if self.is_single else self.count, f"radius{suffix}")
+            return circles(
+                self.positions(), radii if self.indices is None or not radii.ndim else radii[self.indices]
+            )
+        if not all(SpriteRef in table.components for table, _ in self.parts):
+            listed = self.target if isinstance(self.target, list | tuple) else [self.target]
+            bare = next(each for each in listed if not each.has(SpriteRef))
+            raise InvalidValueError(
+                f"{bare!r} has no sprite, so no box; give radius{suffix}", key=(self.key,)
+            )
+        geometry, name = self.store.resource(Geometry), BODY if box is None else box
+        if box is not None:
+            with under_key(f"box{suffix}"):
+                if not isinstance(box, str):
+                    raise InvalidValueError(f"expected a box's name, got {reprlib.repr(box)}")
+                geometry.rects(box)
+        edges = self.gather(lambda table, rows: geometry.bounds(table, rows, name), _NO_EDGES, 1)
+        if not exact:
+            return Shapes(edges)
+        return Shapes(
+            edges, self.gather(lambda table, rows: geometry.corners(table, rows, name), _NO_CORNERS)
+        )
+
+
+_NO_POINTS, _NO_EDGES, _NO_CORNERS = (np.empty(shape, np.float32) for shape in ((0, 2), (4, 0), (0, 4, 2)))
+_NO_SERIALS = np.empty(0, np.int64)
+
+
+def points_of(store: Store, point: Any, key: str, dtype: type = np.float32) -> tuple[np.ndarray, Side | None]:
+    """One point or an array of them; and the entities, if it is they that stand for their positions."""
+    first = point[0] if isinstance(point, list | tuple) and point else point
+    if not isinstance(first, Handle):
+        return as_points(point, key, dtype), None
+    side = Side(store, point, key)
+    points: np.ndarray = side.positions().astype(dtype, copy=False)
+    return points[0] if side.is_single else points, side
+
+
+def circles(centres: np.ndarray, radii: np.ndarray) -> Shapes:
+    """With one radius, or one each."""
+    each = radii if radii.ndim else np.ndarray(len(centres), np.float64, radii, 0, (0,))
+    return Shapes(centres=centres, radii=each)
+
+
+def checked_radii(radius: Any, count: int | None, key: str) -> np.ndarray:
+    """One radius, or `count` of them."""
+    radii = as_array(radius)
+    if radii.dtype.kind not in "iuf" or radii.shape not in ((), (count,)) or not (radii >= 0).all():
+        many = "" if count is None else f", or {count} of them"
+        raise InvalidValueError(f"expected pixels from 0{many}, got {reprlib.repr(radius)}", key=(key,))
+    return np.asarray(np.minimum(radii, 1e150, dtype=np.float64))  # whose square is still short of infinity
