@@ -59,6 +59,11 @@ class _Parts(Handle):
 
         One entity gives a tuple, or None if its frame has no such box; many give a row each, NaN for none.
         """
+        if (
+            isinstance(self, Row)
+            and (box := self._store.resource(Geometry).rects(name).box(self)) is not False
+        ):
+            return box
         left, top, right, bottom = self._measure("bounds", name)
         return self._shape(np.stack((left, top, right - left, bottom - top), axis=-1))
 

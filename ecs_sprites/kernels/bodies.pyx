@@ -3,7 +3,8 @@
 from libc.math cimport NAN, isfinite
 
 from ecs_sprites.kernels.obstacles cimport Box, Contact, Obstacles, shifted
-from ecs_sprites.kernels.placement cimport Edges, FrameRects, Placed, Placement, edges_of
+from ecs_sprites.kernels.placement cimport Edges, FrameRects, Looks, Placed, edges_of
+from ecs_sprites.kernels.tables cimport TableMemory
 
 import numpy as np
 
@@ -22,11 +23,11 @@ cdef struct Trip:
     int sides
 
 
-cdef inline Box _own_box(Placement placement, FrameRects rects, Py_ssize_t row) noexcept:
+cdef inline Box _own_box(FrameRects rects, const Looks *looks, Py_ssize_t row) noexcept:
     """From the position, which is added in double precision, or a resting box would shiver."""
     cdef Placed placed
     cdef Box box
-    placement.place(rects, row, &placed)
+    rects.place(looks, row, &placed)
     cdef Edges edges = edges_of(&placed, 0, 0)
     box.low[0], box.low[1], box.high[0], box.high[1] = edges.left, edges.top, edges.right, edges.bottom
     return shifted(&box, placed.right, placed.down)
@@ -75,7 +76,7 @@ cdef void _travel(Obstacles solids, const Box *own, const double *move, bint dro
 
 def move(
     Obstacles solids not None,
-    Placement placement not None,
+    TableMemory table not None,
     FrameRects rects not None,
     float[:, ::1] position not None,
     const unsigned char[:] drop not None,
@@ -83,20 +84,21 @@ def move(
     const double[:, :] by not None,
 ):
     """Move each of `rows` by its own pair of `by`, and return the bits of the sides that hit."""
-    cdef Py_ssize_t n, row, count = position.shape[0]
-    if (position.shape[1], drop.shape[0], by.shape[0], by.shape[1]) != (2, count, rows.shape[0], 2):
+    cdef Py_ssize_t n, row, count = table.count
+    if position.shape[0] != count or (position.shape[1], drop.shape[0], by.shape[0], by.shape[1]) != (2, count, rows.shape[0], 2):
         raise ValueError("the shapes disagree")
     result = np.zeros(rows.shape[0], np.uint8)
     cdef unsigned char[::1] sides = result
     cdef double offset[2]
     cdef Trip trip
     cdef Box own
-    placement.refresh(count)
+    cdef Looks looks
+    rects.read(table, &looks)
     for n in range(rows.shape[0]):
         row = rows[n]
         if not 0 <= row < count:
             raise IndexError(f"no row {row} in {count}")
-        own = _own_box(placement, rects, row)
+        own = _own_box(rects, &looks, row)
         trip.start[0], trip.start[1], offset[0], offset[1] = position[row, 0], position[row, 1], by[n, 0], by[n, 1]
         _travel(solids, &own, offset, drop[row], &trip)
         position[row, 0], position[row, 1], sides[n] = <float> trip.end[0], <float> trip.end[1], trip.sides
@@ -105,7 +107,7 @@ def move(
 
 def hold(
     Obstacles solids not None,
-    Placement placement not None,
+    TableMemory table not None,
     FrameRects rects not None,
     float[:, ::1] position not None,
     float[:, ::1] velocity not None,
@@ -119,9 +121,9 @@ def hold(
 
     Returns the rows that do more than slide, and their velocities afterwards: NaN on an axis that stays as it is.
     """
-    cdef Py_ssize_t row, found = 0, count = position.shape[0]
+    cdef Py_ssize_t row, found = 0, count = table.count
     if not (
-        count == velocity.shape[0] == acceleration.shape[0] == response.shape[0] == drop.shape[0] == sides.shape[0]
+        count == position.shape[0] == velocity.shape[0] == acceleration.shape[0] == response.shape[0] == drop.shape[0] == sides.shape[0]
         and 2 == position.shape[1] == velocity.shape[1] == acceleration.shape[1]
     ):
         raise ValueError("the shapes disagree")
@@ -135,11 +137,12 @@ def hold(
     cdef Box own
     cdef int axis
     cdef bint rebounds
-    placement.refresh(count)
-    cdef bint alike = placement.is_alike(rects)
+    cdef Looks looks
+    rects.read(table, &looks)
+    cdef bint alike = rects.is_alike(&looks)
     for row in range(count):
         if row == 0 or not alike:
-            own = _own_box(placement, rects, row)
+            own = _own_box(rects, &looks, row)
         sides[row] = 0
         if response[row] >= RESPONSES:
             continue

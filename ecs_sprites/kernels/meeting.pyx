@@ -9,7 +9,9 @@ from libc.math cimport INFINITY, sqrt
 from libc.string cimport memset
 
 from ecs_sprites.kernels.boxtree cimport DEPTH, Block, BoxTree, Item, Node, edges_overlap, is_leaf
-from ecs_sprites.kernels.outlines cimport CIRCLE, UPRIGHT, Shapes, circles_meet, edges_at, shapes_meet
+from ecs_sprites.kernels.outlines cimport (
+    CIRCLE, UPRIGHT, Outline, Shapes, circles_meet, edges_at, outline_at, outlines_meet
+)
 
 import numpy as np
 
@@ -205,6 +207,24 @@ cdef class _Search:
         return found
 
 
+cdef inline int _confirm(Shapes shapes, int *found, int candidates, Outline asker, bint touching) noexcept:
+    """Keep those of `found` that meet `asker` itself and not just its upright box, and count them."""
+    cdef int n, i, count = 0
+    cdef Outline each
+    if shapes.kind == CIRCLE and asker.kind == CIRCLE:
+        for n in range(candidates):
+            i = found[count] = found[n]
+            count += circles_meet(
+                shapes.centres[i, 0] - asker.x, shapes.centres[i, 1] - asker.y, shapes.radii[i] + asker.radius, touching
+            )
+        return count
+    for n in range(candidates):
+        i = found[count] = found[n]
+        outline_at(shapes, i, &each)
+        count += outlines_meet(&each, &asker)
+    return count
+
+
 cdef int _sort(const int *keys, const int *values, Py_ssize_t count, int below, Py_ssize_t *out) except -1:
     """A stable counting sort, into `out`: the keys, and then their values."""
     cdef Block memory = Block()
@@ -253,11 +273,11 @@ def meeting(Shapes a not None, Shapes b, bint touching, double most):
     cdef int *ours = NULL
     cdef int *theirs = NULL
     cdef int *found
-    cdef float edge[4]
-    cdef int turn, n, i, j, count, candidates
+    cdef Outline asker
+    cdef int turn, n, j, count
     for turn in range(asking):
         j = kept[turn] if kept else turn
-        if not edges_at(b, j, edge):
+        if not outline_at(b, j, &asker):
             continue
         if total + search.count > room:
             room = total + total // 2 + search.count + asking
@@ -266,17 +286,11 @@ def meeting(Shapes a not None, Shapes b, bint touching, double most):
             search.make_tree()
         found, n = ours + total, j if is_alone else 1 << 30
         if search.tree is None:
-            count = search.in_grid(edge, n, found)
+            count = search.in_grid(asker.edge, n, found)
         else:
-            count = search.in_tree(edge, b.radii[j] if b.kind == CIRCLE else 0, n, found)
+            count = search.in_tree(asker.edge, asker.radius, n, found)
         if a.kind != UPRIGHT or b.kind != UPRIGHT:
-            candidates, count = count, 0
-            for n in range(candidates):
-                i = found[count] = found[n]
-                if a.kind == CIRCLE and b.kind == CIRCLE:
-                    count += circles_meet(a, i, b, j, touching)
-                else:
-                    count += shapes_meet(a, i, b, j)
+            count = _confirm(a, found, count, asker, touching)
         for n in range(count):
             theirs[total + n] = j
         total += count

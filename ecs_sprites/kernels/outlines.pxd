@@ -3,6 +3,12 @@
 cdef enum:
     UPRIGHT, CIRCLE, TURNED
 
+cdef struct Outline:
+    int kind
+    float edge[4]  # of the upright box round it
+    double x, y, radius  # a circle's
+    const float *corners  # a turned box's
+
 
 cdef class Shapes:
     cdef readonly Py_ssize_t count
@@ -21,11 +27,19 @@ cdef inline bint edges_at(Shapes shapes, Py_ssize_t n, float *edge) noexcept nog
     return (edge[0] < edge[2]) & (edge[1] < edge[3])
 
 
-cdef inline bint circles_meet(Shapes a, int i, Shapes b, int j, bint touching) noexcept nogil:
-    cdef double across = <double> a.centres[i, 0] - b.centres[j, 0]
-    cdef double down = <double> a.centres[i, 1] - b.centres[j, 1]
-    cdef double squared = across * across + down * down, reach = a.radii[i] + b.radii[j]
-    return (squared < reach * reach) | (touching & (squared == reach * reach))
+cdef inline bint outline_at(Shapes shapes, Py_ssize_t n, Outline *out) noexcept nogil:
+    """As `edges_at`, for the whole shape."""
+    out.kind, out.radius = shapes.kind, 0
+    if shapes.kind == CIRCLE:
+        out.x, out.y, out.radius = shapes.centres[n, 0], shapes.centres[n, 1], shapes.radii[n]
+    elif shapes.kind == TURNED:
+        out.corners = &shapes.corners[n, 0, 0]
+    return edges_at(shapes, n, out.edge)
 
 
-cdef bint shapes_meet(Shapes a, int i, Shapes b, int j) noexcept nogil
+cdef inline bint circles_meet(double across, double down, double reach, bint touching) noexcept nogil:
+    cdef double squared = across * across + down * down
+    return squared <= reach * reach if touching else squared < reach * reach
+
+
+cdef bint outlines_meet(const Outline *a, const Outline *b) noexcept nogil

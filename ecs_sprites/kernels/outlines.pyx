@@ -3,6 +3,12 @@
 cimport cython
 from libc.math cimport INFINITY, fabsf
 
+from ecs_sprites.kernels.access cimport HandleMemory
+from ecs_sprites.kernels.boxtree cimport edges_overlap
+from ecs_sprites.kernels.placement cimport (
+    POSITION, Edges, FrameRects, Looks, Placed, corners_of, edges_of, floats_at, world_origin
+)
+
 import numpy as np
 
 
@@ -26,38 +32,96 @@ cdef class Shapes:
         self.count = self.edges.shape[1]
 
 
-cdef _squares(const float[:, :] centres, const double[:] radii):
+cdef inline Edges _square(float x, float y, double radius) noexcept nogil:
     """Wider than rounding can take away, so that the exact test sees every pair that it would pass."""
+    cdef float reach = <float> (radius * 1.00001 + 1e-30) if radius < 1e38 else <float> INFINITY
+    cdef float across = reach + fabsf(x) * <float> 3e-7, down = reach + fabsf(y) * <float> 3e-7
+    return Edges(x - across, y - down, x + across, y + down)
+
+
+cdef _squares(const float[:, :] centres, const double[:] radii):
     result = np.empty((4, centres.shape[0]), np.float32)
     cdef float[:, ::1] out = result
     cdef Py_ssize_t n
-    cdef float x, y, reach, across, down
+    cdef Edges edges
     for n in range(centres.shape[0]):
-        x, y = centres[n, 0], centres[n, 1]
-        reach = <float> (radii[n] * 1.00001 + 1e-30) if radii[n] < 1e38 else <float> INFINITY
-        across, down = reach + fabsf(x) * <float> 3e-7, reach + fabsf(y) * <float> 3e-7
-        out[0, n], out[1, n], out[2, n], out[3, n] = x - across, y - down, x + across, y + down
+        edges = _square(centres[n, 0], centres[n, 1], radii[n])
+        out[0, n], out[1, n], out[2, n], out[3, n] = edges.left, edges.top, edges.right, edges.bottom
     return result
 
 
-cdef bint shapes_meet(Shapes a, int i, Shapes b, int j) noexcept nogil:
-    """For two whose upright boxes overlap, and which are not both circles."""
+def two_meet(geometry, a, b, box_a, box_b, radius_a, radius_b, bint exact):
+    """Whether two entities overlap. None if they aren't two, or anything needs a closer look, such as a mistake."""
+    if not (isinstance(a, HandleMemory) and isinstance(b, HandleMemory)):
+        return None
+    cdef HandleMemory first = <HandleMemory> a, second = <HandleMemory> b
+    cdef Py_ssize_t row = first.row(), other_row = second.row()
+    if row < 0 or other_row < 0 or not (first._store is second._store is geometry.store):
+        return None
+    cdef Outline one, other
+    cdef float corners[16]
+    try:
+        rects = geometry.rects() if box_a is None else geometry.rects(box_a)
+        if not _fetch(rects, first, row, box_a, radius_a, corners if exact else NULL, &one):
+            return None
+        if box_b is not box_a:
+            rects = geometry.rects() if box_b is None else geometry.rects(box_b)
+        if not _fetch(rects, second, other_row, box_b, radius_b, corners + 8 if exact else NULL, &other):
+            return None
+    except Exception:
+        return None
+    return (
+        (row != other_row or first._table is not second._table)
+        and one.edge[0] < one.edge[2] and one.edge[1] < one.edge[3]
+        and other.edge[0] < other.edge[2] and other.edge[1] < other.edge[3]
+        and edges_overlap(one.edge, other.edge)
+        and outlines_meet(&one, &other)
+    )
+
+
+cdef bint _fetch(
+    FrameRects rects, HandleMemory entity, Py_ssize_t row, box, radius, float *corners, Outline *out
+) except -1:
+    cdef Looks looks
+    cdef Placed placed
+    cdef float origin[2]
+    cdef Edges edges
+    rects.read(entity._table, &looks)
+    if radius is not None:
+        if box is not None or not (type(radius) is int or type(radius) is float):
+            return False
+        out.kind, out.radius = CIRCLE, radius
+        if not 0 <= out.radius < 1e18:
+            return False
+        out.x, out.y = floats_at(&looks, POSITION, row)[0], floats_at(&looks, POSITION, row)[1]
+        edges = _square(<float> out.x, <float> out.y, out.radius)
+    elif looks.has_sprite:
+        rects.place(&looks, row, &placed)
+        world_origin(&looks, row, &placed, origin)
+        edges, out.kind, out.corners = edges_of(&placed, origin[0], origin[1]), UPRIGHT, corners
+        if corners:
+            out.kind = TURNED
+            corners_of(&placed, origin, corners)
+    else:
+        return False
+    out.edge = [edges.left, edges.top, edges.right, edges.bottom]
+    return True
+
+
+cdef bint outlines_meet(const Outline *a, const Outline *b) noexcept nogil:
+    """For two whose upright boxes overlap."""
     if b.kind == CIRCLE:
-        return shapes_meet(b, j, a, i)
+        if a.kind == CIRCLE:
+            return circles_meet(a.x - b.x, a.y - b.y, a.radius + b.radius, False)
+        a, b = b, a
     if a.kind == CIRCLE and b.kind == TURNED:
-        return _circle_meets_turned(a.centres[i, 0], a.centres[i, 1], a.radii[i], &b.corners[j, 0, 0])
+        return _circle_meets_turned(a.x, a.y, a.radius, b.corners)
     cdef double across, down
     if a.kind == CIRCLE:
-        across = max(<double> b.edges[0, j] - a.centres[i, 0], <double> a.centres[i, 0] - b.edges[2, j])
-        down = max(<double> b.edges[1, j] - a.centres[i, 1], <double> a.centres[i, 1] - b.edges[3, j])
-        if across < 0 and down < 0:
-            return True
-        across, down = max(across, 0.0), max(down, 0.0)
-        return across * across + down * down < a.radii[i] * a.radii[i]
+        across, down = max(b.edge[0] - a.x, a.x - b.edge[2]), max(b.edge[1] - a.y, a.y - b.edge[3])
+        return (across < 0 and down < 0) or circles_meet(max(across, 0.0), max(down, 0.0), a.radius, False)
     if a.kind == TURNED and b.kind == TURNED:
-        return _reaches(&a.corners[i, 0, 0], &b.corners[j, 0, 0]) and _reaches(
-            &b.corners[j, 0, 0], &a.corners[i, 0, 0]
-        )
+        return _reaches(a.corners, b.corners) and _reaches(b.corners, a.corners)
     return True
 
 

@@ -1,5 +1,7 @@
 from libc.math cimport fabsf
 
+from ecs_sprites.kernels.tables cimport TableMemory
+
 cdef enum:
     POSITION, SCALE, ROTATION, MATRIX, FLIP_X, FLIP_Y, ANCHOR, SPRITE, FRAME, PLACING_COLUMNS
 
@@ -7,6 +9,10 @@ cdef struct Strided:
     const char *data
     Py_ssize_t step  # bytes from one row to the next; 0 if all have one value
     bint is_default
+
+cdef struct Looks:
+    Strided column[PLACING_COLUMNS]
+    bint has_sprite
 
 cdef struct Placed:
     # A rectangle on the art, from the anchor, and the map from there to the world.
@@ -22,19 +28,13 @@ cdef struct Edges:
 cdef class FrameRects:
     cdef const float[:, ::1] rects, frames
     cdef const int[::1] firsts, lasts
+    cdef tuple fields
+    cdef int read(self, TableMemory table, Looks *out) except -1
+    cdef bint is_alike(self, const Looks *looks) noexcept nogil
+    cdef void place(self, const Looks *looks, Py_ssize_t row, Placed *out) noexcept nogil
 
 
-cdef class Placement:
-    cdef list columns, defaults, held
-    cdef Strided column[PLACING_COLUMNS]
-    cdef Py_ssize_t lengths[PLACING_COLUMNS]
-    cdef bint has_sprite
-    cdef int refresh(self, Py_ssize_t count) except -1
-    cdef bint is_alike(self, FrameRects rects) noexcept
-    cdef void place(self, FrameRects rects, Py_ssize_t row, Placed *out) noexcept
-
-
-cdef inline const float *floats_at(Placement of, int column, Py_ssize_t row) noexcept:
+cdef inline const float *floats_at(const Looks *of, int column, Py_ssize_t row) noexcept nogil:
     return <const float *> (of.column[column].data + row * of.column[column].step)
 
 
@@ -50,7 +50,7 @@ cdef inline Edges edges_of(const Placed *p, float x, float y) noexcept nogil:
     return Edges(x - across, y - down, x + across, y + down)
 
 
-cdef inline void world_origin(Placement of, Py_ssize_t row, const Placed *p, float *out) noexcept:
+cdef inline void world_origin(const Looks *of, Py_ssize_t row, const Placed *p, float *out) noexcept nogil:
     cdef const float *position = floats_at(of, POSITION, row)
     out[0] = position[0] + p.right if p.has_matrix else position[0]
     out[1] = position[1] + p.down if p.has_matrix else position[1]

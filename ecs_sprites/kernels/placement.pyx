@@ -1,8 +1,10 @@
 """The boxes and points of frames in world pixels, from a table's columns."""
 
 cimport cython
-from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
 from libc.math cimport M_PI, cos, rint, sin
+
+from ecs_sprites.kernels.access cimport HandleMemory
+from ecs_sprites.kernels.tables cimport ColumnMemory, FieldLayout, column_at
 
 import numpy as np
 
@@ -14,93 +16,76 @@ cdef class FrameRects:
     """One rectangle for each frame of every sprite, with the frames' own anchors and sizes.
 
     A sprite's run from its `firsts` to its `lasts`, which are the same if its frames make no difference.
+    `fields` are those that place a frame, in the enum's order.
     """
 
-    def __init__(self, rects, frames, firsts, lasts):
+    def __init__(self, rects, frames, firsts, lasts, tuple fields):
         if rects.shape != frames.shape or rects.shape[1] != 4 or firsts.shape != lasts.shape:
             raise ValueError("the shapes disagree")
         if not ((firsts >= 0) & (firsts <= lasts) & (lasts < len(rects))).all():
             raise ValueError("a sprite has no frames")
-        self.rects, self.frames, self.firsts, self.lasts = rects, frames, firsts, lasts
+        if [(<FieldLayout?> field).size for field in fields] != ROW_BYTES:
+            raise ValueError("these are not the fields that place a frame")
+        self.rects, self.frames, self.firsts, self.lasts, self.fields = rects, frames, firsts, lasts, fields
 
-
-@cython.final
-cdef class Placement:
-    """Reads columns, each with `data` or else a `fill`, in the enum's order. A sprite's may be left out."""
-
-    def __init__(self, list columns, list defaults):
-        if not len(columns) == len(defaults) in (FLIP_X, PLACING_COLUMNS):
-            raise ValueError("the wrong number of columns")
-        self.columns, self.defaults, self.held = columns, defaults, [None] * len(columns)
-        self.has_sprite = len(columns) == PLACING_COLUMNS
-
-    cdef int refresh(self, Py_ssize_t count) except -1:
-        """Find where the columns are now, and make sure that they have `count` rows."""
-        cdef Py_buffer buffer
+    cdef int read(self, TableMemory table, Looks *out) except -1:
+        """Find the table's columns, which stay there until one is next written to."""
+        cdef void *column
         cdef int n
-        cdef bint shared
-        for n in range(PLACING_COLUMNS if self.has_sprite else FLIP_X):
-            column = self.columns[n]
-            array = column.data
-            shared = array is None
-            if shared:
-                array = column.fill
-            if array is not self.held[n]:
-                PyObject_GetBuffer(array, &buffer, PyBUF_SIMPLE)
-                self.column[n] = Strided(
-                    <const char *> buffer.buf, 0 if shared else ROW_BYTES[n], array is self.defaults[n]
-                )
-                self.lengths[n], self.held[n] = buffer.len // ROW_BYTES[n], array
-                PyBuffer_Release(&buffer)
-            if self.lengths[n] < (1 if shared else count):
-                raise IndexError("a row is past the end of its column")
+        out.has_sprite = column_at(table, <FieldLayout> self.fields[SPRITE]) != NULL
+        for n in range(PLACING_COLUMNS if out.has_sprite else FLIP_X):
+            column = column_at(table, <FieldLayout> self.fields[n])
+            if not column:
+                raise KeyError(self.fields[n])
+            out.column[n].data, out.column[n].step = (<ColumnMemory> column).at, (<ColumnMemory> column).stride
+            out.column[n].is_default = (<ColumnMemory> column).is_default and not out.column[n].step
         return 0
 
-    cdef bint is_alike(self, FrameRects rects) noexcept:
+    cdef bint is_alike(self, const Looks *looks) noexcept nogil:
         """Whether rows differ in nothing but their positions."""
         cdef int n
-        if not self.has_sprite:
+        if not looks.has_sprite:
             return True
         for n in range(SCALE, FRAME):
-            if self.column[n].step:
+            if looks.column[n].step:
                 return False
-        n = (<const int *> self.column[SPRITE].data)[0]
-        if self.column[FRAME].step and 0 <= n < rects.firsts.shape[0]:
-            return rects.firsts[n] == rects.lasts[n]
+        n = (<const int *> looks.column[SPRITE].data)[0]
+        if looks.column[FRAME].step and 0 <= n < self.firsts.shape[0]:
+            return self.firsts[n] == self.lasts[n]
         return True
 
-    cdef void place(self, FrameRects rects, Py_ssize_t row, Placed *out) noexcept:
+    cdef void place(self, const Looks *looks, Py_ssize_t row, Placed *out) noexcept nogil:
         """With no sprite, or an unknown one, it is a point at the position."""
-        cdef int sprite = (<const int *> floats_at(self, SPRITE, row))[0] if self.has_sprite else -1
-        if not 0 <= sprite < rects.firsts.shape[0]:
+        cdef int sprite = (<const int *> floats_at(looks, SPRITE, row))[0] if looks.has_sprite else -1
+        if not 0 <= sprite < self.firsts.shape[0]:
             out[0] = Placed(0, 0, 0, 0, 1, 0, 0, 1, 0, 0, False, False)
             return
-        cdef int frame = (<const int *> floats_at(self, FRAME, row))[0]
-        frame = rects.firsts[sprite] + max(min(frame, rects.lasts[sprite] - rects.firsts[sprite]), 0)
-        cdef const float *rect = &rects.rects[frame, 0]
+        cdef int frame = (<const int *> floats_at(looks, FRAME, row))[0]
+        frame = self.firsts[sprite] + max(min(frame, self.lasts[sprite] - self.firsts[sprite]), 0)
+        cdef const float *rect = &self.rects[frame, 0]
         cdef const float *own
         cdef const float *given
         out.u, out.v, out.width, out.height = rect[0], rect[1], rect[2], rect[3]
-        if not self.column[ANCHOR].is_default:
-            own, given = &rects.frames[frame, 0], floats_at(self, ANCHOR, row)
+        if not looks.column[ANCHOR].is_default:
+            own, given = &self.frames[frame, 0], floats_at(looks, ANCHOR, row)
             out.u = out.u + own[0] - _anchor(given, own, 0)
             out.v = out.v + own[1] - _anchor(given, own, 1)
-        given = floats_at(self, SCALE, row)
-        cdef float a = -given[0] if (<const char *> floats_at(self, FLIP_X, row))[0] else given[0]
-        cdef float d = -given[1] if (<const char *> floats_at(self, FLIP_Y, row))[0] else given[1]
+        given = floats_at(looks, SCALE, row)
+        cdef float a = -given[0] if (<const char *> floats_at(looks, FLIP_X, row))[0] else given[0]
+        cdef float d = -given[1] if (<const char *> floats_at(looks, FLIP_Y, row))[0] else given[1]
         cdef float b = 0, c = 0, cosine = 1, sine = 0
         cdef double angle
-        out.has_matrix = not self.column[MATRIX].is_default
-        out.is_turned = out.has_matrix or not self.column[ROTATION].is_default
+        out.has_matrix = not looks.column[MATRIX].is_default
+        out.is_turned = out.has_matrix or not looks.column[ROTATION].is_default
         out.right = out.down = 0
         if out.is_turned:
-            angle = <double> floats_at(self, ROTATION, row)[0] * (M_PI / 180)
+            angle = <double> floats_at(looks, ROTATION, row)[0] * (M_PI / 180)
             if angle != 0:  # rounded, so that quarter turns come out exact
                 cosine = <float> (rint(cos(angle) * 1e12) / 1e12)
                 sine = <float> (rint(sin(angle) * 1e12) / 1e12)
             a, b, c, d = a * cosine, -d * sine, a * sine, d * cosine
         if out.has_matrix:
-            given = floats_at(self, MATRIX, row)
+            given = floats_at(looks, MATRIX, row)
             out.right, out.down = given[2], given[5]
             a, b, c, d = (
                 given[0] * a + given[1] * c,
@@ -110,55 +95,64 @@ cdef class Placement:
             )
         out.a, out.b, out.c, out.d = a, b, c, d
 
-    def bounds(self, FrameRects rects not None, Py_ssize_t count, const Py_ssize_t[:] rows):
+    def bounds(self, TableMemory table not None, const Py_ssize_t[:] rows):
         """Shape (4, n): left, top, right and bottom for `rows` of the `count`, or for all."""
         cdef bint is_all = rows is None
-        cdef Py_ssize_t n, row, total = count if is_all else rows.shape[0]
+        cdef Py_ssize_t n, row, count = table.count, total = count if is_all else rows.shape[0]
         result = np.empty((4, total), np.float32)
         if not total:
             return result
-        self.refresh(max(count, 1))
+        _checked(0, count)
+        cdef Looks looks
+        self.read(table, &looks)
         cdef float[:, ::1] out = result
         cdef Placed placed
         cdef Edges edges
         cdef float origin[2]
-        cdef bint alike = self.is_alike(rects)
-        self.place(rects, 0, &placed)
-        if alike and is_all and self.column[POSITION].step and not placed.is_turned:
-            _upright(placed, floats_at(self, POSITION, 0), total, &out[0, 0])
+        cdef bint alike = self.is_alike(&looks)
+        self.place(&looks, 0, &placed)
+        if alike and is_all and looks.column[POSITION].step and not placed.is_turned:
+            _upright(placed, floats_at(&looks, POSITION, 0), total, &out[0, 0])
             return result
         for n in range(total):
             row = n if is_all else _checked(rows[n], count)
             if not alike:
-                self.place(rects, row, &placed)
-            world_origin(self, row, &placed, origin)
+                self.place(&looks, row, &placed)
+            world_origin(&looks, row, &placed, origin)
             edges = edges_of(&placed, origin[0], origin[1])
             out[0, n], out[1, n], out[2, n], out[3, n] = edges.left, edges.top, edges.right, edges.bottom
         return result
 
-    def corners(self, FrameRects rects not None, Py_ssize_t count, const Py_ssize_t[:] rows):
+    def corners(self, TableMemory table not None, const Py_ssize_t[:] rows):
         """Shape (n, 4, 2): the corners, clockwise on the art from its top left."""
         cdef bint is_all = rows is None
-        cdef Py_ssize_t n, row, total = count if is_all else rows.shape[0]
+        cdef Py_ssize_t n, row, count = table.count, total = count if is_all else rows.shape[0]
         result = np.empty((total, 4, 2), np.float32)
         cdef float[:, :, ::1] out = result
         cdef Placed placed
         cdef float origin[2]
-        self.refresh(count)
+        cdef Looks looks
+        self.read(table, &looks)
         for n in range(total):
             row = n if is_all else _checked(rows[n], count)
-            self.place(rects, row, &placed)
-            world_origin(self, row, &placed, origin)
+            self.place(&looks, row, &placed)
+            world_origin(&looks, row, &placed, origin)
             corners_of(&placed, origin, &out[n, 0, 0])
         return result
 
-    def box(self, FrameRects rects not None, Py_ssize_t row):
-        """One row's x, y, width and height; None if any is NaN."""
+    def box(self, HandleMemory entity not None):
+        """One entity's x, y, width and height; None if any is NaN, and False if it takes more to tell."""
+        cdef Py_ssize_t row = entity.row()
+        cdef Looks looks
+        if row < 0 or not column_at(entity._table, <FieldLayout> self.fields[POSITION]):
+            return False
+        self.read(entity._table, &looks)
+        if not looks.has_sprite:
+            return False
         cdef Placed placed
         cdef float origin[2]
-        self.refresh(_checked(row, 1 << 30) + 1)
-        self.place(rects, row, &placed)
-        world_origin(self, row, &placed, origin)
+        self.place(&looks, row, &placed)
+        world_origin(&looks, row, &placed, origin)
         cdef Edges edges = edges_of(&placed, origin[0], origin[1])
         cdef float width = edges.right - edges.left, height = edges.bottom - edges.top
         return (edges.left, edges.top, width, height) if width == width and height == height else None

@@ -11,10 +11,9 @@ from ecs_sprites.core.table import Table
 from ecs_sprites.features.motion.component import Motion
 from ecs_sprites.features.solids.component import RESPONSES, Body
 from ecs_sprites.features.solids.grids import CellGrid
-from ecs_sprites.features.sprite.geometry import Geometry, placement_of
+from ecs_sprites.features.sprite.geometry import Geometry
 from ecs_sprites.features.transform.component import Transform
-from ecs_sprites.kernels.bodies import hold, move
-from ecs_sprites.kernels.obstacles import Obstacles
+from ecs_sprites.kernels import bodies, obstacles  # type: ignore[attr-defined]
 
 _DESPAWN = RESPONSES.index("despawn")
 GRIDS = "grids"
@@ -28,7 +27,7 @@ class Solids(Resource):
         super().__init__(store)
         self._geometry = store.resource(Geometry)
         self._made_from: list[CellGrid] = []
-        self._obstacles = Obstacles([])
+        self._obstacles = obstacles.Obstacles([])
 
     @property
     def grids(self) -> list[CellGrid]:
@@ -40,10 +39,10 @@ class Solids(Resource):
         """Differs from an earlier one if a grid has come or gone, or a cell has changed."""
         return tuple(grid.version for grid in self.grids)
 
-    def obstacles(self) -> Obstacles:
+    def for_kernels(self) -> obstacles.Obstacles:
         """The solids, for kernels."""
         if (grids := self.grids) != self._made_from:
-            self._made_from, self._obstacles = grids, Obstacles(grids)
+            self._made_from, self._obstacles = grids, obstacles.Obstacles(grids)
         return self._obstacles
 
     def at(self, points: np.ndarray, least: int) -> np.ndarray:
@@ -59,8 +58,8 @@ class Solids(Resource):
     def move(self, table: Table, rows: np.ndarray, by: np.ndarray) -> np.ndarray:
         """Slide `rows` of a compacted table `by` (n, 2) float64 pixels. Gives the bits of the sides hit."""
         drop = table.read(Body.drop) if Body in table.components else np.broadcast_to(False, table.count)
-        shapes, position = (placement_of(table), self._geometry.rects()), table.write(Transform.position)
-        return move(self.obstacles(), *shapes, position, drop.view(np.uint8), rows, by)
+        shapes, position = (table, self._geometry.rects()), table.write(Transform.position)
+        return bodies.move(self.for_kernels(), *shapes, position, drop.view(np.uint8), rows, by)
 
 
 class _Stops(Resource):
@@ -88,12 +87,12 @@ class SweepSystem(System):
         tables = self.store.tables_with(Body, Transform, Motion)
         if not tables or not dt:
             return
-        obstacles, rects = self.store.resource(Solids).obstacles(), self.store.resource(Geometry).rects()
+        solids, rects = self.store.resource(Solids).for_kernels(), self.store.resource(Geometry).rects()
         for table in tables:
             is_still = table.untouched(Motion.velocity) and table.untouched(Motion.acceleration)
-            rows, velocity = hold(
-                obstacles,
-                placement_of(table),
+            rows, velocity = bodies.hold(
+                solids,
+                table,
                 rects,
                 table.write(Transform.position),
                 np.zeros((table.count, 2), np.float32) if is_still else table.write(Motion.velocity),

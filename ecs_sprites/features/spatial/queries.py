@@ -10,10 +10,9 @@ from ecs_sprites.core.store import Store
 from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.features.spatial.picking import topmost
 from ecs_sprites.features.spatial.sides import Side, checked_radii, circles, points_of
+from ecs_sprites.features.sprite.geometry import Geometry
 from ecs_sprites.features.transform.component import Transform
-from ecs_sprites.kernels.closest import closest
-from ecs_sprites.kernels.meeting import meeting
-from ecs_sprites.kernels.outlines import Shapes
+from ecs_sprites.kernels import closest, meeting, outlines  # type: ignore[attr-defined]
 from ecs_sprites.limiting import limits
 from ecs_sprites.spec import Flag, Number, as_points
 
@@ -26,6 +25,9 @@ class Pairs(NamedTuple):
 
     def __bool__(self) -> bool:
         return bool(len(self.a))
+
+
+_FIRST, _NO_PAIRS = np.zeros(1, np.intp), Pairs(*np.empty((2, 0), np.intp))
 
 
 def overlaps(
@@ -46,6 +48,10 @@ def overlaps(
     if exact is not False:
         Flag().check(exact, ("exact",))
     store.link.sweep()
+    if where_a is True and where_b is True:
+        met = outlines.two_meet(store.resource(Geometry), a, b, box_a, box_b, radius_a, radius_b, exact)
+        if met is not None:
+            return tuple.__new__(Pairs, (_FIRST.copy(), _FIRST.copy())) if met else _NO_PAIRS
     first = Side(store, a, "a", where_a)
     shapes = first.shapes(box_a, radius_a, exact, "_a")
     if b is None or (a == b and box_a == box_b and _same(radius_a, radius_b) and _same(where_a, where_b)):
@@ -81,7 +87,7 @@ def nearest(store: Store, group: Any, point: Any, radius: float | None, where: A
         Number(1, whole=True).check(k, ("k",))
         limits.check("entities", int(k) * max(len(queries), 1), "neighbours asked for")
     ids = (side.serials(), source.serials()) if source is not None and source.may_share(side) else ()
-    found, _ = closest(side.positions(), queries, int(k or 1), reach * reach, *ids)
+    found, _ = closest.closest(side.positions(), queries, int(k or 1), reach * reach, *ids)
     if side.indices is not None:
         found = np.append(side.indices, -1)[found]
     if k is not None:
@@ -105,8 +111,10 @@ def pick(store: Store, point: Any, pixels: bool, among: Any) -> Any:
     return None if found is None else store.handle(int(found[0].serials[found[1]]), found[0])
 
 
-def _meeting(a: Shapes, b: Shapes | None, touching: bool = False) -> tuple[np.ndarray, np.ndarray]:
-    pairs, _ = meeting(a, b, touching, limits.entities)
+def _meeting(
+    a: outlines.Shapes, b: outlines.Shapes | None, touching: bool = False
+) -> tuple[np.ndarray, np.ndarray]:
+    pairs, _ = meeting.meeting(a, b, touching, limits.entities)
     if isinstance(pairs, int):
         limits.check("entities", pairs, "overlapping pairs")
     return pairs[0], pairs[1]

@@ -17,7 +17,7 @@ from ecs_sprites.features.sprite.component import SpriteRef
 from ecs_sprites.features.sprite.geometry import BODY, Geometry
 from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.features.transform.targets import check_target
-from ecs_sprites.kernels.outlines import Shapes
+from ecs_sprites.kernels import outlines  # type: ignore[attr-defined]
 from ecs_sprites.spec import as_array, as_points
 
 Part = tuple[Table, np.ndarray | None]
@@ -97,7 +97,7 @@ class Side:
         """The caller's indices for places among the picked members."""
         return picked if self.indices is None else self.indices[picked]
 
-    def shapes(self, box: Any, radius: Any, exact: bool, suffix: str = "") -> Shapes:
+    def shapes(self, box: Any, radius: Any, exact: bool, suffix: str = "") -> outlines.Shapes:
         """Circles of `radius`, or else the boxes called `box`. `suffix` ends the names of those arguments."""
         if radius is not None:
             if box is not None:
@@ -120,8 +120,8 @@ class Side:
                 geometry.rects(box)
         edges = self.gather(lambda table, rows: geometry.bounds(table, rows, name), _NO_EDGES, 1)
         if not exact:
-            return Shapes(edges)
-        return Shapes(
+            return outlines.Shapes(edges)
+        return outlines.Shapes(
             edges, self.gather(lambda table, rows: geometry.corners(table, rows, name), _NO_CORNERS)
         )
 
@@ -140,10 +140,10 @@ def points_of(store: Store, point: Any, key: str, dtype: type = np.float32) -> t
     return points[0] if side.is_single else points, side
 
 
-def circles(centres: np.ndarray, radii: np.ndarray) -> Shapes:
+def circles(centres: np.ndarray, radii: np.ndarray) -> outlines.Shapes:
     """With one radius, or one each."""
     each = radii if radii.ndim else np.ndarray(len(centres), np.float64, radii, 0, (0,))
-    return Shapes(centres=centres, radii=each)
+    return outlines.Shapes(centres=centres, radii=each)
 
 
 def checked_radii(radius: Any, count: int | None, key: str) -> np.ndarray:

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.assets.sprite import SpriteDef, body_boxes
-from ecs_sprites.core.field import Field
 from ecs_sprites.core.growing import extended
 from ecs_sprites.core.lookup import values
 from ecs_sprites.core.resource import Resource
@@ -17,11 +16,13 @@ from ecs_sprites.errors import UnknownNameError, suggest
 from ecs_sprites.features.sprite.component import FRAME, SPRITE, SpriteRef
 from ecs_sprites.features.sprite.library import Library
 from ecs_sprites.features.transform.component import Transform
-from ecs_sprites.kernels.placement import FrameRects, Placement
+from ecs_sprites.kernels import placement  # type: ignore[attr-defined]
 
 BODY = "body"
-_PLACING: list[Field] = [Transform.position, Transform.scale, Transform.rotation, Transform.matrix]
-_LOOKS: list[Field] = [SpriteRef.flip_x, SpriteRef.flip_y, SpriteRef.anchor, SPRITE, FRAME]
+_PLACING = (
+    *(Transform.position, Transform.scale, Transform.rotation, Transform.matrix),
+    *(SpriteRef.flip_x, SpriteRef.flip_y, SpriteRef.anchor, SPRITE, FRAME),
+)
 
 
 def affine(table: Table, rows: np.ndarray | None = None) -> tuple[Any, ...]:
@@ -50,16 +51,6 @@ def affine(table: Table, rows: np.ndarray | None = None) -> tuple[Any, ...]:
     return p * a + q * c, p * b + q * d, r * a + s * c, r * b + s * d, x + right, y + down
 
 
-def placement_of(table: Table) -> Placement:
-    """The kernels' way to a table's boxes."""
-    return table.derive(_placement, (), _placement)
-
-
-def _placement(table: Table) -> Placement:
-    fields = _PLACING + _LOOKS if SpriteRef in table.components else _PLACING
-    return Placement([table.columns[field] for field in fields], [field.default for field in fields])
-
-
 class Geometry(Resource):
     """Tables of the sprites' boxes and points over all frames, each built when it is first asked for."""
 
@@ -68,23 +59,23 @@ class Geometry(Resource):
         self.library = store.resource(Library)
         self._tables: dict[tuple[str, str], tuple[np.ndarray, int]] = {}
         """By kind and name: a table, and how many sprites it covers."""
-        self._rects: dict[tuple[str, str], tuple[FrameRects, int]] = {}
+        self._rects: dict[tuple[str, str], tuple[placement.FrameRects, int]] = {}
         self._one_body = np.zeros(0, bool)
         """For each sprite, whether all its frames have the same body box."""
 
     def bounds(self, table: Table, rows: np.ndarray | None, name: str = BODY) -> np.ndarray:
         """Shape (4, rows): left, top, right and bottom of the upright box round box `name`; NaN for none."""
-        return placement_of(table).bounds(self.rects(name), table.count, rows)
+        return self.rects(name).bounds(table, rows)
 
     def corners(self, table: Table, rows: np.ndarray | None, name: str = BODY) -> np.ndarray:
         """Shape (rows, 4, 2): the corners of each row's box, clockwise on the art from its top left."""
-        return placement_of(table).corners(self.rects(name), table.count, rows)
+        return self.rects(name).corners(table, rows)
 
     def points(self, table: Table, rows: np.ndarray | None, name: str) -> np.ndarray:
         """Shape (rows, 2): each row's point `name`; NaN where its frame has none."""
-        return placement_of(table).corners(self.rects(name, "points"), table.count, rows)[:, 0].copy()
+        return self.rects(name, "points").corners(table, rows)[:, 0].copy()
 
-    def rects(self, name: str = BODY, kind: str = "boxes") -> FrameRects:
+    def rects(self, name: str = BODY, kind: str = "boxes") -> placement.FrameRects:
         """Every frame's box or point `name`, from its anchor."""
         known = self._rects.get((kind, name))
         if known is None or known[1] != len(self.library.sprites):
@@ -92,7 +83,10 @@ class Geometry(Resource):
             firsts, lasts = starts[:-1], starts[1:] - 1
             if (kind, name) == ("boxes", BODY):
                 lasts = np.where(self._one_body, firsts, lasts)
-            known = self._rects[kind, name] = FrameRects(table, self.frames, firsts, lasts), len(firsts)
+            known = self._rects[kind, name] = (
+                placement.FrameRects(table, self.frames, firsts, lasts, _PLACING),
+                len(firsts),
+            )
         return known[0]
 
     @property

@@ -249,8 +249,9 @@ def test_the_work_follows_sprites_and_pairs(layout, monkeypatch):
     a = world.spawn_many("s", count, position=here, scale=scale)
     b = world.spawn_many("s", count, position=there, scale=other_scale)
     for name in ("meeting", "closest"):
-        kernel = getattr(queries, name)
-        monkeypatch.setattr(queries, name, lambda *given, f=kernel: results.append(f(*given)) or results[-1])
+        module = getattr(queries, name)
+        kernel = getattr(module, name)
+        monkeypatch.setattr(module, name, lambda *given, f=kernel: results.append(f(*given)) or results[-1])
     radius = 2 if layout == "near miss" else 3
     tracemalloc.start()
     pairs = len(world.overlaps(a, b).a) + len(world.overlaps(b, a, radius_a=radius, radius_b=radius).a)
