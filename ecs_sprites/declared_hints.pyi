@@ -301,7 +301,7 @@ class SpawnKeywords(TypedDict, Generic[_Many], total=False):
     upright: Truth | Keyed | _Many
     """Follow the parent's position alone, not its rotation, scale and flips."""
     tweens: Items[Keyed] | None
-    """Gradual changes of any of position, rotation, scale, color, alpha."""
+    """Gradual changes of its numeric fields."""
     text: str | Keyed | Real | _Many
     """Text to show; a line ends at each newline."""
     font: str | Keyed | None | _Many

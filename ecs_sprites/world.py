@@ -276,23 +276,24 @@ class World(BaseWorld):
         """The entities that are attached to `parent` itself, in spawn order."""
         return hierarchy.children(self._store, parent)
 
-    def tween(self, target: Entity | Block, property: str, *, where: Any = True, **keys: Any) -> None:
-        """Change the position, rotation, scale, color or alpha of `target` over time.
+    def tween(self, target: Entity | Block, property: Any, *, where: Any = True, **keys: Any) -> None:
+        """Change a numeric field of `target` over time: a keyword such as "position", or a `Field`.
 
         Keys: `to` (and `start`) or `by`; `duration` and `delay` in seconds; `easing`; `mode` (once, loop
-        or pingpong); and `phase`. Numbers may be ranges, or be given for each member or each one picked.
+        or pingpong); `repeat`; and `phase`. Numbers may be ranges, or be given for each member or each
+        one picked.
         """
         tweens.tween(self._store, target, property, where, keys)
 
-    def stop_tweens(self, target: Entity | Block, property: str | None = None, *, where: Any = True) -> None:
+    def stop_tweens(self, target: Entity | Block, property: Any = None, *, where: Any = True) -> None:
         """End the tweens of `target` on `property`, or on all, leaving the values as they are."""
         tweens.stop_tweens(self._store, target, property, where)
 
     @overload
-    def tweening(self, target: Entity, property: str | None = None) -> bool: ...
+    def tweening(self, target: Entity, property: Any = None) -> bool: ...
     @overload
-    def tweening(self, target: Block, property: str | None = None) -> Mask: ...
-    def tweening(self, target: Entity | Block, property: str | None = None) -> Any:
+    def tweening(self, target: Block, property: Any = None) -> Mask: ...
+    def tweening(self, target: Entity | Block, property: Any = None) -> Any:
         """Whether `target` has a tween, running or waiting, on `property` or on any. A group gives a mask."""
         return tweens.tweening(self._store, target, property)
 

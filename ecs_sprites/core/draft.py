@@ -33,6 +33,7 @@ class Draft:
         name: str | None = None,
     ) -> None:
         self.store = store
+        self.parts = parts
         self.count = count
         self.onto = onto
         self.static = static

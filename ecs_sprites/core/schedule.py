@@ -24,6 +24,7 @@ class Phase(IntEnum):
     EMISSION = -250
     ANIMATION = -300
     """The clock moves here."""
+    TIMERS = -325
     EXPIRY = -350
     HIERARCHY = -400
     CAMERA = -500

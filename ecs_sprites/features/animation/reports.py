@@ -28,6 +28,7 @@ class ReportKind(NamedTuple):
 
 REPORT_KINDS = {
     "expired": ReportKind("An event when a lifetime runs out.", fatal=True),
+    "tweened": ReportKind("An event when a tween has had its full time.", named=True),
 }
 EVENTS_SPEC = Keys(
     {name: Flag(doc=kind.doc) for name, kind in REPORT_KINDS.items() if kind.optional},

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -26,12 +25,12 @@ from ecs_sprites.features.hierarchy.component import Attachment
 from ecs_sprites.features.hierarchy.system import HierarchySystem
 from ecs_sprites.features.lifetime.component import ENDS, Lifetime
 from ecs_sprites.features.motion.component import Motion
-from ecs_sprites.features.sprite.component import SpriteRef
 from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.features.transform.targets import select
 from ecs_sprites.features.tweens.component import Tweens
 from ecs_sprites.features.tweens.reading import read_tweens
 from ecs_sprites.features.tweens.system import RunningTweens
+from ecs_sprites.features.tweens.targets import find_target
 from ecs_sprites.limiting import limits
 from ecs_sprites.spec import Keys, ListOf, Number, as_points
 from ecs_sprites.timebase import MAX_TICKS, NEVER, RATE_ONE, TICKS_PER_SECOND, ticks_nearest
@@ -167,11 +166,11 @@ class EmitterSystem(System):
         if SLOT in table.columns:
             self._age_animation(table, rows, now - births)
         if tweens:
-            drawn = read_tweens(store, tweens, count, lives, SpriteRef in table.components)
+            drawn = read_tweens(store, tweens, count, lives, lambda name: find_target(store, name))
             for index, tween in enumerate(drawn):
-                if tween.property == "position" and not tween.relative:
+                if tween.target.name == "position" and not tween.relative:
                     first = None if tween.start is None else tween.start + origins
-                    drawn[index] = replace(tween, goal=tween.goal + origins, start=first)
+                    drawn[index] = tween._replace(goal=tween.goal + origins, start=first)
             store.resource(RunningTweens).start(table, rows, drawn, births, end)
         over = rows[births + lives <= end]
         store.resource(Reports).note("expired", table, over, table.read(ENDS, over))

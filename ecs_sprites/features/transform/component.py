@@ -45,5 +45,6 @@ class Transform(Component):
         shape=(2, 3),
         default=((1, 0, 0), (0, 1, 0)),
         doc="An affine map, as [[a, b, x], [c, d, y]], after scale and rotation; or 2x2, or 3x3.",
+        tween=True,
         drawn="shaped",
     )

@@ -6,7 +6,7 @@ from typing import Any
 
 from ecs_sprites.core.feature import EntityRules, Feature
 from ecs_sprites.features.tweens.component import Tweens
-from ecs_sprites.features.tweens.system import RunningTweens, TweenSystem
+from ecs_sprites.features.tweens.system import RunningTweens, TweenReportSystem, TweenSystem
 
 
 class _TweenRules(EntityRules):
@@ -16,4 +16,9 @@ class _TweenRules(EntityRules):
         return {"lifetime": 1, **values}  # which a tween with no duration goes by
 
 
-FEATURE = Feature(components=(Tweens,), resources=(RunningTweens,), systems=(TweenSystem,), rules=_TweenRules)
+FEATURE = Feature(
+    components=(Tweens,),
+    resources=(RunningTweens,),
+    systems=(TweenSystem, TweenReportSystem),
+    rules=_TweenRules,
+)

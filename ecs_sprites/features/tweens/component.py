@@ -15,13 +15,13 @@ from ecs_sprites.core.store import Store
 from ecs_sprites.features.hierarchy.component import PARENT
 from ecs_sprites.features.hierarchy.system import HierarchySystem
 from ecs_sprites.features.lifetime.component import ENDS
-from ecs_sprites.features.sprite.component import SPRITE
-from ecs_sprites.features.tweens.reading import TARGETS, TWEEN_SPEC, read_tweens
+from ecs_sprites.features.tweens.reading import TWEEN_SPEC, read_tweens
 from ecs_sprites.features.tweens.system import RunningTweens
+from ecs_sprites.features.tweens.targets import find_target
 from ecs_sprites.spec import ListOf
 from ecs_sprites.timebase import NEVER
 
-TWEENS = Option("tweens", ListOf(TWEEN_SPEC, doc=f"Gradual changes of any of {', '.join(TARGETS)}."))
+TWEENS = Option("tweens", ListOf(TWEEN_SPEC, doc="Gradual changes of its numeric fields."))
 
 
 class Tweens(Component):
@@ -36,7 +36,8 @@ class Tweens(Component):
             return
         TWEENS.spec.check(given, ("tweens",))
         left = ticks_left(store, draft.get(ENDS))
-        tweens = read_tweens(store, given, draft.count, left, draft.get(SPRITE) is not None)
+        kinds = [*draft.parts, *(draft.onto[0].components if draft.onto else ())]
+        tweens = read_tweens(store, given, draft.count, left, lambda name: find_target(store, name, kinds))
         draft.note(cls, "tweens", given, any(tween.per_row for tween in tweens))
         draft.after.append(lambda table, rows: store.resource(RunningTweens).start(table, rows, tweens))
         if PARENT in draft.values:  # their first values are local ones

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import ecs_sprites as es
-from ecs_sprites.features.tweens.easing import EASINGS
+from tests.features.tweens.easing import EASINGS
 from tests.sprites import assert_sound, make_world
 
 

@@ -1,4 +1,4 @@
-"""Curves that take a tween's progress, from 0 to 1, to how far its value has gone."""
+"""The easings in numpy, as a model for the kernel's."""
 
 from __future__ import annotations
 

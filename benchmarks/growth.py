@@ -1,0 +1,151 @@
+"""How the cost of tweens, parents, emitters, machines, handlers and timers grows with their number.
+
+    python -m benchmarks.growth [--tiny] [CASE ...]
+
+Each case runs at two sizes, the second ten times the first. A cost that follows the size grows about 10
+times, and one that should not depend on it about once. It exits with 1 if a growth is past its limit.
+"""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Callable
+from time import thread_time
+
+import numpy as np
+
+import ecs_sprites as es
+
+Work = Callable[[], object]
+LINEAR, FLAT = 20, 3
+"""The most that each kind of cost may grow, with room for the processor's caches."""
+CASES: dict[str, tuple[Callable[[es.World, int], Work], int, float]] = {}
+ART = [np.full((8, 8, 4), 255, np.uint8)] * 4
+ANYWHERE = {"min": (0, 0), "max": (640, 360)}
+RANDOM = {"min": 0, "max": 1}
+
+
+def case(size: int, limit: float) -> Callable[[Callable[[es.World, int], Work]], None]:
+    """Register a function that fills a world and returns what to time, with its larger size."""
+    return lambda build: CASES.update({build.__name__: (build, size, limit)})
+
+
+@case(100_000, LINEAR)
+def two_tweens_each(world: es.World, size: int) -> Work:
+    """a step, with two tweens on every member"""
+    group = world.spawn_many("s", size, position=ANYWHERE)
+    world.tween(group, "position", by=(0, 9), duration=1, mode="pingpong", easing="quad_out", phase=RANDOM)
+    world.tween(group, "alpha", to=0, duration=2, mode="loop", phase=RANDOM)
+    return world.step
+
+
+@case(3000, LINEAR)
+def queued_tweens(world: es.World, size: int) -> Work:
+    """starting so many tweens in a row on one entity"""
+
+    def start() -> None:
+        entity = world.spawn("s")
+        for turn in range(size):
+            world.tween(entity, "position", to=(turn, 0), duration=0.5, delay=turn / 2)
+
+    return start
+
+
+@case(100_000, FLAT)
+def one_more_tween(world: es.World, size: int) -> Work:
+    """100 calls of `tween` on one entity, among so many that have one"""
+    group = world.spawn_many("s", size, tweens=[{"property": "rotation", "by": 9, "duration": 99}])
+    entity = group[size // 2]
+    return lambda: [world.tween(entity, "rotation", to=90, duration=1) for _ in range(100)]
+
+
+@case(1000, LINEAR)
+def groups_with_parents(world: es.World, size: int) -> Work:
+    """a step, with so many groups of 4, each with a moving parent"""
+    for _ in range(size):
+        parent = world.spawn("s", position=ANYWHERE, velocity=(9, 0), spin=30)
+        world.spawn_many("s", 4, parent=parent, position={"min": (-9, -9), "max": (9, 9)})
+    return world.step
+
+
+@case(1000, FLAT)
+def despawns_among_families(world: es.World, size: int) -> Work:
+    """100 parents spawned with a child and despawned, among so many other families"""
+    for _ in range(size):
+        world.spawn_many("s", 4, parent=world.spawn("s"))
+
+    def come_and_go() -> None:
+        parents = [world.spawn("s") for _ in range(100)]
+        for parent in parents:
+            world.spawn("s", parent=parent)
+        for parent in parents:
+            parent.despawn()
+
+    return come_and_go
+
+
+@case(1000, LINEAR)
+def lone_emitters(world: es.World, size: int) -> Work:
+    """three steps, in which each of so many emitters makes a particle"""
+    fading = [{"property": "alpha", "to": 0}]
+    emitter = {"sprite": "s", "rate": 20, "lifetime": 0.2, "launch": {"speed": 40}, "tweens": fading}
+    for _ in range(size):
+        world.spawn(position=ANYWHERE, emitter={**emitter, "prewarm": True})
+    return lambda: [world.step() for _ in range(3)]
+
+
+@case(1000, FLAT)
+def sprites_with_machines(world: es.World, size: int) -> Work:
+    """a step of 10,000 entities with state machines, of so many sprites"""
+    actions = {"idle": {"frames": [0, 1], "fps": 8}, "run": {"frames": [2, 3], "fps": 8}}
+    ways = [{"to": "run", "when": "speed > 0.5"}, {"to": "idle", "when": "speed <= 0.5"}]
+    sprite = es.load_sprite(ART, actions=actions, machine={"parameters": {"speed": 0}, "transitions": ways})
+    for number in range(size):
+        world.add_sprite(f"m{number}", sprite)
+    group = world.spawn_many([f"m{row % size}" for row in range(10_000)], 10_000)
+    return lambda: (group.animator.set(speed=world.random.random(len(group))), world.step())
+
+
+@case(1000, LINEAR)
+def live_handlers(world: es.World, size: int) -> Work:
+    """a step, with a handler for each of so many entities"""
+    for _ in range(size):
+        world.on("looped", lambda event: None, target=world.spawn("s", phase=RANDOM))
+    return world.step
+
+
+def measure(build: Callable[[es.World, int], Work], size: int, rounds: int) -> float:
+    """The least milliseconds that the case's work takes."""
+    with es.World() as world:
+        world.add_sprite("s", es.load_sprite(ART, fps=8))
+        work, least = build(world, size), np.inf
+        for _ in range(rounds):
+            calls, start = 0, thread_time()
+            while not calls or thread_time() - start < 0.002 * rounds:
+                work()
+                calls += 1
+            least = min(least, (thread_time() - start) / calls)
+        return least * 1000
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--tiny", action="store_true", help="small sizes and no limits, to see that all runs")
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"any of {', '.join(CASES)}")
+    options, past = parser.parse_args(), []
+    if unknown := set(options.cases) - CASES.keys():
+        parser.error(f"unknown case {min(unknown)}")
+    print("| Case | Sizes | ms | Growth | Limit |\n|---|---|---|--:|--:|")
+    for name in options.cases or CASES:
+        build, size, limit = CASES[name]
+        size = 20 if options.tiny else size
+        small, large = (measure(build, each, 1 if options.tiny else 7) for each in (size // 10, size))
+        cells = (f"{size // 10:,}, {size:,}", f"{small:.3g}, {large:.3g}", f"{large / small:.1f}", limit)
+        print(f"| {build.__doc__} | {' | '.join(map(str, cells))} |", flush=True)
+        past += [name] * (large / small > limit and not options.tiny)
+    if past:
+        raise SystemExit(f"grew too much: {', '.join(past)}")
+
+
+if __name__ == "__main__":
+    main()
