@@ -45,6 +45,8 @@ RACES = {
     "features": Race([Entry(US, kind, 100_000) for kind in ("FullSwarm", "StrippedSwarm")], 40, 3),
     "horde": Race([*_each("Horde", 20_000), Entry(ARCADE, "PooledHorde", 20_000)], 10, 12),
     "lone": Race(_each("Lone", 200), 10, 100),
+    "script": Race(_each("Script", 300, ALL[:2]), 10, 100),
+    "groups": Race(_each("Groups", 10_000, ALL[:2]), 10, 12),
     "position": Race(_each("Position", 10_000, ALL[:3]), 10, 5),
     "spawn": Race(_each("Spawn", 100_000), 5, 1),
     "static": Race(
@@ -77,7 +79,7 @@ def targets(results: dict[Entry, dict[str, Any]]) -> Iterator[Target]:
         return get(US, kind, MILLION, "frame") / get(US, kind, 10_000, "frame")
 
     rows: list[tuple[str, Any, float | None, float | None]] = [
-        ("swarm 100,000: update, times Arcade's speed", lambda: speed("Swarm", 100_000), 100, None),
+        ("swarm 100,000: update, times Arcade's speed", lambda: speed("Swarm", 100_000), 200, None),
         (
             "swarm 1,000,000: update, share of Arcade's time for 10,000",
             lambda: million() / get(ARCADE, "Swarm", 10_000),
@@ -103,6 +105,9 @@ def targets(results: dict[Entry, dict[str, Any]]) -> Iterator[Target]:
             None,
             None,
         ),
+        ("horde 20,000: update, times pygame-ce's speed", lambda: get("pygame-ce", "Horde", 20_000) / get(US, "Horde", 20_000), 25, None),
+        ("300 scripted entities: update, times Arcade's speed", lambda: speed("Script", 300), 1.5, None),
+        ("1,000 groups of 10: update, times Arcade's speed", lambda: speed("Groups", 10_000), 5, None),
         ("200 lone entities: update, times Arcade's speed", lambda: speed("Lone", 200), 1, None),
         (
             "one position read and written, times Arcade's cost",

@@ -57,6 +57,21 @@ def churn(step: int, count: int) -> tuple[np.ndarray, np.ndarray]:
     return np.sort(rng.choice(count, gone, replace=False)), rng.random((gone, 2)) * FIELD
 
 
+def script_step(step: int, count: int) -> tuple[list[int], list[list[float]], list[list[int]]]:
+    """The places of the 3 scripted entities that go, where and how fast their replacements are, and 5 pairs."""
+    rng = np.random.default_rng(step)
+    born = np.column_stack((rng.integers(0, HEIGHT, (3, 2)), rng.integers(-3, 4, (3, 2)))).astype(float)
+    gone, firsts = np.sort(rng.choice(count, 3, replace=False))[::-1], rng.choice(count - 1, 5)
+    return gone.tolist(), born.tolist(), np.column_stack((firsts, firsts + 1)).tolist()
+
+
+def script_start(count: int) -> list[list[float]]:
+    """x, y and pixels a step, in whole numbers so that all agree. Neighbours in the list start close."""
+    rng = np.random.default_rng(3)
+    places = rng.integers(0, HEIGHT, (count // 2 + 1, 2)).repeat(2, axis=0)[:count] + rng.integers(0, 20, (count, 2))
+    return np.column_stack((places, rng.integers(-3, 4, (count // 2 + 1, 2)).repeat(2, axis=0)[:count])).astype(float).tolist()
+
+
 def check_swarm(count: int, steps: int, position: Any, frames: Any) -> None:
     """Every sprite must be where, and on the frame that, the closed form says."""
     start, velocity, phase = swarm_start(count)

@@ -42,6 +42,9 @@ class Library:
     def sort(self, sprites: list[Any]) -> None:
         raise NotImplementedError
 
+    def touch(self, one: Any, other: Any) -> bool:
+        raise NotImplementedError
+
     def pixels(self) -> np.ndarray:
         raise NotImplementedError
 
@@ -231,4 +234,42 @@ class PooledHorde(Horde):
     recycles = True
 
 
-Lone = Swarm
+class Script(ObjectScene):
+    """Logic written sprite by sprite: each is read, moved and told what to play, and some come and go."""
+
+    def __init__(self, count: int, library: Library) -> None:
+        super().__init__(library)
+        self.sprites = self.populate([[*row, 0.0] for row in work.script_start(count)])
+        self.steps = self.touching = 0
+
+    def prepare(self) -> None:
+        self.gone, self.born, self.pairs = work.script_step(self.steps, len(self.sprites))
+
+    def update(self) -> None:
+        sprites, textures = self.sprites, self.textures
+        for place in self.gone:
+            self.library.discard(sprites.pop(place))
+        sprites += self.populate([[*row, 0.0] for row in self.born])
+        for sprite in sprites:
+            x, y = sprite.position
+            sprite.position = ((x + sprite.vx) % WIDTH, (y + sprite.vy) % HEIGHT)
+            action = ATTACK if x % 200 < 100 else WALK
+            if action is not sprite.action:
+                sprite.action, sprite.clock = action, 0.0
+            sprite.clock = clock = sprite.clock + DT
+            frame = action[int(clock * FPS + 1e-9) % len(action)]
+            if frame != sprite.shown:
+                sprite.shown = frame
+                sprite.texture = textures[frame]
+        for one, other in self.pairs:
+            self.touching += self.library.touch(sprites[one], sprites[other])
+        self.library.upload()
+        self.steps += 1
+
+    def check(self, steps: int) -> dict[str, Any]:
+        work.check_picture(self.library.pixels(), len(self.sprites))
+        x, frames = sum(each.position[0] for each in self.sprites), sum(each.shown for each in self.sprites)
+        return {"x": x, "frames": frames, "touching": self.touching}
+
+
+Lone = Groups = Swarm

@@ -114,6 +114,54 @@ class Lone(Drawn):
         return {}
 
 
+class Groups(Drawn):
+    """The swarm in groups of ten."""
+
+    def __init__(self, count: int) -> None:
+        super().__init__(new_world())
+        parts = (np.split(each, range(10, count, 10)) for each in work.swarm_start(count))
+        self.groups = [spawn_swarm(self.world, start) for start in zip(*parts, strict=True)]
+
+    def check(self, steps: int) -> dict[str, Any]:
+        position = np.concatenate([group.transform.position for group in self.groups])
+        work.check_picture(gl_pixels(), len(position))
+        work.check_swarm(len(position), steps, position, np.concatenate([g.sprite_ref.frame for g in self.groups]))
+        return {}
+
+
+class Script(Drawn):
+    def __init__(self, count: int) -> None:
+        super().__init__(world := es.World(SIZE))
+        actions = {name: {"frames": list(each), "fps": work.FPS} for name, each in work.HORDE_ACTIONS.items()}
+        world.add_sprite("moth", es.load_sprite(work.art(), actions=actions))
+        self.entities, self.touching = self.spawn(work.script_start(count)), 0
+        world.add_system(self.script)
+
+    def spawn(self, rows: list[list[float]]) -> list[tuple[es.Entity, float, float]]:
+        return [(self.world.spawn("moth", position=(x, y)), vx, vy) for x, y, vx, vy in rows]
+
+    def prepare(self) -> None:
+        self.gone, self.born, self.pairs = work.script_step(self.world.steps, len(self.entities))
+
+    def script(self, world: es.World, dt: float) -> None:
+        entities, (width, height) = self.entities, SIZE
+        for place in self.gone:
+            entities.pop(place)[0].despawn()
+        entities += self.spawn(self.born)
+        for entity, vx, vy in entities:
+            x, y = entity.transform.position
+            entity.transform.position = ((x + vx) % width, (y + vy) % height)
+            entity.animator.play("attack" if x % 200 < 100 else "walk")
+        for one, other in self.pairs:
+            self.touching += bool(world.overlaps(entities[one][0], entities[other][0]))
+
+    def check(self, steps: int) -> dict[str, Any]:
+        work.check_picture(gl_pixels(), len(self.entities))
+        x = sum(entity.transform.position.x for entity, _, _ in self.entities)
+        frames = sum(entity.sprite_ref.frame for entity, _, _ in self.entities)
+        return {"x": x, "frames": frames, "touching": self.touching}
+
+
 class Horde(Drawn):
     def __init__(self, count: int) -> None:
         super().__init__(world := es.World(SIZE))

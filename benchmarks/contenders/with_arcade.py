@@ -36,6 +36,9 @@ class Library(objects.Library):
     def discard(self, sprite: Any) -> None:
         self.lists[0].remove(sprite)
 
+    def touch(self, one: Any, other: Any) -> bool:
+        return arcade.check_for_collision(one, other)
+
     def sort(self, sprites: list[Any]) -> None:
         self.lists[0].sort(key=attrgetter("py"))
 
