@@ -105,7 +105,12 @@ def targets(results: dict[Entry, dict[str, Any]]) -> Iterator[Target]:
             None,
             None,
         ),
-        ("horde 20,000: update, times pygame-ce's speed", lambda: get("pygame-ce", "Horde", 20_000) / get(US, "Horde", 20_000), 25, None),
+        (
+            "horde 20,000: update, times pygame-ce's speed",
+            lambda: get("pygame-ce", "Horde", 20_000) / get(US, "Horde", 20_000),
+            25,
+            None,
+        ),
         ("300 scripted entities: update, times Arcade's speed", lambda: speed("Script", 300), 1.5, None),
         ("1,000 groups of 10: update, times Arcade's speed", lambda: speed("Groups", 10_000), 5, None),
         ("200 lone entities: update, times Arcade's speed", lambda: speed("Lone", 200), 1, None),

@@ -68,8 +68,14 @@ def script_step(step: int, count: int) -> tuple[list[int], list[list[float]], li
 def script_start(count: int) -> list[list[float]]:
     """x, y and pixels a step, in whole numbers so that all agree. Neighbours in the list start close."""
     rng = np.random.default_rng(3)
-    places = rng.integers(0, HEIGHT, (count // 2 + 1, 2)).repeat(2, axis=0)[:count] + rng.integers(0, 20, (count, 2))
-    return np.column_stack((places, rng.integers(-3, 4, (count // 2 + 1, 2)).repeat(2, axis=0)[:count])).astype(float).tolist()
+    places = rng.integers(0, HEIGHT, (count // 2 + 1, 2)).repeat(2, axis=0)[:count] + rng.integers(
+        0, 20, (count, 2)
+    )
+    return (
+        np.column_stack((places, rng.integers(-3, 4, (count // 2 + 1, 2)).repeat(2, axis=0)[:count]))
+        .astype(float)
+        .tolist()
+    )
 
 
 def check_swarm(count: int, steps: int, position: Any, frames: Any) -> None:

@@ -125,7 +125,9 @@ class Groups(Drawn):
     def check(self, steps: int) -> dict[str, Any]:
         position = np.concatenate([group.transform.position for group in self.groups])
         work.check_picture(gl_pixels(), len(position))
-        work.check_swarm(len(position), steps, position, np.concatenate([g.sprite_ref.frame for g in self.groups]))
+        work.check_swarm(
+            len(position), steps, position, np.concatenate([g.sprite_ref.frame for g in self.groups])
+        )
         return {}
 
 

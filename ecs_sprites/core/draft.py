@@ -43,20 +43,22 @@ class Draft:
         self.after: list[Callable[[Table, np.ndarray], Any]] = []
         """Calls to make, with the table and row numbers, once the rows are there. They must not fail."""
         self._per_row: set[tuple[type, str]] = set()
-        store.check_names(parts)
-        # Built-ins go first, in the order of features: some read others, and random draws must not depend on
-        # the order of keywords.
-        built_in = store.features.order
+        order, is_known = store.draft_order(parts)
         with Transaction(store):
-            for component in sorted(parts, key=lambda kind: built_in.get(kind, len(built_in))):
-                values = parts[component]
-                component._draft(self, {name: values[name] for name in component._options if name in values})
-        store.register(*parts)
+            for component, always in order:
+                if values := parts[component]:
+                    options = component._options
+                    component._draft(self, {name: values[name] for name in options if name in values})
+                elif always:
+                    component._draft(self, values)
+        if not is_known:
+            store.register(*parts)
 
     def coerce(self, field: Field, value: Any, component: type | None = None) -> np.ndarray:
         """Check `value` for `field`, drawing it if it is random. `component` has it if it is no column."""
         array = field._coerce(value, self.store, self.count)
-        self.note(component or field.owner, field.name.lstrip("_"), value, array.ndim > len(field.shape))
+        if array.ndim > len(field.shape):
+            self.note(component or field.owner, field.name.lstrip("_"), value, True)
         return array
 
     def note(self, component: type, option: str, value: Any, differs_by_row: bool) -> None:

@@ -64,6 +64,7 @@ class Store:
         self.link = EsperLink(self)
         self._archetypes: dict[frozenset[type[Component]], Table] = {}
         self._matches: dict[tuple[type[Component], ...], list[Table]] = {}
+        self._orders: dict[tuple[type[Component], ...], list[tuple[type[Component], bool]]] = {}
         _keep_scratch_memory()
 
     def resource(self, kind: type[R]) -> R:
@@ -135,6 +136,23 @@ class Store:
         """Make `components` known by name."""
         self.check_names(components)
         self.components.update({component.__name__: component for component in components})
+
+    def draft_order(self, parts: Parts) -> tuple[list[tuple[type[Component], bool]], bool]:
+        """The components in the order of their starting values, and whether all have been registered.
+
+        Built-ins go first, in the order of features: some read others, and random draws must not depend on
+        the order of keywords. With each is whether it has work to do when it is given no values.
+        """
+        key = tuple(parts)
+        if key in self._orders:
+            return self._orders[key], True
+        self.check_names(parts)
+        places, plain = self.features.order, vars(Component)["_draft"].__func__
+        ordered = sorted(parts, key=lambda kind: places.get(kind, len(places)))
+        order = [(kind, kind._draft.__func__ is not plain) for kind in ordered]  # type: ignore[attr-defined]
+        if all(self.components.get(kind.__name__) is kind for kind in parts):
+            self._orders[key] = order
+        return order, False
 
     def create_row(self, parts: Parts, name: str | None = None) -> Any:
         """Make a lone entity and return its handle, which esper does not know of yet."""

@@ -1,4 +1,4 @@
-# cython: infer_types=True, auto_pickle=False
+# cython: infer_types=True, auto_pickle=False, binding=False
 """Reading and writing one entity's values at the cost of an attribute.
 
 Only plain numbers that are plainly right are handled here. All else goes to the subclasses in `core`, which

@@ -1,4 +1,4 @@
-# cython: infer_types=True, auto_pickle=False
+# cython: infer_types=True, auto_pickle=False, binding=False
 # build: avx2
 """Velocity, spin and edges, for all tables at once."""
 

@@ -1,4 +1,4 @@
-# cython: infer_types=True, auto_pickle=False
+# cython: infer_types=True, auto_pickle=False, binding=False
 """From many tables' columns to the attributes of the draw list, and the order of its rows.
 
 Attributes are known by their number, and sets of them are bits.
@@ -8,7 +8,14 @@ from typing import Any
 
 import cython
 import numpy as np
-from cython.cimports.ecs_sprites.kernels.tables import ColumnMemory, TableMemory, address, stamp_of
+from cython.cimports.ecs_sprites.kernels.tables import (
+    ColumnMemory,
+    FieldLayout,
+    TableMemory,
+    address,
+    column_at,
+    stamp_of,
+)
 from cython.cimports.libc.stdint import int16_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from cython.cimports.libc.string import memcpy
 
@@ -25,6 +32,8 @@ class Recipe:
     """How attributes are made of fields."""
 
     fields: tuple
+    field: cython.p_void[64]
+    field_count: cython.int
     layer: cython.int
     style: cython.int
     parts: Part[64]
@@ -41,6 +50,10 @@ class Recipe:
         if len(sizes) > 16 or max(len(parts), len(fields)) > 64 or max(sizes) > 16:
             raise ValueError("GL promises only 16 attributes, of 16 bytes")
         self.fields, self.count, self.layer, self.style = fields, len(parts), layer, style
+        self.field_count = len(fields)
+        for index in range(self.field_count):
+            field: FieldLayout = fields[index]
+            self.field[index] = cython.cast(cython.p_void, field)
         for index, size in enumerate(sizes):
             self.sizes[index] = size
         for index, part in enumerate(parts):
@@ -67,6 +80,8 @@ class SourceMemory:
     epoch: int64_t
     stamps: int64_t[64]
     columns: list
+    column: cython.p_void[64]
+    blended_fields: uint64_t
     picked: cython.p_Py_ssize_t
 
     def __init__(self, recipe: Recipe, table: TableMemory, own_style: uint32_t) -> None:
@@ -78,27 +93,33 @@ class SourceMemory:
         """Catch up with the table. `blended` has columns to draw in place of its own."""
         table, recipe = self.table, self.recipe
         self.moved, self.epoch, self.changed = self.epoch != table.epoch, table.epoch, 0
-        was_blended: dict = self.blended if len(self.blended) else None
-        if blended is not None or was_blended is not None:
-            self.blended = blended or {}
-        fields: uint64_t = 0
+        fields: uint64_t = self.blended_fields
         index: cython.int
-        for index in range(len(self.columns)):
-            if self.moved and self.columns[index] is not table.need(recipe.fields[index]):
-                self.columns[index], self.stamps[index] = table.need(recipe.fields[index]), -1
-            stamp = stamp_of(cython.cast(ColumnMemory, self.columns[index]))
-            is_blended: cython.bint = (blended is not None and recipe.fields[index] in blended) or (
-                was_blended is not None and recipe.fields[index] in was_blended
-            )
-            fields |= cython.cast(uint64_t, stamp != self.stamps[index] or is_blended) << index
+        if blended is not None or self.blended_fields:
+            self.blended, self.blended_fields = blended or {}, 0
+            for field in self.blended:
+                self.blended_fields |= cython.cast(uint64_t, 1) << cython.cast(
+                    cython.int, recipe.fields.index(field)
+                )
+            fields |= self.blended_fields
+        for index in range(recipe.field_count):
+            if self.moved and (
+                not self.column[index]
+                or self.column[index] != column_at(table, cython.cast(FieldLayout, recipe.field[index]))
+            ):
+                column = table.need(recipe.fields[index])
+                self.columns[index] = column  # which keeps it alive
+                self.column[index], self.stamps[index] = cython.cast(cython.p_void, column), -1
+            stamp: int64_t = stamp_of(cython.cast(ColumnMemory, self.column[index]))
+            fields |= cython.cast(uint64_t, stamp != self.stamps[index]) << index
             self.stamps[index] = stamp
         if not (fields or self.moved):
             return
         self.varying = self.used = 0
         for index in range(recipe.count):
             part = recipe.parts[index]
-            column = cython.cast(ColumnMemory, self.columns[part.field])
-            if column.stride or (blended is not None and recipe.fields[part.field] in blended):
+            column = cython.cast(ColumnMemory, self.column[part.field])
+            if column.stride or self.blended_fields >> part.field & 1:
                 self.varying |= 1 << part.attribute
                 self.used |= cython.cast(uint64_t, 1) << part.field
             self.used |= cython.cast(uint64_t, not column.is_default) << part.field
@@ -121,7 +142,7 @@ class SourceMemory:
 
     def value(self, attribute: cython.int) -> Any:
         """The bytes of the one value that all rows have of an attribute; None if they may differ."""
-        if self.varying >> attribute & 1:
+        if self.epoch < 0 or self.varying >> attribute & 1:
             return None
         one = cython.declare(uint32_t[4])
         self._write(attribute, cython.cast(cython.p_char, one), cython.NULL, 1)
@@ -129,7 +150,7 @@ class SourceMemory:
 
     @cython.cfunc
     def _find_layer(self):
-        column = cython.cast(ColumnMemory, self.columns[self.recipe.layer])
+        column = cython.cast(ColumnMemory, self.column[self.recipe.layer])
         layers, differs = cython.cast(cython.pointer(int16_t), column.at), cython.cast(cython.int, 0)
         for row in range(self.table.count if column.stride else 0):
             differs |= layers[row] ^ layers[0]
@@ -165,14 +186,18 @@ class SourceMemory:
             part = recipe.parts[index]
             if part.attribute != attribute:
                 continue
-            column = cython.cast(ColumnMemory, self.columns[part.field])
+            column = cython.cast(ColumnMemory, self.column[part.field])
             at, stride = column.at + part.offset, column.stride
             if part.bits:
                 is_packed = True
                 common |= 0 if stride else _bits(at, column.size, part)
                 continue
-            if len(self.blended) and (array := self.blended.get(recipe.fields[part.field])) is not None:
-                at, stride = address(array, self.table.count * column.size) + part.offset, column.size
+            if self.blended_fields >> part.field & 1:
+                at, stride = (
+                    address(self.blended[recipe.fields[part.field]], self.table.count * column.size)
+                    + part.offset,
+                    column.size,
+                )
             if size == 4:  # a constant size makes each copy one instruction
                 _copy(to, places, at, stride, picked, count, 4)
             elif size == 8:
@@ -184,7 +209,7 @@ class SourceMemory:
         _copy(to, places, cython.cast(cython.p_char, cython.address(common)), 0, cython.NULL, count, 4)
         for index in range(recipe.count):
             part = recipe.parts[index]
-            column = cython.cast(ColumnMemory, self.columns[part.field])
+            column = cython.cast(ColumnMemory, self.column[part.field])
             at, stride = column.at, column.stride
             for row in range(count if part.attribute == attribute and stride else 0):
                 value = _bits(at + (picked[row] if picked else row) * stride, stride, part)
@@ -264,7 +289,7 @@ def shared_value(sources: list[Any], attribute: cython.int) -> Any:
     is_first = True
     source: SourceMemory
     for source in sources:
-        if source.varying >> attribute & 1:
+        if source.epoch < 0 or source.varying >> attribute & 1:
             return None
         source._write(
             attribute,
@@ -328,7 +353,7 @@ def draw_keys(sources: list[Any]) -> tuple[np.ndarray, bool]:
     keys, falls = np.empty(total, np.int64), cython.cast(cython.int, 0)
     at = to = cython.cast(cython.pointer(int64_t), address(keys, 0))
     for source in sources:
-        layers = cython.cast(ColumnMemory, source.columns[source.recipe.layer])
+        layers = cython.cast(ColumnMemory, source.column[source.recipe.layer])
         is_group, is_text = source.table.serial is not None, source.owners is not None
         group: int64_t = source.table.serial if is_group else 0
         for index in range(source.count):

@@ -1,4 +1,4 @@
-# cython: infer_types=True, auto_pickle=False
+# cython: infer_types=True, auto_pickle=False, binding=False
 """Frame timers, and starting actions. `features.animation` says what the columns and the tracks' tables are.
 
 What happens is noted as rows of four numbers: one of the kinds below, a serial, a slot and a world tick.
@@ -49,7 +49,20 @@ def _long(column: ColumnMemory, row: cython.Py_ssize_t) -> int64_t:
 class FrameTimers:
     """Plays the tracks that `use` was last given."""
 
-    fields: tuple
+    sprite_field: FieldLayout
+    frame_field: FieldLayout
+    slot_field: FieldLayout
+    deadline_field: FieldLayout
+    slack_field: FieldLayout
+    rate_field: FieldLayout
+    queue_field: FieldLayout
+    done_field: FieldLayout
+    speed_field: FieldLayout
+    paused_field: FieldLayout
+    owner: object
+    library: list
+    known: cython.Py_ssize_t
+    lookups: dict
     rate_one: int64_t
     most_speed: cython.double
     arrays: list
@@ -80,9 +93,20 @@ class FrameTimers:
     speeds: ColumnMemory
     paused: ColumnMemory
 
-    def __init__(self, fields: tuple[Any, ...], rate_one: int64_t, most_speed: float) -> None:
-        """`fields` are sprite, frame, slot, deadline, slack, rate, queue, done, speed and paused."""
-        self.fields, self.rate_one, self.most_speed = fields, rate_one, most_speed
+    def __init__(
+        self, owner: Any, library: list[Any], fields: tuple[Any, ...], rate_one: int64_t, most_speed: float
+    ) -> None:
+        """`fields` are sprite, frame, slot, deadline, slack, rate, queue, done, speed and paused.
+
+        For calls on one entity, `owner` gives the `clock`, the `tracks` and ``log_one(notes, serial)``.
+        `library` is the list of sprites, which may have grown since `use`.
+        """
+        self.sprite_field, self.frame_field, self.slot_field, self.deadline_field, self.slack_field = fields[
+            :5
+        ]
+        self.rate_field, self.queue_field, self.done_field, self.speed_field, self.paused_field = fields[5:]
+        self.rate_one, self.most_speed, self.known = rate_one, most_speed, -1
+        self.owner, self.library, self.lookups = owner, library, {}
 
     def use(self, by_slot: tuple[np.ndarray, ...], by_track: tuple[np.ndarray, ...]) -> None:
         """Take the slots' track, frame, next, ticks, is_last and is_marked; the tracks' first and loop."""
@@ -96,7 +120,12 @@ class FrameTimers:
         self.is_last, self.is_marked = address(arrays[4], 1), address(arrays[5], 1)
         self.first = cython.cast(cython.pointer(int32_t), address(arrays[6], 1))
         self.loop = cython.cast(cython.pointer(int32_t), address(arrays[7], 1))
+        self.known, self.lookups = len(self.library), {}
         self.arrays, self.slots, self.tracks = arrays, min(map(len, by_slot)), min(map(len, by_track))
+
+    def is_stale(self) -> bool:
+        """Whether there are sprites that `use` has not been told of."""
+        return self.known != len(self.library)
 
     def take_notes(self) -> Any:
         """What has happened since the last call, as an array of shape (n, 4); None if nothing has."""
@@ -107,8 +136,8 @@ class FrameTimers:
         """Apply changes of speed and pause. Returns the first table with a speed that is out of range."""
         table: TableMemory
         for table in tables:
-            speeds, paused = table.need(self.fields[8]), table.need(self.fields[9])
-            if speeds.is_default and paused.is_default and table.need(self.fields[5]).is_default:
+            speeds, paused = table.need(self.speed_field), table.need(self.paused_field)
+            if speeds.is_default and paused.is_default and table.need(self.rate_field).is_default:
                 continue
             if table.synced != (stamp := stamp_of(speeds) + stamp_of(paused) + table.epoch):
                 if not self._retime(table, 0, table.count, now):
@@ -129,10 +158,11 @@ class FrameTimers:
         nodes: cython.size_t = len(pairs)
         pairs = np.ascontiguousarray(pairs, np.int32)
         lists = cython.cast(cython.pointer(int32_t), address(pairs, nodes * 8))
+        any_machines: cython.bint = len(with_machines) > 0
         due, left_over = cython.declare(cython.int[1024]), []
         table: TableMemory
         for table in tables:
-            deadlines = table.need(self.fields[3])
+            deadlines = table.need(self.deadline_field)
             if not deadlines.stride and _long(deadlines, 0) > now:
                 continue
             if (
@@ -143,14 +173,16 @@ class FrameTimers:
                 continue
             self._open(table)
             behind: list = None
-            has_machine: cython.bint = table in with_machines
+            has_machine: cython.bint = any_machines and table in with_machines
             start: cython.Py_ssize_t
             for start in range(0, table.count, 1024):
                 many: cython.int = 0
-                for row in range(min(1024, table.count - start)):
+                at = cython.cast(cython.pointer(int64_t), value_at(deadlines, start))
+                each, row = cython.cast(cython.int, deadlines.stride > 0), cython.cast(cython.int, 0)
+                for row in range(cython.cast(cython.int, min(1024, table.count - start))):
                     due[many] = row
-                    many += _long(deadlines, start + row) <= now
-                many = self._step_simple(start, due, many, now) if many else 0
+                    many += at[row * each] <= now
+                many = self._step_simple(start, due, many, now, has_machine) if many else 0
                 for index in range(many):
                     if not self._step(start + due[index], now, lists, nodes, has_machine):
                         behind = [] if behind is None else behind
@@ -194,45 +226,18 @@ class FrameTimers:
                 self._start(at[index], track[index * each], now, resumes)
         return kept
 
-    def play_one(self, view: ViewMemory, lookup: Any, restart: cython.bint, clock: Any) -> cython.int:
-        """Play the track that `lookup` has for one entity's sprite. Returns -1 if it cannot; else `noted`."""
-        row = -1 if view._target is None else view._target.row()
-        if row < 0 or column_at(view._target._table, cython.cast(FieldLayout, self.fields[0])) == cython.NULL:
-            return -1
-        if column_at(view._target._table, cython.cast(FieldLayout, self.fields[2])) == cython.NULL:
-            return -1
-        self._open(view._target._table)
-        sprite, nothing = _int(self.sprites, row), cython.cast(int32_t, 0)
-        track: int32_t = lookup[sprite] if 0 <= sprite < len(lookup) else 0
-        if not 0 < cython.cast(cython.size_t, track) < self.tracks:
-            return -1
-        if _int(self.queues, row):
-            self.table.put(self.queues, row, cython.address(nothing))
-        if restart or self._track_of(row) != track:
-            self._start(row, track, clock.now, True)
-        return self.noted
-
-    def track_of(self, view: ViewMemory) -> cython.int:
-        """The track that one entity is on; -1 if that is not plain to see."""
-        row = -1 if view._target is None else view._target.row()
-        found = (
-            cython.NULL
-            if row < 0
-            else column_at(view._target._table, cython.cast(FieldLayout, self.fields[2]))
-        )
-        slot: cython.size_t = (
-            self.slots if found == cython.NULL else _int(cython.cast(ColumnMemory, found), row)
-        )
-        return self.track[slot] if slot < self.slots else -1
-
     @cython.cfunc
     def _open(self, table: TableMemory) -> cython.int:
-        self.table, self.shown, self.deadlines = table, table.need(self.fields[2]), table.need(self.fields[3])
-        self.slacks, self.rates = table.need(self.fields[4]), table.need(self.fields[5])
-        self.queues, self.done = table.need(self.fields[6]), table.need(self.fields[7])
-        self.speeds, self.paused = table.need(self.fields[8]), table.need(self.fields[9])
-        if column_at(table, cython.cast(FieldLayout, self.fields[0])) != cython.NULL:
-            self.sprites, self.frames = table.need(self.fields[0]), table.need(self.fields[1])
+        self.table, self.shown, self.deadlines = (
+            table,
+            table.need(self.slot_field),
+            table.need(self.deadline_field),
+        )
+        self.slacks, self.rates = table.need(self.slack_field), table.need(self.rate_field)
+        self.queues, self.done = table.need(self.queue_field), table.need(self.done_field)
+        self.speeds, self.paused = table.need(self.speed_field), table.need(self.paused_field)
+        if column_at(table, self.sprite_field) != cython.NULL:
+            self.sprites, self.frames = table.need(self.sprite_field), table.need(self.frame_field)
         else:
             self.sprites = self.frames = None
         return 0
@@ -257,7 +262,7 @@ class FrameTimers:
     def _grow_notes(self) -> cython.int:
         notes = np.empty((2 * self.room + 64, 4), np.int64)
         if self.noted:
-            notes[: self.noted] = self.notes
+            notes[: self.noted] = self.notes[: self.noted]
         self.note_at, self.notes, self.room = (
             cython.cast(cython.pointer(int64_t), address(notes, 0)),
             notes,
@@ -271,7 +276,7 @@ class FrameTimers:
     ) -> cython.int:
         deadline: int64_t = INT64_MAX
         if rate > 0:
-            wait = remaining // rate + (remaining % rate > 0)
+            wait: int64_t = remaining // rate + (remaining % rate > 0)
             deadline, remaining = now + wait, wait * rate - remaining
         self.table.put(self.deadlines, row, cython.address(deadline))
         return self.table.put(self.slacks, row, cython.address(remaining))
@@ -279,7 +284,7 @@ class FrameTimers:
     @cython.cfunc
     def _show(self, row: cython.Py_ssize_t, slot: int32_t) -> cython.int:
         if self.frames is None:
-            raise KeyError(self.fields[1])
+            raise KeyError(self.frame_field)
         self.table.put(self.shown, row, cython.address(slot))
         return self.table.put(self.frames, row, self.frame + slot)
 
@@ -306,7 +311,12 @@ class FrameTimers:
 
     @cython.cfunc
     def _step_simple(
-        self, start: cython.Py_ssize_t, due: cython.p_int, many: cython.int, now: int64_t
+        self,
+        start: cython.Py_ssize_t,
+        due: cython.p_int,
+        many: cython.int,
+        now: int64_t,
+        has_machine: cython.bint,
     ) -> cython.int:
         """Move on those of `due` that need only their next slot at speed 1; keep and count the others."""
         if not self.rates.is_default or self.frames is None:
@@ -314,25 +324,33 @@ class FrameTimers:
         deadlines = cython.cast(cython.pointer(int64_t), self.table.writable(self.deadlines)) + start
         slots = cython.cast(cython.pointer(int32_t), self.table.writable(self.shown)) + start
         frames = cython.cast(cython.pointer(int32_t), self.table.writable(self.frames)) + start
-        following, ticks, frame, is_last, is_marked = (
-            self.following,
-            self.ticks,
-            self.frame,
-            self.is_last,
-            self.is_marked,
-        )
+        while self.room < self.noted + many + 1:
+            self._grow_notes()
+        following, ticks, frame, is_last = self.following, self.ticks, self.frame, self.is_last
+        is_marked, count, serials = self.is_marked, self.slots, self.table.serial_at + start
+        note = self.note_at + 4 * self.noted
+        may_leave: cython.int = has_machine or not self.queues.is_default
         others: cython.int = 0
+        index: cython.int
         for index in range(many):
-            row = due[index]
+            row: cython.int = due[index]
             left: cython.size_t = slots[row]
-            left = left if left < self.slots else 0
-            slot = following[left]
-            until = deadlines[row] + ticks[slot]
-            is_simple = (is_last[left] | is_marked[slot] | (until <= now)) == 0
-            due[others] = row
-            others += not is_simple
-            if is_simple:
-                deadlines[row], slots[row], frames[row] = until, slot, frame[slot]
+            left = left if left < count else 0
+            slot: cython.size_t = following[left]
+            began: int64_t = deadlines[row]
+            until: int64_t = began + ticks[slot]
+            ends: cython.int = is_last[left]
+            if is_marked[slot] | (until <= now) | (ends & (may_leave | (slot == left))):
+                due[others] = row
+                others += 1
+                continue
+            deadlines[row], slots[row], frames[row] = until, slot, frame[slot]
+            # Always written, and kept only for a loop: a branch here could not be predicted.
+            note[0], note[1], note[2], note[3] = LOOPED, row, left, began
+            note += 4 * ends
+        for noted in range(self.noted, (note - self.note_at) // 4):
+            self.note_at[4 * noted + 1] = serials[self.note_at[4 * noted + 1]]
+        self.noted = (note - self.note_at) // 4
         return others
 
     @cython.cfunc
@@ -406,3 +424,74 @@ class FrameTimers:
         if is_shared and end > start:
             self.rates.refill(np.array(rate, np.int32))
         return True
+
+
+def play_one(view: ViewMemory, actions: tuple, restart: cython.bint) -> cython.bint:
+    """Play one action on one entity, if that is plainly right. `view` has its world's timers as `_cache`."""
+    timers = _timers_of(view)
+    row: cython.Py_ssize_t = -1 if timers is None else view._target.row()
+    if row < 0 or len(actions) != 1:
+        return False
+    table, lookup = view._target._table, _lookup(timers, actions[0])
+    sprites, slots = column_at(table, timers.sprite_field), column_at(table, timers.slot_field)
+    if sprites == cython.NULL or slots == cython.NULL or lookup is None:
+        return False
+    sprite: cython.size_t = _int(cython.cast(ColumnMemory, sprites), row)
+    slot: cython.size_t = _int(cython.cast(ColumnMemory, slots), row)
+    track: cython.size_t = lookup.tracks[sprite] if sprite < lookup.sprites else 0
+    if not 0 < track < timers.tracks:
+        return False
+    queues, nothing = table.need(timers.queue_field), cython.cast(int32_t, 0)
+    if _int(queues, row):
+        table.put(queues, row, cython.address(nothing))
+    if restart or slot >= timers.slots or cython.cast(cython.size_t, timers.track[slot]) != track:
+        timers._open(table)
+        timers._start(row, track, timers.owner.clock.now, True)
+        if timers.noted:
+            timers.owner.log_one(timers.take_notes(), view._target._serial)
+    return True
+
+
+def track_of(view: ViewMemory) -> cython.int:
+    """The track that one entity is on; -1 if that is not plain to see."""
+    timers = _timers_of(view)
+    row = -1 if timers is None else view._target.row()
+    found = cython.NULL if row < 0 else column_at(view._target._table, timers.slot_field)
+    if found == cython.NULL:
+        return -1
+    slot: cython.size_t = _int(cython.cast(ColumnMemory, found), row)
+    return timers.track[slot] if slot < timers.slots else -1
+
+
+@cython.final
+@cython.cclass
+class TrackLookup:
+    """Each sprite's track for one action."""
+
+    array: object
+    tracks: cython.pointer(int32_t)
+    sprites: cython.size_t
+
+
+@cython.cfunc
+def _lookup(timers: FrameTimers, action: object) -> TrackLookup:
+    if type(action) is not str:
+        return None
+    lookup: TrackLookup = timers.lookups.get(action)
+    if lookup is None:
+        lookup = TrackLookup()
+        lookup.array = np.ascontiguousarray(timers.owner.tracks.lookup(action), np.int32)
+        lookup.tracks, lookup.sprites = (
+            cython.cast(cython.pointer(int32_t), address(lookup.array, 0)),
+            len(lookup.array),
+        )
+        timers.lookups[action] = lookup
+    return lookup
+
+
+@cython.cfunc
+def _timers_of(view: ViewMemory) -> FrameTimers:
+    if view._target is None or view._target._row < 0 or type(view._cache) is not FrameTimers:
+        return None
+    timers = cython.cast(FrameTimers, view._cache)
+    return timers if timers.known == len(timers.library) else None

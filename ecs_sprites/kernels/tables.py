@@ -1,4 +1,4 @@
-# cython: infer_types=True, auto_pickle=False
+# cython: infer_types=True, auto_pickle=False, binding=False
 """The memory of tables and columns, which other kernels reach with no Python between. See tables.pxd.
 
 `core.table.Table` and `core.column.Column` are these, with what need not be quick.

@@ -33,6 +33,7 @@ from ecs_sprites.features.animation.playback import Playback
 from ecs_sprites.features.animation.starting import ACTION, PHASE, action_list, draft_playback, phase_ticks
 from ecs_sprites.features.animation.tracks import Tracks
 from ecs_sprites.features.sprite.component import SPRITE, SpriteRef
+from ecs_sprites.kernels.playback import play_one, track_of
 from ecs_sprites.spec import as_numbers
 from ecs_sprites.timebase import TICKS_PER_SECOND, to_ticks
 
@@ -57,9 +58,8 @@ class Animator(Component):
         If the first is the current action it is left running (or finished), unless `restart` is true.
         Starting an action ends a pause. `despawn` sets `despawn_when_finished`.
         """
-        if len(actions) == 1 and where is True and despawn is None and type(actions[0]) is str:  # noqa: SIM102
-            if self._playback().play_one(self, actions[0], restart):
-                return
+        if where is True and despawn is None and play_one(self, actions, restart):
+            return
         sequence = action_list(actions[0] if len(actions) == 1 else actions)
         playback, table, rows = self._open(where)
         if len(rows):
@@ -125,6 +125,10 @@ class Animator(Component):
 
     def playing(self, *actions: str | int) -> Each[bool]:
         """Whether the current action, finished or not, is one of `actions`. Quicker than `action`."""
+        if (track := track_of(self)) >= 0:
+            tracks = store_of(self._target).resource(Tracks)
+            if all(type(action) is str and action in tracks.known_names for action in actions):
+                return tracks.names[track] in actions
         tracks, slots = self._slots()
         wanted = np.zeros(len(tracks.names), bool)
         for action in actions:
@@ -141,6 +145,8 @@ class Animator(Component):
         """The current action's name, or None."""
         if self._target is None:
             return self._values.get("action")
+        if (track := track_of(self)) >= 0:
+            return store_of(self._target).resource(Tracks).names[track]
         tracks, slots = self._slots()
         return self._result(tracks.names[tracks.track[slots]])
 
@@ -180,12 +186,14 @@ class Animator(Component):
         return self._result(queues)
 
     def _playback(self) -> Playback:
-        return store_of(self._attached()).resource(Playback)
+        playback = store_of(self._attached()).resource(Playback)
+        self._cache = playback.timers
+        return playback
 
     def _slots(self) -> tuple[Tracks, np.ndarray]:
         target = self._attached()
         table, row = place_of(target, Animator)
-        return Tracks.of(store_of(target)), table.read(SLOT) if row is None else table.cell(SLOT, row)
+        return self._playback().tracks, table.read(SLOT) if row is None else table.cell(SLOT, row)
 
     def _result(self, values: Any) -> Any:
         if not isinstance(self._target, Row):

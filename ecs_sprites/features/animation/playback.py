@@ -7,9 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.core.component import contents_of
 from ecs_sprites.core.field import coerce
-from ecs_sprites.core.handles import serial_of
 from ecs_sprites.core.lookup import by_value
 from ecs_sprites.core.resource import Clock, Resource
 from ecs_sprites.core.store import Store
@@ -69,9 +67,7 @@ class Playback(Resource):
         self.log = store.resource(EventLog)
         self.queues = store.resource(Queues)
         fields = (SPRITE, FRAME, SLOT, DEADLINE, SLACK, RATE, QUEUE, DONE, SPEED, PAUSED)
-        self._timers = FrameTimers(fields, RATE_ONE, MAX_SPEED)
-        self._sprites, self._known = store.resource(Library).sprites, -1
-        self._lookups: dict[Any, list[int]] = {}
+        self._timers = FrameTimers(self, store.resource(Library).sprites, fields, RATE_ONE, MAX_SPEED)
 
     @property
     def tracks(self) -> Tracks:
@@ -80,8 +76,8 @@ class Playback(Resource):
     @property
     def timers(self) -> FrameTimers:
         """The kernel, with the tracks as they are now."""
-        if self._known != len(self._sprites):
-            tracks, self._lookups = self.tracks, {}
+        if self._timers.is_stale():
+            tracks = self.tracks
             by_slot = (
                 tracks.track,
                 tracks.frame,
@@ -91,7 +87,6 @@ class Playback(Resource):
                 tracks.is_marked,
             )
             self._timers.use(by_slot, (tracks.first, tracks.loop))
-            self._known = len(self._sprites)
         return self._timers
 
     def sync(self, tables: list[Table], row: int | None = None) -> None:
@@ -110,23 +105,6 @@ class Playback(Resource):
         behind = self.timers.advance(tables, self.clock.now, self.queues.pairs, with_machines)
         self._log_notes()
         return behind
-
-    def play_one(self, view: Any, action: Any, restart: bool) -> bool:
-        """Play one action on one entity, if that is plainly right."""
-        timers = self._timers if self._known == len(self._sprites) else self.timers
-        lookup = self._lookups.get(action)
-        if lookup is None:
-            lookup = self._lookups[action] = self.tracks.lookup(action).tolist()
-        noted = timers.play_one(view, lookup, restart, self.clock)
-        if noted > 0:
-            notes, pending = timers.take_notes(), self.log.pending
-            serial, last = serial_of(contents_of(view)), pending[-1] if pending else None
-            if type(last) is Notes and last.entities is not None and serial not in last.entities:
-                last.parts.append(notes)
-                last.entities.add(serial)
-            else:
-                pending.append(Notes(notes, serial))
-        return noted >= 0
 
     def remaining(self, table: Table, rows: np.ndarray) -> np.ndarray:
         """What each row's slot has left to show, in 1/RATE_ONE ticks."""
@@ -231,6 +209,16 @@ class Playback(Resource):
         deadline, slack = timer(self.clock.now, remaining, rate)
         table.assign(DEADLINE, rows, deadline)
         table.assign(SLACK, rows, slack if np.count_nonzero(slack) else 0)
+
+    def log_one(self, notes: np.ndarray, serial: int) -> None:
+        """Note what a call did to one entity. Calls on different ones share a record, to be read at once."""
+        pending = self.log.pending
+        last = pending[-1] if pending else None
+        if type(last) is Notes and last.entities is not None and serial not in last.entities:
+            last.parts.append(notes)
+            last.entities.add(serial)
+        else:
+            pending.append(Notes(notes, serial))
 
     def _log_notes(self) -> None:
         if (notes := self._timers.take_notes()) is not None:

@@ -45,6 +45,12 @@ def draft_playback(draft: Draft, options: Mapping[str, Any]) -> None:
             raise InvalidValueError("an action needs a SpriteRef; add that first", key=("action",))
         return
     tracks = playback.tracks
+    if (
+        draft.count is None
+        and rate is RATE.default
+        and _draft_plainly(draft, playback, int(sprites), options)
+    ):
+        return
     if action is not None:
         with under_key("action"):
             track, queue = _sequence(draft, playback, sprites, action)
@@ -86,6 +92,27 @@ def draft_playback(draft: Draft, options: Mapping[str, Any]) -> None:
 
     if draft.onto is not None or np.count_nonzero(tracks.has_markers[track]):
         draft.after.append(started)
+
+
+def _draft_plainly(draft: Draft, playback: Playback, sprite: int, options: Mapping[str, Any]) -> bool:
+    """One entity at the start of one action, in plain numbers, as numpy's calls would cost the most."""
+    tracks, action = playback.tracks, options.get("action", 0)
+    if (
+        "phase" in options
+        or draft.onto is not None
+        or FRAME in draft.values
+        or not (type(action) is str or "action" not in options)
+    ):
+        return False
+    track = tracks.lookup(action).item(sprite)
+    slot = tracks.first.item(track)
+    ticks = tracks.ticks.item(slot)
+    if not ticks or tracks.has_markers[track]:
+        return not track and "action" not in options  # a sprite with no actions needs nothing
+    values = draft.values
+    values[SLOT], values[FRAME] = tracks.first[track, ...], tracks.frame[slot, ...]
+    values[DEADLINE] = np.array(playback.clock.now + ticks)
+    return True
 
 
 def phase_ticks(phase: np.ndarray, length: Any) -> Any:

@@ -49,6 +49,7 @@ class Tracks(Resource):
         """For each marker name, the sorted slots that have it."""
         self.laps = np.zeros(0, np.intp)
         """The sorted slots that begin a new cycle of a finite track."""
+        self.known_names: set[str] = set()
         self.by_sprite: list[dict[str, int]] = []
         self._lookups: dict[str | int, np.ndarray] = {}
 
@@ -141,6 +142,7 @@ class Tracks(Resource):
             self.is_marked[at] = True
             self.has_markers[track] |= len(at) > 0
         self.actions.append(action)
+        self.known_names.add(name)
         return track
 
 
