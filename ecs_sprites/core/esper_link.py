@@ -154,8 +154,11 @@ class EsperLink:
 
     def register(self, handle: Handle, given: Iterable[Any] = ()) -> int:
         """Make `handle` an esper entity. `given` holds plain components, and ours that it already has."""
-        with self:
-            id = next(esper._entity_count)
+        with _LOCK:  # switching esper's world would cost a tenth of a spawn
+            if esper.current_world == self._name:
+                id = next(esper._entity_count)
+            else:
+                id = next(esper._context_map.get(self._name, self._context)[0])
         plain = {}
         for component in given:
             if isinstance(component, Component):
@@ -236,14 +239,15 @@ class EsperLink:
             yield "esper's index of components is out of date"
 
     def _create(self, id: int, handle: Handle | None, plain: Mapping[type, Any]) -> None:
-        views = (
-            {} if handle is None else {kind: handle._view(kind) for kind in handle._select()[0].components}
-        )
+        views = {} if handle is None else handle._view_all(handle._select()[0].components)
         self._list(id, self._enter(id, handle, {**views, **plain}))
 
     def _list(self, id: int, kinds: Iterable[type]) -> None:
         for kind in kinds:
-            self._members.setdefault(kind, set()).add(id)
+            if kind in self._members:
+                self._members[kind].add(id)
+            else:
+                self._members[kind] = {id}
         self._invalidate()
 
     def _enter(self, id: int, handle: Handle | None, components: Mapping[type, Any]) -> _Components:
@@ -279,16 +283,16 @@ class EsperLink:
             self._unlist(id, stale)
             for kind in stale:
                 dict.__delitem__(held, kind)
-            views = {kind: handle._view(kind) for kind in table.components}
+            views = handle._view_all(table.components)
             dict.update(held, views)
             self._list(id, views)
 
     def _unlist(self, id: int, kinds: Iterable[type]) -> None:
         for kind in kinds:
-            members = self._members.get(kind, set())
-            members.discard(id)
-            if not members:
-                self._members.pop(kind, None)
+            if (members := self._members.get(kind)) is not None:
+                members.discard(id)
+                if not members:
+                    del self._members[kind]
         self._invalidate()
 
     def _invalidate(self) -> None:

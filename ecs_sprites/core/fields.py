@@ -133,6 +133,12 @@ class ColorField(Declared):
     def _written(self) -> tuple[Spec, Spec | None]:
         return Color(), Color()
 
+    def _set(self, view: Component, value: Any) -> None:
+        if type(value) is tuple and len(value) == 3 and type(value[0]) is int and view._target is not None:
+            self.__set__(view, (*value, 255))  # which is quick for one entity
+        else:
+            super()._set(view, value)
+
     def _parse(self, value: Any, store: Store | None) -> Any:
         if type(value) is tuple and len(value) == 3 and (plain := self._plainly((*value, 255))) is not None:
             return plain

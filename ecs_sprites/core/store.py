@@ -163,7 +163,9 @@ class Store:
         self.next_serial += 1
         self._name(serial, name, table)
         draft.finish(table, table.count - 1)
-        return self.row_type(self, serial, self.lineage[-1][1], table)
+        handle = self.row_type(self, serial, self.lineage[-1][1], table)
+        handle._row = 0  # any row will do: it is known to be of this history, so that a search is enough
+        return handle
 
     def create_group(self, parts: Parts, count: int, name: str | None = None, static: bool = False) -> Any:
         """Make a group and return its handle, which esper does not know of yet."""

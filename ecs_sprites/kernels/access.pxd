@@ -16,3 +16,11 @@ cdef class HandleMemory:
 cdef class ViewMemory:
     cdef public HandleMemory _target
     cdef public object _cache  # for the component's own use, while it stays on that target
+    cdef object spare
+
+
+cdef extern from *:
+    """
+    #define references_to(thing) Py_REFCNT((PyObject*)(thing))
+    """
+    Py_ssize_t references_to(void* thing)

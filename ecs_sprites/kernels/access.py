@@ -9,6 +9,8 @@ from typing import Any
 
 import cython
 import numpy as np
+from cython.cimports.cpython.list import PyList_Append, PyList_SetItem, PyList_Size
+from cython.cimports.cpython.ref import Py_INCREF
 from cython.cimports.ecs_sprites.kernels.tables import ColumnMemory, FieldLayout, address, column_at, value_at
 from cython.cimports.libc.math import fabs, isinf
 from cython.cimports.libc.stdint import int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t
@@ -39,6 +41,17 @@ class HandleMemory:
                 return -1
             self._row, self._epoch = row, self._table.epoch
         return self._row if self._row < self._table.count else -1
+
+    def _view_all(self, kinds: Any) -> dict[Any, Any]:
+        """Its view of each of `kinds`, which it must have."""
+        views = {}
+        for kind in kinds:
+            view: ViewMemory = self._views.get(kind)
+            if view is None:
+                view = self._views[kind] = ViewMemory.__new__(kind)
+                view._target = self
+            views[kind] = view
+        return views
 
     def _is_in_place(self) -> bool:
         return self.row() >= 0
@@ -155,7 +168,7 @@ class Accessor(FieldLayout):
                 low, high = max(low, least, -EXACT), min(high, most, EXACT)
             self.low, self.high = low, high
 
-    def __get__(self, view, owner):
+    def __get__(self, view, kind):
         if view is None:
             return self
         target = cython.cast(ViewMemory, view, typecheck=True)._target
@@ -168,9 +181,20 @@ class Accessor(FieldLayout):
             return self.load(at, 0)
         memory = cython.declare(cython.double[4])
         memcpy(memory, at, self.size)  # making the vector may run the garbage collector, and so anything
-        vector: Numbers = Numbers.__new__(self.vector)
-        for index in range(self.width):
-            cython.cast(list, vector).append(self.load(cython.cast(cython.p_char, memory), index))
+        owner: ViewMemory = cython.cast(ViewMemory, view)
+        # The last vector serves again if nobody has kept it, as in ``x, y = position``.
+        is_free = owner.spare is not None and references_to(cython.cast(cython.p_void, owner.spare)) == 1
+        if is_free and PyList_Size(owner.spare) == self.width:
+            vector: Numbers = cython.cast(Numbers, owner.spare)
+            for index in range(self.width):
+                number = self.load(cython.cast(cython.p_char, memory), index)
+                Py_INCREF(number)  # which the list takes over
+                PyList_SetItem(vector, index, number)
+        else:
+            vector = Numbers.__new__(self.vector)
+            for index in range(self.width):
+                PyList_Append(vector, self.load(cython.cast(cython.p_char, memory), index))
+            owner.spare = vector
         vector._view, vector._field = view, self
         return vector
 

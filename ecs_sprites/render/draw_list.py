@@ -20,6 +20,7 @@ from ecs_sprites.render.extract.source import NUMBERS, Source
 
 LARGE_GROUP = 1024
 _RANK = attrgetter("rank")
+_NO_KEYS = np.empty(0, np.int64)
 
 
 class Sink(Protocol):
@@ -178,17 +179,21 @@ class DrawList:
         self, under: list[Source], sources: list[Source], over: list[Source], y_sorted: Sequence[int]
     ) -> None:
         whole, self._pool = packing.split(sources, y_sorted, LARGE_GROUP)
-        self._pool.sort(key=_RANK)  # which most often leaves the rows in order
-        keys, in_order = packing.draw_keys(self._pool)
-        self._pool_size, self._by_spawn = len(keys), None if in_order else keys.argsort(kind="stable")
-        keys = keys if self._by_spawn is None else keys.take(self._by_spawn)
+        keys, self._by_spawn = _NO_KEYS, None
+        if self._pool:
+            self._pool.sort(key=_RANK)  # which most often leaves the rows in order
+            keys, in_order = packing.draw_keys(self._pool)
+            if not in_order:
+                self._by_spawn = keys.argsort(kind="stable")
+                keys = keys.take(self._by_spawn)
+        self._pool_size = len(keys)
         spans = [(layer << LAYER_BIT, (layer + 1 << LAYER_BIT) - 1) for layer in y_sorted]
         ends = [(int(keys.searchsorted(low)), int(keys.searchsorted(high, "right"))) for low, high in spans]
         self._y_spans = [(low, high) for low, high in ends if high - low > 1]
         parts: list[tuple[int, Source | None, int]] = [(source.count, source, 0) for source in under]
         offset = 0
         for source in sorted(whole, key=_RANK):
-            cut = int(keys.searchsorted(source.rank))
+            cut = int(keys.searchsorted(source.rank)) if len(keys) else 0
             parts += [(cut - offset, None, offset), (source.count, source, 0)]
             offset = cut
         parts += [(len(keys) - offset, None, offset), *((source.count, source, 0) for source in over)]

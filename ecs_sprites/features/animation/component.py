@@ -153,13 +153,15 @@ class Animator(Component):
     @property
     def frame(self) -> Each[int]:
         """The place in the current action's frame list."""
+        if track_of(self) >= 0:
+            return store_of(self._target).resource(Tracks).place.item(self._slot)
         tracks, slots = self._slots()
         return self._result(tracks.place.take(slots))
 
     @property
     def finished(self) -> Each[bool]:
         """Whether the last action of the sequence has had its full time."""
-        return self._result(stored(self._attached(), DONE))
+        return self._done if isinstance(self._target, Row) else read_only(stored(self._attached(), DONE))
 
     @property
     def time(self) -> Each[float]:
