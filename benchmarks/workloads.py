@@ -58,7 +58,7 @@ def churn(step: int, count: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def script_step(step: int, count: int) -> tuple[list[int], list[list[float]], list[list[int]]]:
-    """The places of the 3 scripted entities that go, where and how fast their replacements are, and 5 pairs."""
+    """The places of the 3 scripted entities that go, their replacements, and 5 pairs to test."""
     rng = np.random.default_rng(step)
     born = np.column_stack((rng.integers(0, HEIGHT, (3, 2)), rng.integers(-3, 4, (3, 2)))).astype(float)
     gone, firsts = np.sort(rng.choice(count, 3, replace=False))[::-1], rng.choice(count - 1, 5)

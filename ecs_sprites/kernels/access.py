@@ -131,7 +131,7 @@ class Numbers(list):
 
     def _combine(self, other: object, operation: cython.int) -> Any:
         """It plus (0), minus (1) or times (2) a number or a tuple of them; None for anything else."""
-        is_one = type(other) is float or type(other) is int
+        is_one: cython.bint = type(other) is float or type(other) is int
         if not is_one and (
             (type(other) is not tuple and type(other) is not type(self)) or len(other) != len(self)
         ):
@@ -183,7 +183,9 @@ class Accessor(FieldLayout):
         memcpy(memory, at, self.size)  # making the vector may run the garbage collector, and so anything
         owner: ViewMemory = cython.cast(ViewMemory, view)
         # The last vector serves again if nobody has kept it, as in ``x, y = position``.
-        is_free = owner.spare is not None and references_to(cython.cast(cython.p_void, owner.spare)) == 1
+        is_free: cython.bint = (
+            owner.spare is not None and references_to(cython.cast(cython.p_void, owner.spare)) == 1
+        )
         if is_free and PyList_Size(owner.spare) == self.width:
             vector: Numbers = cython.cast(Numbers, owner.spare)
             for index in range(self.width):
@@ -231,7 +233,7 @@ class Accessor(FieldLayout):
             return False
         if not self.width:
             return self.store(value, to, 0)
-        is_many = type(value) is tuple or isinstance(value, list)
+        is_many: cython.bint = type(value) is tuple or isinstance(value, list)
         if (len(value) != self.width) if is_many else not self.spreads:
             return False
         for index in range(self.width):  # noqa: SIM110

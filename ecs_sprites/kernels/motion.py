@@ -98,7 +98,7 @@ def _move_within(
     for index in range(32):
         low[index], high[index] = rect[index & 1], rect[index & 1] + rect[2 + (index & 1)]
     # Released hashes have it that -0.0 is outside only where all rows share bounds that start at the origin.
-    from_origin = is_shared and rect[0] == 0 and rect[1] == 0
+    from_origin: cython.bint = is_shared and rect[0] == 0 and rect[1] == 0
     start: cython.Py_ssize_t
     for start in range(0, table.count, 16):
         end = min(start + 16, table.count)

@@ -154,7 +154,7 @@ class SourceMemory:
         layers, differs = cython.cast(cython.pointer(int16_t), column.at), cython.cast(cython.int, 0)
         for row in range(self.table.count if column.stride else 0):
             differs |= layers[row] ^ layers[0]
-        is_one = not column.stride or (self.table.count and not differs)
+        is_one: cython.bint = not column.stride or (self.table.count and not differs)
         first: int64_t = (
             self.table.serial
             if self.table.serial is not None
@@ -335,7 +335,9 @@ def split(sources: list[Any], y_sorted: Any, large: cython.Py_ssize_t) -> tuple[
     whole, pool = [], []
     source: SourceMemory
     for source in sources:
-        is_large = len(sources) == 1 or (source.count >= large and source.table.serial is not None)
+        is_large: cython.bint = len(sources) == 1 or (
+            source.count >= large and source.table.serial is not None
+        )
         if is_large and source.layer is not None and source.layer not in y_sorted:
             whole.append(source)
         elif source.count:
@@ -350,17 +352,19 @@ def draw_keys(sources: list[Any]) -> tuple[np.ndarray, bool]:
     for source in sources:
         source._check()
         total += source.count
-    keys, falls = np.empty(total, np.int64), cython.cast(cython.int, 0)
+    keys = np.empty(total, np.int64)
+    falls: cython.int = 0
     at = to = cython.cast(cython.pointer(int64_t), address(keys, 0))
     for source in sources:
         layers = cython.cast(ColumnMemory, source.column[source.recipe.layer])
-        is_group, is_text = source.table.serial is not None, source.owners is not None
+        is_group: cython.bint = source.table.serial is not None
+        is_text: int64_t = source.owners is not None
         group: int64_t = source.table.serial if is_group else 0
         for index in range(source.count):
             row = source.picked[index] if source.picked else index
             layer = cython.cast(cython.pointer(int16_t), layers.at + row * layers.stride)[0]
             # Doubled, so that an entity's text can come just after its sprite.
-            place = 2 * (group if is_group else source.table.serial_at[row]) + is_text
+            place: int64_t = 2 * (group if is_group else source.table.serial_at[row]) + is_text
             to[index] = layer * (cython.cast(int64_t, 1) << 48) + place
         to += source.count
     for index in range(1, total):
@@ -414,7 +418,8 @@ def inside(positions: np.ndarray, edges: np.ndarray) -> np.ndarray:
         cython.cast(cython.p_float, address(positions, 8 * many)),
         cython.cast(cython.p_Py_ssize_t, address(found, 0)),
     )
-    box, count = cython.cast(cython.p_float, address(edges, 16)), cython.cast(cython.Py_ssize_t, 0)
+    box = cython.cast(cython.p_float, address(edges, 16))
+    count: cython.Py_ssize_t = 0
     left, top, right, bottom = box[0], box[1], box[2], box[3]
     for row in range(many):
         x, y, to[count] = xy[2 * row], xy[2 * row + 1], row

@@ -402,7 +402,7 @@ class FrameTimers:
         for row in range(start, end if self.speeds.stride else min(end, start + 1)):
             if not 0 <= cython.cast(cython.p_double, value_at(self.speeds, row))[0] <= self.most_speed:
                 return False
-        is_shared = (
+        is_shared: cython.bint = (
             not (self.speeds.stride or self.paused.stride or self.rates.stride) and end - start == table.count
         )
         rate: int32_t = 0

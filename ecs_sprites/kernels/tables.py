@@ -156,12 +156,12 @@ class TableMemory:
                 low = middle + 1
             else:
                 high = middle
-        found = low < self.count and self.serial_at[low] == serial
+        found: cython.bint = low < self.count and self.serial_at[low] == serial
         return low if found and not (self.removed and self.gone[low]) else -1
 
     def find(self, serial: Any) -> int | None:
         """The row that has `serial`, if it is here and alive."""
-        row = self.search(serial) if -(2**62) < serial < 2**62 else -1
+        row: cython.Py_ssize_t = self.search(serial) if -(2**62) < serial < 2**62 else -1
         return None if row < 0 else row
 
     def living(self, index: cython.Py_ssize_t) -> int:
@@ -181,7 +181,8 @@ class TableMemory:
 
     def append(self, serials: Any, values: Mapping[Any, Any]) -> None:
         """Add one row, or one for each of `serials`, at the end. Fields left out get their default."""
-        start, is_one = self.count, isinstance(serials, int)
+        start = self.count
+        is_one: cython.bint = isinstance(serials, int)
         end: cython.Py_ssize_t = start + (1 if is_one else len(serials))
         if end > self.capacity:
             self._resize(max(end, self.capacity * 3 // 2, 8))
@@ -389,7 +390,9 @@ def table_of(tables: list[Any], serial: cython.longlong) -> Any:
     """The one of `tables` that has a living row with that serial, or None."""
     table: TableMemory
     for table in tables:
-        in_range = table.count and table.serial_at[0] <= serial <= table.serial_at[table.count - 1]
+        in_range: cython.bint = (
+            table.count and table.serial_at[0] <= serial <= table.serial_at[table.count - 1]
+        )
         if in_range and table.search(serial) >= 0:
             return table
     return None

@@ -84,23 +84,16 @@ class Notes(Record):
         if len(self.parts) > 1:
             self.parts = [np.concatenate(self.parts)]
         kinds, serials, slots, ticks = self.parts[0].T
-        wanted: list[tuple[str, str | None, Any]] = [
-            (each, None, kinds == NOTE_KINDS.index(each))
-            for each in _PLAIN
-            if kind in (None, each) and name is None
-        ]
-        entered = np.where(kinds == NOTE_KINDS.index("entered"), slots, -1)
-        for found_kind, found_name, marked in _marks(tracks, kind, name):
-            if len(marked):
-                wanted.append(
-                    (
-                        found_kind,
-                        found_name,
-                        marked.take(marked.searchsorted(entered), mode="clip") == entered,
-                    )
-                )
-        for found_kind, found_name, mask in wanted:
-            if len(hit := mask.nonzero()[0]):
+        plain = [each for each in _PLAIN if kind in (None, each) and name is None]
+        wanted: list[Any] = [(each, None, (kinds == NOTE_KINDS.index(each)).nonzero()[0]) for each in plain]
+        if len(entered := (kinds == NOTE_KINDS.index("entered")).nonzero()[0]):
+            at = slots[entered]
+            for found_kind, found_name, marked in _marks(tracks, kind, name):
+                if len(marked):
+                    is_marked = marked.take(marked.searchsorted(at), mode="clip") == at
+                    wanted.append((found_kind, found_name, entered[is_marked]))
+        for found_kind, found_name, hit in wanted:
+            if len(hit):
                 counts = np.ones(len(hit), np.int64)
                 yield EventBatch(
                     found_kind, found_name, serials[hit], tracks.track[slots[hit]], ticks[hit], counts
