@@ -16,6 +16,7 @@ import esper
 
 from ecs_sprites.core.component import Component
 from ecs_sprites.errors import UsageError
+from ecs_sprites.kernels.access import views_of
 
 if TYPE_CHECKING:
     from ecs_sprites.core.handles import Handle
@@ -239,7 +240,7 @@ class EsperLink:
             yield "esper's index of components is out of date"
 
     def _create(self, id: int, handle: Handle | None, plain: Mapping[type, Any]) -> None:
-        views = {} if handle is None else handle._view_all(handle._select()[0].components)
+        views = {} if handle is None else views_of(handle, handle._select()[0].components)
         self._list(id, self._enter(id, handle, {**views, **plain}))
 
     def _list(self, id: int, kinds: Iterable[type]) -> None:
@@ -283,7 +284,7 @@ class EsperLink:
             self._unlist(id, stale)
             for kind in stale:
                 dict.__delitem__(held, kind)
-            views = handle._view_all(table.components)
+            views = views_of(handle, table.components)
             dict.update(held, views)
             self._list(id, views)
 

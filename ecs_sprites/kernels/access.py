@@ -42,17 +42,6 @@ class HandleMemory:
             self._row, self._epoch = row, self._table.epoch
         return self._row if self._row < self._table.count else -1
 
-    def _view_all(self, kinds: Any) -> dict[Any, Any]:
-        """Its view of each of `kinds`, which it must have."""
-        views = {}
-        for kind in kinds:
-            view: ViewMemory = self._views.get(kind)
-            if view is None:
-                view = self._views[kind] = ViewMemory.__new__(kind)
-                view._target = self
-            views[kind] = view
-        return views
-
     def _is_in_place(self) -> bool:
         return self.row() >= 0
 
@@ -292,3 +281,15 @@ class Accessor(FieldLayout):
         if self.kind == 8:
             return cython.cast(cython.pointer(int32_t), at)[index]
         return cython.cast(cython.pointer(int64_t), at)[index]
+
+
+def views_of(handle: HandleMemory, kinds: Any) -> dict[Any, Any]:
+    """A handle's view of each of `kinds`, which it must have."""
+    views = {}
+    for kind in kinds:
+        view: ViewMemory = handle._views.get(kind)
+        if view is None:
+            view = handle._views[kind] = ViewMemory.__new__(kind)
+            view._target = handle
+        views[kind] = view
+    return views
