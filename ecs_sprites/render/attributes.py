@@ -71,5 +71,3 @@ ATTRIBUTES = dict(_attributes())
 """In the order of their locations in the shader."""
 ITEMS = {name: attribute.item for name, attribute in ATTRIBUTES.items()}
 NAMES_OF = {field: tuple(n for n, a in ATTRIBUTES.items() if field in a.fields) for field in FIELDS}
-ADDITIVE, OPAQUE, CUTOUT = map(SpriteRef.blend.choices.index, ("additive", "opaque", "cutout"))
-OWN_FILTER, NEAREST, LINEAR = map(SpriteRef.filter.choices.index, (None, "nearest", "linear"))

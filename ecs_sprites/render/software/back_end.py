@@ -6,17 +6,24 @@ from collections.abc import Sequence
 
 import numpy as np
 
+import ecs_sprites.kernels.raster as raster
+from ecs_sprites.colors import Rgba
 from ecs_sprites.core.store import Store
-from ecs_sprites.render.attributes import ATTRIBUTES, ITEMS
+from ecs_sprites.features.camera.view import View
+from ecs_sprites.kernels.threads import run_in_parts
+from ecs_sprites.render.attributes import FIELDS, ITEMS, NAMES_OF, STYLE_BITS
 from ecs_sprites.render.extract.extractor import Extractor
 from ecs_sprites.render.extract.source import Source
 from ecs_sprites.render.frames import FrameTable
-from ecs_sprites.render.passes import Pass, sprite_pass
-from ecs_sprites.render.software.quads import make_quads, pick
-from ecs_sprites.render.software.raster import Raster
+from ecs_sprites.render.passes import Pass
+from ecs_sprites.render.viewport import Viewport
 
-_BLOCK = 32768
-"""Rows at a time, so that memory does not grow with their number."""
+_THREAD_PIXELS, _SPRITE_PIXELS = 400_000, 200
+"""A thread pays for about the first number of pixels, and a sprite costs about as much as the second."""
+_PACKED = {
+    field.keyword: (NAMES_OF[field][0], STYLE_BITS[field], field.bits) for field in FIELDS if field.bits
+}
+_BLACK = 0xFF000000
 
 
 class ArrayRows:
@@ -44,14 +51,6 @@ class ArrayRows:
         items = np.frombuffer(values.data, ITEMS[name])
         self.items[name][start : start + len(items)] = items
 
-    def columns(self, span: range) -> dict[str, np.ndarray]:
-        """Each attribute of some rows, with an axis over its numbers and then one over the rows."""
-        items = {name: pick(each, slice(span.start, span.stop)) for name, each in self.items.items()}
-        return {
-            name: np.ascontiguousarray(items[name].view(attribute.dtype).reshape(-1, attribute.width).T)
-            for name, attribute in ATTRIBUTES.items()
-        }
-
 
 class TexelPool:
     """Cells end to end in one array of words. A cell's place is its start, width and height."""
@@ -77,44 +76,67 @@ class TexelPool:
         cell[y : y + patch.shape[0], x : x + patch.shape[1]] = patch
 
 
+class SoftwareFramebuffer:
+    """What the worlds of one window draw into, each over the last."""
+
+    def __init__(self) -> None:
+        self.pixels = np.zeros((1, 1), np.uint32)
+        """Lines of premultiplied words, from the top."""
+
+
 class SoftwareBackEnd:
-    """Draws one world."""
+    """Draws one world. Materials are nothing to it, so a pass is all of the draw list."""
 
     is_current = True
 
-    def __init__(self, store: Store) -> None:
-        self.rows, self._pool = ArrayRows(), TexelPool()
+    def __init__(self, store: Store, framebuffer: SoftwareFramebuffer | None = None) -> None:
+        self.rows, self.texels = ArrayRows(), TexelPool()
         self.scene = Extractor(store, self.rows)
-        self._frames = FrameTable(self._pool)
+        self.frames = FrameTable(self.texels)
+        self._framebuffer = framebuffer or SoftwareFramebuffer()
 
     def pack(self, under: Sequence[Source], over: Sequence[Source]) -> None:
         """Take in what has changed since `scene.begin` was last called."""
-        self._frames.sync(self.scene)
+        self.frames.sync(self.scene)
         self.scene.finish(under, over)
+
+    def draw(self, job: Pass) -> Viewport:
+        """Carry out a pass in its framebuffer, which takes the pass's size."""
+        viewport = Viewport.fit(job.view.size, job.size or job.view.size, job.scaling)
+        if self._framebuffer.pixels.shape != viewport.framebuffer[::-1]:
+            self._framebuffer.pixels = np.zeros(viewport.framebuffer[::-1], np.uint32)
+        pixels, (left, top, width, height) = self._framebuffer.pixels, viewport[:4]
+        right, bottom = left + width, top + height
+        if job.background is not None:
+            pixels[:top] = pixels[bottom:] = pixels[:, :left] = pixels[:, right:] = _BLACK
+        self._rasterise(pixels[top:bottom, left:right], job.view, job.background and _word(job.background))
+        return viewport
 
     def picture(self, job: Pass) -> np.ndarray:
         """Carry out a pass, and return premultiplied RGBA rows from the top."""
-        size, background = job.size or job.view.size, job.background or (0, 0, 0, 0)
-        alpha = background[3]
-        color = np.array([*(round(channel * alpha / 255) for channel in background[:3]), alpha], np.uint8)
-        raster = self._draw(job, size, int(color.view(np.uint32)[0]), 0)
-        return raster.cropped(raster.pixels).copy().view(np.uint8).reshape(size[1], size[0], 4)
+        width, height = job.size or job.view.size
+        pixels = np.empty((height, width, 4), np.uint8)
+        self._rasterise(pixels.view(np.uint32)[..., 0], job.view, _word(job.background or (0, 0, 0, 0)))
+        return pixels
 
     def top_rows(self, min_alpha: int) -> np.ndarray:
         """For each pixel of the view, the last row of the draw list that has `min_alpha` there, or -1."""
-        raster = self._draw(
-            sprite_pass(self.scene, None, "stretch", None), self.scene.store.size, 0, min_alpha
-        )
-        return raster.cropped(raster.tops).copy()
+        rows = np.empty(self.scene.view.size[::-1], np.int32)
+        self._rasterise(rows.view(np.uint32), self.scene.view, 2**32 - 1, int(min_alpha))
+        return rows
 
     def close(self) -> None:
         """It holds nothing but memory."""
 
-    def _draw(self, job: Pass, size: tuple[int, int], color: int, min_alpha: int) -> Raster:
-        index = np.int32 if len(self._pool.words) < 2**31 else np.int64
-        cells = np.ascontiguousarray(self._frames.frames[:, 2, :3].T, index)
-        raster = Raster(size, color, self._pool.words, cells, min_alpha)
-        for span in (rows[at : at + _BLOCK] for rows, _ in job.batches for at in range(0, len(rows), _BLOCK)):
-            if quads := make_quads(self.rows.columns(span), span, self._frames, job.view, size):
-                raster.draw(quads)
-        return raster
+    def _rasterise(self, target: np.ndarray, view: View, start: int | None, min_alpha: int = 0) -> None:
+        table, count, lines = self.frames, self.scene.rows.count, len(target)
+        tables = (table.frames, table.sprites, table.layers, table.lowest_layer, self.texels.words)
+        rasteriser = raster.Rasteriser(
+            target, self.rows.items, _PACKED, count, *tables, view, start, min_alpha
+        )
+        run_in_parts(rasteriser.draw, lines, lines * _THREAD_PIXELS // (target.size + count * _SPRITE_PIXELS))
+
+
+def _word(color: Rgba) -> int:
+    *channels, alpha = map(int, color)
+    return int.from_bytes([*(round(channel * alpha / 255) for channel in channels), alpha], "little")

@@ -1,0 +1,249 @@
+# The rasteriser's vertex stage: shaders/sprite.vertex.glsl, for one row of the draw list.
+# Pictures are pinned to the byte, and so to the order and precision of this arithmetic.
+
+from libc.math cimport M_PI, ceilf, cos, floorf, isfinite, isnan, rint, sin
+from libc.stdint cimport int16_t, int32_t, uint32_t
+
+from ecs_sprites.kernels.pixels cimport CUTOUT, OPAQUE, Cell, Paint
+
+
+cdef enum:
+    ON_SCREEN_BIT = 31  # of `style`
+    MOST_SHAPING = 32
+
+cdef enum:
+    OWN_FILTER = 0
+    LINEAR_FILTER = 2
+
+cdef enum:
+    ANCHOR_FRACTION = 1
+    ANCHOR_PIXELS = 2
+
+cdef struct Attribute:
+    const char *first
+    Py_ssize_t step  # in bytes; 0 where all rows share one value
+
+cdef struct Packed:
+    # A small field, which shares a word with others.
+    Attribute word
+    uint32_t shift, mask
+
+cdef struct Rows:
+    int count
+    Attribute shaping[MOST_SHAPING]  # the attributes, other than those in `UNSHAPING`, that rows do not share
+    int shaping_count
+    Attribute position, sprite, frame, style, color, scale, rotation, anchor, crop, matrix_x, matrix_y, flash
+    Packed layer, cutoff, blend, filter, flip_x, flip_y, visible
+
+cdef struct FrameRecord:
+    double trimmed[4]
+    double anchor[2]
+    double size[2]
+    double start, width, height, unused  # of its cell
+
+cdef struct SpriteRecord:
+    double first, last, is_linear, unused
+
+cdef struct LayerRecord:
+    double parallax[2]
+    double on_screen, unused
+
+cdef struct Scene:
+    Rows rows
+    const FrameRecord *frames
+    const SpriteRecord *sprites
+    const LayerRecord *layers
+    const uint32_t *texels
+    Py_ssize_t frame_count, sprite_count, layer_count, texel_count, lowest_layer
+    float shift[2]
+    float turn[2]
+    float half_view[2]
+    float stretch[2]  # the picture's pixels to one of the view's
+    float size[2]  # of the picture
+    bint snap
+    int min_alpha
+
+cdef struct Slide:
+    # All that `_project` needs but a position, where nothing is turned.
+    float edges[4]
+    float centre[2]
+    float zoom
+
+cdef struct Quad:
+    float x[4]  # corners in the picture: the art's top left, top right, bottom left and bottom right
+    float y[4]
+    float box[4]  # left, top, right and bottom of the part of the cell that is drawn
+    int left, top, right, bottom  # of the pixels that it may cover
+    int record
+    bint linear
+    bint as_trimmed  # whether `box` is the cell without its border, unfiltered
+    bint slides  # whether nothing is turned
+    Slide slide
+
+
+cdef inline const float *floats_of(Attribute attribute, int row) noexcept nogil:
+    return <const float *>(attribute.first + attribute.step * row)
+
+
+cdef inline uint32_t word_of(Attribute attribute, int row) noexcept nogil:
+    return (<const uint32_t *>(attribute.first + attribute.step * row))[0]
+
+
+cdef inline int bits_of(Packed field, int row) noexcept nogil:
+    return word_of(field.word, row) >> field.shift & field.mask
+
+
+cdef inline float nudge() noexcept nogil:
+    """Pixels by which every quad is moved down and right, so that no edge meets a pixel's centre."""
+    return 1.0 / 128
+
+
+cdef inline float rounded(float value) noexcept nogil:
+    return floorf(value + <float>0.5)
+
+
+cdef inline bint is_upright(const Quad *quad) noexcept nogil:
+    cdef bint sides = quad.x[0] == quad.x[2] and quad.x[1] == quad.x[3]
+    return sides and quad.y[0] == quad.y[1] and quad.y[2] == quad.y[3]
+
+
+cdef inline Paint paint_of(const Scene *scene, int row) noexcept nogil:
+    cdef Paint paint
+    paint.tint, paint.flash = word_of(scene.rows.color, row), word_of(scene.rows.flash, row)
+    paint.blend, paint.cutoff = bits_of(scene.rows.blend, row), bits_of(scene.rows.cutoff, row)
+    paint.min_alpha, paint.row = scene.min_alpha, row
+    return paint
+
+
+cdef inline bint find_cell(const Scene *scene, int record, Cell *cell) noexcept nogil:
+    """False if it does not lie within the texels."""
+    cdef const FrameRecord *frame = &scene.frames[record]
+    cdef double area = frame.width * frame.height
+    if not (2 <= frame.width < 2**22 and 2 <= frame.height < 2**22 and area < 2.0**31):
+        return False
+    if not 0 <= frame.start <= scene.texel_count - area:
+        return False
+    cell[0] = Cell(scene.texels + <Py_ssize_t>frame.start, <int>frame.width, <int>frame.height)
+    return True
+
+
+cdef inline bint make_quad(const Scene *scene, int row, Quad *quad) noexcept nogil:
+    """False if the row shows nowhere in the picture."""
+    cdef Paint paint = paint_of(scene, row)
+    cdef uint32_t number = word_of(scene.rows.sprite, row)
+    cdef uint32_t slot = number << 1 ^ <uint32_t>(<int32_t>number >> 31)
+    if slot >= <size_t>scene.sprite_count or not bits_of(scene.rows.visible, row) or not paint.tint >> 24:
+        return False
+    cdef const SpriteRecord *sprite = &scene.sprites[slot]
+    cdef int index = <int32_t>word_of(scene.rows.frame, row), side
+    cdef int filtering = bits_of(scene.rows.filter, row)
+    cdef double record = min(sprite.first + max(index, 0), sprite.last)
+    if not 0 <= record < scene.frame_count:
+        return False
+    quad.record = <int>record
+    quad.linear = sprite.is_linear == 1 if filtering == OWN_FILTER else filtering == LINEAR_FILTER
+    cdef const FrameRecord *frame = &scene.frames[quad.record]
+    if not _find_box(frame, paint, floats_of(scene.rows.crop, row), quad):
+        return False
+    _shape(&scene.rows, row, frame, quad)
+    _project(scene, row, quad)
+    for side in range(4):
+        quad.box[side] -= <float>frame.trimmed[side & 1] - <float>1
+    return (
+        _reach(quad.y, scene.size[1], &quad.top, &quad.bottom)
+        and _reach(quad.x, scene.size[0], &quad.left, &quad.right)
+    )
+
+
+cdef inline bint _find_box(
+    const FrameRecord *frame, Paint paint, const float *crop, Quad *quad
+) noexcept nogil:
+    """The part of the frame that is drawn."""
+    cdef float *box = quad.box
+    cdef float end
+    cdef int axis
+    cdef bint whole = paint.blend == OPAQUE or (paint.blend == CUTOUT and paint.cutoff == 0)
+    for axis in range(4):
+        box[axis] = <float>frame.trimmed[axis]
+    quad.as_trimmed = not (whole or quad.linear)
+    if not quad.as_trimmed:
+        for axis in range(2):
+            end = <float>frame.size[axis]
+            box[axis] = 0 if whole else max(box[axis] - <float>1, <float>0)
+            box[axis + 2] = end if whole else min(box[axis + 2] + <float>1, end)
+    if not (isnan(crop[0]) or isnan(crop[1]) or isnan(crop[2]) or isnan(crop[3])):
+        quad.as_trimmed = False
+        for axis in range(2):
+            end = crop[axis] + crop[axis + 2]
+            box[axis] = max(box[axis], crop[axis])
+            box[axis + 2] = box[axis + 2] if box[axis + 2] < end else end
+    return box[2] > box[0] and box[3] > box[1]
+
+
+cdef inline void _shape(const Rows *rows, int row, const FrameRecord *frame, Quad *quad) noexcept nogil:
+    """The corners, from the sprite's position."""
+    cdef const float *anchor = floats_of(rows.anchor, row)
+    cdef const float *scale = floats_of(rows.scale, row)
+    cdef const float *across = floats_of(rows.matrix_x, row)
+    cdef const float *down = floats_of(rows.matrix_y, row)
+    cdef float pivot_x = <float>frame.anchor[0], pivot_y = <float>frame.anchor[1], x, y, cosine, sine
+    cdef float scale_x = -scale[0] if bits_of(rows.flip_x, row) else scale[0]
+    cdef float scale_y = -scale[1] if bits_of(rows.flip_y, row) else scale[1]
+    cdef double angle = floats_of(rows.rotation, row)[0]
+    cdef int corner
+    if anchor[2] == <int>ANCHOR_PIXELS:
+        pivot_x, pivot_y = anchor[0], anchor[1]
+    elif anchor[2] == <int>ANCHOR_FRACTION:
+        pivot_x, pivot_y = anchor[0] * <float>frame.size[0], anchor[1] * <float>frame.size[1]
+    for corner in range(4):
+        quad.x[corner] = (quad.box[2 * (corner & 1)] - pivot_x) * scale_x
+        quad.y[corner] = (quad.box[1 + (corner & 2)] - pivot_y) * scale_y
+    if angle != 0:
+        # The rounding makes quarter turns exact, and hides the last bits, in which maths libraries differ.
+        angle *= M_PI / 180
+        cosine, sine = <float>(rint(cos(angle) * 1e12) / 1e12), <float>(rint(sin(angle) * 1e12) / 1e12)
+        for corner in range(4):
+            x, y = quad.x[corner], quad.y[corner]
+            quad.x[corner], quad.y[corner] = x * cosine - y * sine, x * sine + y * cosine
+    for corner in range(4):
+        x, y = quad.x[corner], quad.y[corner]
+        quad.x[corner] = across[0] * x + across[1] * y + across[2]
+        quad.y[corner] = down[0] * x + down[1] * y + down[2]
+
+
+cdef inline void _project(const Scene *scene, int row, Quad *quad) noexcept nogil:
+    """Through the camera, to 64ths of the picture's pixels."""
+    cdef const float *position = floats_of(scene.rows.position, row)
+    cdef Py_ssize_t number = <int16_t>bits_of(scene.rows.layer, row) - scene.lowest_layer
+    cdef const LayerRecord *layer = &scene.layers[min(max(number, 0), scene.layer_count - 1)]
+    cdef float at_x = position[0], at_y = position[1], shift_x = 0, shift_y = 0, cosine = 1, sine = 0, x, y
+    cdef float half = 0.5, steps = 64
+    cdef int corner
+    if layer.on_screen == 0 and not word_of(scene.rows.style, row) >> ON_SCREEN_BIT:
+        shift_x = scene.shift[0] * <float>layer.parallax[0]
+        shift_y = scene.shift[1] * <float>layer.parallax[1]
+        cosine, sine = scene.turn[0], scene.turn[1]
+    if scene.snap:
+        at_x, at_y, shift_x, shift_y = rounded(at_x), rounded(at_y), rounded(shift_x), rounded(shift_y)
+    cdef Slide *slide = &quad.slide
+    slide.edges = [quad.x[0], quad.y[0], quad.x[3], quad.y[3]]
+    slide.centre = [shift_x + scene.half_view[0], shift_y + scene.half_view[1]]
+    slide.zoom = cosine
+    quad.slides = sine == 0 and is_upright(quad)
+    for corner in range(4):
+        x, y = at_x + quad.x[corner] - slide.centre[0], at_y + quad.y[corner] - slide.centre[1]
+        x, y = cosine * x + sine * y, cosine * y - sine * x
+        quad.x[corner] = rounded((x * scene.stretch[0] + scene.size[0] * half) * steps) / steps + nudge()
+        quad.y[corner] = rounded((y * scene.stretch[1] + scene.size[1] * half) * steps) / steps + nudge()
+
+
+cdef inline bint _reach(const float *corners, float size, int *low, int *high) noexcept nogil:
+    """The pixels along one axis whose centres lie between the corners. False for none."""
+    # Each corner is a 64th of a float, so their sum can't overflow.
+    if not isfinite(corners[0] + corners[1] + corners[2] + corners[3]):
+        return False
+    cdef float least = min(min(corners[0], corners[1]), min(corners[2], corners[3])) - <float>0.5
+    cdef float most = max(max(corners[0], corners[1]), max(corners[2], corners[3])) - <float>0.5
+    low[0] = <int>ceilf(min(max(least, <float>0), size))
+    high[0] = <int>ceilf(min(max(most, <float>0), size))
+    return high[0] > low[0]
