@@ -519,13 +519,14 @@ class World(BaseWorld):
         """
         from ecs_sprites.render.pictures import picture
 
-        return picture(self, backend, scale, background, show_stats=stats, show_boxes=boxes)
+        pixels = picture(self, backend, scale, background, show_stats=stats, show_boxes=boxes)
+        return Image.fromarray(pixels).copy()  # or it could not be written to
 
     def render_array(self, backend: str = "auto", *, scale: int = 1, background: Any = None) -> np.ndarray:
         """The picture that `render` gives, as height x width x 4 bytes."""
         from ecs_sprites.render.pictures import picture
 
-        return np.array(picture(self, backend, scale, background))
+        return picture(self, backend, scale, background)
 
     def render_owners(self, min_alpha: int = 128) -> Owners:
         """Which entity owns each pixel of the view: the topmost whose alpha there is at least `min_alpha`."""

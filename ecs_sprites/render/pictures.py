@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import random
 import warnings
 import weakref
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -15,28 +18,55 @@ from ecs_sprites.core.handles import store_of
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.world import BaseWorld
 from ecs_sprites.errors import EcsSpritesWarning, RenderError, under_key
-from ecs_sprites.render.gl.context import use_offscreen_context
+from ecs_sprites.render.gl.context import offscreen_context
 from ecs_sprites.render.passes import sprite_pass
+from ecs_sprites.render.software.back_end import SoftwareBackEnd, SoftwareFramebuffer
 from ecs_sprites.render.system import Renderers, RenderSystem
 from ecs_sprites.spec import Keys, Number, String
 
-if TYPE_CHECKING:
-    from ecs_sprites.render.software.back_end import SoftwareBackEnd
-
 OPTIONS = Keys({"backend": String(("auto", "gl", "software")), "scale": Number(1, 64, whole=True)})
-_KEPT = 4
-"""So many worlds keep their GL objects between pictures. A dropped world may wait long for the collector."""
-_recent: list[weakref.ref[RenderSystem]] = []
 _warned = False
 
 
+class RecentSystems:
+    """Those that keep their GL objects between pictures. A dropped world may wait long for the collector.
+
+    There is room for a few at first, and one more each time that a system returns after losing its place.
+    """
+
+    def __init__(self, room: int = 4, most: int = 256) -> None:
+        self._room, self._most = room, most
+        self._kept: weakref.WeakKeyDictionary[RenderSystem, None] = weakref.WeakKeyDictionary()
+        self._closed: weakref.WeakSet[RenderSystem] = weakref.WeakSet()
+        self._dice = random.Random(0)
+
+    def use(self, system: RenderSystem) -> None:
+        """Keep `system`, and close another if there is no room."""
+        if system in self._closed:
+            self._closed.remove(system)
+            self._room = min(self._room + 1, self._most)
+        self._kept.pop(system, None)
+        if len(self._kept) >= self._room and (others := list(self._kept)):
+            # Of too many worlds that are drawn in turn, the oldest would always be the next one needed.
+            loser = others[0] if self._room < self._most else self._dice.choice(others)
+            del self._kept[loser]
+            self._closed.add(loser)
+            loser.close()
+        self._kept[system] = None
+
+
+_recent = RecentSystems()
+
+
 class SoftwareSystem(RenderSystem):
-    """Packs for the software back end."""
+    """Packs for the software back end, and draws in `framebuffer`."""
+
+    def __init__(self, world: BaseWorld, framebuffer: SoftwareFramebuffer | None = None) -> None:
+        super().__init__(world)
+        self._framebuffer = framebuffer
 
     def _new_back_end(self, store: Store) -> SoftwareBackEnd:
-        from ecs_sprites.render.software.back_end import SoftwareBackEnd
-
-        return SoftwareBackEnd(store)
+        return SoftwareBackEnd(store, self._framebuffer)
 
 
 class OwnersSystem(SoftwareSystem):
@@ -57,56 +87,58 @@ def system_for(world: BaseWorld, backend: str) -> RenderSystem:
     if backend not in systems:
         systems[backend] = _SYSTEMS[backend](world)
     if backend == "gl":
-        latest = weakref.ref(systems[backend])
-        _recent[:] = [*(each for each in _recent if each != latest), latest]
-        while len(_recent) > _KEPT:
-            if (oldest := _recent.pop(0)()) is not None:
-                oldest.close()
+        _recent.use(systems[backend])
     return systems[backend]
 
 
 def picture(
     world: BaseWorld, backend: str, scale: int = 1, background: Any = None, **overlays: Any
-) -> Image.Image:
-    """The world as an RGBA image. `overlays` are attributes of `RenderSystem`."""
+) -> np.ndarray:
+    """The world as a new array of RGBA bytes. `overlays` are attributes of `RenderSystem`."""
     OPTIONS.check({"backend": backend, "scale": scale})
     size = (world.size[0] * int(scale), world.size[1] * int(scale))
     check_size(*size, "picture")
     with under_key("background"):
         color = world.background if background is None else parse_color(background)
-    system = system_for(world, _choose(backend, size))
-    vars(system).update({"show_stats": False, "show_boxes": False, **overlays})
-    system.pack()
-    job = sprite_pass(system._back_end.scene, size, "stretch", color)
-    return _straight(system._back_end.picture(job), opaque=color[3] == 255)
-
-
-def _choose(backend: str, size: tuple[int, int]) -> str:
-    global _warned
-    if backend == "software":
-        return backend
-    try:
-        use_offscreen_context()
-        from ecs_sprites.render.gl.back_end import check_picture
-
-        check_picture(size)
-    except RenderError as error:
-        if backend == "gl":
-            raise
-        if not _warned:
-            _warned = True
-            warnings.warn(f"{error}; drawing with the software back end", EcsSpritesWarning, stacklevel=4)
-        return "software"
-    return "gl"
-
-
-def _straight(pixels: np.ndarray, opaque: bool) -> Image.Image:
-    """An image from premultiplied pixels."""
-    if opaque:
+    with _chosen(backend, size) as backend:
+        system = system_for(world, backend)
+        vars(system).update({"show_stats": False, "show_boxes": False, **overlays})
+        system.pack()
+        pixels = system._back_end.picture(sprite_pass(system._back_end.scene, size, "stretch", color))
+    if color[3] < 255:
+        return _straight(pixels)
+    if backend == "gl":  # a driver may round an alpha down
         pixels[..., 3] = 255
-        return Image.fromarray(pixels).copy()
+    return pixels
+
+
+@contextmanager
+def _chosen(backend: str, size: tuple[int, int]) -> Iterator[str]:
+    """The back end to use; if that is GL, with a context for the length of the block."""
+    global _warned
+    with ExitStack() as stack:
+        try:
+            if backend != "software":
+                stack.enter_context(offscreen_context(any_thread=backend == "gl"))
+                from ecs_sprites.render.gl.back_end import check_picture
+
+                check_picture(size)
+                backend = "gl"
+        except RenderError as error:
+            if backend == "gl":
+                raise
+            stack.close()
+            backend = "software"
+            if not _warned:
+                _warned = True
+                warnings.warn(f"{error}; drawing with the software back end", EcsSpritesWarning, stacklevel=5)
+        yield backend
+
+
+def _straight(pixels: np.ndarray) -> np.ndarray:
+    """Premultiplied pixels, with straight alpha."""
     # Additive light over nothing has colour and no alpha. It gets the least alpha that can carry it.
     pixels[..., 3] = np.maximum(
         np.maximum(pixels[..., 0], pixels[..., 1]), np.maximum(pixels[..., 2], pixels[..., 3])
     )
-    return Image.frombytes("RGBa", pixels.shape[1::-1], pixels.tobytes()).convert("RGBA")
+    return np.array(Image.frombytes("RGBa", pixels.shape[1::-1], pixels.tobytes()).convert("RGBA"))

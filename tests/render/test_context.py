@@ -116,3 +116,55 @@ for _ in range(3):
     assert np.allclose(seen, [(255, 255, 255), (0, 0, 255), (128, 0, 127)], atol=9), seen
 """
     run_python(WORLD + code, **({"ARCADE_HEADLESS": "True"} if sys.platform == "linux" else {}))
+
+
+THREADS = """
+import threading, time, warnings
+from concurrent.futures import ThreadPoolExecutor
+expected = world.render("software").tobytes()
+def draw(backend, delay=0):
+    time.sleep(delay)
+    with es.World((8, 8)) as own:
+        own.add_sprite("dot", world.sprites["dot"])
+        own.spawn("dot")
+        own.spawn(text="I", position=(4, 0))
+        return own.render(backend).tobytes()
+def on_a_thread(function, *arguments):
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(function, *arguments).result()
+"""
+
+
+@linux
+@pytest.mark.parametrize("backends", [["auto"], ["gl"], ["auto", "gl", "software"]])
+def test_threads_that_draw_for_the_first_time_at_once_all_get_their_pictures(gl, backends):
+    code = f"""
+with ThreadPoolExecutor(12) as pool:
+    pictures = [pool.submit(draw, backend, n * 0.02) for n, backend in enumerate(({backends} * 12)[:12])]
+assert {{each.result() for each in pictures}} == {{expected}}
+"""
+    run_python(WORLD + THREADS + code)
+
+
+@linux
+@pytest.mark.parametrize("display", [False, True])
+def test_a_thread_that_draws_first_leaves_gl_to_the_main_one(gl, screen, display):  # noqa: F811
+    code = """
+assert on_a_thread(world.render).tobytes() == expected and "pyglet" not in sys.modules
+for _ in range(3):
+    assert on_a_thread(world.render, "gl").tobytes() == expected
+assert world.render("gl").tobytes() == on_a_thread(world.render).tobytes() == expected
+assert world.render("gl").tobytes() == expected
+"""
+    run_python(WORLD + THREADS + code, **({"DISPLAY": screen.display} if display else {}))
+
+
+@linux
+def test_a_thread_that_draws_while_the_main_one_loads_gl_gets_its_picture(gl):
+    code = """
+with ThreadPoolExecutor(8) as pool:
+    pictures = [pool.submit(draw, "auto", n * 0.03) for n in range(8)]
+    assert draw("gl") == expected
+assert {each.result() for each in pictures} == {expected}
+"""
+    run_python(WORLD + THREADS + code)

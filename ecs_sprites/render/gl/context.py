@@ -6,10 +6,16 @@ import ctypes
 import ctypes.util
 import os
 import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import ModuleType
 
 from ecs_sprites.errors import RenderError
 
 _failure: str | None = None
+_locks: dict[int, threading.RLock] = {}
+"""By process, as a fork may find its parent's held. pyglet has one current context for all threads."""
 
 
 def has_display() -> bool:
@@ -37,19 +43,44 @@ def has_display() -> bool:
 _connections: list[int] = []
 
 
-def use_offscreen_context() -> None:
-    """Keep the current GL context, or make a hidden one current; `RenderError` if there can be none."""
-    global _failure
-    if "ecs_sprites.render.gl.pyglet_link" not in sys.modules:
-        if _failure is not None:
-            raise RenderError(_failure)
-        try:
-            import pyglet
+@contextmanager
+def offscreen_context(*, any_thread: bool = True) -> Iterator[None]:
+    """Keep this thread's GL context, or make a hidden one current; `RenderError` if there can be none.
 
-            if "pyglet.gl" not in sys.modules and not has_display():
-                pyglet.options.headless = True
-            import ecs_sprites.render.gl.pyglet_link  # noqa: F401
-        except Exception as error:  # a missing library or driver shows as almost any type
-            _failure = f"OpenGL is not available ({str(error) or type(error).__name__})"
-            raise RenderError(_failure) from error
-    sys.modules["ecs_sprites.render.gl.pyglet_link"].ensure_context()
+    The main thread keeps the hidden one. Another may have it for the block, if the main one has not taken it
+    and `any_thread` is set.
+    """
+    with _locks.setdefault(os.getpid(), threading.RLock()):
+        is_main = threading.current_thread() is threading.main_thread()
+        has_context = "pyglet.gl" in sys.modules and _link().current_context() is not None
+        if not (is_main or has_context or any_thread):
+            raise RenderError("OpenGL is kept for the main thread")
+        link = _link()  # which may itself make a context current
+        try:
+            link.ensure_context()
+            yield
+        finally:
+            if not (is_main or has_context):
+                link.release_context()
+
+
+def use_offscreen_context() -> None:
+    """The same for the main thread, with no block."""
+    with offscreen_context():
+        pass
+
+
+def _link() -> ModuleType:
+    global _failure
+    if _failure is not None:
+        raise RenderError(_failure)
+    try:
+        import pyglet
+
+        if "pyglet.gl" not in sys.modules and not has_display():
+            pyglet.options.headless = True
+        from ecs_sprites.render.gl import pyglet_link
+    except Exception as error:  # a missing library or driver shows as almost any type
+        _failure = f"OpenGL is not available ({str(error) or type(error).__name__})"
+        raise RenderError(_failure) from error
+    return pyglet_link

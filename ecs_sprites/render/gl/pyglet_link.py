@@ -7,8 +7,10 @@ from __future__ import annotations
 
 import ctypes
 import os
+import sys
 import weakref
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -70,6 +72,22 @@ def ensure_context() -> None:
         except Exception as error:
             raise RenderError(f"OpenGL is not available ({str(error) or type(error).__name__})") from error
     check_context()
+
+
+def release_context() -> None:
+    """Leave this thread with no context, so that another can take it. pyglet has no call for this."""
+    context: Any = current_context()
+    if context is None or os.getpid() != _PROCESS:
+        return
+    if pyglet.options.headless:
+        import_module("pyglet.libs.egl.egl").eglMakeCurrent(context.display_connection, None, None, None)
+    elif sys.platform == "win32":
+        import_module("pyglet.gl.wgl").wglMakeCurrent(None, None)
+    elif sys.platform == "darwin":
+        import_module("pyglet.gl.cocoa").NSOpenGLContext.clearCurrentContext()
+    else:
+        import_module("pyglet.gl.glx").glXMakeContextCurrent(context.x_display, 0, 0, None)
+    pyglet.gl.current_context = None
 
 
 def check_context() -> Any:
