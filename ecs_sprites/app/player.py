@@ -9,6 +9,7 @@ from ecs_sprites.app.desktop import refresh_rate, run_frames
 from ecs_sprites.app.keyboard import Keyboard
 from ecs_sprites.app.loop import Loop
 from ecs_sprites.app.pads import Pads
+from ecs_sprites.app.painter import Painter
 from ecs_sprites.app.watching import Watcher
 from ecs_sprites.core.handles import store_of
 from ecs_sprites.features.audio.state import AudioState
@@ -22,7 +23,10 @@ MOUSE_BUTTONS = {1: "mouse_left", 2: "mouse_middle", 4: "mouse_right", 8: "mouse
 class Player:
     """The handlers of one window. It closes the window when `play` ends."""
 
-    def __init__(self, window: Any, loop: Loop, watcher: Watcher | None, frames: int | None) -> None:
+    def __init__(
+        self, window: Any, loop: Loop, watcher: Watcher | None, frames: int | None, backend: str
+    ) -> None:
+        self._painter = Painter(backend)
         self._window, self._loop, self._watcher, self._frames_left = window, loop, watcher, frames
         self._keyboard, self._pads = Keyboard(window, loop), Pads(loop)
         self._renderers: dict[World, RenderSystem] = {}
@@ -46,6 +50,7 @@ class Player:
                 self._pads.close()
                 if self._speaker is not None:
                     self._speaker.close()
+                self._painter.close()
             finally:
                 self._window.close()
 
@@ -95,6 +100,7 @@ class Player:
             renderer.veil = world.background if depth else None
             renderer.pack()
             renderer.draw(size, clear=depth == 0)
+        self._painter.finish()
 
     def _message(self) -> str | None:
         error = None if self._watcher is None else self._watcher.error
@@ -105,7 +111,7 @@ class Player:
             self._renderers.pop(world).close()
         for world in worlds:
             if world not in self._renderers:
-                self._renderers[world] = RenderSystem(world)
+                self._renderers[world] = self._painter.system(world)
 
     def _dress_window(self, world: World) -> None:
         if self._window.caption != str(world.title):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ecs_sprites.app.desktop import open_window, run_frames
+from ecs_sprites.app.painter import Painter
 from ecs_sprites.errors import RenderError
 from ecs_sprites.render import RenderSystem
 from ecs_sprites.render.gl.context import use_offscreen_context
@@ -29,7 +30,7 @@ class Stage:
     def frame(self) -> None:
         """A whole frame, to the end of its drawing."""
         self.world.step()
-        self.world.render("software")
+        self.world.render_array("software")
 
     def play(self, work: Iterator[int]) -> None:
         """Go through `work`, which yields the count after each frame."""
@@ -44,13 +45,14 @@ class Stage:
 class OffscreenStage(Stage):
     """Draws into a framebuffer of the view's size."""
 
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: World, backend: str) -> None:
         use_offscreen_context()
         from pyglet import gl
         from pyglet.image.buffer import Framebuffer, Renderbuffer
 
-        super().__init__(world, RenderSystem(world))
-        self.name = f"off screen, on {gl.gl_info.get_renderer()}"
+        self._painter = Painter(backend)
+        super().__init__(world, self._painter.system(world))
+        self.name = f"off screen, on {self._painter.name}"
         self._finish = gl.glFinish
         self._pixels, self._target = Renderbuffer(*world.size, gl.GL_RGBA8), Framebuffer()
         self._target.attach_renderbuffer(self._pixels)
@@ -59,10 +61,12 @@ class OffscreenStage(Stage):
     def frame(self) -> None:
         self.update()
         self.system.draw(self.world.size, clear=True)
+        self._painter.finish()
         self._finish()
 
     def close(self) -> None:
         super().close()
+        self._painter.close()
         self._target.unbind()
         self._target.delete()
         self._pixels.delete()
@@ -71,18 +75,20 @@ class OffscreenStage(Stage):
 class WindowStage(Stage):
     """Draws in a window that does not wait for the screen. Closing it, or Esc, ends the test early."""
 
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: World, backend: str) -> None:
         self._window: Any = open_window(world.size, world.title, vsync=False)
         from pyglet import gl
 
-        super().__init__(world, RenderSystem(world))
+        self._painter = Painter(backend)
+        super().__init__(world, self._painter.system(world))
         width, height = self._window.get_framebuffer_size()
-        self.name = f"a {width}x{height} window, on {gl.gl_info.get_renderer()}"
+        self.name = f"a {width}x{height} window, on {self._painter.name}"
         self._finish = gl.glFinish
 
     def frame(self) -> None:
         self.update()
         self.system.draw(self._window.get_framebuffer_size(), clear=True)
+        self._painter.finish()
         self._window.flip()
         self._finish()
 
@@ -99,14 +105,16 @@ class WindowStage(Stage):
 
     def close(self) -> None:
         super().close()
+        self._painter.close()
         self._window.close()
 
 
-def best_stage(world: World, headless: bool) -> Stage:
-    """A window unless `headless`; failing that, off screen; failing that, no GL."""
+def best_stage(world: World, headless: bool, backend: str) -> Stage:
+    """A window unless `headless`; failing that, off screen; failing that, no GL, unless `backend` is "gl"."""
     for kind in (OffscreenStage,) if headless else (WindowStage, OffscreenStage):
         try:
-            return kind(world)
+            return kind(world, backend)
         except RenderError:
-            continue
+            if backend == "gl" and kind is OffscreenStage:
+                raise
     return Stage(world)

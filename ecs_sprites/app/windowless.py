@@ -40,7 +40,7 @@ class _LoopAsWorld:
         return picture.resize(self.size, Image.Resampling.NEAREST)
 
 
-def record_instead(loop: Loop, reason: str, frames: int | None) -> Path:
+def record_instead(loop: Loop, reason: str, frames: int | None, backend: str = "auto") -> Path:
     """Say why there is no window, and record a few seconds to a new file. A replay then runs to its end."""
     seconds = SECONDS if frames is None else min(frames, SECONDS * 60) / 60
     print(f"No window: {reason}. Recording {seconds:.3g} s to a GIF instead.", file=sys.stderr, flush=True)
@@ -48,7 +48,7 @@ def record_instead(loop: Loop, reason: str, frames: int | None) -> Path:
     room = min(most // side for most, side in zip(_SMALL, loop.world.size, strict=True))
     with tempfile.TemporaryDirectory() as folder:
         made = Path(folder) / "made.gif"
-        record(_LoopAsWorld(loop), made, seconds, 30 if room else 10, scale=min(max(room, 1), 4))
+        record(_LoopAsWorld(loop), made, seconds, 30 if room else 10, backend, scale=min(max(room, 1), 4))
         try:
             path = copy_to_new_file(made, Path(), stem)
         except OSError:  # such as a read-only folder

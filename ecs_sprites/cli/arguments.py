@@ -17,6 +17,16 @@ def add_scene_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=whole_number(0), metavar="N", help="in place of the scene's seed")
 
 
+def add_backend_argument(parser: argparse.ArgumentParser, auto: str) -> None:
+    """Add the choice of what draws. `auto` says when that takes OpenGL."""
+    parser.add_argument(
+        "--backend",
+        choices=("auto", "gl", "software"),
+        default="auto",
+        help=f"what draws it; auto takes OpenGL {auto} (default: auto)",
+    )
+
+
 def open_scene(args: argparse.Namespace) -> World:
     """Load the scene. Components that only a program can define are left out, with a warning."""
     from ecs_sprites.scene.building import build_scene

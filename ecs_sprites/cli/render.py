@@ -8,7 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ecs_sprites.atomic import atomic_write
-from ecs_sprites.cli.arguments import add_scene_arguments, amount, open_scene, whole_number
+from ecs_sprites.cli.arguments import (
+    add_backend_argument,
+    add_scene_arguments,
+    amount,
+    open_scene,
+    whole_number,
+)
 from ecs_sprites.errors import FileError, InvalidValueError, printable
 
 if TYPE_CHECKING:
@@ -34,12 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"seconds to record (default: {_DURATION:g}; for a .png, one still picture)",
     )
     add("--fps", type=amount, metavar="N", help=f"frames a second of a recording (default: {_FPS:g})")
-    add(
-        "--backend",
-        choices=("auto", "gl", "software"),
-        default="auto",
-        help="what draws it; auto takes OpenGL where there is one (default: auto)",
-    )
+    add_backend_argument(parser, "where there is one")
     add("--scale", type=whole_number(1), default=1, metavar="N", help="times as wide and high (default: 1)")
 
 

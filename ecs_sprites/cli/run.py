@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 
-from ecs_sprites.cli.arguments import add_scene_arguments, open_scene, whole_number
+from ecs_sprites.cli.arguments import add_backend_argument, add_scene_arguments, open_scene, whole_number
 
 HELP = "show a scene in a window (Esc closes, P pauses), or with no display, record a GIF of it"
 EXAMPLE = "ecs-sprites run scene.toml --watch"
@@ -18,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--stats", action="store_true", help="show FPS, sprites and time per system, as F3 does"
     )
     parser.add_argument("--boxes", action="store_true", help="show anchors and boxes, as F4 does")
+    add_backend_argument(parser, "where there is a GPU")
     add = parser.add_mutually_exclusive_group().add_argument
     add("--watch", action="store_true", help="reload when the scene, an include or an image changes")
     add("--record", metavar="FILE", help="write the input to a file, to replay it")
@@ -32,7 +33,8 @@ def run(args: argparse.Namespace) -> int:
     director = Director()
     director.add(args.scene, lambda: open_scene(args))
     options = {
-        name: getattr(args, name) for name in ("frames", "stats", "boxes", "watch", "record", "replay")
+        name: getattr(args, name)
+        for name in ("frames", "stats", "boxes", "watch", "record", "replay", "backend")
     }
     with director:
         # A recording of the world itself also replays through `World.replay_input`.

@@ -8,7 +8,7 @@ from contextlib import closing
 from time import perf_counter
 from typing import TYPE_CHECKING
 
-from ecs_sprites.cli.arguments import amount, whole_number
+from ecs_sprites.cli.arguments import add_backend_argument, amount, whole_number
 
 if TYPE_CHECKING:
     from ecs_sprites.app.stress import Search
@@ -32,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--fps", type=count, default=60, metavar="N", help="the frame rate to hold (default: 60)")
     add("--seconds", type=amount, default=60, metavar="T", help="stop after about this long (default: 60)")
     add("--max-count", type=count, default=8_000_000, metavar="N", help="go no higher (default: 8000000)")
+    add_backend_argument(parser, "where there is a GPU")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -42,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
 
     names = list(_MEASURES) if args.measure == "both" else [args.measure]
     searches = {name: Search(1 / args.fps, min(args.max_count, limits.entities)) for name in names}
-    with closing(best_stage(empty_swarm(), args.headless)) as stage:
+    with closing(best_stage(empty_swarm(), args.headless, args.backend)) as stage:
         print(f"Moving, animated 16 px sprites; {stage.name}", flush=True)
 
         def work() -> Iterator[int]:

@@ -299,3 +299,22 @@ def test_with_a_display_but_no_gl_it_records_a_gif(tmp_path):
 )
 def test_the_first_size(size, scale, screen_size, density, expected):
     assert first_size(size, scale, screen_size, density) == expected
+
+
+@pytest.mark.parametrize("backend", ["auto", "gl", "software"])
+def test_each_back_end_shows_the_scene_letterboxed_and_only_gl_makes_draw_calls(window, tmp_path, backend):
+    code = f"""
+    from ecs_sprites.render.gl import blit, pyglet_link
+    calls, draw, rasterised = [], pyglet_link.draw_instances, []
+    pyglet_link.draw_instances = lambda count: (calls.append(count), draw(count))
+    world.add_system(lambda world, dt: rasterised.append(blit.is_software(blit.renderer_name())))
+    es.run(world, backend="{backend}")
+    assert bool(calls) == {{"auto": not rasterised[0], "gl": True, "software": False}}["{backend}"]
+    """
+    with script(window, tmp_path, code) as app:
+        app.wait_for(AT_FIRST)
+        app.resize(480, 400)
+        shown = app.wait_for(shows((0, 65, 480, 335), (60, 245, 90, 275)))
+        assert shown.getpixel((0, 0)) == shown.getpixel((479, 399)) == BLACK
+        app.tap("Escape")
+        assert app.wait_exit() == 0, app.output

@@ -1,0 +1,60 @@
+"""Showing a finished picture in a window of our own."""
+
+from __future__ import annotations
+
+import re
+
+import numpy as np
+
+from ecs_sprites.render.gl import pyglet_link
+from ecs_sprites.render.gl.pyglet_link import gl
+from ecs_sprites.render.gl.state import SavedState, generate
+
+_SOFTWARE = re.compile(
+    "llvmpipe|lavapipe|softpipe|swrast|swiftshader|software (rasterizer|renderer)|basic render", re.IGNORECASE
+)
+
+
+def renderer_name() -> str:
+    """What the current context draws with."""
+    return pyglet_link.check_context().get_info().get_renderer()
+
+
+def is_software(renderer: str) -> bool:
+    """Whether a GL renderer of this name runs on the processor."""
+    return bool(_SOFTWARE.search(renderer))
+
+
+class Blitter:
+    """Copies pictures to the framebuffer that is bound, in the context that is current."""
+
+    def __init__(self) -> None:
+        self._texture, self._framebuffer = generate(gl.glGenTextures), generate(gl.glGenFramebuffers)
+        self._size = (0, 0)
+
+    def show(self, pixels: np.ndarray) -> None:
+        """`pixels` is lines of RGBA words from the top, as large as the framebuffer."""
+        (height, width), target = pixels.shape, gl.GL_TEXTURE_2D
+        form = (gl.GL_RGBA, gl.GL_UNSIGNED_BYTE)
+        with SavedState() as state:
+            state.texture(0, target, self._texture)
+            state.transfers("UNPACK")
+            state.switch(False, gl.GL_SCISSOR_TEST)
+            state.keep(gl.GL_READ_FRAMEBUFFER_BINDING, gl.glBindFramebuffer, gl.GL_READ_FRAMEBUFFER)
+            gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self._framebuffer)
+            if self._size != (width, height):
+                self._size = (width, height)
+                # Asked this way, Mesa lays the texture out as it does a window, and the blit is a plain copy.
+                gl.glTexImage2D(target, 0, gl.GL_RGBA, width, height, 0, gl.GL_BGRA, form[1], None)
+                gl.glFramebufferTexture2D(
+                    gl.GL_READ_FRAMEBUFFER, gl.GL_COLOR_ATTACHMENT0, target, self._texture, 0
+                )
+            gl.glTexSubImage2D(target, 0, 0, 0, width, height, *form, pixels.ctypes.data)
+            gl.glBlitFramebuffer(
+                0, 0, width, height, 0, height, width, 0, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST
+            )
+
+    def close(self) -> None:
+        """Free the GL objects."""
+        gl.glDeleteFramebuffers(1, gl.GLuint(self._framebuffer))
+        gl.glDeleteTextures(1, gl.GLuint(self._texture))
