@@ -1,60 +1,99 @@
-"""The software back end beside pygame-ce's `fblits`: the time to draw one frame of the swarm.
+"""The software back end beside pygame-ce's `fblits`, and beside release 1.0.
 
-    python -m benchmarks.software [--tiny]
+    python -m benchmarks.software [--tiny] [--release FOLDER]
 
-Ours is a whole `world.render("software")`, down to the Pillow image. pygame-ce's is a fill and one `fblits`
-call on a list that is already made. The two pictures must be the same.
+Ours is a step of the swarm and `world.render_array("software")`. pygame-ce's is one `fblits` call on a list
+that is already made, with no step and no fill. The two pictures must be the same.
+
+It exits with 1 if a target is missed, except with --tiny, whose figures mean nothing.
 """
 
 from __future__ import annotations
 
 import argparse
 import os
+import subprocess
+import sys
 from collections.abc import Callable
+from pathlib import Path
 from time import perf_counter
 
 import numpy as np
-from PIL import Image
 
 import ecs_sprites as es
 from benchmarks import workloads as work
+from benchmarks.measure import ROOT
 
 SIZE = (work.WIDTH, work.HEIGHT)
+ALPHAS = {"solid": 255, "translucent": 128}
+SWARMS = [
+    # Our count, theirs, the art, and the least that our speed over theirs may be.
+    *((count, count, art, None) for count in (1000, 10_000) for art in ALPHAS),
+    (100_000, 100_000, "solid", 2),
+    (100_000, 100_000, "translucent", 1.5),
+    (1_000_000, 100_000, "solid", 1),
+]
+SHOWCASE = """
+import statistics, timeit, zlib, ecs_sprites as es
+world = es.load_scene("scenes/showcase.toml")
+world.step(2)
+def draw(): return world.render_array("software", scale=2)
+print(zlib.crc32(draw()), statistics.median(timeit.repeat(draw, number=1, repeat=15)) * 1000)
+"""
 
 
-def compare(count: int, alpha: int, repeats: int) -> tuple[float, float]:
-    """The median milliseconds that we and pygame-ce take for `count` sprites whose art has that `alpha`."""
+def compare(count: int, their_count: int, alpha: int, repeats: int) -> tuple[float, float]:
+    """The median milliseconds that we and pygame-ce take for so many sprites, whose art has that `alpha`."""
     import pygame
 
     frames = [np.array(image) for image in work.art()]
     for frame in frames:
         frame[..., 3] = np.minimum(frame[..., 3], alpha)
-    places, _, phase = work.swarm_start(count)
-    places, shown = places.astype(int) - work.SIDE // 2, (phase * work.FRAMES).astype(int)
-
+    position, velocity, phase = work.swarm_start(count)
     world = es.World(SIZE)
-    world.add_sprite("moth", es.load_sprite(frames, anchor="top-left"))
-    group = world.spawn_many("moth", count, frame=shown)
+    fly = {"frames": list(range(work.FRAMES)), "fps": work.FPS}
+    world.add_sprite("moth", es.load_sprite(frames, actions={"fly": fly}))
+    group = world.spawn_many(
+        "moth", count, position=position.round(), velocity=velocity, phase=phase, edges="wrap"
+    )
 
-    def ours() -> Image.Image:
-        group.transform.position = places  # so that the draw list is written again, as when they move
-        return world.render("software")
+    def ours() -> None:
+        world.step(work.DT)
+        world.render_array("software")
 
     screen = pygame.display.set_mode(SIZE, pygame.HIDDEN, 32)
     surfaces = [pygame.image.frombytes(f.tobytes(), f.shape[1::-1], "RGBA").convert_alpha() for f in frames]
-    blits = [(surfaces[n], tuple(place)) for n, place in zip(shown.tolist(), places.tolist(), strict=True)]
-
-    def theirs() -> None:
-        screen.fill("black")
-        screen.fblits(blits)
-
-    picture = np.array(ours())[..., :3].astype(int)
-    theirs()
+    places = (group.transform.position.astype(int) - work.SIDE // 2).tolist()
+    blits = [(surfaces[n], tuple(at)) for n, at in zip(group.sprite_ref.frame.tolist(), places, strict=True)]
+    screen.fill("black")
+    screen.fblits(blits)
+    picture = world.render_array("software")[..., :3].astype(int)
     # The two round each translucent layer differently, by up to a level.
     worst = np.abs(picture - pygame.surfarray.array3d(screen).swapaxes(0, 1)).max()
     if worst > (0 if alpha == 255 else 4) or not picture.any():
         raise SystemExit(f"the pictures of {count} sprites differ by {worst} levels, or are empty")
-    mine, other = np.median([(timed(ours), timed(theirs)) for _ in range(repeats)], axis=0)
+    del blits[their_count:]
+    mine, other = np.median(
+        [(timed(ours), timed(lambda: screen.fblits(blits))) for _ in range(repeats)], axis=0
+    )
+    return mine, other
+
+
+def showcase(release: Path, repeats: int) -> tuple[float, float]:
+    """The median milliseconds that this checkout and `release` take to draw the showcase at scale 2."""
+
+    def run(folder: Path) -> list[str]:
+        environment = os.environ | {"PYTHONPATH": str(folder)}
+        return (
+            subprocess.check_output([sys.executable, "-c", SHOWCASE], cwd=folder, env=environment)
+            .decode()
+            .split()
+        )
+
+    results = np.array([(run(ROOT), run(release)) for _ in range(repeats)], float)
+    if np.ptp(results[..., 0]):
+        raise SystemExit("the pictures of the showcase differ")
+    mine, other = np.median(results[..., 1], axis=0)
     return mine, other
 
 
@@ -64,20 +103,35 @@ def timed(draw: Callable[[], object]) -> float:
     return (perf_counter() - start) * 1000
 
 
-def main() -> None:
+def print_row(name: str, peer: str, times: tuple[float, float], least: float | None) -> bool:
+    """Returns whether the target is met."""
+    ours, theirs = times
+    met = least is None or theirs / ours >= least
+    target = "" if least is None else f"{least}, {'met' if met else '**missed**'}"
+    print(f"| {name} | {ours:.1f} | {peer} | {theirs:.1f} | {theirs / ours:.2f} | {target} |", flush=True)
+    return met
+
+
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--tiny", action="store_true", help="small sizes, to see that all runs")
-    tiny = parser.parse_args().tiny
+    parser.add_argument("--release", type=Path, help="a checkout of release 1.0, for the showcase's row")
+    args = parser.parse_args()
     os.environ.update(PYGAME_HIDE_SUPPORT_PROMPT="1", SDL_VIDEODRIVER="dummy")
-    print("| Sprites | Art | Software back end | pygame-ce `fblits` | Our time over theirs |")
-    print("|---|---|---|---|---|")
-    for count in (200,) if tiny else (1000, 10_000, 100_000):
-        for name, alpha in (("solid or clear", 255), ("translucent", 128)):
-            ours, theirs = compare(count, alpha, 2 if tiny else 9)
-            print(
-                f"| {count:,} | {name} | {ours:.1f} ms | {theirs:.1f} ms | {ours / theirs:.1f} |", flush=True
-            )
+    print(
+        "| Picture | Ours, ms | Beside | Theirs, ms | Times their speed | Target |\n|---|--:|---|--:|--:|---|"
+    )
+    met = True
+    for count, their_count, art, least in SWARMS:
+        if args.tiny:
+            count, their_count = count // 200, their_count // 200
+        times = compare(count, their_count, ALPHAS[art], 2 if args.tiny else 21)
+        met &= print_row(f"{count:,} {art}, with a step", f"`fblits` of {their_count:,}", times, least)
+    if args.release:
+        times = showcase(args.release.resolve(), 1 if args.tiny else 3)
+        met &= print_row("the showcase at scale 2", "release 1.0", times, 5)
+    return 0 if met or args.tiny else 1
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -41,6 +41,7 @@ RACES = {
     "swarm": Race(
         [*_each("Swarm", 100_000), Entry(US, "Swarm", MILLION), Entry(ARCADE, "Swarm", 10_000)], 10, 5
     ),
+    "window": Race([Entry(US, "WindowSwarm", 100_000), Entry("pygame-ce", "Swarm", 100_000)], 10, 5),
     "memory": Race([Entry(US, "UndrawnSwarm", size) for size in (100_000, MILLION)], 3, 60),
     "features": Race([Entry(US, kind, 100_000) for kind in ("FullSwarm", "StrippedSwarm")], 40, 3),
     "horde": Race([*_each("Horde", 20_000), Entry(ARCADE, "PooledHorde", 20_000)], 10, 12),
@@ -93,9 +94,9 @@ def targets(results: dict[Entry, dict[str, Any]]) -> Iterator[Target]:
             None,
         ),
         (
-            "swarm 100,000: whole frame, times pygame-ce's speed",
-            lambda: get("pygame-ce", "Swarm", 100_000, "frame") / get(US, "Swarm", 100_000, "frame"),
-            None,
+            "swarm 100,000: whole frame in the window, times pygame-ce's speed",
+            lambda: get("pygame-ce", "Swarm", 100_000, "frame") / get(US, "WindowSwarm", 100_000, "frame"),
+            2.5,
             None,
         ),
         ("horde 20,000: update, times Arcade's speed", lambda: speed("Horde", 20_000), 30, None),

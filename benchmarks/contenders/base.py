@@ -49,4 +49,4 @@ def gl_window() -> Any:
         major_version=3,
         minor_version=3,
     )
-    return pyglet.window.Window(WIDTH, HEIGHT, visible=False, config=config)
+    return pyglet.window.Window(WIDTH, HEIGHT, visible=False, vsync=False, config=config)

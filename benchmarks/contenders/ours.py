@@ -15,6 +15,7 @@ from pyglet import gl
 import ecs_sprites as es
 from benchmarks import workloads as work
 from benchmarks.contenders.base import Scene, gl_pixels, gl_window
+from ecs_sprites.app.painter import Painter
 from ecs_sprites.features.animation.playback import Playback
 from ecs_sprites.features.animation.tracks import Queues
 from ecs_sprites.features.motion.system import MotionSystem
@@ -74,6 +75,28 @@ class UndrawnSwarm(Swarm):
 
     def check(self, steps: int) -> dict[str, Any]:
         super().draw()
+        return super().check(steps)
+
+
+class WindowSwarm(Swarm):
+    """The swarm as `es.run` draws it (with no GPU, by the rasteriser), to the end of the flip."""
+
+    def __init__(self, count: int) -> None:
+        super().__init__(count)
+        self.painter = Painter("auto")
+        self.renderer = self.painter.system(self.world)
+
+    def paint(self) -> None:
+        self.renderer.draw(SIZE, clear=True)
+        self.painter.finish()
+
+    def draw(self) -> None:
+        self.paint()
+        gl.current_context.flip()
+        gl.glFinish()
+
+    def check(self, steps: int) -> dict[str, Any]:
+        self.paint()  # a flip may leave anything in the buffer that is read
         return super().check(steps)
 
 
