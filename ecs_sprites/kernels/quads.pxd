@@ -29,7 +29,7 @@ cdef struct Packed:
     uint32_t shift, mask
 
 cdef struct Rows:
-    int count
+    int first, count  # those from `first` up to `count` are drawn
     Attribute shaping[MOST_SHAPING]  # the attributes, other than those in `UNSHAPING`, that rows do not share
     int shaping_count
     Attribute position, sprite, frame, style, color, scale, rotation, anchor, crop, matrix_x, matrix_y, flash

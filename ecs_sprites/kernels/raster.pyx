@@ -44,7 +44,7 @@ cdef struct Scratch:
 
 
 cdef class Rasteriser:
-    """One picture of a draw list, to be drawn into `target`: lines of premultiplied words, from the top.
+    """A draw list's rows from `first` up to `count`, to be drawn in `target`: lines of premultiplied words.
 
     `rows` has an array for each attribute, of one item or of at least `count`. `packed` has each small
     field's attribute, lowest bit and number of bits. `frames`, `sprites`, `layers` and `lowest_layer` are the
@@ -63,6 +63,7 @@ cdef class Rasteriser:
         uint32_t[:, :] target not None,
         rows,
         packed,
+        int first,
         int count,
         const double[:, :, ::1] frames not None,
         const double[:, ::1] sprites not None,
@@ -83,7 +84,7 @@ cdef class Rasteriser:
         if target.shape[1] > 1 and target.strides[1] != 4:
             raise ValueError("each line of the picture must be one piece of memory")
         self.target, self.background, self.held = target, background, [frames, sprites, layers, texels]
-        scene.rows.count = scene.rows.shaping_count = 0
+        scene.rows.first, scene.rows.count, scene.rows.shaping_count = max(first, 0), 0, 0
         for axis in range(2):
             side, scene.size[axis] = view.size[axis], target.shape[1 - axis]
             scene.half_view[axis], scene.stretch[axis] = side / 2, scene.size[axis] / side
@@ -174,9 +175,9 @@ cdef int find_seen(
     cdef bint covers
     cdef int count = 0, end = scene.rows.count, found, row, place
     # Two short loops with few branches let the processor work on several rows at once.
-    while end > 0 and not all_is_hidden(hidden):
+    while end > scene.rows.first and not all_is_hidden(hidden):
         found = 0
-        for row in range(end - 1, max(end - BLOCK, 0) - 1, -1):
+        for row in range(end - 1, max(end - BLOCK, scene.rows.first) - 1, -1):
             found += locate(scene, band, scratch, row, &block[found])
         for place in range(found):
             seen[count] = one = block[place]

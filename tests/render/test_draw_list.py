@@ -9,6 +9,7 @@ import pytest
 import ecs_sprites as es
 from ecs_sprites.features.sprite.component import FRAME
 from ecs_sprites.render import RenderSystem, draw_list
+from ecs_sprites.render.attributes import ATTRIBUTES
 from ecs_sprites.render.extract import extractor
 from ecs_sprites.render.passes import sprite_pass
 from ecs_sprites.render.pictures import SoftwareSystem, system_for
@@ -33,9 +34,8 @@ def listed(system):
     count = back_end.scene.rows.count
     if not count:
         return []
-    columns = back_end.rows.columns(range(count))
     position, frame, color = (
-        np.broadcast_to(columns[name].T, (count, len(columns[name])))
+        np.resize(back_end.rows.items[name], count).view(ATTRIBUTES[name].dtype).reshape(count, -1)
         for name in ("position", "frame", "color")
     )
     parts = (back_end.scene.rows.serials(), position, frame[:, 0], color)

@@ -9,13 +9,12 @@ import numpy as np
 import ecs_sprites.kernels.raster as raster
 from ecs_sprites.colors import Rgba
 from ecs_sprites.core.store import Store
-from ecs_sprites.features.camera.view import View
 from ecs_sprites.kernels.threads import run_in_parts
 from ecs_sprites.render.attributes import FIELDS, ITEMS, NAMES_OF, STYLE_BITS
 from ecs_sprites.render.extract.extractor import Extractor
 from ecs_sprites.render.extract.source import Source
 from ecs_sprites.render.frames import FrameTable
-from ecs_sprites.render.passes import Pass
+from ecs_sprites.render.passes import Pass, sprite_pass
 from ecs_sprites.render.viewport import Viewport
 
 _THREAD_PIXELS, _SPRITE_PIXELS = 400_000, 200
@@ -85,7 +84,7 @@ class SoftwareFramebuffer:
 
 
 class SoftwareBackEnd:
-    """Draws one world. Materials are nothing to it, so a pass is all of the draw list."""
+    """Draws one world."""
 
     is_current = True
 
@@ -109,32 +108,35 @@ class SoftwareBackEnd:
         right, bottom = left + width, top + height
         if job.background is not None:
             pixels[:top] = pixels[bottom:] = pixels[:, :left] = pixels[:, right:] = _BLACK
-        self._rasterise(pixels[top:bottom, left:right], job.view, job.background and _word(job.background))
+        self._rasterise(pixels[top:bottom, left:right], job, job.background and _word(job.background))
         return viewport
 
     def picture(self, job: Pass) -> np.ndarray:
         """Carry out a pass, and return premultiplied RGBA rows from the top."""
         width, height = job.size or job.view.size
         pixels = np.empty((height, width, 4), np.uint8)
-        self._rasterise(pixels.view(np.uint32)[..., 0], job.view, _word(job.background or (0, 0, 0, 0)))
+        self._rasterise(pixels.view(np.uint32)[..., 0], job, _word(job.background or (0, 0, 0, 0)))
         return pixels
 
     def top_rows(self, min_alpha: int) -> np.ndarray:
         """For each pixel of the view, the last row of the draw list that has `min_alpha` there, or -1."""
         rows = np.empty(self.scene.view.size[::-1], np.int32)
-        self._rasterise(rows.view(np.uint32), self.scene.view, 2**32 - 1, int(min_alpha))
+        job = sprite_pass(self.scene, None, "stretch", None)
+        self._rasterise(rows.view(np.uint32), job, 2**32 - 1, int(min_alpha))
         return rows
 
     def close(self) -> None:
         """It holds nothing but memory."""
 
-    def _rasterise(self, target: np.ndarray, view: View, start: int | None, min_alpha: int = 0) -> None:
-        table, count, lines = self.frames, self.scene.rows.count, len(target)
+    def _rasterise(self, target: np.ndarray, job: Pass, start: int | None, min_alpha: int = 0) -> None:
+        table, lines = self.frames, len(target)
         tables = (table.frames, table.sprites, table.layers, table.lowest_layer, self.texels.words)
-        rasteriser = raster.Rasteriser(
-            target, self.rows.items, _PACKED, count, *tables, view, start, min_alpha
-        )
-        run_in_parts(rasteriser.draw, lines, lines * _THREAD_PIXELS // (target.size + count * _SPRITE_PIXELS))
+        for span in [batch.rows for batch in job.batches] or [range(0)]:
+            rows = (self.rows.items, _PACKED, span.start, span.stop)
+            rasteriser = raster.Rasteriser(target, *rows, *tables, job.view, start, min_alpha)
+            work = target.size + len(span) * _SPRITE_PIXELS
+            run_in_parts(rasteriser.draw, lines, lines * _THREAD_PIXELS // work)
+            start = None
 
 
 def _word(color: Rgba) -> int:

@@ -6,6 +6,7 @@ import pytest
 import ecs_sprites as es
 from ecs_sprites.features.camera.view import View
 from ecs_sprites.render.attributes import ATTRIBUTES, ITEMS
+from ecs_sprites.render.passes import sprite_pass
 from ecs_sprites.render.pictures import system_for
 from tests.render.helper import WHITE, inked, world_with
 from tests.render.software.scenes import random_scene
@@ -59,12 +60,12 @@ def test_wild_rows_tables_and_cameras_stay_inside_the_picture(seed):
         spoil(random, back_end.texels.words, share)
     if seed % 7 == 2:
         view = View(view.size, tuple(random.choice([*FLOATS, 1], 2)), random.choice(FLOATS), 30 * (seed % 2))
-    width, height = world.size
+    (width, height), job = world.size, sprite_pass(back_end.scene, None, "stretch", None)._replace(view=view)
     for min_alpha in (0, 100):
         guarded = np.full((height + 140, width + 140), GUARD, np.uint32)
         picture, bare = guarded[70:-70, 70:-70], np.zeros((height, width), np.uint32)
-        back_end._rasterise(picture, view, 0, min_alpha)
-        back_end._rasterise(bare, view, 0, min_alpha)
+        back_end._rasterise(picture, job, 0, min_alpha)
+        back_end._rasterise(bare, job, 0, min_alpha)
         assert np.array_equal(picture, bare)
         picture[:] = GUARD
         assert (guarded == GUARD).all()
