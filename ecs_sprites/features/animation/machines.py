@@ -1,16 +1,13 @@
-"""State machines evaluated on arrays: the loops here are over transitions, never over rows."""
+"""State machines, as flat tables that one kernel runs for the rows of any sprites."""
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from ecs_sprites.assets.machine import Machine, Transition
+from ecs_sprites.assets.machine import Machine
 from ecs_sprites.core.growing import extended
-from ecs_sprites.core.lookup import by_value
 from ecs_sprites.core.resource import Resource
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
@@ -19,15 +16,7 @@ from ecs_sprites.features.animation.columns import DONE, PAUSED, QUEUE, SLOT, TR
 from ecs_sprites.features.animation.playback import Playback
 from ecs_sprites.features.sprite.component import SPRITE
 from ecs_sprites.features.sprite.library import Library
-
-_COMPARE = {
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "==": operator.eq,
-    "!=": operator.ne,
-}
+from ecs_sprites.kernels.machines import COMPARISONS, SWITCHES, TransitionTables
 
 
 class Machines(Resource):
@@ -38,49 +27,51 @@ class Machines(Resource):
         self.library = store.resource(Library)
         self.playback = store.resource(Playback)
         self._has_machine = np.zeros(0, bool)
-        self._any = False
+        self._firsts, self._sources = np.zeros(1, np.int64), np.zeros(0, np.int64)
+        self._ways, self._conditions = np.zeros((1, 6), np.int64), np.zeros((0, 4))
+        self._parameters: list[Any] = []
+        self._tables: Any = None
+        self._declared: dict[tuple[str, str], np.ndarray] = {}
 
     def exist(self) -> bool:
         """Whether any sprite has a machine."""
         if len(self._has_machine) != len(self.library.sprites):
-            added = [sprite.machine is not None for sprite in self.library.sprites[len(self._has_machine) :]]
-            self._has_machine, self._any = extended(self._has_machine, added), self._any or any(added)
-        return self._any
+            self._compile()
+        return self._tables is not None
 
     def used_in(self, table: Table) -> bool:
         """Whether any row's sprite has a machine."""
-        return self.exist() and len(self._rows(table)) > 0
+        return self.exist() and table.derive("has a machine", (SPRITE,), self._any_in)
 
     def evaluate(self, table: Table) -> None:
         """Take each row's best transition that is due now, and drop the triggers that nothing waits for."""
-        playback, rows = self.playback, self._rows(table)
-        if not table.untouched(PAUSED):
-            rows = rows[~table.read(PAUSED, rows)]
-        track = playback.tracks.track[table.read(SLOT, rows)]
-        done, kept = table.read(DONE, rows), np.zeros(len(rows), np.uint64)
-        for transition, target, bit, won in self._winners(table, rows, track, at_end=False):
-            if transition.switch == "end":
-                kept[won[~done[won]]] = bit
-                won = won[done[won]]
-            if len(won):
-                self._switch(table, rows[won], target, transition.switch == "phase")
-        if not table.untouched(TRIGGERS):
-            table.write(TRIGGERS)[rows] = kept
+        playback = self.playback
+        taken = self._tables.evaluate(table, playback.tracks.track)
+        if taken is None:
+            return
+        rows, targets, in_phase = taken[0].astype(np.intp), taken[1], taken[2] == SWITCHES.index("phase")
+        table.assign(QUEUE, rows, 0)
+        if in_phase.any():
+            track, elapsed = playback.elapsed(table, rows[in_phase])
+            old, new = playback.tracks.length(track), playback.tracks.length(targets[in_phase])
+            # Equal lengths carry the time over exactly; other ratios to within a tick.
+            ticks = np.where(old == new, elapsed, (elapsed * (new / old) + 0.5).astype(np.int64))
+            playback.start(table, rows[in_phase], targets[in_phase], ticks)
+            rows, targets = rows[~in_phase], targets[~in_phase]
+        if len(rows):
+            playback.start(table, rows, targets)
 
     def at_end(self, table: Table, rows: np.ndarray, track: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The track that follows each row's ending `track` (0 for none), and whether a trigger chose it."""
-        following, triggered = np.zeros(len(rows), np.int32), np.zeros(len(rows), bool)
-        for _, target, bit, won in self._winners(table, rows, track, at_end=True):
-            following[won], triggered[won] = target, bit != 0
-            table.assign(TRIGGERS, rows[won], 0)
-        return following, triggered
+        return self._tables.at_end(table, np.asarray(rows, np.int64), np.asarray(track, np.int32))
 
     def parameter(self, table: Table, rows: np.ndarray, name: str) -> np.ndarray:
         """The value of parameter `name` on each row."""
-        values = np.empty(len(rows))
-        for machine, picked in self._declaring(table, rows, name, "parameter"):
-            values[picked] = self._read(table, rows[picked], machine, name)
-        return values
+        unset, field = self._declaring(table, rows, name, "parameter"), parameter_field(name)
+        if field not in table.columns:
+            return unset
+        values = table.read(field, rows)
+        return np.where(np.isnan(values), unset, values)
 
     def set_parameters(self, table: Table, rows: np.ndarray, values: dict[str, np.ndarray]) -> None:
         """Set parameters, after checking that every row's machine has them all."""
@@ -92,81 +83,58 @@ class Machines(Resource):
 
     def trigger(self, table: Table, rows: np.ndarray, name: str) -> None:
         """Raise a trigger until the next step."""
-        for machine, picked in self._declaring(table, rows, name, "trigger"):
-            table.write(TRIGGERS)[rows[picked]] |= _bit(machine, name)
+        bits = np.uint64(1) << self._declaring(table, rows, name, "trigger").astype(np.uint64)
+        if len(rows):
+            table.write(TRIGGERS)[rows] |= bits
 
-    def _rows(self, table: Table) -> np.ndarray:
-        return table.derive("machine rows", (SPRITE,), self._find_rows)
-
-    def _find_rows(self, table: Table) -> np.ndarray:
+    def _any_in(self, table: Table) -> bool:
         shared = table.uniform(SPRITE)
-        if shared is None:
-            return self._has_machine.take(table.read(SPRITE)).nonzero()[0]
-        return np.arange(table.count if self._has_machine[shared] else 0)
+        return bool(self._has_machine.take(table.read(SPRITE) if shared is None else shared).any())
 
-    def _declaring(self, table: Table, rows: np.ndarray, name: str, what: str) -> list[tuple[Machine, Any]]:
-        found = []
-        for sprite, picked in by_value(table.read(SPRITE, rows)):
-            machine = self.library.sprites[sprite].machine
-            names = () if machine is None else machine.triggers if what == "trigger" else machine.parameters
-            if machine is None or name not in names:
-                owner = self.library.names[sprite]
-                raise UnknownNameError(f"sprite {owner!r} has no {what} {name!r}{suggest(name, names)}")
-            found.append((machine, picked))
-        return found
+    def _declaring(self, table: Table, rows: np.ndarray, name: str, what: str) -> np.ndarray:
+        """For each row, that parameter's starting value or that trigger's number. All must have it."""
+        sprites, known = self.library.sprites, self._declared.get((what, name), np.zeros(0))
+        if len(known) < len(sprites):
+            added = [_declared(sprite.machine, what).get(name, np.nan) for sprite in sprites[len(known) :]]
+            known = self._declared[what, name] = extended(known, added)
+        values = known.take(table.read(SPRITE, rows))
+        if np.isnan(values).any():
+            sprite = table.read(SPRITE, rows)[np.isnan(values)].min()
+            hint = suggest(name, _declared(sprites[sprite].machine, what))
+            raise UnknownNameError(f"sprite {self.library.names[sprite]!r} has no {what} {name!r}{hint}")
+        return values
 
-    def _winners(
-        self, table: Table, rows: np.ndarray, track: np.ndarray, *, at_end: bool
-    ) -> Iterator[tuple[Transition, int, np.uint64, np.ndarray]]:
-        """Each transition that is the first to match some rows, with their places in `rows`."""
-        for sprite, picked in by_value(table.read(SPRITE, rows)):
-            machine, tracks = self.library.sprites[sprite].machine, self.playback.tracks.by_sprite[sprite]
-            if machine is None:
-                continue
-            places = np.arange(len(rows))[picked]
-            current, raised = track[places], table.read(TRIGGERS, rows[places])
-            values = {name: self._read(table, rows[places], machine, name) for name in machine.parameters}
-            open_ = current > 0
-            for transition in machine.transitions:
-                if at_end and transition.switch != "end":
-                    continue
-                target, bit = tracks[transition.target], _bit(machine, transition.trigger)
-                match = open_ & (raised & bit > 0) if bit else open_.copy()
-                if transition.sources is not None:
-                    match &= np.logical_or.reduce([current == tracks[name] for name in transition.sources])
-                if not bit and (transition.sources is None or transition.switch != "end"):
-                    # Only a trigger restarts the current action; a condition that holds keeps it playing.
-                    holding = match & (current == target)
-                else:
-                    holding = None
-                for name, comparison, number in transition.conditions:
-                    match &= _COMPARE[comparison](values[name], number)
-                open_ &= ~match
-                won = places[match if holding is None else match & ~holding]
-                if len(won):
-                    yield transition, target, bit, won
+    def _compile(self) -> None:
+        for number in range(len(self._has_machine), len(self.library.sprites)):
+            machine = self.library.sprites[number].machine
+            if machine is not None:
+                self._add(machine, self.playback.tracks.by_sprite[number])
+            self._firsts = extended(self._firsts, [len(self._ways) - 1])
+            self._has_machine = extended(self._has_machine, [machine is not None])
+        if len(self._ways) > 1:
+            arrays = (self._firsts, self._ways, self._sources, self._conditions)
+            self._tables = TransitionTables(*arrays, self._parameters, (SPRITE, SLOT, PAUSED, DONE, TRIGGERS))
 
-    def _switch(self, table: Table, rows: np.ndarray, target: int, keep_phase: bool) -> None:
-        playback, ticks = self.playback, None
-        if keep_phase:
-            track, elapsed = playback.elapsed(table, rows)
-            ticks = np.empty(len(rows), np.int64)
-            for source, picked in by_value(track):
-                old, new = int(playback.tracks.length(source)), int(playback.tracks.length(target))
-                # Equal lengths carry the time over exactly; other ratios to within a tick.
-                scaled = elapsed[picked] if old == new else elapsed[picked] * (new / old) + 0.5
-                ticks[picked] = scaled
-        table.assign(QUEUE, rows, 0)
-        playback.start(table, rows, np.int32(target), ticks)
-
-    @staticmethod
-    def _read(table: Table, rows: np.ndarray, machine: Machine, name: str) -> Any:
-        field = parameter_field(name)
-        if field not in table.columns:
-            return machine.parameters[name]
-        values = table.read(field, rows)
-        return np.where(np.isnan(values), machine.parameters[name], values)
+    def _add(self, machine: Machine, tracks: dict[str, int]) -> None:
+        for each in machine.transitions:
+            self._sources = extended(self._sources, [tracks[name] for name in each.sources or ()])
+            for name, comparison, number in each.conditions:
+                condition = (len(self._parameters), COMPARISONS[comparison], number, machine.parameters[name])
+                self._conditions = extended(self._conditions, [condition])
+                self._parameters.append(parameter_field(name))
+            trigger = -1 if each.trigger is None else machine.triggers.index(each.trigger)
+            self._ways[-1, 2:] = (
+                tracks[each.target],
+                trigger,
+                SWITCHES.index(each.switch),
+                each.sources is None,
+            )
+            self._ways = extended(self._ways, [(len(self._sources), len(self._conditions), 0, 0, 0, 0)])
 
 
-def _bit(machine: Machine, trigger: str | None) -> np.uint64:
-    return np.uint64(0 if trigger is None else 1 << machine.triggers.index(trigger))
+def _declared(machine: Machine | None, what: str) -> dict[str, float]:
+    if machine is None:
+        return {}
+    return (
+        machine.parameters if what == "parameter" else {name: at for at, name in enumerate(machine.triggers)}
+    )

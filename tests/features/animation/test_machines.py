@@ -159,3 +159,43 @@ def test_unknown_parameters_and_triggers():
     with pytest.raises(es.UnknownNameError, match="did you mean go"):
         entity.animator.trigger("goo")
     assert entity.animator.get("health") == 1
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_machines_of_mixed_sprites_match_a_plain_model(seed):
+    rng, world, names = random.Random(seed), es.World(), ["a", "b", "c"]
+    machines = {}
+    for sprite in "wxyz":
+        ways = [
+            {
+                "from": rng.choice(["*", rng.sample(names, 2)]),
+                "to": rng.choice(names),
+                "when": f"p {rng.choice(['<', '<=', '>', '>=', '==', '!='])} {rng.randint(0, 2)}",
+                **rng.choice([{}, {"trigger": "go"}]),
+            }
+            for _ in range(4)
+        ]
+        ways.append({"to": "a", "trigger": "go", "when": "p == 1"})
+        machines[sprite] = machine = {"parameters": {"p": rng.randint(0, 2)}, "transitions": ways}
+        actions = {name: {"frames": [0, 1], "fps": 5} for name in names}
+        world.add_sprite(sprite, make_sprite(actions=actions, machine=machine))
+    sprites = rng.choices("wxyz", k=12)
+    group, playing = world.spawn_many(sprites, 12), ["a"] * 12
+    values = [machines[sprite]["parameters"]["p"] for sprite in sprites]
+    for _ in range(30):
+        changed, raised = rng.randrange(12), rng.sample(range(12), 3)
+        values[changed] = rng.choice([0, 1, 2, 1e30, -1e30])
+        group.animator.set(p=values[changed], where=[changed])
+        group.animator.trigger("go", where=raised)
+        world.step(0.1)
+        for row, sprite in enumerate(sprites):
+            for way in machines[sprite]["transitions"]:
+                leaves = way.get("from", "*") == "*" or playing[row] in way["from"]
+                if (
+                    leaves
+                    and ("trigger" not in way or row in raised)
+                    and eval(way["when"], {"p": values[row]})
+                ):
+                    playing[row] = way["to"]
+                    break
+        assert group.animator.action.tolist() == playing
