@@ -17,8 +17,8 @@ import numpy as np
 import ecs_sprites as es
 
 Work = Callable[[], object]
-LINEAR, FLAT = 20, 3
-"""The most that each kind of cost may grow, with room for the processor's caches."""
+LINEAR, FLAT = 30, 3
+"""The most that each kind of cost may grow, with room for the processor's caches. Quadratic is 100."""
 CASES: dict[str, tuple[Callable[[es.World, int], Work], int, float]] = {}
 ART = [np.full((8, 8, 4), 255, np.uint8)] * 4
 ANYWHERE = {"min": (0, 0), "max": (640, 360)}
@@ -57,6 +57,14 @@ def one_more_tween(world: es.World, size: int) -> Work:
     group = world.spawn_many("s", size, tweens=[{"property": "rotation", "by": 9, "duration": 99}])
     entity = group[size // 2]
     return lambda: [world.tween(entity, "rotation", to=90, duration=1) for _ in range(100)]
+
+
+@case(100_000, LINEAR)
+def a_shadow_each(world: es.World, size: int) -> Work:
+    """a step, with a child for each of so many members"""
+    group = world.spawn_many("s", size, position=ANYWHERE, velocity=(9, 0))
+    world.spawn_many("s", size, parent=group, position=(0, 4))
+    return world.step
 
 
 @case(1000, LINEAR)

@@ -227,7 +227,12 @@ class Store:
         self._forget(table, table.serials[row : row + 1])
 
     def despawn_rows(self, table: Table, rows: np.ndarray) -> None:
-        """Despawn sorted, distinct `rows` of a compacted table."""
+        """Despawn sorted, distinct `rows`, of which some may be waiting to be removed."""
+        if table.removed and len(rows):
+            serials = table.serials.take(rows)
+            table.compact()
+            rows = table.find_many(serials)
+            rows = rows[rows >= 0]
         if len(rows):
             serials = table.serials.take(rows)
             table.remove(rows)

@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
-from ecs_sprites.core.feature import DESPAWNED, Feature
+from typing import Any
+
+from ecs_sprites.core.feature import DESPAWNED, RESTORED, Feature
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
 from ecs_sprites.features.animation.reports import LOCATING
 from ecs_sprites.features.hierarchy.component import CHILDREN_ADDED, Attachment
 from ecs_sprites.features.hierarchy.scene import HierarchyRules
 from ecs_sprites.features.hierarchy.system import HierarchySystem
+
+
+def _add_children(store: Store, table: Table, rows: Any) -> None:
+    store.resource(HierarchySystem).note_children(table, rows)
+    store.resource(HierarchySystem).place_rows(table, rows)
 
 
 def _locate(store: Store, table: Table) -> None:
@@ -20,8 +27,9 @@ FEATURE = Feature(
     components=(Attachment,),
     systems=(HierarchySystem,),
     hooks={
-        CHILDREN_ADDED: lambda store, table, rows: store.resource(HierarchySystem).place_rows(table, rows),
+        CHILDREN_ADDED: _add_children,
         DESPAWNED: lambda store, serials: store.resource(HierarchySystem).despawn_children(serials),
+        RESTORED: lambda store: store.resource(HierarchySystem).forget(),
         LOCATING: _locate,
     },
     rules=HierarchyRules,

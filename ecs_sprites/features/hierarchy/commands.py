@@ -66,6 +66,7 @@ def attach(
     if isinstance(child, Rows) and where is True:
         set_default_parent(table, parents, socket)
     if len(rows):
+        system.note_children(table, rows)
         system.take_locals(table, rows, keep_place=local is None)
         if local is not None:
             table.assign(Attachment.position, rows, local)
@@ -86,11 +87,11 @@ def children(store: Store, parent: Any) -> list[Any]:
     if not isinstance(parent, Row):
         raise InvalidValueError(f"expected one entity, got {parent!r}", key=("parent",))
     select(store, parent, True, "parent")
-    found = [
-        store.handle(serial, table)
-        for table in store.tables_with(Attachment)
-        for serial in table.serials[: table.count][table.read(PARENT) == serial_of(parent)].tolist()
-    ]
+    found = {
+        store.handle(int(table.serials[row]), table)
+        for table, rows in store.resource(HierarchySystem).children_of(np.array([serial_of(parent)])).items()
+        for row in rows
+    }
     return sorted(found, key=serial_of)
 
 

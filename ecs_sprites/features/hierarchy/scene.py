@@ -64,6 +64,7 @@ def _link(store: Store, child: Handle, parent: Any, socket: str | None) -> None:
     table.assign(SOCKET, rows, socket_number)
     if is_group:
         set_default_parent(table, serials, socket)
+    store.resource(HierarchySystem).note_children(table, rows)
     store.resource(HierarchySystem).take_locals(table, rows, keep_place=False)
 
 

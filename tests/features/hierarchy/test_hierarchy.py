@@ -223,3 +223,30 @@ def test_mistakes_change_nothing():
         with pytest.raises(es.EcsSpritesError, match=message):
             call()
         assert world.state_hash() == before
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_large_group_is_placed_as_the_same_children_are_alone(seed):
+    rng, world = np.random.default_rng(seed), make_world()
+    wild = [0, 1, -3.5, 90, np.inf, np.nan, 1e30]
+    keys = {"rotation": 30, "scale": (2, -1), "flip_x": True, "matrix": [[1, 2, 3], [4, 5, 6]]}
+    parents = world.spawn_many("s", 40, **{key: value for key, value in keys.items() if rng.random() < 0.4})
+    chosen = [np.arange(40), np.arange(40) // 20, np.sort(rng.integers(0, 40, 40))][seed % 3]
+    own = {key: keys[key] for key in ("rotation", "scale", "flip_x") if rng.random() < 0.4}
+    own["upright"], offsets = bool(rng.random() < 0.3), rng.integers(-9, 9, (40, 2))
+    group = world.spawn_many("s", 40, parent=(parents, chosen), position=offsets, **own)
+    lone = [
+        world.spawn("s", parent=parents[at], position=tuple(xy), **own)
+        for at, xy in zip(chosen, offsets, strict=True)
+    ]
+    for turn in range(3):
+        parents.transform.position = rng.choice(wild, (40, 2))
+        parents.transform.rotation = rng.choice(wild, 40 if turn == 2 else None)
+        world.step()
+        for name in ("position", "rotation", "scale"):
+            alone = [getattr(each.transform, name) for each in lone]
+            np.testing.assert_array_equal(getattr(group.transform, name), alone)
+        assert group.sprite_ref.flip_x.tolist() == [each.sprite_ref.flip_x for each in lone]
+    parents.despawn(slice(0, 40, 2))
+    assert len(group) == sum(each.alive for each in lone) == (chosen % 2).sum()
+    assert_sound(world)
