@@ -44,7 +44,7 @@ if _typing.TYPE_CHECKING:
     from ecs_sprites.app.director import Director
     from ecs_sprites.app.window import run
     from ecs_sprites.assets.loader import load_sprite
-    from ecs_sprites.loading import load_scene, load_world
+    from ecs_sprites.loading import load_scene, load_world, saved_version
 else:
     # These load on first use, so that a program pays only for what it needs.
     _MODULE_OF = {
@@ -53,6 +53,7 @@ else:
         "load_sprite": "assets.loader",
         "load_scene": "loading",
         "load_world": "loading",
+        "saved_version": "loading",
     }
 
     def __getattr__(name: str) -> object:
@@ -107,4 +108,5 @@ __all__ = [
     "load_sprite",
     "load_world",
     "run",
+    "saved_version",
 ]

@@ -43,3 +43,14 @@ def load_world(
         message = f"{os.fspath(path)}: was saved with {', '.join(missing)}, which setup= did not add again"
         warnings.warn(message, EcsSpritesWarning, stacklevel=2)
     return world
+
+
+def saved_version(path: str | os.PathLike[str]) -> int | str | None:
+    """The `version` that `World.save` or `Director.save` was given, or None. Nothing is loaded."""
+    from ecs_sprites.state.archive import Archive, reading
+
+    with reading(path):
+        version = Archive(path, None).document.get("version")
+        if not isinstance(version, int | str | None):
+            raise ValueError("malformed version")
+        return version

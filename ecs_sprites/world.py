@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, Never, TypeVar, Unpack, overload
+from typing import TYPE_CHECKING, Any, Never, Self, TypeVar, Unpack, overload
 
 import numpy as np
 from PIL import Image
@@ -48,7 +48,8 @@ from ecs_sprites.features.tilemap.loading import add_map
 from ecs_sprites.features.tilemap.records import Maps
 from ecs_sprites.features.tilemap.tile_map import Named, TileMap
 from ecs_sprites.features.tweens import commands as tweens
-from ecs_sprites.state.snapshot import Snapshot, capture, restore
+from ecs_sprites.state.matching import restore_any
+from ecs_sprites.state.snapshot import Snapshot, capture
 
 if TYPE_CHECKING:
     from ecs_sprites.core.component import Component
@@ -73,7 +74,7 @@ class World(BaseWorld):
     @property
     def sprites(self) -> Mapping[str, SpriteDef]:
         """The sprites, by name."""
-        named = self._store.resource(Library).named
+        named = self._store.resource(Library).usable
         return MappingProxyType({name: sprite for name, sprite in named.items() if name != BLANK})
 
     def add_sprite(self, name: str, sprite: SpriteDef) -> SpriteDef:
@@ -125,7 +126,7 @@ class World(BaseWorld):
     def __getitem__(self, name: str) -> Any:
         """The `Entity` or `Group` called `name`."""
         handle = self._store.named(name)
-        if self._store.link.is_dying(serial_of(handle)):
+        if self._store.link.frees_name(serial_of(handle)):
             raise UnknownNameError(f"no entity is called {name!r}{suggest(name, self)}")
         return handle
 
@@ -542,7 +543,7 @@ class World(BaseWorld):
         """Go back to `snapshot`. Handles to what it holds work again; those to later entities stay dead."""
         if not isinstance(snapshot, Snapshot):
             raise InvalidValueError(f"expected what snapshot() returned, got {snapshot!r}")
-        restore(self._store, snapshot)
+        restore_any(self._store, snapshot)
 
     def state_hash(self) -> str:
         """A hexadecimal digest of the state, the same in any process for the same scene, seed and calls."""
@@ -550,17 +551,40 @@ class World(BaseWorld):
 
         return state_hash(self._store)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the state and the sprites to one file, for `load_world` or `load`."""
+    def save(
+        self, path: str | os.PathLike[str], *, version: int | str | None = None, art: bool = True
+    ) -> None:
+        """Write the state to one file, for `load_world` or `load`. `version` is for `saved_version` to read.
+
+        Without `art` the file holds no pixels of sprites or fonts, and only `load` opens it.
+        """
         from ecs_sprites.state.worlds import save_world
 
-        save_world(self, path)
+        save_world(self, path, version, art)
 
-    def load(self, path: str | os.PathLike[str], components: Iterable[type] = ()) -> None:
-        """Take the state of a saved world that had the same sprites, keeping this one's systems and handlers.
+    def load(
+        self, path: str | os.PathLike[str], components: Iterable[type] = (), *, keep: Iterable[str] = ()
+    ) -> None:
+        """Take the state of a saved world, matched by name, and keep this one's art, systems and handlers.
 
-        `components` are the user's classes that the file holds, beyond those that this world has now.
+        `components` are the user's classes that the file holds, beyond those that this world has now. `keep`
+        names parts to leave as they are: "input", "display", "templates" or "random".
         """
         from ecs_sprites.state.worlds import load_into
 
-        load_into(self, path, components)
+        load_into(self, path, components, keep)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        from ecs_sprites.state.copies import copy_world
+
+        return copy_world(self, memo)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from ecs_sprites.state.copies import reduce_world
+
+        return reduce_world(self)
+
+    def __setstate__(self, code: Any) -> None:
+        from ecs_sprites.state.copies import give_code
+
+        give_code(self, code)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -35,6 +36,9 @@ class _Change:
     drops: int
     name: str | None
     arguments: dict[str, Any]
+    loaded: _Scene | None = None
+    """The scene, if it is built already."""
+    finish: Callable[[], None] | None = None
 
 
 @dataclass(frozen=True)
@@ -167,6 +171,37 @@ class Director:
         states = [(scene.name, scene.world.state_hash()) for scene in self._stack]
         return hashlib.sha256(repr(states).encode()).hexdigest()
 
+    def save(
+        self, path: str | os.PathLike[str], *, version: int | str | None = None, art: bool = True
+    ) -> None:
+        """Write every open scene, with its name and arguments, to one file, as `World.save` does one."""
+        from ecs_sprites.app.saving import save_scenes
+
+        self._start()
+        save_scenes(self._stack, path, version, art)
+
+    def load(
+        self, path: str | os.PathLike[str], components: Iterable[type] = (), *, keep: Iterable[str] = ()
+    ) -> None:
+        """Build the saved scenes and load each, as `World.load` does; then they replace the open ones.
+
+        Asked in a step, an error is raised at once, and the scenes change when the step ends.
+        """
+        from ecs_sprites.app.saving import load_scenes
+
+        busy, asked, self._busy = self._busy, len(self._changes), True
+        try:
+            scenes, finish = load_scenes(
+                path, (*self._components, *components), keep, self._sources, self._build, self._stack
+            )
+        finally:
+            self._busy = busy
+            del self._changes[asked:]  # the saved stack already shows what the setup functions asked for
+        drops = [sys.maxsize] + [0] * (len(scenes) - 1)
+        self._request(
+            *(_Change(n, s.name, s.arguments, s, finish) for n, s in zip(drops, scenes, strict=True))
+        )
+
     def record_input(self, path: str | os.PathLike[str]) -> AbstractContextManager[None]:
         """As `World.record_input`, across changes of scene."""
         return record_input(self, path)
@@ -232,14 +267,14 @@ class Director:
                 raise UsageError("the director has no scenes; add one first")
             self.switch(next(iter(self._sources)))
 
-    def _request(self, change: _Change) -> None:
+    def _request(self, *changes: _Change) -> None:
         if self._busy:
-            self._changes.append(change)
+            self._changes += changes
         elif self._stack and store_of(self._stack[-1].world).stepping:
             raise UsageError("step the director, not its world, so that scenes can change between steps")
         else:
             with self._changing():
-                self._changes.append(change)
+                self._changes += changes
 
     @contextmanager
     def _changing(self) -> Iterator[None]:
@@ -254,7 +289,7 @@ class Director:
                 limits.check("nesting", count, "changes of scene in one step")
                 del stack[max(len(stack) - change.drops, 0) :]
                 if change.name is not None:
-                    built.append(self._build(change.name, change.arguments))
+                    built.append(change.loaded or self._build(change.name, change.arguments))
                     stack.append(built[-1])
             if not stack:
                 raise UsageError("cannot pop the only scene; call quit() to end the game")
@@ -263,6 +298,9 @@ class Director:
             raise
         else:
             self._install(stack, built)
+            for change in self._changes:
+                if change.finish is not None and change.loaded is stack[-1]:
+                    change.finish()
         finally:
             self._busy = False
             self._changes.clear()

@@ -8,13 +8,17 @@ dropped can be collected.
 from __future__ import annotations
 
 import itertools
+import os
 import threading
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import esper
+import numpy as np
 
 from ecs_sprites.core.component import Component
+from ecs_sprites.core.feature import DOOMED, REMOVING
 from ecs_sprites.errors import UsageError
 from ecs_sprites.kernels.access import views_of
 
@@ -25,6 +29,26 @@ if TYPE_CHECKING:
 
 _LOCK = threading.RLock()  # esper's current world belongs to the whole process
 _NUMBERS = itertools.count(1)
+ENTERED: list[tuple[EsperLink, str]] = []
+"""The links that the lock's owner is inside, each with the esper world that was current before."""
+
+
+def _after_fork() -> None:
+    """In the child, only the thread that forked goes on. Leave the worlds that another was in."""
+    global _LOCK
+    if _LOCK.acquire(blocking=False):
+        _LOCK.release()
+        return
+    _LOCK = threading.RLock()
+    for link, _ in ENTERED[::-1]:
+        link.store.interrupted |= link.store.stepping
+        link.store.stepping = False
+        _LOCK.acquire()
+        link.__exit__()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
 
 
 class _Components(dict[type, Any]):
@@ -48,6 +72,13 @@ class _Components(dict[type, Any]):
     def pop(self, kind: type, *default: Any) -> Any:
         component = self.get(kind)
         if isinstance(component, Component) and self.handle is not None:
+            table, row = self.handle._select()
+            try:
+                if row is None:
+                    self.link.store.send(REMOVING, table, type(component))
+            except BaseException:
+                self.link._list(self.id, (kind,))
+                raise
             component._detach()
             self.handle._views.pop(type(component), None)
             self.link.store.remove_component(self.handle, type(component))
@@ -98,13 +129,29 @@ class _Dead(set[int]):
 class _Handlers(set[Any]):
     """Weak references to one event's handlers. esper's own would tidy whichever world is current instead."""
 
+    registry: _EventRegistry
+    name: str
+
     def add(self, reference: Any) -> None:
-        super().add(type(reference)(reference(), self.discard))
+        super().add(type(reference)(reference(), self._forget))
+
+    def _forget(self, reference: Any) -> None:
+        self.discard(reference)
+        if not self and self.registry.get(self.name) is self:
+            del self.registry[self.name]
 
 
 class _EventRegistry(dict[str, _Handlers]):
     def __setitem__(self, name: str, handlers: Any) -> None:
-        super().__setitem__(name, _Handlers(handlers))
+        ours = _Handlers(handlers)
+        ours.registry, ours.name = self, name
+        super().__setitem__(name, ours)
+
+
+def leave_links(depth: int) -> None:
+    """Leave the links beyond the first `depth`, which an interrupt has kept this thread in."""
+    while len(ENTERED) > depth:
+        ENTERED[-1][0].__exit__()
 
 
 class EsperLink:
@@ -124,26 +171,41 @@ class EsperLink:
         self._dead.entities = self.entities
         self._caches: tuple[dict[Any, Any], ...] = ({}, {})
         self._name = f"ecs_sprites {next(_NUMBERS)}"
-        self._previous: list[str] = []
         self._context: Any = (
             *(itertools.count(1), self._members, self.entities, self._dead, *self._caches),
             *(self.processors, {}, False, {}, _EventRegistry()),
         )
 
     def __enter__(self) -> None:
-        _LOCK.acquire()
-        if not self._previous:
-            esper._context_map[self._name] = self._context
-        self._previous.append(esper.current_world)
-        esper.switch_world(self._name)
+        depth = None
+        try:
+            _LOCK.acquire()
+            depth = len(ENTERED)
+            ENTERED.append((self, esper.current_world))
+            esper._context_map.setdefault(self._name, self._context)
+            esper.switch_world(self._name)
+        except BaseException:  # Ctrl-C
+            if depth is None:
+                with suppress(RuntimeError):
+                    _LOCK.release()
+            else:
+                leave_links(depth)
+            raise
 
     def __exit__(self, *exception: object) -> None:
+        previous = ENTERED[-1][1]
         try:
-            esper.switch_world(self._previous.pop())
-            if not self._previous:
-                self._context = esper._context_map.pop(self._name)
+            esper.switch_world(previous)
+        except BaseException:  # Ctrl-C
+            esper.switch_world(previous)
+            raise
         finally:
-            _LOCK.release()
+            del ENTERED[-1]
+            try:
+                if not ENTERED or all(link is not self for link, _ in ENTERED):
+                    self._context = esper._context_map.pop(self._name, self._context)
+            finally:
+                _LOCK.release()
 
     @property
     def next_id(self) -> int:
@@ -188,9 +250,35 @@ class EsperLink:
         """Whether esper has been told to delete it at the next step."""
         return bool(self._dead) and serial is not None and self.ids.get(serial) in self._dead
 
-    def sweep(self, *, even_in_step: bool = False) -> None:
+    def frees_name(self, serial: int) -> bool:
+        """Whether its name counts as free: it is dying or, between steps, will go with one that is."""
+        if not self._dead:
+            return False
+        return self.is_dying(serial) or (not self.store.stepping and serial in self.doomed())
+
+    def dying(self) -> list[int]:
+        """The ids that esper has been told to delete at the next step."""
+        return list(self._dead) if self._dead else []
+
+    def doomed(self) -> np.ndarray:
+        """The sorted serials of the rows that the next `sweep` will take."""
+        store, gone = self.store, [np.empty(0, np.int64)]
+        for handle in (self.entities[id].handle for id in self.dying()):
+            if handle is not None:
+                table, row = handle._select()
+                gone.append(table.serials[: table.count] if row is None else table.serials[row : row + 1])
+        serials = np.concatenate(gone)
+        return np.unique(np.concatenate([serials, *store.send(DOOMED, serials)])) if len(serials) else serials
+
+    def event_handlers(self) -> list[tuple[str, Any]]:
+        """Each handler of esper's events, with the event's name."""
+        return [
+            (name, each()) for name, handlers in list(self._context[-1].items()) for each in list(handlers)
+        ]
+
+    def sweep(self) -> None:
         """Carry out esper's deferred deletes. During a step they wait, as esper's users expect."""
-        if self._dead and (even_in_step or not self.store.stepping):
+        if self._dead and not self.store.stepping:
             with self:
                 esper.clear_dead_entities()
 
@@ -205,7 +293,12 @@ class EsperLink:
             for id, held in sorted(self.entities.items())
         ]
 
-    def refill(self, contents: Iterable[tuple[int, int | None, Mapping[type, Any]]], next_id: int) -> None:
+    def refill(
+        self,
+        contents: Iterable[tuple[int, int | None, Mapping[type, Any]]],
+        next_id: int,
+        dying: Iterable[int] = (),
+    ) -> None:
         """Replace all the esper entities, once the store's rows are in place."""
         rows = [(id, None if n is None else self.store.handle(n), plain) for id, n, plain in contents]
         dict.clear(self.entities)
@@ -216,6 +309,8 @@ class EsperLink:
         self._invalidate()
         for id, handle, plain in rows:
             self._create(id, handle, plain)
+        for id in dying:
+            self._dead.add(id)
         with self:
             esper._entity_count = itertools.count(next_id)
 

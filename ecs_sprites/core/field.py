@@ -172,6 +172,11 @@ class Field(Accessor):
     def _error(self, message: str) -> InvalidValueError:
         return InvalidValueError(message, key=self._key)
 
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        if self.owner is None or self.owner._column_named(self.name) is not self:
+            return super().__reduce_ex__(protocol)
+        return self.owner._column_named, (self.name,)  # columns are found by the field's identity
+
     def __repr__(self) -> str:
         return f"<Field {self.name}: {self.dtype} {self.shape}>"
 

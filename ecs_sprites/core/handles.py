@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from ecs_sprites.core.store import Store
 
 C = TypeVar("C", bound=Component)
+BRANCHES = "branches"
+"""The key, in the memo of a deep copy, of a function from a serial and a branch to the copy's branch."""
 _NOWHERE = Table(())
 _NOWHERE.retire()
 
@@ -93,11 +95,16 @@ class Handle(HandleMemory):
         )
 
     def __hash__(self) -> int:
-        return self._serial
+        moved = self._store.first_serials
+        return moved.get((self._serial, self._branch), self._serial) if moved else self._serial
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        store = memo.get(id(self._store), self._store)  # another one when a snapshot changes worlds
-        return self if store is self._store else type(self)(store, self._serial, self._branch)
+    def __deepcopy__(self, memo: dict[Any, Any]) -> Self:
+        store = memo.get(id(self._store), self._store)  # another one in a snapshot or a copy of the world
+        branch = memo[BRANCHES](self._serial, self._branch) if BRANCHES in memo else self._branch
+        return self if store is self._store else type(self)(store, self._serial, branch)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._store, self._serial, self._branch)
 
     def __repr__(self) -> str:
         name = self._store.name_of.get(self._serial) if self._found() else None

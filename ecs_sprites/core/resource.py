@@ -21,6 +21,8 @@ class Resource:
     """
 
     state_key: ClassVar[str] = ""
+    may_keep: ClassVar[bool] = False
+    """Whether `World.load` can be told to leave it alone: neither rows nor other resources depend on it."""
 
     def __init__(self, store: Store) -> None:
         self.store = store
@@ -35,6 +37,24 @@ class Resource:
 
     def prepare(self, state: Any) -> None:
         """Before a restore changes anything: refuse `state`, or add what its rows need."""
+
+    def fits(self, state: Any) -> bool:
+        """Whether `state` numbers things as this world does. If not, a restore matches them by name."""
+        return True
+
+    def without_art(self, state: Any) -> Any:
+        """`state` for a save that leaves out pixels and sounds, which the game that loads it will have."""
+        return state
+
+    def get_code(self) -> list[tuple[Any, ...]] | None:
+        """For a copy of the world, what it holds that is not state, such as the user's functions."""
+        return None
+
+    def set_code(self, code: list[tuple[Any, ...]]) -> None:
+        """Take what `get_code` gave, once the state is in place."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self.store).resource, (self.store, type(self))
 
     def to_plain(self, state: Any) -> Any:
         """`state` as a file holds it, where it has objects that are shared and never changed."""
@@ -78,7 +98,7 @@ class Clock(Resource):
 class Random(Resource):
     """The world's seeded generator."""
 
-    state_key = "random"
+    state_key, may_keep = "random", True
 
     @cached_property
     def generator(self) -> np.random.Generator:

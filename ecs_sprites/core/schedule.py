@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+import traceback
 from collections.abc import Callable
 from enum import IntEnum
 from time import perf_counter
-from typing import Any
+from types import CodeType
+from typing import Any, TypeVar
 
 import esper
 
 from ecs_sprites.core.resource import Resource
+from ecs_sprites.errors import UsageError
+
+F = TypeVar("F", bound=Callable[..., Any])
+_CALLERS: set[CodeType] = set()
 
 
 class Phase(IntEnum):
@@ -35,12 +41,37 @@ class System(esper.Processor, Resource):
     """A built-in system, whose `priority` is a `Phase`. A world has one of each, as of any resource."""
 
 
+class TimeCheck(System):
+    """Comes first, so that a call of `esper.process` with no time is refused before any system has run."""
+
+    priority = 2**62
+
+    def process(self, dt: float | None = None, *others: Any, **named: Any) -> None:
+        if dt is None or others or named:
+            raise UsageError("a world's systems take dt in seconds: call world.step(), or esper.process(dt)")
+
+
+def calls_users(function: F) -> F:
+    """Mark a function that has the world whole whenever it calls a user's system or handler."""
+    _CALLERS.add(function.__code__)
+    return function
+
+
+def cut_a_change_short(error: BaseException) -> bool:
+    """Whether `error` is an interrupt that came in our own code, and not in a user's that we had called."""
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    ours = [frame for frame in frames if frame.f_globals.get("__name__", "").startswith("ecs_sprites.")]
+    is_interrupt = isinstance(error, MemoryError) or not isinstance(error, Exception)
+    return is_interrupt and (ours[-1] is frames[-1] or ours[-1].f_code not in _CALLERS)
+
+
 class FunctionSystem(esper.Processor):
     """A function of the world and dt, as a processor."""
 
     def __init__(self, world: Any, function: Callable[[Any, float], Any]) -> None:
         self.world, self.function = world, function
 
+    @calls_users
     def process(self, dt: float) -> None:
         self.function(self.world, dt)
 
@@ -51,6 +82,7 @@ def system_name(processor: esper.Processor) -> str:
     return getattr(named, "__name__", type(named).__name__)
 
 
+@calls_users
 def process_timed(processors: tuple[esper.Processor, ...], dt: float, timings: dict[str, float]) -> None:
     """Run `processors`, and leave in `timings` the seconds that each took."""
     timings.clear()

@@ -59,6 +59,12 @@ class Store:
         self.undo: dict[Resource, Any] | None = None
         """Inside a `Transaction`, the states to go back to."""
         self.stepping = False
+        self.interrupted = False
+        """Whether a change was cut short, as by Ctrl-C."""
+        self.first_serials: dict[tuple[int, int], int] = {}
+        """For each serial and branch that a load has pointed a handle at, the serial that is its hash."""
+        self.world: Any = lambda: None
+        """A weak reference."""
         self.timings: dict[str, float] | None = None
         """Seconds that each system took in the last step, kept while this is not None."""
         self.link = EsperLink(self)
@@ -73,6 +79,11 @@ class Store:
             return self.resources[kind]
         except KeyError:
             return self.resources.setdefault(kind, kind(self))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self.world() is None:
+            raise UsageError("an entity can be copied or pickled only with its world, which has gone")
+        return getattr, (self.world(), "_store")
 
     def send(self, signal: str, *arguments: Any) -> list[Any]:
         """Call the hooks of `signal`, in the order of features, and return what each gave."""
@@ -290,7 +301,7 @@ class Store:
         if name is not None and not isinstance(name, str):
             raise InvalidValueError(f"expected a string, got {name!r}", key=("name",))
         if name in self.serial_named:
-            if self.link.is_dying(self.serial_named[name]):
+            if self.link.frees_name(self.serial_named[name]):
                 self.handle(self.serial_named[name])._despawn()
             else:
                 raise UsageError(f"there is already an entity called {name!r}", key=("name",))

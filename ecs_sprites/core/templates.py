@@ -22,7 +22,7 @@ COUNT = Declared(np.int64, name="count")
 class Templates(Resource):
     """Templates by name, as plain data."""
 
-    state_key = "templates"
+    state_key, may_keep = "templates", True
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
@@ -51,6 +51,17 @@ class Templates(Resource):
 
     def set_state(self, state: Any) -> None:
         self.named = {str(name): dict(keys) for name, keys in copy.deepcopy(dict(state or {})).items()}
+
+
+def define_templates(store: Store, defined: dict[str, Any]) -> None:
+    """Note the setup's templates."""
+    defined[Templates.state_key] = store.resource(Templates).get_state() or {}
+
+
+def match_templates(store: Store, match: Any) -> None:
+    """The setup's templates stay, unless the save has one of the same name."""
+    saved, own = (each.get(Templates.state_key, {}) for each in (match.states, match.defined))
+    match.states[Templates.state_key] = {**saved, **{k: v for k, v in own.items() if k not in saved}} or None
 
 
 def merge_keys(base: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:

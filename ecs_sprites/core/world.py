@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from typing import Any, ClassVar, Self, TypeVar
@@ -12,10 +13,17 @@ import numpy as np
 from ecs_sprites.colors import Rgba, parse_color
 from ecs_sprites.core.column import GIVEN_UP, warn_of_lost_writes
 from ecs_sprites.core.component import Component
-from ecs_sprites.core.feature import STEPPING, Features
+from ecs_sprites.core.esper_link import ENTERED, leave_links
+from ecs_sprites.core.feature import RESUMING, STEPPING, Features
 from ecs_sprites.core.handles import Row, Rows
 from ecs_sprites.core.resource import Clock, Random
-from ecs_sprites.core.schedule import FunctionSystem, process_timed
+from ecs_sprites.core.schedule import (
+    FunctionSystem,
+    calls_users,
+    cut_a_change_short,
+    process_timed,
+)
+from ecs_sprites.core.setup import Setup
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.vector import Size
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, under_key
@@ -53,6 +61,7 @@ class BaseWorld:
         self._store = Store(
             self._features, (int(size[0]), int(size[1])), int(seed), step_rate, self._handle_types
         )
+        self._store.world = weakref.ref(self)
         self._clock = self._store.resource(Clock)
         self.background = background
         self.title = title
@@ -115,7 +124,7 @@ class BaseWorld:
 
     def __contains__(self, name: object) -> bool:
         serial = self._store.serial_named.get(name) if isinstance(name, str) else None
-        return serial is not None and not self._store.link.is_dying(serial)
+        return serial is not None and not self._store.link.frees_name(serial)
 
     def __iter__(self) -> Iterator[str]:
         """The names of the named entities and groups."""
@@ -124,8 +133,7 @@ class BaseWorld:
     @property
     def entity_count(self) -> int:
         """How many entities have array components, counting each member of a group."""
-        self._store.link.sweep()
-        return self._store.entity_count()
+        return self._store.entity_count() - (0 if self._store.stepping else len(self._store.link.doomed()))
 
     def activate(self) -> AbstractContextManager[None]:
         """A context in which this is esper's current world, as it is during a step."""
@@ -153,6 +161,7 @@ class BaseWorld:
                 return
         raise UnknownNameError(f"{system!r} is not one of this world's systems")
 
+    @calls_users
     def step(self, dt: float | None = None) -> None:
         """Run every system for `dt` seconds (one fixed step by default) times `time_scale`."""
         store, clock = self._store, self._clock
@@ -161,23 +170,32 @@ class BaseWorld:
             raise UsageError("a world cannot be stepped from inside its own step")
         if GIVEN_UP:
             warn_of_lost_writes()
+        if store.interrupted:
+            store.send(RESUMING)
+            store.interrupted = False
         for hook in store.hooks[STEPPING]:
             hook(store, dt, ticks)
         if len(store.lineage) == 1:
+            store.resource(Setup).end()
             store.branch()  # only what was spawned before the first step is the same in every run
         dt, clock.carry, timings = ticks / TICKS_PER_SECOND, carry, store.timings
         with store.link:
-            store.link.sweep()
-            store.stepping = True
+            depth = len(ENTERED)
             try:
+                store.link.sweep()
+                store.stepping = True
                 if timings is None:
                     for processor in tuple(store.link.processors):
                         processor.process(dt)
                 else:
                     process_timed(tuple(store.link.processors), dt, timings)
-            finally:
                 store.stepping = False
-            store.link.sweep()
+                store.link.sweep()
+            except BaseException as error:
+                store.stepping = False
+                store.interrupted |= cut_a_change_short(error)
+                leave_links(depth)
+                raise
 
     def close(self) -> None:
         """Despawn everything and free the GL objects now, not when the garbage collector comes."""
@@ -185,6 +203,7 @@ class BaseWorld:
             resource.close()
         self._store.clear()
         self._store.link.refill((), 1)
+        self._store.interrupted = False
 
     def __enter__(self) -> Self:
         return self
@@ -193,9 +212,7 @@ class BaseWorld:
         self.close()
 
     def __repr__(self) -> str:
-        return (
-            f"<World {self.size[0]}x{self.size[1]}: {self._store.entity_count()} entities at {self.time:g} s>"
-        )
+        return f"<World {self.size[0]}x{self.size[1]}: {self.entity_count} entities at {self.time:g} s>"
 
 
 def features_of(kind: type[BaseWorld]) -> Features:

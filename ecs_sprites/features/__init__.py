@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from ecs_sprites.core.feature import Feature, Features
+from ecs_sprites.core.feature import DEFINING, MATCHING, RESUMING, Feature, Features
 from ecs_sprites.core.resource import Clock, Random
-from ecs_sprites.core.templates import Templates
+from ecs_sprites.core.schedule import TimeCheck
+from ecs_sprites.core.templates import Templates, define_templates, match_templates
 from ecs_sprites.features import (
     animation,
     audio,
@@ -25,9 +26,14 @@ from ecs_sprites.features import (
     transform,
     tweens,
 )
+from ecs_sprites.state.invariants import vouch_for
 
 FEATURES = Features(
-    Feature(resources=(Clock, Random, Templates)),
+    Feature(
+        resources=(Clock, Random, Templates),
+        systems=(TimeCheck,),
+        hooks={DEFINING: define_templates, MATCHING: match_templates, RESUMING: vouch_for},
+    ),
     transform.FEATURE,
     sprite.FEATURE,
     animation.FEATURE,

@@ -16,6 +16,7 @@ from ecs_sprites.core.store import Store
 from ecs_sprites.core.world import BaseWorld
 from ecs_sprites.errors import InvalidValueError, RenderError
 from ecs_sprites.features.display.display import DisplayState
+from ecs_sprites.features.sprite.library import Library
 from ecs_sprites.render.extract.source import Source
 from ecs_sprites.render.passes import sprite_pass
 from ecs_sprites.render.viewport import Viewport
@@ -58,13 +59,16 @@ class RenderSystem(esper.Processor):
         self._statistics: Statistics | None = None
         self._times_world = False
         self._times: dict[str, float] = {}
+        self._art_revision = 0
         store_of(world).resource(Renderers).add(self)
 
     def pack(self) -> None:
         """Bring the vertex list and the atlas up to date, uploading only what has changed."""
         began = perf_counter()
-        if self._back_end is None or not self._back_end.is_current:
+        revision = store_of(self.world).resource(Library).revision
+        if self._back_end is None or not self._back_end.is_current or revision != self._art_revision:
             self._drop_back_end()
+            self._art_revision = revision
             self._back_end = self._new_back_end(store_of(self.world))
         try:
             self._back_end.scene.begin(self.fraction)

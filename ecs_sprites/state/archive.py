@@ -1,4 +1,4 @@
-"""The saved-world file: a zip of ``world.json``, and of ``arrays.bin`` with the bytes of its arrays."""
+"""The file of saved worlds: a zip of ``world.json``, and of ``arrays.bin`` with the bytes of its arrays."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import json
 import math
 import os
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -16,64 +16,49 @@ import numpy as np
 
 from ecs_sprites.assets.files import in_file
 from ecs_sprites.atomic import atomic_write
-from ecs_sprites.core.component import Component, column_named
-from ecs_sprites.core.field import Field, saved_name
-from ecs_sprites.core.store import Store
-from ecs_sprites.errors import EcsSpritesError, FileError, SaveError
+from ecs_sprites.errors import EcsSpritesError, FileError, InvalidValueError, SaveError
 from ecs_sprites.limiting import limits
-from ecs_sprites.state.plain import Decoder, Encoder
-from ecs_sprites.state.snapshot import Snapshot, TableState, capture
 
-FORMAT = 1
-_KIND = "ecs_sprites world"
-_ART = "sprites"
-"""The one resource that the file keeps apart from the others, as a list of names and values."""
+FORMAT = 2
+WORLD, SCENES = "ecs_sprites world", "ecs_sprites scenes"
+_LOADED_BY = {
+    WORLD: "one world; open it with load_world or World.load",
+    SCENES: "a director's scenes; open it with Director.load",
+}
 
 
-def write_archive(path: str | os.PathLike[str], store: Store, header: dict[str, Any]) -> None:
-    """Save the state of `store`, and `header`, which is JSON."""
-    arrays: list[np.ndarray] = []
-    ends = [0]
+class ArchiveWriter:
+    """Gathers arrays, and then writes them with the document that refers to them."""
 
-    def put_array(array: np.ndarray) -> int:
-        arrays.append(array.reshape(-1).view(np.uint8))
-        ends.append(ends[-1] + array.nbytes)
-        return ends[-2]
+    def __init__(self, kind: str, version: int | str | None) -> None:
+        if isinstance(version, bool) or not isinstance(version, int | str | None):
+            raise InvalidValueError(f"expected a whole number or a string, got {version!r}", key=("version",))
+        self._head = {"kind": kind, "format": FORMAT, "version": version}
+        self._arrays: dict[int, np.ndarray] = {}
+        self._size = 0
 
-    state, encoder = capture(store, borrow=True), Encoder(store, put_array)
-    kinds = store.features.resources
-    resources = {key: store.resource(kinds[key]).to_plain(each) for key, each in state._resources.items()}
-    document = {
-        "kind": _KIND,
-        "format": FORMAT,
-        "header": header,
-        _ART: [
-            [name, encoder.data(each, f"sprite {name}")] for name, each in resources.pop(_ART, {}).items()
-        ],
-        "tables": [encoder.data(_table_data(table, encoder), "a group") for table in state._tables],
-        "names": state._names,
-        "next_serial": state._next_serial,
-        "lineage": state._lineage,
-        "resources": {key: encoder.data(value, key) for key, value in resources.items()},
-        "esper": [
-            [
-                id,
-                serial,
-                [[encoder.class_name(kind), encoder.component(each)] for kind, each in plain.items()],
-            ]
-            for id, serial, plain in state._esper
-        ],
-        "next_id": state._next_id,
-    }
-    text = json.dumps(document, separators=(",", ":")).encode()
-    limits.check("unpacked_bytes", ends[-1] + len(text), "bytes in the saved world")
-    with atomic_write(path) as stream:
-        with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            archive.writestr("world.json", text)
-            with archive.open("arrays.bin", "w", force_zip64=ends[-1] > 2**30) as member:
-                for array in arrays:
-                    member.write(array.data)
-        limits.check("file_bytes", stream.tell(), "bytes in the saved world")  # or it could not be loaded
+    def put_array(self, array: np.ndarray) -> int:
+        """Take a little-endian array, which must not change until it is written, and return its offset."""
+        offset, self._size = self._size, self._size + array.nbytes
+        self._arrays[offset] = array.reshape(-1).view(np.uint8)
+        return offset
+
+    def get_array(self, dtype: np.dtype, shape: list[int], offset: int) -> np.ndarray:
+        """What `Archive.get_array` will give."""
+        data = self._arrays[offset][: math.prod(shape) * dtype.itemsize]
+        return data.view(dtype).reshape(shape).astype(dtype.newbyteorder("="))
+
+    def write(self, path: str | os.PathLike[str], document: dict[str, Any]) -> None:
+        """Write the file, atomically."""
+        text = json.dumps({**self._head, **document}, separators=(",", ":")).encode()
+        limits.check("unpacked_bytes", self._size + len(text), "bytes in the saved world")
+        with atomic_write(path) as stream:
+            with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+                archive.writestr("world.json", text)
+                with archive.open("arrays.bin", "w", force_zip64=self._size > 2**30) as member:
+                    for array in self._arrays.values():
+                        member.write(array.data)
+            limits.check("file_bytes", stream.tell(), "bytes in the saved world")  # or it could not be loaded
 
 
 @contextmanager
@@ -88,10 +73,11 @@ def reading(path: str | os.PathLike[str]) -> Iterator[None]:
             raise SaveError(f"the saved world is damaged ({type(error).__name__}: {error})") from error
 
 
-class SavedWorld:
+class Archive:
     """An opened file. Use it inside `reading`."""
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
+    def __init__(self, path: str | os.PathLike[str], kind: str | None) -> None:
+        """With no `kind`, any will do, and of any format, but its arrays are not read."""
         try:
             limits.check("file_bytes", os.stat(path).st_size, "bytes in the file")
             data = Path(path).read_bytes() if Path(path).is_file() else b""
@@ -105,45 +91,22 @@ class SavedWorld:
             limits.check(
                 "unpacked_bytes", sum(i.file_size for i in archive.infolist()), "bytes in the saved world"
             )
-            self._document = json.loads(_member(archive, "world.json"))
-            if self._document.get("kind") != _KIND:
+            self.document: dict[str, Any] = json.loads(_member(archive, "world.json"))
+            found, number = self.document.get("kind"), self.document.get("format")
+            if found not in (WORLD, SCENES):
                 raise SaveError("is not a saved world")
-            if self._document["format"] != FORMAT:
+            if kind is not None and number not in range(1, FORMAT + 1):
                 raise SaveError(
-                    f"has format {self._document['format']}, and this version of ecs_sprites reads format "
-                    f"{FORMAT}; upgrade ecs_sprites"
+                    f"has format {number}, and this version of ecs_sprites reads formats up to {FORMAT}; "
+                    "upgrade ecs_sprites"
                 )
-            self._bytes = _member(archive, "arrays.bin")
+            if kind not in (None, found):
+                raise SaveError(f"holds {_LOADED_BY[found]}")
+            self._bytes = b"" if kind is None else _member(archive, "arrays.bin")
         self._unread = len(self._bytes)
-        self.header: dict[str, Any] = self._document["header"]
 
-    def snapshot(self, store: Store, classes: Iterable[type]) -> Snapshot:
-        """The state, with the handles in its plain components belonging to `store`."""
-        document, decoder = self._document, Decoder(store, classes, self._array)
-        tables = [_table_from(decoder.decode(table), decoder) for table in document["tables"]]
-        limits.check("entities", sum(len(table.serials) for table in tables), "entities")
-        if unknown := document["resources"].keys() - store.features.resources.keys():
-            raise SaveError(f"holds state that this version of ecs_sprites does not know: {min(unknown)}")
-        resources = {key: decoder.decode(value) for key, value in document["resources"].items()}
-        resources[_ART] = {name: decoder.decode(data) for name, data in document[_ART]}
-        return Snapshot(
-            tables,
-            {name: int(serial) for name, serial in document["names"].items()},
-            int(document["next_serial"]),
-            tuple((int(first), int(branch)) for first, branch in document["lineage"]),
-            {
-                key: store.resource(store.features.resources[key]).from_plain(each)
-                for key, each in resources.items()
-            },
-            [
-                (int(id), serial, {decoder.class_named(kind): decoder.decode(each) for kind, each in plain})
-                for id, serial, plain in document["esper"]
-            ],
-            int(document["next_id"]),
-            id(store),
-        )
-
-    def _array(self, dtype: np.dtype, shape: list[int], offset: int) -> np.ndarray:
+    def get_array(self, dtype: np.dtype, shape: list[int], offset: int) -> np.ndarray:
+        """A copy of one of its arrays."""
         count = math.prod(shape)
         self._unread -= count * dtype.itemsize  # so that a small file cannot name the same bytes many times
         if self._unread < 0 or min(shape, default=0) < 0:
@@ -157,36 +120,3 @@ def _member(archive: zipfile.ZipFile, name: str) -> bytes:
         raise ValueError("unknown compression")  # zipfile does not bound what the other methods expand to
     with archive.open(info) as stream:
         return stream.read(info.file_size + 1)
-
-
-def _table_data(table: TableState, encoder: Encoder) -> dict[str, Any]:
-    return {
-        "components": [encoder.class_name(kind) for kind in table.components],
-        "serial": table.serial,
-        "static": table.static,
-        "template": table.template,
-        "serials": table.serials,
-        "values": {saved_name(field): values for field, values in table.values.items()},
-    }
-
-
-def _table_from(data: dict[str, Any], decoder: Decoder) -> TableState:
-    components = tuple(map(decoder.class_named, data["components"]))
-    if not all(issubclass(kind, Component) for kind in components):
-        raise SaveError(f"one of {', '.join(data['components'])} is no longer a subclass of Component")
-    kinds = {kind.__name__: kind for kind in components}
-    serials = data["serials"].astype(np.int64, casting="equiv", copy=False)
-    values: dict[Field, np.ndarray] = {}
-    for key, array in data["values"].items():
-        owner, _, name = key.partition(".")
-        field = column_named(kinds[owner], name) if owner in kinds else None
-        if field is None:
-            raise SaveError(f"holds values of the field {key}, which its class no longer has")
-        if array.shape not in (field.shape, (len(serials), *field.shape)) or not np.can_cast(
-            array.dtype, field.dtype
-        ):
-            raise SaveError(f"holds {key} as {array.dtype} {array.shape}, which {field!r} cannot take")
-        values[field] = array.astype(field.dtype, copy=False)
-    serial = None if data["serial"] is None else int(data["serial"])
-    template = {name: dict(options) for name, options in data["template"].items()}
-    return TableState(components, serial, bool(data["static"]), template, serials, values)

@@ -8,23 +8,28 @@ from typing import Any
 
 import numpy as np
 
+from ecs_sprites.core.feature import HASHING
 from ecs_sprites.core.field import Field, saved_name
 from ecs_sprites.core.store import Store
-from ecs_sprites.state.plain import Encoder
-from ecs_sprites.state.snapshot import TableState, capture
+from ecs_sprites.state.plain import Encoder, digest
+from ecs_sprites.state.snapshot import TableState, capture, restore, scratch_store
 
 
 def state_hash(store: Store) -> str:
     """A SHA-256 digest, in hexadecimal. It leaves out esper ids, which members get on being looked at."""
+    if store.link.dying():  # the hash is of what is left, but the world must go on as if nobody had looked
+        snapshot, store = capture(store), scratch_store(store)
+        restore(store, snapshot)
+        store.link.sweep()
     state = capture(store, borrow=True)
-    encoder = Encoder(store, _digest, for_hash=True)
+    encoder = Encoder(store, digest, for_hash=True)
     tables = [table for table in state._tables if len(table.serials) or table.serial is not None]
     tables.sort(key=lambda table: int(table.serials[0]) if table.serial is None else table.serial)
     resources = {
         key: store.resource(store.features.resources[key]).hashed_state() for key in sorted(state._resources)
     }
     ours = {
-        "tables": [_table(table) for table in tables],
+        "tables": [_table(store, table) for table in tables],
         "names": sorted(state._names.items()),
         "next serial": state._next_serial,
         "resources": {key: value for key, value in resources.items() if value is not None},
@@ -35,15 +40,14 @@ def state_hash(store: Store) -> str:
         for _, serial, held in plain
         if held
     ]
-    return hashlib.sha256(json.dumps([encoder.data(ours, "the world"), theirs]).encode()).hexdigest()
+    text = json.dumps([encoder.data(ours, "the world"), theirs, *encoder.parts])
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
-def _table(table: TableState) -> list[Any]:
-    columns = {
-        saved_name(field): _column(field, values)
-        for field, values in table.values.items()
-        if len(table.serials)
-    }
+def _table(store: Store, table: TableState) -> list[Any]:
+    held = dict(table.values)
+    store.send(HASHING, table.components, held)
+    columns = {saved_name(field): _column(field, held[field]) for field in held if len(table.serials)}
     return [
         table.serial,
         table.static,
@@ -62,7 +66,3 @@ def _column(field: Field, values: np.ndarray) -> np.ndarray | None:
             return values
         values = values[0, ...]
     return None if values.tobytes() == field.default.tobytes() else values
-
-
-def _digest(array: np.ndarray) -> str:
-    return hashlib.sha256(array.reshape(-1).view(np.uint8).data).hexdigest()

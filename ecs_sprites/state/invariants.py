@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterator
 
 import numpy as np
@@ -12,7 +13,11 @@ from ecs_sprites.core.fields import ChoiceField
 from ecs_sprites.core.lookup import all_below
 from ecs_sprites.core.resource import Clock
 from ecs_sprites.core.store import Store
+from ecs_sprites.errors import EcsSpritesWarning, SaveError, UsageError
 from ecs_sprites.timebase import MAX_SPEED, MAX_TICKS, RATE_ONE
+
+INTERRUPTED = "the world was interrupted in the middle of a change"
+_MEND = "restore a snapshot or load a save"
 
 
 def broken_invariants(store: Store) -> Iterator[str]:
@@ -46,3 +51,21 @@ def broken_invariants(store: Store) -> Iterator[str]:
     for faults in store.send(FAULTS):
         yield from faults
     yield from store.link.faults()
+
+
+def require_sound(store: Store) -> None:
+    """Refuse a world that has come from a file, if anything is wrong with it."""
+    for fault in broken_invariants(store):
+        raise SaveError(f"the saved world is damaged: {fault}")
+
+
+def vouch_for(store: Store) -> None:
+    """After an interrupt, raise if the world is plainly broken, and else warn: not all harm can be seen."""
+    if store.interrupted:
+        try:
+            fault = next(broken_invariants(store), None)
+        except Exception as error:
+            fault = str(error)
+        if fault is not None:
+            raise UsageError(f"{INTERRUPTED}, and is not whole ({fault}); {_MEND}")
+        warnings.warn(f"{INTERRUPTED}, and may not be whole; {_MEND}", EcsSpritesWarning, stacklevel=5)

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-import copy
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
 from ecs_sprites.core.component import Component
 from ecs_sprites.core.feature import CAPTURING, RESTORED
 from ecs_sprites.core.field import Field
+from ecs_sprites.core.handles import BRANCHES
 from ecs_sprites.core.resource import Random
+from ecs_sprites.core.setup import Pairing, Setup, SetupRecord
 from ecs_sprites.core.store import Lineage, Store
 from ecs_sprites.core.table import Table
 from ecs_sprites.errors import SaveError
+from ecs_sprites.state.graphs import Copier
+from ecs_sprites.state.invariants import vouch_for
 
 EsperEntity = tuple[int, int | None, dict[type, Any]]
 """An esper id, the serial of its row or group, and its plain components."""
@@ -32,9 +36,28 @@ class TableState:
     values: dict[Field, np.ndarray]
 
 
-@dataclass(frozen=True, repr=False)
+class Nowhere:
+    """In place of a store, for the handles in a snapshot: they belong to no world until it is restored."""
+
+    def __init__(self, handle_types: tuple[type, type]) -> None:
+        self.row_type, self.rows_type = handle_types
+        self.first_serials: dict[Any, int] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return nowhere, ((self.row_type, self.rows_type),)
+
+
+_NOWHERES: dict[tuple[type, type], Nowhere] = {}
+
+
+def nowhere(handle_types: tuple[type, type]) -> Nowhere:
+    """The one `Nowhere` for such handles."""
+    return _NOWHERES.setdefault(handle_types, Nowhere(handle_types))
+
+
+@dataclass(frozen=True, repr=False, eq=False)
 class Snapshot:
-    """What `World.snapshot` returns, for `World.restore` to take any number of times."""
+    """What `World.snapshot` returns, for `World.restore` to take any number of times. It can be pickled."""
 
     _tables: list[TableState]
     _names: dict[str, int]
@@ -43,45 +66,74 @@ class Snapshot:
     _resources: dict[str, Any]
     _esper: list[EsperEntity]
     _next_id: int
-    _origin: int
-    """The identity of the store that the handles inside plain components belong to."""
+    _dying: list[int]
+    """The esper ids whose deletion is deferred."""
+    _setup: SetupRecord | None
+    _owner: Any
+    """The store of the handles inside plain components."""
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from ecs_sprites.state.pickling import pickled_components, snapshot_from
+
+        rest = {name: value for name, value in vars(self).items() if name != "_esper"}
+        return snapshot_from, (Snapshot, rest, pickled_components(self._esper, self._owner))
 
 
 def capture(store: Store, *, borrow: bool = False) -> Snapshot:
     """The state of `store`. To `borrow` copies nothing, so the result lasts only until the world changes."""
-    store.link.sweep(even_in_step=True)
+    vouch_for(store)
     store.send(CAPTURING)
     store.resource(Random)  # the seed is state even before the first draw
-    esper, kinds = store.link.contents(), store.features.resources
+    esper, kinds, setup = store.link.contents(), store.features.resources, store.resource(Setup)
     states = {
         key: store.resources[kind].get_state() for key, kind in kinds.items() if kind in store.resources
     }
+    owner = store if borrow else nowhere((store.row_type, store.rows_type))
     return Snapshot(
-        [_table_state(table, borrow) for table in store.tables],
+        [table_state(table, borrow) for table in store.tables],
         dict(store.serial_named),
         store.next_serial,
         store.lineage,
         {key: state for key, state in states.items() if state is not None},
-        esper if borrow else _copied(esper, {}),
+        esper if borrow else _copied(esper, {id(store): owner}),
         store.link.next_id,
-        id(store),
+        store.link.dying(),
+        setup.of_state if borrow else setup.of_state or setup.record(),
+        owner,
     )
 
 
-def restore(store: Store, snapshot: Snapshot) -> None:
-    """Put `store` in the state of `snapshot`. Whatever can be refused is refused before anything changes."""
+def restore(store: Store, snapshot: Snapshot, keep: Collection[str] = ()) -> None:
+    """Put `store` in the state of `snapshot`, but for the resources in `keep`.
+
+    Whatever can be refused is refused before anything changes.
+    """
     components = {kind: None for table in snapshot._tables for kind in table.components}
     store.check_names(components)
-    esper = _copied(snapshot._esper, {snapshot._origin: store})
+    setup, pairing = store.resource(Setup), _pairing(store, snapshot)
+    lineage = pairing.lineage(snapshot._lineage, store)
+    moved = {own: (serial, store.branch_of(serial, lineage)) for own, serial in pairing.serials.items()}
+    store.first_serials.update({place: own for own, place in moved.items()})
+
+    def branch(serial: int, branch: int) -> int:
+        is_alive = branch == store.branch_of(serial, snapshot._lineage)
+        return pairing.branch(serial, branch) if is_alive else branch
+
+    esper = _copied(snapshot._esper, {id(snapshot._owner): store, BRANCHES: branch})
     tables = [_table(state) for state in snapshot._tables]
     states = [
         (store.resource(kind), snapshot._resources.get(key))
         for key, kind in store.features.resources.items()
-        if key in snapshot._resources or kind in store.resources
+        if (key in snapshot._resources or kind in store.resources) and key not in keep
     ]
     for resource, state in states:
         resource.prepare(state)
 
+    setup.end()
+    store.interrupted = True  # until it is whole again
     store.register(*components)
     store.clear()
     for table in tables:
@@ -91,15 +143,31 @@ def restore(store: Store, snapshot: Snapshot) -> None:
     named = np.array(list(store.name_of), np.int64)
     for table in tables:
         table.tracked.update(named[table.find_many(named) >= 0].tolist())
-    store.next_serial, store.lineage = snapshot._next_serial, snapshot._lineage
+    store.next_serial, store.lineage, setup.of_state = snapshot._next_serial, lineage, pairing.record
     store.branch()
-    store.link.refill(esper, snapshot._next_id)
+    setup.point(moved)
+    store.link.refill(esper, snapshot._next_id, snapshot._dying)
     for resource, state in states:
         resource.set_state(state)
+    store.interrupted = False
     store.send(RESTORED)
 
 
-def _table_state(table: Table, borrow: bool) -> TableState:
+def scratch_store(like: Store, snapshot: Snapshot | None = None) -> Store:
+    """A store with no world and no systems: empty, or with the state of `snapshot` less plain components."""
+    store = Store(like.features, like.size, like.seed, like.step_rate, (like.row_type, like.rows_type))
+    if snapshot is not None:
+        restore(store, without_objects(snapshot))
+    return store
+
+
+def without_objects(snapshot: Snapshot) -> Snapshot:
+    """`snapshot` with no plain components, which are slow to copy."""
+    return replace(snapshot, _esper=[(id, serial, {}) for id, serial, _ in snapshot._esper])
+
+
+def table_state(table: Table, borrow: bool) -> TableState:
+    """The state of one table."""
     table.compact()
     values = {}
     for field, column in table.columns.items():
@@ -107,27 +175,40 @@ def _table_state(table: Table, borrow: bool) -> TableState:
             values[field] = table.read(field) if borrow else table.read(field).copy()
         elif not table.untouched(field):
             values[field] = column.fill
-    template = dict(table.template)  # whose entries are replaced, never changed
-    serials = table.serials[: table.count]
+    serials, template = table.serials[: table.count], _template(table.template)
     return TableState(tuple(table.components), table.serial, table.static, template, serials, values)
+
+
+def _pairing(store: Store, snapshot: Snapshot) -> Pairing:
+    def named(name: str, is_lone: bool) -> int | None:
+        serial = snapshot._names.get(name)
+        return serial if is_lone != any(table.serial == serial for table in snapshot._tables) else None
+
+    own = store.resource(Setup).record()
+    return Pairing(own, snapshot._setup or own, named)
 
 
 def _table(state: TableState) -> Table:
     table = Table(state.components, state.serial)
-    table.static, table.template = state.static, dict(state.template)
+    table.static, table.template = state.static, _template(state.template)
     for field in state.values:
         table.add_column(field)
     table.append(state.serials, state.values)
     return table
 
 
-def _copied(entities: list[EsperEntity], memo: dict[int, Any]) -> list[EsperEntity]:
+def _template(template: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    return {name: dict(options) for name, options in template.items()}  # an option is replaced, never edited
+
+
+def _copied(entities: list[EsperEntity], memo: dict[Any, Any]) -> list[EsperEntity]:
     """One memo serves all, so that an object which several components share stays shared."""
-    return [(id, serial, {k: _copy(c, memo) for k, c in plain.items()}) for id, serial, plain in entities]
+    copier = Copier(memo)
 
+    def copied(component: Any) -> Any:
+        try:
+            return copier.copy(component)
+        except Exception as error:
+            raise SaveError(f"the {type(component).__name__} component cannot be copied: {error}") from error
 
-def _copy(component: Any, memo: dict[int, Any]) -> Any:
-    try:
-        return copy.deepcopy(component, memo)
-    except Exception as error:
-        raise SaveError(f"the {type(component).__name__} component cannot be copied: {error}") from error
+    return [(id, serial, {k: copied(c) for k, c in plain.items()}) for id, serial, plain in entities]

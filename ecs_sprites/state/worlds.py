@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Iterable
 from typing import Any
@@ -10,31 +11,97 @@ from ecs_sprites.core.component import Component
 from ecs_sprites.core.feature import USER_CODE
 from ecs_sprites.core.handles import store_of
 from ecs_sprites.core.schedule import System, system_name
+from ecs_sprites.core.setup import Setup
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.world import BaseWorld
-from ecs_sprites.errors import InvalidValueError, SaveError
-from ecs_sprites.state.archive import SavedWorld, reading, write_archive
-from ecs_sprites.state.invariants import broken_invariants
-from ecs_sprites.state.snapshot import restore
+from ecs_sprites.errors import (
+    EcsSpritesError,
+    InvalidValueError,
+    LimitError,
+    SaveError,
+    UnknownNameError,
+    suggest,
+)
+from ecs_sprites.state.archive import WORLD, Archive, ArchiveWriter, reading
+from ecs_sprites.state.documents import document_of, snapshot_of
+from ecs_sprites.state.invariants import INTERRUPTED, require_sound
+from ecs_sprites.state.matching import matched, refuse
+from ecs_sprites.state.plain import Encoder
+from ecs_sprites.state.snapshot import Snapshot, restore, scratch_store
 
 
-def save_world(world: BaseWorld, path: str | os.PathLike[str]) -> None:
+def save_world(world: BaseWorld, path: str | os.PathLike[str], version: int | str | None, art: bool) -> None:
     """`World.save`."""
+    writer = ArchiveWriter(WORLD, version)
+    writer.write(path, saved_form(world, writer, art))
+
+
+def saved_form(world: BaseWorld, writer: ArchiveWriter, art: bool) -> dict[str, Any]:
+    """The document of `world`, once it has been read back whole."""
     store = store_of(world)
+    if store.interrupted:
+        raise SaveError(f"{INTERRUPTED}, so it was not saved")
     settings = {"size": world.size, "seed": store.seed, "step_rate": float(world.step_rate)}
     settings.update(background=world.background, title=str(world.title))
-    write_archive(path, store, {"settings": settings, "code": user_code(store)})
+    encoder = Encoder(store, writer.put_array)
+    document = document_of(store, encoder, bool(art))
+    try:
+        read_back = json.loads(json.dumps(document))
+        snapshot, gone = snapshot_of(read_back, store, encoder.classes.values(), writer.get_array)
+        refuse(gone)
+        require_sound(scratch_store(store, snapshot))
+    except LimitError:
+        raise
+    except Exception as error:
+        reason = error if isinstance(error, EcsSpritesError) else repr(error)
+        raise SaveError(f"the world was not saved, as the file would not load: {reason}") from error
+    setup = store.resource(Setup)
+    setup.defined = setup.definitions()  # what is added from now on is state, which a load takes away
+    return {"header": {"settings": settings, "code": user_code(store)}, **document}
 
 
-def load_into(world: BaseWorld, path: str | os.PathLike[str], components: Iterable[type]) -> None:
+def load_into(
+    world: BaseWorld, path: str | os.PathLike[str], components: Iterable[type], keep: str | Iterable[str]
+) -> None:
     """`World.load`."""
-    store = store_of(world)
-    held = (kind for entity in store.link.entities.values() for kind in entity)
-    saved, _ = open_world(type(world), path, [*dict.fromkeys(held), *store.components.values(), *components])
-    if saved.size != world.size or saved.step_rate != world.step_rate:
-        raise SaveError("was saved with another size or step rate than this world has", file=os.fspath(path))
-    restore(store, saved.snapshot())
-    saved.close()
+    kept, classes = checked_keep(store_of(world), keep), checked_classes(components)
+    with reading(path):
+        archive = Archive(path, WORLD)
+        snapshot = state_for(world, archive.document, archive, classes, kept)
+    restore(store_of(world), snapshot, kept)
+
+
+def state_for(
+    world: BaseWorld, document: dict[str, Any], archive: Archive, classes: list[type], keep: list[str]
+) -> Snapshot:
+    """The state of a saved world as a snapshot that `world` is sure to take."""
+    store, settings = store_of(world), document["header"]["settings"]
+    if tuple(settings["size"]) != world.size or settings["step_rate"] != world.step_rate:
+        raise SaveError("was saved with another size or step rate than this world has")
+    held = dict.fromkeys(kind for entity in store.link.entities.values() for kind in entity)
+    snapshot, gone = snapshot_of(
+        document, store, [*held, *store.components.values(), *classes], archive.get_array
+    )
+    return matched(store, snapshot, store.resource(Setup).definitions(), gone, keep)
+
+
+def checked_keep(store: Store, keep: str | Iterable[str]) -> list[str]:
+    """The names of the parts that a load is to leave alone."""
+    known = [key for key, kind in store.features.resources.items() if kind.may_keep]
+    kept = list(keep) if isinstance(keep, Iterable) and not isinstance(keep, str) else [keep]
+    for key in kept:
+        if key not in known:
+            raise UnknownNameError(f"cannot keep {key!r}{suggest(key, known)}", key=("keep",))
+    return kept
+
+
+def checked_classes(classes: Iterable[type]) -> list[type]:
+    """The classes that a user has given."""
+    classes = list(classes)
+    for each in classes:
+        if not isinstance(each, type):
+            raise InvalidValueError(f"expected classes, got {each!r}", key=("components",))
+    return classes
 
 
 def user_code(store: Store) -> list[str]:
@@ -47,16 +114,16 @@ def user_code(store: Store) -> list[str]:
 
 def open_world(kind: Any, path: str | os.PathLike[str], classes: Iterable[type]) -> tuple[Any, list[str]]:
     """A new, checked world of class `kind` from a file, and the names of the code that the saved one ran."""
-
-    classes = list(classes)
-    for each in classes:
-        if not isinstance(each, type):
-            raise InvalidValueError(f"expected classes, got {each!r}", key=("components",))
+    classes = checked_classes(classes)
     with reading(path):
-        archive = SavedWorld(path)
-        world = kind(**archive.header["settings"])
+        archive = Archive(path, WORLD)
+        header = archive.document["header"]
+        if not archive.document.get("art", True):
+            raise SaveError("was saved without its art; build the world, and then call its load")
+        world = kind(**header["settings"])
         world.register(*(each for each in classes if issubclass(each, Component)))
-        world.restore(archive.snapshot(store_of(world), classes))
-        for fault in broken_invariants(store_of(world)):
-            raise SaveError(f"the saved world is damaged: {fault}")
-        return world, [str(name) for name in archive.header["code"]]
+        snapshot, gone = snapshot_of(archive.document, store_of(world), classes, archive.get_array)
+        refuse(gone)
+        restore(store_of(world), snapshot)
+        require_sound(store_of(world))
+        return world, [str(name) for name in header["code"]]

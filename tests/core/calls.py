@@ -75,7 +75,7 @@ def call_add_component(play):
 
 
 def call_remove_component(play):
-    kind = play.choice([Charge, Memory])
+    kind = play.choice([Charge, Memory, es.Transform, es.SpriteRef, es.Animator, es.Motion, es.Lifetime])
     play.target().remove(kind)
 
 
@@ -85,7 +85,7 @@ def call_write_through_a_view(play):
 
 def call_delete_through_esper(play):
     with play.world.activate():
-        esper.delete_entity(play.target().id, immediate=True)
+        esper.delete_entity(play.target().id, immediate=play.chance(0.3))
 
 
 def call_scale_time(play):

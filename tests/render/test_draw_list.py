@@ -24,6 +24,8 @@ def expected_order(world):
         fields = (es.SpriteRef.layer, es.Transform.position, FRAME, es.SpriteRef.color)
         columns = [table.read(field).tolist() for field in fields]
         for serial, layer, position, frame, color in zip(table.serials.tolist(), *columns, strict=False):
+            if not world._store.handle(serial, table).alive:  # esper is to delete it
+                continue
             place = serial if table.serial is None else table.serial
             rows.append(((layer, position[1] * (layer in y_sorted), place, serial), position, frame, color))
     return [(key[-1], *rest) for key, *rest in sorted(rows)]

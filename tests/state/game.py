@@ -75,3 +75,11 @@ def final_hash(seed):
     for _ in range(40):
         world.step(0.05)
     return world.state_hash()
+
+
+def played(world, snapshot=None):
+    if snapshot is not None:
+        world.restore(snapshot)
+    for _ in range(10):
+        world.step(0.05)
+    return world.snapshot()

@@ -90,8 +90,8 @@ class Play(random.Random):
         return {key: value for key, value in offered.items() if self.chance(share)}
 
 
-def new_world(folder, seed):
-    world = es.World(SIZE, seed)
+def new_world(folder, seed, kind=es.World):
+    world = kind(SIZE, seed)
     for setup in functions("setup"):
         setup(Play(world, folder, seed))
     return world

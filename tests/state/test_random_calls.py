@@ -1,6 +1,8 @@
 """Twin worlds get the same random calls. One is also looked at, rewound, saved, copied and interrupted."""
 
+import copy
 import os
+import pickle
 import sys
 import warnings
 from collections import Counter
@@ -54,19 +56,26 @@ class Twin:
 
     def meddle_save(self):
         path = self.folder / "game.esw"
-        self.world.save(path)
+        self.world.save(path, art=self.dice.chance(0.5))
         if self.dice.chance(0.5):
             self.world = new_world(self.folder, self.seed)
         self.world.load(path, CLASSES)
 
+    def meddle_copy(self):
+        clone = self.dice.choice([copy.deepcopy, lambda thing: pickle.loads(pickle.dumps(thing))])
+        original, (self.world, self.snapshots) = self.world, clone((self.world, self.snapshots))
+        original.step()
+
     def meddle_interrupt(self):
         snapshot = self.world.snapshot()
-        interrupt_a_step(self.world, self.dice.randrange(400))
+        if interrupt_a_step(self.world, self.dice.randrange(200)) and self.world._store.interrupted:
+            with pytest.raises(es.SaveError, match="interrupted"):
+                self.world.save(self.folder / "game.esw")
         self.world.restore(snapshot)
 
 
 def interrupt_a_step(world, calls):
-    """Step, with a Ctrl-C at the start of the function that is called after so many others."""
+    """Step, with a Ctrl-C at the start of the function that is called after so many others, if any is."""
 
     def trace(frame, event, argument):
         nonlocal calls
@@ -80,9 +89,10 @@ def interrupt_a_step(world, calls):
     try:
         world.step(0.1)
     except KeyboardInterrupt:
-        pass
+        return True
     finally:
         sys.settrace(before)
+    return False
 
 
 @pytest.mark.parametrize("seed", range(GAMES))

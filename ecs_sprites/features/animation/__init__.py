@@ -11,6 +11,8 @@ from ecs_sprites.core.feature import (
     CAPTURING,
     DESPAWNED,
     FAULTS,
+    MATCHING,
+    REPOINTED,
     RESTORED,
     SPAWNING,
     STEPPING,
@@ -25,6 +27,7 @@ from ecs_sprites.features.animation.component import Animator
 from ecs_sprites.features.animation.event_log import EventLog
 from ecs_sprites.features.animation.events import EventSystem
 from ecs_sprites.features.animation.invariants import animation_faults
+from ecs_sprites.features.animation.matching import match_actions
 from ecs_sprites.features.animation.playback import Playback
 from ecs_sprites.features.animation.reports import EVENTS_SPEC, Reports
 from ecs_sprites.features.animation.system import AnimationSystem
@@ -45,7 +48,7 @@ def _follow_sprite(store: Store, table: Table, rows: np.ndarray) -> None:
 def _capture(store: Store) -> None:
     subscriptions = store.resource(EventSystem).subscriptions
     subscriptions.captured = max(subscriptions.captured, store.next_serial)
-    store.resource(Playback).sync(store.tables_with(Animator))
+    store.resource(Playback).sync(store.tables_with(Animator, SpriteRef))  # those that a step would
 
 
 def _handlers(store: Store) -> list[str]:
@@ -72,6 +75,8 @@ FEATURE = Feature(
         STEPPING: lambda store, dt, ticks: store.resource(AnimationSystem).check(ticks),
         CAPTURING: _capture,
         RESTORED: lambda store: store.resource(EventSystem).backlog.clear(),
+        MATCHING: match_actions,
+        REPOINTED: lambda store, moves: store.resource(EventSystem).subscriptions.move(moves),
         FAULTS: animation_faults,
         USER_CODE: _handlers,
     },

@@ -15,7 +15,7 @@ import numpy as np
 from ecs_sprites.core.field import read_only
 from ecs_sprites.core.handles import Handle, Row, place_of, serial_of, store_of
 from ecs_sprites.core.lookup import distinct
-from ecs_sprites.core.schedule import Phase, System
+from ecs_sprites.core.schedule import Phase, System, calls_users
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest
@@ -24,7 +24,7 @@ from ecs_sprites.features.animation.component import Animator
 from ecs_sprites.features.animation.event_log import EventLog, Merged, pick
 from ecs_sprites.features.animation.records import KINDS, EventBatch, ReadyRecord
 from ecs_sprites.features.animation.reports import NONE, REPORT_KINDS, Report, Reports
-from ecs_sprites.features.animation.subscriptions import Subscriptions
+from ecs_sprites.features.animation.subscriptions import Subscription, Subscriptions
 from ecs_sprites.features.animation.tracks import Tracks
 from ecs_sprites.kernels.tables import touched
 from ecs_sprites.timebase import TICKS_PER_SECOND
@@ -204,6 +204,19 @@ class EventSystem(System):
             raise UnknownNameError(f"{handler!r} is not one of this world's handlers")
         self._reports.handled &= {kind for kind, _, _ in self.subscriptions.by_topic}
 
+    def get_code(self) -> list[tuple[Any, ...]]:
+        every = [
+            (x.handler, x.topic, x.is_entity, x.serial, x.branch, x.number)
+            for x in self.subscriptions.every()
+        ]
+        return [(self.forwarding, self._reports.handled), *every]
+
+    def set_code(self, code: list[tuple[Any, ...]]) -> None:
+        (self.forwarding, self._reports.handled), *every = code
+        self.subscriptions.captured = self.store.next_serial
+        for each in every:
+            self.subscriptions.file(Subscription(*each))
+
     def note_despawn(self, serials: np.ndarray) -> None:
         """Hear of entities that have gone."""
         self._log.note_despawn()
@@ -248,6 +261,7 @@ class EventSystem(System):
                 f"expected an Entity or Group of this world, got {target!r}", key=("target",)
             )
 
+    @calls_users
     def _deliver(self) -> None:
         subscriptions, tracks = self.subscriptions, Tracks.of(self.store)
         forwarded = {*KINDS, *REPORT_KINDS}.intersection(esper.event_registry) if self.forwarding else ()

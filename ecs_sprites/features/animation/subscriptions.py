@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -82,18 +82,33 @@ class Subscriptions:
 
     def __iter__(self) -> Iterator[Subscription]:
         """Those that can still be called, oldest first."""
-        every = (each for alike in self._by_handler.values() for each in alike)
+        every = self.every()
         living = (each for each in every if each.serial == _ANYONE or exists(self._store.handle(each.serial)))
         return iter(sorted(living, key=lambda each: each.number))
 
     def add(self, handler: Callable[[Any], Any], topic: Topic, target: Handle | None) -> None:
         """Subscribe `handler`."""
         serial, branch = (_ANYONE, 0) if target is None else (serial_of(target), branch_of(target))
-        subscription = Subscription(handler, topic, isinstance(target, Row), serial, branch, self.count)
-        self.count += 1
-        shelf = self.by_topic.setdefault(topic, Audience()).shelf(subscription)
-        shelf.setdefault(serial, {})[subscription] = None
-        self._by_handler.setdefault(_key(handler), {})[subscription] = None
+        self.file(Subscription(handler, topic, isinstance(target, Row), serial, branch, self.count))
+
+    def file(self, subscription: Subscription) -> None:
+        """Take in a subscription that has its number."""
+        self.count = max(self.count, subscription.number + 1)
+        shelf = self.by_topic.setdefault(subscription.topic, Audience()).shelf(subscription)
+        shelf.setdefault(subscription.serial, {})[subscription] = None
+        self._by_handler.setdefault(_key(subscription.handler), {})[subscription] = None
+
+    def every(self) -> list[Subscription]:
+        """Also those whose target may yet be restored."""
+        return [each for alike in self._by_handler.values() for each in alike]
+
+    def move(self, moves: dict[tuple[int, int], tuple[int, int]]) -> None:
+        """Follow the targets that a load has given another serial and branch."""
+        self.captured = max(self.captured, self._store.next_serial)
+        for each in self.every():
+            if (place := moves.get((each.serial, each.branch))) is not None:
+                self._drop(each)
+                self.file(replace(each, serial=place[0], branch=place[1], active=True))
 
     def remove(self, handler: Callable[[Any], Any]) -> bool:
         """End every subscription of `handler`, and say whether it can have had any."""

@@ -162,6 +162,12 @@ class AudioState(Resource):
             mix.change_music(self.mix.music)
         self.mix = mix
 
+    def get_code(self) -> list[tuple[Any, ...]]:
+        return [(self.mix.volumes, self.mix.music)]
+
+    def set_code(self, code: list[tuple[Any, ...]]) -> None:
+        self.mix.volumes, self.mix.music = code[0]
+
     def get_state(self) -> Any:
         return dict(self.named) or None
 

@@ -20,6 +20,7 @@ from ecs_sprites.core.vector import Size
 from ecs_sprites.errors import InvalidValueError, SaveError, under_key
 from ecs_sprites.features.sprite.library import Library
 from ecs_sprites.spec import Either, Keys, ListOf, Number, String
+from ecs_sprites.state.matching import Match
 
 if TYPE_CHECKING:
     from PIL import ImageDraw
@@ -144,6 +145,19 @@ class Canvases(Resource):
                 surface.put(0, 0, pixels)
 
 
+def match_canvases(store: Store, match: Match) -> None:
+    """The saved paint goes on the canvas of the same name, from the top left if that has another size."""
+    canvases, painted = match.art.resource(Canvases), {}
+    for name, pixels in match.states.get(Canvases.state_key, {}).items():
+        if name in canvases.names():
+            painted[name] = fitted = canvases.surface(name).first.copy()
+            height, width, _ = map(min, fitted.shape, pixels.shape)
+            fitted[:height, :width] = pixels[:height, :width]
+        else:
+            match.lose(f"the canvas {name!r}")
+    match.states[Canvases.state_key] = painted or None
+
+
 class Canvas:
     """A sprite to paint on. Every entity that shows it shows the paint. Make one with `World.add_canvas`."""
 
@@ -223,6 +237,9 @@ class Canvas:
         if width < 0 or height < 0:
             raise InvalidValueError("expected x, y, width and height, with no negative size", key=("region",))
         return max(x, 0), max(y, 0), min(x + width, self.size[0]), min(y + height, self.size[1])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Canvas, (self._canvases, self._name)
 
     def __repr__(self) -> str:
         return f"<Canvas {self._name!r}: {self.size[0]}x{self.size[1]}>"

@@ -26,7 +26,7 @@ DISPLAY_SPEC = Keys(
 class DisplayState(Settings):
     """The display's settings. They are saved, but have no effect on a simulation and so are not hashed."""
 
-    state_key = "display"
+    state_key, may_keep = "display", True
 
     DEFAULTS: ClassVar[dict[str, Any]] = {
         "scaling": "fit",

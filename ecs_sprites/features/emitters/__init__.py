@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ecs_sprites.core.feature import EntityRules, Feature
+from ecs_sprites.core.feature import REMOVING, EntityRules, Feature
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
 from ecs_sprites.errors import UsageError
@@ -12,12 +12,21 @@ from ecs_sprites.features.emitters.component import EMITTERS_ADDED, Emitter
 from ecs_sprites.features.emitters.settings import NOT_FOR_PARTICLES
 from ecs_sprites.features.emitters.system import EmitterSystem, Plans
 from ecs_sprites.features.hierarchy.commands import ATTACHING
+from ecs_sprites.features.lifetime.component import Lifetime
+from ecs_sprites.features.motion.component import Motion
+from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.scene.entries import Entry
 
 
 def _refuse_particles(store: Store, table: Table) -> None:
     if table.serial in store.resource(Plans).by_group:
         raise UsageError("particles cannot have a parent; attach their emitter", key=("child",))
+
+
+def _refuse_removal(store: Store, table: Table, component: type) -> None:
+    if component in (Transform, Motion, Lifetime) and table.serial in store.resource(Plans).by_group:
+        name = component.__name__
+        raise UsageError(f"{store.handle(table.serial or 0)!r} holds particles, which need {name}")
 
 
 class _EmitterRules(EntityRules):
@@ -49,6 +58,7 @@ FEATURE = Feature(
     hooks={
         EMITTERS_ADDED: lambda store, *added: store.resource(EmitterSystem).start(*added),
         ATTACHING: _refuse_particles,
+        REMOVING: _refuse_removal,
     },
     rules=_EmitterRules,
 )

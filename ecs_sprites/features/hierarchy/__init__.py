@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
-from ecs_sprites.core.feature import DESPAWNED, RESTORED, Feature
+from ecs_sprites.core.feature import DESPAWNED, DOOMED, MATCHING, RESTORED, Feature
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
 from ecs_sprites.features.animation.reports import LOCATING
 from ecs_sprites.features.hierarchy.component import CHILDREN_ADDED, Attachment
 from ecs_sprites.features.hierarchy.scene import HierarchyRules
+from ecs_sprites.features.hierarchy.state import descendants, match_sockets
 from ecs_sprites.features.hierarchy.system import HierarchySystem
 
 
@@ -31,6 +32,8 @@ FEATURE = Feature(
         DESPAWNED: lambda store, serials: store.resource(HierarchySystem).despawn_children(serials),
         RESTORED: lambda store: store.resource(HierarchySystem).forget(),
         LOCATING: _locate,
+        DOOMED: descendants,
+        MATCHING: match_sockets,
     },
     rules=HierarchyRules,
 )

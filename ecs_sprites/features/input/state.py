@@ -38,7 +38,7 @@ class InputState(Resource):
     Changes gather between steps, and `latch` shows them to exactly one step.
     """
 
-    state_key = "input"
+    state_key, may_keep = "input", True
 
     bindings: dict[str, tuple[str, ...]]
     pointer: tuple[float, float]
@@ -188,6 +188,12 @@ class InputState(Resource):
         # What a system does during a step, it will do again in the replay.
         if self.recording is not None and not self.store.stepping:
             self.recording.add(what, value)
+
+    def get_code(self) -> list[tuple[Any, ...]]:
+        return [(self.wants_pads, self.wants_text, self.dead_zone)]
+
+    def set_code(self, code: list[tuple[Any, ...]]) -> None:
+        self.wants_pads, self.wants_text, self.dead_zone = code[0]
 
     def get_state(self) -> Any:
         sets = (self.down, self.pressed, self.released, self.next_pressed, self.next_released)

@@ -5,16 +5,30 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from ecs_sprites.assets.options import SPRITE_SPEC
 from ecs_sprites.core.component import Component
-from ecs_sprites.core.feature import FAULTS, SPAWNING, Feature, Section
+from ecs_sprites.core.feature import (
+    DEFINING,
+    FAULTS,
+    HASHING,
+    LABELLING,
+    MATCHING,
+    SPAWNING,
+    Feature,
+    Section,
+)
 from ecs_sprites.core.lookup import all_below
 from ecs_sprites.core.store import Store
+from ecs_sprites.core.table import Table
 from ecs_sprites.features.sprite.component import SPRITE, SpriteRef
 from ecs_sprites.features.sprite.layers import LAYER_SPEC, Layers
 from ecs_sprites.features.sprite.library import Library
+from ecs_sprites.features.sprite.matching import match_layers, match_sprites
 from ecs_sprites.features.sprite.scene import SpriteRules, load_layers, load_sprites
 from ecs_sprites.spec import Keys
+from ecs_sprites.state.matching import Match
 
 
 def _drop_no_sprite(store: Store, parts: dict[type[Component], dict[str, Any]]) -> None:
@@ -29,10 +43,40 @@ def _faults(store: Store) -> Iterator[str]:
             yield "an entity has an unknown sprite"
 
 
+def _match(store: Store, match: Match) -> None:
+    match_sprites(store, match)
+    match_layers(store, match)
+
+
+def _define(store: Store, defined: dict[str, Any]) -> None:
+    defined[Layers.state_key] = store.resource(Layers).get_state() or []
+
+
+def _hash_sprites(store: Store, components: tuple[type, ...], columns: dict[Any, np.ndarray]) -> None:
+    if SpriteRef in components and (numbers := store.resource(Library).hashed_numbers()) is not None:
+        columns[SPRITE] = np.asarray(numbers[columns.get(SPRITE, SPRITE.default)])
+
+
+def _label(store: Store, table: Table) -> Any:
+    if SpriteRef not in table.components:
+        return None
+    if table.serial is None:
+        return np.array(store.resource(Library).names, object).take(table.read(SPRITE), mode="clip")
+    name = table.template.get(SpriteRef.__name__, {}).get("sprite")
+    return name if isinstance(name, str) else None
+
+
 FEATURE = Feature(
     components=(SpriteRef,),
     resources=(Library, Layers),
-    hooks={SPAWNING: _drop_no_sprite, FAULTS: _faults},
+    hooks={
+        SPAWNING: _drop_no_sprite,
+        FAULTS: _faults,
+        DEFINING: _define,
+        MATCHING: _match,
+        HASHING: _hash_sprites,
+        LABELLING: _label,
+    },
     sections=(
         Section(
             "layers",

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import dataclasses
+import hashlib
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,31 @@ from ecs_sprites.spec import Either, ListOf, Number, String
 _POINT, _RECT = ListOf(Number(), 2), ListOf(Number(), 4)
 _WHOLE_PAIR = ListOf(Number(0, whole=True), 2)
 _ANCHOR = Either((String(tuple(ANCHORS)), _POINT))
+LEFT_OUT, _FREED = "<left out>", "<freed"
+"""How the `SpriteDef.name` begins of one whose pixels a save does not hold, and of one that was freed."""
+_NO_PIXELS = np.zeros((0, 0, 4), np.uint8)
+
+
+def bare(sprite: SpriteDef, name: str) -> SpriteDef:
+    """`sprite` with no pixels."""
+    frames = tuple(dataclasses.replace(frame, pixels=_NO_PIXELS) for frame in sprite.frames)
+    return dataclasses.replace(sprite, frames=frames, name=name)
+
+
+def is_bare(sprite: SpriteDef) -> bool:
+    """Whether its pixels were left out or freed."""
+    return sprite.name.startswith((LEFT_OUT, _FREED))
+
+
+def freed_name(sprite: SpriteDef) -> str:
+    """What `sprite` is called once it is freed: by that, the same pixels are known again."""
+    if is_bare(sprite):
+        return sprite.name
+    digest = hashlib.sha256()
+    for frame in sprite.frames:
+        digest.update(repr((frame.name, frame.size, frame.offset, frame.pixels.shape)).encode())
+        digest.update(frame.pixels.tobytes())
+    return f"{_FREED} {digest.hexdigest()}>"
 
 
 def sprite_data(sprite: SpriteDef) -> dict[str, Any]:

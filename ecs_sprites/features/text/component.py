@@ -33,13 +33,13 @@ BLANK = "<text>"
 def give_blank_sprite(store: Store, parts: dict[type[Component], dict[str, Any]]) -> None:
     """Give `BLANK` to new rows that have text and no sprite. It joins the world when it is first needed."""
     if Text in parts and parts.setdefault(SpriteRef, {}).get("sprite") is None:
-        library = store.resource(Library)
-        if BLANK not in library.ids:
-            library.add(
-                BLANK, SpriteDef((Frame("blank", np.zeros((0, 0, 4), np.uint8), (0, 0)),), name=BLANK)
-            )
+        store.resource(Library).need(BLANK, _blank_sprite)
         parts[SpriteRef]["sprite"] = BLANK
         parts.setdefault(Animator, {})
+
+
+def _blank_sprite() -> SpriteDef:
+    return SpriteDef((Frame("blank", np.zeros((0, 0, 4), np.uint8), (0, 0)),), name=BLANK)
 
 
 class Strings(Resource):

@@ -44,6 +44,9 @@ class Fonts(Resource):
     def hashed_state(self) -> Any:
         return None  # art, as sprites are; and FreeType's pixels differ from one machine to the next
 
+    def without_art(self, state: Any) -> Any:
+        return None
+
     def set_state(self, state: Any) -> None:
         if state:
             # As with sprites, none is taken away or replaced.

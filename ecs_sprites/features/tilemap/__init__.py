@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
-from ecs_sprites.core.feature import Feature, Section
+from ecs_sprites.core.feature import DEFINING, MATCHING, REMOVING, Feature, Section
 from ecs_sprites.features.solids.system import GRIDS
 from ecs_sprites.features.tilemap.loading import MAP_SPEC, load_maps
 from ecs_sprites.features.tilemap.records import MapObject, Maps, TileCell
 from ecs_sprites.features.tilemap.solidity import MapGrids
+from ecs_sprites.features.tilemap.state import disown_layers, match_tiles, refuse_removal
 from ecs_sprites.spec import ListOf
 
 FEATURE = Feature(
     components=(TileCell, MapObject),
     resources=(Maps,),
-    hooks={GRIDS: lambda store: store.resource(MapGrids).grids},
+    hooks={
+        GRIDS: lambda store: store.resource(MapGrids).grids,
+        DEFINING: disown_layers,
+        MATCHING: match_tiles,
+        REMOVING: refuse_removal,
+    },
     sections=(
         Section("maps", ListOf(MAP_SPEC, doc="Tiled maps, which are added before the entities."), load_maps),
     ),

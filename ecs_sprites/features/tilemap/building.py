@@ -19,6 +19,7 @@ from ecs_sprites.core.store import Store
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest
 from ecs_sprites.features.sprite.layers import Layers
 from ecs_sprites.features.sprite.library import Library
+from ecs_sprites.features.sprite.saving import freed_name, is_bare
 from ecs_sprites.features.tilemap import objects as map_objects
 from ecs_sprites.features.tilemap import tiles as map_tiles
 from ecs_sprites.features.tilemap.records import CheckedRecord, MapObject, Maps, Record, TileCell
@@ -39,6 +40,7 @@ class MapPlan:
         if self.name in taken:
             raise UsageError(f"there is already a map called {self.name!r}", key=("name",))
         self.sprites: dict[str, SpriteDef] = {}
+        self._added = 0
         self.sprite_numbers: dict[str, int] = {}
         self.layers: dict[str, dict[str, Any]] = {}
         self.spawns: list[Callable[[], None]] = []
@@ -61,7 +63,7 @@ class MapPlan:
     def carry_out(self) -> Record:
         """Add it all."""
         for name, sprite in self.sprites.items():
-            self.library.add(name, sprite)
+            (self.library.replace if name in self.library.ids else self.library.add)(name, sprite)
         for name, settings in self.layers.items():
             self.store.resource(Layers).add(name, **settings)
         for add in self.spawns:
@@ -106,10 +108,9 @@ class MapPlan:
                 known is not None and not _same(self.library.sprites[known], sprite)
             ):
                 continue
-            self.sprite_numbers[free] = (
-                len(self.library.sprites) + len(self.sprites) if known is None else known
-            )
-            if known is None:
+            self.sprite_numbers[free] = len(self.library.sprites) + self._added if known is None else known
+            self._added += known is None
+            if known is None or is_bare(self.library.sprites[known]):
                 self.sprites[free] = sprite
                 self.pixels += sum(frame.pixels.size // 4 for frame in sprite.frames)
                 limits.check("total_pixels", self.pixels, "pixels in the world's sprites, with the map's")
@@ -329,8 +330,4 @@ def _color(factors: Any) -> tuple[int, ...]:
 
 
 def _same(one: SpriteDef, other: SpriteDef) -> bool:
-    return (one.anchor, one.actions, len(one.frames)) == (
-        other.anchor,
-        other.actions,
-        len(other.frames),
-    ) and all(one.image(n) == other.image(n) for n in range(len(one.frames)))
+    return (one.anchor, one.actions, freed_name(one)) == (other.anchor, other.actions, freed_name(other))

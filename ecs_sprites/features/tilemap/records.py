@@ -124,6 +124,13 @@ class Maps(Resource):
     def get_state(self) -> Any:
         return list(self.records) or None
 
+    def hashed_state(self) -> Any:
+        numbers, records = self.store.resource(Library).hashed_numbers(), list(self.records)
+        for at, record in enumerate(() if numbers is None else self.records):
+            sprites = np.append(np.int32(0), np.asarray(numbers)[record["tiles"]["sprite"][1:]])
+            records[at] = {**record, "tiles": {**record["tiles"], "sprite": sprites}}
+        return records or None
+
     def set_state(self, state: Any) -> None:
         self.records = tuple(
             each if type(each) is CheckedRecord else _checked(each, self.store) for each in state or ()

@@ -11,12 +11,15 @@ import numpy as np
 from ecs_sprites.assets.tiled.model import ID_MASK
 from ecs_sprites.core.field import read_only
 from ecs_sprites.core.handles import remove, store_of
+from ecs_sprites.core.setup import Setup
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.vector import Pair, Size
 from ecs_sprites.errors import DeadEntityError, InvalidValueError, UnknownNameError, UsageError, suggest
 from ecs_sprites.features.sprite.layers import Layers
+from ecs_sprites.features.sprite.library import Library
 from ecs_sprites.features.tilemap import tiles as map_tiles
 from ecs_sprites.features.tilemap.records import CheckedRecord, Maps, Record, locked
+from ecs_sprites.features.tilemap.state import sprites_in_use
 from ecs_sprites.limiting import limits
 from ecs_sprites.spec import as_array, as_points
 
@@ -84,9 +87,7 @@ class TileMap:
     def layers(self) -> Mapping[str, MapLayer]:
         """Its tile, object and image layers by name, from back to front."""
         layers = self._record()["layers"]
-        return Named(
-            "map layer", {layer["name"]: MapLayer(self, index) for index, layer in enumerate(layers)}
-        )
+        return Named("map layer", {layer["name"]: MapLayer(self, layer["name"]) for layer in layers})
 
     def objects(
         self, name: str | None = None, *, kind: str | None = None, layer: str | None = None
@@ -122,21 +123,37 @@ class TileMap:
         return locked(self._record()["described"].get(int(ids) & ID_MASK, {}).get("properties", {}))
 
     def remove(self) -> None:
-        """Despawn its tiles, images and objects, and free its layers. Doing so again is harmless."""
+        """Despawn its tiles, images and objects, and free its layers and art. Doing so again is harmless."""
         maps, layers = self._store.resource(Maps), self._store.resource(Layers)
         record = self._find()
         if record is None:
             return
         serials = [serial for layer in record["layers"] for serial in layer["groups"]]
         serials += [*record["background"], *(each["serial"] for each in record["objects"])]
+        shown = sprites_in_use(self._store)
         for serial in serials:
             remove(self._store.handle(serial))
         layers.set_state([each for each in layers.get_state() or () if each[0] not in record["own_layers"]])
         maps.replace(record, None)
+        library = self._store.resource(Library)
+        for name in sorted(shown - sprites_in_use(self._store)):
+            if name.startswith(f"{self._name}/"):
+                library.free(name)
 
     def _find(self) -> Record | None:
-        record = self._store.resource(Maps).find(self._number)
-        return record if record is not None and record["name"] == self._name else None
+        maps, setup = self._store.resource(Maps), self._store.resource(Setup)
+        record = maps.find(self._number)
+        if record is not None and record["name"] == self._name:
+            return record
+        if (
+            setup.own
+            and setup.of_state
+            and setup.own.run != setup.of_state.run
+            and self._number < setup.own.end
+        ):
+            end = setup.of_state.end  # the state is from a game with another setup, so go by the name
+            return next((x for x in maps.records if x["name"] == self._name and x["number"] < end), None)
+        return None
 
     def _record(self) -> Record:
         record = self._find()
@@ -168,10 +185,10 @@ class TileMap:
 class MapLayer:
     """One layer of a map. A cell is a column and a row, numbered as in Tiled; a tile id of 0 is no tile."""
 
-    __slots__ = ("_index", "_map")
+    __slots__ = ("_map", "_name")
 
-    def __init__(self, tile_map: TileMap, index: int) -> None:
-        self._map, self._index = tile_map, index
+    def __init__(self, tile_map: TileMap, name: str) -> None:
+        self._map, self._name = tile_map, name
 
     @property
     def order(self) -> int:
@@ -230,7 +247,7 @@ class MapLayer:
         layer = {**self._record(), "grid": read_only(grid)}
         record = {
             **old,
-            "layers": [layer if i == self._index else each for i, each in enumerate(old["layers"])],
+            "layers": [layer if each["name"] == self._name else each for each in old["layers"]],
         }
         # A new row is drawn last, which is wrong only where tiles can overlap.
         reorder = len(filled) > 0 and map_tiles.any_overlap(record, grid)
@@ -242,7 +259,10 @@ class MapLayer:
         store.resource(Maps).replace(old, CheckedRecord(record))
 
     def _record(self) -> Record:
-        return self._map._record()["layers"][self._index]
+        for layer in self._map._record()["layers"]:
+            if layer["name"] == self._name:
+                return layer
+        raise DeadEntityError(f"{self._map!r} no longer has the layer {self._name!r}")
 
     def _grid(self) -> np.ndarray:
         grid = self._record()["grid"]
@@ -262,9 +282,4 @@ class MapLayer:
         return np.asarray(own @ (1, columns)), np.asarray(within)
 
     def __repr__(self) -> str:
-        record = self._map._find()
-        return (
-            f"<MapLayer {record['layers'][self._index]['name']!r} of {self._map.name!r}>"
-            if record
-            else "<MapLayer>"
-        )
+        return f"<MapLayer {self._name!r} of {self._map.name!r}>" if self._map._find() else "<MapLayer>"

@@ -64,7 +64,6 @@ class Extractor:
 
     def begin(self, fraction: float = 1) -> None:
         """Bring `view` and `sources` up to date, `fraction` of the way through the last step."""
-        self.store.link.sweep(even_in_step=True)
         if self._revision != self._layers.revision:
             self._revision = self._layers.revision
             self.layers = {layer.order: layer for layer in self._layers.named.values()}
@@ -86,6 +85,8 @@ class Extractor:
                 self._cullers[glyphs.source].notice(np.arange(edit.start, edit.stop))
         for source in worth_culling(sources, LEAST_STATIC, LEAST_MOVING):
             self._cull(source)
+        if self.store.link.dying():
+            self._hide(self.store.link.doomed())
 
     def finish(self, under: Sequence[Source] = (), over: Sequence[Source] = ()) -> None:
         """Write the draw list, with polled sources that go `under` and `over` all of the world's."""
@@ -95,6 +96,13 @@ class Extractor:
                 self.rows.rewrite(glyphs.source, glyphs.edits.pop(), OWN_FIELDS)
         if self._one_offs.tables and self.takes_one_offs:
             self._one_offs.clear(in_step=False)
+
+    def _hide(self, serials: np.ndarray) -> None:
+        """Leave out what esper is to delete. Deleting it now would make drawing change the world."""
+        for source in self.sources:
+            hidden = np.isin(source.serials(), serials)
+            if hidden.any():
+                source.show(np.flatnonzero(~hidden) if source.rows is None else source.rows[~hidden])
 
     def _find_tables(self) -> None:
         sprites, texts = self.store.tables_with(Transform, SpriteRef), self.store.tables_with(Transform, Text)

@@ -281,15 +281,20 @@ def test_maps_survive_restore_and_saving(tmp_path):
         lambda record: record["layers"][1].update(grid=record["layers"][1]["grid"] + 50),
     ],
 )
-def test_a_damaged_saved_map_is_refused(tmp_path, damage):
+def test_a_damaged_saved_map_is_refused(tmp_path, damage, monkeypatch):
     world, _ = load(everything(tmp_path)[0])
     damage(world._store.resource(Maps).records[0])
-    world.save(tmp_path / "saved")
-    with pytest.raises(es.SaveError):
+    with pytest.raises(es.SaveError, match="would not load"):
+        world.save(tmp_path / "saved")
+    with monkeypatch.context() as patch:
+        patch.setattr("ecs_sprites.state.worlds.scratch_store", lambda like, snapshot: like)
+        patch.setattr("ecs_sprites.state.worlds.require_sound", lambda store: None)
+        world.save(tmp_path / "saved")
+    with pytest.raises(es.SaveError, match="damaged"):
         es.load_world(tmp_path / "saved")
 
 
-def test_a_removed_map_leaves_only_its_sprites_which_serve_again(tmp_path):
+def test_a_removed_map_leaves_nothing_and_can_be_added_again(tmp_path):
     path, _ = everything(tmp_path)
     world, level = load(path)
     seen, sprites = picture(world), list(world.sprites)

@@ -1,0 +1,144 @@
+"""One world's state as a JSON document, and back."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.core.component import Component, column_named, fields_of
+from ecs_sprites.core.field import Field, saved_name
+from ecs_sprites.core.setup import Setup, SetupRecord
+from ecs_sprites.core.store import Store
+from ecs_sprites.errors import SaveError
+from ecs_sprites.limiting import limits
+from ecs_sprites.state.plain import Decoder, Encoder
+from ecs_sprites.state.snapshot import Snapshot, TableState, capture, nowhere, scratch_store
+
+_ART = "sprites"
+"""The one resource that format 1 keeps apart from the others, as a list of names and values."""
+
+
+def document_of(store: Store, encoder: Encoder, art: bool) -> dict[str, Any]:
+    """The state of `store`; without `art`, less its pixels."""
+    state, resources = capture(store, borrow=True), {}
+    for key, each in state._resources.items():
+        resource = store.resource(store.features.resources[key])
+        if (kept := each if art else resource.without_art(each)) is not None:
+            resources[key] = encoder.data(resource.to_plain(kept), key)
+    setup = state._setup or store.resource(Setup).record()
+    return {
+        "art": art,
+        "tables": [encoder.data(_table_data(table, encoder), "a group") for table in state._tables],
+        "names": state._names,
+        "next_serial": state._next_serial,
+        "lineage": state._lineage,
+        "setup": [setup.run, setup.end, setup.whole, setup.spawned],
+        "resources": resources,
+        "esper": [
+            [
+                id,
+                serial,
+                [[encoder.class_name(kind), encoder.component(each)] for kind, each in plain.items()],
+            ]
+            for id, serial, plain in state._esper
+        ],
+        "next_id": state._next_id,
+        "dying": state._dying,
+        "parts": encoder.parts,
+        "attributes": encoder.attributes(),
+    }
+
+
+def snapshot_of(
+    document: dict[str, Any], like: Store, classes: Iterable[type], get_array: Callable[..., np.ndarray]
+) -> tuple[Snapshot, list[str]]:
+    """The state, with its own numbers; and the classes and fields that are gone, which are left out of it."""
+    owner, kinds = nowhere((like.row_type, like.rows_type)), like.features.resources
+    classes = (*classes, *like.features.components.values())
+    decoder = Decoder(owner, classes, get_array, document.get("parts", ()), document.get("attributes", {}))
+    found = (_table_from(decoder.decode(table), decoder) for table in document["tables"])
+    tables = [table for table in found if table is not None]
+    limits.check("entities", sum(len(table.serials) for table in tables), "entities")
+    if unknown := document["resources"].keys() - kinds.keys():
+        raise SaveError(f"holds state that this version of ecs_sprites does not know: {min(unknown)}")
+    resources = {key: decoder.decode(value) for key, value in document["resources"].items()}
+    if document.get(_ART):
+        resources[_ART] = {name: decoder.decode(data) for name, data in document[_ART]}
+    scratch = scratch_store(like)
+    snapshot = Snapshot(
+        tables,
+        {name: int(serial) for name, serial in document["names"].items()},
+        int(document["next_serial"]),
+        tuple((int(first), int(branch)) for first, branch in document["lineage"]),
+        {key: scratch.resource(kinds[key]).from_plain(each) for key, each in resources.items()},
+        [
+            (int(id), serial, {decoder.class_named(kind): decoder.decode(each) for kind, each in plain})
+            for id, serial, plain in document["esper"]
+        ],
+        int(document["next_id"]),
+        [int(id) for id in document.get("dying", ())],
+        None,
+        owner,
+    )
+    setup = _setup_from(*document["setup"]) if "setup" in document else _guessed_setup(like, snapshot)
+    return replace(snapshot, _setup=setup), list(decoder.gone)
+
+
+def _setup_from(run: int, end: int, whole: bool, spawned: list[Any]) -> SetupRecord:
+    part = [[kind(each[at]) for each in spawned] for at, kind in ((0, int), (2, int), (3, str))]
+    names = {int(serial): str(name) for serial, name, _, _ in spawned if name is not None}
+    return SetupRecord(int(run), int(end), [part], names, bool(whole))
+
+
+def _guessed_setup(like: Store, snapshot: Snapshot) -> SetupRecord:
+    """Format 1 has only those of the setup's entities that were still alive."""
+    end = min((first for first, branch in snapshot._lineage if branch), default=snapshot._next_serial)
+    return SetupRecord.of(scratch_store(like, snapshot), -1, end, whole=False)
+
+
+def _table_data(table: TableState, encoder: Encoder) -> dict[str, Any]:
+    fields = (field for kind in table.components for field in fields_of(kind).values())
+    return {
+        "components": [encoder.class_name(kind) for kind in table.components],
+        "serial": table.serial,
+        "static": table.static,
+        "template": table.template,
+        "serials": table.serials,
+        "values": {saved_name(field): values for field, values in table.values.items()},
+        "defaults": {saved_name(field): field.default for field in fields if field not in table.values},
+    }
+
+
+def _table_from(data: dict[str, Any], decoder: Decoder) -> TableState | None:
+    serial = None if data["serial"] is None else int(data["serial"])
+    serials = data["serials"].astype(np.int64, casting="equiv", copy=False)
+    if serial is None and not len(serials) and not decoder.classes.keys() >= set(data["components"]):
+        return None
+    kinds = {name: kind for name in data["components"] if (kind := decoder.class_named(name)) is not None}
+    for name in [name for name, kind in kinds.items() if not issubclass(kind, Component)]:
+        decoder.lose(f"{kinds.pop(name).__name__} as a subclass of Component")
+    values: dict[Field, np.ndarray] = {}
+    for key, array in (*data.get("defaults", {}).items(), *data["values"].items()):
+        owner, _, name = key.partition(".")
+        field = column_named(kinds[owner], name) if owner in kinds else None
+        fitted = None if field is None else _fitted(array, field, len(serials))
+        if field is not None and fitted is not None:
+            if key in data["values"] or fitted.tobytes() != field.default.tobytes():
+                values[field] = fitted
+        elif owner in kinds and key in data["values"] and len(serials):
+            form = "" if field is None else f" as {array.dtype} of shape {array.shape}"
+            decoder.lose(f"the field {key}{form}")
+    template = {name: dict(options) for name, options in data["template"].items()}
+    return TableState(tuple(kinds.values()), serial, bool(data["static"]), template, serials, values)
+
+
+def _fitted(array: np.ndarray, field: Field, count: int) -> np.ndarray | None:
+    """Saved values in the dtype that their field has now, unless that would change them."""
+    if array.shape not in (field.shape, (count, *field.shape)) or array.dtype.kind not in "biuf":
+        return None
+    with np.errstate(all="ignore"):
+        values = array.astype(field.dtype, copy=False)
+    return values if np.can_cast(array.dtype, field.dtype) or np.array_equal(values, array, True) else None
