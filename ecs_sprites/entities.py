@@ -6,7 +6,6 @@ import operator
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 
-import esper
 import numpy as np
 
 from ecs_sprites.core.component import Component
@@ -15,6 +14,7 @@ from ecs_sprites.core.handles import Handle, Row, Rows, exists, place_of
 from ecs_sprites.core.lookup import distinct
 from ecs_sprites.core.spawning import checked_count, grow
 from ecs_sprites.core.store import Store
+from ecs_sprites.core.templates import for_members
 from ecs_sprites.core.vector import Pair
 from ecs_sprites.errors import InvalidValueError, UnknownNameError
 from ecs_sprites.features.animation.component import Animator
@@ -127,15 +127,14 @@ class _Registered(_Parts):
         if values and not isinstance(kind, type):
             raise InvalidValueError("give values with a component's class, not with an instance")
         component = kind(**values) if isinstance(kind, type) else kind
-        with self._store.link:
-            esper.add_component(self.id, component)
+        self._select()
+        self._store.link.add_component(self, component)
         return self.get(type(component))
 
     def remove(self, kind: type[T]) -> T:
         """Remove and return the component of class `kind`. As with `add`, a member may leave its group."""
         self.get(kind)
-        with self._store.link:
-            return esper.remove_component(self.id, kind)
+        return self._store.link.remove_component(self, kind)
 
 
 if TYPE_CHECKING:  # the same members, typed for one entity and for many
@@ -225,13 +224,21 @@ class Group(_Registered, Block):
     __slots__ = ()
 
     def spawn(
-        self, count: int = 1, *components: Any, **options: Unpack[MemberKeywords[PerMember]]
+        self,
+        count: int = 1,
+        *components: Any,
+        template: str | None = None,
+        **options: Unpack[MemberKeywords[PerMember]],
     ) -> np.ndarray:
         """Add `count` members and return their indices.
 
         They start from the options that the group was made with, except those given member by member.
+        A `template`'s keys go over those, and `options` over both.
         """
-        return grow(self, checked_count(count), components, options)
+        if template is None:
+            return grow(self, checked_count(count), components, options)
+        own, keys = for_members(self._store, template, options)
+        return grow(self, checked_count(count), (*own, *components), keys)
 
     def delete(self) -> None:
         """Remove the group itself, with its members. Doing so again is harmless."""

@@ -537,19 +537,22 @@ class World(BaseWorld):
 
     def snapshot(self) -> Snapshot:
         """A copy of all entities and components, the clock, the random state, the camera and the rest."""
-        return capture(self._store)
+        with self.activate():  # which waits for a step in another thread
+            return capture(self._store)
 
     def restore(self, snapshot: Snapshot) -> None:
         """Go back to `snapshot`. Handles to what it holds work again; those to later entities stay dead."""
         if not isinstance(snapshot, Snapshot):
             raise InvalidValueError(f"expected what snapshot() returned, got {snapshot!r}")
-        restore_any(self._store, snapshot)
+        with self.activate():
+            restore_any(self._store, snapshot)
 
     def state_hash(self) -> str:
         """A hexadecimal digest of the state, the same in any process for the same scene, seed and calls."""
         from ecs_sprites.state.hashing import state_hash
 
-        return state_hash(self._store)
+        with self.activate():
+            return state_hash(self._store)
 
     def save(
         self, path: str | os.PathLike[str], *, version: int | str | None = None, art: bool = True

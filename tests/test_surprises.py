@@ -94,9 +94,9 @@ def test_particles_keep_what_they_need(world):
     world.spawn(emitter={"sprite": "s", "rate": 60, "name": "smoke"})
     with pytest.raises(es.UsageError, match="attach their emitter"):
         world.attach(world["smoke"], world.spawn("s"))
-    world["smoke"].remove(es.Lifetime)
     with pytest.raises(es.UsageError, match="need Lifetime"):
-        world.step()
+        world["smoke"].remove(es.Lifetime)
+    world.step()
 
 
 def test_new_members_of_any_group_may_have_tweens(world):

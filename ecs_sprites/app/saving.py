@@ -26,9 +26,10 @@ def save_scenes(stack: list[Any], path: str | os.PathLike[str], version: int | s
             arguments = [encoder.component(scene.arguments), encoder.parts, encoder.attributes()]
         except SaveError as error:
             raise SaveError(f"the arguments of the scene {scene.name!r}: {error}") from error
-        scenes.append(
-            {"name": scene.name, "arguments": arguments, "world": saved_form(scene.world, writer, art)}
-        )
+        with scene.world.activate():
+            scenes.append(
+                {"name": scene.name, "arguments": arguments, "world": saved_form(scene.world, writer, art)}
+            )
     writer.write(path, {"scenes": scenes})
 
 

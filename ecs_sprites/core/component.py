@@ -52,6 +52,8 @@ class Component(ComponentViews, metaclass=_Slotted):
     """The constructor's parameters in order, each with its declaration."""
     _only_starts: ClassVar[bool] = False
     """Whether it starts something and keeps nothing, so that any group's new members can take it."""
+    _idle_by_default: ClassVar[bool] = False
+    """Whether its defaults do nothing, so that a group can gain it for the sake of its new members."""
 
     def __init_subclass__(cls) -> None:
         for name, inherited in cls._fields.items():

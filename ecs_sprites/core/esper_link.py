@@ -150,8 +150,9 @@ class _EventRegistry(dict[str, _Handlers]):
 
 def leave_links(depth: int) -> None:
     """Leave the links beyond the first `depth`, which an interrupt has kept this thread in."""
-    while len(ENTERED) > depth:
-        ENTERED[-1][0].__exit__()
+    with _LOCK:
+        while len(ENTERED) > depth:
+            ENTERED[-1][0].__exit__()
 
 
 class EsperLink:
@@ -238,6 +239,16 @@ class EsperLink:
             del self.handles[serial]
             self._dead.discard(id)
             self._unlist(id, self.entities.pop(id))
+
+    def add_component(self, handle: Handle, component: Any) -> None:
+        """Add a component as esper's own call does."""
+        with self:
+            esper.add_component(self.ids.get(handle._serial) or self.register(handle), component)
+
+    def remove_component(self, handle: Handle, kind: type) -> Any:
+        """Remove and return one as esper's own call does."""
+        with self:
+            return esper.remove_component(self.ids.get(handle._serial) or self.register(handle), kind)
 
     def remove_processor(self, processor: esper.Processor) -> None:
         """Remove this very processor; esper itself removes by class."""

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import inspect
+import math
 import traceback
 from collections.abc import Callable
 from enum import IntEnum
 from time import perf_counter
 from types import CodeType
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import esper
 
 from ecs_sprites.core.resource import Resource
-from ecs_sprites.errors import UsageError
+from ecs_sprites.errors import InvalidValueError, UsageError
 
 F = TypeVar("F", bound=Callable[..., Any])
 _CALLERS: set[CodeType] = set()
@@ -44,7 +46,7 @@ class System(esper.Processor, Resource):
 class TimeCheck(System):
     """Comes first, so that a call of `esper.process` with no time is refused before any system has run."""
 
-    priority = 2**62
+    priority = cast(int, math.inf)
 
     def process(self, dt: float | None = None, *others: Any, **named: Any) -> None:
         if dt is None or others or named:
@@ -76,6 +78,22 @@ class FunctionSystem(esper.Processor):
         self.function(self.world, dt)
 
 
+def check_system(processor: esper.Processor) -> None:
+    """Refuse a system that a step could not run."""
+    is_function = isinstance(processor, FunctionSystem)
+    function = getattr(processor, "function" if is_function else "process")
+    wanted = ("world", "dt") if is_function else ("dt",)
+    if inspect.iscoroutinefunction(function):
+        raise InvalidValueError(f"the system {system_name(processor)} is async, and a step awaits nothing")
+    try:
+        inspect.signature(function, follow_wrapped=False).bind(*wanted)
+    except TypeError:
+        takes = "take (world, dt)" if is_function else "have process(self, dt)"
+        raise InvalidValueError(f"the system {system_name(processor)} must {takes}") from None
+    except ValueError:
+        pass  # a built-in callable need not have a signature
+
+
 def system_name(processor: esper.Processor) -> str:
     """What to call a system in messages and timings."""
     named = processor.function if isinstance(processor, FunctionSystem) else type(processor)
@@ -83,7 +101,7 @@ def system_name(processor: esper.Processor) -> str:
 
 
 @calls_users
-def process_timed(processors: tuple[esper.Processor, ...], dt: float, timings: dict[str, float]) -> None:
+def process_timed(processors: list[esper.Processor], dt: float, timings: dict[str, float]) -> None:
     """Run `processors`, and leave in `timings` the seconds that each took."""
     timings.clear()
     for processor in processors:

@@ -12,7 +12,7 @@ from ecs_sprites.core.component import Component
 from ecs_sprites.core.feature import SPAWNING
 from ecs_sprites.core.handles import Rows
 from ecs_sprites.core.store import Store
-from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest
+from ecs_sprites.errors import EcsSpritesError, InvalidValueError, UnknownNameError, UsageError, suggest
 
 
 def spawn(
@@ -41,11 +41,18 @@ def grow(group: Rows, count: int, components: tuple[Any, ...], options: Mapping[
     store, (table, _) = group._store, group._select()
     given, plain = gather_parts(store, components, options)
     missing = [kind for kind in given if kind not in table.components and not kind._only_starts]
-    for kind in (*missing, *map(type, plain)):
+    for kind in (*(kind for kind in missing if not kind._idle_by_default), *map(type, plain)):
         raise UsageError(f"{group!r} has no array component {kind.__name__}; add it to the group first")
     parts = given | {k: k._inherit(table.template.get(k.__name__, {}), given) for k in table.components}
     start = table.count
-    store.grow(table, parts, count)
+    for kind in missing:
+        store.link.add_component(group, kind())
+    try:
+        store.grow(table, parts, count)
+    except EcsSpritesError:
+        for kind in missing:
+            store.link.remove_component(group, kind)
+        raise
     return np.arange(start, table.count)
 
 

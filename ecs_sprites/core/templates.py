@@ -78,10 +78,7 @@ def spawn_described(store: Store, keys: Mapping[str, Any], *extra: Any) -> Any:
     options = dict(keys)
     name, count, static = options.pop("name", None), options.pop("count", None), options.pop("static", False)
     options.pop("components", None)
-    components = []
-    for kind, values in _component_tables(keys).items():
-        with under_key("components", kind):
-            components.append(own_component(store, kind)(**values))
+    components = _own_components(store, keys)
     if count is None and static:
         raise InvalidValueError("only a group can be static; give a count", key=("static",))
     with Transaction(store):
@@ -90,6 +87,21 @@ def spawn_described(store: Store, keys: Mapping[str, Any], *extra: Any) -> Any:
                 int(coerce(COUNT, count, store, None)) if isinstance(count, Mapping) else count
             )
         return spawn(store, (*components, *extra), options, name, count, bool(static))
+
+
+def for_members(store: Store, template: str, own: Mapping[str, Any]) -> tuple[list[Any], dict[str, Any]]:
+    """The components and options with which a template, under `own` options, adds members to a group."""
+    keys = store.resource(Templates).fill(template, {})
+    options = {key: value for key, value in keys.items() if key not in ("count", "static", "components")}
+    return _own_components(store, keys), {**options, **own}
+
+
+def _own_components(store: Store, keys: Mapping[str, Any]) -> list[Any]:
+    components = []
+    for kind, values in _component_tables(keys).items():
+        with under_key("components", kind):
+            components.append(own_component(store, kind)(**values))
+    return components
 
 
 def own_component(store: Store, name: str) -> type[Component]:

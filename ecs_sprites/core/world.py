@@ -20,6 +20,7 @@ from ecs_sprites.core.resource import Clock, Random
 from ecs_sprites.core.schedule import (
     FunctionSystem,
     calls_users,
+    check_system,
     cut_a_change_short,
     process_timed,
 )
@@ -147,6 +148,7 @@ class BaseWorld:
         if not isinstance(system, esper.Processor) and (isinstance(system, type) or not callable(system)):
             raise InvalidValueError(f"expected a function or an instance of esper.Processor, got {system!r}")
         processor = system if isinstance(system, esper.Processor) else FunctionSystem(self, system)
+        check_system(processor)
         with self._store.link:
             esper.add_processor(processor, processor.priority if priority is None else priority)
         return system
@@ -161,9 +163,20 @@ class BaseWorld:
                 return
         raise UnknownNameError(f"{system!r} is not one of this world's systems")
 
-    @calls_users
     def step(self, dt: float | None = None) -> None:
         """Run every system for `dt` seconds (one fixed step by default) times `time_scale`."""
+        depth = 0
+        try:
+            with self._store.link:
+                depth = len(ENTERED)
+                self._step(dt)
+        except BaseException:
+            if depth:
+                leave_links(depth - 1)
+            raise
+
+    @calls_users
+    def _step(self, dt: float | None) -> None:
         store, clock = self._store, self._clock
         ticks, carry = clock.scaled(ticks_nearest(1 / store.step_rate if dt is None else dt))
         if store.stepping:
@@ -178,24 +191,25 @@ class BaseWorld:
         if len(store.lineage) == 1:
             store.resource(Setup).end()
             store.branch()  # only what was spawned before the first step is the same in every run
-        dt, clock.carry, timings = ticks / TICKS_PER_SECOND, carry, store.timings
-        with store.link:
-            depth = len(ENTERED)
-            try:
-                store.link.sweep()
-                store.stepping = True
-                if timings is None:
-                    for processor in tuple(store.link.processors):
-                        processor.process(dt)
-                else:
-                    process_timed(tuple(store.link.processors), dt, timings)
-                store.stepping = False
-                store.link.sweep()
-            except BaseException as error:
-                store.stepping = False
-                store.interrupted |= cut_a_change_short(error)
-                leave_links(depth)
-                raise
+        dt, clock.carry, processors = (
+            ticks / TICKS_PER_SECOND,
+            carry,
+            store.link.processors[1:],
+        )  # no TimeCheck
+        try:
+            store.link.sweep()
+            store.stepping = True
+            if store.timings is None:
+                for processor in processors:
+                    processor.process(dt)
+            else:
+                process_timed(processors, dt, store.timings)
+            store.stepping = False
+            store.link.sweep()
+        except BaseException as error:
+            store.stepping = False
+            store.interrupted |= cut_a_change_short(error)
+            raise
 
     def close(self) -> None:
         """Despawn everything and free the GL objects now, not when the garbage collector comes."""

@@ -38,9 +38,9 @@ class ArchiveWriter:
         self._size = 0
 
     def put_array(self, array: np.ndarray) -> int:
-        """Take a little-endian array, which must not change until it is written, and return its offset."""
+        """Take a copy of a little-endian array, and return its offset."""
         offset, self._size = self._size, self._size + array.nbytes
-        self._arrays[offset] = array.reshape(-1).view(np.uint8)
+        self._arrays[offset] = array.reshape(-1).view(np.uint8).copy()
         return offset
 
     def get_array(self, dtype: np.dtype, shape: list[int], offset: int) -> np.ndarray:

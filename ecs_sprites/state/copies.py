@@ -83,10 +83,11 @@ class _Trial(pickle.Pickler):
 
 def _arguments(world: BaseWorld) -> tuple[Any, ...]:
     store, setup = store_of(world), store_of(world).resource(Setup)
-    if store.stepping:
-        raise UsageError("a world cannot be copied during its own step; take a snapshot there")
-    settings, classes = (store.size, store.seed, store.step_rate), list(store.components.values())
-    return type(world), settings, classes, setup.record(), setup.definitions(), capture(store)
+    with store.link:
+        if store.stepping:
+            raise UsageError("a world cannot be copied during its own step; take a snapshot there")
+        settings, classes = (store.size, store.seed, store.step_rate), list(store.components.values())
+        return type(world), settings, classes, setup.record(), setup.definitions(), capture(store)
 
 
 def _world_from(

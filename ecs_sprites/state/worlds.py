@@ -33,7 +33,9 @@ from ecs_sprites.state.snapshot import Snapshot, restore, scratch_store
 def save_world(world: BaseWorld, path: str | os.PathLike[str], version: int | str | None, art: bool) -> None:
     """`World.save`."""
     writer = ArchiveWriter(WORLD, version)
-    writer.write(path, saved_form(world, writer, art))
+    with world.activate():  # which waits for a step in another thread, and holds up the next
+        document = saved_form(world, writer, art)
+    writer.write(path, document)
 
 
 def saved_form(world: BaseWorld, writer: ArchiveWriter, art: bool) -> dict[str, Any]:
@@ -68,7 +70,8 @@ def load_into(
     with reading(path):
         archive = Archive(path, WORLD)
         snapshot = state_for(world, archive.document, archive, classes, kept)
-    restore(store_of(world), snapshot, kept)
+    with world.activate():
+        restore(store_of(world), snapshot, kept)
 
 
 def state_for(

@@ -258,3 +258,30 @@ def test_an_exception_in_a_system_surfaces_and_the_world_goes_on():
     world.remove_system(broken)
     world.step(0.1)
     assert (world.time, entity.animator.frame) == (0.1, 1)
+
+
+@pytest.mark.parametrize("count", [0, 2])
+def test_a_group_gains_what_a_new_members_parent_and_lifetime_need(count):
+    world = make_world()
+    hero, group = world.spawn("s", position=(5, 5)), world.spawn_many("s", count)
+    with pytest.raises(es.UnknownNameError):
+        group.spawn(parent="nobody")
+    assert not group.has(es.Attachment)
+    child = group[group.spawn(parent=hero, position=(1, 0))[0]]
+    group.spawn(lifetime=0.5)
+    hero.transform.position = (10, 5)
+    world.step(1)
+    assert (child.transform.position, len(group), world.children(hero)) == ((11, 5), count + 1, [child])
+    assert_sound(world)
+
+
+def test_new_members_can_start_from_a_template():
+    ammo = type("Ammo", (es.Component,), {"left": es.Field()})
+    world = make_world()
+    group = world.spawn_many("s", 0, ammo, rotation=9, spin=1)
+    world.add_template("shot", count=7, spin=2, velocity=(1, 0), components={"Ammo": {"left": 4}})
+    member = group[group.spawn(2, template="shot", velocity=(3, 0))[1]]
+    assert (len(group), member.transform.rotation, member.motion.spin) == (2, 9, 2)
+    assert (member.motion.velocity, member.get(ammo).left) == ((3, 0), 4)
+    with pytest.raises(es.UnknownNameError, match="did you mean shot"):
+        group.spawn(template="shoot")

@@ -335,3 +335,42 @@ def test_a_removed_maps_art_is_freed_and_comes_back_with_a_restore(tmp_path, mon
     stray = world.spawn("level/sheet")
     level.remove()
     assert list(world.sprites) == [stray.sprite_ref.sprite]
+
+
+def test_a_save_from_another_thread_waits_for_the_end_of_the_step(tmp_path):
+    world, inside = make_world(), threading.Event()
+    saver = threading.Thread(target=lambda: (inside.wait(30), world.save(tmp_path / "w")))
+    world.add_system(lambda world, dt: (inside.set(), saver.join(0.2)))
+    saver.start()
+    world.step(1)
+    saver.join()
+    with pytest.warns(es.EcsSpritesWarning):
+        assert es.load_world(tmp_path / "w").time == 1
+
+
+def test_a_system_that_a_step_could_not_run_is_refused_at_once():
+    class Mover(esper.Processor):
+        def process(self):
+            pass
+
+    async def later(world, dt):
+        pass
+
+    for system, message in ((Mover(), "Mover must have"), (lambda dt: 0, "must take"), (later, "async")):
+        with pytest.raises(es.InvalidValueError, match=message):
+            es.World().add_system(system)
+
+
+def test_an_interrupt_as_a_step_leaves_esper_still_leaves_it():
+    def trace(frame, event, argument):
+        if frame.f_code.co_name == "__exit__" and world.steps:
+            raise KeyboardInterrupt
+
+    world, outside, before = make_world(), esper.current_world, sys.gettrace()
+    sys.settrace(trace)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            world.step()
+    finally:
+        sys.settrace(before)
+    assert esper.current_world == outside

@@ -37,6 +37,7 @@ class Attachment(Component):
     """A child's local values. Its `transform` and flips are in world terms, worked out from these."""
 
     _parent, _socket = PARENT, SOCKET
+    _idle_by_default = True
 
     position = PairField()
     """Pixels from the parent's anchor or socket, along the parent's own axes."""

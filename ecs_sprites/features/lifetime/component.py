@@ -38,7 +38,7 @@ class Lifetime(Component):
     """Despawns an entity in the step in which its time runs out."""
 
     _takes = (LIFETIME,)
-    _ends = ENDS
+    _ends, _idle_by_default = ENDS, True
 
     @property
     def remaining(self) -> Each[float]:
