@@ -87,8 +87,15 @@ class EntityText(Text):
     text: Settable[str, str | Keyed | Real]
     font: Settable[str, str | Keyed | None]
     align: Settable[Literal['left', 'center', 'right'], Literal['left', 'center', 'right'] | Keyed]
+    wrap: Settable[float, Real | Keyed | None]
+    markup: Settable[bool, Truth | Keyed]
+    shadow: Settable[Vector[int], str | Items[Real] | Keyed]
+    shadow_offset: Settable[Vector[float], Items[Real] | Keyed]
+    reveal: Settable[float, Real | Keyed]
     @property
     def size(self) -> tuple[int, int]: ...
+    @property
+    def length(self) -> int: ...
 
 class EntityEmitter(Emitter):
     emitting: Settable[bool, Truth | Keyed]
@@ -173,8 +180,15 @@ class BlockText(Text):
     text: Settable[NDArray[Any], str | Keyed | Real | PerMember]
     font: Settable[NDArray[Any], str | Keyed | None | PerMember]
     align: Settable[NDArray[Any], Literal['left', 'center', 'right'] | Keyed | PerMember]
+    wrap: Settable[NDArray[np.float32], Real | Keyed | None | PerMember]
+    markup: Settable[NDArray[np.bool], Truth | Keyed | PerMember]
+    shadow: Settable[NDArray[np.uint8], str | Items[Real] | Keyed | PerMember]
+    shadow_offset: Settable[NDArray[np.float32], Items[Real] | Keyed | PerMember]
+    reveal: Settable[NDArray[np.float32], Real | Keyed | PerMember]
     @property
     def size(self) -> NDArray[Any]: ...
+    @property
+    def length(self) -> NDArray[np.integer]: ...
 
 class BlockEmitter(Emitter):
     emitting: Settable[NDArray[np.bool], Truth | Keyed | PerMember]
@@ -308,6 +322,16 @@ class SpawnKeywords(TypedDict, Generic[_Many], total=False):
     """The name of its font; the built-in one by default."""
     align: Literal['left', 'center', 'right'] | Keyed | _Many
     """How its lines line up; with no anchor, also which side is at its position."""
+    wrap: Real | Keyed | None | _Many
+    """The most pixels that a line may be wide, before scaling; 0 for no limit."""
+    markup: Truth | Keyed | _Many
+    """Read [color=red] and [/color] in its text; false by default."""
+    shadow: str | Items[Real] | Keyed | _Many
+    """The colour of its text's shadow; transparent by default."""
+    shadow_offset: Items[Real] | Keyed | _Many
+    """Pixels from the text to its shadow; [1, 1] by default."""
+    reveal: Real | Keyed | _Many
+    """How many of its text's characters are shown; all by default."""
     emitter: Keyed | None
     """Makes particles. Other keys are those of an entity; position is an offset from the emitter."""
     collide: Literal['slide', 'bounce', 'turn', 'despawn'] | Keyed | None | _Many

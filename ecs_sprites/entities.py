@@ -20,8 +20,10 @@ from ecs_sprites.errors import InvalidValueError, UnknownNameError
 from ecs_sprites.features.animation.component import Animator
 from ecs_sprites.features.animation.events import EventSystem
 from ecs_sprites.features.motion.component import Motion
-from ecs_sprites.features.sprite.component import SpriteRef
+from ecs_sprites.features.sprite.component import SPRITE, SpriteRef
 from ecs_sprites.features.sprite.geometry import BODY, Geometry
+from ecs_sprites.features.sprite.library import Library
+from ecs_sprites.features.text.component import BLANK
 from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.kernels.access import ViewOf
 
@@ -211,6 +213,19 @@ class Block(BlockParts, Rows):
     def events(self, kind: str, name: str | None = None, *, action: str | None = None) -> np.ndarray:
         """The sorted indices of the members that had an event of `kind` in the last step."""
         return self._store.resource(EventSystem).rows(self._select()[0], kind, name, action)
+
+    def __repr__(self) -> str:
+        if not self._found():
+            return super().__repr__()
+        table, held = self._table, f"{len(self):,} member{'s' * (len(self) != 1)}"
+        if SPRITE in table.columns:
+            rows = [table.living(n) for n in range(len(self))] if table.removed else slice(None)  # moves none
+            numbers = np.unique(table.read(SPRITE)[rows]).tolist()
+            names = self._store.resource(Library).names
+            shown = [repr(names[number]) for number in numbers[:5] if names[number] != BLANK]
+            held += f" of {', '.join(shown[:4])}{', ...' * (len(shown) > 4)}" * bool(shown)
+        kinds = ", ".join(kind.__name__ for kind in table.components)
+        return f"{super().__repr__()[:-1]}: {held}, with {kinds}>"
 
     def __eq__(self, other: object) -> bool:
         return super().__eq__(other) and (self._serial >= 0 or self._table is getattr(other, "_table", None))

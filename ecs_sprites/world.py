@@ -14,6 +14,7 @@ import numpy as np
 from PIL import Image
 
 from ecs_sprites.assets.fonts.font import Font
+from ecs_sprites.assets.images import png_bytes
 from ecs_sprites.assets.paths import Location
 from ecs_sprites.assets.sprite import SpriteDef
 from ecs_sprites.core.handles import serial_of
@@ -501,7 +502,7 @@ class World(BaseWorld):
         self._store.resource(OneOffs).add(sprite, position, options, is_text=False)
 
     def draw_text(self, text: Any, position: Any, **options: Any) -> None:
-        """Draw `text` once, as `draw_sprite` does a sprite. The options also include `font` and `align`."""
+        """Draw `text` once, as `draw_sprite` does a sprite. The options also include those of `Text`."""
         self._store.resource(OneOffs).add(text, position, options, is_text=True)
 
     def render(
@@ -522,6 +523,10 @@ class World(BaseWorld):
 
         pixels = picture(self, backend, scale, background, show_stats=stats, show_boxes=boxes)
         return Image.fromarray(pixels).copy()  # or it could not be written to
+
+    def _repr_png_(self) -> bytes:
+        """What a notebook shows."""
+        return png_bytes(self.render("software"))
 
     def render_array(self, backend: str = "auto", *, scale: int = 1, background: Any = None) -> np.ndarray:
         """The picture that `render` gives, as height x width x 4 bytes."""

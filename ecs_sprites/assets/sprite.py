@@ -20,6 +20,7 @@ Point = tuple[float, float]
 Rect = tuple[float, float, float, float]
 """x, y, width and height in pixels, from the top left corner of the untrimmed frame."""
 
+_MOST_SHOWN = 256
 ANCHORS: dict[str, Point] = {
     "top-left": (0, 0),
     "top": (0.5, 0),
@@ -139,6 +140,14 @@ class SpriteDef:
     @cached_property
     def _numbers(self) -> dict[str, int]:
         return {name: number for number, name in reversed(list(enumerate(self.frame_names)))}
+
+    def _repr_png_(self) -> bytes:
+        """What a notebook shows: its contact sheet, or that of its first frames."""
+        from ecs_sprites.assets.contact_sheet import contact_sheet
+        from ecs_sprites.assets.images import png_bytes
+
+        first = SpriteDef(self.frames[:_MOST_SHOWN], name=self.name, anchor=self.anchor)
+        return png_bytes(contact_sheet(self if len(self.frames) <= _MOST_SHOWN else first))
 
     def __repr__(self) -> str:
         return f"<SpriteDef {self.name!r}: {len(self.frames)} frames, actions {list(self.actions)}>"

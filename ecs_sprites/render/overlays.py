@@ -11,7 +11,9 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.assets.fonts import built_in_font
-from ecs_sprites.assets.fonts.font import lay_out
+from ecs_sprites.assets.fonts.font import font_state
+from ecs_sprites.assets.fonts.layout import lay_out
+from ecs_sprites.assets.fonts.typeface import Typeface
 from ecs_sprites.assets.sprite import Frame, SpriteDef
 from ecs_sprites.colors import parse_color
 from ecs_sprites.core.field import Field
@@ -26,6 +28,7 @@ from ecs_sprites.render.extract.extractor import Extractor
 from ecs_sprites.render.extract.source import Source
 from ecs_sprites.timebase import TICKS_PER_SECOND
 
+_FONT = Typeface(font_state(built_in_font()), quiet=True)
 _PIXEL = SpriteDef((Frame("pixel", np.full((1, 1, 4), 255, np.uint8), (1, 1)),), anchor="top-left")
 _PANEL, _WHITE = (12, 12, 24, 208), (255, 255, 255, 255)
 _BODY_COLOR, _BOX_COLOR, _ANCHOR_COLOR, _POINT_COLOR = "#40ff70", "#ff4050", "#ffe040", "#40e0ff"
@@ -64,19 +67,19 @@ class Overlay:
 
     def text(self, text: str, x: float, y: float, align: float = 0) -> None:
         """White text in the built-in font, with the share `align` of its width to the left of `x`."""
-        font, unit = built_in_font(), self._unit
-        glyphs, frames, corners, size = lay_out(font, text, align)
-        corners = (corners - (int(size[0] * align), 0)) * unit + (x, y)
-        sprite = self._scene.number_of(glyphs)
+        unit = self._unit
+        forms, corners, _, size = lay_out(_FONT, text, align)
+        corners = (corners[:, :2] - (int(size[0] * align), 0)) * unit + (x, y)
+        sprites = [self._scene.number_of(form.sprite) for form in forms]
         places: dict[Field, Any] = {Transform.position: corners, Transform.scale: (unit, unit)}
-        self.add(len(frames), {SPRITE: sprite, FRAME: frames, SpriteRef.color: _WHITE, **places})
+        self.add(len(forms), {SPRITE: sprites, SpriteRef.color: _WHITE, **places})
 
     def figures(self, rows: list[tuple[str, str]]) -> None:
         """A panel of labels and values at the top left."""
         labels, values = ("\n".join(column) for column in zip(*rows, strict=True))
         (left, height), (right, _), unit = (
-            built_in_font().measure(labels),
-            built_in_font().measure(values),
+            lay_out(_FONT, labels).size,
+            lay_out(_FONT, values).size,
             self._unit,
         )
         width = (left + right + 12) * unit

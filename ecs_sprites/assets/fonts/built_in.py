@@ -6,7 +6,8 @@ from functools import cache
 
 import numpy as np
 
-from ecs_sprites.assets.fonts.font import Font, Glyph, white
+from ecs_sprites.assets.fonts.font import Font
+from ecs_sprites.assets.fonts.glyph import Glyph, white
 
 # Each line is a character, the row that it starts on, and its rows of pixels.
 _GLYPHS = r"""

@@ -1,36 +1,22 @@
-"""A font: glyphs as the frames of a sprite, and the laying out of text."""
+"""A font, as plain data that a saved world can hold."""
 
 from __future__ import annotations
 
-import unicodedata
-from collections.abc import Mapping
-from functools import cached_property
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from ecs_sprites.assets.budget import FRAME_BYTES, spend
-from ecs_sprites.assets.sprite import Frame, SpriteDef
+from ecs_sprites.assets.fonts.glyph import Glyph
+from ecs_sprites.assets.fonts.layout import lay_out
+from ecs_sprites.assets.fonts.typeface import Typeface
 from ecs_sprites.errors import InvalidValueError, SaveError
-from ecs_sprites.spec import Number, String
+from ecs_sprites.spec import Flag, Number, String
 
-_TAB_SPACES = 4
-
-
-class Glyph(NamedTuple):
-    """RGBA `pixels`, drawn `offset` from the pen at the top of the line; the pen then moves by `advance`."""
-
-    pixels: np.ndarray
-    offset: tuple[int, int]
-    advance: float
-
-
-class TextLayout(NamedTuple):
-    """A text's glyphs: each one's frame number and top left corner, within a box of `size`."""
-
-    frames: np.ndarray
-    corners: np.ndarray
-    size: tuple[int, int]
+SIZE, LETTER_SPACING, OUTLINE_WIDTH = Number(1, 1024), Number(-1024, 1024), Number(1, 16, whole=True)
+MOST_FALLBACKS = 64
+_MOST_SIZES, _LONGEST_KEPT = 32768, 200
 
 
 class Font:
@@ -39,9 +25,8 @@ class Font:
     def __init__(self, state: Mapping[str, Any]) -> None:
         self._state = dict(state)
         """Plain data, never changed, from which the same font can be made."""
-        self._numbers = {character: number for number, character in enumerate(self.characters)}
-        self._metrics = np.asarray(state["metrics"]).tolist()
-        self._kerning = {(int(a), int(b)): amount for a, b, amount in np.asarray(state["kerning"]).tolist()}
+        self._typeface = Typeface(state)
+        self._sizes: dict[tuple[str, float, bool], tuple[int, int]] = {}
 
     @classmethod
     def _of(
@@ -50,6 +35,7 @@ class Font:
         line_height: int,
         kerning: Mapping[tuple[str, str], float],
         options: Mapping[str, Any],
+        **more: Any,
     ) -> Font:
         if not glyphs:
             raise InvalidValueError("the font has no characters")
@@ -64,82 +50,57 @@ class Font:
             "metrics": np.array(metrics, np.float32),
             "kerning": np.array(pairs, np.float32).reshape(-1, 3),
             "pixels": np.concatenate([glyph.pixels.reshape(-1) for glyph in glyphs.values()]),
+            "letter_spacing": float(spacing),
+            "outline_width": int(options.get("outline_width", 1)),
         }
-        return cls(state)
-
-    @classmethod
-    def _checked(cls, state: Mapping[str, Any]) -> Font:
-        """The font of a state that may have come from a damaged file."""
-        String().check(state["characters"])
-        Number(1, whole=True).check(state["line_height"])
-        String(("nearest", "linear")).check(state["filter"])
-        metrics, pixels = state["metrics"].astype(float), state["pixels"]
-        is_sound = metrics.shape == (len(state["characters"]), 5) and (np.abs(metrics) <= 2**25).all()
-        if not (is_sound and metrics[:, :2].min() >= 0 and pixels.dtype == np.uint8):
-            raise SaveError("a font's measurements are damaged")
-        if pixels.shape != (metrics[:, :2].astype(int).prod(axis=1).sum() * 4,):
-            raise SaveError("a font's pixels do not match its measurements")
-        return cls(state)
+        return cls(state | more)
 
     @property
     def characters(self) -> str:
-        """The characters that it has glyphs for."""
-        return self._state["characters"]
+        """The characters that it or its fallbacks have glyphs for."""
+        states = (self._state, *self._state.get("fallbacks", ()))
+        found = "".join(state["characters"] for state in states)
+        for face in (self._typeface, *self._typeface.fallbacks):
+            if face.outlines is not None:
+                listed = face.outlines.sfnt.numbers or filter(face.own, map(chr, range(0xA0, 0x460)))
+                found += "".join(character for character in listed if character >= " ")
+        return "".join(dict.fromkeys(found))
 
     @property
     def line_height(self) -> int:
         """Pixels from the top of one line to the top of the next."""
         return self._state["line_height"]
 
-    def measure(self, text: str) -> tuple[int, int]:
-        """The width and height of `text` in pixels."""
-        return self._layout(str(text)).size
+    def measure(self, text: str, *, wrap: float | None = None, markup: bool = False) -> tuple[int, int]:
+        """The width and height of `text` in pixels. `wrap` and `markup` are as for `Text`."""
+        key = (str(text), wrap or 0, markup)
+        if (size := self._sizes.get(key)) is None:
+            Number(0).check(key[1], ("wrap",))
+            size = lay_out(self._typeface, key[0], 0, key[1], markup).size
+            if len(key[0]) <= _LONGEST_KEPT:
+                self._sizes = self._sizes if len(self._sizes) < _MOST_SIZES else {}
+                self._sizes[key] = size
+        return size
 
-    @cached_property
-    def _sprite(self) -> SpriteDef:
-        frames, start = [], 0
-        for character, metrics in zip(self.characters, self._metrics, strict=True):
-            width, height = int(metrics[0]), int(metrics[1])
-            pixels = self._state["pixels"][start : start + width * height * 4].reshape(height, width, 4)
-            # A clear margin lets the edges of a linearly filtered glyph fade out.
-            frames.append(Frame(character, pixels, (width + 2, height + 2), (1, 1)))
-            start += pixels.size
-        return SpriteDef(tuple(frames), anchor="top-left", filter=self._state["filter"])
-
-    def _layout(self, text: str, align: float = 0) -> TextLayout:
-        """`align` is the share of a line's spare width that goes to its left."""
-        lines = unicodedata.normalize("NFC", text).replace("\r\n", "\n").expandtabs(_TAB_SPACES).split("\n")
-        placed, widths = [], []
-        for line_number, line in enumerate(lines):
-            pen, last = 0.0, -1
-            for character in line:
-                number = self._numbers.get(character)
-                if number is None and (number := self._stand_in(character)) is None:
-                    pen += self.line_height // 2 * (unicodedata.category(character)[0] not in "CM")
-                    continue
-                width, _, x, y, advance = self._metrics[number]
-                pen += self._kerning.get((last, number), 0)
-                if width:
-                    placed.append((number, int(pen + 0.5) + x - 1, y - 1, line_number))
-                pen, last = pen + advance, number
-            widths.append(int(pen + 0.5))
-        rows, widest = np.array(placed, np.int32).reshape(-1, 4), max(widths)
-        corners = rows[:, 1:3].astype(np.float32)
-        if len(lines) > 1:
-            corners[:, 0] += np.floor((widest - np.array(widths)) * align)[rows[:, 3]]
-            corners[:, 1] += rows[:, 3] * self.line_height
-        return TextLayout(rows[:, 0], corners, (widest, len(lines) * self.line_height))
-
-    def _stand_in(self, character: str) -> int | None:
-        """The glyph for a character that has none: its other case, it without its accent, or a ``?``."""
-        if unicodedata.category(character)[0] in "CM":
-            return None
-        bare = unicodedata.normalize("NFKD", character)[0]
-        others = " " if character.isspace() else (character.swapcase(), bare, bare.swapcase(), "?")
-        return next((self._numbers[other] for other in others if other in self._numbers), None)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Font, (self._state,)
 
     def __repr__(self) -> str:
         return f"<Font: {len(self.characters)} characters, lines of {self.line_height} px>"
+
+
+def typeface_of(font: Font) -> Typeface:
+    """What `lay_out` takes."""
+    return font._typeface
+
+
+def with_fallbacks(font: Font, others: Sequence[Font]) -> Font:
+    """`font`, with what it lacks taken from the first of `others`, or of their fallbacks, that has it."""
+    states = [state for other in others for state in (other._state, *other._state.get("fallbacks", ()))]
+    if len(states) > MOST_FALLBACKS:
+        raise InvalidValueError(f"a font can have {MOST_FALLBACKS} fallbacks in all", key=("fallback",))
+    spend(sum(FRAME_BYTES * len(state["characters"]) for state in states), "the font")
+    return Font({**font._state, "fallbacks": [{**state, "fallbacks": []} for state in states]})
 
 
 def font_state(font: Font) -> dict[str, Any]:
@@ -149,16 +110,28 @@ def font_state(font: Font) -> dict[str, Any]:
 
 def font_from(state: Mapping[str, Any]) -> Font:
     """The font of a state that may have come from a damaged file."""
-    return Font._checked(state)
+    fallbacks = state.get("fallbacks", ())
+    if len(fallbacks) > MOST_FALLBACKS or any(each.get("fallbacks") for each in fallbacks):
+        raise SaveError("a font's fallbacks are damaged")
+    for each in (state, *fallbacks):
+        _check(each)
+    return Font(state)
 
 
-def lay_out(font: Font, text: str, align: float) -> tuple[SpriteDef, np.ndarray, np.ndarray, tuple[int, int]]:
-    """The sprite whose frames are the font's glyphs, and the parts of the layout of `text`."""
-    return font._sprite, *font._layout(text, align)
-
-
-def white(alpha: np.ndarray) -> np.ndarray:
-    """White RGBA pixels with that alpha, ready to be tinted."""
-    pixels = np.full((*alpha.shape, 4), 255, np.uint8)
-    pixels[..., 3] = alpha
-    return pixels
+def _check(state: Mapping[str, Any]) -> None:
+    String().check(state["characters"])
+    Number(1, 2**25, whole=True).check(state["line_height"])
+    String(("nearest", "linear")).check(state["filter"])
+    Number(-(2**25), 2**25, whole=True).check(state.get("baseline", 0))
+    LETTER_SPACING.check(state.get("letter_spacing", 0))
+    OUTLINE_WIDTH.check(state.get("outline_width", 1))
+    if source := state.get("outlines"):
+        SIZE.check(source["size"])
+        Flag().check(source["antialias"])
+    metrics, pixels, count = state["metrics"].astype(float), state["pixels"], len(state["characters"])
+    is_sound = metrics.shape == (count, 5) and (np.abs(metrics) <= 2**25).all()
+    is_sound = is_sound and (np.abs(state["kerning"]) <= (count - 1, count - 1, 2**25)).all()
+    if not (is_sound and metrics[:, :2].min() >= 0 and pixels.dtype == np.uint8):
+        raise SaveError("a font's measurements are damaged")
+    if pixels.shape != (metrics[:, :2].astype(int).prod(axis=1).sum() * 4,):
+        raise SaveError("a font's pixels do not match its measurements")

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.assets.fonts.font import Font, Glyph
+from ecs_sprites.assets.fonts.font import Font
+from ecs_sprites.assets.fonts.glyph import Glyph
 from ecs_sprites.assets.images import keyed
 from ecs_sprites.colors import parse_color
 from ecs_sprites.errors import InvalidValueError

@@ -52,6 +52,7 @@ class Object:
     text: str = ""
     text_color: tuple[int, ...] = (0, 0, 0, 255)
     text_align: str = "left"
+    text_wraps: bool = False
 
 
 @dataclass

@@ -48,6 +48,7 @@ class ObjectReader:
             text = fields["text"]
             color = color_of(text.get("color", "#000000"))
             extras = {"text": text["text"], "text_color": color, "text_align": text.get("halign", "left")}
+            extras["text_wraps"] = bool(text.get("wrap"))
         points = fields[shape] if shape in ("polygon", "polyline") else ()
         # A template can give thousands of objects a long outline each.
         spend(_OBJECT_BYTES + _PART_BYTES * (len(points) + len(properties)), "the map's objects")

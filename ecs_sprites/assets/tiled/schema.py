@@ -55,6 +55,7 @@ PROPERTY_VALUES: dict[str, Spec] = {
 TEXT = _table(
     text=String(),
     color=COLOR,
+    wrap=Flag(),
     halign=String(("left", "center", "right", "justify")),
 )
 OBJECT = _table(

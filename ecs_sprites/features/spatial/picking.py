@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ecs_sprites.assets.fonts.font import typeface_of
 from ecs_sprites.core.lookup import by_value, or_default, values
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
@@ -18,7 +19,7 @@ from ecs_sprites.features.sprite.component import FRAME, SPRITE, SpriteRef
 from ecs_sprites.features.sprite.geometry import Geometry, affine
 from ecs_sprites.features.sprite.layers import Layer, Layers
 from ecs_sprites.features.sprite.library import Library
-from ecs_sprites.features.text.component import Strings, Text
+from ecs_sprites.features.text.component import Strings, Text, sizes_of
 from ecs_sprites.features.text.fonts import Fonts
 from ecs_sprites.features.transform.component import Transform
 
@@ -79,12 +80,15 @@ def _from_anchor(table: Table, rows: np.ndarray | None, x: Any, y: Any, snap: bo
 
 
 def _inside(table: Table, rows: np.ndarray | None, u: Any, v: Any, size: np.ndarray) -> np.ndarray:
-    inside = (u >= 0) & (v >= 0) & (u < size[..., 0]) & (v < size[..., 1])
+    return (u >= 0) & (v >= 0) & (u < size[..., 0]) & (v < size[..., 1]) & _in_crop(table, rows, u, v)
+
+
+def _in_crop(table: Table, rows: np.ndarray | None, u: Any, v: Any) -> Any:
     crop = or_default(table, SpriteRef.crop, rows)
-    if crop is not SpriteRef.crop.default:
-        x, y, width, height = np.moveaxis(crop, -1, 0)
-        inside &= np.isnan(x) | ((u >= x) & (v >= y) & (u < x + width) & (v < y + height))
-    return inside
+    if crop is SpriteRef.crop.default:
+        return True
+    x, y, width, height = np.moveaxis(crop, -1, 0)
+    return np.isnan(x) | ((u >= x) & (v >= y) & (u < x + width) & (v < y + height))
 
 
 def _on_sprite(
@@ -122,14 +126,21 @@ def _pictures(store: Store, numbers: np.ndarray) -> Iterator[tuple[Any, np.ndarr
 
 
 def _on_text(store: Store, table: Table, rows: np.ndarray | None, u: Any, v: Any) -> np.ndarray:
-    fonts, wordings = store.resource(Fonts), [table.read(field, rows) for field in (Text.text, Text.font)]
-    _, firsts, which = np.unique(wordings[0] + 3 * wordings[1], return_index=True, return_inverse=True)
-    known = store.resource(Strings).known
-    texts, names = ([known.get(key, "") for key in column[firsts].tolist()] for column in wordings)
-    size = np.array([fonts.get(name).measure(text) for text, name in zip(texts, names, strict=True)])[which]
+    """Whether the point is in the box of a text that shows, with its outline and its shadow."""
+    size = sizes_of(store, table, rows)
     own = np.stack((size[:, 0] * table.read(Text.align, rows) // 2, np.zeros(len(size))), axis=-1)
     anchors = resolve_anchors(or_default(table, SpriteRef.anchor, rows), own, size, whole=True)
-    return _inside(table, rows, u + anchors[:, 0], v + anchors[:, 1], size)
+    points, margin = np.stack((u, v), axis=-1) + anchors, np.zeros((len(size), 1))
+    if (outlined := or_default(table, SpriteRef.outline, rows)[..., 3] > 0).any():
+        for key, alike in by_value(table.read(Text.font, rows)):
+            font = store.resource(Fonts).get(store.resource(Strings).known.get(key, ""))
+            margin[alike] = typeface_of(font).outline_width
+        margin[:, 0] *= outlined
+    shadow = points - values(table, Text.shadow_offset, rows)
+    on_text, on_shadow = (((at >= -margin) & (at < size + margin)).all(axis=-1) for at in (points, shadow))
+    hits = on_text | (on_shadow & (values(table, Text.shadow, rows)[..., 3] > 0))
+    hits &= (values(table, Text.reveal, rows) >= 1) & (size[:, 0] > 0)
+    return hits & _in_crop(table, rows, points[:, 0], points[:, 1])
 
 
 def _topmost(table: Table, rows: np.ndarray, layers: Iterable[Layer]) -> tuple[int, float, int, int]:

@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import hashlib
+import math
 import reprlib
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
+from ecs_sprites.assets.fonts import Font
+from ecs_sprites.assets.fonts.markup import letters_of
 from ecs_sprites.assets.sprite import Frame, SpriteDef
 from ecs_sprites.core.component import Component, Each, contents_of
 from ecs_sprites.core.draft import Draft
 from ecs_sprites.core.field import read_only
-from ecs_sprites.core.fields import ChoiceField, Declared
-from ecs_sprites.core.handles import Handle, store_of, stored
+from ecs_sprites.core.fields import ChoiceField, ColorField, Declared, PairField
+from ecs_sprites.core.handles import Handle, place_of, store_of, stored
+from ecs_sprites.core.lookup import values
 from ecs_sprites.core.resource import Resource
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
@@ -24,7 +28,7 @@ from ecs_sprites.features.animation.component import Animator
 from ecs_sprites.features.sprite.component import SpriteRef
 from ecs_sprites.features.sprite.library import Library
 from ecs_sprites.features.text.fonts import DEFAULT_FONT, Fonts
-from ecs_sprites.spec import Spec, String
+from ecs_sprites.spec import Number, Spec, String
 
 BLANK = "<text>"
 """The sprite, with no pixels, of entities that show only text. They need one for their colour and layer."""
@@ -153,6 +157,15 @@ class _FontField(_StringField):
         return "" if text in (None, DEFAULT_FONT) else text
 
 
+class _WrapField(Declared):
+    also_takes = "None"
+
+    def _parse(self, value: Any, store: Store | None) -> Any:
+        if value is True:
+            raise self._error("expected a width in pixels, got True")
+        return 0 if value is None else value
+
+
 class Text(Component):
     """Text at an entity's position. Its `Transform` and `SpriteRef` apply to the text as to one picture."""
 
@@ -165,17 +178,65 @@ class Text(Component):
         doc="How its lines line up; with no anchor, also which side is at its position.",
     )
 
+    wrap = _WrapField(
+        doc="The most pixels that a line may be wide, before scaling; 0 for no limit.",
+        within=Number(0, 2**24),
+    )
+    markup = Declared(bool, doc="Read [color=red] and [/color] in its text; false by default.")
+    shadow = ColorField(doc="The colour of its text's shadow; transparent by default.")
+    shadow_offset = PairField(default=1, doc="Pixels from the text to its shadow; [1, 1] by default.")
+    reveal = Declared(
+        default=1e9, doc="How many of its text's characters are shown; all by default.", tween=True
+    )
+
     @property
     def size(self) -> Each[tuple[int, int]]:
-        """Width and height in pixels, before scaling; for a group, a row for each member."""
-        fonts = store_of(self._attached()).resource(Fonts)
-        texts, names = self.text, self.font
+        """Width and height of all its lines in pixels, before scaling, and without outline or shadow."""
+        store, (table, row) = store_of(self._attached()), place_of(self._attached(), Text)
+        if row is not None:
+            return Size(_size(store, table, row))
+        return read_only(sizes_of(store, table, None).astype(np.float32))
+
+    @property
+    def length(self) -> Each[int]:
+        """The number of its characters, without markup: the least `reveal` that shows them all."""
+        texts, markup = self.text, self.markup
         if isinstance(texts, str):
-            return Size(fonts.get(names).measure(texts))
-        sizes = [fonts.get(name).measure(text) for text, name in zip(texts, names, strict=True)]
-        return read_only(np.array(sizes, np.float32).reshape(-1, 2))
+            return len(letters_of(texts, markup)[0])
+        pairs = zip(texts, markup.tolist(), strict=True)
+        return read_only(np.array([len(letters_of(*pair)[0]) for pair in pairs], np.int64))
 
     @classmethod
     def _draft(cls, draft: Draft, values: Mapping[str, Any]) -> None:
         draft.store.resource(Strings).tidy()
         super()._draft(draft, values)
+
+
+def wording_keys(table: Table, rows: np.ndarray | None = None) -> np.ndarray:
+    """For each row, a digest of its text, font, wrap and markup. The numbers below 64 are left free."""
+    wrap = values(table, Text.wrap, rows).view(np.int32).astype(np.int64)
+    # Texts and fonts are digests, so sums differ too.
+    rest = np.add(
+        np.multiply(values(table, Text.font, rows), 3), (wrap * 2 + values(table, Text.markup, rows)) * 64
+    )
+    return table.read(Text.text, rows) + rest
+
+
+def wording_of(store: Store, table: Table, row: int) -> tuple[Font, str, float, bool]:
+    """One row's font, text, wrap and markup."""
+    known, wrap = store.resource(Strings).known, float(table.cell(Text.wrap, row))
+    font = store.resource(Fonts).get(known.get(int(table.cell(Text.font, row)), ""))
+    text = known.get(int(table.cell(Text.text, row)), "")
+    return font, text, wrap if 0 < wrap < math.inf else 0, bool(table.cell(Text.markup, row))
+
+
+def sizes_of(store: Store, table: Table, rows: np.ndarray | None) -> np.ndarray:
+    """The width and height of each row's text."""
+    _, firsts, which = np.unique(wording_keys(table, rows), return_index=True, return_inverse=True)
+    sizes = [_size(store, table, row) for row in (firsts if rows is None else rows[firsts]).tolist()]
+    return np.array(sizes, np.int64).reshape(-1, 2)[which]
+
+
+def _size(store: Store, table: Table, row: int) -> tuple[int, int]:
+    font, text, wrap, markup = wording_of(store, table, row)
+    return font.measure(text, wrap=wrap, markup=markup)

@@ -58,11 +58,12 @@ class Fonts(Resource):
 
 def load_fonts(build: Builder, entries: dict[str, Entry]) -> None:
     """Add a scene's ``[fonts]``."""
+    fonts = build.store.resource(Fonts)
     for name, entry in entries.items():
         if entry.lost:
             build.broken.add(("font", name))
             continue
         keys = {key: value for key, value in entry.values.items() if key != "source"}
         with build.naming("font", name, entry):
-            font = load_font_from(entry.source.file.parent, entry.values.get("source"), keys)
-            build.store.resource(Fonts).add(name, font)
+            named = {DEFAULT_FONT: built_in_font(), **fonts.named}
+            fonts.add(name, load_font_from(entry.source.file.parent, entry.values.get("source"), keys, named))

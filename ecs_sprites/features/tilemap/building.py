@@ -58,7 +58,7 @@ class MapPlan:
         for layer in tiled.layers:
             self._plan_layer(layer)
         if any(each.shape == "text" for layer in tiled.layers for each in layer.objects):
-            warn(file, "text objects are drawn in the world's default font, at its size and with no wrapping")
+            warn(file, "text objects are drawn in the world's default font, at its size")
 
     def carry_out(self) -> Record:
         """Add it all."""

@@ -58,6 +58,7 @@ def text_object(each: Object) -> tuple[Point, dict[str, Any]]:
         "text": each.text,
         "align": align,
         "anchor": anchor,
+        **({"wrap": min(max(each.size[0], 0), 2**24)} if each.text_wraps else {}),
     }
 
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 import numpy as np
 
-from ecs_sprites.assets.fonts.font import lay_out
+from ecs_sprites.assets.fonts.font import typeface_of
+from ecs_sprites.assets.fonts.layout import lay_out
 from ecs_sprites.assets.sprite import Frame, SpriteDef
 from ecs_sprites.core.field import Field
 from ecs_sprites.core.lookup import or_default
@@ -15,25 +16,35 @@ from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
 from ecs_sprites.features.sprite.anchors import ANCHOR_PIXELS, resolve_anchors
 from ecs_sprites.features.sprite.component import FRAME, SPRITE, SpriteRef
-from ecs_sprites.features.text.component import Strings, Text
+from ecs_sprites.features.text.component import Text, wording_keys, wording_of
 from ecs_sprites.features.text.fonts import Fonts
 from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.limiting import limits
 from ecs_sprites.render.attributes import FIELDS
 from ecs_sprites.render.extract.source import Source
 
-OWN_FIELDS = (SPRITE, FRAME, SpriteRef.anchor, SpriteRef.crop)
-"""What differs among the glyphs of one text."""
-_WORDING = (Text.text, Text.font, Text.align)
-_INHERITED = tuple(field for field in FIELDS if field not in (*OWN_FIELDS, SpriteRef.outline))
-_WATCHED = (*_WORDING, SpriteRef.anchor, SpriteRef.crop, *_INHERITED)
+_MADE_FROM: dict[Field, tuple[Field, ...]] = {
+    SPRITE: (),
+    SpriteRef.anchor: (SpriteRef.anchor, Text.shadow_offset),
+    SpriteRef.crop: (SpriteRef.crop, Text.shadow_offset),
+    SpriteRef.color: (SpriteRef.color, SpriteRef.outline, Text.shadow),
+}
+OWN_FIELDS = tuple(_MADE_FROM)
+"""What may differ among the glyphs of one text."""
+_WORDING = (Text.text, Text.font, Text.align, Text.wrap, Text.markup, SpriteRef.outline, Text.shadow)
+_INHERITED = tuple(field for field in FIELDS if field not in (*OWN_FIELDS, FRAME, SpriteRef.outline))
+_WATCHED = (*_WORDING, Text.reveal, Text.shadow_offset, *OWN_FIELDS[1:], *_INHERITED)
+_SPRITE, _X, _Y, _LETTER, _INK, _COLOR = range(6)
+"""The columns of a glyph."""
+_OWN, _MARKED, _OUTLINE, _SHADOW = range(4)
+"""Its inks: where its colour comes from."""
 _NOTHING = SpriteDef((Frame("nothing", np.zeros((0, 0, 4), np.uint8), (0, 0)),))
 _GLYPHS_AN_EDIT = 1000
 """Rewriting one text in place costs about as much as rebuilding this many glyphs."""
 
 
 class Glyphs:
-    """Keeps `source` in step with the texts of `table`. `number_of` gives a font's sprite a number.
+    """Keeps `source` in step with the texts of `table`. `number_of` gives a glyph's sprite a number.
 
     Each text has a run of rows, and one that changes is rewritten there if it fits.
     """
@@ -44,7 +55,7 @@ class Glyphs:
         self.edits: list[range] = []
         """Runs whose `OWN_FIELDS` have changed with no new stamp. Whoever passes them on empties it."""
         self._table, self._number_of = table, number_of
-        self._fonts, self._strings = store.resource(Fonts), store.resource(Strings)
+        self._store, self._fonts = store, store.resource(Fonts)
         self._named: Any = None
         self._stamps: dict[Field, int] = {}
         self._epoch = -1
@@ -54,10 +65,12 @@ class Glyphs:
         # For each text: a digest of all that its layout depends on, its run, and its width and height.
         self._keys = self._starts = self._lengths = self._rooms = np.zeros(0, np.int64)
         self._sizes = np.zeros((0, 2), np.float32)
-        # For each glyph: its text, and its sprite, frame, x and y.
+        self._reveals = np.zeros(0, np.float32)
+        # For each glyph: its text, and its columns.
         self._owners = np.zeros(0, np.intp)
-        self._glyphs = np.zeros((0, 4), np.int32)
-        self._blank = np.array([[number_of(_NOTHING), 0, 0, 0]], np.int32)
+        self._glyphs = np.zeros((0, 6), np.int32)
+        self._blank = np.array([[number_of(_NOTHING), 0, 0, 0, 0, 0]], np.int32)
+        self._has_inks = False
 
     def update(self, blended: dict[Field, np.ndarray] | None) -> None:
         """Catch up with the table. `blended` has columns to follow in place of its own."""
@@ -71,21 +84,26 @@ class Glyphs:
         if self._epoch != table.epoch or not (changed.isdisjoint(_WORDING) or self._edit()):
             self._rebuild()
             return
+        made = [field for field, inputs in _MADE_FROM.items() if not changed.isdisjoint(inputs)]
+        if Text.reveal in changed and not self._reveal():
+            made.append(SPRITE)
         values = {field: self._inherited(field, self._owners) for field in changed if field in _INHERITED}
-        if not changed.isdisjoint(OWN_FIELDS):
-            values |= self._own_values(slice(None))
-        for field, value in values.items():
+        for field, value in (values | self._own_values(slice(None), made)).items():
             self.source.table.assign(field, None, value)
 
     def _current_keys(self) -> np.ndarray:
-        texts, fonts, aligns = (self._table.read(field) for field in _WORDING)
-        return texts + fonts * 3 + aligns  # they are digests, so sums differ too
+        table = self._table
+        outlined, shadowed = (or_default(table, field, None)[..., 3] > 0 for field in _WORDING[-2:])
+        return wording_keys(table) + (or_default(table, Text.align, None) + outlined * 4 + shadowed * 8)
+
+    def _are_few(self, rows: np.ndarray) -> bool:
+        return len(rows) <= 1 + len(self._owners) // _GLYPHS_AN_EDIT
 
     def _edit(self) -> bool:
         """Rewrite the texts that have changed, and say whether that was possible."""
-        keys, glyphs = self._current_keys(), self.source.table
+        keys = self._current_keys()
         rows = (keys != self._keys).nonzero()[0]
-        if len(rows) > 1 + glyphs.count // _GLYPHS_AN_EDIT:
+        if not self._are_few(rows):
             return False
         for row in rows.tolist():
             laid, size = self._lay_out(row)
@@ -94,24 +112,39 @@ class Glyphs:
                 self._spare = True
                 return False
             self._keys[row], self._lengths[row], self._sizes[row] = keys[row], len(laid), size
-            if room:
-                run = slice(start, start + room)
-                self._glyphs[run] = self._blank
-                self._glyphs[start : start + len(laid)] = laid
-                for field, value in self._own_values(run).items():
-                    if glyphs.uniform(field) is None:
-                        glyphs.read(field)[run] = value  # a stamp would have the whole column uploaded
-                    else:
-                        glyphs.assign(field, run, value)
-                self.edits.append(range(start, start + room))
+            self._glyphs[start : start + len(laid)] = laid
+            self._glyphs[start + len(laid) : start + room] = self._blank
+            self._rewrite(row, OWN_FIELDS)
         return True
+
+    def _reveal(self) -> bool:
+        """Rewrite the texts that show another number of letters, if they are few."""
+        before, self._reveals = self._reveals, np.floor(self._table.read(Text.reveal))
+        rows = (self._reveals != before).nonzero()[0]
+        for row in rows.tolist() if self._are_few(rows) else ():
+            self._rewrite(row, (SPRITE,))
+        return self._are_few(rows)
+
+    def _rewrite(self, row: int, fields: Collection[Field]) -> None:
+        glyphs, run = (
+            self.source.table,
+            slice(int(self._starts[row]), int(self._starts[row] + self._rooms[row])),
+        )
+        if run.stop > run.start:
+            for field, value in self._own_values(run, fields).items():
+                if glyphs.uniform(field) is None:
+                    glyphs.read(field)[run] = value  # a stamp would have the whole column uploaded
+                else:
+                    glyphs.assign(field, run, value)
+            self.edits.append(range(run.start, run.stop))
 
     def _rebuild(self) -> None:
         table, glyphs, keys = self._table, self.source.table, self._current_keys()
         if not np.array_equal(keys, self._keys) or not len(keys):
             self._arrange(keys)
         values = {field: self._inherited(field, self._owners) for field in _INHERITED}
-        values |= self._own_values(slice(None))
+        values |= self._own_values(slice(None), OWN_FIELDS)
+        self._reveals = np.floor(table.read(Text.reveal))
         self.source.owners = serials = table.serials.take(self._owners)
         glyphs.count = 0
         glyphs.append(serials if table.serial is None else np.full(len(serials), table.serial), values)
@@ -151,22 +184,63 @@ class Glyphs:
             return self._blended[field].take(rows, axis=0)
         return or_default(self._table, field, rows)
 
-    def _own_values(self, run: slice) -> dict[Field, np.ndarray]:
+    def _own_values(self, run: slice, fields: Collection[Field]) -> dict[Field, np.ndarray]:
         glyphs, owners = self._glyphs[run], self._owners[run]
-        sizes, corners = self._sizes.take(owners, axis=0), glyphs[:, 2:].astype(np.float32)
-        points = np.zeros((len(owners), 2), np.float32)
-        points[:, 0] = np.floor(sizes[:, 0] * self._inherited(Text.align, owners) / 2)
-        anchors = np.full((len(owners), 3), ANCHOR_PIXELS, np.float32)
-        given, crop = (self._inherited(field, owners) for field in (SpriteRef.anchor, SpriteRef.crop))
-        anchors[:, :2] = resolve_anchors(given, points, sizes, whole=True) - corners
-        if crop is not SpriteRef.crop.default:
-            crop = crop - np.pad(corners, ((0, 0), (0, 2)))
-        return {SPRITE: glyphs[:, 0], FRAME: glyphs[:, 1], SpriteRef.anchor: anchors, SpriteRef.crop: crop}
+        values: dict[Field, np.ndarray] = {}
+        if SPRITE in fields:
+            values[SPRITE] = glyphs[:, _SPRITE]
+            if not self._table.untouched(Text.reveal):
+                shown = glyphs[:, _LETTER] + 1 <= self._inherited(Text.reveal, owners)
+                values[SPRITE] = np.where(shown, values[SPRITE], self._blank[0, _SPRITE])
+        if SpriteRef.color in fields:
+            values[SpriteRef.color] = self._colors(glyphs, owners)
+        if SpriteRef.anchor in fields or SpriteRef.crop in fields:
+            sizes, corners = self._sizes.take(owners, axis=0), glyphs[:, _X : _Y + 1].astype(np.float32)
+            if self._has_inks:
+                shadows = (glyphs[:, _INK] == _SHADOW).nonzero()[0]
+                corners[shadows] += self._inherited(Text.shadow_offset, owners.take(shadows))
+            points = np.zeros((len(owners), 2), np.float32)
+            points[:, 0] = np.floor(sizes[:, 0] * self._inherited(Text.align, owners) / 2)
+            anchors = values[SpriteRef.anchor] = np.full((len(owners), 3), ANCHOR_PIXELS, np.float32)
+            given, crop = (self._inherited(field, owners) for field in (SpriteRef.anchor, SpriteRef.crop))
+            anchors[:, :2] = resolve_anchors(given, points, sizes, whole=True) - corners
+            if crop is not SpriteRef.crop.default:
+                crop = crop - np.pad(corners, ((0, 0), (0, 2)))
+            values[SpriteRef.crop] = crop
+        return values
+
+    def _colors(self, glyphs: np.ndarray, owners: np.ndarray) -> np.ndarray:
+        """Markup, outline and shadow take the place of the entity's colour, and fade with its alpha."""
+        own = self._inherited(SpriteRef.color, owners)
+        if not self._has_inks:
+            return own
+        outline, shadow = (self._inherited(field, owners) for field in (SpriteRef.outline, Text.shadow))
+        words = [np.ascontiguousarray(each).view(np.int32)[..., 0] for each in (own, outline, shadow)]
+        inks = glyphs[:, _INK]
+        colors = inks.choose((words[0], glyphs[:, _COLOR], *words[1:])).view(np.uint8).reshape(-1, 4)
+        faded = (colors[:, 3].astype(np.uint16) * own[..., 3] + 127) // 255
+        colors[:, 3] = np.where(inks == _OWN, colors[:, 3], faded)
+        return colors
 
     def _lay_out(self, row: int) -> tuple[np.ndarray, tuple[int, int]]:
-        text, font_name, align = (int(self._table.cell(field, row)) for field in _WORDING)
-        font = self._fonts.get(self._strings.known.get(font_name, ""))
-        sprite, frames, corners, size = lay_out(font, self._strings.known.get(text, ""), align / 2)
-        rows = np.empty((len(frames), 4), np.int32)
-        rows[:, 0], rows[:, 1], rows[:, 2:] = self._number_of(sprite), frames, corners
-        return rows, size
+        """The glyphs of one text, from back to front, and its size."""
+        table, number_of = self._table, self._number_of
+        font, text, wrap, markup = wording_of(self._store, table, row)
+        face = typeface_of(font)
+        forms, places, spans, size = lay_out(face, text, int(table.cell(Text.align, row)) / 2, wrap, markup)
+        letters = np.zeros((len(forms), 6), np.int32)
+        letters[:, _SPRITE], letters[:, _X : _LETTER + 1] = [number_of(form.sprite) for form in forms], places
+        outlined = SpriteRef.outline in table.columns and table.cell(SpriteRef.outline, row)[3] > 0
+        width, parts = face.outline_width if outlined else 0, []
+        for ink, is_used in ((_SHADOW, table.cell(Text.shadow, row)[3] > 0), (_OUTLINE, outlined)):
+            if is_used:
+                parts.append(letters - np.array((0, width, width, 0, 0, 0), np.int32))
+                parts[-1][:, _SPRITE] = [number_of(form.silhouette(width)) for form in forms]
+                parts[-1][:, _INK] = ink
+        if spans:
+            marks = np.zeros((max(spans[-1][1], places[:, 2].max(initial=0) + 1), 2), np.int32)
+            for start, end, color in spans:
+                marks[start:end] = _MARKED, np.array(color, np.uint8).view(np.int32)[0]
+            letters[:, _INK:] = marks[places[:, 2]]
+        self._has_inks |= bool(parts or spans)
+        return np.concatenate((*parts, letters)) if parts else letters, size

@@ -1,0 +1,83 @@
+"""A TrueType or OpenType font at one size, whose glyphs Pillow draws as they are asked for."""
+
+from __future__ import annotations
+
+import io
+import unicodedata
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from ecs_sprites.assets.fonts.glyph import Glyph, white
+from ecs_sprites.assets.fonts.sfnt import FIRST_NUMBERED, Sfnt
+from ecs_sprites.assets.images import check_size
+from ecs_sprites.limiting import limits
+
+
+class Outlines:
+    """Its members raise `OSError` where FreeType cannot read the font."""
+
+    def __init__(self, data: bytes, size: float, antialias: bool) -> None:
+        self.size, self._data, self._mode = size, data, "L" if antialias else "1"
+        self._pixels = 0
+
+    @cached_property
+    def sfnt(self) -> Sfnt:
+        """The file's tables."""
+        return Sfnt(self._data)
+
+    @property
+    def metrics(self) -> tuple[int, int]:
+        """Pixels above and below the baseline."""
+        return self._face.getmetrics()
+
+    def glyph(self, character: str) -> Glyph | None:
+        """A character's glyph, if the font has one and it is no control."""
+        if unicodedata.category(character) in ("Cc", "Cf", "Cs"):
+            return None
+        glyph, missing = self._draw(self._face, character), self._missing
+        if glyph[1:] == missing[1:] and np.array_equal(glyph[0], missing[0]) and character != " ":
+            return self._counted(glyph) if character in self.sfnt.numbers else None
+        return self._counted(glyph)
+
+    def numbered(self, number: int) -> Glyph:
+        """The glyph of that number."""
+        return self._counted(self._draw(self._numbered_face, chr(FIRST_NUMBERED + number)))
+
+    @cached_property
+    def _face(self) -> Any:
+        return self._open(self._data)
+
+    @cached_property
+    def _numbered_face(self) -> Any:
+        return self._open(self.sfnt.numbered())
+
+    @cached_property
+    def _missing(self) -> Glyph:
+        return self._draw(self._face, "\U0010ffff")
+
+    def _open(self, data: bytes) -> Any:
+        from PIL import ImageFont
+
+        return ImageFont.truetype(io.BytesIO(data), self.size, layout_engine=ImageFont.Layout.BASIC)
+
+    def _counted(self, glyph: Glyph) -> Glyph:
+        self._pixels += glyph.pixels.size // 4
+        limits.check("total_pixels", self._pixels, "pixels in a font")
+        return glyph
+
+    def _draw(self, face: Any, character: str) -> Glyph:
+        from PIL import ImageDraw
+
+        left, top, right, bottom = map(int, face.getbbox(character, self._mode))
+        check_size(right - left, bottom - top, "glyph")
+        alpha = np.zeros((0, 0), np.uint8)
+        if right > left and bottom > top:
+            image = Image.new("L", (right - left, bottom - top))
+            pen = ImageDraw.Draw(image)
+            pen.fontmode = self._mode
+            pen.text((-left, -top), character, 255, face)
+            alpha = np.asarray(image)
+        return Glyph(white(alpha), (left, top), face.getlength(character, self._mode))
