@@ -158,7 +158,6 @@ class Screen:
         options = {"capture_output": True, "text": True, "timeout": PATIENCE}
         return subprocess.run(command, env=self.env, check=check, **options).stdout
 
-    @contextmanager
     def run(self, *arguments, cwd=None, window=True, env=None):
         """Run ``python ARGUMENTS`` and, unless `window` is false, wait for its window.
 
@@ -167,13 +166,18 @@ class Screen:
         first, *rest = map(str, arguments)
         if cwd is None and first.endswith(".py"):
             first = str(ROOT / first)
+        return self.start([sys.executable, first, *rest], {**self.env, **(env or {})}, cwd, window)
+
+    @contextmanager
+    def start(self, command, env, cwd=None, window=True):
+        """As `run`, for any command, with `env` as its whole environment."""
         with tempfile.TemporaryDirectory() as folder:
             log = Path(folder) / "output.txt"
             with open(log, "wb") as stream:
                 process = subprocess.Popen(
-                    [sys.executable, first, *rest],
+                    command,
                     cwd=cwd or folder,
-                    env={**self.env, **(env or {})},
+                    env=env,
                     stdin=subprocess.DEVNULL,
                     stdout=stream,
                     stderr=stream,
@@ -192,6 +196,8 @@ class Screen:
 @contextmanager
 def start_screen(size=(1600, 1000), extra=()):
     """Start an Xvfb on a free display number, and stop it afterwards."""
+    if sys.platform != "linux":
+        pytest.skip("these windows are driven through X11")
     for program in ("Xvfb", "xdotool"):
         if shutil.which(program) is None:
             unavailable(f"{program} is not installed, so no real window can be tested")

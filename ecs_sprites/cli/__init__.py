@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 
 from ecs_sprites.errors import EcsSpritesError, EcsSpritesWarning, printable, suggest
 
-COMMANDS = ("new", "run", "render", "simulate", "check", "schema", "pack", "inspect", "stress")
+COMMANDS = ("new", "run", "render", "simulate", "check", "schema", "build", "pack", "inspect", "stress")
 BAD_INPUT = 2
 _INTERRUPTED, _PIPE_CLOSED = 130, 141  # what a shell reports for those signals
 

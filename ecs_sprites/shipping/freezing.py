@@ -1,0 +1,70 @@
+"""A folder that runs a game with no Python."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Collection
+from importlib.util import find_spec
+from pathlib import Path
+
+from ecs_sprites.errors import FileError, UsageError
+from ecs_sprites.shipping import hook_dirs
+
+_FILES = Path("_internal", "game_files")
+# The game runs from its own files, laid out as they were, so that every path it spells still leads somewhere.
+_LAUNCHER = """
+import os, runpy, sys
+script = os.path.join(sys._MEIPASS, {script!a})
+os.chdir(os.path.dirname(script))
+sys.path.insert(0, os.path.dirname(script))
+sys.dont_write_bytecode = True
+runpy.run_path(script, run_name="__main__")
+sys.exit()
+"""
+# The player's GL driver loads these too, and fails if ours are older than the system's.
+_SYSTEM_LIBRARIES = ("libstdc++.so.*", "libgcc_s.so.*", "libX*.so.*", "libxcb.so.*", "libfontconfig.so.*")
+
+
+def check_output(folder: Path) -> None:
+    """Refuse at once what `freeze` would fail on at its end."""
+    if find_spec("PyInstaller") is None:
+        raise UsageError("building needs the extra `build`: pip install pyinstaller")
+    if folder.exists() and not (folder / _FILES).is_dir() and (folder.is_file() or any(folder.iterdir())):
+        raise FileError("exists and is not an earlier build; choose another with -o", file=str(folder))
+
+
+def freeze(script: Path, files: Collection[Path], folder: Path, name: str, options: list[str]) -> None:
+    """Write the program `name` and `files` to `folder`, replacing it only once all is built."""
+    try:
+        root = Path(os.path.commonpath([path.parent for path in files]))
+    except ValueError:
+        raise FileError("reads files on another drive; move them beside it", file=str(script)) from None
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".build-", dir=folder.parent.absolute()) as temporary:
+        work = Path(temporary)
+        launcher = work / "start_game.py"
+        launcher.write_text(_LAUNCHER.format(script=str(_FILES.name / script.relative_to(root))), "ascii")
+        command = [sys.executable, "-m", "PyInstaller", f"--name={name}", "--log-level=WARN", *options]
+        command += [f"--{each}path={work / each}" for each in ("dist", "work", "spec")]
+        # The script is given only so that its imports are found: the launcher exits before it.
+        command += ["--additional-hooks-dir", *hook_dirs(), str(launcher), str(script)]
+        done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+        if done.returncode:
+            print(done.stderr, file=sys.stderr)
+            raise UsageError("PyInstaller failed, as it says above")
+        built = work / "dist" / name
+        for pattern in _SYSTEM_LIBRARIES:
+            for library in (built / "_internal").glob(pattern):
+                if not library.is_symlink():  # a link leads to a wheel's own copy, under a name of its own
+                    library.unlink()
+        for path in files:
+            copy = built / _FILES / path.relative_to(root)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, copy)
+        if folder.exists():
+            folder.rename(work / "old")
+        built.rename(folder)
