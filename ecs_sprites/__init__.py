@@ -42,6 +42,8 @@ from ecs_sprites.world import World
 
 if _typing.TYPE_CHECKING:
     from ecs_sprites.app.director import Director
+    from ecs_sprites.app.user_data import UserData
+    from ecs_sprites.app.view import GameView
     from ecs_sprites.app.window import run
     from ecs_sprites.assets.loader import load_sprite
     from ecs_sprites.loading import load_scene, load_world, saved_version
@@ -49,6 +51,8 @@ else:
     # These load on first use, so that a program pays only for what it needs.
     _MODULE_OF = {
         "Director": "app.director",
+        "UserData": "app.user_data",
+        "GameView": "app.view",
         "run": "app.window",
         "load_sprite": "assets.loader",
         "load_scene": "loading",
@@ -85,6 +89,7 @@ __all__ = [
     "Event",
     "Field",
     "FileError",
+    "GameView",
     "Group",
     "InvalidValueError",
     "Lifetime",
@@ -101,6 +106,7 @@ __all__ = [
     "Transform",
     "UnknownNameError",
     "UsageError",
+    "UserData",
     "World",
     "limits",
     "load_font",

@@ -9,6 +9,12 @@ from ecs_sprites.render.gl.context import use_offscreen_context
 ROOT = Path(__file__).resolve().parent.parent
 
 
+@pytest.fixture(autouse=True)
+def user_data(tmp_path_factory, monkeypatch):
+    """No test touches the real settings and saves of whoever runs it."""
+    monkeypatch.setenv("ECS_SPRITES_DATA", str(tmp_path_factory.getbasetemp() / os.urandom(6).hex()))
+
+
 @pytest.fixture
 def samples():
     """Real files by other people, which are kept outside the project."""

@@ -96,9 +96,9 @@ def test_the_tutorial_leads_to_a_tested_game(tmp_path):
     assert "cut_chasers" in (folder / "game.py").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("library", ["pyglet", "arcade"])
+@pytest.mark.parametrize("library", ["pyglet", "arcade", "view", "gui"])
 def test_the_examples_with_a_window_of_their_own(library, screen, tmp_path):  # noqa: F811
-    if importlib.util.find_spec(library) is None:
+    if library == "arcade" and importlib.util.find_spec(library) is None:
         pytest.skip(f"{library} is not installed; the bench extra has it")
     blocks = BLOCK.findall((ROOT / "docs" / "integration.md").read_text(encoding="utf-8"))
     (code,) = (code for _, _, code in blocks if code.startswith(f"# in_{library}.py"))

@@ -6,13 +6,17 @@ pyglet is imported inside the functions, because importing its window module alr
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 from ecs_sprites.errors import RenderError, UsageError
 
 PREFERRED_SIZE = (1280, 720)
 """A small view is scaled by the largest whole number that keeps it within this, on a 96 DPI screen."""
+_stops: list[Callable[[], Any]] = []
 
 
 def first_size(
@@ -30,7 +34,7 @@ def first_size(
 
 def open_window(size: tuple[int, int], title: str, scale: float | None = None, vsync: bool = True) -> Any:
     """A resizable OpenGL 3.3 window for a view of `size`, or a `RenderError` that says why there is none."""
-    from ecs_sprites.render.gl.context import has_display
+    from ecs_sprites.render.gl.context import failing_as, has_display
 
     if not has_display():
         raise RenderError("there is no display")
@@ -39,19 +43,23 @@ def open_window(size: tuple[int, int], title: str, scale: float | None = None, v
     if pyglet.options.headless:
         raise RenderError("pyglet is in headless mode")
     if "pyglet.app" in sys.modules and pyglet.app.event_loop.is_running:
-        raise UsageError("pyglet's event loop is already running; in your own window, use RenderSystem")
-    try:
+        raise UsageError("pyglet's event loop is already running; in your own window, use es.GameView")
+    with failing_as("no OpenGL 3.3 window could be opened"):
         screen = pyglet.display.get_display().get_default_screen()
         scaled_for_us = sys.platform == "darwin" or pyglet.options.dpi_scaling in ("scaled", "stretch")
         density = 1 if scaled_for_us else max(screen.get_scale(), 1)
         width, height = first_size(size, scale, (screen.width, screen.height), density)
         channels = {f"{name}_size": 8 for name in ("red", "green", "blue")}
         config = pyglet.gl.Config(double_buffer=True, major_version=3, minor_version=3, **channels)  # type: ignore[abstract]
-        return pyglet.window.Window(width, height, title, resizable=True, vsync=vsync, config=config)
-    except Exception as error:  # pyglet has no base class for the many ways that this fails
-        raise RenderError(
-            f"no OpenGL 3.3 window could be opened ({error or type(error).__name__})"
-        ) from error
+        window = pyglet.window.Window(width, height, title, resizable=True, vsync=vsync, config=config)
+    keep_vsync(window)
+    return window
+
+
+def keep_vsync(window: Any) -> None:
+    """On Windows, pyglet turns the swap interval off for a window and then waits for nothing in its place."""
+    if sys.platform == "win32" and window.vsync:
+        window.context.set_vsync(True)
 
 
 def refresh_rate(window: Any) -> float:
@@ -62,48 +70,77 @@ def refresh_rate(window: Any) -> float:
         return 60
 
 
-def run_frames(window: Any, frame: Callable[[], bool], interval: float) -> None:
-    """In pyglet's event loop, call `frame` every `interval` seconds until it returns False or raises.
+def next_deadline(deadline: float, now: float, interval: float) -> float:
+    """When the next frame is due. It counts from the last deadline, so that late wake-ups do not add up."""
+    return max(deadline + interval, now - interval)
 
-    Closing the window ends it too, and leaves the window for the caller to close after its GL objects.
+
+def run_frames(
+    window: Any, frame: Callable[[], bool], interval: float, on_close: Callable[[], Any] | None = None
+) -> None:
+    """In pyglet's event loop, call `frame` at most every `interval` seconds until it returns False or raises.
+
+    Closing the window calls `on_close`, or else ends it. The caller closes the window, after its GL objects.
     """
     import pyglet
 
     failures: list[BaseException] = []
-    running, inside = True, False
+    running, inside, deadline = True, False, time.perf_counter()
 
-    def stop() -> bool:
+    def stop() -> Any:
         nonlocal running
         running = False
         pyglet.app.exit()
-        return True
 
-    def tick(_: float) -> None:
-        nonlocal inside
-        if inside or not running:
-            return
-        inside = True
+    def guarded(function: Callable[[], Any]) -> bool:
         try:
-            window.switch_to()
-            if not frame():
-                stop()
+            function()
         except BaseException as error:  # on macOS, and in a resize on Windows, C code would swallow it
             failures.append(error)
             stop()
-        finally:
-            inside = False
+        return True
 
-    window.push_handlers(on_close=stop)
+    def tick(_: float) -> None:
+        nonlocal inside, deadline
+        if inside or not running:
+            return
+        inside, began = True, time.perf_counter()
+        guarded(lambda: (window.switch_to(), frame() or stop()))
+        inside, deadline = False, next_deadline(deadline, time.perf_counter(), interval)
+        # pyglet counts from the start of this tick, and with no delay would call again before any event.
+        pyglet.clock.schedule_once(tick, max(deadline - began, 1e-6))
+
+    window.push_handlers(on_close=lambda: guarded(on_close or stop))
     # While a window is dragged, Windows has pyglet draw and flip it at times of its own; `frame` does both.
     window.draw = lambda dt: None
-    if interval:
-        pyglet.clock.schedule_interval(tick, interval)
-    else:
-        pyglet.clock.schedule(tick)
+    pyglet.clock.schedule_once(tick, 0)
     try:
-        pyglet.app.run(None)
+        with _instead_of_terminating(lambda: (guarded(on_close or stop), stop())):
+            pyglet.app.run(None)
     finally:
         pyglet.clock.unschedule(tick)
         pyglet.app.event_loop.is_running = False  # left set by a KeyboardInterrupt
     if failures:
         raise failures.pop()
+
+
+@contextmanager
+def _instead_of_terminating(stop: Callable[[], Any]) -> Iterator[None]:
+    """On macOS, Cmd-Q, Ctrl-C and SIGTERM all ask Cocoa to end the process, with no return to Python."""
+    cocoa = sys.modules.get("pyglet.app.cocoa")
+    if cocoa is not None:
+        _answer_cocoa(cocoa)
+    _stops.append(stop)
+    try:
+        yield
+    finally:
+        _stops.pop()
+
+
+@cache
+def _answer_cocoa(cocoa: Any) -> None:
+    @cocoa._AppDelegate_Implementation._AppDelegate.method("Q@")
+    def applicationShouldTerminate_(delegate: Any, application: Any) -> int:
+        for stop in _stops:
+            stop()
+        return int(not _stops)  # 0 cancels

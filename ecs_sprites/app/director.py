@@ -12,14 +12,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
+from ecs_sprites.app.fade import Fade
 from ecs_sprites.assets.files import recording_reads
+from ecs_sprites.colors import parse_color
 from ecs_sprites.core.component import Component
 from ecs_sprites.core.handles import store_of
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest
 from ecs_sprites.features.audio.state import AudioState, Mix
+from ecs_sprites.features.display.display import DisplayState, Screen
 from ecs_sprites.features.input.controls import Input
 from ecs_sprites.features.input.recording import input_of, record_input, replay_input
 from ecs_sprites.limiting import limits
+from ecs_sprites.spec import Color, Number
+from ecs_sprites.timebase import ticks_nearest
 from ecs_sprites.world import World
 
 if TYPE_CHECKING:
@@ -86,6 +91,10 @@ class Director:
         self._reads: dict[Path, int] = {}
         """The files that scenes were built from, and `time_ns` from just before each was first read."""
         self._mix = Mix()
+        self._screen: Screen | None = None
+        self._fade: Fade | None = None
+        self._deferred: list[_Change] | None = None
+        """The changes asked for in the block of `fade`."""
         self._busy = False
         self._quitting = False
 
@@ -128,6 +137,28 @@ class Director:
         """Close the top scene and go on with the one below."""
         self._request(_Change(1, None, {}))
 
+    @contextmanager
+    def fade(self, seconds: float = 0.5, color: Any = "black") -> Iterator[None]:
+        """Fade to `color` and back in `seconds` of steps, and make the block's changes of scene half way.
+
+        The scenes go on stepping. Until the middle, any other change of scene is ignored.
+        """
+        Number(0, 3600).check(seconds, ("seconds",))
+        Color().check(color, ("color",))
+        self._start()
+        outer, self._deferred = self._deferred, []
+        try:
+            yield
+        finally:
+            changes, self._deferred = self._deferred or [], outer
+        if outer is not None or not (half := ticks_nearest(seconds / 2)):
+            self._request(*changes)
+        elif not self._fading_out:
+            # One that begins as another ends goes on from the cover that that has reached.
+            old = self._fade
+            start = 0 if old is None else half * (2 * old.half - old.elapsed) // old.half
+            self._fade = Fade(parse_color(color), half, start, changes)
+
     def quit(self) -> None:
         """Make `es.run` close its window and return, after this step."""
         self._quitting = True
@@ -160,6 +191,13 @@ class Director:
             world.step(dt)
             if input_of(world).quitting:
                 input_of(world).quitting, self._quitting = False, True
+            if (fade := self._fade) is not None:
+                fade.elapsed += ticks_nearest(1 / world.step_rate if dt is None else dt)
+                if fade.changes and fade.elapsed >= fade.half:
+                    self._changes += fade.changes
+                    fade.changes, fade.elapsed = [], fade.half
+                elif fade.elapsed >= 2 * fade.half:
+                    self._fade = None
 
     def render(self, backend: str = "auto") -> Image.Image:
         """The picture of the top scene, over those that show through it; RGBA, as from `World.render`."""
@@ -169,6 +207,9 @@ class Director:
         """A digest of the open scenes' names and states."""
         self._start()
         states = [(scene.name, scene.world.state_hash()) for scene in self._stack]
+        if self._fade is not None and self._fading_out:
+            waiting = [(each.drops, each.name) for each in self._fade.changes]
+            states.append((str(waiting), str(self._fade.half - self._fade.elapsed)))
         return hashlib.sha256(repr(states).encode()).hexdigest()
 
     def save(
@@ -190,12 +231,13 @@ class Director:
         from ecs_sprites.app.saving import load_scenes
 
         busy, asked, self._busy = self._busy, len(self._changes), True
+        deferred, self._deferred = self._deferred, None
         try:
             scenes, finish = load_scenes(
                 path, (*self._components, *components), keep, self._sources, self._build, self._stack
             )
         finally:
-            self._busy = busy
+            self._busy, self._deferred = busy, deferred
             del self._changes[asked:]  # the saved stack already shows what the setup functions asked for
         drops = [sys.maxsize] + [0] * (len(scenes) - 1)
         self._request(
@@ -214,6 +256,7 @@ class Director:
         """Close every open scene. The next use starts again from the first."""
         if self._busy:
             raise UsageError("a director cannot be closed during a step; call quit()")
+        self._fade = None
         self._install([])
 
     def __enter__(self) -> Self:
@@ -225,6 +268,14 @@ class Director:
     def __repr__(self) -> str:
         return f"<Director: {' > '.join(scene.name for scene in self._stack) or 'no scene open'}>"
 
+    @property
+    def _fading_out(self) -> bool:
+        return self._fade is not None and bool(self._fade.changes)
+
+    def _curtains(self) -> list[World]:
+        """What is drawn over all the scenes."""
+        return [] if self._fade is None else [self._fade.curtain(self.world)]
+
     def _picture(self, backend: str, **overlays: Any) -> Image.Image:
         from PIL import Image
 
@@ -233,6 +284,8 @@ class Director:
         for world in reversed(below):
             under = world.render(backend).resize(top.size, Image.Resampling.NEAREST)
             picture = Image.alpha_composite(under, picture)
+        for curtain in self._curtains():
+            picture = Image.alpha_composite(picture, Image.new("RGBA", picture.size, curtain.background))
         return picture
 
     def _visible(self) -> list[World]:
@@ -268,7 +321,11 @@ class Director:
             self.switch(next(iter(self._sources)))
 
     def _request(self, *changes: _Change) -> None:
-        if self._busy:
+        if self._deferred is not None:
+            self._deferred += changes
+        elif self._fading_out:
+            return
+        elif self._busy:
             self._changes += changes
         elif self._stack and store_of(self._stack[-1].world).stepping:
             raise UsageError("step the director, not its world, so that scenes can change between steps")
@@ -313,6 +370,8 @@ class Director:
             try:
                 world = self._make_world(name, source, {} if setup else arguments)
                 store_of(world).resource(AudioState).share(self._mix)
+                display = store_of(world).resource(DisplayState)
+                display.screen = self._screen = self._screen or display.screen
                 if setup is not None:
                     try:
                         with world.activate():

@@ -79,7 +79,7 @@ class Keyboard:
         while self._undo:
             self._undo.pop()()
 
-    def on_key_press(self, symbol: int, modifiers: int) -> bool:
+    def on_key_press(self, symbol: int, modifiers: int) -> None:
         key, self._physical = self._physical, None
         names = {self._names.get(symbol)}
         if key is not None:
@@ -87,7 +87,6 @@ class Keyboard:
             by_place = own is None or (key.place or "").isdigit() or key.place == "num_enter"
             names.add(key.place if by_place else own)
         self._change(("symbol", symbol) if key is None else key.code, set(filter(None, names)))
-        return "escape" in names  # or pyglet would close the window on Esc
 
     def on_key_release(self, symbol: int, modifiers: int) -> None:
         key, self._physical = self._physical, None

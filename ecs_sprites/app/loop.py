@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 from ecs_sprites.app.director import Director
+from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.features.input.names import ANY_PAD, KEY, PAD_CONTROLS, PAD_NUMBERS
 from ecs_sprites.features.input.recording import InputRecording, input_of
 from ecs_sprites.features.input.state import InputState
@@ -22,9 +24,13 @@ class Loop:
     """Turns real time into fixed steps, and the player's keys into input or commands."""
 
     def __init__(self, game: World | Director, replay: str | os.PathLike[str] | None = None) -> None:
+        if not isinstance(game, World | Director):
+            raise InvalidValueError(f"expected a World or a Director, got {game!r}")
         self.game = game
         self.paused = self.show_stats = self.show_boxes = False
         self.finished = False
+        self.on_close: Callable[[], Any] | None = None
+        self.developer_keys = True
         self._take_quit()
         self._owed = 0.0
         """Steps that are due but not yet taken."""
@@ -48,7 +54,8 @@ class Loop:
     @property
     def visible(self) -> list[World]:
         """The ones to draw, from the bottom."""
-        return self.game._visible() if isinstance(self.game, Director) else [self.game]
+        game = self.game
+        return [*game._visible(), *game._curtains()] if isinstance(game, Director) else [game]
 
     @property
     def replaying(self) -> bool:
@@ -109,13 +116,19 @@ class Loop:
         if recording.check_end(self.game, path) and recording.state_hash is not None:
             print(f"replayed {recording.steps} steps to the recorded state hash {recording.state_hash}")
 
+    def ask_to_close(self) -> None:
+        """The player wants to end the game, which its hook may refuse."""
+        if self.on_close is None or self.replaying or self.on_close() is not False:
+            self.finished = True
+
     def key_down(self, key: str) -> None:
         """The player pressed a key or button. The loop's own keys give way to a game that binds them."""
         state = self._input
         is_typed = state.wants_text and key in ("p", "escape")
-        if self.replaying or not (state.binds(key) or state.rebinding is not None or is_typed):
+        is_taken = state.binds(key) or state.rebinding is not None or is_typed
+        if self.developer_keys and (self.replaying or not is_taken):
             if key == "escape":
-                self.finished = True
+                self.ask_to_close()
             elif key in ("p", "pause"):
                 self.paused = not self.paused
             elif key == "f3":

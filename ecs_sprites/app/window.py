@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import os
+import sys
+from collections.abc import Callable
 from contextlib import nullcontext
+from typing import Any
 
 from ecs_sprites.app.desktop import open_window
 from ecs_sprites.app.director import Director
@@ -25,6 +28,10 @@ def run(
     record: str | os.PathLike[str] | None = None,
     replay: str | os.PathLike[str] | None = None,
     backend: str = "auto",
+    developer_keys: bool | None = None,
+    on_open: Callable[[Any], Any] | None = None,
+    on_draw: Callable[[Any], Any] | None = None,
+    on_close: Callable[[], Any] | None = None,
 ) -> None:
     """Show `game` in a resizable window and step it at its `step_rate`, until it quits or the window closes.
 
@@ -33,9 +40,14 @@ def run(
     files change. `record` and `replay` name a file of input. Where no window can be opened, it says so and
     writes a few seconds to a new GIF in the current folder. `backend` is "gl", "software", or "auto",
     which takes GL unless that is itself software.
+
+    Those keys are off with `developer_keys=False`, and by default in a frozen game, for which a missing
+    window is an error. `on_open` and `on_draw` get the pyglet window: once, and after each picture.
+    `on_close` is called when the player closes the window, and may return False to keep it open.
     """
-    if not isinstance(game, World | Director):
-        raise InvalidValueError(f"expected a World or a Director, got {game!r}")
+    for key, hook in (("on_open", on_open), ("on_draw", on_draw), ("on_close", on_close)):
+        if not (hook is None or callable(hook)):
+            raise InvalidValueError(f"expected a function, got {hook!r}", key=(key,))
     if frames is not None:
         Number(1, whole=True).check(frames, ("frames",))
     OPTIONS.check({"backend": backend})
@@ -45,17 +57,21 @@ def run(
         raise UsageError("choose one of watch, record and replay")
     loop = Loop(game, replay)
     loop.show_stats, loop.show_boxes = bool(stats), bool(boxes)
+    frozen = getattr(sys, "frozen", False)
+    loop.developer_keys = not frozen if developer_keys is None else bool(developer_keys)
+    loop.on_close = on_close
     with nullcontext() if record is None else game.record_input(record):
         try:
             window = open_window(loop.world.size, str(loop.world.title), loop.world.display.scale)
         except RenderError as error:
+            if frozen:
+                raise
             reason = error.message
         else:
-            from ecs_sprites.app.player import Player
+            from ecs_sprites.app.frames import OwnWindow
 
-            Player(
-                window, loop, Watcher(game) if watch and isinstance(game, Director) else None, frames, backend
-            ).play()
+            watcher = Watcher(game) if watch and isinstance(game, Director) else None
+            OwnWindow(window, loop, watcher, frames, on_draw).play(backend, on_open)
             return
         from ecs_sprites.app.windowless import record_instead
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import fnmatch
 import os
 import re
+import sys
 import unicodedata
 import zipfile
 from collections.abc import Callable, Iterator
@@ -277,9 +278,17 @@ def _child(folder: Location, name: str) -> Location | None:
     if composed(name) in listing:
         return _entered(_join(folder, listing[composed(name)]))
     # An unlisted name may still open: a Windows short name, or one in a folder that can't be listed.
-    if folder.member is None and os.path.exists(folder.path / name) and not _other_case(folder, name):
+    opens = folder.member is None and os.path.exists(folder.path / name)
+    if opens and (not _other_case(folder, name) or _typed_at_start(folder.path / name)):
         return _entered(_join(folder, name))
     return None
+
+
+def _typed_at_start(path: Path) -> bool:
+    """Whether `path` was spelt by whoever started the program, as in ``__file__``, and not by its author."""
+    script = getattr(sys.modules.get("__main__"), "__file__", None)
+    typed = (script, os.getcwd(), *sys.argv, *sys.path, *os.environ.values())
+    return any(PurePath(each).parts[: len(path.parts)] == path.parts for each in typed if each)
 
 
 def _join(folder: Location, name: str) -> Location:

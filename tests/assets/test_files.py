@@ -262,3 +262,18 @@ def test_a_glob_that_misses_a_file_by_its_case_warns(tmp_path):
 def test_accents_are_composed_in_text_and_in_names_from_an_ascii_locale():
     assert files.decode_text("cafe\u0301".encode()) == "caf\xe9"
     assert files.Location(Path("caf\udcc3\udca9.png")).stem == "caf\xe9"
+
+
+def test_case_is_not_checked_on_what_was_typed_to_start_the_program(tmp_path, monkeypatch):
+    save(tmp_path / "MyGame" / "Art" / "hero.png", solid(RED))
+    if not (tmp_path / "mygame").exists():  # pretend that the file system ignores case
+        (tmp_path / "mygame").symlink_to("MyGame")
+        (tmp_path / "MyGame" / "art").symlink_to("Art")
+        real = os.listdir
+        monkeypatch.setattr(os, "listdir", lambda path: [n for n in real(path) if n not in ("mygame", "art")])
+    with pytest.raises(FileError, match="the real name is MyGame"):
+        load_sprite(tmp_path / "mygame" / "Art" / "hero.png")
+    monkeypatch.setattr("__main__.__file__", str(tmp_path / "mygame" / "game.py"), raising=False)
+    assert colors(load_sprite(tmp_path / "mygame" / "Art" / "hero.png")) == [RED]
+    with pytest.raises(FileError, match="the real name is Art"):
+        load_sprite(tmp_path / "mygame" / "art" / "hero.png")

@@ -112,4 +112,4 @@ def test_a_built_game_plays_elsewhere_with_an_empty_environment(game, screen, tm
             assert f"avx2 {kernels.AVX2}" in app.output
     blind = subprocess.run([program, "auto"], env={}, cwd=tmp_path, capture_output=True, text=True)
     assert blind.returncode == 1 and "there is no display" in blind.stderr
-    assert not list(tmp_path.rglob("*.gif"))
+    assert "GIF" not in blind.stderr

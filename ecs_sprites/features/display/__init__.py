@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ecs_sprites.core.feature import MATCHING, Feature, Section
 from ecs_sprites.core.store import Store
-from ecs_sprites.features.display.display import DISPLAY_SPEC, Display, DisplayState
+from ecs_sprites.features.display.display import DISPLAY_SPEC, SPRITE_KEYS, Display, DisplayState
 from ecs_sprites.features.display.history import HistorySystem
 from ecs_sprites.features.sprite.library import Library
 from ecs_sprites.scene.building import Builder
@@ -14,24 +14,25 @@ from ecs_sprites.state.matching import Match
 
 def _load(build: Builder, window: Entry) -> None:
     keys, known = {k: v for k, v in window.values.items() if k in DISPLAY_SPEC.keys}, build.declared["sprite"]
-    if "cursor" in keys and keys["cursor"] not in build.store.resource(Library).ids:
-        cursor = keys.pop("cursor")
-        if cursor not in known:
-            build.mistakes.add_unknown(window, ("cursor",), "sprite", cursor, known)
+    for key in SPRITE_KEYS:
+        if key in keys and keys[key] not in build.store.resource(Library).ids:
+            sprite = keys.pop(key)
+            if sprite not in known:
+                build.mistakes.add_unknown(window, (key,), "sprite", sprite, known)
     if keys:
         with build.mistakes.noting(window):
             Display(build.store).set(**keys)
 
 
-def _match_cursor(store: Store, match: Match) -> None:
-    cursor = match.states.get(DisplayState.state_key, {}).get("cursor")
-    if cursor is not None and cursor not in match.art.resource(Library).usable:
-        match.lose(f"the sprite {cursor!r}")
+def _match_sprites(store: Store, match: Match) -> None:
+    for sprite in map(match.states.get(DisplayState.state_key, {}).get, SPRITE_KEYS):
+        if sprite is not None and sprite not in match.art.resource(Library).usable:
+            match.lose(f"the sprite {sprite!r}")
 
 
 FEATURE = Feature(
     resources=(DisplayState,),
     systems=(HistorySystem,),
-    hooks={MATCHING: _match_cursor},
+    hooks={MATCHING: _match_sprites},
     sections=(Section("window", DISPLAY_SPEC, _load),),
 )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from ecs_sprites.core.settings import Settings, setting
@@ -10,6 +11,7 @@ from ecs_sprites.errors import under_key
 from ecs_sprites.features.sprite.library import Library
 from ecs_sprites.spec import Flag, Keys, Number, String
 
+SPRITE_KEYS = ("cursor", "icon")
 DISPLAY_SPEC = Keys(
     {
         "scaling": String(
@@ -19,8 +21,18 @@ DISPLAY_SPEC = Keys(
         "scale": Number(None, 64, above=0, doc="The window's first size, as a multiple of the logical size."),
         "interpolate": Flag(doc="Draw between the last two steps, for screens faster than the step rate."),
         "cursor": String(doc="The name of a sprite to show as the mouse cursor."),
+        "hide_cursor": Flag(doc="Show no mouse cursor in the window."),
+        "icon": String(doc="The name of a sprite whose first frame is the window's icon."),
+        "fullscreen": Flag(doc="Fill the screen. Of a director's scenes, only the first one's key counts."),
     }
 )
+
+
+@dataclass
+class Screen:
+    """What is the player's choice and no part of a game: never saved, and shared by a director's scenes."""
+
+    fullscreen: bool = False
 
 
 class DisplayState(Settings):
@@ -33,9 +45,15 @@ class DisplayState(Settings):
         "scale": None,
         "interpolate": False,
         "cursor": None,
+        "hide_cursor": False,
+        "icon": None,
     }
 
-    STATE_SPEC = DISPLAY_SPEC
+    STATE_SPEC = Keys({key: DISPLAY_SPEC.keys[key] for key in DEFAULTS})
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.screen = Screen()
 
     def hashed_state(self) -> Any:
         return None
@@ -53,13 +71,28 @@ class Display:
     scale = setting("scale", "The window's first size as a multiple of the logical size; None to choose.")
     interpolate = setting("interpolate", "Whether sprites are drawn between their last two steps.")
     cursor = setting("cursor", "The name of the sprite that is the mouse cursor, or None.")
+    hide_cursor = setting("hide_cursor", "Whether the window shows no mouse cursor at all.")
+    icon = setting("icon", "The name of the sprite that is the window's icon; None leaves it as it is.")
+
+    @property
+    def fullscreen(self) -> bool:
+        """Whether the window fills the screen. It holds from scene to scene, and is not saved."""
+        return self._settings.screen.fullscreen
+
+    @fullscreen.setter
+    def fullscreen(self, on: bool) -> None:
+        self.set(fullscreen=on)
 
     def set(self, **keys: Any) -> None:
         """Change any of the attributes. If one is wrong, none changes."""
-        DISPLAY_SPEC.check({k: v for k, v in keys.items() if v is not None or k not in ("scale", "cursor")})
-        if keys.get("cursor") is not None:
-            with under_key("cursor"):
-                self._settings.store.resource(Library).id_of(keys["cursor"])
+        DISPLAY_SPEC.check(
+            {k: v for k, v in keys.items() if v is not None or k not in ("scale", *SPRITE_KEYS)}
+        )
+        for key in SPRITE_KEYS:
+            if keys.get(key) is not None:
+                with under_key(key):
+                    self._settings.store.resource(Library).id_of(keys[key])
+        self._settings.screen.fullscreen = bool(keys.pop("fullscreen", self.fullscreen))
         plain = {key: value.item() if hasattr(value, "item") else value for key, value in keys.items()}
         self._settings.values = {**self._settings.values, **plain}
 

@@ -70,17 +70,29 @@ def use_offscreen_context() -> None:
         pass
 
 
+@contextmanager
+def failing_as(what: str) -> Iterator[None]:
+    """Make any failure of the block a `RenderError`. pyglet's have no base class, not even `Exception`."""
+    try:
+        yield
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:
+        raise RenderError(f"{what} ({' '.join(str(error).split()) or type(error).__name__})") from error
+
+
 def _link() -> ModuleType:
     global _failure
     if _failure is not None:
         raise RenderError(_failure)
     try:
-        import pyglet
+        with failing_as("OpenGL is not available"):
+            import pyglet
 
-        if "pyglet.gl" not in sys.modules and not has_display():
-            pyglet.options.headless = True
-        from ecs_sprites.render.gl import pyglet_link
-    except Exception as error:  # a missing library or driver shows as almost any type
-        _failure = f"OpenGL is not available ({str(error) or type(error).__name__})"
-        raise RenderError(_failure) from error
+            if "pyglet.gl" not in sys.modules and not has_display():
+                pyglet.options.headless = True
+            from ecs_sprites.render.gl import pyglet_link
+    except RenderError as error:
+        _failure = error.message
+        raise
     return pyglet_link

@@ -12,12 +12,12 @@ from ecs_sprites.render.passes import Material
 _SCALARS: dict[type, str] = {np.float32: "float", np.int32: "int", np.uint32: "uint", np.uint8: "float"}
 
 
-def shader_source(stage: str, material: Material) -> str:
+def shader_source(stage: str, material: Material, subpixel_bits: int = 7) -> str:
     """The "vertex" or "fragment" shader of a material.
 
     A small field is read through a macro, such as ``BLEND``, and has constants such as ``BLEND_ADDITIVE``.
     """
-    lines = ["#version 330 core"]
+    lines = ["#version 330 core", f"#define GRID {2.0 ** (min(subpixel_bits, 7) - 1)}"]
     lines += [f"#define {name.upper()} {int(on)}" for name, on in material._asdict().items()]
     for location, (name, attribute) in enumerate(ATTRIBUTES.items()):
         if stage == "vertex" and getattr(material, attribute.stage, True):

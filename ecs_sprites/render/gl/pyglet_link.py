@@ -21,6 +21,7 @@ from pyglet.graphics.vertexdomain import VertexDomain
 
 from ecs_sprites.errors import RenderError
 from ecs_sprites.render.attributes import ATTRIBUTES, ITEMS
+from ecs_sprites.render.gl.context import failing_as
 from ecs_sprites.render.gl.glsl import shader_source
 from ecs_sprites.render.passes import Material
 
@@ -31,8 +32,8 @@ _TYPES: dict[Any, str] = {
     np.uint32: "UNSIGNED_INT",
     np.uint8: "UNSIGNED_BYTE",
 }
-_NEVER = 2**30
-"""A divisor that no instance reaches, so that all read the buffer's first value."""
+_NEVER = 2**27
+"""A divisor that no instance reaches, so that all read the buffer's first value. Larger ones are rare."""
 _PROCESS = os.getpid()
 _hidden_windows: list[Any] = []
 _to_free: list[tuple[Any, Callable[[bool], None]]] = []
@@ -46,6 +47,11 @@ class _Functions:
         if isinstance(found, ctypes._CFuncPtr):  # type: ignore[attr-defined]
             checked, found = found, type(found)(ctypes.cast(found, ctypes.c_void_p).value or 0)
             found.restype, found.argtypes = checked.restype, checked.argtypes
+        elif hasattr(found, "ftype"):  # on Windows, a stand-in for a function that only a context can find
+            address = import_module("pyglet.gl.lib_wgl").wglGetProcAddress(name.encode())
+            if not address:
+                return found
+            found = ctypes.cast(address, found.ftype)
         setattr(self, name, found)
         return found
 
@@ -64,13 +70,11 @@ def ensure_context() -> None:
     if os.getpid() != _PROCESS:
         raise RenderError("OpenGL cannot be used in a process that was forked after it was loaded")
     if current_context() is None:
-        try:
+        with failing_as("OpenGL is not available"):
             if not _hidden_windows:
                 _hidden_windows.append(pyglet.window.Window(1, 1, visible=False))
                 pyglet.app.windows.remove(_hidden_windows[0])  # or it would keep pyglet's loop running
             _hidden_windows[0].switch_to()
-        except Exception as error:
-            raise RenderError(f"OpenGL is not available ({str(error) or type(error).__name__})") from error
     check_context()
 
 
@@ -136,13 +140,23 @@ def collect() -> None:
                     free(context is current)
 
 
+def subpixel_bits() -> int:
+    """To how many binary places the driver keeps a corner's position. GL promises only 4."""
+    bits = ctypes.c_int()
+    gl.glGetIntegerv(gl.GL_SUBPIXEL_BITS, bits)
+    return max(bits.value, 4)
+
+
 def program(material: Material) -> tuple[int, dict[str, int]]:
     """The id and the uniforms' locations of a variant of the shader. All worlds share it."""
     space = pyglet.gl.current_context.object_space  # type: ignore[union-attr]
     programs = vars(space).setdefault("ecs_sprites_programs", {})
     if material not in programs:
         try:
-            shaders = [Shader(shader_source(stage, material), stage) for stage in ("vertex", "fragment")]
+            bits = subpixel_bits()
+            shaders = [
+                Shader(shader_source(stage, material, bits), stage) for stage in ("vertex", "fragment")
+            ]
             linked = ShaderProgram(*shaders)
         except ShaderException as error:
             raise RenderError(f"this OpenGL driver refused the shaders: {error}") from error
@@ -174,9 +188,11 @@ class VertexRows:
         self._firsts = dict.fromkeys(ATTRIBUTES, 0)
         self._in_full: set[str] = set()
         """The attributes whose buffers have room for every row."""
+        self._count = 0
 
     def reserve(self, count: int) -> bool:
         """Grow the list if it is too short for `count` rows, which loses them."""
+        self._count = count
         if count <= self.vertex_list.count:
             return False
         self.vertex_list.delete()
@@ -194,7 +210,8 @@ class VertexRows:
         """Set an attribute of the rows from `start` on."""
         size = ITEMS[name].itemsize
         gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self._buffers[name])
-        if name not in self._in_full:
+        # New storage for a whole rewrite, which then need not wait for the last frame's draw.
+        if name not in self._in_full or (start == 0 and values.nbytes >= self._count * size):
             gl.glBufferData(gl.GL_ARRAY_BUFFER, self.vertex_list.count * size, None, gl.GL_DYNAMIC_DRAW)
             self._in_full.add(name)
         gl.glBufferSubData(gl.GL_ARRAY_BUFFER, start * size, values.nbytes, values.ctypes.data)

@@ -39,8 +39,8 @@ flat in vec2 cell_size;
 flat in ivec3 mode;
 
 void main() {
-    // The quad is a 128th of a pixel down and to the right, which would blur a filtered one.
-    vec2 back = (dFdx(in_cell) - dFdy(in_cell)) * (float(mode.z) / 128.0);
+    // The quad is half a step of the grid down and to the right, which would blur a filtered one.
+    vec2 back = (dFdx(in_cell) - dFdy(in_cell)) * (float(mode.z) / (2.0 * GRID));
     vec2 at = clamp(in_cell + back, vec2(0.5), cell_size - 0.5);
     vec3 place = cell_place.xyz;
     if (cell_place.w != 0.0) {

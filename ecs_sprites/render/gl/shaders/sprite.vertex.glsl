@@ -25,6 +25,15 @@ vec4 row(int index) {
     return texelFetch(tables, ivec2(index & 2047, index >> 11), 0);
 }
 
+// isnan and isinf are always false in drivers that compile with fast math.
+bool is_nan(vec4 x) {
+    return any(greaterThan(floatBitsToUint(x) & 0x7fffffffu, uvec4(0x7f800000u)));
+}
+
+bool is_finite(vec2 x) {
+    return all(lessThan(floatBitsToUint(x) & 0x7fffffffu, uvec2(0x7f800000u)));
+}
+
 void main() {
     vec4 known = row(starts.x + ((sprite << 1) ^ (sprite >> 31)));
     int record = 3 * (int(known.x) + clamp(frame, 0, int(known.y - known.x)));
@@ -40,7 +49,7 @@ void main() {
 #endif
 #if SHAPED
     if (anchor.z != 0.0) pivot = anchor.z == 1.0 ? anchor.xy * shape.zw : anchor.xy;
-    if (!any(isnan(crop))) box = vec4(max(box.xy, crop.xy), min(box.zw, crop.xy + crop.zw));
+    if (!is_nan(crop)) box = vec4(max(box.xy, crop.xy), min(box.zw, crop.xy + crop.zw));
 #endif
 
     vec2 corner = vec2((gl_VertexID & 1) == 0 ? box.x : box.z, gl_VertexID < 2 ? box.y : box.w);
@@ -53,7 +62,7 @@ void main() {
     int quarter = int(mod(quarters, 4.0));
     if ((quarter & 1) != 0) turn = vec2(-turn.y, turn.x);
     if ((quarter & 2) != 0) turn = -turn;
-    if (isnan(rotation) || isinf(rotation)) box = vec4(0);
+    if (!is_finite(vec2(rotation))) box = vec4(0);
     local = vec2(local.x * turn.x - local.y * turn.y, local.x * turn.y + local.y * turn.x);
     local = vec2(dot(matrix_x, vec3(local, 1)), dot(matrix_y, vec3(local, 1)));
 #endif
@@ -69,10 +78,11 @@ void main() {
     seen = vec2(view.x * seen.x + view.y * seen.y, view.x * seen.y - view.y * seen.x);
     vec2 pixel = seen * (sizes.zw / sizes.xy) + sizes.zw * 0.5;
     // On odd 128ths no edge meets a pixel's centre, where rounding would double or drop a line of texels.
-    pixel = (floor(pixel * 64.0 + 0.5) + 0.5) / 64.0;
+    // GRID is 64, or less where the driver keeps fewer than 7 binary places of a position.
+    pixel = (floor(pixel * GRID + 0.5) + 0.5) / GRID;
 
     bool drawn = VISIBLE != 0 && box.z > box.x && box.w > box.y;
-    drawn = drawn && !any(isnan(pixel)) && !any(isinf(pixel));
+    drawn = drawn && is_finite(pixel);
     gl_Position = drawn ? vec4((pixel / sizes.zw * 2.0 - 1.0) * vec2(1, -1), 0, 1) : vec4(2, 2, 0, 1);
 
 #if SHADED

@@ -1,0 +1,194 @@
+"""The window's own features, in real windows on any system."""
+
+import os
+import subprocess
+import sys
+import textwrap
+from types import SimpleNamespace
+
+import pytest
+
+from ecs_sprites.app import desktop
+from tests.window import ROOT, start_screen
+
+START = """
+import ctypes, sys, time
+import ecs_sprites as es
+from PIL import Image
+
+world = es.World((64, 32), background="red")
+
+def pixel(window):
+    from pyglet import gl
+    found, (width, height) = (ctypes.c_ubyte * 4)(), window.get_framebuffer_size()
+    gl.glReadPixels(width // 2, height // 2, 1, 1, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, found)
+    return tuple(found)[:3]
+"""
+windows = pytest.mark.skipif(sys.platform != "win32", reason="only Windows has it")
+
+
+@pytest.fixture(scope="module")
+def env():
+    if sys.platform != "linux":
+        yield {**os.environ, "PYTHONPATH": str(ROOT)}
+    else:
+        with start_screen() as screen:
+            yield screen.env
+
+
+@pytest.fixture
+def run(env, tmp_path):
+    def run(code, **variables):
+        (tmp_path / "game.py").write_text(START + textwrap.dedent(code))
+        options = {"capture_output": True, "text": True, "timeout": 300, "input": ""}
+        done = subprocess.run([sys.executable, "game.py"], cwd=tmp_path, env=env | variables, **options)
+        assert done.returncode == 0 and "Traceback" not in done.stderr, done.stdout + done.stderr
+        assert variables or "No window" not in done.stderr
+        return done.stdout + done.stderr
+
+    return run
+
+
+@pytest.mark.parametrize("backend", ["gl", "software"])
+def test_the_window_shows_a_fade(run, backend):
+    run(f"""
+        game, seen = es.Director(), []
+        game.add("title", lambda: world)
+        game.add("play", lambda: es.World((64, 32), background="blue"))
+        with game.fade(0.5):
+            game.switch("play")
+
+        def on_draw(window):
+            seen.append(pixel(window))
+            if seen[-1] == (0, 0, 255):
+                game.quit()
+
+        es.run(game, backend="{backend}", on_draw=on_draw)
+        reds, blues = [each[0] for each in seen], [each[2] for each in seen]
+        assert reds == sorted(reds, reverse=True) and blues == sorted(blues), seen
+        assert (0, 0, 0) in seen and len(set(reds)) > 2 and len(set(blues)) > 2, seen
+    """)
+
+
+def test_the_hook_on_closing_can_refuse_and_the_developer_keys_can_be_off(run):
+    run("""
+        from pyglet.window import key
+        answers = [None, False]
+
+        def on_draw(window):
+            if world.steps < 3:
+                window.dispatch_event("on_key_press", key.ESCAPE, 0)
+                window.dispatch_event("on_key_press", key.P, 0)
+                assert len(answers) == 2
+            else:
+                window.dispatch_event("on_close")
+
+        es.run(world, developer_keys=False, on_draw=on_draw, on_close=answers.pop)
+        assert answers == [] and world.input.held("escape")
+    """)
+
+
+def test_fullscreen_the_icon_and_a_hidden_cursor(run):
+    run("""
+        world.add_sprite("logo", es.load_sprite(Image.new("RGBA", (16, 8), "lime")))
+        world.display.set(icon="logo", hide_cursor=True, scale=2)
+        sizes, icons = [], []
+
+        def on_open(window):
+            real = window.set_icon
+            window.set_icon = lambda *images: (icons.append(images[0].get_bytes("RGBA")), real(*images))
+
+        def on_draw(window):
+            assert not window._mouse_visible and window.fullscreen == world.display.fullscreen
+            sizes.append((window.get_size(), (window.screen.width, window.screen.height), pixel(window)))
+            world.display.fullscreen = 10 <= len(sizes) < 20
+
+        es.run(world, frames=40, on_open=on_open, on_draw=on_draw)
+        assert sizes[9][0] == sizes[39][0] != sizes[19][0] == sizes[19][1], sizes
+        assert {sizes[at][2] for at in (9, 19, 39)} == {(255, 0, 0)}, sizes
+        assert len(icons) == 3 and icons[0] == bytes(256) + b"\\0\\xff\\0\\xff" * 128 + bytes(256)
+    """)
+
+
+@pytest.mark.parametrize("backend", ["gl", "software"])
+def test_a_game_in_a_window_of_ones_own(run, backend):
+    run(f"""
+        import pyglet
+        window, game, own = pyglet.window.Window(128, 64), es.Director(), []
+        window.push_handlers(on_key_press=lambda symbol, modifiers: own.append(symbol))
+        game.add("play", lambda: world)
+        game.add("pause", lambda: es.World((64, 32), background="#0000ff80"))
+        world.add_system(lambda world, dt: world.input.pressed("p") and game.push("pause"))
+        view = es.GameView(window, game, backend="{backend}")
+        window.dispatch_event("on_key_press", pyglet.window.key.P, 0)
+        window.dispatch_events()
+        view.update(1 / 60)
+        view.draw()
+        assert own == [pyglet.window.key.P] and pixel(window) == (127, 0, 128), pixel(window)
+        game.quit()
+        view.update(1 / 60)
+        assert view.finished
+        if "{backend}" == "software":
+            window.close()
+        view.close()
+    """)
+
+
+def test_too_old_a_gl_gives_the_documented_message(run):
+    output = run("es.run(world, frames=2)", MESA_GL_VERSION_OVERRIDE="3.2", MESA_GLSL_VERSION_OVERRIDE="150")
+    if sys.platform != "linux" and "No window" not in output:
+        pytest.skip("only Mesa can pretend to be old")
+    assert "No window: no OpenGL 3.3" in output and "Wrote" in output
+
+
+@windows
+def test_windows_has_vsync_and_tells_keys_by_their_places(run):
+    run("""
+        seen = []
+        # Russian ж, a French digit, the keypad's Enter: virtual key and scan code.
+        keys = [(0xE2, 0x27), (0x31, 0x02), (0x0D, 0x11C)]
+        world.input.bind("jump", "pad_a")
+
+        def on_open(window):
+            from pyglet.gl import wgl_info, wglext_arb
+            if wgl_info.have_extension("WGL_EXT_swap_control"):
+                assert wglext_arb.wglGetSwapIntervalEXT() == 1
+            for message, state in ((0x100, 0), (0x101, 3 << 30)):
+                for virtual, code in keys:
+                    details = ctypes.c_ssize_t(state | code << 16 | 1)
+                    ctypes.windll.user32.PostMessageW(window._hwnd, message, virtual, details)
+
+        @world.add_system
+        def watch(world, dt):
+            seen.extend(key for key in ("semicolon", "1", "num_enter", "enter") if world.input.released(key))
+            if len(seen) == 4:
+                world.quit()
+
+        es.run(world, frames=600, on_open=on_open)
+        assert len(seen) == 4, seen
+    """)
+
+
+@pytest.mark.parametrize("late", [0, 0.001, 0.01])
+def test_late_wake_ups_do_not_add_up(late):
+    now = deadline = 0.0
+    for _ in range(600):
+        deadline = desktop.next_deadline(deadline, now + 0.004, 1 / 60)
+        now = max(deadline, now + 0.004) + late
+    assert now == pytest.approx(10 + late)
+
+
+def test_a_stall_is_not_followed_by_a_burst_of_frames():
+    assert desktop.next_deadline(desktop.next_deadline(0, 5, 1), 5, 1) == 5
+
+
+def test_on_macos_quitting_ends_the_run_and_not_the_process(monkeypatch):
+    methods, stops = {}, []
+    delegate = SimpleNamespace(
+        method=lambda types: lambda function: methods.update({function.__name__: function})
+    )
+    cocoa = type("cocoa", (), {"_AppDelegate_Implementation": SimpleNamespace(_AppDelegate=delegate)})
+    monkeypatch.setitem(sys.modules, "pyglet.app.cocoa", cocoa)
+    with desktop._instead_of_terminating(lambda: stops.append(1)):
+        assert methods["applicationShouldTerminate_"](None, None) == 0
+    assert methods["applicationShouldTerminate_"](None, None) == 1 and stops == [1]
