@@ -34,12 +34,17 @@ class EntitySpriteRef(SpriteRef):
     visible: Settable[bool, Truth | Keyed]
     layer: Settable[int, str | Real | Keyed]
     anchor: Settable[str | tuple[float, float] | None, Literal['top-left', 'top', 'top-right', 'left', 'center', 'right', 'bottom-left', 'bottom', 'bottom-right'] | Items[Real] | Keyed | None]
-    blend: Settable[Literal['alpha', 'additive', 'opaque', 'cutout'], Literal['alpha', 'additive', 'opaque', 'cutout'] | Keyed]
+    blend: Settable[Literal['alpha', 'additive', 'opaque', 'cutout', 'multiply', 'screen'], Literal['alpha', 'additive', 'opaque', 'cutout', 'multiply', 'screen'] | Keyed]
     cutoff: Settable[int, Real | Keyed]
     flash: Settable[Vector[int], str | Items[Real] | Keyed]
-    filter: Settable[Literal[None, 'nearest', 'linear'], Literal['nearest', 'linear'] | Keyed | None]
+    filter: Settable[Literal[None, 'nearest', 'linear', 'smooth'], Literal['nearest', 'linear', 'smooth'] | Keyed | None]
     crop: Settable[Vector[float] | None, Items[Real] | Keyed | None]
     outline: Settable[Vector[int], str | Items[Real] | Keyed]
+    size: Settable[Vector[float] | None, Real | Items[Real] | Keyed | None]
+    tiled: Settable[bool, Truth | Keyed]
+    shape: Settable[Literal[None, 'rect', 'circle', 'line'], Literal['rect', 'circle', 'line'] | Keyed | None]
+    corner_radius: Settable[float, Real | Keyed]
+    line_width: Settable[float, Real | Keyed]
     sprite: Settable[str, str | Keyed]
     frame: Settable[int, str | Real | Keyed]
     alpha: Settable[int, Real | Keyed]
@@ -127,12 +132,17 @@ class BlockSpriteRef(SpriteRef):
     visible: Settable[NDArray[np.bool], Truth | Keyed | PerMember]
     layer: Settable[NDArray[np.int16], str | Real | Keyed | PerMember]
     anchor: Settable[NDArray[np.float32], Literal['top-left', 'top', 'top-right', 'left', 'center', 'right', 'bottom-left', 'bottom', 'bottom-right'] | Items[Real] | Keyed | None | PerMember]
-    blend: Settable[NDArray[Any], Literal['alpha', 'additive', 'opaque', 'cutout'] | Keyed | PerMember]
+    blend: Settable[NDArray[Any], Literal['alpha', 'additive', 'opaque', 'cutout', 'multiply', 'screen'] | Keyed | PerMember]
     cutoff: Settable[NDArray[np.uint8], Real | Keyed | PerMember]
     flash: Settable[NDArray[np.uint8], str | Items[Real] | Keyed | PerMember]
-    filter: Settable[NDArray[Any], Literal['nearest', 'linear'] | Keyed | None | PerMember]
+    filter: Settable[NDArray[Any], Literal['nearest', 'linear', 'smooth'] | Keyed | None | PerMember]
     crop: Settable[NDArray[np.float32], Items[Real] | Keyed | None | PerMember]
     outline: Settable[NDArray[np.uint8], str | Items[Real] | Keyed | PerMember]
+    size: Settable[NDArray[np.float32], Real | Items[Real] | Keyed | None | PerMember]
+    tiled: Settable[NDArray[np.bool], Truth | Keyed | PerMember]
+    shape: Settable[NDArray[Any], Literal['rect', 'circle', 'line'] | Keyed | None | PerMember]
+    corner_radius: Settable[NDArray[np.float32], Real | Keyed | PerMember]
+    line_width: Settable[NDArray[np.float32], Real | Keyed | PerMember]
     sprite: Settable[NDArray[Any], str | Keyed | PerMember]
     frame: Settable[NDArray[np.integer], str | Real | Keyed | PerMember]
     alpha: Settable[NDArray[np.integer], Real | Keyed | PerMember]
@@ -274,18 +284,28 @@ class SpawnKeywords(TypedDict, Generic[_Many], total=False):
     """A layer's name or number; higher is on top."""
     anchor: Literal['top-left', 'top', 'top-right', 'left', 'center', 'right', 'bottom-left', 'bottom', 'bottom-right'] | Items[Real] | Keyed | None | _Many
     """In place of the sprite's: a name, or [x, y] in pixels."""
-    blend: Literal['alpha', 'additive', 'opaque', 'cutout'] | Keyed | _Many
+    blend: Literal['alpha', 'additive', 'opaque', 'cutout', 'multiply', 'screen'] | Keyed | _Many
     """How it is mixed with what is behind it; alpha by default."""
     cutoff: Real | Keyed | _Many
     """With the cutout blend, the least alpha that is drawn; 128 by default."""
     flash: str | Items[Real] | Keyed | _Many
     """A colour that replaces the art's, as far as its alpha says."""
-    filter: Literal['nearest', 'linear'] | Keyed | None | _Many
+    filter: Literal['nearest', 'linear', 'smooth'] | Keyed | None | _Many
     """How it is sampled, in place of the sprite's filter."""
     crop: Items[Real] | Keyed | None | _Many
     """The only part of the frame that is drawn: [x, y, width, height]."""
     outline: str | Items[Real] | Keyed | _Many
     """The colour of a line round it; transparent by default."""
+    size: Real | Items[Real] | Keyed | None | _Many
+    """Width and height in pixels, that the frame is stretched, sliced or tiled to, before scaling."""
+    tiled: Truth | Keyed | _Many
+    """Fill its size by repeating the art."""
+    shape: Literal['rect', 'circle', 'line'] | Keyed | None | _Many
+    """A shape of its size and colour, in place of art."""
+    corner_radius: Real | Keyed | _Many
+    """Pixels by which a rect's or a line's corners are rounded."""
+    line_width: Real | Keyed | _Many
+    """Pixels of a shape's edge that are drawn, or that have the outline's colour; 0 fills it."""
     action: str | Real | Items[str | Real] | Keyed | None
     """An action's name or number, or a list to play in turn; the sprite's first by default."""
     phase: Real | Keyed | _Many
@@ -360,9 +380,13 @@ class SpriteKeywords(TypedDict, total=False):
     'The colour that stands for transparent; "corner" takes the top left pixel\'s.'
     layers: str | Items[str] | PathLike[str] | None
     'The Aseprite layers or groups to draw, such as "body/arm".'
+    slice: str | None
+    """The name of an Aseprite slice: the frames are cut down to it."""
+    nine_slice: Whole | Items[Whole] | None
+    """Pixels at [left, top, right, bottom] that keep their size when an entity has a size."""
     anchor: Literal['top-left', 'top', 'top-right', 'left', 'center', 'right', 'bottom-left', 'bottom', 'bottom-right'] | Items[Real] | None
     """The point that lands on the position: a name, or [x, y] in pixels."""
-    filter: Literal['nearest', 'linear'] | None
+    filter: Literal['nearest', 'linear', 'smooth'] | None
     """How it is sampled when scaled; nearest by default."""
     fps: Real | None
     """For actions that have none of their own. Frames a second; 10 if no timing is given."""

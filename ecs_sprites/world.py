@@ -36,6 +36,7 @@ from ecs_sprites.features.input import recording
 from ecs_sprites.features.input.controls import Input
 from ecs_sprites.features.input.state import InputState
 from ecs_sprites.features.one_offs.queue import OneOffs
+from ecs_sprites.features.shapes import LINE, SHAPE
 from ecs_sprites.features.solids import commands as solids
 from ecs_sprites.features.solids.commands import Hits
 from ecs_sprites.features.solids.grids import ArrayGrids, SolidGrid
@@ -66,6 +67,8 @@ if TYPE_CHECKING:
     F = TypeVar("F")
     Handler = TypeVar("Handler", bound=Callable[[Event], Any])
 
+_HIDDEN = (BLANK, SHAPE, LINE)
+
 
 class World(BaseWorld):
     """Sprites, entities and systems, with an esper context of their own. It needs no window and no GL."""
@@ -76,7 +79,7 @@ class World(BaseWorld):
     def sprites(self) -> Mapping[str, SpriteDef]:
         """The sprites, by name."""
         named = self._store.resource(Library).usable
-        return MappingProxyType({name: sprite for name, sprite in named.items() if name != BLANK})
+        return MappingProxyType({name: sprite for name, sprite in named.items() if name not in _HIDDEN})
 
     def add_sprite(self, name: str, sprite: SpriteDef) -> SpriteDef:
         """Make `sprite` available under `name`, at any time, and return it as the world has it."""

@@ -113,7 +113,7 @@ def test_a_new_attribute_or_blend_mode_takes_a_declaration_and_shader_lines(tmp_
 
     def add(package):
         component, shaders = package / "features/sprite/component.py", package / "render/gl/shaders"
-        edit(component, '"cutout")', '"cutout", "green")')
+        edit(component, '"screen")', '"screen", "green")')
         edit(
             component,
             "    _takes = (",

@@ -14,6 +14,7 @@ from ecs_sprites.assets.action import Action, unrolled_bytes
 from ecs_sprites.assets.budget import ENTRY_BYTES, afford, one_load, spend
 from ecs_sprites.assets.cutting import CUTTING_KEYS, Cells, cut
 from ecs_sprites.assets.formats import LayerChoice
+from ecs_sprites.assets.formats.tags import cut_to_slice
 from ecs_sprites.assets.images import keyed
 from ecs_sprites.assets.machine import Machine
 from ecs_sprites.assets.naming import DEFAULT_ACTION, UntimedAction
@@ -50,7 +51,7 @@ def load_sprite_from(folder: Place, source: Any, options: Mapping[str, Any]) -> 
     with caching_folders():
         if source is None and not own_sources:
             raise InvalidValueError("needs the key source")
-        for key in ("rows", "rects", "parts"):
+        for key in ("rows", "rects", "parts", "slice"):
             if source is None and key in options:
                 raise InvalidValueError("needs the sprite's own source", key=(key,))
         main, cells = (None, {}) if source is None else _art(folder, source, options, layers)
@@ -117,6 +118,9 @@ def _art(
         sprite = read_source(folder, source, layers)
     if "color_key" in options:
         sprite = dataclasses.replace(sprite, frames=_keyed(sprite.frames, options["color_key"]))
+    if "slice" in options:
+        with under_key("slice"):
+            sprite = cut_to_slice(sprite, options["slice"])
     key = next((key for key in CUTTING_KEYS if key in options), None)
     if key is None:
         return sprite, {}
@@ -199,6 +203,9 @@ def _finished(
     frames, anchor = joiner.frames, options.get("anchor", base.anchor)
     if "anchor" in options:
         frames = [f if f.anchor is None else dataclasses.replace(f, anchor=None) for f in frames]
+    if "nine_slice" in options:
+        with under_key("nine_slice"):
+            frames = [frame.sliced(np.broadcast_to(options["nine_slice"], 4).tolist()) for frame in frames]
     for kind, marks in (("boxes", joiner.boxes), ("points", joiner.points)):
         for name, declared in options.get(kind, {}).items():
             with under_key(kind, name):

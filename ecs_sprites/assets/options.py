@@ -6,10 +6,9 @@ import dataclasses
 
 from ecs_sprites.assets.action import TIMING_KEYS
 from ecs_sprites.assets.machine import MACHINE_SPEC
-from ecs_sprites.assets.sprite import ANCHORS
+from ecs_sprites.assets.sprite import ANCHORS, FILTERS
 from ecs_sprites.spec import Color, Either, Keys, ListOf, Number, Spec, String
 
-FILTERS = ("nearest", "linear")
 MAX_COORDINATE = 10**9
 
 _COUNT = Number(0, MAX_COORDINATE, whole=True)
@@ -17,6 +16,7 @@ _SIDE = Number(1, MAX_COORDINATE, whole=True)
 _COORDINATE = Number(-MAX_COORDINATE, MAX_COORDINATE)
 POINT = ListOf(_COORDINATE, 2)
 BOX = ListOf(_COORDINATE, 4)
+BORDERS = ListOf(_COUNT, 4)
 _RECT = ListOf(Number(-MAX_COORDINATE, MAX_COORDINATE, whole=True), 4)
 _ANCHOR = (String(tuple(ANCHORS)), POINT)
 _NAMES = (String(), ListOf(String(), least=1))
@@ -75,6 +75,11 @@ SPRITE_SPEC = Keys(
             doc='The colour that stands for transparent; "corner" takes the top left pixel\'s.',
         ),
         "layers": Either(_NAMES, doc='The Aseprite layers or groups to draw, such as "body/arm".'),
+        "slice": String(doc="The name of an Aseprite slice: the frames are cut down to it."),
+        "nine_slice": Either(
+            (_COUNT, BORDERS),
+            doc="Pixels at [left, top, right, bottom] that keep their size when an entity has a size.",
+        ),
         "anchor": Either(_ANCHOR, doc="The point that lands on the position: a name, or [x, y] in pixels."),
         "filter": String(FILTERS, doc="How it is sampled when scaled; nearest by default."),
         **{

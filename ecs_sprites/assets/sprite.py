@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -19,8 +19,11 @@ from ecs_sprites.limiting import limits
 Point = tuple[float, float]
 Rect = tuple[float, float, float, float]
 """x, y, width and height in pixels, from the top left corner of the untrimmed frame."""
+Borders = tuple[int, int, int, int]
+"""Left, top, right and bottom: the pixels at each side of a frame that keep their size when it is sized."""
 
 _MOST_SHOWN = 256
+FILTERS = ("nearest", "linear", "smooth")
 ANCHORS: dict[str, Point] = {
     "top-left": (0, 0),
     "top": (0.5, 0),
@@ -49,6 +52,17 @@ class Frame:
     """Seconds, if its file times each frame; an action that is given no timing uses it."""
     index: int | None = None
     """Its number among the frames that share its name, in a libGDX atlas."""
+    nine_slice: Borders | None = None
+
+    def sliced(self, borders: Sequence[float]) -> Frame:
+        """A copy with `borders` as its `nine_slice`, which must fit in it."""
+        left, top, right, bottom = map(int, borders)
+        if min(borders) < 0 or left + right > self.size[0] or top + bottom > self.size[1]:
+            raise InvalidValueError(
+                f"the nine-slice borders {[left, top, right, bottom]} (left, top, right, bottom) do not fit "
+                f"in the frame {self.name!r}, which is {self.size[0]}x{self.size[1]}"
+            )
+        return replace(self, nine_slice=(left, top, right, bottom))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -71,6 +85,8 @@ class SpriteDef:
     machine: Machine | None = None
     sounds: Mapping[str, str] = field(default_factory=dict)
     """For a marker, the name of the sound that it plays."""
+    centers: Mapping[str, Mapping[int, Rect]] = field(default_factory=dict)
+    """For each box that is a nine-slice in an Aseprite file, its middle part, from the box's corner."""
 
     def __post_init__(self) -> None:
         if not self.frames:

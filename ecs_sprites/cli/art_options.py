@@ -41,7 +41,7 @@ def add_art_arguments(parser: argparse.ArgumentParser) -> None:
         help="an Aseprite layer to draw; repeatable",
     )
     add("--anchor", type=_anchor, metavar="NAME|X,Y", help="every frame's anchor, such as bottom or 16,30")
-    add("--filter", choices=("nearest", "linear"), help="how the sprite is sampled when scaled")
+    add("--filter", choices=("nearest", "linear", "smooth"), help="how the sprite is sampled when scaled")
     add("--fps", type=float, metavar="N", help="frames a second, for actions that the files don't time")
 
 

@@ -18,7 +18,7 @@ from ecs_sprites.errors import KeyPath, suggest, under_key
 from ecs_sprites.spec import Color, Either, Flag, ListOf, Number, Spec, String
 from ecs_sprites.timebase import MAX_SECONDS
 
-Stage = Literal["always", "shaped", "shaded"]
+Stage = Literal["always", "shaped", "shaded", "styled"]
 """Which variants of the shader read a field."""
 SECONDS = Number(0, MAX_SECONDS, what="seconds from 0 to a century")
 FRACTION = Number(0, 1, what="a fraction from 0 to 1")
@@ -42,7 +42,8 @@ class Declared(Field):
     """A built-in field. With a `doc` it is a keyword of `spawn` and a key of scenes.
 
     `within` is its range. `tween` lets tweens change it. `drawn` makes it an input of the shaders, where
-    `bits` packs it into a word with others. `name` and `keyword` are for one that is not a class attribute.
+    `bits` packs it into a word with others, and `part_of` names a vector that it shares with other floats.
+    `name` and `keyword` are for one that is not a class attribute.
     """
 
     reads_as: tuple[str, str] | None = None
@@ -61,10 +62,12 @@ class Declared(Field):
         tween: bool = False,
         drawn: Stage | None = None,
         bits: int = 0,
+        part_of: str = "",
         name: str = "default",
         keyword: str = "",
     ) -> None:
         self.__doc__ = self.doc = doc
+        self.part_of = part_of
         self.within, self.tween, self.drawn, self.bits, self._keyword = within, tween, drawn, bits, keyword
         super().__init__(dtype, shape, default=default)
         self.name = name

@@ -18,6 +18,7 @@ from ecs_sprites.features import (
     lifetime,
     motion,
     one_offs,
+    shapes,
     solids,
     spatial,
     sprite,
@@ -52,4 +53,5 @@ FEATURES = Features(
     solids.FEATURE,
     tilemap.FEATURE,
     audio.FEATURE,
+    shapes.FEATURE,
 )

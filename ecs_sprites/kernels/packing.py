@@ -22,7 +22,12 @@ from cython.cimports.libc.string import memcpy
 LAYER_BIT = 48
 """A row's key is its layer, shifted so far, plus twice its place in spawn order."""
 Part = cython.struct(
-    attribute=cython.int, field=cython.int, offset=cython.int, shift=cython.int, bits=cython.int
+    attribute=cython.int,
+    field=cython.int,
+    offset=cython.int,
+    shift=cython.int,
+    bits=cython.int,
+    length=cython.int,
 )
 
 
@@ -43,7 +48,9 @@ class Recipe:
     def __init__(
         self, fields: tuple[Any, ...], sizes: list[int], parts: list[Any], layer: int, style: int
     ) -> None:
-        """Each part is an attribute, a field, and a byte in that field or else a first bit and so many bits.
+        """Each part is an attribute, a field, a byte in that field, a place in the attribute, bits and bytes.
+
+        A part with bits has a bit as its place. One with none has a byte.
 
         `layer` is a field. `style` is the attribute that gains a source's own bits.
         """
@@ -57,7 +64,7 @@ class Recipe:
         for index, size in enumerate(sizes):
             self.sizes[index] = size
         for index, part in enumerate(parts):
-            self.parts[index] = Part(part[0], part[1], part[2], part[3], part[4])
+            self.parts[index] = Part(part[0], part[1], part[2], part[3], part[4], part[5])
 
 
 @cython.cclass
@@ -198,7 +205,9 @@ class SourceMemory:
                     + part.offset,
                     column.size,
                 )
-            if size == 4:  # a constant size makes each copy one instruction
+            if part.length != size:
+                _copy_part(to + part.shift, size, places, at, stride, picked, count, part.length)
+            elif size == 4:  # a constant size makes each copy one instruction
                 _copy(to, places, at, stride, picked, count, 4)
             elif size == 8:
                 _copy(to, places, at, stride, picked, count, 8)
@@ -250,6 +259,27 @@ def _copy(
             at + (picked[row] if picked and stride else row) * stride,
             size,
         )
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _copy_part(
+    to: cython.p_char,
+    step: cython.Py_ssize_t,
+    places: cython.p_Py_ssize_t,
+    at: cython.p_char,
+    stride: cython.Py_ssize_t,
+    picked: cython.p_Py_ssize_t,
+    count: cython.Py_ssize_t,
+    length: cython.Py_ssize_t,
+) -> cython.void:
+    for word in range(length // 4):
+        for row in range(count):
+            memcpy(
+                to + (places[row] if places else row) * step + 4 * word,
+                at + (picked[row] if picked and stride else row) * stride + 4 * word,
+                4,
+            )
 
 
 def poll_all(sources: list[Any]) -> None:

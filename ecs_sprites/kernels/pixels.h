@@ -3,6 +3,7 @@
  * A pixel is premultiplied RGBA in one word. The vectors are the compiler's own, and so suit any processor.
  * Where AVX2 has a shorter way, it gives the same bits.
  */
+#pragma once
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -20,7 +21,7 @@ typedef uint16_t Halves __attribute__((vector_size(LANES * 4)));
 typedef uint8_t Bytes __attribute__((vector_size(LANES * 4)));
 typedef float Floats __attribute__((vector_size(LANES * 4)));
 
-enum { ALPHA, ADDITIVE, OPAQUE, CUTOUT };
+enum { ALPHA, ADDITIVE, OPAQUE, CUTOUT, MULTIPLY, SCREEN };
 
 /* How one sprite is laid on the picture. With `min_alpha`, its `row` is written in place of its colours. */
 typedef struct {
@@ -212,6 +213,11 @@ INLINE Words painted(Words colors, Words under, Paint paint, int way) {
     if (paint.min_alpha) return choose((Ints)(colors >> 24) >= paint.min_alpha, row, under);
     switch (paint.blend) {
     case ADDITIVE: return add_saturated(colors & 0xFFFFFF, under);
+    case MULTIPLY: {
+        const Words kept = add_saturated(colors, (~colors >> 24) * 0x10101);
+        return scaled(under, kept & 0xFF00FF, (kept >> 8 & 0xFF) | 0xFF0000);
+    }
+    case SCREEN: return add_saturated(colors, scaled(under, ~colors & 0xFF00FF, ~colors >> 8 & 0xFF00FF));
     default: return over(colors, under);
     }
 }

@@ -30,3 +30,25 @@ cdef extern from "pixels.h" nogil:
         uint32_t *hidden, Py_ssize_t step, const uint32_t *ink, const uint32_t *solid, int lines, int shift,
         bint marks,
     )
+
+
+cdef extern from "styled.h" nogil:
+    enum:
+        CIRCLE
+
+    ctypedef struct Style:
+        float size[2]
+        float side[2]
+        float borders[4]
+        float factor[2]
+        float shift[2]
+        float spread[2]
+        float radius, line_width, density
+        int shape, tiled, linear
+        uint32_t outline
+
+    bint is_block(const Style *style)
+    void lay_styled(
+        uint32_t *to, uint32_t *room, int first, int count, const Style *style, Cell cell,
+        float u, float v, float du, float dv, const Paint *paint,
+    )

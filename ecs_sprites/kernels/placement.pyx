@@ -8,7 +8,7 @@ from ecs_sprites.kernels.tables cimport ColumnMemory, FieldLayout, column_at
 
 import numpy as np
 
-cdef Py_ssize_t[PLACING_COLUMNS] ROW_BYTES = [8, 8, 4, 24, 1, 1, 12, 4, 4]
+cdef Py_ssize_t[PLACING_COLUMNS] ROW_BYTES = [8, 8, 4, 24, 1, 1, 12, 8, 4, 4]
 
 
 @cython.final
@@ -66,8 +66,15 @@ cdef class FrameRects:
         cdef const float *own
         cdef const float *given
         out.u, out.v, out.width, out.height = rect[0], rect[1], rect[2], rect[3]
+        cdef float sized[4]
+        own = &self.frames[frame, 0]
+        if not looks.column[SIZE].is_default:
+            given = floats_at(looks, SIZE, row)
+            _resize(given[0], own, 0, sized, &out.u, &out.width)
+            _resize(given[1], own, 1, sized, &out.v, &out.height)
+            own = sized
         if not looks.column[ANCHOR].is_default:
-            own, given = &self.frames[frame, 0], floats_at(looks, ANCHOR, row)
+            given = floats_at(looks, ANCHOR, row)
             out.u = out.u + own[0] - _anchor(given, own, 0)
             out.v = out.v + own[1] - _anchor(given, own, 1)
         given = floats_at(looks, SCALE, row)
@@ -156,6 +163,17 @@ cdef class FrameRects:
         cdef Edges edges = edges_of(&placed, origin[0], origin[1])
         cdef float width = edges.right - edges.left, height = edges.bottom - edges.top
         return (edges.left, edges.top, width, height) if width == width and height == height else None
+
+
+cdef inline void _resize(
+    float size, const float *own, int axis, float *sized, float *start, float *length
+) noexcept nogil:
+    """Along one axis, stretch a frame's anchor and side, and a rectangle on it, to an entity's size."""
+    cdef double ratio = 1
+    if size == size and own[2 + axis] > 0:
+        ratio = <double> max(size, <float> 0) / own[2 + axis]
+    sized[axis], sized[2 + axis] = <float> (own[axis] * ratio), <float> (own[2 + axis] * ratio)
+    start[0], length[0] = <float> (start[0] * ratio), <float> (length[0] * ratio)
 
 
 cdef inline float _anchor(const float *given, const float *own, int axis) noexcept nogil:

@@ -1,10 +1,11 @@
 # The rasteriser's vertex stage: shaders/sprite.vertex.glsl, for one row of the draw list.
 # Pictures are pinned to the byte, and so to the order and precision of this arithmetic.
 
-from libc.math cimport M_PI, ceilf, cos, floorf, isfinite, isnan, rint, sin
+from libc.math cimport M_PI, ceilf, cos, fabsf, floorf, isfinite, isnan, rint, sin, sqrtf
 from libc.stdint cimport int16_t, int32_t, uint32_t
+from libc.string cimport memset
 
-from ecs_sprites.kernels.pixels cimport CUTOUT, OPAQUE, Cell, Paint
+from ecs_sprites.kernels.pixels cimport CIRCLE, CUTOUT, OPAQUE, Cell, Paint, Style
 
 
 cdef enum:
@@ -12,8 +13,7 @@ cdef enum:
     MOST_SHAPING = 32
 
 cdef enum:
-    OWN_FILTER = 0
-    LINEAR_FILTER = 2
+    OWN_FILTER, NEAREST_FILTER, LINEAR_FILTER, SMOOTH_FILTER
 
 cdef enum:
     ANCHOR_FRACTION = 1
@@ -33,16 +33,18 @@ cdef struct Rows:
     Attribute shaping[MOST_SHAPING]  # the attributes, other than those in `UNSHAPING`, that rows do not share
     int shaping_count
     Attribute position, sprite, frame, style, color, scale, rotation, anchor, crop, matrix_x, matrix_y, flash
-    Packed layer, cutoff, blend, filter, flip_x, flip_y, visible
+    Attribute outline, form
+    Packed layer, cutoff, blend, filter, flip_x, flip_y, visible, shape, tiled
 
 cdef struct FrameRecord:
     double trimmed[4]
     double anchor[2]
     double size[2]
     double start, width, height, unused  # of its cell
+    double borders[4]
 
 cdef struct SpriteRecord:
-    double first, last, is_linear, unused
+    double first, last, filter, first_halved
 
 cdef struct LayerRecord:
     double parallax[2]
@@ -79,6 +81,8 @@ cdef struct Quad:
     bint as_trimmed  # whether `box` is the cell without its border, unfiltered
     bint slides  # whether nothing is turned
     Slide slide
+    bint is_styled  # and then `box` is within the style's size, not the cell
+    Style style
 
 
 cdef inline const float *floats_of(Attribute attribute, int row) noexcept nogil:
@@ -141,13 +145,26 @@ cdef inline bint make_quad(const Scene *scene, int row, Quad *quad) noexcept nog
     if not 0 <= record < scene.frame_count:
         return False
     quad.record = <int>record
-    quad.linear = sprite.is_linear == 1 if filtering == OWN_FILTER else filtering == LINEAR_FILTER
+    if filtering == OWN_FILTER:
+        filtering = SMOOTH_FILTER if sprite.filter == 2 else LINEAR_FILTER if sprite.filter == 1 else NEAREST_FILTER
+    quad.linear = filtering != NEAREST_FILTER
     cdef const FrameRecord *frame = &scene.frames[quad.record]
-    if not _find_box(frame, paint, floats_of(scene.rows.crop, row), quad):
+    cdef const float *size = floats_of(scene.rows.form, row)
+    cdef float whole[4]  # the anchor and the size
+    whole = [<float>frame.anchor[0], <float>frame.anchor[1], <float>frame.size[0], <float>frame.size[1]]
+    quad.is_styled = (
+        not (isnan(size[0]) and isnan(size[1])) or filtering == SMOOTH_FILTER
+        or word_of(scene.rows.outline, row) >> 24 != 0 or bits_of(scene.rows.shape, row) != 0
+    )
+    if not quad.is_styled:
+        _find_box(frame, paint, quad)
+    elif not _restyle(scene, row, sprite, filtering, whole, quad):
         return False
-    _shape(&scene.rows, row, frame, quad)
+    if not _crop(floats_of(scene.rows.crop, row), quad):
+        return False
+    _shape(&scene.rows, row, whole, quad)
     _project(scene, row, quad)
-    for side in range(4):
+    for side in range(0 if quad.is_styled else 4):
         quad.box[side] -= <float>frame.trimmed[side & 1] - <float>1
     return (
         _reach(quad.y, scene.size[1], &quad.top, &quad.bottom)
@@ -155,9 +172,7 @@ cdef inline bint make_quad(const Scene *scene, int row, Quad *quad) noexcept nog
     )
 
 
-cdef inline bint _find_box(
-    const FrameRecord *frame, Paint paint, const float *crop, Quad *quad
-) noexcept nogil:
+cdef inline void _find_box(const FrameRecord *frame, Paint paint, Quad *quad) noexcept nogil:
     """The part of the frame that is drawn."""
     cdef float *box = quad.box
     cdef float end
@@ -171,6 +186,90 @@ cdef inline bint _find_box(
             end = <float>frame.size[axis]
             box[axis] = 0 if whole else max(box[axis] - <float>1, <float>0)
             box[axis + 2] = end if whole else min(box[axis + 2] + <float>1, end)
+
+
+cdef inline bint _restyle(
+    const Scene *scene, int row, const SpriteRecord *sprite, int filtering, float *whole, Quad *quad
+) noexcept nogil:
+    """shaders/styled.vertex.glsl. It changes `whole` to suit the row's size. False if nothing shows."""
+    cdef const Rows *rows = &scene.rows
+    cdef const float *form = floats_of(rows.form, row)
+    cdef const FrameRecord *frame = &scene.frames[quad.record]
+    cdef Style *style = &quad.style
+    cdef float density[2]
+    cdef float margin
+    cdef int axis
+    memset(style, 0, sizeof(Style))
+    style.shape, style.tiled = bits_of(rows.shape, row), bits_of(rows.tiled, row)
+    style.outline, style.radius, style.line_width = word_of(rows.outline, row), form[2], form[3]
+    _find_density(scene, row, density)
+    if style.shape:
+        style.density = sqrtf(density[0] * density[1])
+        if bits_of(rows.filter, row) == OWN_FILTER:
+            quad.linear = style.shape == CIRCLE or style.radius > 0
+    style.linear, quad.as_trimmed = quad.linear, False
+    for axis in range(2):
+        style.side[axis] = whole[2 + axis]
+        style.size[axis] = whole[2 + axis] = style.side[axis] if isnan(form[axis]) else form[axis]
+        if not (style.size[axis] > 0 and (style.shape or style.side[axis] > 0)):
+            return False
+        whole[axis] = whole[axis] * style.size[axis] / max(style.side[axis], <float>1)
+        style.borders[axis], style.borders[axis + 2] = frame.borders[axis], frame.borders[axis + 2]
+        margin = quad.linear / max(density[axis], <float>1e-6) if style.shape else <int>(style.outline >> 24 != 0)
+        quad.box[axis], quad.box[axis + 2] = -margin, style.size[axis] + margin
+    if style.shape:
+        return True
+    if filtering == SMOOTH_FILTER and not _choose_half(scene, sprite, density, quad):
+        return False
+    frame = &scene.frames[quad.record]
+    for axis in range(2):
+        style.factor[axis], style.shift[axis] = frame.size[axis] / style.side[axis], 1 - frame.trimmed[axis]
+    return True
+
+
+cdef inline void _find_density(const Scene *scene, int row, float *density) noexcept nogil:
+    """About how many of the picture's pixels a pixel of the row's size takes, along each of its axes."""
+    cdef const float *scale = floats_of(scene.rows.scale, row)
+    cdef const float *across = floats_of(scene.rows.matrix_x, row)
+    cdef const float *down = floats_of(scene.rows.matrix_y, row)
+    cdef float both = sqrtf(fabsf(across[0] * down[1] - across[1] * down[0]))
+    if _moves(scene, row):
+        both *= sqrtf(scene.turn[0] * scene.turn[0] + scene.turn[1] * scene.turn[1])
+    both *= min(scene.stretch[0], scene.stretch[1])
+    density[0], density[1] = fabsf(scale[0]) * both, fabsf(scale[1]) * both
+
+
+cdef inline bint _choose_half(
+    const Scene *scene, const SpriteRecord *sprite, const float *density, Quad *quad
+) noexcept nogil:
+    """Take the copy of the frame that has between one and two texels to a pixel. False if there is none."""
+    cdef Style *style = &quad.style
+    cdef bint stretches = not style.tiled
+    cdef float texels[2]
+    cdef float side = min(max(style.side[0], style.side[1]), <float>2**30)
+    cdef int level = 0, axis
+    for axis in range(4):
+        stretches &= style.borders[axis] == 0
+    for axis in range(2):
+        texels[axis] = (style.side[axis] / style.size[axis] if stretches else <float>1) / density[axis]
+    while max(texels[0], texels[1]) > <float>1.99 and side > 1 and sprite.first_halved > 0:
+        texels[0], texels[1], side, level = texels[0] / 2, texels[1] / 2, ceilf(side / 2), level + 1
+    for axis in range(2):
+        style.spread[axis] = min(max(texels[axis] - <float>1, <float>0), <float>1) / 2
+    cdef double record = quad.record
+    if level:
+        record += sprite.first_halved - sprite.first + (level - 1) * (sprite.last - sprite.first + 1)
+    if not 0 <= record < scene.frame_count:
+        return False
+    quad.record = <int>record
+    return True
+
+
+cdef inline bint _crop(const float *crop, Quad *quad) noexcept nogil:
+    """False if nothing is left."""
+    cdef float *box = quad.box
+    cdef float end
+    cdef int axis
     if not (isnan(crop[0]) or isnan(crop[1]) or isnan(crop[2]) or isnan(crop[3])):
         quad.as_trimmed = False
         for axis in range(2):
@@ -180,13 +279,13 @@ cdef inline bint _find_box(
     return box[2] > box[0] and box[3] > box[1]
 
 
-cdef inline void _shape(const Rows *rows, int row, const FrameRecord *frame, Quad *quad) noexcept nogil:
+cdef inline void _shape(const Rows *rows, int row, const float *whole, Quad *quad) noexcept nogil:
     """The corners, from the sprite's position."""
     cdef const float *anchor = floats_of(rows.anchor, row)
     cdef const float *scale = floats_of(rows.scale, row)
     cdef const float *across = floats_of(rows.matrix_x, row)
     cdef const float *down = floats_of(rows.matrix_y, row)
-    cdef float pivot_x = <float>frame.anchor[0], pivot_y = <float>frame.anchor[1], x, y, cosine, sine
+    cdef float pivot_x = whole[0], pivot_y = whole[1], x, y, cosine, sine
     cdef float scale_x = -scale[0] if bits_of(rows.flip_x, row) else scale[0]
     cdef float scale_y = -scale[1] if bits_of(rows.flip_y, row) else scale[1]
     cdef double angle = floats_of(rows.rotation, row)[0]
@@ -194,7 +293,7 @@ cdef inline void _shape(const Rows *rows, int row, const FrameRecord *frame, Qua
     if anchor[2] == <int>ANCHOR_PIXELS:
         pivot_x, pivot_y = anchor[0], anchor[1]
     elif anchor[2] == <int>ANCHOR_FRACTION:
-        pivot_x, pivot_y = anchor[0] * <float>frame.size[0], anchor[1] * <float>frame.size[1]
+        pivot_x, pivot_y = anchor[0] * whole[2], anchor[1] * whole[3]
     for corner in range(4):
         quad.x[corner] = (quad.box[2 * (corner & 1)] - pivot_x) * scale_x
         quad.y[corner] = (quad.box[1 + (corner & 2)] - pivot_y) * scale_y
@@ -211,15 +310,24 @@ cdef inline void _shape(const Rows *rows, int row, const FrameRecord *frame, Qua
         quad.y[corner] = down[0] * x + down[1] * y + down[2]
 
 
+cdef inline const LayerRecord *_layer_of(const Scene *scene, int row) noexcept nogil:
+    cdef Py_ssize_t number = <int16_t>bits_of(scene.rows.layer, row) - scene.lowest_layer
+    return &scene.layers[min(max(number, 0), scene.layer_count - 1)]
+
+
+cdef inline bint _moves(const Scene *scene, int row) noexcept nogil:
+    """Whether the camera has any effect on it."""
+    return _layer_of(scene, row).on_screen == 0 and not word_of(scene.rows.style, row) >> ON_SCREEN_BIT
+
+
 cdef inline void _project(const Scene *scene, int row, Quad *quad) noexcept nogil:
     """Through the camera, to 64ths of the picture's pixels."""
     cdef const float *position = floats_of(scene.rows.position, row)
-    cdef Py_ssize_t number = <int16_t>bits_of(scene.rows.layer, row) - scene.lowest_layer
-    cdef const LayerRecord *layer = &scene.layers[min(max(number, 0), scene.layer_count - 1)]
+    cdef const LayerRecord *layer = _layer_of(scene, row)
     cdef float at_x = position[0], at_y = position[1], shift_x = 0, shift_y = 0, cosine = 1, sine = 0, x, y
     cdef float half = 0.5, steps = 64
     cdef int corner
-    if layer.on_screen == 0 and not word_of(scene.rows.style, row) >> ON_SCREEN_BIT:
+    if _moves(scene, row):
         shift_x = scene.shift[0] * <float>layer.parallax[0]
         shift_y = scene.shift[1] * <float>layer.parallax[1]
         cosine, sine = scene.turn[0], scene.turn[1]

@@ -7,10 +7,11 @@ From front to back, it finds the rows of the draw list that can be seen. From ba
 from libc.math cimport INFINITY, ceil, fabsf
 from libc.stdint cimport uint32_t
 from libc.stdlib cimport free, malloc
+from libc.string cimport memset
 
 from ecs_sprites.kernels.looks cimport Looks, keep_look, place_by_look, start_looks
 from ecs_sprites.kernels.pixels cimport (
-    LANES, Cell, Paint, filter_line, find_columns, hides, lay, pick_columns, sample_span,
+    LANES, Cell, Paint, filter_line, find_columns, hides, is_block, lay, lay_styled, pick_columns, sample_span,
 )
 from ecs_sprites.kernels.quads cimport (
     MOST_SHAPING, Attribute, FrameRecord, LayerRecord, Packed, Quad, Rows, Scene, SpriteRecord,
@@ -77,7 +78,7 @@ cdef class Rasteriser:
         cdef Scene *scene = &self.scene
         cdef float side
         cdef int axis
-        if (frames.shape[1], frames.shape[2], sprites.shape[1], layers.shape[1]) != (3, 4, 4, 4):
+        if (frames.shape[1], frames.shape[2], sprites.shape[1], layers.shape[1]) != (4, 4, 4, 4):
             raise ValueError("the frame table has the wrong shape")
         if not (0 < target.shape[0] <= 2**24 and 0 < target.shape[1] <= 2**24):
             raise ValueError("the picture is empty or too large")
@@ -112,6 +113,10 @@ cdef class Rasteriser:
         rows.matrix_x = self._attribute(given["matrix_x"], count, 12)
         rows.matrix_y = self._attribute(given["matrix_y"], count, 12)
         rows.flash = self._attribute(given["flash"], count, 4)
+        rows.outline = self._attribute(given["outline"], count, 4)
+        rows.form = self._attribute(given["form"], count, 16)
+        rows.shape = self._packed(given, count, packed["shape"])
+        rows.tiled = self._packed(given, count, packed["tiled"])
         rows.layer = self._packed(given, count, packed["layer"])
         rows.cutoff = self._packed(given, count, packed["cutoff"])
         rows.blend = self._packed(given, count, packed["blend"])
@@ -226,14 +231,21 @@ cdef void clear(const Band *band, uint32_t color) noexcept nogil:
 
 cdef void paint_seen(const Scene *scene, const Band *band, const Seen *seen, int count) noexcept nogil:
     cdef Quad quad
-    cdef Cell cell
+    cdef Cell cell = Cell(NULL, 0, 0)
     cdef Paint paint
     cdef int place
     for place in range(count - 1, -1, -1):
         paint = paint_of(scene, seen[place].row)
         if seen[place].stamp:
             paint_stamp(band, seen[place].stamp, seen[place].x, seen[place].y, &paint)
-        elif make_quad(scene, paint.row, &quad) and find_cell(scene, quad.record, &cell):
+        elif not make_quad(scene, paint.row, &quad):
+            continue
+        elif quad.is_styled:
+            if is_block(&quad.style) and is_upright(&quad):
+                paint_block(band, &quad, &paint)
+            elif quad.style.shape or find_cell(scene, quad.record, &cell):
+                paint_turned(band, &quad, cell, &paint)
+        elif find_cell(scene, quad.record, &cell):
             if quad.x[0] == quad.x[2] and quad.y[0] == quad.y[1] and (is_large(&quad) or is_near(&quad)):
                 paint_upright(band, &quad, cell, &paint)
             else:
@@ -248,6 +260,17 @@ cdef inline void paint_stamp(
     cdef int top = max(y, band.top), bottom = min(y + stamp.height, band.bottom)
     cdef const uint32_t *texels = stamp.texels + (top - y) * stamp.step + (left - x)
     lay(pixel_at(band, left, top), band.step, texels, stamp.step, right - left, bottom - top, paint)
+
+
+cdef void paint_block(const Band *band, const Quad *quad, const Paint *paint) noexcept nogil:
+    """An upright, filled rectangle: one line of white, laid on all its lines."""
+    cdef uint32_t white[CHUNK]
+    cdef int left = quad.left, top = max(quad.top, band.top), count
+    memset(white, 255, min(quad.right - left, <int>CHUNK) * sizeof(uint32_t))
+    while left < quad.right:
+        count = min(quad.right - left, <int>CHUNK)
+        lay(pixel_at(band, left, top), band.step, white, 0, count, min(quad.bottom, band.bottom) - top, paint)
+        left += count
 
 
 cdef inline bint is_large(const Quad *quad) noexcept nogil:
@@ -313,6 +336,7 @@ cdef void paint_turned(const Band *band, const Quad *quad, Cell cell, const Pain
     cdef double back = nudge() * quad.linear, low, high, across, down
     cdef float u, v, du = <float>(vy * per_u), dv = <float>(-uy * per_v)
     cdef int y, left, right, done, count
+    cdef uint32_t *to
     for y in range(max(quad.top, band.top), min(quad.bottom, band.bottom)):
         low, high = INFINITY, -INFINITY
         cross(quad, 0, 1, y + 0.5, &low, &high)
@@ -327,8 +351,12 @@ cdef void paint_turned(const Band *band, const Quad *quad, Cell cell, const Pain
         done = 0
         while left + done < right:
             count = min(right - left - done, <int>CHUNK)
-            sample_span(sampled, done, count, cell, u, v, du, dv, quad.linear)
-            lay(pixel_at(band, left + done, y), 0, sampled, 0, count, 1, paint)
+            to = pixel_at(band, left + done, y)
+            if quad.is_styled:
+                lay_styled(to, sampled, done, count, &quad.style, cell, u, v, du, dv, paint)
+            else:
+                sample_span(sampled, done, count, cell, u, v, du, dv, quad.linear)
+                lay(to, 0, sampled, 0, count, 1, paint)
             done += count
 
 

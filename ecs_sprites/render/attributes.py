@@ -20,7 +20,7 @@ class Attribute(NamedTuple):
     dtype: type
     width: int
     fields: tuple[Declared, ...]
-    """One, or the small ones that share a word."""
+    """One; or the small ones that share a word, or the floats that share a vector."""
     stage: str = "always"
     row: int | None = None
     """Which row of its field it is, if that is a matrix."""
@@ -36,7 +36,7 @@ def _style_bits(fields: Iterable[Declared]) -> dict[Field, int]:
     """The lowest bit of each small field, counted through words of 32. GPUs may have only 16 attributes."""
     bits: dict[Field, int] = {}
     at = 0
-    for field in sorted(fields, key=lambda field: -field.bits):
+    for field in sorted(fields, key=lambda field: (field.drawn != "always", field.bits)):
         if at % 32 + field.bits > 31:  # a word's top bit is not for fields
             at += -at % 32
         bits[field], at = at, at + field.bits
@@ -52,7 +52,9 @@ def _attributes() -> Iterator[tuple[str, Attribute]]:
                     Attribute(field.dtype.type, field.shape[1], (field,), field.drawn, row),
                 )
         elif not field.bits:
-            yield field.keyword, Attribute(field.dtype.type, field.default.size, (field,), field.drawn)
+            parts = tuple(each for each in FIELDS if each is field or each.part_of == field.part_of != "")
+            width = sum(each.default.size for each in parts)
+            yield field.part_of or field.keyword, Attribute(field.dtype.type, width, parts, field.drawn)
     for word in sorted({bit // 32 for bit in STYLE_BITS.values()}):
         packed = tuple(field for field in FIELDS if field.bits and STYLE_BITS[field] // 32 == word)
         yield f"style{word or ''}", Attribute(np.uint32, 1, packed)

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
 from PIL import Image
 
-from ecs_sprites.assets.sprite import Frame
+from ecs_sprites.assets.cutting import whole_frame
+from ecs_sprites.assets.sprite import FILTERS, Frame, Point, SpriteDef
 from ecs_sprites.core.growing import extended
 from ecs_sprites.features.canvas.canvas import CANVAS, Box, Canvases, Surface
 from ecs_sprites.features.sprite.layers import Layer
@@ -28,15 +32,29 @@ class Texels(Protocol):
         """Replace the part of a cell that starts at `x`, `y`."""
 
 
+@dataclass
+class _Painted:
+    """A cell that follows a canvas. `convert` makes its pixels from the canvas's, if they differ."""
+
+    surface: Surface
+    convert: Callable[[np.ndarray], np.ndarray] | None = None
+    handle: Any = None
+    revision: int = 0
+
+
 class FrameTable:
     """Grows with a world's sprites; nothing that is in it moves."""
 
     def __init__(self, texels: Texels) -> None:
         self.texels = texels
-        self.frames = np.zeros((1, 3, 4))
-        """Each frame's trimmed left, top, right, bottom; its anchor and size; and its cell's place."""
+        self.frames = np.zeros((1, 4, 4))
+        """Each frame's trimmed left, top, right, bottom; anchor and size; cell's place; and borders."""
         self.sprites = np.zeros((1, 4))
-        """By `slot`, each sprite's first frame, last frame, and 1 if it is filtered linearly."""
+        """By `slot`, each sprite's first frame, last frame, place in `FILTERS`, and first halved frame.
+
+        A sprite that is filtered smoothly has all its frames again at half the size, then at a quarter, and
+        so on to a single pixel. Each is a cell of its own, so that none takes colour from a neighbour.
+        """
         self.slots: list[int] = []
         """The rows of `sprites` in the order that they were filled."""
         self.any_linear = False
@@ -47,7 +65,8 @@ class FrameTable:
         """Rises when any of those arrays changes."""
         self._counts = (0, 0)
         self._named_layers: dict[int, Layer] = {}
-        self._canvases: dict[Surface, tuple[Any, int]] = {}
+        self._painted: list[_Painted] = []
+        self._halved: set[int] = set()
 
     def sync(self, scene: Extractor) -> None:
         """Take in new sprites, layers and paint."""
@@ -55,11 +74,16 @@ class FrameTable:
             self._add_sprites(scene)
         if self._named_layers is not scene.layers:
             self._set_layers(scene.layers)
-        for surface, (handle, revision) in self._canvases.items():
-            if surface.revision != revision:
-                for box in surface.changes_since(revision):
-                    self._repaint(handle, surface.pixels, box)
-                self._canvases[surface] = (handle, surface.revision)
+        if len(self._halved) != len(scene.styles.smooth):
+            self._add_halves(scene)
+        for each in self._painted:
+            if each.surface.revision != each.revision:
+                if each.convert is None:
+                    for box in each.surface.changes_since(each.revision):
+                        self._repaint(each.handle, each.surface.pixels, box)
+                else:
+                    self.texels.repaint(each.handle, 0, 0, _whole(each.convert(each.surface.pixels))[1])
+                each.revision = each.surface.revision
 
     def _add_sprites(self, scene: Extractor) -> None:
         library, (known, known_extras) = scene.library, self._counts
@@ -67,27 +91,59 @@ class FrameTable:
         added += [(-1 - index, scene.extras[index]) for index in range(known_extras, len(scene.extras))]
         more = 2 * max(len(library.sprites), len(scene.extras)) + 1 - len(self.sprites)
         self.sprites = sprites = extended(self.sprites, np.zeros((max(more, 0), 4)))
-        frames = np.zeros((sum(len(sprite.frames) for _, sprite in added), 3, 4))
-        cells: list[tuple[int, np.ndarray, Surface | None]] = []
-        start = 0
+        entries: list[tuple[Frame, Point, _Painted | None]] = []
         for number, sprite in added:
-            first = len(self.frames) + start
-            sprites[slot(number), :3] = first, first + len(sprite.frames) - 1, sprite.filter == "linear"
+            first = len(self.frames) + len(entries)
+            sprites[slot(number), :3] = first, first + len(sprite.frames) - 1, FILTERS.index(sprite.filter)
             self.slots.append(slot(number))
             self.any_linear |= sprite.filter == "linear"
-            is_canvas = sprite.name == CANVAS and number >= 0
-            surface = scene.store.resource(Canvases).surface(library.names[number]) if is_canvas else None
-            for index, frame in enumerate(sprite.frames):
-                box, cell = _trimmed(frame) if surface is None else _whole(surface.pixels)
-                frames[start + index, :2] = box, (*sprite.anchor_of(index), *frame.size)
-                cells.append((start + index, cell, surface))
-            start += len(sprite.frames)
-        for row, cell, surface in sorted(cells, key=lambda each: (-max(each[1].shape[:2]), -each[1].size)):
-            handle, frames[row, 2] = self.texels.add(cell, merge=surface is None)
-            if surface is not None:
-                self._canvases[surface] = (handle, surface.revision)
-        self.frames = extended(self.frames, frames)
+            if sprite.filter == "smooth":
+                scene.styles.smooth.add(number)
+            painted = _canvas_of(scene, number, sprite)
+            entries += [
+                (frame, sprite.anchor_of(index), painted) for index, frame in enumerate(sprite.frames)
+            ]
+        self._add_frames(entries)
         self._counts = (len(library.sprites), len(scene.extras))
+
+    def _add_halves(self, scene: Extractor) -> None:
+        entries: list[tuple[Frame, Point, _Painted | None]] = []
+        for number in sorted(scene.styles.smooth - self._halved):
+            if not -len(scene.extras) <= number < len(scene.library.sprites):
+                continue
+            sprite = scene.library.sprites[number] if number >= 0 else scene.extras[-1 - number]
+            self.sprites[slot(number), 3] = len(self.frames) + len(entries)
+            self.slots.append(slot(number))
+            canvas = _canvas_of(scene, number, sprite)
+            levels = (max(max(frame.size) for frame in sprite.frames) - 1).bit_length()
+            images = [np.asarray(sprite.image(index)) for index in range(len(sprite.frames))]
+            for level in range(1, levels + 1):
+                convert = partial(_shrunk, level=level, first=canvas and canvas.convert)
+                for image in images:
+                    small = whole_frame("", _shrunk(image, level))
+                    entries.append((small, (0, 0), canvas and _Painted(canvas.surface, convert)))
+        self._add_frames(entries)
+        self._halved = set(scene.styles.smooth)
+
+    def _add_frames(self, entries: list[tuple[Frame, Point, _Painted | None]]) -> None:
+        """Each entry is a frame, its anchor, and the canvas that it shows."""
+        frames = np.zeros((len(entries), 4, 4))
+        cells: list[tuple[int, np.ndarray, _Painted | None]] = []
+        for row, (frame, anchor, painted) in enumerate(entries):
+            if painted is None:
+                box, cell = _trimmed(frame)
+            else:
+                box, cell = _whole((painted.convert or np.asarray)(painted.surface.pixels))
+            frames[row, :2] = box, (*anchor, *frame.size)
+            if frame.nine_slice:
+                frames[row, 3] = frame.nine_slice
+            cells.append((row, cell, painted))
+        for row, cell, painted in sorted(cells, key=lambda each: (-max(each[1].shape[:2]), -each[1].size)):
+            handle, frames[row, 2] = self.texels.add(cell, merge=painted is None)
+            if painted is not None:
+                painted.handle, painted.revision = handle, painted.surface.revision
+                self._painted.append(painted)
+        self.frames = extended(self.frames, frames)
         self.revision += 1
 
     def _set_layers(self, named: dict[int, Layer]) -> None:
@@ -111,6 +167,21 @@ class FrameTable:
 def slot(number: Any) -> Any:
     """A sprite's row in `FrameTable.sprites`: even for the library's, odd for extras."""
     return (number << 1) ^ (number >> 31)
+
+
+def _canvas_of(scene: Extractor, number: int, sprite: SpriteDef) -> _Painted | None:
+    if sprite.name != CANVAS or number < 0:
+        return None
+    return _Painted(scene.store.resource(Canvases).surface(scene.library.names[number]))
+
+
+def _shrunk(pixels: np.ndarray, level: int, first: Any = None) -> np.ndarray:
+    """`pixels`, or what `first` makes of them, halved `level` times. Odd sides are rounded up."""
+    if not pixels.size:
+        return pixels
+    image = Image.fromarray(pixels if first is None else first(pixels))
+    width, height = (-(-side >> level) for side in image.size)
+    return np.asarray(image.resize((width, height), Image.Resampling.BOX))
 
 
 def _whole(pixels: np.ndarray) -> tuple[Box, np.ndarray]:

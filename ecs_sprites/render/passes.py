@@ -15,6 +15,8 @@ class Material(NamedTuple):
 
     shaped: bool = False
     shaded: bool = False
+    styled: bool = False
+    """It needs both of those, and also adds the smooth filter and the multiply and screen blends."""
     banked: bool = False
     """Not a stage: the atlas is in several textures."""
 
@@ -43,5 +45,7 @@ def sprite_pass(
 ) -> Pass:
     """The whole draw list, as one batch of the simplest material that shows all of it."""
     stages = {field.drawn for index, field in enumerate(FIELDS) if scene.rows.used >> index & 1}
-    batch = Batch(range(scene.rows.count), Material("shaped" in stages, "shaded" in stages))
+    styled = "styled" in stages or scene.styles.any
+    material = Material(styled or "shaped" in stages, styled or "shaded" in stages, styled)
+    batch = Batch(range(scene.rows.count), material)
     return Pass(scene.view, (batch,) if batch.rows else (), size, scaling, background)

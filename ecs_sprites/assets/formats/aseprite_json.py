@@ -89,7 +89,8 @@ def _slice(entry: Fields) -> Slice:
     for key in entry.tables("keys"):
         x, y, width, height = (key.table("bounds").number(name) for name in "xywh")
         pivot = (key.table("pivot").number("x"), key.table("pivot").number("y")) if "pivot" in key else None
-        keys.append(SliceKey(max(key.whole("frame", 0), 0), (x, y, width, height), pivot))
+        center: Any = tuple(key.table("center").number(name) for name in "xywh") if "center" in key else None
+        keys.append(SliceKey(max(key.whole("frame", 0), 0), (x, y, width, height), pivot, center))
     return Slice(entry.text("name"), keys)
 
 

@@ -35,8 +35,6 @@ def add_frame(sheets: Sheets, page: np.ndarray, name: str, entry: Fields, *, ase
     if "triangles" in entry:
         inside = np.rot90(_inside_polygon(entry, (x, y), np.rot90(pixels, -turned).shape[:2]), turned)
         pixels = pixels * inside[..., None]
-    if "borders" in entry or "scale9Borders" in entry:
-        sheets.note_nine_patch(name)
     size = (full.whole("w", width), full.whole("h", height))
     offset = (round(trim.number("x", 0)), round(trim.number("y", 0)))
     if size == (width, height) and "trimmed" in entry and not entry.flag("trimmed"):
@@ -45,6 +43,16 @@ def add_frame(sheets: Sheets, page: np.ndarray, name: str, entry: Fields, *, ase
     anchor = (pivot.number("x") * size[0], pivot.number("y") * size[1]) if pivot.values else None
     duration = entry.number("duration", 100) / 1000 if aseprite else None
     sheets.add(name, pixels, size, offset, anchor, duration=duration)
+    if "borders" in entry or "scale9Borders" in entry:
+        sheets.slice_last(lambda: _borders(entry, size))
+
+
+def _borders(entry: Fields, size: tuple[int, int]) -> list[float]:
+    """PixiJS's sheets give the borders, and Phaser's the part between them."""
+    if "borders" in entry:
+        return [entry.table("borders").number(side) for side in ("left", "top", "right", "bottom")]
+    x, y, width, height = (entry.table("scale9Borders").number(key) for key in "xywh")
+    return [x, y, size[0] - x - width, size[1] - y - height]
 
 
 def _inside_polygon(entry: Fields, corner: tuple[int, int], shape: tuple[int, ...]) -> np.ndarray:

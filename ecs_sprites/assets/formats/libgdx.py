@@ -111,8 +111,6 @@ def _add_region(sheets: Sheets, page: np.ndarray, block: _Paragraph) -> None:
         raise FileError(message, key=(block.name, "rotate"), line=block.lines["rotate"])
     quarters = _ANTICLOCKWISE_QUARTERS[rotate]
     rect = (x, y, height, width) if quarters % 2 else (x, y, width, height)
-    if "split" in block.values:
-        sheets.note_nine_patch(block.name)
     (index,) = block.numbers("index", 1, (-1,))
     sheets.add(
         block.name,
@@ -121,6 +119,8 @@ def _add_region(sheets: Sheets, page: np.ndarray, block: _Paragraph) -> None:
         (left, full_height - height - bottom),
         index=index if index >= 0 else None,
     )
+    if "split" in block.values:  # left, right, top, bottom
+        sheets.slice_last(lambda: [block.numbers("split", 4)[side] for side in (0, 2, 1, 3)])
 
 
 def _actions(frames: list[Frame]) -> dict[str, Action]:

@@ -10,9 +10,9 @@ from ecs_sprites.assets.action import TIMING_KEYS, Action
 from ecs_sprites.assets.formats.fields import Fields
 from ecs_sprites.assets.machine import MACHINE_SPEC, Machine
 from ecs_sprites.assets.naming import UntimedAction
-from ecs_sprites.assets.options import BOX, FILTERS, POINT
+from ecs_sprites.assets.options import BORDERS, BOX, POINT
 from ecs_sprites.assets.paths import composed
-from ecs_sprites.assets.sprite import Frame, SpriteDef
+from ecs_sprites.assets.sprite import FILTERS, Frame, SpriteDef
 from ecs_sprites.errors import FileError, suggest, under_key
 from ecs_sprites.limiting import limits
 from ecs_sprites.spec import Keys, ListOf, Number, Spec, String
@@ -21,7 +21,7 @@ KEY = "ecs_sprites"
 FORMAT = 1
 
 _FRAME = Keys(
-    {"key": String(), "name": String(), "anchor": POINT, "duration": Number(0)},
+    {"key": String(), "name": String(), "anchor": POINT, "duration": Number(0), "nine_slice": BORDERS},
     required=("key",),
     others=Spec(),
 )
@@ -68,7 +68,9 @@ def rebuild(meta: Mapping[str, Any], stored: Sequence[Frame]) -> SpriteDef:
             raise FileError(f"no page has the frame {key!r}{suggest(key, by_key)}", key=("frames", number))
         anchor = _floats(entry["anchor"]) if "anchor" in entry else by_key[key].anchor
         own = {"name": entry.get("name", key), "anchor": anchor, "duration": entry.get("duration")}
-        frames.append(dataclasses.replace(by_key[key], **own))
+        frame = dataclasses.replace(by_key[key], **own)
+        with under_key("frames", number):
+            frames.append(frame.sliced(entry["nine_slice"]) if "nine_slice" in entry else frame)
     actions, untimed = {}, set(meta.get("untimed", ()))
     for name, options in meta.get("actions", {}).items():
         with under_key("actions", name):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from pathlib import PureWindowsPath
 
 import numpy as np
@@ -11,7 +12,7 @@ from ecs_sprites.assets.files import warn
 from ecs_sprites.assets.images import IMAGE_SUFFIXES, check_size, read_image
 from ecs_sprites.assets.paths import Location, find, resolve
 from ecs_sprites.assets.sprite import Frame, Point
-from ecs_sprites.errors import FileError
+from ecs_sprites.errors import EcsSpritesError, FileError
 from ecs_sprites.limiting import limits
 
 _LIKELY_SUFFIXES = (".png", *sorted(IMAGE_SUFFIXES - {".png"}))
@@ -47,9 +48,12 @@ class Sheets:
                 f"give entities scale = {1 / scale:g} for the original size",
             )
 
-    def note_nine_patch(self, name: str) -> None:
-        """Warn that a frame's nine-patch borders don't stretch apart from it."""
-        self.warn_once("nine-patch", f"nine-patch borders, as on {name}, are ignored: it scales as a whole")
+    def slice_last(self, read_borders: Callable[[], Sequence[float]]) -> None:
+        """Give the last frame nine-slice borders: left, top, right and bottom. Bad ones are a warning."""
+        try:
+            self.frames[-1] = self.frames[-1].sliced(read_borders())
+        except EcsSpritesError as error:
+            self.warn_once("nine-slice", f"its nine-slice borders are left out: {error.message}")
 
     def page(self, named_in: Location, written: str, size: tuple[float, float], *, alone: bool) -> np.ndarray:
         """The image that `named_in` calls `written` and says is `size` (0 where it doesn't say).

@@ -7,10 +7,13 @@ from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from ecs_sprites.assets.action import Action
+from ecs_sprites.assets.images import check_size
 from ecs_sprites.assets.naming import playback, played_in_turn
 from ecs_sprites.assets.sprite import Frame, Point, Rect, SpriteDef
-from ecs_sprites.errors import FileError, suggest, under_key
+from ecs_sprites.errors import FileError, UnknownNameError, suggest, under_key
 from ecs_sprites.limiting import limits
 
 DIRECTIONS = ("forward", "reverse", "pingpong", "pingpong_reverse")
@@ -32,11 +35,13 @@ class Tag:
 
 @dataclass(frozen=True)
 class SliceKey:
-    """A slice from `frame` until its next key. `pivot` is measured from the box's corner."""
+    """A slice from `frame` until its next key. `pivot` and `center` are measured from the box's corner."""
 
     frame: int
     box: Rect
     pivot: Point | None
+    center: Rect | None = None
+    """The middle part, if it is a nine-slice."""
 
 
 @dataclass(frozen=True)
@@ -88,11 +93,13 @@ def with_slices(sprite: SpriteDef, slices: Sequence[Slice], spans: Sequence[rang
     """`sprite` with a box for each slice and a point for each pivot, in each of `spans` of its frames.
 
     The anchor is the pivot (or centre) of a slice called anchor, pivot or origin; else the first pivot.
+    If just one slice is a nine-slice, its middle part is that of the frames.
     """
     marks = len(slices) * len(sprite.frames)
     limits.check("frames", marks // _MARKS_PER_FRAME, "slices times frames, in sixteens")
     boxes: dict[str, dict[int, Any]] = {}
     points: dict[str, dict[int, Point]] = {}
+    centers: dict[str, dict[int, Rect]] = {}
     for each in slices:
         name = unused_name(each.name, boxes, len(boxes))
         boxes[name] = {}
@@ -103,6 +110,8 @@ def with_slices(sprite: SpriteDef, slices: Sequence[Slice], spans: Sequence[rang
                 continue
             held = [n for span in spans for n in span[key.frame : following.frame if following else None]]
             boxes[name].update(dict.fromkeys(held, tuple(map(float, key.box))))
+            if key.center is not None:
+                centers.setdefault(name, {}).update(dict.fromkeys(held, key.center))
             pivot = key.pivot or ((width / 2, height / 2) if name.lower() in _ANCHOR_NAMES else None)
             if pivot is not None:
                 point = (float(x + pivot[0]), float(y + pivot[1]))
@@ -114,5 +123,34 @@ def with_slices(sprite: SpriteDef, slices: Sequence[Slice], spans: Sequence[rang
         dataclasses.replace(frame, anchor=anchors[number]) if number in anchors else frame
         for number, frame in enumerate(sprite.frames)
     ]
+    for name in centers if len(centers) == 1 else ():
+        for number, center in centers[name].items():
+            frames[number] = _with_center(frames[number], center, boxes[name][number])
     body = next((box for name in boxes if name.lower() == "body" for box in boxes[name].values()), None)
-    return dataclasses.replace(sprite, frames=tuple(frames), boxes=boxes, points=points, body=body)
+    marked = dataclasses.replace(sprite, frames=tuple(frames), boxes=boxes, points=points, body=body)
+    return dataclasses.replace(marked, centers=centers)
+
+
+def cut_to_slice(sprite: SpriteDef, name: str) -> SpriteDef:
+    """`sprite` with each frame cut down to the slice `name`, and with that slice's borders and pivot."""
+    if name not in sprite.boxes:
+        raise UnknownNameError(f"the source has no slice {name!r}{suggest(name, sprite.boxes)}")
+    boxes, frames = sprite.boxes[name], []
+    for number, whole in enumerate(sprite.frames):
+        x, y, width, height = map(round, boxes.get(number) or next(iter(boxes.values())))
+        check_size(width, height, "slice")
+        left, top = x - whole.offset[0], y - whole.offset[1]
+        pixels = whole.pixels[max(top, 0) : max(top + height, 0), max(left, 0) : max(left + width, 0)]
+        offset = (max(-left, 0), max(-top, 0)) if pixels.size else (0, 0)
+        pivot = sprite.points.get(name, {}).get(number)
+        anchor = pivot and (pivot[0] - x, pivot[1] - y)
+        frame = Frame(whole.name, pixels, (width, height), offset, anchor, whole.duration)
+        center = sprite.centers.get(name, {}).get(number)
+        frames.append(frame if center is None else _with_center(frame, center, (0, 0)))
+    return SpriteDef(tuple(frames), sprite.actions, sprite.name, filter=sprite.filter)
+
+
+def _with_center(frame: Frame, center: Rect, corner: Sequence[float]) -> Frame:
+    """Aseprite lets a slice overhang the canvas, so its middle part is clipped."""
+    ends = np.clip(np.cumsum(np.reshape(center, (2, 2)), axis=0) + corner[:2], 0, frame.size)
+    return frame.sliced([*ends[0], *(frame.size - ends.max(axis=0))])

@@ -59,6 +59,7 @@ def _beyond_the_standard(sprite: SpriteDef, keys: Sequence[str]) -> dict[str, An
         "frames": [
             {"key": key, "name": frame.name, "anchor": list(sprite.anchor_of(number))}
             | ({} if frame.duration is None else {"duration": frame.duration})
+            | ({} if frame.nine_slice is None else {"nine_slice": list(frame.nine_slice)})
             for number, (key, frame) in enumerate(zip(keys, sprite.frames, strict=True))
         ],
         "actions": {name: action.options() for name, action in sprite.actions.items()},

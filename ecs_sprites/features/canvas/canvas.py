@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image
 
 from ecs_sprites.assets.images import check_size, pixels_of
-from ecs_sprites.assets.sprite import ANCHORS, Frame, SpriteDef
+from ecs_sprites.assets.sprite import ANCHORS, FILTERS, Frame, SpriteDef
 from ecs_sprites.colors import parse_color
 from ecs_sprites.core.resource import Resource
 from ecs_sprites.core.store import Store
@@ -34,7 +34,7 @@ _OPTIONS = Keys(
     {
         "size": ListOf(Number(1, whole=True), 2),
         "anchor": Either((String(tuple(ANCHORS)), ListOf(Number(), 2))),
-        "filter": String(("nearest", "linear")),
+        "filter": String(FILTERS),
     }
 )
 

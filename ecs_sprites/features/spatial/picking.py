@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.assets.fonts.font import typeface_of
+from ecs_sprites.assets.sprite import Frame
 from ecs_sprites.core.lookup import by_value, or_default, values
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
@@ -19,6 +20,7 @@ from ecs_sprites.features.sprite.component import FRAME, SPRITE, SpriteRef
 from ecs_sprites.features.sprite.geometry import Geometry, affine
 from ecs_sprites.features.sprite.layers import Layer, Layers
 from ecs_sprites.features.sprite.library import Library
+from ecs_sprites.features.sprite.sizes import on_frame
 from ecs_sprites.features.text.component import Strings, Text, sizes_of
 from ecs_sprites.features.text.fonts import Fonts
 from ecs_sprites.features.transform.component import Transform
@@ -26,6 +28,7 @@ from ecs_sprites.features.transform.component import Transform
 _NUDGE = 1e-6
 """So that a point on an edge belongs to what lies right of and below it, however that is flipped."""
 _OPAQUE, _CUTOUT = map(SpriteRef.blend.choices.index, ("opaque", "cutout"))
+_CIRCLE = SpriteRef.shape.choices.index("circle")
 
 
 def topmost(
@@ -98,31 +101,61 @@ def _on_sprite(
     frames = np.clip(values(table, FRAME, rows), 0, library.frame_counts(sprites) - 1)
     numbers = library.first_frames[sprites] + frames
     shapes = store.resource(Geometry).frames.take(numbers, axis=0)
-    anchors = resolve_anchors(values(table, SpriteRef.anchor, rows), shapes[..., :2], shapes[..., 2:])
+    own_anchors, sizes = shapes[..., :2], shapes[..., 2:]
+    if not table.untouched(SpriteRef.size):
+        given = table.read(SpriteRef.size, rows)
+        given = np.where(np.isnan(given) | (sizes == 0), sizes, given)
+        own_anchors, sizes = own_anchors * given / np.maximum(sizes, 1), given
+    anchors = resolve_anchors(values(table, SpriteRef.anchor, rows), own_anchors, sizes)
     u, v = u + anchors[..., 0], v + anchors[..., 1]
-    hits = _inside(table, rows, u, v, shapes[..., 2:])
+    hits = _inside(table, rows, u, v, sizes)
     if pixels and hits.any():
         some = hits.nonzero()[0]
         own = some if rows is None else rows[some]
         blend, alpha = table.read(SpriteRef.blend, own), np.zeros(len(some), np.uint8)
-        for alike, art, (left, top) in _pictures(store, np.broadcast_to(numbers, hits.shape)[some]):
-            x, y = u[some[alike]].astype(int) - left, v[some[alike]].astype(int) - top
+        points, sizes = np.c_[u[some], v[some]], np.broadcast_to(sizes, (len(hits), 2))[some]
+        tiled = table.read(SpriteRef.tiled, own)
+        for alike, art, frame in _pictures(store, np.broadcast_to(numbers, hits.shape)[some]):
+            x, y = (_pixels(frame, axis, points[alike], sizes[alike], tiled[alike]) for axis in range(2))
             kept = (x >= 0) & (y >= 0) & (x < art.shape[1]) & (y < art.shape[0])
             alpha[np.arange(len(some))[alike][kept]] = art[y[kept], x[kept], 3]
+        alpha = np.where(table.read(SpriteRef.shape, own), 255 * _on_shape(table, own, points, sizes), alpha)
         least = np.where(blend == _CUTOUT, table.read(SpriteRef.cutoff, own), blend != _OPAQUE)
         hits[some] = alpha >= least
     return hits
 
 
-def _pictures(store: Store, numbers: np.ndarray) -> Iterator[tuple[Any, np.ndarray, tuple[int, int]]]:
-    """For each frame among `numbers`: an index that picks it, its pixels and their offset."""
+def _pixels(frame: Frame, axis: int, points: np.ndarray, sizes: np.ndarray, tiled: np.ndarray) -> np.ndarray:
+    """Along one axis, which of a frame's stored pixels show at `points`."""
+    low, high = (frame.nine_slice or (0, 0, 0, 0))[axis::2]
+    places = on_frame(points[:, axis], sizes[:, axis], frame.size[axis], low, high, tiled)
+    return np.nan_to_num(places).astype(int) - frame.offset[axis]
+
+
+def _on_shape(table: Table, rows: np.ndarray, points: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Whether each row's shape has ink at a point of its box."""
+
+    def holds(inset: Any) -> np.ndarray:
+        half = sizes / 2 - inset
+        radii = np.clip(table.read(SpriteRef.corner_radius, rows)[:, None] - inset, 0, half.min(1)[:, None])
+        radii = np.where(table.read(SpriteRef.shape, rows)[:, None] == _CIRCLE, half, radii)
+        beyond = np.maximum(np.abs(points - sizes / 2) - half + radii, 0)
+        return (half > 0).all(1) & (np.hypot(*(beyond / np.maximum(radii, 1e-9)).T) <= 1)
+
+    width = table.read(SpriteRef.line_width, rows)
+    is_hollow = (width > 0) & (table.read(SpriteRef.outline, rows)[:, 3] == 0)
+    return holds(0) & ~(is_hollow & holds(width[:, None]))
+
+
+def _pictures(store: Store, numbers: np.ndarray) -> Iterator[tuple[Any, np.ndarray, Frame]]:
+    """For each frame among `numbers`: an index that picks it, its pixels as they are now, and itself."""
     library = store.resource(Library)
     for number, alike in by_value(numbers):
         index = int(library.first_frames.searchsorted(number, "right")) - 1
         sprite = library.sprites[index]
         frame = sprite.frames[number - library.first_frames[index]]
         surface = store.resource(Canvases).surface(library.names[index]) if sprite.name == CANVAS else None
-        yield alike, frame.pixels if surface is None else surface.pixels, frame.offset
+        yield alike, frame.pixels if surface is None else surface.pixels, frame
 
 
 def _on_text(store: Store, table: Table, rows: np.ndarray | None, u: Any, v: Any) -> np.ndarray:

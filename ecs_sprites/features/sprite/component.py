@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.assets.sprite import SpriteDef
+from ecs_sprites.assets.sprite import FILTERS, SpriteDef
 from ecs_sprites.core.component import Component, Each
 from ecs_sprites.core.draft import Draft
 from ecs_sprites.core.field import coerce, read_only
@@ -20,6 +20,7 @@ from ecs_sprites.errors import InvalidValueError, UsageError, under_key
 from ecs_sprites.features.sprite.anchors import AnchorField
 from ecs_sprites.features.sprite.layers import LayerField
 from ecs_sprites.features.sprite.library import Library
+from ecs_sprites.features.sprite.sizes import LENGTH, SizeField
 from ecs_sprites.spec import Either, Number, Spec, String, as_array
 
 
@@ -77,7 +78,7 @@ class SpriteRef(Component):
         shape=3, doc="In place of the sprite's: a name, or [x, y] in pixels.", drawn="shaped"
     )
     blend = ChoiceField(
-        *("alpha", "additive", "opaque", "cutout"),
+        *("alpha", "additive", "opaque", "cutout", "multiply", "screen"),
         doc="How it is mixed with what is behind it; alpha by default.",
         drawn="shaded",
     )
@@ -85,15 +86,39 @@ class SpriteRef(Component):
         np.uint8,
         default=128,
         doc="With the cutout blend, the least alpha that is drawn; 128 by default.",
-        drawn="always",
+        drawn="shaded",
         bits=8,
     )
     flash = ColorField(doc="A colour that replaces the art's, as far as its alpha says.", drawn="shaded")
     filter = ChoiceField(
-        None, "nearest", "linear", doc="How it is sampled, in place of the sprite's filter.", drawn="shaded"
+        None, *FILTERS, doc="How it is sampled, in place of the sprite's filter.", drawn="shaded"
     )
     crop = RectField(doc="The only part of the frame that is drawn: [x, y, width, height].", drawn="shaped")
-    outline = ColorField(doc="The colour of a line round it; transparent by default.")
+    outline = ColorField(doc="The colour of a line round it; transparent by default.", drawn="styled")
+    size = SizeField(
+        doc="Width and height in pixels, that the frame is stretched, sliced or tiled to, before scaling.",
+        tween=True,
+        drawn="styled",
+        part_of="form",
+    )
+    tiled = Declared(bool, doc="Fill its size by repeating the art.", drawn="styled", bits=1)
+    shape = ChoiceField(
+        None, "rect", "circle", "line", doc="A shape of its size and colour, in place of art.", drawn="styled"
+    )
+    corner_radius = Declared(
+        doc="Pixels by which a rect's or a line's corners are rounded.",
+        within=LENGTH,
+        tween=True,
+        drawn="styled",
+        part_of="form",
+    )
+    line_width = Declared(
+        doc="Pixels of a shape's edge that are drawn, or that have the outline's colour; 0 fills it.",
+        within=LENGTH,
+        tween=True,
+        drawn="styled",
+        part_of="form",
+    )
     _takes = (
         SPRITE,
         FRAME,
@@ -110,6 +135,11 @@ class SpriteRef(Component):
         filter,
         crop,
         outline,
+        size,
+        tiled,
+        shape,
+        corner_radius,
+        line_width,
     )
 
     @property

@@ -10,7 +10,8 @@ import numpy as np
 
 from ecs_sprites.assets.action import Action
 from ecs_sprites.assets.machine import Machine
-from ecs_sprites.assets.sprite import ANCHORS, Frame, SpriteDef
+from ecs_sprites.assets.options import BORDERS
+from ecs_sprites.assets.sprite import ANCHORS, FILTERS, Frame, SpriteDef
 from ecs_sprites.limiting import limits
 from ecs_sprites.spec import Either, ListOf, Number, String
 
@@ -61,6 +62,7 @@ def sprite_data(sprite: SpriteDef) -> dict[str, Any]:
         "body": sprite.body,
         "machine": sprite.machine and sprite.machine.options,
         "sounds": dict(sprite.sounds),
+        "nine_slices": {n: frame.nine_slice for n, frame in enumerate(sprite.frames) if frame.nine_slice},
     }
 
 
@@ -78,8 +80,12 @@ def sprite_from(data: dict[str, Any]) -> SpriteDef:
         end = at + shape[0] * shape[1] * 4
         frames.append(Frame(name, pixels[at:end].reshape(*shape, 4), size, offset, anchor, duration, index))
         at = end
+    for number, borders in data.get("nine_slices", {}).items():
+        Number(0, len(frames) - 1, whole=True).check(number)
+        BORDERS.check(borders)
+        frames[number] = frames[number].sliced(borders)
     _ANCHOR.check(data["anchor"])
-    String(("nearest", "linear")).check(data["filter"])
+    String(FILTERS).check(data["filter"])
     _RECT.check((0, 0, 0, 0) if data["body"] is None else data["body"])
     for spec, shapes in ((_RECT, data["boxes"]), (_POINT, data["points"])):
         for by_frame in shapes.values():

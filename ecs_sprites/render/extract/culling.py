@@ -25,7 +25,7 @@ _MARGIN = 0.125
 _SAMPLES = 64
 _PATIENCE = 30
 """Frames for which a moving table is drawn whole once most of it has been found in view."""
-_SIZED_BY = (SPRITE, Transform.scale, Transform.matrix, SpriteRef.anchor)
+_SIZED_BY = (SPRITE, Transform.scale, Transform.matrix, SpriteRef.anchor, SpriteRef.size, SpriteRef.outline)
 
 
 def radius_of(sprite: SpriteDef) -> float:
@@ -99,10 +99,12 @@ class Culler:
 
     def _reach(self, table: Table, rows: np.ndarray | None = None) -> float:
         """How far from its position any row, or any of `rows`, may have a pixel."""
-        scale, matrix, anchor = (_largest(table, field, rows) for field in _SIZED_BY[1:])
+        scale, matrix, anchor, size, outline = (_largest(table, field, rows) for field in _SIZED_BY[1:])
         sprites = table.uniform(SPRITE)
         radius = float(self._radii(table.read(SPRITE, rows) if sprites is None else sprites).max())
-        radius = (radius + anchor * 1.5) * scale
+        if size == size:  # no frame is stretched further than one of a single pixel
+            radius = max(radius, 1.5) * max(size, 1)
+        radius = (radius + (anchor + bool(outline)) * 1.5) * scale
         return radius if table.untouched(Transform.matrix) else (radius * 2 + 1) * matrix
 
 
@@ -140,4 +142,4 @@ def _holds(outer: Box, inner: Box) -> bool:
 def _largest(table: Table, field: Field, rows: np.ndarray | None) -> float:
     shared = table.uniform(field)
     values = (table.read(field, rows) if shared is None else shared).reshape(-1)
-    return float(np.fmax(np.fmax.reduce(values), -np.fmin.reduce(values)))
+    return float(np.fmax(np.fmax.reduce(values), -float(np.fmin.reduce(values))))

@@ -25,6 +25,7 @@ from ecs_sprites.render.draw_list import DrawList, Sink
 from ecs_sprites.render.extract.culling import LEAST_MOVING, LEAST_STATIC, Box, Culler, radius_of
 from ecs_sprites.render.extract.glyphs import OWN_FIELDS, Glyphs
 from ecs_sprites.render.extract.source import Source
+from ecs_sprites.render.extract.styles import Styles
 
 
 class Extractor:
@@ -41,6 +42,7 @@ class Extractor:
         self.extras: list[SpriteDef] = []
         self.rows = DrawList(sink)
         self.sources: list[Source] = []
+        self.styles = Styles()
         self.layers: dict[int, Layer] = {}
         """The named layers by number. Replaced on every change."""
         self._camera, self._display = store.resource(CameraState), store.resource(DisplayState)
@@ -83,6 +85,7 @@ class Extractor:
             sources.append(glyphs.source)
             for edit in glyphs.edits if glyphs.source in self._cullers else ():
                 self._cullers[glyphs.source].notice(np.arange(edit.start, edit.stop))
+        self.styles.notice(sources)
         for source in worth_culling(sources, LEAST_STATIC, LEAST_MOVING):
             self._cull(source)
         if self.store.link.dying():

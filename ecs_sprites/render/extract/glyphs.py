@@ -32,7 +32,7 @@ _MADE_FROM: dict[Field, tuple[Field, ...]] = {
 OWN_FIELDS = tuple(_MADE_FROM)
 """What may differ among the glyphs of one text."""
 _WORDING = (Text.text, Text.font, Text.align, Text.wrap, Text.markup, SpriteRef.outline, Text.shadow)
-_INHERITED = tuple(field for field in FIELDS if field not in (*OWN_FIELDS, FRAME, SpriteRef.outline))
+_INHERITED = tuple(field for field in FIELDS if field not in (*OWN_FIELDS, FRAME) and field.drawn != "styled")
 _WATCHED = (*_WORDING, Text.reveal, Text.shadow_offset, *OWN_FIELDS[1:], *_INHERITED)
 _SPRITE, _X, _Y, _LETTER, _INK, _COLOR = range(6)
 """The columns of a glyph."""

@@ -20,11 +20,12 @@ _RECIPE = Recipe(
             NUMBERS[name],
             FIELDS.index(field),
             (each.row or 0) * each.item.itemsize,
-            STYLE_BITS.get(field, 0) % 32,
+            STYLE_BITS[field] % 32 if field.bits else sum(f.default.nbytes for f in each.fields[:place]),
             field.bits,
+            min(field.default.nbytes, each.item.itemsize),
         )
         for name, each in ATTRIBUTES.items()
-        for field in each.fields
+        for place, field in enumerate(each.fields)
     ],
     FIELDS.index(SpriteRef.layer),
     NUMBERS["style"],
@@ -63,7 +64,7 @@ class Source(SourceMemory):
     def values(self, name: str) -> np.ndarray:
         """An attribute that is not shared, in one piece of memory: the column's own where it can be."""
         *_, fields, _, row = ATTRIBUTES[name]
-        if self.rows is None and row is None and not fields[0].bits:
+        if self.rows is None and row is None and len(fields) == 1 and not fields[0].bits:
             return self.whole(fields[0])
         return gather([self], NUMBERS[name], np.empty(self.count, ITEMS[name]))
 

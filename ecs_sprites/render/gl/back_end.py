@@ -147,7 +147,7 @@ class GlBackEnd:
         self.objects.rows.bind(batch.rows.start)
         banks.bind(state)
         state.texture(1, gl.GL_TEXTURE_2D, self.objects.tables.name)
-        state.blending()
+        state.blending(by_channel=material.styled)
         # With multisampling, a pixel on an edge would be shaded from outside its cell.
         state.switch(False, gl.GL_DEPTH_TEST, gl.GL_CULL_FACE, gl.GL_MULTISAMPLE)
         lowest = self.frames.lowest_layer

@@ -29,5 +29,7 @@ def shader_source(stage: str, material: Material, subpixel_bits: int = 7) -> str
             lines.append(f"#define {macro} (int({name} >> {STYLE_BITS[field] % 32}u) & {2**field.bits - 1})")
             choices = enumerate(getattr(field, "choices", ()))
             lines += [f"#define {macro}_{str(choice).upper()} {code}" for code, choice in choices]
-    body = (resources.files(__package__) / "shaders" / f"sprite.{stage}.glsl").read_text("utf-8")
+    names = ("sprite", "styled") if material.styled else ("sprite",)
+    folder = resources.files(__package__) / "shaders"
+    body = "\n".join((folder / f"{name}.{stage}.glsl").read_text("utf-8") for name in names)
     return "\n".join([*lines, "#line 1", body])

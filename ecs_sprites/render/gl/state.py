@@ -68,13 +68,13 @@ class SavedState:
         self._undo.append((gl.glClearColor, tuple(old)))
         gl.glClearColor(*rgba)
 
-    def blending(self) -> None:
-        """Blend premultiplied colours."""
+    def blending(self, by_channel: bool = False) -> None:
+        """Blend premultiplied colours. `by_channel` has a shader's second output say how much is hidden."""
         self.switch(True, gl.GL_BLEND)
         factors = (gl.GL_BLEND_SRC_RGB, gl.GL_BLEND_DST_RGB, gl.GL_BLEND_SRC_ALPHA)
         self.keep(gl.GL_BLEND_DST_ALPHA, gl.glBlendFuncSeparate, *(integers(name)[0] for name in factors))
         self.keep(gl.GL_BLEND_EQUATION_ALPHA, gl.glBlendEquationSeparate, *integers(gl.GL_BLEND_EQUATION_RGB))
-        gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
+        gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC1_COLOR if by_channel else gl.GL_ONE_MINUS_SRC_ALPHA)
         gl.glBlendEquation(gl.GL_FUNC_ADD)
 
     def __enter__(self) -> Self:

@@ -55,7 +55,7 @@ class TexelPool:
     """Cells end to end in one array of words. A cell's place is its start, width and height."""
 
     def __init__(self) -> None:
-        self.words = np.zeros(0, np.uint32)
+        self.words = np.zeros(1, np.uint32)  # with none, the rasteriser would not draw even shapes
         self._used = 0
 
     def add(self, cell: np.ndarray, merge: bool) -> tuple[tuple[int, int, int], tuple[int, int, int, int]]:

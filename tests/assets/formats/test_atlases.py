@@ -176,7 +176,7 @@ def test_polygon_packing_leaves_the_neighbours_out(folder):
             {"frames": {"a": entry(0, 0, 1, 1)}, "meta": {**META, "size": {"w": 8, "h": 4}}},
             "8x4.*4x2",
         ),
-        ("s.atlas", "s.png\na\nbounds:0,0,2,2\nsplit:1,1,1,1", "nine-patch"),
+        ("s.atlas", "s.png\na\nbounds:0,0,2,2\nsplit:2,1,1,1", "nine-slice borders are left out"),
     ],
 )
 def test_what_is_not_honoured_is_a_warning(folder, name, content, message):

@@ -107,7 +107,7 @@ def draw(back_end, size, background, min_alpha):
     picture, tops = np.full((size[1], size[0], 4), clear), np.full(size[::-1], -1)
     for number, row in enumerate(rows_of(back_end)):
         first, last, smooth, _ = table.sprites[slot(int(row["sprite"][0]))].astype(int)
-        trimmed, shape, place = table.frames[np.clip(first + row["frame"][0], first, last)]
+        trimmed, shape, place, _ = table.frames[np.clip(first + row["frame"][0], first, last)]
         trimmed, shape, (start, width, height, _) = F(trimmed), F(shape), place.astype(int)
         linear = bool(smooth) if row["filter"] is None else row["filter"] == "linear"
         whole = row["blend"] == "opaque" or (row["blend"] == "cutout" and row["cutoff"] == 0)

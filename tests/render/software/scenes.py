@@ -9,6 +9,39 @@ from tests.render.helper import noise
 KINDS = ("plain", "shaded", "whole scales", "warped", "crowd")
 
 
+def add_styled(world, seed):
+    """Give a world of `random_scene` rows with sizes, shapes, outlines and the rest, in any mixture."""
+    dice = random.Random(seed)
+    art = [noise(13, 11, seed, (0, 90, 255, 255)), noise(13, 11, seed + 1)]
+    art[1][:2] = art[1][:, -1] = 0
+    world.add_sprite("panel", es.load_sprite(art, nine_slice=(3, 2, 4, 5), anchor=(3, 7)))
+    for _ in range(dice.randrange(3, 12)):
+        options = {
+            "color": tuple(dice.randrange(256) for _ in range(4)),
+            "outline": tuple(dice.randrange(256) for _ in range(4)),
+            "flash": (255, 200, 0, 99),
+            "blend": dice.choice(["additive", "multiply", "screen"]),
+            "filter": dice.choice(["nearest", "linear", "smooth", "smooth"]),
+            "tiled": True,
+            "flip_x": True,
+            "anchor": dice.choice([*ANCHORS, (3, -2)]),
+            "crop": (2, -3, 30, 17),
+            "corner_radius": dice.uniform(0, 12),
+            "line_width": dice.uniform(0.5, 5),
+            "rotation": dice.uniform(0, 360),
+            "scale": (dice.uniform(0.1, 2), dice.uniform(0.1, 2)),
+            "layer": 2,
+        }
+        options = {key: value for key, value in options.items() if dice.random() < 0.3}
+        if dice.random() < 0.8:
+            options["size"] = (dice.randrange(1, 60), dice.uniform(0, 60))
+        if "size" in options and dice.random() < 0.4:
+            options["shape"] = dice.choice(["rect", "circle", "line"])
+        else:
+            options |= {"sprite": dice.choice(["panel", "1"]), "frame": dice.randrange(2)}
+        world.spawn(position=[dice.uniform(0, side) for side in world.size], **options)
+
+
 def random_scene(seed):
     """A world, and the options to render it with. Its kind is `KINDS[seed % 5]`."""
     dice, kind = random.Random(seed), KINDS[seed % 5]

@@ -9,7 +9,7 @@ from ecs_sprites.render.attributes import ATTRIBUTES, ITEMS
 from ecs_sprites.render.passes import sprite_pass
 from ecs_sprites.render.pictures import system_for
 from tests.render.helper import WHITE, inked, world_with
-from tests.render.software.scenes import random_scene
+from tests.render.software.scenes import add_styled, random_scene
 
 FLOATS = [
     np.nan,
@@ -44,6 +44,8 @@ def spoil(random, array, share):
 @pytest.mark.parametrize("seed", range(150))
 def test_wild_rows_tables_and_cameras_stay_inside_the_picture(seed):
     random, (world, _) = np.random.default_rng(seed), random_scene(seed)
+    if seed % 2:
+        add_styled(world, seed)
     system = system_for(world, "software")
     system.pack()
     back_end, view = system._back_end, system._back_end.scene.view

@@ -249,8 +249,8 @@ def _slice(chunk: Cursor) -> Slice:
     keys = []
     for _ in range(count):
         frame, x, y, width, height = chunk.unpack("IiiII")
-        chunk.take(16 if flags & 1 else 0)  # the centre of a nine-patch
-        keys.append(SliceKey(frame, (x, y, width, height), chunk.unpack("ii") if flags & 2 else None))
+        center = chunk.unpack("iiII") if flags & 1 else None
+        keys.append(SliceKey(frame, (x, y, width, height), chunk.unpack("ii") if flags & 2 else None, center))
     return Slice(name, keys)
 
 

@@ -1,5 +1,6 @@
-// One instance is one sprite; its four corners come from gl_VertexID. quads.py does the same in numpy.
+// One instance is one sprite; its four corners come from gl_VertexID. quads.pxd does the same in software.
 // SHAPED adds rotation, matrices, anchors and crops. SHADED adds what the fragment shader's SHADED needs.
+// STYLED adds sizes, shapes, outlines and the smooth filter, which are in styled.vertex.glsl.
 // glsl.py declares the inputs, and a macro for each field that is packed in `style`.
 
 uniform sampler2D tables;
@@ -34,19 +35,36 @@ bool is_finite(vec2 x) {
     return all(lessThan(floatBitsToUint(x) & 0x7fffffffu, uvec2(0x7f800000u)));
 }
 
+#if STYLED
+bool restyle(vec4 known, int record, float zoom, inout vec4 box, inout vec4 shape, inout vec4 place);
+#endif
+
 void main() {
     vec4 known = row(starts.x + ((sprite << 1) ^ (sprite >> 31)));
-    int record = 3 * (int(known.x) + clamp(frame, 0, int(known.y - known.x)));
+    int record = 4 * (int(known.x) + clamp(frame, 0, int(known.y - known.x)));
     vec4 trimmed = row(record), shape = row(record + 1), place = row(record + 2);
     vec4 box = trimmed;
-    vec2 pivot = shape.xy;
     tint = vec4(color.rgb * color.a, color.a);
+
+    int number = (LAYER ^ 32768) - 32768;
+    vec4 layer = row(starts.y + clamp(number, layer_range.x, layer_range.y) - layer_range.x);
+    bool on_screen = layer.z != 0.0 || (style >> 31u) != 0u;
+    vec2 shift = on_screen ? vec2(0) : camera.xy * layer.xy;
+    vec2 view = on_screen ? vec2(1, 0) : camera.zw;
 
 #if SHADED
     mode = ivec3(BLEND, CUTOFF, FILTER == FILTER_NONE ? int(known.z) : int(FILTER == FILTER_LINEAR));
     if (mode.z == 1) box = clamp(box + vec4(-1, -1, 1, 1), vec4(0), shape.zwzw);
     if (BLEND == BLEND_OPAQUE || (BLEND == BLEND_CUTOUT && CUTOFF == 0)) box = vec4(0, 0, shape.zw);
 #endif
+    vec2 cell_origin = trimmed.xy - 1.0;
+#if SHADED
+    cell_size = trimmed.zw - trimmed.xy + 2.0;
+#endif
+#if STYLED
+    if (restyle(known, record, length(view), box, shape, place)) cell_origin = vec2(0);
+#endif
+    vec2 pivot = shape.xy;
 #if SHAPED
     if (anchor.z != 0.0) pivot = anchor.z == 1.0 ? anchor.xy * shape.zw : anchor.xy;
     if (!is_nan(crop)) box = vec4(max(box.xy, crop.xy), min(box.zw, crop.xy + crop.zw));
@@ -67,11 +85,6 @@ void main() {
     local = vec2(dot(matrix_x, vec3(local, 1)), dot(matrix_y, vec3(local, 1)));
 #endif
 
-    int number = (LAYER ^ 32768) - 32768;
-    vec4 layer = row(starts.y + clamp(number, layer_range.x, layer_range.y) - layer_range.x);
-    bool on_screen = layer.z != 0.0 || (style >> 31u) != 0u;
-    vec2 shift = on_screen ? vec2(0) : camera.xy * layer.xy;
-    vec2 view = on_screen ? vec2(1, 0) : camera.zw;
     // The corner is placed in the world first, so that neighbouring tiles get the very same one.
     vec2 world = (snap ? floor(position + 0.5) : position) + local;
     vec2 seen = world - ((snap ? floor(shift + 0.5) : shift) + sizes.xy * 0.5);
@@ -86,12 +99,11 @@ void main() {
     gl_Position = drawn ? vec4((pixel / sizes.zw * 2.0 - 1.0) * vec2(1, -1), 0, 1) : vec4(2, 2, 0, 1);
 
 #if SHADED
-    in_cell = corner - trimmed.xy + 1.0;
-    cell_size = trimmed.zw - trimmed.xy + 2.0;
+    in_cell = corner - cell_origin;
     cell_place = place;
     flash_color = flash;
 #else
-    on_page = corner - trimmed.xy + 1.0 + place.xy;
+    on_page = corner - cell_origin + place.xy;
     page = int(place.z);
 #endif
 }

@@ -1,0 +1,46 @@
+"""Rectangles, circles and lines, as entities and as one-off draws."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.assets.sprite import Frame, SpriteDef
+from ecs_sprites.core.component import Component
+from ecs_sprites.core.feature import SPAWNING, EntityRules, Feature
+from ecs_sprites.core.store import Store
+from ecs_sprites.errors import InvalidValueError
+from ecs_sprites.features.animation.component import Animator
+from ecs_sprites.features.sprite.component import SpriteRef
+from ecs_sprites.features.sprite.library import Library
+from ecs_sprites.features.text.component import BLANK
+
+SHAPE, LINE = "<shape>", "<line>"
+"""The sprites, of one clear pixel, that give shapes their anchors and their boxes."""
+_ANCHORS = {SHAPE: "center", LINE: "left"}
+_CLEAR = Frame("0", np.zeros((1, 1, 4), np.uint8), (1, 1))
+
+
+def _give_sprite(store: Store, parts: dict[type[Component], dict[str, Any]]) -> None:
+    looks = parts.get(SpriteRef)
+    if not looks or looks.get("shape") is None:
+        return
+    if (own := looks.get("sprite")) is not None and not (isinstance(own, str) and own == BLANK):
+        return
+    if looks.get("size") is None:
+        raise InvalidValueError("a shape needs a size: its width and height in pixels", key=("shape",))
+    names = np.where(np.asarray(looks["shape"], object) == "line", LINE, SHAPE)
+    library = store.resource(Library)
+    for name, anchor in _ANCHORS.items():
+        library.need(name, partial(SpriteDef, (_CLEAR,), name=name, anchor=anchor))
+    looks["sprite"] = names.tolist() if (names == LINE).any() else SHAPE
+    parts.setdefault(Animator, {})
+
+
+class _ShapeRules(EntityRules):
+    stands_for = (("shape", "sprite"),)
+
+
+FEATURE = Feature(hooks={SPAWNING: _give_sprite}, rules=_ShapeRules)

@@ -1,0 +1,140 @@
+/* The art of sized, outlined and smooth sprites, and of shapes: shaders/styled.fragment.glsl. */
+#pragma once
+#include "pixels.h"
+
+enum { CIRCLE = 2 };
+
+typedef struct {
+    float size[2], side[2];  /* its own, and its frame's */
+    float borders[4];
+    float factor[2], shift[2];  /* from the frame to its cell */
+    float spread[2];  /* of the smooth filter's four samples, in texels */
+    float radius, line_width, density;  /* of a shape; the last is pixels to a unit */
+    int shape, tiled, linear;
+    uint32_t outline;
+} Style;
+
+INLINE Floats all(float value) { return (Floats){0} + value; }
+INLINE Floats either(Ints mask, Floats yes, Floats no) { return (Floats)choose(mask, (Words)yes, (Words)no); }
+/* These give `limit` for NaN. */
+INLINE Floats at_least(Floats value, Floats limit) { return either(value > limit, value, limit); }
+INLINE Floats at_most(Floats value, Floats limit) { return either(value < limit, value, limit); }
+INLINE float larger(float value, float limit) { return value > limit ? value : limit; }
+
+INLINE Floats length_of(Floats x, Floats y) {
+    Floats squares = x * x + y * y;
+#ifdef __AVX2__
+    return (Floats)_mm256_sqrt_ps((__m256)squares);
+#else
+    for (int lane = 0; lane < LANES; lane++) squares[lane] = __builtin_sqrtf(squares[lane]);
+    return squares;
+#endif
+}
+
+/* Along one axis, from places within the size to places in the cell. */
+typedef struct {
+    float size, side, low, high, grow, period, rate, factor, shift;
+} Axis;
+
+INLINE Axis axis_of(const Style *style, int axis) {
+    const float size = style->size[axis], side = style->side[axis];
+    const float low = style->borders[axis], high = style->borders[axis + 2], middle = side - low - high;
+    const float period = larger(middle, 1), grow = larger((low + high) / size, 1);
+    const float rate = style->tiled ? 1 / period : middle / larger(size - low - high, 1e-6f);
+    return (Axis){size, side, low, high, grow, period, rate, style->factor[axis], style->shift[axis]};
+}
+
+INLINE Floats in_cell(const Axis *axis, Floats at, int tiled) {
+    Floats along = (at - axis->low) * axis->rate;
+    if (tiled) along = at - axis->low - floats(truncated(at_most(at_least(along, all(0)), all(1e9f)))) * axis->period;
+    const Floats first = at * axis->grow, last = axis->side - (axis->size - at) * axis->grow;
+    along = at_most(at_least(axis->low + along, all(axis->low + 0.5f)), all(axis->side - axis->high - 0.5f));
+    along = either(last > axis->side - axis->high, last, along);
+    return either(first < axis->low, first, along) * axis->factor + axis->shift;
+}
+
+INLINE Words sized_art(const Style *style, const Axis *axes, Cell cell, Floats u, Floats v) {
+    const Floats x = in_cell(axes, u, style->tiled), y = in_cell(axes + 1, v, style->tiled);
+    const float across = style->spread[0], down = style->spread[1];
+    if (across == 0 && down == 0) return sample(cell, x, y, style->linear);
+    Words even = (Words){0} + 0x20002, odd = even;
+    for (int n = 0; n < 4; n++) {
+        const Words one = sample(cell, x + (n & 1 ? across : -across), y + (n & 2 ? down : -down), 1);
+        even += one & 0xFF00FF, odd += one >> 8 & 0xFF00FF;
+    }
+    return (even >> 2 & 0xFF00FF) | (odd >> 2 & 0xFF00FF) << 8;
+}
+
+/* `ring` is how much of each pixel the outline has, in 255ths. */
+INLINE Words outlined_art(const Style *style, const Axis *axes, Cell cell, Floats u, Floats v, Words *ring) {
+    Words art = {0}, most = {0};
+    for (int n = 0; n < 9; n++) {  /* the place itself comes last */
+        const Floats x = u + (float)((n + 2) % 3 - 1), y = v + (float)((n / 3 + 2) % 3 - 1);
+        const Ints is_in = (x >= 0) & (y >= 0) & (x <= style->size[0]) & (y <= style->size[1]);
+        art = sized_art(style, axes, cell, x, y) & (Words)is_in;
+        most = choose((Ints)(art >> 24) > (Ints)most, art >> 24, most);
+    }
+    *ring = most - (art >> 24);
+    return art;
+}
+
+/* In 255ths, how much of each pixel is inside an edge that it lies so far `beyond`. */
+INLINE Words covered(const Style *style, Floats beyond) {
+    if (!style->linear) return (Words)(beyond <= 0) & 255;
+    return truncated(at_most(at_least(0.5f - beyond * style->density, all(0)), all(1)) * 255 + 0.5f);
+}
+
+INLINE int is_quad(const Style *style) { return !style->linear && style->shape != CIRCLE && !(style->radius > 0); }
+
+/* Whether every pixel of its quad is white. */
+INLINE int is_block(const Style *style) {
+    return style->shape && is_quad(style) && !(style->line_width > 0) && !(style->outline >> 24);
+}
+
+INLINE Words shape_art(const Style *style, Floats u, Floats v, Words *ring) {
+    const float wide = style->size[0] * 0.5f, tall = style->size[1] * 0.5f, width = style->line_width;
+    const Floats x = at_least((Floats)((Words)(u - wide) & 0x7FFFFFFF), all(1e-4f));
+    const Floats y = at_least((Floats)((Words)(v - tall) & 0x7FFFFFFF), all(1e-4f));
+    Floats beyond;
+    if (style->shape == CIRCLE) {
+        const Floats across = x * (1 / wide), down = y * (1 / tall), share = length_of(across, down);
+        beyond = share * (share - 1) / length_of(across * (1 / wide), down * (1 / tall));
+    } else {
+        const float most = wide < tall ? wide : tall, radius = style->radius > most ? most : larger(style->radius, 0);
+        const Floats across = x - wide + radius, down = y - tall + radius;
+        beyond = length_of(at_least(across, all(0)), at_least(down, all(0)));
+        beyond += at_most(at_least(across, down), all(0)) - radius;
+    }
+    const Words outer = is_quad(style) ? (Words){0} + 255 : covered(style, beyond);
+    const Words inner = covered(style, beyond + (width > 0 ? width : 1));
+    *ring = outer - inner;
+    return (style->outline >> 24 ? inner : width > 0 ? *ring : outer) * 0x1010101;
+}
+
+/* Lay `count` pixels of a line, the first of which is the `first` from (u, v). `room` has whole vectors. */
+static void lay_styled(
+    uint32_t *to, uint32_t *room, int first, int count, const Style *given, Cell cell,
+    float u, float v, float du, float dv, const Paint *paint
+) {
+    const Style style = *given;
+    const Axis axes[2] = {axis_of(&style, 0), axis_of(&style, 1)};
+    const uint32_t alpha = style.outline >> 24, opacity = (alpha * (paint->tint >> 24) + 127) / 255;
+    const Words shown = (Words){0} + opacity * 0x10001;
+    const Words edge = scaled((Words){0} + (style.outline | 0xFF000000), shown, shown);
+    for (int at = 0; at < count; at += LANES) {
+        const Floats along = floats(lane_numbers() + (uint32_t)(first + at)), x = u + along * du, y = v + along * dv;
+        Words art, ring = {0};
+        if (style.shape) art = shape_art(&style, x, y, &ring);
+        else if (alpha) art = outlined_art(&style, axes, cell, x, y, &ring);
+        else art = sized_art(&style, axes, cell, x, y);
+        /* The tint and the flash leave the outline alone, so they come first. */
+        if (alpha) art = add_saturated(shade(art, *paint), scaled(edge, ring * 0x10001, ring * 0x10001));
+        store(room + at, art);
+    }
+    Paint rest = *paint;
+    if (alpha) {
+        rest.tint = 0xFFFFFFFF, rest.flash = 0;
+        if (rest.blend == OPAQUE || rest.blend == CUTOUT) rest.blend = ALPHA;
+    }
+    lay(to, 0, room, 0, count, 1, &rest);
+}
