@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from ecs_sprites.core.feature import REMOVING, EntityRules, Feature
+from ecs_sprites.core.feature import HASHING, REMOVING, STEPPING, EntityRules, Feature
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
 from ecs_sprites.errors import UsageError
-from ecs_sprites.features.emitters.component import EMITTERS_ADDED, Emitter
+from ecs_sprites.features.emitters.component import EMITTERS_ADDED, PREVIOUS, Emitter
 from ecs_sprites.features.emitters.settings import NOT_FOR_PARTICLES
 from ecs_sprites.features.emitters.system import EmitterSystem, Plans
 from ecs_sprites.features.hierarchy.commands import ATTACHING
@@ -57,6 +57,8 @@ FEATURE = Feature(
     systems=(EmitterSystem,),
     hooks={
         EMITTERS_ADDED: lambda store, *added: store.resource(EmitterSystem).start(*added),
+        STEPPING: lambda store, dt, ticks: store.resource(EmitterSystem).begin_step(),
+        HASHING: lambda store, kinds, columns: columns.pop(PREVIOUS, None),  # which release 1.0 did not have
         ATTACHING: _refuse_particles,
         REMOVING: _refuse_removal,
     },

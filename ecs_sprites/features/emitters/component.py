@@ -25,6 +25,8 @@ BEGAN = Field(np.int64)
 """The world tick that its times count from."""
 NEXT = Field(np.int64, default=NEVER)
 """The world tick before which it has nothing left to emit."""
+PREVIOUS = Field(np.float32, 2, default=np.nan)
+"""Where it was at the last step's emission; NaN if it was not emitting."""
 EMITTERS_ADDED = "emitters added"
 """A signal, with a table, its new emitters' rows, their particles' serial, and the plan if that is new."""
 _SHARED = "_particles"
@@ -34,7 +36,7 @@ _SHARED = "_particles"
 class Emitter(Component):
     """Makes particles at the entity's position. The members of a group share one group of particles."""
 
-    _particles, _began, _next = PARTICLES, BEGAN, NEXT
+    _particles, _began, _next, _previous = PARTICLES, BEGAN, NEXT, PREVIOUS
 
     emitting = Field(np.bool_, default=True)
     """While it is false, the rate and the bursts make nothing. Their time still passes."""

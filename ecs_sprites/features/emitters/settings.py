@@ -112,7 +112,7 @@ def plan_of(store: Store, settings: Mapping[str, Any], parts: Parts, emitters: i
     most = rate * span // TICKS_PER_SECOND + sum(
         n * (1 + (every and span // every)) for n, _, every in bursts
     )
-    limits.check("entities", store.entity_count() + (most + 1) * emitters + 1, "entities, with the particles")
+    check_room(store, (most + 1) * emitters + 1, "entities, with the particles")
     prewarm = settings.get("prewarm", 0)
     return {
         "rate": [rate.numerator, rate.denominator],
@@ -126,9 +126,17 @@ def plan_of(store: Store, settings: Mapping[str, Any], parts: Parts, emitters: i
     }
 
 
+def check_room(store: Store, more: int, what: str) -> None:
+    """Refuse so many `more` entities if they would pass the limit."""
+    if store.next_serial + more > limits.entities:  # cheap, and no less than the true count
+        limits.check("entities", store.entity_count() + more, what)
+
+
 def launch_velocity(store: Store, launch: Mapping[str, Any], count: int | None) -> np.ndarray:
     """The velocities that an emitter's `launch` gives `count` particles."""
     with under_key("launch"):
         speed = coerce(_SPEED, launch["speed"], store, count)
         angle = np.radians(coerce(_ANGLE, launch.get("angle", {"min": 0, "max": 360}), store, count))
-    return np.stack((speed * np.cos(angle), speed * np.sin(angle)), axis=-1)
+    velocity = np.empty((1 if count is None else count, 2), np.float32)
+    velocity[:, 0], velocity[:, 1] = speed * np.cos(angle), speed * np.sin(angle)
+    return velocity

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ecs_sprites.kernels.emitters as kernel
 from ecs_sprites.core.resource import Clock
 from ecs_sprites.core.schedule import Phase, System
 from ecs_sprites.features.animation.reports import Reports
@@ -15,13 +16,12 @@ class LifetimeSystem(System):
 
     def process(self, dt: float) -> None:
         tables = self.store.tables_with(Lifetime)
-        if tables and (reports := self.store.resource(Reports)).wanted("expired"):
-            for table in tables:  # all of them first, as a child that is due too goes with its parent
-                rows = (table.read(ENDS) <= self.store.resource(Clock).now).nonzero()[0]
-                reports.note("expired", table, rows, table.read(ENDS, rows))
+        if not tables:
+            return
+        now, reports = self.store.resource(Clock).now, self.store.resource(Reports)
+        tables = kernel.with_due(tables, ENDS, now)
+        for table in tables if reports.wanted("expired") else ():  # first, as a child goes with its parent
+            rows = (table.read(ENDS) <= now).nonzero()[0]
+            reports.note("expired", table, rows, table.read(ENDS, rows))
         for table in tables:
-            if not table.untouched(ENDS):
-                table.compact()
-                rows = (table.read(ENDS) <= self.store.resource(Clock).now).nonzero()[0]
-                if len(rows):
-                    self.store.despawn_rows(table, rows)
+            self.store.despawn_rows(table, (table.read(ENDS) <= now).nonzero()[0])

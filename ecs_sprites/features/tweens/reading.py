@@ -65,6 +65,12 @@ class Tween(NamedTuple):
     repeat: Any = 0
     per_row: bool = False
     """Whether anything was given member by member."""
+    fills_life: bool = False
+    """Whether its duration comes from the lifetime."""
+
+    def lasting(self, left: np.ndarray) -> Tween:
+        """The same for rows that have `left` ticks to live."""
+        return self._replace(duration=_to_fill(left, self.delay, self.repeat))
 
 
 def read_tweens(
@@ -156,13 +162,26 @@ def read_tween(
     elif left is None:
         raise InvalidValueError("needs the key duration, as there is no lifetime to go by")
     else:
-        duration = np.maximum((left - delay) // np.maximum(repeat, 1), 1)
+        duration = _to_fill(left, delay, repeat)
     skipped = np.zeros((), np.int64)
     if "phase" in keys:
         phase = read("phase", _PHASE)
         skipped = np.rint(phase * duration * (2 if mode == "pingpong" else 1)).astype(np.int64)
     easing = keys.get("easing", "linear")
-    tween = Tween(target, relative, easing, mode, goal, start, duration, delay, skipped, repeat, any(per_row))
+    tween = Tween(
+        target,
+        relative,
+        easing,
+        mode,
+        goal,
+        start,
+        duration,
+        delay,
+        skipped,
+        repeat,
+        any(per_row),
+        "duration" not in keys,
+    )
     if target.name != "color" or relative:
         return [tween]
     parts = {target: slice(3)}
@@ -172,6 +191,10 @@ def read_tween(
         tween._replace(target=part, goal=goal[..., own], start=None if start is None else start[..., own])
         for part, own in parts.items()
     ]
+
+
+def _to_fill(left: Any, delay: Any, repeat: Any) -> np.ndarray:
+    return np.maximum((left - delay) // np.maximum(repeat, 1), 1)
 
 
 def _has_alpha(color: Any) -> bool:
