@@ -122,6 +122,20 @@ def live_handlers(world: es.World, size: int) -> Work:
     return world.step
 
 
+@case(100_000, LINEAR)
+def a_timer_each(world: es.World, size: int) -> Work:
+    """a step, with a timer on each of so many members"""
+    world.every(1, "tick", target=world.spawn_many("s", size), after=RANDOM)
+    return world.step
+
+
+@case(3000, LINEAR)
+def starting_timers(world: es.World, size: int) -> Work:
+    """starting so many timers, one by one"""
+    entity = world.spawn("s")
+    return lambda: ([world.after(1, "tick", target=entity) for _ in range(size)], world.cancel_timers())
+
+
 def measure(build: Callable[[es.World, int], Work], size: int, rounds: int) -> float:
     """The least milliseconds that the case's work takes."""
     with es.World() as world:

@@ -356,6 +356,8 @@ class SpawnKeywords(TypedDict, Generic[_Many], total=False):
     """Makes particles. Other keys are those of an entity; position is an offset from the emitter."""
     collide: Literal['slide', 'bounce', 'turn', 'despawn'] | Keyed | None | _Many
     """What a hit on a solid tile does: slide along it, bounce off it, turn back at walls, or despawn."""
+    timers: Items[Keyed] | None
+    """Timers that are tied to it."""
 
 class MemberKeywords(SpawnKeywords[_Many], total=False):
     sprite: str | Keyed | _Many

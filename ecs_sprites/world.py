@@ -27,7 +27,7 @@ from ecs_sprites.features import FEATURES
 from ecs_sprites.features.animation.events import Event, EventSystem
 from ecs_sprites.features.animation.reports import Reports
 from ecs_sprites.features.audio.controls import Audio
-from ecs_sprites.features.camera.camera import Camera
+from ecs_sprites.features.camera.camera import Camera, tweens_of
 from ecs_sprites.features.canvas.canvas import Canvas, Canvases
 from ecs_sprites.features.display.display import Display
 from ecs_sprites.features.emitters import system as emitters
@@ -49,6 +49,7 @@ from ecs_sprites.features.text.fonts import Fonts
 from ecs_sprites.features.tilemap.loading import add_map
 from ecs_sprites.features.tilemap.records import Maps
 from ecs_sprites.features.tilemap.tile_map import Named, TileMap
+from ecs_sprites.features.timers import commands as timers
 from ecs_sprites.features.tweens import commands as tweens
 from ecs_sprites.state.matching import restore_any
 from ecs_sprites.state.snapshot import Snapshot, capture
@@ -281,26 +282,69 @@ class World(BaseWorld):
         """The entities that are attached to `parent` itself, in spawn order."""
         return hierarchy.children(self._store, parent)
 
-    def tween(self, target: Entity | Block, property: Any, *, where: Any = True, **keys: Any) -> None:
+    def tween(
+        self, target: Entity | Block | Camera, property: Any, *, where: Any = True, **keys: Any
+    ) -> None:
         """Change a numeric field of `target` over time: a keyword such as "position", or a `Field`.
 
         Keys: `to` (and `start`) or `by`; `duration` and `delay` in seconds; `easing`; `mode` (once, loop
         or pingpong); `repeat`; and `phase`. Numbers may be ranges, or be given for each member or each
         one picked.
         """
+        if isinstance(target, Camera):
+            return tweens_of(self._store, target, where).tween(property, keys)
         tweens.tween(self._store, target, property, where, keys)
 
-    def stop_tweens(self, target: Entity | Block, property: Any = None, *, where: Any = True) -> None:
+    def stop_tweens(
+        self, target: Entity | Block | Camera, property: Any = None, *, where: Any = True
+    ) -> None:
         """End the tweens of `target` on `property`, or on all, leaving the values as they are."""
-        tweens.stop_tweens(self._store, target, property, where)
+        if isinstance(target, Camera):
+            tweens_of(self._store, target, where).has(property, stop=True)
+        else:
+            tweens.stop_tweens(self._store, target, property, where)
 
     @overload
-    def tweening(self, target: Entity, property: Any = None) -> bool: ...
+    def tweening(self, target: Entity | Camera, property: Any = None) -> bool: ...
     @overload
     def tweening(self, target: Block, property: Any = None) -> Mask: ...
-    def tweening(self, target: Entity | Block, property: Any = None) -> Any:
+    def tweening(self, target: Entity | Block | Camera, property: Any = None) -> Any:
         """Whether `target` has a tween, running or waiting, on `property` or on any. A group gives a mask."""
+        if isinstance(target, Camera):
+            return tweens_of(self._store, target).has(property)
         return tweens.tweening(self._store, target, property)
+
+    def after(
+        self, seconds: Any, name: str, *, target: Entity | Block | None = None, where: Any = True
+    ) -> None:
+        """Have a "timer" event called `name` in so many `seconds` of world time.
+
+        With a `target` it is that entity's, and goes with it; a group's members get one each.
+        """
+        timers.start(self._store, target, where, name=name, after=seconds)
+
+    def every(
+        self,
+        seconds: Any,
+        name: str,
+        *,
+        target: Entity | Block | None = None,
+        where: Any = True,
+        after: Any = None,
+        repeat: Any = None,
+    ) -> None:
+        """As `after`, again and again or `repeat` times. `after` gives the seconds until the first."""
+        timers.start(self._store, target, where, name=name, every=seconds, after=after, repeat=repeat)
+
+    def cancel_timers(
+        self, name: str | None = None, *, target: Entity | Block | None = None, where: Any = True
+    ) -> None:
+        """End the timers called `name`, or all; with a `target`, only those of its own."""
+        timers.cancel(self._store, name, target, where)
+
+    def time_left(self, name: str, *, target: Entity | Block | None = None) -> Any:
+        """Seconds until a timer called `name` next fires, or infinity. A group gives an array."""
+        return timers.time_left(self._store, name, target)
 
     def emit(self, emitter: Entity | Block, count: int = 1, *, at: Any = None, where: Any = True) -> None:
         """Make `count` particles now from `emitter`, or from each member that `where` picks.

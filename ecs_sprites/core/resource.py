@@ -83,16 +83,19 @@ class Clock(Resource):
 
     def scaled(self, ticks: int) -> tuple[int, int]:
         """The world ticks that `ticks` are worth, and the fraction to carry to the next step."""
-        return divmod(ticks * self.rate + self.carry, RATE_ONE)
+        return divmod(max(ticks - self.frozen, 0) * self.rate + self.carry, RATE_ONE)
 
     def get_state(self) -> Any:
-        return [self.now, self.rate, self.carry, self.steps]
+        return [self.now, self.rate, self.carry, self.steps] + [self.frozen] * (self.frozen != 0)
 
     def set_state(self, state: Any) -> None:
-        self.now, self.rate, self.carry, self.steps = map(int, state or (0, RATE_ONE, 0, 0))
+        self.now, self.rate, self.carry, self.steps = map(int, (state or (0, RATE_ONE, 0, 0))[:4])
+        self.frozen = max(int(state[4]), 0) if state and len(state) > 4 else 0
+        """The caller's ticks that are left of a hit-stop."""
 
     def hashed_state(self) -> Any:
-        return self.get_state()[:3]  # the same time cut into other steps is the same state
+        state = self.get_state()
+        return state[:3] + state[4:]  # the same time cut into other steps is the same state
 
 
 class Random(Resource):

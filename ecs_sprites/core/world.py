@@ -38,6 +38,7 @@ SETTINGS_SPEC = Keys(
         "seed": Number(0, whole=True, doc="Seeds every random value."),
         "step_rate": Number(1, 100_000, doc="Fixed steps a second; 60 by default."),
         "time_scale": Number(0, MAX_SPEED, doc="A factor on the time of every step."),
+        "hit_stop": Number(0, 10**9, doc="Seconds for which time stands still at first."),
     }
 )
 
@@ -110,6 +111,13 @@ class BaseWorld:
     def time_scale(self, scale: float) -> None:
         SETTINGS_SPEC.check({"time_scale": scale})
         self._clock.rate = round(float(scale) * RATE_ONE)
+
+    def hit_stop(self, seconds: float) -> None:
+        """Stop world time for the next `seconds` of steps, in which systems get a `dt` of 0.
+
+        One that is under way is made no shorter. `time_scale` has no part in how long it lasts.
+        """
+        self._clock.frozen = max(self._clock.frozen, ticks_nearest(seconds, "seconds"))
 
     @property
     def random(self) -> np.random.Generator:

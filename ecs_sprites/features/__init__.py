@@ -24,6 +24,7 @@ from ecs_sprites.features import (
     sprite,
     text,
     tilemap,
+    timers,
     transform,
     tweens,
 )
@@ -54,4 +55,5 @@ FEATURES = Features(
     tilemap.FEATURE,
     audio.FEATURE,
     shapes.FEATURE,
+    timers.FEATURE,
 )

@@ -45,6 +45,7 @@ def build_scene(
         )
         try:
             world.time_scale = settings.get("time_scale", 1)
+            world.hit_stop(settings.get("hit_stop", 0))
             world.register(*classes)
             builder = Builder(world, scene, mistakes, {} if cache is None else cache)
             builder.build(skip_components)

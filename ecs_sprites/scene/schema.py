@@ -13,7 +13,7 @@ from ecs_sprites.spec import Color, Either, Flag, Keys, ListOf, Number, Spec, St
 
 FORMAT = 1
 """The newest scene format that can be read."""
-SETTINGS = ("seed", "step_rate", "time_scale")
+SETTINGS = ("seed", "step_rate", "time_scale", "hit_stop")
 WINDOW_KEYS = {
     "size": SETTINGS_SPEC.keys["size"],
     "background": Color(doc="The colour behind all sprites; black by default."),

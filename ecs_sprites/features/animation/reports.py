@@ -29,6 +29,7 @@ class ReportKind(NamedTuple):
 REPORT_KINDS = {
     "expired": ReportKind("An event when a lifetime runs out.", fatal=True),
     "tweened": ReportKind("An event when a tween has had its full time.", named=True),
+    "timer": ReportKind("An event when a timer comes due.", named=True, optional=False),
 }
 EVENTS_SPEC = Keys(
     {name: Flag(doc=kind.doc) for name, kind in REPORT_KINDS.items() if kind.optional},

@@ -13,7 +13,7 @@ from ecs_sprites.core.table import Table
 from ecs_sprites.errors import EcsSpritesWarning
 from ecs_sprites.features.animation.event_log import EventLog
 from ecs_sprites.features.audio.state import AudioState
-from ecs_sprites.features.camera.camera import CameraState
+from ecs_sprites.features.camera.state import CameraState
 from ecs_sprites.features.sprite.component import SPRITE, SpriteRef
 from ecs_sprites.features.sprite.layers import Layers
 from ecs_sprites.features.sprite.library import Library

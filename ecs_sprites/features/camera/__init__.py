@@ -2,22 +2,40 @@
 
 from __future__ import annotations
 
-from ecs_sprites.core.feature import Feature, Section
-from ecs_sprites.features.camera.camera import CAMERA_SPEC, Camera, CameraState, CameraSystem
+from dataclasses import replace
+
+from ecs_sprites.core.feature import STEPPING, Feature, Section
+from ecs_sprites.core.store import Store
+from ecs_sprites.features.camera.camera import Camera, CameraSystem
+from ecs_sprites.features.camera.effects import SHAKE_SPEC, PixelLock, Shakes
+from ecs_sprites.features.camera.state import CAMERA_SPEC, CameraState
+from ecs_sprites.features.camera.tweening import CameraTweens
+from ecs_sprites.features.tweens.component import TWEENS
 from ecs_sprites.scene.building import Builder
 from ecs_sprites.scene.entries import Entry
+
+_SECTION = replace(CAMERA_SPEC, keys={**CAMERA_SPEC.keys, "shake": SHAKE_SPEC, "tweens": TWEENS.spec})
 
 
 def _load(build: Builder, entry: Entry) -> None:
     if "follow" in entry.values and not build.spawner.knows(entry, "follow"):
         entry.lose("follow")
-    if entry.values:
-        with build.mistakes.noting(entry):
-            Camera(build.store).set(**entry.values)
+    with build.mistakes.noting(entry):
+        if settings := {key: value for key, value in entry.values.items() if key in CAMERA_SPEC.keys}:
+            Camera(build.store).set(**settings)
+        if "shake" in entry.values:
+            Camera(build.store).shake(**entry.values["shake"])
+        build.store.resource(CameraTweens).tween_all(entry.values.get("tweens", []))
+
+
+def _begin_step(store: Store, dt: float | None, ticks: int) -> None:
+    if (shakes := store.resource(Shakes)).running:
+        shakes.begin_step(dt)
 
 
 FEATURE = Feature(
-    resources=(CameraState,),
+    resources=(CameraState, Shakes, PixelLock, CameraTweens),
     systems=(CameraSystem,),
-    sections=(Section("camera", CAMERA_SPEC, _load, after_entities=True),),
+    hooks={STEPPING: _begin_step},
+    sections=(Section("camera", _SECTION, _load, after_entities=True),),
 )

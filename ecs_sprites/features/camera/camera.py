@@ -2,90 +2,26 @@
 
 from __future__ import annotations
 
-import math
 import reprlib
 from collections.abc import Callable
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
 from ecs_sprites.core.handles import Handle, Row, place_of, serial_of, store_of
+from ecs_sprites.core.resource import Clock
 from ecs_sprites.core.schedule import Phase, System
-from ecs_sprites.core.settings import Settings, setting
+from ecs_sprites.core.settings import setting
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.vector import Pair
 from ecs_sprites.errors import InvalidValueError, UsageError, under_key
+from ecs_sprites.features.camera.state import CAMERA_SPEC, CameraState
+from ecs_sprites.features.camera.tweening import CameraTweens
 from ecs_sprites.features.camera.view import View
 from ecs_sprites.features.sprite.layers import Layer, Layers
 from ecs_sprites.features.transform.component import Transform
-from ecs_sprites.spec import Flag, Keys, ListOf, Number, String, as_points
-
-_FAR = 1e30
-CAMERA_SPEC = Keys(
-    {
-        "position": ListOf(Number(-_FAR, _FAR), 2, doc="The world point at the view's centre."),
-        "zoom": Number(1e-6, 1e6, doc="Screen pixels for each world pixel."),
-        "rotation": Number(doc="Degrees that the camera is turned clockwise; the world turns the other way."),
-        "follow": String(doc="The name of an entity to keep in view."),
-        "smoothing": Number(0, doc="Seconds in which it closes 63% of the way to what it follows."),
-        "dead_zone": ListOf(
-            Number(0), 2, doc="Width and height, in world pixels, in which what it follows moves freely."
-        ),
-        "bounds": ListOf(Number(-_FAR, _FAR), 4, doc="x, y, width and height that the view stays inside."),
-        "snap": Flag(doc="Draw the camera and every sprite at whole world pixels."),
-    },
-    doc="What part of the world is in view.",
-)
-
-
-class CameraState(Settings):
-    """The camera's settings. `position` is None until it is moved, and `follow` is a serial."""
-
-    state_key = "camera"
-
-    DEFAULTS: ClassVar[dict[str, Any]] = {
-        **{"position": None, "zoom": 1.0, "rotation": 0.0, "follow": None, "smoothing": 0.0},
-        **{"dead_zone": (0.0, 0.0), "bounds": None, "snap": False},
-    }
-    STATE_SPEC = Keys({**CAMERA_SPEC.keys, "follow": Number(0, 2**62, whole=True)})
-    _viewed: tuple[Any, View] | None = None
-
-    @property
-    def position(self) -> tuple[float, float]:
-        """The world point at the view's centre."""
-        return self.values["position"] or (self.store.size[0] / 2, self.store.size[1] / 2)
-
-    def view(self) -> View:
-        """What the camera sees now."""
-        values = self.values
-        if self._viewed is None or self._viewed[0] is not values:
-            (x, y), size = self.position, self.store.size
-            shift = (x - size[0] / 2, y - size[1] / 2)
-            self._viewed = (values, View(size, shift, values["zoom"], values["rotation"], values["snap"]))
-        return self._viewed[1]
-
-    def track(self, share: float, *, dead_zone: bool = True) -> None:
-        """Move `share` of the way to where what it follows is in the dead zone; then keep to the bounds."""
-        values, centre = self.values, list(self.position)
-        place = None if values["follow"] is None else self.store.locate(values["follow"])
-        if place is None:
-            values = {**values, "follow": None}
-        elif Transform in place[0].components:
-            target = place[0].cell(Transform.position, place[1]).tolist()
-            if all(abs(each) < _FAR for each in target):
-                for axis, free in enumerate(values["dead_zone"] if dead_zone else (0, 0)):
-                    goal = min(max(centre[axis], target[axis] - free / 2), target[axis] + free / 2)
-                    centre[axis] = goal if share == 1 else centre[axis] + (goal - centre[axis]) * share
-        if (bounds := values["bounds"]) is not None:
-            for axis, reach in enumerate(self.view().reach()):
-                low, high = bounds[axis] + reach, bounds[axis] + bounds[axis + 2] - reach
-                centre[axis] = min(max(centre[axis], low), high) if low <= high else (low + high) / 2
-        self.values = values if tuple(centre) == self.position else {**values, "position": tuple(centre)}
-
-    def share_in(self, dt: float) -> float:
-        """How much of the way it goes in `dt` seconds."""
-        return -math.expm1(-dt / self.values["smoothing"]) if self.values["smoothing"] else 1
+from ecs_sprites.spec import as_points
 
 
 class Camera:
@@ -145,6 +81,13 @@ class Camera:
         """Keep an entity, or the one of that name, in view; None stops. `keys` are as for `set`."""
         self.set(follow=entity, **keys)
 
+    def shake(self, strength: float, duration: float) -> None:
+        """Jolt the view by up to `strength` world pixels, dying away in `duration` seconds.
+
+        Bounds, `time_scale` and hit-stop do not hold it back, and `position` is left alone.
+        """
+        self._settings.shakes.add(strength, duration)
+
     def screen_to_world(self, point: Any, layer: str | int | None = None) -> Any:
         """A point in logical screen pixels, or an array of them, in world pixels; on `layer` if given."""
         return _mapped(self._view(layer).to_world, point)
@@ -182,6 +125,15 @@ def _mapped(mapping: Callable[[Any, Any], tuple[Any, Any]], point: Any) -> Any:
     return np.stack(mapping(points[..., 0], points[..., 1]), axis=-1)
 
 
+def tweens_of(store: Store, camera: Camera, where: Any = True) -> CameraTweens:
+    """The tweens of a camera that a call of `World` is given."""
+    if camera._settings.store is not store:
+        raise InvalidValueError("expected this world's camera", key=("target",))
+    if where is not True:
+        raise InvalidValueError("it goes with a group, not with the camera", key=("where",))
+    return store.resource(CameraTweens)
+
+
 class CameraSystem(System):
     """Moves the camera after what it follows, once that has moved."""
 
@@ -189,8 +141,12 @@ class CameraSystem(System):
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self._camera = store.resource(CameraState)
+        self._camera, self._tweens = store.resource(CameraState), store.resource(CameraTweens)
 
     def process(self, dt: float) -> None:
+        if self._tweens.pools:
+            self._tweens.run(self.store.resource(Clock).now)
+        if self._camera.shakes.running:
+            self._camera.shakes.advance(dt)
         if self._camera.values["follow"] is not None:
             self._camera.track(self._camera.share_in(dt))

@@ -19,6 +19,8 @@ class View(NamedTuple):
     zoom: float = 1.0
     rotation: float = 0.0
     snap: bool = False
+    target: tuple[float, float] | None = None
+    """With `snap`, where what it follows is."""
 
     def of_layer(self, layer: Layer | None) -> View:
         """The view as one layer sees it, with parallax and snapping worked in."""
@@ -28,6 +30,16 @@ class View(NamedTuple):
         x, y = self.shift[0] * across, self.shift[1] * down
         shift = (math.floor(x + 0.5), math.floor(y + 0.5)) if self.snap else (x, y)
         return View(self.size, shift, self.zoom, self.rotation, self.snap)
+
+    def since(self, old: View, back: float) -> tuple[float, float]:
+        """The shift that share of the way `back` to `old`. A target that is still on the screen stays so."""
+        shift = [new - (new - was) * back for new, was in zip(self.shift, old.shift, strict=True)]
+        for axis, (new, was) in enumerate(zip(self.target or (), old.target or (), strict=False)):
+            distance = nearest_pixel(new) - math.floor(self.shift[axis] + 0.5)
+            if distance == nearest_pixel(was) - math.floor(old.shift[axis] + 0.5):
+                between = np.float32(new - was) * np.float32(-back) + np.float32(new)  # as the target's is
+                shift[axis] = rounding_to(nearest_pixel(float(between)) - distance, shift[axis])
+        return shift[0], shift[1]
 
     @property
     def turn(self) -> tuple[float, float]:
@@ -64,6 +76,16 @@ class View(NamedTuple):
         across, down = self.reach()
         x, y = self.shift[0] + self.size[0] / 2, self.shift[1] + self.size[1] / 2
         return x - across, y - down, x + across, y + down
+
+
+def rounding_to(whole: float, value: float) -> float:
+    """The nearest number to `value` that is sure to be rounded to `whole`, also in 32 bits."""
+    return min(max(value, whole - 0.4375), whole + 0.4375)
+
+
+def nearest_pixel(position: float) -> int:
+    """Where snapping draws a sprite."""
+    return math.floor(np.float32(position) + np.float32(0.5))
 
 
 def rounded(values: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from ecs_sprites.core.resource import Resource
 from ecs_sprites.core.schedule import Phase, System
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
-from ecs_sprites.features.camera.camera import CameraState
+from ecs_sprites.features.camera.state import CameraState
 from ecs_sprites.features.camera.view import View
 from ecs_sprites.features.display.display import DisplayState
 from ecs_sprites.features.transform.component import Transform
@@ -56,7 +56,7 @@ class History(Resource):
             return now
         back = 1 - fraction
         return now._replace(
-            shift=(now.shift[0] - x * back, now.shift[1] - y * back),
+            shift=now.since(old, back),
             zoom=now.zoom - (now.zoom - old.zoom) * back,
             rotation=now.rotation - ((now.rotation - old.rotation + 180) % 360 - 180) * back,
         )

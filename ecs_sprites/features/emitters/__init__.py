@@ -29,6 +29,18 @@ def _refuse_removal(store: Store, table: Table, component: type) -> None:
         raise UsageError(f"{store.handle(table.serial or 0)!r} holds particles, which need {name}")
 
 
+def _start(store: Store, *added: Any) -> None:
+    store.resource(EmitterSystem).start(*added)
+
+
+def _begin_step(store: Store, dt: float | None, ticks: int) -> None:
+    store.resource(EmitterSystem).begin_step()
+
+
+def _leave_out_of_hash(store: Store, components: Any, columns: dict[Any, Any]) -> None:
+    columns.pop(PREVIOUS, None)  # so that hashes are those of release 1.0
+
+
 class _EmitterRules(EntityRules):
     nested = (("emitter", NOT_FOR_PARTICLES),)
 
@@ -56,9 +68,9 @@ FEATURE = Feature(
     resources=(Plans,),
     systems=(EmitterSystem,),
     hooks={
-        EMITTERS_ADDED: lambda store, *added: store.resource(EmitterSystem).start(*added),
-        STEPPING: lambda store, dt, ticks: store.resource(EmitterSystem).begin_step(),
-        HASHING: lambda store, kinds, columns: columns.pop(PREVIOUS, None),  # which release 1.0 did not have
+        EMITTERS_ADDED: _start,
+        STEPPING: _begin_step,
+        HASHING: _leave_out_of_hash,
         ATTACHING: _refuse_particles,
         REMOVING: _refuse_removal,
     },

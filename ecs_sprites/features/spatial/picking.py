@@ -12,7 +12,7 @@ from ecs_sprites.assets.sprite import Frame
 from ecs_sprites.core.lookup import by_value, or_default, values
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
-from ecs_sprites.features.camera.camera import CameraState
+from ecs_sprites.features.camera.state import CameraState
 from ecs_sprites.features.camera.view import rounded
 from ecs_sprites.features.canvas.canvas import CANVAS, Canvases
 from ecs_sprites.features.sprite.anchors import resolve_anchors

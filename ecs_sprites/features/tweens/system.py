@@ -33,7 +33,7 @@ class RunningTweens(Resource):
         self.pools: dict[Target, Any] = {}
         self.finished: list[tuple[str, list[Table], np.ndarray]] = []
         """For `report`: a property, tables, and each tween's table, serial and tick."""
-        self._clock, self._reports = store.resource(Clock), store.resource(Reports)
+        self._clock, self.reports = store.resource(Clock), store.resource(Reports)
 
     def target(self, name: str) -> Target:
         """What a property stands for."""
@@ -42,6 +42,11 @@ class RunningTweens(Resource):
     def tables(self, field: Field) -> list[Table]:
         """The compacted tables that have `field`."""
         return self.store.tables_with(field.owner)
+
+    def note(self, name: str, table: Table, rows: np.ndarray, ticks: np.ndarray, *, at_once: bool) -> None:
+        """Report tweens that have finished. `at_once`, a spawn may be under way, so no child is placed."""
+        at = table.read(Transform.position, rows) if at_once and Transform in table.components else None
+        self.reports.note("tweened", table, rows, ticks, name=name, positions=at)
 
     def start(self, table: Table, rows: Any, tweens: list[Tween], born: Any = None, now: Any = None) -> bool:
         """Start `tweens` on distinct `rows`, or one, at tick `born`, and show their values for `now`.
@@ -58,20 +63,18 @@ class RunningTweens(Resource):
                 easing, mode = EASING_NUMBERS[tween.easing], MODE_NUMBERS[tween.mode]
                 start = pool.add(table, rows, now if born is None else born, tween, easing, mode)
                 starts.setdefault(tween.target, start)
-        moved, reporting = False, self._reports.wanted("tweened")
+        moved, reporting = False, self.reports.wanted("tweened")
         for target, start in starts.items():
             pool = self.pools[target]
             if ended := pool.show(start, now, reporting):
-                # A spawn may be under way, so nothing is compacted or placed.
                 done, ticks = table.serials[: table.count].searchsorted(ended[1][:, 1]), ended[1][:, 2]
-                at = table.read(Transform.position, done) if Transform in table.components else None
-                self._reports.note("tweened", table, done, ticks, name=target.name, positions=at)
+                self.note(target.name, table, done, ticks, at_once=True)
             moved |= pool.moved_a_child
         return moved
 
     def run(self, now: int) -> None:
         """Set every tweened value for the time `now`."""
-        reporting = self._reports.wanted("tweened")
+        reporting = self.reports.wanted("tweened")
         for target in sorted(self.pools, key=lambda each: each.name):
             if not self.pools[target].count:
                 del self.pools[target]
@@ -87,7 +90,7 @@ class RunningTweens(Resource):
                 table = tables[part[0, 0]]
                 table.compact()
                 rows = table.find_many(part[:, 1])
-                self._reports.note("tweened", table, rows[rows >= 0], part[rows >= 0, 2], name=name)
+                self.note(name, table, rows[rows >= 0], part[rows >= 0, 2], at_once=False)
 
     def find(self, serials: np.ndarray, target: Target | None, *, stop: bool = False) -> np.ndarray:
         """Which of `serials` have a tween of `target`, or of any. `stop` ends those where they are."""

@@ -11,7 +11,7 @@ from ecs_sprites.core.field import Field
 from ecs_sprites.core.growing import extended
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
-from ecs_sprites.features.camera.camera import CameraState
+from ecs_sprites.features.camera.state import CameraState
 from ecs_sprites.features.display.display import DisplayState
 from ecs_sprites.features.display.history import BLENDED, History
 from ecs_sprites.features.one_offs.queue import OneOffs

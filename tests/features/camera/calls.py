@@ -9,3 +9,16 @@ def call_move_the_camera(play):
 
 def call_follow(play):
     play.world.camera.follow(play.one(es.Transform))
+
+
+def call_shake(play):
+    play.world.camera.shake(3, 0.4)
+
+
+def call_snap(play):
+    play.world.camera.set(snap=play.chance(0.7), bounds=play.choice([None, (-9.5, -9, 99, 80.5)]))
+
+
+def call_tween_the_camera(play):
+    name, goal = play.choice([("zoom", 1), ("position", play.point()), ("rotation", 9)])
+    play.world.tween(play.world.camera, name, duration=0.3, **{play.choice(["to", "by"]): goal})

@@ -1,0 +1,125 @@
+"""The camera's settings, and the view that they give."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, ClassVar
+
+from ecs_sprites.core.settings import Settings
+from ecs_sprites.core.store import Store
+from ecs_sprites.features.camera.effects import PixelLock, Shakes
+from ecs_sprites.features.camera.view import View, rounding_to
+from ecs_sprites.features.transform.component import Transform
+from ecs_sprites.spec import Flag, Keys, ListOf, Number, String
+
+FAR = 1e30
+CAMERA_SPEC = Keys(
+    {
+        "position": ListOf(Number(-FAR, FAR), 2, doc="The world point at the view's centre."),
+        "zoom": Number(1e-6, 1e6, doc="Screen pixels for each world pixel."),
+        "rotation": Number(doc="Degrees that the camera is turned clockwise; the world turns the other way."),
+        "follow": String(doc="The name of an entity to keep in view."),
+        "smoothing": Number(0, doc="Seconds in which it closes 63% of the way to what it follows."),
+        "dead_zone": ListOf(
+            Number(0), 2, doc="Width and height, in world pixels, in which what it follows moves freely."
+        ),
+        "bounds": ListOf(Number(-FAR, FAR), 4, doc="x, y, width and height that the view stays inside."),
+        "snap": Flag(doc="Draw the camera and every sprite at whole world pixels."),
+    },
+    doc="What part of the world is in view.",
+)
+
+
+class CameraState(Settings):
+    """The camera's settings. `position` is None until it is moved, and `follow` is a serial."""
+
+    state_key = "camera"
+
+    DEFAULTS: ClassVar[dict[str, Any]] = {
+        **{"position": None, "zoom": 1.0, "rotation": 0.0, "follow": None, "smoothing": 0.0},
+        **{"dead_zone": (0.0, 0.0), "bounds": None, "snap": False},
+    }
+    STATE_SPEC = Keys({**CAMERA_SPEC.keys, "follow": Number(0, 2**62, whole=True)})
+    _viewed: tuple[Any, View] | None = None
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.shakes, self._lock = store.resource(Shakes), store.resource(PixelLock)
+
+    @property
+    def position(self) -> tuple[float, float]:
+        """The world point at the view's centre."""
+        return self.values["position"] or (self.store.size[0] / 2, self.store.size[1] / 2)
+
+    def view(self) -> View:
+        """What the camera sees now."""
+        key = (self.values, self._lock.axes, self.shakes.running)
+        if self._viewed is None or self._viewed[0] != key:
+            view = self._plain_view()
+            if view.snap:
+                view = self._snapped(view)
+            if self.shakes.running:
+                x, y = (round(each) if view.snap else each for each in self.shakes.offset())
+                view = view._replace(shift=(view.shift[0] + x, view.shift[1] + y))
+            self._viewed = (key, view)
+        return self._viewed[1]
+
+    def track(self, share: float, *, dead_zone: bool = True) -> None:
+        """Move `share` of the way to where what it follows is in the dead zone; then keep to the bounds."""
+        values, centre, before, target = self.values, list(self.position), self._shift(), None
+        place = None if values["follow"] is None else self.store.locate(values["follow"])
+        if place is None:
+            self.values = {**values, "follow": None}
+        elif Transform in place[0].components:
+            at = place[0].cell(Transform.position, place[1]).tolist()
+            if all(abs(each) < FAR for each in at):
+                target = at
+                for axis, free in enumerate(values["dead_zone"] if dead_zone else (0, 0)):
+                    goal = min(max(centre[axis], at[axis] - free / 2), at[axis] + free / 2)
+                    centre[axis] = goal if share == 1 else centre[axis] + (goal - centre[axis]) * share
+        self.keep_in_bounds(centre)
+        if target is not None and values["snap"]:
+            self._lock.follow(target, before if dead_zone else self._shift(), self._shift())
+        else:
+            self._lock.axes = ()
+
+    def keep_in_bounds(self, centre: list[float] | None = None) -> None:
+        """Go to `centre`, or stay, as nearly as the bounds allow."""
+        centre = centre or list(self.position)
+        for axis, (low, high) in enumerate(self._limits()):
+            centre[axis] = min(max(centre[axis], low), high) if low <= high else (low + high) / 2
+        if tuple(centre) != self.position:
+            self.values = {**self.values, "position": tuple(centre)}
+
+    def share_in(self, dt: float) -> float:
+        """How much of the way it goes in `dt` seconds."""
+        return -math.expm1(-dt / self.values["smoothing"]) if self.values["smoothing"] else 1
+
+    def _shift(self) -> tuple[float, float]:
+        (x, y), size = self.position, self.store.size
+        return x - size[0] / 2, y - size[1] / 2
+
+    def _plain_view(self) -> View:
+        values = self.values
+        return View(self.store.size, self._shift(), values["zoom"], values["rotation"], values["snap"])
+
+    def _limits(self) -> list[tuple[float, float]]:
+        """The least and most that the centre may be on each axis, if there are bounds."""
+        if (bounds := self.values["bounds"]) is None:
+            return []
+        reaches = enumerate(self._plain_view().reach())
+        return [(bounds[axis] + reach, bounds[axis] + bounds[axis + 2] - reach) for axis, reach in reaches]
+
+    def _snapped(self, view: View) -> View:
+        """`view`, shifted so that it rounds to the whole pixels that keep the target still and the bounds."""
+        shift, limits, lock = list(view.shift), self._limits(), self._lock.axes
+        for axis in range(2):
+            whole: float = math.floor(shift[axis] + 0.5)
+            if lock and abs(lock[axis][0] - shift[axis]) <= 1.2:
+                whole = lock[axis][0]
+            if limits:
+                low, high = (each - view.size[axis] / 2 for each in limits[axis])
+                low, high = math.ceil(low - 1e-9), math.floor(high + 1e-9)
+                whole = min(max(whole, low), high) if low <= high else math.floor(shift[axis] + 0.5)
+            shift[axis] = rounding_to(whole, shift[axis])
+        return view._replace(shift=(shift[0], shift[1]), target=(lock[0][2], lock[1][2]) if lock else None)
