@@ -16,6 +16,7 @@ import numpy as np
 
 import ecs_sprites as es
 from ecs_sprites.render import RenderSystem
+from ecs_sprites.render.pictures import system_for
 
 
 def timed(work: Callable[..., object], *arguments: object) -> float:
@@ -69,10 +70,11 @@ def add_then_spawn(count: int, packing: bool = False) -> float:
         return sum(timed(add, number) for number in range(count)) / count
 
 
-def large_sprites(count: int) -> float:
+def large_sprites(count: int, backend: str = "gl") -> float:
     """The worst frame while one sprite of 256 pixels a side is added in each."""
     with es.World((1280, 720)) as world:
-        system, art, times = packer(world), np.full((256, 256, 4), 255, np.uint8), []
+        system = packer(world) if backend == "gl" else system_for(world, backend)
+        art, times = np.full((256, 256, 4), 255, np.uint8), []
 
         def frame(name: str, sprite: es.SpriteDef) -> None:
             world.add_sprite(name, sprite)
@@ -105,6 +107,7 @@ CASES: dict[str, tuple[Callable[[int], float], int]] = {
     "`add_sprite` then `spawn`, each": (add_then_spawn, 500),
     "the same with a pack": (lambda count: add_then_spawn(count, packing=True), 500),
     "256 px sprites added while running, worst frame": (large_sprites, 100),
+    "the same in software": (lambda count: large_sprites(count, "software"), 100),
     "`draw_text`, each": (draw_text, 1000),
 }
 

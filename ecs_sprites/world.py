@@ -80,7 +80,9 @@ class World(BaseWorld):
     def sprites(self) -> Mapping[str, SpriteDef]:
         """The sprites, by name."""
         named = self._store.resource(Library).usable
-        return MappingProxyType({name: sprite for name, sprite in named.items() if name not in _HIDDEN})
+        for name in _HIDDEN:
+            named.pop(name, None)
+        return MappingProxyType(named)
 
     def add_sprite(self, name: str, sprite: SpriteDef) -> SpriteDef:
         """Make `sprite` available under `name`, at any time, and return it as the world has it."""

@@ -151,3 +151,23 @@ def test_single_one_off_draws_keep_their_order_among_those_of_arrays(backend):
             world.draw_sprite("dot", at, **options)
     first, second = (world.render_array(backend) for world in worlds)
     assert first[..., :3].any() and np.array_equal(first, second)
+
+
+def test_the_software_texels_grow_without_harm_to_a_reader():
+    world = world_with((40, 40))
+    world.render("software")
+    held = system_for(world, "software")._back_end.texels.words[:36]
+    before = held.copy()
+    for number in range(9):
+        world.add_sprite(str(number), es.load_sprite(noise(40, 40, number), anchor="top-left"))
+        world.spawn(str(number))
+        assert np.array_equal(world.render_array("software"), noise(40, 40, number))
+    assert np.array_equal(held, before)
+
+
+def test_the_sprites_of_a_world_are_those_that_it_had_when_asked():
+    world = world_with()
+    before = world.sprites
+    world.spawn(text="a")
+    world.add_sprite("late", es.load_sprite(noise(2, 2)))
+    assert (list(before), list(world.sprites)) == (["dot"], ["dot", "late"])

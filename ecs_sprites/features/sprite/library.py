@@ -37,6 +37,7 @@ class Library(Resource):
         self._taken_back: dict[str, str | None] = {}
         """The world's own sprites that only another history needed, each with the sprite that came next."""
         self._freed: dict[str, tuple[Frame, ...]] = {}
+        self._usable: tuple[int, int, dict[str, SpriteDef]] = (0, 0, {})
 
     @property
     def named(self) -> dict[str, SpriteDef]:
@@ -45,8 +46,12 @@ class Library(Resource):
 
     @property
     def usable(self) -> dict[str, SpriteDef]:
-        """Those that have not been freed."""
-        return {name: sprite for name, sprite in self.named.items() if not is_bare(sprite)}
+        """Those that have not been freed, in a new dict."""
+        revision, count, usable = self._usable if self._usable[0] == self.revision else (self.revision, 0, {})
+        added = zip(self.names[count:], self.sprites[count:], strict=True)
+        usable.update((name, sprite) for name, sprite in added if not is_bare(sprite))
+        self._usable = revision, len(self.names), usable
+        return usable.copy()
 
     def frame_counts(self, sprites: np.ndarray) -> np.ndarray:
         """How many frames each of `sprites` has."""

@@ -63,8 +63,11 @@ class TexelPool:
         (height, width), start = cell.shape[:2], self._used
         self._used += width * height
         if self._used > len(self.words):
-            old, self.words = self.words, np.zeros(self._used * 2, np.uint32)
-            self.words[:start] = old[:start]
+            size = self._used + self._used // 16 + 4096
+            try:
+                self.words.resize(size)  # the allocator can grow a large block without copying it
+            except ValueError:  # something still reads it
+                self.words = np.pad(self.words, (0, size - len(self.words)))
         self.repaint((start, width, height), 0, 0, cell)
         return (start, width, height), (start, width, height, 0)
 
