@@ -45,6 +45,7 @@ class EntitySpriteRef(SpriteRef):
     shape: Settable[Literal[None, 'rect', 'circle', 'line'], Literal['rect', 'circle', 'line'] | Keyed | None]
     corner_radius: Settable[float, Real | Keyed]
     line_width: Settable[float, Real | Keyed]
+    palette: Settable[str | None, str | Keyed | None]
     sprite: Settable[str, str | Keyed]
     frame: Settable[int, str | Real | Keyed]
     alpha: Settable[int, Real | Keyed]
@@ -143,6 +144,7 @@ class BlockSpriteRef(SpriteRef):
     shape: Settable[NDArray[Any], Literal['rect', 'circle', 'line'] | Keyed | None | PerMember]
     corner_radius: Settable[NDArray[np.float32], Real | Keyed | PerMember]
     line_width: Settable[NDArray[np.float32], Real | Keyed | PerMember]
+    palette: Settable[NDArray[Any], str | Keyed | None | PerMember]
     sprite: Settable[NDArray[Any], str | Keyed | PerMember]
     frame: Settable[NDArray[np.integer], str | Real | Keyed | PerMember]
     alpha: Settable[NDArray[np.integer], Real | Keyed | PerMember]
@@ -306,6 +308,8 @@ class SpawnKeywords(TypedDict, Generic[_Many], total=False):
     """Pixels by which a rect's or a line's corners are rounded."""
     line_width: Real | Keyed | _Many
     """Pixels of a shape's edge that are drawn, or that have the outline's colour; 0 fills it."""
+    palette: str | Keyed | None | _Many
+    """The name of a palette whose colours take the place of the art's."""
     action: str | Real | Items[str | Real] | Keyed | None
     """An action's name or number, or a list to play in turn; the sprite's first by default."""
     phase: Real | Keyed | _Many

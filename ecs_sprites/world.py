@@ -37,6 +37,7 @@ from ecs_sprites.features.input.controls import Input
 from ecs_sprites.features.input.state import InputState
 from ecs_sprites.features.one_offs.queue import OneOffs
 from ecs_sprites.features.shapes import LINE, SHAPE
+from ecs_sprites.features.shapes import drawing as shapes
 from ecs_sprites.features.solids import commands as solids
 from ecs_sprites.features.solids.commands import Hits
 from ecs_sprites.features.solids.grids import ArrayGrids, SolidGrid
@@ -44,6 +45,7 @@ from ecs_sprites.features.spatial import queries as spatial
 from ecs_sprites.features.spatial.queries import Pairs
 from ecs_sprites.features.sprite.layers import Layer, Layers
 from ecs_sprites.features.sprite.library import Library
+from ecs_sprites.features.sprite.palettes import Palettes
 from ecs_sprites.features.text.component import BLANK
 from ecs_sprites.features.text.fonts import Fonts
 from ecs_sprites.features.tilemap.loading import add_map
@@ -96,6 +98,10 @@ class World(BaseWorld):
     def add_layer(self, name: str, **options: Any) -> Layer:
         """Name a layer. Options: `order` (by default above the last), `y_sort`, `parallax`, `screen`."""
         return self._store.resource(Layers).add(name, **options)
+
+    def add_palette(self, name: str, colors: Mapping[Any, Any]) -> None:
+        """Name a swap of colours, for the key `palette`. `colors` has the new colour for each old one."""
+        self._store.resource(Palettes).add(name, colors)
 
     def spawn(
         self,
@@ -546,13 +552,29 @@ class World(BaseWorld):
         """Draw a frame of `sprite` once, with no entity, at `position` or at each of an array of them.
 
         `options` are those of `Transform` and `SpriteRef`. Called from a system, it shows until the next
-        step; called outside a step, in the next frame that is drawn.
+        step; called outside a step, in the next frame that is drawn. With `on`, an entity or a group,
+        `position` is an offset from where each is drawn; or it may itself be the entity or group.
         """
         self._store.resource(OneOffs).add(sprite, position, options, is_text=False)
 
     def draw_text(self, text: Any, position: Any, **options: Any) -> None:
         """Draw `text` once, as `draw_sprite` does a sprite. The options also include those of `Text`."""
         self._store.resource(OneOffs).add(text, position, options, is_text=True)
+
+    def draw_rect(self, rect: Any, *, width: Any = 0, **options: Any) -> None:
+        """Draw (x, y, width, height) once, as `draw_sprite` does a sprite: filled, or an edge `width` wide.
+
+        Any of the four may be an array, or `rect` an array of rows. An entity or a group gives body boxes.
+        """
+        shapes.draw_rect(self._store, rect, width, options)
+
+    def draw_circle(self, center: Any, radius: Any, *, width: Any = 0, **options: Any) -> None:
+        """Draw a circle of `radius` pixels once, or one for each centre, as `draw_rect` does a rectangle."""
+        shapes.draw_circle(self._store, center, radius, width, options)
+
+    def draw_line(self, start: Any, end: Any, *, width: Any = 1, **options: Any) -> None:
+        """Draw a line `width` pixels thick once, or one for each pair of points, entities or members."""
+        shapes.draw_line(self._store, start, end, width, options)
 
     def render(
         self,

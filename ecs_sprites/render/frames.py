@@ -15,6 +15,7 @@ from ecs_sprites.assets.sprite import FILTERS, Frame, Point, SpriteDef
 from ecs_sprites.core.growing import extended
 from ecs_sprites.features.canvas.canvas import CANVAS, Box, Canvases, Surface
 from ecs_sprites.features.sprite.layers import Layer
+from ecs_sprites.features.sprite.palettes import swapped
 from ecs_sprites.render.extract.extractor import Extractor
 
 
@@ -170,9 +171,11 @@ def slot(number: Any) -> Any:
 
 
 def _canvas_of(scene: Extractor, number: int, sprite: SpriteDef) -> _Painted | None:
+    number, swaps = scene.copies.originals.get(number, (number, ()))
     if sprite.name != CANVAS or number < 0:
         return None
-    return _Painted(scene.store.resource(Canvases).surface(scene.library.names[number]))
+    surface = scene.store.resource(Canvases).surface(scene.library.names[number])
+    return _Painted(surface, partial(swapped, swaps=swaps) if swaps else None)
 
 
 def _shrunk(pixels: np.ndarray, level: int, first: Any = None) -> np.ndarray:

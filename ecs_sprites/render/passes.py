@@ -45,7 +45,7 @@ def sprite_pass(
 ) -> Pass:
     """The whole draw list, as one batch of the simplest material that shows all of it."""
     stages = {field.drawn for index, field in enumerate(FIELDS) if scene.rows.used >> index & 1}
-    styled = "styled" in stages or scene.styles.any
+    styled = scene.styles.any
     material = Material(styled or "shaped" in stages, styled or "shaded" in stages, styled)
     batch = Batch(range(scene.rows.count), material)
     return Pass(scene.view, (batch,) if batch.rows else (), size, scaling, background)

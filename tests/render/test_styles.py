@@ -5,6 +5,7 @@ import pytest
 from PIL import Image, ImageChops, ImageFilter
 
 import ecs_sprites as es
+from ecs_sprites.render.pictures import system_for
 from tests.render.helper import BLUE, RED, WHITE, difference, inked, noise, solid, world_with
 
 
@@ -87,3 +88,14 @@ def test_a_smooth_canvas_shows_its_paint(backend):
     assert inked(world, backend) is None
     canvas.fill(WHITE, (8, 16, 24, 8))
     assert inked(world, backend) == (1, 2, 3, 1)
+
+
+def test_only_worlds_that_need_it_take_the_longest_shader():
+    world = world_with()
+    world.add_palette("ice", {"white": "blue"})
+    dot = world.spawn("dot", palette="ice", blend="additive", filter="linear")
+    world.spawn(text="HUD", outline="black")
+    for outline in ("transparent", "red"):
+        dot.sprite_ref.outline = outline
+        world.render("software")
+        assert system_for(world, "software")._back_end.scene.styles.any == (outline == "red")

@@ -1,4 +1,4 @@
-"""Sprites and texts that are drawn for one frame, with no entity."""
+"""Sprites, shapes and texts that are drawn for one frame, with no entity."""
 
 from __future__ import annotations
 

@@ -26,7 +26,8 @@ from ecs_sprites.features.sprite.component import SPRITE, SpriteRef
 from ecs_sprites.features.sprite.layers import LAYER_SPEC, Layers
 from ecs_sprites.features.sprite.library import Library
 from ecs_sprites.features.sprite.matching import match_layers, match_sprites
-from ecs_sprites.features.sprite.scene import SpriteRules, load_layers, load_sprites
+from ecs_sprites.features.sprite.palettes import PALETTE_SPEC, Palettes
+from ecs_sprites.features.sprite.scene import SpriteRules, load_layers, load_palettes, load_sprites
 from ecs_sprites.spec import Keys
 from ecs_sprites.state.matching import Match
 
@@ -68,7 +69,7 @@ def _label(store: Store, table: Table) -> Any:
 
 FEATURE = Feature(
     components=(SpriteRef,),
-    resources=(Library, Layers),
+    resources=(Library, Layers, Palettes),
     hooks={
         SPAWNING: _drop_no_sprite,
         FAULTS: _faults,
@@ -91,6 +92,14 @@ FEATURE = Feature(
             load_sprites,
             keyword="sprite",
             resource=Library,
+        ),
+        Section(
+            "palettes",
+            Keys(others=PALETTE_SPEC, doc="Palettes by name."),
+            load_palettes,
+            keyword="palette",
+            resource=Palettes,
+            built_in=("",),
         ),
     ),
     rules=SpriteRules,

@@ -20,6 +20,7 @@ from ecs_sprites.errors import InvalidValueError, UsageError, under_key
 from ecs_sprites.features.sprite.anchors import AnchorField
 from ecs_sprites.features.sprite.layers import LayerField
 from ecs_sprites.features.sprite.library import Library
+from ecs_sprites.features.sprite.palettes import PaletteField
 from ecs_sprites.features.sprite.sizes import LENGTH, SizeField
 from ecs_sprites.spec import Either, Number, Spec, String, as_array
 
@@ -119,6 +120,7 @@ class SpriteRef(Component):
         drawn="styled",
         part_of="form",
     )
+    palette = PaletteField(np.int64, doc="The name of a palette whose colours take the place of the art's.")
     _takes = (
         SPRITE,
         FRAME,
@@ -140,6 +142,7 @@ class SpriteRef(Component):
         shape,
         corner_radius,
         line_width,
+        palette,
     )
 
     @property

@@ -15,6 +15,7 @@ from ecs_sprites.errors import EcsSpritesError
 from ecs_sprites.features.sprite.component import SpriteRef
 from ecs_sprites.features.sprite.layers import Layers
 from ecs_sprites.features.sprite.library import Library
+from ecs_sprites.features.sprite.palettes import Palettes
 from ecs_sprites.scene.building import Builder
 from ecs_sprites.scene.entries import Entry, Mistakes
 
@@ -28,6 +29,13 @@ def load_layers(build: Builder, entries: dict[str, Entry]) -> None:
     for name, entry in entries.items():
         with build.naming("layer", name, entry):
             build.store.resource(Layers).add(name, **entry.values)
+
+
+def load_palettes(build: Builder, entries: dict[str, Entry]) -> None:
+    """Add ``[palettes]``."""
+    for name, entry in entries.items():
+        with build.naming("palette", name, entry):
+            build.store.resource(Palettes).add(name, entry.values)
 
 
 def load_sprites(build: Builder, entries: dict[str, Entry]) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -14,8 +15,9 @@ from ecs_sprites.core.table import Table
 from ecs_sprites.features.camera.state import CameraState
 from ecs_sprites.features.display.display import DisplayState
 from ecs_sprites.features.display.history import BLENDED, History
+from ecs_sprites.features.one_offs.following import DrawnOn, followed
 from ecs_sprites.features.one_offs.queue import OneOffs
-from ecs_sprites.features.sprite.component import SpriteRef
+from ecs_sprites.features.sprite.component import SPRITE, SpriteRef
 from ecs_sprites.features.sprite.layers import Layer, Layers
 from ecs_sprites.features.sprite.library import Library
 from ecs_sprites.features.text.component import Text
@@ -26,6 +28,7 @@ from ecs_sprites.render.extract.culling import LEAST_MOVING, LEAST_STATIC, Box, 
 from ecs_sprites.render.extract.glyphs import OWN_FIELDS, Glyphs
 from ecs_sprites.render.extract.source import Source
 from ecs_sprites.render.extract.styles import Styles
+from ecs_sprites.render.extract.swaps import Copies
 
 
 class Extractor:
@@ -42,7 +45,7 @@ class Extractor:
         self.extras: list[SpriteDef] = []
         self.rows = DrawList(sink)
         self.sources: list[Source] = []
-        self.styles = Styles()
+        self.styles, self.copies = Styles(self.library), Copies(store, self.number_of)
         self.layers: dict[int, Layer] = {}
         """The named layers by number. Replaced on every change."""
         self._camera, self._display = store.resource(CameraState), store.resource(DisplayState)
@@ -74,13 +77,17 @@ class Extractor:
         self.view = self._history.view(self._camera.view(), fraction) if blends else self._camera.view()
         self._find_tables()
         self.sources = sources = list(self._sprites.values())
-        if blends:
+        fraction = fraction if blends else 1
+        if blends or self.copies.palettes.named:
             for source in sources:
-                source.poll(self._blended(source.table, fraction))
+                source.poll(self._drawn_as(source.table, fraction, swaps=True))
+        elif any(self._one_offs.owners.values()):
+            for source in sources:
+                source.poll(self._drawn_as(source.table, 1) if DrawnOn in source.table.components else None)
         else:
             poll_all(sources)
         for table, glyphs in self._texts.items():
-            glyphs.update(self._blended(table, fraction) if blends else None)
+            glyphs.update(self._drawn_as(table, fraction))
             glyphs.source.poll()
             sources.append(glyphs.source)
             for edit in glyphs.edits if glyphs.source in self._cullers else ():
@@ -122,11 +129,26 @@ class Extractor:
             kept = {*self._sprites.values(), *(glyphs.source for glyphs in self._texts.values())}
             self._cullers = {source: culler for source, culler in self._cullers.items() if source in kept}
 
-    def _blended(self, table: Table, fraction: float) -> dict[Field, np.ndarray]:
-        columns = {field: self._history.between(table, field, max(fraction, 0)) for field in BLENDED}
+    def _drawn_as(self, table: Table, fraction: float, swaps: bool = False) -> dict[Field, np.ndarray]:
+        """The columns that are drawn in place of a table's own."""
+        columns: dict[Field, np.ndarray | None] = {}
+        if fraction < 1:
+            columns = {field: self._history.between(table, field, max(fraction, 0)) for field in BLENDED}
+        if swaps:
+            columns[SPRITE] = self.copies.sprites_of(table)
+        if DrawnOn in table.components and (noted := set().union(*self._one_offs.owners.values())):
+            # A lone entity changes its table when it gains a component.
+            tables = (
+                each for each in self.store.tables_with(Transform) if each in noted or each.serial is None
+            )
+            columns[Transform.position] = followed(table, tables, partial(self._positions, fraction=fraction))
         return {
             field: np.ascontiguousarray(column) for field, column in columns.items() if column is not None
         }
+
+    def _positions(self, table: Table, fraction: float) -> np.ndarray:
+        between = self._history.between(table, Transform.position, max(fraction, 0)) if fraction < 1 else None
+        return table.read(Transform.position) if between is None else between
 
     def _cull(self, source: Source) -> None:
         if source not in self._cullers:

@@ -18,6 +18,7 @@ SHAPES = {"boxes": {"hit": {1: [0, 0, 2, 2]}}, "points": {"tip": {0: [4, 0], 1: 
 def setup(play):
     play.world.add_sprite("s", make_sprite(actions=ACTIONS, machine=MACHINE, **SHAPES))
     play.world.add_sprite("t", make_sprite(size=(6, 3), actions=ACTIONS, **SHAPES))
+    play.world.add_palette("ice", {"white": "cyan"})
     play.world.add_layer("stage", y_sort=True)
 
 

@@ -1,0 +1,121 @@
+"""Shapes that are drawn for one frame, with no entity."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.core.handles import Handle, place_of
+from ecs_sprites.core.store import Store
+from ecs_sprites.errors import InvalidValueError, UnknownNameError
+from ecs_sprites.features.one_offs.queue import OneOffs, are_plain
+from ecs_sprites.features.sprite.geometry import Geometry
+from ecs_sprites.features.sprite.sizes import LENGTH
+from ecs_sprites.features.transform.component import Transform
+from ecs_sprites.features.transform.targets import check_target, select
+from ecs_sprites.spec import as_numbers
+
+_FLOAT = np.dtype(np.float32)
+
+
+def draw_rect(store: Store, rect: Any, width: Any, options: dict[str, Any]) -> None:
+    """Queue a rectangle or many; or the body box of an entity, or of each member of a group."""
+    options = _options("rect", "top-left", width, options)
+    if are_plain(rect, 4):
+        x, y, across, down = rect
+        _queue(store, (x, y), (across, down), 0, options)
+        return
+    if isinstance(rect, Handle):
+        table, rows = select(store, rect, True, "rect")
+        edges = store.resource(Geometry).bounds(table, rows).T
+        corners = edges[:, :2] - table.read(Transform.position, rows)
+        rect, options = np.c_[corners, edges[:, 2:] - edges[:, :2]], {"on": rect, **options}
+    elif type(rect) is tuple and len(rect) == 4 and not any(isinstance(each, tuple | list) for each in rect):
+        rect = np.stack(_together("rect", *(_numbers(each, "rect") for each in rect)), axis=-1)
+    rects = _numbers(rect, "rect", 4)
+    _queue(store, rects[..., :2], rects[..., 2:], 0, options)
+
+
+def draw_circle(store: Store, center: Any, radius: Any, width: Any, options: dict[str, Any]) -> None:
+    """Queue a circle or many."""
+    options = _options("circle", "center", width, options)
+    if isinstance(center, Handle):
+        center, options = (0, 0), {"on": center, **options}
+    if are_plain(center, 2) and are_plain((radius,), 1):
+        _queue(store, center, (2 * radius, 2 * radius), 0, options)
+    else:
+        sizes = _numbers(radius, "radius")[..., None] * np.array([2.0, 2.0])
+        _queue(store, _numbers(center, "center", 2), sizes, 0, options)
+
+
+def draw_line(store: Store, start: Any, end: Any, width: Any, options: dict[str, Any]) -> None:
+    """Queue a line or many. One from an entity starts wherever that is drawn."""
+    options = _options("line", "left", 0, options)
+    if are_plain(start, 2) and are_plain(end, 2) and are_plain((width,), 1) and width >= 0:
+        x, y = end[0] - start[0], end[1] - start[1]
+        _queue(store, start, (math.hypot(x, y), width), math.degrees(math.atan2(y, x)), options)
+        return
+    starts, ends, widths = (
+        _points(store, start, "start"),
+        _points(store, end, "end"),
+        _numbers(width, "width"),
+    )
+    LENGTH.check_all(widths, ("width",))
+    with np.errstate(all="ignore"):
+        x, y = np.moveaxis(np.subtract(*_together("end", ends, starts), dtype=float), -1, 0)
+        lengths, widths, angles = _together("width", np.hypot(x, y), widths, np.degrees(np.arctan2(y, x)))
+    if isinstance(start, Handle) and "on" not in options:
+        starts, options = np.zeros(2), {**options, "on": start}
+    _queue(store, starts, np.stack((lengths, widths), axis=-1), angles, options)
+
+
+def _options(shape: str, anchor: str, width: Any, given: dict[str, Any]) -> dict[str, Any]:
+    for key in ("sprite", "frame", "shape", "size", "position", *["rotation"] * (shape == "line")):
+        if key in given:
+            raise UnknownNameError(f"a {shape} that is drawn once does not take this option", key=(key,))
+    if not (are_plain((width,), 1) and width >= 0):
+        LENGTH.check_all(_numbers(width, "width"), ("width",))
+    return {"shape": shape, "anchor": anchor, "line_width": width, **given}
+
+
+def _queue(store: Store, position: Any, size: Any, angle: Any, options: dict[str, Any]) -> None:
+    """A negative size, such as that of a bar whose owner is past death, shows as none."""
+    if type(size) is tuple:
+        store.resource(OneOffs).add(None, position, options, False, (max(size[0], 0), max(size[1], 0), angle))
+        return
+    position, size = _together("position", position, np.fmax(size, 0))
+    turned = {"rotation": np.broadcast_to(angle, size.shape[:-1])} if options["shape"] == "line" else {}
+    store.resource(OneOffs).add(None, position, {**options, "size": _one_or_each(size), **turned}, False)
+
+
+def _one_or_each(sizes: np.ndarray) -> Any:
+    return sizes if sizes.ndim > 1 else tuple(sizes.tolist())
+
+
+def _points(store: Store, points: Any, key: str) -> np.ndarray:
+    if not isinstance(points, Handle):
+        return _numbers(points, key, 2)
+    check_target(store, points, key)
+    table, row = place_of(points)
+    return table.read(Transform.position) if row is None else table.cell(Transform.position, row)
+
+
+def _numbers(value: Any, key: str, width: int = 0) -> np.ndarray:
+    """One value of `width` numbers, or a row of them for each shape."""
+    numbers = as_numbers(value, _FLOAT, (key,))
+    if width and numbers.shape == (0,):
+        return numbers.reshape(0, width)
+    if numbers.ndim > 1 + bool(width) or (width and numbers.shape[-1:] != (width,)):
+        wanted = f"{width} numbers, or a row of them" if width else "a number, or one"
+        raise InvalidValueError(f"expected {wanted} for each shape, got shape {numbers.shape}", key=(key,))
+    return numbers
+
+
+def _together(key: str, *arrays: np.ndarray) -> list[np.ndarray]:
+    try:
+        return list(np.broadcast_arrays(*arrays))
+    except ValueError:
+        counts = " and ".join(dict.fromkeys(str(len(each)) for each in arrays if each.ndim))
+        raise InvalidValueError(f"the arrays are of different lengths: {counts}", key=(key,)) from None
