@@ -45,6 +45,11 @@ RACES = {
     "memory": Race([Entry(US, "UndrawnSwarm", size) for size in (100_000, MILLION)], 3, 60),
     "features": Race([Entry(US, kind, 100_000) for kind in ("FullSwarm", "StrippedSwarm")], 40, 3),
     "horde": Race([*_each("Horde", 20_000), Entry(ARCADE, "PooledHorde", 20_000)], 10, 12),
+    "siege": Race(
+        [*(Entry(US, "Siege", size) for size in (20_000, 100_000, 200_000)), Entry(ARCADE, "Swarm", 20_000)],
+        10,
+        12,
+    ),
     "lone": Race(_each("Lone", 200), 10, 100),
     "script": Race(_each("Script", 300, ALL[:2]), 10, 100),
     "groups": Race(_each("Groups", 10_000, ALL[:2]), 10, 12),
@@ -114,6 +119,19 @@ def targets(results: dict[Entry, dict[str, Any]]) -> Iterator[Target]:
         ),
         ("300 scripted entities: update, times Arcade's speed", lambda: speed("Script", 300), 1.5, None),
         ("1,000 groups of 10: update, times Arcade's speed", lambda: speed("Groups", 10_000), 5, None),
+        (
+            "siege 20,000: update, times the speed of Arcade's plain swarm",
+            lambda: get(ARCADE, "Swarm", 20_000) / get(US, "Siege", 20_000),
+            4,
+            None,
+        ),
+        (
+            "siege from 20,000 to 200,000: times the update",
+            lambda: get(US, "Siege", 200_000) / get(US, "Siege", 20_000),
+            None,
+            15,
+        ),
+        ("siege 100,000: updates a second", lambda: 1000 / get(US, "Siege", 100_000), None, None),
         ("200 lone entities: update, times Arcade's speed", lambda: speed("Lone", 200), 1, None),
         (
             "one position read and written, times Arcade's cost",

@@ -42,6 +42,21 @@ def swarm_rows(count: int, *arguments: Any) -> list[list[float]]:
     return np.column_stack((position, velocity, phase * FRAMES / FPS)).tolist()
 
 
+def siege_start(count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Which cells are solid, of about one for each body, and the bodies' positions in the free ones.
+
+    Each block of 12 by 12 cells has one wall of 6, across or down, and its first row and column are free.
+    """
+    rng, blocks = np.random.default_rng(3), max(round(math.sqrt(count) / 12), 3)
+    walls = np.zeros((12 * blocks, 12 * blocks), bool)
+    for row, column in np.ndindex(blocks, blocks):
+        block = walls[12 * row : 12 * row + 12, 12 * column : 12 * column + 12]
+        line, first = rng.integers(2, 11), rng.integers(2, 6)
+        (block if rng.random() < 0.5 else block.T)[line, first : first + 6] = True
+    cells = rng.choice(np.argwhere(~walls), count)[:, ::-1]
+    return walls, (cells + rng.uniform(0.25, 0.75, (count, 2))) * SIDE
+
+
 def shot_count(enemies: int) -> int:
     return max(enemies // 40, 1)
 

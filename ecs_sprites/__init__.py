@@ -27,6 +27,7 @@ from ecs_sprites.errors import (
 )
 from ecs_sprites.features.animation.component import Animator
 from ecs_sprites.features.animation.events import Event
+from ecs_sprites.features.crowds.component import Crowd
 from ecs_sprites.features.emitters.component import Emitter
 from ecs_sprites.features.hierarchy.component import Attachment
 from ecs_sprites.features.lifetime.component import Lifetime
@@ -80,6 +81,7 @@ __all__ = [
     "Block",
     "Body",
     "Component",
+    "Crowd",
     "DeadEntityError",
     "Director",
     "EcsSpritesError",

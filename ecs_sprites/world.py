@@ -29,6 +29,7 @@ from ecs_sprites.features.animation.reports import Reports
 from ecs_sprites.features.audio.controls import Audio
 from ecs_sprites.features.camera.camera import Camera, tweens_of
 from ecs_sprites.features.canvas.canvas import Canvas, Canvases
+from ecs_sprites.features.crowds.fields import FlowField, FlowFields, flow_field
 from ecs_sprites.features.display.display import Display
 from ecs_sprites.features.emitters import system as emitters
 from ecs_sprites.features.hierarchy import commands as hierarchy
@@ -474,6 +475,27 @@ class World(BaseWorld):
         `by` is x and y, or for a group also a pair for each member.
         """
         return solids.move(self._store, target, by)
+
+    def flow_field(
+        self, goal: Any, *, costs: Any = None, clearance: Real = 0, name: str | None = None
+    ) -> FlowField:
+        """The ways round solid cells to `goal`: a point, an entity, a group or its name, or several of those.
+
+        `costs` has a factor for each cell, by [row, column]. `clearance` is half the width, in pixels, of
+        those who take the ways. With a `name` it is state, and entities with that `flow` follow it.
+        """
+        return flow_field(self._store, goal, costs, clearance, name)
+
+    @property
+    def flow_fields(self) -> Mapping[str, FlowField]:
+        """The flow fields that have names."""
+        return Named("flow field", dict(self._store.resource(FlowFields).named))
+
+    def find_path(
+        self, start: Any, goal: Any, *, costs: Any = None, clearance: Real = 0
+    ) -> np.ndarray | None:
+        """The points from `start` to `goal`, both included, or None with no way. See `flow_field`."""
+        return flow_field(self._store, goal, costs, clearance).path(start)
 
     @property
     def input(self) -> Input:

@@ -16,6 +16,7 @@ RETURNED = (
     "features.audio.state.Played",
     "features.camera.camera.Camera",
     "features.canvas.canvas.Canvas",
+    "features.crowds.fields.FlowField",
     "features.display.display.Display",
     "features.sprite.layers.Layer",
     "render.owners.Owners",

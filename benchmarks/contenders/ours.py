@@ -187,6 +187,56 @@ class Script(Drawn):
         return {"x": x, "frames": frames, "touching": self.touching}
 
 
+class Siege(Drawn):
+    """Bodies that follow a flow field to a moving goal among walls, keep apart and are sorted by y."""
+
+    RADIUS, PACE, WARM_UP = 5, 40, 120
+
+    def __init__(self, count: int) -> None:
+        super().__init__(world := es.World(SIZE))
+        walls, self.start = work.siege_start(count)
+        walk = {"frames": list(range(work.FRAMES)), "fps": work.FPS}
+        world.add_sprite("enemy", es.load_sprite(work.art(), actions={"walk": walk}, body=(4, 4, 8, 8)))
+        world.add_layer("ground", y_sort=True)
+        world.add_grid(walls, work.SIDE)
+        self.middle = len(walls) // 24 * 12 * work.SIDE + work.SIDE / 2
+        world.camera.position = (self.middle, self.middle)
+        self.goal = world.spawn(name="goal")
+        self.field = world.flow_field(self.goal, name="siege")
+        self.bodies = world.spawn_many(
+            "enemy",
+            count,
+            position=self.start,
+            phase={"min": 0, "max": 1},
+            layer="ground",
+            collide="slide",
+            separation=self.RADIUS,
+            flow="siege",
+            flow_speed=self.PACE,
+        )
+        world.add_system(self.move_goal)
+        for _ in range(self.WARM_UP):  # until they crowd at the corners
+            world.step(work.DT)
+
+    def move_goal(self, world: es.World, dt: float) -> None:
+        self.goal.transform.position = (self.middle + 150 * math.sin(world.time), self.middle)
+
+    def check(self, steps: int) -> dict[str, Any]:
+        world, bodies = self.world, self.bodies
+        position = bodies.transform.position
+        if world.solid_at((bodies.corners() * 0.99 + position[:, None] * 0.01).reshape(-1, 2)).any():
+            raise SystemExit("a body is in a wall")
+        gain = np.median(self.field.distance(self.start) - self.field.distance(bodies))
+        if not gain > self.PACE * self.WARM_UP * work.DT / 4:
+            raise SystemExit(f"the bodies have come only {gain:.0f} px nearer to the goal")
+        gaps = np.hypot(*(position[world.nearest(bodies, bodies)] - position).T)
+        if np.mean(gaps < self.RADIUS) > 0.02:
+            raise SystemExit(f"{np.mean(gaps < self.RADIUS):.1%} of the bodies overlap by more than half")
+        if gl_pixels()[..., :3].any(axis=-1).mean() < 0.05 * min(len(bodies) / 3000, 1):
+            raise SystemExit("the picture is nearly empty")
+        return {}
+
+
 class Horde(Drawn):
     def __init__(self, count: int) -> None:
         super().__init__(world := es.World(SIZE))

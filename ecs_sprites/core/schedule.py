@@ -26,6 +26,10 @@ class Phase(IntEnum):
     BEGIN = 1_000_000
     INPUT = 1000
     TWEENS = -100
+    STEERING = -150
+    DRAG = -160
+    STEERED = -170
+    """Velocities are final, but for what solids do to them."""
     BEFORE_MOTION = -199
     MOTION = -200
     AFTER_MOTION = -201

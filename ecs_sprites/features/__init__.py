@@ -11,6 +11,7 @@ from ecs_sprites.features import (
     audio,
     camera,
     canvas,
+    crowds,
     display,
     emitters,
     hierarchy,
@@ -56,4 +57,5 @@ FEATURES = Features(
     audio.FEATURE,
     shapes.FEATURE,
     timers.FEATURE,
+    crowds.FEATURE,
 )

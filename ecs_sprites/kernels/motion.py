@@ -6,7 +6,7 @@ from typing import Any
 
 import cython
 from cython.cimports.ecs_sprites.kernels.tables import ColumnMemory, TableMemory, value_at
-from cython.cimports.libc.math import copysignf, fabsf, fmodf, isfinite, isnan, signbit
+from cython.cimports.libc.math import copysignf, fabsf, fmodf, isfinite, isnan, signbit, sqrt
 
 WRAP = cython.declare(cython.int, 1)
 BOUNCE = cython.declare(cython.int, 2)
@@ -38,6 +38,50 @@ def move(tables: list[Any], fields: tuple[Any, ...], step: cython.float, window:
         elif (serials := _move_within(table, at, speeds, kinds, table.need(bounds), view, step)) is not None:
             leaving.append((table, serials))
     return leaving
+
+
+def slow_down(tables: list[Any], fields: tuple[Any, ...], step: cython.float) -> None:
+    """Change velocities so that they have had drag and top speeds once `move` has added the acceleration.
+
+    `fields` are velocity, acceleration, drag and top speed.
+    """
+    velocity, acceleration, drag, top_speed = fields
+    table: TableMemory
+    for table in tables:
+        drags, tops = table.need(drag), table.need(top_speed)
+        if (drags.is_default and tops.is_default) or step <= 0:
+            continue
+        speeds, gains = _floats(table.writable(table.need(velocity))), table.need(acceleration)
+        last: cython.double = 0
+        kept: cython.double = 1
+        gained: cython.double = step
+        for row in range(table.count):
+            rate: cython.double = _floats(value_at(drags, row))[0]
+            if rate != last:
+                last, kept = rate, _decay(rate * step)
+                gained = (1 - kept) / rate if rate * step > 1e-6 else step
+            gain, most = _floats(value_at(gains, row)), max(_floats(value_at(tops, row))[0], 0)
+            x = speeds[2 * row] * kept + gain[0] * gained
+            y = speeds[2 * row + 1] * kept + gain[1] * gained
+            if (length := sqrt(x * x + y * y)) > most:
+                x, y = x * most / length, y * most / length
+            elif kept == 1:
+                continue
+            elif length < 1e-6:  # or it would sink into the slow, subnormal numbers
+                x = y = 0
+            speeds[2 * row] = cython.cast(cython.float, x) - gain[0] * step
+            speeds[2 * row + 1] = cython.cast(cython.float, y) - gain[1] * step
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _decay(x: cython.double) -> cython.double:
+    """exp(-x), in operations that give the same bits everywhere; 1 unless x is positive."""
+    x = x / 1024 if x > 0 else 0
+    x = 1 / (1 + x * (1 + x * (0.5 + x / 6)))
+    for _ in range(10):
+        x *= x
+    return x
 
 
 @cython.cfunc

@@ -25,7 +25,7 @@ class Spawner:
 
     def __init__(self, build: Builder, store: Store, skip_components: bool) -> None:
         self._build, self.store, self.mistakes = build, store, build.mistakes
-        self._skip_components = skip_components
+        self._skip_components, self.declared = skip_components, build.declared
         self.skipped: dict[str, None] = {}
         self._rules = [kind(self) for kind in store.features.rules]
         self._nested = [key for rules in self._rules for key, _ in rules.nested]
@@ -68,9 +68,9 @@ class Spawner:
         where = None if name is None else self._entities.get(name)
         return where and where[0]
 
-    def knows(self, entry: Entry, key: str) -> bool:
+    def knows(self, entry: Entry, key: str, name: str = "") -> bool:
         """Whether the entity that `entry` names under `key` is one of the scene's; noted if it is not."""
-        name = entry.values[key]
+        name = name or entry.values[key]
         if name not in self._entities and not (self._nameless or self._build.is_incomplete):
             self.mistakes.add_unknown(entry, (key,), "entity", name, self._entities)
         return name in self._entities

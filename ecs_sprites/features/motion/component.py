@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import math
+
 from ecs_sprites.core.component import Component
 from ecs_sprites.core.fields import ChoiceField, Declared, PairField, RectField
+from ecs_sprites.spec import Number
 
 
 class Motion(Component):
@@ -16,3 +19,9 @@ class Motion(Component):
         None, "wrap", "bounce", "despawn", doc="What happens when the position leaves the bounds."
     )
     bounds = RectField(doc="[x, y, width, height] in pixels, for edges; the window by default.")
+    drag = Declared(
+        doc="How fast the velocity dies away: to 37% in 1 / drag seconds.", within=Number(0, 10**6)
+    )
+    max_speed = Declared(
+        default=math.inf, doc="The top speed in pixels a second; none by default.", within=Number(0)
+    )

@@ -7,7 +7,7 @@ import numpy as np
 from ecs_sprites.core.schedule import Phase, System
 from ecs_sprites.features.motion.component import Motion
 from ecs_sprites.features.transform.component import Transform
-from ecs_sprites.kernels.motion import move
+from ecs_sprites.kernels.motion import move, slow_down
 
 _FIELDS = (
     Transform.position,
@@ -18,6 +18,16 @@ _FIELDS = (
     Motion.edges,
     Motion.bounds,
 )
+_SLOWING = (Motion.velocity, Motion.acceleration, Motion.drag, Motion.max_speed)
+
+
+class DragSystem(System):
+    """Applies drag and top speeds, ahead of solids so that those see the move that will be made."""
+
+    priority = Phase.DRAG
+
+    def process(self, dt: float) -> None:
+        slow_down(self.store.tables_with(Transform, Motion), _SLOWING, dt)
 
 
 class MotionSystem(System):

@@ -9,6 +9,8 @@ def options(play):
         "velocity": {"min": (-40, -40), "max": (40, 40)},
         "acceleration": (0, 30),
         "spin": 9,
+        "drag": {"min": 0, "max": 3},
+        "max_speed": 30,
         "edges": edges,
     }
 

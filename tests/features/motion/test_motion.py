@@ -89,3 +89,31 @@ def test_bad_edges_and_bounds():
         make_world().spawn("s", edges="bonce")
     with pytest.raises(es.InvalidValueError, match="bounds"):
         make_world().spawn("s", bounds=(0, 0, -1, 5))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_drag_and_top_speed_equal_the_closed_form(seed):
+    rng, world = np.random.default_rng(seed), make_world()
+    velocity, gain = rng.uniform(-200, 200, (2, 40, 2))
+    drag, most = rng.choice([0, 0.5, 3, 400], 40), rng.choice([np.inf, 0, 50, 150], 40)
+    group = world.spawn_many("s", 40, velocity=velocity, acceleration=gain, drag=drag, max_speed=most)
+    position = np.zeros((40, 2))
+    for dt in rng.choice([1 / 60, 0.25], 20):
+        world.step(dt)
+        for n in range(40):
+            kept = math.exp(-drag[n] * dt)
+            velocity[n] = velocity[n] * kept + gain[n] * ((1 - kept) / drag[n] if drag[n] else dt)
+            velocity[n] *= min(1, most[n] / math.hypot(*velocity[n]))
+        position += velocity * dt
+    assert group.motion.velocity == pytest.approx(velocity, abs=1e-2)
+    assert group.transform.position == pytest.approx(position, abs=1e-2)
+
+
+def test_a_body_at_its_top_speed_still_lands():
+    world = make_world()
+    world.add_grid(["#"], position=(-8, 100))
+    body = world.spawn("s", acceleration=(0, 9000), max_speed=60, collide="slide")
+    world.step(1)
+    assert body.transform.position == (0, 60)
+    world.step(1)
+    assert body.transform.position == (0, 98) and body.get(es.Body).on_floor

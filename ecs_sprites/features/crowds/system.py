@@ -1,0 +1,53 @@
+"""Following flow fields, and keeping apart."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ecs_sprites.core.schedule import Phase, System
+from ecs_sprites.features.crowds.component import FLOW, Crowd
+from ecs_sprites.features.crowds.fields import FlowFields, centres, ways_of
+from ecs_sprites.features.motion.component import Motion
+from ecs_sprites.features.solids.system import Solids
+from ecs_sprites.features.transform.component import Transform
+from ecs_sprites.kernels import separation  # type: ignore[attr-defined]
+
+
+class FlowSystem(System):
+    """Sets the velocities of those who follow a flow field."""
+
+    priority = Phase.STEERING
+
+    def process(self, dt: float) -> None:
+        store = self.store
+        if not (tables := store.tables_with(Crowd, Transform, Motion)) or not dt:
+            return
+        for number, field in enumerate(store.resource(FlowFields).named.values(), 1):
+            ways = None
+            for table in tables:
+                shared = table.uniform(FLOW)
+                rows = (table.read(FLOW) == number).nonzero()[0] if shared is None else None
+                if shared != number if rows is None else not len(rows):
+                    continue
+                ways = ways or ways_of(field)
+                velocity = table.write(Motion.velocity)
+                found = velocity if rows is None else np.empty((len(rows), 2), np.float32)
+                ways.steer(centres(store, table, rows), table.read(Crowd.flow_speed, rows), dt, found)
+                if rows is not None:
+                    velocity[rows] = found
+
+
+class SeparationSystem(System):
+    """Pushes overlapping members apart, sliding their body boxes along solids."""
+
+    priority = Phase.STEERED
+
+    def process(self, dt: float) -> None:
+        if not (tables := self.store.tables_with(Crowd, Transform)) or not dt:
+            return
+        tables = [table for table in tables if not table.untouched(Crowd.separation)]
+        tables.sort(key=lambda table: table.serials[0])  # the order of tables is no part of the state
+        for table, rows, by in separation.pushes(
+            tables, (Transform.position, Motion.velocity, Crowd.separation), dt
+        ):
+            self.store.resource(Solids).move(table, rows, by)
