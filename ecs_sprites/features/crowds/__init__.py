@@ -5,19 +5,32 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from ecs_sprites.core.feature import FAULTS, EntityRules, Feature, Section
+from ecs_sprites.core.feature import DEFINING, FAULTS, MATCHING, EntityRules, Feature, Section
 from ecs_sprites.core.lookup import all_below
 from ecs_sprites.core.store import Store
 from ecs_sprites.features.crowds.component import FLOW, Crowd
 from ecs_sprites.features.crowds.fields import FIELD_SPEC, FlowFields, load_fields
 from ecs_sprites.features.crowds.system import FlowSystem, SeparationSystem
 from ecs_sprites.spec import Keys
+from ecs_sprites.state.matching import Match
 
 
 def _faults(store: Store) -> Iterator[str]:
     for table in store.tables_with(Crowd):
         if not all_below(table.read(FLOW), len(store.resource(FlowFields).named) + 1):
             yield "an entity follows an unknown flow field"
+
+
+def _define(store: Store, defined: dict[str, Any]) -> None:
+    defined[FlowFields.state_key] = store.resource(FlowFields).get_state() or []
+
+
+def _match(store: Store, match: Match) -> None:
+    """The game gains the fields of its setup that the save lacks. They go last, so columns stay right."""
+    saved = match.states.get(FlowFields.state_key) or []
+    names = {each["name"] for each in saved}
+    added = [each for each in match.defined.get(FlowFields.state_key, ()) if each["name"] not in names]
+    match.states[FlowFields.state_key] = [*saved, *added] or None
 
 
 class _CrowdRules(EntityRules):
@@ -33,7 +46,7 @@ FEATURE = Feature(
     components=(Crowd,),
     resources=(FlowFields,),
     systems=(FlowSystem, SeparationSystem),
-    hooks={FAULTS: _faults},
+    hooks={FAULTS: _faults, DEFINING: _define, MATCHING: _match},
     sections=(
         Section(
             "flow_fields",

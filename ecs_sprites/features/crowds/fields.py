@@ -21,7 +21,8 @@ from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.spec import Either, Keys, ListOf, Number, Spec, String, as_points
 
 if TYPE_CHECKING:
-    from ecs_sprites.hints import Entity, Many, Point, Points
+    from ecs_sprites.entities import Entity
+    from ecs_sprites.hints import Many, Point, Points
 
 _POINT = ListOf(Number(-1e9, 1e9), 2)
 _GOALS = ListOf(Either((String(), _POINT)))

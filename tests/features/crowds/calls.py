@@ -13,7 +13,8 @@ def options(play):
 
 
 def call_name_a_field(play):
-    goals = [play.point(), *play.sample(sorted(play.world), min(len(play.world), 1))]
+    names = sorted(play.world)
+    goals = [play.point(), *play.sample(names, min(len(names), 1))]
     play.world.flow_field(goals, clearance=play.choice([0, 9]), name=play.choice(["home", "away"]))
 
 

@@ -181,6 +181,19 @@ def test_a_scene_needs_no_code_and_survives_saving(tmp_path):
     assert not twin["orcs"].motion.velocity.any()
 
 
+def test_a_save_loads_into_a_game_that_has_gained_a_field(tmp_path):
+    old, new = es.World(), es.World()
+    new.flow_field((0, 99), name="added")
+    for world in (old, new):
+        world.flow_field((99, 0), name="home")
+        world.spawn(name="orc", flow="home")
+    old.save(tmp_path / "save.esw")
+    new.load(tmp_path / "save.esw")
+    late = new.spawn(flow="added")
+    new.step(1)
+    assert (new["orc"].transform.position, late.transform.position) == ((60, 0), (0, 60))
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
