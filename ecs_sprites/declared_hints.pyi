@@ -18,6 +18,7 @@ from ecs_sprites.features.hierarchy.component import Attachment
 from ecs_sprites.features.text.component import Text
 from ecs_sprites.features.emitters.component import Emitter
 from ecs_sprites.features.solids.component import Body
+from ecs_sprites.features.crowds.component import Crowd
 
 _Many = TypeVar("_Many")
 
@@ -54,6 +55,8 @@ class EntityAnimator(Animator):
     speed: Settable[float, Real | Keyed]
     paused: Settable[bool, Truth | Keyed]
     despawn_when_finished: Settable[bool, Truth | Keyed]
+    face_velocity: Settable[bool, Truth | Keyed]
+    facing: Settable[str | None, Literal['right', 'left', 'down', 'up', 'down_right', 'down_left', 'up_right', 'up_left'] | Keyed | None]
     def get(self, parameter: str) -> float: ...
     def playing(self, *actions: str | int) -> bool: ...
     @property
@@ -75,6 +78,8 @@ class EntityMotion(Motion):
     spin: Settable[float, Real | Keyed]
     edges: Settable[Literal[None, 'wrap', 'bounce', 'despawn'], Literal['wrap', 'bounce', 'despawn'] | Keyed | None]
     bounds: Settable[Vector[float] | None, Items[Real] | Keyed | None]
+    drag: Settable[float, Real | Keyed]
+    max_speed: Settable[float, Real | Keyed]
 
 class EntityLifetime(Lifetime):
     remaining: Settable[float, Real | Keyed | None]
@@ -120,6 +125,11 @@ class EntityBody(Body):
     @property
     def on_wall(self) -> bool: ...
 
+class EntityCrowd(Crowd):
+    separation: Settable[float, Real | Keyed]
+    flow_speed: Settable[float, Real | Keyed]
+    flow: Settable[str | None, str | Keyed | None]
+
 class BlockTransform(Transform):
     position: Settable[NDArray[np.float32], Items[Real] | Keyed | PerMember]
     rotation: Settable[NDArray[np.float32], Real | Keyed | PerMember]
@@ -153,6 +163,8 @@ class BlockAnimator(Animator):
     speed: Settable[NDArray[np.float64], Real | Keyed | PerMember]
     paused: Settable[NDArray[np.bool], Truth | Keyed | PerMember]
     despawn_when_finished: Settable[NDArray[np.bool], Truth | Keyed | PerMember]
+    face_velocity: Settable[NDArray[np.bool], Truth | Keyed | PerMember]
+    facing: Settable[NDArray[Any], Literal['right', 'left', 'down', 'up', 'down_right', 'down_left', 'up_right', 'up_left'] | Keyed | None | PerMember]
     def get(self, parameter: str) -> NDArray[np.floating]: ...
     def playing(self, *actions: str | int) -> Mask: ...
     @property
@@ -174,6 +186,8 @@ class BlockMotion(Motion):
     spin: Settable[NDArray[np.float32], Real | Keyed | PerMember]
     edges: Settable[NDArray[Any], Literal['wrap', 'bounce', 'despawn'] | Keyed | None | PerMember]
     bounds: Settable[NDArray[np.float32], Items[Real] | Keyed | None | PerMember]
+    drag: Settable[NDArray[np.float32], Real | Keyed | PerMember]
+    max_speed: Settable[NDArray[np.float32], Real | Keyed | PerMember]
 
 class BlockLifetime(Lifetime):
     remaining: Settable[NDArray[np.floating], Real | Keyed | None | PerMember]
@@ -219,6 +233,11 @@ class BlockBody(Body):
     @property
     def on_wall(self) -> Mask: ...
 
+class BlockCrowd(Crowd):
+    separation: Settable[NDArray[np.float32], Real | Keyed | PerMember]
+    flow_speed: Settable[NDArray[np.float32], Real | Keyed | PerMember]
+    flow: Settable[NDArray[Any], str | Keyed | None | PerMember]
+
 class ComponentViews:
     @overload
     def _on_entity(self: Transform) -> EntityTransform: ...
@@ -239,6 +258,8 @@ class ComponentViews:
     @overload
     def _on_entity(self: Body) -> EntityBody: ...
     @overload
+    def _on_entity(self: Crowd) -> EntityCrowd: ...
+    @overload
     def _on_entity(self) -> Self: ...
     @overload
     def _on_block(self: Transform) -> BlockTransform: ...
@@ -258,6 +279,8 @@ class ComponentViews:
     def _on_block(self: Emitter) -> BlockEmitter: ...
     @overload
     def _on_block(self: Body) -> BlockBody: ...
+    @overload
+    def _on_block(self: Crowd) -> BlockCrowd: ...
     @overload
     def _on_block(self) -> Self: ...
 
@@ -320,6 +343,10 @@ class SpawnKeywords(TypedDict, Generic[_Many], total=False):
     """Whether the animation is paused."""
     despawn_when_finished: Truth | Keyed | _Many
     """Despawn at the end of the step in which the last action finishes."""
+    facing: Literal['right', 'left', 'down', 'up', 'down_right', 'down_left', 'up_right', 'up_left'] | Keyed | None | _Many
+    """Which way it faces, or the nearest of its sprite's directions."""
+    face_velocity: Truth | Keyed | _Many
+    """Turn to face its velocity in every step."""
     velocity: Items[Real] | Keyed | _Many
     """Pixels a second."""
     acceleration: Items[Real] | Keyed | _Many
@@ -330,6 +357,10 @@ class SpawnKeywords(TypedDict, Generic[_Many], total=False):
     """What happens when the position leaves the bounds."""
     bounds: Items[Real] | Keyed | None | _Many
     """[x, y, width, height] in pixels, for edges; the window by default."""
+    drag: Real | Keyed | _Many
+    """How fast the velocity dies away: to 37% in 1 / drag seconds."""
+    max_speed: Real | Keyed | _Many
+    """The top speed in pixels a second; none by default."""
     lifetime: Real | Keyed | None | _Many
     """Seconds until it is despawned."""
     parent: str | Entity | Block | tuple[Block, Any] | None
@@ -362,6 +393,12 @@ class SpawnKeywords(TypedDict, Generic[_Many], total=False):
     """What a hit on a solid tile does: slide along it, bounce off it, turn back at walls, or despawn."""
     timers: Items[Keyed] | None
     """Timers that are tied to it."""
+    separation: Real | Keyed | _Many
+    """A radius in pixels about its position, which others that have one keep out of."""
+    flow: str | Keyed | None | _Many
+    """The name of a flow field, which sets its velocity in every step."""
+    flow_speed: Real | Keyed | _Many
+    """Pixels a second along its flow field; 60 by default."""
 
 class MemberKeywords(SpawnKeywords[_Many], total=False):
     sprite: str | Keyed | _Many
@@ -408,6 +445,8 @@ class SpriteKeywords(TypedDict, total=False):
     """For actions that have none of their own. Finish after this many passes; each way of a ping-pong is one."""
     actions: Keyed | None
     """Animations by name."""
+    directions: Items[Literal['right', 'left', 'down', 'up', 'down_right', 'down_left', 'up_right', 'up_left']] | None
+    """The directions that the art shows, in its order. A side that is left out is the other, mirrored."""
     boxes: Keyed | None
     'Named [x, y, width, height] boxes: one for all frames, or by frame as in { "2-3" = [...] }.'
     points: Keyed | None

@@ -13,6 +13,7 @@ import numpy as np
 from ecs_sprites.assets.action import Action, unrolled_bytes
 from ecs_sprites.assets.budget import ENTRY_BYTES, afford, one_load, spend
 from ecs_sprites.assets.cutting import CUTTING_KEYS, Cells, cut
+from ecs_sprites.assets.directions import Turning
 from ecs_sprites.assets.formats import LayerChoice
 from ecs_sprites.assets.formats.tags import cut_to_slice
 from ecs_sprites.assets.images import keyed
@@ -69,6 +70,7 @@ def load_sprite_from(folder: Place, source: Any, options: Mapping[str, Any]) -> 
             joiner.add(main)
         starts = {name: joiner.add(art) for name, (art, _) in own_art.items()}
     picker = FramePicker(joiner.frames, cells)
+    turning = _turning(main, options, own_art)
     picked: dict[str, list[int]] = {}
     listed = 0
     for name, declared in options.get("actions", {}).items():
@@ -80,12 +82,14 @@ def load_sprite_from(folder: Place, source: Any, options: Mapping[str, Any]) -> 
             elif "frames" in declared:
                 picked[name] = picker.pick(declared["frames"])
             listed += len(picked.get(name, ()))
+            if name in picked:
+                picked[name] = turning.share(name, picked[name])
             afford(ENTRY_BYTES * listed, "the actions")
-    actions = _actions(main.actions if main else {}, picked, joiner.frames, options)
+    actions = turning.merge(_actions(main.actions if main else {}, picked, joiner.frames, options))
     base = main or next(iter(own_art.values()))[0]
     with under_key("actions"):
         spend(sum(map(unrolled_bytes, actions.values())), "the actions and their repeats")
-    return _finished(base, joiner, actions, picker, options)
+    return _finished(base, joiner, actions, picker, turning, options)
 
 
 def _checked(given: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -109,6 +113,22 @@ def _checked(given: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
                     own_sources[name] = declared["source"]
     SPRITE_SPEC.check(options)
     return options, own_sources
+
+
+def _turning(main: SpriteDef | None, options: dict[str, Any], own_art: Mapping[str, Any]) -> Turning:
+    """Also puts the declared actions in `options` in the form that the rest of the loader takes."""
+    brought, own, turns = (main.actions, main.directions, main.turns) if main else ({}, (), {})
+    directions, declared = tuple(options.get("directions", own)), options.get("actions", {})
+    if turns and directions != own:
+        raise InvalidValueError(f"the source has its own: {', '.join(own)}", key=("directions",))
+    if len(set(directions)) < len(directions):
+        raise InvalidValueError("a direction is listed twice", key=("directions",))
+    is_bare = not turns and not own_art and {*brought, *declared} <= {DEFAULT_ACTION}
+    if main and is_bare and len(directions) > 1:
+        declared = {DEFAULT_ACTION: {"frames": range(len(main.frames)), **declared.get(DEFAULT_ACTION, {})}}
+    turning = Turning(directions, turns, declared)
+    options["actions"] = turning.spread(declared, {k: v for k, v in brought.items() if k not in own_art})
+    return turning
 
 
 def _art(
@@ -198,6 +218,7 @@ def _finished(
     joiner: Joiner,
     actions: dict[str, Action],
     picker: FramePicker,
+    turning: Turning,
     options: Mapping[str, Any],
 ) -> SpriteDef:
     frames, anchor = joiner.frames, options.get("anchor", base.anchor)
@@ -227,6 +248,8 @@ def _finished(
         body=body,
         machine=machine,
         sounds={**base.sounds, **options.get("sounds", {})},
+        directions=turning.directions,
+        turns=turning.turns,
     )
 
 

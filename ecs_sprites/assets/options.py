@@ -5,9 +5,10 @@ from __future__ import annotations
 import dataclasses
 
 from ecs_sprites.assets.action import TIMING_KEYS
+from ecs_sprites.assets.directions import DIRECTIONS_SPEC
 from ecs_sprites.assets.machine import MACHINE_SPEC
 from ecs_sprites.assets.sprite import ANCHORS, FILTERS
-from ecs_sprites.spec import Color, Either, Keys, ListOf, Number, Spec, String
+from ecs_sprites.spec import Color, Either, Flag, Keys, ListOf, Number, Spec, String
 
 MAX_COORDINATE = 10**9
 
@@ -49,6 +50,7 @@ _ACTION = Keys(
             "[column, row] cells. Leave it out to change an action that the file brought.",
         ),
         "source": Either(_NAMES, doc="Art for this action alone; frames then picks from it."),
+        "directional": Flag(doc="False if all the sprite's directions show the same frames in it."),
         **TIMING_KEYS,
     }
 )
@@ -89,6 +91,7 @@ SPRITE_SPEC = Keys(
             for name in SHARED_TIMING
         },
         "actions": Keys(others=_ACTION, doc="Animations by name."),
+        "directions": DIRECTIONS_SPEC,
         "boxes": Keys(
             others=Either((BOX, Keys(others=BOX))),
             doc='Named [x, y, width, height] boxes: one for all frames, or by frame as in { "2-3" = [...] }.',

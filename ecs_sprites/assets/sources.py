@@ -133,7 +133,7 @@ def _joined(items: list[Any], layers: LayerChoice) -> SpriteDef:
     joiner = Joiner()
     actions: dict[str, Action] = {}
     stills: list[tuple[int, Location | None]] = []
-    first = None
+    first, directions, turns = None, tuple[str, ...](), {}
     for item in items:
         sprite = _read(item, layers)
         first = first or sprite
@@ -147,7 +147,13 @@ def _joined(items: list[Any], layers: LayerChoice) -> SpriteDef:
             stills.append((start, item if isinstance(item, Location) else None))
         for name, action in sprite.actions.items():
             wanted = sprite.name if name == DEFAULT_ACTION and sprite.name else name
-            actions[_unused(wanted, sprite.name, actions)] = shifted(action, start)
+            wanted = _unused(wanted, sprite.name, actions)
+            actions[wanted] = shifted(action, start)
+            if name in sprite.turns:
+                turns[wanted] = tuple(tuple(start + n for n in each) for each in sprite.turns[name])
+        directions = directions or sprite.directions
+        if sprite.directions not in ((), directions):
+            raise InvalidValueError("the sources have different directions")
     assert first is not None
     for name, action in numbered_actions(_numbered_names(stills)).items():
         actions[_unused(name, "files", actions)] = UntimedAction(sorted(action.frames))  # as listed
@@ -160,6 +166,8 @@ def _joined(items: list[Any], layers: LayerChoice) -> SpriteDef:
         name=_common_name(items) or first.name,
         boxes=joiner.boxes,
         points=joiner.points,
+        directions=directions,
+        turns=turns,
     )
 
 

@@ -12,6 +12,7 @@ from PIL import Image
 
 from ecs_sprites.assets.action import Action, unrolled_bytes
 from ecs_sprites.assets.budget import ENTRY_BYTES, FRAME_BYTES
+from ecs_sprites.assets.directions import Turns, check_turns
 from ecs_sprites.assets.machine import Machine
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, suggest
 from ecs_sprites.limiting import limits
@@ -87,6 +88,10 @@ class SpriteDef:
     """For a marker, the name of the sound that it plays."""
     centers: Mapping[str, Mapping[int, Rect]] = field(default_factory=dict)
     """For each box that is a nine-slice in an Aseprite file, its middle part, from the box's corner."""
+    directions: tuple[str, ...] = ()
+    """Those that the art shows. It also faces the mirror images of these."""
+    turns: Turns = field(default_factory=dict)
+    """For each action that differs by direction, its frames in each of `directions`."""
 
     def __post_init__(self) -> None:
         if not self.frames:
@@ -100,6 +105,8 @@ class SpriteDef:
         limits.check(
             "load_bytes", table_bytes(self), "bytes in the sprite's frames and actions, with repeats"
         )
+        if self.directions or self.turns:
+            check_turns(self.directions, self.turns, self.actions, len(self.frames))
         markers = dict.fromkeys(marker for action in self.actions.values() for marker in action.markers)
         for marker in self.sounds:
             if marker not in markers:
@@ -143,7 +150,10 @@ class SpriteDef:
     def _bodies(self) -> list[Rect]:
         """Each frame's body box, from its anchor. Undeclared, it is the same throughout an action."""
         like = {
-            frame: each.frames[0] for each in reversed(list(self.actions.values())) for frame in each.frames
+            frame: each.frames[0]
+            for name, each in reversed(list(self.actions.items()))
+            for frames in self.turns.get(name, [each.frames])
+            for frame in frames
         }
         boxes = []
         for number in range(len(self.frames)):

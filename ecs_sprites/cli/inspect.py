@@ -60,6 +60,7 @@ def _save_sheet(sprite: SpriteDef, file: str, inputs: Iterable[Path]) -> None:
 
 
 def _as_data(sprite: SpriteDef) -> dict[str, Any]:
+    from ecs_sprites.assets.directions import plain_turns
     from ecs_sprites.assets.packing.documents import plain_marks
 
     return {
@@ -90,6 +91,7 @@ def _as_data(sprite: SpriteDef) -> dict[str, Any]:
         "points": plain_marks(sprite.points),
         "body": sprite.body,
         "machine": sprite.machine.options if sprite.machine else None,
+        **plain_turns(sprite.directions, sprite.turns),
     }
 
 

@@ -14,6 +14,7 @@ from ecs_sprites.features import (
     crowds,
     display,
     emitters,
+    facing,
     hierarchy,
     input,
     lifetime,
@@ -58,4 +59,5 @@ FEATURES = Features(
     shapes.FEATURE,
     timers.FEATURE,
     crowds.FEATURE,
+    facing.FEATURE,
 )

@@ -59,6 +59,7 @@ class FrameTimers:
     done_field: FieldLayout
     speed_field: FieldLayout
     paused_field: FieldLayout
+    facing_field: FieldLayout
     owner: object
     library: list
     known: cython.Py_ssize_t
@@ -74,6 +75,8 @@ class FrameTimers:
     ticks: cython.pointer(int64_t)
     is_last: cython.p_char
     is_marked: cython.p_char
+    turn: cython.pointer(int32_t)
+    turned: cython.pointer(int32_t)
     first: cython.pointer(int32_t)
     loop: cython.pointer(int32_t)
     notes: object
@@ -92,11 +95,12 @@ class FrameTimers:
     done: ColumnMemory
     speeds: ColumnMemory
     paused: ColumnMemory
+    facings: ColumnMemory
 
     def __init__(
         self, owner: Any, library: list[Any], fields: tuple[Any, ...], rate_one: int64_t, most_speed: float
     ) -> None:
-        """`fields` are sprite, frame, slot, deadline, slack, rate, queue, done, speed and paused.
+        """`fields` are sprite, frame, slot, deadline, slack, rate, queue, done, speed, paused and facing.
 
         For calls on one entity, `owner` gives the `clock`, the `tracks` and ``log_one(notes, serial)``.
         `library` is the list of sprites, which may have grown since `use`.
@@ -104,22 +108,29 @@ class FrameTimers:
         self.sprite_field, self.frame_field, self.slot_field, self.deadline_field, self.slack_field = fields[
             :5
         ]
-        self.rate_field, self.queue_field, self.done_field, self.speed_field, self.paused_field = fields[5:]
+        self.rate_field, self.queue_field, self.done_field, self.speed_field, self.paused_field = fields[5:10]
+        self.facing_field = fields[10]
         self.rate_one, self.most_speed, self.known = rate_one, most_speed, -1
         self.owner, self.library, self.lookups = owner, library, {}
 
-    def use(self, by_slot: tuple[np.ndarray, ...], by_track: tuple[np.ndarray, ...]) -> None:
-        """Take the slots' track, frame, next, ticks, is_last and is_marked; the tracks' first and loop."""
-        kinds = ("i4", "i4", "i4", "i8", "?", "?", "i4", "i4")
-        arrays = [np.ascontiguousarray(*pair) for pair in zip((*by_slot, *by_track), kinds, strict=True)]
+    def use(
+        self, by_slot: tuple[np.ndarray, ...], by_track: tuple[np.ndarray, ...], turned: np.ndarray
+    ) -> None:
+        """By slot: track, frame, next, ticks, is_last, is_marked and turn. By track: first and loop."""
+        kinds = ("i4", "i4", "i4", "i8", "?", "?", "i4", "i4", "i4", "i4")
+        arrays = [
+            np.ascontiguousarray(*pair) for pair in zip((*by_slot, *by_track, turned), kinds, strict=True)
+        ]
         self.slots = self.tracks = 0
         self.track = cython.cast(cython.pointer(int32_t), address(arrays[0], 1))
         self.frame = cython.cast(cython.pointer(int32_t), address(arrays[1], 1))
         self.following = cython.cast(cython.pointer(int32_t), address(arrays[2], 1))
         self.ticks = cython.cast(cython.pointer(int64_t), address(arrays[3], 1))
         self.is_last, self.is_marked = address(arrays[4], 1), address(arrays[5], 1)
-        self.first = cython.cast(cython.pointer(int32_t), address(arrays[6], 1))
-        self.loop = cython.cast(cython.pointer(int32_t), address(arrays[7], 1))
+        self.turn = cython.cast(cython.pointer(int32_t), address(arrays[6], 1))
+        self.first = cython.cast(cython.pointer(int32_t), address(arrays[7], 1))
+        self.loop = cython.cast(cython.pointer(int32_t), address(arrays[8], 1))
+        self.turned = cython.cast(cython.pointer(int32_t), address(arrays[9], 36))
         self.known, self.lookups = len(self.library), {}
         self.arrays, self.slots, self.tracks = arrays, min(map(len, by_slot)), min(map(len, by_track))
 
@@ -236,6 +247,7 @@ class FrameTimers:
         self.slacks, self.rates = table.need(self.slack_field), table.need(self.rate_field)
         self.queues, self.done = table.need(self.queue_field), table.need(self.done_field)
         self.speeds, self.paused = table.need(self.speed_field), table.need(self.paused_field)
+        self.facings = table.need(self.facing_field)
         if column_at(table, self.sprite_field) != cython.NULL:
             self.sprites, self.frames = table.need(self.sprite_field), table.need(self.frame_field)
         else:
@@ -286,7 +298,16 @@ class FrameTimers:
         if self.frames is None:
             raise KeyError(self.frame_field)
         self.table.put(self.shown, row, cython.address(slot))
-        return self.table.put(self.frames, row, self.frame + slot)
+        return self.table.put(self.frames, row, self._frame_of(row, slot))
+
+    @cython.cfunc
+    @cython.inline
+    @cython.exceptval(check=False)
+    def _frame_of(self, row: cython.Py_ssize_t, slot: cython.size_t) -> cython.pointer(int32_t):
+        if self.facings.is_default or not self.turn[slot]:
+            return self.frame + slot
+        facing: cython.uchar = value_at(self.facings, row)[0]
+        return self.turned + 9 * cython.cast(cython.size_t, self.turn[slot]) + min(facing, 8)
 
     @cython.cfunc
     def _start(
@@ -329,6 +350,7 @@ class FrameTimers:
         following, ticks, frame, is_last = self.following, self.ticks, self.frame, self.is_last
         is_marked, count, serials = self.is_marked, self.slots, self.table.serial_at + start
         note = self.note_at + 4 * self.noted
+        is_turned: cython.bint = not self.facings.is_default
         may_leave: cython.int = has_machine or not self.queues.is_default
         others: cython.int = 0
         index: cython.int
@@ -345,6 +367,8 @@ class FrameTimers:
                 others += 1
                 continue
             deadlines[row], slots[row], frames[row] = until, slot, frame[slot]
+            if is_turned:
+                frames[row] = self._frame_of(start + row, slot)[0]
             # Always written, and kept only for a loop: a branch here could not be predicted.
             note[0], note[1], note[2], note[3] = LOOPED, row, left, began
             note += 4 * ends

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ecs_sprites.assets.action import TIMING_KEYS, Action
+from ecs_sprites.assets.directions import turns_from
 from ecs_sprites.assets.formats.fields import Fields
 from ecs_sprites.assets.machine import MACHINE_SPEC, Machine
 from ecs_sprites.assets.naming import UntimedAction
@@ -88,6 +89,7 @@ def rebuild(meta: Mapping[str, Any], stored: Sequence[Frame]) -> SpriteDef:
         body=_floats(meta["body"]) if "body" in meta else None,
         machine=machine,
         sounds=meta.get("sounds", {}),
+        **turns_from(meta),
     )
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ecs_sprites.assets.directions import plain_turns
 from ecs_sprites.assets.naming import UntimedAction
 from ecs_sprites.assets.packing.atlas import Atlas
 from ecs_sprites.assets.sprite import SpriteDef
@@ -70,6 +71,7 @@ def _beyond_the_standard(sprite: SpriteDef, keys: Sequence[str]) -> dict[str, An
         "body": None if sprite.body is None else list(sprite.body),
         "machine": None if sprite.machine is None else sprite.machine.options,
         **({"sounds": dict(sprite.sounds)} if sprite.sounds else {}),
+        **plain_turns(sprite.directions, sprite.turns),
     }
 
 

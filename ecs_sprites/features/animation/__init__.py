@@ -26,6 +26,7 @@ from ecs_sprites.core.table import Table
 from ecs_sprites.features.animation.component import Animator
 from ecs_sprites.features.animation.event_log import EventLog
 from ecs_sprites.features.animation.events import EventSystem
+from ecs_sprites.features.animation.facing import Facing
 from ecs_sprites.features.animation.invariants import animation_faults
 from ecs_sprites.features.animation.matching import match_actions
 from ecs_sprites.features.animation.playback import Playback
@@ -43,6 +44,7 @@ def _give_animator(store: Store, parts: dict[type[Component], dict[str, Any]]) -
 def _follow_sprite(store: Store, table: Table, rows: np.ndarray) -> None:
     if Animator in table.components:
         store.resource(Playback).follow_sprite(table, rows)
+        store.resource(Facing).refresh(table, rows)
 
 
 def _capture(store: Store) -> None:

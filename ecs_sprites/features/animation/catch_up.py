@@ -93,12 +93,12 @@ def _loop(playback: Playback, table: Table, rows: np.ndarray, track: np.ndarray,
 def _land(playback: Playback, table: Table, rows: np.ndarray, slot: np.ndarray, moment: Playhead) -> None:
     tracks = playback.tracks
     table.write(SLOT)[rows] = slot
-    table.write(FRAME)[rows] = tracks.frame[slot]
+    table.write(FRAME)[rows] = playback.frames(table, rows, slot)
     playback.set_timer(table, rows, (tracks.end[slot] - moment.at) * RATE_ONE - moment.fraction, moment.rate)
 
 
 def _finish(playback: Playback, table: Table, rows: np.ndarray, slot: np.ndarray) -> None:
-    frame = playback.tracks.frame[slot]
+    frame = playback.frames(table, rows, slot)
     for field, value in ((SLOT, slot), (FRAME, frame), (DEADLINE, NEVER), (SLACK, 0), (DONE, True)):
         table.assign(field, rows, value)
 

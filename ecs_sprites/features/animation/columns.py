@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
+from ecs_sprites.assets.directions import COMPASS
 from ecs_sprites.core.field import Field
-from ecs_sprites.core.fields import Declared
+from ecs_sprites.core.fields import ChoiceField, Declared
 from ecs_sprites.spec import Number
 from ecs_sprites.timebase import MAX_SPEED, NEVER, RATE_ONE
 
@@ -17,6 +18,8 @@ SPEED = Declared(
 )
 PAUSED = Declared(bool, doc="Whether the animation is paused.")
 DESPAWN = Declared(bool, doc="Despawn at the end of the step in which the last action finishes.")
+FACING = ChoiceField(None, *COMPASS, doc="Which way it faces, or the nearest of its sprite's directions.")
+FACE_VELOCITY = Declared(bool, doc="Turn to face its velocity in every step.")
 SLOT = Field(np.int32)
 """The slot in `Tracks` that is showing; 0 when there is no action."""
 DEADLINE = Field(np.int64, default=NEVER)

@@ -11,7 +11,7 @@ from ecs_sprites.core.component import Component, Each
 from ecs_sprites.core.draft import Draft
 from ecs_sprites.core.field import Field, coerce, read_only
 from ecs_sprites.core.fields import FRACTION, SECONDS, Declared
-from ecs_sprites.core.handles import Row, place_of, rows_of, store_of, stored
+from ecs_sprites.core.handles import Handle, Row, place_of, rows_of, store_of, stored
 from ecs_sprites.core.lookup import by_value, distinct
 from ecs_sprites.core.table import Table
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest
@@ -19,6 +19,8 @@ from ecs_sprites.features.animation.columns import (
     DEADLINE,
     DESPAWN,
     DONE,
+    FACE_VELOCITY,
+    FACING,
     PAUSED,
     QUEUE,
     RATE,
@@ -28,13 +30,23 @@ from ecs_sprites.features.animation.columns import (
     TRIGGERS,
     parameter_field,
 )
+from ecs_sprites.features.animation.facing import Facing
 from ecs_sprites.features.animation.machines import Machines
 from ecs_sprites.features.animation.playback import Playback
-from ecs_sprites.features.animation.starting import ACTION, PHASE, action_list, draft_playback, phase_ticks
+from ecs_sprites.features.animation.starting import (
+    ACTION,
+    PHASE,
+    action_list,
+    by_member,
+    draft_playback,
+    phase_ticks,
+)
 from ecs_sprites.features.animation.tracks import Tracks
 from ecs_sprites.features.sprite.component import SPRITE, SpriteRef
+from ecs_sprites.features.transform.component import Transform
+from ecs_sprites.features.transform.targets import check_target
 from ecs_sprites.kernels.playback import play_one, track_of
-from ecs_sprites.spec import as_numbers
+from ecs_sprites.spec import as_numbers, as_points
 from ecs_sprites.timebase import TICKS_PER_SECOND, to_ticks
 
 
@@ -42,13 +54,15 @@ class Animator(Component):
     """Plays a sprite's actions.
 
     On a group, what is read is an array with an item for each member, and `where` picks the members that a
-    call applies to: a mask, indices, a slice or entities. Actions are given by name or number.
+    call applies to: a mask, indices, a slice or entities. Actions are given by name or number; a numpy
+    array of those has one for each member.
     """
 
     _slot, _deadline, _slack, _rate = SLOT, DEADLINE, SLACK, RATE
     _queue, _done, _triggers = QUEUE, DONE, TRIGGERS
     speed, paused, despawn_when_finished = SPEED, PAUSED, DESPAWN
-    _takes = (ACTION, PHASE, SPEED, PAUSED, DESPAWN)
+    _facing, face_velocity = FACING, FACE_VELOCITY
+    _takes = (ACTION, PHASE, SPEED, PAUSED, DESPAWN, FACING, FACE_VELOCITY)
 
     def play(
         self, *actions: Any, where: Any = True, restart: bool = False, despawn: bool | None = None
@@ -60,18 +74,65 @@ class Animator(Component):
         """
         if where is True and despawn is None and play_one(self, actions, restart):
             return
-        sequence = action_list(actions[0] if len(actions) == 1 else actions)
-        playback, table, rows = self._open(where)
-        if len(rows):
+        playback, table, lots = self._open_lots(where, actions)
+        for rows, sequence in lots:
             playback.play(table, rows, sequence, restart)
             if despawn is not None:
                 table.assign(DESPAWN, rows, despawn)
 
     def enqueue(self, *actions: Any, where: Any = True) -> None:
         """Play `actions` after all that is queued; at once, if nothing is playing."""
-        sequence = action_list(actions[0] if len(actions) == 1 else actions)
-        playback, table, rows = self._open(where)
-        playback.enqueue(table, rows, sequence)
+        playback, table, lots = self._open_lots(where, actions)
+        for rows, sequence in lots:
+            playback.enqueue(table, rows, sequence)
+
+    def face(self, vectors: Any, *, where: Any = True) -> None:
+        """Show the direction nearest to a vector, or to one for each member, keeping the phase.
+
+        A zero vector changes nothing. An entity in place of the vectors is looked at.
+        """
+        playback, table, rows = self._open(where, in_order=True)
+        store = playback.store
+        if isinstance(vectors, Handle):
+            check_target(store, vectors, "vectors")
+            place_of(self._attached(), Transform)
+            seen, own = stored(vectors, Transform.position), stored(self._attached(), Transform.position)
+            if seen.ndim > 1 and seen.shape != own.shape:
+                raise InvalidValueError(f"{vectors!r} has no member for each", key=("vectors",))
+            _, table, rows = self._open(where, in_order=True)
+            vectors = seen - own if own.ndim == 1 else (seen - own)[rows]
+        with np.errstate(over="ignore"):
+            vectors = as_points(vectors, "vectors", np.float32)
+        if where is not True and vectors.shape == (table.count, 2) and len(rows) != table.count:
+            vectors = vectors[rows]
+        if vectors.shape not in ((2,), (len(rows), 2)):
+            message = f"expected shape (2,) or {(len(rows), 2)}, got {vectors.shape}"
+            raise InvalidValueError(message, key=("vectors",))
+        if len(rows) and not playback.tracks.any_directions:
+            raise UsageError('no sprite has directions; give one some, as in directions=["right"]')
+        store.resource(Facing).kernel.face(table, rows, np.broadcast_to(vectors, (len(rows), 2)))
+
+    @property
+    def facing(self) -> Each[str | None]:
+        """The direction that shows, such as "left"; None if the sprite has none. It may be assigned to."""
+        if self._target is None:
+            return self._values.get("facing")
+        playback, table, rows = self._open(True)
+        return self._result(playback.store.resource(Facing).names(table, rows))
+
+    @facing.setter
+    def facing(self, direction: Any) -> None:
+        if self._target is None:
+            self._values["facing"] = direction
+            return
+        playback, table, rows = self._open(True)
+        codes = coerce(
+            FACING, direction, playback.store, None if isinstance(self._target, Row) else len(rows)
+        )
+        if not codes.all():
+            raise InvalidValueError("expected a direction, got None", key=("facing",))
+        table.assign(FACING, rows, codes)
+        playback.store.resource(Facing).refresh(table, rows)
 
     def pause(self, *, where: Any = True) -> None:
         """Hold the current frame, keeping the time that it has left."""
@@ -214,6 +275,19 @@ class Animator(Component):
         playback.sync([table])
         return playback, table, rows if where is True or in_order else distinct(rows)
 
+    def _open_lots(self, where: Any, actions: Any) -> tuple[Playback, Table, list[tuple[np.ndarray, Any]]]:
+        """Also sort the rows by the actions that they are given."""
+        sequence = action_list(actions[0] if len(actions) == 1 else actions)
+        is_shared = not any(isinstance(each, np.ndarray) for each in sequence)
+        playback, table, rows = self._open(where, in_order=not is_shared)
+        if is_shared:
+            return playback, table, [(rows, sequence)] if len(rows) else []
+        lots = by_member(sequence, rows, table.count)
+        for picked, own in lots:  # so that a wrong name changes nothing
+            for action in own:
+                playback.tracks.resolve(action, table.read(SPRITE, picked))
+        return playback, table, [(distinct(picked), own) for picked, own in lots if len(picked)]
+
     def _open_with(self, where: Any, given: dict[str, Any]) -> tuple[Playback, Table, np.ndarray, Any]:
         """Also check numbers, of which there may be one, one for each picked row, or one for each row."""
         playback, table, rows = self._open(where, in_order=True)
@@ -228,6 +302,8 @@ class Animator(Component):
     def _current_values(self) -> dict[str, Any]:
         values = super()._current_values()
         table, row = place_of(self._attached())
+        if not table.untouched(FACING):
+            values["facing"] = stored(self._attached(), FACING)
         if row is not None and SPRITE in table.columns:
             values.update(action=self.action and [self.action, *self.queue], phase=self.progress)
         return values
@@ -248,4 +324,8 @@ class Animator(Component):
         for name in values:
             if name in cls._fields:
                 draft.put(cls._fields[name], values[name])
+        if "facing" in values:
+            draft.put(FACING, values["facing"])
         draft_playback(draft, values)
+        if "facing" in values and draft.get(SPRITE) is not None:
+            draft.after.append(draft.store.resource(Facing).refresh)

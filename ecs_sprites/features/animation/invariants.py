@@ -9,7 +9,7 @@ import numpy as np
 from ecs_sprites.core.field import coerce, saved_name
 from ecs_sprites.core.lookup import all_below
 from ecs_sprites.core.store import Store
-from ecs_sprites.features.animation.columns import DEADLINE, DONE, QUEUE, RATE, SLACK, SLOT, SPEED
+from ecs_sprites.features.animation.columns import DEADLINE, DONE, FACING, QUEUE, RATE, SLACK, SLOT, SPEED
 from ecs_sprites.features.animation.component import Animator
 from ecs_sprites.features.animation.event_log import EventLog
 from ecs_sprites.features.animation.records import KINDS
@@ -37,6 +37,7 @@ def animation_faults(store: Store) -> Iterator[str]:
             SLOT: len(Tracks.of(store).track),
             QUEUE: len(store.resource(Queues).pairs),
             RATE: MAX_SPEED * RATE_ONE + 1,
+            FACING: len(FACING.choices),
             SLACK: MAX_TICKS,
         }
         yield from (

@@ -11,7 +11,7 @@ from ecs_sprites.core.lookup import by_value, distinct
 from ecs_sprites.core.resource import Clock
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
-from ecs_sprites.features.animation.columns import DEADLINE, DONE, QUEUE, RATE, SLACK, SLOT, TRIGGERS
+from ecs_sprites.features.animation.columns import DEADLINE, DONE, FACING, QUEUE, RATE, SLACK, SLOT, TRIGGERS
 from ecs_sprites.features.animation.component import Animator
 from ecs_sprites.features.animation.event_log import EventLog, pick
 from ecs_sprites.features.animation.playback import Playback, timer
@@ -95,8 +95,9 @@ class _Actions:
         match.put(table, DONE, done)
         if FRAME in table.columns:  # one that was set by hand in mid-action stays, if it is still there
             frames = match.new(table, FRAME)
-            follows = (table.read(FRAME) == old.frame[before]) | (frames == GONE)
-            match.put(table, FRAME, np.where((before > 0) & follows, new.frame[slot], frames))
+            facings = table.read(FACING)
+            follows = (table.read(FRAME) == old.frames(before, facings)) | (frames == GONE)
+            match.put(table, FRAME, np.where((before > 0) & follows, new.frames(slot, facings), frames))
         rows = ((slot > 0) & ~done & (was_done | (new.ticks[slot] != old.ticks[before]))).nonzero()[0]
         if len(rows):
             share = match.saved.resource(Playback).remaining(table, rows) / np.maximum(

@@ -15,6 +15,7 @@ from ecs_sprites.core.table import Table
 from ecs_sprites.features.animation.columns import (
     DEADLINE,
     DONE,
+    FACING,
     PAUSED,
     QUEUE,
     RATE,
@@ -66,7 +67,7 @@ class Playback(Resource):
         self.clock = store.resource(Clock)
         self.log = store.resource(EventLog)
         self.queues = store.resource(Queues)
-        fields = (SPRITE, FRAME, SLOT, DEADLINE, SLACK, RATE, QUEUE, DONE, SPEED, PAUSED)
+        fields = (SPRITE, FRAME, SLOT, DEADLINE, SLACK, RATE, QUEUE, DONE, SPEED, PAUSED, FACING)
         self._timers = FrameTimers(self, store.resource(Library).sprites, fields, RATE_ONE, MAX_SPEED)
 
     @property
@@ -85,8 +86,9 @@ class Playback(Resource):
                 tracks.ticks,
                 tracks.is_last,
                 tracks.is_marked,
+                tracks.turn,
             )
-            self._timers.use(by_slot, (tracks.first, tracks.loop))
+            self._timers.use(by_slot, (tracks.first, tracks.loop), tracks.turned)
         return self._timers
 
     def sync(self, tables: list[Table], row: int | None = None) -> None:
@@ -105,6 +107,13 @@ class Playback(Resource):
         behind = self.timers.advance(tables, self.clock.now, self.queues.pairs, with_machines)
         self._log_notes()
         return behind
+
+    def frames(self, table: Table, rows: np.ndarray, slot: Any) -> Any:
+        """The frames that `rows` show in `slot`."""
+        tracks = self.tracks
+        return (
+            tracks.frame[slot] if table.untouched(FACING) else tracks.frames(slot, table.read(FACING, rows))
+        )
 
     def remaining(self, table: Table, rows: np.ndarray) -> np.ndarray:
         """What each row's slot has left to show, in 1/RATE_ONE ticks."""
@@ -173,7 +182,7 @@ class Playback(Resource):
         """Put `rows` at `ticks` into `track`, with no events, and return their slots."""
         slot, left = slot_at(self.tracks, track, ticks)
         table.assign(SLOT, rows, slot)
-        table.assign(FRAME, rows, self.tracks.frame[slot])
+        table.assign(FRAME, rows, self.frames(table, rows, slot))
         table.assign(DONE, rows, False)
         rate = table.uniform(RATE)
         self.set_timer(table, rows, left * RATE_ONE, table.read(RATE, rows) if rate is None else rate)

@@ -128,6 +128,27 @@ def action_list(action: Any) -> list[Any]:
     return actions
 
 
+def by_member(actions: list[Any], rows: np.ndarray, count: int) -> list[tuple[np.ndarray, list[Any]]]:
+    """Lots of rows, each with its actions. An array has an action for each of `rows`, or of `count`."""
+    lots: list[tuple[np.ndarray, list[Any]]] = [(np.arange(len(rows)), [])]
+    for action in actions:
+        if not isinstance(action, np.ndarray):
+            lots = [(places, [*sequence, action]) for places, sequence in lots]
+            continue
+        if action.shape not in ((), rows.shape, (count,)):
+            raise InvalidValueError(f"expected an action for each of {len(rows)}, got shape {action.shape}")
+        each = action[rows] if action.shape == (count,) != rows.shape else np.broadcast_to(action, rows.shape)
+        waiting, lots = lots, []
+        for places, sequence in waiting:
+            while len(places):  # there are few different ones, and sorting strings is slow
+                same, one = each[places] == each[places[:1]], each.item(places[0])
+                if not same[0] or not isinstance(one, str | int | np.integer):
+                    raise InvalidValueError(f"expected names or numbers of actions, got {one!r}")
+                lots.append((places[same], [*sequence, one]))
+                places = places[~same]
+    return [(rows[places], sequence) for places, sequence in lots]
+
+
 def _sequence(draft: Draft, playback: Playback, sprites: np.ndarray, action: Any) -> tuple[Any, Any]:
     if not isinstance(action, Mapping):
         return playback.sequence(sprites, action_list(action))

@@ -8,14 +8,18 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.assets.action import Action, schedule_of
+from ecs_sprites.assets.directions import COMPASS, mirrored
+from ecs_sprites.assets.sprite import SpriteDef
 from ecs_sprites.core.growing import extended
 from ecs_sprites.core.resource import Resource
 from ecs_sprites.core.store import Store
 from ecs_sprites.errors import InvalidValueError, LimitError, UnknownNameError, suggest
 from ecs_sprites.features.sprite.library import Library
+from ecs_sprites.kernels import facing as kernel  # type: ignore[attr-defined]
 from ecs_sprites.timebase import MAX_TICKS
 
 _NO_SLOTS = np.zeros(0, np.int32)
+_FACINGS, MIRRORED = len(COMPASS) + 1, 16
 
 
 class Tracks(Resource):
@@ -45,6 +49,13 @@ class Tracks(Resource):
         self.is_marked = np.zeros(1, bool)
         """Whether entering the slot is an event: a marker, or a lap."""
         self.ticks, self.start, self.end = (np.zeros(1, np.int64) for _ in range(3))
+        self.turn = np.zeros(1, np.int32)
+        """The slot's row in `turned`; 0 if it has one frame for all directions."""
+        self.turned = np.zeros((1, _FACINGS), np.int32)
+        """A frame for each value of FACING."""
+        self.compass = np.zeros((0, _FACINGS), np.uint8)
+        """By sprite and FACING, the direction that shows, plus MIRRORED; 0 with no directions."""
+        self.any_directions = False
         self.markers: dict[str, np.ndarray] = {}
         """For each marker name, the sorted slots that have it."""
         self.laps = np.zeros(0, np.intp)
@@ -84,6 +95,11 @@ class Tracks(Resource):
             raise UnknownNameError(f"sprite {self.library.names[sprite]!r} has no action {action!r}{known}")
         return tracks
 
+    def frames(self, slots: Any, facings: Any) -> np.ndarray:
+        """The frames that `slots` show to rows with those values of FACING."""
+        turn = self.turn[slots]
+        return np.where(turn, self.turned[turn, np.minimum(facings, _FACINGS - 1)], self.frame[slots])
+
     def length(self, tracks: Any) -> Any:
         """Ticks until each track finishes or first loops."""
         return self.end[self.last[tracks]] - self.start[self.first[tracks]]
@@ -107,9 +123,13 @@ class Tracks(Resource):
         if int(self.end[-1]) + sum(int(schedule_of(action).ticks.sum()) for action in actions) > MAX_TICKS:
             raise LimitError("the actions of this world's sprites last more than a century in all")
         for sprite in added:
-            self.by_sprite.append({name: self._add(name, action) for name, action in sprite.actions.items()})
+            compass, drawn = _compass(sprite)
+            self.compass = extended(self.compass, [compass])
+            self.any_directions |= bool(sprite.directions)
+            turns = {name: np.array(lists)[drawn].T for name, lists in sprite.turns.items()}
+            self.by_sprite.append({k: self._add(k, x, turns.get(k)) for k, x in sprite.actions.items()})
 
-    def _add(self, name: str, action: Action) -> int:
+    def _add(self, name: str, action: Action, turned: np.ndarray | None) -> int:
         """Put an action's track at the end of every table, and return its number."""
         schedule, track, first = schedule_of(action), len(self.actions), len(self.track)
         slots = np.arange(first, first + len(schedule.places))
@@ -125,6 +145,8 @@ class Tracks(Resource):
             "has_markers": [False],
             "track": [track] * len(slots),
             "frame": frames,
+            "turn": [0] * len(slots) if turned is None else len(self.turned) + schedule.places,
+            "turned": () if turned is None else turned,
             "place": schedule.places,
             "next": following,
             "is_last": is_last,
@@ -144,6 +166,20 @@ class Tracks(Resource):
         self.actions.append(action)
         self.known_names.add(name)
         return track
+
+
+def _compass(sprite: SpriteDef) -> tuple[list[int], list[int]]:
+    """A sprite's row of `Tracks.compass`, and for each FACING the place in its directions of the art."""
+    own = sprite.directions
+    if not own:
+        return [0] * _FACINGS, []
+    offered = sum({1 << COMPASS.index(each) + 1 for one in own for each in (one, mirrored(one))})
+    first = COMPASS.index(own[0]) + 1
+    shown = [COMPASS[kernel.nearest(offered, facing or first, first) - 1] for facing in range(_FACINGS)]
+    return (
+        [COMPASS.index(each) + 1 + MIRRORED * (each not in own) for each in shown],
+        [own.index(each if each in own else mirrored(each)) for each in shown],
+    )
 
 
 class Queues(Resource):

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.assets.action import Action
+from ecs_sprites.assets.directions import plain_turns, turns_from
 from ecs_sprites.assets.machine import Machine
 from ecs_sprites.assets.options import BORDERS
 from ecs_sprites.assets.sprite import ANCHORS, FILTERS, Frame, SpriteDef
@@ -63,6 +64,7 @@ def sprite_data(sprite: SpriteDef) -> dict[str, Any]:
         "machine": sprite.machine and sprite.machine.options,
         "sounds": dict(sprite.sounds),
         "nine_slices": {n: frame.nine_slice for n, frame in enumerate(sprite.frames) if frame.nine_slice},
+        **plain_turns(sprite.directions, sprite.turns),
     }
 
 
@@ -97,4 +99,4 @@ def sprite_from(data: dict[str, Any]) -> SpriteDef:
     plain = {key: data[key] for key in ("name", "anchor", "filter", "boxes", "points", "body")}
     sounds = data.get("sounds", {})
     ListOf(String()).check(list(sounds.values()))
-    return SpriteDef(tuple(frames), actions, machine=machine, sounds=sounds, **plain)
+    return SpriteDef(tuple(frames), actions, machine=machine, sounds=sounds, **plain, **turns_from(data))

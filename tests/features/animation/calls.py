@@ -1,6 +1,10 @@
 """Random calls: playback, state machines and events."""
 
+import numpy as np
+
 import ecs_sprites as es
+from tests.features.sprite.calls import ACTIONS, SHAPES
+from tests.sprites import make_sprite
 
 NAMES = ["walk", "hurt", "run"]
 
@@ -12,6 +16,11 @@ def flip(event):
 
 def setup(play):
     play.world.on("finished", flip)
+    actions = {
+        name: {**keys, "frames": [*keys["frames"], *reversed(keys["frames"])]}
+        for name, keys in ACTIONS.items()
+    }
+    play.world.add_sprite("turning", make_sprite(actions=actions, directions=["down", "left"], **SHAPES))
 
 
 def options(play):
@@ -19,6 +28,8 @@ def options(play):
         "action": {"choice": ["run", ["hurt", "walk"], "hurt"]},
         "phase": {"min": 0, "max": 1},
         "speed": {"min": 0.5, "max": 2},
+        "facing": {"choice": ["up", "right"]},
+        "face_velocity": True,
         "despawn_when_finished": True,
     }
 
@@ -26,6 +37,18 @@ def options(play):
 def call_play(play):
     target, actions = play.target(es.Animator), play.choices(NAMES, k=play.randint(1, 3))
     play.choice([target.animator.play, target.animator.enqueue])(*actions, where=play.where(target))
+
+
+def call_play_each(play):
+    group = play.group(es.Animator)
+    group.animator.play(np.array(play.choices(NAMES, k=len(group))))
+
+
+def call_face(play):
+    target = play.target(es.Animator, es.SpriteRef)
+    if play.chance(0.5):
+        target.sprite_ref.sprite = "turning"
+    target.animator.face((play.randint(-1, 1), play.randint(-1, 1)), where=play.where(target))
 
 
 def call_control(play):
