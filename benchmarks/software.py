@@ -79,6 +79,50 @@ def compare(count: int, their_count: int, alpha: int, repeats: int) -> tuple[flo
     return mine, other
 
 
+def many_views(count: int, raw: bool, repeats: int) -> tuple[float, float]:
+    """The median milliseconds that we and pygame-ce take to put so many views of 84x84 in a new array.
+
+    It copies RGB as `surfarray.array3d` does, or else `raw` memory, in its own order of channels.
+    """
+    import pygame
+
+    frames, random = [np.array(image) for image in work.art()], np.random.default_rng(0)
+    corners = np.stack(np.divmod(np.arange(count), 16), axis=1) * 128
+    places, numbers = random.integers(0, 84, (count, 16, 2)), random.integers(0, work.FRAMES, (count, 16))
+    world = es.World()
+    world.add_sprite("moth", es.load_sprite(frames))
+    position = (corners[:, None] + places).reshape(-1, 2)
+    group = world.spawn_many("moth", count * 16, position=position, frame=numbers.ravel())
+
+    def ours() -> np.ndarray:
+        group.transform.position = position  # as if all had moved
+        return world.render_views(corners + 42, (84, 84), "software")
+
+    pygame.display.set_mode(SIZE, pygame.HIDDEN, 32)
+    screen = pygame.Surface((84, 84), 0, 32)
+    surfaces = [pygame.image.frombytes(f.tobytes(), f.shape[1::-1], "RGBA").convert_alpha() for f in frames]
+    views = [
+        [(surfaces[n], tuple(at)) for n, at in zip(*view, strict=True)]
+        for view in zip(numbers.tolist(), (places - work.SIDE // 2).tolist(), strict=True)
+    ]
+
+    def theirs() -> np.ndarray:
+        pictures = np.empty((count, 84, 84, 4 if raw else 3), np.uint8)
+        for number, blits in enumerate(views):
+            screen.fill(0)
+            screen.fblits(blits)
+            if raw:
+                pictures[number].ravel()[:] = np.frombuffer(screen.get_buffer(), np.uint8)
+            else:
+                pygame.pixelcopy.surface_to_array(pictures[number].swapaxes(0, 1), screen)
+        return pictures[..., 2::-1] if raw else pictures
+
+    if not (np.array_equal(ours()[..., :3], theirs()) and ours()[..., :3].any()):
+        raise SystemExit("the views differ, or are empty")
+    mine, other = np.median([(timed(ours), timed(theirs)) for _ in range(repeats)], axis=0)
+    return mine, other
+
+
 def showcase(release: Path, repeats: int) -> tuple[float, float]:
     """The median milliseconds that this checkout and `release` take to draw the showcase at scale 2."""
 
@@ -127,6 +171,10 @@ def main() -> int:
             count, their_count = count // 200, their_count // 200
         times = compare(count, their_count, ALPHAS[art], 2 if args.tiny else 21)
         met &= print_row(f"{count:,} {art}, with a step", f"`fblits` of {their_count:,}", times, least)
+    count = 4 if args.tiny else 256
+    for raw, peer, least in ((False, "an RGB array", 3), (True, "a copy of its BGRX memory", None)):
+        times = many_views(count, raw, 2 if args.tiny else 51)
+        met &= print_row(f"{count} views of 84x84, 16 sprites each", f"`fblits`, and {peer}", times, least)
     if args.release:
         times = showcase(args.release.resolve(), 1 if args.tiny else 3)
         met &= print_row("the showcase at scale 2", "release 1.0", times, 5)

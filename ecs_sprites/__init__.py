@@ -31,6 +31,7 @@ from ecs_sprites.features.crowds.component import Crowd
 from ecs_sprites.features.emitters.component import Emitter
 from ecs_sprites.features.hierarchy.component import Attachment
 from ecs_sprites.features.lifetime.component import Lifetime
+from ecs_sprites.features.lights.component import Light
 from ecs_sprites.features.motion.component import Motion
 from ecs_sprites.features.solids.component import Body
 from ecs_sprites.features.sprite.component import SpriteRef
@@ -95,6 +96,7 @@ __all__ = [
     "Group",
     "InvalidValueError",
     "Lifetime",
+    "Light",
     "LimitError",
     "MapObject",
     "Motion",

@@ -19,6 +19,7 @@ from ecs_sprites.features.text.component import Text
 from ecs_sprites.features.emitters.component import Emitter
 from ecs_sprites.features.solids.component import Body
 from ecs_sprites.features.crowds.component import Crowd
+from ecs_sprites.features.lights.component import Light
 
 _Many = TypeVar("_Many")
 
@@ -130,6 +131,11 @@ class EntityCrowd(Crowd):
     flow_speed: Settable[float, Real | Keyed]
     flow: Settable[str | None, str | Keyed | None]
 
+class EntityLight(Light):
+    radius: Settable[float, Real | Keyed]
+    color: Settable[Vector[int], str | Items[Real] | Keyed]
+    intensity: Settable[float, Real | Keyed]
+
 class BlockTransform(Transform):
     position: Settable[NDArray[np.float32], Items[Real] | Keyed | PerMember]
     rotation: Settable[NDArray[np.float32], Real | Keyed | PerMember]
@@ -238,6 +244,11 @@ class BlockCrowd(Crowd):
     flow_speed: Settable[NDArray[np.float32], Real | Keyed | PerMember]
     flow: Settable[NDArray[Any], str | Keyed | None | PerMember]
 
+class BlockLight(Light):
+    radius: Settable[NDArray[np.float32], Real | Keyed | PerMember]
+    color: Settable[NDArray[np.uint8], str | Items[Real] | Keyed | PerMember]
+    intensity: Settable[NDArray[np.float32], Real | Keyed | PerMember]
+
 class ComponentViews:
     @overload
     def _on_entity(self: Transform) -> EntityTransform: ...
@@ -260,6 +271,8 @@ class ComponentViews:
     @overload
     def _on_entity(self: Crowd) -> EntityCrowd: ...
     @overload
+    def _on_entity(self: Light) -> EntityLight: ...
+    @overload
     def _on_entity(self) -> Self: ...
     @overload
     def _on_block(self: Transform) -> BlockTransform: ...
@@ -281,6 +294,8 @@ class ComponentViews:
     def _on_block(self: Body) -> BlockBody: ...
     @overload
     def _on_block(self: Crowd) -> BlockCrowd: ...
+    @overload
+    def _on_block(self: Light) -> BlockLight: ...
     @overload
     def _on_block(self) -> Self: ...
 
@@ -399,6 +414,12 @@ class SpawnKeywords(TypedDict, Generic[_Many], total=False):
     """The name of a flow field, which sets its velocity in every step."""
     flow_speed: Real | Keyed | _Many
     """Pixels a second along its flow field; 60 by default."""
+    light_radius: Real | Keyed | _Many
+    """World pixels that its light reaches; 64 by default."""
+    light_color: str | Items[Real] | Keyed | _Many
+    """The colour of its light; white by default."""
+    light_intensity: Real | Keyed | _Many
+    """Multiplies the colour of its light; 1 by default."""
 
 class MemberKeywords(SpawnKeywords[_Many], total=False):
     sprite: str | Keyed | _Many

@@ -234,6 +234,10 @@ class Color(Spec):
         return {"anyOf": [{"type": "string"}, {**channels, "maxItems": 4}]}
 
 
+RGBA = ListOf(Number(0, 255, whole=True), 4)
+"""A colour as it is stored."""
+
+
 def as_array(value: Any) -> np.ndarray:
     """`value` as an array; one that holds None if its rows are ragged."""
     try:

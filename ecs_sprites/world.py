@@ -27,7 +27,8 @@ from ecs_sprites.features import FEATURES
 from ecs_sprites.features.animation.events import Event, EventSystem
 from ecs_sprites.features.animation.reports import Reports
 from ecs_sprites.features.audio.controls import Audio
-from ecs_sprites.features.camera.camera import Camera, tweens_of
+from ecs_sprites.features.camera.camera import Camera, add_view, tweens_of
+from ecs_sprites.features.camera.views import Views
 from ecs_sprites.features.canvas.canvas import Canvas, Canvases
 from ecs_sprites.features.crowds.fields import FlowField, FlowFields, flow_field
 from ecs_sprites.features.display.display import Display
@@ -36,6 +37,7 @@ from ecs_sprites.features.hierarchy import commands as hierarchy
 from ecs_sprites.features.input import recording
 from ecs_sprites.features.input.controls import Input
 from ecs_sprites.features.input.state import InputState
+from ecs_sprites.features.lights.lighting import Lighting
 from ecs_sprites.features.one_offs.queue import OneOffs
 from ecs_sprites.features.shapes import LINE, SHAPE
 from ecs_sprites.features.shapes import drawing as shapes
@@ -527,6 +529,24 @@ class World(BaseWorld):
         return self._camera
 
     @property
+    def views(self) -> Mapping[str, Camera]:
+        """The cameras of `add_view`, by name."""
+        named = self._store.resource(Views).named
+        return Named("view", {name: Camera(self._store, each) for name, each in named.items()})
+
+    def add_view(self, name: str, rect: Any, **keys: Any) -> Camera:
+        """Add a camera that is drawn in `rect`: x, y, width and height in the window's logical pixels.
+
+        `keys` are those of `Camera.set`, such as `zoom`, `follow` and `layers`.
+        """
+        return add_view(self._store, name, {**keys, "rect": rect})
+
+    @property
+    def lighting(self) -> Lighting:
+        """The ambient colour, and the layers that light falls on."""
+        return Lighting(self._store)
+
+    @property
     def audio(self) -> Audio:
         """Sounds and music."""
         return Audio(self._store)
@@ -626,6 +646,24 @@ class World(BaseWorld):
         from ecs_sprites.render.pictures import picture
 
         return picture(self, backend, scale, background)
+
+    def render_views(
+        self,
+        centres: Any,
+        size: tuple[int, int] = (84, 84),
+        backend: str = "auto",
+        *,
+        zoom: Real = 1,
+        layers: Sequence[str | int] | None = None,
+        background: Any = None,
+    ) -> np.ndarray:
+        """A picture of `size` pixels about each of `centres`, as n x height x width x 4 bytes.
+
+        `centres` is world points, an entity or a group. `layers` is by default all but the HUD.
+        """
+        from ecs_sprites.render.pictures import many_pictures
+
+        return many_pictures(self, centres, size, backend, zoom, layers, background)
 
     def render_owners(self, min_alpha: int = 128) -> Owners:
         """Which entity owns each pixel of the view: the topmost whose alpha there is at least `min_alpha`."""

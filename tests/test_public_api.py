@@ -18,6 +18,7 @@ RETURNED = (
     "features.canvas.canvas.Canvas",
     "features.crowds.fields.FlowField",
     "features.display.display.Display",
+    "features.lights.lighting.Lighting",
     "features.sprite.layers.Layer",
     "render.owners.Owners",
     "core.vector.Vector",

@@ -33,13 +33,12 @@ class Settings(Resource):
         """Replaced on every change and never edited, so that its identity tells of a change."""
 
 
-def setting(name: str, doc: str) -> Any:
-    """A property that reads one of `_settings` and writes it through `set`."""
+def setting(name: str, doc: str, *, is_pair: bool = True) -> Any:
+    """A property that reads one of `_settings` and writes it through `set`. Two numbers may be a `Pair`."""
 
     def read(self: Any) -> Any:
         value = self._settings.values[name]
-        return (
-            Pair(value, partial(setattr, self, name)) if type(value) is tuple and len(value) == 2 else value
-        )
+        is_two = is_pair and type(value) is tuple and len(value) == 2
+        return Pair(value, partial(setattr, self, name)) if is_two else value
 
     return property(read, lambda self, value: self.set(**{name: value}), doc=doc)

@@ -18,6 +18,7 @@ from ecs_sprites.features import (
     hierarchy,
     input,
     lifetime,
+    lights,
     motion,
     one_offs,
     shapes,
@@ -60,4 +61,5 @@ FEATURES = Features(
     timers.FEATURE,
     crowds.FEATURE,
     facing.FEATURE,
+    lights.FEATURE,
 )

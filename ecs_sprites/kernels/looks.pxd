@@ -4,7 +4,7 @@
 from libc.stdint cimport uint32_t
 from libc.string cimport memcmp
 
-from ecs_sprites.kernels.quads cimport Attribute, Quad, Rows, Scene, Slide, floats_of, word_of
+from ecs_sprites.kernels.quads cimport Attribute, Quad, Rows, Scene, Slide, find_centre, floats_of, word_of
 from ecs_sprites.kernels.stamps cimport Stamp
 
 
@@ -73,6 +73,11 @@ cdef inline void keep_look(
             stamp, word_of(rows.sprite, row), word_of(rows.frame, row), word_of(rows.style, row),
             row, quad.slide,
         )
+
+
+cdef inline void aim_look(Looks *looks, const Scene *scene, int row) noexcept nogil:
+    """Make a row's look, if it is known, serve a camera that has moved since."""
+    find_centre(scene, row, _slot(looks, &scene.rows, row).slide.centre)
 
 
 cdef inline const Stamp *place_by_look(

@@ -310,32 +310,40 @@ cdef inline void _shape(const Rows *rows, int row, const float *whole, Quad *qua
         quad.y[corner] = down[0] * x + down[1] * y + down[2]
 
 
-cdef inline const LayerRecord *_layer_of(const Scene *scene, int row) noexcept nogil:
+cdef inline const LayerRecord *layer_of(const Scene *scene, int row) noexcept nogil:
     cdef Py_ssize_t number = <int16_t>bits_of(scene.rows.layer, row) - scene.lowest_layer
     return &scene.layers[min(max(number, 0), scene.layer_count - 1)]
 
 
 cdef inline bint _moves(const Scene *scene, int row) noexcept nogil:
     """Whether the camera has any effect on it."""
-    return _layer_of(scene, row).on_screen == 0 and not word_of(scene.rows.style, row) >> ON_SCREEN_BIT
+    return layer_of(scene, row).on_screen == 0 and not word_of(scene.rows.style, row) >> ON_SCREEN_BIT
+
+
+cdef inline bint find_centre(const Scene *scene, int row, float *centre) noexcept nogil:
+    """The point of a row's layer that is in the middle of the view. False if it is fixed to the screen."""
+    cdef const LayerRecord *layer = layer_of(scene, row)
+    cdef bint in_world = _moves(scene, row)
+    cdef float shift
+    cdef int axis
+    for axis in range(2):
+        shift = scene.shift[axis] * <float>layer.parallax[axis] if in_world else <float>0
+        centre[axis] = (rounded(shift) if scene.snap else shift) + scene.half_view[axis]
+    return in_world
 
 
 cdef inline void _project(const Scene *scene, int row, Quad *quad) noexcept nogil:
     """Through the camera, to 64ths of the picture's pixels."""
     cdef const float *position = floats_of(scene.rows.position, row)
-    cdef const LayerRecord *layer = _layer_of(scene, row)
-    cdef float at_x = position[0], at_y = position[1], shift_x = 0, shift_y = 0, cosine = 1, sine = 0, x, y
+    cdef float at_x = position[0], at_y = position[1], cosine = 1, sine = 0, x, y
     cdef float half = 0.5, steps = 64
     cdef int corner
-    if _moves(scene, row):
-        shift_x = scene.shift[0] * <float>layer.parallax[0]
-        shift_y = scene.shift[1] * <float>layer.parallax[1]
+    cdef Slide *slide = &quad.slide
+    if find_centre(scene, row, slide.centre):
         cosine, sine = scene.turn[0], scene.turn[1]
     if scene.snap:
-        at_x, at_y, shift_x, shift_y = rounded(at_x), rounded(at_y), rounded(shift_x), rounded(shift_y)
-    cdef Slide *slide = &quad.slide
+        at_x, at_y = rounded(at_x), rounded(at_y)
     slide.edges = [quad.x[0], quad.y[0], quad.x[3], quad.y[3]]
-    slide.centre = [shift_x + scene.half_view[0], shift_y + scene.half_view[1]]
     slide.zoom = cosine
     quad.slides = sine == 0 and is_upright(quad)
     for corner in range(4):

@@ -367,3 +367,6 @@ cdef inline void cross(const Quad *quad, int a, int b, double y, double *low, do
         # This form gives the same bits whichever way round the edge is.
         x = (quad.x[a] * (to_y - y) + quad.x[b] * (y - from_y)) / (to_y - from_y)
         low[0], high[0] = min(low[0], x), max(high[0], x)
+
+
+include "many_views.pxi"

@@ -56,6 +56,8 @@ class DrawList:
         self.sources: list[Source] = []
         self._pool: list[Source] = []
         self._pool_size = 0
+        self._keys = _NO_KEYS
+        """The pool's, sorted."""
         self._by_spawn: np.ndarray | None = None
         """The pool's order by layer and spawn order; None if it is in that order as it is."""
         self._order: np.ndarray | None = None
@@ -126,6 +128,13 @@ class DrawList:
         run = next(run for run in self.runs if run.source is None and row < run.offset + run.length)
         return run.start + row - run.offset
 
+    def start_of(self, layer: int) -> int:
+        """The first row that is on `layer` or above it; the layers' numbers end at 32767."""
+        key, under = layer << LAYER_BIT, self._inputs[0]
+        pooled = len(self._keys) if layer > 32767 else int(self._keys.searchsorted(key))
+        whole = [run.source for run in self.runs if run.source and run.source not in self._inputs[2]]
+        return pooled + sum(source.count for source in whole if source in under or source.rank < key)
+
     def serials(self) -> np.ndarray:
         """The serial of each row's entity."""
         pool = np.concatenate([np.empty(0, np.int64), *(source.serials() for source in self._pool)])
@@ -186,7 +195,7 @@ class DrawList:
             if not in_order:
                 self._by_spawn = keys.argsort(kind="stable")
                 keys = keys.take(self._by_spawn)
-        self._pool_size = len(keys)
+        self._pool_size, self._keys = len(keys), keys
         spans = [(layer << LAYER_BIT, (layer + 1 << LAYER_BIT) - 1) for layer in y_sorted]
         ends = [(int(keys.searchsorted(low)), int(keys.searchsorted(high, "right"))) for low, high in spans]
         self._y_spans = [(low, high) for low, high in ends if high - low > 1]

@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from ecs_sprites.colors import Rgba
 from ecs_sprites.features.camera.view import View
+from ecs_sprites.features.sprite.layers import Layers
 from ecs_sprites.render.attributes import FIELDS
 from ecs_sprites.render.extract.extractor import Extractor
+from ecs_sprites.render.extract.lights import Lights
+
+_START, _END = -(2**15), 2**15
+"""The lowest layer, and one above the highest."""
 
 
 class Material(NamedTuple):
@@ -22,10 +29,11 @@ class Material(NamedTuple):
 
 
 class Batch(NamedTuple):
-    """Rows of the draw list that one call draws. Only a change of material ends a batch."""
+    """Rows of the draw list that one call draws."""
 
     rows: range
     material: Material
+    lit: bool = False
 
 
 class Pass(NamedTuple):
@@ -33,19 +41,119 @@ class Pass(NamedTuple):
 
     view: View
     batches: tuple[Batch, ...]
-    size: tuple[int, int] | None
+    size: tuple[int, int] | None = None
     """The target's pixels; None for the current viewport."""
-    scaling: str
+    scaling: str = "stretch"
+    background: Rgba | None = None
+    """What the target is cleared to first. An inner pass lays it over what is there."""
+    lights: Lights | None = None
+    inner: tuple[Pass, ...] = ()
+    """Drawn next, each in the rectangle that its view's origin and size give."""
+
+    def coats(self) -> Iterator[Coat]:
+        """The background and the batches, in runs that are all lit or all unlit."""
+        runs = [Coat(None, tuple(run), lit) for lit, run in groupby(self.batches, lambda batch: batch.lit)]
+        if self.background is not None:
+            lit = self.lights is not None and self.lights.layers is None
+            yield Coat(self.background, runs.pop(0).batches if runs and runs[0].lit == lit else (), lit)
+        yield from runs
+
+    def place_of(self, inner: Pass, width: int, height: int) -> tuple[int, int, int, int]:
+        """Left, top, right and bottom of an inner pass, when this one has so many pixels."""
+        (x, y), (across, down), size = inner.view.origin, inner.view.size, self.view.size
+        left, right = ((2 * each * width + size[0]) // (2 * size[0]) for each in (x, x + across))
+        top, bottom = ((2 * each * height + size[1]) // (2 * size[1]) for each in (y, y + down))
+        return left, top, right, bottom
+
+
+class Coat(NamedTuple):
+    """Part of a pass. A lit one is drawn by itself, multiplied by the light, and then laid on the rest."""
+
     background: Rgba | None
-    """What the target is cleared to first."""
+    batches: tuple[Batch, ...]
+    lit: bool
 
 
 def sprite_pass(
     scene: Extractor, size: tuple[int, int] | None, scaling: str, background: Rgba | None
 ) -> Pass:
-    """The whole draw list, as one batch of the simplest material that shows all of it."""
+    """The whole window. With one camera and no light, that is one batch."""
+    everything, cameras = range(scene.rows.count), scene.cameras
+    own = cameras[0][0] if len(cameras) == 1 and cameras[0][1] is scene.view else None
+    if own and own["rect"] is own["layers"] is own["background"] is None:
+        return Pass(scene.view, _batches(scene, [everything]), size, scaling, background, scene.lights)
+    inner = []
+    for values, view in cameras:
+        # The first camera's background is there already, and is only laid again to be lit.
+        is_there = view is scene.view and not (scene.lights and background and background[3] == 255)
+        color = values["background"] or (None if is_there else background or scene.background)
+        inner.append(camera_pass(scene, view, values["layers"], color))
+    window, start_of = _widened(scene.view, scene.store.size), scene.rows.start_of
+    taken = scene.store.resource(Layers).orders_of([n for each, _ in cameras for n in each["layers"] or ()])
+    rest = [*_spans(scene, set(_hud(scene)) - taken), everything[start_of(_END) :]]
+    inner.append(Pass(window, _batches(scene, rest), lights=scene.lights))
+    under = _batches(scene, [range(scene.rows.start_of(_START))])
+    return Pass(window, under, size, scaling, background, inner=tuple(inner))
+
+
+def camera_pass(
+    scene: Extractor, view: View, layers: Collection[str | int] | None, background: Rgba | None
+) -> Pass:
+    """What one view shows of `layers`; for None, of all but the HUD."""
+    start_of = scene.rows.start_of
+    if layers is None:
+        spans = [range(start_of(_START), start_of(min(_hud(scene), default=_END)))]
+    else:
+        spans = _spans(scene, layers)
+    return Pass(view, _batches(scene, spans), background=background, lights=scene.lights)
+
+
+def _hud(scene: Extractor) -> list[int]:
+    """The layers that are fixed to the screen, and above all that are not."""
+    orders: list[int] = []
+    for order in sorted(scene.layers, reverse=True):
+        above = scene.rows.start_of(orders[-1] if orders else _END) - scene.rows.start_of(order + 1)
+        if above or not scene.layers[order].screen:
+            break
+        orders.append(order)
+    return orders
+
+
+def _widened(view: View, size: tuple[int, int]) -> View:
+    """A view of the whole window that has the world where `view` has it."""
+    x, y = view.to_world(size[0] / 2, size[1] / 2)
+    return view._replace(size=size, shift=(x - size[0] / 2, y - size[1] / 2), origin=(0, 0))
+
+
+def _spans(scene: Extractor, layers: Collection[str | int]) -> list[range]:
+    orders = sorted(scene.store.resource(Layers).orders_of(layers))
+    return [range(scene.rows.start_of(order), scene.rows.start_of(order + 1)) for order in orders]
+
+
+def _batches(scene: Extractor, spans: Sequence[range]) -> tuple[Batch, ...]:
+    """As few as will draw `spans`, in the simplest material that shows the whole list."""
     stages = {field.drawn for index, field in enumerate(FIELDS) if scene.rows.used >> index & 1}
     styled = scene.styles.any
     material = Material(styled or "shaped" in stages, styled or "shaded" in stages, styled)
-    batch = Batch(range(scene.rows.count), material)
-    return Pass(scene.view, (batch,) if batch.rows else (), size, scaling, background)
+    if scene.lights is None and len(spans) == 1:
+        return (Batch(spans[0], material),) if spans[0] else ()
+    edges, batches = _lit_edges(scene), list[Batch]()
+    for span in spans:
+        for number, (low, high) in enumerate(pairwise([0, *edges, span.stop])):
+            if rows := range(max(low, span.start), min(high, span.stop)):
+                lit = bool(number % 2)
+                if batches and (batches[-1].rows.stop, batches[-1].lit) == (rows.start, lit):
+                    rows = range(batches.pop().rows.start, rows.stop)
+                batches.append(Batch(rows, material, lit))
+    return tuple(batches)
+
+
+def _lit_edges(scene: Extractor) -> list[int]:
+    """The rows at which light starts, stops, starts and so on."""
+    if scene.lights is None:
+        return []
+    if scene.lights.layers is not None:
+        return [edge for span in _spans(scene, scene.lights.layers) for edge in (span.start, span.stop)]
+    unlit = _spans(scene, [order for order, layer in scene.layers.items() if layer.screen])
+    edges = [edge for span in unlit for edge in (span.start, span.stop)]
+    return [scene.rows.start_of(_START), *edges, scene.rows.start_of(_END)]

@@ -13,18 +13,26 @@ import numpy as np
 from PIL import Image
 
 from ecs_sprites.assets.images import check_size
-from ecs_sprites.colors import parse_color
-from ecs_sprites.core.handles import store_of
+from ecs_sprites.colors import Rgba, parse_color
+from ecs_sprites.core.handles import Handle, store_of
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.world import BaseWorld
-from ecs_sprites.errors import EcsSpritesWarning, RenderError, under_key
+from ecs_sprites.errors import EcsSpritesWarning, InvalidValueError, RenderError, under_key
+from ecs_sprites.features.camera.state import CAMERA_SPEC, CameraState
+from ecs_sprites.features.camera.view import View
+from ecs_sprites.features.sprite.layers import Layers
+from ecs_sprites.features.transform.component import Transform
+from ecs_sprites.features.transform.targets import select
 from ecs_sprites.render.gl.context import offscreen_context
-from ecs_sprites.render.passes import sprite_pass
+from ecs_sprites.render.passes import camera_pass, sprite_pass
 from ecs_sprites.render.software.back_end import SoftwareBackEnd, SoftwareFramebuffer
 from ecs_sprites.render.system import Renderers, RenderSystem
-from ecs_sprites.spec import Keys, Number, String
+from ecs_sprites.spec import Keys, ListOf, Number, String, as_points
 
 OPTIONS = Keys({"backend": String(("auto", "gl", "software")), "scale": Number(1, 64, whole=True)})
+_VIEWS_OPTIONS = Keys(
+    {**OPTIONS.keys, "size": ListOf(Number(1, whole=True), 2), "zoom": CAMERA_SPEC.keys["zoom"]}
+)
 _warned = False
 
 
@@ -105,7 +113,39 @@ def picture(
         vars(system).update({"show_stats": False, "show_boxes": False, **overlays})
         system.pack()
         pixels = system._back_end.picture(sprite_pass(system._back_end.scene, size, "stretch", color))
-    if color[3] < 255:
+    return _finished(pixels, color, backend)
+
+
+def many_pictures(
+    world: BaseWorld, centres: Any, size: Any, backend: str, zoom: Any, layers: Any, background: Any
+) -> np.ndarray:
+    """`World.render_views`."""
+    store = store_of(world)
+    _VIEWS_OPTIONS.check({"backend": backend, "size": size, "zoom": zoom})
+    if isinstance(centres, Handle):
+        table, rows = select(store, centres, True, "centres")
+        centres = table.read(Transform.position, rows)
+    points, size = as_points(centres, "centres").reshape(-1, 2), (int(size[0]), int(size[1]))
+    if not (np.abs(points) < 1e30).all():
+        raise InvalidValueError("expected finite points", key=("centres",))
+    layers = None if layers is None else store.resource(Layers).checked(layers)
+    with under_key("background"):
+        color = world.background if background is None else parse_color(background)
+    if not len(points):
+        return np.empty((0, size[1], size[0], 4), np.uint8)
+    check_size(size[0], size[1] * len(points), "picture of all the views")
+    shifts = points - np.array(size) / 2
+    view = View(size, zoom=float(zoom), snap=store.resource(CameraState).values["snap"])
+    with _chosen("software" if backend == "auto" else backend, size) as backend:
+        system = system_for(world, backend)
+        system.show_stats = system.show_boxes = False
+        system._pack([view._replace(shift=tuple(end.tolist())) for end in (shifts.min(0), shifts.max(0))])
+        pixels = system._back_end.pictures(camera_pass(system._back_end.scene, view, layers, color), shifts)
+    return _finished(pixels.reshape(-1, size[0], 4), color, backend).reshape(pixels.shape)
+
+
+def _finished(pixels: np.ndarray, background: Rgba, backend: str) -> np.ndarray:
+    if background[3] < 255:
         return _straight(pixels)
     if backend == "gl":  # a driver may round an alpha down
         pixels[..., 3] = 255

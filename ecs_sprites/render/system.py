@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 import weakref
+from collections.abc import Sequence
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,7 @@ from ecs_sprites.core.resource import Resource
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.world import BaseWorld
 from ecs_sprites.errors import InvalidValueError, RenderError
+from ecs_sprites.features.camera.view import View
 from ecs_sprites.features.display.display import DisplayState
 from ecs_sprites.features.sprite.library import Library
 from ecs_sprites.render.extract.source import Source
@@ -28,7 +30,7 @@ if TYPE_CHECKING:
 
 
 class RenderSystem(esper.Processor):
-    """Draws `world` in one call, in whichever pyglet or Arcade window is current, and leaves GL as it was.
+    """Draws `world` in whichever pyglet or Arcade window is current, and leaves GL as it was.
 
     It makes its GL objects when it first packs. Set the attributes before `pack`.
     """
@@ -64,6 +66,9 @@ class RenderSystem(esper.Processor):
 
     def pack(self) -> None:
         """Bring the vertex list and the atlas up to date, uploading only what has changed."""
+        self._pack(())
+
+    def _pack(self, instead: Sequence[View]) -> None:
         began = perf_counter()
         revision = store_of(self.world).resource(Library).revision
         if self._back_end is None or not self._back_end.is_current or revision != self._art_revision:
@@ -71,7 +76,8 @@ class RenderSystem(esper.Processor):
             self._art_revision = revision
             self._back_end = self._new_back_end(store_of(self.world))
         try:
-            self._back_end.scene.begin(self.fraction)
+            self._back_end.scene.background = self.world.background
+            self._back_end.scene.begin(self.fraction, instead)
             is_plain = self.pointer is None and self.veil is None and self._statistics is None
             if self.show_stats or self.show_boxes or self.message or not is_plain:
                 self._back_end.pack(*self._overlays())
@@ -83,7 +89,7 @@ class RenderSystem(esper.Processor):
         self._times["pack"] = perf_counter() - began
 
     def draw(self, size: tuple[int, int] | None = None, *, clear: bool = False) -> None:
-        """Make the one draw call, for what was last packed.
+        """Draw what was last packed: in one call, unless there are views, light or materials.
 
         The view is scaled, as `display.scaling` says, into the current viewport or into a framebuffer of
         `size` pixels. With `clear`, the world's background and black bars round it are painted first.

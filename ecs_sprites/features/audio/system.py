@@ -30,7 +30,7 @@ def start_systems(store: Store) -> None:
 
 def on_screen(store: Store, points: np.ndarray, layers: np.ndarray | None = None) -> np.ndarray:
     """Points of the world in screen pixels, each as its layer sees it."""
-    view, points = store.resource(CameraState).view(), points.astype(float)
+    view, points = store.resource(CameraState).view()._replace(origin=(0, 0)), points.astype(float)
     with np.errstate(all="ignore"):
         screen = np.stack(view.of_layer(None).to_screen(*points.T), axis=-1)
         for layer in () if layers is None else store.resource(Layers).named.values():

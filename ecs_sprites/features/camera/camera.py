@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ecs_sprites.colors import parse_color
 from ecs_sprites.core.handles import Handle, Row, place_of, serial_of, store_of
 from ecs_sprites.core.resource import Clock
 from ecs_sprites.core.schedule import Phase, System
@@ -19,18 +20,19 @@ from ecs_sprites.errors import InvalidValueError, UsageError, under_key
 from ecs_sprites.features.camera.state import CAMERA_SPEC, CameraState
 from ecs_sprites.features.camera.tweening import CameraTweens
 from ecs_sprites.features.camera.view import View
+from ecs_sprites.features.camera.views import Views
 from ecs_sprites.features.sprite.layers import Layer, Layers
 from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.spec import as_points
 
 
 class Camera:
-    """A world's camera. Each attribute may be assigned, or several at once with `set`."""
+    """A world's camera, or a further view. Attributes may be assigned, or several at once with `set`."""
 
     __slots__ = ("_settings",)
 
-    def __init__(self, store: Store) -> None:
-        self._settings = store.resource(CameraState)
+    def __init__(self, store: Store, _settings: CameraState | None = None) -> None:
+        self._settings = _settings or store.resource(CameraState)
 
     zoom = setting("zoom", "Screen pixels for each world pixel.")
     rotation = setting("rotation", "Degrees that the camera is turned clockwise.")
@@ -38,6 +40,10 @@ class Camera:
     dead_zone = setting("dead_zone", "Width and height, in world pixels, in which its target moves freely.")
     bounds = setting("bounds", "x, y, width and height in world pixels that the view stays inside, or None.")
     snap = setting("snap", "Whether the camera and every sprite are drawn at whole world pixels.")
+    rect = setting("rect", "x, y, width and height in logical pixels of its part of the window, or None.")
+    layers = setting("layers", "The names or numbers of the layers that it shows, or None.", is_pair=False)
+    background = setting("background", "The colour behind what it shows; None for the world's.")
+    shown = setting("shown", "Whether it is drawn.")
 
     @property
     def position(self) -> Pair:
@@ -63,10 +69,19 @@ class Camera:
     def set(self, **keys: Any) -> None:
         """Change any of the attributes, and `follow`. If one is wrong, none changes."""
         state = self._settings
-        plain = {k: v for k, v in keys.items() if k != "follow" and not (k == "bounds" and v is None)}
+        parsers: dict[str, Callable[[Any], Any]] = {
+            "bounds": lambda bounds: tuple(map(float, bounds)),
+            "rect": state.checked_rect,
+            "layers": state.store.resource(Layers).checked,
+            "background": parse_color,
+        }
+        plain = {k: v for k, v in keys.items() if k != "follow" and not (k in parsers and v is None)}
         CAMERA_SPEC.check(plain)
         for key, value in plain.items():
-            keys[key] = tuple(map(float, value)) if np.ndim(value) else type(state.DEFAULTS[key])(value)
+            if key in parsers:
+                keys[key] = parsers[key](value)
+            else:
+                keys[key] = tuple(map(float, value)) if np.ndim(value) else type(state.DEFAULTS[key])(value)
         if keys.get("bounds") is not None and min(keys["bounds"][2:]) < 0:
             raise InvalidValueError("expected x, y, width and height, with no negative size", key=("bounds",))
         if keys.get("follow") is not None:
@@ -125,28 +140,39 @@ def _mapped(mapping: Callable[[Any, Any], tuple[Any, Any]], point: Any) -> Any:
     return np.stack(mapping(points[..., 0], points[..., 1]), axis=-1)
 
 
+def add_view(store: Store, name: str, keys: dict[str, Any]) -> Camera:
+    """`World.add_view`."""
+    views = store.resource(Views)
+    camera = Camera(store, state := views.blank(name))
+    camera.set(**keys)
+    views.named[name] = state
+    return camera
+
+
 def tweens_of(store: Store, camera: Camera, where: Any = True) -> CameraTweens:
     """The tweens of a camera that a call of `World` is given."""
-    if camera._settings.store is not store:
-        raise InvalidValueError("expected this world's camera", key=("target",))
+    if camera._settings is not store.resource(CameraState):
+        raise InvalidValueError("expected this world's camera, and not a further view", key=("target",))
     if where is not True:
         raise InvalidValueError("it goes with a group, not with the camera", key=("where",))
     return store.resource(CameraTweens)
 
 
 class CameraSystem(System):
-    """Moves the camera after what it follows, once that has moved."""
+    """Moves each camera after what it follows, once that has moved."""
 
     priority = Phase.CAMERA
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self._camera, self._tweens = store.resource(CameraState), store.resource(CameraTweens)
+        self._views = store.resource(Views)
 
     def process(self, dt: float) -> None:
         if self._tweens.pools:
             self._tweens.run(self.store.resource(Clock).now)
-        if self._camera.shakes.running:
-            self._camera.shakes.advance(dt)
-        if self._camera.values["follow"] is not None:
-            self._camera.track(self._camera.share_in(dt))
+        for camera in (self._camera, *self._views.named.values()):
+            if camera.shakes.running:
+                camera.shakes.advance(dt)
+            if camera.values["follow"] is not None:
+                camera.track(camera.share_in(dt))

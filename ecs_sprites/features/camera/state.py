@@ -7,10 +7,12 @@ from typing import Any, ClassVar
 
 from ecs_sprites.core.settings import Settings
 from ecs_sprites.core.store import Store
+from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.features.camera.effects import PixelLock, Shakes
 from ecs_sprites.features.camera.view import View, rounding_to
+from ecs_sprites.features.sprite.layers import ANY_LAYER
 from ecs_sprites.features.transform.component import Transform
-from ecs_sprites.spec import Flag, Keys, ListOf, Number, String
+from ecs_sprites.spec import RGBA, Color, Flag, Keys, ListOf, Number, String
 
 FAR = 1e30
 CAMERA_SPEC = Keys(
@@ -25,6 +27,10 @@ CAMERA_SPEC = Keys(
         ),
         "bounds": ListOf(Number(-FAR, FAR), 4, doc="x, y, width and height that the view stays inside."),
         "snap": Flag(doc="Draw the camera and every sprite at whole world pixels."),
+        "rect": ListOf(Number(0, whole=True), 4, doc="x, y, width and height of its part of the window."),
+        "layers": ListOf(ANY_LAYER, doc="The layers that it shows; by default, all but the HUD."),
+        "background": Color(doc="The colour behind what it shows; by default, the world's."),
+        "shown": Flag(doc="Whether it is drawn; true by default."),
     },
     doc="What part of the world is in view.",
 )
@@ -38,13 +44,27 @@ class CameraState(Settings):
     DEFAULTS: ClassVar[dict[str, Any]] = {
         **{"position": None, "zoom": 1.0, "rotation": 0.0, "follow": None, "smoothing": 0.0},
         **{"dead_zone": (0.0, 0.0), "bounds": None, "snap": False},
+        **{"rect": None, "layers": None, "background": None, "shown": True},
     }
-    STATE_SPEC = Keys({**CAMERA_SPEC.keys, "follow": Number(0, 2**62, whole=True)})
+    STATE_SPEC = Keys({**CAMERA_SPEC.keys, "follow": Number(0, 2**62, whole=True), "background": RGBA})
     _viewed: tuple[Any, View] | None = None
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self.shakes, self._lock = store.resource(Shakes), store.resource(PixelLock)
+        self.shakes, self.lock = store.resource(Shakes), store.resource(PixelLock)
+
+    def set_state(self, state: Any) -> None:
+        super().set_state(state)
+        if self.values["rect"] is not None:
+            self.values["rect"] = self.checked_rect(self.values["rect"])
+
+    def checked_rect(self, rect: Any) -> tuple[int, ...]:
+        """Four whole numbers as a rectangle, if it lies in the window."""
+        (x, y, width, height), (across, down) = map(int, rect), self.store.size
+        if min(width, height) < 1 or x + width > across or y + height > down:
+            message = f"expected x, y, width and height inside the window's {across}x{down} pixels"
+            raise InvalidValueError(message, key=("rect",))
+        return x, y, width, height
 
     @property
     def position(self) -> tuple[float, float]:
@@ -53,7 +73,7 @@ class CameraState(Settings):
 
     def view(self) -> View:
         """What the camera sees now."""
-        key = (self.values, self._lock.axes, self.shakes.running)
+        key = (self.values, self.lock.axes, self.shakes.running)
         if self._viewed is None or self._viewed[0] != key:
             view = self._plain_view()
             if view.snap:
@@ -79,9 +99,9 @@ class CameraState(Settings):
                     centre[axis] = goal if share == 1 else centre[axis] + (goal - centre[axis]) * share
         self.keep_in_bounds(centre)
         if target is not None and values["snap"]:
-            self._lock.follow(target, before if dead_zone else self._shift(), self._shift())
+            self.lock.follow(target, before if dead_zone else self._shift(), self._shift())
         else:
-            self._lock.axes = ()
+            self.lock.axes = ()
 
     def keep_in_bounds(self, centre: list[float] | None = None) -> None:
         """Go to `centre`, or stay, as nearly as the bounds allow."""
@@ -96,12 +116,15 @@ class CameraState(Settings):
         return -math.expm1(-dt / self.values["smoothing"]) if self.values["smoothing"] else 1
 
     def _shift(self) -> tuple[float, float]:
-        (x, y), size = self.position, self.store.size
+        (x, y), size = self.position, self._rect()[2:]
         return x - size[0] / 2, y - size[1] / 2
 
     def _plain_view(self) -> View:
-        values = self.values
-        return View(self.store.size, self._shift(), values["zoom"], values["rotation"], values["snap"])
+        values, rect = self.values, self._rect()
+        return View(rect[2:], self._shift(), values["zoom"], values["rotation"], values["snap"], rect[:2])
+
+    def _rect(self) -> Any:
+        return self.values["rect"] or (0, 0, *self.store.size)
 
     def _limits(self) -> list[tuple[float, float]]:
         """The least and most that the centre may be on each axis, if there are bounds."""
@@ -112,7 +135,7 @@ class CameraState(Settings):
 
     def _snapped(self, view: View) -> View:
         """`view`, shifted so that it rounds to the whole pixels that keep the target still and the bounds."""
-        shift, limits, lock = list(view.shift), self._limits(), self._lock.axes
+        shift, limits, lock = list(view.shift), self._limits(), self.lock.axes
         for axis in range(2):
             whole: float = math.floor(shift[axis] + 0.5)
             if lock and abs(lock[axis][0] - shift[axis]) <= 1.2:

@@ -11,7 +11,7 @@ from ecs_sprites.features.sprite.layers import Layer
 
 
 class View(NamedTuple):
-    """``screen = turn(zoom * (world - shift - size / 2)) + size / 2``, where `turn` undoes `rotation`."""
+    """``screen = turn(zoom * (world - shift - size / 2)) + size / 2 + origin``; `turn` undoes `rotation`."""
 
     size: tuple[int, int]
     shift: tuple[float, float] = (0.0, 0.0)
@@ -19,6 +19,8 @@ class View(NamedTuple):
     zoom: float = 1.0
     rotation: float = 0.0
     snap: bool = False
+    origin: tuple[int, int] = (0, 0)
+    """Where on the screen its top left corner is."""
     target: tuple[float, float] | None = None
     """With `snap`, where what it follows is."""
 
@@ -29,7 +31,7 @@ class View(NamedTuple):
         across, down = (1, 1) if layer is None else layer.parallax
         x, y = self.shift[0] * across, self.shift[1] * down
         shift = (math.floor(x + 0.5), math.floor(y + 0.5)) if self.snap else (x, y)
-        return View(self.size, shift, self.zoom, self.rotation, self.snap)
+        return View(self.size, shift, self.zoom, self.rotation, self.snap, self.origin)
 
     def since(self, old: View, back: float) -> tuple[float, float]:
         """The shift that share of the way `back` to `old`. A target that is still on the screen stays so."""
@@ -53,12 +55,12 @@ class View(NamedTuple):
         """Numbers or arrays of world pixels, in screen pixels."""
         (cos, sin), half_x, half_y = self.turn, self.size[0] / 2, self.size[1] / 2
         x, y = x - (self.shift[0] + half_x), y - (self.shift[1] + half_y)
-        return cos * x + sin * y + half_x, cos * y - sin * x + half_y
+        return cos * x + sin * y + (half_x + self.origin[0]), cos * y - sin * x + (half_y + self.origin[1])
 
     def to_world(self, x: Any, y: Any) -> tuple[Any, Any]:
         """Numbers or arrays of screen pixels, in world pixels."""
         (cos, sin), half_x, half_y = self.turn, self.size[0] / 2, self.size[1] / 2
-        x, y, square = x - half_x, y - half_y, self.zoom**2
+        x, y, square = x - (half_x + self.origin[0]), y - (half_y + self.origin[1]), self.zoom**2
         return (
             (cos * x - sin * y) / square + (self.shift[0] + half_x),
             (sin * x + cos * y) / square + (self.shift[1] + half_y),

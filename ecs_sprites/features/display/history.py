@@ -11,6 +11,7 @@ from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
 from ecs_sprites.features.camera.state import CameraState
 from ecs_sprites.features.camera.view import View
+from ecs_sprites.features.camera.views import Views
 from ecs_sprites.features.display.display import DisplayState
 from ecs_sprites.features.transform.component import Transform
 
@@ -23,14 +24,15 @@ class History(Resource):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self.tables: dict[Table, tuple[np.ndarray, dict[Field, tuple[int, np.ndarray]]]] = {}
-        self._view: View | None = None
+        self._views: dict[CameraState, View] = {}
         self._lineage = store.lineage
         """A restore makes another, and then what was noted is not this history's."""
 
     def record(self) -> None:
         """Note the present."""
         known, self.tables = self.tables, {}
-        self._view, self._lineage = self.store.resource(CameraState).view(), self.store.lineage
+        cameras = (self.store.resource(CameraState), *self.store.resource(Views).named.values())
+        self._views, self._lineage = {camera: camera.view() for camera in cameras}, self.store.lineage
         for table in self.store.tables_with(Transform):
             if not table.static:
                 old, copies = known[table][1] if table in known else {}, {}
@@ -44,12 +46,12 @@ class History(Resource):
 
     def forget(self) -> None:
         """Drop what was noted."""
-        self.tables, self._view = {}, None
+        self.tables, self._views = {}, {}
 
-    def view(self, now: View, fraction: float) -> View:
-        """The view `fraction` of the way from the noted one to `now`."""
-        old = self._view
-        if old is None or self._lineage is not self.store.lineage:
+    def view(self, camera: CameraState, fraction: float) -> View:
+        """A camera's view, `fraction` of the way from the noted one to what it is now."""
+        old, now = self._views.get(camera), camera.view()
+        if old is None or old.size != now.size or self._lineage is not self.store.lineage:
             return now
         x, y = (new - was for new, was in zip(now.shift, old.shift, strict=True))
         if max(abs(x), abs(y)) > self._jump():
@@ -105,5 +107,5 @@ class HistorySystem(System):
     def process(self, dt: float) -> None:
         if self._display.values["interpolate"]:
             self._history.record()
-        elif self._history._view is not None:
+        elif self._history._views:
             self._history.forget()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import astuple, dataclass
 from typing import Any
 
@@ -13,6 +14,7 @@ from ecs_sprites.core.store import Store
 from ecs_sprites.errors import UnknownNameError, UsageError, suggest, under_key
 from ecs_sprites.spec import Either, Flag, Keys, ListOf, Number, Spec, String
 
+ANY_LAYER = Either((String(), Number(-32768, 32767, whole=True)))
 LAYER_SPEC = Keys(
     {
         "order": Number(-32768, 32767, whole=True, doc="Its number; by default, one above 0 and all so far."),
@@ -68,6 +70,20 @@ class Layers(Resource):
         if name not in self.named:
             raise UnknownNameError(f"unknown layer {name!r}{suggest(name, self.named)}")
         return self.named[name].order
+
+    def checked(self, layers: Any) -> tuple[str | int, ...]:
+        """The option `layers`: a list of names and numbers. Names are kept, as a patch may renumber them."""
+        ListOf(ANY_LAYER).check(layers, ("layers",))
+        with under_key("layers"):
+            for name in (each for each in layers if isinstance(each, str)):
+                self.order_of(name)
+        names = {layer.order: name for name, layer in self.named.items()}
+        return tuple(str(e) if isinstance(e, str) else names.get(e, int(e)) for e in layers)
+
+    def orders_of(self, layers: Collection[str | int]) -> set[int]:
+        """The numbers of those of `layers` that there are."""
+        names = {self.named[each].order for each in layers if each in self.named}
+        return names | {int(each) for each in layers if not isinstance(each, str)}
 
     def get_state(self) -> Any:
         return [astuple(layer) for layer in self.named.values()] or None

@@ -4,17 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from ecs_sprites.assets.sprite import SpriteDef
+from ecs_sprites.colors import Rgba
 from ecs_sprites.core.field import Field
 from ecs_sprites.core.growing import extended
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
 from ecs_sprites.features.camera.state import CameraState
+from ecs_sprites.features.camera.view import View
+from ecs_sprites.features.camera.views import Views
 from ecs_sprites.features.display.display import DisplayState
 from ecs_sprites.features.display.history import BLENDED, History
+from ecs_sprites.features.lights.lighting import LightingState
 from ecs_sprites.features.one_offs.following import DrawnOn, followed
 from ecs_sprites.features.one_offs.queue import OneOffs
 from ecs_sprites.features.sprite.component import SPRITE, SpriteRef
@@ -26,6 +31,7 @@ from ecs_sprites.kernels.packing import poll_all, worth_culling
 from ecs_sprites.render.draw_list import DrawList, Sink
 from ecs_sprites.render.extract.culling import LEAST_MOVING, LEAST_STATIC, Box, Culler, radius_of
 from ecs_sprites.render.extract.glyphs import OWN_FIELDS, Glyphs
+from ecs_sprites.render.extract.lights import Lights, find_lights
 from ecs_sprites.render.extract.source import Source
 from ecs_sprites.render.extract.styles import Styles
 from ecs_sprites.render.extract.swaps import Copies
@@ -50,6 +56,12 @@ class Extractor:
         """The named layers by number. Replaced on every change."""
         self._camera, self._display = store.resource(CameraState), store.resource(DisplayState)
         self.view = self._camera.view()
+        self._views, self._lighting = store.resource(Views), store.resource(LightingState)
+        self.cameras: list[tuple[dict[str, Any], View]] = []
+        """The settings and the view of each camera that is shown."""
+        self.background: Rgba = (0, 0, 0, 0)
+        """The world's, for views that have none of their own."""
+        self.lights: Lights | None = None
         self._layers, self._revision = store.resource(Layers), -1
         self._one_offs, self._history = store.resource(OneOffs), store.resource(History)
         self._y_sorted: list[int] = []
@@ -67,14 +79,22 @@ class Extractor:
             self._numbers[sprite] = -len(self.extras)
         return self._numbers[sprite]
 
-    def begin(self, fraction: float = 1) -> None:
-        """Bring `view` and `sources` up to date, `fraction` of the way through the last step."""
+    def begin(self, fraction: float = 1, instead: Sequence[View] = ()) -> None:
+        """Catch up with the world, `fraction` of the way through the last step.
+
+        Rows may be left out that lie outside the box round all the cameras' views, or round those `instead`.
+        """
         if self._revision != self._layers.revision:
             self._revision = self._layers.revision
             self.layers = {layer.order: layer for layer in self._layers.named.values()}
             self._y_sorted = sorted(order for order, layer in self.layers.items() if layer.y_sort)
         blends = fraction < 1 and self._display.values["interpolate"]
-        self.view = self._history.view(self._camera.view(), fraction) if blends else self._camera.view()
+        cameras = [
+            (camera.values, self._history.view(camera, fraction) if blends else camera.view())
+            for camera in (self._camera, *self._views.named.values())
+        ]
+        self.view, self.cameras = cameras[0][1], [each for each in cameras if each[0]["shown"]]
+        self.lights = find_lights(self._lighting, self._history if blends else None, fraction)
         self._find_tables()
         self.sources = sources = list(self._sprites.values())
         fraction = fraction if blends else 1
@@ -94,7 +114,7 @@ class Extractor:
                 self._cullers[glyphs.source].notice(np.arange(edit.start, edit.stop))
         self.styles.notice(sources)
         for source in worth_culling(sources, LEAST_STATIC, LEAST_MOVING):
-            self._cull(source)
+            self._cull(source, instead or [view for _, view in self.cameras] or [self.view])
         if self.store.link.dying():
             self._hide(self.store.link.doomed())
 
@@ -150,16 +170,17 @@ class Extractor:
         between = self._history.between(table, Transform.position, max(fraction, 0)) if fraction < 1 else None
         return table.read(Transform.position) if between is None else between
 
-    def _cull(self, source: Source) -> None:
+    def _cull(self, source: Source, views: Sequence[View]) -> None:
         if source not in self._cullers:
             self._cullers[source] = Culler(source, self._radii_of)
-        source.show(self._cullers[source].rows(lambda: self._seen(source.layer)))
+        source.show(self._cullers[source].rows(lambda: self._seen(source.layer, views)))
 
-    def _seen(self, layer: int | None) -> Box:
+    def _seen(self, layer: int | None, views: Sequence[View]) -> Box:
         """The box of world pixels that is seen on a layer; for None, on any."""
-        if layer is not None:
-            return self.view.of_layer(self.layers.get(layer)).box()
-        boxes = (self.view.of_layer(each).box() for each in (None, *self.layers.values()))
+        layers = (None, *self.layers.values()) if layer is None else (self.layers.get(layer),)
+        boxes = [view.of_layer(each).box() for view in views for each in layers]
+        if any(each is not None and each.screen for each in layers):
+            boxes.append((0, 0, *self.store.size))
         lefts, tops, rights, bottoms = zip(*boxes, strict=True)
         return min(lefts), min(tops), max(rights), max(bottoms)
 

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ecs_sprites.colors import Rgba
 from ecs_sprites.core.store import Store
 from ecs_sprites.errors import LimitError, RenderError
 from ecs_sprites.features.camera.view import View
@@ -16,6 +15,7 @@ from ecs_sprites.render.extract.source import Source
 from ecs_sprites.render.frames import FrameTable
 from ecs_sprites.render.gl import pyglet_link
 from ecs_sprites.render.gl.atlas import TextureAtlas
+from ecs_sprites.render.gl.compositor import CLEAR, Area, GlCompositor, clear
 from ecs_sprites.render.gl.pyglet_link import gl
 from ecs_sprites.render.gl.state import SavedState, generate, integers
 from ecs_sprites.render.gl.textures import BANK_UNITS, PageBanks, TableTexture
@@ -34,10 +34,12 @@ class _GlObjects:
         self.rows = pyglet_link.VertexRows()
         self.pages, self.tables = PageBanks(), TableTexture()
         self.framebuffer = self.renderbuffer = 0
+        self.compositor = GlCompositor()
 
     def free(self, own_context: bool) -> None:
         self.rows.free(own_context)
         self.pages.free()
+        self.compositor.free(own_context)
         gl.glDeleteTextures(1, ctypes.c_uint(self.tables.name))
         gl.glDeleteRenderbuffers(1, ctypes.c_uint(self.renderbuffer))
         if own_context:
@@ -81,20 +83,20 @@ class GlBackEnd:
 
     def draw(self, job: Pass) -> Viewport:
         """Carry out a pass in the framebuffer that is bound."""
-        view, batches, size, scaling, background = job
-        left, bottom, *whole = integers(gl.GL_VIEWPORT, 4) if size is None else (0, 0, *size)
-        viewport = Viewport.fit(view.size, (whole[0], whole[1]), scaling)
+        left, bottom, *whole = integers(gl.GL_VIEWPORT, 4) if job.size is None else (0, 0, *job.size)
+        viewport = Viewport.fit(job.view.size, (whole[0], whole[1]), job.scaling)
         above = viewport.framebuffer[1] - viewport.y - viewport.height
         area = (left + viewport.x, bottom + above, viewport.width, viewport.height)
-        if background is not None:
-            if (viewport.width, viewport.height) != viewport.framebuffer:
-                _clear((left, bottom, *viewport.framebuffer), (0, 0, 0, 255))
-            _clear(area, background)
-        for batch in batches:
-            with SavedState() as state:
-                self._prepare(state, view, batch, area)
-                pyglet_link.draw_instances(len(batch.rows))
+        if job.background is not None and (viewport.width, viewport.height) != viewport.framebuffer:
+            clear((left, bottom, *viewport.framebuffer), (0, 0, 0, 255))
+        self._carry_out(job, area, True)
+        self.objects.compositor.tidy()
         return viewport
+
+    def pictures(self, job: Pass, shifts: np.ndarray) -> np.ndarray:
+        """`picture` for each of many shifts of the pass's view."""
+        views = (job.view._replace(shift=(x, y)) for x, y in shifts.tolist())
+        return np.stack([self.picture(job._replace(view=view)) for view in views])
 
     def picture(self, job: Pass) -> np.ndarray:
         """Carry out a pass off screen, and return premultiplied RGBA rows from the top."""
@@ -121,6 +123,32 @@ class GlBackEnd:
         """Free the GL objects: now if their context is current, and otherwise when it next draws."""
         self._release()
         pyglet_link.collect()
+
+    def _carry_out(self, job: Pass, area: Area, clears: bool) -> None:
+        compositor, light = self.objects.compositor, None
+        for background, batches, lit in job.coats():
+            if background is not None and (clears or background[3] == 255):
+                clear(area, CLEAR if lit else background)
+            elif background is not None and not lit:
+                compositor.fill(area, background)
+            if lit and job.lights is not None:
+                light = light or compositor.light_map(job.lights, job.view)
+                with compositor.drawing_in("coat", area[2:], background or CLEAR) as coat:
+                    self._draw_batches(job.view, batches, (0, 0, *area[2:]))
+                compositor.lay(area, coat, light)
+            else:
+                self._draw_batches(job.view, batches, area)
+        for inner in job.inner:
+            left, top, right, bottom = job.place_of(inner, *area[2:])
+            if right > left and bottom > top:
+                place = (area[0] + left, area[1] + area[3] - bottom, right - left, bottom - top)
+                self._carry_out(inner, place, False)
+
+    def _draw_batches(self, view: View, batches: Sequence[Batch], area: Area) -> None:
+        for batch in batches:
+            with SavedState() as state:
+                self._prepare(state, view, batch, area)
+                pyglet_link.draw_instances(len(batch.rows))
 
     def _size_picture(self, state: SavedState, size: tuple[int, int]) -> None:
         state.keep(gl.GL_RENDERBUFFER_BINDING, gl.glBindRenderbuffer, gl.GL_RENDERBUFFER)
@@ -193,14 +221,3 @@ def check_picture(size: tuple[int, int]) -> None:
     with SavedState() as state:
         state.keep(gl.GL_CURRENT_PROGRAM, gl.glUseProgram)
         pyglet_link.program(Material())
-
-
-def _clear(area: tuple[int, int, int, int], color: Rgba) -> None:
-    alpha = color[3] / 255
-    with SavedState() as state:
-        state.switch(True, gl.GL_SCISSOR_TEST)
-        state.keep(gl.GL_SCISSOR_BOX, gl.glScissor, count=4)
-        gl.glScissor(*area)
-        # Not glClearBuffer, which in Mesa misses the framebuffer of a headless window.
-        state.clear_color(*(round(channel * alpha) / 255 for channel in color[:3]), alpha)
-        gl.glClear(gl.GL_COLOR_BUFFER_BIT)

@@ -33,3 +33,9 @@ def shader_source(stage: str, material: Material, subpixel_bits: int = 7) -> str
     folder = resources.files(__package__) / "shaders"
     body = "\n".join((folder / f"{name}.{stage}.glsl").read_text("utf-8") for name in names)
     return "\n".join([*lines, "#line 1", body])
+
+
+def flat_source(name: str, stage: str) -> str:
+    """One stage of a file that holds both."""
+    body = (resources.files(__package__) / "shaders" / f"{name}.glsl").read_text("utf-8")
+    return f"#version 330 core\n#define VERTEX {int(stage == 'vertex')}\n{body}"

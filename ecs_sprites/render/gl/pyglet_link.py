@@ -22,7 +22,7 @@ from pyglet.graphics.vertexdomain import VertexDomain
 from ecs_sprites.errors import RenderError
 from ecs_sprites.render.attributes import ATTRIBUTES, ITEMS
 from ecs_sprites.render.gl.context import failing_as
-from ecs_sprites.render.gl.glsl import shader_source
+from ecs_sprites.render.gl.glsl import flat_source, shader_source
 from ecs_sprites.render.passes import Material
 
 _FORMATS: dict[Any, str] = {np.float32: "f", np.int32: "i", np.uint32: "I", np.uint8: "Bn"}
@@ -165,6 +165,18 @@ def program(material: Material) -> tuple[int, dict[str, int]]:
         programs[material] = linked, {n: gl.glGetUniformLocation(linked.id, n.encode()) for n in names}
     linked, locations = programs[material]
     return linked.id, locations
+
+
+def flat_program(name: str) -> Any:
+    """The program of a file in ``shaders/`` that holds both stages. All worlds share it."""
+    space = pyglet.gl.current_context.object_space  # type: ignore[union-attr]
+    programs = vars(space).setdefault("ecs_sprites_programs", {})
+    if name not in programs:
+        try:
+            programs[name] = ShaderProgram(*(Shader(flat_source(name, s), s) for s in ("vertex", "fragment")))
+        except ShaderException as error:
+            raise RenderError(f"this OpenGL driver refused the shaders: {error}") from error
+    return programs[name].id
 
 
 class VertexRows:

@@ -15,7 +15,7 @@ BANK_PIXELS = 2**24
 """A bank of pages with this many pixels is never made anew."""
 BANK_UNITS = (0, *range(17, 24))
 """The texture unit of each bank. The fragment shader names as many."""
-_TABLE_WIDTH = 2048
+TABLE_WIDTH = 2048
 
 
 class PageBanks:
@@ -75,7 +75,7 @@ class PageBanks:
             state.transfers("UNPACK")
             size = (side, side, self.starts[-1] - first)
             gl.glTexImage3D(target, 0, gl.GL_RGBA8, *size, 0, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, None)
-            _set_filter(target, gl.GL_LINEAR)
+            set_filter(target, gl.GL_LINEAR)
 
 
 class TableTexture:
@@ -104,10 +104,10 @@ class TableTexture:
             if any(len(part) > room for part, room in zip(parts, np.diff(self.starts), strict=True)):
                 self.forget()
                 self.starts = np.cumsum([0, *(len(part) * 2 + 64 for part in parts)]).tolist()
-                lines = -(-self.starts[-1] // _TABLE_WIDTH)
-                self._rows = np.zeros((lines * _TABLE_WIDTH, 4), np.float32)
-                gl.glTexImage2D(target, 0, gl.GL_RGBA32F, _TABLE_WIDTH, lines, 0, *form, None)
-                _set_filter(target, gl.GL_NEAREST)
+                lines = -(-self.starts[-1] // TABLE_WIDTH)
+                self._rows = np.zeros((lines * TABLE_WIDTH, 4), np.float32)
+                gl.glTexImage2D(target, 0, gl.GL_RGBA32F, TABLE_WIDTH, lines, 0, *form, None)
+                set_filter(target, gl.GL_NEAREST)
             slots = table.slots[self._sent[1] :]
             spans = (
                 (self._sent[0], len(parts[0])),
@@ -118,14 +118,15 @@ class TableTexture:
             for part, start, (low, high) in zip(parts, self.starts, spans, strict=False):
                 if high > low:
                     self._rows[start + low : start + high] = part[low:high]
-                    top, bottom = (start + low) // _TABLE_WIDTH, (start + high - 1) // _TABLE_WIDTH + 1
-                    data = self._rows[top * _TABLE_WIDTH :].ctypes.data
-                    gl.glTexSubImage2D(target, 0, 0, top, _TABLE_WIDTH, bottom - top, *form, data)
+                    top, bottom = (start + low) // TABLE_WIDTH, (start + high - 1) // TABLE_WIDTH + 1
+                    data = self._rows[top * TABLE_WIDTH :].ctypes.data
+                    gl.glTexSubImage2D(target, 0, 0, top, TABLE_WIDTH, bottom - top, *form, data)
         self._sent, self._layers = (len(parts[0]), len(table.slots), len(pieces)), table.layers
         self.revision = table.revision
 
 
-def _set_filter(target: int, kind: int) -> None:
+def set_filter(target: int, kind: int) -> None:
+    """Have the bound texture sampled that way, and never past its edge."""
     for name in (gl.GL_TEXTURE_MIN_FILTER, gl.GL_TEXTURE_MAG_FILTER):
         gl.glTexParameteri(target, name, kind)
     for name in (gl.GL_TEXTURE_WRAP_S, gl.GL_TEXTURE_WRAP_T):

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
 
+import ecs_sprites.kernels.lighting as lighting
 import ecs_sprites.kernels.raster as raster
 from ecs_sprites.colors import Rgba
 from ecs_sprites.core.store import Store
+from ecs_sprites.features.camera.view import View
 from ecs_sprites.kernels.threads import run_in_parts
 from ecs_sprites.render.attributes import FIELDS, ITEMS, NAMES_OF, STYLE_BITS
 from ecs_sprites.render.extract.extractor import Extractor
@@ -22,7 +26,8 @@ _THREAD_PIXELS, _SPRITE_PIXELS = 400_000, 200
 _PACKED = {
     field.keyword: (NAMES_OF[field][0], STYLE_BITS[field], field.bits) for field in FIELDS if field.bits
 }
-_BLACK = 0xFF000000
+_BLACK, _NO_ROW = 0xFF000000, 0xFFFFFFFF
+_DAYLIGHT = np.ones((1, 3, 1), np.float32)
 
 
 class ArrayRows:
@@ -111,35 +116,93 @@ class SoftwareBackEnd:
         right, bottom = left + width, top + height
         if job.background is not None:
             pixels[:top] = pixels[bottom:] = pixels[:, :left] = pixels[:, right:] = _BLACK
-        self._rasterise(pixels[top:bottom, left:right], job, job.background and _word(job.background))
+        self._carry_out(pixels[top:bottom, left:right], job, True)
         return viewport
 
     def picture(self, job: Pass) -> np.ndarray:
         """Carry out a pass, and return premultiplied RGBA rows from the top."""
         width, height = job.size or job.view.size
         pixels = np.empty((height, width, 4), np.uint8)
-        self._rasterise(pixels.view(np.uint32)[..., 0], job, _word(job.background or (0, 0, 0, 0)))
+        job = job._replace(background=job.background or (0, 0, 0, 0))
+        self._carry_out(pixels.view(np.uint32)[..., 0], job, True)
+        return pixels
+
+    def pictures(self, job: Pass, shifts: np.ndarray) -> np.ndarray:
+        """`picture` for each of many shifts of the pass's view."""
+        pixels = np.empty((len(shifts), *job.view.size[::-1], 4), np.uint8)
+        words, start = pixels.view(np.uint32)[..., 0], job.background and _word(job.background)
+        if job.lights is not None:
+            for target, (x, y) in zip(words, shifts.tolist(), strict=True):
+                self._carry_out(target, job._replace(view=job.view._replace(shift=(x, y))), True)
+            return pixels
+        for span in [batch.rows for batch in job.batches] or [range(0)]:
+            many = raster.ManyViews(self._rasteriser(words[0], span, job.view, start, 0), words, shifts)
+            run_in_parts(many.draw, len(words), 4 * _THREAD_PIXELS // words[0].size)
+            start = None
         return pixels
 
     def top_rows(self, min_alpha: int) -> np.ndarray:
         """For each pixel of the view, the last row of the draw list that has `min_alpha` there, or -1."""
-        rows = np.empty(self.scene.view.size[::-1], np.int32)
         job = sprite_pass(self.scene, None, "stretch", None)
-        self._rasterise(rows.view(np.uint32), job, 2**32 - 1, int(min_alpha))
+        rows = np.empty(job.view.size[::-1], np.int32)
+        self._rasterise(rows.view(np.uint32), job, _NO_ROW, int(min_alpha))
+        for target, inner in _inner_targets(rows.view(np.uint32), job):
+            hides = inner.background is not None and inner.background[3] >= min_alpha
+            self._rasterise(target, inner, _NO_ROW if hides else None, int(min_alpha))
         return rows
 
     def close(self) -> None:
         """It holds nothing but memory."""
 
+    def _carry_out(self, target: np.ndarray, job: Pass, clears: bool) -> None:
+        light = None
+        for background, batches, lit in job.coats():
+            part, start = job._replace(batches=batches), background and _word(background)
+            covers = background is not None and (clears or background[3] == 255)
+            if lit and light is None:
+                light = _light_map(job)
+            if not lit and (covers or background is None):
+                self._rasterise(target, part, start)
+                continue
+            coat = target if covers else np.empty_like(target)
+            self._rasterise(coat, part, start or 0)
+            lay = partial(lighting.lay, target, coat, light if lit else _DAYLIGHT, covers)
+            run_in_parts(lay, len(target), _THREAD_PIXELS // target.shape[1])
+        for part_of_target, inner in _inner_targets(target, job):
+            self._carry_out(part_of_target, inner, False)
+
     def _rasterise(self, target: np.ndarray, job: Pass, start: int | None, min_alpha: int = 0) -> None:
-        table, lines = self.frames, len(target)
-        tables = (table.frames, table.sprites, table.layers, table.lowest_layer, self.texels.words)
         for span in [batch.rows for batch in job.batches] or [range(0)]:
-            rows = (self.rows.items, _PACKED, span.start, span.stop)
-            rasteriser = raster.Rasteriser(target, *rows, *tables, job.view, start, min_alpha)
+            rasteriser = self._rasteriser(target, span, job.view, start, min_alpha)
             work = target.size + len(span) * _SPRITE_PIXELS
-            run_in_parts(rasteriser.draw, lines, lines * _THREAD_PIXELS // work)
+            run_in_parts(rasteriser.draw, len(target), len(target) * _THREAD_PIXELS // work)
             start = None
+
+    def _rasteriser(
+        self, target: np.ndarray, span: range, view: View, start: int | None, min_alpha: int
+    ) -> Any:
+        table, rows = self.frames, (self.rows.items, _PACKED, span.start, span.stop)
+        tables = (table.frames, table.sprites, table.layers, table.lowest_layer, self.texels.words)
+        return raster.Rasteriser(target, *rows, *tables, view, start, min_alpha)
+
+
+def _inner_targets(target: np.ndarray, job: Pass) -> Iterator[tuple[np.ndarray, Pass]]:
+    for inner in job.inner:
+        left, top, right, bottom = job.place_of(inner, target.shape[1], target.shape[0])
+        if right > left and bottom > top:
+            yield target[top:bottom, left:right], inner
+
+
+def _light_map(job: Pass) -> np.ndarray:
+    """For each logical line of the view, its red, its green and its blue."""
+    assert job.lights is not None
+    (width, height), lights = job.view.size, job.lights.seen(job.view)
+    light = np.empty((height, 3, width), np.float32)
+    work = width * height + len(lights) * 10 * _SPRITE_PIXELS
+    run_in_parts(
+        partial(lighting.shine, light, lights, job.lights.ambient), height, height * _THREAD_PIXELS // work
+    )
+    return light
 
 
 def _word(color: Rgba) -> int:

@@ -22,3 +22,14 @@ def call_snap(play):
 def call_tween_the_camera(play):
     name, goal = play.choice([("zoom", 1), ("position", play.point()), ("rotation", 9)])
     play.world.tween(play.world.camera, name, duration=0.3, **{play.choice(["to", "by"]): goal})
+
+
+def call_add_a_view(play):
+    play.world.add_view(play.choice("ab"), (play.randrange(30), 4, 20, 16), zoom=0.5, layers=[0, "stage"])
+
+
+def call_change_a_view(play):
+    view = play.world.views[play.choice("ab")]
+    view.follow(play.one(es.Transform), background=play.choice([None, "#00f8"]), shown=play.chance(0.8))
+    view.snap = play.chance(0.5)
+    view.shake(2, 0.2)

@@ -123,7 +123,7 @@ def test_with_snap_a_target_at_a_steady_speed_is_still_and_the_scenery_never_ste
                 world.restore(world.snapshot())
             places.add(drawn_at(world))
             if step != 160:
-                view = store.resource(History).view(store.resource(CameraState).view(), 0.3).of_layer(None)
+                view = store.resource(History).view(store.resource(CameraState), 0.3).of_layer(None)
                 between = before + (hero.transform.position - before) * 0.3
                 now = np.floor(np.add(hero.transform.position, 0.5))
                 on_screen = world.camera.world_to_screen(now)

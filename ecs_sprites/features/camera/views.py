@@ -1,0 +1,52 @@
+"""The cameras other than the world's own."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ecs_sprites.core.resource import Resource
+from ecs_sprites.core.store import Store
+from ecs_sprites.errors import UsageError
+from ecs_sprites.features.camera.effects import PixelLock, Shakes
+from ecs_sprites.features.camera.state import CameraState
+from ecs_sprites.spec import String
+
+
+class Views(Resource):
+    """By name, in the order that they are drawn. Each has shakes and a pixel lock of its own."""
+
+    state_key = "views"
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.named: dict[str, CameraState] = {}
+        self._ever: dict[str, CameraState] = {}
+        """Kept, so that a `Camera` still works after a restore."""
+
+    def blank(self, name: str) -> CameraState:
+        """The settings for a new one, which is not yet among `named`."""
+        String().check(name, ("name",))
+        if name in self.named:
+            raise UsageError(f"there is already a view called {name!r}")
+        return self._with_state(name, (None, None, None))
+
+    def _with_state(self, name: str, states: Any) -> CameraState:
+        if name not in self._ever:
+            camera = self._ever[name] = CameraState(self.store)
+            camera.shakes, camera.lock = Shakes(self.store), PixelLock(self.store)
+        for part, state in zip(_parts(self._ever[name]), states, strict=True):
+            part.set_state(state)
+        return self._ever[name]
+
+    def get_state(self) -> Any:
+        return [[name, *(part.get_state() for part in _parts(c))] for name, c in self.named.items()] or None
+
+    def set_state(self, state: Any) -> None:
+        self.named = {str(name): self._with_state(str(name), each) for name, *each in state or ()}
+
+    def hashed_state(self) -> Any:
+        return [each[:-1] for each in self.get_state() or ()] or None
+
+
+def _parts(camera: CameraState) -> tuple[Resource, ...]:
+    return camera, camera.shakes, camera.lock

@@ -1,0 +1,22 @@
+"""An ambient colour, and entities that give light."""
+
+from __future__ import annotations
+
+from ecs_sprites.core.feature import Feature, Section
+from ecs_sprites.features.lights.component import Light
+from ecs_sprites.features.lights.lighting import LIGHTING_SPEC, Lighting, LightingState
+from ecs_sprites.scene.building import Builder
+from ecs_sprites.scene.entries import Entry
+
+
+def _load(build: Builder, entry: Entry) -> None:
+    if entry.values:
+        with build.mistakes.noting(entry):
+            Lighting(build.store).set(**entry.values)
+
+
+FEATURE = Feature(
+    components=(Light,),
+    resources=(LightingState,),
+    sections=(Section("lighting", LIGHTING_SPEC, _load, after_entities=True),),
+)
