@@ -122,6 +122,14 @@ def live_handlers(world: es.World, size: int) -> Work:
     return world.step
 
 
+@case(1000, LINEAR)
+def handlers_of_groups(world: es.World, size: int) -> Work:
+    """a step, with a handler for each of so many groups of 10"""
+    for _ in range(size):
+        world.on("looped", lambda event: None, target=world.spawn_many("s", 10, phase=RANDOM))
+    return world.step
+
+
 @case(100_000, LINEAR)
 def a_timer_each(world: es.World, size: int) -> Work:
     """a step, with a timer on each of so many members"""

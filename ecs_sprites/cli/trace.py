@@ -12,6 +12,7 @@ from ecs_sprites.core.handles import place_of, serial_of, store_of
 from ecs_sprites.features.animation.columns import SLOT
 from ecs_sprites.features.animation.component import Animator
 from ecs_sprites.features.animation.event_log import EventLog
+from ecs_sprites.features.animation.reports import NONE, Reports
 from ecs_sprites.features.animation.tracks import Tracks
 from ecs_sprites.features.sprite.component import SpriteRef
 from ecs_sprites.features.transform.component import Transform
@@ -49,6 +50,24 @@ class Trace:
 
     def events(self) -> list[Record]:
         """The last step's events in time order; one record for all that are alike in one group."""
+        return sorted([*self._animation_events(), *self._reports()], key=lambda record: record["time"])
+
+    def _reports(self) -> Iterator[Record]:
+        for report in self._store.resource(Reports).last:
+            start = {"type": "event", "step": self._world.steps}
+            what = {"kind": report.kind, "action": None, "marker": report.name}
+            if report.group != NONE and not self._members and len(report.serials):
+                time, who = int(report.ticks.min()) / TICKS_PER_SECOND, self._who(report.group)
+                sums = {"members": len(report.serials), "count": int(report.counts.sum())}
+                yield {**start, "time": time, **who, **what, **sums}
+                continue
+            for at, serial in enumerate(report.serials.tolist()):
+                who = {"id": None, "name": None} if serial == NONE else self._who(serial)
+                who.update({} if report.group == NONE else {"group": report.group})
+                own = {"count": int(report.counts[at]), "position": _numbers(report.positions[at])}
+                yield {**start, "time": int(report.ticks[at]) / TICKS_PER_SECOND, **who, **what, **own}
+
+    def _animation_events(self) -> list[Record]:
         log = self._store.resource(EventLog)
         before, self._membership = self._membership, self._present_membership()
         labels, label, serial, track, ticks, count = log.merge(log.last, None)

@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     from ecs_sprites.core.component import Component
     from ecs_sprites.core.store import Store
 
+_PLAIN = frozenset((int, float))
+_RANGES: dict[Any, Any] = {}
+
 
 class Field(Accessor):
     """One numpy column of a `Component`: ``points = Field(np.float32, default=10)``.
@@ -157,17 +160,30 @@ class Field(Accessor):
             options = np.stack([self._coerce(option, store, None) for option in spread["choice"]])
             drawn = options[random.indices(len(options), rows)]
         elif spread.keys() == {"min", "max"}:
-            low, high = (self._coerce(spread[end], store, None).astype(float) for end in ("min", "max"))
-            if not (np.isfinite(low) & np.isfinite(high) & (low <= high)).all():
-                raise self._error(f"min {spread['min']} must be finite and no more than max {spread['max']}")
-            together = all(isinstance(spread[end], int | float) for end in spread)
-            unit = random.units((rows, *([1] * len(self.shape) if together else self.shape)))
-            whole = self.dtype.kind != "f"
-            drawn = low + unit * (high - low + whole)
-            drawn = (np.floor(drawn) if whole else drawn).astype(self.dtype)
+            low, width, shape = self._range(spread["min"], spread["max"], store)
+            drawn = low + random.units((rows, *shape)) * width
+            drawn = (drawn if self.dtype.kind == "f" else np.floor(drawn)).astype(self.dtype)
         else:
             raise self._error(f"expected min and max, or a list under choice, got {reprlib.repr(spread)}")
         return drawn[0, ...] if count is None else drawn
+
+    def _range(self, least: Any, most: Any, store: Store) -> tuple[Any, Any, tuple[int, ...]]:
+        """A checked range's start and width, and the shape of its random numbers. Emitters ask often."""
+        ends = [tuple(end) if type(end) is list else end for end in (least, most)]
+        numbers = ends[0] + ends[1] if type(ends[0]) is type(ends[1]) is tuple else ends
+        key = (self, *ends) if _PLAIN.issuperset(map(type, numbers)) else None
+        if key is not None and key in _RANGES:
+            return _RANGES[key]
+        low, high = (self._coerce(end, store, None).astype(float) for end in (least, most))
+        if not (np.isfinite(low) & np.isfinite(high) & (low <= high)).all():
+            raise self._error(f"min {least} must be finite and no more than max {most}")
+        together = isinstance(least, int | float) and isinstance(most, int | float)
+        found = low, high - low + (self.dtype.kind != "f"), (1,) * len(self.shape) if together else self.shape
+        if key is not None:
+            if len(_RANGES) >= 1024:
+                _RANGES.clear()
+            _RANGES[key] = found
+        return found
 
     def _error(self, message: str) -> InvalidValueError:
         return InvalidValueError(message, key=self._key)

@@ -190,10 +190,12 @@ class Store:
         self._name(serial, name, None)
         return self.rows_type(self, serial, self.lineage[-1][1], table)
 
-    def grow(self, table: Table, parts: Parts, count: int) -> None:
-        """Add `count` members to a group's compacted table."""
+    def grow(self, table: Table, parts: Parts, count: int, checked: Any = ()) -> None:
+        """Add `count` members to a group's compacted table. `checked` are values of further fields."""
         self._check_room(count, None)
-        self._append(table, Draft(self, parts, count, static=table.static), self.next_serial)
+        draft = Draft(self, parts, count, static=table.static)
+        draft.values.update(checked)
+        self._append(table, draft, self.next_serial)
 
     def adopt(self, table: Table) -> None:
         """Take in a new table."""

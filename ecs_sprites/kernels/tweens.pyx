@@ -4,7 +4,7 @@
 
 cimport cython
 from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
-from libc.math cimport INFINITY, NAN, fabs, floor, isnan
+from libc.math cimport INFINITY, NAN, fabs, floor, isfinite, isnan
 from libc.stdint cimport INT64_MAX, int32_t, int64_t, uint8_t
 from libc.string cimport memcmp
 
@@ -44,6 +44,7 @@ cdef struct Record:
 
 cdef struct Run:  # tweens that are alike in their last 8 bytes, and so are worked out together
     Record like
+    bint may_be_unset  # whether the field's default is no number to start from
     Py_ssize_t count, finished
     double eased[RUN]  # at first, the ticks
     double durations[RUN]
@@ -92,6 +93,8 @@ cdef inline void write(Run* run, int kind, Py_ssize_t first, Py_ssize_t width, d
             goal, memo = run.values[i] + part, run.values[i] + width + part
             if isnan(memo[0]):
                 memo[0] = load(run.cells[i], kind, first + part)
+                if run.may_be_unset and not isfinite(memo[0]):
+                    memo[0] = goal[0]
             keep(run.cells[i], kind, first + part, goal[0] + (memo[0] - goal[0]) * (1 - run.eased[i]), low, high)
         for i in range(run.count if run.like.relative else 0):
             goal, memo = run.values[i] + part, run.values[i] + width + part
@@ -131,7 +134,7 @@ cdef class TweenPool:
     cdef int kind
     cdef double low, high
     cdef int64_t round, newest
-    cdef bint is_unplaced
+    cdef bint is_unplaced, may_be_unset
     cdef Source room
     cdef list places
     cdef dict place_of
@@ -144,6 +147,7 @@ cdef class TweenPool:
         if first < 0 or width < 1 or first + width > self.numbers or RECORD.itemsize != sizeof(Record):
             raise ValueError("the field has no such part")
         self.places, self.place_of, self.chains, self.newest = [], {}, Chains(), -1
+        self.may_be_unset = not np.isfinite(field.default).all()
         self.scratch = np.empty(RUN)
         read(&self.room, self.scratch, 8, RUN)
         self.hold(np.empty(0, RECORD), np.empty((0, 2, width)), 0)
@@ -433,7 +437,7 @@ cdef class TweenPool:
         cdef Place place = None
         cdef char* cells = NULL  # of `place`, if it has no children
         cdef Run run
-        run.finished = 0
+        run.finished, run.may_be_unset = 0, self.may_be_unset
         for index in range(start, self.used):
             tween = &self.records[index]
             if tween.gone:

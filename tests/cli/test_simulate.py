@@ -89,3 +89,20 @@ def test_100_000_sprites_take_a_line_a_step_and_leave_pyglet_unimported():
     lines = [json.loads(line) for line in result.stdout.splitlines()]
     groups = len(pick(lines, "group", "count")) // 2
     assert len(lines) == 12 * groups + 1 and lines[-1]["type"] == "hash"
+
+
+def test_timers_and_events_on_request(capsys):
+    scene = """
+        events.expired = true
+        timers = [{ name = "wave", every = 0.25 }]
+        entities = [
+            { name = "one", position = [3, 4], lifetime = 0.5 },
+            { name = "few", count = 3, lifetime = 1 },
+        ]
+    """
+    lines = simulate(capsys, "--steps 1 --dt 1", scene)
+    assert pick(lines, "event", "kind", "name", "marker", "time", "count", "position", "members") == [
+        ("timer", None, "wave", 0.25, 4, [None, None], None),
+        ("expired", "one", None, 0.5, 1, [3, 4], None),
+        ("expired", "few", None, 1, 3, None, 3),
+    ]

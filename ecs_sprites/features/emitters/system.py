@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Mapping
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,17 +20,15 @@ from ecs_sprites.features.animation.columns import DEADLINE, RATE, SLOT
 from ecs_sprites.features.animation.playback import Playback
 from ecs_sprites.features.animation.reports import Reports
 from ecs_sprites.features.emitters.component import BEGAN, NEXT, PARTICLES, PREVIOUS, Emitter
+from ecs_sprites.features.emitters.recipe import ParticleRecipe
 from ecs_sprites.features.emitters.settings import EMITTER_SPEC, check_room, launch_velocity
 from ecs_sprites.features.hierarchy.component import PARENT, Attachment
 from ecs_sprites.features.hierarchy.system import HierarchySystem
-from ecs_sprites.features.lifetime.component import ENDS, Lifetime
+from ecs_sprites.features.lifetime.component import ENDS
 from ecs_sprites.features.motion.component import Motion
 from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.features.transform.targets import select
-from ecs_sprites.features.tweens.component import Tweens
-from ecs_sprites.features.tweens.reading import Tween, read_tweens
 from ecs_sprites.features.tweens.system import RunningTweens
-from ecs_sprites.features.tweens.targets import find_target
 from ecs_sprites.limiting import limits
 from ecs_sprites.spec import Keys, ListOf, Number, as_points
 from ecs_sprites.timebase import MAX_TICKS, NEVER, RATE_ONE, ticks_nearest
@@ -70,8 +66,7 @@ class Plans(Resource):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self.by_group: dict[int, Plan] = {}
-        self.tweens: dict[int, tuple[Any, list[Tween]]] = {}
-        """The particles' tweens as they were given, and as they were read."""
+        self.recipes: dict[int, ParticleRecipe] = {}
         self._timings: dict[int, np.ndarray] = {}
 
     def timing(self, serial: int) -> np.ndarray:
@@ -88,7 +83,7 @@ class Plans(Resource):
 
     def remove(self, serial: int) -> None:
         """Forget a plan."""
-        for known in (self.by_group, self.tweens, self._timings):
+        for known in (self.by_group, self.recipes, self._timings):
             known.pop(serial, None)
 
     def get_state(self) -> Any:
@@ -102,7 +97,7 @@ class Plans(Resource):
             if plan.keys() != _PLAN.keys.keys() or not plan["rate"][1]:
                 raise ValueError("malformed emitter")
         self.by_group = {int(serial): copy.deepcopy(plan) for serial, plan in state or ()}
-        self.tweens, self._timings = {}, {}
+        self.recipes, self._timings = {}, {}
 
 
 class EmitterSystem(System):
@@ -173,19 +168,16 @@ class EmitterSystem(System):
         store, table, count, now = self.store, self.store.groups[serial], len(births), self._clock.now
         if not count:
             return
-        for kind in (Transform, Motion, Lifetime):
-            if kind not in table.components:
-                raise UsageError(f"{store.handle(serial)!r} holds particles, which need {kind.__name__}")
+        recipe = self._plans.recipes.get(serial)
+        if recipe is None or not recipe.fits():
+            recipe = self._plans.recipes[serial] = ParticleRecipe(store, table)
         start, launch = table.compact(), self._plans.by_group[serial]["launch"]
-        parts = {kind: table.template.get(kind.__name__, {}) for kind in table.components}
-        tweens = parts.pop(Tweens, {}).get("tweens")
-        store.grow(table, parts, count)
+        recipe.add(count)
         rows, push = np.arange(start, table.count), launch_velocity(store, launch, count) if launch else None
         if births[0] < now and SLOT in table.columns:
             self._age_animation(table, rows, np.maximum(now - births, 0))
         lives, any_over = self._nursery.launch(table, start, origins, births, push, now, end)
-        if tweens:
-            drawn = self._tweens(serial, tweens, lives)
+        if drawn := recipe.tweens(lives):
             for index, tween in enumerate(drawn):
                 if tween.target.name == "position" and not tween.relative:
                     first = None if tween.start is None else tween.start + origins
@@ -195,19 +187,6 @@ class EmitterSystem(System):
             over = rows[births + lives <= end]
             store.resource(Reports).note("expired", table, over, table.read(ENDS, over))
             store.despawn_rows(table, over)
-
-    def _tweens(self, serial: int, given: Any, lives: np.ndarray) -> list[Tween]:
-        """The tweens of new particles. Those with nothing random in them are read only once."""
-        known = self._plans.tweens.get(serial)
-        if known is not None and known[0] is given:
-            return [each.lasting(lives) if each.fills_life else each for each in known[1]]
-        tweens = read_tweens(self.store, given, len(lives), lives, partial(find_target, self.store))
-        varies = (
-            isinstance(value, Mapping) or key == "phase" for keys in given for key, value in keys.items()
-        )
-        if not any(varies) and not any(each.per_row for each in tweens):
-            self._plans.tweens[serial] = given, list(tweens)
-        return tweens
 
     def _age_animation(self, table: Table, rows: np.ndarray, ticks: np.ndarray) -> None:
         """Move actions on by `ticks`."""

@@ -74,7 +74,9 @@ class SpriteRef(Component):
     visible = Declared(
         bool, default=True, doc="Whether it is drawn; true by default.", drawn="always", bits=1
     )
-    layer = LayerField(np.int16, doc="A layer's name or number; higher is on top.", drawn="always", bits=16)
+    layer = LayerField(
+        np.int16, doc="A layer's name or number; higher is on top.", tween=True, drawn="always", bits=16
+    )
     anchor = AnchorField(
         shape=3, doc="In place of the sprite's: a name, or [x, y] in pixels.", drawn="shaped"
     )

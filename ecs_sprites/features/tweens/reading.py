@@ -194,7 +194,7 @@ def read_tween(
 
 
 def _to_fill(left: Any, delay: Any, repeat: Any) -> np.ndarray:
-    return np.maximum((left - delay) // np.maximum(repeat, 1), 1)
+    return np.maximum(left - delay if type(repeat) is int else (left - delay) // repeat, 1)
 
 
 def _has_alpha(color: Any) -> bool:

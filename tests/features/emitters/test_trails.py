@@ -123,3 +123,15 @@ def test_wild_times_and_places_are_survived(seed, monkeypatch):
         except es.LimitError:
             continue
         assert np.isfinite(places(sources)).all()
+
+
+def test_particles_follow_a_change_of_their_groups_options():
+    world = new_world()
+    source = world.spawn(emitter={"sprite": "s", "lifetime": 2, "velocity": (1, 0)})
+    world.emit(source)
+    world.step(0.5)
+    particles = source.get(es.Emitter).particles
+    particles.add(es.Motion(velocity=(0, 7)))
+    world.emit(source)
+    assert particles.motion.velocity[1].tolist() == [0, 7]
+    assert particles.get(es.Lifetime).remaining.tolist() == [1.5, 2]
