@@ -3,8 +3,7 @@
 """All the tweens of one property, in the order in which they were started, whichever tables they are in."""
 
 cimport cython
-from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
-from libc.math cimport INFINITY, NAN, fabs, floor, isfinite, isnan
+from libc.math cimport INFINITY, NAN, fabs, floor, isnan
 from libc.stdint cimport INT64_MAX, int32_t, int64_t, uint8_t
 from libc.string cimport memcmp
 
@@ -12,6 +11,9 @@ from ecs_sprites.kernels.chains cimport Chains
 from ecs_sprites.kernels.easing cimport ease
 from ecs_sprites.kernels.numbers cimport F4, U1, keep, load
 from ecs_sprites.kernels.tables cimport ColumnMemory, FieldLayout, TableMemory, column_at, value_at
+from ecs_sprites.kernels.tween_runs cimport (
+    ONCE, PINGPONG, RUN, Record, Run, Source, Steady, examine, read, whole, wholes, write
+)
 
 import numpy as np
 
@@ -25,83 +27,7 @@ RECORD = np.dtype(
     + [(name, "u1") for name in ("relative", "easing", "mode", "gone")],
     align=True,
 )
-cdef object contiguous = np.ascontiguousarray, WHOLE = np.dtype(np.int64), REAL = np.dtype(np.float64)
-
-cdef enum:
-    ONCE, LOOP, PINGPONG
-cdef enum:
-    RUN = 256
-
-cdef struct Record:
-    int64_t serial, begin
-    int64_t zero  # when its progress is 0; before `begin` if it has a phase
-    int64_t duration
-    int64_t cutoff  # when a later tween takes over
-    int32_t place, row
-    int32_t rank  # higher for each further tween of one entity
-    int32_t repeat  # passes; 0 for no end
-    uint8_t relative, easing, mode, gone
-
-cdef struct Run:  # tweens that are alike in their last 8 bytes, and so are worked out together
-    Record like
-    bint may_be_unset  # whether the field's default is no number to start from
-    Py_ssize_t count, finished
-    double eased[RUN]  # at first, the ticks
-    double durations[RUN]
-    double* values[RUN]
-    char* cells[RUN]
-    int last[RUN]  # those that have finished
-
-cdef struct Source:  # one value for all, or one for each
-    char* at
-    Py_ssize_t stride
-    int64_t one
-
-
-cdef int read(Source* source, object array, Py_ssize_t size, Py_ssize_t count) except -1:
-    """Point `source` at a contiguous array, which the caller keeps."""
-    cdef Py_buffer view
-    PyObject_GetBuffer(array, &view, PyBUF_SIMPLE)
-    source.at, source.stride = <char*>view.buf, 0 if view.len == size else size
-    cdef bint fits = view.len == size or view.len == size * count
-    PyBuffer_Release(&view)
-    if not fits:
-        raise ValueError("an array has the wrong length")
-    return 0
-
-
-cdef object wholes(Source* source, object value, Py_ssize_t count):
-    if type(value) is int:
-        source.one, source.at, source.stride = value, <char*>&source.one, 0
-        return None
-    value = contiguous(value, WHOLE)
-    read(source, value, 8, count)
-    return value
-
-
-cdef inline int64_t whole(Source* source, Py_ssize_t index) noexcept:
-    return (<int64_t*>(source.at + index * source.stride))[0]
-
-
-cdef inline void write(Run* run, int kind, Py_ssize_t first, Py_ssize_t width, double low, double high) noexcept:
-    cdef Py_ssize_t i, part
-    cdef double base
-    cdef double* goal
-    cdef double* memo
-    for part in range(width):
-        for i in range(0 if run.like.relative else run.count):
-            goal, memo = run.values[i] + part, run.values[i] + width + part
-            if isnan(memo[0]):
-                memo[0] = load(run.cells[i], kind, first + part)
-                if run.may_be_unset and not isfinite(memo[0]):
-                    memo[0] = goal[0]
-            keep(run.cells[i], kind, first + part, goal[0] + (memo[0] - goal[0]) * (1 - run.eased[i]), low, high)
-        for i in range(run.count if run.like.relative else 0):
-            goal, memo = run.values[i] + part, run.values[i] + width + part
-            if goal[0] != 0:
-                base = load(run.cells[i], kind, first + part) - memo[0]
-                base = keep(run.cells[i], kind, first + part, base + goal[0] * run.eased[i], low, high) - base
-                memo[0] = 0 if isnan(base) else base
+cdef object contiguous = np.ascontiguousarray, REAL = np.dtype(np.float64)
 
 
 @cython.final
@@ -125,7 +51,8 @@ cdef class TweenPool:
     """
 
     cdef FieldLayout field, local, parent
-    cdef object record_memory, value_memory, scratch
+    cdef object record_memory, value_memory, steady_memory, scratch
+    cdef Steady* steady
     cdef Record* records
     cdef double* values
     cdef Py_ssize_t first, width, numbers, size, used, capacity, absolutes
@@ -134,7 +61,7 @@ cdef class TweenPool:
     cdef int kind
     cdef double low, high
     cdef int64_t round, newest
-    cdef bint is_unplaced, may_be_unset
+    cdef bint is_unplaced, may_be_unset, rows_moved
     cdef Source room
     cdef list places
     cdef dict place_of
@@ -190,7 +117,7 @@ cdef class TweenPool:
             new.rank = 0 if other < 0 else self.records[other].rank + 1
             # A `to` ends the earlier ones when it begins. Their cutoffs never fall from one to the next.
             while not relative and other >= 0 and self.records[other].cutoff > new.begin:
-                self.records[other].cutoff = new.begin
+                self.records[other].cutoff, self.steady[other // RUN].until = new.begin, 0
                 other = self.living(self.chains.earlier[other])
             values = self.values + 2 * self.width * (start + index)
             for part in range(self.width):
@@ -218,9 +145,10 @@ cdef class TweenPool:
         self.round += 1
         if 4 * self.count < 3 * self.used:
             self.close_gaps()
+        self.rows_moved = False
         self.aim(tables)
         if is_overwritten and self.absolutes < self.count:
-            self.undo()
+            self.undo(now)
         return self.apply(0, now, reporting)
 
     def find(self, const int64_t[::1] serials, uint8_t[::1] found, bint stop):
@@ -250,12 +178,15 @@ cdef class TweenPool:
         self.is_unplaced = True
 
     cdef int hold(self, records, values, Py_ssize_t capacity) except -1:
-        cdef Source one, other
+        cdef Source one, other, third
+        steady = np.zeros((capacity // RUN + 1) * sizeof(Steady), np.uint8)
+        read(&third, steady, 1, len(steady))
         new_records, new_values = np.zeros(capacity, RECORD), np.empty((capacity, 2, self.width))
         new_records[: len(records)], new_values[: len(records)] = records, values
         read(&one, new_records, sizeof(Record), capacity)
         read(&other, new_values, 16 * self.width, capacity)
         self.record_memory, self.value_memory, self.capacity = new_records, new_values, capacity
+        self.steady_memory, self.steady = steady, <Steady*>third.at
         self.records, self.values = <Record*>one.at, <double*>other.at
         return 0
 
@@ -284,7 +215,7 @@ cdef class TweenPool:
         return place
 
     cdef inline void drop(self, Record* tween) noexcept:
-        tween.gone = True
+        tween.gone, self.steady[(tween - self.records) // RUN].until = True, 0
         self.count -= 1
         self.absolutes -= not tween.relative
         if tween.place >= 0:
@@ -306,6 +237,8 @@ cdef class TweenPool:
                 for part in range(size):
                     self.values[kept * size + part] = self.values[index * size + part]
                 kept += 1
+        for index in range(self.used // RUN + 1):
+            self.steady[index].until = 0
         self.used = kept
         if 8 * kept < self.capacity > 1024:
             self.hold(self.record_memory[:kept], self.value_memory[:kept], 2 * kept)
@@ -323,7 +256,9 @@ cdef class TweenPool:
             if tween.place >= 0:
                 (<Place>self.places[tween.place]).tweens -= 1
             place.tweens += 1
-        tween.place, tween.row = place.number, guess
+        if tween.place != place.number or tween.row != guess:
+            tween.place, tween.row, self.rows_moved = place.number, guess, True
+            self.steady[(tween - self.records) // RUN].until = 0
         return True
 
     cdef int aim(self, tables) except -1:
@@ -386,13 +321,17 @@ cdef class TweenPool:
         cdef bint is_child = place.locals != NULL and (<int64_t*>value_at(place.parents, tween.row))[0] != -1
         return (place.locals if is_child else place.values) + tween.row * self.size
 
-    cdef int undo(self) except -1:
+    cdef int undo(self, int64_t now) except -1:
         """Take back what `by` tweens have added."""
         cdef Py_ssize_t index, part, at
         cdef double* memo
         cdef char* cell
-        for index in range(self.used - 1, -1, -1):
-            if self.records[index].relative and not self.records[index].gone:
+        index = self.used
+        while index:
+            index -= 1
+            if self.steady[index // RUN].until > now and not self.records[index].relative:
+                index -= index % RUN
+            elif self.records[index].relative and not self.records[index].gone:
                 memo = self.values + (2 * index + 1) * self.width
                 for part in range(self.width):
                     if memo[part] != 0:
@@ -427,6 +366,23 @@ cdef class TweenPool:
         run.count = run.finished = 0
         return 0
 
+    cdef bint go_on(self, Run* run, Py_ssize_t start, int64_t now) except -1:
+        """Do the steady run at `start`, unless it has children."""
+        cdef Steady* steady = self.steady + start // RUN
+        cdef Place place = self.places[self.records[start].place]
+        cdef Py_ssize_t i, size = self.size, numbers = 2 * self.width
+        self.cell(self.records + start, place)
+        if place.locals != NULL or steady.last_row >= place.count:
+            return False
+        cdef char* cells = place.values
+        cdef double* values = self.values + numbers * start
+        run.like, run.count = self.records[start], RUN
+        for i in range(RUN):
+            run.eased[i], run.durations[i] = now - steady.zeros[i], steady.durations[i]
+            run.values[i], run.cells[i] = values + numbers * i, cells + steady.rows[i] * size
+        self.flush(run)
+        return True
+
     cdef object apply(self, Py_ssize_t start, int64_t now, bint reporting):
         cdef Py_ssize_t index, ended = 0, count = 0, size = self.size, numbers = 2 * self.width, rows = 0
         cdef int32_t number = -1
@@ -438,8 +394,21 @@ cdef class TweenPool:
         cdef char* cells = NULL  # of `place`, if it has no children
         cdef Run run
         run.finished, run.may_be_unset = 0, self.may_be_unset
-        for index in range(start, self.used):
+        index = start - 1
+        while index + 1 < self.used:
+            index += 1
             tween = &self.records[index]
+            if not index % RUN and index + RUN <= self.used:
+                if self.steady[index // RUN].until <= now and not (start or self.rows_moved):
+                    examine(self.steady + index // RUN, tween, now)
+                if self.steady[index // RUN].until > now:
+                    if count:
+                        run.count, count = count, 0
+                        self.flush(&run)
+                    like = NULL
+                    if self.go_on(&run, index, now):
+                        index += RUN - 1
+                        continue
             if tween.gone:
                 continue
             if tween.begin > now or tween.begin >= tween.cutoff:

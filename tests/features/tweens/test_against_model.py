@@ -109,6 +109,29 @@ def test_random_tweens_match_the_model(seed, tmp_path):
     assert_sound(world)
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_a_large_group_ends_as_it_does_when_restored_before_every_step(seed):
+    """Only tweens that have run before take the path for long, steady runs."""
+    worlds = make_world(), make_world()
+    for world in worlds:
+        rng, group = random.Random(seed), world.spawn_many("s", 1500)
+        for _ in range(40):
+            choice, some = rng.random(), rng.choice([True, slice(300, 900), [rng.randrange(1000)]])
+            if choice < 0.25:
+                keys = rng.choice([{}, {"mode": "loop"}, {"mode": "pingpong", "repeat": 3}])
+                keys |= {rng.choice(["to", "by"]): 99, "delay": rng.choice([0, 0.2]), "where": some}
+                spread = {"min": 0.5, "max": rng.choice([0.5, 0.7])}
+                world.tween(group, rng.choice(["rotation", "alpha"]), duration=spread, **keys)
+            elif choice < 0.3:
+                world.stop_tweens(group, where=some)
+            elif choice < 0.4:
+                group.despawn([rng.randrange(1000)])
+            if world is worlds[0]:
+                world.restore(world.snapshot())
+            world.step(0.05)
+    assert worlds[0].state_hash() == worlds[1].state_hash()
+
+
 @pytest.mark.parametrize("easing", EASINGS)
 def test_an_easing_has_the_bits_of_the_model(easing):
     world, phases = make_world(), np.arange(1000) / 1000
@@ -189,7 +212,7 @@ def test_a_scene_tweens_a_field_of_the_users_and_hears_where_a_tween_ends(tmp_pa
 def test_wild_values_and_states_are_survived(seed):
     rng, world = np.random.default_rng(seed), make_world()
     world.enable_events("tweened")
-    group = world.spawn_many("s", 9, Stats)
+    group = world.spawn_many("s", 600, Stats)
     for name in ("position", "alpha", "Stats.huge", "Stats.ammo"):
         for how in ("to", "by"):
             goal = (3, 3) if name == "position" else 3
@@ -202,11 +225,12 @@ def test_wild_values_and_states_are_survived(seed):
     for _, arrays in state:
         for at in rng.choice([1, 2, 4, 5, 6, 7], 3):
             arrays[at][:] = rng.choice(reals if at in (5, 6) else wholes, arrays[at].shape)
-        arrays[3][:] = rng.choice([1, 2**62, 2**63 - 1], 9)
+        arrays[3][:] = rng.choice([1, 2**62, 2**63 - 1], 600)
     tweens.set_state(state)
-    group.transform.position = rng.choice(reals[:4], (9, 2))
+    group.transform.position = rng.choice(reals[:4], (600, 2))
     for _ in range(3):
-        world.step(0.7)
-        group.despawn([0, 1, 2])
+        world.step(0.1)
+        world.step(0.6)
+        group.despawn(slice(200))
     world.step()
     assert tweens.get_state() is None
