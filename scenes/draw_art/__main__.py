@@ -64,6 +64,7 @@ def pictures() -> dict[str, Canvas]:
         **{f"scenes/art/{name}.png": canvas for name, canvas in shared.items()},
         "scenes/pong/pong.png": pong.parts(),
         "scenes/horde/ground.png": horde.ground(),
+        "scenes/horde/wall.png": horde.wall(),
         "scenes/platformer/tiles.png": tiles.tileset(),
         "scenes/platformer/shot.png": robot.shot(),
         "scenes/platformer/beetle.png": robot.beetle(),

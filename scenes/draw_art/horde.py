@@ -1,8 +1,22 @@
-"""The ground of Horde."""
+"""The ground and the walls of Horde."""
 
 from __future__ import annotations
 
 from canvas import Canvas, Dice, picture, rim
+
+
+def wall() -> Canvas:
+    """32x44: a top of 32x32 flagstones over a face of bricks, which the next block down hides."""
+    canvas, dice = Canvas(32, 44, "1"), Dice(5)
+    for row in range(4):
+        for left in range(-8 * (row % 2), 32, 16):
+            stone = canvas.box(left, 8 * row, 15, 7)
+            canvas.paint(stone, "D").paint(rim(stone, 0, -1), "m").paint(rim(stone, 0, 1), "d")
+            canvas.dot(left + dice.between(2, 12), 8 * row + dice.between(2, 4), dice.pick("ddg"))
+    for row in range(3):
+        for left in range(-4 * (row % 2), 32, 8):
+            canvas.paint(canvas.box(left, 32 + 4 * row, 7, 3), dice.pick("ddd2"))
+    return canvas
 
 
 def ground() -> Canvas:

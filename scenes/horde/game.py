@@ -23,31 +23,24 @@ def steer(world, dt):
     x, y = keys.axis("left", "right"), keys.axis("up", "down")
     if x or y:
         hero.get(Fighter).aim = np.degrees(np.arctan2(y, x))
-        hero.sprite_ref.flip_x = x < 0 if x else hero.sprite_ref.flip_x
+        hero.animator.face((x, y))
     if not hero.animator.playing("attack"):
         hero.animator.play(["attack", "idle"] if keys.held("attack") else "run" if x or y else "idle")
     pace = HERO_SPEED / np.hypot(x, y) if hero.animator.playing("run") else 0
     hero.motion.velocity = (x * pace, y * pace)
 
 
-def chase(world, dt):
+def fight(world, dt):
     hero, enemies = world["hero"], world["enemies"]
-    offset = hero.transform.position - enemies.transform.position
-    distance, walking = np.hypot(*offset.T) + 1e-6, enemies.animator.playing("walk")
-    pace = walking * enemies.animator.speed * (ENEMY_SPEED + world.time)
-    enemies.motion.velocity = offset * (pace / distance)[:, None]
-    enemies.sprite_ref.flip_x = offset[:, 0] < 0
+    distance, walking = world.flow_fields["hunt"].distance(enemies), enemies.animator.playing("walk")
+    enemies.get(es.Crowd).flow_speed = walking * enemies.animator.speed * (ENEMY_SPEED + world.time)
     enemies.animator.play("attack", "walk", where=walking & (distance < REACH))
     if (distance[enemies.events("marker", "hit")] < REACH + 4).any() and not world.tweening(hero):
         hero.get(Fighter).health -= 1
         world.tween(hero, "color", start="#ff4040", to="white", duration=0.4)  # and safe while it is red
-
-
-def fight(world, dt):
-    hero, enemies, bolts = world["hero"], world["enemies"], world["bolts"]
-    living = ~enemies.animator.playing("die")
-    cut = world.overlaps(hero, enemies, box_a="sword", where_b=living).b
-    slain = np.union1d(cut, world.overlaps(bolts, enemies, radius_a=6, where_b=living).b)
+    living = {"box_b": "hurt", "where_b": ~enemies.animator.playing("die")}
+    cut = world.overlaps(hero, enemies, box_a="sword", **living).b
+    slain = np.union1d(cut, world.overlaps(world["bolts"], enemies, radius_a=6, **living).b)
     enemies.animator.play("die", where=slain, despawn=True)
     world.emit(world["sparks"], at=enemies.transform.position[slain])
 
@@ -59,8 +52,7 @@ def throw_bolts(world):
 
 
 def keep_score(world, dt):
-    hero, enemies = world["hero"], world["enemies"]
-    health = hero.get(Fighter).health
+    health, enemies = world["hero"].get(Fighter).health, world["enemies"]
     world["health"].transform.scale = (2 * health / HEALTH, 2)
     world["score"].get(es.Text).text = f"{len(enemies):,} LEFT"
     if not (health and len(enemies)):
@@ -69,12 +61,14 @@ def keep_score(world, dt):
 
 @game.scene("play", Path(__file__).with_name("scene.toml"))
 def play(world):
-    hero, enemies = world["hero"], world["enemies"]
+    hero, walls = world["hero"], np.argwhere(world.grids["walls"].cells)[:, ::-1]
     hero.add(Fighter)
-    offset = enemies.transform.position - hero.transform.position
-    enemies.transform.position += offset * (110 / np.hypot(*offset.T))[:, None]  # a clearing to start in
+    world["walls"].spawn(len(walls), position=(walls + 1) * 32)
+    spots = world.random.uniform(0, 2048, (12_000, 2))
+    steps = world.flow_fields["hunt"].distance(spots)  # infinite in a wall
+    world["enemies"].spawn(10_000, position=spots[(steps > 110) & (steps < np.inf)][:10_000])
     world.on("marker", lambda event: throw_bolts(world), name="hit", target=hero)
-    for system in (steer, chase, fight, keep_score):
+    for system in (steer, fight, keep_score):
         world.add_system(system)
 
 

@@ -32,9 +32,25 @@ def test_the_hero_runs_the_horde_follows_and_so_does_the_camera():
     assert (hero.animator.action, hero.sprite_ref.flip_x) == ("run", True)
     assert hero.transform.position[0] < world.camera.position[0] < 1000
     game.input.release()
-    before = np.hypot(*(enemies.transform.position - hero.transform.position).T)
-    run(game, 10)
-    assert (np.hypot(*(enemies.transform.position - hero.transform.position).T) < before - 1).all()
+    before = world.flow_fields["hunt"].distance(enemies)
+    run(game, 30)
+    assert np.mean(world.flow_fields["hunt"].distance(enemies) < before - 1) > 0.95
+    sideways = np.abs(enemies.motion.velocity[:, 0]) > 0.01
+    assert (enemies.sprite_ref.flip_x == (enemies.motion.velocity[:, 0] < 0))[sideways].all()
+
+
+def test_walls_stop_everyone_and_the_horde_keeps_apart():
+    game = new_game()
+    game.step()
+    world = game.world
+    hero, enemies = world["hero"], world["enemies"]
+    hero.transform.position = (900, 940)
+    game.input.press("up")
+    run(game, 240)
+    assert hero.transform.position == (900, 904) and len(world["walls"]) == world.grids["walls"].cells.sum()
+    position = enemies.transform.position
+    assert not world.solid_at(position - (0, 4)).any()
+    assert np.mean(np.hypot(*(position[world.nearest(enemies, enemies)] - position).T) < 6) < 0.01
 
 
 def test_a_swing_kills_on_its_marker_and_the_dead_go_after_their_animation():

@@ -16,8 +16,10 @@ import ecs_sprites as es
 
 ROOT = Path(__file__).resolve().parents[2]
 PINNED = ROOT / "tests/fixtures/release1"
+RELEASED = ROOT / "tests/fixtures/release1_scenes"
+"""Scenes that have changed since, as they were."""
 SCENES = {
-    path: ROOT / "scenes" / path
+    path: (RELEASED if (RELEASED / path).exists() else ROOT / "scenes") / path
     for path in (
         *("showcase.toml", "swarm.toml", "features.toml", "horde/scene.toml", "horde/over.toml"),
         *("platformer/scene.toml", "pong/title.toml", "pong/play.toml", "pong/pause.toml", "pong/over.toml"),
@@ -25,7 +27,7 @@ SCENES = {
 } | {"starter.toml": ROOT / "ecs_sprites/starter/scene.toml"}
 GAMES = {
     "pong": (ROOT / "scenes/pong/game.py", ["start", "up", "down", "up"]),
-    "horde": (ROOT / "scenes/horde/game.py", ["left", "attack", "up", "attack"]),
+    "horde": (RELEASED / "horde/game.py", ["left", "attack", "up", "attack"]),
     "platformer": (ROOT / "scenes/platformer/game.py", ["right", "right", "jump", "fire", "right"]),
 }
 """Each game's script, and the actions that its recording holds in turn."""
