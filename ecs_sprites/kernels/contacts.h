@@ -15,6 +15,7 @@ typedef struct {
     float weight;
 } Run;
 
+#define SOON(address) __builtin_prefetch(address, 1)
 #define LANE_SUM(v) (((v[0] + v[4]) + (v[2] + v[6])) + ((v[1] + v[5]) + (v[3] + v[7])))
 #define ONLY(mask, v) ((Lanes) ((LaneMask) (v) & (mask)))
 

@@ -6,7 +6,7 @@ furthest node on its way with nothing in the rectangle between them, so open gro
 """
 
 cimport cython
-from libc.math cimport INFINITY, fabs, sqrt
+from libc.math cimport INFINITY, NAN, fabs, sqrt, sqrtf
 from libc.stdint cimport int64_t
 
 from ecs_sprites.kernels.tables cimport address
@@ -35,6 +35,7 @@ cdef struct Node:
 cdef struct Way:
     double x, y  # where to head
     bint is_last
+    bint is_fixed  # the same from anywhere in its node, whatever the goals' exact places
 
 
 cdef void _sum_up(const unsigned char[:, ::1] marks, int[:, ::1] sums) noexcept:
@@ -65,6 +66,7 @@ cdef class Terrain:
     cdef double origin[2]
     cdef double size[2]
     cdef double shift[2]
+    cdef double per_pixel[2]
     cdef double cheapest, dearest
     cdef bint is_rough
     cdef object held
@@ -82,6 +84,7 @@ cdef class Terrain:
         self.width, self.height, self.reach, self.is_rough = width, height, max(wide, high), is_rough
         for x in range(2):
             self.origin[x], self.size[x], self.shift[x] = origin[x], size[x], 0 if span[x] % 2 else 0.5
+            self.per_pixel[x] = 1 / self.size[x]
         self.cheapest, self.dearest = (1, 1) if costs is None else (costs.min(), costs.max())
         if not (0 < self.cheapest <= self.dearest < FAR and 0 < min(size) <= max(size) < FAR):
             raise ValueError("a cost or a size is out of range")
@@ -116,23 +119,30 @@ cdef class Terrain:
             breaks[at] |= self.costs[at] != self.costs[at - 1] or self.costs[at] != self.costs[at - width]
         _sum_up(marks[1], sums[1])
 
-    cdef inline int index(self, int axis, double at, double shift) noexcept:
-        cdef double cell = (at - self.origin[axis]) / self.size[axis] + shift
-        return <int> min(cell, (self.height if axis else self.width) - 2.0) if cell > 1 else 1
+    cdef inline int clamped(self, int axis, double index) noexcept:
+        index = index if index > 1 else 1
+        return <int> min(index, (self.height if axis else self.width) - 2.0)
+
+    cdef inline int cell(self, int axis, double at) noexcept:
+        return self.clamped(axis, (at - self.origin[axis]) / self.size[axis])
+
+    cdef inline int index(self, int axis, double at) noexcept:
+        """The column or row of the nearest node."""
+        return self.clamped(axis, (at - self.origin[axis]) * self.per_pixel[axis] + self.shift[axis])
 
     cdef inline double centre(self, int axis, int index) noexcept:
         return self.origin[axis] + (index + 0.5 - self.shift[axis]) * self.size[axis]
 
     cdef inline bint sees(self, double x, double y, double far_x, double far_y) noexcept:
         """Whether no solid cell is in the rectangle between two points."""
-        cdef int left = self.index(0, x, 0), top = self.index(1, y, 0)
-        return _is_clear(self.solids, self.width, left, top, self.index(0, far_x, 0), self.index(1, far_y, 0))
+        cdef int left = self.cell(0, x), top = self.cell(1, y)
+        return _is_clear(self.solids, self.width, left, top, self.cell(0, far_x), self.cell(1, far_y))
 
     cdef inline int locate(self, double x, double y, int *how) noexcept:
         """The node of a point, or -1."""
         if not (fabs(x) < FAR and fabs(y) < FAR):
             return -1
-        cdef int column = self.index(0, x, self.shift[0]), row = self.index(1, y, self.shift[1])
+        cdef int column = self.index(0, x), row = self.index(1, y)
         cdef int node = row * self.width + column
         how[0] = OWN
         if not self.flags[node] & OPEN:
@@ -181,6 +191,7 @@ cdef class Search:
     cdef readonly Terrain terrain
     cdef object held
     cdef Node *nodes  # followed by the heads of a ring of buckets, which sort them by distance
+    cdef float *targets  # for each node, where one heads if that is fixed and known; or NaN
     cdef int count, waiting
     cdef int64_t done  # the buckets before this are empty for good
     cdef double per_bucket
@@ -189,8 +200,11 @@ cdef class Search:
     def __cinit__(self, Terrain terrain not None, const int[::1] goals not None):
         cdef int n, node
         self.terrain, self.count, self.stays_inside = terrain, terrain.width * terrain.height, True
-        self.held = np.empty((<Py_ssize_t> self.count + BUCKETS) * sizeof(Node), np.uint8)
-        self.nodes = <Node *> address(self.held, 0)
+        self.held = (
+            np.empty((<Py_ssize_t> self.count + BUCKETS) * sizeof(Node), np.uint8),
+            np.full((self.count, 2), NAN, np.float32),
+        )
+        self.nodes, self.targets = <Node *> address(self.held[0], 0), <float *> address(self.held[1], 0)
         self.per_bucket = 1 / max(
             min(terrain.size[0], terrain.size[1]) * terrain.cheapest,
             (terrain.size[0] + terrain.size[1]) * terrain.dearest / (BUCKETS - 2),
@@ -296,22 +310,26 @@ cdef class Ways:
         return goal if 0 <= goal < self.goals.shape[0] else -1
 
     cdef inline void to_goal(self, int goal, Way *way) noexcept:
-        way.x, way.y, way.is_last = self.goals[goal, 0], self.goals[goal, 1], True
+        way.x, way.y, way.is_last, way.is_fixed = self.goals[goal, 0], self.goals[goal, 1], True, False
 
     cdef inline void to_node(self, int node, Way *way) noexcept:
         way.x, way.y = self.terrain.centre(0, node % self.terrain.width), self.terrain.centre(1, node // self.terrain.width)
-        way.is_last = False
+        way.is_last = way.is_fixed = False
 
     cdef inline void to_next(self, int at, double x, double y, double stride, Way *way) noexcept:
         """Beside walls it goes from node to node, and lines up early for a corner that could catch its box."""
         cdef int parent = self.search.nodes[at].parent, width = self.terrain.width, side
         cdef bint is_down = parent - at == width or at - parent == width
         self.to_node(parent, way)
-        if not (is_down or parent - at == 1 or at - parent == 1):
+        side = 1 if is_down else width
+        cdef const unsigned char *flags = self.terrain.flags
+        cdef int corners = flags[at + side] & ~flags[parent + side] | flags[at - side] & ~flags[parent - side]
+        way.is_fixed = not (corners & OPEN and (is_down or parent - at == 1 or at - parent == 1))
+        if way.is_fixed:
             return
         cdef double offset = x - way.x if is_down else y - way.y
-        side = (1 if is_down else width) * (1 if offset > 0 else -1)
-        if self.terrain.flags[at + side] & ~self.terrain.flags[parent + side] & OPEN:
+        side = side if offset > 0 else -side
+        if flags[at + side] & ~flags[parent + side] & OPEN:
             stride = max(2 * fabs(offset), stride if stride > 0 else self.terrain.size[is_down] / 4)
             if is_down:
                 way.y = min(max(way.y, y - stride), y + stride)
@@ -356,7 +374,10 @@ cdef class Ways:
                 self.to_goal(goal, way)
             else:
                 self.to_node(aim, way)
+                way.is_fixed = goal < 0
         if steers:
+            if way.is_fixed and not self.terrain.flags[at] & OUTSIDE:
+                self.search.targets[2 * at], self.search.targets[2 * at + 1] = <float> way.x, <float> way.y
             return 0
         cdef const float *costs = self.terrain.costs
         return nodes[aim].distance + _length(way.x - x, way.y - y) * ((<double> costs[at] + costs[aim]) / 2 if costs else 1)
@@ -380,18 +401,28 @@ cdef class Ways:
         cdef Py_ssize_t n, count = _pairs(points.shape[0], points.shape[1])
         if speeds.shape[0] != count or _pairs(out.shape[0], out.shape[1]) != count:
             raise ValueError("the shapes disagree")
-        cdef double x, y, length, scale
+        cdef float x, y, length, scale
+        cdef float unknown = NAN
+        cdef float *target = &unknown
+        cdef float *targets = NULL if self.search is None else self.search.targets
+        cdef Terrain terrain = self.terrain
         cdef Way way
         for n in range(count):
             x, y = points[n, 0], points[n, 1]
-            out[n, 0] = out[n, 1] = 0
-            if self.find(x, y, True, speeds[n] * seconds, &way) == INFINITY:
-                continue
-            x, y = way.x - x, way.y - y
-            length = _length(x, y)
-            if length > 1e-3:
-                scale = 1 / seconds if way.is_last and speeds[n] * seconds > length > 0 else speeds[n] / length
-                out[n, 0], out[n, 1] = <float> (x * scale), <float> (y * scale)
+            if targets:
+                target = targets + 2 * <Py_ssize_t> (terrain.index(1, y) * terrain.width + terrain.index(0, x))
+            if target[0] == target[0]:
+                x, y, way.is_last = target[0] - x, target[1] - y, False
+            elif self.find(x, y, True, speeds[n] * seconds, &way) < INFINITY:
+                x, y = <float> way.x - x, <float> way.y - y
+            else:
+                x = y = 0
+            length, scale = sqrtf(x * x + y * y), 0
+            if length > <float> 1e-3:
+                scale = speeds[n] / length
+                if way.is_last and speeds[n] * seconds > length:
+                    scale = <float> (1 / seconds)
+            out[n, 0], out[n, 1] = x * scale, y * scale
 
     def path(self, double x, double y):
         """The points from one to its goal, both included; or None."""

@@ -19,6 +19,7 @@ cdef extern from "contacts.h" nogil:
     ctypedef struct Run:
         int start, end
         float weight
+    void SOON(const void *)
     void add_contacts(Circle *, int, const Run *, int, const float *, const float *, const float *)
 
 cdef enum:
@@ -107,7 +108,7 @@ cdef void _sort(Bins *bins, const Circle *circles, int total, float least, float
         circle = circles + bins.order[n]
         bins.xs[n], bins.ys[n], bins.radii[n] = circle.x, circle.y, circle.radius
     for n in range(bins.count, bins.count + 8):
-        bins.xs[n] = bins.ys[n] = bins.radii[n] = 0
+        bins.xs[n] = bins.ys[n] = bins.radii[n] = bins.order[n] = 0
 
 
 cdef inline void _touch(Circle *circle, const Circle *other, float length, float weight) noexcept nogil:
@@ -130,6 +131,7 @@ cdef void _meet(const Bins *bins, Circle *circles, int total, float least, bint 
     cdef float x, y, length
     cdef Circle *circle
     for n in range(bins.count):
+        SOON(circles + bins.order[n + 8])
         count = _runs_round(bins, _cell(bins, bins.xs[n], bins.ys[n]), 3 * <uint32_t> n, runs)
         add_contacts(circles + bins.order[n], n, runs, count, bins.xs, bins.ys, bins.radii)
     for n in range(total if has_smaller else 0):
