@@ -41,6 +41,10 @@ def arguments(function):
     return str(signature.replace(parameters=bare, return_annotation=signature.empty))
 
 
+def is_method(value):
+    return inspect.isfunction(value) or hasattr(value, "__text_signature__")  # the second is compiled
+
+
 def describe(name, thing, *, made_by_users=True):
     if inspect.isfunction(thing):
         yield name + arguments(thing)
@@ -61,7 +65,7 @@ def describe(name, thing, *, made_by_users=True):
     for member in sorted({*members, *fields}):
         if member[0] != "_":
             value = members.get(member)
-            yield f"{name}.{member}" + (arguments(value) if inspect.isfunction(value) else "")
+            yield f"{name}.{member}" + (arguments(value) if is_method(value) else "")
 
 
 def public_api():

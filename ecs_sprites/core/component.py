@@ -50,6 +50,8 @@ class Component(ComponentViews, metaclass=_Slotted):
     """A built-in's starting values, in order, where they are not just its public fields."""
     _options: ClassVar[dict[str, Any]] = {}
     """The constructor's parameters in order, each with its declaration."""
+    _repeats: ClassVar[frozenset[str]] = frozenset()
+    """Options for which a string always gives the same columns, and numbers only give their own."""
     _only_starts: ClassVar[bool] = False
     """Whether it starts something and keeps nothing, so that any group's new members can take it."""
     _idle_by_default: ClassVar[bool] = False

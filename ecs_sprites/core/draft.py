@@ -42,6 +42,8 @@ class Draft:
         self.values: dict[Field, np.ndarray] = {}
         self.after: list[Callable[[Table, np.ndarray], Any]] = []
         """Calls to make, with the table and row numbers, once the rows are there. They must not fail."""
+        self.from_now: dict[Field, int] | None = {}
+        """The values that are so many ticks after the present; None if time enters them in other ways."""
         self._per_row: set[tuple[type, str]] = set()
         order, is_known = store.draft_order(parts)
         with Transaction(store):

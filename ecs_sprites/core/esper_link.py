@@ -347,7 +347,8 @@ class EsperLink:
 
     def _create(self, id: int, handle: Handle | None, plain: Mapping[type, Any]) -> None:
         views = {} if handle is None else views_of(handle, handle._select()[0].components)
-        self._list(id, self._enter(id, handle, {**views, **plain}))
+        views.update(plain)
+        self._list(id, self._enter(id, handle, views))
 
     def _list(self, id: int, kinds: Iterable[type]) -> None:
         for kind in kinds:

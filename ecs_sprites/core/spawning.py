@@ -11,8 +11,10 @@ import numpy as np
 from ecs_sprites.core.component import Component
 from ecs_sprites.core.feature import SPAWNING
 from ecs_sprites.core.handles import Rows
+from ecs_sprites.core.resource import Clock
 from ecs_sprites.core.store import Store
 from ecs_sprites.errors import EcsSpritesError, InvalidValueError, UnknownNameError, UsageError, suggest
+from ecs_sprites.kernels.access import split_options
 
 
 def spawn(
@@ -24,11 +26,21 @@ def spawn(
     static: bool = False,
 ) -> Any:
     """Make one entity, or with a `count` a group, and return its handle."""
+    likeness = None
+    if count is None and not components:
+        likeness, numbers = split_options(options, store.features.repeats)
+        if (known := store.drafts.get(likeness)) is not None:
+            table, draft = known
+            for field, ticks in (draft.from_now or {}).items():
+                numbers[field] = store.resources[Clock].now + ticks
+            handle = store.add_row(table, draft.values | numbers, name)
+            store.link.register(handle)
+            return handle
     parts, plain = gather_parts(store, components, options)
     for complete in store.hooks[SPAWNING]:
         complete(store, parts)
     if count is None:
-        handle = store.create_row(parts, name)
+        handle = store.create_row(parts, name, likeness)
         plain += [each for each in components if isinstance(each, Component)]
     else:
         handle = store.create_group(parts, count, name, static)

@@ -15,7 +15,7 @@ from ecs_sprites.core.draft import Draft, Parts
 from ecs_sprites.core.esper_link import EsperLink
 from ecs_sprites.core.feature import DESPAWNED, Features
 from ecs_sprites.core.resource import Resource
-from ecs_sprites.core.table import Table
+from ecs_sprites.core.table import Table, Values
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest
 from ecs_sprites.kernels.tables import table_of, with_rows
 from ecs_sprites.limiting import limits
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 R = TypeVar("R", bound=Resource)
 Lineage = tuple[tuple[int, int], ...]
+_MOST_DRAFTS = 256
 
 
 class Store:
@@ -68,6 +69,8 @@ class Store:
         self.timings: dict[str, float] | None = None
         """Seconds that each system took in the last step, kept while this is not None."""
         self.link = EsperLink(self)
+        self.drafts: dict[Any, tuple[Table, Draft]] = {}
+        """Checked spawns of one entity, for others that differ only in their numbers."""
         self._archetypes: dict[frozenset[type[Component]], Table] = {}
         self._matches: dict[tuple[type[Component], ...], list[Table]] = {}
         self._orders: dict[tuple[type[Component], ...], list[tuple[type[Component], bool]]] = {}
@@ -165,15 +168,30 @@ class Store:
             self._orders[key] = order
         return order, False
 
-    def create_row(self, parts: Parts, name: str | None = None) -> Any:
-        """Make a lone entity and return its handle, which esper does not know of yet."""
+    def create_row(self, parts: Parts, name: str | None = None, likeness: Any = None) -> Any:
+        """Make a lone entity and return its handle, which esper does not know of yet.
+
+        With a `likeness`, its draft is kept in `drafts`, if it can serve again.
+        """
         self._check_room(1, name)
-        draft = Draft(self, parts, None, name=name)
-        table, serial = self._archetype(parts), self.next_serial
-        table.append(serial, draft.values)
-        self.next_serial += 1
-        self._name(serial, name, table)
+        draft, table = Draft(self, parts, None, name=name), self._archetype(parts)
+        if likeness is not None and draft.from_now is not None and not draft.after:
+            if len(self.drafts) >= _MOST_DRAFTS:
+                self.drafts.clear()
+            self.drafts[likeness] = (table, draft)
+        handle = self.add_row(table, draft.values, name)
         draft.finish(table, table.count - 1)
+        return handle
+
+    def add_row(self, table: Table, values: Values, name: str | None) -> Any:
+        """`create_row`, from values that have been checked."""
+        if name is not None or self.next_serial >= limits.entities:
+            self._check_room(1, name)
+        serial = self.next_serial
+        table.append(serial, values)
+        self.next_serial += 1
+        if name is not None:
+            self._name(serial, name, table)
         handle = self.row_type(self, serial, self.lineage[-1][1], table)
         handle._row = 0  # any row will do: it is known to be of this history, so that a search is enough
         return handle
@@ -272,6 +290,7 @@ class Store:
         self.tables = []
         for index in (self.groups, self._archetypes, self._matches, self.serial_named, self.name_of):
             index.clear()
+        self.drafts.clear()
 
     def _append(self, table: Table, draft: Draft, first: int) -> None:
         start, count = table.count, draft.count or 0

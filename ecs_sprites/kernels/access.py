@@ -5,12 +5,14 @@ Only plain numbers that are plainly right are handled here. All else goes to the
 give the same results, and the errors.
 """
 
+from collections.abc import Mapping
 from typing import Any
 
 import cython
 import numpy as np
 from cython.cimports.cpython.list import PyList_Append, PyList_SetItem, PyList_Size
 from cython.cimports.cpython.ref import Py_INCREF
+from cython.cimports.cpython.tuple import PyTuple_GetItem, PyTuple_Size
 from cython.cimports.ecs_sprites.kernels.tables import ColumnMemory, FieldLayout, address, column_at, value_at
 from cython.cimports.libc.math import fabs, isinf
 from cython.cimports.libc.stdint import int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t
@@ -222,7 +224,14 @@ class Accessor(FieldLayout):
             return False
         if not self.width:
             return self.store(value, to, 0)
-        is_many: cython.bint = type(value) is tuple or isinstance(value, list)
+        if type(value) is tuple:
+            if PyTuple_Size(value) != self.width:
+                return False
+            for index in range(self.width):  # noqa: SIM110
+                if not self.store(cython.cast(object, PyTuple_GetItem(value, index)), to, index):
+                    return False
+            return True
+        is_many: cython.bint = isinstance(value, list)
         if (len(value) != self.width) if is_many else not self.spreads:
             return False
         for index in range(self.width):  # noqa: SIM110
@@ -233,7 +242,7 @@ class Accessor(FieldLayout):
     @cython.cfunc
     def store(self, value: object, to: cython.p_char, index: cython.Py_ssize_t) -> cython.bint:
         number: cython.double
-        if isinstance(value, float):
+        if type(value) is float or isinstance(value, float):
             number = value
         elif (isinstance(value, int) and -(2**53) < value < 2**53) or isinstance(value, NUMPY_NUMBERS):
             number = value
@@ -293,3 +302,18 @@ def views_of(handle: HandleMemory, kinds: Any) -> dict[Any, Any]:
             view._target = handle
         views[kind] = view
     return views
+
+
+def split_options(options: Mapping[str, Any], fields: dict[str, Any]) -> tuple[Any, dict[Any, Any]]:
+    """A spawn's keywords and strings as a key, and its numbers by field. The key is None unless all are plain."""
+    likeness, numbers = [], {}
+    for keyword, value in options.items():
+        field = fields.get(keyword)
+        if field is not None and type(value) is str:
+            likeness.append((keyword, value))
+        elif isinstance(field, Accessor) and (array := field._plainly(value)) is not None:
+            likeness.append(keyword)
+            numbers[field] = array
+        else:
+            return None, numbers
+    return tuple(likeness), numbers

@@ -159,9 +159,10 @@ cdef class Placer:
                 values = <float*>table.writable(<ColumnMemory>columns.of[LOCAL_ROTATION])
                 for row in range(table.count):
                     rate = <float*>at(&columns, SPIN, row)
-                    values[row] += rate[0] * step
-                    if fabsf(values[row]) > 3600 and rate[0] != 0:
-                        values[row] = fmodf(values[row], 360)
+                    if rate[0] != 0:  # -0 plus 0 is 0, which a column with no array would not give
+                        values[row] += rate[0] * step
+                        if fabsf(values[row]) > 3600:
+                            values[row] = fmodf(values[row], 360)
 
     def place_rows(self, TableMemory table not None, const Py_ssize_t[:] rows, list everything):
         """Place some rows by their parents as those are. `everything` is all the world's tables."""

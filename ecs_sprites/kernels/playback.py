@@ -450,6 +450,20 @@ class FrameTimers:
         return True
 
 
+@cython.cclass
+class QuickPlay(ViewMemory):
+    """Gives the animator a `play` that needs no Python frame in the plain case. A subclass gives `_play`."""
+
+    def play(self, *actions: Any, **options: Any) -> None:
+        """play($self, /, *actions, where=True, restart=False, despawn=None)
+--
+
+Play `actions` in turn. The first is left running if it is the current one, unless `restart` is true."""
+        if options or not play_one(self, actions, False):
+            self._play(*actions, **options)
+
+
+@cython.ccall
 def play_one(view: ViewMemory, actions: tuple, restart: cython.bint) -> cython.bint:
     """Play one action on one entity, if that is plainly right. `view` has its world's timers as `_cache`."""
     timers = _timers_of(view)

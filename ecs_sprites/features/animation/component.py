@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -45,12 +45,12 @@ from ecs_sprites.features.animation.tracks import Tracks
 from ecs_sprites.features.sprite.component import SPRITE, SpriteRef
 from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.features.transform.targets import check_target
-from ecs_sprites.kernels.playback import play_one, track_of
+from ecs_sprites.kernels.playback import QuickPlay, play_one, track_of
 from ecs_sprites.spec import as_numbers, as_points
 from ecs_sprites.timebase import TICKS_PER_SECOND, to_ticks
 
 
-class Animator(Component):
+class Animator(Component, QuickPlay):
     """Plays a sprite's actions.
 
     On a group, what is read is an array with an item for each member, and `where` picks the members that a
@@ -63,8 +63,9 @@ class Animator(Component):
     speed, paused, despawn_when_finished = SPEED, PAUSED, DESPAWN
     _facing, face_velocity = FACING, FACE_VELOCITY
     _takes = (ACTION, PHASE, SPEED, PAUSED, DESPAWN, FACING, FACE_VELOCITY)
+    _repeats = frozenset({"action"})
 
-    def play(
+    def _play(
         self, *actions: Any, where: Any = True, restart: bool = False, despawn: bool | None = None
     ) -> None:
         """Play `actions` in turn; an endless one that is not last plays one cycle.
@@ -72,13 +73,19 @@ class Animator(Component):
         If the first is the current action it is left running (or finished), unless `restart` is true.
         Starting an action ends a pause. `despawn` sets `despawn_when_finished`.
         """
-        if where is True and despawn is None and play_one(self, actions, restart):
-            return
+        if where is True and despawn is None:
+            if play_one(self, actions, restart):
+                return
+            if self._cache is None and self._playback() and play_one(self, actions, restart):
+                return  # a new entity's first call
         playback, table, lots = self._open_lots(where, actions)
         for rows, sequence in lots:
             playback.play(table, rows, sequence, restart)
             if despawn is not None:
                 table.assign(DESPAWN, rows, despawn)
+
+    if TYPE_CHECKING:
+        play = _play
 
     def enqueue(self, *actions: Any, where: Any = True) -> None:
         """Play `actions` after all that is queued; at once, if nothing is playing."""

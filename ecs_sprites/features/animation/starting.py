@@ -51,6 +51,7 @@ def draft_playback(draft: Draft, options: Mapping[str, Any]) -> None:
         and _draft_plainly(draft, playback, int(sprites), options)
     ):
         return
+    draft.from_now = None
     if action is not None:
         with under_key("action"):
             track, queue = _sequence(draft, playback, sprites, action)
@@ -112,6 +113,7 @@ def _draft_plainly(draft: Draft, playback: Playback, sprite: int, options: Mappi
     values = draft.values
     values[SLOT], values[FRAME] = tracks.first[track, ...], tracks.frame[slot, ...]
     values[DEADLINE] = np.array(playback.clock.now + ticks)
+    draft.from_now = {DEADLINE: ticks}
     return True
 
 

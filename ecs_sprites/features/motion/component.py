@@ -12,6 +12,7 @@ from ecs_sprites.spec import Number
 class Motion(Component):
     """Velocity, spin, and what happens at the edges. While all are zero it costs nothing."""
 
+    _repeats = frozenset({"velocity", "acceleration", "spin", "edges"})
     velocity = PairField(doc="Pixels a second.")
     acceleration = PairField(doc="Pixels a second, each second; added to the velocity before the move.")
     spin = Declared(doc="Degrees a second, clockwise.")

@@ -68,6 +68,7 @@ class SpriteRef(Component):
     """Which sprite and frame an entity shows, and how."""
 
     _sprite, _frame = SPRITE, FRAME
+    _repeats = frozenset({"sprite", "color", "flip_x", "flip_y", "visible", "layer", "blend"})
     color = ColorField(default=255, doc="Multiplies the art, alpha included.", tween=True, drawn="always")
     flip_x = Declared(bool, doc="Mirror left and right, about the anchor.", drawn="always", bits=1)
     flip_y = Declared(bool, doc="Mirror top and bottom, about the anchor.", drawn="always", bits=1)

@@ -36,6 +36,7 @@ class _MatrixField(Declared):
 class Transform(Component):
     """A sprite is shifted by its anchor, flipped and scaled, rotated, put through `matrix`, then moved."""
 
+    _repeats = frozenset({"position", "rotation", "scale"})
     position = PairField(
         doc="Where the anchor lands, as [x, y] in pixels; y is down.", tween=True, drawn="always"
     )

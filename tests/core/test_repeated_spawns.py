@@ -1,0 +1,60 @@
+"""A spawn that is like an earlier one takes its checked values. It must give what checking afresh gives."""
+
+import random
+
+import numpy as np
+import pytest
+
+import ecs_sprites as es
+
+OPTIONS = {
+    "position": [(1, 2), (3.5, -4), [7, 7]],
+    "rotation": [0, 45.5],
+    "scale": [2, (1, 3)],
+    "velocity": [(10, 0), (0, -3)],
+    "edges": ["wrap", "bounce"],
+    "color": ["red", (1, 2, 3, 4), (9, 9, 9)],
+    "flip_x": [True, False],
+    "layer": [3, "top"],
+    "action": ["walk", "strike", 1],
+    "lifetime": [0.3],
+}
+
+
+def new_world():
+    world = es.World((32, 32))
+    world.add_layer("top")
+    actions = {"walk": {"frames": [0, 1], "fps": 7}, "strike": {"frames": [1, 2], "markers": {"hit": 0}}}
+    for name in ("imp", "orc"):
+        world.add_sprite(name, es.load_sprite([np.full((2, 2, 4), 255, np.uint8)] * 3, actions=actions))
+    return world
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_random_spawns_match_those_checked_afresh(seed):
+    rng, worlds = random.Random(seed), (new_world(), new_world())
+    kinds = [rng.sample(sorted(OPTIONS), rng.randrange(4)) for _ in range(6)]
+    snapshots = [world.snapshot() for world in worlds]
+    for number in range(200):
+        sprite, keys = rng.choice(["imp", "orc"]), {key: rng.choice(OPTIONS[key]) for key in rng.choice(kinds)}
+        for world, snapshot in zip(worlds, snapshots, strict=True):
+            world.spawn(sprite, name=str(number) if number % 9 == 0 else None, **keys)
+            world.step(0.03)
+            if number == 120:
+                world.restore(snapshot)
+        worlds[1]._store.drafts.clear()
+        assert [each.kind for each in worlds[0].events] == [each.kind for each in worlds[1].events]
+    assert worlds[0]._store.drafts and worlds[0].state_hash() == worlds[1].state_hash()
+
+
+def test_a_repeated_spawn_is_still_checked(monkeypatch):
+    world = new_world()
+    world.spawn("imp", position=(0, 0), name="one")
+    with pytest.raises(es.UsageError, match="already"):
+        world.spawn("imp", position=(1, 1), name="one")
+    with pytest.raises(es.InvalidValueError, match="position"):
+        world.spawn("imp", position=(1, 2, 3))
+    monkeypatch.setattr(es.limits, "entities", 1)
+    with pytest.raises(es.LimitError):
+        world.spawn("imp", position=(1, 1))
+    assert world.entity_count == 1
