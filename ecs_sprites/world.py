@@ -38,6 +38,7 @@ from ecs_sprites.features.input import recording
 from ecs_sprites.features.input.controls import Input
 from ecs_sprites.features.input.state import InputState
 from ecs_sprites.features.lights.lighting import Lighting
+from ecs_sprites.features.menus.controls import Menu, add_menu
 from ecs_sprites.features.one_offs.queue import OneOffs
 from ecs_sprites.features.shapes import LINE, SHAPE
 from ecs_sprites.features.shapes import drawing as shapes
@@ -550,6 +551,14 @@ class World(BaseWorld):
     def audio(self) -> Audio:
         """Sounds and music."""
         return Audio(self._store)
+
+    def menu(self, name: str) -> Menu:
+        """The menu called `name`."""
+        return Menu(self._store, name)
+
+    def add_menu(self, name: str, /, **keys: Any) -> Menu:
+        """Show a menu. `keys` are those of a scene's ``[menus.NAME]``, such as `items`."""
+        return add_menu(self._store, name, keys)
 
     @property
     def display(self) -> Display:

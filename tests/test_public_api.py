@@ -24,6 +24,8 @@ RETURNED = (
     "core.vector.Vector",
     "core.vector.Pair",
     "features.input.controls.Input",
+    "features.menus.controls.Menu",
+    "features.menus.controls.MenuItem",
     "features.solids.commands.Hits",
     "features.solids.grids.SolidGrid",
     "features.spatial.queries.Pairs",

@@ -19,6 +19,7 @@ from ecs_sprites.features import (
     input,
     lifetime,
     lights,
+    menus,
     motion,
     one_offs,
     shapes,
@@ -62,4 +63,5 @@ FEATURES = Features(
     crowds.FEATURE,
     facing.FEATURE,
     lights.FEATURE,
+    menus.FEATURE,
 )

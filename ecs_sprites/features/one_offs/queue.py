@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any
 
 import numpy as np
@@ -44,6 +44,8 @@ class OneOffs(System):
         """By whether they were queued in a step, and whether they are texts."""
         self.owners: dict[bool, set[Table]] = {True: set(), False: set()}
         """By whether they were queued in a step, the tables of the entities that they are on."""
+        self.painters: list[Callable[[Store], None]] = []
+        """Functions that queue draws for each picture, just before it is made."""
         self._serial = FIRST_SERIAL
         self._step = 0
         self._clock, self._strings = store.resource(Clock), store.resource(Strings)

@@ -136,6 +136,8 @@ class Extractor:
 
     def _find_tables(self) -> None:
         sprites, texts = self.store.tables_with(Transform, SpriteRef), self.store.tables_with(Transform, Text)
+        for paint in self._one_offs.painters if self.takes_one_offs else ():
+            paint(self.store)
         self._one_offs.flush()
         for (_, is_text), table in self._one_offs.tables.items():
             if table.count and self.takes_one_offs:

@@ -1,0 +1,149 @@
+"""Menus as games read them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ecs_sprites.core.store import Store
+from ecs_sprites.errors import UnknownNameError, UsageError, suggest, under_key
+from ecs_sprites.features.audio.state import AudioState
+from ecs_sprites.features.input.state import InputState
+from ecs_sprites.features.menus.drawing import LAYER
+from ecs_sprites.features.menus.state import Item, Menus, MenuState
+from ecs_sprites.features.menus.system import BINDINGS, start_system
+from ecs_sprites.features.sprite.layers import Layers
+from ecs_sprites.features.sprite.library import Library
+from ecs_sprites.features.text.fonts import DEFAULT_FONT, Fonts
+from ecs_sprites.spec import Flag, String
+
+
+def add_menu(store: Store, name: str, keys: Mapping[str, Any]) -> Menu:
+    """`World.add_menu`."""
+    String().check(name, ("name",))
+    menus, menu = store.resource(Menus).named, MenuState.from_keys(keys)
+    if name in menus:
+        raise UsageError(f"there is already a menu called {name!r}")
+    for key in keys.keys() & {"panel", "button"}:
+        with under_key(key):
+            store.resource(Library).id_of(keys[key])
+    for key, sound in keys.get("sounds", {}).items():
+        with under_key("sounds", key):
+            store.resource(AudioState).get(sound)
+    fonts = {DEFAULT_FONT, *store.resource(Fonts).named}
+    if (font := keys.get("font", DEFAULT_FONT)) not in fonts:
+        raise UnknownNameError(f"unknown font {font!r}{suggest(font, fonts)}", key=("font",))
+    if LAYER not in (layers := store.resource(Layers)).named:
+        layers.add(LAYER, order=32000, screen=True)
+    state = store.resource(InputState)
+    for action, usual in BINDINGS.items():
+        if action not in state.bindings and (action != "menu_back" or "back" in keys):
+            state.bind(action, state.rebound.get(action, usual))
+    menus[name] = menu
+    start_system(store)
+    return Menu(store, name)
+
+
+class Menu:
+    """Buttons, toggles and sliders. ``menu[name]`` is one of them, and iterating gives all."""
+
+    __slots__ = ("_menus", "_name")
+
+    def __init__(self, store: Store, name: str) -> None:
+        self._menus, self._name = store.resource(Menus), name
+        self._state()
+
+    @property
+    def chosen(self) -> str | None:
+        """The name of the button that was pressed, or the toggle or slider that changed, in this step."""
+        return self._state().chosen
+
+    @property
+    def focus(self) -> str | None:
+        """The name of the item that has the focus; None if all are disabled."""
+        place = self._state().focused
+        return None if place is None else self._state().items[place].name
+
+    @focus.setter
+    def focus(self, name: str) -> None:
+        self._state().focus, self._state().dragging = self._place_of(name), False
+
+    @property
+    def visible(self) -> bool:
+        """Whether it is drawn. Of the visible menus, the last that was added gets the input."""
+        return self._state().visible
+
+    @visible.setter
+    def visible(self, visible: bool) -> None:
+        Flag().check(visible, ("visible",))
+        self._state().options = dict(sorted({**self._state().options, "visible": bool(visible)}.items()))
+
+    def __getitem__(self, name: str) -> MenuItem:
+        self._place_of(name)
+        return MenuItem(self, name)
+
+    def __iter__(self) -> Iterator[MenuItem]:
+        return iter([MenuItem(self, item.name) for item in self._state().items])
+
+    def __repr__(self) -> str:
+        return f"<Menu {self._name!r}>"
+
+    def _state(self) -> MenuState:
+        if not isinstance(self._name, str) or self._name not in self._menus.named:
+            raise UnknownNameError(f"no menu is called {self._name!r}{suggest(self._name, self._menus.named)}")
+        return self._menus.named[self._name]
+
+    def _place_of(self, name: str) -> int:
+        names = [item.name for item in self._state().items]
+        if name not in names:
+            raise UnknownNameError(f"the menu {self._name!r} has no item {name!r}{suggest(name, names)}")
+        return names.index(name)
+
+
+class MenuItem:
+    """One button, toggle or slider of a `Menu`."""
+
+    __slots__ = ("_menu", "_name")
+
+    def __init__(self, menu: Menu, name: str) -> None:
+        self._menu, self._name = menu, name
+
+    @property
+    def name(self) -> str:
+        """What the game knows it by."""
+        return self._name
+
+    @property
+    def text(self) -> str:
+        """What the player reads."""
+        return self._item().text
+
+    @text.setter
+    def text(self, text: str) -> None:
+        String().check(text, ("text",))
+        self._item().text = text
+
+    @property
+    def value(self) -> Any:
+        """A toggle's bool or a slider's number; None for a button."""
+        return None if self._item().kind == "button" else self._item().value
+
+    @value.setter
+    def value(self, value: float | bool) -> None:
+        self._item().set(value)
+
+    @property
+    def enabled(self) -> bool:
+        """Whether it can have the focus."""
+        return self._item().enabled
+
+    @enabled.setter
+    def enabled(self, enabled: bool) -> None:
+        Flag().check(enabled, ("enabled",))
+        self._item().enabled = bool(enabled)
+
+    def __repr__(self) -> str:
+        return f"<MenuItem {self._name!r}>"
+
+    def _item(self) -> Item:
+        return self._menu._state().items[self._menu._place_of(self._name)]

@@ -1,0 +1,199 @@
+"""Menus as plain data, and where their parts are."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from ecs_sprites.colors import parse_color
+from ecs_sprites.core.resource import Resource
+from ecs_sprites.core.store import Store
+from ecs_sprites.errors import InvalidValueError, UnknownNameError, suggest, under_key
+from ecs_sprites.spec import Color, Either, Flag, Keys, ListOf, Number, String
+
+Rect = tuple[float, float, float, float]
+"""x, y, width and height, in screen pixels."""
+
+ITEM_SPEC = Keys(
+    {
+        "name": String(doc="What the game knows it by."),
+        "text": String(doc="What the player reads; its name by default."),
+        "kind": String(("button", "toggle", "slider"), doc="A button by default."),
+        "value": Either((Flag(), Number()), doc="A toggle's true or false, or a slider's number."),
+        "min": Number(doc="A slider's left end; 0 by default."),
+        "max": Number(doc="A slider's right end; 1 by default."),
+        "step": Number(above=0, doc="What a slider moves by; a tenth of its range by default."),
+        "enabled": Flag(doc="False greys it out, and the focus skips it."),
+    },
+    required=("name",),
+)
+_PIXELS = Number(0, 65536)
+COLORS = {"color": "#c8cce0", "focus_color": "#ffd860", "button_color": "#343858", "panel_color": "#181a2ce8"}
+MENU_SPEC = Keys(
+    {
+        "items": ListOf(ITEM_SPEC, least=1, doc="Its buttons, toggles and sliders."),
+        "position": ListOf(Number(), 2, doc="Its centre on the screen; the view's centre by default."),
+        "direction": String(("column", "row"), doc="How the items line up; a column by default."),
+        "item_size": ListOf(_PIXELS, 2, doc="Each item's width and height; 120 by 16 times the scale by default."),
+        "gap": Number(0, 65536, doc="Pixels between the items; twice that lies round them."),
+        "scale": Number(high=256, above=0, doc="The scale of its text; 1 by default."),
+        "font": String(doc="The font of its text."),
+        "panel": String(doc="A nine-slice sprite behind it all, in place of a plain rectangle."),
+        "button": String(doc="A nine-slice sprite behind each item, in place of a plain rectangle."),
+        "color": Color(doc="The colour of its text."),
+        "focus_color": Color(doc="The colour of the item that has the focus."),
+        "button_color": Color(doc="The colour, or the tint, behind each item."),
+        "panel_color": Color(doc="The colour, or the tint, of the panel."),
+        "sounds": Keys({"move": String(), "choose": String()}, doc="Sounds for moving and for choosing."),
+        "back": String(doc="The item that Esc or a pad's B chooses."),
+        "visible": Flag(doc="A hidden menu takes no input."),
+    },
+    required=("items",),
+)
+_PLAY_SPEC = Keys(
+    {
+        "focus": Number(0, whole=True),
+        "chosen": String(),
+        "held": Number(0, whole=True),
+        "dragging": Flag(),
+        "pointer": ListOf(Number(), 2),
+    }
+)
+
+
+@dataclass
+class Item:
+    """A button, toggle or slider."""
+
+    name: str
+    text: str
+    kind: str = "button"
+    value: Any = False
+    min: float = 0
+    max: float = 1
+    step: float = 0.1
+    enabled: bool = True
+
+    @classmethod
+    def from_keys(cls, keys: Mapping[str, Any]) -> Item:
+        """From those of `ITEM_SPEC`, which have been checked."""
+        item = cls(**{"text": keys["name"], **{k: v.item() if hasattr(v, "item") else v for k, v in keys.items()}})
+        if not 0 < item.max - item.min < 1e300:
+            raise InvalidValueError(f"expected more than min, {item.min}, got {item.max}", key=("max",))
+        if "step" not in keys:
+            whole = type(item.max - item.min) is int and (item.max - item.min) % 10 == 0
+            item.step = (item.max - item.min) // 10 if whole else (item.max - item.min) / 10
+        if "value" in keys and (item.kind != "button" or item.value is not False):
+            item.set(item.value)
+        elif item.kind == "slider":
+            item.value = item.min
+        return item
+
+    def set(self, value: Any) -> None:
+        """Give it a value that suits its kind."""
+        if self.kind == "button":
+            raise InvalidValueError('a button has no value; give kind = "toggle" or "slider"', key=("value",))
+        (Flag() if self.kind == "toggle" else Number(self.min, self.max)).check(value, ("value",))
+        self.value = value.item() if hasattr(value, "item") else value
+
+    def slide_to(self, value: float) -> None:
+        """Go to the nearest whole number of steps from the left end."""
+        steps = round(min((min(max(value, self.min), self.max) - self.min) / self.step, 1e15))
+        self.value = self.max if value >= self.max else min(round(self.min + steps * self.step, 10), self.max)
+
+
+@dataclass
+class MenuState:
+    """One menu: its `options` are those of `MENU_SPEC`, less the items."""
+
+    options: dict[str, Any]
+    items: list[Item]
+    focus: int = 0
+    chosen: str | None = None
+    held: int = 0
+    """The steps for which a direction has been held since its press."""
+    dragging: bool = False
+    pointer: list[float] | None = None
+    """Where it was in the last step. One that rests on an item must not take the focus back."""
+
+    @classmethod
+    def from_keys(cls, keys: Mapping[str, Any]) -> MenuState:
+        """Check those of `MENU_SPEC`."""
+        MENU_SPEC.check(keys)
+        items: dict[str, Item] = {}
+        for place, each in enumerate(keys["items"]):
+            with under_key("items", place):
+                if each["name"] in items:
+                    raise InvalidValueError(f"there is already an item called {each['name']!r}", key=("name",))
+                items[each["name"]] = Item.from_keys(each)
+        if keys.get("back", next(iter(items))) not in items:
+            raise UnknownNameError(f"no item is called {keys['back']!r}{suggest(keys['back'], items)}", key=("back",))
+        options = {key: _plain(key, value) for key, value in sorted(keys.items()) if key != "items"}
+        return cls(options, list(items.values()))
+
+    @property
+    def visible(self) -> bool:
+        """Whether it is drawn and may take input."""
+        return self.options.get("visible", True)
+
+    @property
+    def focused(self) -> int | None:
+        """The place of the item with the focus, which passes to the next when one is disabled."""
+        return self.next_enabled(self.focus - 1, 1)
+
+    def next_enabled(self, place: int, way: int) -> int | None:
+        """The first enabled item after `place`, or before it if `way` is -1, going round."""
+        places = ((place + way * far) % len(self.items) for far in range(1, len(self.items) + 1))
+        return next((each for each in places if self.items[each].enabled), None)
+
+    def layout(self, view: tuple[int, int]) -> tuple[Rect, list[Rect]]:
+        """The panel and each item. No font has a say, so that a click replays on any machine."""
+        scale, count = self.options.get("scale", 1), len(self.items)
+        width, height = self.options.get("item_size", (120 * scale, 16 * scale))
+        gap = self.options.get("gap", 3 * scale)
+        across, down = (width + gap, 0) if self.options.get("direction") == "row" else (0, height + gap)
+        span_x, span_y = width + across * (count - 1), height + down * (count - 1)
+        x, y = self.options.get("position", (view[0] / 2, view[1] / 2))
+        x, y = (x - span_x / 2) // 1, (y - span_y / 2) // 1
+        panel = (x - 2 * gap, y - 2 * gap, span_x + 4 * gap, span_y + 4 * gap)
+        return panel, [(x + across * n, y + down * n, width, height) for n in range(count)]
+
+
+def track_of(rect: Rect) -> tuple[float, float]:
+    """The left and right ends of a slider in an item's rectangle."""
+    x, _, width, height = rect
+    return x + width // 2, x + width - min(height, width / 2) // 2
+
+
+def _plain(key: str, value: Any) -> Any:
+    if key in COLORS:
+        return list(parse_color(value))
+    if key in ("position", "item_size"):
+        return [float(each) for each in value]
+    return dict(value) if isinstance(value, Mapping) else value.item() if hasattr(value, "item") else value
+
+
+class Menus(Resource):
+    """The menus, in the order that they were added."""
+
+    state_key = "menus"
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.named: dict[str, MenuState] = {}
+
+    def get_state(self) -> Any:
+        states = []
+        for name, menu in self.named.items():
+            play = {key: value for key, value in asdict(menu).items() if value is not None}
+            states.append([name, {**play.pop("options"), "items": play.pop("items")}, play])
+        return states or None
+
+    def set_state(self, state: Any) -> None:
+        self.named = {}
+        for name, keys, play in state or ():
+            _PLAY_SPEC.check(play)
+            menu = self.named[str(name)] = MenuState.from_keys(keys)
+            vars(menu).update(copy.deepcopy(play))
