@@ -127,7 +127,9 @@ class Features:
             for keyword, declared in keywords_of(kind).items()
         }
         self.repeats = {
-            keyword: declared for keyword, (kind, option, declared) in self.keywords.items() if option in kind._repeats
+            keyword: declared
+            for keyword, (kind, option, declared) in self.keywords.items()
+            if option in kind._repeats
         }
         self.resources = {kind.state_key: kind for each in features for kind in each.resources}
         self.systems = [kind for each in features for kind in each.systems]

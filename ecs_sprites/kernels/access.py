@@ -227,7 +227,7 @@ class Accessor(FieldLayout):
         if type(value) is tuple:
             if PyTuple_Size(value) != self.width:
                 return False
-            for index in range(self.width):  # noqa: SIM110
+            for index in range(self.width):
                 if not self.store(cython.cast(object, PyTuple_GetItem(value, index)), to, index):
                     return False
             return True
@@ -305,7 +305,7 @@ def views_of(handle: HandleMemory, kinds: Any) -> dict[Any, Any]:
 
 
 def split_options(options: Mapping[str, Any], fields: dict[str, Any]) -> tuple[Any, dict[Any, Any]]:
-    """A spawn's keywords and strings as a key, and its numbers by field. The key is None unless all are plain."""
+    """A spawn's keywords and strings as a key (None unless all are plain), and its numbers by field."""
     likeness, numbers = [], {}
     for keyword, value in options.items():
         field = fields.get(keyword)

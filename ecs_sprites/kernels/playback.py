@@ -455,10 +455,8 @@ class QuickPlay(ViewMemory):
     """Gives the animator a `play` that needs no Python frame in the plain case. A subclass gives `_play`."""
 
     def play(self, *actions: Any, **options: Any) -> None:
-        """play($self, /, *actions, where=True, restart=False, despawn=None)
---
-
-Play `actions` in turn. The first is left running if it is the current one, unless `restart` is true."""
+        """play($self, /, *actions, where=True, restart=False, despawn=None)\n--\n\n\
+Play `actions` in turn. The first is left running if it is the current one, unless `restart`."""
         if options or not play_one(self, actions, False):
             self._play(*actions, **options)
 

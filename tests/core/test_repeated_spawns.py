@@ -36,7 +36,10 @@ def test_random_spawns_match_those_checked_afresh(seed):
     kinds = [rng.sample(sorted(OPTIONS), rng.randrange(4)) for _ in range(6)]
     snapshots = [world.snapshot() for world in worlds]
     for number in range(200):
-        sprite, keys = rng.choice(["imp", "orc"]), {key: rng.choice(OPTIONS[key]) for key in rng.choice(kinds)}
+        sprite, keys = (
+            rng.choice(["imp", "orc"]),
+            {key: rng.choice(OPTIONS[key]) for key in rng.choice(kinds)},
+        )
         for world, snapshot in zip(worlds, snapshots, strict=True):
             world.spawn(sprite, name=str(number) if number % 9 == 0 else None, **keys)
             world.step(0.03)

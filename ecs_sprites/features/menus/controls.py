@@ -90,7 +90,9 @@ class Menu:
 
     def _state(self) -> MenuState:
         if not isinstance(self._name, str) or self._name not in self._menus.named:
-            raise UnknownNameError(f"no menu is called {self._name!r}{suggest(self._name, self._menus.named)}")
+            raise UnknownNameError(
+                f"no menu is called {self._name!r}{suggest(self._name, self._menus.named)}"
+            )
         return self._menus.named[self._name]
 
     def _place_of(self, name: str) -> int:

@@ -61,7 +61,10 @@ class _MenuDrawing:
         if part not in self.options:
             self.rect(rect, self.color(f"{part}_color"))
             return
-        size, tint = (rect[2] / self.scale, rect[3] / self.scale), self.options.get(f"{part}_color", (255,) * 4)
+        size, tint = (
+            (rect[2] / self.scale, rect[3] / self.scale),
+            self.options.get(f"{part}_color", (255,) * 4),
+        )
         keys = {"size": size, "scale": self.scale, "anchor": "top-left", "color": tuple(tint), "layer": LAYER}
         self.store.resource(OneOffs).add(self.options[part], rect[:2], keys, is_text=False)
 

@@ -36,7 +36,9 @@ MENU_SPEC = Keys(
         "items": ListOf(ITEM_SPEC, least=1, doc="Its buttons, toggles and sliders."),
         "position": ListOf(Number(), 2, doc="Its centre on the screen; the view's centre by default."),
         "direction": String(("column", "row"), doc="How the items line up; a column by default."),
-        "item_size": ListOf(_PIXELS, 2, doc="Each item's width and height; 120 by 16 times the scale by default."),
+        "item_size": ListOf(
+            _PIXELS, 2, doc="Each item's width and height; 120 by 16 times the scale by default."
+        ),
         "gap": Number(0, 65536, doc="Pixels between the items; twice that lies round them."),
         "scale": Number(high=256, above=0, doc="The scale of its text; 1 by default."),
         "font": String(doc="The font of its text."),
@@ -79,7 +81,9 @@ class Item:
     @classmethod
     def from_keys(cls, keys: Mapping[str, Any]) -> Item:
         """From those of `ITEM_SPEC`, which have been checked."""
-        item = cls(**{"text": keys["name"], **{k: v.item() if hasattr(v, "item") else v for k, v in keys.items()}})
+        item = cls(
+            **{"text": keys["name"], **{k: v.item() if hasattr(v, "item") else v for k, v in keys.items()}}
+        )
         if not 0 < item.max - item.min < 1e300:
             raise InvalidValueError(f"expected more than min, {item.min}, got {item.max}", key=("max",))
         if "step" not in keys:
@@ -126,10 +130,14 @@ class MenuState:
         for place, each in enumerate(keys["items"]):
             with under_key("items", place):
                 if each["name"] in items:
-                    raise InvalidValueError(f"there is already an item called {each['name']!r}", key=("name",))
+                    raise InvalidValueError(
+                        f"there is already an item called {each['name']!r}", key=("name",)
+                    )
                 items[each["name"]] = Item.from_keys(each)
         if keys.get("back", next(iter(items))) not in items:
-            raise UnknownNameError(f"no item is called {keys['back']!r}{suggest(keys['back'], items)}", key=("back",))
+            raise UnknownNameError(
+                f"no item is called {keys['back']!r}{suggest(keys['back'], items)}", key=("back",)
+            )
         options = {key: _plain(key, value) for key, value in sorted(keys.items()) if key != "items"}
         return cls(options, list(items.values()))
 

@@ -105,7 +105,9 @@ def test_the_pointer_takes_the_focus_only_by_moving():
     assert menu.focus == "music"
 
 
-@pytest.mark.parametrize(("at", "chosen"), [((50, 30), "play"), ((60, 70), None), ((60, 55), None), ((149, 109), "shake")])
+@pytest.mark.parametrize(
+    ("at", "chosen"), [((50, 30), "play"), ((60, 70), None), ((60, 55), None), ((149, 109), "shake")]
+)
 def test_a_click_chooses_what_is_under_it(at, chosen):
     world, menu = make()
     world.camera.position = (900, 900)
