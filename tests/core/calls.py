@@ -1,5 +1,6 @@
 """Random calls: entities, groups, components, esper and time."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import esper
@@ -54,7 +55,8 @@ def call_spawn_from(play):
 
 
 def call_grow(play):
-    play.group().spawn(play.randrange(3))
+    with suppress(es.InvalidValueError):  # its options may need a component that it has lost
+        play.group().spawn(play.randrange(3))
 
 
 def call_despawn(play):
@@ -101,5 +103,9 @@ def look_at_the_world(play):
 
 
 def look_at_columns(play):
-    group = play.group(es.Transform, es.Motion)
-    return group.transform.scale, group.transform.rotation, group.motion.spin, group.motion.velocity
+    """Reading a group's field gives it an array, where one value had served."""
+    for block in (play.group(), es.Block(play.world._store, -1, -1, play.one()._table)):
+        for kind in block._select()[0].components:
+            for name in kind._fields:
+                if not name.startswith("_"):
+                    getattr(block.get(kind), name)

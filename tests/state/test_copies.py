@@ -209,6 +209,17 @@ def test_text_that_was_rolled_back_leaves_no_trace(tmp_path):
         assert (shown.state_hash(), shown.render("software")) == (expected, never.render("software"))
 
 
+def test_reading_a_field_changes_no_particle():
+    hashes = set()
+    for looks in (False, True):
+        world = make_world()
+        jets = world.spawn_many("s", 2, velocity=(50, 0), emitter={"sprite": "s", "rate": 30})
+        assert not looks or len(jets.motion.edges) == 2
+        world.step(0.2)
+        hashes.add(world.state_hash())
+    assert len(hashes) == 1
+
+
 def test_an_animator_with_no_sprite_replays():
     hashes = set()
     for looks in (False, True):

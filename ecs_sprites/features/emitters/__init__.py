@@ -14,6 +14,7 @@ from ecs_sprites.features.emitters.system import EmitterSystem, Plans
 from ecs_sprites.features.hierarchy.commands import ATTACHING
 from ecs_sprites.features.lifetime.component import Lifetime
 from ecs_sprites.features.motion.component import Motion
+from ecs_sprites.features.sprite.component import SpriteRef
 from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.scene.entries import Entry
 
@@ -24,7 +25,9 @@ def _refuse_particles(store: Store, table: Table) -> None:
 
 
 def _refuse_removal(store: Store, table: Table, component: type) -> None:
-    if component in (Transform, Motion, Lifetime) and table.serial in store.resource(Plans).by_group:
+    options = {**table.template.get("Animator", {}), **table.template.get("Tweens", {})}
+    looks = [SpriteRef] if options.get("action") is not None or options.get("tweens") else []
+    if component in (Transform, Motion, Lifetime, *looks) and table.serial in store.resource(Plans).by_group:
         name = component.__name__
         raise UsageError(f"{store.handle(table.serial or 0)!r} holds particles, which need {name}")
 
