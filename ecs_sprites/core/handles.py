@@ -70,7 +70,9 @@ class Handle(HandleMemory):
     def _get(self, field: Field, view: Component) -> Any:
         table, row = self._need(field.owner)
         if row is None:
-            return field._present_many(table.columns[field].user_view(table.count, table.capacity))
+            if type(field)._present_many is not Field._present_many:  # a computed copy, which needs no array
+                return field._present_many(table.read(field))
+            return table.columns[field].user_view(table.count, table.capacity)
         return field._present(table.cell(field, row), view)
 
     def _copy(self, field: Field) -> Any:

@@ -169,6 +169,7 @@ LOOKS = {
     "render": lambda world, path: world.render("software"),
     "hash": lambda world, path: world.state_hash(),
     "count": lambda world, path: world.entity_count,
+    "ask": lambda world, path: (world.tweening(world["all"]), world.children(world["all"][1])),
     "rewind": lambda world, path: world.restore(world.snapshot()),
     "reload": lambda world, path: (world.save(path), world.load(path)),
 }
@@ -177,7 +178,7 @@ LOOKS = {
 @pytest.mark.parametrize("look", LOOKS)
 def test_looking_leaves_a_deferred_delete_deferred(look, tmp_path):
     world = make_world()
-    group = world.spawn_many("s", 3, position=[(5, 5), (15, 5), (25, 5)])
+    group = world.spawn_many("s", 3, position=[(5, 5), (15, 5), (25, 5)], name="all")
     world.spawn(text="child", parent=world.spawn("s", parent=group[0]))
     with world.activate():
         esper.delete_entity(group[0].id)

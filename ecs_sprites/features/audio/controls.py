@@ -49,7 +49,7 @@ class Audio:
         VOLUME.check(volume, ("volume",))
         _PITCH.check(pitch, ("pitch",))
         if isinstance(at, Handle):
-            points = rows_on_screen(store, *select(store, at, True, "at"))
+            points = rows_on_screen(store, *select(store, at, True, "at", to_read=True))
         elif at is not None:
             points = on_screen(store, as_points(at, "at").reshape(-1, 2))
         if points is None or len(points):

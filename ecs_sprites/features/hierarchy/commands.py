@@ -86,13 +86,13 @@ def children(store: Store, parent: Any) -> list[Any]:
     """`World.children`."""
     if not isinstance(parent, Row):
         raise InvalidValueError(f"expected one entity, got {parent!r}", key=("parent",))
-    select(store, parent, True, "parent")
+    select(store, parent, True, "parent", to_read=True)
     found = {
         store.handle(int(table.serials[row]), table)
         for table, rows in store.resource(HierarchySystem).children_of(np.array([serial_of(parent)])).items()
         for row in rows
     }
-    return sorted(found, key=serial_of)
+    return sorted((child for child in found if store.stepping or child.alive), key=serial_of)
 
 
 def _children(store: Store, child: Any, where: Any) -> tuple[Table, np.ndarray]:

@@ -28,7 +28,7 @@ def draw_rect(store: Store, rect: Any, width: Any, options: dict[str, Any]) -> N
         _queue(store, (x, y), (across, down), 0, options)
         return
     if isinstance(rect, Handle):
-        table, rows = select(store, rect, True, "rect")
+        table, rows = select(store, rect, True, "rect", to_read=True)
         edges = store.resource(Geometry).bounds(table, rows).T
         corners = edges[:, :2] - table.read(Transform.position, rows)
         rect, options = np.c_[corners, edges[:, 2:] - edges[:, :2]], {"on": rect, **options}

@@ -50,7 +50,7 @@ def stop_tweens(store: Store, target: Any, property: Any, where: Any) -> None:
 
 def tweening(store: Store, target: Any, property: Any) -> Any:
     """`World.tweening`."""
-    found = store.resource(RunningTweens).find(*_tweened(store, target, property, True))
+    found = store.resource(RunningTweens).find(*_tweened(store, target, property, True, to_read=True))
     return bool(found[0]) if isinstance(target, Row) else found
 
 
@@ -66,9 +66,11 @@ def _start(store: Store, table: Table, rows: Any, tweens: list[Tween]) -> None:
         store.resource(HierarchySystem).place_all()
 
 
-def _tweened(store: Store, target: Any, property: Any, where: Any) -> tuple[np.ndarray, Target | None]:
+def _tweened(
+    store: Store, target: Any, property: Any, where: Any, to_read: bool = False
+) -> tuple[np.ndarray, Target | None]:
     changed = None if property is None else find_target(store, property)
-    table, rows = select(store, target, where, "target")
+    table, rows = select(store, target, where, "target", to_read=to_read)
     return table.serials.take(rows), changed
 
 

@@ -25,3 +25,7 @@ def check(play):
         for serial in table.serials[: table.count].tolist():
             parent = store.handle(serial).get(es.Attachment).parent
             assert parent is None or parent._found()
+
+
+def look_at_children(play):
+    return play.world.children(play.one(es.Transform)), play.world.tweening(play.target(es.Transform))
