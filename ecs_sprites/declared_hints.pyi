@@ -48,6 +48,7 @@ class EntitySpriteRef(SpriteRef):
     corner_radius: Settable[float, Real | Keyed]
     line_width: Settable[float, Real | Keyed]
     palette: Settable[str | None, str | Keyed | None]
+    material: Settable[str | None, str | Keyed | None]
     sprite: Settable[str, str | Keyed]
     frame: Settable[int, str | Real | Keyed]
     alpha: Settable[int, Real | Keyed]
@@ -161,6 +162,7 @@ class BlockSpriteRef(SpriteRef):
     corner_radius: Settable[NDArray[np.float32], Real | Keyed | PerMember]
     line_width: Settable[NDArray[np.float32], Real | Keyed | PerMember]
     palette: Settable[NDArray[Any], str | Keyed | None | PerMember]
+    material: Settable[NDArray[Any], str | Keyed | None | PerMember]
     sprite: Settable[NDArray[Any], str | Keyed | PerMember]
     frame: Settable[NDArray[np.integer], str | Real | Keyed | PerMember]
     alpha: Settable[NDArray[np.integer], Real | Keyed | PerMember]
@@ -348,6 +350,8 @@ class SpawnKeywords(TypedDict, Generic[_Many], total=False):
     """Pixels of a shape's edge that are drawn, or that have the outline's colour; 0 fills it."""
     palette: str | Keyed | None | _Many
     """The name of a palette whose colours take the place of the art's."""
+    material: str | Keyed | None | _Many
+    """The name of a material: GLSL that colours it."""
     action: str | Real | Items[str | Real] | Keyed | None
     """An action's name or number, or a list to play in turn; the sprite's first by default."""
     phase: Real | Keyed | _Many

@@ -40,6 +40,7 @@ from ecs_sprites.features.input.state import InputState
 from ecs_sprites.features.lights.lighting import Lighting
 from ecs_sprites.features.menus.controls import Menu, add_menu
 from ecs_sprites.features.one_offs.queue import OneOffs
+from ecs_sprites.features.shaders.shaders import Effects, Materials, Shader
 from ecs_sprites.features.shapes import LINE, SHAPE
 from ecs_sprites.features.shapes import drawing as shapes
 from ecs_sprites.features.solids import commands as solids
@@ -546,6 +547,29 @@ class World(BaseWorld):
     def lighting(self) -> Lighting:
         """The ambient colour, and the layers that light falls on."""
         return Lighting(self._store)
+
+    @property
+    def materials(self) -> Mapping[str, Shader]:
+        """The materials, by name."""
+        materials = self._store.resource(Materials)
+        return Named("material", {name: Shader(materials, name) for name in materials.named})
+
+    def add_material(self, name: str, source: str | os.PathLike[str] | None = None, **keys: Any) -> Shader:
+        """Add GLSL that colours the sprites whose `material` is `name`: the file `source`, or `code`.
+
+        It defines ``vec4 shade(vec2 uv)``. `uniforms` gives values, and `inputs` a field for each ``in``.
+        """
+        return self._store.resource(Materials).add(name, {**keys, "source": source})
+
+    @property
+    def effects(self) -> Mapping[str, Shader]:
+        """The effects by name, in the order that they are applied."""
+        effects = self._store.resource(Effects)
+        return Named("effect", {name: Shader(effects, name) for name in effects.named})
+
+    def add_effect(self, name: str, source: str | os.PathLike[str] | None = None, **keys: Any) -> Shader:
+        """Add GLSL that changes the whole picture. It is given as a material is, but has no inputs."""
+        return self._store.resource(Effects).add(name, {**keys, "source": source})
 
     @property
     def audio(self) -> Audio:

@@ -19,6 +19,7 @@ RETURNED = (
     "features.crowds.fields.FlowField",
     "features.display.display.Display",
     "features.lights.lighting.Lighting",
+    "features.shaders.shaders.Shader",
     "features.sprite.layers.Layer",
     "render.owners.Owners",
     "core.vector.Vector",

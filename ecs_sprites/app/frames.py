@@ -14,6 +14,7 @@ from ecs_sprites.app.desktop import keep_vsync, refresh_rate, run_frames
 from ecs_sprites.app.loop import Loop
 from ecs_sprites.app.player import Player
 from ecs_sprites.app.watching import Watcher
+from ecs_sprites.errors import RenderError
 from ecs_sprites.world import World
 
 _ICON_SIDES = (16, 32, 64, 128)
@@ -55,7 +56,13 @@ class OwnWindow:
             return False
         self._dress(loop.world)
         self.window.switch_to()  # a system may have rendered off screen
-        player.draw(None if self.watcher is None else self.watcher.error)
+        while True:
+            try:
+                player.draw(None if self.watcher is None else self.watcher.error)
+                break
+            except RenderError as error:
+                if self.watcher is None or not self.watcher.excuses(error, loop.visible):
+                    raise
         if self.on_draw is not None:
             self.on_draw(self.window)
         self.window.flip()

@@ -9,7 +9,10 @@ from ecs_sprites.world import World
 
 
 class Painter:
-    """For the current GL context. "auto" takes the rasteriser where GL is itself software, and so slower."""
+    """For the current GL context. "auto" takes the rasteriser where GL is itself software, and so slower.
+
+    It goes over to GL for good once a world has GLSL.
+    """
 
     def __init__(self, backend: str) -> None:
         from ecs_sprites.render.gl.blit import Blitter, is_software, renderer_name
@@ -18,7 +21,16 @@ class Painter:
         rasterises = is_software(renderer) if backend == "auto" else backend == "software"
         self.name = f"the software back end, shown by {renderer}" if rasterises else renderer
         self._blitter = Blitter() if rasterises else None
-        self._framebuffer = SoftwareFramebuffer()
+        self._framebuffer, self._may_change = SoftwareFramebuffer(), backend == "auto"
+
+    def changes_for(self, worlds: list[World]) -> bool:
+        """Go over to GL if one of `worlds` needs it. True if so: the systems made until now are of no use."""
+        if self._blitter is None or not self._may_change:
+            return False
+        if needs_gl := any(world.materials or world.effects for world in worlds):
+            self._blitter.close()
+            self._blitter = None
+        return needs_gl
 
     def system(self, world: World) -> RenderSystem:
         """A new render system for `world`. Its `draw` must be given the framebuffer's size."""

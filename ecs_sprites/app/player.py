@@ -47,6 +47,8 @@ class Player:
     def draw(self, message: str | None = None) -> None:
         """Fill the window with the visible scenes, under a banner of `message`."""
         loop, top, visible = self._loop, self._loop.world, self._loop.visible
+        if self._painter.changes_for(visible):
+            self._keep_renderers([])
         self._keep_renderers([*loop.open_worlds, *visible])
         self._hide_cursor(top.display.hide_cursor or top.display.cursor is not None)
         size = self._window.get_framebuffer_size()

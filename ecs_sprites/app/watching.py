@@ -12,6 +12,7 @@ from typing import Any
 
 from ecs_sprites.app.director import Director
 from ecs_sprites.errors import EcsSpritesError, printable
+from ecs_sprites.world import World
 
 POLL_SECONDS = 0.1
 _CLOCK_SLACK_NS = 20_000_000  # file times come from a coarser clock than time_ns
@@ -67,6 +68,17 @@ class Watcher:
         self._loaded = {path: stamp for path, stamp in self._seen.items() if path in self.director._reads}
         self._follow_new_files()
         return True
+
+    def excuses(self, error: EcsSpritesError, worlds: list[World]) -> bool:
+        """If `error` is in the user's GLSL, report it and switch that shader off until the next reload."""
+        for world in worlds:
+            for section, shaders in (("materials", world.materials), ("effects", world.effects)):
+                for name, shader in shaders.items():
+                    if error.key == (section, name) and shader.enabled:
+                        shader.enabled, self.error = False, str(error)
+                        print(self.error, file=sys.stderr, flush=True)
+                        return True
+        return False
 
     def _follow_new_files(self) -> None:
         for path in self.director._reads.keys() - self._loaded.keys():

@@ -128,6 +128,16 @@ class DrawList:
         run = next(run for run in self.runs if run.source is None and row < run.offset + run.length)
         return run.start + row - run.offset
 
+    def places_of(self, source: Source) -> np.ndarray:
+        """Where in the list each of a source's rows is."""
+        rows = np.arange(source.count)
+        if source not in self._pool:
+            return rows + self._place_of(source, 0)
+        rows += sum(each.count for each in self._pool[: self._pool.index(source)])
+        rows = rows if self._places is None else self._places.take(rows)
+        starts, offsets = np.array([(run.start, run.offset) for run in self.runs if run.source is None]).T
+        return rows + (starts - offsets).take(offsets.searchsorted(rows, "right") - 1)
+
     def start_of(self, layer: int) -> int:
         """The first row that is on `layer` or above it; the layers' numbers end at 32767."""
         key, under = layer << LAYER_BIT, self._inputs[0]

@@ -8,10 +8,12 @@ from typing import NamedTuple
 
 from ecs_sprites.colors import Rgba
 from ecs_sprites.features.camera.view import View
+from ecs_sprites.features.shaders.shaders import ShaderDef
 from ecs_sprites.features.sprite.layers import Layers
 from ecs_sprites.render.attributes import FIELDS
 from ecs_sprites.render.extract.extractor import Extractor
 from ecs_sprites.render.extract.lights import Lights
+from ecs_sprites.render.extract.materials import Stretch
 
 _START, _END = -(2**15), 2**15
 """The lowest layer, and one above the highest."""
@@ -26,6 +28,8 @@ class Material(NamedTuple):
     """It needs both of those, and also adds the smooth filter and the multiply and screen blends."""
     banked: bool = False
     """Not a stage: the atlas is in several textures."""
+    user: bool = False
+    """Nor this: the user's GLSL follows. It needs `shaded`."""
 
 
 class Batch(NamedTuple):
@@ -34,6 +38,8 @@ class Batch(NamedTuple):
     rows: range
     material: Material
     lit: bool = False
+    stretch: Stretch | None = None
+    """The part of the list with one of the user's materials that holds `rows`."""
 
 
 class Pass(NamedTuple):
@@ -49,6 +55,8 @@ class Pass(NamedTuple):
     lights: Lights | None = None
     inner: tuple[Pass, ...] = ()
     """Drawn next, each in the rectangle that its view's origin and size give."""
+    effects: tuple[ShaderDef, ...] = ()
+    """Applied in turn to all that."""
 
     def coats(self) -> Iterator[Coat]:
         """The background and the batches, in runs that are all lit or all unlit."""
@@ -77,11 +85,23 @@ class Coat(NamedTuple):
 def sprite_pass(
     scene: Extractor, size: tuple[int, int] | None, scaling: str, background: Rgba | None
 ) -> Pass:
-    """The whole window. With one camera and no light, that is one batch."""
-    everything, cameras = range(scene.rows.count), scene.cameras
+    """The whole window. With one camera, and no light or GLSL, that is one batch."""
+    everything = range(scene.rows.count)
+    if not (scene.effects.named and scene.runs_glsl and (effects := tuple(scene.effects.applied()))):
+        return _window_pass(scene, everything, background)._replace(size=size, scaling=scaling)
+    start, end = scene.rows.start_of(_START), scene.rows.start_of(_END)
+    world = _window_pass(scene, everything[start:end], background)._replace(effects=effects)
+    inner = (world, Pass(world.view, _batches(scene, [everything[end:]])))
+    under = _batches(scene, [everything[:start]])
+    return Pass(world.view, under, size, scaling, background and (0, 0, 0, 0), inner=inner)
+
+
+def _window_pass(scene: Extractor, rows: range, background: Rgba | None) -> Pass:
+    """`rows` is all of the world's, and perhaps the overlays under and over them."""
+    cameras = scene.cameras
     own = cameras[0][0] if len(cameras) == 1 and cameras[0][1] is scene.view else None
     if own and own["rect"] is own["layers"] is own["background"] is None:
-        return Pass(scene.view, _batches(scene, [everything]), size, scaling, background, scene.lights)
+        return Pass(scene.view, _batches(scene, [rows]), background=background, lights=scene.lights)
     inner = []
     for values, view in cameras:
         # The first camera's background is there already, and is only laid again to be lit.
@@ -90,10 +110,10 @@ def sprite_pass(
         inner.append(camera_pass(scene, view, values["layers"], color))
     window, start_of = _widened(scene.view, scene.store.size), scene.rows.start_of
     taken = scene.store.resource(Layers).orders_of([n for each, _ in cameras for n in each["layers"] or ()])
-    rest = [*_spans(scene, set(_hud(scene)) - taken), everything[start_of(_END) :]]
+    rest = [*_spans(scene, set(_hud(scene)) - taken), range(start_of(_END), rows.stop)]
     inner.append(Pass(window, _batches(scene, rest), lights=scene.lights))
-    under = _batches(scene, [range(scene.rows.start_of(_START))])
-    return Pass(window, under, size, scaling, background, inner=tuple(inner))
+    under = _batches(scene, [range(rows.start, start_of(_START))])
+    return Pass(window, under, background=background, inner=tuple(inner))
 
 
 def camera_pass(
@@ -135,7 +155,7 @@ def _batches(scene: Extractor, spans: Sequence[range]) -> tuple[Batch, ...]:
     stages = {field.drawn for index, field in enumerate(FIELDS) if scene.rows.used >> index & 1}
     styled = scene.styles.any
     material = Material(styled or "shaped" in stages, styled or "shaded" in stages, styled)
-    if scene.lights is None and len(spans) == 1:
+    if scene.lights is None and len(spans) == 1 and not scene.stretches:
         return (Batch(spans[0], material),) if spans[0] else ()
     edges, batches = _lit_edges(scene), list[Batch]()
     for span in spans:
@@ -145,7 +165,19 @@ def _batches(scene: Extractor, spans: Sequence[range]) -> tuple[Batch, ...]:
                 if batches and (batches[-1].rows.stop, batches[-1].lit) == (rows.start, lit):
                     rows = range(batches.pop().rows.start, rows.stop)
                 batches.append(Batch(rows, material, lit))
-    return tuple(batches)
+    return tuple(part for batch in batches for part in _by_material(batch, scene.stretches))
+
+
+def _by_material(batch: Batch, stretches: Sequence[Stretch]) -> Iterator[Batch]:
+    at, end = batch.rows.start, batch.rows.stop
+    for stretch in stretches:
+        if rows := range(max(stretch.rows.start, at), min(stretch.rows.stop, end)):
+            if rows.start > at:
+                yield batch._replace(rows=range(at, rows.start))
+            yield Batch(rows, batch.material._replace(shaded=True, user=True), batch.lit, stretch)
+            at = rows.stop
+    if end > at:
+        yield batch._replace(rows=range(at, end))
 
 
 def _lit_edges(scene: Extractor) -> list[int]:

@@ -20,6 +20,7 @@ from ecs_sprites.core.world import BaseWorld
 from ecs_sprites.errors import EcsSpritesWarning, InvalidValueError, RenderError, under_key
 from ecs_sprites.features.camera.state import CAMERA_SPEC, CameraState
 from ecs_sprites.features.camera.view import View
+from ecs_sprites.features.shaders.shaders import Materials
 from ecs_sprites.features.sprite.layers import Layers
 from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.features.transform.targets import select
@@ -136,7 +137,8 @@ def many_pictures(
     check_size(size[0], size[1] * len(points), "picture of all the views")
     shifts = points - np.array(size) / 2
     view = View(size, zoom=float(zoom), snap=store.resource(CameraState).values["snap"])
-    with _chosen("software" if backend == "auto" else backend, size) as backend:
+    is_plain = backend == "auto" and not store.resource(Materials).applied()
+    with _chosen("software" if is_plain else backend, size) as backend:
         system = system_for(world, backend)
         system.show_stats = system.show_boxes = False
         system._pack([view._replace(shift=tuple(end.tolist())) for end in (shifts.min(0), shifts.max(0))])

@@ -84,7 +84,7 @@ class Builder:
 
     def build(self, skip_components: bool) -> None:
         """Add everything."""
-        scene = self._scene
+        scene, self.skips_components = self._scene, skip_components
         self._load_sections(after_entities=False)
         templates = SceneTemplates(scene["templates"], self.mistakes)
         used = {entry.values.get("template") for entry in scene["entities"]}

@@ -17,6 +17,7 @@ from ecs_sprites.core.handles import place_of, rows_of, store_of, stored
 from ecs_sprites.core.lookup import by_value
 from ecs_sprites.core.store import Store
 from ecs_sprites.errors import InvalidValueError, UsageError, under_key
+from ecs_sprites.features.shaders.shaders import MaterialField
 from ecs_sprites.features.sprite.anchors import AnchorField
 from ecs_sprites.features.sprite.layers import LayerField
 from ecs_sprites.features.sprite.library import Library
@@ -124,6 +125,7 @@ class SpriteRef(Component):
         part_of="form",
     )
     palette = PaletteField(np.int64, doc="The name of a palette whose colours take the place of the art's.")
+    material = MaterialField(np.uint32, doc="The name of a material: GLSL that colours it.")
     _takes = (
         SPRITE,
         FRAME,
@@ -146,6 +148,7 @@ class SpriteRef(Component):
         corner_radius,
         line_width,
         palette,
+        material,
     )
 
     @property

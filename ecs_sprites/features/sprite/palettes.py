@@ -10,14 +10,11 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.colors import parse_color
-from ecs_sprites.core.component import contents_of
-from ecs_sprites.core.field import read_only
-from ecs_sprites.core.fields import Declared
-from ecs_sprites.core.handles import stored
+from ecs_sprites.core.name_field import NameField
 from ecs_sprites.core.resource import Resource
 from ecs_sprites.core.store import Store
-from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest, under_key
-from ecs_sprites.spec import Color, Keys, Spec, String
+from ecs_sprites.errors import InvalidValueError, UsageError, under_key
+from ecs_sprites.spec import Color, Keys, String
 
 PALETTE_SPEC = Keys(others=Color(), doc='The new colour for each of the art\'s: "#d04648" = "#6dc2ca".')
 Swaps = tuple[tuple[int, int], ...]
@@ -84,40 +81,8 @@ def swapped(pixels: np.ndarray, swaps: Swaps) -> np.ndarray:
     return result
 
 
-class PaletteField(Declared):
-    """A palette's name, or None. A group's are read as a locked array."""
+class PaletteField(NameField):
+    """A palette's name, or None."""
 
-    reads_as, also_takes = ("str | None", "NDArray[Any]"), "None"
-
-    def _written(self) -> tuple[Spec, Spec | None]:
-        return String(), None
-
-    def __get__(self, view: Any, owner: type | None = None) -> Any:
-        if view is None:
-            return self
-        if isinstance(target := contents_of(view), Mapping):
-            return target.get(self.name)
-        names = stored(target, self)
-        return read_only(names) if isinstance(names, np.ndarray) else names
-
-    def _coerce(self, value: Any, store: Store | None, count: int | None) -> np.ndarray:
-        if isinstance(value, Mapping) and value.keys() != {"choice"}:
-            raise self._error(f"expected a name, or a list under choice, got {reprlib.repr(value)}")
-        return super()._coerce(value, store, count)
-
-    def _parse(self, value: Any, store: Store | None) -> Any:
-        assert store is not None
-        known = {name: key for key, name in store.resource(Palettes).names.items()}
-        given = np.asarray(value, object)
-        keys, is_known = np.zeros(given.shape, np.int64), (given == None) | (given == "")  # noqa: E711
-        for name, key in known.items():
-            keys[given == name] = key
-        if (wrong := given[~is_known & (keys == 0)]).size:
-            message = f"unknown palette {wrong[0]!r}{suggest(wrong[0], known)}"
-            raise UnknownNameError(message, key=self._key)
-        return keys
-
-    def _portable(self, value: np.ndarray, store: Store) -> Any:
-        keys, which = np.unique(value, return_inverse=True)
-        names = np.array([store.resource(Palettes).names.get(key) for key in keys.tolist()], object)
-        return names[which] if value.ndim else names[0]
+    def names(self, store: Store) -> Mapping[int, str]:
+        return store.resource(Palettes).names

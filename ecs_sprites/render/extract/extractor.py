@@ -22,6 +22,7 @@ from ecs_sprites.features.display.history import BLENDED, History
 from ecs_sprites.features.lights.lighting import LightingState
 from ecs_sprites.features.one_offs.following import DrawnOn, followed
 from ecs_sprites.features.one_offs.queue import OneOffs
+from ecs_sprites.features.shaders.shaders import Effects, Materials
 from ecs_sprites.features.sprite.component import SPRITE, SpriteRef
 from ecs_sprites.features.sprite.layers import Layer, Layers
 from ecs_sprites.features.sprite.library import Library
@@ -32,6 +33,7 @@ from ecs_sprites.render.draw_list import DrawList, Sink
 from ecs_sprites.render.extract.culling import LEAST_MOVING, LEAST_STATIC, Box, Culler, radius_of
 from ecs_sprites.render.extract.glyphs import OWN_FIELDS, Glyphs
 from ecs_sprites.render.extract.lights import Lights, find_lights
+from ecs_sprites.render.extract.materials import Stretch, find_stretches
 from ecs_sprites.render.extract.source import Source
 from ecs_sprites.render.extract.styles import Styles
 from ecs_sprites.render.extract.swaps import Copies
@@ -62,6 +64,10 @@ class Extractor:
         self.background: Rgba = (0, 0, 0, 0)
         """The world's, for views that have none of their own."""
         self.lights: Lights | None = None
+        self.runs_glsl = False
+        self.stretches: list[Stretch] = []
+        """The rows that have materials."""
+        self.materials, self.effects = store.resource(Materials), store.resource(Effects)
         self._layers, self._revision = store.resource(Layers), -1
         self._one_offs, self._history = store.resource(OneOffs), store.resource(History)
         self._y_sorted: list[int] = []
@@ -124,6 +130,11 @@ class Extractor:
         for glyphs in self._texts.values():
             while glyphs.edits:
                 self.rows.rewrite(glyphs.source, glyphs.edits.pop(), OWN_FIELDS)
+        self.stretches = []
+        if self.materials.named and self.runs_glsl:
+            tables = [(source, table) for table, source in self._sprites.items()]
+            tables += [(glyphs.source, table) for table, glyphs in self._texts.items()]
+            self.stretches = find_stretches(self.store, self.rows, tables)
         if self._one_offs.tables and self.takes_one_offs:
             self._one_offs.clear(in_step=False)
 

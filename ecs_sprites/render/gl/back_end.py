@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 
 import numpy as np
 
+from ecs_sprites.core.resource import Clock
 from ecs_sprites.core.store import Store
 from ecs_sprites.errors import LimitError, RenderError
 from ecs_sprites.features.camera.view import View
@@ -19,8 +21,10 @@ from ecs_sprites.render.gl.compositor import CLEAR, Area, GlCompositor, clear
 from ecs_sprites.render.gl.pyglet_link import gl
 from ecs_sprites.render.gl.state import SavedState, generate, integers
 from ecs_sprites.render.gl.textures import BANK_UNITS, PageBanks, TableTexture
+from ecs_sprites.render.gl.user_programs import UserPrograms, set_uniforms
 from ecs_sprites.render.passes import Batch, Material, Pass
 from ecs_sprites.render.viewport import Viewport
+from ecs_sprites.timebase import TICKS_PER_SECOND
 
 PAGE_SIDES = (1024, 4096)
 """Small pages start quickly. The large ones are for worlds with more than `_MANY_PIXELS` of art."""
@@ -34,12 +38,13 @@ class _GlObjects:
         self.rows = pyglet_link.VertexRows()
         self.pages, self.tables = PageBanks(), TableTexture()
         self.framebuffer = self.renderbuffer = 0
-        self.compositor = GlCompositor()
+        self.compositor, self.programs = GlCompositor(), UserPrograms()
 
     def free(self, own_context: bool) -> None:
         self.rows.free(own_context)
         self.pages.free()
         self.compositor.free(own_context)
+        self.programs.free()
         gl.glDeleteTextures(1, ctypes.c_uint(self.tables.name))
         gl.glDeleteRenderbuffers(1, ctypes.c_uint(self.renderbuffer))
         if own_context:
@@ -58,6 +63,7 @@ class GlBackEnd:
             self.objects = _GlObjects()
         self._release = pyglet_link.free_later(self, self.context, self.objects.free)
         self.scene = Extractor(store, self.objects.rows)
+        self.scene.runs_glsl = True
         self._sides = [min(side, *integers(gl.GL_MAX_TEXTURE_SIZE)) for side in PAGE_SIDES]
         self._bound = ctypes.c_int()
         self._picture_size, self._pixels = (0, 0), 0
@@ -91,6 +97,8 @@ class GlBackEnd:
             clear((left, bottom, *viewport.framebuffer), (0, 0, 0, 255))
         self._carry_out(job, area, True)
         self.objects.compositor.tidy()
+        if self.scene.materials.named:
+            self.objects.programs.check(self.scene.materials.applied())
         return viewport
 
     def pictures(self, job: Pass, shifts: np.ndarray) -> np.ndarray:
@@ -142,7 +150,49 @@ class GlBackEnd:
             left, top, right, bottom = job.place_of(inner, *area[2:])
             if right > left and bottom > top:
                 place = (area[0] + left, area[1] + area[3] - bottom, right - left, bottom - top)
-                self._carry_out(inner, place, False)
+                if inner.effects:
+                    self._apply_effects(inner, place)
+                else:
+                    self._carry_out(inner, place, False)
+
+    def _apply_effects(self, job: Pass, area: Area) -> None:
+        compositor, aside = self.objects.compositor, (0, 0, *area[2:])
+        with compositor.drawing_in("effect 0", area[2:]) as picture:
+            self._carry_out(job, aside, True)
+        for number, effect in enumerate(job.effects, 1):
+            program, is_last = self.objects.programs.get(effect, None), number == len(job.effects)
+            target = nullcontext(0) if is_last else compositor.drawing_in(f"effect {number % 2}", area[2:])
+            with target as result, SavedState() as state:
+                compositor.use(state, program.id, area if is_last else aside)
+                state.texture(0, gl.GL_TEXTURE_2D, picture)
+                gl.glUniform4i(program.ours("area"), *(area if is_last else aside))
+                gl.glUniform2f(program.ours("logical_size"), *job.view.size)
+                set_uniforms(program, effect, self._time())
+                pyglet_link.draw_instances(1)
+            picture = result
+
+    def _time(self) -> float:
+        return self.scene.store.resource(Clock).now / TICKS_PER_SECOND
+
+    def _use_program(self, state: SavedState, batch: Batch, material: Material) -> Mapping[str, int]:
+        """Returns the locations of the sprites' uniforms."""
+        state.keep(gl.GL_CURRENT_PROGRAM, gl.glUseProgram)
+        if batch.stretch is None:
+            name, at = pyglet_link.program(material)
+            gl.glUseProgram(name)
+            return at
+        (rows, shader, inputs), program = (
+            batch.stretch,
+            self.objects.programs.get(batch.stretch.shader, material),
+        )
+        gl.glUseProgram(program.id)
+        set_uniforms(program, shader, self._time())
+        self.objects.compositor.bind_table(
+            state, 2, inputs[batch.rows.start - rows.start :][: len(batch.rows)]
+        )
+        gl.glUniform1i(program.ours("row_inputs"), 2)
+        gl.glUniform1i(program.ours("row_width"), inputs.shape[1])
+        return {name: program.ours(name) for name in pyglet_link.uniforms_of(material)}
 
     def _draw_batches(self, view: View, batches: Sequence[Batch], area: Area) -> None:
         for batch in batches:
@@ -166,9 +216,7 @@ class GlBackEnd:
             material = material._replace(shaded=True)
         if len(banks.names) > 1:
             material = material._replace(banked=True)
-        state.keep(gl.GL_CURRENT_PROGRAM, gl.glUseProgram)
-        program, at = pyglet_link.program(material)
-        gl.glUseProgram(program)
+        at = self._use_program(state, batch, material)
         state.keep(gl.GL_VIEWPORT, gl.glViewport, count=4)
         gl.glViewport(*area)
         state.keep(gl.GL_VERTEX_ARRAY_BINDING, gl.glBindVertexArray)

@@ -160,11 +160,16 @@ def program(material: Material) -> tuple[int, dict[str, int]]:
             linked = ShaderProgram(*shaders)
         except ShaderException as error:
             raise RenderError(f"this OpenGL driver refused the shaders: {error}") from error
-        names = ["pages", "tables", "starts", "layer_range", "camera", "sizes", "snap"]
-        names += ["banks", "bank_starts"] * material.banked
+        names = uniforms_of(material)
         programs[material] = linked, {n: gl.glGetUniformLocation(linked.id, n.encode()) for n in names}
     linked, locations = programs[material]
     return linked.id, locations
+
+
+def uniforms_of(material: Material) -> list[str]:
+    """The names of a variant's uniforms."""
+    names = ["pages", "tables", "starts", "layer_range", "camera", "sizes", "snap"]
+    return names + ["banks", "bank_starts"] * material.banked
 
 
 def flat_program(name: str) -> Any:

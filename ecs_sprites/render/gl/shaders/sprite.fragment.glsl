@@ -45,6 +45,10 @@ flat in vec4 flash_color;
 flat in vec2 cell_size;
 flat in ivec3 mode;
 
+#if USER
+vec4 with_material(vec4 plain, vec2 at);  // in material.glsl
+#endif
+
 vec4 from_cell(vec2 at) {
     at = clamp(at, vec2(0.5), cell_size - 0.5);
     vec3 place = cell_place.xyz;
@@ -65,6 +69,9 @@ void main() {
     vec4 edge, art = styled_art(in_cell + back, edge);
 #else
     vec4 art = from_cell(in_cell + back);
+#endif
+#if USER
+    art = with_material(art, in_cell + back);
 #endif
     if (mode.x == BLEND_OPAQUE || mode.x == BLEND_CUTOUT) {
         bool solid = mode.x == BLEND_OPAQUE || art.a * 255.0 + 0.5 >= float(mode.y);

@@ -39,6 +39,10 @@ bool is_finite(vec2 x) {
 bool restyle(vec4 known, int record, float zoom, inout vec4 box, inout vec4 shape, inout vec4 place);
 #endif
 
+#if USER
+void widen(vec2 cell_origin, vec2 frame_size, inout vec4 box);  // in material.glsl
+#endif
+
 void main() {
     vec4 known = row(starts.x + ((sprite << 1) ^ (sprite >> 31)));
     int record = 4 * (int(known.x) + clamp(frame, 0, int(known.y - known.x)));
@@ -63,6 +67,9 @@ void main() {
 #endif
 #if STYLED
     if (restyle(known, record, length(view), box, shape, place)) cell_origin = vec2(0);
+#endif
+#if USER
+    widen(cell_origin, shape.zw, box);
 #endif
     vec2 pivot = shape.xy;
 #if SHAPED

@@ -1,0 +1,72 @@
+"""Which rows of the draw list have the user's materials, and the values of their inputs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from ecs_sprites.core.fields import ColorField
+from ecs_sprites.core.store import Store
+from ecs_sprites.core.table import Table
+from ecs_sprites.features.shaders.shaders import Materials, ShaderDef, input_field, key_of
+from ecs_sprites.features.sprite.component import SpriteRef
+from ecs_sprites.render.draw_list import DrawList
+from ecs_sprites.render.extract.source import Source
+
+_LONGEST_GAP = 256
+"""So many plain rows may be drawn along with a material's, to save two draw calls."""
+
+
+class Stretch(NamedTuple):
+    """Rows that have one material, or none."""
+
+    rows: range
+    shader: ShaderDef
+    inputs: np.ndarray
+    """For each row, four numbers that start with 1 if it has the material, and four for each input."""
+
+
+def find_stretches(store: Store, rows: DrawList, tables: Iterable[tuple[Source, Table]]) -> list[Stretch]:
+    """In draw order. `tables` has each source with the table of its entities."""
+    shaders = store.resource(Materials).applied()
+    width, parts = 1 + max((len(each.inputs) for each in shaders), default=0), []
+    for source, table in tables:
+        if not source.count or table.untouched(SpriteRef.material):
+            continue
+        own = np.arange(table.count) if source.rows is None else source.rows
+        own = own if source.owners is None else table.find_many(source.serials())
+        keys, places = table.read(SpriteRef.material, own), rows.places_of(source)
+        for number, shader in enumerate(shaders):
+            if len(picked := np.flatnonzero(keys == key_of(shader.name))):
+                values = _inputs(store, shader, table, own[picked], width)
+                parts.append((places[picked], np.full(len(picked), number), values))
+    if not parts:
+        return []
+    places, numbers, values = (np.concatenate(each) for each in zip(*parts, strict=True))
+    order = places.argsort(kind="stable")
+    places, numbers, values = places[order], numbers[order], values.take(order, axis=0)
+    ends = np.flatnonzero((np.diff(numbers) != 0) | (np.diff(places) > _LONGEST_GAP)) + 1
+    stretches = []
+    for low, high in pairwise([0, *ends.tolist(), len(places)]):
+        span, inputs = range(int(places[low]), int(places[high - 1]) + 1), values[low:high]
+        if len(span) > high - low:
+            inputs = np.zeros((len(span), width, 4), np.float32)
+            inputs[places[low:high] - span.start] = values[low:high]
+        stretches.append(Stretch(span, shaders[numbers[low]], inputs))
+    return stretches
+
+
+def _inputs(store: Store, shader: ShaderDef, table: Table, rows: np.ndarray, width: int) -> np.ndarray:
+    values = np.zeros((len(rows), width, 4), np.float32)
+    values[:, 0, 0] = 1
+    for at, name in enumerate(shader.code.inputs, 1):
+        field = input_field(store, shader.inputs[name])
+        if field is not None and field.default.size <= 4:
+            column = table.read(field, rows) if field in table.columns else field.default
+            column = column / 255 if isinstance(field, ColorField) else column
+            with np.errstate(over="ignore"):
+                values[:, at, : field.default.size] = column.reshape(-1, field.default.size)
+    return values
