@@ -32,6 +32,15 @@ def test_the_showcase_fills_its_view_as_the_camera_sways():
         world.step(3)
 
 
+def test_the_showcase_at_night_is_darker_but_for_the_fire_and_the_title(backend):
+    dusk, night = (es.load_scene(ROOT / "scenes" / f"{name}.toml") for name in ("showcase", "showcase_night"))
+    x, y = map(int, night.camera.world_to_screen(night["firelight"].transform.position))
+    before, after = (each.render_array(backend)[..., :3] for each in (dusk, night))
+    assert after[90:130, :150].mean() < before[90:130, :150].mean() * 0.5
+    assert after[y : y + 25, x - 20 : x + 20].mean() > before[y : y + 25, x - 20 : x + 20].mean()
+    assert after[9:35, 16:170].max() == 255
+
+
 def test_the_swarm_is_100_000_sprites_that_move_wrap_and_loop():
     world = es.load_scene(ROOT / "scenes" / "swarm.toml")
     groups = [world[name] for name in world]
