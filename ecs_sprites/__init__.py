@@ -33,7 +33,7 @@ from ecs_sprites.features.hierarchy.component import Attachment
 from ecs_sprites.features.lifetime.component import Lifetime
 from ecs_sprites.features.lights.component import Light
 from ecs_sprites.features.motion.component import Motion
-from ecs_sprites.features.solids.component import Body
+from ecs_sprites.features.solids.component import Body, SolidBox
 from ecs_sprites.features.sprite.component import SpriteRef
 from ecs_sprites.features.text.component import Text
 from ecs_sprites.features.tilemap.records import MapObject
@@ -104,6 +104,7 @@ __all__ = [
     "SaveError",
     "SceneError",
     "Snapshot",
+    "SolidBox",
     "SpriteDef",
     "SpriteRef",
     "Text",

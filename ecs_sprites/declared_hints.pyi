@@ -18,6 +18,7 @@ from ecs_sprites.features.hierarchy.component import Attachment
 from ecs_sprites.features.text.component import Text
 from ecs_sprites.features.emitters.component import Emitter
 from ecs_sprites.features.solids.component import Body
+from ecs_sprites.features.solids.component import SolidBox
 from ecs_sprites.features.crowds.component import Crowd
 from ecs_sprites.features.lights.component import Light
 
@@ -126,6 +127,11 @@ class EntityBody(Body):
     def on_right(self) -> bool: ...
     @property
     def on_wall(self) -> bool: ...
+    @property
+    def crushed(self) -> bool: ...
+
+class EntitySolidBox(SolidBox):
+    solid: Settable[Literal[True, 'one_way', False], Truth | Literal['one_way'] | Keyed]
 
 class EntityCrowd(Crowd):
     separation: Settable[float, Real | Keyed]
@@ -240,6 +246,11 @@ class BlockBody(Body):
     def on_right(self) -> Mask: ...
     @property
     def on_wall(self) -> Mask: ...
+    @property
+    def crushed(self) -> Mask: ...
+
+class BlockSolidBox(SolidBox):
+    solid: Settable[NDArray[Any], Truth | Literal['one_way'] | Keyed | PerMember]
 
 class BlockCrowd(Crowd):
     separation: Settable[NDArray[np.float32], Real | Keyed | PerMember]
@@ -271,6 +282,8 @@ class ComponentViews:
     @overload
     def _on_entity(self: Body) -> EntityBody: ...
     @overload
+    def _on_entity(self: SolidBox) -> EntitySolidBox: ...
+    @overload
     def _on_entity(self: Crowd) -> EntityCrowd: ...
     @overload
     def _on_entity(self: Light) -> EntityLight: ...
@@ -294,6 +307,8 @@ class ComponentViews:
     def _on_block(self: Emitter) -> BlockEmitter: ...
     @overload
     def _on_block(self: Body) -> BlockBody: ...
+    @overload
+    def _on_block(self: SolidBox) -> BlockSolidBox: ...
     @overload
     def _on_block(self: Crowd) -> BlockCrowd: ...
     @overload
@@ -409,7 +424,9 @@ class SpawnKeywords(TypedDict, Generic[_Many], total=False):
     emitter: Keyed | None
     """Makes particles. Other keys are those of an entity; position is an offset from the emitter."""
     collide: Literal['slide', 'bounce', 'turn', 'despawn'] | Keyed | None | _Many
-    """What a hit on a solid tile does: slide along it, bounce off it, turn back at walls, or despawn."""
+    """What a hit on a solid does: slide along it, bounce off it, turn back at walls, or despawn."""
+    solid: Truth | Literal['one_way'] | Keyed | _Many
+    """Its body box stops, pushes and carries bodies; with one_way, from above."""
     timers: Items[Keyed] | None
     """Timers that are tied to it."""
     separation: Real | Keyed | _Many
@@ -476,8 +493,8 @@ class SpriteKeywords(TypedDict, total=False):
     'Named [x, y, width, height] boxes: one for all frames, or by frame as in { "2-3" = [...] }.'
     points: Keyed | None
     'Named [x, y] points: one for all frames, or by frame as in { "2-3" = [...] }.'
-    body: Items[Real] | None
-    """The box that doesn't change with the frame, on frame 0."""
+    body: Items[Real] | Literal['auto'] | None
+    """The box that doesn't change with the frame, on frame 0; auto fits it to the art."""
     machine: Keyed | None
     """A state machine that chooses the action."""
     sounds: Keyed | None

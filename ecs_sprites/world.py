@@ -46,6 +46,7 @@ from ecs_sprites.features.shapes import drawing as shapes
 from ecs_sprites.features.solids import commands as solids
 from ecs_sprites.features.solids.commands import Hits
 from ecs_sprites.features.solids.grids import ArrayGrids, SolidGrid
+from ecs_sprites.features.solids.rays import RayHits, raycast
 from ecs_sprites.features.spatial import queries as spatial
 from ecs_sprites.features.spatial.queries import Pairs
 from ecs_sprites.features.sprite.layers import Layer, Layers
@@ -445,8 +446,8 @@ class World(BaseWorld):
     def add_map(self, source: str | os.PathLike[str] | Location, **options: Any) -> TileMap:
         """Add an orthogonal Tiled map: its layers, tiles, images and objects. If that fails, none is added.
 
-        `options` are the keys of ``[[maps]]``: `name`, `position`, `order`, `solid`, `one_way`, `y_sort` and
-        `background`.
+        `options` are the keys of ``[[maps]]``: `name`, `position`, `order`, `solid`, `one_way`, `shapes`,
+        `y_sort` and `background`.
         """
         return add_map(self._store, source, options)
 
@@ -464,17 +465,36 @@ class World(BaseWorld):
         return self._store.resource(ArrayGrids).add(cells, {**options, "cell_size": cell_size})
 
     @overload
-    def solid_at(self, point: Point, *, one_way: bool = False) -> bool: ...
+    def solid_at(self, point: Entity | Point, *, one_way: bool = False) -> bool: ...
     @overload
-    def solid_at(self, point: Points, *, one_way: bool = False) -> Mask: ...
+    def solid_at(self, point: Many | Points, *, one_way: bool = False) -> Mask: ...
     @overload
     def solid_at(self, point: np.ndarray, *, one_way: bool = False) -> Any: ...
     def solid_at(self, point: Any, *, one_way: bool = False) -> Any:
-        """Whether a world point, or each of an array of them, is in a solid tile; or a `one_way` one too."""
+        """Whether a world point, or each of an array of them, is in a solid; or in a `one_way` one too."""
         return solids.solid_at(self._store, point, one_way)
 
+    def raycast(
+        self,
+        starts: Any,
+        ends: Any,
+        among: Targets | None = None,
+        *,
+        box: str | None = None,
+        radius: Any = None,
+        where: Any = True,
+        solids: bool = True,
+        one_way: bool = False,
+    ) -> RayHits:
+        """What the line from each start to its end hits first: one of the `solids`, or a member of `among`.
+
+        An entity or group may stand for its positions, and a ray never hits the one that it starts from. A
+        member is its turned body box, its `box`, or a circle of `radius`. With `one_way`, platforms count.
+        """
+        return raycast(self._store, starts, ends, among, box, radius, where, solids, one_way)
+
     def move(self, target: Any, by: Any) -> Hits:
-        """Move an entity or a group `by` so many pixels now, sliding its body box along any solid tiles.
+        """Move an entity or a group `by` so many pixels now, sliding its body box along any solids.
 
         `by` is x and y, or for a group also a pair for each member.
         """

@@ -29,6 +29,7 @@ RETURNED = (
     "features.menus.controls.MenuItem",
     "features.solids.commands.Hits",
     "features.solids.grids.SolidGrid",
+    "features.solids.rays.RayHits",
     "features.spatial.queries.Pairs",
     "features.tilemap.tile_map.MapLayer",
     "features.tilemap.tile_map.TileMap",

@@ -23,7 +23,7 @@ from ecs_sprites.assets.options import SHARED_TIMING, SPRITE_SPEC
 from ecs_sprites.assets.paths import Place, caching_folders
 from ecs_sprites.assets.picking import FramePicker
 from ecs_sprites.assets.sources import Joiner, read_source
-from ecs_sprites.assets.sprite import Frame, SpriteDef
+from ecs_sprites.assets.sprite import Frame, SpriteDef, fitted_body
 from ecs_sprites.colors import parse_color
 from ecs_sprites.errors import EcsSpritesWarning, InvalidValueError, UnknownNameError, suggest, under_key
 
@@ -233,11 +233,12 @@ def _finished(
                 marks[name] = _by_frame(declared, picker, len(frames))
                 spend(ENTRY_BYTES * len(marks[name]), "the boxes and points")
     with under_key("body"):
-        body = _floats(options["body"]) if "body" in options else base.body
+        is_fitted = isinstance(options.get("body"), str)
+        body = _floats(options["body"]) if "body" in options and not is_fitted else base.body
     with under_key("machine"):
         declaration = options.get("machine", base.machine.options if base.machine else None)
         machine = None if declaration is None else Machine(declaration, actions)
-    return SpriteDef(
+    sprite = SpriteDef(
         tuple(frames),
         actions,
         name=base.name,
@@ -251,6 +252,7 @@ def _finished(
         directions=turning.directions,
         turns=turning.turns,
     )
+    return dataclasses.replace(sprite, body=fitted_body(sprite)) if is_fitted else sprite
 
 
 def _by_frame(declared: Any, picker: FramePicker, count: int) -> dict[int, Any]:

@@ -100,7 +100,10 @@ SPRITE_SPEC = Keys(
             others=Either((POINT, Keys(others=POINT))),
             doc='Named [x, y] points: one for all frames, or by frame as in { "2-3" = [...] }.',
         ),
-        "body": dataclasses.replace(BOX, doc="The box that doesn't change with the frame, on frame 0."),
+        "body": Either(
+            (BOX, String(("auto",))),
+            doc="The box that doesn't change with the frame, on frame 0; auto fits it to the art.",
+        ),
         "machine": MACHINE_SPEC,
         "sounds": Keys(others=String(), doc='The sound that each marker plays: hit = "clang".'),
     },

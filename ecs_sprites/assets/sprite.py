@@ -193,3 +193,17 @@ def table_bytes(sprite: SpriteDef) -> int:
     """About how much memory `sprite` takes in a world, apart from its pixels."""
     actions = sum(map(unrolled_bytes, sprite.actions.values()))
     return FRAME_BYTES * len(sprite.frames) + ENTRY_BYTES * mark_count(sprite) + actions
+
+
+def fitted_body(sprite: SpriteDef) -> Rect | None:
+    """The box, on frame 0, round all that is not transparent in any frame; None if nothing is."""
+    corners = []
+    for number, frame in enumerate(sprite.frames):
+        columns, rows = (np.flatnonzero(frame.pixels[..., 3].any(axis=axis)) for axis in (0, 1))
+        if len(rows):
+            shift = np.add(frame.offset, sprite.anchor_of(0)) - sprite.anchor_of(number)
+            corners += [np.add(shift, (columns[0], rows[0])), np.add(shift, (columns[-1] + 1, rows[-1] + 1))]
+    if not corners:
+        return None
+    x, y, width, height = map(float, (*np.min(corners, axis=0), *np.ptp(corners, axis=0)))
+    return x, y, width, height

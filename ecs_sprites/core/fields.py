@@ -159,7 +159,7 @@ class ColorField(Declared):
 class ChoiceField(Declared):
     """One of a few names, stored as its place in `choices`. A group's are read as a locked array of names."""
 
-    def __init__(self, *choices: str | None, **declared: Any) -> None:
+    def __init__(self, *choices: Any, **declared: Any) -> None:
         self.choices = choices
         super().__init__(np.uint8, bits=(len(choices) - 1).bit_length(), **declared)
 
@@ -175,7 +175,9 @@ class ChoiceField(Declared):
             codes[given == choice] = code
         if (codes == len(self.choices)).any():
             wrong = given[codes == len(self.choices)].flat[0]
-            raise self._error(f"unknown value {wrong!r}{suggest(wrong, filter(None, self.choices))}")
+            raise self._error(
+                f"unknown value {wrong!r}{suggest(wrong, map(str, filter(None, self.choices)))}"
+            )
         return codes
 
     def _present(self, value: np.ndarray, view: Component) -> Any:

@@ -23,12 +23,25 @@ cdef class BoxTree:
     cdef Item *items
     cdef Node *nodes  # from 1; the children of n are 2n and 2n + 1
     cdef Py_ssize_t node_count
-    cdef int build(self, Item *items, int count) except -1
+    cdef int build(self, Item *items, int count, bint reorder=*) except -1
 
 
 cdef inline bint is_leaf(const Node *node) noexcept nogil:
     return node.stop - node.start <= LEAF
 
 
-cdef inline bint edges_overlap(const float *a, const float *b) noexcept nogil:
-    return (a[0] < b[2]) & (b[0] < a[2]) & (a[1] < b[3]) & (b[1] < a[3])
+cdef extern from *:
+    """
+    #ifdef __SSE2__
+    #include <xmmintrin.h>
+    static inline int edges_overlap(const float *a, const float *b) {
+        __m128 one = _mm_loadu_ps(a), other = _mm_loadu_ps(b);
+        return _mm_movemask_ps(_mm_cmplt_ps(_mm_movelh_ps(one, other), _mm_movehl_ps(one, other))) == 15;
+    }
+    #else
+    static inline int edges_overlap(const float *a, const float *b) {
+        return (a[0] < b[2]) & (a[1] < b[3]) & (b[0] < a[2]) & (b[1] < a[3]);
+    }
+    #endif
+    """
+    bint edges_overlap(const float *a, const float *b) noexcept nogil

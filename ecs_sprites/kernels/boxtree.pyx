@@ -28,18 +28,20 @@ cdef class Block:
 
 @cython.final
 cdef class BoxTree:
-    cdef int build(self, Item *items, int count) except -1:
-        """Reorder `items`, of which there is at least one, and which must outlive the tree's use."""
+    cdef int build(self, Item *items, int count, bint reorder=True) except -1:
+        """There is at least one of `items`, which must outlive its use. Any order is right, if slow."""
         self.node_count = 2
         while self.node_count // 2 * LEAF < count:
             self.node_count *= 2
-        self.memory, self.items = Block(), items
+        self.memory, self.items = self.memory or Block(), items
         self.nodes = <Node *> self.memory.room(self.node_count * sizeof(Node))
-        _fill(self.nodes, 1, items, 0, count)
+        _fill(self.nodes, 1, items, 0, count, reorder)
         return 0
 
 
-cdef void _fill(Node *nodes, Py_ssize_t number, Item *items, int start, int stop) noexcept nogil:
+cdef void _fill(
+    Node *nodes, Py_ssize_t number, Item *items, int start, int stop, bint reorder
+) noexcept nogil:
     cdef float low[4]
     cdef float high[4]
     cdef int n, side, widest = 0, lowest = items[start].index, middle = start + (stop - start) // 2
@@ -58,9 +60,10 @@ cdef void _fill(Node *nodes, Py_ssize_t number, Item *items, int start, int stop
     for side in range(4):
         if <double> high[side] - low[side] > spread:
             widest, spread = side, <double> high[side] - low[side]
-    _select(items, start, stop - 1, middle, widest)
-    _fill(nodes, 2 * number, items, start, middle)
-    _fill(nodes, 2 * number + 1, items, middle, stop)
+    if reorder:
+        _select(items, start, stop - 1, middle, widest)
+    _fill(nodes, 2 * number, items, start, middle, reorder)
+    _fill(nodes, 2 * number + 1, items, middle, stop, reorder)
 
 
 cdef void _select(Item *items, int first, int last, int middle, int side) noexcept nogil:

@@ -4,6 +4,7 @@ The smaller set is sorted into a grid, and each shape of the other looks there. 
 case of similar sizes, evenly spread. Once too many of the candidates have missed, a tree takes over.
 """
 
+# build: avx2
 cimport cython
 from libc.math cimport INFINITY, sqrt
 from libc.string cimport memset
@@ -84,8 +85,8 @@ cdef class _Search:
         cdef int *places = starts + rows * columns + 2
         memset(starts, 0, (rows * columns + 2) * sizeof(int))
         for n in range(self.count):
-            cell = _cell(self.down, self.items[n].edge[1]) * columns + _cell(self.across, self.items[n].edge[0])
-            places[n] = cell
+            cell = _cell(self.down, self.items[n].edge[1]) * columns
+            places[n] = cell = cell + _cell(self.across, self.items[n].edge[0])
             starts[cell + 2] += 1
         for cell in range(2, rows * columns + 2):
             starts[cell] += starts[cell - 1]
@@ -110,20 +111,24 @@ cdef class _Search:
         cdef int n
         if not is_leaf(node):
             least = min(self.least_radius(2 * number), self.least_radius(2 * number + 1))
+        elif self.shapes.kind != CIRCLE:
+            least = 0
         else:
             for n in range(node.start, node.stop):
-                least = min(least, self.shapes.radii[self.items[n].index] if self.shapes.kind == CIRCLE else 0)
+                least = min(least, self.shapes.radii[self.items[n].index])
         self.rounding[number] = least
         return least
 
     cdef inline int scan(self, int start, int stop, const float *edge, int below, int *out) noexcept:
         """Write the indices, under `below`, of the items that overlap `edge`, and count them."""
         cdef const Item *items = self.items
-        cdef int n, found = 0
+        cdef Py_ssize_t n, found = 0
+        cdef int index
         cdef float[4] box = [edge[0], edge[1], edge[2], edge[3]]
         for n in range(start, stop):
-            out[found] = items[n].index
-            found += edges_overlap(box, items[n].edge) & (items[n].index < below)
+            index = items[n].index
+            out[found] = index
+            found += edges_overlap(box, items[n].edge) & (index < below)
         self.work += stop - start + 1
         return found
 
@@ -162,7 +167,7 @@ cdef class _Search:
         return found
 
     cdef int sift(self, Shapes many, int *kept) except -1:
-        """Write the indices of those of `many` that are near any item, and count them; -2 if that would not pay.
+        """Write the indices of those of `many` that are near any item, and count them; -2 if it won't pay.
 
         A byte for each cell says whether a box of the usual size could start there and reach an item.
         """
@@ -215,7 +220,8 @@ cdef inline int _confirm(Shapes shapes, int *found, int candidates, Outline aske
         for n in range(candidates):
             i = found[count] = found[n]
             count += circles_meet(
-                shapes.centres[i, 0] - asker.x, shapes.centres[i, 1] - asker.y, shapes.radii[i] + asker.radius, touching
+                shapes.centres[i, 0] - asker.x, shapes.centres[i, 1] - asker.y,
+                shapes.radii[i] + asker.radius, touching,
             )
         return count
     for n in range(candidates):
@@ -245,7 +251,7 @@ cdef int _sort(const int *keys, const int *values, Py_ssize_t count, int below, 
 def meeting(Shapes a not None, Shapes b, bint touching, double most):
     """Indices into `a` and `b`, shape (2, pairs) and sorted, and how many boxes were looked at.
 
-    With no `b`, they are the pairs within `a`. `touching` counts for two circles. Once there are more than `most`
+    With no `b`, they are the pairs within `a`. `touching` counts for two circles. Past `most`
     pairs it stops, and gives their number in place of the indices.
     """
     cdef bint is_alone = b is None

@@ -51,7 +51,7 @@ cdef _squares(const float[:, :] centres, const double[:] radii):
 
 
 def two_meet(geometry, a, b, box_a, box_b, radius_a, radius_b, bint exact):
-    """Whether two entities overlap. None if they aren't two, or anything needs a closer look, such as a mistake."""
+    """Whether two entities overlap. None if they aren't two, or it takes a closer look, as a mistake does."""
     if not (isinstance(a, HandleMemory) and isinstance(b, HandleMemory)):
         return None
     cdef HandleMemory first = <HandleMemory> a, second = <HandleMemory> b

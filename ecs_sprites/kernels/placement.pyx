@@ -37,7 +37,8 @@ cdef class FrameRects:
             column = column_at(table, <FieldLayout> self.fields[n])
             if not column:
                 raise KeyError(self.fields[n])
-            out.column[n].data, out.column[n].step = (<ColumnMemory> column).at, (<ColumnMemory> column).stride
+            out.column[n].data = (<ColumnMemory> column).at
+            out.column[n].step = (<ColumnMemory> column).stride
             out.column[n].is_default = (<ColumnMemory> column).is_default and not out.column[n].step
         return 0
 

@@ -28,7 +28,8 @@ class Tile:
     fills_cell: bool
     keeps_aspect: bool
     animated: bool = False
-    has_shapes: bool = False
+    shapes: Any = None
+    """Its collision shapes as the file has them, unchecked."""
     kind: str = ""
     properties: dict[str, Any] = field(default_factory=dict)
 

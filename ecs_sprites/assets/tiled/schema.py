@@ -79,6 +79,7 @@ OBJECT = _table(
     polyline=ListOf(_POINT),
     text=TEXT,
 )
+COLLISION = _table(objects=ListOf(OBJECT))
 CHUNK = _table("x", "y", "width", "height", "data", x=_CELL, y=_CELL, width=_COUNT, height=_COUNT)
 LAYER = _table(
     "type",

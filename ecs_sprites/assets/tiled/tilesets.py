@@ -144,7 +144,7 @@ class Tilesets:
                 fills_cell=raw.get("tilerendersize") == "grid",
                 keeps_aspect=raw.get("fillmode") == "preserve-aspect-fit",
                 animated=bool(steps),
-                has_shapes="objectgroup" in raw_tile,
+                shapes=raw_tile.get("objectgroup"),
                 kind=raw_tile.get("class", raw_tile.get("type", "")),
                 properties=inherited | properties_of(raw_tile, file),
             )

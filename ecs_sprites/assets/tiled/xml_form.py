@@ -79,8 +79,8 @@ def _tileset(element: Element) -> dict[str, Any]:
 
 def _tile(element: Element) -> dict[str, Any]:
     tile = _fields(element, schema.TILE)
-    if element.find("objectgroup/object") is not None:
-        tile["objectgroup"] = {}
+    if shapes := element.findall("objectgroup/object"):
+        tile["objectgroup"] = {"objects": [_object(each) for each in shapes]}
     return {**tile, "animation": [_fields(each, schema.FRAME) for each in element.findall("animation/frame")]}
 
 

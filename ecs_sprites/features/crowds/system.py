@@ -8,7 +8,7 @@ from ecs_sprites.core.schedule import Phase, System
 from ecs_sprites.features.crowds.component import FLOW, Crowd
 from ecs_sprites.features.crowds.fields import FlowFields, centres, ways_of
 from ecs_sprites.features.motion.component import Motion
-from ecs_sprites.features.solids.system import Solids
+from ecs_sprites.features.solids.solids import Solids
 from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.kernels import separation  # type: ignore[attr-defined]
 

@@ -13,7 +13,7 @@ from ecs_sprites.core.resource import Resource
 from ecs_sprites.core.store import Store
 from ecs_sprites.errors import InvalidValueError, LimitError
 from ecs_sprites.features.solids.grids import SOLID, CellGrid
-from ecs_sprites.features.solids.system import Solids
+from ecs_sprites.features.solids.solids import Solids
 from ecs_sprites.kernels import flow  # type: ignore[attr-defined]
 from ecs_sprites.spec import as_array
 

@@ -1,4 +1,4 @@
-"""Testing points against solid cells, and moving against them at once."""
+"""Testing points against solids, and moving against them at once."""
 
 from __future__ import annotations
 
@@ -7,17 +7,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ecs_sprites.core.handles import Handle, Row, place_of, rows_of, store_of
+from ecs_sprites.core.resource import Clock
 from ecs_sprites.core.store import Store
 from ecs_sprites.errors import InvalidValueError, UsageError
-from ecs_sprites.features.solids.component import BOTTOM, LEFT, RIGHT, TOP
-from ecs_sprites.features.solids.grids import ONE_WAY, SOLID
-from ecs_sprites.features.solids.system import Solids
+from ecs_sprites.features.solids.component import BOTTOM, LEFT, RIGHT, TOP, SolidBox
+from ecs_sprites.features.solids.solids import Solids
+from ecs_sprites.features.spatial.sides import points_of
 from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.spec import as_points
 
 
 class Hits(NamedTuple):
-    """Which sides ran into a tile in a `World.move`: booleans, or for a group arrays of them."""
+    """Which sides ran into a solid in a `World.move`: booleans, or for a group arrays of them."""
 
     left: Any
     top: Any
@@ -27,8 +28,8 @@ class Hits(NamedTuple):
 
 def solid_at(store: Store, point: Any, one_way: bool) -> Any:
     """`World.solid_at`."""
-    points = as_points(point, "point")
-    found = store.resource(Solids).at(points.reshape(-1, 2), ONE_WAY if one_way else SOLID)
+    points, _ = points_of(store, point, "point", float)
+    found = store.resource(Solids).for_kernels().at(points.reshape(-1, 2), one_way)
     return found if points.ndim > 1 else bool(found[0])
 
 
@@ -42,6 +43,14 @@ def move(store: Store, target: Any, by: Any) -> Hits:
     (table, rows), offsets = rows_of(target), as_points(by, "by")
     if offsets.shape not in ((2,), (len(rows), 2)) or not (np.abs(offsets) < 1e38).all():
         raise InvalidValueError(f"expected finite pixels of shape (2,) or {(len(rows), 2)}", key=("by",))
-    sides = store.resource(Solids).move(table, rows, np.broadcast_to(offsets, (len(rows), 2)))
+    solids, offsets = store.resource(Solids), np.broadcast_to(offsets, (len(rows), 2))
+    if SolidBox not in table.components:
+        sides = solids.move(table, rows, offsets)
+    else:  # only this move, and none that came before it, pushes however far it goes
+        serials, now = table.serials[rows], store.resource(Clock).now
+        solids.settle(0, now)
+        rows, sides = table.find_many(serials), np.zeros(len(serials), np.uint8)
+        sides[rows >= 0] = solids.move(table, rows[rows >= 0], offsets[rows >= 0])
+        solids.settle(np.inf, now)
     bits = sides.item() if isinstance(target, Row) else sides
     return Hits(*(bits & side != 0 for side in (LEFT, TOP, RIGHT, BOTTOM)))

@@ -6,7 +6,7 @@ import contextlib
 import itertools
 import reprlib
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -39,11 +39,26 @@ _SAVED = {
     **{"name": String(), "number": _COUNT, "origin": _PLACE, "size": ListOf(_SIDE, 2)},
     **{"one_way": Flag(), "cells": Spec()},
 }
-_STATE = Keys({"made": _COUNT, "grids": ListOf(Keys(_SAVED, tuple(_SAVED)))}, ("made", "grids"))
+_STATE = Keys({"removed": _COUNT, "grids": ListOf(Keys(_SAVED, tuple(_SAVED)))}, ("removed", "grids"))
+
+
+class CellShapes(NamedTuple):
+    """Outlines that cells can have in place of being whole."""
+
+    starts: np.ndarray
+    """Where each one's run of segments begins."""
+    segments: np.ndarray
+    """Shape (n, 5): two points from the cell's corner, and 1 if they are part of a clockwise loop."""
+    margin: float
+    """The most pixels by which any reaches out of its cell."""
 
 
 class CellGrid:
     """Cells of `size` pixels from `origin`. `kinds` is EMPTY, ONE_WAY or SOLID by [row, column]."""
+
+    shapes: CellShapes | None = None
+    outlines: np.ndarray | None = None
+    """With `shapes`, each cell's number among them; 0 for a whole cell."""
 
     def __init__(self, kinds: np.ndarray, origin: Sequence[float], size: Sequence[float]) -> None:
         self.kinds = np.ascontiguousarray(kinds, np.uint8)
@@ -85,9 +100,8 @@ class ArrayGrids(Resource):
         filled = _booleans(_rows(cells))
         if filled.ndim != 2 or not filled.size:
             raise InvalidValueError(f"expected rows and columns, got shape {filled.shape}", key=("cells",))
-        self._made += 1
         self.named[name] = _ArrayGrid(
-            {"number": self._made, "cells": filled, "one_way": options.get("one_way")}
+            {"number": self.removed, "cells": filled, "one_way": options.get("one_way")}
             | {
                 "origin": options.get("position", (0, 0)),
                 "size": np.broadcast_to(options.get("cell_size", 16), 2),
@@ -101,7 +115,7 @@ class ArrayGrids(Resource):
             | {"one_way": bool(grid.kind == ONE_WAY), "cells": grid.kinds != EMPTY}
             for name, grid in self.named.items()
         ]
-        return {"made": self._made, "grids": grids} if self._made else None
+        return {"removed": self.removed, "grids": grids} if grids or self.removed else None
 
     def from_plain(self, data: Any) -> Any:
         for error in _STATE.errors(data):
@@ -113,7 +127,8 @@ class ArrayGrids(Resource):
         return data
 
     def set_state(self, state: Any) -> None:
-        self._made: int = state["made"] if state else 0
+        self.removed: int = state["removed"] if state else 0
+        """How many have gone. That tells a grid from an earlier one of its name."""
         self.named = {each["name"]: _ArrayGrid(each) for each in state["grids"]} if state else {}
 
 
@@ -168,6 +183,7 @@ class SolidGrid:
         with contextlib.suppress(DeadEntityError):
             self._held()
             del self._grids.named[self._name]
+            self._grids.removed += 1
 
     def _held(self) -> _ArrayGrid:
         grid = self._grids.named.get(self._name)
@@ -176,7 +192,9 @@ class SolidGrid:
         return grid
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, SolidGrid) and (self._grids, self._number) == (other._grids, other._number)
+        return isinstance(other, SolidGrid) and all(
+            getattr(self, key) == getattr(other, key) for key in self.__slots__
+        )
 
     def __hash__(self) -> int:
         return hash(self._name)

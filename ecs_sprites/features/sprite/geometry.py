@@ -19,7 +19,7 @@ from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.kernels import placement  # type: ignore[attr-defined]
 
 BODY = "body"
-_PLACING = (
+PLACING = (
     *(Transform.position, Transform.scale, Transform.rotation, Transform.matrix),
     *(SpriteRef.flip_x, SpriteRef.flip_y, SpriteRef.anchor, SpriteRef.size, SPRITE, FRAME),
 )
@@ -84,7 +84,7 @@ class Geometry(Resource):
             if (kind, name) == ("boxes", BODY):
                 lasts = np.where(self._one_body, firsts, lasts)
             known = self._rects[kind, name] = (
-                placement.FrameRects(table, self.frames, firsts, lasts, _PLACING),
+                placement.FrameRects(table, self.frames, firsts, lasts, PLACING),
                 len(firsts),
             )
         return known[0]

@@ -6,7 +6,7 @@ from typing import Any
 
 from ecs_sprites.core.feature import DEFINING, HASHING, MATCHING, REMOVING, Feature, Section
 from ecs_sprites.core.store import Store
-from ecs_sprites.features.solids.system import GRIDS
+from ecs_sprites.features.solids.solids import GRIDS
 from ecs_sprites.features.text.component import Text
 from ecs_sprites.features.tilemap.loading import MAP_SPEC, load_maps
 from ecs_sprites.features.tilemap.records import MapObject, Maps, TileCell

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.assets.files import Location, warn
+from ecs_sprites.assets.files import Location, in_file, warn
 from ecs_sprites.assets.sprite import Point, SpriteDef, table_bytes
 from ecs_sprites.assets.tiled.model import ID_MASK, Map, Object, TiledLayer
 from ecs_sprites.core.handles import place_of, serial_of
@@ -50,6 +50,9 @@ class MapPlan:
         self.position = tuple(map(float, options.get("position", (0, 0))))
         self.tile_sprites = [self._sprite(sprite.name, sprite) for sprite in tiled.sprites]
         self.record = self._record()
+        if options.get("shapes"):
+            with in_file(file):
+                map_tiles.add_outlines(self.record, tiled)
         self._check_names()
         self._orders = self._free_orders()
         self._dot: str | None = None
@@ -255,7 +258,7 @@ class MapPlan:
         self._count(count)
         used = np.zeros(len(tiles["id"]), bool)
         used[tile_rows(self.record, layer.grid)] = True
-        if (used & tiles["animated"]).any() and map_tiles.any_overlap(self.record, layer.grid):
+        if (used & tiles["animated"]).any() and map_tiles.count_overlapping(self.record, layer.grid):
             record["mixed"] = count <= map_tiles.MOST_MIXED
             if not record["mixed"]:
                 warn(
@@ -263,9 +266,10 @@ class MapPlan:
                     f"{label} is so large that its animated tiles are drawn over any that they overlap",
                 )
         solid = tiles["id"][used & (solidity(self.record, record) > 0)].tolist()
-        if any(self.tiled.tiles[each].has_shapes for each in solid):
+        if "shapes" not in self.options and any(self.tiled.tiles[each].shapes for each in solid):
             warn(
-                self.file, f"{label}: the collision shapes of tiles are not supported; whole cells are solid"
+                self.file,
+                f"{label}: whole cells are solid; for the collision shapes of tiles, set shapes to true",
             )
         if solid and layer.parallax != (1, 1):
             warn(

@@ -27,6 +27,9 @@ MAP_SPEC = Keys(
         ),
         "solid": Either(_NAMES, doc="The layers or groups whose tiles stop bodies."),
         "one_way": Either(_NAMES, doc="The layers or groups whose tiles only stop bodies that are falling."),
+        "shapes": Flag(
+            doc="Solid tiles that have collision shapes stop bodies by those, not as whole cells."
+        ),
         "y_sort": Either(_NAMES, doc="The layers or groups that draw sprites with a larger y on top."),
         "background": Flag(
             doc="Fill the map's area with its background colour, if it has one; true by default."

@@ -21,6 +21,8 @@ from ecs_sprites.features.sprite.library import Library
 from ecs_sprites.spec import Flag, Keys, ListOf, Number, Spec, String
 
 Record = dict[str, Any]
+MOST_CELLS = 32
+"""How far a collision shape may be from its cell, since bodies look that far round them."""
 
 
 class CheckedRecord(dict[str, Any]):
@@ -73,6 +75,16 @@ _RECORD = _all_of(
 )
 
 
+_RECORD = Keys({**_RECORD.keys, "outlines": Spec()}, _RECORD.required)
+
+
+def is_near_its_cell(record: Record, outlines: np.ndarray) -> bool:
+    """Whether the segments of some tiles are finite, and within `MOST_CELLS`."""
+    rows, reach = outlines[:, 0].astype(np.intp), MOST_CELLS * min(record["tile_size"])
+    parts = (outlines[:, 1:], record["tiles"]["size"][rows], record["tiles"]["offset"][rows])
+    return all((np.abs(part) <= reach).all() for part in parts)
+
+
 def _checked(record: Record, store: Store) -> CheckedRecord:
     """`record`, which came from a file that may be damaged."""
     for error in _RECORD.errors(record):
@@ -97,14 +109,22 @@ def _checked(record: Record, store: Store) -> CheckedRecord:
         )
     ):
         raise SaveError(f"the tiles of map {record['name']!r} are damaged")
+    if "outlines" in record and not (
+        isinstance(outlines := record["outlines"], np.ndarray)
+        and (outlines.dtype, outlines.shape[1:]) == (np.float64, (6,))
+        and len(outlines)
+        and ((outlines[:, 0] >= 1) & (outlines[:, 0] < len(ids))).all()
+        and is_near_its_cell(record, outlines)
+    ):
+        raise SaveError(f"the collision shapes of map {record['name']!r} are damaged")
     return CheckedRecord(record)
 
 
 class Maps(Resource):
     """A record of plain data for each map, as `MapPlan` makes it.
 
-    A record and its arrays never change: a new one takes its place. So a snapshot shares them at no cost, and
-    a cache can tell by identity whether it is stale.
+    A snapshot shares the records and their arrays at no cost, so one that it may have is never changed: a new
+    one takes its place.
     """
 
     state_key = "maps"
@@ -112,6 +132,9 @@ class Maps(Resource):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self.records: tuple[Record, ...] = ()
+        self.indices: dict[tuple[int, int], Any] = {}
+        """For the editor, by the numbers of a map and a layer."""
+        self._unshared: set[tuple[int, int]] = set()
 
     def find(self, number: int) -> Record | None:
         """The map whose ``number`` that is."""
@@ -120,8 +143,22 @@ class Maps(Resource):
     def replace(self, old: Record, new: Record | None) -> None:
         """Put `new` in the place of `old`; None removes it."""
         self.records = tuple(filter(None, (new if record is old else record for record in self.records)))
+        if new is None:
+            self.indices = {key: each for key, each in self.indices.items() if key[0] != old["number"]}
+            self._unshared.clear()
+
+    def changeable(self, record: Record, layer: int) -> Record:
+        """`record`, or what has taken its place, with a grid in `layer` that may be changed."""
+        if (record["number"], layer) in self._unshared:
+            return record
+        layers = list(record["layers"])
+        layers[layer] = {**layers[layer], "grid": layers[layer]["grid"].copy()}
+        self.replace(record, new := CheckedRecord(record, layers=layers))
+        self._unshared.add((record["number"], layer))
+        return new
 
     def get_state(self) -> Any:
+        self._unshared.clear()
         return list(self.records) or None
 
     def hashed_state(self) -> Any:
@@ -132,6 +169,7 @@ class Maps(Resource):
         return records or None
 
     def set_state(self, state: Any) -> None:
+        self.indices, self._unshared = {}, set()
         self.records = tuple(
             each if type(each) is CheckedRecord else _checked(each, self.store) for each in state or ()
         )

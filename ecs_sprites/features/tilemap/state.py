@@ -44,6 +44,10 @@ def match_tiles(store: Store, match: Match) -> None:
             numbers.require(match, tiles["sprite"][used], tiles["frame"][used])
         tiles = {**tiles, "sprite": sprites.astype(np.int32), "frame": frames.astype(np.int32)}
         records.append({**record, "tiles": {key: each[frames != GONE] for key, each in tiles.items()}})
+        if (outlines := records[-1].pop("outlines", None)) is not None:
+            rows, is_kept = outlines[:, 0].astype(np.intp), frames != GONE
+            if is_kept[rows].any():
+                records[-1]["outlines"] = np.c_[is_kept.cumsum()[rows] - 1, outlines[:, 1:]][is_kept[rows]]
     match.states[Maps.state_key] = records or None
 
 

@@ -15,10 +15,12 @@ from ecs_sprites.core.setup import Setup
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.vector import Pair, Size
 from ecs_sprites.errors import DeadEntityError, InvalidValueError, UnknownNameError, UsageError, suggest
+from ecs_sprites.features.solids.grids import ONE_WAY, SOLID
 from ecs_sprites.features.sprite.layers import Layers
 from ecs_sprites.features.sprite.library import Library
-from ecs_sprites.features.tilemap import tiles as map_tiles
-from ecs_sprites.features.tilemap.records import CheckedRecord, Maps, Record, locked
+from ecs_sprites.features.tilemap.editing import set_tiles
+from ecs_sprites.features.tilemap.records import Maps, Record, locked
+from ecs_sprites.features.tilemap.solidity import solidity, tile_rows
 from ecs_sprites.features.tilemap.state import sprites_in_use
 from ecs_sprites.limiting import limits
 from ecs_sprites.spec import as_array, as_points
@@ -121,6 +123,22 @@ class TileMap:
         if ids.ndim:
             raise InvalidValueError("expected one tile id", key=("tile",))
         return locked(self._record()["described"].get(int(ids) & ID_MASK, {}).get("properties", {}))
+
+    def solid_cells(self, *, one_way: bool = False) -> np.ndarray:
+        """Booleans by [row, column] over `bounds`: whether a layer has a solid tile, or `one_way` one."""
+        record = self._record()
+        (*_, width, height), (across, down) = record["bounds"], record["tile_size"]
+        grids = [layer["grid"] for layer in record["layers"] if layer["grid"] is not None]
+        shape = grids[0].shape if grids else (round(height / down), round(width / across))
+        limits.check("entities", shape[0] * shape[1], "cells in the map")
+        cells = np.zeros(shape, bool)
+        for layer in record["layers"]:
+            if (
+                layer["grid"] is not None
+                and (stops := solidity(record, layer) >= (ONE_WAY if one_way else SOLID)).any()
+            ):
+                cells |= stops[tile_rows(record, layer["grid"])]
+        return cells
 
     def remove(self) -> None:
         """Despawn its tiles, images and objects, and free its layers and art. Doing so again is harmless."""
@@ -236,27 +254,7 @@ class MapLayer:
             raise InvalidValueError(f"expected one id or {len(places)}, got shape {ids.shape}", key=("tile",))
         if not all(group.alive for group in self.groups):
             raise UsageError(f"the groups of {self!r} have been deleted")
-        before, grid = self._grid().reshape(-1), self._grid().copy()
-        grid.reshape(-1)[places] = ids
-        places = np.unique(places[grid.reshape(-1)[places] != before[places]])
-        if not len(places):
-            return
-        filled = places[grid.reshape(-1)[places] != 0]
-        growth = len(filled) - int(np.count_nonzero(before[places]))
-        limits.check("entities", store.entity_count() + growth, "entities")
-        layer = {**self._record(), "grid": read_only(grid)}
-        record = {
-            **old,
-            "layers": [layer if each["name"] == self._name else each for each in old["layers"]],
-        }
-        # A new row is drawn last, which is wrong only where tiles can overlap.
-        reorder = len(filled) > 0 and map_tiles.any_overlap(record, grid)
-        map_tiles.keep_look(store, layer)
-        map_tiles.remove_tiles(store, layer, None if reorder else places)
-        map_tiles.add_tiles(
-            store, record, layer, map_tiles.in_render_order(record, grid) if reorder else filled
-        )
-        store.resource(Maps).replace(old, CheckedRecord(record))
+        set_tiles(store, old, [each["name"] for each in old["layers"]].index(self._name), places, ids)
 
     def _record(self) -> Record:
         for layer in self._map._record()["layers"]:

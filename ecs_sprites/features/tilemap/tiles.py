@@ -6,15 +6,19 @@ from typing import Any
 
 import numpy as np
 
+from ecs_sprites.assets.tiled.collision import segments_of
 from ecs_sprites.assets.tiled.model import ANIMATION, FLIP_DIAGONAL, FLIP_X, FLIP_Y, Map
 from ecs_sprites.core.handles import place_of, store_of
 from ecs_sprites.core.lookup import by_value
 from ecs_sprites.core.resource import Clock
 from ecs_sprites.core.store import Store
+from ecs_sprites.core.table import Table
+from ecs_sprites.errors import FileError, under_key
 from ecs_sprites.features.sprite.component import FRAME, SPRITE, SpriteRef
-from ecs_sprites.features.tilemap.records import Record, TileCell
+from ecs_sprites.features.tilemap.records import MOST_CELLS, Record, TileCell, is_near_its_cell
 from ecs_sprites.features.tilemap.solidity import UNSET, tile_rows
 from ecs_sprites.features.transform.component import Transform
+from ecs_sprites.limiting import limits
 from ecs_sprites.timebase import TICKS_PER_SECOND
 
 MOST_MIXED = 20_000
@@ -58,13 +62,35 @@ def is_on(value: Any) -> bool:
     return value.strip().lower() not in ("", "0", "false", "no") if isinstance(value, str) else bool(value)
 
 
-def any_overlap(record: Record, grid: np.ndarray) -> bool:
-    """Whether any tile of `grid` reaches outside its cell."""
+def add_outlines(record: Record, tiled: Map) -> None:
+    """Give the record the tiles' collision shapes, if any has one: a tile's row, and then a segment."""
+    tiles, found = record["tiles"], [np.empty((0, 6))]
+    for row, number in enumerate(sorted(tiled.tiles), 1):
+        if (tile := tiled.tiles[number]).shapes:
+            with under_key(f"tile {number}"):
+                segments = segments_of(tile.shapes, tile.size)
+                segments[:, :4] *= np.tile(tiles["scale"][row], 2)
+                found.append(np.column_stack((np.full(len(segments), row), segments)))
+                if not is_near_its_cell(record, found[-1]):
+                    raise FileError(f"a collision shape is more than {MOST_CELLS} cells from its tile")
+    if len(outlines := np.concatenate(found)):
+        limits.check("frames", len(outlines), "segments in the collision shapes of the map's tiles")
+        record["outlines"] = outlines
+
+
+def count_overlapping(record: Record, gids: np.ndarray) -> int:
+    """How many of the tiles `gids` reach outside their cells."""
     tiles = record["tiles"]
     overhanging = (tiles["size"] > record["tile_size"]).any(axis=1) | tiles["offset"].any(axis=1)
-    if record["tile_size"][0] != record["tile_size"][1] and (grid & np.uint32(FLIP_DIAGONAL)).any():
-        return True
-    return bool(overhanging.any() and overhanging[tile_rows(record, grid)].any())
+    found = overhanging[tile_rows(record, gids)] if overhanging.any() else False
+    if record["tile_size"][0] != record["tile_size"][1]:
+        found = found | (gids & np.uint32(FLIP_DIAGONAL) != 0)
+    return int(np.count_nonzero(found))
+
+
+def tables_of(store: Store, layer: Record) -> list[Table]:
+    """Those of a tile layer's groups, compacted."""
+    return [place_of(store.handle(serial))[0] for serial in layer["groups"]]
 
 
 def in_render_order(record: Record, grid: np.ndarray) -> np.ndarray:
@@ -88,7 +114,7 @@ def add_tiles(store: Store, record: Record, layer: Record, cells: np.ndarray) ->
 
 def keep_look(store: Store, layer: Record) -> None:
     """Have new tiles hidden or tinted as all the others are, if the user has done that."""
-    tables = [place_of(store.handle(serial))[0] for serial in layer["groups"]]
+    tables = tables_of(store, layer)
     for field in (SpriteRef.visible, SpriteRef.color):
         columns = [table.read(field) for table in tables if table.count]
         if columns and all(
@@ -97,14 +123,6 @@ def keep_look(store: Store, layer: Record) -> None:
             for table in tables:
                 look = {**table.template["SpriteRef"], field.name: columns[0][0].tolist()}
                 table.template["SpriteRef"] = look
-
-
-def remove_tiles(store: Store, layer: Record, cells: np.ndarray | None) -> None:
-    """Despawn the rows of `cells`, or all of the layer's."""
-    for serial in layer["groups"]:
-        group = store.handle(serial)
-        table, _ = place_of(group)
-        group.despawn(None if cells is None else np.isin(table.read(TileCell._cell), cells))
 
 
 def _append(group: Any, record: Record, layer: Record, cells: Any, gids: Any, rows: Any) -> None:

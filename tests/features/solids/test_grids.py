@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import ecs_sprites as es
-from ecs_sprites.features.solids.system import Solids
+from ecs_sprites.features.solids.solids import Solids
 from tests.features.solids.test_solids import add_map
 from tests.sprites import make_sprite
 

@@ -69,6 +69,10 @@ def test_moves_equal_an_exact_model(tmp_path, seed):
         add_map(world, tmp_path, grid, side.tolist(), position=at.tolist())
         for row, column in np.argwhere((grid == 1) | (grid == 2)):
             cells.append(((at + side * (column, row)).tolist(), side.tolist(), grid[row, column] == 2))
+    assert_moves_as_the_model(world, rng, cells)
+
+
+def assert_moves_as_the_model(world, rng, cells):
     # Eighths of a pixel are exact as floats, and often touch a tile exactly.
     low, size = rng.integers(-300, 1000, (200, 2)) / 8, rng.integers(1, 200, (200, 2)) / 8
     free = [
@@ -176,6 +180,69 @@ def test_each_response(tmp_path):
     assert boxes.get(es.Body).on_floor.tolist() == [True, True, True, False]
     world.step()
     assert not boxes.get(es.Body).on_floor.any()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_bounce_keeps_its_height_on_any_side_and_at_any_rate(tmp_path, seed):
+    rng, world = (
+        np.random.default_rng(seed),
+        make_world(tmp_path, np.pad(np.zeros((12, 12), int), 1, constant_values=1)),
+    )
+    way, pull = np.array([(0, 1), (0, -1), (1, 0), (-1, 0)] * 5), rng.uniform(300, 3000, (20, 1))
+    responses = ["bounce"] * 18 + ["turn"] * 2
+    start, dt = rng.uniform(40, 170, (20, 2)), 1 / (24, 60, 60, 144)[seed]
+    balls = world.spawn_many("box", 20, position=start, acceleration=way * pull, collide=responses)
+    falls = []
+    for _ in range(round(15 / dt)):
+        world.step(dt)
+        falls.append(((balls.transform.position - start) * way).sum(axis=1))
+    assert (np.abs(np.min(falls[round(-3 / dt) :], axis=0)) < 0.05 + pull[:, 0] * dt**2 / 4).all()
+
+
+@pytest.mark.parametrize("change", ["scale", "flip", "action", "turn"])
+@pytest.mark.parametrize("walls", ["cells", "entities"])
+def test_a_box_that_changes_stays_on_its_own_side_of_thin_walls_and_platforms(change, walls):
+    rng, world = np.random.default_rng(0), es.World()
+    frames = [np.full((*size, 4), 255, np.uint8) for size in ((6, 4), (30, 26), (9, 44), (70, 90))]
+    actions = {str(n): {"frames": [n]} for n in range(4)}
+    world.add_sprite("s", es.load_sprite(frames, actions=actions))
+    world.add_sprite("dot", make_sprite(1, (1, 1), anchor="top-left"))
+    sides = [
+        ((-2, -2), (64, 2), True),
+        ((-2, 0), (2, 50), True),
+        ((60, 0), (2, 50), True),
+        ((0, 50), (60, 2), "one_way"),
+    ]
+    for place, size, kind in sides:
+        if walls == "cells":
+            world.add_grid([[1]], size, position=place, one_way=kind == "one_way")
+        else:
+            world.spawn("dot", position=place, scale=size, solid=kind)
+    look = {"anchor": (-9, -7)} if change == "flip" else {}
+    bodies = world.spawn_many(
+        "s", 100, position=(25, 25), action="0", acceleration=(0, 900), collide="slide", **look
+    )
+    for step in range(200):
+        world.step()
+        x, y, width, height = bodies.box().T
+        assert (y + height < 50.01).all() and ((x > -0.01) & (x + width < 60.01) | (width > 60)).all()
+        assert ((y > -0.01) | (height > 50)).all() and (
+            (x < 0.01) & (x + width > 59.99) | (width <= 60)
+        ).all()
+        some = rng.random(100) < 0.2
+        bodies.motion.velocity[some] = rng.normal(size=(some.sum(), 2)) * 400
+        if change == "scale":
+            bodies.transform.scale[some] = rng.uniform(-18, 18, (some.sum(), 2))
+        elif change == "flip":
+            bodies.sprite_ref.flip_x[some], bodies.sprite_ref.flip_y[some] = rng.random((2, some.sum())) < 0.5
+        elif change == "turn":
+            bodies.transform.scale, bodies.transform.rotation[some] = (1, 7), rng.uniform(0, 360, some.sum())
+        else:
+            bodies.animator.play(str(rng.integers(4)), where=some)
+        if step == 100:  # a snapshot knows the box that each had
+            state = world.snapshot()
+            world.step()
+            world.restore(state)
 
 
 def test_edges_see_the_stopped_body_and_wrapping_crosses_no_tiles(tmp_path):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import ecs_sprites as es
+from tests.features.solids.test_shapes import RAMP, random_tiles, shaped_world
 from tests.sprites import make_sprite
 
 WILD = [0, -0.0, 1, -1, 7.5, 40, 1e-40, 1e9, -1e9, 1e30, -1e30, 3e38, -3e38, np.inf, -np.inf, np.nan]
@@ -24,11 +25,12 @@ def wild_group(world, rng, count, **options):
 
 
 @pytest.mark.parametrize("seed", range(25))
-def test_wild_values_leave_a_sound_body_alone(seed):
-    rng, world = np.random.default_rng(seed), es.World()
+def test_wild_values_do_no_lasting_harm(seed, tmp_path):
+    rng = np.random.default_rng(seed)
+    world = shaped_world(tmp_path, [RAMP], random_tiles(rng, (6, 6), 0.3, 1), position=(0, 9))
+    world.enable_events("hit")
     world.add_sprite("s", make_sprite(boxes={"hit": {"1": [0, 0, 2, 2]}}))
     world.add_grid(np.pad(rng.random((5, 6)) < 0.2, 1, constant_values=True))
-    sound = world.spawn("s", position=(50, -20), velocity=(0, 900), collide="slide")
     with np.errstate(all="ignore"):
         for count in (0, 1, 300):
             group = wild_group(world, rng, count, collide=str(rng.choice(["slide", "bounce", "despawn"])))
@@ -42,7 +44,19 @@ def test_wild_values_leave_a_sound_body_alone(seed):
                 assert (np.diff(pairs.a * 12 + pairs.b) > 0).all() and (pairs.a < count).all()
             assert (np.diff(world.overlaps(group), axis=0) > 0).all()
             assert (world.nearest(group, [group, few], k=3) < count).all()
-            world.move(group, rng.choice(WILD[:11], (count, 2)))
+            world.spawn_many("s", 0, solid=True)
+            few.add(es.SolidBox)
+            ends = rng.choice(WILD, (count, 2))
+            assert not np.isnan(world.raycast(group, ends, few, one_way=True).distance).any()
+            assert (world.raycast(ends, (9, 9), group, radius=radii).index < count).all()
+            assert world.solid_at(ends).shape == (count,)
+            world.move(few, rng.choice(WILD[:11], (12, 2)))
+            world.move(group, rng.choice(WILD[:11], (len(group), 2)))
         for _ in range(3):
             world.step()
+        for (block,) in list(world.query(es.Entity)):
+            if block.has(es.Body) or block.has(es.SolidBox):
+                block.despawn()
+    sound = world.spawn("s", position=(50, -20), velocity=(0, 9000), collide="slide")
+    world.step()
     assert sound.box() == (48, -4, 4, 4)

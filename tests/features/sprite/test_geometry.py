@@ -81,3 +81,16 @@ def test_with_no_body_declared_each_part_has_its_own_and_an_action_keeps_one():
 def test_an_unknown_box():
     with pytest.raises(es.UnknownNameError, match="did you mean hit"):
         boxed_world().spawn("s").box("hitt")
+
+
+def test_an_auto_body_fits_what_is_not_transparent_in_any_frame():
+    frames = np.zeros((3, 16, 20, 4), np.uint8)
+    frames[0, 5:9, 3:7], frames[1, 7:14, 4:12, 3] = 255, 1
+    world = es.World()
+    assert world.add_sprite("s", es.load_sprite(list(frames), body="auto")).body == (3, 5, 9, 9)
+    assert world.spawn("s", frame=2).box() == (-7, -3, 9, 9)
+    small = np.full((2, 2, 4), 255, np.uint8)  # frames of other sizes share the anchor
+    assert es.load_sprite([frames[2], small], body="auto", anchor="bottom").body == (9, 14, 2, 2)
+    assert es.load_sprite(frames[2], body="auto").body is None
+    with pytest.raises(es.EcsSpritesError, match="auto"):
+        es.load_sprite(frames[0], body="atuo")
