@@ -40,6 +40,9 @@ def shuffled(sprite, rng, retime=False):
         | {k: {number[f]: v for f, v in at.items()} for k, at in getattr(sprite, kind).items()}
         for kind in ("boxes", "points")
     }
+    shapes["turns"] = {
+        k: tuple(tuple(number[f] for f in x) for x in lists) for k, lists in sprite.turns.items()
+    }
     machine = sprite.machine
     if machine is not None:
         transitions = [{"to": "added", "trigger": "added"}, *machine.options["transitions"]]
