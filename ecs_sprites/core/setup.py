@@ -100,9 +100,13 @@ class Pairing:
     """How a state, which began with the setup `other`, fits a world whose setup was `own`."""
 
     def __init__(
-        self, own: SetupRecord, other: SetupRecord, named: Callable[[str, bool], int | None]
+        self,
+        own: SetupRecord,
+        other: SetupRecord,
+        named: Callable[[str, bool], int | None],
+        branch_of: Callable[[int], int],
     ) -> None:
-        """``named(name, is_lone)`` finds a serial in the state."""
+        """``named(name, is_lone)`` finds a serial in the state, and `branch_of` gives its branch there."""
         self.record = own if own.run == other.run and own.end > other.end else other
         self.serials: dict[int, int] = {}
         """For the world's serials that have another in the state, or another branch, the state's."""
@@ -120,6 +124,8 @@ class Pairing:
         for key, each in ours.items():
             if each.serial in self._differing:
                 serial = theirs[key].serial if key in theirs else None
+                if serial is not None and branch_of(serial) not in (0, other.branch):
+                    serial = None  # a restore took it back, and another entity has had its serial since
                 if serial is None and each.name is not None:
                     serial = named(each.name, each.members == LONE)
                 if serial is not None:

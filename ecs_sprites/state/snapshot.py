@@ -185,7 +185,9 @@ def _pairing(store: Store, snapshot: Snapshot) -> Pairing:
         return serial if is_lone != any(table.serial == serial for table in snapshot._tables) else None
 
     own = store.resource(Setup).record()
-    return Pairing(own, snapshot._setup or own, named)
+    return Pairing(
+        own, snapshot._setup or own, named, lambda serial: store.branch_of(serial, snapshot._lineage)
+    )
 
 
 def _table(state: TableState) -> Table:

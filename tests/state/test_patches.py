@@ -278,6 +278,19 @@ def test_a_handle_that_cannot_be_told_from_others_is_dead_and_never_another(path
     assert new["archer"].get(kind).at.transform.position == (1, 1)
 
 
+def test_a_handle_never_names_what_took_the_place_of_an_entity_that_was_rolled_back(path):
+    old, new = make_world(), make_world()
+    start = old.snapshot()
+    old.spawn("s", name="hero")
+    old.restore(start)
+    old.spawn("s", name="bat")
+    old.save(path)
+    new.spawn("s")
+    hero = new.spawn("s", name="hero")
+    new.load(path)
+    assert not hero.alive
+
+
 def test_nameless_entities_that_changed_places_are_told_by_their_sprites(path):
     old, new = make_world(), make_world()
     for world in (old, new):
