@@ -146,7 +146,7 @@ cdef inline bint make_quad(const Scene *scene, int row, Quad *quad) noexcept nog
         return False
     quad.record = <int>record
     if filtering == OWN_FILTER:
-        filtering = SMOOTH_FILTER if sprite.filter == 2 else LINEAR_FILTER if sprite.filter == 1 else NEAREST_FILTER
+        filtering = NEAREST_FILTER + (sprite.filter == 1) + 2 * (sprite.filter == 2)
     quad.linear = filtering != NEAREST_FILTER
     cdef const FrameRecord *frame = &scene.frames[quad.record]
     cdef const float *size = floats_of(scene.rows.form, row)
@@ -215,7 +215,9 @@ cdef inline bint _restyle(
             return False
         whole[axis] = whole[axis] * style.size[axis] / max(style.side[axis], <float>1)
         style.borders[axis], style.borders[axis + 2] = frame.borders[axis], frame.borders[axis + 2]
-        margin = quad.linear / max(density[axis], <float>1e-6) if style.shape else <int>(style.outline >> 24 != 0)
+        margin = <int>(style.outline >> 24 != 0)
+        if style.shape:
+            margin = quad.linear / max(density[axis], <float>1e-6)
         quad.box[axis], quad.box[axis + 2] = -margin, style.size[axis] + margin
     if style.shape:
         return True

@@ -46,15 +46,17 @@ INLINE Axis axis_of(const Style *style, int axis) {
 
 INLINE Floats in_cell(const Axis *axis, Floats at, int tiled) {
     Floats along = (at - axis->low) * axis->rate;
-    if (tiled) along = at - axis->low - floats(truncated(at_most(at_least(along, all(0)), all(1e9f)))) * axis->period;
+    if (tiled) {
+        const Floats repeats = floats(truncated(at_most(at_least(along, all(0)), all(1e9f))));
+        along = at - axis->low - repeats * axis->period;
+    }
     const Floats first = at * axis->grow, last = axis->side - (axis->size - at) * axis->grow;
     along = at_most(at_least(axis->low + along, all(axis->low + 0.5f)), all(axis->side - axis->high - 0.5f));
     along = either(last > axis->side - axis->high, last, along);
     return either(first < axis->low, first, along) * axis->factor + axis->shift;
 }
 
-INLINE Words sized_art(const Style *style, const Axis *axes, Cell cell, Floats u, Floats v) {
-    const Floats x = in_cell(axes, u, style->tiled), y = in_cell(axes + 1, v, style->tiled);
+INLINE Words art_at(const Style *style, Cell cell, Floats x, Floats y) {
     const float across = style->spread[0], down = style->spread[1];
     if (across == 0 && down == 0) return sample(cell, x, y, style->linear);
     Words even = (Words){0} + 0x20002, odd = even;
@@ -67,12 +69,23 @@ INLINE Words sized_art(const Style *style, const Axis *axes, Cell cell, Floats u
 
 /* `ring` is how much of each pixel the outline has, in 255ths. */
 INLINE Words outlined_art(const Style *style, const Axis *axes, Cell cell, Floats u, Floats v, Words *ring) {
-    Words art = {0}, most = {0};
-    for (int n = 0; n < 9; n++) {  /* the place itself comes last */
-        const Floats x = u + (float)((n + 2) % 3 - 1), y = v + (float)((n / 3 + 2) % 3 - 1);
-        const Ints is_in = (x >= 0) & (y >= 0) & (x <= style->size[0]) & (y <= style->size[1]);
-        art = sized_art(style, axes, cell, x, y) & (Words)is_in;
-        most = choose((Ints)(art >> 24) > (Ints)most, art >> 24, most);
+    Floats places[2][3];
+    Words is_in[2][3], nearest[2][3], art = {0}, most = {0};
+    for (int axis = 0; axis < 2; axis++) {
+        for (int n = 0; n < 3; n++) {  /* the place itself comes last */
+            const Floats at = (axis ? v : u) + (float)((n + 2) % 3 - 1);
+            is_in[axis][n] = (Words)((at >= 0) & (at <= style->size[axis]));
+            places[axis][n] = in_cell(axes + axis, at, style->tiled);
+            nearest[axis][n] = truncated(inside(places[axis][n], axis ? cell.height : cell.width));
+        }
+    }
+    for (int y = 0; y < 3; y++) {
+        for (int x = 0; x < 3; x++) {
+            if (style->linear) art = art_at(style, cell, places[0][x], places[1][y]);
+            else art = gather(cell.texels, nearest[1][y] * cell.width + nearest[0][x]);
+            art &= is_in[0][x] & is_in[1][y];
+            most = choose((Ints)(art >> 24) > (Ints)most, art >> 24, most);
+        }
     }
     *ring = most - (art >> 24);
     return art;
@@ -84,7 +97,9 @@ INLINE Words covered(const Style *style, Floats beyond) {
     return truncated(at_most(at_least(0.5f - beyond * style->density, all(0)), all(1)) * 255 + 0.5f);
 }
 
-INLINE int is_quad(const Style *style) { return !style->linear && style->shape != CIRCLE && !(style->radius > 0); }
+INLINE int is_quad(const Style *style) {
+    return !style->linear && style->shape != CIRCLE && !(style->radius > 0);
+}
 
 /* Whether every pixel of its quad is white. */
 INLINE int is_block(const Style *style) {
@@ -100,7 +115,8 @@ INLINE Words shape_art(const Style *style, Floats u, Floats v, Words *ring) {
         const Floats across = x * (1 / wide), down = y * (1 / tall), share = length_of(across, down);
         beyond = share * (share - 1) / length_of(across * (1 / wide), down * (1 / tall));
     } else {
-        const float most = wide < tall ? wide : tall, radius = style->radius > most ? most : larger(style->radius, 0);
+        const float most = wide < tall ? wide : tall;
+        const float radius = style->radius > most ? most : larger(style->radius, 0);
         const Floats across = x - wide + radius, down = y - tall + radius;
         beyond = length_of(at_least(across, all(0)), at_least(down, all(0)));
         beyond += at_most(at_least(across, down), all(0)) - radius;
@@ -112,7 +128,7 @@ INLINE Words shape_art(const Style *style, Floats u, Floats v, Words *ring) {
 }
 
 /* Lay `count` pixels of a line, the first of which is the `first` from (u, v). `room` has whole vectors. */
-static void lay_styled(
+static __attribute__((noinline)) void lay_styled(
     uint32_t *to, uint32_t *room, int first, int count, const Style *given, Cell cell,
     float u, float v, float du, float dv, const Paint *paint
 ) {
@@ -122,11 +138,12 @@ static void lay_styled(
     const Words shown = (Words){0} + opacity * 0x10001;
     const Words edge = scaled((Words){0} + (style.outline | 0xFF000000), shown, shown);
     for (int at = 0; at < count; at += LANES) {
-        const Floats along = floats(lane_numbers() + (uint32_t)(first + at)), x = u + along * du, y = v + along * dv;
+        const Floats along = floats(lane_numbers() + (uint32_t)(first + at));
+        const Floats x = u + along * du, y = v + along * dv;
         Words art, ring = {0};
         if (style.shape) art = shape_art(&style, x, y, &ring);
         else if (alpha) art = outlined_art(&style, axes, cell, x, y, &ring);
-        else art = sized_art(&style, axes, cell, x, y);
+        else art = art_at(&style, cell, in_cell(axes, x, style.tiled), in_cell(axes + 1, y, style.tiled));
         /* The tint and the flash leave the outline alone, so they come first. */
         if (alpha) art = add_saturated(shade(art, *paint), scaled(edge, ring * 0x10001, ring * 0x10001));
         store(room + at, art);

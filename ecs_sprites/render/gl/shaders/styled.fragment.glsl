@@ -11,7 +11,8 @@ flat in vec4 outline_color;
 vec2 on_frame(vec2 at) {
     vec2 size = extent.xy, side = extent.zw, low = borders.xy, high = borders.zw;
     vec2 grow = max((low + high) / size, 1.0), middle = side - low - high;
-    vec2 along = kind.z != 0 ? mod(at - low, max(middle, 1.0)) : (at - low) * (middle / max(size - low - high, 1e-6));
+    vec2 rate = middle / max(size - low - high, 1e-6);
+    vec2 along = kind.z != 0 ? mod(at - low, max(middle, 1.0)) : (at - low) * rate;
     vec2 first = at * grow, last = side - (size - at) * grow;
     along = min(max(low + along, low + 0.5), side - high - 0.5);
     along = mix(along, last, greaterThan(last, side - high));
