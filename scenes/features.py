@@ -31,8 +31,18 @@ def make_world() -> es.World:
             tracks.fill("#2a1420", (int(x), world.steps % 24 // 6, 4, 2))
         world["score"].get(es.Text).text = f"Score {1250 + world.steps}\nLevel 3"
         turns = world.time * 2 + np.arange(3) * 2 * np.pi / 3
-        world.draw_sprite("coin", np.c_[x + 22 * np.cos(turns), y - 16 + 6 * np.sin(turns)], layer="light")
-        world.draw_text("F3: statistics   F4: boxes", (8, 258), layer="hud")
+        orbit = np.c_[22 * np.cos(turns), 6 * np.sin(turns) - 16]
+        world.draw_sprite("coin", orbit, on=world["walker"], layer="light")
+
+        slimes = world["slimes"]
+        health = 0.6 + 0.4 * np.sin(world.time + np.arange(len(slimes)) * 2)
+        world.draw_rect((-8, -21, 16, 4), on=slimes, color="#191126", corner_radius=1.5, layer="light")
+        colors = np.where(health[:, None] < 0.4, (247, 95, 84), (183, 227, 116))
+        world.draw_rect((-7, -20, 14 * health, 2), on=slimes, color=colors, layer="light")
+        nearest = slimes[world.nearest(slimes, (x, y))]
+        world.draw_circle(nearest, 12, width=1, scale=(1, 0.4), color="#ffc94d", layer="floor")
+        world.draw_line(world["walker"], nearest, color="#ffc94d70", filter="linear", layer="floor")
+        world.draw_text("F3: statistics   F4: boxes", (8, 258), outline="#191126", layer="hud")
 
     return world
 

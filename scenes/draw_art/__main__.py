@@ -40,6 +40,7 @@ def pictures() -> dict[str, Canvas]:
         "heart": effects.heart(),
         "health_frame": effects.health_frame(),
         "health_fill": effects.health_fill(),
+        "panel": effects.panel(),
         "oak": props.tree("aAgGl", 1),
         "blossom": props.tree("3567p", 2),
         "rock": props.rock(28, 18),

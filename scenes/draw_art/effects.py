@@ -203,6 +203,14 @@ def health_frame() -> Canvas:
     return canvas.paint(canvas.box(2, 2, 60, 6), "1").paint(canvas.box(2, 2, 60, 1), "k")
 
 
+def panel() -> Canvas:
+    """16x16, a nine-slice with borders of 6."""
+    corner = picture(".kkkkkkk kYYykTTT kYyokttt kyonk111 kkkkk122 kTt11222 kTt12222 kTt12222")
+    canvas = Canvas(16, 16).put(corner).put(corner.mirrored(), 8)
+    canvas.pixels[8:] = canvas.pixels[7::-1]
+    return canvas
+
+
 def health_fill() -> Canvas:
     """60x6, the same in every column so that it can be scaled in x."""
     return picture(" ".join(color * 60 for color in "epeRRr"))
