@@ -1,4 +1,4 @@
-"""features.toml, with what only code can add, still in one draw call: python scenes/features.py"""
+"""features.toml, with what only code can add: python scenes/features.py"""
 
 from pathlib import Path
 

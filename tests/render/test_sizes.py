@@ -149,3 +149,12 @@ def test_an_aseprite_slice_gives_borders_and_can_be_cut_out(tmp_path):
     assert button.frames[0].nine_slice == (1, 2, 3, 1) and np.array_equal(button.image(), art[1:7, 8:17])
     with pytest.raises(es.UnknownNameError, match="did you mean"):
         es.load_sprite(file, slice="buton")
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_small_views_show_styles_as_the_window_does(seed):
+    world, _ = random_scene(seed * 5)
+    add_styled(world, seed)
+    world.camera.set(position=(20, 16), snap=False)
+    small = world.render_views([(20, 16)], size=world.size, layers=list(range(-2, 4)))
+    assert difference(small[0], world.render_array("software")).max() == 0
