@@ -34,8 +34,8 @@ SWARMS = [
     (1_000_000, 100_000, "solid", 1),
 ]
 SHOWCASE = """
-import statistics, timeit, zlib, ecs_sprites as es
-world = es.load_scene("scenes/showcase.toml")
+import statistics, sys, timeit, zlib, ecs_sprites as es
+world = es.load_scene(sys.argv[1])
 world.step(2)
 def draw(): return world.render_array("software", scale=2)
 print(zlib.crc32(draw()), statistics.median(timeit.repeat(draw, number=1, repeat=15)) * 1000)
@@ -124,12 +124,13 @@ def many_views(count: int, raw: bool, repeats: int) -> tuple[float, float]:
 
 
 def showcase(release: Path, repeats: int) -> tuple[float, float]:
-    """The median milliseconds that this checkout and `release` take to draw the showcase at scale 2."""
+    """The median milliseconds that this checkout and `release` take to draw its showcase at scale 2."""
 
     def run(folder: Path) -> list[str]:
+        scene = str(release / "scenes" / "showcase.toml")
         environment = os.environ | {"PYTHONPATH": str(folder)}
         return (
-            subprocess.check_output([sys.executable, "-c", SHOWCASE], cwd=folder, env=environment)
+            subprocess.check_output([sys.executable, "-c", SHOWCASE, scene], cwd=folder, env=environment)
             .decode()
             .split()
         )

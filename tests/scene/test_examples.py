@@ -26,6 +26,7 @@ def test_the_showcase_keeps_its_blows_in_step_and_does_not_grow():
 
 def test_the_showcase_fills_its_view_as_the_camera_sways():
     world = es.load_scene(ROOT / "scenes" / "showcase.toml")
+    assert world.lighting.layers  # so the background is not lit, and would show as it is
     world.background = "#00ff00"
     for _ in range(4):
         assert not (np.array(world.render(backend="software")) == (0, 255, 0, 255)).all(axis=-1).any()
@@ -33,7 +34,9 @@ def test_the_showcase_fills_its_view_as_the_camera_sways():
 
 
 def test_the_showcase_at_night_is_darker_but_for_the_fire_and_the_title(backend):
-    dusk, night = (es.load_scene(ROOT / "scenes" / f"{name}.toml") for name in ("showcase", "showcase_night"))
+    dusk, night = (
+        es.load_scene(ROOT / f / "showcase.toml") for f in ("tests/fixtures/release1_scenes", "scenes")
+    )
     x, y = map(int, night.camera.world_to_screen(night["firelight"].transform.position))
     before, after = (each.render_array(backend)[..., :3] for each in (dusk, night))
     assert after[90:130, :150].mean() < before[90:130, :150].mean() * 0.5
