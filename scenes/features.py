@@ -6,6 +6,8 @@ import numpy as np
 
 import ecs_sprites as es
 
+HERE = Path(__file__).parent
+VIGNETTE = "vec4 shade(vec2 uv) { return art(uv) * vec4(vec3(1.0 - 0.5 * dot(uv - 0.5, uv - 0.5)), 1); }"
 MIST_WIDTH = 17_000  # wider than most GPUs' largest texture
 
 
@@ -47,5 +49,29 @@ def make_world() -> es.World:
     return world
 
 
+class Charm(es.Component):
+    """What the material in shimmer.glsl reads from each sprite."""
+
+    hue = es.Field()
+
+
+def add_shaders(world: es.World) -> es.World:
+    """A material and an effect, which need GL."""
+    world.add_material("shimmer", HERE / "shimmer.glsl", inputs={"hue": Charm.hue})
+    world.add_effect("vignette", code=VIGNETTE)
+    world.add_sprite("crystal", es.load_sprite(HERE / "art/crystal.png", grid=(16, 32), fps=8))
+    world.spawn_many(
+        "crystal",
+        3,
+        Charm(hue=[0.95, 0.35, 0.6]),
+        material="shimmer",
+        position=[(70, 170), (160, 168), (200, 192)],
+        layer="light",
+        light_radius=56,
+        light_color=["#ff4080", "#30c060", "#4070ff"],
+    )
+    return world
+
+
 if __name__ == "__main__":
-    es.run(make_world())
+    es.run(add_shaders(make_world()))

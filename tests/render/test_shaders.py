@@ -1,5 +1,6 @@
 """The user's materials and effects, on real GL, beside pictures that are worked out with Pillow."""
 
+import runpy
 import warnings
 
 import numpy as np
@@ -11,7 +12,18 @@ from ecs_sprites.app.painter import Painter
 from ecs_sprites.app.watching import Watcher
 from ecs_sprites.features.shaders.code import Glsl
 from ecs_sprites.render import RenderSystem
-from tests.render.helper import BLUE, DRAW_CALLS, GREEN, RED, WHITE, difference, noise, solid, world_with
+from tests.render.helper import (
+    BLUE,
+    DRAW_CALLS,
+    GREEN,
+    RED,
+    ROOT,
+    WHITE,
+    difference,
+    noise,
+    solid,
+    world_with,
+)
 
 pytestmark = pytest.mark.usefixtures("gl")
 SAME = "vec4 shade(vec2 uv) { return art(uv); }"
@@ -156,6 +168,14 @@ def test_software_says_once_what_it_leaves_out_and_a_window_takes_gl(monkeypatch
         warnings.simplefilter("always")
         assert [world.render("software").getpixel((0, 0)) for _ in range(3)] == [WHITE] * 3
     assert len(caught) == 1 and "the material 'invert', the effect 'mirror'" in str(caught[0].message)
+
+
+def test_the_features_scene_gives_each_crystal_its_own_hue():
+    scene = runpy.run_path(str(ROOT / "scenes" / "features.py"))
+    world = scene["add_shaders"](scene["make_world"]())
+    (crystals, _), picture = next(world.query(es.Entity, scene["Charm"])), world.render_array("gl")
+    masks = [world.render_owners().mask(each) for each in crystals]
+    assert [picture[mask][:, :3].mean(axis=0).argmax() for mask in masks] == [0, 1, 2]
 
 
 BROKEN = "// one\r\n/* two\r\n*/\r\nvec4 shade(vec2 uv) {\r\n    return tint;\r\n}\r\n"
