@@ -6,28 +6,33 @@ import numpy as np
 
 import ecs_sprites as es
 
-HERO_SPEED, ENEMY_SPEED, BOLT_SPEED = 95, 14, 260  # pixels a second; enemies gain 1 every second
+HERE = Path(__file__).parent
+ENEMIES, ENEMY_SPEED, BOLT_SPEED = 10_000, 14, 260  # pixels a second; enemies gain 1 every second
 REACH, HEALTH = 16, 10  # the pixels from which an enemy strikes, and the blows that the hero can take
-FAN = np.linspace(-50, 50, 9)  # the bolts of one swing, in degrees from the aim
+VERSION = 1  # of the saved game
 
 game = es.Director()
+data = es.UserData("ecs_sprites Horde", {"music": 0.8, "effects": 0.8, "fullscreen": False, "keys": {}})
 
 
 class Fighter(es.Component):
     health = es.Field(np.int32, default=HEALTH)
+    level = es.Field(np.int32, default=1)
+    bolts = es.Field(np.int32, default=9)  # of one swing
+    speed = es.Field(np.float32, default=95)  # pixels a second
     aim = es.Field(np.float32)  # degrees
 
 
 def steer(world, dt):
-    hero, keys = world["hero"], world.input
-    x, y = keys.axis("left", "right"), keys.axis("up", "down")
-    if x or y:
-        hero.get(Fighter).aim = np.degrees(np.arctan2(y, x))
-        hero.animator.face((x, y))
+    hero, way = world["hero"], world.input.vector("left", "right", "up", "down")
+    if way.length:
+        hero.get(Fighter).aim = np.degrees(np.arctan2(way.y, way.x))
+        hero.animator.face(way)
     if not hero.animator.playing("attack"):
-        hero.animator.play(["attack", "idle"] if keys.held("attack") else "run" if x or y else "idle")
-    pace = HERO_SPEED / np.hypot(x, y) if hero.animator.playing("run") else 0
-    hero.motion.velocity = (x * pace, y * pace)
+        hero.animator.play(
+            ["attack", "idle"] if world.input.held("attack") else "run" if way.length else "idle"
+        )
+    hero.motion.velocity = way * (hero.get(Fighter).speed if hero.animator.playing("run") else 0)
 
 
 def fight(world, dt):
@@ -38,49 +43,148 @@ def fight(world, dt):
     if (distance[enemies.events("marker", "hit")] < REACH + 4).any() and not world.tweening(hero):
         hero.get(Fighter).health -= 1
         world.tween(hero, "color", start="#ff4040", to="white", duration=0.4)  # and safe while it is red
+        world.camera.shake(4, 0.3)
+        world.audio.play("hurt")
     living = {"box_b": "hurt", "where_b": ~enemies.animator.playing("die")}
     cut = world.overlaps(hero, enemies, box_a="sword", **living).b
     slain = np.union1d(cut, world.overlaps(world["bolts"], enemies, radius_a=6, **living).b)
     enemies.animator.play("die", where=slain, despawn=True)
     world.emit(world["sparks"], at=enemies.transform.position[slain])
+    world.audio.play("slay", at=enemies.transform.position[slain])
 
 
 def throw_bolts(world):
-    angles, start = world["hero"].get(Fighter).aim + FAN, world["hero"].transform.position - (0, 12)
+    fighter, start = world["hero"].get(Fighter), world["hero"].transform.position - (0, 12)
+    angles = fighter.aim + 12.5 * (np.arange(fighter.bolts) - (fighter.bolts - 1) / 2)
     ways = np.column_stack((np.cos(np.radians(angles)), np.sin(np.radians(angles))))
-    world["bolts"].spawn(len(FAN), position=start, rotation=angles, velocity=ways * BOLT_SPEED)
+    world["bolts"].spawn(fighter.bolts, position=start, rotation=angles, velocity=ways * BOLT_SPEED)
 
 
 def keep_score(world, dt):
-    health, enemies = world["hero"].get(Fighter).health, world["enemies"]
-    world["health"].transform.scale = (2 * health / HEALTH, 2)
-    world["score"].get(es.Text).text = f"{len(enemies):,} LEFT"
-    if not (health and len(enemies)):
-        game.push("over", verdict=f"YOU WIN IN {world.time:.0f} SECONDS" if health else "THE HORDE WINS")
+    fighter, left = world["hero"].get(Fighter), len(world["enemies"])
+    level = 1 + np.sqrt((ENEMIES - left) / 100)  # the 2nd takes 100 kills, the 3rd 400, the 4th 900
+    world["health"].transform.scale = (2 * fighter.health / HEALTH, 2)
+    world["progress"].sprite_ref.size = (640 * (level % 1), 2)
+    world["score"].get(es.Text).text = f"{left:,} LEFT"
+    if not (fighter.health and left):
+        game.push("over", seconds=world.time if fighter.health else None)
+    elif level >= fighter.level + 1:
+        fighter.level += 1
+        game.push("level", fighter=fighter)
+    elif world.input.pressed("pause"):
+        game.push("pause", battle=world)
 
 
-@game.scene("play", Path(__file__).with_name("scene.toml"))
-def play(world):
+def can_continue():
+    try:
+        return es.saved_version(data.slot("battle")) == VERSION
+    except es.EcsSpritesError:  # there is none, or it is damaged
+        return False
+
+
+def apply_settings(world):
+    for bus in ("music", "effects"):
+        world.audio.set_volume(bus, data.settings[bus])
+    for action, keys in data.settings["keys"].items():
+        world.input.rebind(action, *keys)
+    world.display.fullscreen = data.settings["fullscreen"]
+
+
+def leave_for(scene, **arguments):
+    with game.fade():
+        for _ in game.stack[1:]:
+            game.pop()
+        game.switch(scene, **arguments)
+
+
+@game.scene("title", HERE / "title.toml")
+def title(world):
+    menu = world.menu("title")
+    menu["continue"].enabled = can_continue()
+    apply_settings(world)
+
+    @world.add_system
+    def choose(world, dt):
+        if menu.chosen in ("play", "continue"):
+            leave_for("play", resume=menu.chosen == "continue")
+        elif menu.chosen == "settings":
+            game.push("settings")
+        elif menu.chosen == "quit":
+            game.quit()
+
+
+@game.scene("play", HERE / "scene.toml")
+def play(world, resume=False):
     hero, walls = world["hero"], np.argwhere(world.grids["walls"].cells)[:, ::-1]
     hero.add(Fighter)
     world["walls"].spawn(len(walls), position=(walls + 1) * 32)
     spots = world.random.uniform(0, 2048, (12_000, 2))
     steps = world.flow_fields["hunt"].distance(spots)  # infinite in a wall
-    world["enemies"].spawn(10_000, position=spots[(steps > 110) & (steps < np.inf)][:10_000])
+    world["enemies"].spawn(ENEMIES, position=spots[(steps > 110) & (steps < np.inf)][:ENEMIES])
     world.on("marker", lambda event: throw_bolts(world), name="hit", target=hero)
     for system in (steer, fight, keep_score):
         world.add_system(system)
+    if resume:
+        world.load(data.slot("battle"), keep=["input"])
 
 
-@game.scene("over", Path(__file__).with_name("over.toml"))
-def over(world, verdict):
-    world["verdict"].get(es.Text).text = verdict
+@game.scene("pause", HERE / "pause.toml")
+def pause(world, battle):
+    @world.add_system
+    def choose(world, dt):
+        match world.menu("pause").chosen:
+            case "resume":
+                game.pop()
+            case "settings":
+                game.push("settings")
+            case "save":
+                battle.save(data.slot("battle"), version=VERSION, art=False)
+                leave_for("title")
+
+
+@game.scene("settings", HERE / "settings.toml")
+def settings(world):
+    menu = world.menu("settings")
+    for name in ("music", "effects", "fullscreen"):
+        menu[name].value = data.settings[name]
 
     @world.add_system
-    def start_again(world, dt):
-        if world.input.pressed("again"):
+    def choose(world, dt):
+        if world.input.rebound != data.settings["keys"]:
+            data.set(keys=world.input.rebound)
+        if menu.chosen == "back":
             game.pop()
-            game.switch("play")
+        elif menu.chosen == "attack":
+            world.input.rebind("attack")
+        elif menu.chosen:
+            data.set(**{menu.chosen: menu[menu.chosen].value})
+            apply_settings(world)
+        key = "PRESS A KEY" if world.input.rebinding else world.input.bindings["attack"][0]
+        menu["attack"].text = f"ATTACK: {key.upper().replace('_', ' ')}"
+
+
+@game.scene("level", HERE / "level.toml")
+def level_up(world, fighter):
+    world["heading"].get(es.Text).text = f"LEVEL {fighter.level}"
+    world.audio.play("level")
+
+    @world.add_system
+    def choose(world, dt):
+        if reward := world.menu("reward").chosen:
+            better = {"bolts": fighter.bolts + 3, "speed": fighter.speed + 20, "health": HEALTH}
+            setattr(fighter, reward, better[reward])
+            game.pop()
+
+
+@game.scene("over", HERE / "over.toml")
+def over(world, seconds):
+    world["verdict"].get(es.Text).text = f"YOU WIN IN {seconds:.0f} SECONDS" if seconds else "THE HORDE WINS"
+    world.audio.play("win" if seconds else "lose")
+
+    @world.add_system
+    def choose(world, dt):
+        if scene := world.menu("over").chosen:
+            leave_for(scene)
 
 
 if __name__ == "__main__":
