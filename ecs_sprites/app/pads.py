@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import ctypes
 import math
+import sys
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
@@ -19,9 +21,15 @@ DOWN_AT, UP_AT = 0.5, 0.35
 @cache
 def controller_manager() -> Any:
     """pyglet's, which cannot be closed and so is made once; None on a machine with no input devices."""
-    try:
-        import pyglet.input
+    import pyglet
 
+    if sys.platform == "win32":
+        try:
+            with suppress(OSError):
+                ctypes.WinDLL("xinput1_4")[108]
+        except AttributeError:  # pyglet needs that function, which older Wine lacks; DirectInput then serves
+            pyglet.options.win32_disable_xinput = True
+    try:
         return pyglet.input.ControllerManager()
     except OSError:
         return None

@@ -64,9 +64,12 @@ def new_game():
 def desk(monkeypatch, gl):
     if sys.platform == "linux":
         import pyglet.window.xlib  # noqa: F401  pyglet.input needs it, even with no display
+    else:
+        pads.controller_manager()  # which knows how to load pyglet.input here
     desk = Desk(monkeypatch)
     desk.frame()
-    return desk
+    yield desk
+    desk.pads.close()
 
 
 def test_buttons_and_a_tap_within_one_frame(desk):
