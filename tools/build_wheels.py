@@ -14,10 +14,12 @@ parser.add_argument(
     type=Path,
     help="a 64-bit Python for Windows, with its include and libs folders; without it, no wheel for Windows",
 )
+parser.add_argument("--no-linux", action="store_true", help="leave out the wheel for Linux")
 arguments = parser.parse_args()
 
 machine = platform.machine()
 wheels = [{"TARGET": f"{machine}-linux-gnu.2.17", "TAG": f"manylinux_2_17_{machine}"}]
+wheels = [] if arguments.no_linux else wheels
 if folder := arguments.windows_python:
     if not (folder / "libs" / "python3.lib").is_file():
         parser.error(f"{folder} is no Python for Windows: it has no libs/python3.lib")

@@ -40,11 +40,14 @@ def env():
 def run(env, tmp_path):
     def run(code, **variables):
         (tmp_path / "game.py").write_text(START + textwrap.dedent(code))
-        options = {"capture_output": True, "text": True, "timeout": 300, "input": ""}
-        done = subprocess.run([sys.executable, "game.py"], cwd=tmp_path, env=env | variables, **options)
-        assert done.returncode == 0 and "Traceback" not in done.stderr, done.stdout + done.stderr
-        assert variables or "No window" not in done.stderr
-        return done.stdout + done.stderr
+        # Not a pipe, which Wine's desktop would inherit and keep open.
+        with open(tmp_path / "output.txt", "wb") as log:
+            options = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log, "timeout": 300}
+            done = subprocess.run([sys.executable, "game.py"], cwd=tmp_path, env=env | variables, **options)
+        output = (tmp_path / "output.txt").read_text(encoding="utf-8", errors="replace")
+        assert done.returncode == 0 and "Traceback" not in output, output
+        assert variables or "No window" not in output
+        return output
 
     return run
 

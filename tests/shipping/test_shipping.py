@@ -1,5 +1,7 @@
 import shutil
 import subprocess
+import sys
+from importlib.metadata import entry_points
 from pathlib import Path
 
 import pytest
@@ -9,7 +11,7 @@ from ecs_sprites import packing
 from ecs_sprites.cli import main
 from ecs_sprites.shipping.gathering import gather
 from tests.sounds import tone, wav
-from tests.window import ROOT, screen  # noqa: F401
+from tests.window import ROOT, screen, unavailable  # noqa: F401
 
 GAME = """
 import sys
@@ -113,3 +115,20 @@ def test_a_built_game_plays_elsewhere_with_an_empty_environment(game, screen, tm
     blind = subprocess.run([program, "auto"], env={}, cwd=tmp_path, capture_output=True, text=True)
     assert blind.returncode == 1 and "there is no display" in blind.stderr
     assert "GIF" not in blind.stderr
+
+
+def test_plain_pyinstaller_finds_the_hook(tmp_path, gl):
+    pytest.importorskip("PyInstaller")
+    if not any(each.module == "ecs_sprites.shipping" for each in entry_points(group="pyinstaller40")):
+        unavailable("ecs-sprites is not installed, so PyInstaller cannot know of its hook")
+    (tmp_path / "game.py").write_text(
+        "import ecs_sprites as es\n"
+        "game = es.Director()\n"
+        "game.add('a', lambda: es.World((8, 8), background='red'))\n"
+        "game.world.spawn(text='.', position=(6, 6))\n"
+        "print(*(game.render(backend).getpixel((0, 0)) for backend in ('gl', 'software')))\n"
+    )
+    done = subprocess.run([sys.executable, "-m", "PyInstaller", "game.py"], cwd=tmp_path, capture_output=True)
+    assert done.returncode == 0, done.stderr
+    done = subprocess.run([tmp_path / "dist/game/game"], capture_output=True, text=True)
+    assert done.stdout.count("(255, 0, 0, 255)") == 2, done.stdout + done.stderr
