@@ -67,6 +67,7 @@ def pictures() -> dict[str, Canvas]:
         "scenes/horde/ground.png": horde.ground(),
         "scenes/horde/wall.png": horde.wall(),
         "scenes/platformer/tiles.png": tiles.tileset(),
+        "scenes/platformer/lift.png": tiles.lift(),
         "scenes/platformer/shot.png": robot.shot(),
         "scenes/platformer/beetle.png": robot.beetle(),
         **{

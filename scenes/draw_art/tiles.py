@@ -47,6 +47,16 @@ def _inner_corner(x: int, y: int) -> Canvas:
     return tile.dot(x, y, "k")
 
 
+def _slope(row: int) -> Canvas:
+    """Turf that rises to the right; row 1 is the tile beneath it."""
+    tile = _soil()
+    depth = tile.x + tile.y - 15 + 16 * row
+    turf = _TURF[tile.x] + 1
+    tile.paint(depth <= turf + 2, "n").paint(depth <= turf + 1, "g").paint(depth <= turf, "G")
+    tile.paint(depth <= turf // 2 + 1, "l").paint((depth == 1) & (tile.x % 8 != 3), "L")
+    return tile.paint(depth == 0, "k").paint(depth < 0, ".")
+
+
 def _bricks(ramp: str, mortar: str) -> Canvas:
     tile = Canvas(16, 16, mortar)
     for x, y in ((0, 0), (8, 8)):
@@ -70,6 +80,15 @@ def _platform() -> list[Canvas]:
         deck.put(picture("dMmd dmDd .nN. .nN."), x, 3)
     deck.outline()
     return [Canvas(16, 16).put(deck, -16 * index) for index in range(3)]
+
+
+def lift() -> Canvas:
+    """48x8: a steel deck with two lamps."""
+    deck = Canvas(48, 8)
+    deck.shade(deck.box(1, 1, 46, 4), "DmM").paint(deck.solid & (deck.x % 8 == 7), "D")
+    for x in (8, 36):
+        deck.put(picture("dyyd .oo."), x, 5)
+    return deck.outline()
 
 
 def _standing(text: str) -> Canvas:
@@ -163,5 +182,5 @@ def tileset() -> Canvas:
         ],
         [_liquid(ramp, index) for ramp in (water, lava) for index in range(4)],
         [*map(_flag, range(4)), extra["pole"], _liquid(water, None), _liquid(lava, None), extra["sign"]],
-        [extra[name] for name in ("fence", "rock", "vine", "shrub")],
+        [extra[name] for name in ("fence", "rock", "vine", "shrub")] + [_slope(0), _slope(1)],
     )

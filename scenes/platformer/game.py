@@ -48,7 +48,8 @@ def play(world):
     def patrol(world, dt):
         speed = beetles.motion.velocity[:, 0]
         ahead = beetles.transform.position + np.column_stack((np.sign(speed) * 7, np.ones(len(beetles))))
-        speed[~world.solid_at(ahead) | (hazards.tile_at(ahead - (0, 2)) > 0)] *= -1
+        ground = world.raycast(ahead - (0, 2), ahead + np.array((0, 20)))  # far enough down to see a slope
+        speed[np.isinf(ground.distance) | (hazards.tile_at(ahead - (0, 2)) > 0)] *= -1
         beetles.sprite_ref.flip_x = np.where(speed, speed < 0, beetles.sprite_ref.flip_x)
 
     def finish(group, action, rows):

@@ -40,4 +40,11 @@
    <frame tileid="43" duration="125"/>
   </animation>
  </tile>
+ <tile id="52">
+  <objectgroup draworder="index" id="2">
+   <object id="1" x="0" y="16">
+    <polygon points="0,0 16,-16 16,0"/>
+   </object>
+  </objectgroup>
+ </tile>
 </tileset>

@@ -126,8 +126,38 @@ def test_beetles_stay_on_their_ledges(game):
     start = beetles.transform.position.copy()
     game.world.time_scale = 4
     actions_over(game, 300)
-    assert beetles.transform.position[:, 1].tolist() == start[:, 1].tolist()
+    x, y = beetles.transform.position.T
+    by_the_slope = (start[:, 0] > 352) & (start[:, 0] < 592)
+    assert y[~by_the_slope].tolist() == start[~by_the_slope, 1].tolist()
+    assert y[by_the_slope] == pytest.approx(np.interp(x[by_the_slope] + 7, (512, 544), (224, 192)), abs=0.01)
     assert (abs(beetles.motion.velocity[:, 0]) == 24).all()
+
+
+def test_the_hero_runs_up_the_slope_and_down_without_leaving_the_ground(game):
+    hero = game.world["hero"]
+    game.world["beetles"].despawn()
+    hero.transform.position = (490, 224)
+    for key, height in (("right", 192), ("left", 224)):
+        game.input.release()
+        game.input.press(key)
+        assert actions_over(game, 35) == ["run"]
+        assert hero.transform.position[1] == height
+
+
+def test_the_lift_takes_the_hero_to_the_roof(game):
+    hero, lift = game.world["hero"], game.world["lift"]
+    game.world["beetles"].despawn()
+    hero.transform.position = (1078, 224)
+    actions_over(game, 215)
+    game.input.press("jump")
+    assert actions_over(game, 60)[-2:] == ["jump", "idle"]
+    for _ in range(115):
+        game.step()
+        assert hero.transform.position[1] == pytest.approx(lift.transform.position[1], abs=0.01)
+        assert hero.animator.action == "idle"
+    game.input.press("right")
+    actions_over(game, 40)
+    assert hero.transform.position[0] > 1104 and hero.transform.position[1] <= 96
 
 
 def test_landing_on_a_beetle_defeats_it(game):

@@ -28,7 +28,7 @@ SCENES = {
 GAMES = {
     "pong": (ROOT / "scenes/pong/game.py", ["start", "up", "down", "up"]),
     "horde": (RELEASED / "horde/game.py", ["left", "attack", "up", "attack"]),
-    "platformer": (ROOT / "scenes/platformer/game.py", ["right", "right", "jump", "fire", "right"]),
+    "platformer": (RELEASED / "platformer/game.py", ["right", "right", "jump", "fire", "right"]),
 }
 """Each game's script, and the actions that its recording holds in turn."""
 SAVES = ("busy", "platformer")
