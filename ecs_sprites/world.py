@@ -41,7 +41,7 @@ from ecs_sprites.features.lights.lighting import Lighting
 from ecs_sprites.features.menus.controls import Menu, add_menu
 from ecs_sprites.features.one_offs.queue import OneOffs
 from ecs_sprites.features.shaders.shaders import Effects, Materials, Shader
-from ecs_sprites.features.shapes import LINE, SHAPE
+from ecs_sprites.features.shapes import SHAPE
 from ecs_sprites.features.shapes import drawing as shapes
 from ecs_sprites.features.solids import commands as solids
 from ecs_sprites.features.solids.commands import Hits
@@ -76,7 +76,7 @@ if TYPE_CHECKING:
     F = TypeVar("F")
     Handler = TypeVar("Handler", bound=Callable[[Event], Any])
 
-_HIDDEN = (BLANK, SHAPE, LINE)
+_HIDDEN = (BLANK, SHAPE)
 
 
 class World(BaseWorld):

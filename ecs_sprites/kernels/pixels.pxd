@@ -35,6 +35,7 @@ cdef extern from "pixels.h" nogil:
 cdef extern from "styled.h" nogil:
     enum:
         CIRCLE
+        LINE
 
     ctypedef struct Style:
         float size[2]

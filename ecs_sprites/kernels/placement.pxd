@@ -3,7 +3,7 @@ from libc.math cimport fabsf
 from ecs_sprites.kernels.tables cimport TableMemory
 
 cdef enum:
-    POSITION, SCALE, ROTATION, MATRIX, FLIP_X, FLIP_Y, ANCHOR, SIZE, SPRITE, FRAME, PLACING_COLUMNS
+    POSITION, SCALE, ROTATION, MATRIX, FLIP_X, FLIP_Y, ANCHOR, SIZE, SHAPE, SPRITE, FRAME, PLACING_COLUMNS
 
 cdef struct Strided:
     const char *data

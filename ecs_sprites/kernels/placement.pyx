@@ -8,7 +8,11 @@ from ecs_sprites.kernels.tables cimport ColumnMemory, FieldLayout, column_at
 
 import numpy as np
 
-cdef Py_ssize_t[PLACING_COLUMNS] ROW_BYTES = [8, 8, 4, 24, 1, 1, 12, 8, 4, 4]
+cdef Py_ssize_t[PLACING_COLUMNS] ROW_BYTES = [8, 8, 4, 24, 1, 1, 12, 8, 1, 4, 4]
+cdef float[3] LEFT_ANCHOR = [0, 0.5, 1]
+
+cdef enum:
+    LINE = 3  # among the shapes
 
 
 @cython.final
@@ -74,8 +78,10 @@ cdef class FrameRects:
             _resize(given[0], own, 0, sized, &out.u, &out.width)
             _resize(given[1], own, 1, sized, &out.v, &out.height)
             own = sized
-        if not looks.column[ANCHOR].is_default:
+        if not (looks.column[ANCHOR].is_default and looks.column[SHAPE].is_default):
             given = floats_at(looks, ANCHOR, row)
+            if given[2] == 0 and (<const char *> floats_at(looks, SHAPE, row))[0] == LINE:
+                given = LEFT_ANCHOR
             out.u = out.u + own[0] - _anchor(given, own, 0)
             out.v = out.v + own[1] - _anchor(given, own, 1)
         given = floats_at(looks, SCALE, row)

@@ -5,7 +5,7 @@ from libc.math cimport M_PI, ceilf, cos, fabsf, floorf, isfinite, isnan, rint, s
 from libc.stdint cimport int16_t, int32_t, uint32_t
 from libc.string cimport memset
 
-from ecs_sprites.kernels.pixels cimport CIRCLE, CUTOUT, OPAQUE, Cell, Paint, Style
+from ecs_sprites.kernels.pixels cimport CIRCLE, CUTOUT, LINE, OPAQUE, Cell, Paint, Style
 
 
 cdef enum:
@@ -219,6 +219,8 @@ cdef inline bint _restyle(
         if style.shape:
             margin = quad.linear / max(density[axis], <float>1e-6)
         quad.box[axis], quad.box[axis + 2] = -margin, style.size[axis] + margin
+    if style.shape == LINE:
+        whole[0], whole[1] = 0, style.size[1] / 2
     if style.shape:
         return True
     if filtering == SMOOTH_FILTER and not _choose_half(scene, sprite, density, quad):

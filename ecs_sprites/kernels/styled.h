@@ -2,7 +2,7 @@
 #pragma once
 #include "pixels.h"
 
-enum { CIRCLE = 2 };
+enum { CIRCLE = 2, LINE };
 
 typedef struct {
     float size[2], side[2];  /* its own, and its frame's */

@@ -80,6 +80,6 @@ def tags(*listed):
 
 def slice_(name, keys, pivot=None, nine_patch=False):
     """Each key is (frame, x, y, width, height)."""
-    tail = bytes(16 * nine_patch) + (struct.pack("<ii", *pivot) if pivot else b"")
+    tail = struct.pack("<iiII", 1, 2, 1, 1) * nine_patch + (struct.pack("<ii", *pivot) if pivot else b"")
     head = struct.pack("<II4x", len(keys), nine_patch + 2 * bool(pivot)) + _text(name)
     return _chunk(0x2022, head + b"".join(struct.pack("<IiiII", *key) + tail for key in keys))

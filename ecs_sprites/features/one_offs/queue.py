@@ -69,6 +69,8 @@ class OneOffs(System):
             self.clear(in_step=False)  # a loop that steps and never draws must not pile them up
             self._step = self._clock.steps
         key, style, owner = (stepping, is_text), None, NOBODY
+        if what is None and not (is_text or form or options.get("size") is not None):
+            raise UnknownNameError("unknown sprite None", key=("sprite",))
         if isinstance(position, Handle):
             position, options = (0, 0), {"on": position, **options}
         if "on" in options:

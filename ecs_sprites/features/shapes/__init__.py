@@ -17,9 +17,8 @@ from ecs_sprites.features.sprite.component import SpriteRef
 from ecs_sprites.features.sprite.library import Library
 from ecs_sprites.features.text.component import BLANK
 
-SHAPE, LINE = "<shape>", "<line>"
-"""The sprites, of one clear pixel, that give shapes their anchors and their boxes."""
-_ANCHORS = {SHAPE: "center", LINE: "left"}
+SHAPE = "<shape>"
+"""The sprite, of one clear pixel, that gives shapes their boxes."""
 _CLEAR = Frame("0", np.zeros((1, 1, 4), np.uint8), (1, 1))
 
 
@@ -31,11 +30,8 @@ def _give_sprite(store: Store, parts: dict[type[Component], dict[str, Any]]) -> 
         return
     if looks.get("size") is None:
         raise InvalidValueError("a shape needs a size: its width and height in pixels", key=("shape",))
-    names = np.where(np.asarray(looks["shape"], object) == "line", LINE, SHAPE)
-    library = store.resource(Library)
-    for name, anchor in _ANCHORS.items():
-        library.need(name, partial(SpriteDef, (_CLEAR,), name=name, anchor=anchor))
-    looks["sprite"] = names.tolist() if (names == LINE).any() else SHAPE
+    store.resource(Library).need(SHAPE, partial(SpriteDef, (_CLEAR,), name=SHAPE))
+    looks["sprite"] = SHAPE
     parts.setdefault(Animator, {})
 
 

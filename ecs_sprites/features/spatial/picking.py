@@ -28,7 +28,7 @@ from ecs_sprites.features.transform.component import Transform
 _NUDGE = 1e-6
 """So that a point on an edge belongs to what lies right of and below it, however that is flipped."""
 _OPAQUE, _CUTOUT = map(SpriteRef.blend.choices.index, ("opaque", "cutout"))
-_CIRCLE = SpriteRef.shape.choices.index("circle")
+_CIRCLE, _LINE = map(SpriteRef.shape.choices.index, ("circle", "line"))
 
 
 def topmost(
@@ -106,6 +106,8 @@ def _on_sprite(
         given = table.read(SpriteRef.size, rows)
         given = np.where(np.isnan(given) | (sizes == 0), sizes, given)
         own_anchors, sizes = own_anchors * given / np.maximum(sizes, 1), given
+        is_line = table.read(SpriteRef.shape, rows)[:, None] == _LINE
+        own_anchors = np.where(is_line, sizes * (0, 0.5), own_anchors)
     anchors = resolve_anchors(values(table, SpriteRef.anchor, rows), own_anchors, sizes)
     u, v = u + anchors[..., 0], v + anchors[..., 1]
     hits = _inside(table, rows, u, v, sizes)

@@ -21,7 +21,7 @@ from ecs_sprites.kernels import placement  # type: ignore[attr-defined]
 BODY = "body"
 PLACING = (
     *(Transform.position, Transform.scale, Transform.rotation, Transform.matrix),
-    *(SpriteRef.flip_x, SpriteRef.flip_y, SpriteRef.anchor, SpriteRef.size, SPRITE, FRAME),
+    *(SpriteRef.flip_x, SpriteRef.flip_y, SpriteRef.anchor, SpriteRef.size, SpriteRef.shape, SPRITE, FRAME),
 )
 
 

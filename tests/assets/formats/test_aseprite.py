@@ -190,6 +190,7 @@ def test_slices_become_boxes_points_anchors_and_the_body(load):
     assert sprite.boxes["hit"] == {1: (-1, 2, 3, 4), 2: (-1, 2, 3, 4)}
     assert (sprite.points, sprite.body) == ({"hit": {1: (0, 3), 2: (0, 3)}}, (1, 1, 2, 2))
     assert [sprite.anchor_of(n) for n in range(4)] == [(4, 4), (0, 3), (0, 3), (4, 4)]
+    assert [frame.nine_slice for frame in sprite.frames] == [None, (0, 4, 7, 3), (0, 4, 7, 3), None]
     named = load([*slices, ase.slice_("Anchor", [(0, 4, 6, 2, 2)])], [], size=(8, 8))
     assert named.anchor_of(1) == (5, 7)
 

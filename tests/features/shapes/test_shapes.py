@@ -71,6 +71,18 @@ def test_shapes_take_their_turn_among_sprites(backend):
     assert [pixel(world, backend, x, 1) for x in (1, 3, 5)] == [RED, WHITE, BLUE]
 
 
+def test_a_line_starts_at_its_position_however_it_became_one(backend):
+    world = world_with()
+    group = world.spawn_many(None, 2, shape=["rect", "circle"], size=(8, 2), position=(-20, 5))
+    group.spawn(1, shape={"choice": ["line"]}, position=(9, 5))
+    assert inked(world, backend) == tuple(group[2].box()) == (9, 4, 8, 2)
+    assert world.pick((16, 5)) == group[2] and world.pick((8, 5)) is None
+    group[2].sprite_ref.shape = "rect"
+    assert inked(world, backend) == tuple(group[2].box()) == (5, 4, 8, 2)
+
+
 def test_a_shape_needs_a_size():
     with pytest.raises(es.InvalidValueError, match="needs a size"):
         es.World().spawn(shape="circle")
+    with pytest.raises(es.UnknownNameError, match="unknown sprite"):
+        es.World().draw_sprite(None, (0, 0), shape="circle")

@@ -47,6 +47,6 @@ bool restyle(vec4 known, int record, float zoom, inout vec4 box, inout vec4 shap
     }
     bool shows = size.x > 0.0 && size.y > 0.0 && (SHAPE != 0 || (shape.z > 0.0 && shape.w > 0.0));
     box = shows ? vec4(-margin, size + margin) : vec4(0);
-    shape = vec4(shape.xy * size / own, size);
+    shape = vec4(SHAPE == SHAPE_LINE ? vec2(0, size.y * 0.5) : shape.xy * size / own, size);
     return true;
 }
