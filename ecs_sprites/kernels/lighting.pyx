@@ -8,6 +8,27 @@ from libc.stdint cimport int32_t, uint32_t
 from libc.stdlib cimport free, malloc
 
 
+cdef extern from * nogil:
+    """
+    /* In C, for `restrict`, without which the loop is not vectorised. */
+    static inline void add_line(
+        float *restrict reds, float *restrict greens, float *restrict blues, int left, int right,
+        float centre, float reach, float per_square, const float *color
+    ) {
+        const float red = color[0], green = color[1], blue = color[2];
+        for (int x = left; x < right; x++) {
+            const float along = (float)x + 0.5f - centre, rest = reach - along * along * per_square;
+            const float inside = rest > 0 ? rest : 0, share = inside * inside;
+            reds[x] += red * share, greens[x] += green * share, blues[x] += blue * share;
+        }
+    }
+    """
+    void add_line(
+        float *reds, float *greens, float *blues, int left, int right,
+        float centre, float reach, float per_square, const float *color,
+    )
+
+
 cdef inline int bounded(float value, int low, int high) noexcept nogil:
     """NaN gives `low`."""
     return high if value > high else <int>value if value > low else low
@@ -20,8 +41,9 @@ def shine(float[:, :, ::1] light not None, const float[:, ::1] lights not None, 
     cdef int width = light.shape[2], x, y, channel, left, right
     cdef Py_ssize_t number
     cdef float[3] base = ambient
-    cdef float at_x, at_y, radius, per_square, along, share, reach, red, green, blue, half = 0.5, one = 1
+    cdef float at_x, at_y, radius, per_square, along, share, reach, half = 0.5, one = 1
     cdef float *line
+    cdef const float *color
     top, bottom = max(top, 0), min(bottom, light.shape[0])
     with nogil:
         for y in range(top, bottom):
@@ -31,19 +53,13 @@ def shine(float[:, :, ::1] light not None, const float[:, ::1] lights not None, 
                     line[x] = share
         for number in range(lights.shape[0]):
             at_x, at_y, radius = lights[number, 0], lights[number, 1], lights[number, 2]
-            red, green, blue = lights[number, 4], lights[number, 5], lights[number, 6]
+            color = &lights[number, 4]
             per_square = one / (radius * radius)
             left, right = bounded(at_x - radius, 0, width), bounded(at_x + radius + one, 0, width)
             for y in range(bounded(at_y - radius, top, bottom), bounded(at_y + radius + one, top, bottom)):
                 along = <float>y + half - at_y
                 reach, line = one - along * along * per_square, &light[y, 0, 0]
-                for x in range(left, right):
-                    along = <float>x + half - at_x
-                    share = reach - along * along * per_square
-                    share = share * share if share > 0 else 0
-                    line[x] += red * share
-                    line[width + x] += green * share
-                    line[2 * width + x] += blue * share
+                add_line(line, line + width, line + 2 * width, left, right, at_x, reach, per_square, color)
 
 
 cdef inline uint32_t lit(uint32_t pixel, int shift, float light) noexcept nogil:
