@@ -39,7 +39,7 @@ def env():
 @pytest.fixture
 def run(env, tmp_path):
     def run(code, **variables):
-        (tmp_path / "game.py").write_text(START + textwrap.dedent(code))
+        (tmp_path / "game.py").write_text(START + textwrap.dedent(code), encoding="utf-8")
         # Not a pipe, which Wine's desktop would inherit and keep open.
         with open(tmp_path / "output.txt", "wb") as log:
             options = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log, "timeout": 300}
