@@ -53,14 +53,14 @@ def test_our_functions_skip_the_error_check_and_pyglets_keep_theirs(gl, link):
         gl.glBindBuffer(0, 0)
 
 
-@pytest.mark.parametrize("shaped", [False, True])
-@pytest.mark.parametrize("shaded", [False, True])
-def test_each_variant_links_once_with_its_attributes_in_their_places(gl, link, shaped, shaded):
-    program, uniforms = link.program(Material(shaped, shaded))
-    assert link.program(Material(shaped, shaded))[0] == program
+@pytest.mark.parametrize("stages", [(0, 0, 0), (1, 0, 0), (0, 1, 0), (1, 1, 0), (1, 1, 1)])
+def test_each_variant_links_once_with_its_attributes_in_their_places(gl, link, stages):
+    shaped, shaded, styled = map(bool, stages)
+    program, uniforms = link.program(Material(shaped, shaded, styled))
+    assert link.program(Material(shaped, shaded, styled))[0] == program
     assert min(uniforms.values()) >= 0
     for location, name in enumerate(link.ATTRIBUTES):
         is_used = name in ("position", "sprite", "frame", "style", "color", "scale") or (
-            shaded if name == "flash" else shaped
+            {"flash": shaded, "style1": shaded, "outline": styled, "form": styled}.get(name, shaped)
         )
         assert gl.glGetAttribLocation(program, name.encode()) == (location if is_used else -1)
