@@ -9,6 +9,7 @@ import filecmp
 import hashlib
 import importlib.metadata
 import importlib.util
+import json
 import os
 import re
 import runpy
@@ -29,6 +30,12 @@ SOURCES = runpy.run_path(
 )  # importing the package would refuse an unbuilt checkout
 SHARED = "_cython"
 """The module with Cython's own code for memoryviews and functions, which every kernel would else repeat."""
+CYTHON = """
+import json, sys
+from Cython.Compiler.Main import main
+for sys.argv in json.load(sys.stdin):
+    main(command_line=1)
+"""
 ZIG = [sys.executable, "-m", "ziglang", "cc"]
 
 # With no contraction and no fast-math, floats match numpy's to the bit on every processor.
@@ -104,11 +111,17 @@ class Build:
         names = [name for name in self.texts if not name.endswith(SOURCES["HEADERS"])]
         names.sort(key=lambda name: -sum(map(len, self._inputs(name))))  # the longest job starts first
         CACHE.mkdir(parents=True, exist_ok=True)
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            folders = list(pool.map(self._module, [SHARED, *names]))
+        folders = {name: self._folder(name) for name in (SHARED, *names)}
+        missing = [name for name, folder in folders.items() if not folder.is_dir()]
+        cores = min(os.cpu_count() or 1, 8)
+        with tempfile.TemporaryDirectory(dir=CACHE) as scratch, ThreadPoolExecutor(cores) as pool:
+            outs = {name: Path(scratch, name) for name in missing}
+            shares = [{name: outs[name] for name in missing[first::cores]} for first in range(cores)]
+            list(pool.map(self._translate, filter(None, shares)))
+            list(pool.map(self._compile, missing, outs.values()))
         files = {
             path.relative_to(folder).as_posix(): path
-            for folder in folders
+            for folder in folders.values()
             for path in folder.rglob(f"*{self.suffix}")
         }
         text = SOURCES["stamp"](self.texts).encode()
@@ -136,43 +149,44 @@ class Build:
             found += [header for header in headers if Path(header).stem in words and header not in found]
         return [self.texts[each] for each in found]
 
-    def _module(self, name: str) -> Path:
-        stem, inputs = Path(name).stem, self._inputs(name)
-        recipe = (importlib.metadata.version("Cython"), Path(__file__).read_bytes(), self.command, inputs)
-        folder = CACHE / f"{stem}-{hashlib.sha256(repr(recipe).encode()).hexdigest()[:16]}"
-        if folder.is_dir():
-            return folder
-        print(f"Compiling {name}", flush=True)
-        with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
-            out = Path(scratch, "out")
-            code = out / f"{stem}.c"
-            out.mkdir()
-            self._translate(name, code)
-            builds = {out: ""}
-            if self.has_avx2 and inputs and re.search(rb"^# build: avx2\s*$", inputs[0], re.MULTILINE):
-                builds[out / "avx2"] = AVX2
-            for place, flags in builds.items():
-                place.mkdir(exist_ok=True)
-                binary = place / f"{stem}{self.suffix}"
-                _run([*self.command, *flags.split(), f"-I{KERNELS}", code, *self.libraries, "-o", binary])
-            if not folder.is_dir():  # another build may have been quicker
-                out.rename(folder)
-        return folder
+    def _folder(self, name: str) -> Path:
+        recipe = (importlib.metadata.version("Cython"), Path(__file__).read_bytes(), self.command)
+        digest = hashlib.sha256(repr((recipe, self._inputs(name))).encode()).hexdigest()
+        return CACHE / f"{Path(name).stem}-{digest[:16]}"
 
-    def _translate(self, name: str, code: Path) -> None:
-        checks = self.mode != "fast"
+    def _translate(self, outs: dict[str, Path]) -> None:
+        """Write each kernel's C into its folder, with one Cython, as starting it takes the longest."""
+        checks, jobs = self.mode != "fast", []
         directives = f"wraparound=False,cdivision=True,boundscheck={checks},initializedcheck={checks}"
         directives += f",show_performance_hints={not checks}"
-        cython = [sys.executable, "-m", "cython", "-3"]
-        if name == SHARED:
-            _run([*cython, f"--generate-shared={code}"])
-        else:
-            shared, source = f"--shared=ecs_sprites.kernels.{SHARED}", (KERNELS / name).relative_to(ROOT)
-            _run([*cython, "-X", directives, shared, "-I.", source, "-o", code])
+        for name, out in outs.items():
+            print(f"Compiling {name}\n", end="", flush=True)
+            out.mkdir()
+            code = out / f"{Path(name).stem}.c"
+            if name == SHARED:
+                _run([sys.executable, "-m", "cython", "-3", f"--generate-shared={code}"])
+            else:
+                shared, source = f"--shared=ecs_sprites.kernels.{SHARED}", (KERNELS / name).relative_to(ROOT)
+                jobs.append(["cython", "-3", "-X", directives, shared, "-I.", str(source), "-o", str(code)])
+        if jobs:
+            _run([sys.executable, "-c", CYTHON], json.dumps(jobs))
+
+    def _compile(self, name: str, out: Path) -> None:
+        stem, builds = Path(name).stem, {out: ""}
+        if self.has_avx2 and re.search(rb"^# build: avx2\s*$", self.texts.get(name, b""), re.MULTILINE):
+            builds[out / "avx2"] = AVX2
+        for place, flags in builds.items():
+            place.mkdir(exist_ok=True)
+            code, binary = out / f"{stem}.c", place / f"{stem}{self.suffix}"
+            _run([*self.command, *flags.split(), f"-I{KERNELS}", code, *self.libraries, "-o", binary])
+        if not self._folder(name).is_dir():  # another build may have been quicker
+            out.rename(self._folder(name))
 
 
-def _run(command: list[str | Path]) -> None:
-    done = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+def _run(command: list[str | Path], given: str = "") -> None:
+    done = subprocess.run(
+        command, input=given.encode(), cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+    )
     output = done.stdout.decode(errors="replace")
     if done.returncode:
         raise BuildError(f"{output}\nThis failed: {shlex.join(map(str, command))}")
