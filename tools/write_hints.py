@@ -119,7 +119,7 @@ def keyword(name: str, takes: str, doc: str) -> str:
 
 def hints() -> str:
     """The text of the stub."""
-    kinds = {name: kind for name, kind in FEATURES.components.items() if any(members(kind, 0))}
+    kinds = {kind.__qualname__: kind for kind in FEATURES.components.values() if any(members(kind, 0))}
     parts = [HEAD, *(f"from {kind.__module__} import {name}" for name, kind in kinds.items())]
     parts.append('\n_Many = TypeVar("_Many")')
     views = []

@@ -11,7 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from ecs_sprites.app.director import Director
+from ecs_sprites.core.handles import store_of
 from ecs_sprites.errors import EcsSpritesError, printable
+from ecs_sprites.features.shaders.shaders import Effects, Materials, Shader
 from ecs_sprites.world import World
 
 POLL_SECONDS = 0.1
@@ -72,8 +74,10 @@ class Watcher:
     def excuses(self, error: EcsSpritesError, worlds: list[World]) -> bool:
         """If `error` is in the user's GLSL, report it and switch that shader off until the next reload."""
         for world in worlds:
-            for section, shaders in (("materials", world.materials), ("effects", world.effects)):
-                for name, shader in shaders.items():
+            for section, kind in (("materials", Materials), ("effects", Effects)):
+                shaders = store_of(world).resource(kind)
+                for name in shaders.named:
+                    shader = Shader(shaders, name)
                     if error.key == (section, name) and shader.enabled:
                         shader.enabled, self.error = False, str(error)
                         print(self.error, file=sys.stderr, flush=True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 from ecs_sprites.core.field import Field
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest
@@ -24,6 +24,8 @@ else:
     from ecs_sprites.kernels.access import ViewMemory as ComponentViews
 
     Each = object
+
+C = TypeVar("C", bound="Component")
 
 
 class _Slotted(type):
@@ -156,3 +158,9 @@ def contents_of(view: Component) -> Any:
 def with_contents(kind: type[Component], contents: Any) -> Component:
     """The reverse of `contents_of`."""
     return kind(**contents) if isinstance(contents, Mapping) else kind._view_of(contents)
+
+
+def namespaced(kind: type[C]) -> type[C]:
+    """For built-ins newer than release 1.0: worlds go by names, and a user's class may have this one."""
+    kind.__name__ = f"es:{kind.__name__}"
+    return kind

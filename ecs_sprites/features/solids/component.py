@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.core.component import Component, Each
+from ecs_sprites.core.component import Component, Each, namespaced
 from ecs_sprites.core.draft import Draft
 from ecs_sprites.core.field import Field, read_only
 from ecs_sprites.core.fields import ChoiceField
@@ -82,6 +82,7 @@ class _SolidField(ChoiceField):
         return Either((Flag(), String(("one_way",)))), None
 
 
+@namespaced
 class SolidBox(Component):
     """Makes the sprite's body box stop bodies. As it moves, it pushes them and carries those on it."""
 
