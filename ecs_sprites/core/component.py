@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from ecs_sprites.core.field import Field
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from ecs_sprites.core.handles import Handle
     from ecs_sprites.declared_hints import ComponentViews
 
+    C = TypeVar("C", bound="Component")
     _One = TypeVar("_One")
     _Many = TypeVar("_Many", default=Any)
     Each = TypeAliasType("Each", Any, type_params=(_One, _Many))
@@ -24,8 +25,6 @@ else:
     from ecs_sprites.kernels.access import ViewMemory as ComponentViews
 
     Each = object
-
-C = TypeVar("C", bound="Component")
 
 
 class _Slotted(type):

@@ -30,7 +30,7 @@ REPORT_KINDS = {
     "expired": ReportKind("An event when a lifetime runs out.", fatal=True),
     "tweened": ReportKind("An event when a tween has had its full time.", named=True),
     "timer": ReportKind("An event when a timer comes due.", named=True, optional=False),
-    "hit": ReportKind("An event when a body runs into a solid, or a solid into it.", fatal=True),
+    "collided": ReportKind("An event when a body runs into a solid, or a solid into it.", fatal=True),
 }
 EVENTS_SPEC = Keys(
     {name: Flag(doc=kind.doc) for name, kind in REPORT_KINDS.items() if kind.optional},

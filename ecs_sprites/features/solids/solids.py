@@ -77,7 +77,7 @@ class Solids(Resource):
 
     def sides(self, table: Table) -> tuple[np.ndarray, np.ndarray | None]:
         """For a kernel: the sides of a table's bodies, and if hits are wanted those of the step before."""
-        is_heard = self.store.resource(Reports).wanted("hit")
+        is_heard = self.store.resource(Reports).wanted("collided")
         return table.write(SIDES), table.write(KNOWN_SIDES) if is_heard else None
 
     def move(self, table: Table, rows: np.ndarray, by: np.ndarray) -> np.ndarray:
@@ -164,7 +164,7 @@ def report_hits(store: Store, table: Table, hits: np.ndarray, start: int, ticks:
     if len(hits):
         times = start + (hits["when"] * ticks).astype(np.int64)
         store.resource(Reports).note(
-            "hit",
+            "collided",
             table,
             hits["row"],
             times,

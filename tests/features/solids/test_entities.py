@@ -27,7 +27,7 @@ def run(world, steps):
 
 
 def hits(world):
-    return [(e.entity, e.other, e.position, e.normal) for e in world.events if e.kind == "hit"]
+    return [(e.entity, e.other, e.position, e.normal) for e in world.events if e.kind == "collided"]
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -195,7 +195,7 @@ def test_a_door_opens_and_a_growing_solid_pushes(world):
 def test_solids_are_in_scenes_and_a_ride_goes_on_after_a_load(world, tmp_path):
     world.sprites["dot"].image().save(tmp_path / "dot.png")
     (tmp_path / "s.toml").write_text(
-        """events.hit = true
+        """events.collided = true
         sprites.dot.source = "dot.png"
         templates.deck = { sprite = "dot", scale = [40, 4], solid = "one_way" }
         entities = [
@@ -228,10 +228,10 @@ def test_a_hit_is_reported_once_with_its_place_and_time_and_only_if_asked_for(wo
     quiet = world.state_hash()
     assert not hits(world)
     world.restore(state)
-    world.enable_events("hit")
+    world.enable_events("collided")
     world.step(0.1)
     assert hits(world) == [(ball, None, (15, 16), (0, -1))] and world.state_hash() == quiet
-    assert [event.time for event in world.events if event.kind == "hit"] == pytest.approx([0.04])
+    assert [event.time for event in world.events if event.kind == "collided"] == pytest.approx([0.04])
     ball.motion.velocity = (400, 0)
     world.step(0.1)
     assert hits(world) == [(ball, wall, (40, 11), (-1, 0))]
@@ -242,7 +242,7 @@ def test_a_hit_is_reported_once_with_its_place_and_time_and_only_if_asked_for(wo
 
 def test_a_handler_hears_of_a_shot_that_a_hit_despawns(world):
     heard, wall = [], box(world, 40, -50, 4, 100, solid=True, velocity=(-60, 0))
-    world.on("hit", lambda event: heard.append((event.other, event.position)))
+    world.on("collided", lambda event: heard.append((event.other, event.position)))
     shots = world.spawn_many(
         None,
         3,

@@ -205,11 +205,11 @@ def test_a_steep_slope_is_a_wall_and_a_jump_leaves_a_gentle_one(tmp_path):
 
 def test_a_ball_bounces_off_a_slope_as_off_a_mirror(tmp_path):
     world = shaped_world(tmp_path, [RAMP], [[2]])
-    world.enable_events("hit")
+    world.enable_events("collided")
     ball = world.spawn("dot", position=(6, -20), scale=2, velocity=(0, 100), collide="bounce")
     world.step(1)
     assert ball.motion.velocity == pytest.approx((-100, 0), abs=1e-4)
-    (event,) = (each for each in world.events if each.kind == "hit")
+    (event,) = (each for each in world.events if each.kind == "collided")
     assert (*event.position, *event.normal) == pytest.approx((8, 8, -(0.5**0.5), -(0.5**0.5)))
 
 

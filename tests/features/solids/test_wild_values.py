@@ -28,7 +28,7 @@ def wild_group(world, rng, count, **options):
 def test_wild_values_do_no_lasting_harm(seed, tmp_path):
     rng = np.random.default_rng(seed)
     world = shaped_world(tmp_path, [RAMP], random_tiles(rng, (6, 6), 0.3, 1), position=(0, 9))
-    world.enable_events("hit")
+    world.enable_events("collided")
     world.add_sprite("s", make_sprite(boxes={"hit": {"1": [0, 0, 2, 2]}}))
     world.add_grid(np.pad(rng.random((5, 6)) < 0.2, 1, constant_values=True))
     with np.errstate(all="ignore"):
