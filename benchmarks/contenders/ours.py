@@ -110,7 +110,7 @@ class StrippedSwarm(Swarm):
     def __init__(self, count: int) -> None:
         super().__init__(count)
         store = self.world._store
-        store.link.processors[:] = [store.resource(MotionSystem)]
+        store.link.processors[1:] = [store.resource(MotionSystem)]
         self.world.add_system(self.run_timers)
         self.timers, self.now = store.resource(Playback).timers, 0
         self.tables, self.pairs = store.tables_with(es.Animator), store.resource(Queues).pairs

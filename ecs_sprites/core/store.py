@@ -60,6 +60,8 @@ class Store:
         self.undo: dict[Resource, Any] | None = None
         """Inside a `Transaction`, the states to go back to."""
         self.stepping = False
+        self.as_release_1 = False
+        """In a replay of release 1.0's recording, which needs results that have since been corrected."""
         self.interrupted = False
         """Whether a change was cut short, as by Ctrl-C."""
         self.first_serials: dict[tuple[int, int], int] = {}

@@ -38,6 +38,9 @@ def _start(store: Store, *added: Any) -> None:
 
 def _begin_step(store: Store, dt: float | None, ticks: int) -> None:
     store.resource(EmitterSystem).begin_step()
+    if store.as_release_1:  # it spread no particles along a path
+        for table in store.tables_with(Emitter):
+            table.assign(PREVIOUS, None, PREVIOUS.default)
 
 
 def _leave_out_of_hash(store: Store, components: Any, columns: dict[Any, Any]) -> None:

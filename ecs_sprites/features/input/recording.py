@@ -20,7 +20,7 @@ from ecs_sprites.features.input.state import PADS_SPEC, POINT_SPEC, STRENGTH_SPE
 from ecs_sprites.spec import Keys, ListOf, Number, Spec, String
 from ecs_sprites.timebase import ticks_nearest
 
-FORMAT, VERSION = "ecs_sprites input", 1
+FORMAT, VERSION = "ecs_sprites input", 2
 _OPENING = f'{{"format": "{FORMAT}"'
 _FILE_SPEC = Keys(
     {
@@ -44,6 +44,7 @@ class InputRecording:
     steps: int = 0
     state_hash: Any = None
     """Of the game at the end, where that is known."""
+    version: int = VERSION
     _dt: float | None = None
 
     def add(self, kind: str, value: Any) -> None:
@@ -74,8 +75,10 @@ class InputRecording:
         with in_file(os.fspath(path)):
             if not isinstance(data, dict) or data.get("format") != FORMAT:
                 raise FileError("is not a recording of input")
-            if data.get("version") != VERSION:
-                raise FileError(f"has version {data.get('version')!r}, and this release reads {VERSION}")
+            if data.get("version") not in (1, VERSION):
+                raise FileError(
+                    f"has version {data.get('version')!r}, and this release reads up to {VERSION}"
+                )
             _FILE_SPEC.check(data)
             previous = 0
             for index, (step, kind, value) in enumerate(data["events"]):
@@ -84,7 +87,7 @@ class InputRecording:
                     _EVENT_KIND.check(kind, (1,))
                     _check_value(kind, value)
                 previous = step
-        return cls(data["events"], data["steps"], data.get("state_hash"))
+        return cls(data["events"], data["steps"], data.get("state_hash"), data["version"])
 
     def play(self, game: Any) -> Iterator[float | None]:
         """Before each step, give `game` its input and yield the dt; the caller takes the step."""
@@ -106,7 +109,12 @@ class InputRecording:
                 else:
                     input_of(game).set(value, kind == "press")
             if step < self.steps:
-                yield dt
+                store = input_of(game).store
+                store.as_release_1 = self.version == 1
+                try:
+                    yield dt
+                finally:
+                    store.as_release_1 = False
 
     def check_end(self, game: Any, path: str | os.PathLike[str]) -> bool:
         """Whether `game` is in the state that the recording ended in; warn if it is not."""

@@ -79,7 +79,7 @@ def test_a_version_1_file_replays(tmp_path):
     ("change", "message"),
     [
         ({"format": "other"}, "not a recording"),
-        ({"version": 2}, "version 2"),
+        ({"version": 3}, "version 3"),
         ({"steps": -1}, "steps: expected"),
         ({"events": [[0, "press"]]}, r"events\[0\]"),
         ({"events": [[0, "pres", "key:a"]]}, "did you mean press"),
