@@ -56,10 +56,9 @@ def chart(document: dict[str, Any], path: Path) -> None:
     """Update and whole-frame times of the swarm and the horde, as bars."""
     from matplotlib.figure import Figure
 
-    results = [result for result in document["results"] if result["workload"] in ("Swarm", "Horde")]
-    labels = [
-        f"{result['contender']}: {result['workload'].lower()} of {result['size']:,}" for result in results
-    ]
+    kinds = {"WindowSwarm": "swarm in the window", "Swarm": "swarm", "Horde": "horde"}
+    results = [result for kind in kinds for result in document["results"] if result["workload"] == kind]
+    labels = [f"{each['contender']}: {kinds[each['workload']]}, {each['size']:,}" for each in results]
     colors = ["#d9553b" if result["contender"] == US else "#8a93a6" for result in results]
     figure = Figure(figsize=(10, 4.2), dpi=110, layout="constrained")
     panels = figure.subplots(1, 2, sharey=True)
