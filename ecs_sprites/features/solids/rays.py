@@ -58,7 +58,8 @@ def raycast(
     """`World.raycast`."""
     Flag().check(solids, ("solids",))
     Flag().check(one_way, ("one_way",))
-    store.link.sweep()
+    if among is not None:  # as any search of entities does; asking of solids alone changes nothing
+        store.link.sweep()
     (first, source), (last, _) = (
         points_of(store, starts, "starts", float),
         points_of(store, ends, "ends", float),

@@ -1,5 +1,6 @@
 """Rays against solids and entities."""
 
+import esper
 import numpy as np
 import pytest
 
@@ -121,3 +122,12 @@ def test_mistakes_are_named():
     ]:
         with pytest.raises(es.EcsSpritesError, match=message):
             call()
+
+
+def test_a_ray_against_solids_carries_out_no_deferred_delete():
+    world = es.World()
+    doomed = world.spawn()
+    with world.activate():
+        esper.delete_entity(doomed.id)
+    world.raycast((0, 0), (9, 9))
+    assert len(world._store.link.doomed()) == 1
