@@ -12,8 +12,13 @@ from tests.release import games
 from tests.release.games import PINNED, run
 
 HASHES = json.loads((PINNED / "hashes.json").read_text(encoding="utf-8"))
+# The second is from another kind of x86-64 processor, on which release 1.0 writes the same fixtures.
+IS_PINNED = games.sines() in (
+    HASHES["sines"],
+    "705525be04eeab6bcc960c518f8ba594fab6c77273ed6b0d46a5c6e3ae93b6fb",
+)
 same_sines = pytest.mark.skipif(
-    games.sines() != HASHES["sines"],
+    not IS_PINNED,
     reason="numpy's sines differ in the last bit from those that were pinned",
 )
 
@@ -21,7 +26,7 @@ same_sines = pytest.mark.skipif(
 def assert_looks_like(world, name):
     with Image.open(PINNED / f"{name}.png") as expected:
         wrong = (np.array(games.picture(world)) != np.array(expected)).any(axis=-1)
-    assert wrong.sum() <= (0 if games.sines() == HASHES["sines"] else wrong.size // 200)
+    assert wrong.sum() <= (0 if IS_PINNED else wrong.size // 200)
 
 
 def load(name):
@@ -50,7 +55,7 @@ def test_a_world_saved_in_mid_flight_opens_whole_and_goes_on_the_same(name):
     world = load(name)
     assert world.state_hash() == HASHES[f"{name}.esw"][0]
     assert_looks_like(run(world), f"{name}_later")
-    if name == "busy" or games.sines() == HASHES["sines"]:
+    if name == "busy" or IS_PINNED:
         assert world.state_hash() == HASHES[f"{name}.esw"][1]
 
 
