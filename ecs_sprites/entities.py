@@ -11,7 +11,6 @@ import numpy as np
 from ecs_sprites.core.component import Component
 from ecs_sprites.core.field import read_only
 from ecs_sprites.core.handles import Handle, Row, Rows, exists, place_of
-from ecs_sprites.core.lookup import distinct
 from ecs_sprites.core.spawning import checked_count, grow
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.templates import for_members
@@ -26,6 +25,7 @@ from ecs_sprites.features.sprite.library import Library
 from ecs_sprites.features.text.component import BLANK
 from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.kernels.access import ViewOf
+from ecs_sprites.kernels.indices import distinct
 
 T = TypeVar("T")
 
@@ -39,10 +39,10 @@ class _Parts(Handle):
 
     __slots__ = ()
 
-    transform = ViewOf(Transform, "Position, rotation and scale.")
-    sprite_ref = ViewOf(SpriteRef, "Sprite, frame, colour, flips and layer.")
-    animator = ViewOf(Animator, "Playback of the sprite's actions.")
-    motion = ViewOf(Motion, "Velocity, spin and edges.")
+    transform = ViewOf(0, Transform, "Position, rotation and scale.")
+    sprite_ref = ViewOf(1, SpriteRef, "Sprite, frame, colour, flips and layer.")
+    animator = ViewOf(2, Animator, "Playback of the sprite's actions.")
+    motion = ViewOf(3, Motion, "Velocity, spin and edges.")
 
     def get(self, kind: type[T]) -> T:
         """The component of class `kind`: one of ours, or a plain esper one."""

@@ -17,7 +17,8 @@ class Painter:
     """
 
     def __init__(self, backend: str) -> None:
-        from ecs_sprites.render.gl.blit import Blitter, is_software, renderer_name
+        from ecs_sprites.render.gl.blit import Blitter
+        from ecs_sprites.render.gl.pyglet_link import is_software, renderer_name
 
         renderer = renderer_name()
         rasterises = is_software(renderer) if backend == "auto" else backend == "software"

@@ -3,21 +3,37 @@
 from __future__ import annotations
 
 import copy
+import sys
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from ecs_sprites.core.component import Component
 from ecs_sprites.core.field import Field
 from ecs_sprites.core.resource import Transaction
-from ecs_sprites.core.table import Table
+from ecs_sprites.core.table import Table, Values
 
 if TYPE_CHECKING:
     from ecs_sprites.core.store import Store
 
 Parts = Mapping[type[Component], Mapping[str, Any]]
 """Components, each with its starting values."""
+
+
+class Repeat(NamedTuple):
+    """What a draft leaves for later spawns into `table`: the bytes of its values, and its `from_now`."""
+
+    table: Table
+    values: dict[Field, Any]
+    from_now: dict[Field, int]
+
+    def at(self, now: int, own: Mapping[Field, Any]) -> Values:
+        """The values of a spawn at that tick, which has checked its `own`."""
+        values = {**self.values, **own}
+        for field, ticks in self.from_now.items():
+            values[field] = (now + ticks).to_bytes(8, sys.byteorder)
+        return values
 
 
 class Draft:

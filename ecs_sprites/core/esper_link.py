@@ -20,7 +20,7 @@ import numpy as np
 from ecs_sprites.core.component import Component
 from ecs_sprites.core.feature import DOOMED, REMOVING
 from ecs_sprites.errors import UsageError
-from ecs_sprites.kernels.access import views_of
+from ecs_sprites.kernels.access import enlist, set_view, unlist, views_of
 
 if TYPE_CHECKING:
     from ecs_sprites.core.handles import Handle
@@ -80,7 +80,7 @@ class _Components(dict[type, Any]):
                 self.link._list(self.id, (kind,))
                 raise
             component._detach()
-            self.handle._views.pop(type(component), None)
+            set_view(self.handle, type(component), None)
             self.link.store.remove_component(self.handle, type(component))
         return super().pop(kind, *default)
 
@@ -317,7 +317,7 @@ class EsperLink:
         self.ids.clear()
         self.handles.clear()
         self._members.clear()
-        self._invalidate()
+        self._list(0, ())  # which empties esper's caches
         for id, handle, plain in rows:
             self._create(id, handle, plain)
         for id in dying:
@@ -347,16 +347,10 @@ class EsperLink:
 
     def _create(self, id: int, handle: Handle | None, plain: Mapping[type, Any]) -> None:
         views = {} if handle is None else views_of(handle, handle._select()[0].components)
-        views.update(plain)
-        self._list(id, self._enter(id, handle, views))
+        self._list(id, self._enter(id, handle, {**views, **plain} if plain else views))
 
     def _list(self, id: int, kinds: Iterable[type]) -> None:
-        for kind in kinds:
-            if kind in self._members:
-                self._members[kind].add(id)
-            else:
-                self._members[kind] = {id}
-        self._invalidate()
+        enlist(self._members, id, kinds, self._caches)
 
     def _enter(self, id: int, handle: Handle | None, components: Mapping[type, Any]) -> _Components:
         held = _Components(components)
@@ -396,23 +390,14 @@ class EsperLink:
             self._list(id, views)
 
     def _unlist(self, id: int, kinds: Iterable[type]) -> None:
-        for kind in kinds:
-            if (members := self._members.get(kind)) is not None:
-                members.discard(id)
-                if not members:
-                    del self._members[kind]
-        self._invalidate()
-
-    def _invalidate(self) -> None:
-        for cache in self._caches:
-            cache.clear()
+        unlist(self._members, id, kinds, self._caches)
 
 
 def _bound(component: Component, handle: Handle) -> Component:
     """`component` as a view of `handle`, or a new view if it already belongs to another entity."""
     if component._target is None:
         component._target = handle
-        handle._views[type(component)] = component
+        set_view(handle, type(component), component)
     return handle._view(type(component))
 
 

@@ -133,6 +133,10 @@ class Features:
         }
         self.resources = {kind.state_key: kind for each in features for kind in each.resources}
         self.systems = [kind for each in features for kind in each.systems]
+        self.woken_by = {
+            kind: [system for system in self.systems if kind in (system.wakes_for or ())]
+            for kind in self.order
+        }
         self.sections = [section for each in features for section in each.sections]
         self.rules = [each.rules for each in features if each.rules]
         self.hooks: dict[str, list[Callable[..., Any]]] = {DESPAWNED: [], SPAWNING: [], STEPPING: []}

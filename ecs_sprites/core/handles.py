@@ -12,6 +12,7 @@ from ecs_sprites.core.field import Field
 from ecs_sprites.core.table import Table
 from ecs_sprites.errors import DeadEntityError, InvalidValueError, UnknownNameError, UsageError
 from ecs_sprites.kernels.access import HandleMemory
+from ecs_sprites.kernels.indices import are_rows
 from ecs_sprites.spec import as_array
 
 if TYPE_CHECKING:
@@ -185,6 +186,8 @@ class Rows(Handle):
 
 def row_numbers(where: Any, count: int) -> np.ndarray:
     """Turn a mask over `count` rows, or indices (from the end if negative, in a list), into row numbers."""
+    if are_rows(where, count):
+        return where
     picked = as_array(where)
     if picked.dtype.kind == "b":
         if picked.shape not in ((count,), ()):

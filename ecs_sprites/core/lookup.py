@@ -9,6 +9,7 @@ import numpy as np
 
 from ecs_sprites.core.field import Field
 from ecs_sprites.core.table import Table
+from ecs_sprites.kernels.indices import distinct
 
 ALL = slice(None)
 
@@ -46,14 +47,6 @@ def locate(tables: Iterable[Table], serials: np.ndarray) -> Iterator[tuple[Table
             missing -= len(found)
             if not missing:
                 return
-
-
-def distinct(rows: np.ndarray) -> np.ndarray:
-    """`rows`, sorted and without repeats. Several times quicker than `np.unique`."""
-    if len(rows) < 2 or (rows[1:] > rows[:-1]).all():
-        return rows
-    rows = np.sort(rows)
-    return rows[np.concatenate(([True], rows[1:] != rows[:-1]))]
 
 
 def by_value(values: np.ndarray) -> Iterator[tuple[int, Any]]:

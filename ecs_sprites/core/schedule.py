@@ -5,11 +5,11 @@ from __future__ import annotations
 import inspect
 import math
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from enum import IntEnum
 from time import perf_counter
 from types import CodeType
-from typing import Any, TypeVar, cast
+from typing import Any, ClassVar, TypeVar, cast
 
 import esper
 
@@ -45,6 +45,9 @@ class Phase(IntEnum):
 
 class System(esper.Processor, Resource):
     """A built-in system, whose `priority` is a `Phase`. A world has one of each, as of any resource."""
+
+    wakes_for: ClassVar[tuple[type, ...] | None] = None
+    """Unless it is None, steps skip the system until a table has one of these components, or `Store.wake`."""
 
 
 class TimeCheck(System):
@@ -105,7 +108,7 @@ def system_name(processor: esper.Processor) -> str:
 
 
 @calls_users
-def process_timed(processors: list[esper.Processor], dt: float, timings: dict[str, float]) -> None:
+def process_timed(processors: Iterable[esper.Processor], dt: float, timings: dict[str, float]) -> None:
     """Run `processors`, and leave in `timings` the seconds that each took."""
     timings.clear()
     for processor in processors:

@@ -190,9 +190,7 @@ class Setup(Resource):
         store.link.handles.clear()
         for handle in handles.values():
             if (place := moves.get((handle._serial, handle._branch))) is not None:
-                views = handle._views
                 type(handle).__init__(handle, store, *place)
-                handle._views = views
             if store.branch_of(handle._serial) == handle._branch:
                 store.link.handles[handle._serial] = handle
         store.send(REPOINTED, moves)

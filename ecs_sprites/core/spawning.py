@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.core.component import Component
+from ecs_sprites.core.draft import Parts
 from ecs_sprites.core.feature import SPAWNING
+from ecs_sprites.core.field import Field
 from ecs_sprites.core.handles import Rows
 from ecs_sprites.core.resource import Clock
 from ecs_sprites.core.store import Store
 from ecs_sprites.errors import EcsSpritesError, InvalidValueError, UnknownNameError, UsageError, suggest
-from ecs_sprites.kernels.access import split_options
+from ecs_sprites.kernels.access import likeness_of_members, split_options
 
 
 def spawn(
@@ -30,10 +32,7 @@ def spawn(
     if count is None and not components:
         likeness, numbers = split_options(options, store.features.repeats)
         if (known := store.drafts.get(likeness)) is not None:
-            table, draft = known
-            for field, ticks in (draft.from_now or {}).items():
-                numbers[field] = store.resources[Clock].now + ticks
-            handle = store.add_row(table, draft.values | numbers, name)
+            handle = store.add_row(known.table, known.at(store.resources[Clock].now, numbers), name)
             store.link.register(handle)
             return handle
     parts, plain = gather_parts(store, components, options)
@@ -51,21 +50,42 @@ def spawn(
 def grow(group: Rows, count: int, components: tuple[Any, ...], options: Mapping[str, Any]) -> np.ndarray:
     """Add `count` members that start from the group's own options and these, and return their rows."""
     store, (table, _) = group._store, group._select()
+    start, repeats = table.count, store.features.repeats
+    likeness = None if components else likeness_of_members(table, options, repeats)
+    if (known := store.drafts.get(likeness)) is not None:
+        own = {
+            repeats[keyword]: repeats[keyword]._coerce(value, store, count)
+            for keyword, value in options.items()
+        }
+        store.add_members(table, known.at(store.resources[Clock].now, own), count)
+        return np.arange(start, table.count)
     given, plain = gather_parts(store, components, options)
     missing = [kind for kind in given if kind not in table.components and not kind._only_starts]
     for kind in (*(kind for kind in missing if not kind._idle_by_default), *map(type, plain)):
         raise UsageError(f"{group!r} has no array component {kind.__name__}; add it to the group first")
     parts = given | {k: k._inherit(table.template.get(k.__name__, {}), given) for k in table.components}
-    start = table.count
     for kind in missing:
         store.link.add_component(group, kind())
     try:
-        store.grow(table, parts, count)
+        store.grow(table, parts, count, likeness=likeness if likeness and _can_repeat(store, parts) else None)
     except EcsSpritesError:
         for kind in missing:
             store.link.remove_component(group, kind)
         raise
     return np.arange(start, table.count)
+
+
+def _can_repeat(store: Store, parts: Parts) -> bool:
+    """Whether what new members inherit gives the same columns every time, and draws no random number."""
+    for kind, values in parts.items():
+        if kind in store.features.order:
+            is_fixed = bool(kind._repeats) and kind._repeats.issuperset(values)
+        else:
+            is_plain = kind._draft.__func__ is vars(Component)["_draft"].__func__  # type: ignore[attr-defined]
+            is_fixed = is_plain and all(type(field) is Field for field in kind._fields.values())
+        if not is_fixed or any(isinstance(value, Mapping) for value in values.values()):
+            return False
+    return True
 
 
 def gather_parts(

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from ecs_sprites.core.component import Component
-from ecs_sprites.core.draft import Draft, Parts
+from ecs_sprites.core.draft import Draft, Parts, Repeat
 from ecs_sprites.core.esper_link import EsperLink
 from ecs_sprites.core.feature import DESPAWNED, Features
 from ecs_sprites.core.resource import Resource
@@ -59,6 +59,8 @@ class Store:
         self.hooks = {signal: list(hooks) for signal, hooks in features.hooks.items()}
         self.undo: dict[Resource, Any] | None = None
         """Inside a `Transaction`, the states to go back to."""
+        self.asleep = {kind for kind in features.systems if kind.wakes_for is not None}
+        """The systems that have never had anything to do."""
         self.stepping = False
         self.as_release_1 = False
         """In a replay of release 1.0's recording, which needs results that have since been corrected."""
@@ -71,8 +73,8 @@ class Store:
         self.timings: dict[str, float] | None = None
         """Seconds that each system took in the last step, kept while this is not None."""
         self.link = EsperLink(self)
-        self.drafts: dict[Any, tuple[Table, Draft]] = {}
-        """Checked spawns of one entity, for others that differ only in their numbers."""
+        self.drafts: dict[Any, Repeat] = {}
+        """Checked spawns, for others that differ only in their numbers."""
         self._archetypes: dict[frozenset[type[Component]], Table] = {}
         self._matches: dict[tuple[type[Component], ...], list[Table]] = {}
         self._orders: dict[tuple[type[Component], ...], list[tuple[type[Component], bool]]] = {}
@@ -93,6 +95,10 @@ class Store:
     def send(self, signal: str, *arguments: Any) -> list[Any]:
         """Call the hooks of `signal`, in the order of features, and return what each gave."""
         return [hook(self, *arguments) for hook in self.hooks.get(signal, ())]
+
+    def wake(self, *systems: type[Any]) -> None:
+        """Have `systems` run in every step from now on, this one included."""
+        self.asleep.difference_update(systems)
 
     def will_change(self, resource: Resource) -> None:
         """Let the `Transaction` that is open, if any, note the state of `resource`."""
@@ -177,10 +183,7 @@ class Store:
         """
         self._check_room(1, name)
         draft, table = Draft(self, parts, None, name=name), self._archetype(parts)
-        if likeness is not None and draft.from_now is not None and not draft.after:
-            if len(self.drafts) >= _MOST_DRAFTS:
-                self.drafts.clear()
-            self.drafts[likeness] = (table, draft)
+        self._keep(likeness, table, draft)
         handle = self.add_row(table, draft.values, name)
         draft.finish(table, table.count - 1)
         return handle
@@ -210,16 +213,24 @@ class Store:
         self._name(serial, name, None)
         return self.rows_type(self, serial, self.lineage[-1][1], table)
 
-    def grow(self, table: Table, parts: Parts, count: int, checked: Any = ()) -> None:
+    def grow(self, table: Table, parts: Parts, count: int, checked: Any = (), likeness: Any = None) -> None:
         """Add `count` members to a group's compacted table. `checked` are values of further fields."""
         self._check_room(count, None)
         draft = Draft(self, parts, count, static=table.static)
+        self._keep(likeness, table, draft)
         draft.values.update(checked)
         self._append(table, draft, self.next_serial)
+
+    def add_members(self, table: Table, values: Values, count: int) -> None:
+        """`grow`, from values that have been checked."""
+        self._check_room(count, None)
+        table.append(range(self.next_serial, self.next_serial + count), values)
+        self.next_serial += count
 
     def adopt(self, table: Table) -> None:
         """Take in a new table."""
         self.tables.append(table)
+        self._wake_for(table)
         if table.serial is None:
             self._archetypes[frozenset(table.components)] = table
         else:
@@ -235,8 +246,7 @@ class Store:
         if row is None:
             table.add_component(component)
             table.template.update(draft.inheritable({component: values}))
-            self.link.mirror(table)
-            self._matches.clear()
+            self._regroup(table)
         elif component not in table.components:
             table, row = self._move(table, row, [*table.components, component])
         for field in [field for field in table.columns if field.owner is component]:
@@ -249,8 +259,7 @@ class Store:
         if row is None:
             table.remove_component(component)
             table.template.pop(component.__name__, None)
-            self.link.mirror(table)
-            self._matches.clear()
+            self._regroup(table)
         else:
             self._move(table, row, [other for other in table.components if other is not component])
 
@@ -296,9 +305,29 @@ class Store:
 
     def _append(self, table: Table, draft: Draft, first: int) -> None:
         start, count = table.count, draft.count or 0
-        table.append(np.arange(first, first + count), draft.values)
+        table.append(range(first, first + count), draft.values)
         self.next_serial = first + count
         draft.finish(table, start)
+
+    def _keep(self, likeness: Any, table: Table, draft: Draft) -> None:
+        if likeness is not None and draft.from_now is not None and not draft.after:
+            if len(self.drafts) >= _MOST_DRAFTS:
+                self.drafts.clear()
+            values = {
+                field: each.tobytes() for field, each in draft.values.items() if each.shape == field.shape
+            }
+            self.drafts[likeness] = Repeat(table, values, draft.from_now)
+
+    def _wake_for(self, table: Table) -> None:
+        for component in table.components:
+            self.wake(*self.features.woken_by.get(component, ()))
+
+    def _regroup(self, table: Table) -> None:
+        """After a group has gained or lost a component."""
+        self._wake_for(table)
+        self.link.mirror(table)
+        self._matches.clear()
+        self.drafts.clear()
 
     def _archetype(self, components: Iterable[type[Component]]) -> Table:
         key = frozenset(components)

@@ -51,13 +51,6 @@ class Table(TableMemory):
         for component in components:
             self.add_component(component)
 
-    def find_many(self, serials: np.ndarray) -> np.ndarray:
-        """The row of each serial in a compacted table, or -1."""
-        if not self.count:
-            return np.full(len(serials), -1, np.intp)
-        rows = np.minimum(np.searchsorted(self.serials[: self.count], serials), self.count - 1)
-        return np.where(self.serials.take(rows) == serials, rows, -1)
-
     def add_component(self, component: type[Component]) -> None:
         """Give every row `component` with its default values."""
         self.components[component] = None

@@ -200,7 +200,7 @@ class BaseWorld:
     @calls_users
     def _step(self, dt: float | None) -> None:
         store, clock = self._store, self._clock
-        ticks, carry = clock.scaled(ticks_nearest(1 / store.step_rate if dt is None else dt))
+        ticks, carry = clock.scaled(given := ticks_nearest(1 / store.step_rate if dt is None else dt))
         if store.stepping:
             raise UsageError("a world cannot be stepped from inside its own step")
         if GIVEN_UP:
@@ -210,22 +210,22 @@ class BaseWorld:
             store.interrupted = False
         for hook in store.hooks[STEPPING]:
             hook(store, dt, ticks)
+        if clock.frozen:
+            clock.frozen = max(clock.frozen - given, 0)
         if len(store.lineage) == 1:
             store.resource(Setup).end()
             store.branch()  # only what was spawned before the first step is the same in every run
-        dt, clock.carry, processors = (
-            ticks / TICKS_PER_SECOND,
-            carry,
-            store.link.processors[1:],
-        )  # no TimeCheck
+        dt, clock.carry, asleep = ticks / TICKS_PER_SECOND, carry, store.asleep
+        processors = store.link.processors[1:]  # no TimeCheck
         try:
             store.link.sweep()
             store.stepping = True
             if store.timings is None:
                 for processor in processors:
-                    processor.process(dt)
+                    if type(processor) not in asleep:
+                        processor.process(dt)
             else:
-                process_timed(processors, dt, store.timings)
+                process_timed((each for each in processors if type(each) not in asleep), dt, store.timings)
             store.stepping = False
             store.link.sweep()
         except BaseException as error:

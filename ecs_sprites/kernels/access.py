@@ -23,6 +23,7 @@ KINDS = ("f4", "f8", "b1", "u1", "u2", "u4", "i1", "i2", "i4", "i8")
 LONGEST = cython.declare(cython.int, 4)
 EXACT = cython.declare(cython.double, 9007199254740992.0)
 NUMPY_NUMBERS = cython.declare(tuple, (np.float32, np.integer, np.bool_))
+GIVEN = cython.declare(tuple, (np.ndarray, tuple, list, float, int))
 empty = cython.declare(object, np.empty)
 
 
@@ -30,7 +31,9 @@ class HandleMemory:
     """Where a handle last found its row."""
 
     def __init__(self, store: Any, serial: Any, branch: Any, table: Any) -> None:
-        self._store, self._serial, self._branch, self._table, self._views = store, serial, branch, table, {}
+        self._store, self._serial, self._branch, self._table = store, serial, branch, table
+        if self._views is None:  # a load may point it elsewhere
+            self._views = {}
         self._epoch = self._row = -1
 
     def row(self):
@@ -54,19 +57,27 @@ class ViewMemory:
 
 @cython.cclass
 class ViewOf:
-    """A handle's attribute that is its view of one component."""
+    """A handle's attribute that is its view of one component. There are four, each with its `place`."""
 
     kind: object
+    place: cython.int
+    checked: object
     __dict__: dict
 
-    def __init__(self, kind: Any, doc: str) -> None:
-        self.kind, self.__doc__ = kind, doc
+    def __init__(self, place: cython.int, kind: Any, doc: str) -> None:
+        self.place, self.kind, self.__doc__ = place & 3, kind, doc
 
     def __get__(self, handle, owner):
         if handle is None:
             return self
-        view = cython.cast(HandleMemory, handle, typecheck=True)._views.get(self.kind)
-        return handle._view(self.kind) if view is None else view
+        if type_of(handle) != cython.cast(cython.p_void, self.checked):
+            self.checked = type(cython.cast(HandleMemory, handle, typecheck=True))
+        if not cython.cast(HandleMemory, handle).lent[self.place]:
+            view = cython.cast(HandleMemory, handle)._views.get(self.kind)
+            if view is None:
+                return handle._view(self.kind)
+            cython.cast(HandleMemory, handle).lent[self.place] = cython.cast(cython.p_void, view)
+        return cython.cast(object, cython.cast(HandleMemory, handle).lent[self.place])
 
     def __set__(self, handle, value):
         raise AttributeError("a component cannot be assigned; set its fields, or use add()")
@@ -147,6 +158,17 @@ class Accessor(FieldLayout):
     low: cython.double
     high: cython.double
     vector: object
+    checked: object
+    """The last class that was found to be a view, as each test would cost a tenth of a read."""
+
+    @cython.cfunc
+    @cython.final
+    def target_of(self, view: object) -> HandleMemory:
+        if type_of(view) != cython.cast(cython.p_void, self.checked):
+            if not isinstance(view, ViewMemory):
+                raise TypeError("a field belongs in a Component")
+            self.checked = type(view)
+        return cython.cast(ViewMemory, view)._target
 
     def _allow(self, reads: bool, writes: bool, spreads: bool, low: float, high: float, vector: Any) -> None:
         """Say whether stored numbers are shown as they are, and whether those in range are stored so."""
@@ -162,7 +184,7 @@ class Accessor(FieldLayout):
     def __get__(self, view, kind):
         if view is None:
             return self
-        target = cython.cast(ViewMemory, view, typecheck=True)._target
+        target = self.target_of(view)
         row = target.row() if self.reads and target is not None else -1
         column = column_at(target._table, self) if row >= 0 else cython.NULL
         if column == cython.NULL:
@@ -192,7 +214,7 @@ class Accessor(FieldLayout):
         return vector
 
     def __set__(self, view, value):
-        target = cython.cast(ViewMemory, view, typecheck=True)._target
+        target = self.target_of(view)
         memory = cython.declare(cython.double[4])
         row = -1
         if target is not None and target._row >= 0 and self.encode(value, cython.cast(cython.p_char, memory)):
@@ -219,6 +241,7 @@ class Accessor(FieldLayout):
         return array
 
     @cython.cfunc
+    @cython.final
     def encode(self, value: object, to: cython.p_char) -> cython.bint:
         if not self.writes:
             return False
@@ -240,6 +263,7 @@ class Accessor(FieldLayout):
         return True
 
     @cython.cfunc
+    @cython.final
     def store(self, value: object, to: cython.p_char, index: cython.Py_ssize_t) -> cython.bint:
         number: cython.double
         if type(value) is float or isinstance(value, float):
@@ -270,6 +294,7 @@ class Accessor(FieldLayout):
         return whole == number
 
     @cython.cfunc
+    @cython.final
     def load(self, at: cython.p_char, index: cython.Py_ssize_t) -> object:
         if self.kind == 0:
             return cython.cast(cython.p_float, at)[index]
@@ -304,16 +329,60 @@ def views_of(handle: HandleMemory, kinds: Any) -> dict[Any, Any]:
     return views
 
 
+def set_view(handle: HandleMemory, kind: Any, view: Any) -> None:
+    """Replace a handle's view of a component; or, with None, forget it."""
+    handle.lent = [cython.NULL, cython.NULL, cython.NULL, cython.NULL]
+    handle._views.pop(kind, None)
+    if view is not None:
+        handle._views[kind] = view
+
+
+def enlist(members: dict[Any, Any], id: Any, kinds: Any, caches: tuple[Any, ...]) -> None:
+    """Add `id` to the set of each of `kinds`, and empty the `caches`."""
+    for kind in kinds:
+        ids: set = members.get(kind)
+        if ids is None:
+            members[kind] = {id}
+        else:
+            ids.add(id)
+    for cache in caches:
+        cython.cast(dict, cache, typecheck=True).clear()
+
+
+def unlist(members: dict[Any, Any], id: Any, kinds: Any, caches: tuple[Any, ...]) -> None:
+    """The reverse, which leaves no set empty."""
+    for kind in kinds:
+        ids: set = members.get(kind)
+        if ids is not None:
+            ids.discard(id)
+            if not ids:
+                del members[kind]
+    enlist(members, id, (), caches)
+
+
 def split_options(options: Mapping[str, Any], fields: dict[str, Any]) -> tuple[Any, dict[Any, Any]]:
-    """A spawn's keywords and strings as a key (None unless all are plain), and its numbers by field."""
+    """A spawn's keywords and strings as a key (None unless all are plain), and bytes by field."""
     likeness, numbers = [], {}
+    memory = cython.declare(cython.double[4])
+    at = cython.cast(cython.p_char, memory)
     for keyword, value in options.items():
         field = fields.get(keyword)
         if field is not None and type(value) is str:
             likeness.append((keyword, value))
-        elif isinstance(field, Accessor) and (array := field._plainly(value)) is not None:
+        elif isinstance(field, Accessor) and cython.cast(Accessor, field).encode(value, at):
             likeness.append(keyword)
-            numbers[field] = array
+            numbers[field] = at[: cython.cast(Accessor, field).size]
         else:
             return None, numbers
     return tuple(likeness), numbers
+
+
+def likeness_of_members(table: Any, options: Mapping[str, Any], fields: dict[str, Any]) -> Any:
+    """A key for spawns into a group with these keywords; None unless each gives only its own column."""
+    for keyword, value in options.items():
+        field = fields.get(keyword)
+        if not (
+            isinstance(field, Accessor) and cython.cast(Accessor, field).writes and isinstance(value, GIVEN)
+        ):
+            return None
+    return (table, *options)

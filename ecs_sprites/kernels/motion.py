@@ -5,7 +5,14 @@
 from typing import Any
 
 import cython
-from cython.cimports.ecs_sprites.kernels.tables import ColumnMemory, TableMemory, value_at
+from cython.cimports.ecs_sprites.kernels.tables import (
+    ColumnMemory,
+    FieldLayout,
+    TableMemory,
+    is_default,
+    look_ahead,
+    value_at,
+)
 from cython.cimports.libc.math import copysignf, fabsf, fmodf, isfinite, isnan, signbit, sqrt
 
 WRAP = cython.declare(cython.int, 1)
@@ -18,14 +25,21 @@ def move(tables: list[Any], fields: tuple[Any, ...], step: cython.float, window:
 
     `fields` are position, rotation, velocity, acceleration, spin, edges and bounds.
     """
+    position: FieldLayout
+    velocity: FieldLayout
+    acceleration: FieldLayout
+    spin: FieldLayout
+    edges: FieldLayout
     position, rotation, velocity, acceleration, spin, edges, bounds = fields
     view = cython.declare(cython.float[4], [0, 0, window[0], window[1]])
     leaving = []
     table: TableMemory
-    for table in tables:
-        if not table.need(spin).is_default:
+    place: cython.Py_ssize_t
+    for place, table in enumerate(tables):
+        look_ahead(tables, place, position, velocity, edges)
+        if not is_default(table, spin):
             _turn(_floats(table.writable(table.need(rotation))), table.need(spin), table.count, step)
-        if not table.need(acceleration).is_default:
+        if not is_default(table, acceleration):
             _add(
                 _floats(table.writable(table.need(velocity))), table.need(acceleration), 0, table.count, step
             )
@@ -48,9 +62,9 @@ def slow_down(tables: list[Any], fields: tuple[Any, ...], step: cython.float) ->
     velocity, acceleration, drag, top_speed = fields
     table: TableMemory
     for table in tables:
-        drags, tops = table.need(drag), table.need(top_speed)
-        if (drags.is_default and tops.is_default) or step <= 0:
+        if (is_default(table, drag) and is_default(table, top_speed)) or step <= 0:
             continue
+        drags, tops = table.need(drag), table.need(top_speed)
         speeds, gains = _floats(table.writable(table.need(velocity))), table.need(acceleration)
         last: cython.double = 0
         kept: cython.double = 1
@@ -139,7 +153,7 @@ def _move_within(
     rect = view if bounds.stride or isnan(_floats(bounds.at)[0]) else _floats(bounds.at)
     low, high = cython.declare(cython.float[32]), cython.declare(cython.float[32])
     index: cython.Py_ssize_t
-    for index in range(32):
+    for index in range(32 if table.count >= 16 else 0):
         low[index], high[index] = rect[index & 1], rect[index & 1] + rect[2 + (index & 1)]
     # Released hashes have it that -0.0 is outside only where all rows share bounds that start at the origin.
     from_origin: cython.bint = is_shared and rect[0] == 0 and rect[1] == 0

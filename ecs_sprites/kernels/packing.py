@@ -42,8 +42,11 @@ class Recipe:
     layer: cython.int
     style: cython.int
     parts: Part[64]
-    count: cython.int
     sizes: cython.int[16]
+    starts: cython.int[17]
+    """Each attribute's first part."""
+    attributes: cython.int[64]
+    """Those that each field is a part of."""
 
     def __init__(
         self, fields: tuple[Any, ...], sizes: list[int], parts: list[Any], layer: int, style: int
@@ -56,15 +59,27 @@ class Recipe:
         """
         if len(sizes) > 16 or max(len(parts), len(fields)) > 64 or max(sizes) > 16:
             raise ValueError("GL promises only 16 attributes, of 16 bytes")
-        self.fields, self.count, self.layer, self.style = fields, len(parts), layer, style
+        self.fields, self.layer, self.style = fields, layer, style
         self.field_count = len(fields)
         for index in range(self.field_count):
             field: FieldLayout = fields[index]
             self.field[index] = cython.cast(cython.p_void, field)
         for index, size in enumerate(sizes):
             self.sizes[index] = size
-        for index, part in enumerate(parts):
+        for index, part in enumerate(sorted(parts)):
             self.parts[index] = Part(part[0], part[1], part[2], part[3], part[4], part[5])
+            self.attributes[part[1]] |= 1 << part[0]
+        for index in range(17):
+            self.starts[index] = len([part for part in parts if part[0] < index])
+
+    @cython.cfunc
+    def touched(self) -> uint64_t:
+        """The fields that are in use anywhere. No other column need be looked at."""
+        fields: uint64_t = 0
+        index: cython.int
+        for index in range(self.field_count):
+            fields |= cython.cast(uint64_t, cython.cast(FieldLayout, self.field[index]).touched > 0) << index
+        return fields
 
 
 @cython.cclass
@@ -85,19 +100,22 @@ class SourceMemory:
     recipe: Recipe
     own_style: uint32_t
     epoch: int64_t
-    stamps: int64_t[64]
-    columns: list
-    column: cython.p_void[64]
     blended_fields: uint64_t
     picked: cython.p_Py_ssize_t
+    columns: list
+    column: cython.p_void[64]
+    stamps: int64_t[64]
 
     def __init__(self, recipe: Recipe, table: TableMemory, own_style: uint32_t) -> None:
         self.recipe, self.table, self.own_style, self.epoch = recipe, table, own_style, -1
         self.columns, self.blended, self.moved, self.layer = [None] * len(recipe.fields), {}, True, 0
 
-    @cython.ccall
-    def poll(self, blended: dict = None):  # noqa: RUF013
+    def poll(self, blended: Any = None):
         """Catch up with the table. `blended` has columns to draw in place of its own."""
+        self._poll(blended, self.recipe.touched())
+
+    @cython.cfunc
+    def _poll(self, blended: object, touched: uint64_t) -> cython.int:
         table, recipe = self.table, self.recipe
         self.moved, self.epoch, self.changed = self.epoch != table.epoch, table.epoch, 0
         fields: uint64_t = self.blended_fields
@@ -109,33 +127,33 @@ class SourceMemory:
                     cython.int, recipe.fields.index(field)
                 )
             fields |= self.blended_fields
-        for index in range(recipe.field_count):
-            if self.moved and (
-                not self.column[index]
-                or self.column[index] != column_at(table, cython.cast(FieldLayout, recipe.field[index]))
-            ):
+        watched: uint64_t = touched | self.used | fields
+        for index in range(recipe.field_count if self.moved else 0):
+            found = column_at(table, cython.cast(FieldLayout, recipe.field[index]))
+            if not found or found != self.column[index]:
                 column = table.need(recipe.fields[index])
                 self.columns[index] = column  # which keeps it alive
                 self.column[index], self.stamps[index] = cython.cast(cython.p_void, column), -1
-            stamp: int64_t = stamp_of(cython.cast(ColumnMemory, self.column[index]))
-            fields |= cython.cast(uint64_t, stamp != self.stamps[index]) << index
-            self.stamps[index] = stamp
-        if not (fields or self.moved):
-            return
+                watched |= cython.cast(uint64_t, 1) << index
         self.varying = self.used = 0
-        for index in range(recipe.count):
-            part = recipe.parts[index]
-            column = cython.cast(ColumnMemory, self.column[part.field])
-            if column.stride or self.blended_fields >> part.field & 1:
-                self.varying |= 1 << part.attribute
-                self.used |= cython.cast(uint64_t, 1) << part.field
-            self.used |= cython.cast(uint64_t, not column.is_default) << part.field
-            self.changed |= (fields >> part.field & 1) << part.attribute
+        for index in range(recipe.field_count):
+            if not watched >> index & 1:
+                continue
+            column = cython.cast(ColumnMemory, self.column[index])
+            stamp: int64_t = stamp_of(column)
+            if stamp != self.stamps[index] or fields >> index & 1:
+                fields |= cython.cast(uint64_t, 1) << index
+                self.changed |= recipe.attributes[index]
+                self.stamps[index] = stamp
+            varies: cython.bint = column.stride or self.blended_fields >> index & 1
+            self.varying |= recipe.attributes[index] if varies else 0
+            self.used |= cython.cast(uint64_t, varies or not column.is_default) << index
         if self.moved:
             self.changed |= self.varying
             self.count = table.count if self.rows is None else len(self.rows)
         if self.moved or fields >> recipe.layer & 1:
             self._find_layer()
+        return 0
 
     def show(self, rows: Any) -> None:
         """Draw only `rows`, or all for None."""
@@ -189,10 +207,8 @@ class SourceMemory:
         words, is_packed = cython.cast(cython.pointer(uint32_t), to), False
         common: uint32_t = self.own_style if attribute == recipe.style else 0
         index: cython.int
-        for index in range(recipe.count):
+        for index in range(recipe.starts[attribute], recipe.starts[attribute + 1]):
             part = recipe.parts[index]
-            if part.attribute != attribute:
-                continue
             column = cython.cast(ColumnMemory, self.column[part.field])
             at, stride = column.at + part.offset, column.stride
             if part.bits:
@@ -216,11 +232,11 @@ class SourceMemory:
         if not is_packed:
             return 0
         _copy(to, places, cython.cast(cython.p_char, cython.address(common)), 0, cython.NULL, count, 4)
-        for index in range(recipe.count):
+        for index in range(recipe.starts[attribute], recipe.starts[attribute + 1]):
             part = recipe.parts[index]
             column = cython.cast(ColumnMemory, self.column[part.field])
             at, stride = column.at, column.stride
-            for row in range(count if part.attribute == attribute and stride else 0):
+            for row in range(count if stride else 0):
                 value = _bits(at + (picked[row] if picked else row) * stride, stride, part)
                 words[places[row] if places else row] |= value
         return 0
@@ -285,8 +301,11 @@ def _copy_part(
 def poll_all(sources: list[Any]) -> None:
     """Poll sources that have nothing blended."""
     source: SourceMemory
+    touched: uint64_t = (
+        cython.cast(SourceMemory, sources[0], typecheck=True).recipe.touched() if sources else 0
+    )
     for source in sources:
-        source.poll()
+        source._poll(None, touched)
 
 
 def worth_culling(
@@ -437,7 +456,7 @@ def inverse(order: cython.Py_ssize_t[::1]) -> np.ndarray:
     return places
 
 
-def inside(positions: np.ndarray, edges: np.ndarray) -> np.ndarray:
+def inside(positions: np.ndarray, edges: tuple[float, ...]) -> np.ndarray:
     """The numbers of the float32 `positions` that are within left, top, right and bottom."""
     positions, many = (
         np.ascontiguousarray(positions, np.float32),
@@ -448,7 +467,10 @@ def inside(positions: np.ndarray, edges: np.ndarray) -> np.ndarray:
         cython.cast(cython.p_float, address(positions, 8 * many)),
         cython.cast(cython.p_Py_ssize_t, address(found, 0)),
     )
-    box = cython.cast(cython.p_float, address(edges, 16))
+    box = cython.declare(cython.float[4])
+    for index in range(4):
+        edge: cython.double = edges[index]
+        box[index] = cython.cast(cython.float, min(max(edge, -3e38), 3e38))
     count: cython.Py_ssize_t = 0
     left, top, right, bottom = box[0], box[1], box[2], box[3]
     for row in range(many):

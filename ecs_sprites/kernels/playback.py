@@ -8,18 +8,23 @@ from typing import Any
 
 import cython
 import numpy as np
-from cython.cimports.ecs_sprites.kernels.access import ViewMemory
+from cython.cimports.ecs_sprites.kernels.access import ViewMemory, fast_method
+from cython.cimports.ecs_sprites.kernels.deadlines import NextSlot, find_due, step_due
 from cython.cimports.ecs_sprites.kernels.tables import (
     ColumnMemory,
     FieldLayout,
     TableMemory,
     address,
     column_at,
+    is_default,
+    look_ahead,
+    prefetch,
     stamp_of,
     value_at,
 )
 from cython.cimports.libc.math import rint
 from cython.cimports.libc.stdint import INT64_MAX, int32_t, int64_t
+from cython.cimports.libc.string import memcpy
 
 NOTE_KINDS = ("interrupted", "finished", "looped", "entered")
 INTERRUPTED = cython.declare(cython.int, 0)
@@ -28,6 +33,7 @@ LOOPED = cython.declare(cython.int, 2)
 ENTERED = cython.declare(cython.int, 3)
 MOST_STEPS = cython.declare(cython.int, 8)
 """A row that is more frames behind than this is left to the closed form."""
+asarray = np.asarray
 
 
 @cython.cfunc
@@ -77,6 +83,7 @@ class FrameTimers:
     is_marked: cython.p_char
     turn: cython.pointer(int32_t)
     turned: cython.pointer(int32_t)
+    next_slots: cython.pointer(NextSlot)
     first: cython.pointer(int32_t)
     loop: cython.pointer(int32_t)
     notes: object
@@ -116,8 +123,8 @@ class FrameTimers:
     def use(
         self, by_slot: tuple[np.ndarray, ...], by_track: tuple[np.ndarray, ...], turned: np.ndarray
     ) -> None:
-        """By slot: track, frame, next, ticks, is_last, is_marked and turn. By track: first and loop."""
-        kinds = ("i4", "i4", "i4", "i8", "?", "?", "i4", "i4", "i4", "i4")
+        """By slot: track, frame, next, ticks, is_last, is_marked, turn, onward. By track: first and loop."""
+        kinds = ("i4", "i4", "i4", "i8", "?", "?", "i4", "i8", "i4", "i4", "i4")
         arrays = [
             np.ascontiguousarray(*pair) for pair in zip((*by_slot, *by_track, turned), kinds, strict=True)
         ]
@@ -128,9 +135,10 @@ class FrameTimers:
         self.ticks = cython.cast(cython.pointer(int64_t), address(arrays[3], 1))
         self.is_last, self.is_marked = address(arrays[4], 1), address(arrays[5], 1)
         self.turn = cython.cast(cython.pointer(int32_t), address(arrays[6], 1))
-        self.first = cython.cast(cython.pointer(int32_t), address(arrays[7], 1))
-        self.loop = cython.cast(cython.pointer(int32_t), address(arrays[8], 1))
-        self.turned = cython.cast(cython.pointer(int32_t), address(arrays[9], 36))
+        self.next_slots = cython.cast(cython.pointer(NextSlot), address(arrays[7], 32 * len(arrays[7])))
+        self.first = cython.cast(cython.pointer(int32_t), address(arrays[8], 1))
+        self.loop = cython.cast(cython.pointer(int32_t), address(arrays[9], 1))
+        self.turned = cython.cast(cython.pointer(int32_t), address(arrays[10], 36))
         self.known, self.lookups = len(self.library), {}
         self.arrays, self.slots, self.tracks = arrays, min(map(len, by_slot)), min(map(len, by_track))
 
@@ -139,17 +147,20 @@ class FrameTimers:
         return self.known != len(self.library)
 
     def take_notes(self) -> Any:
-        """What has happened since the last call, as an array of shape (n, 4); None if nothing has."""
+        """What has happened since the last call, as bytes; None if nothing has."""
         many, self.noted = self.noted, 0
-        return self.notes[:many].copy() if many else None
+        return cython.cast(cython.p_char, self.note_at)[: 32 * many] if many else None
 
     def sync(self, tables: list[Any], now: int64_t) -> Any:
         """Apply changes of speed and pause. Returns the first table with a speed that is out of range."""
         table: TableMemory
         for table in tables:
-            speeds, paused = table.need(self.speed_field), table.need(self.paused_field)
-            if speeds.is_default and paused.is_default and table.need(self.rate_field).is_default:
+            is_plain: cython.bint = is_default(table, self.speed_field) and is_default(
+                table, self.paused_field
+            )
+            if is_plain and is_default(table, self.rate_field):
                 continue
+            speeds, paused = table.need(self.speed_field), table.need(self.paused_field)
             if table.synced != (stamp := stamp_of(speeds) + stamp_of(paused) + table.epoch):
                 if not self._retime(table, 0, table.count, now):
                     return table
@@ -170,9 +181,11 @@ class FrameTimers:
         pairs = np.ascontiguousarray(pairs, np.int32)
         lists = cython.cast(cython.pointer(int32_t), address(pairs, nodes * 8))
         any_machines: cython.bint = len(with_machines) > 0
-        due, left_over = cython.declare(cython.int[1024]), []
+        place: cython.Py_ssize_t
+        due, left_over = cython.declare(cython.int[1028]), []
         table: TableMemory
-        for table in tables:
+        for place, table in enumerate(tables):
+            look_ahead(tables, place, self.deadline_field, self.slot_field, self.frame_field)
             deadlines = table.need(self.deadline_field)
             if not deadlines.stride and _long(deadlines, 0) > now:
                 continue
@@ -182,18 +195,18 @@ class FrameTimers:
                 and table.idle_stamp == deadlines.version + table.epoch
             ):
                 continue
-            self._open(table)
             behind: list = None
             has_machine: cython.bint = any_machines and table in with_machines
             start: cython.Py_ssize_t
             for start in range(0, table.count, 1024):
-                many: cython.int = 0
-                at = cython.cast(cython.pointer(int64_t), value_at(deadlines, start))
-                each, row = cython.cast(cython.int, deadlines.stride > 0), cython.cast(cython.int, 0)
-                for row in range(cython.cast(cython.int, min(1024, table.count - start))):
-                    due[many] = row
-                    many += at[row * each] <= now
-                many = self._step_simple(start, due, many, now, has_machine) if many else 0
+                at = cython.cast(
+                    cython.pointer(int64_t),
+                    table.writable(deadlines) if not deadlines.stride else deadlines.at,
+                )
+                many: cython.int = find_due(at + start, min(1024, table.count - start), now, due)
+                many = self._step_simple(table, start, due, many, now, has_machine) if many else 0
+                if many:
+                    self._open(table)
                 for index in range(many):
                     if not self._step(start + due[index], now, lists, nodes, has_machine):
                         behind = [] if behind is None else behind
@@ -206,24 +219,38 @@ class FrameTimers:
                     table.idle_until = min(table.idle_until, _long(deadlines, row))
         return left_over
 
-    def start(
+    def start(self, table: TableMemory, rows: Any, tracks: Any, now: int64_t) -> None:
+        """Start a track, or one for each, on `rows`."""
+        self.play(table, rows, tracks, None, None, now, True)
+
+    def play(
         self,
         table: TableMemory,
         rows: Any,
         tracks: Any,
+        queues: Any,
+        pairs: Any,
         now: int64_t,
-        unless_current: cython.bint = False,
-        resumes: cython.bint = False,
-    ) -> Any:
-        """Start a track, or one for each, on `rows`; with `unless_current`, only where it is new.
+        restart: cython.bint,
+    ) -> None:
+        """The same, but only where the track is new, unless `restart`.
 
-        With `resumes`, that ends a pause. Returns the rows that were left alone.
+        With `queues`, one or one each, the rows get them and a start ends a pause. `advance` has `pairs`.
         """
-        rows, tracks = np.asarray(rows, np.intp, "C"), np.asarray(tracks, np.int32, "C")
+        is_play: cython.bint = queues is not None
+        rows, tracks = asarray(rows, np.intp, "C"), asarray(tracks, np.int32, "C")
+        queues, pairs = (
+            asarray(queues if is_play else 0, np.int32, "C"),
+            asarray(pairs if is_play else (), np.int32, "C"),
+        )
         many: cython.Py_ssize_t = len(rows)
+        nodes: cython.size_t = len(pairs)
         each: cython.Py_ssize_t = tracks.ndim > 0
+        own: cython.Py_ssize_t = queues.ndim > 0
         at = cython.cast(cython.p_Py_ssize_t, address(rows, many * cython.sizeof(cython.Py_ssize_t)))
-        track, kept = cython.cast(cython.pointer(int32_t), address(tracks, 4 * (many if each else 1))), []
+        track = cython.cast(cython.pointer(int32_t), address(tracks, 4 * (many if each else 1)))
+        queue = cython.cast(cython.pointer(int32_t), address(queues, 4 * (many if own else 1)))
+        lists = cython.cast(cython.pointer(int32_t), address(pairs, 8 * nodes))
         self._open(table)
         for index in range(many):
             if not (
@@ -231,11 +258,22 @@ class FrameTimers:
                 and 0 < cython.cast(cython.size_t, track[index * each]) < self.tracks
             ):
                 raise IndexError("no such row or track")
-            if unless_current and self._track_of(at[index]) == track[index * each]:
-                kept.append(at[index])
-            else:
-                self._start(at[index], track[index * each], now, resumes)
-        return kept
+            prefetch(value_at(self.shown, at[index]))
+            prefetch(value_at(self.queues, at[index]))
+            prefetch(value_at(self.deadlines, at[index]))
+        for index in range(many):
+            row, node = at[index], cython.cast(cython.size_t, queue[index * own])
+            if is_play:
+                table.put(self.queues, row, queue + index * own)
+            if restart or self._track_of(row) != track[index * each]:
+                self._start(row, track[index * each], now, is_play)
+            elif (
+                value_at(self.done, row)[0]
+                and 0 < node < nodes
+                and 0 < cython.cast(cython.size_t, lists[2 * node]) < self.tracks
+            ):
+                table.put(self.queues, row, lists + 2 * node + 1)  # it had finished, so the next is due
+                self._start(row, lists[2 * node], now, False)
 
     @cython.cfunc
     def _open(self, table: TableMemory) -> cython.int:
@@ -333,6 +371,7 @@ class FrameTimers:
     @cython.cfunc
     def _step_simple(
         self,
+        table: TableMemory,
         start: cython.Py_ssize_t,
         due: cython.p_int,
         many: cython.int,
@@ -340,42 +379,46 @@ class FrameTimers:
         has_machine: cython.bint,
     ) -> cython.int:
         """Move on those of `due` that need only their next slot at speed 1; keep and count the others."""
-        if not self.rates.is_default or self.frames is None:
+        if not is_default(table, self.rate_field) or not column_at(table, self.frame_field):
             return many
-        deadlines = cython.cast(cython.pointer(int64_t), self.table.writable(self.deadlines)) + start
-        slots = cython.cast(cython.pointer(int32_t), self.table.writable(self.shown)) + start
-        frames = cython.cast(cython.pointer(int32_t), self.table.writable(self.frames)) + start
+        deadlines = cython.cast(cython.pointer(int64_t), table.writable(table.need(self.deadline_field)))
+        slots = cython.cast(cython.pointer(int32_t), table.writable(table.need(self.slot_field)))
+        frames = cython.cast(cython.pointer(int32_t), table.writable(table.need(self.frame_field)))
         while self.room < self.noted + many + 1:
             self._grow_notes()
-        following, ticks, frame, is_last = self.following, self.ticks, self.frame, self.is_last
-        is_marked, count, serials = self.is_marked, self.slots, self.table.serial_at + start
-        note = self.note_at + 4 * self.noted
-        is_turned: cython.bint = not self.facings.is_default
-        may_leave: cython.int = has_machine or not self.queues.is_default
-        others: cython.int = 0
-        index: cython.int
-        for index in range(many):
-            row: cython.int = due[index]
-            left: cython.size_t = slots[row]
-            left = left if left < count else 0
-            slot: cython.size_t = following[left]
-            began: int64_t = deadlines[row]
-            until: int64_t = began + ticks[slot]
-            ends: cython.int = is_last[left]
-            if is_marked[slot] | (until <= now) | (ends & (may_leave | (slot == left))):
-                due[others] = row
-                others += 1
-                continue
-            deadlines[row], slots[row], frames[row] = until, slot, frame[slot]
-            if is_turned:
-                frames[row] = self._frame_of(start + row, slot)[0]
-            # Always written, and kept only for a loop: a branch here could not be predicted.
-            note[0], note[1], note[2], note[3] = LOOPED, row, left, began
-            note += 4 * ends
-        for noted in range(self.noted, (note - self.note_at) // 4):
-            self.note_at[4 * noted + 1] = serials[self.note_at[4 * noted + 1]]
-        self.noted = (note - self.note_at) // 4
-        return others
+        moved = cython.declare(cython.int[1024])
+        turned: cython.int = 0 if is_default(table, self.facing_field) else many
+        memcpy(moved, due, turned * cython.sizeof(cython.int))
+        stops: cython.int = has_machine or not is_default(table, self.queue_field)
+        note = end = self.note_at + 4 * self.noted
+        many = step_due(
+            deadlines + start,
+            slots + start,
+            frames + start,
+            due,
+            many,
+            self.next_slots,
+            self.slots,
+            now,
+            stops,
+            cython.address(end),
+        )
+        self.noted += (end - note) // 4
+        # Serials with no gaps need not be fetched.
+        is_run: cython.bint = (
+            end > note and table.serial_at[table.count - 1] - table.serial_at[0] == table.count - 1
+        )
+        while note < end:
+            row: cython.Py_ssize_t = start + note[1]
+            note[0], note[1] = LOOPED, table.serial_at[0] + row if is_run else table.serial_at[row]
+            note += 4
+        if turned:
+            self._open(table)
+        for index in range(turned):
+            row = start + moved[index]
+            if deadlines[row] > now and cython.cast(cython.size_t, slots[row]) < self.slots:
+                frames[row] = self._frame_of(row, slots[row])[0]
+        return many
 
     @cython.cfunc
     def _step(
@@ -450,25 +493,34 @@ class FrameTimers:
         return True
 
 
-@cython.cclass
-class QuickPlay(ViewMemory):
-    """Gives the animator a `play` that needs no Python frame in the plain case. A subclass gives `_play`."""
+def quick_play(animator: Any) -> Any:
+    """A `play` method that needs no Python frame in the plain case. The class gives `_play` for the rest."""
+    if not issubclass(animator, ViewMemory):
+        raise TypeError("expected a component")
+    text: cython.p_const_char = (
+        b"play($self, /, *actions, where=True, restart=False, despawn=None)\n--\n\n"
+        b"Play `actions` in turn. The first is left running if it is the current one, unless `restart`."
+    )
+    return fast_method(animator, b"play", cython.cast(cython.p_void, _play), text)
 
-    def play(self, *actions: Any, **options: Any) -> None:
-        """play($self, /, *actions, where=True, restart=False, despawn=None)\n--\n\n\
-Play `actions` in turn. The first is left running if it is the current one, unless `restart`."""
-        if options or not play_one(self, actions, False):
-            self._play(*actions, **options)
+
+@cython.cfunc
+def _play(view: ViewMemory, given: cython.pp_void, count: cython.Py_ssize_t, names: cython.p_void) -> object:
+    if count == 1 and not names and play_one(view, cython.cast(object, given[0]), False):
+        return None
+    keywords = cython.cast(tuple, names) if names else ()
+    values = [cython.cast(object, given[index]) for index in range(count + len(keywords))]
+    return view._play(*values[:count], **dict(zip(keywords, values[count:], strict=True)))
 
 
 @cython.ccall
-def play_one(view: ViewMemory, actions: tuple, restart: cython.bint) -> cython.bint:
+def play_one(view: ViewMemory, action: object, restart: cython.bint) -> cython.bint:
     """Play one action on one entity, if that is plainly right. `view` has its world's timers as `_cache`."""
     timers = _timers_of(view)
     row: cython.Py_ssize_t = -1 if timers is None else view._target.row()
-    if row < 0 or len(actions) != 1:
+    if row < 0:
         return False
-    table, lookup = view._target._table, _lookup(timers, actions[0])
+    table, lookup = view._target._table, _lookup(timers, action)
     sprites, slots = column_at(table, timers.sprite_field), column_at(table, timers.slot_field)
     if sprites == cython.NULL or slots == cython.NULL or lookup is None:
         return False
@@ -477,9 +529,9 @@ def play_one(view: ViewMemory, actions: tuple, restart: cython.bint) -> cython.b
     track: cython.size_t = lookup.tracks[sprite] if sprite < lookup.sprites else 0
     if not 0 < track < timers.tracks:
         return False
-    queues, nothing = table.need(timers.queue_field), cython.cast(int32_t, 0)
-    if _int(queues, row):
-        table.put(queues, row, cython.address(nothing))
+    nothing: int32_t = 0
+    if not is_default(table, timers.queue_field):
+        table.put(table.need(timers.queue_field), row, cython.address(nothing))
     if restart or slot >= timers.slots or cython.cast(cython.size_t, timers.track[slot]) != track:
         timers._open(table)
         timers._start(row, track, timers.owner.clock.now, True)

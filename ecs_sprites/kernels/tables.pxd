@@ -1,5 +1,10 @@
 from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
+from cpython.list cimport PyList_GetItem
 from libc.stdint cimport int64_t
+
+
+cdef extern from *:
+    void prefetch "__builtin_prefetch"(const void* at) noexcept nogil
 
 
 cdef class FieldLayout:
@@ -7,6 +12,7 @@ cdef class FieldLayout:
     cdef Py_ssize_t size, axes  # of one row's value
     cdef object initial, numbers, row_shape
     cdef char* initial_at
+    cdef Py_ssize_t touched  # how many columns of it, in all worlds, hold anything but the default
 
 
 cdef class ColumnMemory:
@@ -17,7 +23,9 @@ cdef class ColumnMemory:
     cdef char* at  # the rows, or the one value
     cdef Py_ssize_t size, stride  # a row's bytes, and the same or 0 while there is no array
     cdef bint is_default
+    cdef int64_t given  # the table's epoch when `append` last had a value for it
 
+    cdef void mark(self, bint is_default) noexcept
     cdef int hold(self, object data) except -1
     cdef int refill(self, object value) except -1
     cpdef dense(self, Py_ssize_t count, Py_ssize_t capacity)
@@ -45,6 +53,7 @@ cdef class TableMemory:
     cdef char* writable(self, ColumnMemory column) except NULL
     cdef int put(self, ColumnMemory column, Py_ssize_t row, const void* value) except -1
     cdef Py_ssize_t search(self, int64_t serial) noexcept
+    cdef int extend(self, ColumnMemory column, char* one, Py_ssize_t end) except -1
     cdef int close_gaps(self, const Py_ssize_t* rows, Py_ssize_t many) except -1
     cpdef Py_ssize_t compact(self) except -1
 
@@ -66,9 +75,38 @@ cdef inline void* column_at(TableMemory table, FieldLayout field) noexcept:
     return table.by_index[field.index] if <size_t>field.index < <size_t>table.indexed else NULL
 
 
+cdef inline bint is_default(TableMemory table, FieldLayout field) except -1:
+    """`untouched`. Among many small tables, not looking at an unused column saves a cache miss in each."""
+    return not field.touched or table.need(field).is_default
+
+
 cdef inline char* value_at(ColumnMemory column, Py_ssize_t row) noexcept:
     return column.at + row * column.stride
 
 
 cdef inline int64_t stamp_of(ColumnMemory column) except -1:
     return column.version if column.views is None else column.stamp()
+
+
+cdef inline void look_ahead(list tables, Py_ssize_t place, FieldLayout a, FieldLayout b, FieldLayout c) noexcept:
+    """Start to load three columns of the tables after `place`, which have lately been looked at themselves.
+
+    Each link from a table to its rows is a cache miss, so they are asked for one link in each turn.
+    """
+    cdef void* fields[3]
+    cdef void* table
+    cdef void* column
+    cdef int n
+    if place + 3 >= len(tables):
+        return
+    fields[:] = [<void*>a, <void*>b, <void*>c]
+    for n in range(3):
+        table = PyList_GetItem(tables, place + 3)
+        prefetch((<TableMemory>table).by_index + max((<FieldLayout>fields[n]).index, 0))
+        table = PyList_GetItem(tables, place + 2)
+        if (column := column_at(<TableMemory>table, <FieldLayout>fields[n])):
+            prefetch(column)
+            prefetch(&(<ColumnMemory>column).stride)
+        table = PyList_GetItem(tables, place + 1)
+        if (column := column_at(<TableMemory>table, <FieldLayout>fields[n])):
+            prefetch((<ColumnMemory>column).at)

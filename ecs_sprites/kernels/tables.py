@@ -28,23 +28,33 @@ class FieldLayout:
         self.initial_at = address(default, self.size)
 
 
+@cython.no_gc_clear  # so that its field is still there when it goes
+@cython.cclass
 class ColumnMemory:
     """Holds one value, `fill`, for every row until some row differs, and only then an array, `data`."""
 
     def __init__(self, field: Any) -> None:
-        self.field = field
+        self.field, self.is_default = field, True
         if self.field.initial is None:
             raise TypeError("the field has not been set up")
         self.fill, self.at, self.size = self.field.initial, self.field.initial_at, self.field.size
-        self.is_default = True
+
+    def __dealloc__(self):
+        if self.field is not None:
+            self.field.touched -= not self.is_default
+
+    def mark(self, is_default):
+        self.field.touched += self.is_default - is_default
+        self.is_default = is_default
 
     def hold(self, data):
         self.at = address(data, 0)
-        self.data, self.stride, self.is_default = data, self.size, False
+        self.data, self.stride = data, self.size
+        self.mark(False)
         return 0
 
     def refill(self, value):
-        self.is_default = not memcmp(address(value, self.size), self.field.initial_at, self.size)
+        self.mark(not memcmp(address(value, self.size), self.field.initial_at, self.size))
         self.fill = self.field.initial if self.is_default else value.copy()
         self.fill.flags.writeable = False
         self.at = address(self.fill, self.size)
@@ -149,20 +159,31 @@ class TableMemory:
 
     def search(self, serial):
         low: cython.Py_ssize_t = 0
-        high = self.count
-        while low < high:
-            middle = (low + high) >> 1
-            if self.serial_at[middle] < serial:
-                low = middle + 1
-            else:
-                high = middle
-        found: cython.bint = low < self.count and self.serial_at[low] == serial
+        left = self.count
+        while left > 1:  # with no branch to mispredict
+            half = left >> 1
+            low += half if self.serial_at[low + half - 1] < serial else 0
+            left -= half
+        found: cython.bint = left and self.serial_at[low] == serial
         return low if found and not (self.removed and self.gone[low]) else -1
 
     def find(self, serial: Any) -> int | None:
         """The row that has `serial`, if it is here and alive."""
         row: cython.Py_ssize_t = self.search(serial) if -(2**62) < serial < 2**62 else -1
         return None if row < 0 else row
+
+    def find_many(self, serials: Any) -> np.ndarray:
+        """The row of each serial in a compacted table, or -1."""
+        serials = asarray(serials, np.int64, "C")
+        many: cython.Py_ssize_t = len(serials)
+        rows = empty(many, np.intp)
+        at = cython.cast(cython.pointer(int64_t), address(serials, 8 * many))
+        to = cython.cast(cython.p_Py_ssize_t, address(rows, 0))
+        row: cython.Py_ssize_t = -1
+        for index in range(many):
+            is_next: cython.bint = row + 1 < self.count and self.serial_at[row + 1] == at[index]
+            to[index] = row = row + 1 if is_next else self.search(at[index])
+        return rows
 
     def living(self, index: cython.Py_ssize_t) -> int:
         """The row that will be at `index` once the table is compacted."""
@@ -180,7 +201,10 @@ class TableMemory:
         return row
 
     def append(self, serials: Any, values: Mapping[Any, Any]) -> None:
-        """Add one row, or one for each of `serials`, at the end. Fields left out get their default."""
+        """Add one row, or one for each of `serials`, at the end. Fields left out get their default.
+
+        One value for all the new rows may be given as its bytes.
+        """
         start = self.count
         is_one: cython.bint = isinstance(serials, int)
         end: cython.Py_ssize_t = start + (1 if is_one else len(serials))
@@ -188,31 +212,48 @@ class TableMemory:
             self._resize(max(end, self.capacity * 3 // 2, 8))
         if is_one:
             self.serial_at[start] = serials
+        elif type(serials) is range:
+            first: int64_t = serials.start
+            for row in range(start, end):
+                self.serial_at[row] = first + row - start
         else:
             self.serials[start:end] = serials
+        self.epoch += 1
         column: ColumnMemory
-        for field, column in self.columns.items():
-            value: object = values.get(field)
-            if value is None:
-                if column.is_default:
-                    continue
-                value, one = column.field.initial, column.field.initial_at
-            else:
-                value = asarray(value, column.field.numbers, "C" if is_one else None)
-                if value.shape != column.field.row_shape:
+        field: FieldLayout
+        for field, value in values.items():
+            if field is None or value is None or not column_at(self, field):
+                continue
+            column = self.need(field)
+            column.given = self.epoch
+            if type(value) is not bytes:
+                value = asarray(value, field.numbers)
+                if value.shape != field.row_shape:
                     column.dense(start, self.capacity)[start:end] = value
                     continue
-                value = value if is_one else asarray(value, None, "C")
-                one = address(value, column.size)
-            if column.data is None and not memcmp(one, column.at, column.size):
-                continue
-            if column.data is None and start == 0:
-                column.refill(value)
-                continue
-            column.dense(start, self.capacity)
-            _repeat(column.at + start * column.size, one, column.size, end - start)
+                value = value.tobytes()
+            self.extend(column, address(value, column.size), end)
+        for index in range(self.indexed):
+            found = self.by_index[index]
+            if found and not cython.cast(ColumnMemory, found).is_default:
+                column = cython.cast(ColumnMemory, found)
+                if column.given != self.epoch:
+                    self.extend(column, column.field.initial_at, end)
         self.count = end
         self.epoch += 1
+
+    def extend(self, column, one, end):
+        """Give one value to the rows from `count` to `end`."""
+        if column.data is None:
+            if not memcmp(one, column.at, column.size):
+                return 0
+            if not self.count:
+                return column.refill(
+                    ndarray(column.field.row_shape, column.field.numbers, one[: column.size])
+                )
+            column.dense(self.count, self.capacity)
+        _repeat(column.at + self.count * column.size, one, column.size, end - self.count)
+        return 0
 
     def remove_later(self, row: cython.Py_ssize_t) -> None:
         """Remove one row at the next `compact`."""
@@ -344,6 +385,11 @@ def with_rows(tables: list[Any]) -> list[Any]:
         if table.compact() if table.removed else table.count:
             found.append(table)
     return found
+
+
+def is_unused(field: FieldLayout) -> bool:
+    """Whether the field holds its default in every table of every world."""
+    return not field.touched
 
 
 def touched(tables: list[Any], *fields: Any) -> list[Any]:

@@ -6,6 +6,7 @@ go in a *pool*, which is sorted as a whole and then cut into runs wherever such 
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from operator import attrgetter
 from typing import NamedTuple, Protocol
@@ -20,6 +21,7 @@ from ecs_sprites.render.extract.source import NUMBERS, Source
 
 LARGE_GROUP = 1024
 _RANK = attrgetter("rank")
+_NAMES, _EVERY = list(NUMBERS), (1 << len(NUMBERS)) - 1
 _NO_KEYS = np.empty(0, np.int64)
 
 
@@ -64,6 +66,8 @@ class DrawList:
         """The same, with y-sorting."""
         self._y_spans: list[tuple[int, int]] = []
         self._shared: dict[str, bytes | None] = {}
+        self._unshared = 0
+        """The attributes that are None there, as bits."""
         self._filled: dict[str, dict[Source, tuple[int, int, bytes]]] = {}
         self._places: np.ndarray | None = None
         """The inverse of `_order`."""
@@ -89,12 +93,13 @@ class DrawList:
         if not self.sources:
             self._order = self._places = None
             return
-        in_pool, reordered = packing.changes(self._pool)[0], moved
+        in_pool, reordered = packing.changes(self._pool)[0] if self._pool else 0, moved
         if moved or (self._y_spans and in_pool >> NUMBERS["position"] & 1):
             reordered |= self._sort_pool(moved)
-        for name, number in NUMBERS.items():
-            if not (is_new or lost or changed >> number & 1 or (reordered and self._shared[name] is None)):
-                continue
+        todo = _EVERY if is_new or lost else changed | self._unshared * reordered
+        while todo:
+            number = (todo & -todo).bit_length() - 1
+            name, todo = _NAMES[number], todo & todo - 1
             shared = packing.shared_value(self.sources, number)
             if shared is None:
                 kept = old_runs if name in self._shared and self._shared[name] is None else ()
@@ -103,6 +108,7 @@ class DrawList:
                 self.sink.share(name, shared)
                 self._filled.pop(name, None)
             self._shared[name] = shared
+            self._unshared = self._unshared & ~(1 << number) | (shared is None) << number
 
     def rewrite(self, source: Source, rows: range, fields: Sequence[Field]) -> None:
         """After `update`, write again some rows of a source's table that lie together in the list.
@@ -206,18 +212,24 @@ class DrawList:
                 self._by_spawn = keys.argsort(kind="stable")
                 keys = keys.take(self._by_spawn)
         self._pool_size, self._keys = len(keys), keys
-        spans = [(layer << LAYER_BIT, (layer + 1 << LAYER_BIT) - 1) for layer in y_sorted]
-        ends = [(int(keys.searchsorted(low)), int(keys.searchsorted(high, "right"))) for low, high in spans]
-        self._y_spans = [(low, high) for low, high in ends if high - low > 1]
-        parts: list[tuple[int, Source | None, int]] = [(source.count, source, 0) for source in under]
-        offset = 0
-        for source in sorted(whole, key=_RANK):
-            cut = int(keys.searchsorted(source.rank)) if len(keys) else 0
-            parts += [(cut - offset, None, offset), (source.count, source, 0)]
+        self._y_spans, self.runs, self.count, offset = [], [], 0, 0
+        for layer in y_sorted:
+            low = bisect_left(keys.data, layer << LAYER_BIT)
+            if (high := bisect_left(keys.data, layer + 1 << LAYER_BIT, low)) - low > 1:
+                self._y_spans.append((low, high))
+        for source in under:
+            self._add_run(source.count, source)
+        whole.sort(key=_RANK)
+        for source in whole:
+            cut = bisect_left(keys.data, source.rank) if len(keys) else 0
+            self._add_run(cut - offset, None, offset)
+            self._add_run(source.count, source)
             offset = cut
-        parts += [(len(keys) - offset, None, offset), *((source.count, source, 0) for source in over)]
-        self.runs, self.count = [], 0
-        for part in parts:
-            if part[0]:
-                self.runs.append(Run(self.count, *part))
-                self.count += part[0]
+        self._add_run(len(keys) - offset, None, offset)
+        for source in over:
+            self._add_run(source.count, source)
+
+    def _add_run(self, length: int, source: Source | None, offset: int = 0) -> None:
+        if length:
+            self.runs.append(Run(self.count, length, source, offset))
+            self.count += length

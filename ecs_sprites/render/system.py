@@ -56,6 +56,7 @@ class RenderSystem(esper.Processor):
         self.viewport: Viewport | None = None
         """Where the view lay in the framebuffer at the last `draw`."""
         self._display = store_of(world).resource(DisplayState)
+        self._library = store_of(world).resource(Library)
         self._back_end: Any = None
         self._overlay_rows: tuple[Overlay, Overlay] | None = None
         self._statistics: Statistics | None = None
@@ -70,7 +71,7 @@ class RenderSystem(esper.Processor):
 
     def _pack(self, instead: Sequence[View]) -> None:
         began = perf_counter()
-        revision = store_of(self.world).resource(Library).revision
+        revision = self._library.revision
         if self._back_end is None or not self._back_end.is_current or revision != self._art_revision:
             self._drop_back_end()
             self._art_revision = revision

@@ -21,7 +21,7 @@ from tests.render.helper import difference, noise, world_with
     ],
 )
 def test_auto_rasterises_where_gl_is_software(gl, monkeypatch, renderer, software):
-    monkeypatch.setattr("ecs_sprites.render.gl.blit.renderer_name", lambda: renderer)
+    monkeypatch.setattr("ecs_sprites.render.gl.pyglet_link.renderer_name", lambda: renderer)
     painter = Painter("auto")
     assert ("software back end" in painter.name) == software
     painter.close()

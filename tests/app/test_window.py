@@ -304,10 +304,11 @@ def test_the_first_size(size, scale, screen_size, density, expected):
 @pytest.mark.parametrize("backend", ["auto", "gl", "software"])
 def test_each_back_end_shows_the_scene_letterboxed_and_only_gl_makes_draw_calls(window, tmp_path, backend):
     code = f"""
-    from ecs_sprites.render.gl import blit, pyglet_link
+    from ecs_sprites.render.gl import pyglet_link
     calls, draw, rasterised = [], pyglet_link.draw_instances, []
     pyglet_link.draw_instances = lambda count: (calls.append(count), draw(count))
-    world.add_system(lambda world, dt: rasterised.append(blit.is_software(blit.renderer_name())))
+    is_software, renderer_name = pyglet_link.is_software, pyglet_link.renderer_name
+    world.add_system(lambda world, dt: rasterised.append(is_software(renderer_name())))
     es.run(world, backend="{backend}")
     assert bool(calls) == {{"auto": not rasterised[0], "gl": True, "software": False}}["{backend}"]
     """

@@ -61,3 +61,54 @@ def test_a_repeated_spawn_is_still_checked(monkeypatch):
     with pytest.raises(es.LimitError):
         world.spawn("imp", position=(1, 1))
     assert world.entity_count == 1
+
+
+class Health(es.Component):
+    points = es.Field(np.int32, default=3)
+
+
+def _for_members(rng, key, count):
+    if key == "position" and rng.random() < 0.3:
+        return {"min": (0, 0), "max": (9, 9)}
+    if key in ("position", "velocity") and rng.random() < 0.5:
+        return np.array([[rng.random(), rng.random()] for _ in range(count)]).reshape(-1, 2)
+    return rng.choice(OPTIONS[key])
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_random_members_match_those_checked_afresh(seed):
+    rng, worlds, repeats = random.Random(seed), (new_world(), new_world()), 0
+    extra = [{}, {"alpha": 9}, {"rotation": {"min": 0, "max": 9}}, {"speed": 2}, {"static": True}, {}]
+    for number, more in enumerate(extra):
+        keys = {key: rng.choice(OPTIONS[key]) for key in rng.sample(sorted(OPTIONS), number % 4)}
+        own = (
+            rng.choice([Health, Health(points=7), Health(points={"min": 0, "max": 99})]) if number else Health
+        )
+        for world in worlds:
+            world.spawn_many("imp", 3, own, name=str(number), **{"velocity": (1, 1), **keys, **more})
+    kinds = [
+        rng.sample(["position", "velocity", "color", "layer", "action"], rng.randrange(3)) for _ in range(3)
+    ]
+    for number in range(150):
+        name, count = str(rng.randrange(len(extra))), rng.randrange(4)
+        keys = {key: _for_members(rng, key, count) for key in rng.choice([*kinds, ["position"]])}
+        for world in worlds:
+            if number % 40 == 39:
+                world[name].add(Health, points=number)
+            assert len(world[name].spawn(count, **keys)) == count
+            world.step(0.03)
+        repeats += len(worlds[0]._store.drafts)
+        worlds[1]._store.drafts.clear()
+        assert [each.kind for each in worlds[0].events] == [each.kind for each in worlds[1].events]
+    assert repeats and worlds[0].state_hash() == worlds[1].state_hash()
+
+
+def test_repeated_members_are_still_checked(monkeypatch):
+    group = new_world().spawn_many("imp", 0)
+    group.spawn(2, position=np.zeros((2, 2)))
+    with pytest.raises(es.InvalidValueError, match="position"):
+        group.spawn(2, position=np.zeros((3, 2)))
+    monkeypatch.setattr(es.limits, "entities", 3)
+    with pytest.raises(es.LimitError):
+        group.spawn(2, position=np.zeros((2, 2)))
+    assert len(group) == 2

@@ -41,9 +41,11 @@ def test_nan_is_known_where_isnan_is_always_false(driver):
     assert np.array_equal(picture, world.render_array("software"))
 
 
-def test_only_a_whole_rewrite_orphans_a_buffer(gl, calls):
+@pytest.mark.parametrize(("renderer", "expected"), [("Radeon RX 6600", 1), ("llvmpipe (LLVM 15)", 0)])
+def test_only_a_whole_rewrite_on_a_gpu_orphans_a_buffer(gl, calls, monkeypatch, renderer, expected):
     from ecs_sprites.render.gl.pyglet_link import VertexRows
 
+    monkeypatch.setattr("ecs_sprites.render.gl.pyglet_link.renderer_name", lambda: renderer)
     rows, frames = VertexRows(), np.zeros(300, np.int32)
     rows.reserve(300)
     rows.write("frame", 0, frames)
@@ -52,5 +54,5 @@ def test_only_a_whole_rewrite_orphans_a_buffer(gl, calls):
     rows.write("frame", 1, frames[1:])
     assert not orphaned
     rows.write("frame", 0, frames)
-    assert len(orphaned) == 1
+    assert len(orphaned) == expected
     rows.free(True)

@@ -155,7 +155,7 @@ def test_only_a_change_of_material_costs_a_draw_call(calls):
 
 
 def test_software_says_once_what_it_leaves_out_and_a_window_takes_gl(monkeypatch):
-    monkeypatch.setattr("ecs_sprites.render.gl.blit.renderer_name", lambda: "llvmpipe")
+    monkeypatch.setattr("ecs_sprites.render.gl.pyglet_link.renderer_name", lambda: "llvmpipe")
     world, painters = world_with(), [Painter("auto"), Painter("software")]
     assert not painters[0].changes_for([world])
     world.add_material("invert", code=INVERT)

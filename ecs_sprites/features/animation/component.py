@@ -12,7 +12,7 @@ from ecs_sprites.core.draft import Draft
 from ecs_sprites.core.field import Field, coerce, read_only
 from ecs_sprites.core.fields import FRACTION, SECONDS, Declared
 from ecs_sprites.core.handles import Handle, Row, place_of, rows_of, store_of, stored
-from ecs_sprites.core.lookup import by_value, distinct
+from ecs_sprites.core.lookup import by_value
 from ecs_sprites.core.table import Table
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest
 from ecs_sprites.features.animation.columns import (
@@ -45,12 +45,13 @@ from ecs_sprites.features.animation.tracks import Tracks
 from ecs_sprites.features.sprite.component import SPRITE, SpriteRef
 from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.features.transform.targets import check_target
-from ecs_sprites.kernels.playback import QuickPlay, play_one, track_of
+from ecs_sprites.kernels.indices import distinct
+from ecs_sprites.kernels.playback import play_one, quick_play, track_of
 from ecs_sprites.spec import as_numbers, as_points
 from ecs_sprites.timebase import TICKS_PER_SECOND, to_ticks
 
 
-class Animator(Component, QuickPlay):
+class Animator(Component):
     """Plays a sprite's actions.
 
     On a group, what is read is an array with an item for each member, and `where` picks the members that a
@@ -73,11 +74,11 @@ class Animator(Component, QuickPlay):
         If the first is the current action it is left running (or finished), unless `restart` is true.
         Starting an action ends a pause. `despawn` sets `despawn_when_finished`.
         """
-        if where is True and despawn is None:
-            if play_one(self, actions, restart):
+        if where is True and despawn is None and len(actions) == 1:
+            if self._cache is None:
+                self._playback()  # a new entity's first call
+            if play_one(self, actions[0], restart):
                 return
-            if self._cache is None and self._playback() and play_one(self, actions, restart):
-                return  # a new entity's first call
         playback, table, lots = self._open_lots(where, actions)
         for rows, sequence in lots:
             playback.play(table, rows, sequence, restart)
@@ -201,11 +202,12 @@ class Animator(Component, QuickPlay):
         wanted = np.zeros(len(tracks.names), bool)
         for action in actions:
             found = tracks.lookup(action)
-            if not found.any():
+            if action not in tracks.known_names and not found.any():
                 raise UnknownNameError(
                     f"no sprite has an action {action!r}{suggest(action, tracks.names[1:])}"
                 )
-            wanted[found[found > 0]] = True
+            wanted[found] = True
+        wanted[0] = False  # which stands for the sprites that lack it
         return self._result(wanted[tracks.track].take(slots))
 
     @property
@@ -272,9 +274,10 @@ class Animator(Component, QuickPlay):
 
     def _open(self, where: Any, in_order: bool = False) -> tuple[Playback, Table, np.ndarray]:
         target = self._attached()
-        place_of(target, Animator)
-        place_of(target, SpriteRef)
-        playback, (table, row) = self._playback(), place_of(target)
+        table, row = place_of(target, Animator)
+        if SpriteRef not in table.components:
+            place_of(target, SpriteRef)  # which raises
+        playback = self._playback()
         if row is not None and where is True:  # it need not wait for the table to be compacted
             playback.sync([table], row)
             return playback, table, np.array([row])
@@ -336,3 +339,7 @@ class Animator(Component, QuickPlay):
         draft_playback(draft, values)
         if "facing" in values and draft.get(SPRITE) is not None:
             draft.after.append(draft.store.resource(Facing).refresh)
+
+
+if not TYPE_CHECKING:
+    Animator.play = quick_play(Animator)

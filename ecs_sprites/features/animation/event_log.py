@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ecs_sprites.core.lookup import distinct
 from ecs_sprites.core.resource import Resource
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
 from ecs_sprites.errors import UnknownNameError, suggest
 from ecs_sprites.features.animation.records import KINDS, EventBatch, ReadyRecord, Record
 from ecs_sprites.features.animation.tracks import Tracks
+from ecs_sprites.kernels.indices import distinct
 
 
 class Merged(NamedTuple):

@@ -14,7 +14,6 @@ import numpy as np
 
 from ecs_sprites.core.field import read_only
 from ecs_sprites.core.handles import Handle, Row, place_of, serial_of, store_of
-from ecs_sprites.core.lookup import distinct
 from ecs_sprites.core.schedule import Phase, System, calls_users
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
@@ -26,7 +25,8 @@ from ecs_sprites.features.animation.records import KINDS, EventBatch, ReadyRecor
 from ecs_sprites.features.animation.reports import NONE, REPORT_KINDS, Report, Reports
 from ecs_sprites.features.animation.subscriptions import Subscription, Subscriptions
 from ecs_sprites.features.animation.tracks import Tracks
-from ecs_sprites.kernels.tables import touched
+from ecs_sprites.kernels.indices import distinct
+from ecs_sprites.kernels.tables import is_unused, touched
 from ecs_sprites.timebase import TICKS_PER_SECOND
 
 
@@ -231,7 +231,7 @@ class EventSystem(System):
             self._reports.publish()
         if self.subscriptions.by_topic or self.forwarding:
             self._deliver()
-        for table in touched(self.store.tables_with(Animator), DESPAWN, DONE):
+        for table in () if is_unused(DESPAWN) else touched(self.store.tables_with(Animator), DESPAWN, DONE):
             table.compact()  # some may have gone with their parents
             self.store.despawn_rows(table, (table.read(DESPAWN) & table.read(DONE)).nonzero()[0])
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.core.lookup import by_value, distinct
+from ecs_sprites.core.lookup import by_value
 from ecs_sprites.core.resource import Clock
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
@@ -19,6 +19,7 @@ from ecs_sprites.features.animation.records import EventBatch
 from ecs_sprites.features.animation.tracks import Queues, Tracks
 from ecs_sprites.features.sprite.component import FRAME, SPRITE
 from ecs_sprites.features.sprite.matching import GONE, Renumbering, sprites_of_later_members
+from ecs_sprites.kernels.indices import distinct
 from ecs_sprites.state.matching import Match, leaves
 from ecs_sprites.timebase import RATE_ONE
 

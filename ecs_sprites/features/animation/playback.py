@@ -87,6 +87,7 @@ class Playback(Resource):
                 tracks.is_last,
                 tracks.is_marked,
                 tracks.turn,
+                tracks.onward,
             )
             self._timers.use(by_slot, (tracks.first, tracks.loop), tracks.turned)
         return self._timers
@@ -133,12 +134,10 @@ class Playback(Resource):
 
     def play(self, table: Table, rows: np.ndarray, actions: Sequence[str | int], restart: bool) -> None:
         """Play `actions` in turn, leaving the first alone where it is already the current one."""
-        track, queue = self.sequence(table.read(SPRITE, rows), actions)
-        table.assign(QUEUE, rows, queue)
-        kept = self.timers.start(table, rows, track, self.clock.now, not restart, resumes=True)
+        shared = table.uniform(SPRITE)
+        track, queue = self.sequence(table.read(SPRITE, rows) if shared is None else shared, actions)
+        self.timers.play(table, rows, track, queue, self.queues.pairs, self.clock.now, restart)
         self._log_notes()
-        if len(actions) > 1 and kept:
-            self._start_waiting(table, np.array(kept))
 
     def enqueue(self, table: Table, rows: np.ndarray, actions: Sequence[str | int]) -> None:
         """Add `actions` to the end of each row's queue."""
@@ -155,7 +154,8 @@ class Playback(Resource):
         """For each of `sprites`, or for all at once, the first action's track and the queue of the others."""
         if sprites.ndim and sprites.size and sprites.strides == (0,):
             sprites = sprites[0]
-        first, *rest = [self.tracks.resolve(action, sprites) for action in actions]
+        resolve = self.tracks.resolve
+        first, *rest = [resolve(action, sprites) for action in actions]
         if not rest or not sprites.ndim:
             return first, self.queues.node(rest)
         queue = np.empty(len(sprites), np.int32)
@@ -219,7 +219,7 @@ class Playback(Resource):
         table.assign(DEADLINE, rows, deadline)
         table.assign(SLACK, rows, slack if np.count_nonzero(slack) else 0)
 
-    def log_one(self, notes: np.ndarray, serial: int) -> None:
+    def log_one(self, notes: bytes, serial: int) -> None:
         """Note what a call did to one entity. Calls on different ones share a record, to be read at once."""
         pending = self.log.pending
         last = pending[-1] if pending else None

@@ -10,11 +10,13 @@ import numpy as np
 
 from ecs_sprites.core.table import Table
 from ecs_sprites.features.animation.tracks import Tracks
+from ecs_sprites.kernels.indices import pick_notes
 from ecs_sprites.kernels.playback import NOTE_KINDS
 from ecs_sprites.timebase import RATE_ONE
 
 KINDS = ("marker", "looped", "finished", "interrupted")
 _PLAIN = ("interrupted", "finished", "looped")
+_ENTERED = NOTE_KINDS.index("entered")
 
 
 class EventBatch(NamedTuple):
@@ -75,29 +77,22 @@ class Notes(Record):
 
     __slots__ = ("entities", "parts")
 
-    def __init__(self, notes: np.ndarray, entity: int | None = None) -> None:
+    def __init__(self, notes: bytes, entity: int | None = None) -> None:
         self.table, self.parts = None, [notes]
         self.entities = None if entity is None else {entity}
         """Whose they are, if they come from calls on one entity at a time; more such calls may join in."""
 
     def find(self, tracks: Tracks, kind: str | None, name: str | None) -> Iterator[EventBatch]:
         if len(self.parts) > 1:
-            self.parts = [np.concatenate(self.parts)]
-        kinds, serials, slots, ticks = self.parts[0].T
-        plain = [each for each in _PLAIN if kind in (None, each) and name is None]
-        wanted: list[Any] = [(each, None, (kinds == NOTE_KINDS.index(each)).nonzero()[0]) for each in plain]
-        if len(entered := (kinds == NOTE_KINDS.index("entered")).nonzero()[0]):
-            at = slots[entered]
-            for found_kind, found_name, marked in _marks(tracks, kind, name):
-                if len(marked):
-                    is_marked = marked.take(marked.searchsorted(at), mode="clip") == at
-                    wanted.append((found_kind, found_name, entered[is_marked]))
-        for found_kind, found_name, hit in wanted:
-            if len(hit):
-                counts = np.ones(len(hit), np.int64)
-                yield EventBatch(
-                    found_kind, found_name, serials[hit], tracks.track[slots[hit]], ticks[hit], counts
-                )
+            self.parts = [b"".join(self.parts)]
+        for each in _PLAIN if name is None else ():
+            if kind in (None, each) and (
+                found := pick_notes(self.parts[0], NOTE_KINDS.index(each), None, tracks.track)
+            ):
+                yield EventBatch(each, None, *found)
+        for each, marker, slots in _marks(tracks, kind, name):
+            if len(slots) and (found := pick_notes(self.parts[0], _ENTERED, slots, tracks.track)):
+                yield EventBatch(each, marker, *found)
 
 
 @dataclass(slots=True)

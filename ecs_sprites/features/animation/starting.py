@@ -45,11 +45,8 @@ def draft_playback(draft: Draft, options: Mapping[str, Any]) -> None:
             raise InvalidValueError("an action needs a SpriteRef; add that first", key=("action",))
         return
     tracks = playback.tracks
-    if (
-        draft.count is None
-        and rate is RATE.default
-        and _draft_plainly(draft, playback, int(sprites), options)
-    ):
+    is_plain = rate is RATE.default and not (sprites.ndim or draft.static)
+    if is_plain and _draft_plainly(draft, playback, int(sprites), options):
         return
     draft.from_now = None
     if action is not None:
@@ -96,7 +93,7 @@ def draft_playback(draft: Draft, options: Mapping[str, Any]) -> None:
 
 
 def _draft_plainly(draft: Draft, playback: Playback, sprite: int, options: Mapping[str, Any]) -> bool:
-    """One entity at the start of one action, in plain numbers, as numpy's calls would cost the most."""
+    """Rows that all start one action, in plain numbers, as numpy's calls would cost the most."""
     tracks, action = playback.tracks, options.get("action", 0)
     if (
         "phase" in options

@@ -19,6 +19,9 @@ from ecs_sprites.kernels import facing as kernel  # type: ignore[attr-defined]
 from ecs_sprites.timebase import MAX_TICKS
 
 _NO_SLOTS = np.zeros(0, np.int32)
+_NOT_PLAIN = -(2**62)
+"""In place of the ticks of a next slot that is an event to enter, or of none."""
+_PICKS = (str, int, np.integer)
 _FACINGS, MIRRORED = len(COMPASS) + 1, 16
 
 
@@ -51,6 +54,8 @@ class Tracks(Resource):
         self.ticks, self.start, self.end = (np.zeros(1, np.int64) for _ in range(3))
         self.turn = np.zeros(1, np.int32)
         """The slot's row in `turned`; 0 if it has one frame for all directions."""
+        self.onward = np.array([[_NOT_PLAIN, 0, 0, 1]], np.int64)
+        """Side by side for the kernel: the next slot's ticks, number and frame, and `is_last`."""
         self.turned = np.zeros((1, _FACINGS), np.int32)
         """A frame for each value of FACING."""
         self.compass = np.zeros((0, _FACINGS), np.uint8)
@@ -74,7 +79,7 @@ class Tracks(Resource):
 
     def lookup(self, action: str | int) -> np.ndarray:
         """For each sprite, its track with that name or number; 0 where it has none."""
-        if isinstance(action, bool) or not isinstance(action, str | int | np.integer):
+        if type(action) is not str and (isinstance(action, bool) or not isinstance(action, _PICKS)):
             raise UnknownNameError(f"expected an action's name or number, got {action!r}")
         known = self._lookups.get(action, _NO_SLOTS)
         if len(known) < len(self.by_sprite):
@@ -89,7 +94,7 @@ class Tracks(Resource):
     def resolve(self, action: str | int, sprites: Any) -> np.ndarray:
         """The track that `action` means for each of `sprites`, all of which must have it."""
         tracks = self.lookup(action)[sprites]
-        if not tracks.all():
+        if not (tracks.all() if tracks.ndim else tracks):
             sprite = int(np.ravel(sprites)[np.argmin(tracks)])
             known = suggest(action, self.by_sprite[sprite])
             raise UnknownNameError(f"sprite {self.library.names[sprite]!r} has no action {action!r}{known}")
@@ -163,6 +168,11 @@ class Tracks(Resource):
             self.markers[marker] = extended(self.markers.get(marker, np.zeros(0, np.intp)), at)
             self.is_marked[at] = True
             self.has_markers[track] |= len(at) > 0
+        is_plain = ~self.is_marked[following] & ~(is_last & (following == slots))
+        ticks = np.where(is_plain, self.ticks[following], _NOT_PLAIN)
+        self.onward = extended(
+            self.onward, np.stack((ticks, following, self.frame[following], is_last), axis=1)
+        )
         self.actions.append(action)
         self.known_names.add(name)
         return track

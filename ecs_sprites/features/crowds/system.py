@@ -17,6 +17,7 @@ class FlowSystem(System):
     """Sets the velocities of those who follow a flow field."""
 
     priority = Phase.STEERING
+    wakes_for = (Crowd,)
 
     def process(self, dt: float) -> None:
         store = self.store
@@ -41,6 +42,7 @@ class SeparationSystem(System):
     """Pushes overlapping members apart, sliding their body boxes along solids."""
 
     priority = Phase.STEERED
+    wakes_for = (Crowd,)
 
     def process(self, dt: float) -> None:
         if not (tables := self.store.tables_with(Crowd, Transform)) or not dt:

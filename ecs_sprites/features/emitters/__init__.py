@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ecs_sprites.core.feature import HASHING, REMOVING, STEPPING, EntityRules, Feature
+from ecs_sprites.core.feature import HASHING, REMOVING, RESTORED, STEPPING, EntityRules, Feature
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
 from ecs_sprites.errors import UsageError
@@ -36,7 +36,14 @@ def _start(store: Store, *added: Any) -> None:
     store.resource(EmitterSystem).start(*added)
 
 
+def _wake(store: Store) -> None:
+    if store.resource(Plans).by_group:  # particles may have outlived all emitters
+        store.wake(EmitterSystem)
+
+
 def _begin_step(store: Store, dt: float | None, ticks: int) -> None:
+    if EmitterSystem in store.asleep:
+        return
     store.resource(EmitterSystem).begin_step()
     if store.as_release_1:  # it spread no particles along a path
         for table in store.tables_with(Emitter):
@@ -76,6 +83,7 @@ FEATURE = Feature(
     hooks={
         EMITTERS_ADDED: _start,
         STEPPING: _begin_step,
+        RESTORED: _wake,
         HASHING: _leave_out_of_hash,
         ATTACHING: _refuse_particles,
         REMOVING: _refuse_removal,

@@ -9,7 +9,7 @@ import numpy as np
 
 import ecs_sprites.kernels.emitters as kernel
 from ecs_sprites.core.handles import Row, place_of
-from ecs_sprites.core.lookup import by_value, distinct
+from ecs_sprites.core.lookup import by_value
 from ecs_sprites.core.resource import Clock, Resource
 from ecs_sprites.core.schedule import Phase, System
 from ecs_sprites.core.spawning import checked_count
@@ -29,6 +29,7 @@ from ecs_sprites.features.motion.component import Motion
 from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.features.transform.targets import select
 from ecs_sprites.features.tweens.system import RunningTweens
+from ecs_sprites.kernels.indices import distinct
 from ecs_sprites.limiting import limits
 from ecs_sprites.spec import Keys, ListOf, Number, as_points
 from ecs_sprites.timebase import MAX_TICKS, NEVER, RATE_ONE, ticks_nearest
@@ -104,6 +105,7 @@ class EmitterSystem(System):
     """Makes the particles that are born in this step and still live at its end."""
 
     priority = Phase.EMISSION
+    wakes_for = (Emitter,)
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)

@@ -11,6 +11,7 @@ from ecs_sprites.features.animation.facing import Facing
 from ecs_sprites.features.animation.tracks import Tracks
 from ecs_sprites.features.motion.component import Motion
 from ecs_sprites.features.sprite.component import SpriteRef
+from ecs_sprites.kernels.tables import is_unused
 
 
 class FacingSystem(System):
@@ -23,7 +24,7 @@ class FacingSystem(System):
         self._facing = store.resource(Facing)
 
     def process(self, dt: float) -> None:
-        if not Tracks.of(self.store).any_directions:
+        if is_unused(FACE_VELOCITY) or not Tracks.of(self.store).any_directions:
             return
         for table in self.store.tables_with(Animator, SpriteRef, Motion):
             if not table.untouched(FACE_VELOCITY):

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from ecs_sprites.core.lookup import by_value, distinct, locate
+from ecs_sprites.core.lookup import by_value, locate
 from ecs_sprites.core.store import Store
 from ecs_sprites.features.hierarchy.component import NOBODY, PARENT, SOCKET, Attachment, socket_names
 from ecs_sprites.features.sprite.component import SPRITE, SpriteRef
 from ecs_sprites.features.sprite.library import Library
+from ecs_sprites.kernels.indices import distinct
 from ecs_sprites.state.matching import Match
 
 

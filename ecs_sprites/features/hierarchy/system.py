@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 import ecs_sprites.kernels.hierarchy as kernel
-from ecs_sprites.core.lookup import distinct, locate, or_default, values
+from ecs_sprites.core.lookup import locate, or_default, values
 from ecs_sprites.core.schedule import Phase, System
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
@@ -18,6 +18,7 @@ from ecs_sprites.features.sprite.component import SpriteRef
 from ecs_sprites.features.sprite.geometry import Geometry, affine
 from ecs_sprites.features.sprite.library import Library
 from ecs_sprites.features.transform.component import Transform
+from ecs_sprites.kernels.indices import distinct
 
 _POSITION, _ROTATION, _SCALE = Transform.position, Transform.rotation, Transform.scale
 _FLIPS = ((Attachment.flip_x, SpriteRef.flip_x), (Attachment.flip_y, SpriteRef.flip_y))
@@ -33,6 +34,7 @@ class HierarchySystem(System):
     """Works out each child's world transform from its local one, after its parent's."""
 
     priority = Phase.HIERARCHY
+    wakes_for = (Attachment,)
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)

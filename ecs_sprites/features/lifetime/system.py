@@ -13,6 +13,7 @@ class LifetimeSystem(System):
     """Despawns the entities whose `Lifetime` has run out. It runs once the clock has moved."""
 
     priority = Phase.EXPIRY
+    wakes_for = (Lifetime,)
 
     def process(self, dt: float) -> None:
         tables = self.store.tables_with(Lifetime)

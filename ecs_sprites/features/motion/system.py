@@ -8,6 +8,7 @@ from ecs_sprites.core.schedule import Phase, System
 from ecs_sprites.features.motion.component import Motion
 from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.kernels.motion import move, slow_down
+from ecs_sprites.kernels.tables import is_unused
 
 _FIELDS = (
     Transform.position,
@@ -27,7 +28,8 @@ class DragSystem(System):
     priority = Phase.DRAG
 
     def process(self, dt: float) -> None:
-        slow_down(self.store.tables_with(Transform, Motion), _SLOWING, dt)
+        if not (is_unused(Motion.drag) and is_unused(Motion.max_speed)):
+            slow_down(self.store.tables_with(Transform, Motion), _SLOWING, dt)
 
 
 class MotionSystem(System):

@@ -37,6 +37,7 @@ class OneOffs(System):
     """What systems queue lasts until the next step, as a frame may have none; the rest, until drawn."""
 
     priority = Phase.BEGIN
+    wakes_for = ()
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
@@ -56,8 +57,7 @@ class OneOffs(System):
         """By table, single draws: serial, style, x, y, owner, and text or form. Many become rows at once."""
 
     def process(self, dt: float) -> None:
-        if self.tables:
-            self.clear(in_step=True)
+        self.clear(in_step=True)
 
     def add(self, what: Any, position: Any, options: dict[str, Any], is_text: bool, form: Any = None) -> None:
         """Queue the text or sprite `what`, or one for each of several positions.
@@ -197,6 +197,7 @@ class OneOffs(System):
         if (in_step, is_text) not in self.tables:
             table = self.tables[in_step, is_text] = Table((Transform, SpriteRef, DrawnOn, *[Text] * is_text))
             self._strings.queued.append(table)
+            self.store.wake(OneOffs)
         return self.tables[in_step, is_text]
 
 

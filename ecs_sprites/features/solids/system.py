@@ -33,6 +33,7 @@ class SweepSystem(System):
     """
 
     priority = Phase.BEFORE_MOTION
+    wakes_for = (Body, SolidBox)
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
@@ -71,6 +72,7 @@ class ReboundSystem(System):
     """Just after motion, turns back or despawns the bodies that hit, and has solids carry and push."""
 
     priority = Phase.AFTER_MOTION
+    wakes_for = (Body, SolidBox)
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)

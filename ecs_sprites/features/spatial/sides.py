@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.core.handles import Handle, Row, place_of, row_numbers, rows_of
-from ecs_sprites.core.lookup import distinct
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
 from ecs_sprites.errors import InvalidValueError, under_key
@@ -18,6 +17,7 @@ from ecs_sprites.features.sprite.geometry import BODY, Geometry
 from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.features.transform.targets import check_target
 from ecs_sprites.kernels import outlines  # type: ignore[attr-defined]
+from ecs_sprites.kernels.indices import distinct
 from ecs_sprites.spec import as_array, as_points
 
 Part = tuple[Table, np.ndarray | None]

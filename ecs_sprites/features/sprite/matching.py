@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.assets.sprite import SpriteDef
-from ecs_sprites.core.lookup import distinct
 from ecs_sprites.core.resource import Resource
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
@@ -18,6 +17,7 @@ from ecs_sprites.features.sprite.component import FRAME, SPRITE, SpriteRef
 from ecs_sprites.features.sprite.layers import Layers
 from ecs_sprites.features.sprite.library import Library, plays_alike
 from ecs_sprites.features.sprite.saving import LEFT_OUT, is_bare
+from ecs_sprites.kernels.indices import distinct
 from ecs_sprites.state.matching import Match, leaves, leaves_of
 
 GONE = -1

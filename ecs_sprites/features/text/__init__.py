@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from ecs_sprites.assets.fonts import FONT_SPEC
 from ecs_sprites.core.feature import MATCHING, SPAWNING, EntityRules, Feature, Section
-from ecs_sprites.core.lookup import distinct
 from ecs_sprites.core.store import Store
 from ecs_sprites.features.text.component import Strings, Text, give_blank_sprite
 from ecs_sprites.features.text.fonts import DEFAULT_FONT, Fonts, load_fonts
+from ecs_sprites.kernels.indices import distinct
 from ecs_sprites.spec import Keys
 from ecs_sprites.state.matching import Match, leaves_of
 

@@ -122,7 +122,9 @@ def keep_look(store: Store, layer: Record) -> None:
         ):
             for table in tables:
                 look = {**table.template["SpriteRef"], field.name: columns[0][0].tolist()}
-                table.template["SpriteRef"] = look
+                if not np.array_equal(look[field.name], table.template["SpriteRef"].get(field.name, ())):
+                    table.template["SpriteRef"] = look
+                    store.drafts.clear()
 
 
 def _append(group: Any, record: Record, layer: Record, cells: Any, gids: Any, rows: Any) -> None:

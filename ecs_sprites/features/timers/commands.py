@@ -12,7 +12,6 @@ from ecs_sprites.core.draft import Draft
 from ecs_sprites.core.field import coerce, read_only
 from ecs_sprites.core.fields import SECONDS, Declared, Option
 from ecs_sprites.core.handles import Row, Rows
-from ecs_sprites.core.lookup import distinct
 from ecs_sprites.core.resource import Clock, Transaction
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
@@ -20,6 +19,7 @@ from ecs_sprites.core.varying import Varying
 from ecs_sprites.errors import InvalidValueError, under_key
 from ecs_sprites.features.timers.system import TimerSystem
 from ecs_sprites.features.transform.targets import select
+from ecs_sprites.kernels.indices import distinct
 from ecs_sprites.spec import Keys, ListOf, Number, String
 from ecs_sprites.timebase import NEVER, TICKS_PER_SECOND, to_ticks
 

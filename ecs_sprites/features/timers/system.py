@@ -23,6 +23,7 @@ class TimerSystem(System):
     """Holds the timers, and reports those that come due, once the clock has moved."""
 
     priority, state_key = Phase.TIMERS, "timers"
+    wakes_for = ()
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
@@ -44,6 +45,7 @@ class TimerSystem(System):
             new[DUE], new[INTERVAL], new[LEFT] = self._clock.now + wait, interval, times
             self._count += len(rows)
         self._next = self._clock.now
+        self.store.wake(TimerSystem)
 
     def cancel(self, name: str | None, serials: np.ndarray | None) -> None:
         """End the timers of that name and those entities; None stands for any."""
@@ -96,6 +98,8 @@ class TimerSystem(System):
         ):
             raise ValueError("malformed timers")
         self._hold(names, timers, 0)
+        if names:
+            self.store.wake(TimerSystem)
 
     def close(self) -> None:
         self.set_state(None)

@@ -9,7 +9,6 @@ import numpy as np
 
 from ecs_sprites.core.fields import ColorField
 from ecs_sprites.core.handles import Row, place_of, store_of
-from ecs_sprites.core.lookup import distinct
 from ecs_sprites.core.resource import Transaction
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
@@ -20,6 +19,7 @@ from ecs_sprites.features.tweens.component import ticks_left
 from ecs_sprites.features.tweens.reading import TWEEN_SPEC, Tween, read_plain, read_tween
 from ecs_sprites.features.tweens.system import RunningTweens
 from ecs_sprites.features.tweens.targets import Target, find_target
+from ecs_sprites.kernels.indices import distinct
 
 
 def tween(store: Store, target: Any, property: Any, where: Any, keys: Mapping[str, Any]) -> None:

@@ -122,6 +122,7 @@ class RunningTweens(Resource):
 
     def _new_pool(self, target: Target) -> Any:
         _, _, _, field, *part = target
+        self.store.wake(TweenSystem, TweenReportSystem)
         return self.pools.setdefault(target, kernel.TweenPool(field, _LOCAL_OF.get(field), PARENT, *part))
 
 
@@ -129,6 +130,7 @@ class TweenSystem(System):
     """Sets every tweened value to what it is at the end of the step."""
 
     priority = Phase.TWEENS
+    wakes_for = ()
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)

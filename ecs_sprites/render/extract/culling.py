@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from operator import is_
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +15,7 @@ from ecs_sprites.core.table import Table
 from ecs_sprites.features.sprite.component import SPRITE, SpriteRef
 from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.kernels.packing import inside
-from ecs_sprites.render.extract.source import Source
+from ecs_sprites.render.extract.source import NUMBERS, Source
 
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom in world pixels."""
@@ -22,6 +24,7 @@ LEAST_STATIC, LEAST_MOVING = 256, 4096
 """Smaller tables are not worth it."""
 _MARGIN = 0.125
 """Static rows within this share of the view's size beyond each side are kept, so that a camera can move."""
+_POSITION = 1 << NUMBERS["position"]
 _SAMPLES = 64
 _PATIENCE = 30
 """Frames for which a moving table is drawn whole once most of it has been found in view."""
@@ -38,34 +41,39 @@ def radius_of(sprite: SpriteDef) -> float:
 
 
 class Culler:
-    """Chooses the rows of one source. `radii` gives the radius of each of some sprite numbers."""
+    """Chooses the rows of one source.
 
-    def __init__(self, source: Source, radii: Callable[[np.ndarray], np.ndarray]) -> None:
-        self._source, self._radii = source, radii
+    `radii` gives the radius of each of some sprite numbers, and `seen` the box of a layer in some views.
+    """
+
+    def __init__(
+        self, source: Source, radii: Callable[[np.ndarray], np.ndarray], seen: Callable[..., Box]
+    ) -> None:
+        self._source, self._radii, self._seen = source, radii, seen
         self._rows: np.ndarray | None = None
         self._covered: Box | None = None
         """Every position in this box is among `_rows`."""
         self._index: _Index | None = None
         self._epoch = -1
         self._wait = 0
-        self._shared: list[np.ndarray | None] = [None] * len(_SIZED_BY)
+        self._shared: list[Any] = [False] * len(_SIZED_BY)
         self._last_reach = self._noticed = 0.0
 
     def notice(self, rows: np.ndarray) -> None:
         """Allow for `rows` having changed their size with no new stamp on their columns."""
         self._noticed = max(self._noticed, self._reach(self._source.table, rows))
 
-    def rows(self, view: Callable[[], Box]) -> np.ndarray | None:
-        """The rows that may show in the box that `view` gives, in order; None for all."""
+    def rows(self, views: Any) -> np.ndarray | None:
+        """The rows that may show in `views`, in order; None for all."""
         source, table = self._source, self._source.table
-        if source.has_changed("position") or self._epoch != table.epoch:
+        if source.changed & _POSITION or self._epoch != table.epoch:
             self._covered = self._index = None
             self._epoch, self._noticed = table.epoch, self._noticed if self._epoch == table.epoch else 0
         if not table.static and self._wait:
             self._wait -= 1
             return None
         reach = max(self._known_reach(table), self._noticed) + 2
-        left, top, right, bottom = view()
+        left, top, right, bottom = self._seen(source.layer, views)
         box = (left - reach, top - reach, right + reach, bottom + reach)
         if not math.isfinite(reach):
             return None
@@ -73,10 +81,7 @@ class Culler:
             return self._rows
         positions = source.whole(Transform.position)
         was_worth_it = table.static or (source.rows is not None and len(source.rows) * 2 < table.count)
-        if (
-            not was_worth_it
-            and len(inside(positions[:: table.count // _SAMPLES], _edges(box))) > _SAMPLES // 2
-        ):
+        if not was_worth_it and len(inside(positions[:: table.count // _SAMPLES], box)) > _SAMPLES // 2:
             self._wait = _PATIENCE
             return None
         # Only positions that have outlasted one search are likely to repay an index.
@@ -86,15 +91,16 @@ class Culler:
         if stayed or table.static:
             across, down = (right - left) * _MARGIN, (bottom - top) * _MARGIN
             box = (box[0] - across, box[1] - down, box[2] + across, box[3] + down)
-        rows = inside(positions, _edges(box)) if self._index is None else self._index.inside(box)
+        rows = inside(positions, box) if self._index is None else self._index.inside(box)
         self._rows, self._covered = None if len(rows) == table.count else rows, box
         return self._rows
 
     def _known_reach(self, table: Table) -> float:
         """`_reach`, which spawns and despawns do not change while all rows have one size."""
-        shared = [table.uniform(field) for field in _SIZED_BY]
-        if any(value is None or value is not old for value, old in zip(shared, self._shared, strict=True)):
-            self._shared, self._last_reach = shared, table.derive("reach", _SIZED_BY, self._reach)
+        shared = list(map(table.uniform, _SIZED_BY))
+        if not all(map(is_, shared, self._shared)):
+            self._last_reach = table.derive("reach", _SIZED_BY, self._reach)
+            self._shared = [False if value is None else value for value in shared]  # a column never matches
         return self._last_reach
 
     def _reach(self, table: Table, rows: np.ndarray | None = None) -> float:
@@ -120,15 +126,11 @@ class _Index:
         self._along, self._across = (e if self._rows is None else e.take(self._rows) for e in (along, across))
 
     def inside(self, box: Box) -> np.ndarray:
-        edges = _edges(box)
+        edges = np.clip(box, -3e38, 3e38).astype(np.float32)
         low = self._along.searchsorted(edges[self._axis])
         band = self._across[low : self._along.searchsorted(edges[self._axis + 2], "right")]
         found = ((band >= edges[1 - self._axis]) & (band <= edges[3 - self._axis])).nonzero()[0] + low
         return found if self._rows is None else np.sort(self._rows.take(found)).astype(np.intp)
-
-
-def _edges(box: Box) -> np.ndarray:
-    return np.array([min(max(edge, -3e38), 3e38) for edge in box], np.float32)
 
 
 def _holds(outer: Box, inner: Box) -> bool:

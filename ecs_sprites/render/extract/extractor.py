@@ -75,6 +75,7 @@ class Extractor:
         self._sprites: dict[Table, Source] = {}
         self._texts: dict[Table, Glyphs] = {}
         self._cullers: dict[Source, Culler] = {}
+        self._last_seen: tuple[Any, Box] = (None, (0, 0, 0, 0))
         self._numbers: dict[SpriteDef, int] = {}
         self._radii, self._measured = np.zeros(1), (0, 0)
 
@@ -95,11 +96,13 @@ class Extractor:
             self.layers = {layer.order: layer for layer in self._layers.named.values()}
             self._y_sorted = sorted(order for order, layer in self.layers.items() if layer.y_sort)
         blends = fraction < 1 and self._display.values["interpolate"]
-        cameras = [
-            (camera.values, self._history.view(camera, fraction) if blends else camera.view())
-            for camera in (self._camera, *self._views.named.values())
-        ]
-        self.view, self.cameras = cameras[0][1], [each for each in cameras if each[0]["shown"]]
+        self.cameras = []
+        for camera in (self._camera, *self._views.named.values()):
+            view = self._history.view(camera, fraction) if blends else camera.view()
+            if camera is self._camera:
+                self.view = view
+            if camera.values["shown"]:
+                self.cameras.append((camera.values, view))
         self.lights = find_lights(self._lighting, self._history if blends else None, fraction)
         self._find_tables()
         self.sources = sources = list(self._sprites.values())
@@ -107,7 +110,7 @@ class Extractor:
         if blends or self.copies.palettes.named:
             for source in sources:
                 source.poll(self._drawn_as(source.table, fraction, swaps=True))
-        elif any(self._one_offs.owners.values()):
+        elif self._one_offs.tables and any(self._one_offs.owners.values()):
             for source in sources:
                 source.poll(self._drawn_as(source.table, 1) if DrawnOn in source.table.components else None)
         else:
@@ -120,7 +123,9 @@ class Extractor:
                 self._cullers[glyphs.source].notice(np.arange(edit.start, edit.stop))
         self.styles.notice(sources)
         for source in worth_culling(sources, LEAST_STATIC, LEAST_MOVING):
-            self._cull(source, instead or [view for _, view in self.cameras] or [self.view])
+            if source not in self._cullers:
+                self._cullers[source] = Culler(source, self._radii_of, self._seen)
+            source.show(self._cullers[source].rows(instead))
         if self.store.link.dying():
             self._hide(self.store.link.doomed())
 
@@ -149,7 +154,8 @@ class Extractor:
         sprites, texts = self.store.tables_with(Transform, SpriteRef), self.store.tables_with(Transform, Text)
         for paint in self._one_offs.painters if self.takes_one_offs else ():
             paint(self.store)
-        self._one_offs.flush()
+        if self._one_offs.tables:
+            self._one_offs.flush()
         for (_, is_text), table in self._one_offs.tables.items():
             if table.count and self.takes_one_offs:
                 (texts if is_text else sprites).append(table)
@@ -183,13 +189,14 @@ class Extractor:
         between = self._history.between(table, Transform.position, max(fraction, 0)) if fraction < 1 else None
         return table.read(Transform.position) if between is None else between
 
-    def _cull(self, source: Source, views: Sequence[View]) -> None:
-        if source not in self._cullers:
-            self._cullers[source] = Culler(source, self._radii_of)
-        source.show(self._cullers[source].rows(lambda: self._seen(source.layer, views)))
-
-    def _seen(self, layer: int | None, views: Sequence[View]) -> Box:
+    def _seen(self, layer: int | None, instead: Sequence[View]) -> Box:
         """The box of world pixels that is seen on a layer; for None, on any."""
+        key = (layer, self._revision, instead or [view for _, view in self.cameras] or [self.view])
+        if key != self._last_seen[0]:
+            self._last_seen = key, self._box_round(layer, key[2])
+        return self._last_seen[1]
+
+    def _box_round(self, layer: int | None, views: Sequence[View]) -> Box:
         layers = (None, *self.layers.values()) if layer is None else (self.layers.get(layer),)
         boxes = [view.of_layer(each).box() for view in views for each in layers]
         if any(each is not None and each.screen for each in layers):

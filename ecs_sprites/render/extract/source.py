@@ -12,6 +12,12 @@ from ecs_sprites.render.attributes import ATTRIBUTES, FIELDS, ITEMS, ON_SCREEN, 
 
 NUMBERS = {name: number for number, name in enumerate(ATTRIBUTES)}
 """Each attribute's number, which is also its bit in a set of them."""
+_COLUMNS = {
+    name: each.fields[0]
+    for name, each in ATTRIBUTES.items()
+    if each.row is None and len(each.fields) == 1 and not each.fields[0].bits
+}
+"""The attributes that are just a field's column."""
 _RECIPE = Recipe(
     FIELDS,
     [item.itemsize for item in ITEMS.values()],
@@ -63,9 +69,8 @@ class Source(SourceMemory):
 
     def values(self, name: str) -> np.ndarray:
         """An attribute that is not shared, in one piece of memory: the column's own where it can be."""
-        *_, fields, _, row = ATTRIBUTES[name]
-        if self.rows is None and row is None and len(fields) == 1 and not fields[0].bits:
-            return self.whole(fields[0])
+        if self.rows is None and name in _COLUMNS:
+            return self.whole(_COLUMNS[name])
         return gather([self], NUMBERS[name], np.empty(self.count, ITEMS[name]))
 
     def serials(self) -> np.ndarray:

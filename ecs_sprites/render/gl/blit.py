@@ -2,27 +2,10 @@
 
 from __future__ import annotations
 
-import re
-
 import numpy as np
 
-from ecs_sprites.render.gl import pyglet_link
 from ecs_sprites.render.gl.pyglet_link import gl
 from ecs_sprites.render.gl.state import SavedState, generate
-
-_SOFTWARE = re.compile(
-    "llvmpipe|lavapipe|softpipe|swrast|swiftshader|software (rasterizer|renderer)|basic render", re.IGNORECASE
-)
-
-
-def renderer_name() -> str:
-    """What the current context draws with."""
-    return pyglet_link.check_context().get_info().get_renderer()
-
-
-def is_software(renderer: str) -> bool:
-    """Whether a GL renderer of this name runs on the processor."""
-    return bool(_SOFTWARE.search(renderer))
 
 
 class Blitter:

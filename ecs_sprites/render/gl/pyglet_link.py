@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import ctypes
 import os
+import re
 import sys
 import weakref
 from collections.abc import Callable
@@ -20,6 +21,7 @@ from pyglet.graphics.shader import Shader, ShaderException, ShaderProgram
 from pyglet.graphics.vertexdomain import VertexDomain
 
 from ecs_sprites.errors import RenderError
+from ecs_sprites.kernels.indices import address_of
 from ecs_sprites.render.attributes import ATTRIBUTES, ITEMS
 from ecs_sprites.render.gl.context import failing_as
 from ecs_sprites.render.gl.glsl import flat_source, shader_source
@@ -34,6 +36,9 @@ _TYPES: dict[Any, str] = {
 }
 _NEVER = 2**27
 """A divisor that no instance reaches, so that all read the buffer's first value. Larger ones are rare."""
+_SOFTWARE = re.compile(
+    "llvmpipe|lavapipe|softpipe|swrast|swiftshader|software (rasterizer|renderer)|basic render", re.IGNORECASE
+)
 _PROCESS = os.getpid()
 _hidden_windows: list[Any] = []
 _to_free: list[tuple[Any, Callable[[bool], None]]] = []
@@ -104,6 +109,16 @@ def check_context() -> Any:
     if not context.get_info().have_version(3, 3):
         raise RenderError(f"OpenGL 3.3 is needed, and this is {context.get_info().get_version_string()}")
     return context
+
+
+def renderer_name() -> str:
+    """What the current context draws with."""
+    return check_context().get_info().get_renderer()
+
+
+def is_software(renderer: str) -> bool:
+    """Whether a GL renderer of this name runs on the processor."""
+    return bool(_SOFTWARE.search(renderer))
 
 
 def draw_instances(count: int) -> None:
@@ -206,6 +221,8 @@ class VertexRows:
         self._in_full: set[str] = set()
         """The attributes whose buffers have room for every row."""
         self._count = 0
+        self._may_wait = not is_software(renderer_name())
+        """Whether a draw may still be reading the buffers. Software GL has finished when the call returns."""
 
     def reserve(self, count: int) -> bool:
         """Grow the list if it is too short for `count` rows, which loses them."""
@@ -228,10 +245,12 @@ class VertexRows:
         size = ITEMS[name].itemsize
         gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self._buffers[name])
         # New storage for a whole rewrite, which then need not wait for the last frame's draw.
-        if name not in self._in_full or (start == 0 and values.nbytes >= self._count * size):
+        if name not in self._in_full or (
+            self._may_wait and start == 0 and values.nbytes >= self._count * size
+        ):
             gl.glBufferData(gl.GL_ARRAY_BUFFER, self.vertex_list.count * size, None, gl.GL_DYNAMIC_DRAW)
             self._in_full.add(name)
-        gl.glBufferSubData(gl.GL_ARRAY_BUFFER, start * size, values.nbytes, values.ctypes.data)
+        gl.glBufferSubData(gl.GL_ARRAY_BUFFER, start * size, values.nbytes, address_of(values))
 
     def bind(self, first: int) -> None:
         """Make its vertex array current, ready to draw from the row `first`."""

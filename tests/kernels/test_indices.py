@@ -1,0 +1,46 @@
+import numpy as np
+import pytest
+
+from ecs_sprites.core.table import Table
+from ecs_sprites.kernels.indices import are_rows, distinct, pick_notes
+
+
+@pytest.mark.parametrize("dtype", [np.intp, np.int32, np.uint8])
+def test_distinct_is_numpys_unique(dtype):
+    rng = np.random.default_rng(0)
+    for count in range(40):
+        values = rng.integers(0, 30, 2 * count).astype(dtype)[::2]
+        for given in (values, np.sort(values), np.unique(values)):
+            before, found = given.copy(), distinct(given)
+            assert found.tolist() == np.unique(given).tolist() and found.dtype == dtype
+            assert (given == before).all()
+
+
+def test_only_indices_in_range_are_plainly_rows():
+    assert are_rows(np.array([2, 0, 2]), 3) and are_rows(np.arange(6)[::2], 5)
+    for other in ([0], np.array([3]), np.array([-1]), np.array([True]), np.zeros((1, 1), int), np.zeros(1)):
+        assert not are_rows(other, 3)
+
+
+def test_find_many_matches_a_dictionary():
+    rng = np.random.default_rng(1)
+    for count in range(20):
+        table, serials = Table(()), np.sort(rng.choice(30, count, replace=False))
+        table.append(serials, {})
+        rows = {serial: row for row, serial in enumerate(serials.tolist())}
+        for asked in (np.arange(-1, 32), rng.integers(-2, 33, 50)):
+            assert table.find_many(asked).tolist() == [rows.get(each, -1) for each in asked.tolist()]
+
+
+def test_picked_notes_match_a_filter():
+    rng, track_of = np.random.default_rng(2), np.arange(10, dtype=np.int32) // 3
+    for count in range(30):
+        notes = rng.integers(0, (4, 99, 10, 10**12), (count, 4))
+        for slots in (None, *(np.sort(rng.choice(10, size, replace=False)) for size in (0, 1, 4))):
+            wanted = [
+                (serial, slot // 3, tick, 1)
+                for kind, serial, slot, tick in notes.tolist()
+                if kind == 3 and (slots is None or slot in slots)
+            ]
+            found = pick_notes(notes.tobytes(), 3, slots, track_of)
+            assert list(zip(*found or (), strict=True)) == wanted
