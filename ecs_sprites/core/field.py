@@ -113,6 +113,8 @@ class Field(Accessor):
         """Check `value`, and return it with the shape of one entity's value or of `count` entities'."""
         if (plain := self._plainly(value)) is not None:
             return plain
+        if count is not None and (plain := self._plainly_each(value, count)) is not None:
+            return plain
         if type(value) is not str and isinstance(value, Mapping):
             return self._draw(value, store, count)
         array = self._numbers(self._parse(value, store))

@@ -273,8 +273,7 @@ class Store:
         if table.removed and len(rows):
             serials = table.serials.take(rows)
             table.compact()
-            rows = table.find_many(serials)
-            rows = rows[rows >= 0]
+            rows = table.find_many(serials, skip=True)
         if len(rows):
             serials = table.serials.take(rows)
             table.remove(rows)

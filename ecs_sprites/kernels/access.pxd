@@ -18,7 +18,6 @@ cdef class HandleMemory:
 cdef class ViewMemory:
     cdef public HandleMemory _target
     cdef public object _cache  # for the component's own use, while it stays on that target
-    cdef object spare
 
 
 cdef extern from *:

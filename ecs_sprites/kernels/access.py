@@ -24,6 +24,7 @@ LONGEST = cython.declare(cython.int, 4)
 EXACT = cython.declare(cython.double, 9007199254740992.0)
 NUMPY_NUMBERS = cython.declare(tuple, (np.float32, np.integer, np.bool_))
 GIVEN = cython.declare(tuple, (np.ndarray, tuple, list, float, int))
+DOUBLE = cython.declare(object, np.dtype(float))
 empty = cython.declare(object, np.empty)
 
 
@@ -194,7 +195,7 @@ class Accessor(FieldLayout):
             return self.load(at, 0)
         memory = cython.declare(cython.double[4])
         memcpy(memory, at, self.size)  # making the vector may run the garbage collector, and so anything
-        owner: ViewMemory = cython.cast(ViewMemory, view)
+        owner = target._table
         # The last vector serves again if nobody has kept it, as in ``x, y = position``.
         is_free: cython.bint = (
             owner.spare is not None and references_to(cython.cast(cython.p_void, owner.spare)) == 1
@@ -239,6 +240,27 @@ class Accessor(FieldLayout):
         array = empty(self.row_shape, self.numbers)
         memcpy(address(array, self.size), memory, self.size)
         return array
+
+    def _plainly_each(self, value: object, count: cython.Py_ssize_t) -> Any:
+        """An array of doubles, with a value for each of `count` entities, as float32; or None, as above."""
+        if not self.writes or self.kind or type(value) is not np.ndarray or value.dtype != DOUBLE:
+            return None
+        if value.shape != (count, *self.row_shape):
+            return None
+        value, array, many = (
+            np.ascontiguousarray(value),
+            empty(value.shape, self.numbers),
+            count * max(self.width, 1),
+        )
+        at = cython.cast(cython.p_double, address(value, 8 * many))
+        to = cython.cast(cython.p_float, address(array, 4 * many))
+        low, high = max(self.low, -3e38), min(self.high, 3e38)
+        wrong: cython.int = 0
+        for index in range(many):
+            is_right: cython.bint = (at[index] >= low) & (at[index] <= high)
+            to[index] = cython.cast(cython.float, at[index] if is_right else 0)
+            wrong |= not is_right
+        return None if wrong else array
 
     @cython.cfunc
     @cython.final

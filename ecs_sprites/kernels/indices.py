@@ -45,6 +45,18 @@ def are_rows(values: Any, count: int64_t) -> bool:
     return not wrong
 
 
+def look_up(flags: np.ndarray, indices: np.ndarray) -> np.ndarray:
+    """``flags[indices]`` for booleans, with False out of range. numpy would first widen all the indices."""
+    indices, found = asarray(indices, INT, "C"), empty(indices.shape, bool)
+    known: cython.size_t = len(flags)
+    many: cython.Py_ssize_t = found.size
+    table, to = address(flags, known), address(found, many)
+    at = cython.cast(cython.pointer(int32_t), address(indices, 4 * many))
+    for index in range(many):
+        to[index] = table[at[index]] if cython.cast(cython.size_t, at[index]) < known else 0
+    return found
+
+
 def pick_notes(notes: bytes, kind: int64_t, slots: Any, track_of: np.ndarray) -> Any:
     """The serials, tracks, ticks and counts of the frame timers' notes of one kind; None if there are none.
 

@@ -16,6 +16,9 @@ from ecs_sprites.kernels.outlines cimport (
 
 import numpy as np
 
+cdef enum:
+    SEVERAL = 0xFFFF
+
 cdef struct Ruler:
     float origin, scale, last
 
@@ -166,10 +169,11 @@ cdef class _Search:
                 top += 2
         return found
 
-    cdef int sift(self, Shapes many, int *kept) except -1:
+    cdef int sift(self, Shapes many, int *kept, int *sole) except -1:
         """Write the indices of those of `many` that are near any item, and count them; -2 if it won't pay.
 
-        A byte for each cell says whether a box of the usual size could start there and reach an item.
+        Each cell says which item a box of the usual size could reach if it started there: none, one or SEVERAL.
+        For each that is kept, `sole` gets the index of the one item that it overlaps, or -1 if a search must tell.
         """
         cdef int n, row, found = 0, count = many.count, side = <int> min(sqrt(2.0 * count), 1024.0)
         cdef const float *left = &many.edges[0, 0]
@@ -188,19 +192,21 @@ cdef class _Search:
         margin = 1.5 * (self.hull[3] - self.hull[1] + tall) / side
         cdef Ruler down = _ruler(self.hull[1] - tall - margin, self.hull[3] + margin, side)
         cdef Block memory = Block()
-        cdef unsigned char *near = <unsigned char *> memory.room(side * side + 1)
-        cdef int first, end, cell, painted = 0, unusual = side * side
-        memset(near, 0, unusual)
-        near[unusual] = 1
+        cdef unsigned short *near = <unsigned short *> memory.room(2 * (side * side + 1))
+        cdef int first, end, cell, own, unusual = side * side
+        cdef long long painted = 0
+        memset(near, 0, 2 * unusual)
+        near[unusual] = SEVERAL
         for n in range(self.count):
             first = _cell(across, _before(self.items[n].edge[0], wide))
             end = _cell(across, self.items[n].edge[2]) + 1
             for row in range(
                 _cell(down, _before(self.items[n].edge[1], tall)), _cell(down, self.items[n].edge[3]) + 1
             ):
-                memset(near + row * side + first, 1, end - first)
-                painted += 1
-            if painted > count:
+                for cell in range(row * side + first, row * side + end):
+                    near[cell] = SEVERAL if near[cell] else min(n + 1, SEVERAL)
+                painted += end - first + 4
+            if painted > 8 * <long long> count:
                 return -2
         for n in range(count):  # apart from the next loop, so that this one is vectorised
             cell = _cell(down, top[n]) * side + _cell(across, left[n])
@@ -208,7 +214,16 @@ cdef class _Search:
         for n in range(count):
             cell = kept[n]
             kept[found] = n
-            found += near[cell]
+            sole[found] = own = near[cell]
+            found += own != 0
+        cdef const Item *item
+        cdef float[4] box
+        count, found = found, 0
+        for row in range(count):
+            n, own = kept[row], sole[row]
+            item, box = self.items + (0 if own == SEVERAL else own - 1), [left[n], top[n], right[n], bottom[n]]
+            kept[found], sole[found] = n, -1 if own == SEVERAL else item.index
+            found += (own == SEVERAL) | edges_overlap(box, item.edge)
         return found
 
 
@@ -266,8 +281,8 @@ def meeting(Shapes a not None, Shapes b, bint touching, double most):
     cdef int *kept = NULL
     cdef int asking = -2
     if b.count >= 8 * search.count + 200 and search.is_bounded():
-        kept = <int *> sifted.room(b.count * sizeof(int))
-        asking = search.sift(b, kept)
+        kept = <int *> sifted.room(2 * b.count * sizeof(int))
+        asking = search.sift(b, kept, kept + b.count)
     if asking < 0:
         kept, asking = NULL, b.count
     if search.count > 8 and search.is_bounded():
@@ -291,7 +306,9 @@ def meeting(Shapes a not None, Shapes b, bint touching, double most):
         if search.tree is None and search.work > budget + 12 * total:
             search.make_tree()
         found, n = ours + total, j if is_alone else 1 << 30
-        if search.tree is None:
+        if kept and kept[b.count + turn] >= 0:
+            found[0], count = kept[b.count + turn], 1
+        elif search.tree is None:
             count = search.in_grid(asker.edge, n, found)
         else:
             count = search.in_tree(asker.edge, asker.radius, n, found)

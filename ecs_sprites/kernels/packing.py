@@ -17,7 +17,7 @@ from cython.cimports.ecs_sprites.kernels.tables import (
     stamp_of,
 )
 from cython.cimports.libc.stdint import int16_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
-from cython.cimports.libc.string import memcpy
+from cython.cimports.libc.string import memcpy, memset
 
 LAYER_BIT = 48
 """A row's key is its layer, shifted so far, plus twice its place in spawn order."""
@@ -426,24 +426,43 @@ def sort_by_y(
 ) -> None:
     """Sort ``order[low:high]``, which indexes `positions`, by their y. Ties keep their order."""
     many: cython.Py_ssize_t = len(positions)
-    if not 0 <= low <= high <= min(len(order), 2**32):
+    if not 0 <= low <= high <= min(len(order), 2**32 - 1):
         raise IndexError("no such rows")
-    keys, before = np.empty(high - low, np.uint64), order[low:high].copy()
-    at = cython.cast(cython.pointer(uint64_t), address(keys, 0))
+    count = high - low
+    memory = np.empty(3 * count, np.uint64)
+    keys = cython.cast(cython.pointer(uint64_t), address(memory, 0))
+    spare, old = keys + count, keys + 2 * count
     xy = cython.cast(cython.p_float, address(positions, 8 * many))
-    old = cython.cast(cython.p_Py_ssize_t, address(before, (high - low) * cython.sizeof(cython.Py_ssize_t)))
+    rows = cython.cast(cython.p_Py_ssize_t, address(order, high * cython.sizeof(cython.Py_ssize_t))) + low
+    # A radix sort of the floats' bits, in three digits of 11.
+    starts = cython.declare(uint32_t[3 * 2048])
+    memset(starts, 0, 3 * 2048 * 4)
     bits: uint32_t = 0
-    for index in range(high - low):
-        if not 0 <= old[index] < many:
+    index: cython.Py_ssize_t
+    digit: cython.int
+    for index in range(count):
+        if not 0 <= rows[index] < many:
             raise IndexError("no such position")
-        y: cython.float = xy[2 * old[index] + 1] + cython.cast(cython.float, 0)  # which turns -0.0 into 0.0
+        y: cython.float = xy[2 * rows[index] + 1] + cython.cast(cython.float, 0)  # which turns -0.0 into 0.0
         memcpy(cython.address(bits), cython.address(y), 4)
         bits ^= (0 - (bits >> 31)) | (cython.cast(uint32_t, 1) << 31)  # so that they sort as the floats do
-        at[index] = cython.cast(uint64_t, bits) << 32 | index
-    keys.sort()  # numpy's, which uses vector instructions
-    new = cython.cast(cython.p_Py_ssize_t, address(order, 0)) + low
-    for index in range(high - low):
-        new[index] = old[cython.cast(uint32_t, at[index])]
+        keys[index], old[index] = cython.cast(uint64_t, bits) << 32 | index, rows[index]
+        for digit in range(3):
+            starts[2048 * digit + (bits >> 11 * digit & 2047)] += 1
+    totals = cython.declare(uint32_t[3], [0, 0, 0])
+    for index in range(2048):
+        for digit in range(3):
+            bits, starts[2048 * digit + index] = starts[2048 * digit + index], totals[digit]
+            totals[digit] += bits
+    for digit in range(3):
+        for index in range(count):
+            key: uint64_t = keys[index]
+            place: cython.size_t = 2048 * digit + (key >> 32 + 11 * digit & 2047)
+            spare[starts[place]] = key
+            starts[place] += 1
+        keys, spare = spare, keys
+    for index in range(count):
+        rows[index] = old[cython.cast(uint32_t, keys[index])]
 
 
 def inverse(order: cython.Py_ssize_t[::1]) -> np.ndarray:
@@ -472,8 +491,20 @@ def inside(positions: np.ndarray, edges: tuple[float, ...]) -> np.ndarray:
         edge: cython.double = edges[index]
         box[index] = cython.cast(cython.float, min(max(edge, -3e38), 3e38))
     count: cython.Py_ssize_t = 0
-    left, top, right, bottom = box[0], box[1], box[2], box[3]
-    for row in range(many):
-        x, y, to[count] = xy[2 * row], xy[2 * row + 1], row
-        count += (x >= left) & (y >= top) & (x <= right) & (y <= bottom)
+    least, most, within = (
+        cython.declare(cython.float[512]),
+        cython.declare(cython.float[512]),
+        cython.declare(uint32_t[512]),
+    )
+    row: cython.Py_ssize_t
+    start: cython.Py_ssize_t
+    for row in range(512):
+        least[row], most[row] = box[row & 1], box[2 + (row & 1)]
+    for start in range(0, many, 256):
+        length: cython.Py_ssize_t = min(256, many - start)
+        for row in range(2 * length):  # apart from the next loop, so that this one is vectorised
+            within[row] = (xy[2 * start + row] >= least[row]) & (xy[2 * start + row] <= most[row])
+        for row in range(length):
+            to[count] = start + row
+            count += within[2 * row] & within[2 * row + 1]
     return found[:count].copy()

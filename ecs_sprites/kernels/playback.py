@@ -26,6 +26,8 @@ from cython.cimports.libc.math import rint
 from cython.cimports.libc.stdint import INT64_MAX, int32_t, int64_t
 from cython.cimports.libc.string import memcpy
 
+from ecs_sprites.kernels.indices import are_rows, distinct
+
 NOTE_KINDS = ("interrupted", "finished", "looped", "entered")
 INTERRUPTED = cython.declare(cython.int, 0)
 FINISHED = cython.declare(cython.int, 1)
@@ -33,7 +35,7 @@ LOOPED = cython.declare(cython.int, 2)
 ENTERED = cython.declare(cython.int, 3)
 MOST_STEPS = cython.declare(cython.int, 8)
 """A row that is more frames behind than this is left to the closed form."""
-asarray = np.asarray
+asarray, MASK = np.asarray, np.dtype(bool)
 
 
 @cython.cfunc
@@ -109,7 +111,7 @@ class FrameTimers:
     ) -> None:
         """`fields` are sprite, frame, slot, deadline, slack, rate, queue, done, speed, paused and facing.
 
-        For calls on one entity, `owner` gives the `clock`, the `tracks` and ``log_one(notes, serial)``.
+        For `quick_play`, `owner` gives `clock`, `tracks`, `queues`, `log_notes` and `log_one`.
         `library` is the list of sprites, which may have grown since `use`.
         """
         self.sprite_field, self.frame_field, self.slot_field, self.deadline_field, self.slack_field = fields[
@@ -510,7 +512,48 @@ def _play(view: ViewMemory, given: cython.pp_void, count: cython.Py_ssize_t, nam
         return None
     keywords = cython.cast(tuple, names) if names else ()
     values = [cython.cast(object, given[index]) for index in range(count + len(keywords))]
+    if count and keywords == ("where",) and _play_some(view, values[:count], values[count]):
+        return None
     return view._play(*values[:count], **dict(zip(keywords, values[count:], strict=True)))
+
+
+@cython.cfunc
+def _play_some(view: ViewMemory, actions: list, where: object) -> cython.bint:
+    """Play on the members that an array picks, if they have one sprite and all is plainly right."""
+    if view._target is None or type(view._cache) is not FrameTimers or type(where) is not np.ndarray:
+        return False
+    timers, table = cython.cast(FrameTimers, view._cache), view._target._table
+    is_plain: cython.bint = (
+        table is not None
+        and table.serial is not None
+        and table.serial == view._target._serial
+        and not (table.retired or table.removed or timers.is_stale())
+        and column_at(table, timers.sprite_field) != cython.NULL
+        and column_at(table, timers.slot_field) != cython.NULL
+    )
+    if not is_plain or table.need(timers.sprite_field).stride:
+        return False
+    sprite: cython.size_t = _int(table.need(timers.sprite_field), 0)
+    tracks = []
+    for action in actions:
+        lookup: TrackLookup = _lookup(timers, action)
+        if lookup is None or sprite >= lookup.sprites or not lookup.tracks[sprite]:
+            return False
+        tracks.append(lookup.tracks[sprite])
+    if where.dtype == MASK and where.shape == (table.count,):
+        rows = where.nonzero()[0]
+    elif are_rows(where, table.count):
+        rows = distinct(where)
+    else:
+        return False
+    owner = timers.owner
+    if timers.sync([table], owner.clock.now) is not None:
+        return False
+    if len(rows):
+        queue = owner.queues.node(tracks[1:])
+        timers.play(table, rows, tracks[0], queue, owner.queues.pairs, owner.clock.now, False)
+        owner.log_notes()
+    return True
 
 
 @cython.ccall

@@ -172,18 +172,20 @@ class TableMemory:
         row: cython.Py_ssize_t = self.search(serial) if -(2**62) < serial < 2**62 else -1
         return None if row < 0 else row
 
-    def find_many(self, serials: Any) -> np.ndarray:
-        """The row of each serial in a compacted table, or -1."""
+    def find_many(self, serials: Any, *, skip: cython.bint = False) -> np.ndarray:
+        """The row of each serial in a compacted table. One that is not here gets -1, or is skipped."""
         serials = asarray(serials, np.int64, "C")
         many: cython.Py_ssize_t = len(serials)
         rows = empty(many, np.intp)
         at = cython.cast(cython.pointer(int64_t), address(serials, 8 * many))
         to = cython.cast(cython.p_Py_ssize_t, address(rows, 0))
         row: cython.Py_ssize_t = -1
+        found: cython.Py_ssize_t = 0
         for index in range(many):
             is_next: cython.bint = row + 1 < self.count and self.serial_at[row + 1] == at[index]
-            to[index] = row = row + 1 if is_next else self.search(at[index])
-        return rows
+            to[found] = row = row + 1 if is_next else self.search(at[index])
+            found += row >= 0 or not skip
+        return rows if found == many else rows[:found]
 
     def living(self, index: cython.Py_ssize_t) -> int:
         """The row that will be at `index` once the table is compacted."""
@@ -314,7 +316,7 @@ class TableMemory:
     def retire(self) -> None:
         """Give up all rows and memory for good, sending handles to look for their rows elsewhere."""
         self.count, self.removed, self.retired = 0, 0, True
-        self.derived.clear()
+        self.derived, self.spare = {}, None
         self.epoch += 1
         self._resize(0)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from ecs_sprites.core.fields import FRACTION, SECONDS, Declared
 from ecs_sprites.core.handles import Handle, Row, place_of, rows_of, store_of, stored
 from ecs_sprites.core.lookup import by_value
 from ecs_sprites.core.table import Table
-from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest
+from ecs_sprites.errors import InvalidValueError, UsageError
 from ecs_sprites.features.animation.columns import (
     DEADLINE,
     DESPAWN,
@@ -45,7 +46,7 @@ from ecs_sprites.features.animation.tracks import Tracks
 from ecs_sprites.features.sprite.component import SPRITE, SpriteRef
 from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.features.transform.targets import check_target
-from ecs_sprites.kernels.indices import distinct
+from ecs_sprites.kernels.indices import distinct, look_up
 from ecs_sprites.kernels.playback import play_one, quick_play, track_of
 from ecs_sprites.spec import as_numbers, as_points
 from ecs_sprites.timebase import TICKS_PER_SECOND, to_ticks
@@ -199,16 +200,7 @@ class Animator(Component):
             if all(type(action) is str and action in tracks.known_names for action in actions):
                 return tracks.names[track] in actions
         tracks, slots = self._slots()
-        wanted = np.zeros(len(tracks.names), bool)
-        for action in actions:
-            found = tracks.lookup(action)
-            if action not in tracks.known_names and not found.any():
-                raise UnknownNameError(
-                    f"no sprite has an action {action!r}{suggest(action, tracks.names[1:])}"
-                )
-            wanted[found] = True
-        wanted[0] = False  # which stands for the sprites that lack it
-        return self._result(wanted[tracks.track].take(slots))
+        return self._result(look_up(tracks.slots_of(actions), slots))
 
     @property
     def action(self) -> Each[str | None]:
@@ -288,7 +280,7 @@ class Animator(Component):
     def _open_lots(self, where: Any, actions: Any) -> tuple[Playback, Table, list[tuple[np.ndarray, Any]]]:
         """Also sort the rows by the actions that they are given."""
         sequence = action_list(actions[0] if len(actions) == 1 else actions)
-        is_shared = not any(isinstance(each, np.ndarray) for each in sequence)
+        is_shared = not any(map(isinstance, sequence, repeat(np.ndarray)))
         playback, table, rows = self._open(where, in_order=not is_shared)
         if is_shared:
             return playback, table, [(rows, sequence)] if len(rows) else []

@@ -59,16 +59,18 @@ class EventLog(Resource):
         """The sorted rows of a compacted table that had a matching event in the last step."""
         self.check(kind, name, action)
         is_group = table.serial is not None  # which no row ever joins from another table
-        records = (record for record in self.last if not is_group or record.table in (table, None))
-        names = Tracks.of(self.store).names
-        serials = [
-            found.serials if action is None else found.serials[(names == action)[found.tracks]]
-            for found in self.find(records, kind, name)
-        ]
+        tracks, serials = Tracks.of(self.store), []
+        for record in self.last:
+            for found in (
+                record.find(tracks, kind, name) if not is_group or record.table in (table, None) else ()
+            ):
+                serials.append(
+                    found.serials if action is None else found.serials[tracks.names[found.tracks] == action]
+                )
         if not serials:
             return np.empty(0, np.intp)
-        rows = table.find_many(np.concatenate(serials))
-        return distinct(rows[rows >= 0])
+        rows = table.find_many(serials[0] if len(serials) == 1 else np.concatenate(serials), skip=True)
+        return distinct(rows)
 
     def check(self, kind: str, name: str | None, action: str | None) -> None:
         """Refuse a filter that nothing could match."""
@@ -80,7 +82,7 @@ class EventLog(Resource):
             raise UnknownNameError(f"only markers have a name; for an action, write action={name!r}")
         if name is not None and name not in tracks.markers:
             raise UnknownNameError(f"no action has a marker {name!r}{suggest(name, tracks.markers)}")
-        if action is not None and action not in tracks.names:
+        if action is not None and action not in tracks.known_names:
             raise UnknownNameError(f"no sprite has an action {action!r}{suggest(action, tracks.names[1:])}")
 
     def merge(self, records: list[Record], keep: Any = None) -> Merged:

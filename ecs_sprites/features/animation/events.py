@@ -165,8 +165,8 @@ class EventSystem(System):
         if not self._is_reported(kind, name, action):
             return self._log.rows(table, kind, name, action)
         serials = [report.serials for report in self._reported(kind, name)]
-        rows = table.find_many(np.concatenate([np.empty(0, np.int64), *serials]))
-        return distinct(rows[rows >= 0])
+        rows = table.find_many(np.concatenate([np.empty(0, np.int64), *serials]), skip=True)
+        return distinct(rows)
 
     def positions(self, kind: str, name: str | None, target: Any) -> np.ndarray:
         """`World.event_positions`."""

@@ -106,7 +106,7 @@ class Playback(Resource):
     ) -> list[tuple[Table, np.ndarray]]:
         """Bring rows up to the clock, and return those that are too far behind or wait for their machines."""
         behind = self.timers.advance(tables, self.clock.now, self.queues.pairs, with_machines)
-        self._log_notes()
+        self.log_notes()
         return behind
 
     def frames(self, table: Table, rows: np.ndarray, slot: Any) -> Any:
@@ -137,7 +137,7 @@ class Playback(Resource):
         shared = table.uniform(SPRITE)
         track, queue = self.sequence(table.read(SPRITE, rows) if shared is None else shared, actions)
         self.timers.play(table, rows, track, queue, self.queues.pairs, self.clock.now, restart)
-        self._log_notes()
+        self.log_notes()
 
     def enqueue(self, table: Table, rows: np.ndarray, actions: Sequence[str | int]) -> None:
         """Add `actions` to the end of each row's queue."""
@@ -167,7 +167,7 @@ class Playback(Resource):
         """Switch to `track`, from its start or, with no markers, from `ticks` into it."""
         if ticks is None:
             self.timers.start(table, rows, track, self.clock.now)
-            self._log_notes()
+            self.log_notes()
         else:
             self.interrupt(table, rows)
             self.place(table, rows, track, ticks)
@@ -229,7 +229,8 @@ class Playback(Resource):
         else:
             pending.append(Notes(notes, serial))
 
-    def _log_notes(self) -> None:
+    def log_notes(self) -> None:
+        """Note what the kernel has done since the last call."""
         if (notes := self._timers.take_notes()) is not None:
             self.log.pending.append(Notes(notes))
 

@@ -144,8 +144,9 @@ class Span(Record):
 def _marks(tracks: Tracks, kind: str | None, name: str | None) -> Iterator[tuple[str, str | None, Any]]:
     if kind in (None, "looped") and name is None:
         yield "looped", None, tracks.laps
-    if kind in (None, "marker"):
-        yield from (("marker", each, at) for each, at in tracks.markers.items() if name in (None, each))
+    for marker, slots in tracks.markers.items() if kind in (None, "marker") else ():
+        if name in (None, marker):
+            yield "marker", marker, slots
 
 
 def _spread(value: Any, count: int) -> np.ndarray:

@@ -42,8 +42,8 @@ class AnimationSystem(System):
         self._log.begin()
         tables = self.store.tables_with(Animator, SpriteRef)
         playback.sync(tables)
-        with_machines = dict.fromkeys(
-            filter(self._machines.used_in, tables if self._machines.exist() else ())
+        with_machines = (
+            dict.fromkeys(filter(self._machines.used_in, tables)) if self._machines.exist() else ()
         )
         for table in with_machines:
             self._machines.evaluate(table)

@@ -67,6 +67,7 @@ class Tracks(Resource):
         """The sorted slots that begin a new cycle of a finite track."""
         self.known_names: set[str] = set()
         self.by_sprite: list[dict[str, int]] = []
+        self._slots_of: dict[str, np.ndarray] = {}
         self._lookups: dict[str | int, np.ndarray] = {}
 
     @classmethod
@@ -90,6 +91,19 @@ class Tracks(Resource):
                 found = [[*t.values()][action] if 0 <= action < len(t) else 0 for t in added]
             known = self._lookups[action] = extended(known, found)
         return known
+
+    def slots_of(self, actions: tuple[str | int, ...]) -> np.ndarray:
+        """For each slot, whether it is in one of `actions`, which some sprite must have."""
+        if len(actions) == 1 and type(actions[0]) is str and actions[0] in self._slots_of:
+            return self._slots_of[actions[0]]
+        wanted = np.zeros(len(self.names), bool)
+        for action in actions:
+            if not (found := self.lookup(action)).any():
+                raise UnknownNameError(f"no sprite has an action {action!r}{suggest(action, self.names[1:])}")
+            wanted[found[found > 0]] = True
+        if len(actions) == 1 and type(actions[0]) is str:
+            return self._slots_of.setdefault(actions[0], wanted[self.track])
+        return wanted[self.track]
 
     def resolve(self, action: str | int, sprites: Any) -> np.ndarray:
         """The track that `action` means for each of `sprites`, all of which must have it."""
@@ -127,6 +141,7 @@ class Tracks(Resource):
         actions = [action for sprite in added for action in sprite.actions.values()]
         if int(self.end[-1]) + sum(int(schedule_of(action).ticks.sum()) for action in actions) > MAX_TICKS:
             raise LimitError("the actions of this world's sprites last more than a century in all")
+        self._slots_of.clear()
         for sprite in added:
             compass, drawn = _compass(sprite)
             self.compass = extended(self.compass, [compass])
@@ -207,9 +222,10 @@ class Queues(Resource):
         """The node for `tracks` in turn."""
         node = 0
         for track in reversed(tracks):
-            if (int(track), node) not in self._nodes:
+            if (pair := (int(track), node)) not in self._nodes:
                 self.store.will_change(self)
-            node = self._nodes.setdefault((int(track), node), len(self._nodes))
+                self._nodes[pair] = len(self._nodes)
+            node = self._nodes[pair]
         return node
 
     def tracks(self, node: int) -> list[int]:

@@ -41,5 +41,5 @@ class MotionSystem(System):
         store = self.store
         for table, serials in move(store.tables_with(Transform, Motion), _FIELDS, dt, store.size):
             table.compact()
-            rows = table.find_many(np.array(serials))  # some may have gone with their parents
-            store.despawn_rows(table, rows[rows >= 0])
+            rows = table.find_many(np.array(serials), skip=True)  # some may have gone with their parents
+            store.despawn_rows(table, rows)

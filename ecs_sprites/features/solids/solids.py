@@ -180,5 +180,5 @@ def despawn_serials(store: Store, table: Table, serials: np.ndarray) -> None:
     """Those that are still there: some may have gone with their parents."""
     if len(serials):
         table.compact()
-        rows = table.find_many(serials)
-        store.despawn_rows(table, rows[rows >= 0])
+        rows = table.find_many(serials, skip=True)
+        store.despawn_rows(table, rows)

@@ -13,7 +13,7 @@ from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
 from ecs_sprites.errors import InvalidValueError, under_key
 from ecs_sprites.features.sprite.component import SpriteRef
-from ecs_sprites.features.sprite.geometry import BODY, Geometry
+from ecs_sprites.features.sprite.geometry import Geometry
 from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.features.transform.targets import check_target
 from ecs_sprites.kernels import outlines  # type: ignore[attr-defined]
@@ -35,13 +35,11 @@ class Side:
         """The caller's numbers for the picked members; None if all are."""
         self._order: np.ndarray | None = None
         """Where each picked member is among the rows of `parts`; None if they are just those."""
-        if isinstance(target, list | tuple):
+        if isinstance(target, (list, tuple)):
             self._take_list(target, where)
             return
-        check_target(store, target, key)
-        if where is True and not self.is_single:
-            table, rows = place_of(target)
-        else:
+        table, rows = check_target(store, target, key)
+        if where is not True or self.is_single:
             table, rows = rows_of(target, where)
             self.indices = rows = distinct(rows)
         self.parts, self.count = [(table, rows)], table.count
@@ -91,7 +89,7 @@ class Side:
 
     def may_share(self, other: Side) -> bool:
         """Whether an entity could be on both sides."""
-        return not {table for table, _ in self.parts}.isdisjoint([table for table, _ in other.parts])
+        return not dict(self.parts).keys().isdisjoint(dict(other.parts))
 
     def numbers(self, picked: np.ndarray) -> np.ndarray:
         """The caller's indices for places among the picked members."""
@@ -106,24 +104,25 @@ class Side:
             return circles(
                 self.positions(), radii if self.indices is None or not radii.ndim else radii[self.indices]
             )
-        if not all(SpriteRef in table.components for table, _ in self.parts):
-            listed = self.target if isinstance(self.target, list | tuple) else [self.target]
-            bare = next(each for each in listed if not each.has(SpriteRef))
-            raise InvalidValueError(
-                f"{bare!r} has no sprite, so no box; give radius{suffix}", key=(self.key,)
-            )
-        geometry, name = self.store.resource(Geometry), BODY if box is None else box
-        if box is not None:
+        for table, _ in self.parts:
+            if SpriteRef not in table.components:
+                listed = self.target if isinstance(self.target, list | tuple) else [self.target]
+                bare = next(each for each in listed if not each.has(SpriteRef))
+                raise InvalidValueError(
+                    f"{bare!r} has no sprite, so no box; give radius{suffix}", key=(self.key,)
+                )
+        geometry = self.store.resource(Geometry)
+        if box is None:
+            rects = geometry.rects()
+        else:
             with under_key(f"box{suffix}"):
                 if not isinstance(box, str):
                     raise InvalidValueError(f"expected a box's name, got {reprlib.repr(box)}")
-                geometry.rects(box)
-        edges = self.gather(lambda table, rows: geometry.bounds(table, rows, name), _NO_EDGES, 1)
+                rects = geometry.rects(box)
+        edges = self.gather(rects.bounds, _NO_EDGES, 1)
         if not exact:
             return outlines.Shapes(edges)
-        return outlines.Shapes(
-            edges, self.gather(lambda table, rows: geometry.corners(table, rows, name), _NO_CORNERS)
-        )
+        return outlines.Shapes(edges, self.gather(rects.corners, _NO_CORNERS))
 
 
 _NO_POINTS, _NO_EDGES, _NO_CORNERS = (np.empty(shape, np.float32) for shape in ((0, 2), (4, 0), (0, 4, 2)))

@@ -14,13 +14,13 @@ from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.features.transform.component import Transform
 
 
-def check_target(store: Store, target: Any, key: str) -> None:
-    """Refuse anything but an entity, group or block of this world that has a position."""
+def check_target(store: Store, target: Any, key: str) -> tuple[Table, Any]:
+    """`place_of` an entity, group or block of this world that has a position. Anything else is refused."""
     if not (isinstance(target, Handle) and store_of(target) is store):
         raise InvalidValueError(
             f"expected an entity or group of this world, got {reprlib.repr(target)}", key=(key,)
         )
-    place_of(target, Transform)
+    return place_of(target, Transform)
 
 
 def select(
