@@ -44,7 +44,6 @@ class Component(ComponentViews, metaclass=_Slotted):
     if not TYPE_CHECKING:  # which cannot see the compiled base's `_target`
         __slots__ = ("_values",)
     _target: Handle | None
-    _cache: Any
     _values: dict[str, Any]
     _fields: ClassVar[dict[str, Field]] = {}
     _takes: ClassVar[tuple[Any, ...]]
@@ -113,7 +112,7 @@ class Component(ComponentViews, metaclass=_Slotted):
 
     def _detach(self) -> None:
         self._values = self._current_values()
-        self._target = self._cache = None
+        self._target = None
 
     def _attached(self) -> Handle:
         if self._target is None:

@@ -36,6 +36,7 @@ class Table(TableMemory):
     epoch: int
     """Rises when a row or column comes, goes or moves."""
     retired: bool
+    timers: Any
 
     def __init__(self, components: Iterable[type[Component]], serial: int | None = None) -> None:
         super().__init__()

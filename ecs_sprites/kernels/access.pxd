@@ -4,20 +4,20 @@ from ecs_sprites.kernels.tables cimport FieldLayout, TableMemory
 
 
 cdef class HandleMemory:
-    cdef public object _store, _serial, _branch
     cdef public TableMemory _table
-    cdef readonly dict _views
     cdef public int64_t _epoch
     cdef public Py_ssize_t _row  # -1 for many rows, and until it has first been found
 
     cdef void* lent[4]  # what each `ViewOf` last found in `_views`
+    cdef int64_t number  # `_serial`
+    cdef readonly object _store, _serial, _branch
+    cdef readonly dict _views
 
-    cdef Py_ssize_t row(self) except -2
+    cdef Py_ssize_t row(self) noexcept
 
 
 cdef class ViewMemory:
     cdef public HandleMemory _target
-    cdef public object _cache  # for the component's own use, while it stays on that target
 
 
 cdef extern from *:

@@ -36,13 +36,24 @@ class HandleMemory:
         if self._views is None:  # a load may point it elsewhere
             self._views = {}
         self._epoch = self._row = -1
+        self.number = serial if -(2**62) < serial < 2**62 else -1
 
     def row(self):
         """Its row, if it is one entity that is still in the table that it was last found in; else -1."""
         if self._row < 0 or self._table is None:
             return -1
         if self._epoch != self._table.epoch:
-            row = self._table.search(self._serial)
+            # Most often it has stayed, or a few rows before it have gone.
+            row = self._row if self._row < self._table.count else self._table.count - 1
+            least = max(row - 8, 0)
+            while row > least and self._table.serial_at[row] > self.number:
+                row -= 1
+            if (
+                row < 0
+                or self._table.serial_at[row] != self.number
+                or (self._table.removed and self._table.gone[row])
+            ):
+                row = self._table.search(self.number)
             if row < 0:
                 return -1
             self._row, self._epoch = row, self._table.epoch

@@ -520,14 +520,14 @@ def _play(view: ViewMemory, given: cython.pp_void, count: cython.Py_ssize_t, nam
 @cython.cfunc
 def _play_some(view: ViewMemory, actions: list, where: object) -> cython.bint:
     """Play on the members that an array picks, if they have one sprite and all is plainly right."""
-    if view._target is None or type(view._cache) is not FrameTimers or type(where) is not np.ndarray:
+    timers = _timers_of(view)
+    if timers is None or type(where) is not np.ndarray:
         return False
-    timers, table = cython.cast(FrameTimers, view._cache), view._target._table
+    table = view._target._table
     is_plain: cython.bint = (
-        table is not None
-        and table.serial is not None
+        table.serial is not None
         and table.serial == view._target._serial
-        and not (table.retired or table.removed or timers.is_stale())
+        and not (table.retired or table.removed)
         and column_at(table, timers.sprite_field) != cython.NULL
         and column_at(table, timers.slot_field) != cython.NULL
     )
@@ -558,7 +558,7 @@ def _play_some(view: ViewMemory, actions: list, where: object) -> cython.bint:
 
 @cython.ccall
 def play_one(view: ViewMemory, action: object, restart: cython.bint) -> cython.bint:
-    """Play one action on one entity, if that is plainly right. `view` has its world's timers as `_cache`."""
+    """Play one action on one entity, if that is plainly right."""
     timers = _timers_of(view)
     row: cython.Py_ssize_t = -1 if timers is None else view._target.row()
     if row < 0:
@@ -622,7 +622,11 @@ def _lookup(timers: FrameTimers, action: object) -> TrackLookup:
 
 @cython.cfunc
 def _timers_of(view: ViewMemory) -> FrameTimers:
-    if view._target is None or view._target._row < 0 or type(view._cache) is not FrameTimers:
+    if (
+        view._target is None
+        or view._target._table is None
+        or type(view._target._table.timers) is not FrameTimers
+    ):
         return None
-    timers = cython.cast(FrameTimers, view._cache)
+    timers = cython.cast(FrameTimers, view._target._table.timers)
     return timers if timers.known == len(timers.library) else None

@@ -47,6 +47,7 @@ cdef class TableMemory:
     cdef int* gone_in_block
     cdef object index_memory, gone_memory
     cdef dict derived
+    cdef public object timers  # its world's frame timers, once an animator here has asked for them
     cdef object spare  # the last vector that was read from one of its rows
     cdef int64_t synced, idle_stamp, idle_until  # the frame timers' notes
 

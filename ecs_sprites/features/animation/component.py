@@ -75,11 +75,8 @@ class Animator(Component):
         If the first is the current action it is left running (or finished), unless `restart` is true.
         Starting an action ends a pause. `despawn` sets `despawn_when_finished`.
         """
-        if where is True and despawn is None and len(actions) == 1:
-            if self._cache is None:
-                self._playback()  # a new entity's first call
-            if play_one(self, actions[0], restart):
-                return
+        if where is True and despawn is None and len(actions) == 1 and play_one(self, actions[0], restart):
+            return
         playback, table, lots = self._open_lots(where, actions)
         for rows, sequence in lots:
             playback.play(table, rows, sequence, restart)
@@ -249,15 +246,15 @@ class Animator(Component):
             queues[picked] = names
         return self._result(queues)
 
-    def _playback(self) -> Playback:
-        playback = store_of(self._attached()).resource(Playback)
-        self._cache = playback.timers
+    def _playback(self, table: Table) -> Playback:
+        playback = store_of(self._target).resource(Playback)
+        table.timers = playback.timers
         return playback
 
     def _slots(self) -> tuple[Tracks, np.ndarray]:
         target = self._attached()
         table, row = place_of(target, Animator)
-        return self._playback().tracks, table.read(SLOT) if row is None else table.cell(SLOT, row)
+        return self._playback(table).tracks, table.read(SLOT) if row is None else table.cell(SLOT, row)
 
     def _result(self, values: Any) -> Any:
         if not isinstance(self._target, Row):
@@ -269,7 +266,7 @@ class Animator(Component):
         table, row = place_of(target, Animator)
         if SpriteRef not in table.components:
             place_of(target, SpriteRef)  # which raises
-        playback = self._playback()
+        playback = self._playback(table)
         if row is not None and where is True:  # it need not wait for the table to be compacted
             playback.sync([table], row)
             return playback, table, np.array([row])
