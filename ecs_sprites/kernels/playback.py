@@ -8,11 +8,8 @@ from typing import Any
 
 import cython
 import numpy as np
-from cython.cimports.ecs_sprites.kernels.access import ViewMemory, fast_method
 from cython.cimports.ecs_sprites.kernels.deadlines import NextSlot, find_due, step_due
 from cython.cimports.ecs_sprites.kernels.tables import (
-    ColumnMemory,
-    FieldLayout,
     TableMemory,
     address,
     column_at,
@@ -26,8 +23,6 @@ from cython.cimports.libc.math import rint
 from cython.cimports.libc.stdint import INT64_MAX, int32_t, int64_t
 from cython.cimports.libc.string import memcpy
 
-from ecs_sprites.kernels.indices import are_rows, distinct
-
 NOTE_KINDS = ("interrupted", "finished", "looped", "entered")
 INTERRUPTED = cython.declare(cython.int, 0)
 FINISHED = cython.declare(cython.int, 1)
@@ -35,83 +30,18 @@ LOOPED = cython.declare(cython.int, 2)
 ENTERED = cython.declare(cython.int, 3)
 MOST_STEPS = cython.declare(cython.int, 8)
 """A row that is more frames behind than this is left to the closed form."""
-asarray, MASK = np.asarray, np.dtype(bool)
+asarray = np.asarray
 
 
-@cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
-def _int(column: ColumnMemory, row: cython.Py_ssize_t) -> int32_t:
-    return cython.cast(cython.pointer(int32_t), value_at(column, row))[0]
-
-
-@cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
-def _long(column: ColumnMemory, row: cython.Py_ssize_t) -> int64_t:
-    return cython.cast(cython.pointer(int64_t), value_at(column, row))[0]
-
-
-@cython.final
-@cython.cclass
 class FrameTimers:
     """Plays the tracks that `use` was last given."""
-
-    sprite_field: FieldLayout
-    frame_field: FieldLayout
-    slot_field: FieldLayout
-    deadline_field: FieldLayout
-    slack_field: FieldLayout
-    rate_field: FieldLayout
-    queue_field: FieldLayout
-    done_field: FieldLayout
-    speed_field: FieldLayout
-    paused_field: FieldLayout
-    facing_field: FieldLayout
-    owner: object
-    library: list
-    known: cython.Py_ssize_t
-    lookups: dict
-    rate_one: int64_t
-    most_speed: cython.double
-    arrays: list
-    slots: cython.size_t
-    tracks: cython.size_t
-    track: cython.pointer(int32_t)
-    frame: cython.pointer(int32_t)
-    following: cython.pointer(int32_t)
-    ticks: cython.pointer(int64_t)
-    is_last: cython.p_char
-    is_marked: cython.p_char
-    turn: cython.pointer(int32_t)
-    turned: cython.pointer(int32_t)
-    next_slots: cython.pointer(NextSlot)
-    first: cython.pointer(int32_t)
-    loop: cython.pointer(int32_t)
-    notes: object
-    note_at: cython.pointer(int64_t)
-    noted: cython.Py_ssize_t
-    room: cython.Py_ssize_t
-    # The table in hand, and its columns:
-    table: TableMemory
-    sprites: ColumnMemory
-    frames: ColumnMemory
-    shown: ColumnMemory
-    deadlines: ColumnMemory
-    slacks: ColumnMemory
-    rates: ColumnMemory
-    queues: ColumnMemory
-    done: ColumnMemory
-    speeds: ColumnMemory
-    paused: ColumnMemory
-    facings: ColumnMemory
 
     def __init__(
         self, owner: Any, library: list[Any], fields: tuple[Any, ...], rate_one: int64_t, most_speed: float
     ) -> None:
         """`fields` are sprite, frame, slot, deadline, slack, rate, queue, done, speed, paused and facing.
 
-        For `quick_play`, `owner` gives `clock`, `tracks`, `queues`, `log_notes` and `log_one`.
+        For `quick_play.py`, `owner` gives `clock`, `tracks`, `queues`, `log_notes` and `log_one`.
         `library` is the list of sprites, which may have grown since `use`.
         """
         self.sprite_field, self.frame_field, self.slot_field, self.deadline_field, self.slack_field = fields[
@@ -189,7 +119,7 @@ class FrameTimers:
         for place, table in enumerate(tables):
             look_ahead(tables, place, self.deadline_field, self.slot_field, self.frame_field)
             deadlines = table.need(self.deadline_field)
-            if not deadlines.stride and _long(deadlines, 0) > now:
+            if not deadlines.stride and long_at(deadlines, 0) > now:
                 continue
             if (
                 table.static
@@ -218,7 +148,7 @@ class FrameTimers:
             elif table.static:
                 table.idle_until, table.idle_stamp = INT64_MAX, deadlines.version + table.epoch
                 for row in range(table.count):
-                    table.idle_until = min(table.idle_until, _long(deadlines, row))
+                    table.idle_until = min(table.idle_until, long_at(deadlines, row))
         return left_over
 
     def start(self, table: TableMemory, rows: Any, tracks: Any, now: int64_t) -> None:
@@ -277,8 +207,7 @@ class FrameTimers:
                 table.put(self.queues, row, lists + 2 * node + 1)  # it had finished, so the next is due
                 self._start(row, lists[2 * node], now, False)
 
-    @cython.cfunc
-    def _open(self, table: TableMemory) -> cython.int:
+    def _open(self, table):
         self.table, self.shown, self.deadlines = (
             table,
             table.need(self.slot_field),
@@ -294,15 +223,11 @@ class FrameTimers:
             self.sprites = self.frames = None
         return 0
 
-    @cython.cfunc
-    @cython.exceptval(check=False)
-    def _track_of(self, row: cython.Py_ssize_t) -> int32_t:
-        slot: cython.size_t = _int(self.shown, row)
+    def _track_of(self, row):
+        slot: cython.size_t = int_at(self.shown, row)
         return self.track[slot] if slot < self.slots else 0
 
-    @cython.cfunc
-    @cython.inline
-    def _note(self, kind: cython.int, row: cython.Py_ssize_t, slot: int64_t, tick: int64_t) -> cython.int:
+    def _note(self, kind, row, slot, tick):
         if self.noted == self.room:
             self._grow_notes()
         at = self.note_at + 4 * self.noted
@@ -310,8 +235,7 @@ class FrameTimers:
         self.noted += 1
         return 0
 
-    @cython.cfunc
-    def _grow_notes(self) -> cython.int:
+    def _grow_notes(self):
         notes = np.empty((2 * self.room + 64, 4), np.int64)
         if self.noted:
             notes[: self.noted] = self.notes[: self.noted]
@@ -322,10 +246,7 @@ class FrameTimers:
         )
         return 0
 
-    @cython.cfunc
-    def _set_timer(
-        self, row: cython.Py_ssize_t, now: int64_t, remaining: int64_t, rate: int64_t
-    ) -> cython.int:
+    def _set_timer(self, row, now, remaining, rate):
         deadline: int64_t = INT64_MAX
         if rate > 0:
             wait: int64_t = remaining // rate + (remaining % rate > 0)
@@ -333,28 +254,21 @@ class FrameTimers:
         self.table.put(self.deadlines, row, cython.address(deadline))
         return self.table.put(self.slacks, row, cython.address(remaining))
 
-    @cython.cfunc
-    def _show(self, row: cython.Py_ssize_t, slot: int32_t) -> cython.int:
+    def _show(self, row, slot):
         if self.frames is None:
             raise KeyError(self.frame_field)
         self.table.put(self.shown, row, cython.address(slot))
         return self.table.put(self.frames, row, self._frame_of(row, slot))
 
-    @cython.cfunc
-    @cython.inline
-    @cython.exceptval(check=False)
-    def _frame_of(self, row: cython.Py_ssize_t, slot: cython.size_t) -> cython.pointer(int32_t):
+    def _frame_of(self, row, slot):
         if self.facings.is_default or not self.turn[slot]:
             return self.frame + slot
         facing: cython.uchar = value_at(self.facings, row)[0]
         return self.turned + 9 * cython.cast(cython.size_t, self.turn[slot]) + min(facing, 8)
 
-    @cython.cfunc
-    def _start(
-        self, row: cython.Py_ssize_t, track: int32_t, now: int64_t, resumes: cython.bint
-    ) -> cython.int:
+    def _start(self, row, track, now, resumes):
         no: cython.char = 0
-        old: cython.size_t = _int(self.shown, row)
+        old: cython.size_t = int_at(self.shown, row)
         if 0 < old < self.slots and not value_at(self.done, row)[0]:
             self._note(INTERRUPTED, row, old, now)
         slot = self.first[track]
@@ -368,18 +282,9 @@ class FrameTimers:
         self.table.put(self.done, row, cython.address(no))
         if resumes and value_at(self.paused, row)[0]:
             self.table.put(self.paused, row, cython.address(no))
-        return self._set_timer(row, now, self.ticks[slot] * self.rate_one, _int(self.rates, row))
+        return self._set_timer(row, now, self.ticks[slot] * self.rate_one, int_at(self.rates, row))
 
-    @cython.cfunc
-    def _step_simple(
-        self,
-        table: TableMemory,
-        start: cython.Py_ssize_t,
-        due: cython.p_int,
-        many: cython.int,
-        now: int64_t,
-        has_machine: cython.bint,
-    ) -> cython.int:
+    def _step_simple(self, table, start, due, many, now, has_machine):
         """Move on those of `due` that need only their next slot at speed 1; keep and count the others."""
         if not is_default(table, self.rate_field) or not column_at(table, self.frame_field):
             return many
@@ -422,19 +327,11 @@ class FrameTimers:
                 frames[row] = self._frame_of(row, slots[row])[0]
         return many
 
-    @cython.cfunc
-    def _step(
-        self,
-        row: cython.Py_ssize_t,
-        now: int64_t,
-        lists: cython.pointer(int32_t),
-        nodes: cython.size_t,
-        has_machine: cython.bint,
-    ) -> cython.bint:
+    def _step(self, row, now, lists, nodes, has_machine):
         """Take one row through the slots that are over, and say whether that brought it up to `now`."""
-        rate, yes = cython.cast(int64_t, _int(self.rates, row)), cython.cast(cython.char, 1)
+        rate, yes = cython.cast(int64_t, int_at(self.rates, row)), cython.cast(cython.char, 1)
         for _ in range(MOST_STEPS):
-            began, left = _long(self.deadlines, row), cython.cast(cython.size_t, _int(self.shown, row))
+            began, left = long_at(self.deadlines, row), cython.cast(cython.size_t, int_at(self.shown, row))
             if began > now:
                 return True
             if not 0 < left < self.slots or rate <= 0:  # only a damaged column can have such a row due
@@ -442,7 +339,7 @@ class FrameTimers:
                 return True
             slot = self.following[left]
             if self.is_last[left]:
-                node = cython.cast(cython.size_t, _int(self.queues, row))
+                node = cython.cast(cython.size_t, int_at(self.queues, row))
                 if 0 < node < nodes and 0 < cython.cast(cython.size_t, lists[2 * node]) < self.tracks:
                     self._note(FINISHED, row, left, began)
                     self.table.put(self.queues, row, lists + 2 * node + 1)
@@ -460,13 +357,10 @@ class FrameTimers:
             if self.is_marked[slot]:
                 self._note(ENTERED, row, slot, began)
             self._show(row, slot)
-            self._set_timer(row, began, self.ticks[slot] * self.rate_one - _long(self.slacks, row), rate)
-        return _long(self.deadlines, row) > now
+            self._set_timer(row, began, self.ticks[slot] * self.rate_one - long_at(self.slacks, row), rate)
+        return long_at(self.deadlines, row) > now
 
-    @cython.cfunc
-    def _retime(
-        self, table: TableMemory, start: cython.Py_ssize_t, end: cython.Py_ssize_t, now: int64_t
-    ) -> cython.bint:
+    def _retime(self, table, start, end, now):
         self._open(table)
         for row in range(start, end if self.speeds.stride else min(end, start + 1)):
             if not 0 <= cython.cast(cython.p_double, value_at(self.speeds, row))[0] <= self.most_speed:
@@ -478,14 +372,14 @@ class FrameTimers:
         for row in range(start, end):
             speed = cython.cast(cython.p_double, value_at(self.speeds, row))[0]
             rate = 0 if value_at(self.paused, row)[0] else cython.cast(int32_t, rint(speed * self.rate_one))
-            if rate == _int(self.rates, row):
+            if rate == int_at(self.rates, row):
                 if is_shared:
                     return True
                 continue
-            if _int(self.shown, row) > 0 and not value_at(self.done, row)[0]:
-                deadline, slack = _long(self.deadlines, row), _long(self.slacks, row)
+            if int_at(self.shown, row) > 0 and not value_at(self.done, row)[0]:
+                deadline, slack = long_at(self.deadlines, row), long_at(self.slacks, row)
                 remaining = (
-                    slack if deadline == INT64_MAX else (deadline - now) * _int(self.rates, row) - slack
+                    slack if deadline == INT64_MAX else (deadline - now) * int_at(self.rates, row) - slack
                 )
                 self._set_timer(row, now, remaining, rate)
             if not is_shared:
@@ -493,140 +387,3 @@ class FrameTimers:
         if is_shared and end > start:
             self.rates.refill(np.array(rate, np.int32))
         return True
-
-
-def quick_play(animator: Any) -> Any:
-    """A `play` method that needs no Python frame in the plain case. The class gives `_play` for the rest."""
-    if not issubclass(animator, ViewMemory):
-        raise TypeError("expected a component")
-    text: cython.p_const_char = (
-        b"play($self, /, *actions, where=True, restart=False, despawn=None)\n--\n\n"
-        b"Play `actions` in turn. The first is left running if it is the current one, unless `restart`."
-    )
-    return fast_method(animator, b"play", cython.cast(cython.p_void, _play), text)
-
-
-@cython.cfunc
-def _play(view: ViewMemory, given: cython.pp_void, count: cython.Py_ssize_t, names: cython.p_void) -> object:
-    if count == 1 and not names and play_one(view, cython.cast(object, given[0]), False):
-        return None
-    keywords = cython.cast(tuple, names) if names else ()
-    values = [cython.cast(object, given[index]) for index in range(count + len(keywords))]
-    if count and keywords == ("where",) and _play_some(view, values[:count], values[count]):
-        return None
-    return view._play(*values[:count], **dict(zip(keywords, values[count:], strict=True)))
-
-
-@cython.cfunc
-def _play_some(view: ViewMemory, actions: list, where: object) -> cython.bint:
-    """Play on the members that an array picks, if they have one sprite and all is plainly right."""
-    timers = _timers_of(view)
-    if timers is None or type(where) is not np.ndarray:
-        return False
-    table = view._target._table
-    is_plain: cython.bint = (
-        table.serial is not None
-        and table.serial == view._target._serial
-        and not (table.retired or table.removed)
-        and column_at(table, timers.sprite_field) != cython.NULL
-        and column_at(table, timers.slot_field) != cython.NULL
-    )
-    if not is_plain or table.need(timers.sprite_field).stride:
-        return False
-    sprite: cython.size_t = _int(table.need(timers.sprite_field), 0)
-    tracks = []
-    for action in actions:
-        lookup: TrackLookup = _lookup(timers, action)
-        if lookup is None or sprite >= lookup.sprites or not lookup.tracks[sprite]:
-            return False
-        tracks.append(lookup.tracks[sprite])
-    if where.dtype == MASK and where.shape == (table.count,):
-        rows = where.nonzero()[0]
-    elif are_rows(where, table.count):
-        rows = distinct(where)
-    else:
-        return False
-    owner = timers.owner
-    if timers.sync([table], owner.clock.now) is not None:
-        return False
-    if len(rows):
-        queue = owner.queues.node(tracks[1:])
-        timers.play(table, rows, tracks[0], queue, owner.queues.pairs, owner.clock.now, False)
-        owner.log_notes()
-    return True
-
-
-@cython.ccall
-def play_one(view: ViewMemory, action: object, restart: cython.bint) -> cython.bint:
-    """Play one action on one entity, if that is plainly right."""
-    timers = _timers_of(view)
-    row: cython.Py_ssize_t = -1 if timers is None else view._target.row()
-    if row < 0:
-        return False
-    table, lookup = view._target._table, _lookup(timers, action)
-    sprites, slots = column_at(table, timers.sprite_field), column_at(table, timers.slot_field)
-    if sprites == cython.NULL or slots == cython.NULL or lookup is None:
-        return False
-    sprite: cython.size_t = _int(cython.cast(ColumnMemory, sprites), row)
-    slot: cython.size_t = _int(cython.cast(ColumnMemory, slots), row)
-    track: cython.size_t = lookup.tracks[sprite] if sprite < lookup.sprites else 0
-    if not 0 < track < timers.tracks:
-        return False
-    nothing: int32_t = 0
-    if not is_default(table, timers.queue_field):
-        table.put(table.need(timers.queue_field), row, cython.address(nothing))
-    if restart or slot >= timers.slots or cython.cast(cython.size_t, timers.track[slot]) != track:
-        timers._open(table)
-        timers._start(row, track, timers.owner.clock.now, True)
-        if timers.noted:
-            timers.owner.log_one(timers.take_notes(), view._target._serial)
-    return True
-
-
-def track_of(view: ViewMemory) -> cython.int:
-    """The track that one entity is on; -1 if that is not plain to see."""
-    timers = _timers_of(view)
-    row = -1 if timers is None else view._target.row()
-    found = cython.NULL if row < 0 else column_at(view._target._table, timers.slot_field)
-    if found == cython.NULL:
-        return -1
-    slot: cython.size_t = _int(cython.cast(ColumnMemory, found), row)
-    return timers.track[slot] if slot < timers.slots else -1
-
-
-@cython.final
-@cython.cclass
-class TrackLookup:
-    """Each sprite's track for one action."""
-
-    array: object
-    tracks: cython.pointer(int32_t)
-    sprites: cython.size_t
-
-
-@cython.cfunc
-def _lookup(timers: FrameTimers, action: object) -> TrackLookup:
-    if type(action) is not str:
-        return None
-    lookup: TrackLookup = timers.lookups.get(action)
-    if lookup is None:
-        lookup = TrackLookup()
-        lookup.array = np.ascontiguousarray(timers.owner.tracks.lookup(action), np.int32)
-        lookup.tracks, lookup.sprites = (
-            cython.cast(cython.pointer(int32_t), address(lookup.array, 0)),
-            len(lookup.array),
-        )
-        timers.lookups[action] = lookup
-    return lookup
-
-
-@cython.cfunc
-def _timers_of(view: ViewMemory) -> FrameTimers:
-    if (
-        view._target is None
-        or view._target._table is None
-        or type(view._target._table.timers) is not FrameTimers
-    ):
-        return None
-    timers = cython.cast(FrameTimers, view._target._table.timers)
-    return timers if timers.known == len(timers.library) else None

@@ -47,7 +47,7 @@ from ecs_sprites.features.sprite.component import SPRITE, SpriteRef
 from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.features.transform.targets import check_target
 from ecs_sprites.kernels.indices import distinct, look_up
-from ecs_sprites.kernels.playback import play_one, quick_play, track_of
+from ecs_sprites.kernels.quick_play import play_one, quick_play, track_of
 from ecs_sprites.spec import as_numbers, as_points
 from ecs_sprites.timebase import TICKS_PER_SECOND, to_ticks
 
