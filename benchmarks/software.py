@@ -11,6 +11,7 @@ It exits with 1 if a target is missed, except with --tiny, whose figures mean no
 from __future__ import annotations
 
 import argparse
+import compileall
 import os
 import subprocess
 import sys
@@ -33,12 +34,28 @@ SWARMS = [
     (100_000, 100_000, "translucent", 1.5),
     (1_000_000, 100_000, "solid", 1),
 ]
+STARTS = {"the starter game": "ecs_sprites/starter/scene.toml", "the showcase": "scenes/showcase.toml"}
 SHOWCASE = """
 import statistics, sys, timeit, zlib, ecs_sprites as es
 world = es.load_scene(sys.argv[1])
 world.step(2)
 def draw(): return world.render_array("software", scale=2)
 print(zlib.crc32(draw()), statistics.median(timeit.repeat(draw, number=1, repeat=15)) * 1000)
+"""
+FIRST_FRAME = """
+import os, sys, ecs_sprites as es
+world = es.load_scene(sys.argv[1])
+if sys.argv[2] == "picture":
+    world.render("software")
+    os._exit(0)
+import pyglet.app
+def run(interval):
+    window = next(iter(pyglet.app.windows))
+    flip, window.flip = window.flip, lambda: (flip(), pyglet.gl.glFinish(), os._exit(0))
+    loop(interval)
+loop, pyglet.app.run = pyglet.app.run, run
+es.run(world)
+sys.exit("no frame was shown")
 """
 
 
@@ -142,6 +159,20 @@ def showcase(release: Path, repeats: int) -> tuple[float, float]:
     return mine, other
 
 
+def first_frame(release: Path, scene: str, where: str, repeats: int) -> tuple[float, float]:
+    """The median milliseconds of each, from starting Python to a scene's first "picture" or "window"."""
+    command = [sys.executable, "-c", FIRST_FRAME, str(release / scene), where]
+
+    def run(folder: Path) -> float:
+        environment = os.environ | {"PYTHONPATH": str(folder)}
+        return timed(lambda: subprocess.run(command, cwd=folder, env=environment, check=True))
+
+    for folder in (ROOT, release):
+        compileall.compile_dir(folder / "ecs_sprites", quiet=1)  # as pip does
+    mine, other = np.median([(run(ROOT), run(release)) for _ in range(repeats)], axis=0)
+    return mine, other
+
+
 def timed(draw: Callable[[], object]) -> float:
     start = perf_counter()
     draw()
@@ -160,7 +191,9 @@ def print_row(name: str, peer: str, times: tuple[float, float], least: float | N
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--tiny", action="store_true", help="small sizes, to see that all runs")
-    parser.add_argument("--release", type=Path, help="a checkout of release 1.0, for the showcase's row")
+    parser.add_argument(
+        "--release", type=Path, help="a checkout of release 1.0, for its rows; those need a display"
+    )
     args = parser.parse_args()
     os.environ.update(PYGAME_HIDE_SUPPORT_PROMPT="1", SDL_VIDEODRIVER="dummy")
     print(
@@ -179,6 +212,10 @@ def main() -> int:
     if args.release:
         times = showcase(args.release.resolve(), 1 if args.tiny else 3)
         met &= print_row("the showcase at scale 2", "release 1.0", times, 5)
+        for name, scene in STARTS.items():
+            for where, least in (("window", 1), ("picture", None)):
+                times = first_frame(args.release.resolve(), scene, where, 1 if args.tiny else 15)
+                met &= print_row(f"from the start to {name}'s first {where}", "release 1.0", times, least)
     return 0 if met or args.tiny else 1
 
 

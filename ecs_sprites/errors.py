@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -101,6 +100,8 @@ def suggest(name: object, known: Iterable[str]) -> str:
     """Return ``"; did you mean x?"``, or else a short list of the known names, to end a message."""
     names = list(known)
     by_lower = {each.lower(): each for each in names}
+    import difflib  # only a mistake needs it
+
     close = difflib.get_close_matches(str(name).lower()[:200], by_lower, n=1)
     if close:
         return f"; did you mean {by_lower[close[0]]}?"

@@ -17,7 +17,7 @@ from ecs_sprites.errors import EcsSpritesError, InvalidValueError, KeyPath, Unkn
 Errors = Iterator[EcsSpritesError]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Spec:
     """Accepts anything. Subclasses narrow it; `doc` is one sentence for editors and the manual."""
 
@@ -57,7 +57,7 @@ class Spec:
         return {}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Flag(Spec):
     """True or false."""
 
@@ -71,7 +71,7 @@ class Flag(Spec):
         return {"type": "boolean"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Number(Spec):
     """A finite number from `low` to `high` inclusive, and more than `above`."""
 
@@ -112,7 +112,7 @@ class Number(Spec):
         return {"type": "integer" if self.whole else "number", **given}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class String(Spec):
     """A string; one of `choices`, if there are any."""
 
@@ -132,7 +132,7 @@ class String(Spec):
         return {"enum": list(self.choices)} if self.choices else {"type": "string"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class ListOf(Spec):
     """A list of `item`, of exactly `length` if that is given, and no shorter than `least`."""
 
@@ -159,7 +159,7 @@ class ListOf(Spec):
         return {"type": "array", "items": self.item.json_schema(), **size}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Keys(Spec):
     """A table with known `keys`. Other keys are mistakes, unless `others` describes their values."""
 
@@ -193,7 +193,7 @@ class Keys(Spec):
         }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Either(Spec):
     """Any one of `options`."""
 
@@ -213,7 +213,7 @@ class Either(Spec):
         return {"anyOf": [option.json_schema() for option in self.options]}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Color(Spec):
     """Whatever `parse_color` takes."""
 

@@ -45,6 +45,12 @@ def open_window(size: tuple[int, int], title: str, scale: float | None = None, v
     if "pyglet.app" in sys.modules and pyglet.app.event_loop.is_running:
         raise UsageError("pyglet's event loop is already running; in your own window, use es.GameView")
     with failing_as("no OpenGL 3.3 window could be opened"):
+        if sys.platform == "linux" and pyglet.options.shadow_window and "pyglet.gl" not in sys.modules:
+            pyglet.options.shadow_window = False  # it would delay the first frame, and can wait for the last
+            try:
+                import pyglet.window
+            finally:
+                pyglet.options.shadow_window = True
         screen = pyglet.display.get_display().get_default_screen()
         scaled_for_us = sys.platform == "darwin" or pyglet.options.dpi_scaling in ("scaled", "stretch")
         density = 1 if scaled_for_us else max(screen.get_scale(), 1)
@@ -54,6 +60,18 @@ def open_window(size: tuple[int, int], title: str, scale: float | None = None, v
         window = pyglet.window.Window(width, height, title, resizable=True, vsync=vsync, config=config)
     keep_vsync(window)
     return window
+
+
+def close_window(window: Any) -> None:
+    """Close it, leaving pyglet the hidden window in which GL objects outlive the others."""
+    import pyglet
+
+    try:
+        if window.context is not None and pyglet.gl._shadow_window is None:
+            window.switch_to()
+            pyglet.gl._create_shadow_window()
+    finally:
+        window.close()
 
 
 def keep_vsync(window: Any) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 
 from PIL import Image
 
-from ecs_sprites.app.desktop import keep_vsync, refresh_rate, run_frames
+from ecs_sprites.app.desktop import close_window, keep_vsync, refresh_rate, run_frames
 from ecs_sprites.app.loop import Loop
 from ecs_sprites.app.player import Player
 from ecs_sprites.app.watching import Watcher
@@ -36,7 +36,7 @@ class OwnWindow:
     def play(self, backend: str, on_open: Callable[[Any], Any] | None) -> None:
         """Run until the game or the player ends it."""
         with ExitStack() as ending:
-            ending.callback(self.window.close)
+            ending.callback(close_window, self.window)
             self.window.on_key_press = lambda symbol, modifiers: None  # pyglet's own closes it on Esc
             player = Player(self.window, self.loop, backend)
             ending.callback(player.close)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from ecs_sprites.app.desktop import open_window, run_frames
+from ecs_sprites.app.desktop import close_window, open_window, run_frames
 from ecs_sprites.app.painter import Painter
 from ecs_sprites.errors import RenderError
 from ecs_sprites.render import RenderSystem
@@ -106,7 +106,7 @@ class WindowStage(Stage):
     def close(self) -> None:
         super().close()
         self._painter.close()
-        self._window.close()
+        close_window(self._window)
 
 
 def best_stage(world: World, headless: bool, backend: str) -> Stage:

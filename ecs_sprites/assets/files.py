@@ -16,9 +16,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
-from xml.etree import ElementTree
-from xml.parsers import expat
+from typing import TYPE_CHECKING, Any
 
 from ecs_sprites.assets.budget import ENTRY_BYTES, afford, earn
 from ecs_sprites.assets.paths import (
@@ -34,6 +32,9 @@ from ecs_sprites.assets.paths import (
 )
 from ecs_sprites.errors import EcsSpritesError, EcsSpritesWarning, FileError, LimitError
 from ecs_sprites.limiting import limits
+
+if TYPE_CHECKING:
+    from xml.etree import ElementTree
 
 __all__ = [
     "Location",
@@ -212,6 +213,9 @@ def parse_xml(data: bytes, file: Place) -> ElementTree.Element:
 
 
 def _xml_tree(data: bytes, encoding: str | None) -> ElementTree.Element:
+    from xml.etree import ElementTree
+    from xml.parsers import expat
+
     builder = ElementTree.TreeBuilder()
     parser = expat.ParserCreate(encoding)
     depth = 0

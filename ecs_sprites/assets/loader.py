@@ -15,7 +15,6 @@ from ecs_sprites.assets.budget import ENTRY_BYTES, afford, one_load, spend
 from ecs_sprites.assets.cutting import CUTTING_KEYS, Cells, cut
 from ecs_sprites.assets.directions import Turning
 from ecs_sprites.assets.formats import LayerChoice
-from ecs_sprites.assets.formats.tags import cut_to_slice
 from ecs_sprites.assets.images import keyed
 from ecs_sprites.assets.machine import Machine
 from ecs_sprites.assets.naming import DEFAULT_ACTION, UntimedAction
@@ -139,6 +138,8 @@ def _art(
     if "color_key" in options:
         sprite = dataclasses.replace(sprite, frames=_keyed(sprite.frames, options["color_key"]))
     if "slice" in options:
+        from ecs_sprites.assets.formats.tags import cut_to_slice
+
         with under_key("slice"):
             sprite = cut_to_slice(sprite, options["slice"])
     key = next((key for key in CUTTING_KEYS if key in options), None)

@@ -49,7 +49,7 @@ USER_CODE = "user code"
 """A hook returns the names of the user's functions that it holds, which a saved world does not."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Section:
     """A top-level key of scenes. ``load(builder, entries)`` adds what it holds to the world.
 
@@ -94,7 +94,7 @@ class EntityRules:
         return values
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Feature:
     """All that one capability adds to a world."""
 

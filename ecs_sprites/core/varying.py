@@ -13,7 +13,7 @@ from ecs_sprites.errors import InvalidValueError, KeyPath
 from ecs_sprites.spec import Errors, Keys, ListOf, Number, Spec
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Varying(Spec):
     """One `value` or ``{choice}``; ``{min, max}`` if there is an `end`; if `listed`, one for each member."""
 

@@ -195,3 +195,15 @@ def test_on_macos_quitting_ends_the_run_and_not_the_process(monkeypatch):
     with desktop._instead_of_terminating(lambda: stops.append(1)):
         assert methods["applicationShouldTerminate_"](None, None) == 0
     assert methods["applicationShouldTerminate_"](None, None) == 1 and stops == [1]
+
+
+def test_gl_objects_made_in_a_run_outlive_its_window(run):
+    run("""
+        made = []
+        def make(window):
+            import pyglet
+            made.append(pyglet.image.Texture.create(2, 2))
+        es.run(world, frames=1, on_open=make)
+        import pyglet
+        assert pyglet.gl.glIsTexture(made[0].id) and pyglet.options.shadow_window
+    """)

@@ -17,22 +17,23 @@ Cell = tuple[int, Letterform, float, float, float, int]
 
 _RIGHT_TO_LEFT = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff"
 _INDIC = "\u0900-\u109f\u1700-\u1a9f\u1b00-\u1c4f\ua800-\uaaff\uabc0-\uabff\U00011000-\U00011fff"
-_SHAPED = re.compile(f"[{_RIGHT_TO_LEFT}{_INDIC}\u200f\u202b\u202e\u2067]")
-_BACKWARDS = re.compile(f"[{_RIGHT_TO_LEFT}]+(?:\\W+[{_RIGHT_TO_LEFT}]+)*")
-_JOINED = re.compile(f"[\u0621-\u064a\u066e-\u06d3\u0700-\u08ff{_INDIC}]")
+# Not compiled here, which would slow every start.
+_SHAPED = f"[{_RIGHT_TO_LEFT}{_INDIC}\u200f\u202b\u202e\u2067]"
+_BACKWARDS = f"[{_RIGHT_TO_LEFT}]+(?:\\W+[{_RIGHT_TO_LEFT}]+)*"
+_JOINED = f"[\u0621-\u064a\u066e-\u06d3\u0700-\u08ff{_INDIC}]"
 _SUBPIXELS = 64
 
 
 def cells_of(font: Typeface, text: str) -> tuple[list[Cell], list[int] | None]:
     """A paragraph's glyphs; and if any may run right to left, each character's embedding level."""
-    if text.isascii() or not _SHAPED.search(text):
+    if text.isascii() or not re.search(_SHAPED, text):
         return _plain_cells(font, text, 0), None
     if _libraries() is None:
         font.warn(
             "extra", "right-to-left and joined scripts need the extra 'text' of ecs-sprites to be right"
         )
         levels = [0] * len(text)
-        for match in _BACKWARDS.finditer(text):
+        for match in re.finditer(_BACKWARDS, text):
             levels[match.start() : match.end()] = [1 + letter.isdigit() for letter in match[0]]
         return _plain_cells(font, text, 0), levels
     levels, cells, start = _levels(text), [], 0
@@ -47,7 +48,7 @@ def cells_of(font: Typeface, text: str) -> tuple[list[Cell], list[int] | None]:
             cells += _plain_cells(
                 font, part.translate(_mirrors()) if level % 2 else part, start, level % 2 == 0
             )
-            if (joined := _JOINED.search(part)) and font.find(joined[0]).is_true:
+            if (joined := re.search(_JOINED, part)) and font.find(joined[0]).is_true:
                 font.warn("joins", "only a TrueType or OpenType font that is not WOFF2 can join letters")
         start = end
     return cells, levels
@@ -74,7 +75,7 @@ def _run_keys(font: Typeface, text: str, levels: list[int]) -> list[tuple[int, T
         shown, kind = font.find(character), unicodedata.category(character)
         if keys and (character in "\u200c\u200d" or (kind[0] == "M" and keys[-1][1].own(character))):
             keys.append(keys[-1])
-        elif _SHAPED.match(character) and shown.face.own(character):
+        elif re.match(_SHAPED, character) and shown.face.own(character):
             keys.append((level, shown.face, unicodedata.name(character, "?").split()[0]))
         else:
             keys.append((level, font, ""))

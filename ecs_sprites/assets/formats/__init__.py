@@ -1,4 +1,7 @@
-"""One reader for each art format, and the choice among them. Each yields a `SpriteDef`."""
+"""One reader for each art format, and the choice among them. Each yields a `SpriteDef`.
+
+Those that a plain picture does not need are imported when they are first used, for a quicker start.
+"""
 
 from __future__ import annotations
 
@@ -12,19 +15,8 @@ from PIL import Image
 from ecs_sprites.assets.cutting import whole_frame
 from ecs_sprites.assets.files import decode_text, in_file, parse_json, parse_xml, read_bytes, warn
 from ecs_sprites.assets.foreign import naming_foreign
-from ecs_sprites.assets.formats import (
-    apng,
-    aseprite,
-    aseprite_json,
-    gif,
-    libgdx,
-    sprite_text,
-    starling,
-    texturepacker,
-    webp,
-)
-from ecs_sprites.assets.formats.aseprite import LayerChoice
-from ecs_sprites.assets.formats.fields import json_object
+from ecs_sprites.assets.formats import apng, gif, webp
+from ecs_sprites.assets.formats.layer_choice import ASEPRITE_MAGIC, LayerChoice
 from ecs_sprites.assets.images import IMAGE_SUFFIXES, decode_image, decoding, looks_like_image, pixels_of
 from ecs_sprites.assets.paths import Location, find
 from ecs_sprites.assets.sprite import SpriteDef
@@ -47,7 +39,9 @@ def read_art(file: Location, layers: LayerChoice) -> SpriteDef:
         if looks_like_image(data):
             return _read_picture(data, file)
         is_markup = re.match(rb'(\xef\xbb\xbf)?\s*(\{\s*"|<\?xml|<TextureAtlas)', data)
-        if aseprite.recognises(data) or (file.suffix in ASEPRITE_SUFFIXES and not is_markup):
+        if data[4:6] == ASEPRITE_MAGIC or (file.suffix in ASEPRITE_SUFFIXES and not is_markup):
+            from ecs_sprites.assets.formats import aseprite
+
             return aseprite.read(data, file, layers)
         if file.suffix in IMAGE_SUFFIXES and not is_markup:
             return _read_picture(data, file)
@@ -77,6 +71,9 @@ def _read_picture(data: bytes, file: Location) -> SpriteDef:
 
 
 def _read_text(data: bytes, file: Location) -> SpriteDef:
+    from ecs_sprites.assets.formats import aseprite_json, libgdx, sprite_text, starling, texturepacker
+    from ecs_sprites.assets.formats.fields import json_object
+
     try:
         text = decode_text(data)
     except FileError as error:

@@ -9,11 +9,6 @@ import numpy as np
 
 from ecs_sprites.assets.sprite import Point, SpriteDef
 
-FLIP_X, FLIP_Y, FLIP_DIAGONAL = 1 << 31, 1 << 30, 1 << 29
-ID_MASK = (1 << 28) - 1
-ANIMATION = "tile {}"
-"""The name of an animated tile's action, given its frame number."""
-
 
 @dataclass(frozen=True)
 class Tile:

@@ -9,7 +9,8 @@ from ecs_sprites.assets.budget import spend
 from ecs_sprites.assets.files import Location, in_file, resolve, warn
 from ecs_sprites.assets.tiled import schema
 from ecs_sprites.assets.tiled.documents import color_of, properties_of, read_document
-from ecs_sprites.assets.tiled.model import FLIP_DIAGONAL, ID_MASK, Object
+from ecs_sprites.assets.tiled.gids import FLIP_DIAGONAL, ID_MASK
+from ecs_sprites.assets.tiled.model import Object
 from ecs_sprites.assets.tiled.tilesets import Tilesets
 from ecs_sprites.errors import FileError
 

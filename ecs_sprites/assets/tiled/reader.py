@@ -11,7 +11,8 @@ from ecs_sprites.assets.budget import spend
 from ecs_sprites.assets.files import Location, caching_folders, in_file, warn
 from ecs_sprites.assets.tiled import cells, schema
 from ecs_sprites.assets.tiled.documents import Images, color_of, properties_of, read_document
-from ecs_sprites.assets.tiled.model import ID_MASK, Map, TiledLayer
+from ecs_sprites.assets.tiled.gids import ID_MASK
+from ecs_sprites.assets.tiled.model import Map, TiledLayer
 from ecs_sprites.assets.tiled.objects import ObjectReader
 from ecs_sprites.assets.tiled.tilesets import Tilesets
 from ecs_sprites.errors import FileError, under_key

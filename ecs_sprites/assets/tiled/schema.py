@@ -18,7 +18,7 @@ ALIGNMENTS = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class _TiledColor(Spec):
     def describe(self) -> str:
         return "a colour as #rrggbb or #aarrggbb"

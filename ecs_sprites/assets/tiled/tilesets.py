@@ -14,7 +14,8 @@ from ecs_sprites.assets.files import Location, in_file, resolve, warn
 from ecs_sprites.assets.sprite import Frame, SpriteDef
 from ecs_sprites.assets.tiled import schema
 from ecs_sprites.assets.tiled.documents import Images, properties_of, read_document
-from ecs_sprites.assets.tiled.model import ANIMATION, ID_MASK, Tile
+from ecs_sprites.assets.tiled.gids import ANIMATION, ID_MASK
+from ecs_sprites.assets.tiled.model import Tile
 from ecs_sprites.errors import FileError, InvalidValueError, under_key
 from ecs_sprites.limiting import limits
 

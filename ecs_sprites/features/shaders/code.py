@@ -16,9 +16,10 @@ from ecs_sprites.spec import as_numbers
 BUILT_IN = ("time", "size")
 """Uniforms that are given to all."""
 WIDTHS = {"float": 1, "int": 1, "bool": 1, **{f"{k}vec{n}": n for k in ("", "i") for n in (2, 3, 4)}}
-_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
-_DECLARATION = re.compile(r"\b(uniform|(?:flat\s+)?in)\s+(?:(?:low|medium|high)p\s+)?(\w+)\s+([^;{}]*);")
-_NAME = re.compile(r"(?:^|,)\s*(\w+)\s*(?:\[\s*(\w+)\s*\])?")
+# Not compiled here, which would slow every start.
+_COMMENT = r"(?s)//[^\n]*|/\*.*?\*/"
+_DECLARATION = r"\b(uniform|(?:flat\s+)?in)\s+(?:(?:low|medium|high)p\s+)?(\w+)\s+([^;{}]*);"
+_NAME = r"(?:^|,)\s*(\w+)\s*(?:\[\s*(\w+)\s*\])?"
 
 
 class Variable(NamedTuple):
@@ -38,7 +39,7 @@ class Glsl:
 
     @cached_property
     def _parsed(self) -> tuple[str, dict[str, Variable], dict[str, Variable]]:
-        text = _COMMENT.sub(lambda found: " " + "\n" * found[0].count("\n"), self.text)
+        text = re.sub(_COMMENT, lambda found: " " + "\n" * found[0].count("\n"), self.text)
         text = re.sub(r"(?m)^[ \t]*#[ \t]*version.*", "", text)
         numbers = dict(re.findall(r"(?:#\s*define|const\s+int)\s+(\w+)[\s=]+(\d{1,6})\b", text))
         uniforms, inputs = dict[str, Variable](), dict[str, Variable]()
@@ -49,14 +50,14 @@ class Glsl:
                 names = bare
             if ")" in names:  # a prototype's parameter
                 return found[0]
-            for name, length in _NAME.findall(names):
+            for name, length in re.findall(_NAME, names):
                 length = numbers.get(length, length)
                 variable = Variable(found[2], int(length) if re.fullmatch(r"\d{1,6}", length) else None)
                 (uniforms if is_uniform else inputs)[name] = variable
             # An input becomes a plain variable, which is filled for each sprite.
             return found[0] if is_uniform else "\n" * found[1].count("\n") + found[0][len(found[1]) :]
 
-        return _DECLARATION.sub(note, text), uniforms, inputs
+        return re.sub(_DECLARATION, note, text), uniforms, inputs
 
     @property
     def body(self) -> str:

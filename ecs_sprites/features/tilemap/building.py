@@ -11,7 +11,8 @@ import numpy as np
 
 from ecs_sprites.assets.files import Location, in_file, warn
 from ecs_sprites.assets.sprite import Point, SpriteDef, table_bytes
-from ecs_sprites.assets.tiled.model import ID_MASK, Map, Object, TiledLayer
+from ecs_sprites.assets.tiled.gids import ID_MASK
+from ecs_sprites.assets.tiled.model import Map, Object, TiledLayer
 from ecs_sprites.core.handles import place_of, serial_of
 from ecs_sprites.core.resource import Clock
 from ecs_sprites.core.spawning import spawn

@@ -9,7 +9,8 @@ import numpy as np
 
 from ecs_sprites.assets.cutting import whole_frame
 from ecs_sprites.assets.sprite import Point, Rect, SpriteDef
-from ecs_sprites.assets.tiled.model import ANIMATION, FLIP_X, FLIP_Y, Object, Tile, TiledLayer
+from ecs_sprites.assets.tiled.gids import ANIMATION, FLIP_X, FLIP_Y
+from ecs_sprites.assets.tiled.model import Object, Tile, TiledLayer
 from ecs_sprites.limiting import limits
 
 REPEAT_MARGIN = 4

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.assets.tiled.model import ID_MASK
+from ecs_sprites.assets.tiled.gids import ID_MASK
 from ecs_sprites.core.component import Component
 from ecs_sprites.core.field import Field
 from ecs_sprites.core.handles import store_of, stored

@@ -6,7 +6,7 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from ecs_sprites.assets.tiled.model import ID_MASK
+from ecs_sprites.assets.tiled.gids import ID_MASK
 from ecs_sprites.core.resource import Resource
 from ecs_sprites.core.store import Store
 from ecs_sprites.features.solids.grids import EMPTY, ONE_WAY, SOLID, CellGrid, CellShapes

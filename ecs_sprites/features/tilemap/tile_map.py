@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from ecs_sprites.assets.tiled.model import ID_MASK
+from ecs_sprites.assets.tiled.gids import ID_MASK
 from ecs_sprites.core.field import read_only
 from ecs_sprites.core.handles import remove, store_of
 from ecs_sprites.core.setup import Setup

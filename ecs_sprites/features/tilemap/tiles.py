@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ecs_sprites.assets.tiled.collision import segments_of
-from ecs_sprites.assets.tiled.model import ANIMATION, FLIP_DIAGONAL, FLIP_X, FLIP_Y, Map
+from ecs_sprites.assets.tiled.gids import ANIMATION, FLIP_DIAGONAL, FLIP_X, FLIP_Y
 from ecs_sprites.core.handles import place_of, store_of
 from ecs_sprites.core.lookup import by_value
 from ecs_sprites.core.resource import Clock
@@ -18,6 +18,9 @@ from ecs_sprites.features.sprite.component import FRAME, SPRITE, SpriteRef
 from ecs_sprites.features.tilemap.records import MOST_CELLS, Record, TileCell, is_near_its_cell
 from ecs_sprites.features.tilemap.solidity import UNSET, tile_rows
 from ecs_sprites.features.transform.component import Transform
+
+if TYPE_CHECKING:
+    from ecs_sprites.assets.tiled.model import Map
 from ecs_sprites.limiting import limits
 from ecs_sprites.timebase import TICKS_PER_SECOND
 

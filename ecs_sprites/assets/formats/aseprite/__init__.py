@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from ecs_sprites.assets.files import warn
 from ecs_sprites.assets.formats.aseprite.composite import Compositor
-from ecs_sprites.assets.formats.aseprite.layers import LayerChoice
-from ecs_sprites.assets.formats.aseprite.parse import parse, recognises
+from ecs_sprites.assets.formats.aseprite.parse import parse
+from ecs_sprites.assets.formats.layer_choice import LayerChoice
 from ecs_sprites.assets.formats.tags import tagged_actions, with_slices
 from ecs_sprites.assets.paths import Location
 from ecs_sprites.assets.sprite import Frame, SpriteDef
-
-__all__ = ["LayerChoice", "read", "recognises"]
 
 
 def read(data: bytes, file: Location, layers: LayerChoice) -> SpriteDef:

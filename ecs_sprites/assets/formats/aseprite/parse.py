@@ -8,12 +8,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ecs_sprites.assets.formats.binary import Cursor
+from ecs_sprites.assets.formats.layer_choice import ASEPRITE_MAGIC
 from ecs_sprites.assets.formats.reel import check_reel
 from ecs_sprites.assets.formats.tags import DIRECTIONS, Slice, SliceKey, Tag
 from ecs_sprites.errors import FileError
 from ecs_sprites.limiting import limits
 
-_FILE_MAGIC, _FRAME_MAGIC = b"\xe0\xa5", 0xF1FA
+_FRAME_MAGIC = 0xF1FA
 _OLD_PALETTE, _OLD_PALETTE_6_BIT, _PALETTE = 0x0004, 0x0011, 0x2019
 _LAYER, _CEL, _TAGS, _SLICE, _TILESET = 0x2004, 0x2005, 0x2018, 0x2022, 0x2023
 _LAYER_OPACITY_VALID, _GROUPS_BLEND = 1, 2
@@ -105,14 +106,9 @@ class Document:
         return bool(self.flags & _GROUPS_BLEND)
 
 
-def recognises(data: bytes) -> bool:
-    """Whether `data` has Aseprite's magic number."""
-    return data[4:6] == _FILE_MAGIC
-
-
 def parse(data: bytes) -> Document:
     """Read the structure of a file."""
-    if not recognises(data):
+    if data[4:6] != ASEPRITE_MAGIC:
         swatches = ", but an Adobe swatch library" if data.startswith(b"ASEF") else ""
         raise FileError(f"is not an Aseprite file{swatches}")
     cursor = Cursor(data)

@@ -1,13 +1,19 @@
-"""Which of a file's layers are drawn."""
+"""Which of an Aseprite file's layers are drawn."""
 
 from __future__ import annotations
 
 import fnmatch
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from ecs_sprites.assets.formats.aseprite.parse import AsepriteLayer
 from ecs_sprites.assets.paths import composed
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, suggest
+
+if TYPE_CHECKING:
+    from ecs_sprites.assets.formats.aseprite.parse import AsepriteLayer
+
+ASEPRITE_MAGIC = b"\xe0\xa5"
+"""At byte 4 of such a file."""
 
 
 class LayerChoice:

@@ -1,0 +1,6 @@
+"""What the bits of a Tiled map's tile numbers mean."""
+
+FLIP_X, FLIP_Y, FLIP_DIAGONAL = 1 << 31, 1 << 30, 1 << 29
+ID_MASK = (1 << 28) - 1
+ANIMATION = "tile {}"
+"""The name of an animated tile's action, given its frame number."""
