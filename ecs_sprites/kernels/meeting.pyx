@@ -13,11 +13,16 @@ from ecs_sprites.kernels.boxtree cimport DEPTH, Block, BoxTree, Item, Node, edge
 from ecs_sprites.kernels.outlines cimport (
     CIRCLE, UPRIGHT, Outline, Shapes, circles_meet, edges_at, outline_at, outlines_meet
 )
+from ecs_sprites.kernels.tables cimport prefetch
 
 import numpy as np
 
 cdef enum:
     SEVERAL = 0xFFFF
+
+ctypedef fused Index:
+    int
+    Py_ssize_t
 
 cdef struct Ruler:
     float origin, scale, last
@@ -135,13 +140,16 @@ cdef class _Search:
         self.work += stop - start + 1
         return found
 
-    cdef inline int in_grid(self, const float *edge, int below, int *out) noexcept:
+    cdef inline int in_grid(self, const float *edge, int end, int *out) noexcept:
+        """As `scan`, among the first `end` items."""
         cdef int first = _cell(self.across, _before(edge[0], self.widest)), last = _cell(self.across, edge[2])
         cdef int row, found = 0, columns = <int> self.across.last + 1
         cdef const int *starts
         for row in range(_cell(self.down, _before(edge[1], self.tallest)), _cell(self.down, edge[3]) + 1):
             starts = self.starts + row * columns
-            found += self.scan(starts[first], starts[last + 1], edge, below, out + found)
+            if starts[first] >= end:
+                break
+            found += self.scan(starts[first], min(starts[last + 1], end), edge, 1 << 30, out + found)
         return found
 
     cdef int in_tree(self, const float *edge, double radius, int below, int *out) noexcept:
@@ -227,6 +235,14 @@ cdef class _Search:
         return found
 
 
+cdef inline void _start_loading(Shapes shapes, int n) noexcept:
+    cdef int side
+    for side in range(4):
+        prefetch(&shapes.edges[side, n])
+    if shapes.kind == CIRCLE:
+        prefetch(&shapes.centres[n, 0])
+
+
 cdef inline int _confirm(Shapes shapes, int *found, int candidates, Outline asker, bint touching) noexcept:
     """Keep those of `found` that meet `asker` itself and not just its upright box, and count them."""
     cdef int n, i, count = 0
@@ -246,7 +262,7 @@ cdef inline int _confirm(Shapes shapes, int *found, int candidates, Outline aske
     return count
 
 
-cdef int _sort(const int *keys, const int *values, Py_ssize_t count, int below, Py_ssize_t *out) except -1:
+cdef int _sort(const int *keys, const int *values, Py_ssize_t count, int below, Index *out) except -1:
     """A stable counting sort, into `out`: the keys, and then their values."""
     cdef Block memory = Block()
     cdef Py_ssize_t *starts = <Py_ssize_t *> memory.room((below + 1) * sizeof(Py_ssize_t))
@@ -280,7 +296,7 @@ def meeting(Shapes a not None, Shapes b, bint touching, double most):
     cdef Block sifted = Block(), firsts = Block(), seconds = Block()
     cdef int *kept = NULL
     cdef int asking = -2
-    if b.count >= 8 * search.count + 200 and search.is_bounded():
+    if not is_alone and b.count >= 8 * search.count + 200 and search.is_bounded():
         kept = <int *> sifted.room(2 * b.count * sizeof(int))
         asking = search.sift(b, kept, kept + b.count)
     if asking < 0:
@@ -289,43 +305,54 @@ def meeting(Shapes a not None, Shapes b, bint touching, double most):
         search.make_grid()
     else:
         search.make_tree()
-    cdef Py_ssize_t total = 0, room = 0
+    cdef Py_ssize_t pair, total = 0, room = 0
     cdef long long budget = 30 * <long long> (search.count + asking)
     cdef int *ours = NULL
     cdef int *theirs = NULL
     cdef int *found
     cdef Outline asker
-    cdef int turn, n, j, count
-    for turn in range(asking):
-        j = kept[turn] if kept else turn
+    cdef int turn = -1, n, j, count
+    # Within one set, each item looks at those before it in the grid, which are still in the cache.
+    cdef bint by_cell = is_alone and search.tree is None
+    while turn + 1 < (search.count if by_cell else asking):
+        turn += 1
+        j = search.items[turn].index if by_cell else kept[turn] if kept else turn
+        if by_cell and turn + 8 < search.count:
+            _start_loading(b, search.items[turn + 8].index)
         if not outline_at(b, j, &asker):
             continue
-        if total + search.count > room:
-            room = total + total // 2 + search.count + asking
+        if total + search.count + 16 > room:
+            room = total + total // 2 + search.count + asking + 16
             ours, theirs = <int *> firsts.room(room * sizeof(int)), <int *> seconds.room(room * sizeof(int))
         if search.tree is None and search.work > budget + 12 * total:
             search.make_tree()
+            if by_cell:
+                by_cell, turn, total = False, -1, 0
+                continue
         found, n = ours + total, j if is_alone else 1 << 30
         if kept and kept[b.count + turn] >= 0:
             found[0], count = kept[b.count + turn], 1
         elif search.tree is None:
-            count = search.in_grid(asker.edge, n, found)
+            count = search.in_grid(asker.edge, turn if by_cell else search.count, found)
         else:
             count = search.in_tree(asker.edge, asker.radius, n, found)
         if a.kind != UPRIGHT or b.kind != UPRIGHT:
             count = _confirm(a, found, count, asker, touching)
-        for n in range(count):
+        for n in range(16):  # more than most need, as a loop of unknown length would be mispredicted
+            theirs[total + n] = j
+        for n in range(16, count):
             theirs[total + n] = j
         total += count
         if total > most:
             return total, search.work
     result = np.empty((2, total), np.intp)
     cdef Py_ssize_t[:, ::1] out = result
-    cdef Py_ssize_t pair
-    if total:
+    for pair in range(total if by_cell else 0):
+        ours[pair], theirs[pair] = max(ours[pair], theirs[pair]), min(ours[pair], theirs[pair])
+    if total and (is_swapped or by_cell):
+        found = <int *> sifted.room(2 * total * sizeof(int))
+        _sort(ours, theirs, total, a.count, found)
+        _sort(found + total, found, total, b.count, &out[0, 0])
+    elif total:
         _sort(ours, theirs, total, a.count, &out[0, 0])
-    if total and is_swapped:
-        for pair in range(total):
-            ours[pair], theirs[pair] = out[0, pair], out[1, pair]
-        _sort(theirs, ours, total, b.count, &out[0, 0])
     return result, search.work
