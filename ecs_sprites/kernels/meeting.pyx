@@ -245,15 +245,21 @@ cdef inline void _start_loading(Shapes shapes, int n) noexcept:
 
 cdef inline int _confirm(Shapes shapes, int *found, int candidates, Outline asker, bint touching) noexcept:
     """Keep those of `found` that meet `asker` itself and not just its upright box, and count them."""
-    cdef int n, i, count = 0
+    cdef int n, i, start, stop, count = 0
+    cdef unsigned long long met
     cdef Outline each
     if shapes.kind == CIRCLE and asker.kind == CIRCLE:
-        for n in range(candidates):
-            i = found[count] = found[n]
-            count += circles_meet(
-                shapes.centres[i, 0] - asker.x, shapes.centres[i, 1] - asker.y,
-                shapes.radii[i] + asker.radius, touching,
-            )
+        for start in range(0, candidates, 64):
+            met, stop = 0, min(start + 64, candidates)
+            for n in range(start, stop):  # with no store, which the next one's loads might have to wait for
+                i = found[n]
+                met |= <unsigned long long> circles_meet(
+                    shapes.centres[i, 0] - asker.x, shapes.centres[i, 1] - asker.y,
+                    shapes.radii[i] + asker.radius, touching,
+                ) << n - start
+            for n in range(start, stop):
+                found[count] = found[n]
+                count += met >> n - start & 1
         return count
     for n in range(candidates):
         i = found[count] = found[n]
