@@ -9,7 +9,7 @@ cimport cython
 from libc.math cimport INFINITY, NAN, fabs, sqrt, sqrtf
 from libc.stdint cimport int64_t
 
-from ecs_sprites.kernels.tables cimport address
+from ecs_sprites.kernels.tables cimport address, prefetch
 
 import numpy as np
 
@@ -408,6 +408,9 @@ cdef class Ways:
         cdef Terrain terrain = self.terrain
         cdef Way way
         for n in range(count):
+            if targets and n + 16 < count:
+                x, y = points[n + 16, 0], points[n + 16, 1]
+                prefetch(targets + 2 * <Py_ssize_t> (terrain.index(1, y) * terrain.width + terrain.index(0, x)))
             x, y = points[n, 0], points[n, 1]
             if targets:
                 target = targets + 2 * <Py_ssize_t> (terrain.index(1, y) * terrain.width + terrain.index(0, x))

@@ -146,12 +146,15 @@ cdef class Obstacles:
         cdef Py_ssize_t end[2]
         cdef Py_ssize_t row, column
         cdef const Cells *grid
+        cdef const unsigned char *top
+        cdef const unsigned char *bottom
         cdef double low, high, margin = 8 * self.slack_at(box)
         cdef int n, axis, found = 0
         cdef Box wider = box[0]
         for axis in range(2):
-            wider.low[axis] += min(move[axis], 0.0) - margin
-            wider.high[axis] += max(move[axis], 0.0) + margin
+            # The lesser and the greater of the move and 0, with no branch.
+            wider.low[axis] += (move[axis] / 2 - fabs(move[axis]) / 2) - margin
+            wider.high[axis] += (move[axis] / 2 + fabs(move[axis]) / 2) + margin
         for n in range(self.grid_count):
             grid = self.grids + n
             for axis in range(2):
@@ -160,6 +163,12 @@ cdef class Obstacles:
                 first[axis], end[axis] = clipped(low, grid.shape[axis]), clipped(high + 1, grid.shape[axis])
                 if end[axis] - first[axis] > 8:
                     return False
+            if (<size_t> (end[0] - first[0] - 1) | <size_t> (end[1] - first[1] - 1)) < 2:
+                # One cell or two each way, where the ends of loops could not be predicted.
+                top = grid.kinds + first[1] * <Py_ssize_t> grid.shape[0]
+                bottom = grid.kinds + (end[1] - 1) * <Py_ssize_t> grid.shape[0]
+                found |= top[first[0]] | top[end[0] - 1] | bottom[first[0]] | bottom[end[0] - 1]
+                continue
             for row in range(first[1], end[1]):
                 for column in range(first[0], end[0]):
                     found |= grid.kinds[row * <Py_ssize_t> grid.shape[0] + column]

@@ -13,6 +13,8 @@ from ecs_sprites.kernels.tables cimport ColumnMemory, TableMemory, address, valu
 
 import numpy as np
 
+from ecs_sprites.kernels.threads import run_in_parts
+
 cdef extern from "contacts.h" nogil:
     ctypedef struct Circle:
         float x, y, radius, heading_x, heading_y, push_x, push_y, contacts, ahead, on_top
@@ -124,17 +126,32 @@ cdef inline void _touch(Circle *circle, const Circle *other, float length, float
         circle.on_top += weight * reach
 
 
-cdef void _meet(const Bins *bins, Circle *circles, int total, float least, bint has_smaller) noexcept nogil:
-    """Sum the contacts among the sorted circles, and between those and the smaller ones."""
+cdef class _Sorted:
+    """Circles in their cells, for threads to share."""
+
+    cdef Bins bins
+    cdef Circle *circles
+    cdef object held  # their memory, for a thread that outlasts an interrupt
+
+    def meet(self, int start, int stop):
+        """Sum the contacts that some of them have with the others."""
+        cdef const Bins *bins = &self.bins
+        cdef Run runs[6]
+        cdef int n, count
+        with nogil:
+            for n in range(start, stop):
+                SOON(self.circles + bins.order[n + 8])
+                count = _runs_round(bins, _cell(bins, bins.xs[n], bins.ys[n]), 3 * <uint32_t> n, runs)
+                add_contacts(self.circles + bins.order[n], n, runs, count, bins.xs, bins.ys, bins.radii)
+
+
+cdef void _meet_smaller(const Bins *bins, Circle *circles, int total, float least) noexcept nogil:
+    """Sum the contacts between the sorted circles and the smaller ones."""
     cdef Run runs[6]
-    cdef int n, run, place, count
+    cdef int n, run, place
     cdef float x, y, length
     cdef Circle *circle
-    for n in range(bins.count):
-        SOON(circles + bins.order[n + 8])
-        count = _runs_round(bins, _cell(bins, bins.xs[n], bins.ys[n]), 3 * <uint32_t> n, runs)
-        add_contacts(circles + bins.order[n], n, runs, count, bins.xs, bins.ys, bins.radii)
-    for n in range(total if has_smaller else 0):
+    for n in range(total):
         circle = circles + n
         if not 0 < circle.radius < least:
             continue
@@ -201,12 +218,17 @@ def pushes(list tables not None, tuple fields not None, float seconds):
                 length = 1 / length
                 circle.heading_x, circle.heading_y = pair[0] * length, pair[1] * length
     cdef int size
+    cdef _Sorted in_cells = _Sorted()
+    in_cells.circles, in_cells.held = circles, held
     for size in range(SIZES):
         if not most:
             break
         least = most / 2 if size < SIZES - 1 else smallest
         _sort(&bins, circles, total, least, most)
-        _meet(&bins, circles, total, least, smallest < least)
+        in_cells.bins = bins
+        run_in_parts(in_cells.meet, bins.count, 8000)
+        if smallest < least:
+            _meet_smaller(&bins, circles, total, least)
         most = 0
         for n in range(total if smallest < least else 0):
             if circles[n].radius < least:

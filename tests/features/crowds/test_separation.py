@@ -118,3 +118,16 @@ def test_wild_values_leave_a_sound_pair_alone(seed):
         for _ in range(3):
             world.step()
     assert pair.transform.position.tolist() == [[-5e4 - 2, 5], [-5e4 + 6, 5]]
+
+
+def test_the_number_of_threads_changes_nothing(monkeypatch):
+    hashes = set()
+    for threads in ("1", "3"):
+        monkeypatch.setenv("ECS_SPRITES_THREADS", threads)
+        world = es.World()
+        crowd = world.spawn_many(None, 25_000, position={"min": (0, 0), "max": (900, 900)}, separation=3)
+        before = crowd.transform.position.copy()
+        world.step()
+        assert (crowd.transform.position != before).any(axis=1).mean() > 0.5
+        hashes.add(world.state_hash())
+    assert len(hashes) == 1
