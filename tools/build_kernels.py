@@ -36,7 +36,8 @@ from Cython.Compiler.Main import main
 for sys.argv in json.load(sys.stdin):
     main(command_line=1)
 """
-ZIG = [sys.executable, "-m", "ziglang", "cc"]
+ZIG = [sys.executable, "-m", "ziglang"]
+WINDOWS_HEADER = Path(__file__).with_name("windows.h")
 
 # With no contraction and no fast-math, floats match numpy's to the bit on every processor.
 FLAGS = (
@@ -46,6 +47,7 @@ FLAGS = (
 # The stable ABI hides a list's fields, which take five words. A subclass only needs to leave room for them.
 LIST_BASE = "-DPyListObject=struct { void *hidden[7]; }"
 AVX2 = "-mavx2 -mbmi -mbmi2 -mpopcnt"
+WINDOWS_LINK = "-dynamic -mcpu=baseline -OReleaseFast -fstrip -fcompiler-rt -fentry=start_library"
 CHECKS = "-O1 -g -fsanitize=undefined,float-cast-overflow -fno-sanitize-recover=all"
 MODES = {"fast": "-O3 -g0 -DNDEBUG", "checked": CHECKS, "sanitized": f"{CHECKS} -fsanitize=address"}
 
@@ -97,11 +99,16 @@ class Build:
             if platform.startswith("win"):  # a Python for x86 may be running on Arm
                 target = {"win-amd64": "x86_64", "win-arm64": "aarch64"}.get(platform, "x86") + "-windows-gnu"
             # Left alone, zig would use every instruction of the processor that it runs on.
-            compiler = [*ZIG, "-mcpu=baseline", *(["-target", target] if target else [])]
+            compiler = [*ZIG, "cc", "-mcpu=baseline", *(["-target", target] if target else [])]
         self.command = [*compiler, *FLAGS.split(), LIST_BASE, *MODES[self.mode].split(), f"-I{headers}"]
         self.suffix, self.libraries = ".abi3.so", ["-lm"]
-        if "windows" in (target or ""):
-            self.suffix, self.libraries = ".pyd", [str(headers.parent / "libs" / "python3.lib")]
+        self.linker: list[str] = []
+        """Where linking is a command of its own."""
+        if target and "windows" in target:
+            self.suffix, self.libraries = ".pyd", [str(headers.parent / "libs" / "python3.lib"), "-lucrtbase"]
+            self.command += ["-c", "-include", str(WINDOWS_HEADER)]
+            self.command.remove("-shared")
+            self.linker = [*ZIG, "build-lib", "-target", target, *WINDOWS_LINK.split()]
         elif sys.platform == "darwin" and not target:
             self.libraries = ["-undefined", "dynamic_lookup"]
         self.texts: dict[str, bytes] = SOURCES["read"](str(KERNELS))
@@ -150,7 +157,8 @@ class Build:
         return [self.texts[each] for each in found]
 
     def _folder(self, name: str) -> Path:
-        recipe = (importlib.metadata.version("Cython"), Path(__file__).read_bytes(), self.command)
+        tools = [each.read_bytes() for each in (Path(__file__), WINDOWS_HEADER)]
+        recipe = (importlib.metadata.version("Cython"), tools, self.command)
         digest = hashlib.sha256(repr((recipe, self._inputs(name))).encode()).hexdigest()
         return CACHE / f"{Path(name).stem}-{digest[:16]}"
 
@@ -178,7 +186,12 @@ class Build:
         for place, flags in builds.items():
             place.mkdir(exist_ok=True)
             code, binary = out / f"{stem}.c", place / f"{stem}{self.suffix}"
-            _run([*self.command, *flags.split(), f"-I{KERNELS}", code, *self.libraries, "-o", binary])
+            command: list[str | Path] = [*self.command, *flags.split(), f"-I{KERNELS}", code]
+            if self.linker:
+                _run([*command, "-o", place / "code.obj"])
+                _run([*self.linker, place / "code.obj", *self.libraries, f"-femit-bin={binary}"])
+            else:
+                _run([*command, *self.libraries, "-o", binary])
         if not self._folder(name).is_dir():  # another build may have been quicker
             out.rename(self._folder(name))
 
