@@ -88,6 +88,23 @@ def large_sprites(count: int, backend: str = "gl") -> float:
         return max(times)
 
 
+def one_tile(count: int) -> float:
+    """The median change of one tile, step and pack, on a square map of about `count` tiles."""
+    es.World().render("gl")  # which chooses how pyglet starts, before the next line imports it
+    from benchmarks.contenders.ours import TileMap
+
+    scene, rng = TileMap(count), np.random.default_rng(0)
+    with scene.world as world:
+        layer, system = next(iter(world.maps.values())).layers["ground"], packer(world)
+
+        def frame(number: int) -> None:
+            layer.set_tile(tuple(rng.integers(0, scene.side, 2).tolist()), number % 2 * 3)
+            world.step()
+            system.pack()
+
+        return float(np.median([timed(frame, number) for number in range(60)]))
+
+
 def draw_text(count: int) -> float:
     """The least time for each of `count` calls a frame, with their share of the pack."""
     with es.World((1280, 720)) as world:
@@ -108,6 +125,7 @@ CASES: dict[str, tuple[Callable[[int], float], int]] = {
     "the same with a pack": (lambda count: add_then_spawn(count, packing=True), 500),
     "256 px sprites added while running, worst frame": (large_sprites, 100),
     "the same in software": (lambda count: large_sprites(count, "software"), 100),
+    "one tile of a map changes": (one_tile, 100_000),
     "`draw_text`, each": (draw_text, 1000),
 }
 

@@ -58,28 +58,6 @@ def searches(count: int) -> Iterator[Race]:
     yield f"the 3 nearest to each of {count:,}", nearest, "SciPy's `cKDTree`", peer_nearest, None
 
 
-def lone_calls(count: int) -> Iterator[Race]:
-    import pyglet
-
-    pyglet.options.shadow_window = False
-    import arcade
-
-    world, places = new_world(), ((100, 100), (110, 105), (300, 100))
-    one, near, far = (world.spawn("moth", position=place) for place in places)
-    texture = arcade.Texture(work.art()[0], hit_box_algorithm=arcade.hitbox.algo_bounding_box)
-    peer, peer_near, peer_far = (arcade.Sprite(texture, 1, *place) for place in places)
-    for what, other, peer_other in (("that overlap", near, peer_near), ("far apart", far, peer_far)):
-
-        def ours(other: Any = other) -> Any:
-            return [world.overlaps(one, other) for _ in range(count)]
-
-        def theirs(other: Any = peer_other) -> Any:
-            return [arcade.check_for_collision(peer, other) for _ in range(count)]
-
-        agree([True, bool(ours()[0])], [True, theirs()[0]])
-        yield f"{count:,} tests of two entities {what}", ours, "Arcade", theirs, None
-
-
 def bodies(count: int) -> Iterator[Race]:
     walls = np.pad(np.random.default_rng(0).random((88, 158)) < 0.05, 1, constant_values=True)
     free = np.argwhere(~walls)[:, ::-1] * 16 + 8
@@ -109,7 +87,7 @@ def main() -> None:
     tiny = parser.parse_args().tiny
     print("| Work | Ours | Peer | Its time | Times its speed | Target |\n|---|--:|---|--:|--:|--:|")
     missed = False
-    for races, count in ((searches, 20_000), (lone_calls, 1000), (bodies, 100_000)):
+    for races, count in ((searches, 20_000), (bodies, 100_000)):
         for what, ours, peer, theirs, target in races(count // 50 if tiny else count):
             mine, other = (best(call, 2 if tiny else 25) for call in (ours, theirs))
             print(

@@ -313,7 +313,9 @@ class Store:
             if len(self.drafts) >= _MOST_DRAFTS:
                 self.drafts.clear()
             values = {
-                field: each.tobytes() for field, each in draft.values.items() if each.shape == field.shape
+                field: np.full(field.shape, each, field.dtype).tobytes()
+                for field, each in draft.values.items()
+                if each.ndim <= len(field.shape)  # the others are given again with each spawn
             }
             self.drafts[likeness] = Repeat(table, values, draft.from_now)
 

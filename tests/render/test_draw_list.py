@@ -1,5 +1,6 @@
 """The draw list is updated piecemeal. Whatever happens, it must equal one worked out from nothing."""
 
+import copy
 import random
 
 import esper
@@ -233,3 +234,23 @@ def test_a_pass_cut_into_batches_draws_the_same_picture(backend):
     assert np.array_equal(back_end.picture(job._replace(batches=(first, rest))), whole)
     assert not np.array_equal(back_end.picture(job._replace(batches=(rest, first))), whole)
     assert np.array_equal(world.render_array(backend), whole)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_culled_static_group_that_changes_looks_like_a_fresh_one(seed):
+    rng, world = np.random.default_rng(seed), es.World((48, 48))
+    world.add_sprite("dot", es.load_sprite(np.full((2, 2, 4), 255, np.uint8)))
+    group = world.spawn_many("dot", 300, position=rng.uniform(0, 200, (300, 2)), static=True)
+    for _ in range(60):
+        for change in rng.integers(0, 8, 2):
+            count = int(rng.integers(1, 60))
+            if change < 3:
+                group.spawn(count, position=rng.uniform(0, 200, (count, 2)))
+            elif change < 6:
+                group.despawn(rng.integers(0, len(group), count if len(group) > 200 else 1))
+            elif change == 6:
+                group[count].transform.position = tuple(rng.uniform(0, 48, 2))
+            else:
+                world.camera.position = tuple(rng.uniform(24, 34, 2))
+        fresh = copy.deepcopy(world)
+        assert (world.render_array("software") == fresh.render_array("software")).all()

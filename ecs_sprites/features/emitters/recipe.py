@@ -64,7 +64,10 @@ class ParticleRecipe:
         """Add so many particles, with no tweens yet, as if they were born now."""
         for field, wait in self._waits.items():
             self._values[field] = np.array(self._clock.now + wait, np.int64)
-        self._store.grow(self._table, self._parts, count, self._values)
+        if self._parts:
+            self._store.grow(self._table, self._parts, count, self._values)
+        else:
+            self._store.add_members(self._table, self._values, count)
 
     def tweens(self, lives: np.ndarray) -> list[Tween]:
         """The tweens of particles that have so many ticks to live."""

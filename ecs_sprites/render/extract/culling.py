@@ -53,6 +53,8 @@ class Culler:
         self._rows: np.ndarray | None = None
         self._covered: Box | None = None
         """Every position in this box is among `_rows`."""
+        self._noted: tuple[np.ndarray, int, object] | None = None
+        """In a static group: the serials of `_rows`, the last of all, and `_positions_now`."""
         self._index: _Index | None = None
         self._epoch = -1
         self._wait = 0
@@ -67,7 +69,9 @@ class Culler:
         """The rows that may show in `views`, in order; None for all."""
         source, table = self._source, self._source.table
         if source.changed & _POSITION or self._epoch != table.epoch:
-            self._covered = self._index = None
+            self._index = None
+            if not self._follow_rows():
+                self._covered = None
             self._epoch, self._noticed = table.epoch, self._noticed if self._epoch == table.epoch else 0
         if not table.static and self._wait:
             self._wait -= 1
@@ -92,8 +96,34 @@ class Culler:
             across, down = (right - left) * _MARGIN, (bottom - top) * _MARGIN
             box = (box[0] - across, box[1] - down, box[2] + across, box[3] + down)
         rows = inside(positions, box) if self._index is None else self._index.inside(box)
-        self._rows, self._covered = None if len(rows) == table.count else rows, box
+        self._covered = box
+        self._keep(rows)
         return self._rows
+
+    def _keep(self, rows: np.ndarray) -> None:
+        table = self._source.table
+        self._rows = None if len(rows) == table.count else rows
+        self._noted = None
+        if (
+            table.static
+            and self._rows is not None
+            and self._source.owners is None
+            and not self._source.blended
+        ):
+            self._noted = (table.serials.take(rows), table.serials[table.count - 1], _positions_now(table))
+
+    def _follow_rows(self) -> bool:
+        """After spawns and despawns in a static group, look only at the new rows. Says whether it could."""
+        table = self._source.table
+        if self._covered is None or self._noted is None or self._source.blended:
+            return False
+        shown, last, positions = self._noted
+        if positions != _positions_now(table):
+            return False
+        start = int(table.serials[: table.count].searchsorted(last, "right"))
+        added = inside(table.read(Transform.position)[start:], self._covered) + start
+        self._keep(np.concatenate((table.find_many(shown, skip=True), added)))
+        return True
 
     def _known_reach(self, table: Table) -> float:
         """`_reach`, which spawns and despawns do not change while all rows have one size."""
@@ -131,6 +161,12 @@ class _Index:
         band = self._across[low : self._along.searchsorted(edges[self._axis + 2], "right")]
         found = ((band >= edges[1 - self._axis]) & (band <= edges[3 - self._axis])).nonzero()[0] + low
         return found if self._rows is None else np.sort(self._rows.take(found)).astype(np.intp)
+
+
+def _positions_now(table: Table) -> object:
+    """It differs once a position may have been written, but not because rows have come or gone."""
+    column = table.columns[Transform.position]
+    return column, column.stamp()
 
 
 def _holds(outer: Box, inner: Box) -> bool:
