@@ -8,7 +8,6 @@ import sys
 import threading
 import warnings
 from collections import Counter, OrderedDict, defaultdict
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 
 import esper
@@ -70,9 +69,8 @@ def test_a_copy_has_its_own_systems_handlers_and_handles(clone):
 def test_worlds_and_snapshots_go_to_worker_processes():
     world = setup(build())
     world.step(0.2)
-    with ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("spawn")) as pool:
-        jobs = [pool.submit(played, world), pool.submit(played, setup(build(5)), world.snapshot())]
-        results = [job.result() for job in jobs]
+    with multiprocessing.get_context("spawn").Pool(1) as pool:  # ProcessPoolExecutor can hang under Wine
+        results = pool.starmap(played, [(world,), (setup(build(5)), world.snapshot())], 1)
     played(world)
     expected = world.state_hash(), world["hero"].get(Brain).target.name
     for snapshot in results:

@@ -1,7 +1,6 @@
 import multiprocessing
 import random
 import threading
-from concurrent.futures import ProcessPoolExecutor
 
 import esper
 import pytest
@@ -85,8 +84,8 @@ def test_looking_does_not_change_the_hash():
 
 
 def test_worker_processes_get_the_same_results():
-    with ProcessPoolExecutor(2, mp_context=multiprocessing.get_context("spawn")) as pool:
-        hashes = list(pool.map(final_hash, range(3)))
+    with multiprocessing.get_context("spawn").Pool(2) as pool:
+        hashes = pool.map(final_hash, range(3))
     assert hashes == [final_hash(seed) for seed in range(3)] and len(set(hashes)) == 3
 
 
