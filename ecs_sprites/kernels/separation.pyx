@@ -149,13 +149,15 @@ cdef void _meet_smaller(const Bins *bins, Circle *circles, int total, float leas
     """Sum the contacts between the sorted circles and the smaller ones."""
     cdef Run runs[6]
     cdef int n, run, place
+    cdef uint32_t salt = 0  # not from `n`, which counts rows that have no radius if their column has an array
     cdef float x, y, length
     cdef Circle *circle
     for n in range(total):
         circle = circles + n
         if not 0 < circle.radius < least:
             continue
-        for run in range(_runs_round(bins, _cell(bins, circle.x, circle.y), 3 * <uint32_t> n, runs)):
+        salt += 3
+        for run in range(_runs_round(bins, _cell(bins, circle.x, circle.y), salt, runs)):
             for place in range(runs[run].start, runs[run].end):
                 x, y = circle.x - bins.xs[place], circle.y - bins.ys[place]
                 length = sqrtf(x * x + y * y)
@@ -245,7 +247,7 @@ def pushes(list tables not None, tuple fields not None, float seconds):
             end += circles[first + row].contacts > 0
         for n in range(start, end):
             pair = &still[0] if velocities is None else <float *> value_at(velocities, rows[n])
-            _push(circles + first + rows[n], <uint32_t> (first + rows[n]), pair, seconds, &by[n, 0])
+            _push(circles + first + rows[n], <uint32_t> table.serial_at[rows[n]], pair, seconds, &by[n, 0])
         first += table.count
         if end > start:
             found.append((table, found_rows[start:end], found_pushes[start:end]))

@@ -131,3 +131,17 @@ def test_the_number_of_threads_changes_nothing(monkeypatch):
         assert (crowd.transform.position != before).any(axis=1).mean() > 0.5
         hashes.add(world.state_hash())
     assert len(hashes) == 1
+
+
+def test_reading_the_radii_of_those_that_have_none_changes_nothing():
+    hashes = set()
+    for looks in (False, True):
+        world = es.World()
+        others = world.spawn_many(None, 3, position=(500, 0), separation=0)
+        world.spawn_many(None, 200, position=(9, 9), separation=np.resize([4, 1], 200))
+        if looks:
+            assert not others.get(es.Crowd).separation.any()
+        for _ in range(3):
+            world.step()
+        hashes.add(world.state_hash())
+    assert len(hashes) == 1
