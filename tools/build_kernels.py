@@ -111,6 +111,8 @@ class Build:
             self.linker = [*ZIG, "build-lib", "-target", target, *WINDOWS_LINK.split()]
         elif sys.platform == "darwin" and not target:
             self.libraries = ["-undefined", "dynamic_lookup"]
+        else:
+            self.command.append("-fno-plt")  # in the stable ABI, even counting a reference is a call
         self.texts: dict[str, bytes] = SOURCES["read"](str(KERNELS))
 
     def files(self) -> dict[str, Path]:

@@ -34,5 +34,6 @@ cdef extern from *:
     }
     """
     void* type_of(object thing)
+    void prefetch "__builtin_prefetch"(void* at)
     Py_ssize_t references_to(void* thing)
     object fast_method(object owner, const char* name, void* function, const char* doc)

@@ -89,6 +89,8 @@ class ViewOf:
             if view is None:
                 return handle._view(self.kind)
             cython.cast(HandleMemory, handle).lent[self.place] = cython.cast(cython.p_void, view)
+        for place in range(4):  # a script that wants one most often wants the others next
+            prefetch(cython.cast(HandleMemory, handle).lent[place])
         return cython.cast(object, cython.cast(HandleMemory, handle).lent[self.place])
 
     def __set__(self, handle, value):
@@ -206,23 +208,26 @@ class Accessor(FieldLayout):
             return self.load(at, 0)
         memory = cython.declare(cython.double[4])
         memcpy(memory, at, self.size)  # making the vector may run the garbage collector, and so anything
-        owner = target._table
         # The last vector serves again if nobody has kept it, as in ``x, y = position``.
         is_free: cython.bint = (
-            owner.spare is not None and references_to(cython.cast(cython.p_void, owner.spare)) == 1
+            target._table.spare is not None
+            and references_to(cython.cast(cython.p_void, target._table.spare)) == 1
         )
-        if is_free and PyList_Size(owner.spare) == self.width:
-            vector: Numbers = cython.cast(Numbers, owner.spare)
+        if is_free and PyList_Size(target._table.spare) == self.width:
+            vector: Numbers = cython.cast(Numbers, target._table.spare)
             for index in range(self.width):
                 number = self.load(cython.cast(cython.p_char, memory), index)
                 Py_INCREF(number)  # which the list takes over
                 PyList_SetItem(vector, index, number)
         else:
+            owner = target._table
             vector = Numbers.__new__(self.vector)
             for index in range(self.width):
                 PyList_Append(vector, self.load(cython.cast(cython.p_char, memory), index))
             owner.spare = vector
-        vector._view, vector._field = view, self
+        vector._view = view
+        if vector._field is not self:
+            vector._field = self
         return vector
 
     def __set__(self, view, value):
