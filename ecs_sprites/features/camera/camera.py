@@ -15,9 +15,9 @@ from ecs_sprites.core.resource import Clock
 from ecs_sprites.core.schedule import Phase, System
 from ecs_sprites.core.settings import setting
 from ecs_sprites.core.store import Store
-from ecs_sprites.core.vector import Pair
+from ecs_sprites.core.vector import Pair, Vector
 from ecs_sprites.errors import InvalidValueError, UsageError, under_key
-from ecs_sprites.features.camera.state import CAMERA_SPEC, CameraState
+from ecs_sprites.features.camera.state import CAMERA_SPEC, FAR, CameraState
 from ecs_sprites.features.camera.tweening import CameraTweens
 from ecs_sprites.features.camera.view import View
 from ecs_sprites.features.camera.views import Views
@@ -52,7 +52,14 @@ class Camera:
 
     @position.setter
     def position(self, position: Any) -> None:
-        self.set(position=position)
+        # Games move it every step, and `set` takes as long as a whole small step.
+        x, y = position if type(position) in (tuple, Pair, Vector) and len(position) == 2 else (FAR, FAR)
+        if type(x) in (float, int) and type(y) in (float, int) and abs(x) < FAR and abs(y) < FAR:
+            state = self._settings
+            state.values = {**state.values, "position": (float(x), float(y))}
+            state.track(0 if state.values["smoothing"] else 1)
+        else:
+            self.set(position=position)
 
     @property
     def target(self) -> Any:

@@ -117,3 +117,29 @@ def test_misuse_is_named(world):
         world.display.scaling = "intger"
     with pytest.raises(AttributeError):
         world.camera.postion = (1, 2)
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {},
+        {"bounds": (0, 0, 400, 300)},
+        {"follow": "hero", "dead_zone": (90, 9)},
+        {"follow": "hero", "smoothing": 1},
+    ],
+)
+def test_assigning_the_position_is_the_same_as_set(world, keys):
+    def outcome(move, position):
+        world.restore(start)
+        try:
+            move(position)
+        except es.InvalidValueError as error:
+            return str(error)
+        return repr(world.camera.position), world.state_hash()
+
+    world.camera.set(**keys)
+    start, hero = world.snapshot(), world["hero"].transform.position
+    right = [(0, 0), (280, 9.5), (-1e30, 1), [1, 2], hero, world.camera.position, np.ones(2)]
+    for position in [*right, (True, 1), (math.nan, 0), (0, 10**400), (1, 2, 3), ("1", "2"), 5, None]:
+        assigned = outcome(lambda to: setattr(world.camera, "position", to), position)
+        assert assigned == outcome(lambda to: world.camera.set(position=to), position)
