@@ -140,7 +140,8 @@ def hints() -> str:
 
     loading = []
     for name, what in SPRITE_SPEC.keys.items():
-        path = "PathLike[str]" * (spec.String() in getattr(what, "options", ()))
+        options = getattr(what, "options", ())
+        path = "PathLike[str]" * any(type(each) is spec.String and not each.choices for each in options)
         if name != "source":
             loading.append(keyword(name, union(spelt(what), path, "None"), what.doc))
     parts.append(block("SpriteKeywords(TypedDict, total=False)", loading))
