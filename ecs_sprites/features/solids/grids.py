@@ -59,6 +59,12 @@ class CellGrid:
     shapes: CellShapes | None = None
     outlines: np.ndarray | None = None
     """With `shapes`, each cell's number among them; 0 for a whole cell."""
+    has_cells = True
+    """False if its cells are only an index of its shapes, and mean nothing to users."""
+    first_cell = (0, 0)
+    """The column and row by which users know ``kinds[0, 0]``."""
+    solid_kind: str | None = None
+    """The name by which bodies, rays and paths can pass it."""
 
     def __init__(self, kinds: np.ndarray, origin: Sequence[float], size: Sequence[float]) -> None:
         self.kinds = np.ascontiguousarray(kinds, np.uint8)
@@ -70,7 +76,15 @@ class CellGrid:
         """``self.kinds[index] = kinds``, noting any change."""
         if np.any(self.kinds[index] != kinds):
             self.kinds[index] = kinds
-            self.version = next(_versions)
+            self.changed()
+
+    def changed(self) -> None:
+        """Note that `kinds` or `outlines` has been written to."""
+        self.version = next(_versions)
+
+    def numbered(self, cells: np.ndarray, segments: np.ndarray) -> np.ndarray | None:
+        """Users' columns and rows, if they have any, for hits on `cells` and on `segments` of `shapes`."""
+        return cells + self.first_cell
 
 
 class _ArrayGrid(CellGrid):
