@@ -75,6 +75,7 @@ else:
         return __all__
 
 
+__version__ = "2.0.0"
 __all__ = [
     "Action",
     "Animator",

@@ -20,7 +20,7 @@ from ecs_sprites.assets.sprite import SpriteDef
 from ecs_sprites.core.handles import serial_of
 from ecs_sprites.core.spawning import checked_count, spawn
 from ecs_sprites.core.templates import Templates, spawn_described
-from ecs_sprites.core.world import BaseWorld, soft_property
+from ecs_sprites.core.world import BaseWorld
 from ecs_sprites.entities import Block, Entity, Group, query
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, suggest
 from ecs_sprites.features import FEATURES
@@ -451,7 +451,7 @@ class World(BaseWorld):
         """
         return add_map(self._store, source, options)
 
-    @soft_property
+    @property
     def grids(self) -> Mapping[str, SolidGrid]:
         """The grids of `add_grid`, by name."""
         names = self._store.resource(ArrayGrids).named
@@ -510,7 +510,7 @@ class World(BaseWorld):
         """
         return flow_field(self._store, goal, costs, clearance, name)
 
-    @soft_property
+    @property
     def flow_fields(self) -> Mapping[str, FlowField]:
         """The flow fields that have names."""
         return Named("flow field", dict(self._store.resource(FlowFields).named))
@@ -550,7 +550,7 @@ class World(BaseWorld):
         """Which part of the world is seen."""
         return self._camera
 
-    @soft_property
+    @property
     def views(self) -> Mapping[str, Camera]:
         """The cameras of `add_view`, by name."""
         named = self._store.resource(Views).named
@@ -563,12 +563,12 @@ class World(BaseWorld):
         """
         return add_view(self._store, name, {**keys, "rect": rect})
 
-    @soft_property
+    @property
     def lighting(self) -> Lighting:
         """The ambient colour, and the layers that light falls on."""
         return Lighting(self._store)
 
-    @soft_property
+    @property
     def materials(self) -> Mapping[str, Shader]:
         """The materials, by name."""
         materials = self._store.resource(Materials)
@@ -581,7 +581,7 @@ class World(BaseWorld):
         """
         return self._store.resource(Materials).add(name, {**keys, "source": source})
 
-    @soft_property
+    @property
     def effects(self) -> Mapping[str, Shader]:
         """The effects by name, in the order that they are applied."""
         effects = self._store.resource(Effects)
@@ -591,7 +591,7 @@ class World(BaseWorld):
         """Add GLSL that changes the whole picture. It is given as a material is, but has no inputs."""
         return self._store.resource(Effects).add(name, {**keys, "source": source})
 
-    @soft_property
+    @property
     def audio(self) -> Audio:
         """Sounds and music."""
         return Audio(self._store)

@@ -10,6 +10,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from ecs_sprites import features
+from tests.stored.games import busy_world, run
 
 ROOT = Path(__file__).parent.parent
 PACKAGE = ROOT / "ecs_sprites"
@@ -85,9 +86,8 @@ def test_the_order_of_imports_changes_nothing(tmp_path):
                 body = [turned.pop() if node in ours else node for node in tree.body]
                 (package / path).write_text(ast.unparse(ast.Module(body, [])), encoding="utf-8")
 
-    program = "from tests.release import games; print(games.world_to_save('busy').state_hash())"
-    pinned = (ROOT / "tests/fixtures/release1/hashes.json").read_text(encoding="utf-8")
-    assert f'"{run_with_copy(tmp_path, reverse_imports, program)}"' in pinned
+    program = "from tests.stored.games import *; print(run(busy_world()).state_hash())"
+    assert run_with_copy(tmp_path, reverse_imports, program) == run(busy_world()).state_hash()
 
 
 def test_the_worked_example_adds_a_feature_with_a_folder_and_a_line(tmp_path):

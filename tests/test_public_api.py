@@ -1,4 +1,4 @@
-"""What is public is kept for good. The fixture may gain lines, but none may go or lose an argument."""
+"""The public interface. A line that leaves the fixture needs an upgrade step in CHANGELOG.md."""
 
 import dataclasses
 import importlib

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from ecs_sprites.core.handles import Handle
     from ecs_sprites.declared_hints import ComponentViews
 
-    C = TypeVar("C", bound="Component")
     _One = TypeVar("_One")
     _Many = TypeVar("_Many", default=Any)
     Each = TypeAliasType("Each", Any, type_params=(_One, _Many))
@@ -45,6 +44,7 @@ class Component(ComponentViews, metaclass=_Slotted):
         __slots__ = ("_values",)
     _target: Handle | None
     _values: dict[str, Any]
+    _qualified: ClassVar[str] = "es:Component"
     _fields: ClassVar[dict[str, Field]] = {}
     _takes: ClassVar[tuple[Any, ...]]
     """A built-in's starting values, in order, where they are not just its public fields."""
@@ -58,6 +58,7 @@ class Component(ComponentViews, metaclass=_Slotted):
     """Whether its defaults do nothing, so that a group can gain it for the sake of its new members."""
 
     def __init_subclass__(cls) -> None:
+        cls._qualified = "es:" * cls.__module__.startswith("ecs_sprites.features.") + cls.__name__
         for name, inherited in cls._fields.items():
             if name not in vars(cls):
                 field = copy.copy(inherited)
@@ -158,7 +159,6 @@ def with_contents(kind: type[Component], contents: Any) -> Component:
     return kind(**contents) if isinstance(contents, Mapping) else kind._view_of(contents)
 
 
-def namespaced(kind: type[C]) -> type[C]:
-    """For built-ins newer than release 1.0: worlds go by names, and a user's class may have this one."""
-    kind.__name__ = f"es:{kind.__name__}"
-    return kind
+def qualified_name(kind: type) -> str:
+    """What a class is called in worlds, hashes and saves. A user's may have the bare name of a built-in."""
+    return kind._qualified if issubclass(kind, Component) else kind.__name__

@@ -98,7 +98,9 @@ class Draft:
     def inheritable(self, parts: Parts) -> dict[str, dict[str, Any]]:
         """By component name, the options that suit later members too: all but those given row by row."""
         return {
-            kind.__name__: copy.deepcopy({k: v for k, v in values.items() if (kind, k) not in self._per_row})
+            kind._qualified: copy.deepcopy(
+                {k: v for k, v in values.items() if (kind, k) not in self._per_row}
+            )
             for kind, values in parts.items()
         }
 

@@ -119,7 +119,7 @@ class Features:
     """A list of features, indexed. Its order is that of starting values, random draws, hooks and sections."""
 
     def __init__(self, *features: Feature) -> None:
-        self.components = {kind.__name__: kind for each in features for kind in each.components}
+        self.components = {kind._qualified: kind for each in features for kind in each.components}
         self.order = {kind: place for place, kind in enumerate(self.components.values())}
         self.keywords = {
             keyword: Keyword(kind, declared.name.lstrip("_"), declared)

@@ -212,4 +212,4 @@ def coerce(field: Field, value: Any, store: Store | None, count: int | None) -> 
 
 def saved_name(field: Field) -> str:
     """What a column is called in hashes and saved worlds."""
-    return f"{field.owner.__name__}.{field.name}"
+    return f"{field.owner._qualified}.{field.name}"

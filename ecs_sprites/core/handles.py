@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from ecs_sprites.core.store import Store
 
 C = TypeVar("C", bound=Component)
+NOBODY = -(2**31)
+"""The index of no member. It is negative, and too far so for numpy to count it from an array's end."""
 BRANCHES = "branches"
 """The key, in the memo of a deep copy, of a function from a serial and a branch to the copy's branch."""
 _NOWHERE = Table(())

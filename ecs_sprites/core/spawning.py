@@ -63,7 +63,7 @@ def grow(group: Rows, count: int, components: tuple[Any, ...], options: Mapping[
     missing = [kind for kind in given if kind not in table.components and not kind._only_starts]
     for kind in (*(kind for kind in missing if not kind._idle_by_default), *map(type, plain)):
         raise UsageError(f"{group!r} has no array component {kind.__name__}; add it to the group first")
-    parts = given | {k: k._inherit(table.template.get(k.__name__, {}), given) for k in table.components}
+    parts = given | {k: k._inherit(table.template.get(k._qualified, {}), given) for k in table.components}
     for kind in missing:
         store.link.add_component(group, kind())
     try:

@@ -62,8 +62,6 @@ class Store:
         self.asleep = {kind for kind in features.systems if kind.wakes_for is not None}
         """The systems that have never had anything to do."""
         self.stepping = False
-        self.as_release_1 = False
-        """In a replay of release 1.0's recording, which needs results that have since been corrected."""
         self.interrupted = False
         """Whether a change was cut short, as by Ctrl-C."""
         self.first_serials: dict[tuple[int, int], int] = {}
@@ -150,14 +148,19 @@ class Store:
     def check_names(self, components: Iterable[type[Component]]) -> None:
         """Refuse a second class with a name that is in use: scenes and saved worlds go by names."""
         for component in components:
-            name = component.__name__
-            if self.components.get(name, self.features.components.get(name, component)) is not component:
+            name = component._qualified
+            if self.components.get(name, component) is not component:
                 raise UsageError(f"this world already has another component class called {name}")
+
+    def component_named(self, name: str) -> type[Component] | None:
+        """The class of a qualified name; or of a bare one, where the user's comes before a built-in."""
+        built_in = self.features.components
+        return self.components.get(name) or built_in.get(name) or built_in.get(f"es:{name}")
 
     def register(self, *components: type[Component]) -> None:
         """Make `components` known by name."""
         self.check_names(components)
-        self.components.update({component.__name__: component for component in components})
+        self.components.update({component._qualified: component for component in components})
 
     def draft_order(self, parts: Parts) -> tuple[list[tuple[type[Component], bool]], bool]:
         """The components in the order of their starting values, and whether all have been registered.
@@ -172,7 +175,7 @@ class Store:
         places, plain = self.features.order, vars(Component)["_draft"].__func__
         ordered = sorted(parts, key=lambda kind: places.get(kind, len(places)))
         order = [(kind, kind._draft.__func__ is not plain) for kind in ordered]  # type: ignore[attr-defined]
-        if all(self.components.get(kind.__name__) is kind for kind in parts):
+        if all(self.components.get(kind._qualified) is kind for kind in parts):
             self._orders[key] = order
         return order, False
 
@@ -258,7 +261,7 @@ class Store:
         table, row = handle._select()
         if row is None:
             table.remove_component(component)
-            table.template.pop(component.__name__, None)
+            table.template.pop(component._qualified, None)
             self._regroup(table)
         else:
             self._move(table, row, [other for other in table.components if other is not component])
@@ -333,7 +336,7 @@ class Store:
     def _archetype(self, components: Iterable[type[Component]]) -> Table:
         key = frozenset(components)
         if key not in self._archetypes:
-            self.adopt(Table(sorted(key, key=lambda component: component.__name__)))
+            self.adopt(Table(sorted(key, key=lambda component: component._qualified)))
         return self._archetypes[key]
 
     def _move(self, table: Table, row: int, components: list[type[Component]]) -> tuple[Table, int]:

@@ -106,7 +106,7 @@ def _own_components(store: Store, keys: Mapping[str, Any]) -> list[Any]:
 
 def own_component(store: Store, name: str) -> type[Component]:
     """The user's registered component class called `name`."""
-    if name in store.features.components:
+    if store.component_named(name) in store.features.order:
         raise InvalidValueError(f"{name} is built in; give its values as keys of the entity")
     if name not in store.components:
         hint = suggest(name, (each for each in store.components if each not in store.features.components))

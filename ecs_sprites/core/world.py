@@ -5,7 +5,7 @@ from __future__ import annotations
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 import esper
 import numpy as np
@@ -41,20 +41,6 @@ SETTINGS_SPEC = Keys(
         "hit_stop": Number(0, 10**9, doc="Seconds for which time stands still at first."),
     }
 )
-
-
-if TYPE_CHECKING:
-    soft_property = property
-else:
-
-    class soft_property:
-        """A property that an assignment replaces. An older program may keep its own thing under that name."""
-
-        def __init__(self, read):
-            self.read, self.__doc__ = read, read.__doc__
-
-        def __get__(self, world, kind=None):
-            return self if world is None else self.read(world)
 
 
 class BaseWorld:

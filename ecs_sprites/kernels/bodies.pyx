@@ -127,7 +127,7 @@ cdef class Bodies:
 
     def hold(
         self, float[:, ::1] velocity not None, const float[:, :] acceleration not None, float seconds,
-        sides, known, bint loses_height,
+        sides, known,
     ):
         """Take each as far as it can go on the axes where it will hit, and keep motion from moving it there.
 
@@ -143,8 +143,6 @@ cdef class Bodies:
         cdef Py_ssize_t[::1] rows = found_rows
         cdef float[:, ::1] after = found_velocities
         cdef float gain[2]
-        cdef float[2] no_gain = [0, 0]
-        cdef float* counted = &no_gain[0] if loses_height else &gain[0]  # as in release 1.0
         cdef float speed[2]
         cdef double offset[2]
         cdef Trip trip
@@ -174,7 +172,7 @@ cdef class Bodies:
             if first and _has_contact(&trip, 0):
                 first = trip.contacts[1].when < trip.contacts[0].when
             self.touch_all(row, &trip, first)
-            if _respond(&trip, first, response, speed, counted, seconds, &after[found, 0]):
+            if _respond(&trip, first, response, speed, gain, seconds, &after[found, 0]):
                 rows[found] = row
                 found += 1
             for axis in range(2):

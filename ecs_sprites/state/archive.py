@@ -18,8 +18,9 @@ from ecs_sprites.assets.files import in_file
 from ecs_sprites.atomic import atomic_write
 from ecs_sprites.errors import EcsSpritesError, FileError, InvalidValueError, SaveError
 from ecs_sprites.limiting import limits
+from ecs_sprites.state.migrations import migrate
 
-FORMAT = 2
+FORMAT = 3
 WORLD, SCENES = "ecs_sprites world", "ecs_sprites scenes"
 _LOADED_BY = {
     WORLD: "one world; open it with load_world or World.load",
@@ -102,6 +103,8 @@ class Archive:
                 )
             if kind not in (None, found):
                 raise SaveError(f"holds {_LOADED_BY[found]}")
+            if kind is not None:
+                migrate(self.document)
             self._bytes = b"" if kind is None else _member(archive, "arrays.bin")
         self._unread = len(self._bytes)
 

@@ -1,13 +1,15 @@
-"""One digest of a world's state, whichever way the state is laid out in memory."""
+"""One digest of a world's state. It goes by names and values, and not by how they lie in memory."""
 
 from __future__ import annotations
 
 import hashlib
 import json
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
 
+from ecs_sprites.core.component import qualified_name
 from ecs_sprites.core.feature import HASHING
 from ecs_sprites.core.field import Field, saved_name
 from ecs_sprites.core.store import Store
@@ -23,15 +25,15 @@ def state_hash(store: Store) -> str:
         store.link.sweep()
     state = capture(store, borrow=True)
     encoder = Encoder(store, digest, for_hash=True)
-    tables = [table for table in state._tables if len(table.serials) or table.serial is not None]
-    tables.sort(key=lambda table: int(table.serials[0]) if table.serial is None else table.serial)
+    groups = {table.serial: table for table in state._tables if table.serial is not None}
     resources = {
         key: store.resource(store.features.resources[key]).hashed_state() for key in sorted(state._resources)
     }
     ours = {
-        "tables": [_table(store, table) for table in tables],
+        "entities": _rows(store, [table for table in state._tables if table.serial is None]),
+        "groups": [[serial, _group(store, groups[serial])] for serial in sorted(groups)],
         "names": sorted(state._names.items()),
-        "next serial": state._next_serial,
+        "next id": state._next_serial,
         "resources": {key: value for key, value in resources.items() if value is not None},
     }
     plain = sorted(state._esper, key=lambda entity: (entity[1] is None, entity[1] or 0))
@@ -44,25 +46,57 @@ def state_hash(store: Store) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def _table(store: Store, table: TableState) -> list[Any]:
-    held = dict(table.values)
-    store.send(HASHING, table.components, held)
-    columns = {saved_name(field): _column(field, held[field]) for field in held if len(table.serials)}
-    return [
-        table.serial,
-        table.static,
-        sorted(kind.__name__ for kind in table.components),
-        table.serials,
-        sorted((key, values) for key, values in columns.items() if values is not None),
-    ]
+def _group(store: Store, table: TableState) -> dict[str, Any]:
+    """A group's members, and the values that later ones will start with."""
+    start = {f"{kind}.{key}": each for kind, keys in table.template.items() for key, each in keys.items()}
+    return {
+        "static": table.static,
+        "components": sorted(map(qualified_name, table.components)),
+        "later members": sorted(start.items()),
+        "members": _rows(store, [table]),
+    }
+
+
+def _rows(store: Store, tables: list[TableState]) -> dict[str, Any]:
+    """Who is there and who has each component, and the fields that hold more than their default."""
+    tables = [table for table in tables if len(table.serials)]
+    holders, fields = defaultdict(list), set[Field]()
+    for table in tables:
+        values = dict(table.values)
+        store.send(HASHING, table.components, values)
+        fields.update(values)
+        for kind in table.components:
+            holders[kind].append((table.serials, values))
+    found = {"ids": np.sort(np.concatenate([table.serials for table in tables]))} if tables else {}
+    for kind, parts in holders.items():
+        serials = np.concatenate([serials for serials, _ in parts])
+        order = serials.argsort(kind="stable")
+        found[qualified_name(kind)] = "all" if len(serials) == len(found["ids"]) else serials[order]
+        for field in [field for field in fields if field.owner is kind]:
+            columns = [
+                np.broadcast_to(values.get(field, field.default), (len(serials), *field.shape))
+                for serials, values in parts
+            ]
+            column = _column(field, np.concatenate(columns)[order] if parts[1:] else columns[0])
+            if column is not None:
+                found[saved_name(field)] = column
+    return dict(sorted(found.items()))
 
 
 def _column(field: Field, values: np.ndarray) -> np.ndarray | None:
-    """The values as one value if all rows have the same bytes, and None if that is the default."""
-    if values.ndim > len(field.shape):
-        flat = values.reshape(-1).view(np.uint8)
-        width = len(flat) // len(values)
-        if not np.array_equal(flat[width:], flat[: len(flat) - width]):
-            return values
-        values = values[0, ...]
-    return None if values.tobytes() == field.default.tobytes() else values
+    """The values as one value if all rows have the same, and None if that is the default."""
+    wide = _widened(values if values.strides[0] else values[:1])
+    bits = wide.reshape(len(wide), -1).view(np.int64)
+    if (bits != bits[0]).any():
+        return wide
+    return None if wide[0].tobytes() == _widened(field.default[None]).tobytes() else wide[0, ...]
+
+
+def _widened(values: np.ndarray) -> np.ndarray:
+    """Numbers in 64 bits, so that their dtype does not count; with one zero and one NaN."""
+    if values.dtype.kind != "f":
+        return values.astype(np.int64, order="C")
+    with np.errstate(invalid="ignore"):
+        wide = values.astype(np.float64, order="C") + 0.0
+    wide[np.isnan(wide)] = np.nan
+    return wide

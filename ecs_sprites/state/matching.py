@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.core.component import Component
+from ecs_sprites.core.component import Component, qualified_name
 from ecs_sprites.core.feature import MATCHING
 from ecs_sprites.core.field import Field
 from ecs_sprites.core.store import Store
@@ -53,8 +53,8 @@ class Match:
     def options(self, component: type[Component]) -> Iterator[tuple[Table, dict[str, Any]]]:
         """Each group, with the options of `component` that its later members start from. These may be set."""
         for table in self.saved.groups.values():
-            if component.__name__ in table.template:
-                yield table, table.template[component.__name__]
+            if qualified_name(component) in table.template:
+                yield table, table.template[qualified_name(component)]
 
 
 def leaves(option: Any, change: Callable[[Any], Any]) -> Any:

@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.core.component import Component, contents_of, with_contents
+from ecs_sprites.core.component import Component, contents_of, qualified_name, with_contents
 from ecs_sprites.core.handles import Handle, Row, branch_of, exists, serial_of, store_of
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.vector import Pair, Vector
@@ -65,9 +65,9 @@ class Encoder:
 
     def class_name(self, kind: type) -> str:
         """The name that `kind` goes by."""
-        if self.classes.setdefault(kind.__name__, kind) is not kind:
+        if self.classes.setdefault(name := qualified_name(kind), kind) is not kind:
             raise SaveError(f"two different classes are called {kind.__name__}")
-        return kind.__name__
+        return name
 
     def attributes(self) -> dict[str, list[str]]:
         """What each of the classes so far has, by which a later version of it is seen to have gained some."""
@@ -240,7 +240,7 @@ class Decoder(Filler):
     ) -> None:
         super().__init__()
         self._store, self._get_array, self._attributes = store, get_array, attributes
-        self.classes: dict[str, Any] = {kind.__name__: kind for kind in (*_PLAIN, *classes)}
+        self.classes: dict[str, Any] = {qualified_name(kind): kind for kind in (*_PLAIN, *classes)}
         self._parts, self._shared = dict(enumerate(parts)), dict[int, Any]()
         self.gone: dict[str, None] = {}
         self.lose: Callable[[str], None] = self.gone.setdefault

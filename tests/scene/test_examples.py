@@ -34,9 +34,10 @@ def test_the_showcase_fills_its_view_as_the_camera_sways():
 
 
 def test_the_showcase_at_night_is_darker_but_for_the_fire_and_the_title(backend):
-    dusk, night = (
-        es.load_scene(ROOT / f / "showcase.toml") for f in ("tests/fixtures/release1_scenes", "scenes")
-    )
+    dusk, night = (es.load_scene(ROOT / "scenes/showcase.toml") for _ in range(2))
+    dusk.lighting.ambient = "white"
+    for (light,) in dusk.query(es.Light):
+        light.radius = 0
     x, y = map(int, night.camera.world_to_screen(night["firelight"].transform.position))
     before, after = (each.render_array(backend)[..., :3] for each in (dusk, night))
     assert after[90:130, :150].mean() < before[90:130, :150].mean() * 0.5

@@ -138,9 +138,9 @@ def test_a_component_may_gain_fields_but_not_lose_them(saved):
 
 def test_a_newer_format_is_refused_and_the_world_stays(saved):
     world, path = saved
-    rewrite(path, lambda document, arrays: document.update(format=3))
+    rewrite(path, lambda document, arrays: document.update(format=4))
     before = world.state_hash()
-    with pytest.raises(es.SaveError, match="format 3"):
+    with pytest.raises(es.SaveError, match="format 4"):
         world.load(path)
     assert world.state_hash() == before
 

@@ -12,10 +12,10 @@ import ecs_sprites as es
 from ecs_sprites.assets.machine import Machine
 from ecs_sprites.assets.sprite import Frame
 from tests.assets.tiled.helper import layer, sheet, tmx
-from tests.release.games import PINNED, busy_world
 from tests.sprites import CLIP, ONCE, assert_sound, make_sprite, make_world
 from tests.state.random_calls import CLASSES, make_call, new_world
 from tests.state.test_random_calls import GAMES
+from tests.stored.games import FORMAT_1, busy_world
 
 
 @pytest.fixture
@@ -117,11 +117,11 @@ def test_a_random_game_survives_a_random_patch(seed, tmp_path, path):
 
 
 def test_format_1_is_matched_by_name_too(monkeypatch):
-    old = es.load_world(PINNED / "busy.esw")
+    old = es.load_world(FORMAT_1 / "busy.esw")
     monkeypatch.setattr(es, "World", patched(1))
     new = busy_world()
     hero, crowd, extra = new["hero"], new["crowd"], new["new bug"]
-    new.load(PINNED / "busy.esw")
+    new.load(FORMAT_1 / "busy.esw")
     assert (hero, crowd, extra.alive) == (new["hero"], new["crowd"], False)
     assert new.sprites["bug"].frame_names != old.sprites["bug"].frame_names
     for _ in range(20):
@@ -385,7 +385,7 @@ def test_a_save_has_the_games_version_and_may_leave_the_art_out(path):
     for version in (None, 3, "1.2"):
         world.save(path, version=version, art=False)
         assert es.saved_version(path) == version
-    assert path.stat().st_size < 3000 and es.saved_version(PINNED / "busy.esw") is None
+    assert path.stat().st_size < 3000 and es.saved_version(FORMAT_1 / "busy.esw") is None
     with pytest.raises(es.SaveError, match="without its art"):
         es.load_world(path)
     with pytest.raises(es.InvalidValueError, match="version"):

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.core.component import Component, Each, namespaced
+from ecs_sprites.core.component import Component, Each
 from ecs_sprites.core.draft import Draft
 from ecs_sprites.core.field import read_only
 from ecs_sprites.core.fields import Declared
@@ -49,7 +49,6 @@ def _names(store: Store) -> np.ndarray:
 FLOW = _FlowName(np.int32, doc="The name of a flow field, which sets its velocity in every step.")
 
 
-@namespaced
 class Crowd(Component):
     """Keeps entities apart, and steers them along a flow field."""
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from ecs_sprites.core.feature import HASHING, REMOVING, RESTORED, STEPPING, EntityRules, Feature
+from ecs_sprites.core.feature import REMOVING, RESTORED, STEPPING, EntityRules, Feature
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
 from ecs_sprites.errors import UsageError
-from ecs_sprites.features.emitters.component import EMITTERS_ADDED, PREVIOUS, Emitter
+from ecs_sprites.features.emitters.component import EMITTERS_ADDED, Emitter
 from ecs_sprites.features.emitters.settings import NOT_FOR_PARTICLES
 from ecs_sprites.features.emitters.system import EmitterSystem, Plans
 from ecs_sprites.features.hierarchy.commands import ATTACHING
@@ -25,7 +25,7 @@ def _refuse_particles(store: Store, table: Table) -> None:
 
 
 def _refuse_removal(store: Store, table: Table, component: type) -> None:
-    options = {**table.template.get("Animator", {}), **table.template.get("Tweens", {})}
+    options = {**table.template.get("es:Animator", {}), **table.template.get("es:Tweens", {})}
     looks = [SpriteRef] if options.get("action") is not None or options.get("tweens") else []
     if component in (Transform, Motion, Lifetime, *looks) and table.serial in store.resource(Plans).by_group:
         name = component.__name__
@@ -42,16 +42,8 @@ def _wake(store: Store) -> None:
 
 
 def _begin_step(store: Store, dt: float | None, ticks: int) -> None:
-    if EmitterSystem in store.asleep:
-        return
-    store.resource(EmitterSystem).begin_step()
-    if store.as_release_1:  # it spread no particles along a path
-        for table in store.tables_with(Emitter):
-            table.assign(PREVIOUS, None, PREVIOUS.default)
-
-
-def _leave_out_of_hash(store: Store, components: Any, columns: dict[Any, Any]) -> None:
-    columns.pop(PREVIOUS, None)  # so that hashes are those of release 1.0
+    if EmitterSystem not in store.asleep:
+        store.resource(EmitterSystem).begin_step()
 
 
 class _EmitterRules(EntityRules):
@@ -84,7 +76,6 @@ FEATURE = Feature(
         EMITTERS_ADDED: _start,
         STEPPING: _begin_step,
         RESTORED: _wake,
-        HASHING: _leave_out_of_hash,
         ATTACHING: _refuse_particles,
         REMOVING: _refuse_removal,
     },

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ecs_sprites.core.component import Component
+from ecs_sprites.core.component import Component, qualified_name
 from ecs_sprites.core.draft import Draft
 from ecs_sprites.core.field import Field
 from ecs_sprites.core.fields import Option
@@ -48,7 +48,7 @@ class Emitter(Component):
         target = self._attached()
         serials = np.ravel(stored(target, PARTICLES))
         if not len(serials):
-            settings = place_of(target)[0].template.get("Emitter", {}).get("settings") or {}
+            settings = place_of(target)[0].template.get(qualified_name(Emitter), {}).get("settings") or {}
             serials = np.ravel(settings.get(_SHARED, -1))
         if (serials != serials[0]).any() or int(serials[0]) not in store_of(target).groups:
             raise UsageError(f"{target!r} does not have exactly one group of particles")
@@ -78,7 +78,7 @@ class Emitter(Component):
             group = store.create_group(parts, 0, name)
             store.link.register(group)
             if shared:
-                table.template["Emitter"]["settings"] = {_SHARED: serial_of(group)}
+                table.template[qualified_name(Emitter)]["settings"] = {_SHARED: serial_of(group)}
             owner = table.serial if shared else None
             store.send(EMITTERS_ADDED, table, rows, serial_of(group), {**plan, "owner": owner})
 

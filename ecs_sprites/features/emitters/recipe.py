@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ecs_sprites.core.component import qualified_name
 from ecs_sprites.core.draft import Draft
 from ecs_sprites.core.resource import Clock
 from ecs_sprites.core.store import Store
@@ -41,7 +42,7 @@ class ParticleRecipe:
                 )
         self._store, self._table, self._clock = store, table, store.resource(Clock)
         self._sources = [*table.components, *table.template.values()]
-        self._parts = {kind: table.template.get(kind.__name__, {}) for kind in table.components}
+        self._parts = {kind: table.template.get(qualified_name(kind), {}) for kind in table.components}
         self._given: Any = self._parts.pop(Tweens, {}).get("tweens")
         self._tweens: list[Tween] | None = None if self._given else []
         self._values: dict[Any, Any] = {}

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ecs_sprites.core.component import Component, Each
+from ecs_sprites.core.component import Component, Each, qualified_name
 from ecs_sprites.core.draft import Draft
 from ecs_sprites.core.field import Field
 from ecs_sprites.core.fields import Declared, Option, PairField
@@ -108,7 +108,7 @@ LOCALS: dict[Field, Field] = {
 
 def set_default_parent(table: Table, parent: np.ndarray | None, socket: str | None) -> None:
     """Make one `parent` that of the group's later members too, in a form that can be saved."""
-    options = table.template.setdefault(Attachment.__name__, {})
+    options = table.template.setdefault(qualified_name(Attachment), {})
     options.pop("parent", None)
     options.pop("socket", None)
     if parent is not None and not parent.ndim:

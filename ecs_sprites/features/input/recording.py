@@ -109,12 +109,7 @@ class InputRecording:
                 else:
                     input_of(game).set(value, kind == "press")
             if step < self.steps:
-                store = input_of(game).store
-                store.as_release_1 = self.version == 1
-                try:
-                    yield dt
-                finally:
-                    store.as_release_1 = False
+                yield dt
 
     def check_end(self, game: Any, path: str | os.PathLike[str]) -> bool:
         """Whether `game` is in the state that the recording ended in; warn if it is not."""

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from ecs_sprites.core.component import Component, namespaced
+from ecs_sprites.core.component import Component
 from ecs_sprites.core.fields import ColorField, Declared
 from ecs_sprites.spec import Number
 
 FURTHEST, BRIGHTEST = 10**6, 100
 
 
-@namespaced
 class Light(Component):
     """Lights the sprites round an entity's position, fading smoothly to nothing at `radius`."""
 

@@ -49,7 +49,7 @@ def input_field(store: Store, name: str) -> Field | None:
         field = store.features.keywords[name].declared
         return field if isinstance(field, Field) and field.owner is not None else None
     owner, _, own = name.partition(".")
-    kind = store.components.get(owner) or store.features.components.get(owner)
+    kind = store.component_named(owner)
     return None if kind is None else fields_of(kind).get(own)
 
 

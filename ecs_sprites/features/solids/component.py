@@ -7,12 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.core.component import Component, Each, namespaced
+from ecs_sprites.core.component import Component, Each
 from ecs_sprites.core.draft import Draft
 from ecs_sprites.core.field import Field, read_only
 from ecs_sprites.core.fields import ChoiceField
 from ecs_sprites.core.handles import stored
-from ecs_sprites.core.store import Store
 from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.features.sprite.component import SPRITE
 from ecs_sprites.spec import Either, Flag, Spec, String
@@ -82,7 +81,6 @@ class _SolidField(ChoiceField):
         return Either((Flag(), String(("one_way",)))), None
 
 
-@namespaced
 class SolidBox(Component):
     """Makes the sprite's body box stop bodies. As it moves, it pushes them and carries those on it."""
 
@@ -98,9 +96,3 @@ class SolidBox(Component):
             raise InvalidValueError(
                 "it has no sprite, so no box; for an unseen one, give visible=False", key=("solid",)
             )
-
-
-def leave_out_of_hash(store: Store, components: Any, columns: dict[Field, np.ndarray]) -> None:
-    """Release 1.0's bodies had no such columns, and its recordings must still reach their hashes."""
-    columns.pop(LAST_BOX, None)
-    columns.pop(KNOWN_SIDES, None)

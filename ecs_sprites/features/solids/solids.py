@@ -72,8 +72,6 @@ class Solids(Resource):
         """A compacted table's rows, for one call of the kernel."""
         own: tuple[np.ndarray, ...] = ()
         if Body in table.components:
-            if self.store.as_release_1:  # it did not know that a box had grown
-                table.assign(LAST_BOX, None, LAST_BOX.default)
             own = (table.write(LAST_BOX), table.read(Body.collide), table.read(Body.drop).view(np.uint8))
         return bodies.Bodies(solids, table, self._geometry.rects(), table.write(Transform.position), *own)
 

@@ -59,9 +59,7 @@ class SweepSystem(System):
             is_still = table.untouched(Motion.velocity) and table.untouched(Motion.acceleration)
             velocity = np.zeros((table.count, 2), np.float32) if is_still else table.write(Motion.velocity)
             own, (sides, known) = solids.bodies_of(table, obstacles), solids.sides(table)
-            rows, after = own.hold(
-                velocity, table.read(Motion.acceleration), dt, sides, known, self.store.as_release_1
-            )
+            rows, after = own.hold(velocity, table.read(Motion.acceleration), dt, sides, known)
             if known is not None:
                 report_hits(store, table, own.hits(), now, ticks_nearest(dt))
             if len(rows):

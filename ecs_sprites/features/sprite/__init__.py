@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.assets.options import SPRITE_SPEC
-from ecs_sprites.core.component import Component
+from ecs_sprites.core.component import Component, qualified_name
 from ecs_sprites.core.feature import (
     DEFINING,
     FAULTS,
@@ -63,7 +63,7 @@ def _label(store: Store, table: Table) -> Any:
         return None
     if table.serial is None:
         return np.array(store.resource(Library).names, object).take(table.read(SPRITE), mode="clip")
-    name = table.template.get(SpriteRef.__name__, {}).get("sprite")
+    name = table.template.get(qualified_name(SpriteRef), {}).get("sprite")
     return name if isinstance(name, str) else None
 
 

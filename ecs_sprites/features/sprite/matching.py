@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.assets.sprite import SpriteDef
+from ecs_sprites.core.component import qualified_name
 from ecs_sprites.core.resource import Resource
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
@@ -90,7 +91,10 @@ def match_sprites(store: Store, match: Match) -> None:
 
 def sprites_of_later_members(match: Match, table: Table) -> list[int]:
     """The saved numbers of the sprites that a saved group's new members may start with."""
-    ids, names = match.saved.resource(Library).ids, table.template.get(SpriteRef.__name__, {}).get("sprite")
+    ids, names = (
+        match.saved.resource(Library).ids,
+        table.template.get(qualified_name(SpriteRef), {}).get("sprite"),
+    )
     return [ids[name] for name in leaves_of(names) if isinstance(name, str) and name in ids]
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ecs_sprites.core.component import qualified_name
 from ecs_sprites.core.lookup import by_value
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
@@ -64,7 +65,7 @@ def sprites_in_use(store: Store) -> set[str]:
     columns += [record["tiles"]["sprite"][1:] for record in store.resource(Maps).records]
     names = store.resource(Library).names
     used = {names[number] for column in columns for number, _ in by_value(column)}
-    options = [table.template.get(SpriteRef.__name__, {}) for table in store.groups.values()]
+    options = [table.template.get(qualified_name(SpriteRef), {}) for table in store.groups.values()]
     options += [
         *store.resource(Templates).named.values(),
         {"sprite": store.resource(DisplayState).values["cursor"]},

@@ -8,6 +8,7 @@ import numpy as np
 
 from ecs_sprites.assets.tiled.collision import segments_of
 from ecs_sprites.assets.tiled.gids import ANIMATION, FLIP_DIAGONAL, FLIP_X, FLIP_Y
+from ecs_sprites.core.component import qualified_name
 from ecs_sprites.core.handles import place_of, store_of
 from ecs_sprites.core.lookup import by_value
 from ecs_sprites.core.resource import Clock
@@ -124,9 +125,11 @@ def keep_look(store: Store, layer: Record) -> None:
             ((each[:1] if each.strides[0] == 0 else each) == columns[0][0]).all() for each in columns
         ):
             for table in tables:
-                look = {**table.template["SpriteRef"], field.name: columns[0][0].tolist()}
-                if not np.array_equal(look[field.name], table.template["SpriteRef"].get(field.name, ())):
-                    table.template["SpriteRef"] = look
+                look = {**table.template[qualified_name(SpriteRef)], field.name: columns[0][0].tolist()}
+                if not np.array_equal(
+                    look[field.name], table.template[qualified_name(SpriteRef)].get(field.name, ())
+                ):
+                    table.template[qualified_name(SpriteRef)] = look
                     store.drafts.clear()
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.core.component import Component, namespaced
+from ecs_sprites.core.component import Component
 from ecs_sprites.core.draft import Draft
 from ecs_sprites.core.field import coerce, read_only
 from ecs_sprites.core.fields import SECONDS, Declared, Option
@@ -41,7 +41,6 @@ _FIELDS = {
 TIMERS = Option("timers", ListOf(TIMER_SPEC, doc="Timers that are tied to it."))
 
 
-@namespaced
 class TimerStarter(Component):
     """Starts the timers that an entity is spawned with."""
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import ecs_sprites.kernels.tweens as kernel
-from ecs_sprites.core.component import Component, fields_of
+from ecs_sprites.core.component import Component, fields_of, qualified_name
 from ecs_sprites.core.field import Field, saved_name
 from ecs_sprites.core.fields import ColorField, Declared, PairField, RectField
 from ecs_sprites.core.store import Store
@@ -76,8 +76,13 @@ def find_target(store: Store, name: Any, components: Collection[type[Component]]
         field = keywords[name].declared
     else:
         owner, _, own = name.partition(".")
-        kinds = {**store.features.components, **store.components, **{k.__name__: k for k in components or ()}}
-        field = fields_of(kinds[owner]).get(own) if owner in kinds else None
+        kinds = {
+            **store.features.components,
+            **store.components,
+            **{qualified_name(k): k for k in components or ()},
+        }
+        found = kinds.get(owner) or store.component_named(owner)
+        field = fields_of(found).get(own) if found else None
         if field is None:
             known = [key for key, each in keywords.items() if can_tween(each.declared)]
             users = [kind for key, kind in kinds.items() if key not in store.features.components]

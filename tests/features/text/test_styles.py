@@ -232,7 +232,3 @@ def test_a_tiled_text_that_wraps_stays_in_its_box(tmp_path, align):
     world.add_map(tmp_path / "m.tmx")
     ys, xs = world.render_array("software")[..., 0].nonzero()
     assert xs.min() >= 20 and xs.max() < 80 and ys.max() > 10
-    (tmp_path / "m.tmx").write_text((tmp_path / "m.tmx").read_text().replace('wrap="1"', ""))
-    unwrapped = es.World((144, 144))  # as release 1.0 read it
-    unwrapped.add_map(tmp_path / "m.tmx")
-    assert world.state_hash() == unwrapped.state_hash()
