@@ -24,7 +24,13 @@ def test_samples_match_their_renders_exactly(samples):
         if path.with_suffix(".png").exists() and path.stem not in ("layers_and_tags", "tileset"):
             answers[0] = path.with_suffix(".png")
         for number, answer in answers.items():
-            assert_same(sprite.image(number), opened(answer))
+            image, expected = np.array(sprite.image(number)), np.array(opened(answer))
+            if layer := {"blend_hue": "Layer 2", "blend_saturation_bug": "Layer 1"}.get(path.stem):
+                # These were exported before Aseprite mended its colours with two equal channels.
+                colours = np.sort(np.array(load_sprite(path, layers=layer).image())[..., :3])
+                tied = (np.diff(colours) == 0).any(axis=-1)
+                image[tied] = expected[tied]
+            assert_same(image, expected)
             compared += 1
     assert compared == 26
 
@@ -53,7 +59,7 @@ def mixed(mode, back, source):
         return color
 
     def with_sat(color, like):
-        return (color - color.min()) * np.ptp(like) / np.ptp(color)
+        return (color - color.min()) * np.ptp(like) / (np.ptp(color) or 1)
 
     def hard(b, s):
         return np.where(s <= 0.5, 2 * b * s, 1 - 2 * (1 - b) * (1 - s))
@@ -80,6 +86,15 @@ def test_blend_modes_against_their_definitions(load, mode):
     ]
     assert_same(load(chunks, size=(60, 1)).image(), np.rint([expected]), within=1)
     assert_same(load([*chunks[:2], chunks[3]], size=(60, 1)).image(), source)
+
+
+@pytest.mark.parametrize("mode", [12, 13])
+def test_hue_and_saturation_of_colours_with_equal_channels(load, mode):
+    pairs = np.take((40, 128, 200), list(np.ndindex((3,) * 6))).reshape(-1, 2, 3)
+    back, source = (np.c_[pairs[:, side], np.full(len(pairs), 255)][None] for side in (0, 1))
+    chunks = [ase.layer(), ase.layer(blend=mode), ase.cel(0, back), ase.cel(1, source)]
+    expected = [[*255 * mixed(mode, b / 255, s / 255), 255] for b, s in pairs]
+    assert_same(load(chunks, size=(len(pairs), 1)).image(), np.rint([expected]), within=1)
 
 
 def test_raw_linked_clipped_and_blank_cels(load):

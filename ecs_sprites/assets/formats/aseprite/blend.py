@@ -91,23 +91,13 @@ def _with_luminosity(color: np.ndarray, like: np.ndarray) -> np.ndarray:
 
 
 def _with_saturation(color: np.ndarray, like: np.ndarray) -> np.ndarray:
-    """`color` (0 to 255) given the saturation of `like`, from 0 to 1.
-
-    Where channels tie, Aseprite takes one of them for two of lowest, middle and highest, and so leaves
-    another unchanged. Its exports show that, so this does the same.
-    """
-    result = color / 255
-    saturation = np.ptp(like / 255, axis=1)
-    r, g, b = color.T
-    lowest = np.select([r < np.minimum(g, b), g < b], [0, 1], 2)
-    highest = np.select([r > np.maximum(g, b), g > b], [0, 1], 2)
-    middle = np.where(r > g, np.select([g > b, r > b], [1, 2], 0), np.select([g <= b, b > r], [1, 2], 0))
-    rows = np.arange(len(color))
-    low, spread = result.min(axis=1), np.ptp(result, axis=1)
-    result[rows, middle] = (result[rows, middle] - low) * saturation / np.where(spread > 0, spread, 1)
-    result[rows, highest] = np.where(spread > 0, saturation, 0)
-    result[rows, lowest] = 0
-    return result
+    """`color` (0 to 255) given the saturation of `like`, from 0 to 1."""
+    color, saturation = color / 255, np.ptp(like / 255, axis=1, keepdims=True)
+    above = color - color.min(axis=1, keepdims=True)
+    spread = above.max(axis=1, keepdims=True)
+    return np.where(
+        above < spread, above * saturation / np.maximum(spread, 1 / 510), saturation * (spread > 0)
+    )
 
 
 _BY_NAME: dict[str, Mode | None] = {
