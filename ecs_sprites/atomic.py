@@ -13,7 +13,9 @@ from typing import BinaryIO
 
 from ecs_sprites.errors import FileError
 
-if sys.platform != "win32":
+if sys.platform == "win32":
+    import msvcrt
+else:
     import fcntl
 
 _LOCK = re.compile(r"\.ecs-sprites-[0-9a-f]{16}\.lock")
@@ -48,6 +50,18 @@ def synced(path: Path) -> Iterator[BinaryIO]:
         yield stream
         stream.flush()
         os.fsync(stream.fileno())
+
+
+@contextmanager
+def taking_turns(lock: Path) -> Iterator[None]:
+    """A block that only one thread or process is in at a time, of those that name the file `lock`."""
+    with open(lock, "ab") as stream:
+        if sys.platform == "win32":
+            msvcrt.locking(stream.fileno(), msvcrt.LK_LOCK, 1)
+        else:
+            with suppress(OSError):  # some network disks have no locks
+                fcntl.flock(stream, fcntl.LOCK_EX)
+        yield
 
 
 @contextmanager

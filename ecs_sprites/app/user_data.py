@@ -8,12 +8,13 @@ import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
-from ecs_sprites.assets.files import read_json, warn
-from ecs_sprites.atomic import atomic_write
+from ecs_sprites.assets.files import decode_text, parse_json, warn
+from ecs_sprites.atomic import atomic_write, taking_turns
 from ecs_sprites.errors import EcsSpritesError, FileError, InvalidValueError, UnknownNameError, suggest
 
 _NAME = re.compile(
@@ -46,7 +47,14 @@ class UserData:
         self._folder = Path(folder).absolute()
         self._file = self._folder / "settings.json"
         self._defaults = _as_json(dict(settings or {}))
-        self._stored = self._read()
+        self._unwritten: dict[str, Any] = {}
+        """What was set and is not yet in the file."""
+        self._stored: dict[str, Any] | None = None
+        """All that the file has, with the settings of other versions of the game; None until it is read."""
+        try:
+            self._stored = self._read()
+        except OSError as error:
+            warn(self._file, f"cannot be read: {error.strerror}; the defaults are used until it can be")
 
     @property
     def folder(self) -> Path:
@@ -56,8 +64,10 @@ class UserData:
     @property
     def settings(self) -> Mapping[str, Any]:
         """A copy of each setting: the player's, or else its default."""
-        own = {key: value for key, value in self._stored.items() if self._fits(key, value)}
-        return MappingProxyType(copy.deepcopy({**self._defaults, **own}))
+        if self._stored is None:
+            with suppress(OSError):
+                self._stored = self._read()
+        return MappingProxyType(copy.deepcopy(self._over_defaults(self._stored or {}) | self._unwritten))
 
     def set(self, /, **settings: Any) -> None:
         """Change some settings, and write them if that changed anything. Where it cannot write, it warns."""
@@ -69,13 +79,24 @@ class UserData:
                 raise InvalidValueError(
                     f"expected the like of {self._defaults[key]!r}, got {value!r}", key=(key,)
                 )
-        if {**self.settings, **settings} != self.settings:
-            self._stored.update(settings)
-            try:
-                with atomic_write(self._made() / self._file.name) as stream:
-                    stream.write(json.dumps(self._stored, indent=2).encode() + b"\n")
-            except FileError as error:
-                warn(self._file, f"{error.message}; the settings last only until the game ends")
+        self._unwritten |= settings
+        try:
+            self._write()
+        except (OSError, FileError) as error:
+            reason = error.message if isinstance(error, FileError) else f"cannot write: {error.strerror}"
+            warn(self._file, f"{reason}; unless a later set succeeds, the change lasts until the game ends")
+
+    def _write(self) -> None:
+        """Merge what is unwritten with the file as it is now, which another copy of the game may share."""
+        changes = dict(self._unwritten)
+        self._stored = self._read()
+        if not changes.items() <= self._over_defaults(self._stored).items():
+            with taking_turns(self._made() / ".settings.lock"):
+                merged = self._read() | changes
+                with atomic_write(self._file) as stream:
+                    stream.write(json.dumps(merged, indent=2).encode() + b"\n")
+                self._stored = merged
+        self._unwritten = {k: v for k, v in self._unwritten.items() if (k, v) not in changes.items()}
 
     def slot(self, name: str | int) -> Path:
         """The path of a save slot, for `save` and `load`. It may not exist yet."""
@@ -102,18 +123,22 @@ class UserData:
             raise FileError(f"cannot be made: {error.strerror}", file=str(self._folder)) from None
         return self._folder
 
+    def _over_defaults(self, stored: dict[str, Any]) -> dict[str, Any]:
+        return self._defaults | {key: value for key, value in stored.items() if self._fits(key, value)}
+
     def _read(self) -> dict[str, Any]:
-        """All that the file has, so that the settings of another version of the game are kept."""
-        if not os.path.isfile(self._file):
+        """A file that is damaged is set aside. One that cannot be read raises `OSError`, and stays."""
+        try:
+            data = self._file.read_bytes()
+        except (FileNotFoundError, NotADirectoryError):
             return {}
         try:
-            stored = _as_json(read_json(self._file))
-            if isinstance(stored, dict):
+            if isinstance(stored := _as_json(parse_json(decode_text(data), self._file)), dict):
                 return stored
             raise FileError("does not hold settings")
         except EcsSpritesError as error:
-            with suppress(OSError):
-                self._file.replace(self._file.with_suffix(".damaged.json"))
+            names = (self._file.with_suffix(f".damaged{number or ''}.json") for number in count())
+            self._file.replace(next(name for name in names if not name.exists()))
             warn(self._file, f"{error.message}; it is set aside, and the defaults are used")
             return {}
 

@@ -1,6 +1,8 @@
 import json
 import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -83,3 +85,48 @@ def test_the_folder_is_the_players_own(monkeypatch, tmp_path):
     monkeypatch.delenv("XDG_DATA_HOME", raising=False)
     ending = {"win32": "AppData/Roaming", "darwin": "Library/Application Support"}.get(sys.platform)
     assert es.UserData("My Game").folder.as_posix().endswith(f"{ending or '.local/share'}/My Game")
+
+
+def refuse(*arguments):
+    raise OSError(28, "not now")
+
+
+def test_a_change_that_could_not_be_written_goes_with_the_next(data, monkeypatch):
+    mine = data()
+    for again in ({"music": 0.3}, {"fullscreen": True}):
+        mine.set(music=0.8)
+        with monkeypatch.context() as patch, pytest.warns(es.EcsSpritesWarning, match="not now"):
+            patch.setattr(os, "fsync", refuse)
+            mine.set(music=0.3)
+        mine.set(**again)
+        assert data().settings == {**DEFAULTS, "music": 0.3, **again}
+
+
+def test_a_file_that_cannot_be_read_for_a_while_is_neither_set_aside_nor_written_over(data, monkeypatch):
+    data().set(music=0.3)
+    with monkeypatch.context() as patch, pytest.warns(es.EcsSpritesWarning, match="not now"):
+        patch.setattr(Path, "read_bytes", refuse)
+        mine = data()
+        mine.set(fullscreen=True)
+    assert data().settings == {**DEFAULTS, "music": 0.3}
+    assert mine.settings == {**DEFAULTS, "music": 0.3, "fullscreen": True}
+    mine.set()
+    assert data().settings == mine.settings
+
+
+def test_copies_of_a_game_that_write_at_once_lose_nothing(tmp_path):
+    defaults = dict.fromkeys("abcd", 0)
+    games = {key: es.UserData("Game", defaults, folder=tmp_path) for key in defaults}
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda key: [games[key].set(**{key: n}) for n in (1, 2, 3)], games))
+    assert es.UserData("Game", defaults, folder=tmp_path).settings == dict.fromkeys("abcd", 3)
+    games["a"].set(b=0)  # the default, which the other copy had changed
+    assert es.UserData("Game", defaults, folder=tmp_path).settings["b"] == 0
+
+
+def test_one_damaged_file_does_not_replace_another(data):
+    for text in ("{1", "{2"):
+        (data().slot(1).parent / "settings.json").write_text(text)
+        with pytest.warns(es.EcsSpritesWarning, match="set aside"):
+            folder = data().folder
+    assert sorted(file.read_text() for file in folder.glob("*.json")) == ["{1", "{2"]
