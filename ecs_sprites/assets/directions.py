@@ -56,8 +56,10 @@ def check_turns(directions: Sequence[str], turns: Turns, actions: Mapping[str, A
 class Turning:
     """Finds each direction's frames during a load: in actions named for them, or in equal shares."""
 
-    def __init__(self, directions: Sequence[str], turns: Turns, declared: Mapping[str, Any]) -> None:
-        self.directions, self.turns = tuple(directions), dict(turns)
+    def __init__(
+        self, directions: Sequence[str], turns: Turns, declared: Mapping[str, Any], in_columns: bool
+    ) -> None:
+        self.directions, self.turns, self._in_columns = tuple(directions), dict(turns), in_columns
         self._plain = {name for name, keys in declared.items() if not keys.get("directional", True)}
         endings = "|".join(each.replace("_", "[ _-]?") for each in directions)
         self._named = re.compile(rf"(.*?[^ _/-])(?:[ _/-]|(?<=[a-z])(?=[A-Z]))((?i:{endings}))")
@@ -84,8 +86,9 @@ class Turning:
                 "set directional = false if all directions show the same"
             )
         each = len(frames) // count
-        self.turns[name] = tuple(tuple(frames[n * each : (n + 1) * each]) for n in range(count))
-        return frames[:each]
+        shares = [frames[n::count] if self._in_columns else frames[n * each :][:each] for n in range(count)]
+        self.turns[name] = tuple(map(tuple, shares))
+        return shares[0]
 
     def merge(self, actions: dict[str, Action]) -> dict[str, Action]:
         """`actions` with "walk_left", "walk_up" and so on made into one "walk"."""

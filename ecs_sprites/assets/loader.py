@@ -122,10 +122,12 @@ def _turning(main: SpriteDef | None, options: dict[str, Any], own_art: Mapping[s
         raise InvalidValueError(f"the source has its own: {', '.join(own)}", key=("directions",))
     if len(set(directions)) < len(directions):
         raise InvalidValueError("a direction is listed twice", key=("directions",))
+    if "directions_in" in options and not directions:
+        raise InvalidValueError("it needs directions", key=("directions_in",))
     is_bare = not turns and not own_art and {*brought, *declared} <= {DEFAULT_ACTION}
     if main and is_bare and len(directions) > 1:
         declared = {DEFAULT_ACTION: {"frames": range(len(main.frames)), **declared.get(DEFAULT_ACTION, {})}}
-    turning = Turning(directions, turns, declared)
+    turning = Turning(directions, turns, declared, options.get("directions_in") == "columns")
     options["actions"] = turning.spread(declared, {k: v for k, v in brought.items() if k not in own_art})
     return turning
 

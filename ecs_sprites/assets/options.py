@@ -92,6 +92,9 @@ SPRITE_SPEC = Keys(
         },
         "actions": Keys(others=_ACTION, doc="Animations by name."),
         "directions": DIRECTIONS_SPEC,
+        "directions_in": String(
+            ("rows", "columns"), doc="Whether a sheet has a row for each direction (the default) or a column."
+        ),
         "boxes": Keys(
             others=Either((BOX, Keys(others=BOX))),
             doc='Named [x, y, width, height] boxes: one for all frames, or by frame as in { "2-3" = [...] }.',

@@ -136,6 +136,15 @@ def test_a_bare_sheet_has_a_row_for_each_direction():
     assert sprite.turns == {"default": ((0, 1, 2), (3, 4, 5))} and sprite.actions["default"].fps == 5
 
 
+@pytest.mark.parametrize("actions", [{}, {"default": {"frames": [["0-1", "0-2"]]}}])
+def test_a_sheet_may_have_a_column_for_each_direction(actions):
+    sheet, keys = np.full((12, 8, 4), 255, np.uint8), {"grid": 4, "directions_in": "columns", "fps": 5}
+    sprite = es.load_sprite(sheet, directions=["left", "up"], actions=actions, **keys)
+    assert sprite.turns == {"default": ((0, 2, 4), (1, 3, 5))}
+    with pytest.raises(es.InvalidValueError, match="directions_in: it needs directions"):
+        es.load_sprite(sheet, **keys)
+
+
 def test_directions_survive_a_scene_packing_joining_and_saving(tmp_path):
     for n in range(7):
         make_sprite().image(n).save(tmp_path / f"{n}.png")
