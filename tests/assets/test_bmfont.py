@@ -104,3 +104,21 @@ def test_ids_are_in_the_fonts_code_page(tmp_path):
 def test_other_fonts_are_refused_by_name(tmp_path, file, name):
     with pytest.raises(es.FileError, match=name):
         shown(tmp_path, file)
+
+
+@pytest.mark.parametrize("region", ["skin-font", "fonts/sheet"])
+def test_a_page_may_be_a_trimmed_region_of_a_libgdx_skins_atlas(tmp_path, region):
+    page = np.zeros((4, 6, 4), np.uint8)
+    page[2, 3:5] = (255, 255, 255, 255), (255, 0, 0, 255)
+    Image.fromarray(page).save(tmp_path / "ui.png")
+    (tmp_path / "ui.atlas").write_text(
+        f"ui.png\nsize: 6, 4\nbutton\n bounds: 0,0,2,2\n{region}\n bounds: 3,2,2,1\n offsets: 1,0,3,1\n"
+    )
+    (tmp_path / "skin-font.fnt").write_text(PLAIN.replace("my p.png", "sheet.png"))
+    world = es.World((3, 1), background="blue")
+    world.add_font("default", es.load_font(tmp_path / "skin-font.fnt"))
+    world.spawn(text="A")
+    assert world.render_array("software")[0, :, :3].tolist() == [[*BLUE], [*WHITE], [255, 0, 0]]
+    (tmp_path / "other.fnt").write_text(PLAIN)
+    with pytest.raises(es.FileError, match=r"my p\.png"):
+        es.load_font(tmp_path / "other.fnt")

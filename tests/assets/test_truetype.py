@@ -5,6 +5,7 @@ import itertools
 import random
 import struct
 import warnings
+import zipfile
 import zlib
 from pathlib import Path
 
@@ -21,7 +22,7 @@ SIZE = (260, 40)
 
 def installed(name):
     try:
-        return Path(ImageFont.truetype(name).path)
+        return Path(ImageFont.truetype(name, 109).path)  # the only size of the emoji
     except OSError:
         pytest.skip(f"{name} is not installed")
 
@@ -133,7 +134,7 @@ def test_fallbacks_are_tried_in_order_on_one_baseline(dejavu, tmp_path):
         assert expected.any() and np.abs(drawn(font, character, SIZE) - expected).max() <= 1
 
 
-def test_a_saved_or_copied_font_still_draws_new_glyphs_and_has_its_fallbacks(dejavu, tmp_path):
+def test_a_saved_or_copied_font_has_its_fallbacks(dejavu, tmp_path):
     (tmp_path / "big.ttf").write_bytes(dejavu.read_bytes())
     (tmp_path / "s.toml").write_text(
         '[fonts.big]\nsource = "big.ttf"\n'
@@ -141,12 +142,51 @@ def test_a_saved_or_copied_font_still_draws_new_glyphs_and_has_its_fallbacks(dej
     )
     (tmp_path / "small.ttf").write_bytes(ImageFont.load_default(12).font_bytes)
     world = es.load_scene(tmp_path / "s.toml")
+    world.add_template("later", text="Ж☃")
     world.save(tmp_path / "w.esw")
     (tmp_path / "big.ttf").unlink()
     expected = drawn(world.fonts["it"], "aЖ☃", SIZE)
     assert not np.array_equal(expected, drawn(world.fonts["it"], "a??", SIZE))
     for font in (es.load_world(tmp_path / "w.esw").fonts["it"], copy.deepcopy(world.fonts["it"])):
         assert np.array_equal(drawn(font, "aЖ☃", SIZE), expected)
+
+
+@pytest.mark.parametrize("text", ["AVATAR To é“ÿ”", "Гл ΓΔ ☃", "abc \u0633\u0644\u0627\u0645 12"])
+def test_a_save_has_the_glyphs_as_pixels_and_not_the_file(dejavu, extra, tmp_path, text):
+    world = es.World(SIZE)
+    world.add_font("default", es.load_font(dejavu, size=17, letter_spacing=0.5))
+    world.spawn(text=text, outline="red")
+    for name in ("first.esw", "second.esw"):
+        expected = world.render("software")
+        world.save(tmp_path / name)
+        with zipfile.ZipFile(tmp_path / name) as archive:
+            assert dejavu.read_bytes()[:400] not in archive.read("arrays.bin")
+        world = es.load_world(tmp_path / name)
+        assert world.render("software") == expected
+    assert "Ж" not in world.fonts["default"].characters
+    assert "Ж" in world.add_font("default", es.load_font(dejavu)).characters
+
+
+@pytest.mark.parametrize("size", [16, 40, 200])
+@pytest.mark.parametrize("as_fallback", [False, True])
+def test_a_colour_bitmap_font_has_its_colours_at_any_size(dejavu, size, as_fallback):
+    file = installed("NotoColorEmoji.ttf")
+    font = es.load_font(dejavu, size=size, fallback=file) if as_fallback else es.load_font(file, size=size)
+    world = es.World((2 * size, 2 * size), background="transparent")
+    world.add_font("default", font)
+    world.spawn(text="\N{RED APPLE}", color="blue", position=(0, size // 4))
+    pixels = world.render_array("software")
+    ys, xs = (pixels[..., 3] > 127).nonzero()
+    assert size * 0.85 < np.ptp(xs) + 1 < size * 1.3 and size * 0.85 < np.ptp(ys) + 1 < size * 1.3
+    red, green, blue = pixels[ys, xs, :3].mean(axis=0)
+    assert red > 180 and max(green, blue) < 110
+
+
+def test_what_a_word_processor_puts_in_is_shown_as_it_was_typed():
+    pasted = "\u201cIt\u2019s 3\u20134\u2014\u2018no\u2019\u2026\u201d \u2022\xab\xa9\xbb"
+    with warnings.catch_warnings(action="error"):
+        font = es.World().fonts["default"]
+        assert np.array_equal(drawn(font, pasted, SIZE), drawn(font, '"It\'s 3-4--\'no\'..." *"(C)"', SIZE))
 
 
 def test_bad_fallbacks_are_named(dejavu):

@@ -10,12 +10,14 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.assets.budget import afford, spend
-from ecs_sprites.assets.files import warn
+from ecs_sprites.assets.files import read_text, warn
 from ecs_sprites.assets.fonts.bmfont_forms import CHAR_KEYS, records_of
 from ecs_sprites.assets.fonts.font import Font
 from ecs_sprites.assets.fonts.glyph import Glyph, white
+from ecs_sprites.assets.formats import libgdx
 from ecs_sprites.assets.images import read_image
-from ecs_sprites.assets.paths import Location, find, resolve
+from ecs_sprites.assets.naming import without_extension
+from ecs_sprites.assets.paths import Location, children, find, resolve
 from ecs_sprites.errors import FileError
 from ecs_sprites.limiting import limits
 
@@ -59,7 +61,7 @@ def read_bmfont(data: bytes, file: Location, keys: Mapping[str, Any]) -> Font:
     area = sum(abs(char[3] * char[4]) for char in chars)
     limits.check("total_pixels", area, "pixels in a font")
     afford(4 * area, "the font")
-    pages = {number: _page(file, name) for number, name in names.items()}
+    pages = {number: _page(file, name, number) for number, name in names.items()}
     spelt, glyphs = _characters([char[0] for char in chars], header.get("info", {})), {}
     for code, x, y, width, height, left, top, advance, page, channel in chars:
         if code not in spelt:
@@ -116,16 +118,30 @@ def _characters(codes: list[int], info: Mapping[str, Any]) -> dict[int, str]:
     return found
 
 
-def _page(file: Location, name: str) -> tuple[np.ndarray, bool, bool]:
+def _page(file: Location, name: str, number: int) -> tuple[np.ndarray, bool, bool]:
     """A page's pixels, whether their alpha varies, and whether they are all grey."""
     bare = re.split(r"[\\/]", name)[-1]
     found = find(file.parent, name) if not re.match(r"[A-Za-z]:|[\\/]", name) else None
-    if found is None:
-        found = resolve(file.parent, bare)
-        warn(file, f"there is no page {name}; using {bare} beside it")
-    pixels = read_image(found)
+    pixels = None if found or find(file.parent, bare) else _skin_region(file, bare, number)
+    if pixels is None:
+        pixels = read_image(found or resolve(file.parent, bare))
+        if found is None:
+            warn(file, f"there is no page {name}; using {bare} beside it")
     spend(pixels.size, "the font's pages")
     return pixels, bool(np.ptp(pixels[..., 3])), bool((pixels[..., 1:3] == pixels[..., :1]).all())
+
+
+def _skin_region(file: Location, page: str, number: int) -> np.ndarray | None:
+    """A libGDX skin packs a font's pages into its atlas, under the font's name or the page's."""
+    own, stem = file.name.rpartition(".")[0], without_extension(page)
+    for atlas in [each for each in children(file.parent) if each.suffix == ".atlas"]:
+        sheet = libgdx.read(read_text(atlas), atlas)
+        names = [(frame.name.rpartition("/")[2], frame.index) for frame in sheet.frames]
+        pages = [at for at, (name, _) in sorted(enumerate(names), key=lambda x: x[1][1] or 0) if name == own]
+        named = [at for at, (name, index) in enumerate(names) if stem in (name, f"{name}_{index}")]
+        if found := pages[number : number + 1] or named:
+            return np.asarray(sheet.image(found[0]))
+    return None
 
 
 def _from_channels(pixels: np.ndarray, contents: list[int], has_alpha: bool) -> np.ndarray:

@@ -12,7 +12,7 @@ from ecs_sprites.assets.fonts.glyph import Glyph
 from ecs_sprites.assets.fonts.layout import lay_out
 from ecs_sprites.assets.fonts.typeface import Typeface
 from ecs_sprites.errors import InvalidValueError, SaveError
-from ecs_sprites.spec import Flag, Number, String
+from ecs_sprites.spec import Flag, ListOf, Number, String
 
 SIZE, LETTER_SPACING, OUTLINE_WIDTH = Number(1, 1024), Number(-1024, 1024), Number(1, 16, whole=True)
 MOST_FALLBACKS = 64
@@ -40,16 +40,11 @@ class Font:
         if not glyphs:
             raise InvalidValueError("the font has no characters")
         spend(sum(FRAME_BYTES + glyph.pixels.size for glyph in glyphs.values()), "the font")
-        spacing, numbers = options.get("letter_spacing", 0), {c: n for n, c in enumerate(glyphs)}
-        metrics = [(*g.pixels.shape[1::-1], *g.offset, g.advance + spacing) for g in glyphs.values()]
-        pairs = [(numbers[a], numbers[b], by) for (a, b), by in kerning.items() if {a, b} <= numbers.keys()]
+        spacing = options.get("letter_spacing", 0)
         state = {
-            "characters": "".join(glyphs),
+            **packed_glyphs({c: g._replace(advance=g.advance + spacing) for c, g in glyphs.items()}, kerning),
             "line_height": int(options.get("line_height", line_height)),
             "filter": options.get("filter", "nearest"),
-            "metrics": np.array(metrics, np.float32),
-            "kerning": np.array(pairs, np.float32).reshape(-1, 3),
-            "pixels": np.concatenate([glyph.pixels.reshape(-1) for glyph in glyphs.values()]),
             "letter_spacing": float(spacing),
             "outline_width": int(options.get("outline_width", 1)),
         }
@@ -87,6 +82,19 @@ class Font:
 
     def __repr__(self) -> str:
         return f"<Font: {len(self.characters)} characters, lines of {self.line_height} px>"
+
+
+def packed_glyphs(glyphs: Mapping[str, Glyph], kerning: Mapping[tuple[str, str], float]) -> dict[str, Any]:
+    """The part of a font's state that holds its glyphs."""
+    numbers = {character: number for number, character in enumerate(glyphs)}
+    pairs = [(numbers[a], numbers[b], by) for (a, b), by in kerning.items() if {a, b} <= numbers.keys()]
+    metrics = [(*glyph.pixels.shape[1::-1], *glyph.offset, glyph.advance) for glyph in glyphs.values()]
+    return {
+        "characters": "".join(glyphs),
+        "metrics": np.array(metrics, np.float32),
+        "kerning": np.array(pairs, float).reshape(-1, 3),
+        "pixels": np.concatenate([glyph.pixels.reshape(-1) for glyph in glyphs.values()]),
+    }
 
 
 def typeface_of(font: Font) -> Typeface:
@@ -128,6 +136,11 @@ def _check(state: Mapping[str, Any]) -> None:
     if source := state.get("outlines"):
         SIZE.check(source["size"])
         Flag().check(source["antialias"])
+    for key, glyphs in state.get("runs", {}).items():
+        for at, number, advance, right, up in glyphs:
+            Number(0, len(key) - 2, whole=True).check(at)
+            Number(0, 0xFFFF, whole=True).check(number)
+            ListOf(Number(-(2**25), 2**25)).check([advance, right, up])
     metrics, pixels, count = state["metrics"].astype(float), state["pixels"], len(state["characters"])
     is_sound = metrics.shape == (count, 5) and (np.abs(metrics) <= 2**25).all()
     is_sound = is_sound and (np.abs(state["kerning"]) <= (count - 1, count - 1, 2**25)).all()

@@ -21,9 +21,11 @@ class Glyph(NamedTuple):
 class Letterform:
     """A glyph of a loaded font. Its sprites are made when first drawn, so only those reach the atlas."""
 
-    def __init__(self, glyph: Glyph, filter: str) -> None:
+    def __init__(self, glyph: Glyph, filter: str, of_color_font: bool = False) -> None:
         self.pixels, (self.x, self.y), self.advance = glyph
         self.has_ink = self.pixels.size > 0
+        self.keeps_color = of_color_font and bool((self.pixels[self.pixels[..., 3] > 0, :3] < 255).any())
+        """Whether it is an emoji or the like, which the colour of a text does not tint."""
         self._filter = filter
         self._silhouettes: dict[int, SpriteDef] = {}
 

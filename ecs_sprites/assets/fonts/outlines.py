@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import math
 import unicodedata
 from functools import cached_property
 from typing import Any
@@ -31,7 +32,8 @@ class Outlines:
     @property
     def metrics(self) -> tuple[int, int]:
         """Pixels above and below the baseline."""
-        return self._face.getmetrics()
+        above, below = (round(each * self.size / self._drawn_size) for each in self._face.getmetrics())
+        return above, below
 
     def glyph(self, character: str) -> Glyph | None:
         """A character's glyph, if the font has one and it is no control."""
@@ -58,10 +60,16 @@ class Outlines:
     def _missing(self) -> Glyph:
         return self._draw(self._face, "\U0010ffff")
 
+    @cached_property
+    def _drawn_size(self) -> float:
+        """A font of pictures has only certain sizes, of which the next larger is scaled down."""
+        sizes = sorted(filter(None, self.sfnt.bitmap_sizes)) or [self.size]
+        return next((size for size in sizes if size >= self.size), sizes[-1])
+
     def _open(self, data: bytes) -> Any:
         from PIL import ImageFont
 
-        return ImageFont.truetype(io.BytesIO(data), self.size, layout_engine=ImageFont.Layout.BASIC)
+        return ImageFont.truetype(io.BytesIO(data), self._drawn_size, layout_engine=ImageFont.Layout.BASIC)
 
     def _counted(self, glyph: Glyph) -> Glyph:
         self._pixels += glyph.pixels.size // 4
@@ -71,13 +79,23 @@ class Outlines:
     def _draw(self, face: Any, character: str) -> Glyph:
         from PIL import ImageDraw
 
-        left, top, right, bottom = map(int, face.getbbox(character, self._mode))
-        check_size(right - left, bottom - top, "glyph")
-        alpha = np.zeros((0, 0), np.uint8)
-        if right > left and bottom > top:
-            image = Image.new("L", (right - left, bottom - top))
-            pen = ImageDraw.Draw(image)
-            pen.fontmode = self._mode
-            pen.text((-left, -top), character, 255, face)
-            alpha = np.asarray(image)
-        return Glyph(white(alpha), (left, top), face.getlength(character, self._mode))
+        mode, scale = "RGBA" if self.sfnt.is_colored else self._mode, self.size / self._drawn_size
+        box, advance = face.getbbox(character, mode), face.getlength(character, mode) * scale
+        left, top, right, bottom = map(int, box)
+        if scale != 1:  # outwards, to whole pixels of the scaled glyph
+            left, top = (math.floor(each * scale) for each in box[:2])
+            right, bottom = (math.ceil(each * scale) for each in box[2:])
+        size, drawn = (
+            (right - left, bottom - top),
+            (round((right - left) / scale), round((bottom - top) / scale)),
+        )
+        check_size(*max(size, drawn), "glyph")
+        if min(size) <= 0:
+            return Glyph(white(np.zeros((0, 0), np.uint8)), (left, top), advance)
+        corner = (round(-left / scale), round(-top / scale))
+        image = Image.new("RGBA" if mode == "RGBA" else "L", drawn)
+        pen = ImageDraw.Draw(image)
+        pen.fontmode = self._mode
+        pen.text(corner, character, "white", face, embedded_color=mode == "RGBA")
+        pixels = np.asarray(image.resize(size, Image.Resampling.BOX))
+        return Glyph(pixels if mode == "RGBA" else white(pixels), (left, top), advance)

@@ -44,6 +44,22 @@ class Sfnt:
             return {chr(code): number for code, number in pairs if number}
         return {}
 
+    @cached_property
+    def is_colored(self) -> bool:
+        """Whether its glyphs have colours of their own."""
+        return bool(self.tables.keys() & {b"CBDT", b"sbix", b"COLR"})
+
+    @cached_property
+    def bitmap_sizes(self) -> list[int]:
+        """For a font of pictures and not of outlines, the pixels in an em of each set of them."""
+        with suppress(*_DAMAGE):
+            if table := self.tables.get(b"sbix"):
+                return [_word(table, _word(table, 8 + 4 * n, ">I")) for n in range(_word(table, 4, ">I"))]
+            if not any(self.tables.get(tag) for tag in (b"glyf", b"CFF ", b"CFF2")):
+                table = self.tables.get(b"CBLC") or self.tables[b"EBLC"]
+                return [table[8 + 48 * n + 45] for n in range(_word(table, 4, ">I"))]
+        return []
+
     def kerning(self, first: str, second: str) -> float:
         """Ems to add between two characters."""
         with suppress(*_DAMAGE):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib
 import re
 import unicodedata
 from functools import cache
@@ -21,7 +20,7 @@ _INDIC = "\u0900-\u109f\u1700-\u1a9f\u1b00-\u1c4f\ua800-\uaaff\uabc0-\uabff\U000
 _SHAPED = f"[{_RIGHT_TO_LEFT}{_INDIC}\u200f\u202b\u202e\u2067]"
 _BACKWARDS = f"[{_RIGHT_TO_LEFT}]+(?:\\W+[{_RIGHT_TO_LEFT}]+)*"
 _JOINED = f"[\u0621-\u064a\u066e-\u06d3\u0700-\u08ff{_INDIC}]"
-_SUBPIXELS = 64
+_SUBPIXELS, _MOST_RUNS = 64, 4096
 
 
 def cells_of(font: Typeface, text: str) -> tuple[list[Cell], list[int] | None]:
@@ -39,17 +38,19 @@ def cells_of(font: Typeface, text: str) -> tuple[list[Cell], list[int] | None]:
     levels, cells, start = _levels(text), [], 0
     for (level, face, script), run in groupby(_run_keys(font, text, levels)):
         end = start + len(list(run))
-        if script and face.outlines is not None and face.outlines.sfnt.tables:
-            cells += _shaped_cells(
-                face, text, range(start, end), level % 2 == 1, font.baseline - face.baseline
-            )
+        part, drop = text[start:end], font.baseline - face.baseline
+        if script and (shaped := _shaped(face, part, level % 2 == 1)):
+            cells += [
+                (start + at, form, 0, advance, right, drop - up)
+                for at, number, advance, right, up in shaped
+                if (form := face.numbered(number))
+            ]
         else:
-            part = text[start:end]
             cells += _plain_cells(
                 font, part.translate(_mirrors()) if level % 2 else part, start, level % 2 == 0
             )
             if (joined := re.search(_JOINED, part)) and font.find(joined[0]).is_true:
-                font.warn("joins", "only a TrueType or OpenType font that is not WOFF2 can join letters")
+                font.warn("joins", "only a TrueType or OpenType file that is not WOFF2 can join letters")
         start = end
     return cells, levels
 
@@ -82,25 +83,28 @@ def _run_keys(font: Typeface, text: str, levels: list[int]) -> list[tuple[int, T
     return keys
 
 
-def _shaped_cells(face: Typeface, text: str, run: range, backwards: bool, drop: int) -> list[Cell]:
-    assert face.outlines is not None
+def _shaped(face: Typeface, text: str, backwards: bool) -> list[Any]:
+    """In reading order, each glyph's character, its number, its advance, and its shift right and up."""
+    key = "<>"[not backwards] + text
+    if key in face.runs or face.outlines is None or not face.outlines.sfnt.tables:
+        return face.runs.get(key, [])
     harfbuzz = _libraries()[0]
     if face.shaper is None:
         face.shaper = harfbuzz.Font(harfbuzz.Face(face.outlines.sfnt.plain()))
         face.shaper.scale = (round(face.outlines.size * _SUBPIXELS),) * 2
     buffer = harfbuzz.Buffer()
-    buffer.add_codepoints([ord(character) for character in text[run.start : run.stop]])
+    buffer.add_codepoints([ord(character) for character in text])
     buffer.direction = "rtl" if backwards else "ltr"
     buffer.guess_segment_properties()
     harfbuzz.shape(face.shaper, buffer)
-    cells: list[Cell] = []
+    glyphs = []
     for glyph, place in zip(buffer.glyph_infos, buffer.glyph_positions, strict=True):
-        if form := face.numbered(glyph.codepoint):
-            advance, right, up = (
-                each / _SUBPIXELS for each in (place.x_advance, place.x_offset, place.y_offset)
-            )
-            cells.append((run.start + glyph.cluster, form, 0, advance, right, drop - round(up)))
-    return cells[::-1] if backwards else cells
+        advance, right, up = (each / _SUBPIXELS for each in (place.x_advance, place.x_offset, place.y_offset))
+        glyphs.append([glyph.cluster, glyph.codepoint, advance, right, round(up)])
+    if len(face.runs) >= _MOST_RUNS:
+        face.runs = {}
+    face.runs[key] = glyphs[::-1] if backwards else glyphs
+    return face.runs[key]
 
 
 def _levels(text: str) -> list[int]:
@@ -114,11 +118,15 @@ def _levels(text: str) -> list[int]:
 @cache
 def _libraries() -> Any:
     try:
-        return importlib.import_module("uharfbuzz"), importlib.import_module("bidi")
+        import bidi
+        import uharfbuzz
     except ImportError:
         return None
+    return uharfbuzz, bidi
 
 
 @cache
 def _mirrors() -> dict[int, str]:
-    return str.maketrans(importlib.import_module("bidi.mirror").MIRRORED)
+    from bidi.mirror import MIRRORED
+
+    return str.maketrans(MIRRORED)

@@ -40,4 +40,6 @@ def read_truetype(data: bytes, keys: Mapping[str, Any]) -> Font:
         raise FileError(f"cannot read the font: {error}") from error
     options = {"filter": "linear" if antialias else "nearest", **keys}
     source = {"file": np.frombuffer(data, np.uint8), "size": size, "antialias": antialias}
-    return Font._of(glyphs, above + below, {}, options, baseline=above, outlines=source)
+    return Font._of(
+        glyphs, above + below, {}, options, baseline=above, outlines=source, colored=outlines.sfnt.is_colored
+    )

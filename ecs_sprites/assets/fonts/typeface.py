@@ -12,6 +12,7 @@ import numpy as np
 
 from ecs_sprites.assets.fonts.glyph import Glyph, Letterform
 from ecs_sprites.assets.fonts.outlines import Outlines
+from ecs_sprites.assets.fonts.sfnt import FIRST_NUMBERED
 from ecs_sprites.errors import EcsSpritesWarning
 
 _SAME_MEANING = (
@@ -25,6 +26,24 @@ _SAME_MEANING = (
     "<isolated>",
 )
 """The decompositions that change only a character's look; not so that of a fraction or a power."""
+_PLAIN_FORMS = {
+    **dict.fromkeys("\u2018\u2019\u201a\u201b\u2032\u02bc\u02b9\xb4", "'"),
+    **dict.fromkeys("\u201c\u201d\u201e\u201f\u2033\u02ba\xab\xbb", '"'),
+    **dict.fromkeys("\u2010\u2011\u2012\u2013\u2212\u2043", "-"),
+    **dict.fromkeys("\u2014\u2015", "--"),
+    **dict.fromkeys("\u2022\u25e6\u2217", "*"),
+    **dict.fromkeys("\u2044\u2215", "/"),
+    **{
+        "\u2039": "<",
+        "\u203a": ">",
+        "\xd7": "x",
+        "\xa9": "(C)",
+        "\xae": "(R)",
+        "\u2190": "<-",
+        "\u2192": "->",
+    },
+}
+"""What was typed, for the quotes, dashes and signs that word processors put in its place."""
 _MOST_KEPT = 2**16
 
 
@@ -56,6 +75,9 @@ class Typeface:
         }
         self._quiet, self._warned = quiet, set[str]()
         self.shaper: Any = None
+        self.runs: dict[str, list[Any]] = dict(state.get("runs", ()))
+        """Shaped runs of text, which stand in for the shaper in a font that was saved without its file."""
+        self._is_colored = bool(state.get("colored"))
         self._filter, self._spacing = state["filter"], state.get("letter_spacing", 0)
         self._forms: dict[str | int, Letterform | None] = {}
         start = 0
@@ -64,7 +86,9 @@ class Typeface:
         ):
             end = start + int(width) * int(height) * 4
             pixels, start = state["pixels"][start:end].reshape(int(height), int(width), 4), end
-            self._forms[character] = Letterform(Glyph(pixels, (int(x), int(y)), advance), self._filter)
+            self._forms[character] = Letterform(
+                Glyph(pixels, (int(x), int(y)), advance), self._filter, self._is_colored
+            )
         self.baseline: int = state["baseline"] if "baseline" in state else self._foot()
 
     def own(self, character: str) -> Letterform | None:
@@ -75,8 +99,16 @@ class Typeface:
 
     def numbered(self, number: int) -> Letterform | None:
         """The glyph that has `number` in the font's file."""
-        assert self.outlines is not None
+        if self.outlines is None:
+            return self._forms.get(chr(FIRST_NUMBERED + number))
         return self._forms[number] if number in self._forms else self._draw(number, self.outlines.numbered)
+
+    def glyphs(self) -> dict[str, Letterform]:
+        """Those that it has drawn so far. One that goes by its number has a private character."""
+        forms = self._forms.items()
+        return {
+            key if isinstance(key, str) else chr(FIRST_NUMBERED + key): form for key, form in forms if form
+        }
 
     def kerning(self, pair: tuple[str, str]) -> float:
         """Pixels to add between two characters."""
@@ -104,7 +136,7 @@ class Typeface:
         with suppress(OSError):  # a damaged glyph is a missing one
             if (glyph := draw(key)) is not None:
                 advance = glyph.advance + self._spacing * (glyph.advance > 0)
-                form = Letterform(glyph._replace(advance=advance), self._filter)
+                form = Letterform(glyph._replace(advance=advance), self._filter, self._is_colored)
         self._forms[key] = form
         return form
 
@@ -121,7 +153,7 @@ class Typeface:
             return Shown(self, ())
         if unicodedata.combining(character) >= 10:  # an accent; the lower classes make another letter or sign
             return Shown(self, (), is_true=False)
-        same, bare = [" " if character.isspace() else character], ""
+        same, bare = [" " if character.isspace() else _PLAIN_FORMS.get(character, character)], ""
         if unicodedata.decomposition(character).startswith(_SAME_MEANING) and kind != "Sk":
             same.append(unicodedata.normalize("NFKC", character))
         elif kind[0] == "L" and (name.startswith(("LATIN", "GREEK")) or name.endswith("LETTER IO")):

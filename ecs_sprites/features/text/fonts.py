@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ecs_sprites.assets.fonts import Font, built_in_font, load_font_from
+from ecs_sprites.assets.fonts.baking import baked, has_file, is_baked
 from ecs_sprites.assets.fonts.font import font_from, font_state
 from ecs_sprites.core.resource import Resource
 from ecs_sprites.core.store import Store
@@ -26,10 +27,10 @@ class Fonts(Resource):
         """Replaced on every change and never edited."""
 
     def add(self, name: str, font: Font) -> Font:
-        """Add `font`. One called "default" takes the place of the built-in one."""
+        """Add `font`. It may take the place of the built-in one, or of one that a save held as pixels."""
         if not isinstance(name, str) or not name or not isinstance(font, Font):
             raise InvalidValueError(f"expected a name and a font from load_font, got {name!r} and {font!r}")
-        if name in self.named:
+        if name in self.named and not is_baked(self.named[name]):
             raise UsageError(f"there is already a font called {name!r}")
         self.named = {**self.named, name: font}
         return font
@@ -43,6 +44,23 @@ class Fonts(Resource):
 
     def hashed_state(self) -> Any:
         return None  # art, as sprites are; and FreeType's pixels differ from one machine to the next
+
+    def to_plain(self, state: Any) -> Any:
+        """A font's file may be licensed, so a save has only the pixels of the glyphs that are needed."""
+        texts = self._texts() if any(has_file(self.named[name]) for name in state) else []
+        return {name: baked(self.named[name], texts) for name in state}
+
+    def _texts(self) -> list[str]:
+        store = self.store
+        waiting = [store.resource(kind).hashed_state() for kind in store.features.resources.values()]
+        waiting += [table.template for table in store.tables]
+        texts = set()
+        while waiting:
+            if isinstance(each := waiting.pop(), str):
+                texts.add(each)
+            elif isinstance(each, dict | list | tuple):
+                waiting += each.values() if isinstance(each, dict) else each
+        return sorted(text for text in texts if not text.isascii())
 
     def without_art(self, state: Any) -> Any:
         return None

@@ -242,5 +242,7 @@ class Glyphs:
             for start, end, color in spans:
                 marks[start:end] = _MARKED, np.array(color, np.uint8).view(np.int32)[0]
             letters[:, _INK:] = marks[places[:, 2]]
-        self._has_inks |= bool(parts or spans)
+        if colored := [at for at, form in enumerate(forms) if form.keeps_color]:
+            letters[colored, _INK:] = _MARKED, -1  # white
+        self._has_inks |= bool(parts or spans or colored)
         return np.concatenate((*parts, letters)) if parts else letters, size
