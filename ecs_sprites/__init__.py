@@ -11,6 +11,7 @@ from ecs_sprites.assets.fonts import load_font
 from ecs_sprites.assets.sprite import SpriteDef
 from ecs_sprites.core.component import Component
 from ecs_sprites.core.field import Field
+from ecs_sprites.core.handles import NOBODY
 from ecs_sprites.entities import Block, Entity, Group
 from ecs_sprites.errors import (
     DeadEntityError,
@@ -77,6 +78,7 @@ else:
 
 __version__ = "2.0.0"
 __all__ = [
+    "NOBODY",
     "Action",
     "Animator",
     "Attachment",

@@ -489,6 +489,8 @@ class SpriteKeywords(TypedDict, total=False):
     """Animations by name."""
     directions: Items[Literal['right', 'left', 'down', 'up', 'down_right', 'down_left', 'up_right', 'up_left']] | None
     """The directions that the art shows, in its order. A side that is left out is the other, mirrored."""
+    directions_in: Literal['rows', 'columns'] | None
+    """Whether a sheet has a row for each direction (the default) or a column."""
     boxes: Keyed | None
     'Named [x, y, width, height] boxes: one for all frames, or by frame as in { "2-3" = [...] }.'
     points: Keyed | None

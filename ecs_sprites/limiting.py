@@ -29,6 +29,8 @@ class Limits:
     """Depth of nested tables, layer groups, templates and includes."""
     includes: int = 1000
     """Files that one scene or atlas may pull in."""
+    recorded_steps: int = 50_000_000
+    """Steps in a recording of input: over nine days of play at 60 a second."""
     load_bytes: int = 2**30
     """Memory of one load, beyond 32 times its files' size; and of a world's frames and actions."""
 

@@ -534,10 +534,11 @@ class World(BaseWorld):
         """A context whose input and steps are written to `path` when it ends, even by an exception."""
         return recording.record_input(self, path)
 
-    def replay_input(self, path: str | os.PathLike[str]) -> bool:
+    def replay_input(self, path: str | os.PathLike[str]) -> bool | None:
         """Take the steps of a recording, with its input, from the state in which it was begun.
 
-        Returns whether that ended in the recorded state hash, and warns if it did not.
+        Returns whether that ended in the recorded state hash, and warns if it did not. It returns None if
+        the recording has no hash to compare, or has that of an earlier release.
         """
         return recording.replay_input(self, path)
 

@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--boxes", action="store_true", help="show anchors and boxes, as F4 does")
     add_backend_argument(parser, "where there is a GPU")
-    add = parser.add_mutually_exclusive_group().add_argument
+    add = parser.add_argument
     add("--watch", action="store_true", help="reload when a file that the scene reads changes")
     add("--record", metavar="FILE", help="write the input to a file, to replay it")
     add("--replay", metavar="FILE", help="take the input from a recording, and check the state at its end")

@@ -1,5 +1,6 @@
 """What earlier releases stored opens whole."""
 
+import json
 import shutil
 import warnings
 
@@ -64,6 +65,29 @@ def test_a_players_slot_opens_in_horde():
     game.switch("play")
     game.world.load(FORMAT_2 / "horde.esw")
     assert len(game.world["enemies"]) == 40 and game.world["hero"].alive
+
+
+def replayed(game, path):
+    """What `replay_input` gives, and what it says."""
+    with warnings.catch_warnings(record=True, action="always") as said:
+        return game.replay_input(path), " ".join(str(each.message) for each in said)
+
+
+@pytest.mark.parametrize("path", [*FORMAT_1.glob("[hp]*.input.json"), FORMAT_2 / "pong.input.json"])
+def test_an_old_recording_replays_all_its_input_and_claims_neither_match_nor_mismatch(path, tmp_path):
+    old, name = json.loads(path.read_bytes()), path.name.partition(".")[0]
+    result, said = replayed(new_game(name), shutil.copy(path, tmp_path))
+    assert result is None and "cannot be compared" in said and "did not end" not in said
+    exec(said.partition("anew: ")[2], {"game": new_game(name)})
+    (anew,) = tmp_path.glob("*.new.json")
+    new = json.loads(anew.read_bytes())
+    assert (new["steps"], new["events"]) == (old["steps"], old["events"])
+    assert replayed(new_game(name), anew) == (True, "")
+
+
+def test_an_old_recording_of_pong_plays_the_same_rally():
+    replayed(game := new_game("pong"), FORMAT_2 / "pong.input.json")
+    assert game.world["ball"].transform.position == pytest.approx((17.6, 51.754), abs=0.01)
 
 
 def test_a_settings_file_opens_whole(tmp_path):

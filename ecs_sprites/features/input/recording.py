@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 import os
+import shlex
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -17,10 +19,12 @@ from ecs_sprites.core.world import BaseWorld
 from ecs_sprites.errors import FileError, InvalidValueError, SaveError, UsageError, under_key
 from ecs_sprites.features.input.names import ACTION, KEY, KEY_SPEC
 from ecs_sprites.features.input.state import PADS_SPEC, POINT_SPEC, STRENGTH_SPEC, InputState
+from ecs_sprites.limiting import limits
 from ecs_sprites.spec import Keys, ListOf, Number, Spec, String
 from ecs_sprites.timebase import ticks_nearest
 
-FORMAT, VERSION = "ecs_sprites input", 2
+FORMAT, VERSION = "ecs_sprites input", 3
+"""The version rises whenever the state hash or the rules of a step change. The events are the same in all."""
 _OPENING = f'{{"format": "{FORMAT}"'
 _FILE_SPEC = Keys(
     {
@@ -75,11 +79,12 @@ class InputRecording:
         with in_file(os.fspath(path)):
             if not isinstance(data, dict) or data.get("format") != FORMAT:
                 raise FileError("is not a recording of input")
-            if data.get("version") not in (1, VERSION):
+            if data.get("version") not in range(1, VERSION + 1):
                 raise FileError(
                     f"has version {data.get('version')!r}, and this release reads up to {VERSION}"
                 )
             _FILE_SPEC.check(data)
+            limits.check("recorded_steps", data["steps"], "steps")
             previous = 0
             for index, (step, kind, value) in enumerate(data["events"]):
                 with under_key("events", index):
@@ -111,11 +116,25 @@ class InputRecording:
             if step < self.steps:
                 yield dt
 
-    def check_end(self, game: Any, path: str | os.PathLike[str]) -> bool:
-        """Whether `game` is in the state that the recording ended in; warn if it is not."""
-        same = self.state_hash is None or self.state_hash == _hash_of(game)
-        if not same:
-            warn(os.fspath(path), "the replay did not end in the recorded state; has the game changed?")
+    def check_end(self, game: Any, path: str | os.PathLike[str], in_window: bool = False) -> bool | None:
+        """Whether `game` is in the state that the recording ended in, or None if that cannot be known."""
+        name = os.fspath(path)
+        if self.state_hash is None or (self.version < VERSION and input_of(game).recording is not None):
+            return None
+        if self.version < VERSION:
+            new = os.fspath(Path(path).with_suffix(".new.json"))
+            command = f"with game.record_input({new!r}): game.replay_input({name!r})"
+            if in_window and Path(sys.argv[0]).stem == "ecs-sprites":
+                command = shlex.join(["ecs-sprites", *sys.argv[1:], "--record", new])
+            elif in_window:
+                command = f"es.run(game, replay={name!r}, record={new!r})"
+            reason = (
+                "all its input was replayed, but an earlier release made it, so its hash cannot be compared"
+            )
+            warn(name, f"{reason}. This records it anew: {command}")
+            return None
+        if not (same := self.state_hash == _hash_of(game)):
+            warn(name, "the replay did not end in the recorded state; has the game changed?")
         return same
 
 
@@ -184,7 +203,7 @@ def record_input(game: Any, path: str | os.PathLike[str]) -> Iterator[None]:
         recording.save(path)
 
 
-def replay_input(game: Any, path: str | os.PathLike[str]) -> bool:
+def replay_input(game: Any, path: str | os.PathLike[str]) -> bool | None:
     """`replay_input` of a world or a director."""
     recording = InputRecording.load(path)
     for dt in recording.play(game):

@@ -71,7 +71,7 @@ def test_a_version_1_file_replays(tmp_path):
         '[[0, "dt", 0.5], [1, "press", "key:d"], [2, "release", "key:d"], [3, "pointer", [1, 2]]]}'
     )
     world = make()
-    world.replay_input(tmp_path / "old.json")
+    assert world.replay_input(tmp_path / "old.json") is None
     assert (world.time, world["hero"].transform.position[0], world.input.screen_pointer) == (1.5, 25, (1, 2))
 
 
@@ -79,7 +79,8 @@ def test_a_version_1_file_replays(tmp_path):
     ("change", "message"),
     [
         ({"format": "other"}, "not a recording"),
-        ({"version": 3}, "version 3"),
+        ({"version": 4}, "version 4"),
+        ({"steps": 10**12}, "recorded_steps"),
         ({"steps": -1}, "steps: expected"),
         ({"events": [[0, "press"]]}, r"events\[0\]"),
         ({"events": [[0, "pres", "key:a"]]}, "did you mean press"),
