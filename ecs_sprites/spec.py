@@ -239,11 +239,12 @@ RGBA = ListOf(Number(0, 255, whole=True), 4)
 
 
 def as_array(value: Any) -> np.ndarray:
-    """`value` as an array; one that holds None if its rows are ragged."""
+    """`value` as an array, aligned as kernels need it; one that holds None if its rows are ragged."""
     try:
-        return np.asarray(value)
+        array = np.asarray(value)
     except ValueError:
         return np.asarray(None)
+    return array if array.flags.aligned else array.copy()
 
 
 def as_numbers(value: Any, dtype: np.dtype, key: KeyPath) -> np.ndarray:

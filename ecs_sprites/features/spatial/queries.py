@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ecs_sprites.core.handles import NOBODY
 from ecs_sprites.core.store import Store
 from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.features.spatial.picking import topmost
@@ -27,7 +28,7 @@ class Pairs(NamedTuple):
         return bool(len(self.a))
 
 
-_FIRST, _NO_PAIRS = np.zeros(1, np.intp), Pairs(*np.empty((2, 0), np.intp))
+_NO_PAIRS = Pairs(*np.empty((2, 0), np.intp))
 
 
 def overlaps(
@@ -45,23 +46,30 @@ def overlaps(
     """`World.overlaps`."""
     if b is None and not (box_b is None and radius_b is None and where_b is True):
         raise InvalidValueError("box_b, radius_b and where_b go with b")
-    if exact is not False:
+    if exact is not True:
         Flag().check(exact, ("exact",))
     store.link.sweep()
     if where_a is True and where_b is True:
-        met = outlines.two_meet(store.resource(Geometry), a, b, box_a, box_b, radius_a, radius_b, exact)
+        met = outlines.one_meets(store.resource(Geometry), a, b, box_a, box_b, radius_a, radius_b, exact)
         if met is not None:
-            return tuple.__new__(Pairs, (_FIRST.copy(), _FIRST.copy())) if met else _NO_PAIRS
-    first = Side(store, a, "a", where_a)
-    shapes = first.shapes(box_a, radius_a, exact, "_a")
+            return tuple.__new__(Pairs, met) if met else _NO_PAIRS
+    first = second = Side(store, a, "a", where_a)
+    ours = theirs = first.shapes(box_a, radius_a, False, "_a")
     if b is None or (a == b and box_a == box_b and _same(radius_a, radius_b) and _same(where_a, where_b)):
-        i, j = _meeting(shapes, None)
-        if isinstance(a, list | tuple):  # which may have an entity twice
-            i, j = _without_selves(first, i, first, j)
-        return Pairs(first.numbers(i), first.numbers(j))
-    second = Side(store, b, "b", where_b)
-    i, j = _meeting(shapes, second.shapes(box_b, radius_b, exact, "_b"))
-    i, j = _without_selves(first, i, second, j)
+        box_b, radius_b = box_a, radius_a
+        i, j = _meeting(ours, None)
+    else:
+        second = Side(store, b, "b", where_b)
+        theirs = second.shapes(box_b, radius_b, False, "_b")
+        i, j = _meeting(ours, theirs)
+    if first is not second or isinstance(a, list | tuple):  # which may have an entity twice
+        i, j = _without_selves(first, i, second, j)
+    if exact and len(i):  # only those whose upright boxes overlap are worth turning
+        corners = first.corners(box_a, i) if radius_a is None else None
+        others = second.corners(box_b, j) if radius_b is None else None
+        if corners is not None or others is not None:
+            kept = outlines.still_meet(ours, corners, i, theirs, others, j)
+            i, j = i[kept], j[kept]
     return Pairs(first.numbers(i), second.numbers(j))
 
 
@@ -90,6 +98,7 @@ def nearest(store: Store, group: Any, point: Any, radius: float | None, where: A
     found, _ = closest.closest(side.positions(), queries, int(k or 1), reach * reach, *ids)
     if side.indices is not None:
         found = np.append(side.indices, -1)[found]
+    found[found < 0] = NOBODY
     if k is not None:
         return found if points.ndim == 2 else found[found >= 0]
     return found[:, 0] if points.ndim == 2 else None if found[0, 0] < 0 else int(found[0, 0])

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.core.handles import Handle, Row, place_of, row_numbers, rows_of
+from ecs_sprites.core.handles import Handle, Row, row_numbers, rows_of
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
 from ecs_sprites.errors import InvalidValueError, under_key
 from ecs_sprites.features.sprite.component import SpriteRef
-from ecs_sprites.features.sprite.geometry import Geometry
+from ecs_sprites.features.sprite.geometry import BODY, Geometry
 from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.features.transform.targets import check_target
 from ecs_sprites.kernels import outlines  # type: ignore[attr-defined]
@@ -47,24 +47,11 @@ class Side:
             self.count, self.indices = 1, None
 
     def _take_list(self, targets: Any, where: Any) -> None:
-        for each in targets:
-            check_target(self.store, each, self.key)
-            place_of(each)[0].compact()
-        lone: dict[Table, list[tuple[int, int]]] = {}
-        places, self.count = [np.empty(0, np.intp)], 0
-        for table, row in map(place_of, targets):
-            if row is None:
-                self.parts.append((table, None))
-                places.append(np.arange(self.count, self.count + table.count))
-            else:
-                lone.setdefault(table, []).append((row, self.count))
-            self.count += table.count if row is None else 1
-        for table, pairs in lone.items():
-            rows, own = np.array(pairs, np.intp).T
-            self.parts.append((table, rows))
-            places.append(own)
-        self._order = np.empty(self.count, np.intp)
-        self._order[np.concatenate(places)] = np.arange(self.count)
+        while (found := outlines.parts_of(self.store, targets, Transform.position)) is None:
+            for each in targets:  # this raises, or brings them up to date
+                check_target(self.store, each, self.key)[0].compact()
+        self.parts, self._order = found
+        self.count = len(self._order)
         if where is not True:
             if isinstance(where, slice):
                 where = np.arange(self.count)[where]
@@ -123,6 +110,18 @@ class Side:
         if not exact:
             return outlines.Shapes(edges)
         return outlines.Shapes(edges, self.gather(rects.corners, _NO_CORNERS))
+
+    def corners(self, box: str | None, needed: np.ndarray) -> np.ndarray | None:
+        """Shape (n, 4, 2), in which only the `needed` members' are filled in; None if none is turned."""
+        if all(t.untouched(Transform.rotation) and t.untouched(Transform.matrix) for t, _ in self.parts):
+            return None
+        rects = self.store.resource(Geometry).rects(BODY if box is None else box)
+        if self._order is not None:
+            return self.gather(rects.corners, _NO_CORNERS)
+        (table, rows), needed = self.parts[0], distinct(needed)
+        corners = np.empty((table.count if rows is None else len(rows), 4, 2), np.float32)
+        corners[needed] = rects.corners(table, needed if rows is None else rows[needed])
+        return corners
 
 
 _NO_POINTS, _NO_EDGES, _NO_CORNERS = (np.empty(shape, np.float32) for shape in ((0, 2), (4, 0), (0, 4, 2)))

@@ -145,3 +145,20 @@ def test_reading_the_radii_of_those_that_have_none_changes_nothing():
             world.step()
         hashes.add(world.state_hash())
     assert len(hashes) == 1
+
+
+def test_the_order_in_which_tables_were_made_changes_nothing():
+    class Tag(es.Component):
+        pass
+
+    ends = []
+    for first in ((), (Tag(),)):
+        world = es.World()
+        world.spawn(None, *first, separation=4).despawn()
+        pile = [
+            world.spawn(None, *[Tag()][: n % 2], position=(n % 7, n % 3), separation=4) for n in range(90)
+        ]
+        for _ in range(3):
+            world.step()
+        ends.append([tuple(each.transform.position) for each in pile])
+    assert ends[0] == ends[1]

@@ -1,10 +1,13 @@
 import tracemalloc
+from functools import partial
 
 import numpy as np
 import pytest
 
 import ecs_sprites as es
+from ecs_sprites.core.handles import NOBODY
 from ecs_sprites.features.spatial import queries
+from ecs_sprites.features.spatial.sides import points_of
 from ecs_sprites.features.sprite.geometry import Geometry
 from tests.sprites import CLIP, ONCE, make_sprite, make_world
 
@@ -62,15 +65,15 @@ def scene(request):
 
 def test_boxes_equal_brute_force(scene):
     world, rng, a, b = scene
-    matrix = box_matrix(a, b)
-    assert_pairs(world.overlaps(a, b), matrix)
-    assert_pairs(world.overlaps(b, a), matrix.T)
-    assert_pairs(world.overlaps(b), np.triu(box_matrix(b, b), 1))
-    assert_pairs(world.overlaps(a[1], b), matrix[1:2])
+    matrix, overlaps = box_matrix(a, b), partial(world.overlaps, exact=False)
+    assert_pairs(overlaps(a, b), matrix)
+    assert_pairs(overlaps(b, a), matrix.T)
+    assert_pairs(overlaps(b), np.triu(box_matrix(b, b), 1))
+    assert_pairs(overlaps(a[1], b), matrix[1:2])
     some, others = rng.random(len(a)) < 0.7, rng.random(len(b)) < 0.7
-    assert_pairs(world.overlaps(a, b, where_a=some, where_b=others), matrix & some[:, None] & others)
+    assert_pairs(overlaps(a, b, where_a=some, where_b=others), matrix & some[:, None] & others)
     for j in np.argsort(squared_distances(a, b)[1])[:60]:
-        assert_pairs(world.overlaps(a[1], b[j]), matrix[1:2, j : j + 1])
+        assert_pairs(overlaps(a[1], b[j]), matrix[1:2, j : j + 1])
 
 
 def test_a_pile_with_a_million_pairs():
@@ -101,8 +104,10 @@ def test_lists_are_numbered_end_to_end(scene):
     others = np.ones((len(members), len(b)), bool)
     others[-4, 7] = others[-1, 9] = False
     squared = np.where(others, squared_distances(copies, b), np.inf)
-    assert_pairs(world.overlaps(side, b, where_a=some), box_matrix(copies, b) & others & some[:, None])
-    assert_pairs(world.overlaps(side), np.triu(box_matrix(copies, copies), 1))
+    assert_pairs(
+        world.overlaps(side, b, where_a=some, exact=False), box_matrix(copies, b) & others & some[:, None]
+    )
+    np.testing.assert_array_equal(world.overlaps(side), world.overlaps(copies))
     assert_pairs(world.overlaps(b, side, radius_a=0, radius_b=radii), radii**2 > squared.T)
     assert_pairs(world.within(side, b, 9, where=some), (squared.T <= 81) & some)
     assert world.nearest(side, b).tolist() == in_order(squared.T, 1)[:, 0].tolist()
@@ -111,8 +116,8 @@ def test_lists_are_numbered_end_to_end(scene):
 
 def in_order(squared, k):
     order = squared.argsort(axis=1, kind="stable")[:, :k]
-    found = np.where(np.take_along_axis(squared, order, axis=1) < np.inf, order, -1)
-    return np.pad(found, ((0, 0), (0, k - found.shape[1])), constant_values=-1)
+    found = np.where(np.take_along_axis(squared, order, axis=1) < np.inf, order, NOBODY)
+    return np.pad(found, ((0, 0), (0, k - found.shape[1])), constant_values=NOBODY)
 
 
 def test_the_k_nearest_equal_brute_force(scene):
@@ -145,7 +150,7 @@ def shared_area(one, other):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_exact_overlaps_equal_clipped_polygons(seed):
+def test_turned_boxes_equal_clipped_polygons(seed):
     world, rng = make_world(), np.random.default_rng(seed)
     scale = rng.uniform(-5, 5, (40, 2)) * (rng.random((40, 2)) < 0.95)
     shear = {"matrix": rng.uniform(-1, 1, (40, 2, 2))} if seed % 2 else {}
@@ -153,13 +158,22 @@ def test_exact_overlaps_equal_clipped_polygons(seed):
     ships = world.spawn_many("s", 40, position=place, scale=scale, rotation=rng.uniform(0, 360, 40), **shear)
     corners = ships.corners().astype(float)
     matrix = np.array([[shared_area(one, other) > 1e-9 for other in corners] for one in corners])
-    assert_pairs(world.overlaps(ships, exact=True), np.triu(matrix, 1))
-    assert 10 < np.triu(matrix, 1).sum() < 0.85 * len(world.overlaps(ships).a)
-    assert [bool(world.overlaps(ships[0], each, exact=True)) for each in ships][1:] == matrix[0, 1:].tolist()
+    assert_pairs(world.overlaps(ships), np.triu(matrix, 1))
+    assert 10 < np.triu(matrix, 1).sum() < 0.85 * len(world.overlaps(ships, exact=False).a)
+    assert [bool(world.overlaps(ships[0], each)) for each in ships][1:] == matrix[0, 1:].tolist()
+    crates = world.spawn_many("s", 15, position=place)
+    upright = np.array(
+        [[shared_area(one, other) > 1e-9 for other in corners] for one in crates.corners().astype(float)]
+    )
+    some = rng.random(40) < 0.6
+    assert_pairs(world.overlaps(crates, ships, where_b=some), upright & some)
+    assert_pairs(world.overlaps(ships, list(crates)), upright.T)
+    for n, crate in enumerate(crates):
+        assert_pairs(world.overlaps(crate, list(ships)), upright[n : n + 1])
 
     balls, turns = world.spawn_many(None, 12, position=place), np.linspace(0, 2 * np.pi, 40, endpoint=False)
     found = np.zeros((12, 40), bool)
-    found[world.overlaps(balls, ships, radius_a=3, exact=True)] = True
+    found[world.overlaps(balls, ships, radius_a=3)] = True
     for radius, is_bound in (
         (2.999, np.less_equal),
         (3.02, np.greater_equal),
@@ -179,8 +193,8 @@ def test_circles_equal_brute_force(scene):
     with np.errstate(invalid="ignore"):
         near = (x - np.clip(x, left, right)) ** 2 + (y - np.clip(y, top, bottom)) ** 2 < radii[:, None] ** 2
     matrix = near | ((left < x) & (x < right) & (top < y) & (y < bottom))
-    assert_pairs(world.overlaps(a, b, radius_a=radii), matrix)
-    assert_pairs(world.overlaps(b, a, radius_b=radii), matrix.T)
+    assert_pairs(world.overlaps(a, b, radius_a=radii, exact=False), matrix)
+    assert_pairs(world.overlaps(b, a, radius_b=radii, exact=False), matrix.T)
 
 
 def test_within_equals_brute_force(scene):
@@ -197,7 +211,7 @@ def test_nearest_equals_brute_force(scene):
     some = rng.random(len(b)) < 0.7
 
     def best(squared, limit=1e300):
-        return np.where(squared.min(axis=1) <= limit, squared.argmin(axis=1), -1).tolist()
+        return np.where(squared.min(axis=1) <= limit, squared.argmin(axis=1), NOBODY).tolist()
 
     squared, own = squared_distances(a, b), squared_distances(b, b) + np.diag([np.inf] * len(b))
     assert world.nearest(b, a.transform.position).tolist() == best(squared)
@@ -263,14 +277,49 @@ def test_the_work_follows_sprites_and_pairs(layout, monkeypatch):
     assert peak < 300 * count + 50 * pairs
 
 
-def test_touching_is_not_overlapping_and_a_turned_box_counts_as_the_box_round_it():
+def test_touching_is_not_overlapping_and_a_turned_box_counts_as_it_is_drawn():
     world = make_world()
-    square = world.spawn("s")
-    others = world.spawn_many(
-        "s", 4, position=[(4, 0), (3.99, 3.99), (4.7, 4.7), (4.9, 0)], rotation=[0, 0, 45, 45]
-    )
-    assert world.overlaps(square, others).b.tolist() == [1, 2]
-    assert [bool(world.overlaps(square, other)) for other in others] == [False, True, True, False]
+    square, places = world.spawn("s"), [(4, 0), (3.99, 3.99), (4.7, 4.7), (4.9, 0), (4.7, 0), (0, 4)]
+    others = world.spawn_many("s", 6, position=places, rotation=[0, 0, 45, 45, 45, 90])
+    for options, hit in (({}, [1, 4]), ({"exact": False}, [1, 2, 4])):
+        assert world.overlaps(square, others, **options).b.tolist() == hit
+        assert [n for n, other in enumerate(others) if world.overlaps(square, other, **options)] == hit
+
+
+def test_one_against_a_list_equals_the_general_way(scene):
+    world, rng, a, b = scene
+    lone = [world.spawn("s", position=place) for place in rng.uniform(-9, 9, (9, 2))]
+    others = [*lone[1:], *list(b)[:150], lone[3], a[1]]
+    lone[0].despawn()
+    everyone, count = np.ones(len(others), bool), 0
+    for one in (lone[3], a[1], b[8]):
+        for options in ({}, {"exact": False}, {"radius_a": 9}, {"radius_b": 2.5}):
+            found = world.overlaps(one, others, **options), world.overlaps(tuple(others), one, **options)
+            np.testing.assert_array_equal(found[0], world.overlaps(one, others, where_b=everyone, **options))
+            np.testing.assert_array_equal(found[1], world.overlaps(others, one, where_a=everyone, **options))
+            count += len(found[0].a)
+    assert count
+
+
+@pytest.mark.parametrize("options", [{}, {"k": 2}, {"where": [1, 2]}])
+def test_nobody_is_no_index(options):
+    world = make_world()
+    orcs, health = world.spawn_many("s", 3, position=[(0, 0), (5, 0), (300, 0)]), np.full(3, 10)
+    found = world.nearest(orcs, [(4, 0), (150, 0)], radius=2, **options)
+    assert found[found >= 0].tolist() == [1]
+    for pick in (health.__getitem__, health.take, orcs.despawn):
+        with pytest.raises((IndexError, es.InvalidValueError)):
+            pick(found)
+
+
+def test_points_that_are_not_aligned_in_memory_never_reach_a_kernel():
+    world = make_world()
+    group = world.spawn_many("s", 2, position=[(0, 0), (9, 0)])
+    points = np.frombuffer(bytearray(17), np.float32, 4, 1).reshape(2, 2)
+    points[:] = [(8, 0), (1, 0)]
+    assert not points.flags.aligned and points_of(group._store, points, "point")[0].flags.aligned
+    assert world.within(group, points, 2).b.tolist() == world.nearest(group, points).tolist() == [1, 0]
+    assert world.overlaps(group, radius_a=points[:, 0] + 1).b.tolist() == [1]
 
 
 def test_an_entity_never_overlaps_itself_and_blocks_of_a_query_work():
@@ -291,7 +340,7 @@ def test_empty_groups_and_no_points():
     world = make_world()
     none, many = world.spawn_many("s", 0), world.spawn_many("s", 100)
     assert not (world.overlaps(none) or world.overlaps(none, many) or world.within(many, [], 5))
-    assert world.nearest(none, (0, 0)) is None and world.nearest(none, many).tolist() == [-1] * 100
+    assert world.nearest(none, (0, 0)) is None and world.nearest(none, many).tolist() == [NOBODY] * 100
     assert world.within(none, (0, 0), 5).tolist() == []
     assert len(world.within(many, [(1e9, 0)] * 500, np.inf).a) == 50_000
 
