@@ -378,13 +378,13 @@ class World(BaseWorld):
         radius_b: Any = None,
         where_a: Any = True,
         where_b: Any = True,
-        exact: bool = False,
+        exact: bool = True,
     ) -> Pairs:
         """The overlapping pairs, as indices into `a` and `b` (0 for an entity); with no `b`, those in `a`.
 
         A side's shape is its body box, its frame's box of that name, or a circle of that radius in pixels
-        about its position. A turned box counts as the upright box round it, unless `exact`. Touching is not
-        overlapping. A list of entities and groups is numbered end to end.
+        about its position. A turned box counts as it is drawn; with `exact=False`, as the upright box round
+        it. Touching is not overlapping. A list of entities and groups is numbered end to end.
         """
         return spatial.overlaps(self._store, a, b, box_a, box_b, radius_a, radius_b, where_a, where_b, exact)
 
@@ -423,9 +423,10 @@ class World(BaseWorld):
     ) -> Any:
         """The index of the member whose position is nearest to `point`, and within `radius` pixels if given.
 
-        Ties go to the lowest index, and it is None if there is none. Many points give an array, with -1 for
-        none. An entity or group may stand for its positions, and then none finds itself. With `k`, it gives
-        up to so many indices, nearest first; for many points, a row of `k` for each, filled up with -1.
+        Ties go to the lowest index, and it is None if there is none. Many points give an array, with
+        `NOBODY` for none, which is negative and which numpy refuses as an index. An entity or group may stand
+        for its positions, and then none finds itself. With `k`, it gives up to so many indices, nearest
+        first; for many points, a row of `k` for each, filled up with `NOBODY`.
         """
         return spatial.nearest(self._store, group, point, radius, where, k)
 

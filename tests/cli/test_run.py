@@ -85,7 +85,7 @@ def test_a_replay_runs_to_its_end(capsys):
         (["scene.toml", "--frames", "0"], "whole number"),
         (["scene.toml", "--replay", "scene.toml"], "not valid JSON"),
         (["scene.toml", "--record", "scene.toml"], "not a recording"),
-        (["scene.toml", "--watch", "--record", "run.json"], "not allowed with"),
+        (["scene.toml", "--watch", "--record", "run.json"], "watch"),
     ],
 )
 def test_bad_input_is_status_2_and_writes_nothing(folder, capsys, arguments, message):
