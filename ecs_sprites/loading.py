@@ -16,14 +16,19 @@ from ecs_sprites.world import World
 
 
 def load_scene(
-    path: str | os.PathLike[str], components: Iterable[type[Component]] = (), *, seed: int | None = None
+    path: str | os.PathLike[str],
+    components: Iterable[type[Component]] = (),
+    *,
+    seed: int | None = None,
+    root: str | os.PathLike[str] | None = None,
 ) -> World:
     """Build a world from the scene file at `path`, or raise a `SceneError` that lists all of its mistakes.
 
     `components` are the classes of your own array components that the scene names. `seed` replaces the
-    scene's. No code is imported or run, and no window or GL is needed.
+    scene's. No code is imported or run, and no window or GL is needed. `root` is a folder or zip file
+    that confines a stranger's scene: neither the scene nor anything that it pulls in may lie outside.
     """
-    return build_scene(World, path, components, seed)
+    return build_scene(World, path, components, seed, root=root)
 
 
 def load_world(

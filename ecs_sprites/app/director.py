@@ -248,7 +248,7 @@ class Director:
         """As `World.record_input`, across changes of scene."""
         return record_input(self, path)
 
-    def replay_input(self, path: str | os.PathLike[str]) -> bool:
+    def replay_input(self, path: str | os.PathLike[str]) -> bool | None:
         """As `World.replay_input`, across changes of scene."""
         return replay_input(self, path)
 

@@ -19,6 +19,7 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 from ecs_sprites.assets.budget import ENTRY_BYTES, afford, earn
+from ecs_sprites.assets.confinement import require_inside_root
 from ecs_sprites.assets.paths import (
     Location,
     Place,
@@ -82,6 +83,7 @@ def read_bytes(file: Place) -> bytes:
     """All of a file or zip member, within `limits.file_bytes` and `limits.unpacked_bytes`."""
     with caching_folders():
         place = resolve(".", file)
+        require_inside_root(place, str(place))
         record(place.path)
         with in_file(place):
             if place.is_folder():

@@ -15,6 +15,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePath, PurePosixPath
 
 from ecs_sprites.assets.budget import one_load
+from ecs_sprites.assets.confinement import is_inside_root, require_inside_root, require_searchable
 from ecs_sprites.errors import FileError, suggest
 from ecs_sprites.limiting import limits
 
@@ -172,11 +173,12 @@ def resolve(folder: Place, written: Place) -> Location:
     with caching_folders():
         here, parts = _start(folder, written)
         for index, part in enumerate(parts):
-            found = _child(here, part)
+            found = _child(here, part, os.fspath(written))
             if found is None:
                 record(here.path if here.member is not None else here.path.joinpath(*parts[index:]))
                 raise _not_found(here, part, os.fspath(written))
             here = found
+        require_inside_root(here, os.fspath(written))
         return here
 
 
@@ -201,28 +203,40 @@ def glob(folder: Place, pattern: Place) -> list[Location]:
         start, parts = _start(folder, str(pattern))
         level = [start]
         for index, part in enumerate(parts):
+            for here in level if is_pattern(part) and not _follows_a_name(parts, index) else ():
+                require_searchable(here, folder, str(pattern))
             if part == "**":
-                level = [each for here in level for each in _walk(here)]
+                level = [each for here in level for each in _walk(here, folder, str(pattern))]
                 if index < len(parts) - 1:
                     level = [here for here in level if here.is_folder()]
             elif is_pattern(part):
                 level = [each for here in level for each in _matches(here, part)]
             elif index == 0 or not any(map(is_pattern, parts[:index])):
-                found = _child(level[0], part)
+                found = _child(level[0], part, str(pattern))
                 if found is None:
                     record(level[0].path / part)
                     raise _not_found(level[0], part, str(pattern))
                 level = [found]
             else:
-                level = [found for here in level if (found := _child(here, part))]
+                level = [found for here in level if (found := _child(here, part, str(pattern)))]
+                for here in level if part == ".." else ():
+                    require_searchable(here, folder, str(pattern))
             level = list(dict.fromkeys(level))
         return [here for here in level if not here.is_folder()]
+
+
+def _follows_a_name(parts: tuple[str, ...], index: int) -> bool:
+    """Whether that part of a pattern picks files from one folder, which the pattern names."""
+    return (
+        index == len(parts) - 1 > 0 and parts[index - 1] != ".." and not any(map(is_pattern, parts[:index]))
+    )
 
 
 def children(folder: Location) -> list[Location]:
     """What is in `folder`, in natural order, without hidden files."""
     if not folder.is_folder():
         return []
+    require_inside_root(folder, str(folder))
     with caching_folders():
         record(folder.path)
         listing = _listing(folder)
@@ -231,13 +245,28 @@ def children(folder: Location) -> list[Location]:
         return [_join(folder, listing[name]) for name in names]
 
 
-def files_under(folder: Location) -> list[Location]:
-    """Every file in `folder` and its subfolders, in natural order, without hidden ones."""
+def files_under(folder: Location, asked_in: Place = ".") -> list[Location]:
+    """Every file in `folder` and its subfolders, in natural order, without hidden ones.
+
+    `asked_in` is the folder of the scene that names it, if one does.
+    """
     with caching_folders():
-        return [each for each in _walk(folder) if not each.is_folder()]
+        return [each for each in _walk(folder, asked_in, str(folder)) if not each.is_folder()]
 
 
-def _walk(top: Location) -> Iterator[Location]:
+def files_above(folder: Location, suffix: str) -> list[Location]:
+    """The files with that extension in `folder`, or else in the nearest folder above it that has any."""
+    here, below = Location(Path(os.path.abspath(folder.path)), folder.member), None
+    with caching_folders():
+        while here != below and is_inside_root(here):
+            found = [_join(here, name) for name in _listing(here).values() if name.lower().endswith(suffix)]
+            if found := [each for each in found if not each.name.startswith(".") and not each.is_folder()]:
+                return found
+            here, below = here.parent if here.member or here.path.name else here, here
+    return []
+
+
+def _walk(top: Location, asked_in: Place, written: str) -> Iterator[Location]:
     seen = set()
     waiting = [top]
     while waiting:
@@ -247,12 +276,13 @@ def _walk(top: Location) -> Iterator[Location]:
             if real in seen:  # a link back to a folder already listed
                 continue
             seen.add(real)
+            require_searchable(here, asked_in, written)
             waiting += reversed(children(here))
         yield here
 
 
 def _matches(folder: Location, part: str) -> list[Location]:
-    if "[" in part and (literal := _child(folder, part)):
+    if "[" in part and (literal := _child(folder, part, part)):
         return [literal]
     pattern = re.compile(fnmatch.translate(composed(part)))
     return [_entered(each) for each in children(folder) if pattern.match(each.name)]
@@ -270,7 +300,8 @@ def _start(folder: Place, written: str | os.PathLike[str]) -> tuple[Location, tu
     return Location(Path(folder)) if os.path.isdir(folder) else resolve(".", folder), path.parts
 
 
-def _child(folder: Location, name: str) -> Location | None:
+def _child(folder: Location, name: str, written: str) -> Location | None:
+    require_inside_root(os.path.join(str(folder), name), written, passing=True)
     if name == "..":
         is_link = folder.member is None and os.path.islink(folder.path)
         return Location(folder.path / "..") if is_link else folder.parent
@@ -328,6 +359,8 @@ def _other_case(folder: Location, name: str) -> str | None:
 
 
 def _not_found(folder: Location, name: str, written: str) -> FileError:
+    if not is_inside_root(folder):
+        return FileError(f"cannot find {written}")
     if real := _other_case(folder, name):
         return FileError(f"cannot find {written}: the real name is {real}, and case matters")
     if not folder.is_folder():

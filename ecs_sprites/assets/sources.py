@@ -86,7 +86,7 @@ def _expand(folder: Place, source: Any) -> list[Any]:
         # Its images are layers and thumbnails, not frames.
         what = "a Krita, OpenRaster, Pixelorama or Pyxel Edit document"
         raise FileError(f"is {what}, which is not supported; export PNG images", file=str(place))
-    files = art_among(paths.files_under(place))
+    files = art_among(paths.files_under(place, folder))
     if not files:
         raise FileError(f"there are no images in {place}")
     return files

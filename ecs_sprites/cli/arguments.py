@@ -15,6 +15,12 @@ def add_scene_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the scene file and its seed."""
     parser.add_argument("scene", metavar="SCENE", help="a scene file")
     parser.add_argument("--seed", type=whole_number(0), metavar="N", help="in place of the scene's seed")
+    add_root_argument(parser)
+
+
+def add_root_argument(parser: argparse.ArgumentParser) -> None:
+    """Add the folder that confines a scene."""
+    parser.add_argument("--root", metavar="FOLDER", help="refuse any file of the scene outside this folder")
 
 
 def add_backend_argument(parser: argparse.ArgumentParser, auto: str) -> None:
@@ -32,7 +38,7 @@ def open_scene(args: argparse.Namespace) -> World:
     from ecs_sprites.scene.building import build_scene
     from ecs_sprites.world import World
 
-    return build_scene(World, args.scene, seed=args.seed, skip_components=True)
+    return build_scene(World, args.scene, seed=args.seed, skip_components=True, root=args.root)
 
 
 def whole_number(least: int) -> Callable[[str], int]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -46,6 +47,10 @@ class Resource:
         """`state` for a save that leaves out pixels and sounds, which the game that loads it will have."""
         return state
 
+    def without(self, state: Any, names: Collection[str]) -> Any:
+        """As `without_art`, for the art of those names alone."""
+        return {name: each for name, each in state.items() if name not in names} or None
+
     def get_code(self) -> list[tuple[Any, ...]] | None:
         """For a copy of the world, what it holds that is not state, such as the user's functions."""
         return None
@@ -72,6 +77,14 @@ class Resource:
         """Free whatever the garbage collector would be slow to."""
 
 
+def without_defaults(fields: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, Any] | None:
+    """State by field name, so that a field which is added later leaves saves and hashes as they were."""
+    return {name: value for name, value in sorted(fields.items()) if value != defaults[name]} or None
+
+
+_NEW_CLOCK = {"now": 0, "rate": RATE_ONE, "carry": 0, "steps": 0, "frozen": 0}
+
+
 class Clock(Resource):
     """World time in ticks, and the scale between the caller's time and it."""
 
@@ -86,16 +99,19 @@ class Clock(Resource):
         return divmod(max(ticks - self.frozen, 0) * self.rate + self.carry, RATE_ONE)
 
     def get_state(self) -> Any:
-        return [self.now, self.rate, self.carry, self.steps] + [self.frozen] * (self.frozen != 0)
+        return without_defaults({name: getattr(self, name) for name in _NEW_CLOCK}, _NEW_CLOCK)
 
     def set_state(self, state: Any) -> None:
-        self.now, self.rate, self.carry, self.steps = map(int, (state or (0, RATE_ONE, 0, 0))[:4])
-        self.frozen = max(int(state[4]), 0) if state and len(state) > 4 else 0
+        state = {**_NEW_CLOCK, **(state or {})}
+        self.now, self.rate, self.carry, self.steps = (
+            int(state[k]) for k in ("now", "rate", "carry", "steps")
+        )
+        self.frozen = max(int(state["frozen"]), 0)
         """The caller's ticks that are left of a hit-stop."""
 
     def hashed_state(self) -> Any:
-        state = self.get_state()
-        return state[:3] + state[4:]  # the same time cut into other steps is the same state
+        # The same time cut into other steps is the same state.
+        return without_defaults({**(self.get_state() or {}), "steps": 0}, _NEW_CLOCK)
 
 
 class Random(Resource):

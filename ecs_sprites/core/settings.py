@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import Any, ClassVar
 
-from ecs_sprites.core.resource import Resource
+from ecs_sprites.core.resource import Resource, without_defaults
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.vector import Pair
 from ecs_sprites.spec import Spec
@@ -22,7 +22,7 @@ class Settings(Resource):
         self.set_state(None)
 
     def get_state(self) -> Any:
-        changed = {key: value for key, value in self.values.items() if value != self.DEFAULTS[key]}
+        changed = without_defaults(self.values, self.DEFAULTS) or {}
         return {k: list(v) if isinstance(v, tuple) else v for k, v in changed.items()} or None
 
     def set_state(self, state: Any) -> None:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, MutableMapping
+from collections.abc import Callable, Iterable, Iterator, MutableMapping
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from ecs_sprites.assets.confinement import Root, reading_scene
 from ecs_sprites.assets.files import warn
 from ecs_sprites.assets.paths import caching_folders
 from ecs_sprites.core.component import Component
@@ -30,12 +31,13 @@ def build_scene(
     seed: int | None = None,
     cache: MutableMapping[Any, Any] | None = None,
     skip_components: bool = False,
+    root: Root = None,
 ) -> W:
     """`load_scene`. Scenes share art through `cache`. `skip_components` only warns of unknown classes."""
     if not isinstance(path, str | os.PathLike):
         raise InvalidValueError(f"expected the path of a scene file, got {path!r}")
     classes, mistakes = tuple(components) if isinstance(components, Iterable) else (components,), Mistakes()
-    with caching_folders():
+    with caching_folders(), reading_scene(root):
         scene = read_scene(path, scene_spec(features_of(kind)), mistakes)
         settings, window = scene["settings"].values, scene["window"].values
         world = kind(
@@ -47,7 +49,7 @@ def build_scene(
             world.time_scale = settings.get("time_scale", 1)
             world.hit_stop(settings.get("hit_stop", 0))
             world.register(*classes)
-            builder = Builder(world, scene, mistakes, {} if cache is None else cache)
+            builder = Builder(world, scene, mistakes, {} if cache is None or root else cache)
             builder.build(skip_components)
             mistakes.raise_if_any()
         except BaseException:
@@ -72,6 +74,8 @@ class Builder:
         """The keys and names of those that have mistakes."""
         self.is_incomplete = False
         """Whether something is missing that would have brought names of its own."""
+        self.after_templates: list[Callable[[], None]] = []
+        """What sections put off until the world has the scene's templates."""
 
     @contextmanager
     def naming(self, keyword: str, name: str, entry: Entry) -> Iterator[None]:
@@ -86,13 +90,15 @@ class Builder:
         """Add everything."""
         scene, self.skips_components = self._scene, skip_components
         self._load_sections(after_entities=False)
+        used = {entry.values.get("template") for entry in (*scene["entities"], *scene["templates"].values())}
         templates = SceneTemplates(scene["templates"], self.mistakes)
-        used = {entry.values.get("template") for entry in scene["entities"]}
         entities = [templates.apply(entry) for entry in scene["entities"]]
         self.spawner, filled = Spawner(self, self.store, skip_components), templates.filled()
         for entry in filled.values():
             self.spawner.check_components(entry)
         self.store.resource(Templates).named = {name: dict(entry.values) for name, entry in filled.items()}
+        for finish in self.after_templates:
+            finish()
         self.spawner.spawn_all(entities)
         self._try_out([entry for name, entry in filled.items() if name not in used])
         self._load_sections(after_entities=True)
@@ -103,7 +109,7 @@ class Builder:
                 section.load(self, self._scene[section.name])
 
     def _try_out(self, templates: list[Entry]) -> None:
-        """Check templates that no entity names, by spawning them in a world that is thrown away."""
+        """Check templates that nothing builds on, by spawning them in a world that is thrown away."""
         if not templates:
             return
         with type(self._world)(self._world.size, step_rate=self._world.step_rate) as scratch:

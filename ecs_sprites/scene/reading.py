@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 import re
 from collections import defaultdict
+from pathlib import Path
 from typing import Any
 
+from ecs_sprites.assets.confinement import reading_scene
 from ecs_sprites.assets.files import Location, parse_toml, read_text, resolve, warn
 from ecs_sprites.errors import EcsSpritesError, FileError, InvalidValueError, KeyPath, UnknownNameError
 from ecs_sprites.limiting import limits
@@ -24,7 +26,9 @@ def read_scene(path: Any, spec: Keys, mistakes: Mistakes) -> dict[str, Any]:
     """
     reader = _SceneReader(spec, mistakes)
     try:
-        reader.read(resolve(".", path), ())
+        with reading_scene(None):  # the way to it may lead through any folder, but reading it is confined
+            file = resolve(".", path)
+        reader.read(file, ())
     except EcsSpritesError as error:
         mistakes.add_placed(0, error)
         mistakes.raise_if_any()
@@ -54,6 +58,8 @@ class _SceneReader:
         except FileError as error:
             error.message += syntax_hint(source.text, error.line or 1, error.message)
             raise
+        if includers and _is_foreign(file, includers[0], [key in self.spec.keys for key in data]):
+            raise FileError("is not a scene", file=str(file))  # its mistakes would quote a private file
         version = data.get("format", FORMAT)
         if type(version) is int and version > FORMAT:
             raise FileError(
@@ -152,6 +158,12 @@ class _SceneReader:
             )
         for name in self.listed:
             self.scene[name] += [entry(table, name, index) for index, table in enumerate(section(name, list))]
+
+
+def _is_foreign(file: Location, scene: Location, keys_known: list[bool]) -> bool:
+    """Whether an included file lies outside the scene's folder, and at least half its keys are unknown."""
+    is_outside = not Path(os.path.realpath(str(file))).is_relative_to(os.path.realpath(str(scene.parent)))
+    return is_outside and 0 < len(keys_known) >= 2 * sum(keys_known)
 
 
 def _likely_key(error: EcsSpritesError) -> str | None:

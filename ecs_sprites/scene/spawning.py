@@ -29,7 +29,7 @@ class Spawner:
         self.skipped: dict[str, None] = {}
         self._rules = [kind(self) for kind in store.features.rules]
         self._nested = [key for rules in self._rules for key, _ in rules.nested]
-        self._entities: dict[str, tuple[Entry, KeyPath] | None] = dict.fromkeys(store.serial_named)
+        self._entities: dict[str, tuple[Entry, KeyPath] | None] = {}
         """Where each name was given; None for those that a section brought."""
         self._nameless = False
         """Whether a mistake cost some entity its name."""
@@ -43,6 +43,7 @@ class Spawner:
 
     def spawn_all(self, entries: list[Entry]) -> None:
         """Spawn `entries` in order."""
+        self._entities = dict.fromkeys(self.store.serial_named)
         self._check_total(entries)
         for entry in entries:
             self._claim_names(entry)

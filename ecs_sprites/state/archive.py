@@ -51,6 +51,7 @@ class ArchiveWriter:
 
     def write(self, path: str | os.PathLike[str], document: dict[str, Any]) -> None:
         """Write the file, atomically."""
+        _require_replaceable(path)
         text = json.dumps({**self._head, **document}, separators=(",", ":")).encode()
         limits.check("unpacked_bytes", self._size + len(text), "bytes in the saved world")
         with atomic_write(path) as stream:
@@ -60,6 +61,23 @@ class ArchiveWriter:
                     for array in self._arrays.values():
                         member.write(array.data)
             limits.check("file_bytes", stream.tell(), "bytes in the saved world")  # or it could not be loaded
+
+
+def _require_replaceable(path: str | os.PathLike[str]) -> None:
+    """Refuse a file that is neither empty nor a save, whole or damaged."""
+    if not os.path.isfile(path):
+        return
+    try:
+        with open(path, "rb") as stream:
+            head = stream.read(64)
+            try:
+                is_save = sorted(zipfile.ZipFile(stream).namelist()) == ["arrays.bin", "world.json"]
+            except (zipfile.BadZipFile, ValueError, NotImplementedError):
+                is_save = not head or (head.startswith(b"PK") and b"world.json".startswith(head[30:40]))
+    except OSError as error:
+        raise FileError(f"cannot write: {error.strerror or error}", file=os.fspath(path)) from None
+    if not is_save:
+        raise FileError("exists and is not a saved game; choose another name", file=os.fspath(path))
 
 
 @contextmanager

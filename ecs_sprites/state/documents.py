@@ -14,11 +14,9 @@ from ecs_sprites.core.setup import Setup, SetupRecord
 from ecs_sprites.core.store import Store
 from ecs_sprites.errors import SaveError
 from ecs_sprites.limiting import limits
+from ecs_sprites.state.migrations import migrate_states
 from ecs_sprites.state.plain import Decoder, Encoder
 from ecs_sprites.state.snapshot import Snapshot, TableState, capture, nowhere, scratch_store
-
-_ART = "sprites"
-"""The one resource that format 1 keeps apart from the others, as a list of names and values."""
 
 
 def document_of(store: Store, encoder: Encoder, art: bool) -> dict[str, Any]:
@@ -65,8 +63,7 @@ def snapshot_of(
     if unknown := document["resources"].keys() - kinds.keys():
         raise SaveError(f"holds state that this version of ecs_sprites does not know: {min(unknown)}")
     resources = {key: decoder.decode(value) for key, value in document["resources"].items()}
-    if document.get(_ART):
-        resources[_ART] = {name: decoder.decode(data) for name, data in document[_ART]}
+    migrate_states(document, resources)
     scratch = scratch_store(like)
     snapshot = Snapshot(
         tables,

@@ -106,6 +106,8 @@ class Copier(Filler):
                 return value
             make, arguments, state, items, pairs = cast(Any, (*recipe, None, None, None)[:5])
             made = self._note(value, make(*(yield from self._each(arguments))))
+        if type(state) is dict:
+            set_early(made, state.items())
         if state is not None:
             set_state(made, (yield self._copy(state)))
         if items is not None and kind is set:
@@ -116,6 +118,17 @@ class Copier(Filler):
             flat = yield from self._each([each for pair in pairs for each in pair])
             self.fill(made, list(zip(flat[::2], flat[1::2], strict=True)))
         return made
+
+
+def set_early(value: Any, attributes: Iterable[tuple[Any, Any]]) -> None:
+    """Give a new object its simple attributes before the rest, through which a cycle may ask for its hash."""
+    has_own_hash = type(value).__hash__ not in (None, object.__hash__)
+    if has_own_hash and hasattr(value, "__dict__") and not hasattr(value, "__setstate__"):
+        vars(value).update((name, each) for name, each in attributes if _is_simple(each))
+
+
+def _is_simple(value: Any) -> bool:
+    return type(value) in ATOMS or (type(value) is tuple and all(type(each) in ATOMS for each in value))
 
 
 def set_state(value: Any, state: Any) -> None:

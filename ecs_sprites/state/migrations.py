@@ -1,7 +1,8 @@
-"""Saves of earlier formats, rewritten as today's. It works on the file's JSON, before anything is decoded."""
+"""Saves of earlier formats, rewritten as today's. No other module knows how they differ."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 _BARE = {
@@ -18,6 +19,50 @@ def migrate(document: dict[str, Any]) -> None:
         _qualify_values(document)
         for world in worlds:
             _qualify_tables(world)
+            world["states in lists"] = True
+            if sprites := world.pop("sprites", None):  # format 1 keeps them apart from the other resources
+                world["resources"]["sprites"] = [
+                    "list",
+                    ["dict", *sprites],
+                    ["list", *(x for x, _ in sprites)],
+                ]
+
+
+def migrate_states(world: dict[str, Any], states: dict[str, Any]) -> None:
+    """Bring the resources of a world that `migrate` has seen up to date, once they are decoded."""
+    for key in states.keys() & _BY_NAME.keys() if world.get("states in lists") else ():
+        states[key] = _BY_NAME[key](states[key])
+
+
+def _fields(values: list[Any], *names: str) -> dict[str, Any]:
+    return {name: value for name, value in zip(names, values, strict=False) if value is not None}
+
+
+def _input(state: list[Any]) -> dict[str, Any]:
+    signals = _fields(state[2:], "down", "pressed", "released", "next_pressed", "next_released")
+    return {"bindings": dict(state[0]), "pointer": state[1], **signals, **(state[7] if state[7:] else {})}
+
+
+def _shaders(state: list[Any]) -> dict[str, Any]:
+    keys = ("code", "file", "line", "uniforms", "inputs", "enabled")
+    return {name: _fields([*code, *rest], *keys) for name, code, *rest in state}
+
+
+def _menu(keys: dict[str, Any], play: dict[str, Any]) -> dict[str, Any]:
+    items = {item.pop("name"): item for item in keys.pop("items")}
+    return {"options": keys, "items": items, **play, "focus": list(items)[play["focus"] % len(items)]}
+
+
+_BY_NAME: dict[str, Callable[[Any], Any]] = {
+    "clock": lambda state: _fields(state, "now", "rate", "carry", "steps", "frozen"),
+    "effects": _shaders,
+    "input": _input,
+    "materials": _shaders,
+    "menus": lambda state: {name: _menu(keys, play) for name, keys, play in state},
+    "sprites": lambda state: _fields(state, "sprites", "order"),
+    "views": lambda state: {name: _fields(rest, "camera", "shakes", "pixel lock") for name, *rest in state},
+}
+"""For each resource whose state formats 1 and 2 hold as a list, how to name its fields."""
 
 
 def _qualified(name: str) -> str:

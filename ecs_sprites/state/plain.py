@@ -8,7 +8,7 @@ import json
 import math
 import os
 from collections import Counter, OrderedDict, defaultdict, deque
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import Enum
 from fractions import Fraction
 from pathlib import Path
@@ -24,7 +24,7 @@ from ecs_sprites.core.world import BaseWorld
 from ecs_sprites.errors import SaveError
 from ecs_sprites.limiting import limits
 from ecs_sprites.state.classes import attributes_of, fill_object, member_of, new_object
-from ecs_sprites.state.graphs import Filler, Walk, result_of
+from ecs_sprites.state.graphs import Filler, Walk, result_of, set_early
 
 _NEW_OBJECT = vars(copyreg)["__newobj__"]
 _DEEPEST = 64
@@ -317,6 +317,7 @@ class Decoder(Filler):
         if number is not None:
             self._shared[number] = value
         if tag == "object":
+            set_early(value, _simple_attributes(parts[2]))
             state = yield self._decode(parts[2])
             if value is not None:
                 fill_object(value, state, before, self.lose)
@@ -328,6 +329,14 @@ class Decoder(Filler):
         else:
             value.extend((yield from self._each(parts)))
         return value
+
+
+def _simple_attributes(state: Any) -> Iterator[tuple[str, Any]]:
+    """Those of an object's encoded state that need no decoding."""
+    match state:
+        case ["first", _, ["dict", *pairs]]:
+            for name, each in pairs:
+                yield name, tuple(each[1:]) if isinstance(each, list) and each[0] == "tuple" else each
 
 
 def _fraction(text: str) -> Fraction:

@@ -105,3 +105,14 @@ def test_a_cycle_is_spelt_out_once():
         templates.c.template = "b"
         entities = [{ template = "a", action = "idle" }]
     """) == ["scene.toml:3: templates.c.template: the templates form a cycle: b > c > b"]
+
+
+def test_a_base_template_may_need_what_those_on_it_add():
+    text = """
+        templates.prop = { solid = true, shape = "rect" }
+        templates.wall = { template = "prop", size = [4, 4] }
+        """
+    assert load(text).spawn_from("wall").has(es.SolidBox)
+    assert places(text.replace("size = [4, 4]", "size = [4, 4], layer = 'x'")) == [
+        "scene.toml:2: templates.wall.layer"
+    ]

@@ -196,3 +196,22 @@ def test_a_damaged_file_gives_a_world_or_our_error(saved, has_everything):
         except es.EcsSpritesError:
             refused += 1
     assert 0 < refused < ROUNDS
+
+
+def test_a_save_replaces_only_a_save(tmp_path):
+    world, slot, game = es.World(), tmp_path / "slot", es.Director()
+    game.add("room", es.World)
+    world.save(slot)
+    whole = slot.read_bytes()
+    for before in (whole, whole[:50], whole[:10], b""):
+        slot.write_bytes(before)
+        world.save(slot, version=2)
+        assert es.saved_version(slot) == 2
+    with zipfile.ZipFile(tmp_path / "art.zip", "w") as archive:
+        archive.writestr("world.json", "{}")
+    for before in (b"seed = 7\n", (tmp_path / "art.zip").read_bytes()):
+        slot.write_bytes(before)
+        for each in (world, game):
+            with pytest.raises(es.FileError, match="is not a saved game"):
+                each.save(slot)
+        assert slot.read_bytes() == before

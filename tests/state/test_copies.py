@@ -384,3 +384,25 @@ def test_an_interrupt_as_a_step_leaves_esper_still_leaves_it():
     finally:
         sys.settrace(before)
     assert esper.current_world == outside
+
+
+class Stop:
+    number = 0  # which a stop that is half made would hash by
+
+    def __init__(self, number):
+        self.number = number
+
+    def __hash__(self):
+        return hash(self.number)
+
+
+@pytest.mark.parametrize("kind", [set, frozenset, dict.fromkeys])
+def test_a_short_ring_of_objects_that_hash_by_an_attribute_is_copied_every_way(kind, tmp_path):
+    ring, world = [Stop((number, "x") if number % 2 else number) for number in range(1, 4)], es.World()
+    for at, each in enumerate(ring):
+        each.near = kind([ring[at - 1], ring[at - 2]])
+    world.spawn(None, ring[0], name="guard")
+    world.save(tmp_path / "ring")
+    twins = pickle.loads(pickle.dumps(world)), copy.deepcopy(world), es.load_world(tmp_path / "ring", [Stop])
+    for start in (twin["guard"].get(Stop) for twin in twins):
+        assert [start in each.near for each in start.near] == [True, True]

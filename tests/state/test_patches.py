@@ -3,6 +3,7 @@
 import dataclasses
 import enum
 import random
+import zipfile
 from collections import namedtuple
 
 import numpy as np
@@ -374,8 +375,35 @@ def test_keep_leaves_the_bindings_and_the_keys_that_are_down(path):
     )
     with pytest.raises(es.UnknownNameError, match="did you mean input"):
         new.load(path, keep=["inputs"])
+
+
+def test_a_load_leaves_the_players_bindings(path):
+    old, new = es.World(), es.World()
+    for action in ("jump", "fire", "crawl"):
+        old.input.bind(action, "space")
+    old.input.rebind("fire", "f")
+    old.save(path)
+    for action in ("jump", "fire", "dash"):
+        new.input.bind(action, "x")
+    new.step()
+    new.input.rebind("jump", "j")
     new.load(path)
-    assert dict(new.input.bindings) == {"jump": ("space",)}
+    assert dict(new.input.bindings) == {"jump": ("j",), "fire": ("x",), "dash": ("x",), "crawl": ("space",)}
+    assert new.input.rebound == {"jump": ["j"]}
+
+
+def test_a_load_brings_no_glsl_and_a_save_holds_no_folder(path, tmp_path):
+    (tmp_path / "glow.glsl").write_text("vec4 shade(vec2 uv) { return vec4(1); }")
+    old, new = make_world(), make_world()
+    old.add_effect("glow", tmp_path / "glow.glsl")
+    old.add_material("glow", tmp_path / "glow.glsl")
+    old.spawn("s", name="hero", material="glow")
+    old.save(path)
+    new.load(path)
+    assert (list(new.effects), list(new.materials), new["hero"].sprite_ref.material) == ([], [], None)
+    new.add_material("glow", tmp_path / "glow.glsl")
+    assert new["hero"].sprite_ref.material == "glow"
+    assert tmp_path.name.encode() not in zipfile.ZipFile(path).read("world.json")
 
 
 def test_a_save_has_the_games_version_and_may_leave_the_art_out(path):

@@ -60,7 +60,11 @@ class Twin:
         path = self.folder / "game.esw"
         self.world.save(path, art=self.dice.chance(0.5))
         if self.dice.chance(0.5):
-            self.world = new_world(self.folder, self.seed)
+            before, self.world = self.world.input, new_world(self.folder, self.seed)
+            for action, keys in before.rebound.items():  # the player's, which no load brings
+                self.world.input.rebind(action, *keys)
+            for action, keys in before.bindings.items():
+                self.world.input.bind(action, *keys)
         self.world.load(path, CLASSES)
 
     def meddle_copy(self):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 from ecs_sprites.core.resource import Resource
@@ -28,24 +29,30 @@ class Views(Resource):
         String().check(name, ("name",))
         if name in self.named:
             raise UsageError(f"there is already a view called {name!r}")
-        return self._with_state(name, (None, None, None))
+        return self._with_state(name, {})
 
-    def _with_state(self, name: str, states: Any) -> CameraState:
+    def _with_state(self, name: str, state: dict[str, Any]) -> CameraState:
         if name not in self._ever:
             camera = self._ever[name] = CameraState(self.store)
             camera.shakes, camera.lock = Shakes(self.store), PixelLock(self.store)
-        for part, state in zip(_parts(self._ever[name]), states, strict=True):
-            part.set_state(state)
+        for part in _parts(self._ever[name]):
+            part.set_state(state.get(part.state_key))
         return self._ever[name]
 
     def get_state(self) -> Any:
-        return [[name, *(part.get_state() for part in _parts(c))] for name, c in self.named.items()] or None
+        return self._by_name(lambda part: part.get_state())
 
     def set_state(self, state: Any) -> None:
-        self.named = {str(name): self._with_state(str(name), each) for name, *each in state or ()}
+        self.named = {str(name): self._with_state(str(name), each) for name, each in (state or {}).items()}
 
     def hashed_state(self) -> Any:
-        return [each[:-1] for each in self.get_state() or ()] or None
+        return self._by_name(lambda part: part.hashed_state())
+
+    def _by_name(self, read: Callable[[Resource], Any]) -> Any:
+        return {
+            name: {part.state_key: state for part in _parts(camera) if (state := read(part)) is not None}
+            for name, camera in self.named.items()
+        } or None
 
 
 def _parts(camera: CameraState) -> tuple[Resource, ...]:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from ecs_sprites.core.feature import STEPPING, Feature, Section
+from ecs_sprites.core.feature import MATCHING, STEPPING, Feature, Section
 from ecs_sprites.core.store import Store
 from ecs_sprites.features.input.controls import Input
 from ecs_sprites.features.input.state import INPUT_SPEC, InputState, InputSystem
 from ecs_sprites.scene.building import Builder
 from ecs_sprites.scene.entries import Entry
+from ecs_sprites.state.matching import Match
 
 
 def _load(build: Builder, entry: Entry) -> None:
@@ -21,9 +22,18 @@ def _record_step(store: Store, dt: float | None, ticks: int) -> None:
         recording.add_step(dt)
 
 
+def _keep_bindings(store: Store, match: Match) -> None:
+    """The bindings are the player's. Only an action that the running game lacks comes from the save."""
+    own, saved = store.resource(InputState), match.states.get(InputState.state_key, {})
+    theirs = {action: keys for action, keys in saved.get("rebound", {}).items() if action not in own.bindings}
+    bindings = {action: own.rebound.get(action, keys) for action, keys in saved.get("bindings", {}).items()}
+    chosen = {"bindings": bindings | own.bindings, "rebound": theirs | own.rebound}
+    match.states[InputState.state_key] = {**saved, **chosen}
+
+
 FEATURE = Feature(
     resources=(InputState,),
     systems=(InputSystem,),
-    hooks={STEPPING: _record_step},
+    hooks={STEPPING: _record_step, MATCHING: _keep_bindings},
     sections=(Section("input", INPUT_SPEC, _load),),
 )

@@ -19,17 +19,17 @@ INPUT_SPEC = Keys(
 
 STRENGTH_SPEC = Number(0, 1)
 PADS_SPEC = ListOf(Number(1, len(PAD_NUMBERS), whole=True))
-_EXTRAS = Keys(
+_SIGNALS = ("down", "pressed", "released", "next_pressed", "next_released")
+_STATE_SPEC = Keys(
     {
+        **dict.fromkeys(("bindings", "rebound"), Keys(others=ListOf(KEY_SPEC))),
+        **dict.fromkeys(_SIGNALS, ListOf(String())),
+        **dict.fromkeys(("typed", "next_typed", "rebinding"), String()),
+        "pointer": POINT_SPEC,
         "strengths": Keys(others=STRENGTH_SPEC),
         "pads": PADS_SPEC,
-        "typed": String(),
-        "next_typed": String(),
-        "rebinding": String(),
-        "rebound": Keys(others=ListOf(KEY_SPEC)),
     }
 )
-"""State that is left out while it is empty, so that a game which uses none of it keeps its hash."""
 
 
 class InputState(Resource):
@@ -196,37 +196,33 @@ class InputState(Resource):
         self.wants_pads, self.wants_text, self.dead_zone = code[0]
 
     def get_state(self) -> Any:
-        sets = (self.down, self.pressed, self.released, self.next_pressed, self.next_released)
-        extras = {
+        state = {
+            "bindings": {action: list(keys) for action, keys in sorted(self.bindings.items())},
+            "rebound": {action: list(keys) for action, keys in sorted(self.rebound.items())},
+            **{name: sorted(getattr(self, name)) for name in _SIGNALS},
+            **{name: getattr(self, name) for name in ("typed", "next_typed", "rebinding")},
+            "pointer": list(self.pointer) if any(self.pointer) else None,
             "strengths": dict(sorted(self.strengths.items())),
             "pads": list(self.pads),
-            "typed": self.typed,
-            "next_typed": self.next_typed,
-            "rebinding": self.rebinding,
-            "rebound": {action: list(keys) for action, keys in sorted(self.rebound.items())},
         }
-        extras = {key: value for key, value in extras.items() if value}
-        if not (self.bindings or any(sets) or any(self.pointer) or extras):
-            return None
-        bindings = [[action, list(keys)] for action, keys in sorted(self.bindings.items())]
-        return [bindings, list(self.pointer), *map(sorted, sets), *([extras] if extras else [])]
+        return {name: value for name, value in sorted(state.items()) if value} or None
+
+    def from_plain(self, data: Any) -> Any:
+        _STATE_SPEC.check(data)
+        return data
 
     def set_state(self, state: Any) -> None:
-        bindings, (x, y), *sets = state or ((), (0, 0), (), (), (), (), ())
-        extras: Any = sets.pop() if len(sets) > 5 else {}
-        if state:  # it may come from a damaged file
-            _EXTRAS.check(extras)
-            INPUT_SPEC.check(dict(bindings))
-            POINT_SPEC.check((x, y))
-        self.bindings = {str(action): tuple(keys) for action, keys in bindings}
+        state = state or {}
+        self.bindings = {action: tuple(keys) for action, keys in state.get("bindings", {}).items()}
+        self.rebound = {action: tuple(keys) for action, keys in state.get("rebound", {}).items()}
+        x, y = state.get("pointer", (0, 0))
         self.pointer = (float(x), float(y))
-        signals = [frozenset(map(str, each)) for each in sets]
+        signals = [frozenset(state.get(name, ())) for name in _SIGNALS]
         self.down, self.pressed, self.released, self.next_pressed, self.next_released = signals
         self.on = self._with_actions(self.down)
-        self.strengths, self.pads = dict(extras.get("strengths", {})), tuple(extras.get("pads", ()))
-        self.typed, self.next_typed = extras.get("typed", ""), extras.get("next_typed", "")
-        self.rebinding = extras.get("rebinding")
-        self.rebound = {action: tuple(keys) for action, keys in extras.get("rebound", {}).items()}
+        self.strengths, self.pads = dict(state.get("strengths", {})), tuple(state.get("pads", ()))
+        self.typed, self.next_typed = state.get("typed", ""), state.get("next_typed", "")
+        self.rebinding = state.get("rebinding")
         self.wants_pads |= any(key in PAD_KEYS for keys in self.bindings.values() for key in keys)
         self.busy = any(signals) or bool(self.typed or self.next_typed)
         self.restores += 1

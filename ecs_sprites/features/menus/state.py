@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from ecs_sprites.colors import parse_color
@@ -56,7 +56,7 @@ MENU_SPEC = Keys(
 )
 _PLAY_SPEC = Keys(
     {
-        "focus": Number(0, whole=True),
+        "focus": String(),
         "chosen": String(),
         "held": Number(0, whole=True),
         "dragging": Flag(),
@@ -94,6 +94,12 @@ class Item:
         elif item.kind == "slider":
             item.value = item.min
         return item
+
+    def state(self) -> dict[str, Any]:
+        """The keys that it would not have from its name alone."""
+        plain = vars(Item(self.name, self.name))
+        numbers = ("value", "min", "max", "step") if self.kind == "slider" else ()  # 1 is not 1.0 to a game
+        return {key: each for key, each in vars(self).items() if each != plain[key] or key in numbers}
 
     def set(self, value: Any) -> None:
         """Give it a value that suits its kind."""
@@ -140,6 +146,25 @@ class MenuState:
             )
         options = {key: _plain(key, value) for key, value in sorted(keys.items()) if key != "items"}
         return cls(options, list(items.values()))
+
+    @classmethod
+    def from_state(cls, state: Mapping[str, Any]) -> MenuState:
+        """Check what `state` gave."""
+        items = [{**keys, "name": name} for name, keys in state["items"].items()]
+        menu = cls.from_keys({**state["options"], "items": items})
+        _PLAY_SPEC.check(
+            play := {key: each for key, each in state.items() if key not in ("options", "items")}
+        )
+        vars(menu).update(copy.deepcopy(play))
+        menu.focus = list(state["items"]).index(play["focus"]) if "focus" in play else 0
+        return menu
+
+    def state(self) -> dict[str, Any]:
+        """Plain data, in which everything goes by its name."""
+        items = {item.name: item.state() for item in self.items}
+        play = {key: value for key in _PLAY_SPEC.keys if (value := getattr(self, key))}
+        play |= {"focus": self.items[self.focus].name} if self.items else {}
+        return copy.deepcopy({"options": self.options, "items": items, **dict(sorted(play.items()))})
 
     @property
     def visible(self) -> bool:
@@ -193,15 +218,7 @@ class Menus(Resource):
         self.named: dict[str, MenuState] = {}
 
     def get_state(self) -> Any:
-        states = []
-        for name, menu in self.named.items():
-            play = {key: value for key, value in asdict(menu).items() if value is not None}
-            states.append([name, {**play.pop("options"), "items": play.pop("items")}, play])
-        return states or None
+        return {name: menu.state() for name, menu in self.named.items()} or None
 
     def set_state(self, state: Any) -> None:
-        self.named = {}
-        for name, keys, play in state or ():
-            _PLAY_SPEC.check(play)
-            menu = self.named[str(name)] = MenuState.from_keys(keys)
-            vars(menu).update(copy.deepcopy(play))
+        self.named = {str(name): MenuState.from_state(each) for name, each in (state or {}).items()}

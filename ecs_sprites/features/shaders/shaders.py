@@ -6,6 +6,7 @@ import copy
 import zlib
 from collections.abc import Mapping
 from dataclasses import astuple, dataclass, replace
+from pathlib import PureWindowsPath
 from typing import Any, ClassVar
 
 from ecs_sprites.assets.files import read_text
@@ -132,8 +133,8 @@ class Shaders(Resource):
         return self.named[name]
 
     def merged(self, saved: Shaders) -> Any:
-        """The state after a load: this game's code, with the saved values that still suit it."""
-        named = {**self.named, **{name: each for name, each in saved.named.items() if name not in self.named}}
+        """The state after a load: only this game's code, with the saved values that still suit it."""
+        named = dict(self.named)
         for name in self.named.keys() & saved.named.keys():
             own, old = self.named[name], saved.named[name]
             kept = {k: v for k, v in old.values.items() if own.code.uniforms.get(k) == old.code.uniforms[k]}
@@ -145,21 +146,28 @@ class Shaders(Resource):
 
     def set_state(self, state: Any) -> None:
         known, self.named = {each.code: each.code for each in self.named.values()}, {}
-        for name, (text, file, line), values, inputs, enabled in state or ():
-            code = Glsl(str(text), str(file), int(line))
+        for name, shader in (state or {}).items():
+            code = Glsl(str(shader["code"]), str(shader["file"]), int(shader["line"]))
             code = known.get(code, code)
             code.check()
-            values = {key: code.value(key, each) for key, each in values.items()}
-            inputs = {key: str(inputs[key]) for key in code.inputs}
-            self.named[str(name)] = ShaderDef(str(name), code, values, inputs, bool(enabled))
+            values = {key: code.value(key, each) for key, each in shader["uniforms"].items()}
+            inputs = {key: str(shader["inputs"][key]) for key in code.inputs}
+            self.named[str(name)] = ShaderDef(str(name), code, values, inputs, bool(shader["enabled"]))
+
+    def to_plain(self, state: Any) -> Any:
+        return {name: {**each, "file": PureWindowsPath(each["file"]).name} for name, each in state.items()}
 
     def hashed_state(self) -> Any:
         return None
 
 
 def _state_of(named: Mapping[str, ShaderDef]) -> Any:
-    rows = [[s.name, list(astuple(s.code)), s.values, s.inputs, s.enabled] for s in named.values()]
-    return copy.deepcopy(rows) or None
+    state = {
+        name: dict(zip(("code", "file", "line"), astuple(each.code), strict=True))
+        | {"uniforms": each.values, "inputs": each.inputs, "enabled": each.enabled}
+        for name, each in named.items()
+    }
+    return copy.deepcopy(state) or None
 
 
 class Materials(Shaders):

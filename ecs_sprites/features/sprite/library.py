@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 import numpy as np
@@ -119,13 +119,13 @@ class Library(Resource):
         return np.array([places[name] for name in self.names], np.int32)
 
     def get_state(self) -> Any:
-        return [self.named, list(self.order)] if self.names else None
+        return {"sprites": self.named, "order": list(self.order)} if self.names else None
 
     def hashed_state(self) -> Any:
         return None
 
     def fits(self, state: Any) -> bool:
-        named, own = state[0], self.named
+        named, own = state["sprites"], self.named
         for (name, sprite), own_name in zip(_users(named).items(), _users(own), strict=False):
             if name != own_name or not plays_alike(sprite, own[name]):
                 raise SaveError(
@@ -134,7 +134,7 @@ class Library(Resource):
         return all(name == own_name for name, own_name in zip(named, own, strict=False))
 
     def prepare(self, state: Any) -> None:
-        for name, sprite in state[0].items() if state else ():
+        for name, sprite in state["sprites"].items() if state else ():
             if name not in self.ids:
                 self.add(name, sprite)
             elif is_bare(self.sprites[self.ids[name]]) and not is_bare(sprite):
@@ -142,7 +142,7 @@ class Library(Resource):
 
     def set_state(self, state: Any) -> None:
         """Sprites that were added since stay, but the world's own count as not yet needed."""
-        order = list(state[1]) if state else []
+        order = list(state["order"]) if state else []
         if order != self.order:
             known, following = set(order), None
             later = [name for name in self.order if name not in known]
@@ -155,17 +155,23 @@ class Library(Resource):
             self.order = order + [name for name in later if name not in self._taken_back]
 
     def without_art(self, state: Any) -> Any:
-        named, order = state
-        return [{k: x if x.name.startswith("<") else bare(x, LEFT_OUT) for k, x in named.items()}, order]
+        return self.without(state, state["sprites"])
+
+    def without(self, state: Any, names: Collection[str]) -> Any:
+        named = state["sprites"]
+        left_out = {
+            k: bare(x, LEFT_OUT) for k, x in named.items() if k in names and not x.name.startswith("<")
+        }
+        return {**state, "sprites": named | left_out}
 
     def to_plain(self, state: Any) -> Any:
-        return [{name: sprite_data(sprite) for name, sprite in state[0].items()}, state[1]]
+        return {**state, "sprites": {name: sprite_data(sprite) for name, sprite in state["sprites"].items()}}
 
     def from_plain(self, data: Any) -> Any:
-        named, order = (data, list(data)) if isinstance(data, dict) else data  # the first is format 1
+        named, order = data["sprites"], data["order"]
         if len(set(order)) != len(order) or not named.keys() >= set(order):
             raise ValueError("malformed sprites")
-        return [{name: sprite_from(each) for name, each in named.items()}, order]
+        return {"sprites": {name: sprite_from(each) for name, each in named.items()}, "order": order}
 
 
 def _is_own(name: str, sprite: SpriteDef) -> bool:

@@ -61,7 +61,8 @@ def match_sprites(store: Store, match: Match) -> None:
     for name, sprite in saved.named.items():
         if name not in art.ids and sprite.name != LEFT_OUT:
             art.add(name, sprite)
-    match.states[Library.state_key] = [art.named, [name for name in saved.order if name in art.ids]]
+    order = [name for name in saved.order if name in art.ids]
+    match.states[Library.state_key] = {"sprites": art.named, "order": order}
 
     numbers, usable = match.saved.resource(Renumbering), art.usable
     numbers.sprites = np.array([art.ids[name] if name in usable else GONE for name in saved.names], np.int32)
