@@ -750,7 +750,8 @@ class World(BaseWorld):
     ) -> None:
         """Write the state to one file, for `load_world` or `load`. `version` is for `saved_version` to read.
 
-        Without `art` the file holds no pixels of sprites or fonts, and only `load` opens it.
+        Without `art` the file holds no pixels of sprites or fonts, and only `load` opens it. It
+        replaces only a save.
         """
         from ecs_sprites.state.worlds import save_world
 
@@ -759,8 +760,9 @@ class World(BaseWorld):
     def load(
         self, path: str | os.PathLike[str], components: Iterable[type] = (), *, keep: Iterable[str] = ()
     ) -> None:
-        """Take the state of a saved world, matched by name, and keep this one's art, systems and handlers.
+        """Take the state of a saved world, matched by name.
 
+        This world's art and code stay, as do the player's bindings and all that a patch's setup added.
         `components` are the user's classes that the file holds, beyond those that this world has now. `keep`
         names parts to leave as they are: "input", "display", "templates" or "random".
         """

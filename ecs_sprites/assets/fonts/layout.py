@@ -11,7 +11,7 @@ import numpy as np
 
 from ecs_sprites.assets.fonts.glyph import Letterform
 from ecs_sprites.assets.fonts.markup import Span, letters_of
-from ecs_sprites.assets.fonts.shaping import Cell, cells_of
+from ecs_sprites.assets.fonts.shaping import Cell, cells_of, is_shaped
 from ecs_sprites.assets.fonts.typeface import Typeface
 
 _TAB_SPACES = 4
@@ -56,6 +56,16 @@ def lay_out(font: Typeface, text: str, align: float = 0, wrap: float = 0, markup
         shifts = np.array([math.floor((widest - width) * align) for width in widths])
         rows[:, 0] += shifts.repeat(np.diff(ends, prepend=0))
     return TextLayout(forms, rows, spans, (widest, len(widths) * font.line_height))
+
+
+def plain_form(font: Typeface, character: str) -> tuple[str, Letterform] | None:
+    """The one glyph of a character that looks the same in any company, and the name that it is kerned by."""
+    is_jamo = "\u1100" <= character <= "\u11ff"
+    if character < " " or is_jamo or _is_mark(character) or is_shaped(character):
+        return None
+    face, forms, _, is_true = font.find(character)
+    is_plain = is_true and face is font and len(forms) == 1 and unicodedata.is_normalized("NFC", character)
+    return forms[0] if is_plain and not forms[0][1].keeps_color else None
 
 
 def _spread(text: str, start: int) -> tuple[str, range | list[int]]:

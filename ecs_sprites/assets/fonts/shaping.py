@@ -23,9 +23,14 @@ _JOINED = f"[\u0621-\u064a\u066e-\u06d3\u0700-\u08ff{_INDIC}]"
 _SUBPIXELS, _MOST_RUNS = 64, 4096
 
 
+def is_shaped(text: str) -> bool:
+    """Whether it has letters that join, or that run from right to left."""
+    return not text.isascii() and re.search(_SHAPED, text) is not None
+
+
 def cells_of(font: Typeface, text: str) -> tuple[list[Cell], list[int] | None]:
     """A paragraph's glyphs; and if any may run right to left, each character's embedding level."""
-    if text.isascii() or not re.search(_SHAPED, text):
+    if not is_shaped(text):
         return _plain_cells(font, text, 0), None
     if _libraries() is None:
         font.warn(

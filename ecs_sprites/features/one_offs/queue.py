@@ -7,17 +7,19 @@ from typing import Any
 
 import numpy as np
 
+import ecs_sprites.kernels.singles as kernel
 from ecs_sprites.core.component import Component, fields_of, options_of
 from ecs_sprites.core.draft import Draft
+from ecs_sprites.core.field import Field
 from ecs_sprites.core.handles import Handle
 from ecs_sprites.core.resource import Clock
 from ecs_sprites.core.schedule import Phase, System
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table, Values
-from ecs_sprites.core.vector import Vector
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, suggest
 from ecs_sprites.features.one_offs.following import NOBODY, DrawnOn, owners_of
 from ecs_sprites.features.sprite.component import ALPHA, SpriteRef
+from ecs_sprites.features.sprite.sizes import LENGTH
 from ecs_sprites.features.text.component import Strings, Text
 from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.limiting import limits
@@ -29,8 +31,7 @@ _SPRITE_KEYS = {key: kind for kind in (Transform, SpriteRef) for key in options_
 _TEXT_KEYS = {**_SPRITE_KEYS, **dict.fromkeys(options_of(Text), Text)}
 del _TEXT_KEYS["sprite"], _TEXT_KEYS["frame"]
 _SCALARS = frozenset((str, int, float))
-_PLAIN = (int, float, np.float32, np.float64, np.int32, np.int64)
-_MOST_STYLES, _MOST_WAITING = 1024, 16384
+_MOST_STYLES, _MOST_UNCHECKED = 1024, 1024
 
 
 class OneOffs(System):
@@ -47,85 +48,66 @@ class OneOffs(System):
         """By whether they were queued in a step, the tables of the entities that they are on."""
         self.painters: list[Callable[[Store], None]] = []
         """Functions that queue draws for each picture, just before it is made."""
-        self._serial = FIRST_SERIAL
         self._step = 0
         self._clock, self._strings = store.resource(Clock), store.resource(Strings)
-        self._styles: dict[Hashable, int] = {}
-        """For options that have been checked, their place in `_style_values`."""
-        self._style_values: list[Values] = []
-        self._waiting: dict[tuple[bool, bool], list[tuple[int, int, float, float, int, Any]]] = {}
-        """By table, single draws: serial, style, x, y, owner, and text or form. Many become rows at once."""
+        self.singles = kernel.Singles(
+            store, self._clock, self._add_style, self._prepare, self._owner_from, FIRST_SERIAL
+        )
+        """Takes draws of one thing each, in plain numbers. Many become rows at once."""
+        self._styles: list[Values] = []
+        self._waiting: dict[tuple[bool, bool], kernel.Waiting] = {}
 
     def process(self, dt: float) -> None:
         self.clear(in_step=True)
 
-    def add(self, what: Any, position: Any, options: dict[str, Any], is_text: bool, form: Any = None) -> None:
-        """Queue the text or sprite `what`, or one for each of several positions.
-
-        A shape has no `what`. Its `form` is a width, height and angle, which need not be checked.
-        """
-        stepping = self.store.stepping
-        if not stepping and self._clock.steps != self._step:
-            self.clear(in_step=False)  # a loop that steps and never draws must not pile them up
-            self._step = self._clock.steps
-        key, style, owner = (stepping, is_text), None, NOBODY
-        if what is None and not (is_text or form or options.get("size") is not None):
+    def add(self, what: Any, position: Any, options: dict[str, Any], is_text: bool) -> None:
+        """Queue the text or sprite `what`, or one for each of several positions. A shape has no `what`."""
+        if what is None and not (is_text or options.get("size") is not None):
             raise UnknownNameError("unknown sprite None", key=("sprite",))
         if isinstance(position, Handle):
             position, options = (0, 0), {"on": position, **options}
-        if "on" in options:
-            options = dict(options)
-            if (target := options.pop("on")) is not None:
-                table, owner = owners_of(self.store, target)
-                self.owners[stepping].add(table)
-        if (form or type(what) in _SCALARS) and type(owner) is int and are_plain(position, 2):
-            style = self._style(None if is_text else what, options, is_text)
-        if style is None:
-            given = {"size": form[:2], "rotation": form[2]} if form else {}
-            given |= {**options, "text" if is_text else "sprite": what, "position": position}
-            self._add_rows(key, given, owner)
-            return
-        if key not in self._waiting:
-            self._table(*key)
-            self._waiting[key] = []
-        waiting = self._waiting[key]
-        if len(waiting) + self.tables[key].count >= limits.entities:
-            limits.check("entities", len(waiting) + self.tables[key].count + 1, "one-off draws")
-        waiting.append((self._serial, style, position[0], position[1], owner, str(what) if is_text else form))
-        self._serial += 1
-        if len(waiting) >= _MOST_WAITING:
-            self.flush()
+        if not self.singles.picture(what, position, options, is_text):
+            options, owner = self._owner_from(options)
+            given = {**options, "text" if is_text else "sprite": what, "position": position}
+            self._add_rows(is_text, given, owner)
+
+    def _owner_from(self, options: dict[str, Any]) -> tuple[dict[str, Any], Any]:
+        """The options other than `on`, and the serial or serials of that."""
+        options, owner = dict(options), NOBODY
+        if (target := options.pop("on", None)) is not None:
+            self._drop_undrawn()
+            table, owner = owners_of(self.store, target)
+            self.owners[self.store.stepping].add(table)
+        return options, owner
 
     def flush(self) -> None:
         """Bring `tables` up to date."""
-        while self._waiting:
-            key, waiting = self._waiting.popitem()
-            serials, styles, xs, ys, owners, extras = zip(*waiting, strict=True)
-            used = {style: place for place, style in enumerate(set(styles))}
-            values = dict(self._style_values[styles[0]])
-            if len(used) > 1:
-                which, each = [used[style] for style in styles], [self._style_values[style] for style in used]
-                for field in {field for one in each for field in one}:
-                    values[field] = np.array([one.get(field, field.default) for one in each]).take(which, 0)
-            values[Transform.position] = np.array((xs, ys), np.float32).T
-            if any(owner != NOBODY for owner in owners):
-                values[DrawnOn.serial] = np.array(owners, np.int64)
-            if not key[1] and any(extras):
-                forms = np.array([form or (np.nan, np.nan, 0) for form in extras], np.float32)
-                sizes = values.get(SpriteRef.size, SpriteRef.size.default)
-                values[SpriteRef.size] = np.where(np.isnan(forms[:, :2]), sizes, forms[:, :2])
-                values[Transform.rotation] = values.get(Transform.rotation, np.float32(0)) + forms[:, 2]
+        for key, waiting in self._waiting.items():
+            if not waiting.count:
+                continue
+            draws, texts = waiting.take()
+            values = self._style_values(draws["style"])
+            values[Transform.position] = draws["position"]
+            if (has_color := draws["has_color"]).any():
+                colors = values.get(SpriteRef.color, SpriteRef.color.default)
+                values[SpriteRef.color] = np.where(has_color[:, None], draws["color"], colors)
+            if self.owners[key[0]]:
+                values[DrawnOn.serial] = draws["owner"]
             if key[1]:
                 self._strings.tidy()
-                values[Text.text] = np.array([self._strings.key_of(text) for text in extras], np.int64)
-            self.tables[key].append(np.array(serials, np.int64), values)
+                values[Text.text] = np.array(list(map(self._strings.key_of, texts)), np.int64)
+            elif not (is_sprite := np.isnan(draws["size"])).all():
+                sizes = values.get(SpriteRef.size, SpriteRef.size.default)
+                values[SpriteRef.size] = np.where(is_sprite, sizes, draws["size"])
+                values[Transform.rotation] = values.get(Transform.rotation, np.float32(0)) + draws["rotation"]
+            self.tables[key].append(draws["serial"].copy(), values)
 
     def clear(self, *, in_step: bool) -> None:
         """Forget those that were queued inside a step, or those that were not."""
         self.owners[in_step].clear()
         for key, table in self.tables.items():
             if key[0] == in_step:
-                self._waiting.pop(key, None)
+                self._waiting[key].take()
                 if table.count:
                     table.count = 0
                     table.epoch += 1
@@ -133,25 +115,57 @@ class OneOffs(System):
     def close(self) -> None:
         self.clear(in_step=True)
         self.clear(in_step=False)
-        self._styles, self._style_values = {}, []  # a restore may give names other numbers
+        self.singles.styles, self._styles = {}, []  # a restore may give names other numbers
 
-    def _style(self, sprite: Any, options: dict[str, Any], is_text: bool) -> int | None:
+    def _drop_undrawn(self) -> None:
+        """A loop that steps and never draws must not pile them up."""
+        if not self.store.stepping and self._clock.steps != self._step:
+            self.clear(in_step=False)
+            self._step = self._clock.steps
+
+    def _prepare(self, is_text: bool) -> kernel.Waiting:
+        self._drop_undrawn()
+        table, waiting = (
+            self._table(self.store.stepping, is_text),
+            self._waiting[self.store.stepping, is_text],
+        )
+        limits.check("entities", table.count + waiting.count + 1, "one-off draws")
+        self.singles.room = min(limits.entities - table.count - waiting.count, _MOST_UNCHECKED)
+        return waiting
+
+    def _add_style(
+        self, key: Hashable, what: Any, edge: Any, options: dict[str, Any], is_text: bool
+    ) -> int | None:
         """The number of a set of options, which are checked once. None if they might change."""
-        key = (sprite, *options.items(), *map(type, options.values()))
-        try:
-            style = self._styles.get(key)
-        except TypeError:
+        if not all(map(_is_constant, options.values())):
             return None
-        if style is None and all(map(_is_constant, options.values())):
-            values = self._checked(options if is_text else {**options, "sprite": sprite}, is_text, None)
-            if len(self._styles) >= _MOST_STYLES:
-                self.flush()
-                self._styles, self._style_values = {}, []
-            style = self._styles[key] = len(self._style_values)
-            self._style_values.append(values)
-        return style
+        if edge is not None:
+            options = shape_options(*what, edge, options)
+        elif not is_text:
+            options = {**options, "sprite": what}
+        values = self._checked(options, is_text, None)
+        if len(self._styles) >= _MOST_STYLES:
+            self.flush()
+            self.singles.styles, self._styles = {}, []
+        self.singles.styles[key] = len(self._styles)
+        self._styles.append(values)
+        return len(self._styles) - 1
 
-    def _add_rows(self, key: tuple[bool, bool], options: dict[str, Any], owner: Any) -> None:
+    def _style_values(self, styles: np.ndarray) -> dict[Field, np.ndarray]:
+        """Each field of those styles: one value if they agree, or else one for each."""
+        is_used = np.bincount(styles) > 0
+        used = [self._styles[style] for style in is_used.nonzero()[0].tolist()]
+        if len(used) == 1:
+            return dict(used[0])
+        which, values = (is_used.cumsum() - 1).take(styles), {}
+        for field in {field for style in used for field in style}:
+            each = [style.get(field, field.default) for style in used]
+            is_shared = len({value.tobytes() for value in each}) == 1
+            values[field] = each[0] if is_shared else np.array(each).take(which, 0)
+        return values
+
+    def _add_rows(self, is_text: bool, options: dict[str, Any], owner: Any) -> None:
+        self._drop_undrawn()
         self.flush()
         count = None
         if not isinstance(options["position"], Mapping):
@@ -164,12 +178,12 @@ class OneOffs(System):
             count = len(owner)
             if not isinstance(options["position"], Mapping) and positions.shape == (2,):
                 options["position"] = tuple(positions.tolist())
-        values, table = self._checked(options, key[1], count), self._table(*key)
+        values, table = self._checked(options, is_text, count), self._table(self.store.stepping, is_text)
         values = {**values, DrawnOn.serial: np.asarray(owner, np.int64)}
         count = 1 if count is None else count
         limits.check("entities", table.count + count, "one-off draws")
-        table.append(np.arange(self._serial, self._serial + count), values)
-        self._serial += count
+        table.append(self.singles.serial + np.arange(count, dtype=np.int64), values)
+        self.singles.serial, self.singles.room = self.singles.serial + count, 0
 
     def _checked(self, options: dict[str, Any], is_text: bool, count: int | None) -> Values:
         keys = _TEXT_KEYS if is_text else _SPRITE_KEYS
@@ -196,19 +210,19 @@ class OneOffs(System):
     def _table(self, in_step: bool, is_text: bool) -> Table:
         if (in_step, is_text) not in self.tables:
             table = self.tables[in_step, is_text] = Table((Transform, SpriteRef, DrawnOn, *[Text] * is_text))
+            self._waiting[in_step, is_text] = kernel.Waiting()
             self._strings.queued.append(table)
             self.store.wake(OneOffs)
         return self.tables[in_step, is_text]
 
 
-def are_plain(numbers: Any, count: int) -> bool:
-    """Whether it is plainly `count` numbers, which a column can hold."""
-    if type(numbers) not in (tuple, list, Vector) or len(numbers) != count:
-        return False
-    for each in numbers:  # noqa: SIM110 - a generator would take twice as long
-        if type(each) not in _PLAIN or not abs(each) < 1e15:
-            return False
-    return True
+def shape_options(shape: str, anchor: str, width: Any, given: dict[str, Any]) -> dict[str, Any]:
+    """The options of a shape whose line is `width` wide."""
+    for key in ("sprite", "frame", "shape", "size", "position", *["rotation"] * (shape == "line")):
+        if key in given:
+            raise UnknownNameError(f"a {shape} that is drawn once does not take this option", key=(key,))
+    LENGTH.check_all(as_numbers(width, SpriteRef.size.dtype, ("width",)), ("width",))
+    return {"shape": shape, "anchor": anchor, "line_width": width, **given}
 
 
 def _is_constant(value: Any) -> bool:

@@ -38,5 +38,8 @@ def _give_sprite(store: Store, parts: dict[type[Component], dict[str, Any]]) -> 
 class _ShapeRules(EntityRules):
     stands_for = (("shape", "sprite"),)
 
+    def for_trial(self, values: dict[str, Any]) -> dict[str, Any]:
+        return {"size": 1, **values} if "shape" in values else values
+
 
 FEATURE = Feature(hooks={SPAWNING: _give_sprite}, rules=_ShapeRules)

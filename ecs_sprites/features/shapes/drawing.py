@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 import numpy as np
 
 from ecs_sprites.core.handles import Handle, place_of
 from ecs_sprites.core.store import Store
-from ecs_sprites.errors import InvalidValueError, UnknownNameError
-from ecs_sprites.features.one_offs.queue import OneOffs, are_plain
+from ecs_sprites.errors import InvalidValueError
+from ecs_sprites.features.one_offs.queue import OneOffs, shape_options
 from ecs_sprites.features.sprite.geometry import Geometry
 from ecs_sprites.features.sprite.sizes import LENGTH
 from ecs_sprites.features.transform.component import Transform
@@ -22,11 +21,9 @@ _FLOAT = np.dtype(np.float32)
 
 def draw_rect(store: Store, rect: Any, width: Any, options: dict[str, Any]) -> None:
     """Queue a rectangle or many; or the body box of an entity, or of each member of a group."""
-    options = _options("rect", "top-left", width, options)
-    if are_plain(rect, 4):
-        x, y, across, down = rect
-        _queue(store, (x, y), (across, down), 0, options)
+    if store.resource(OneOffs).singles.rect(rect, width, options):
         return
+    options = shape_options("rect", "top-left", width, options)
     if isinstance(rect, Handle):
         table, rows = select(store, rect, True, "rect", to_read=True)
         edges = store.resource(Geometry).bounds(table, rows).T
@@ -40,23 +37,19 @@ def draw_rect(store: Store, rect: Any, width: Any, options: dict[str, Any]) -> N
 
 def draw_circle(store: Store, center: Any, radius: Any, width: Any, options: dict[str, Any]) -> None:
     """Queue a circle or many."""
-    options = _options("circle", "center", width, options)
     if isinstance(center, Handle):
         center, options = (0, 0), {"on": center, **options}
-    if are_plain(center, 2) and are_plain((radius,), 1):
-        _queue(store, center, (2 * radius, 2 * radius), 0, options)
-    else:
-        sizes = _numbers(radius, "radius")[..., None] * np.array([2.0, 2.0])
-        _queue(store, _numbers(center, "center", 2), sizes, 0, options)
+    if store.resource(OneOffs).singles.circle(center, radius, width, options):
+        return
+    sizes = _numbers(radius, "radius")[..., None] * np.array([2.0, 2.0])
+    _queue(store, _numbers(center, "center", 2), sizes, 0, shape_options("circle", "center", width, options))
 
 
 def draw_line(store: Store, start: Any, end: Any, width: Any, options: dict[str, Any]) -> None:
     """Queue a line or many. One from an entity starts wherever that is drawn."""
-    options = _options("line", "left", 0, options)
-    if are_plain(start, 2) and are_plain(end, 2) and are_plain((width,), 1) and width >= 0:
-        x, y = end[0] - start[0], end[1] - start[1]
-        _queue(store, start, (math.hypot(x, y), width), math.degrees(math.atan2(y, x)), options)
+    if store.resource(OneOffs).singles.line(start, end, width, options):
         return
+    options = shape_options("line", "left", 0, options)
     starts, ends, widths = (
         _points(store, start, "start"),
         _points(store, end, "end"),
@@ -71,20 +64,8 @@ def draw_line(store: Store, start: Any, end: Any, width: Any, options: dict[str,
     _queue(store, starts, np.stack((lengths, widths), axis=-1), angles, options)
 
 
-def _options(shape: str, anchor: str, width: Any, given: dict[str, Any]) -> dict[str, Any]:
-    for key in ("sprite", "frame", "shape", "size", "position", *["rotation"] * (shape == "line")):
-        if key in given:
-            raise UnknownNameError(f"a {shape} that is drawn once does not take this option", key=(key,))
-    if not (are_plain((width,), 1) and width >= 0):
-        LENGTH.check_all(_numbers(width, "width"), ("width",))
-    return {"shape": shape, "anchor": anchor, "line_width": width, **given}
-
-
 def _queue(store: Store, position: Any, size: Any, angle: Any, options: dict[str, Any]) -> None:
     """A negative size, such as that of a bar whose owner is past death, shows as none."""
-    if type(size) is tuple:
-        store.resource(OneOffs).add(None, position, options, False, (max(size[0], 0), max(size[1], 0), angle))
-        return
     position, size = _together("position", position, np.fmax(size, 0))
     turned = {"rotation": np.broadcast_to(angle, size.shape[:-1])} if options["shape"] == "line" else {}
     store.resource(OneOffs).add(None, position, {**options, "size": _one_or_each(size), **turned}, False)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import math
 import reprlib
+import struct
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -30,6 +31,7 @@ from ecs_sprites.features.sprite.library import Library
 from ecs_sprites.features.text.fonts import DEFAULT_FONT, Fonts
 from ecs_sprites.spec import Number, Spec, String
 
+_DIGEST, _as_key = hashlib.blake2b(digest_size=8), struct.Struct("<q").unpack
 BLANK = "<text>"
 """The sprite, with no pixels, of entities that show only text. They need one for their colour and layer."""
 
@@ -60,8 +62,9 @@ class Strings(Resource):
 
     def key_of(self, text: str) -> int:
         """The digest of `text`, which `known` has from now on."""
-        digest = hashlib.blake2b(text.encode("utf-8", "surrogatepass"), digest_size=8).digest()
-        key = int.from_bytes(digest, "little", signed=True) if text else 0
+        digest = _DIGEST.copy()
+        digest.update(text.encode("utf-8", "surrogatepass"))
+        key = _as_key(digest.digest())[0] if text else 0
         self.known[key] = text
         return key
 
@@ -113,7 +116,11 @@ class _StringField(Declared):
 
     def __set__(self, view: Component, value: Any) -> None:
         if isinstance(target := contents_of(view), Handle):
-            store_of(target).resource(Strings).tidy()
+            strings = store_of(target).resource(Strings)
+            strings.tidy()
+            if type(value) is str and self is Text.text:  # as for a score in every step: nothing to check
+                table, row = place_of(target, Text)
+                return table.assign(self, row, strings.key_of(value))
         super().__set__(view, value)
 
     def _spelt(self, stored: str) -> str:

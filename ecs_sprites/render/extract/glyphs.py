@@ -7,8 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.assets.fonts.font import typeface_of
-from ecs_sprites.assets.fonts.layout import lay_out
 from ecs_sprites.assets.sprite import Frame, SpriteDef
 from ecs_sprites.core.field import Field
 from ecs_sprites.core.lookup import or_default
@@ -16,11 +14,12 @@ from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
 from ecs_sprites.features.sprite.anchors import ANCHOR_PIXELS, resolve_anchors
 from ecs_sprites.features.sprite.component import FRAME, SPRITE, SpriteRef
-from ecs_sprites.features.text.component import Text, wording_keys, wording_of
+from ecs_sprites.features.text.component import Text, wording_keys
 from ecs_sprites.features.text.fonts import Fonts
 from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.limiting import limits
 from ecs_sprites.render.attributes import FIELDS
+from ecs_sprites.render.extract import lettering
 from ecs_sprites.render.extract.source import Source
 
 _MADE_FROM: dict[Field, tuple[Field, ...]] = {
@@ -34,10 +33,6 @@ OWN_FIELDS = tuple(_MADE_FROM)
 _WORDING = (Text.text, Text.font, Text.align, Text.wrap, Text.markup, SpriteRef.outline, Text.shadow)
 _INHERITED = tuple(field for field in FIELDS if field not in (*OWN_FIELDS, FRAME) and field.drawn != "styled")
 _WATCHED = (*_WORDING, Text.reveal, Text.shadow_offset, *OWN_FIELDS[1:], *_INHERITED)
-_SPRITE, _X, _Y, _LETTER, _INK, _COLOR = range(6)
-"""The columns of a glyph."""
-_OWN, _MARKED, _OUTLINE, _SHADOW = range(4)
-"""Its inks: where its colour comes from."""
 _NOTHING = SpriteDef((Frame("nothing", np.zeros((0, 0, 4), np.uint8), (0, 0)),))
 _GLYPHS_AN_EDIT = 1000
 """Rewriting one text in place costs about as much as rebuilding this many glyphs."""
@@ -65,7 +60,7 @@ class Glyphs:
         # For each text: a digest of all that its layout depends on, its run, and its width and height.
         self._keys = self._starts = self._lengths = self._rooms = np.zeros(0, np.int64)
         self._sizes = np.zeros((0, 2), np.float32)
-        self._reveals = np.zeros(0, np.float32)
+        self._reveals, self._styles = np.zeros(0, np.float32), np.zeros(0, np.uint8)
         # For each glyph: its text, and its columns.
         self._owners = np.zeros(0, np.intp)
         self._glyphs = np.zeros((0, 6), np.int32)
@@ -81,6 +76,7 @@ class Glyphs:
         self._blended = blended or {}
         if self._named is not self._fonts.named:
             self._named, self._keys, self._epoch = self._fonts.named, self._keys[:0], -1
+            self._lettering = lettering.Lettering(self._store, self._number_of)
         if self._epoch != table.epoch or not (changed.isdisjoint(_WORDING) or self._edit()):
             self._rebuild()
             return
@@ -94,7 +90,9 @@ class Glyphs:
     def _current_keys(self) -> np.ndarray:
         table = self._table
         outlined, shadowed = (or_default(table, field, None)[..., 3] > 0 for field in _WORDING[-2:])
-        return wording_keys(table) + (or_default(table, Text.align, None) + outlined * 4 + shadowed * 8)
+        inks = outlined * lettering.OUTLINED + shadowed * lettering.SHADOWED
+        self._styles = (np.minimum(table.read(Text.align), 2) + inks).astype(np.uint8)
+        return wording_keys(table) + self._styles
 
     def _are_few(self, rows: np.ndarray) -> bool:
         return len(rows) <= 1 + len(self._owners) // _GLYPHS_AN_EDIT
@@ -105,8 +103,9 @@ class Glyphs:
         rows = (keys != self._keys).nonzero()[0]
         if not self._are_few(rows):
             return False
-        for row in rows.tolist():
-            laid, size = self._lay_out(row)
+        glyphs, *texts = self._lay_out(rows)
+        for row, first, count, size in zip(rows.tolist(), *texts, strict=True):
+            laid = glyphs[first : first + count]
             start, room = int(self._starts[row]), int(self._rooms[row])
             if len(laid) > room:
                 self._spare = True
@@ -160,14 +159,10 @@ class Glyphs:
         new = is_new.nonzero()[0]
         _, firsts, which = np.unique(keys.take(new), return_index=True, return_inverse=True)
         like[new] = known + which
-        laid = [self._lay_out(row) for row in new.take(firsts).tolist()]
-        counts = np.array([len(rows) for rows, _ in laid], np.int64)
-        pool = np.concatenate([self._glyphs, *(rows for rows, _ in laid), self._blank])
-        froms = np.concatenate((self._starts[:known], len(self._glyphs) + counts.cumsum() - counts)).take(
-            like
-        )
+        laid, firsts, counts, sizes = self._lay_out(new.take(firsts))
+        pool = np.concatenate((self._glyphs, laid, self._blank))
+        froms = np.concatenate((self._starts[:known], len(self._glyphs) + firsts)).take(like)
         lengths = np.concatenate((self._lengths[:known], counts)).take(like)
-        sizes = np.array([size for _, size in laid], np.float32).reshape(-1, 2)
         rooms = lengths + lengths // 2 + 4 if self._spare else lengths.copy()
         limits.check("entities", int(lengths.sum()), "glyphs of text")
         starts, owners = rooms.cumsum() - rooms, np.arange(len(keys)).repeat(rooms)
@@ -188,16 +183,19 @@ class Glyphs:
         glyphs, owners = self._glyphs[run], self._owners[run]
         values: dict[Field, np.ndarray] = {}
         if SPRITE in fields:
-            values[SPRITE] = glyphs[:, _SPRITE]
+            values[SPRITE] = glyphs[:, lettering.SPRITE]
             if not self._table.untouched(Text.reveal):
-                shown = glyphs[:, _LETTER] + 1 <= self._inherited(Text.reveal, owners)
-                values[SPRITE] = np.where(shown, values[SPRITE], self._blank[0, _SPRITE])
+                shown = glyphs[:, lettering.LETTER] + 1 <= self._inherited(Text.reveal, owners)
+                values[SPRITE] = np.where(shown, values[SPRITE], self._blank[0, lettering.SPRITE])
         if SpriteRef.color in fields:
             values[SpriteRef.color] = self._colors(glyphs, owners)
         if SpriteRef.anchor in fields or SpriteRef.crop in fields:
-            sizes, corners = self._sizes.take(owners, axis=0), glyphs[:, _X : _Y + 1].astype(np.float32)
+            sizes, corners = (
+                self._sizes.take(owners, axis=0),
+                glyphs[:, lettering.X : lettering.Y + 1].astype(np.float32),
+            )
             if self._has_inks:
-                shadows = (glyphs[:, _INK] == _SHADOW).nonzero()[0]
+                shadows = (glyphs[:, lettering.INK] == lettering.SHADOW).nonzero()[0]
                 corners[shadows] += self._inherited(Text.shadow_offset, owners.take(shadows))
             points = np.zeros((len(owners), 2), np.float32)
             points[:, 0] = np.floor(sizes[:, 0] * self._inherited(Text.align, owners) / 2)
@@ -216,33 +214,13 @@ class Glyphs:
             return own
         outline, shadow = (self._inherited(field, owners) for field in (SpriteRef.outline, Text.shadow))
         words = [np.ascontiguousarray(each).view(np.int32)[..., 0] for each in (own, outline, shadow)]
-        inks = glyphs[:, _INK]
-        colors = inks.choose((words[0], glyphs[:, _COLOR], *words[1:])).view(np.uint8).reshape(-1, 4)
+        inks = glyphs[:, lettering.INK]
+        colors = inks.choose((words[0], glyphs[:, lettering.COLOR], *words[1:])).view(np.uint8).reshape(-1, 4)
         faded = (colors[:, 3].astype(np.uint16) * own[..., 3] + 127) // 255
-        colors[:, 3] = np.where(inks == _OWN, colors[:, 3], faded)
+        colors[:, 3] = np.where(inks == lettering.OWN, colors[:, 3], faded)
         return colors
 
-    def _lay_out(self, row: int) -> tuple[np.ndarray, tuple[int, int]]:
-        """The glyphs of one text, from back to front, and its size."""
-        table, number_of = self._table, self._number_of
-        font, text, wrap, markup = wording_of(self._store, table, row)
-        face = typeface_of(font)
-        forms, places, spans, size = lay_out(face, text, int(table.cell(Text.align, row)) / 2, wrap, markup)
-        letters = np.zeros((len(forms), 6), np.int32)
-        letters[:, _SPRITE], letters[:, _X : _LETTER + 1] = [number_of(form.sprite) for form in forms], places
-        outlined = SpriteRef.outline in table.columns and table.cell(SpriteRef.outline, row)[3] > 0
-        width, parts = face.outline_width if outlined else 0, []
-        for ink, is_used in ((_SHADOW, table.cell(Text.shadow, row)[3] > 0), (_OUTLINE, outlined)):
-            if is_used:
-                parts.append(letters - np.array((0, width, width, 0, 0, 0), np.int32))
-                parts[-1][:, _SPRITE] = [number_of(form.silhouette(width)) for form in forms]
-                parts[-1][:, _INK] = ink
-        if spans:
-            marks = np.zeros((max(spans[-1][1], places[:, 2].max(initial=0) + 1), 2), np.int32)
-            for start, end, color in spans:
-                marks[start:end] = _MARKED, np.array(color, np.uint8).view(np.int32)[0]
-            letters[:, _INK:] = marks[places[:, 2]]
-        if colored := [at for at, form in enumerate(forms) if form.keeps_color]:
-            letters[colored, _INK:] = _MARKED, -1  # white
-        self._has_inks |= bool(parts or spans or colored)
-        return np.concatenate((*parts, letters)) if parts else letters, size
+    def _lay_out(self, rows: np.ndarray) -> tuple[np.ndarray, ...]:
+        laid = self._lettering.lay_out(self._table, rows, self._styles.take(rows))
+        self._has_inks = self._has_inks or bool(laid[0][:, lettering.INK].any())
+        return laid

@@ -5,7 +5,7 @@ import warnings
 
 import numpy as np
 import pytest
-from PIL import Image, ImageChops, ImageFilter
+from PIL import Image, ImageChops, ImageFilter, ImageFont
 
 import ecs_sprites as es
 from tests.features.text.test_text import lettered, reading
@@ -232,3 +232,27 @@ def test_a_tiled_text_that_wraps_stays_in_its_box(tmp_path, align):
     world.add_map(tmp_path / "m.tmx")
     ys, xs = world.render_array("software")[..., 0].nonzero()
     assert xs.min() >= 20 and xs.max() < 80 and ys.max() > 10
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_compiled_layout_places_glyphs_as_the_full_one_does(seed, tmp_path):
+    rng, pictures = np.random.default_rng(seed), []
+    (tmp_path / "f.ttf").write_bytes(ImageFont.load_default(12).font_bytes)
+    texts = [
+        "".join(rng.choice([*"AVTo y.,1é\n\n \t…\u0301\u2019"[: 14 + seed], "W"], 12)) for _ in range(30)
+    ]
+    looks = {key: rng.choice(["red", "transparent"], 30).tolist() for key in ("outline", "shadow")}
+    looks |= {
+        "align": rng.choice(["left", "center", "right"], 30).tolist(),
+        "reveal": rng.integers(6, 14, 30),
+    }
+    for wrap in (0, 10_000):  # any wrap takes the full layout
+        world = es.World((600, 400))
+        world.add_font("other", es.load_font(tmp_path / "f.ttf", letter_spacing=0.3, outline_width=2))
+        places = [(50 + n % 6 * 100, n // 6 * 80) for n in range(30)]
+        world.spawn_many(
+            None, 30, text=texts, font=["default", "other"] * 15, position=places, wrap=wrap, **looks
+        )
+        with warnings.catch_warnings(action="ignore"):
+            pictures.append(world.render("software"))
+    assert pictures[0] == pictures[1] and pictures[0].getbbox(alpha_only=False)
