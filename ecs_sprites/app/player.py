@@ -36,13 +36,14 @@ class Player:
         self._pads.update()
         if step:
             loop.advance(seconds, loop.world.display.interpolate)
-        audio = store_of(loop.world).resource(AudioState)
-        if self._speaker is None and (audio.named or audio.mix.music or audio.mix.waiting):
+        scenes = [store_of(world).resource(AudioState) for world in loop.open_worlds]
+        mix = scenes[-1].mix
+        if self._speaker is None and (mix.music or mix.waiting or any(each.named for each in scenes)):
             from ecs_sprites.app.speaker import Speaker
 
             self._speaker = Speaker()
         if self._speaker is not None:
-            self._speaker.update(audio.mix, seconds, loop.paused)
+            self._speaker.update(scenes, seconds, loop.paused)
 
     def draw(self, message: str | None = None) -> None:
         """Fill the window with the visible scenes, under a banner of `message`."""

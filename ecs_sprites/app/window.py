@@ -53,8 +53,8 @@ def run(
     OPTIONS.check({"backend": backend})
     if watch and not isinstance(game, Director):
         raise UsageError("only a Director can reload its scenes; add the scene's file to one and run that")
-    if bool(watch) + (record is not None) + (replay is not None) > 1:
-        raise UsageError("choose one of watch, record and replay")
+    if watch and (record is not None or replay is not None):
+        raise UsageError("watch cannot go with record or replay")
     loop = Loop(game, replay)
     loop.show_stats, loop.show_boxes = bool(stats), bool(boxes)
     frozen = getattr(sys, "frozen", False)

@@ -6,10 +6,12 @@ import os
 
 from ecs_sprites.assets.files import resolve
 from ecs_sprites.assets.sound import read_sound
-from ecs_sprites.core.feature import RESTORED, Feature, Section
+from ecs_sprites.core.feature import RESTORED, STEPPING, Feature, Section
 from ecs_sprites.features.audio.controls import MUSIC_KEYS, Audio
-from ecs_sprites.features.audio.state import SOUND_SPEC, AudioState
-from ecs_sprites.features.audio.system import start_systems
+from ecs_sprites.features.audio.mix import SOUND_SPEC
+from ecs_sprites.features.audio.state import AudioState
+from ecs_sprites.features.audio.system import begin_step, start_systems
+from ecs_sprites.features.audio.voices import Voices
 from ecs_sprites.features.sprite.library import Library
 from ecs_sprites.scene.building import Builder
 from ecs_sprites.scene.entries import Entry
@@ -51,8 +53,8 @@ def _load_music(build: Builder, entry: Entry) -> None:
 
 
 FEATURE = Feature(
-    resources=(AudioState,),
-    hooks={RESTORED: start_systems},
+    resources=(AudioState, Voices),
+    hooks={RESTORED: start_systems, STEPPING: begin_step},
     sections=(
         Section(
             "sounds", Keys(others=SOUND_SPEC, doc="Sounds by name."), _load_sounds, False, "sound", AudioState

@@ -9,11 +9,14 @@ from typing import Any
 
 from ecs_sprites.assets.files import resolve
 from ecs_sprites.assets.sound import read_sound
-from ecs_sprites.core.handles import Handle
+from ecs_sprites.core.handles import Handle, serial_of
 from ecs_sprites.core.store import Store
 from ecs_sprites.errors import InvalidValueError
-from ecs_sprites.features.audio.state import VOLUME, AudioState, Music, Played, SoundDef
-from ecs_sprites.features.audio.system import on_screen, rows_on_screen, start_systems
+from ecs_sprites.features.audio.hearing import Places, places_in
+from ecs_sprites.features.audio.mix import PITCH, VOLUME, Music, Played, SoundDef
+from ecs_sprites.features.audio.state import AudioState
+from ecs_sprites.features.audio.system import start_systems
+from ecs_sprites.features.audio.voices import Looping
 from ecs_sprites.features.transform.targets import select
 from ecs_sprites.spec import Flag, Keys, Number, String, as_points
 
@@ -21,7 +24,31 @@ MUSIC_KEYS = {
     "loop": Flag(doc="Whether it starts again at its end; true by default."),
     "fade": Number(0, doc="Seconds over which the old music fades out and this fades in."),
 }
-_PITCH = Number(0.5, 2)
+
+
+class Voice:
+    """A sound effect that `Audio.play` has started."""
+
+    __slots__ = ("_name", "_number", "_store")
+
+    def __init__(self, store: Store, number: int, name: str) -> None:
+        self._store, self._number, self._name = store, number, name
+
+    @property
+    def playing(self) -> bool:
+        """Whether it has yet to end. Steps measure that, so the answer is the same with no device."""
+        return self._store.resource(AudioState).is_playing(self._number, self._name)
+
+    def stop(self) -> None:
+        """End it, if it is still playing."""
+        self._store.resource(AudioState).stop(self._number, self._name)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Voice:
+        store = memo.get(id(self._store), self._store)  # another one in a snapshot or a copy of the world
+        return Voice(store, self._number, self._name)
+
+    def __repr__(self) -> str:
+        return f"<Voice {self._name!r}>"
 
 
 class Audio:
@@ -39,21 +66,32 @@ class Audio:
         self._state.add(name, read_sound(resolve(".", source)), options)
         start_systems(self._state.store)
 
-    def play(self, name: str, at: Any = None, *, volume: float = 1, pitch: float = 1) -> None:
+    def play(
+        self, name: str, at: Any = None, *, volume: float = 1, pitch: float = 1, loop: bool = False
+    ) -> Voice:
         """Start a sound when this step ends. `at` pans it: a point, an array of them, an entity or a group.
 
-        `volume` is from 0 to 1, and `pitch` a factor on the speed from 0.5 to 2.
+        `volume` is from 0 to 1, and `pitch` a factor on the speed from 0.5 to 2. With `loop` it repeats
+        until its voice is stopped, and follows the entity or group `at` for as long as that exists.
         """
-        store, points = self._state.store, None
-        self._state.get(name)
+        state, places = self._state, None
+        state.get(name)
         VOLUME.check(volume, ("volume",))
-        _PITCH.check(pitch, ("pitch",))
+        PITCH.check(pitch, ("pitch",))
+        MUSIC_KEYS["loop"].check(loop, ("loop",))
         if isinstance(at, Handle):
-            points = rows_on_screen(store, *select(store, at, True, "at", to_read=True))
+            places = places_in(*select(state.store, at, True, "at", to_read=True))
         elif at is not None:
-            points = on_screen(store, as_points(at, "at").reshape(-1, 2))
-        if points is None or len(points):
-            self._state.ask(name, points, float(volume), float(pitch))
+            places = Places(as_points(at, "at").reshape(-1, 2))
+        state.voices.count += 1
+        number = state.voices.count
+        if not loop:
+            state.ask(name, places, float(volume), float(pitch), number)
+        else:
+            follows = serial_of(at) if isinstance(at, Handle) and serial_of(at) >= 0 else None
+            points = places.points.astype(float) if places is not None and follows is None else None
+            state.start_loop(Looping(number, name, float(volume), float(pitch), follows, points))
+        return Voice(state.store, number, name)
 
     def music(self, name: str | None, *, loop: bool = True, fade: float = 0) -> None:
         """Change the music over `fade` seconds; None stops it. Music that is already looping goes on."""
@@ -70,7 +108,7 @@ class Audio:
     @property
     def played(self) -> list[Played]:
         """The sounds that the last step started, each with `name`, `volume`, `pan`, `pitch` and `bus`."""
-        return list(self._state.played)
+        return list(self._state.mix.played)
 
     @property
     def volumes(self) -> Mapping[str, float]:
@@ -82,3 +120,18 @@ class Audio:
         String().check(bus, ("bus",))
         VOLUME.check(volume, ("volume",))
         self._state.mix.volumes[bus] = float(volume)
+
+    @property
+    def paused(self) -> frozenset[str]:
+        """The buses that are paused."""
+        return self._state.mix.paused
+
+    def pause(self, bus: str = "master") -> None:
+        """Hold the sounds of a bus where they are, and any that start on it. "master" holds them all."""
+        String().check(bus, ("bus",))
+        self._state.mix.paused |= {bus}
+
+    def resume(self, bus: str = "master") -> None:
+        """Let a paused bus go on."""
+        String().check(bus, ("bus",))
+        self._state.mix.paused -= {bus}

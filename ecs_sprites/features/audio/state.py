@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import heapq
-from collections import deque
-from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,80 +11,21 @@ from ecs_sprites.assets.sound import Sound
 from ecs_sprites.core.resource import Resource
 from ecs_sprites.core.store import Store
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest
-from ecs_sprites.spec import Keys, Number, String
-
-MAX_VOICES = 32
-"""Sounds that play at once, music apart."""
-VOLUME = Number(0, 1, doc="From 0 to 1; 1 by default.")
-_OPTIONS = Keys(
-    {
-        "volume": VOLUME,
-        "bus": String(doc='The bus whose volume it follows: "effects" by default, and "music" as music.'),
-        "voices": Number(1, MAX_VOICES, whole=True, doc="How many of it play at once; 4 by default."),
-        "reach": Number(above=0, doc="Pixels outside the view at which it has faded to nothing."),
-        "loop_from": Number(0, doc="The second that it goes back to when it loops as music."),
-    }
-)
-SOUND_SPEC = Keys(
-    {"source": String(doc="A WAV file; or OGG, MP3 or FLAC, with the extra audio."), **_OPTIONS.keys},
-    required=("source",),
-)
+from ecs_sprites.features.audio.hearing import Places, loudest
+from ecs_sprites.features.audio.mix import MAX_VOICES, OPTIONS, Mix, Played, SoundDef, Start, Stop, makes_way
+from ecs_sprites.features.audio.voices import Looping, Shot, Voices
+from ecs_sprites.spec import Keys, String
 
 
-@dataclass(frozen=True)
-class SoundDef:
-    """A sound and how it is played. A saved world holds no samples, so its sounds have None."""
+class _Request(NamedTuple):
+    """Of two, the greater is the one to play."""
 
-    sound: Sound | None
-    volume: float = 1
-    bus: str | None = None
-    voices: int = 4
-    reach: float | None = None
-    loop_from: float = 0
-
-
-@dataclass(frozen=True)
-class Played:
-    """A sound that a step started."""
-
-    name: str
     volume: float
-    """From 0 to 1, before the volume of its bus."""
+    nearness: float
     pan: float
-    """From -1 at the view's left edge to 1 at its right."""
     pitch: float
-    bus: str
-
-
-@dataclass(frozen=True)
-class Music:
-    """What is to play, or with no name, silence."""
-
-    name: str | None = None
-    definition: SoundDef = SoundDef(None)
-    loop: bool = True
-    fade: float = 0
-
-
-@dataclass
-class Mix:
-    """What a device follows. A director's scenes share one, so that music and volumes outlast a scene."""
-
-    volumes: dict[str, float] = field(default_factory=dict)
-    music: Music | None = None
-    """A new object for each change."""
-    waiting: deque[tuple[Played, SoundDef]] = field(default_factory=lambda: deque(maxlen=MAX_VOICES))
-
-    def gain(self, bus: str) -> float:
-        """The volume of `bus`, times the master's."""
-        return self.volumes.get("master", 1) * (1 if bus == "master" else self.volumes.get(bus, 1))
-
-    def change_music(self, music: Music) -> None:
-        """Ask for `music`, unless that very sound is already looping."""
-        old, new = self.music and self.music.definition.sound, music.definition.sound
-        goes_on = self.music and self.music.loop and music.loop and self.music.name == music.name
-        if not (goes_on and old and new and old.data == new.data):
-            self.music = music
+    number: int
+    """Its voice's, or 0 if it has none."""
 
 
 class AudioState(Resource):
@@ -98,14 +37,14 @@ class AudioState(Resource):
         super().__init__(store)
         self.named: dict[str, SoundDef] = {}
         self.mix = Mix()
-        self.played: tuple[Played, ...] = ()
-        self._asked: dict[str, list[tuple[float, float, float, float]]] = {}
-        """By sound: the volume, minus the distance from the view's centre, the pan and the pitch."""
+        self.voices = store.resource(Voices)
+        self._token = object()
+        """Stands for this world in the mixer, which must not keep it alive."""
 
     def add(self, name: str, sound: Sound | None, options: dict[str, Any]) -> None:
         """Add a sound. One with no samples may be replaced."""
         String().check(name, ("name",))
-        _OPTIONS.check(options)
+        OPTIONS.check(options)
         if name in self.named and self.named[name].sound is not None:
             raise UsageError(f"there is already a sound called {name!r}")
         if sound and options.get("loop_from", 0) * sound.rate > sound.length - 1:
@@ -119,54 +58,106 @@ class AudioState(Resource):
             raise UnknownNameError(f"unknown sound {name!r}{suggest(name, self.named)}")
         return self.named[name]
 
-    def ask(self, name: str, points: np.ndarray | None, volume: float = 1, pitch: float = 1) -> None:
-        """Play `name` at each of `points`, in screen pixels; only those nearest the centre can be heard."""
-        definition, asked = self.named[name], self._asked.setdefault(name, [])
-        volume *= definition.volume
-        if points is None:
-            asked.append((volume, 0.0, 0.0, pitch))
-        else:
-            half = np.array(self.store.size) / 2
-            offsets = np.nan_to_num(points - half, nan=1e9).clip(-1e9, 1e9)
-            distances, volumes = np.hypot(*offsets.T), np.full(len(points), volume, float)
-            if definition.reach is not None:
-                outside = np.hypot(*np.maximum(abs(offsets) - half, 0).T)
-                volumes *= 1 - np.minimum(outside, definition.reach) / definition.reach
-                distances += outside * 1e6  # so that the loudest are the nearest
-            best = np.argpartition(distances, min(definition.voices, len(points)) - 1)[: definition.voices]
-            pans = (offsets[best, 0] / half[0]).clip(-1, 1)
-            rows = zip(volumes[best].tolist(), (-distances[best]).tolist(), pans.tolist(), strict=True)
-            asked += [(*row, pitch) for row in rows]
+    def ask(
+        self, name: str, places: Places | None, volume: float = 1, pitch: float = 1, number: int = 0
+    ) -> None:
+        """Play `name` at each of `places`, of which only the loudest can be heard."""
+        definition, asked = self.named[name], self._asked(name)
+        for share, nearness, pan in loudest(self.store, places, definition.reach, definition.voices):
+            asked.append(_Request(volume * definition.volume * share, nearness, pan, pitch, number))
         if len(asked) > 4 * MAX_VOICES:
             asked[:] = heapq.nlargest(definition.voices, asked)
 
+    def start_loop(self, loop: Looping) -> None:
+        """Loop a sound from now on."""
+        loops = self.voices.loops = self.voices.live_loops()
+        oldest = makes_way([each.name for each in loops], loop.name, self.named[loop.name].voices)
+        if oldest is not None:
+            del loops[oldest]
+        loops.append(loop)
+        self._asked(loop.name)  # so that the step's end looks for it
+        self.voices.new_loops.add(loop.number)
+
+    def loops(self) -> list[Start]:
+        """The loops, each as it is heard now."""
+        return [self._heard(each) for each in self.voices.live_loops() if each.name in self.named]
+
+    def is_playing(self, number: int, name: str) -> bool:
+        """Whether that voice is about to start, or has yet to end."""
+        voices = self.voices
+        effects = [*(each for each in voices.shots if each.left > 0), *voices.live_loops()]
+        return any((each.number, each.name) == (number, name) for each in effects) or any(
+            each.number == number and each.volume > 0 for each in self.mix.asked.get(self, {}).get(name, ())
+        )
+
+    def stop(self, number: int, name: str) -> None:
+        """End that voice."""
+        voices, voice = self.voices, (number, name)
+        if asked := self.mix.asked.get(self, {}).get(name):
+            asked[:] = [each for each in asked if each.number != number]
+        if any((each.number, each.name) == voice for each in voices.shots):
+            self.mix.waiting.append(Stop((self._token, *voice)))
+        voices.shots = [each for each in voices.shots if (each.number, each.name) != voice]
+        voices.loops = [each for each in voices.loops if (each.number, each.name) != voice]
+
     def publish(self) -> None:
-        """End a step: of all that was asked for, hand on the loudest few of each sound."""
-        if not (self._asked or self.played):
-            return
-        chosen = []
-        for name, asked in self._asked.items():
-            definition = self.named[name]
-            for rank, (volume, _, pan, pitch) in enumerate(heapq.nlargest(definition.voices, asked)):
-                if volume > 0:
-                    chosen.append((rank, Played(name, volume, pan, pitch, definition.bus or "effects")))
+        """End a step: start what this scene has asked for, and what one that it replaced had left."""
+        mix = self.mix
+        if mix.asked or mix.played:
+            asked, mix.asked = mix.asked, {}
+            mix.played = tuple(each for scene, requests in asked.items() for each in scene._start(requests))
+
+    def _start(self, requests: dict[str, list[_Request]]) -> list[Played]:
+        """Hand on the loudest few requests for each sound."""
+        chosen = [
+            (rank, name, request)
+            for name, asked in requests.items()
+            for rank, request in enumerate(heapq.nlargest(self.named[name].voices, asked))
+            if request.volume > 0
+        ]
+        played, shots = [], self.voices.shots
         # Over the cap, every sound gets its first voice before any gets a second.
-        kept = sorted(sorted(range(len(chosen)), key=lambda at: chosen[at][0])[:MAX_VOICES])
-        self.played, self._asked = tuple(chosen[at][1] for at in kept), {}
-        self.mix.waiting.extend((each, self.named[each.name]) for each in self.played)
+        for at in sorted(sorted(range(len(chosen)), key=lambda at: chosen[at][0])[:MAX_VOICES]):
+            _, name, request = chosen[at]
+            definition = self.named[name]
+            played.append(
+                Played(name, request.volume, request.pan, request.pitch, definition.bus or "effects")
+            )
+            self.mix.waiting.append(Start((self._token, request.number, name), played[-1], definition))
+            if (oldest := makes_way([each.name for each in shots], name, definition.voices)) is not None:
+                del shots[oldest]
+            seconds = definition.sound.length / definition.sound.rate if definition.sound else 0
+            shots.append(Shot(request.number, name, played[-1].bus, seconds / request.pitch))
+        if new := self.voices.new_loops:
+            played += [self._heard(each).played for each in self.voices.live_loops() if each.number in new]
+            new.clear()
+        return played
+
+    def _heard(self, loop: Looping) -> Start:
+        definition = self.named[loop.name]
+        found = loudest(self.store, self.voices.places_of(loop), definition.reach, 1)
+        share, _, pan = found[0] if found else (0.0, 0.0, 0.0)
+        volume = loop.volume * definition.volume * share
+        played = Played(loop.name, volume, pan, loop.pitch, definition.bus or "effects")
+        return Start((self._token, loop.number, loop.name, loop.pitch), played, definition)
+
+    def _asked(self, name: str) -> list[_Request]:
+        return self.mix.asked.setdefault(self, {}).setdefault(name, [])
 
     def share(self, mix: Mix) -> None:
         """Use `mix` from now on, and bring to it what this world has asked for."""
         mix.volumes.update(self.mix.volumes)
+        mix.asked.update(self.mix.asked)
+        mix.paused |= self.mix.paused
         if self.mix.music is not None:
             mix.change_music(self.mix.music)
         self.mix = mix
 
     def get_code(self) -> list[tuple[Any, ...]]:
-        return [(self.mix.volumes, self.mix.music)]
+        return [(self.mix.volumes, self.mix.music, self.mix.paused)]
 
     def set_code(self, code: list[tuple[Any, ...]]) -> None:
-        self.mix.volumes, self.mix.music = code[0]
+        self.mix.volumes, self.mix.music, self.mix.paused = code[0]
 
     def get_state(self) -> Any:
         return dict(self.named) or None
@@ -184,5 +175,5 @@ class AudioState(Resource):
         }
 
     def from_plain(self, data: Any) -> Any:
-        Keys(others=_OPTIONS).check(data)
+        Keys(others=OPTIONS).check(data)
         return {name: SoundDef(None, **options) for name, options in data.items()}

@@ -9,13 +9,11 @@ import numpy as np
 
 from ecs_sprites.core.schedule import Phase, System
 from ecs_sprites.core.store import Store
-from ecs_sprites.core.table import Table
 from ecs_sprites.errors import EcsSpritesWarning
 from ecs_sprites.features.animation.event_log import EventLog
+from ecs_sprites.features.audio.hearing import places_in
 from ecs_sprites.features.audio.state import AudioState
-from ecs_sprites.features.camera.state import CameraState
 from ecs_sprites.features.sprite.component import SPRITE, SpriteRef
-from ecs_sprites.features.sprite.layers import Layers
 from ecs_sprites.features.sprite.library import Library
 from ecs_sprites.features.transform.component import Transform
 
@@ -28,22 +26,13 @@ def start_systems(store: Store) -> None:
                 esper.add_processor(store.resource(kind), kind.priority)
 
 
-def on_screen(store: Store, points: np.ndarray, layers: np.ndarray | None = None) -> np.ndarray:
-    """Points of the world in screen pixels, each as its layer sees it."""
-    view, points = store.resource(CameraState).view()._replace(origin=(0, 0)), points.astype(float)
-    with np.errstate(all="ignore"):
-        screen = np.stack(view.of_layer(None).to_screen(*points.T), axis=-1)
-        for layer in () if layers is None else store.resource(Layers).named.values():
-            if layer.screen or layer.parallax != (1, 1):
-                on_it = layers == layer.order
-                screen[on_it] = np.stack(view.of_layer(layer).to_screen(*points[on_it].T), axis=-1)
-    return screen
-
-
-def rows_on_screen(store: Store, table: Table, rows: np.ndarray) -> np.ndarray:
-    """Where those rows of a table with positions are, in screen pixels."""
-    layers = table.read(SpriteRef.layer, rows) if SpriteRef in table.components else None
-    return on_screen(store, table.read(Transform.position, rows), layers)
+def begin_step(store: Store, dt: float | None, ticks: int) -> None:
+    """Move the voices on by the step's own length, since sound does not follow `time_scale`."""
+    if (audio := store.resources.get(AudioState)) is not None:
+        if audio.named:
+            audio.voices.advance(1 / store.step_rate if dt is None else float(dt), audio.mix)
+        else:  # it has no systems, but the scene before it may have left sounds
+            audio.publish()
 
 
 class MarkerSounds(System):
@@ -76,7 +65,7 @@ class MarkerSounds(System):
             for name, sprites in sounds.items():
                 rows = found[np.isin(table.read(SPRITE, found), sprites)]
                 if len(rows) and name in self._audio.named:
-                    self._audio.ask(name, rows_on_screen(self.store, table, rows))
+                    self._audio.ask(name, places_in(table, rows))
                 elif len(rows):
                     message = f"a marker is to play the sound {name!r}, which this world does not have"
                     warnings.warn(message, EcsSpritesWarning, stacklevel=1)
