@@ -113,7 +113,7 @@ class Loop:
         assert self._replay is not None
         recording, path = self._replay
         self.finished = True
-        if recording.check_end(self.game, path) and recording.state_hash is not None:
+        if recording.check_end(self.game, path, in_window=True):
             print(f"replayed {recording.steps} steps to the recorded state hash {recording.state_hash}")
 
     def ask_to_close(self) -> None:
