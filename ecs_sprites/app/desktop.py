@@ -5,6 +5,7 @@ pyglet is imported inside the functions, because importing its window module alr
 
 from __future__ import annotations
 
+import signal
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -16,6 +17,8 @@ from ecs_sprites.errors import RenderError, UsageError
 
 PREFERRED_SIZE = (1280, 720)
 """A small view is scaled by the largest whole number that keeps it within this, on a 96 DPI screen."""
+_MOST_STEPS = 64
+"""Of the platform's loop between two frames, so that a flood of events cannot stop the game."""
 _stops: list[Callable[[], Any]] = []
 
 
@@ -34,7 +37,7 @@ def first_size(
 
 def open_window(size: tuple[int, int], title: str, scale: float | None = None, vsync: bool = True) -> Any:
     """A resizable OpenGL 3.3 window for a view of `size`, or a `RenderError` that says why there is none."""
-    from ecs_sprites.render.gl.context import failing_as, has_display
+    from ecs_sprites.render.gl.context import failing_as, has_display, keeping_signals
 
     if not has_display():
         raise RenderError("there is no display")
@@ -44,7 +47,7 @@ def open_window(size: tuple[int, int], title: str, scale: float | None = None, v
         raise RenderError("pyglet is in headless mode")
     if "pyglet.app" in sys.modules and pyglet.app.event_loop.is_running:
         raise UsageError("pyglet's event loop is already running; in your own window, use es.GameView")
-    with failing_as("no OpenGL 3.3 window could be opened"):
+    with failing_as("no OpenGL 3.3 window could be opened"), keeping_signals():
         if sys.platform == "linux" and pyglet.options.shadow_window and "pyglet.gl" not in sys.modules:
             pyglet.options.shadow_window = False  # it would delay the first frame, and can wait for the last
             try:
@@ -80,12 +83,38 @@ def keep_vsync(window: Any) -> None:
         window.context.set_vsync(True)
 
 
-def refresh_rate(window: Any) -> float:
-    """The screen's frames a second; 60 where it does not say."""
-    try:
-        return min(max(float(window.screen.get_mode().rate), 60), 360)
-    except (AttributeError, TypeError, NotImplementedError):
-        return 60
+def size_on_desktop(window: Any) -> tuple[int, int]:
+    """The window's size in the units that it is placed and made in. On macOS those are not pixels."""
+    return (window._width, window._height) if sys.platform == "darwin" else window.get_size()
+
+
+class RefreshRate:
+    """The frames a second of the screen that a window is on; 60 where that does not say."""
+
+    def __init__(self, window: Any) -> None:
+        self._window, self._screen = window, window.screen
+        self._rate, self._next_look = 60.0, 0.0
+        self._place = (0, 0)
+
+    def __call__(self) -> float:
+        if (now := time.perf_counter()) >= self._next_look:
+            (x, y), (width, height) = self._window.get_location(), size_on_desktop(self._window)
+
+            def holds_it(screen: Any) -> bool:
+                return (
+                    0 <= x + width / 2 - screen.x < screen.width
+                    and 0 <= y + height / 2 - screen.y < screen.height
+                )
+
+            # Listing the screens can take longer than a frame, so it waits until the window has left one.
+            if not self._next_look or (not holds_it(self._screen) and self._place != (x, y)):
+                self._screen = next(filter(holds_it, self._window.display.get_screens()), self._screen)
+                try:
+                    self._rate = min(max(float(self._screen.get_mode().rate), 60), 360)
+                except (AttributeError, TypeError, ValueError, NotImplementedError):
+                    self._rate = 60
+            self._place, self._next_look = (x, y), now + 0.5
+        return self._rate
 
 
 def next_deadline(deadline: float, now: float, interval: float) -> float:
@@ -94,9 +123,12 @@ def next_deadline(deadline: float, now: float, interval: float) -> float:
 
 
 def run_frames(
-    window: Any, frame: Callable[[], bool], interval: float, on_close: Callable[[], Any] | None = None
+    window: Any,
+    frame: Callable[[], bool],
+    interval: Callable[[], float],
+    on_close: Callable[[], Any] | None = None,
 ) -> None:
-    """In pyglet's event loop, call `frame` at most every `interval` seconds until it returns False or raises.
+    """In pyglet's loop, call `frame` at most every ``interval()`` seconds until it returns False or raises.
 
     Closing the window calls `on_close`, or else ends it. The caller closes the window, after its GL objects.
     """
@@ -124,7 +156,9 @@ def run_frames(
             return
         inside, began = True, time.perf_counter()
         guarded(lambda: (window.switch_to(), frame() or stop()))
-        inside, deadline = False, next_deadline(deadline, time.perf_counter(), interval)
+        inside = False
+        if running:
+            deadline = next_deadline(deadline, time.perf_counter(), interval())
         # pyglet counts from the start of this tick, and with no delay would call again before any event.
         pyglet.clock.schedule_once(tick, max(deadline - began, 1e-6))
 
@@ -133,7 +167,7 @@ def run_frames(
     window.draw = lambda dt: None
     pyglet.clock.schedule_once(tick, 0)
     try:
-        with _instead_of_terminating(lambda: (guarded(on_close or stop), stop())):
+        with _taking_all_events(window), _instead_of_terminating(guarded, on_close or stop):
             pyglet.app.run(None)
     finally:
         pyglet.clock.unschedule(tick)
@@ -143,16 +177,55 @@ def run_frames(
 
 
 @contextmanager
-def _instead_of_terminating(stop: Callable[[], Any]) -> Iterator[None]:
-    """On macOS, Cmd-Q, Ctrl-C and SIGTERM all ask Cocoa to end the process, with no return to Python."""
-    cocoa = sys.modules.get("pyglet.app.cocoa")
-    if cocoa is not None:
-        _answer_cocoa(cocoa)
-    _stops.append(stop)
+def _taking_all_events(window: Any) -> Iterator[None]:
+    """Make each step of the platform's loop take all the input that waits. With vsync a frame has only one.
+
+    Cocoa's takes one event. That of Windows serves one pad or else the window, and X11's a few pad events.
+    """
+    import pyglet
+
+    platform: Any = pyglet.app.platform_event_loop
+    step = platform.step
+
+    def step_through_all(timeout: float | None = None) -> None:
+        step(timeout)
+        if sys.platform != "win32" and window.context is not None:
+            window.dispatch_events()
+        for _ in range(0 if sys.platform == "darwin" else _MOST_STEPS):
+            if not step(0):
+                break
+
+    platform.step = step_through_all
+    try:
+        yield
+    finally:
+        platform.step = step
+
+
+@contextmanager
+def _instead_of_terminating(
+    guarded: Callable[[Callable[[], Any]], Any], close: Callable[[], Any]
+) -> Iterator[None]:
+    """On macOS, Cmd-Q would end the process with no return to Python, and Cocoa would swallow Ctrl-C."""
+    cocoa, usual = sys.modules.get("pyglet.app.cocoa"), signal.getsignal(signal.SIGINT)
+    if cocoa is None:
+        yield
+        return
+    _answer_cocoa(cocoa)
+    _stops.append(lambda: guarded(close))
+    if callable(usual):
+
+        def interrupt(number: int, frame: Any) -> None:
+            signal.signal(signal.SIGINT, usual)  # so that a second one also ends a system that hangs
+            guarded(lambda: usual(number, frame))
+
+        signal.signal(signal.SIGINT, interrupt)
     try:
         yield
     finally:
         _stops.pop()
+        if callable(usual):
+            signal.signal(signal.SIGINT, usual)
 
 
 @cache

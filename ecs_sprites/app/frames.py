@@ -5,12 +5,12 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from PIL import Image
 
-from ecs_sprites.app.desktop import close_window, keep_vsync, refresh_rate, run_frames
+from ecs_sprites.app.desktop import RefreshRate, close_window, keep_vsync, run_frames, size_on_desktop
 from ecs_sprites.app.loop import Loop
 from ecs_sprites.app.player import Player
 from ecs_sprites.app.watching import Watcher
@@ -32,6 +32,7 @@ class OwnWindow:
     _drawn: World | None = None
     _last_frame: float = 0.0
     _icon: Any = None
+    _windowed: dict[str, int] = field(default_factory=dict)
 
     def play(self, backend: str, on_open: Callable[[Any], Any] | None) -> None:
         """Run until the game or the player ends it."""
@@ -44,8 +45,10 @@ class OwnWindow:
             if on_open is not None:
                 on_open(self.window)
             # Vsync paces the frames. The cap is for where it is off, and is just above so as not to fight it.
-            cap = refresh_rate(self.window) + 0.5
-            run_frames(self.window, lambda: self._frame(player), 1 / cap, self.loop.ask_to_close)
+            rate = RefreshRate(self.window)
+            run_frames(
+                self.window, lambda: self._frame(player), lambda: 1 / (rate() + 0.5), self.loop.ask_to_close
+            )
 
     def _frame(self, player: Player) -> bool:
         loop, now = self.loop, time.perf_counter()
@@ -79,12 +82,18 @@ class OwnWindow:
             window.set_caption(str(world.title))
         icon = self._icon if display.icon is None else world.sprites[display.icon]
         if window.fullscreen != display.fullscreen:
-            window.set_fullscreen(display.fullscreen)  # which may make a new window, with no icon
+            # pyglet would bring a Retina window back with its size in pixels, which is twice as large.
+            size, self._windowed = (self._windowed, {}) if window.fullscreen else ({}, _size_of(window))
+            window.set_fullscreen(display.fullscreen, **size)  # which may make a new window, with no icon
             keep_vsync(window)
             self._icon = None
         if icon is not self._icon:
             self._icon = icon
             window.set_icon(*(_square(icon.image(), side) for side in _ICON_SIDES))
+
+
+def _size_of(window: Any) -> dict[str, int]:
+    return dict(zip(("width", "height"), size_on_desktop(window), strict=True))
 
 
 def _square(picture: Image.Image, side: int) -> Any:

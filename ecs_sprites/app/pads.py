@@ -75,8 +75,8 @@ class Pads:
             if self._manager is not None:
                 self._manager.push_handlers(self)
                 self._open_waiting()
-        for pad in self._pads.values():
-            self._send(pad)
+        for controller in self._pads:
+            self._send(controller)
 
     def close(self) -> None:
         """Let go of the controllers."""
@@ -94,7 +94,7 @@ class Pads:
                 controller.open()
                 controller.push_handlers(self)
                 self._pads[controller] = _Pad(free[0])
-                self._send(self._pads[controller])
+                self._send(controller)
 
     def on_disconnect(self, controller: Any) -> None:
         if controller in self._pads:
@@ -118,9 +118,11 @@ class Pads:
 
     def _set_buttons(self, controller: Any, buttons: dict[str, float]) -> None:
         self._pads[controller].buttons.update(buttons)
-        self._send(self._pads[controller])
+        self._send(controller)
 
-    def _send(self, pad: _Pad) -> None:
+    def _send(self, controller: Any) -> None:
+        pad = self._pads[controller]
+        _read_axes(controller, pad)
         if (controls := pad.controls(input_of(self._loop.game).dead_zone)) != pad.sent:
             pad.sent = controls
             self._loop.set_pad(pad.number, controls)
@@ -135,6 +137,30 @@ class Pads:
         with suppress(OSError):
             controller.close()
         return self._pads.pop(controller).number
+
+
+def _read_axes(controller: Any, pad: _Pad) -> None:
+    """Read a mapped pad's sticks and triggers, for which pyglet ignores a mapping's `~`, `+` and `-`."""
+    for side in ("left", "right"):
+        x, y, trigger = (_travel(controller, side + part) for part in ("x", "y", "trigger"))
+        if x is not None or y is not None:
+            pad.sticks[f"{side}_stick"] = (0 if x is None else 2 * x - 1, 0 if y is None else 1 - 2 * y)
+        if trigger is not None:
+            pad.triggers[f"{side}_trigger"] = trigger
+
+
+def _travel(controller: Any, name: str) -> float | None:
+    """How far along its range the axis mapped to `name` is, from 0 to 1, if it has a reading."""
+    relation, axes = getattr(controller, "_mapping", {}).get(name), getattr(controller, "_axis_controls", ())
+    if relation is None or relation.control_type != "axis" or relation.index >= len(axes):
+        return None
+    axis = axes[relation.index]
+    if axis.value is None or axis.min == axis.max:
+        return None
+    travel = (axis.value - axis.min) / (axis.max - axis.min)
+    travel = 1 - travel if axis.inverted else travel
+    by_sign = {"INVERTED": 1 - travel, "POSITIVE": 2 * travel - 1, "NEGATIVE": 1 - 2 * travel}
+    return min(max(by_sign.get(relation.sign.name, travel), 0), 1)
 
 
 def _our_name(name: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any
 
 from ecs_sprites.app.keyboard import Keyboard
@@ -15,6 +16,14 @@ from ecs_sprites.render.viewport import Viewport
 from ecs_sprites.world import World
 
 MOUSE_BUTTONS = {1: "mouse_left", 2: "mouse_middle", 4: "mouse_right", 8: "mouse_4", 16: "mouse_5"}
+
+
+def _button_name(button: int) -> str | None:
+    """On macOS, pyglet reports the fourth and fifth as the middle one, but Cocoa's event tells them apart."""
+    if button == 2 and (cocoa := sys.modules.get("pyglet.window.cocoa")):
+        event = cocoa.NSApplication.sharedApplication().currentEvent()
+        button = {3: 8, 4: 16}.get(event.buttonNumber() if event else 2, 2)
+    return MOUSE_BUTTONS.get(button)
 
 
 class Player:
@@ -101,13 +110,13 @@ class Player:
 
     def on_mouse_press(self, x: float, y: float, button: int, modifiers: int) -> None:
         self._point(x, y)
-        if button in MOUSE_BUTTONS:
-            self._loop.key_down(MOUSE_BUTTONS[button])
+        if name := _button_name(button):
+            self._loop.key_down(name)
 
     def on_mouse_release(self, x: float, y: float, button: int, modifiers: int) -> None:
         self._point(x, y)
-        if button in MOUSE_BUTTONS:
-            self._loop.key_up(MOUSE_BUTTONS[button])
+        if name := _button_name(button):
+            self._loop.key_up(name)
 
     def on_mouse_scroll(self, x: float, y: float, across: float, up: float) -> None:
         if up:

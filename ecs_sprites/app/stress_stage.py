@@ -101,7 +101,7 @@ class WindowStage(Stage):
                 self._window.set_caption(title)
             return count is not None
 
-        run_frames(self._window, one_frame, 0)
+        run_frames(self._window, one_frame, lambda: 0)
 
     def close(self) -> None:
         super().close()

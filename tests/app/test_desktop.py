@@ -1,14 +1,16 @@
 """The window's own features, in real windows on any system."""
 
 import os
+import signal
 import subprocess
 import sys
 import textwrap
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 
-from ecs_sprites.app import desktop
+from ecs_sprites.app import desktop, player
 from tests.window import ROOT, start_screen
 
 START = """
@@ -192,9 +194,119 @@ def test_on_macos_quitting_ends_the_run_and_not_the_process(monkeypatch):
     )
     cocoa = type("cocoa", (), {"_AppDelegate_Implementation": SimpleNamespace(_AppDelegate=delegate)})
     monkeypatch.setitem(sys.modules, "pyglet.app.cocoa", cocoa)
-    with desktop._instead_of_terminating(lambda: stops.append(1)):
+    usual, guarded = signal.getsignal(signal.SIGINT), []
+    with desktop._instead_of_terminating(guarded.append, stops):
         assert methods["applicationShouldTerminate_"](None, None) == 0
-    assert methods["applicationShouldTerminate_"](None, None) == 1 and stops == [1]
+        signal.raise_signal(signal.SIGINT)
+    assert methods["applicationShouldTerminate_"](None, None) == 1 and guarded[0] is stops
+    assert signal.getsignal(signal.SIGINT) is usual
+    with pytest.raises(KeyboardInterrupt):
+        guarded[1]()
+
+
+def test_loading_pyglet_leaves_the_signals_alone(run):
+    run("""
+        import signal
+
+        class AsOnMacos:
+            def find_spec(self, name, *rest):
+                if name == "pyglet.app":
+                    signal.signal(signal.SIGINT, print), signal.signal(signal.SIGTERM, print)
+
+        before = signal.getsignal(signal.SIGINT), signal.getsignal(signal.SIGTERM)
+        sys.meta_path.insert(0, AsOnMacos())
+        world.render("gl")
+        assert "pyglet.app" in sys.modules
+        assert (signal.getsignal(signal.SIGINT), signal.getsignal(signal.SIGTERM)) == before
+    """)
+
+
+@pytest.mark.parametrize("platform", ["win32", "darwin", "linux"])
+def test_one_step_of_the_loop_takes_all_waiting_input(monkeypatch, gl, platform):
+    import pyglet.app
+
+    pads, keys = ["pad"] * 5 * (platform != "darwin"), ["key"] * 12
+
+    def step(timeout):
+        """As each system's: Cocoa takes one event, and the others serve a pad or else the window."""
+        if platform == "darwin":
+            return not (keys and keys.pop())
+        found = bool(pads or keys)
+        pads.pop() if pads else keys.clear()
+        return found
+
+    monkeypatch.setattr(pyglet.app.platform_event_loop, "step", step)
+    monkeypatch.setattr(desktop, "sys", SimpleNamespace(platform=platform))
+    window = SimpleNamespace(context=True, dispatch_events=None if platform == "win32" else keys.clear)
+    with desktop._taking_all_events(window):
+        pyglet.app.platform_event_loop.step(0)
+    assert pads == keys == [] and pyglet.app.platform_event_loop.step is step
+
+
+def test_the_refresh_rate_follows_the_window_to_another_screen(monkeypatch):
+    def screen(x, rate):
+        return SimpleNamespace(x=x, y=0, width=1000, height=800, get_mode=lambda: SimpleNamespace(rate=rate))
+
+    screens, listed = [screen(0, 60), screen(1000, 144), screen(-1000, None)], []
+    display = SimpleNamespace(get_screens=lambda: (listed.append(1), screens)[1])
+    window = SimpleNamespace(
+        screen=screens[0], display=display, get_size=lambda: (200, 100), _width=200, _height=100
+    )
+    clock = iter(range(1, 99))
+    monkeypatch.setattr(desktop, "time", SimpleNamespace(perf_counter=lambda: next(clock)))
+    rate, found = desktop.RefreshRate(window), []
+    for x in (0, 850, 950, 1500, 9000, 9000, -500):
+        window.get_location = lambda x=x: (x, 0)
+        found.append(rate())
+    assert found == [60, 60, 144, 144, 144, 144, 60] and len(listed) == 4
+
+
+def test_a_retina_window_keeps_its_size_through_fullscreen(run):
+    run("""
+        from types import SimpleNamespace
+        from ecs_sprites.app import desktop
+        sizes = []
+
+        def on_open(window):
+            desktop.sys = SimpleNamespace(platform="darwin", modules=sys.modules)
+            window.get_size = lambda: (window._width * 2, window._height * 2)
+
+        def on_draw(window):
+            sizes.append((window._width, window._height))
+            world.display.fullscreen = 5 <= len(sizes) < 10
+
+        world.display.set(scale=2)
+        es.run(world, frames=20, on_open=on_open, on_draw=on_draw)
+        assert sizes[4] == sizes[19] != sizes[9], sizes
+    """)
+
+
+@pytest.mark.parametrize(("number", "name"), [(2, "mouse_middle"), (3, "mouse_4"), (4, "mouse_5")])
+def test_on_macos_the_side_buttons_are_not_the_middle_one(monkeypatch, number, name):
+    cocoa = Mock()
+    cocoa.NSApplication.sharedApplication().currentEvent().buttonNumber.return_value = number
+    monkeypatch.setitem(sys.modules, "pyglet.window.cocoa", cocoa)
+    assert player._button_name(2) == name and player._button_name(1) == "mouse_left"
+
+
+@pytest.mark.parametrize("variables", [{}, {"DISPLAY": ""}])
+def test_a_replay_can_be_recorded_anew_with_or_without_a_display(run, variables):
+    code = """
+        def game():
+            world = es.World((64, 32), step_rate=1000)
+            world.add_system(lambda world, dt: world.input.pressed("a") and world.spawn())
+            return world
+
+        with (first := game()).record_input("old.json"):
+            for step in range(400):
+                first.input.tap("a" if step % 7 else "b")
+                first.step()
+        es.run(game(), replay="old.json", record="new.json", frames=1 if "DISPLAY" in VARIABLES else None)
+        assert (again := game()).replay_input("new.json") and again.state_hash() == first.state_hash()
+    """
+    if variables and sys.platform != "linux":
+        pytest.skip("only X11 can be taken away")
+    run(code.replace("VARIABLES", repr(variables)), **variables)
 
 
 def test_gl_objects_made_in_a_run_outlive_its_window(run):

@@ -26,9 +26,9 @@ class Desk:
         self.input, self.loop = self.world.input, Loop(self.world)
         self.pads = pads.Pads(self.loop)
 
-    def plug(self):
+    def plug(self, written=""):
         from pyglet.input import AbsoluteAxis, Button, Controller, Device
-        from pyglet.input.controller import Relation
+        from pyglet.input.controller import Relation, _parse_mapping
 
         device = Device(None, "pad")
         device.raw = {name: Button(name) for name in BUTTONS}
@@ -36,6 +36,7 @@ class Desk:
         device.get_controls = device.raw.values
         mapping = {name: Relation("button", at) for at, name in enumerate(BUTTONS)}
         mapping |= {name: Relation("axis", at) for at, name in enumerate(AXES)}
+        mapping |= _parse_mapping(f"guid,name,{written}")
         self.plugged.append(Controller(device, mapping))
         self.manager.dispatch_event("on_connect", self.plugged[-1])
         return self.plugged[-1]
@@ -88,6 +89,28 @@ def test_buttons_and_a_tap_within_one_frame(desk):
 def test_the_dead_zone_is_round_and_the_rest_is_stretched(desk, x, y, vector):
     desk.frame(desk.plug(), leftx=x, lefty=y)
     assert list(desk.input.vector(*WAYS)) == pytest.approx(vector)
+
+
+def test_a_mapping_can_invert_a_stick(desk):
+    desk.frame(desk.plug("leftx:a0~,lefty:a1~"), leftx=-36, lefty=-48)
+    assert list(desk.input.vector(*WAYS)) == pytest.approx((0.3, 0.4))
+
+
+@pytest.mark.parametrize(
+    ("written", "value", "strengths"),
+    [
+        ("lefttrigger:+a1,righttrigger:-a1", 0, (0, 0)),
+        ("lefttrigger:+a1,righttrigger:-a1", 50, (0.5, 0)),
+        ("lefttrigger:+a1,righttrigger:-a1", -100, (0, 1)),
+        ("lefttrigger:a1~", 100, (0, 0)),
+        ("lefttrigger:a1~", -50, (0.75, 0)),
+        ("righttrigger:a1", 100, (0, 1)),
+    ],
+)
+def test_a_trigger_can_be_half_an_axis_or_inverted_or_signed(desk, written, value, strengths):
+    desk.input.dead_zone = 0
+    desk.frame(desk.plug(written), lefty=value)
+    assert tuple(desk.input.strength(f"pad_{side}_trigger") for side in ("left", "right")) == strengths
 
 
 def test_a_trigger_that_trembles_at_half_way_presses_once(desk):

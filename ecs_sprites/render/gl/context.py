@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import ctypes.util
 import os
+import signal
 import sys
 import threading
 from collections.abc import Iterator
@@ -57,7 +58,8 @@ def offscreen_context(*, any_thread: bool = True) -> Iterator[None]:
             raise RenderError("OpenGL is kept for the main thread")
         link = _link()  # which may itself make a context current
         try:
-            link.ensure_context()
+            with keeping_signals():
+                link.ensure_context()
             yield
         finally:
             if not (is_main or has_context):
@@ -81,12 +83,25 @@ def failing_as(what: str) -> Iterator[None]:
         raise RenderError(f"{what} ({' '.join(str(error).split()) or type(error).__name__})") from error
 
 
+@contextmanager
+def keeping_signals() -> Iterator[None]:
+    """On macOS, loading pyglet's event loop makes Ctrl-C and SIGTERM end the process at once. Undo that."""
+    numbers = () if "pyglet.app" in sys.modules else (signal.SIGINT, signal.SIGTERM)
+    handlers = {number: signal.getsignal(number) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            if handler is not None and signal.getsignal(number) is not handler:
+                signal.signal(number, handler)
+
+
 def _link() -> ModuleType:
     global _failure
     if _failure is not None:
         raise RenderError(_failure)
     try:
-        with failing_as("OpenGL is not available"):
+        with failing_as("OpenGL is not available"), keeping_signals():
             import pyglet
 
             if "pyglet.gl" not in sys.modules and not has_display():

@@ -2,13 +2,13 @@
 
 import numpy as np
 import pytest
+from ecs_sprites.kernels.mixing import add_frames
 
 import ecs_sprites as es
 from ecs_sprites.app.loop import Loop
 from ecs_sprites.core.handles import store_of
 from ecs_sprites.features.audio.mixer import Mixer
 from ecs_sprites.features.audio.state import AudioState
-from ecs_sprites.kernels.mixing import add_frames
 from tests.sounds import RATE, add_sound, tone, wav
 
 RAMP = np.arange(1, 20001, dtype="<i2")
