@@ -1,4 +1,4 @@
-# Part of raster.pyx: many small pictures of one draw list. They share their stamps, and each looks only at
+# Part of raster.pyx: many small pictures of one draw list. They share their cache, and each looks only at
 # the rows whose boxes in the world meet it.
 
 from libc.math cimport NAN, isnan
@@ -54,28 +54,29 @@ cdef class ManyViews:
         cdef Band band = Band(NULL, step, self.targets.shape[2], 0, self.targets.shape[1])
         cdef bint clears = self.model.background is not None
         cdef uint32_t background = self.model.background if clears else 0
-        cdef Scratch *scratch = <Scratch *>malloc(sizeof(Scratch))
+        cdef Workspace workspace = take_workspace()
+        cdef Scratch *scratch = workspace.scratch
         cdef int *rows = <int *>malloc((<size_t>self.count * BUNCH + 1) * sizeof(int))
         cdef int view, place, found
-        cdef Seen seen
+        cdef Placed placed
+        cdef Entry entry
         try:
-            if not (scratch and rows):
+            if not rows:
                 raise MemoryError
             with nogil:
-                start_looks(&scratch.looks)
-                start_stamps(&scratch.stamps)
                 for view in range(max(first, 0), min(end, self.targets.shape[0])):
                     band.pixels = &self.targets[view, 0, 0]
                     scene.shift[0], scene.shift[1] = self.shifts[view, 0], self.shifts[view, 1]
                     if clears:
-                        clear(&band, background)
+                        fill(&band, 0, 0, band.width, band.bottom, background, NULL)
                     found = rows_near(&scene, self.bunches, self.extents, self.count, rows)
                     for place in range(found):
                         aim_look(&scratch.looks, &scene, rows[place])
-                        if locate(&scene, &band, scratch, rows[place], &seen):
-                            paint_seen(&scene, &band, &seen, 1)
+                        if locate(&scene, &band, scratch, rows[place], &placed):
+                            entry = entry_of(&scratch.cache, &placed)
+                            paint_seen(&scene, &band, scratch, &entry, 1)
         finally:
-            free(scratch)
+            put_back(workspace)
             free(rows)
 
 

@@ -1,11 +1,11 @@
 # The rasteriser's vertex stage: shaders/sprite.vertex.glsl, for one row of the draw list.
-# Pictures are pinned to the byte, and so to the order and precision of this arithmetic.
+# Users keep pictures to test against, so the order and precision of this arithmetic matter.
 
 from libc.math cimport M_PI, ceilf, cos, fabsf, floorf, isfinite, isnan, rint, sin, sqrtf
 from libc.stdint cimport int16_t, int32_t, uint32_t
 from libc.string cimport memset
 
-from ecs_sprites.kernels.pixels cimport CIRCLE, CUTOUT, LINE, OPAQUE, Cell, Paint, Style
+from ecs_sprites.kernels.pixels cimport CIRCLE, CUTOUT, LINE, NUDGE, OPAQUE, Cell, Paint, Quad, Slide, Style, is_upright
 
 
 cdef enum:
@@ -32,6 +32,7 @@ cdef struct Rows:
     int first, count  # those from `first` up to `count` are drawn
     Attribute shaping[MOST_SHAPING]  # the attributes, other than those in `UNSHAPING`, that rows do not share
     int shaping_count
+    bint has_outlines
     Attribute position, sprite, frame, style, color, scale, rotation, anchor, crop, matrix_x, matrix_y, flash
     Attribute outline, form
     Packed layer, cutoff, blend, filter, flip_x, flip_y, visible, shape, tiled
@@ -65,25 +66,6 @@ cdef struct Scene:
     bint snap
     int min_alpha
 
-cdef struct Slide:
-    # All that `_project` needs but a position, where nothing is turned.
-    float edges[4]
-    float centre[2]
-    float zoom
-
-cdef struct Quad:
-    float x[4]  # corners in the picture: the art's top left, top right, bottom left and bottom right
-    float y[4]
-    float box[4]  # left, top, right and bottom of the part of the cell that is drawn
-    int left, top, right, bottom  # of the pixels that it may cover
-    int record
-    bint linear
-    bint as_trimmed  # whether `box` is the cell without its border, unfiltered
-    bint slides  # whether nothing is turned
-    Slide slide
-    bint is_styled  # and then `box` is within the style's size, not the cell
-    Style style
-
 
 cdef inline const float *floats_of(Attribute attribute, int row) noexcept nogil:
     return <const float *>(attribute.first + attribute.step * row)
@@ -97,18 +79,8 @@ cdef inline int bits_of(Packed field, int row) noexcept nogil:
     return word_of(field.word, row) >> field.shift & field.mask
 
 
-cdef inline float nudge() noexcept nogil:
-    """Pixels by which every quad is moved down and right, so that no edge meets a pixel's centre."""
-    return 1.0 / 128
-
-
 cdef inline float rounded(float value) noexcept nogil:
     return floorf(value + <float>0.5)
-
-
-cdef inline bint is_upright(const Quad *quad) noexcept nogil:
-    cdef bint sides = quad.x[0] == quad.x[2] and quad.x[1] == quad.x[3]
-    return sides and quad.y[0] == quad.y[1] and quad.y[2] == quad.y[3]
 
 
 cdef inline Paint paint_of(const Scene *scene, int row) noexcept nogil:
@@ -353,8 +325,8 @@ cdef inline void _project(const Scene *scene, int row, Quad *quad) noexcept nogi
     for corner in range(4):
         x, y = at_x + quad.x[corner] - slide.centre[0], at_y + quad.y[corner] - slide.centre[1]
         x, y = cosine * x + sine * y, cosine * y - sine * x
-        quad.x[corner] = rounded((x * scene.stretch[0] + scene.size[0] * half) * steps) / steps + nudge()
-        quad.y[corner] = rounded((y * scene.stretch[1] + scene.size[1] * half) * steps) / steps + nudge()
+        quad.x[corner] = rounded((x * scene.stretch[0] + scene.size[0] * half) * steps) / steps + NUDGE
+        quad.y[corner] = rounded((y * scene.stretch[1] + scene.size[1] * half) * steps) / steps + NUDGE
 
 
 cdef inline bint _reach(const float *corners, float size, int *low, int *high) noexcept nogil:

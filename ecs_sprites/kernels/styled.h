@@ -1,6 +1,7 @@
 /* The art of sized, outlined and smooth sprites, and of shapes: shaders/styled.fragment.glsl. */
 #pragma once
 #include "pixels.h"
+#include "sampling.h"
 
 enum { CIRCLE = 2, LINE };
 
@@ -14,22 +15,8 @@ typedef struct {
     uint32_t outline;
 } Style;
 
-INLINE Floats all(float value) { return (Floats){0} + value; }
-INLINE Floats either(Ints mask, Floats yes, Floats no) { return (Floats)choose(mask, (Words)yes, (Words)no); }
-/* These give `limit` for NaN. */
-INLINE Floats at_least(Floats value, Floats limit) { return either(value > limit, value, limit); }
-INLINE Floats at_most(Floats value, Floats limit) { return either(value < limit, value, limit); }
 INLINE float larger(float value, float limit) { return value > limit ? value : limit; }
-
-INLINE Floats length_of(Floats x, Floats y) {
-    Floats squares = x * x + y * y;
-#ifdef __AVX2__
-    return (Floats)_mm256_sqrt_ps((__m256)squares);
-#else
-    for (int lane = 0; lane < LANES; lane++) squares[lane] = __builtin_sqrtf(squares[lane]);
-    return squares;
-#endif
-}
+INLINE Floats length_of(Floats x, Floats y) { return root(x * x + y * y); }
 
 /* Along one axis, from places within the size to places in the cell. */
 typedef struct {
@@ -56,7 +43,7 @@ INLINE Floats in_cell(const Axis *axis, Floats at, int tiled) {
     return either(first < axis->low, first, along) * axis->factor + axis->shift;
 }
 
-INLINE Words art_at(const Style *style, Cell cell, Floats x, Floats y) {
+OUT_OF_LINE Words art_at(const Style *style, Cell cell, Floats x, Floats y) {
     const float across = style->spread[0], down = style->spread[1];
     if (across == 0 && down == 0) return sample(cell, x, y, style->linear);
     Words even = (Words){0} + 0x20002, odd = even;
@@ -70,21 +57,21 @@ INLINE Words art_at(const Style *style, Cell cell, Floats x, Floats y) {
 /* `ring` is how much of each pixel the outline has, in 255ths. */
 INLINE Words outlined_art(const Style *style, const Axis *axes, Cell cell, Floats u, Floats v, Words *ring) {
     Floats places[2][3];
-    Words is_in[2][3], nearest[2][3], art = {0}, most = {0};
+    Words is_in[2][3], texel[2][3], art = {0}, most = {0};
     for (int axis = 0; axis < 2; axis++) {
         for (int n = 0; n < 3; n++) {  /* the place itself comes last */
             const Floats at = (axis ? v : u) + (float)((n + 2) % 3 - 1);
             is_in[axis][n] = (Words)((at >= 0) & (at <= style->size[axis]));
             places[axis][n] = in_cell(axes + axis, at, style->tiled);
-            nearest[axis][n] = truncated(inside(places[axis][n], axis ? cell.height : cell.width));
+            texel[axis][n] = nearest(places[axis][n], axis ? cell.height : cell.width);
         }
     }
     for (int y = 0; y < 3; y++) {
         for (int x = 0; x < 3; x++) {
             if (style->linear) art = art_at(style, cell, places[0][x], places[1][y]);
-            else art = gather(cell.texels, nearest[1][y] * cell.width + nearest[0][x]);
+            else art = gather(cell.texels, texel[1][y] * cell.width + texel[0][x]);
             art &= is_in[0][x] & is_in[1][y];
-            most = choose((Ints)(art >> 24) > (Ints)most, art >> 24, most);
+            most = greater(art >> 24, most);
         }
     }
     *ring = most - (art >> 24);
@@ -127,31 +114,25 @@ INLINE Words shape_art(const Style *style, Floats u, Floats v, Words *ring) {
     return (style->outline >> 24 ? inner : width > 0 ? *ring : outer) * 0x1010101;
 }
 
-/* Lay `count` pixels of a line, the first of which is the `first` from (u, v). `room` has whole vectors. */
-static __attribute__((noinline)) void lay_styled(
-    uint32_t *to, uint32_t *room, int first, int count, const Style *given, Cell cell,
-    float u, float v, float du, float dv, const Paint *paint
+/* The outline's premultiplied colour. */
+INLINE Words edge_of(uint32_t outline, const Paint *paint) {
+    const Words shown = (Words){0} + ((outline >> 24) * (paint->tint >> 24) + 127) / 255 * 0x10001;
+    return scaled((Words){0} + (outline | 0xFF000000), shown, shown);
+}
+
+/* The tint and the flash leave the outline alone, so they come first. */
+INLINE Words with_outline(Words art, Words ring, Words edge, const Shader *shader) {
+    return add_saturated(shade(art, shader, shader->way), scaled(edge, ring * 0x10001, ring * 0x10001));
+}
+
+/* The shaded colours at places within a style's size. */
+INLINE Words styled_colors(
+    const Style *style, const Axis *axes, Cell cell, Floats u, Floats v, Words edge, const Shader *shader
 ) {
-    const Style style = *given;
-    const Axis axes[2] = {axis_of(&style, 0), axis_of(&style, 1)};
-    const uint32_t alpha = style.outline >> 24, opacity = (alpha * (paint->tint >> 24) + 127) / 255;
-    const Words shown = (Words){0} + opacity * 0x10001;
-    const Words edge = scaled((Words){0} + (style.outline | 0xFF000000), shown, shown);
-    for (int at = 0; at < count; at += LANES) {
-        const Floats along = floats(lane_numbers() + (uint32_t)(first + at));
-        const Floats x = u + along * du, y = v + along * dv;
-        Words art, ring = {0};
-        if (style.shape) art = shape_art(&style, x, y, &ring);
-        else if (alpha) art = outlined_art(&style, axes, cell, x, y, &ring);
-        else art = art_at(&style, cell, in_cell(axes, x, style.tiled), in_cell(axes + 1, y, style.tiled));
-        /* The tint and the flash leave the outline alone, so they come first. */
-        if (alpha) art = add_saturated(shade(art, *paint), scaled(edge, ring * 0x10001, ring * 0x10001));
-        store(room + at, art);
-    }
-    Paint rest = *paint;
-    if (alpha) {
-        rest.tint = 0xFFFFFFFF, rest.flash = 0;
-        if (rest.blend == OPAQUE || rest.blend == CUTOUT) rest.blend = ALPHA;
-    }
-    lay(to, 0, room, 0, count, 1, &rest);
+    const int is_outlined = style->outline >> 24 != 0;
+    Words art, ring = {0};
+    if (style->shape) art = shape_art(style, u, v, &ring);
+    else if (is_outlined) art = outlined_art(style, axes, cell, u, v, &ring);
+    else art = art_at(style, cell, in_cell(axes, u, style->tiled), in_cell(axes + 1, v, style->tiled));
+    return is_outlined ? with_outline(art, ring, edge, shader) : shade(art, shader, shader->way);
 }

@@ -146,12 +146,8 @@ def test_a_wild_light_spoils_nothing(backend):
 def test_the_kernels_stay_inside_their_arrays(seed):
     random = np.random.default_rng(seed)
     height, width, lines, columns = random.integers(1, 40, 4)
-    room, guarded = (
-        np.full((lines + 2, 3, columns), 7, np.float32),
-        np.full((height + 2, width + 2), 9, np.uint32),
-    )
-    kernel.shine(room[1:-1], random.choice(WILD, (seed * 3, 8)), (0, 1, 2), -3, 99)
-    coat = random.integers(0, 2**32, (height, width), np.uint32)
-    kernel.lay(guarded[1:-1, 1:-1], coat, room[1:-1], seed % 2, -3, 99)
+    guarded, lights = np.full((height + 2, width + 2), 9, np.uint32), random.choice(WILD, (seed * 3, 8))
+    layer = random.integers(0, 2**32, (height, width), np.uint32)
+    kernel.lay(guarded[1:-1, 1:-1], layer, lights, (0, 1, 2), (columns, lines), seed % 2, -3, 99)
     guarded[1:-1, 1:-1] = 9
-    assert (room[[0, -1]] == 7).all() and (guarded == 9).all()
+    assert (guarded == 9).all()

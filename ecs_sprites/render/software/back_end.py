@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -23,13 +23,13 @@ from ecs_sprites.render.frames import FrameTable
 from ecs_sprites.render.passes import Pass, sprite_pass
 from ecs_sprites.render.viewport import Viewport
 
-_THREAD_PIXELS, _SPRITE_PIXELS = 400_000, 200
+_THREAD_PIXELS, _SPRITE_PIXELS, _LIGHT_PIXELS = 400_000, 200, 10_000
 """A thread pays for about the first number of pixels, and a sprite costs about as much as the second."""
 _PACKED = {
     field.keyword: (NAMES_OF[field][0], STYLE_BITS[field], field.bits) for field in FIELDS if field.bits
 }
 _BLACK, _NO_ROW = 0xFF000000, 0xFFFFFFFF
-_DAYLIGHT = np.ones((1, 3, 1), np.float32)
+_DAYLIGHT = np.zeros((0, 8), np.float32), (1, 1, 1), (1, 1)
 
 
 class ArrayRows:
@@ -159,27 +159,28 @@ class SoftwareBackEnd:
         """It holds nothing but memory."""
 
     def _carry_out(self, target: np.ndarray, job: Pass, clears: bool) -> None:
-        light = None
         for background, batches, lit in job.coats():
             part, start = job._replace(batches=batches), background and _word(background)
             covers = background is not None and (clears or background[3] == 255)
-            if lit and light is None:
-                light = _light_map(job)
             if not lit and (covers or background is None):
                 self._rasterise(target, part, start)
                 continue
             coat = target if covers else np.empty_like(target)
             self._rasterise(coat, part, start or 0)
-            lay = partial(lighting.lay, target, coat, light if lit else _DAYLIGHT, covers)
-            run_in_parts(lay, len(target), _THREAD_PIXELS // target.shape[1])
+            light = (
+                (job.lights.seen(job.view), job.lights.ambient, job.view.size)
+                if lit and job.lights
+                else _DAYLIGHT
+            )
+            work = 2 * target.size + len(light[0]) * _LIGHT_PIXELS
+            _in_bands(partial(lighting.lay, target, coat, *light, covers), len(target), work)
         for part_of_target, inner in _inner_targets(target, job):
             self._carry_out(part_of_target, inner, False)
 
     def _rasterise(self, target: np.ndarray, job: Pass, start: int | None, min_alpha: int = 0) -> None:
         for span in [batch.rows for batch in job.batches] or [range(0)]:
             rasteriser = self._rasteriser(target, span, job.view, start, min_alpha)
-            work = target.size + len(span) * _SPRITE_PIXELS
-            run_in_parts(rasteriser.draw, len(target), len(target) * _THREAD_PIXELS // work)
+            _in_bands(rasteriser.draw, len(target), target.size + len(span) * _SPRITE_PIXELS)
             start = None
 
     def _rasteriser(
@@ -208,16 +209,8 @@ def _inner_targets(target: np.ndarray, job: Pass) -> Iterator[tuple[np.ndarray, 
             yield target[top:bottom, left:right], inner
 
 
-def _light_map(job: Pass) -> np.ndarray:
-    """For each logical line of the view, its red, its green and its blue."""
-    assert job.lights is not None
-    (width, height), lights = job.view.size, job.lights.seen(job.view)
-    light = np.empty((height, 3, width), np.float32)
-    work = width * height + len(lights) * 10 * _SPRITE_PIXELS
-    run_in_parts(
-        partial(lighting.shine, light, lights, job.lights.ambient), height, height * _THREAD_PIXELS // work
-    )
-    return light
+def _in_bands(draw: Callable[[int, int], object], lines: int, work: int) -> None:
+    run_in_parts(draw, lines, lines * _THREAD_PIXELS // work)
 
 
 def _word(color: Rgba) -> int:

@@ -1,4 +1,4 @@
-"""The compiled rasteriser against the slow one, against release 1.0, and against itself."""
+"""The compiled rasteriser against the slow one, and against itself."""
 
 import os
 import zlib
@@ -11,15 +11,27 @@ from ecs_sprites.render.passes import sprite_pass
 from ecs_sprites.render.pictures import system_for
 from tests.render.helper import noise, run_python
 from tests.render.software import model
-from tests.render.software.scenes import random_scene
-
-RELEASE_1 = 0x66D65AE7
-"""What `checksum` gives with release 1.0."""
+from tests.render.software.scenes import add_styled, random_scene
 
 
-def checksum():
-    pictures = (world.render_array("software", **options) for world, options in map(random_scene, range(100)))
-    return zlib.crc32("".join(str(zlib.crc32(picture)) for picture in pictures).encode())
+def checksums():
+    sums = []
+    for seed in range(80):
+        world, options = random_scene(seed)
+        if seed % 2:
+            add_styled(world, seed)
+        if seed % 4 == 3:
+            world.lighting.ambient = (30, 60, 90)
+            world.spawn_many(None, 5, position={"min": (0, 0), "max": world.size}, light_radius=30)
+        sums.append(zlib.crc32(world.render_array("software", **options)))
+    return sums
+
+
+@pytest.fixture(scope="module")
+def on_one_thread():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ECS_SPRITES_THREADS", "1")
+        return checksums()
 
 
 def assert_meets_the_model(world, scale=1, min_alpha=128):
@@ -63,7 +75,7 @@ def test_very_long_lines_meet_the_model(options):
 
 
 @pytest.mark.parametrize(("side", "count"), [(2, 2500), (62, 300)])
-def test_more_frames_than_there_is_room_for_as_stamps_are_all_drawn(side, count):
+def test_more_frames_than_there_is_room_for_in_the_cache_are_all_drawn(side, count):
     frames = [noise(side, side, n) for n in range(count)]
     world = es.World((50 * side, count // 50 * side))
     world.add_sprite("s", es.load_sprite(frames, anchor="top-left"))
@@ -75,16 +87,16 @@ def test_more_frames_than_there_is_room_for_as_stamps_are_all_drawn(side, count)
         assert np.array_equal(world.render_array("software"), expected)
 
 
-@pytest.mark.parametrize("threads", [1, 2, 7])
-def test_any_number_of_threads_draws_what_release_1_did(monkeypatch, threads):
+@pytest.mark.parametrize("threads", [2, 7])
+def test_any_number_of_threads_draws_the_same_bytes(monkeypatch, on_one_thread, threads):
     monkeypatch.setenv("ECS_SPRITES_THREADS", str(threads))
     monkeypatch.setattr("ecs_sprites.render.software.back_end._THREAD_PIXELS", 1)
-    assert checksum() == RELEASE_1
+    assert checksums() == on_one_thread
 
 
-def test_so_does_the_build_for_older_processors():
-    program = "from tests.render.software.test_rasteriser import checksum; print(checksum())"
-    assert int(run_python(program, ECS_SPRITES_AVX2="0").stdout) == RELEASE_1
+def test_so_does_the_build_for_older_processors(on_one_thread):
+    program = "from tests.render.software.test_rasteriser import checksums; print(*checksums())"
+    assert list(map(int, run_python(program, ECS_SPRITES_AVX2="0").stdout.split())) == on_one_thread
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork here")

@@ -1,0 +1,280 @@
+/* Drawing any quad. It is cut into strips 32 pixels wide, and each line of a strip into four *fragments*.
+ *
+ * From front to back, only the fragments that can be seen are sampled. Their solid pixels hide what is behind,
+ * and their colours wait on a stack, to be blended from back to front.
+ */
+#pragma once
+#include <math.h>
+#include "hiding.h"
+#include "styled.h"
+
+/* All that `_project` needs but a position, where nothing is turned. */
+typedef struct {
+    float edges[4], centre[2], zoom;
+} Slide;
+
+typedef struct {
+    float x[4], y[4];  /* corners in the picture: the art's top left, top right, bottom left and bottom right */
+    float box[4];  /* left, top, right and bottom of the part of the cell that is drawn */
+    int left, top, right, bottom;  /* of the pixels that it may cover */
+    int record, linear;
+    int as_trimmed;  /* whether `box` is the cell without its border, unfiltered */
+    int slides;  /* whether nothing is turned */
+    Slide slide;
+    int is_styled;  /* and then `box` is within the style's size, not the cell */
+    Style style;
+} Quad;
+
+enum { FRAGMENT = 8, MOST_FRAGMENTS = 1 << 16 };
+
+typedef struct {
+    int count;
+    uint32_t places[MOST_FRAGMENTS];  /* x * MOST_LINES + the line of the band */
+    uint32_t colors[MOST_FRAGMENTS][FRAGMENT];
+} Fragments;
+
+/* Pixels by which every quad is moved down and right, so that no edge meets a pixel's centre. */
+#define NUDGE (1.0f / 128)
+
+INLINE int is_upright(const Quad *quad) {
+    const float *x = quad->x, *y = quad->y;
+    return x[0] == x[2] && x[1] == x[3] && y[0] == y[1] && y[2] == y[3];
+}
+
+/* Whether it is an upright rectangle, with coordinates so small that its edges come out exact. */
+INLINE int is_near(const Quad *quad) {
+    const float *x = quad->x, *y = quad->y, far = 0x1p16f;
+    return is_upright(quad) && fabsf(x[0]) < far && fabsf(x[1]) < far && fabsf(y[0]) < far && fabsf(y[2]) < far;
+}
+
+/* A large upright quad finds each column's texel by itself. Others take steps from the first. */
+INLINE int is_large(const Quad *quad) {
+    return !quad->is_styled && (double)(quad->right - quad->left) * (quad->bottom - quad->top) > 64 * 64;
+}
+
+/* How colours are found. Every line of an upright quad crosses the same columns. */
+enum { UPRIGHT, UPRIGHT_FILTERED, TURNED, TURNED_FILTERED, STYLED };
+
+INLINE int method_of(const Quad *quad) {
+    const Style *style = &quad->style;
+    if (quad->is_styled) {
+        const int is_sized = !style->shape && !(style->outline >> 24) && style->spread[0] == 0 && style->spread[1] == 0;
+        return is_sized && is_near(quad) ? UPRIGHT + quad->linear : STYLED;
+    }
+    const int upright = quad->x[0] == quad->x[2] && quad->y[0] == quad->y[1] && (is_large(quad) || is_near(quad));
+    return (upright ? UPRIGHT : TURNED) + quad->linear;
+}
+
+/* A quad's lines in a band, from `top`. */
+typedef struct {
+    int top, count;
+    int lefts[STRIP_WORDS], rights[STRIP_WORDS];  /* turned: the pixels covered */
+    float u[STRIP_WORDS], v[STRIP_WORDS], du, dv;  /* turned: the place in the art at `lefts`, and its step */
+    uint32_t starts[STRIP_WORDS], weights[STRIP_WORDS];  /* upright: the line of the cell, and the next one's share */
+    Axis axes[2];
+} Lines;
+
+/* The pixels whose centres are in the quad. Quads with a common edge share none and miss none. */
+OUT_OF_LINE void find_turned_lines(Lines *restrict lines, const Quad *restrict quad) {
+    const double x[4] = {quad->x[0], quad->x[1], quad->x[3], quad->x[2]};
+    const double y[4] = {quad->y[0], quad->y[1], quad->y[3], quad->y[2]};
+    const double ux = x[1] - x[0], uy = y[1] - y[0], vx = x[3] - x[0], vy = y[3] - y[0], area = ux * vy - uy * vx;
+    const double per_u = (quad->box[2] - quad->box[0]) / area, per_v = (quad->box[3] - quad->box[1]) / area;
+    const double back = NUDGE * quad->linear, first_u = quad->box[0], first_v = quad->box[1];
+    const double left = quad->left, right = area == 0 ? left : quad->right;
+    const int top = lines->top, count = in_vectors(lines->count);
+    lines->du = (float)(vy * per_u), lines->dv = (float)(-uy * per_v);
+    for (int n = 0; n < count; n++) {
+        const double at = top + n + 0.5;
+        double low = right + 0.5, high = left + 0.5;
+#pragma GCC unroll 4
+        for (int a = 0; a < 4; a++) {
+            /* This form gives the same bits whichever way round the edge is. */
+            const int b = (a + 1) & 3;
+            const double before = at - y[a], after = y[b] - at, where = (x[a] * after + x[b] * before) / (y[b] - y[a]);
+            const double crossing = before * after > 0 ? where : NAN;
+            low = crossing < low ? crossing : low, high = crossing > high ? crossing : high;
+        }
+        low -= 0.5, high -= 0.5;
+        low = low > left ? low : left, high = high < right ? high : right;
+#ifdef __AVX2__
+        low = ceil(low), high = ceil(high);
+#else
+        low = (int)low + ((int)low < low ? 1.0 : 0.0), high = (int)high + ((int)high < high ? 1.0 : 0.0);
+#endif
+        const double across = low + 0.5 + back - x[0], down = at + back - y[0];
+        lines->lefts[n] = (int)low, lines->rights[n] = (int)high;
+        lines->u[n] = (float)(first_u + (across * vy - down * vx) * per_u);
+        lines->v[n] = (float)(first_v + (down * ux - across * uy) * per_v);
+    }
+}
+
+/* Along one axis of an upright quad, the places in the art of a vector of pixels. */
+INLINE Floats places_at(const Quad *quad, int axis, int first, double rate) {
+    typedef double Doubles __attribute__((vector_size(LANES * 8)));
+    const double start = first + 0.5 + NUDGE * quad->linear - (axis ? quad->y : quad->x)[0];
+    const Doubles away = __builtin_convertvector((Ints)lane_numbers(), Doubles) + start;
+    return __builtin_convertvector((double)quad->box[axis] + away * rate, Floats);
+}
+
+INLINE void find_upright_lines(Lines *lines, const Quad *quad, Cell cell, int linear) {
+    const double rate = (quad->box[3] - quad->box[1]) / ((double)quad->y[2] - quad->y[0]);
+    for (int n = 0; n < lines->count; n += LANES) {
+        Floats v = places_at(quad, 1, lines->top + n, rate);
+        Halves weight = {0};
+        if (quad->is_styled) v = in_cell(lines->axes + 1, v, quad->style.tiled);
+        store(lines->starts + n, (linear ? lower(v, cell.height, &weight) : nearest(v, cell.height)) * cell.width);
+        if (linear) store(lines->weights + n, (Words)weight);
+    }
+}
+
+/* The columns of the cell that a strip of an upright quad crosses. */
+typedef struct {
+    Picks picks[32 / LANES];
+    Halves weights[32 / LANES];
+} Columns;
+
+INLINE void find_strip_columns(Columns *columns, const Lines *lines, const Quad *quad, Cell cell, int x, int linear) {
+    const double rate = (quad->box[2] - quad->box[0]) / ((double)quad->x[1] - quad->x[0]);
+    const float first = (float)(quad->box[0] + (quad->left + 0.5 + NUDGE * linear - quad->x[0]) * rate);
+    const int large = is_large(quad);
+    for (int n = 0; n < 32 / LANES; n++, x += LANES) {
+        Floats u = large ? places_at(quad, 0, x, rate) : first + floats(lane_numbers() + (uint32_t)(x - quad->left)) * (float)rate;
+        if (quad->is_styled) u = in_cell(lines->axes, u, quad->style.tiled);
+        const Words places = linear ? lower(u, cell.width, columns->weights + n) : nearest(u, cell.width);
+        columns->picks[n] = picks_of(places, cell.width - linear);
+    }
+}
+
+/* Set `open` to the bits of a strip that the quad covers and nothing hides. `todo` gets a bit for each
+ * fragment that has any. False if there are none. */
+INLINE int find_open(
+    uint32_t *open, uint64_t *todo, const Lines *lines, const Quad *quad, const uint32_t *hidden, int x, int upright
+) {
+    const Words columns = (Words){0} + (~0u >> greatest(32 - (quad->right - x), 0));
+    uint64_t found = 0;
+    memset(todo, 0, MOST_LINES / 2);
+    for (int n = 0; n < lines->count; n += LANES) {
+        Words bits = columns;
+        if (!upright) bits = bits_from(load(lines->lefts + n) - (uint32_t)x) & ~bits_from(load(lines->rights + n) - (uint32_t)x);
+        bits &= first_lanes(lines->count - n);
+        if (hidden) bits &= ~hidden_bits(hidden + n, x);
+        store(open + n, bits);
+        todo[n / 16] |= (uint64_t)used_bytes(bits) << n % 16 * 4, found |= todo[n / 16];
+    }
+    return found != 0;
+}
+
+INLINE void draw_by_method(
+    const Band *band, const Quad *quad, Cell cell, const Paint *paint, Hidden *hidden, Fragments *stack, int method
+) {
+    const int upright = method <= UPRIGHT_FILTERED, linear = method == UPRIGHT_FILTERED || method == TURNED_FILTERED;
+    const int blend = blend_of(paint);
+    const Band picture = *band;
+    Lines lines;
+    Shader shader;
+    Columns columns;
+    prepare_shader(&shader, paint);
+    lines.top = greatest(quad->top, band->top), lines.count = least(quad->bottom, band->bottom) - lines.top;
+    if (quad->is_styled) lines.axes[0] = axis_of(&quad->style, 0), lines.axes[1] = axis_of(&quad->style, 1);
+    if (upright) find_upright_lines(&lines, quad, cell, linear);
+    else find_turned_lines(&lines, quad);
+    const Words edge = method == STYLED ? edge_of(quad->style.outline, paint) : (Words){0};
+    const int first_line = lines.top - band->top, way = shader.way;
+    int count = hidden ? stack->count : 0;
+    for (int left = quad->left; left < quad->right; left += 32) {
+        uint32_t open[MOST_LINES], solid[MOST_LINES], *words = hidden ? hidden_at(hidden, left, first_line) : NULL;
+        uint64_t todo[MOST_LINES / 16];
+        if (!find_open(open, todo, &lines, quad, words, left, upright)) continue;
+        if (upright) find_strip_columns(&columns, &lines, quad, cell, left, linear);
+        memset(solid, 0, sizeof solid);
+        for (int some = 0; some * 16 < lines.count; some++) {
+            for (uint64_t rest = todo[some]; rest; rest &= rest - 1) {
+                const unsigned number = some * 64 + __builtin_ctzll(rest), line = number / 4;
+                const int first = left + number % 4 * FRAGMENT;
+                uint32_t solids = 0;
+                Words ink = {0};
+#pragma GCC unroll 2
+                for (int at = 0; at < FRAGMENT; at += LANES) {
+                    const int x = first + at, part = (number % 4 * FRAGMENT + at) / LANES;
+                    Words colors;
+                    if (method == UPRIGHT) {
+                        colors = pick(cell.texels + lines.starts[line], columns.picks + part);
+                    } else if (method == UPRIGHT_FILTERED) {
+                        const uint32_t *texels = cell.texels + lines.starts[line];
+                        const Picks *picks = columns.picks + part;
+                        const Halves down = (Halves)((Words){0} + lines.weights[line]);
+                        colors = bilinear(pick_pairs(texels, picks), pick_pairs(texels + cell.width, picks), columns.weights[part], down);
+                    } else {
+                        const Floats along = floats(lane_numbers() + (uint32_t)(x - lines.lefts[line]));
+                        const Floats u = lines.u[line] + along * lines.du, v = lines.v[line] + along * lines.dv;
+                        if (method == STYLED) colors = styled_colors(&quad->style, lines.axes, cell, u, v, edge, &shader);
+                        else colors = sample(cell, u, v, linear);
+                    }
+                    if (method != STYLED) colors = shade(colors, &shader, way);
+                    colors &= lanes_of(((const uint8_t *)open)[number] >> at);
+                    if (hidden) store(stack->colors[count] + at, colors), solids |= solid_bits(colors) << at, ink |= colors;
+                    else put(pixel_at(&picture, x, lines.top + line), picture.width - x, colors, paint, blend);
+                }
+                if (hidden) {
+                    ((uint8_t *)solid)[number] = solids;
+                    stack->places[count] = (uint32_t)first * MOST_LINES + first_line + line;
+                    count += any(ink);
+                }
+            }
+        }
+        for (int n = 0; hidden && n < lines.count; n += LANES) hide(words + n, left, load(solid + n));
+    }
+    if (hidden) stack->count = count;
+}
+
+#define METHOD(name, method) \
+    OUT_OF_LINE void name(const Band *band, const Quad *quad, Cell cell, const Paint *paint, Hidden *hidden, Fragments *stack) { \
+        if (hidden && method != STYLED) draw_by_method(band, quad, cell, paint, hidden, stack, method); \
+        else draw_by_method(band, quad, cell, paint, method == STYLED ? hidden : NULL, stack, method); \
+    }
+METHOD(draw_upright, UPRIGHT)
+METHOD(draw_upright_filtered, UPRIGHT_FILTERED)
+METHOD(draw_turned, TURNED)
+METHOD(draw_turned_filtered, TURNED_FILTERED)
+METHOD(draw_styled, STYLED)
+
+/* Whether the stack has room for all the fragments of a box. */
+INLINE int has_room(const Fragments *stack, int width, int lines) {
+    return (width / FRAGMENT + 1) * lines <= MOST_FRAGMENTS - stack->count;
+}
+
+/* With `hidden`, put what shows of a quad on the stack; its paint must be one that `hides`. Without, blend it now. */
+INLINE void draw_quad(const Band *band, const Quad *quad, Cell cell, const Paint *paint, Hidden *hidden, Fragments *stack) {
+    switch (method_of(quad)) {
+    case UPRIGHT: draw_upright(band, quad, cell, paint, hidden, stack); break;
+    case UPRIGHT_FILTERED: draw_upright_filtered(band, quad, cell, paint, hidden, stack); break;
+    case TURNED: draw_turned(band, quad, cell, paint, hidden, stack); break;
+    case TURNED_FILTERED: draw_turned_filtered(band, quad, cell, paint, hidden, stack); break;
+    default: draw_styled(band, quad, cell, paint, hidden, stack);
+    }
+}
+
+INLINE void blend_in_way(const Band *band, const Fragments *stack, int first, int end, const Paint *paint, int blend) {
+    const Band picture = *band;
+    for (int n = end - 1; n >= first; n--) {
+        const int x = stack->places[n] / MOST_LINES;
+        uint32_t *to = pixel_at(&picture, x, picture.top + stack->places[n] % MOST_LINES);
+        for (int at = 0; at < FRAGMENT; at += LANES)
+            put(to + at, picture.width - x - at, load(stack->colors[n] + at), paint, blend);
+    }
+}
+
+/* Blend the fragments from `end` back to `first`. */
+OUT_OF_LINE void blend_fragments(const Band *band, const Fragments *stack, int first, int end, const Paint *paint) {
+    if (paint->min_alpha) blend_in_way(band, stack, first, end, paint, ROWS);
+    else blend_in_way(band, stack, first, end, paint, ALPHA);
+}
+
+/* An upright, filled rectangle has one colour. */
+INLINE void draw_block(const Band *band, const Quad *quad, const Paint *paint) {
+    Shader shader;
+    prepare_shader(&shader, paint);
+    const uint32_t color = shade(~(Words){0}, &shader, shader.way)[0];
+    fill(band, quad->left, greatest(quad->top, band->top), quad->right, least(quad->bottom, band->bottom), color, paint);
+}
