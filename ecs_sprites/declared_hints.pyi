@@ -36,6 +36,7 @@ class EntitySpriteRef(SpriteRef):
     flip_y: Settable[bool, Truth | Keyed]
     visible: Settable[bool, Truth | Keyed]
     layer: Settable[int, str | Real | Keyed]
+    sort_offset: Settable[float, Real | Keyed]
     anchor: Settable[str | tuple[float, float] | None, Literal['top-left', 'top', 'top-right', 'left', 'center', 'right', 'bottom-left', 'bottom', 'bottom-right'] | Items[Real] | Keyed | None]
     blend: Settable[Literal['alpha', 'additive', 'opaque', 'cutout', 'multiply', 'screen'], Literal['alpha', 'additive', 'opaque', 'cutout', 'multiply', 'screen'] | Keyed]
     cutoff: Settable[int, Real | Keyed]
@@ -155,6 +156,7 @@ class BlockSpriteRef(SpriteRef):
     flip_y: Settable[NDArray[np.bool], Truth | Keyed | PerMember]
     visible: Settable[NDArray[np.bool], Truth | Keyed | PerMember]
     layer: Settable[NDArray[np.int16], str | Real | Keyed | PerMember]
+    sort_offset: Settable[NDArray[np.float32], Real | Keyed | PerMember]
     anchor: Settable[NDArray[np.float32], Literal['top-left', 'top', 'top-right', 'left', 'center', 'right', 'bottom-left', 'bottom', 'bottom-right'] | Items[Real] | Keyed | None | PerMember]
     blend: Settable[NDArray[Any], Literal['alpha', 'additive', 'opaque', 'cutout', 'multiply', 'screen'] | Keyed | PerMember]
     cutoff: Settable[NDArray[np.uint8], Real | Keyed | PerMember]
@@ -367,6 +369,8 @@ class SpawnKeywords(TypedDict, Generic[_Many], total=False):
     """The name of a palette whose colours take the place of the art's."""
     material: str | Keyed | None | _Many
     """The name of a material: GLSL that colours it."""
+    sort_offset: Real | Keyed | _Many
+    """World pixels added to the y by which a y-sorted layer sorts it."""
     action: str | Real | Items[str | Real] | Keyed | None
     """An action's name or number, or a list to play in turn; the sprite's first by default."""
     phase: Real | Keyed | _Many

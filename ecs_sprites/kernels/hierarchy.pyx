@@ -3,123 +3,24 @@
 """Placing children by their parents, and finding the children of those that have gone."""
 
 cimport cython
-from libc.math cimport M_PI, cos, fabsf, fmodf, rint, sin
-from libc.stdint cimport int32_t, int64_t, uint8_t
-from libc.string cimport memcmp, memcpy, memset
+from libc.math cimport M_PI, cos, fabsf, fmodf, isfinite, isnan, rint, sin
+from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t
+from libc.string cimport memchr, memcmp, memcpy, memset
 
 from ecs_sprites.kernels.chains cimport Chains
 from ecs_sprites.kernels.placement cimport FrameRects, Looks, Placed, corners_of, world_origin
-from ecs_sprites.kernels.tables cimport ColumnMemory, FieldLayout, TableMemory, column_at
+from ecs_sprites.kernels.tables cimport ColumnMemory, FieldLayout, TableMemory, address, column_at, stamp_of
+
+import numpy as np
 
 from ecs_sprites.kernels.tables import table_of
 
-cdef enum:
-    POSITION, ROTATION, SCALE, FLIP_X, FLIP_Y
-    LOCAL_POSITION, LOCAL_ROTATION, LOCAL_SCALE, LOCAL_FLIP_X, LOCAL_FLIP_Y
-    MATRIX, PARENT, SOCKET, UPRIGHT, VELOCITY, SPIN, FIELDS
-
-cdef list ROW_BYTES = [8, 4, 8, 1, 1, 8, 4, 8, 1, 1, 24, 8, 4, 1, 8, 4]
-
-cdef struct Columns:
-    void* table
-    void* of[FIELDS]  # NULL where the table has none
-    uint8_t* placed  # a flag for each row, while generations are told apart
-
-cdef struct Parent:
-    int64_t serial
-    int32_t socket
-    float x, y, a, b, c, d, rotation, sign
-    float scale[2]
-    uint8_t flips[2]
-    bint is_turned, is_upright
+include "children.pxi"
 
 
-cdef inline char* at(Columns* columns, int field, Py_ssize_t row) noexcept:
-    return (<ColumnMemory>columns.of[field]).at + row * (<ColumnMemory>columns.of[field]).stride
-
-
-cdef inline bint is_used(Columns* columns, int field) noexcept:
-    return columns.of[field] != NULL and not (<ColumnMemory>columns.of[field]).is_default
-
-
-cdef inline bint is_uniform(Columns* columns, int first, int last) noexcept:
-    cdef int field
-    for field in range(first, last + 1):
-        if columns.of[field] != NULL and (<ColumnMemory>columns.of[field]).stride:
-            return False
-    return True
-
-
-cdef inline int change(Columns* columns, int field, Py_ssize_t row, const void* value, size_t size) except -1:
-    """Only a new value makes an array, or a new stamp."""
-    if memcmp(at(columns, field, row), value, size):
-        if not (<ColumnMemory>columns.of[field]).stride:
-            (<TableMemory>columns.table).writable(<ColumnMemory>columns.of[field])
-        (<ColumnMemory>columns.of[field]).version += 1
-        memcpy(at(columns, field, row), value, size)
-    return 0
-
-
-cdef inline void measure(Parent* parent, Columns* columns, Py_ssize_t row) noexcept:
-    """As `geometry.affine`. Saved games depend on the order of these sums."""
-    cdef float* position = <float*>at(columns, POSITION, row)
-    cdef float* scale = <float*>at(columns, SCALE, row)
-    cdef float* m = <float*>at(columns, MATRIX, row)
-    cdef bint has_matrix = is_used(columns, MATRIX)
-    cdef float a, b, c, d, cosine = 1, sine = 0
-    parent.x, parent.y = position[0], position[1]
-    if has_matrix:
-        parent.x, parent.y = parent.x + m[2], parent.y + m[5]
-    if parent.is_upright:
-        parent.a, parent.d, parent.is_turned, parent.flips[0], parent.flips[1] = 1, 1, False, 0, 0
-        return
-    parent.flips[0] = columns.of[FLIP_X] != NULL and at(columns, FLIP_X, row)[0] != 0
-    parent.flips[1] = columns.of[FLIP_Y] != NULL and at(columns, FLIP_Y, row)[0] != 0
-    parent.rotation, parent.scale[0], parent.scale[1] = (<float*>at(columns, ROTATION, row))[0], scale[0], scale[1]
-    parent.sign = -1 if parent.flips[0] ^ parent.flips[1] ^ (scale[0] < 0) ^ (scale[1] < 0) else 1
-    a, b = -scale[0] if parent.flips[0] else scale[0], 0
-    c, d = 0, -scale[1] if parent.flips[1] else scale[1]
-    parent.is_turned = has_matrix or is_used(columns, ROTATION)
-    if parent.is_turned:
-        if parent.rotation != 0:  # rounded, so that quarter turns come out exact
-            cosine = <float>(rint(cos(parent.rotation * (M_PI / 180)) * 1e12) / 1e12)
-            sine = <float>(rint(sin(parent.rotation * (M_PI / 180)) * 1e12) / 1e12)
-        a, b, c, d = a * cosine, -d * sine, a * sine, d * cosine
-    if has_matrix:
-        a, b, c, d = m[0] * a + m[1] * c, m[0] * b + m[1] * d, m[3] * a + m[4] * c, m[3] * b + m[4] * d
-    parent.a, parent.b, parent.c, parent.d = a, b, c, d
-
-
-cdef inline void shift(Parent* parent, float* origin, float* offset, bint is_offset, float* to) noexcept:
-    cdef float x = origin[0], y = origin[1]
-    if is_offset:
-        x, y = x + parent.a * offset[0], y + parent.d * offset[1]
-        if parent.is_turned:
-            x, y = x + parent.b * offset[1], y + parent.c * offset[0]
-    to[0], to[1] = x, y
-
-
-cdef inline int follow(Columns* child, Py_ssize_t row, Parent* parent) except -1:
-    cdef float* offset = <float*>at(child, LOCAL_POSITION, row)
-    cdef float* own = <float*>at(child, LOCAL_SCALE, row)
-    cdef float rotation = (<float*>at(child, LOCAL_ROTATION, row))[0]
-    cdef float position[2]
-    cdef float scale[2]
-    cdef uint8_t flip
-    cdef int axis
-    shift(parent, &parent.x, offset, is_used(child, LOCAL_POSITION), position)
-    if not parent.is_upright:
-        rotation = (rotation * parent.sign if is_used(child, LOCAL_ROTATION) else rotation) + parent.rotation
-    for axis in range(2):
-        scale[axis] = own[axis] if parent.is_upright else own[axis] * parent.scale[axis]
-        flip = (at(child, LOCAL_FLIP_X + axis, row)[0] != 0) ^ parent.flips[axis]
-        if child.of[FLIP_X + axis] != NULL:
-            change(child, FLIP_X + axis, row, &flip, 1)
-        elif flip:  # with no sprite it has no flips, so they go into its scale, and so reach its own children
-            scale[axis] = -scale[axis]
-    change(child, POSITION, row, position, 8)
-    change(child, ROTATION, row, &rotation, 4)
-    return change(child, SCALE, row, scale, 8)
+cdef inline float* _positions_of(TableMemory table, dict positions) except? NULL:
+    given = positions.get(table) if positions else None
+    return NULL if given is None else <float*>address(given, 8 * table.count)
 
 
 @cython.final
@@ -129,6 +30,8 @@ cdef class Placer:
     cdef tuple fields
     cdef object socket_rects
     cdef dict sockets, homes, flags
+    cdef dict stamps  # of the tables in which no child differed from what is remembered of it
+    cdef bytearray flag_memory
     cdef list everything
     cdef TableMemory home  # of the last parent that was found, whose columns are `above`
     cdef Columns above
@@ -138,7 +41,27 @@ cdef class Placer:
     def __init__(self, tuple fields, socket_rects):
         if [(<FieldLayout?>field).size for field in fields] != ROW_BYTES:
             raise ValueError("these are not the fields of the hierarchy")
-        self.fields, self.socket_rects, self.homes = fields, socket_rects, {}
+        self.fields, self.socket_rects, self.homes, self.stamps = fields, socket_rects, {}, {}
+
+    def any_written(self, list tables):
+        """Whether a child's values in the world have been written since it was placed."""
+        cdef TableMemory table
+        cdef Columns columns
+        for table in tables:
+            self.read(table, &columns)
+            if self.is_written(&columns):
+                return True
+        return False
+
+    def forget_writes(self, list tables):
+        """Have the next placing undo what has been written."""
+        cdef TableMemory table
+        cdef Columns columns
+        for table in tables:
+            self.read(table, &columns)
+            if is_used(&columns, PARENT) and stamp_of_all(&columns) != self.stamps.get(table):
+                remember_all(&columns, table.count)
+                self.stamps[table] = stamp_of_all(&columns)
 
     def move(self, list tables, float step):
         """Add velocity and spin to the local values."""
@@ -173,29 +96,21 @@ cdef class Placer:
         for index in range(rows.shape[0] if is_used(&columns, PARENT) and columns.of[POSITION] != NULL else 0):
             if 0 <= rows[index] < table.count and self.find((<int64_t*>at(&columns, PARENT, rows[index]))[0]):
                 self.place(&columns, rows[index])
+                remember(&columns, rows[index])
 
     def place_all(self, list tables, list everything):
         """Place the rows of compacted `tables`, each after its parent."""
         cdef TableMemory table
         cdef Columns columns
-        cdef Py_ssize_t row, total = 0
-        cdef dict flags = {}
+        cdef Py_ssize_t row
         cdef bint alike
-        for table in tables:
-            flags[table] = total
-            total += table.count
-        memory = bytearray(total + 1)
-        cdef uint8_t* placed = <uint8_t*><char*>memory
-        flags[None] = <size_t>placed
-        if len(self.homes) > 2 * total + 1024:
-            self.homes = {}
-        self.begin(everything, flags)
+        cdef uint8_t* placed = self.begin_all(tables, everything)
         for table in tables:
             self.read(table, &columns)
-            columns.placed, placed = placed, placed + table.count
+            columns.placed, placed, columns.is_written = placed, placed + table.count, self.is_written(&columns)
             row = -1 if is_used(&columns, PARENT) and columns.of[POSITION] != NULL else table.count
             alike = table.count > 16 and is_uniform(&columns, LOCAL_ROTATION, LOCAL_FLIP_Y)
-            alike = alike and is_uniform(&columns, SOCKET, UPRIGHT)
+            alike = alike and is_uniform(&columns, SOCKET, UPRIGHT) and not columns.is_written
             while row + 1 < table.count:
                 row += 1
                 if not columns.placed[row]:
@@ -208,6 +123,59 @@ cdef class Placer:
                     self.place(&columns, row)
                     if alike and self.above.placed == NULL:
                         row += self.place_alike(&columns, row, table.count - row - 1)
+            if columns.is_written:
+                self.stamps.pop(table, None)
+        self.forget_writes(tables)
+
+    def looks(self, list tables, list everything, dict positions):
+        """For each of compacted `tables`, a `LOOK` for each row. `positions` stand for some tables' own."""
+        cdef TableMemory table, other
+        cdef Columns columns, ancestor
+        cdef Py_ssize_t row, index
+        cdef uint8_t* placed = self.begin_all(tables, everything)
+        cdef float* drawn
+        found, result = np.empty(len(self.flag_memory), LOOK), {}
+        cdef Look* looks = <Look*>address(found, len(self.flag_memory) * sizeof(Look))
+        cdef Look* own
+        for table in tables:
+            self.read(table, &columns)
+            index, drawn = self.flags[table], _positions_of(table, positions)
+            result[table] = found[index : index + table.count]
+            for row in range(table.count):
+                own_look(&columns, row, drawn, looks + index + row)
+        for table in tables:
+            self.read(table, &columns)
+            index = self.flags[table]
+            for row in range(table.count):
+                if not placed[index + row]:
+                    placed[index + row] = True
+                    if not self.find((<int64_t*>at(&columns, PARENT, row))[0]):
+                        continue
+                    if self.above.placed != NULL and not self.above.placed[self.home_row]:
+                        for other, place in self.ancestors():
+                            self.read(other, &ancestor)
+                            self.find((<int64_t*>at(&ancestor, PARENT, place))[0])
+                            own = looks + <Py_ssize_t>(self.flags[other] + place)
+                            self.hand_down(&ancestor, place, looks, own, positions)
+                        self.find((<int64_t*>at(&columns, PARENT, row))[0])
+                    self.hand_down(&columns, row, looks, looks + index + row, positions)
+        return result
+
+    cdef inline int hand_down(self, Columns* child, Py_ssize_t row, Look* looks, Look* to, dict positions) except -1:
+        """Give a row what it inherits from the parent that was last found."""
+        cdef Look root
+        if self.above.placed != NULL:
+            inherit(child, row, looks + (self.above.placed - <uint8_t*><char*>self.flag_memory) + self.home_row, to)
+        else:
+            own_look(&self.above, self.home_row, _positions_of(self.home, positions), &root)
+            inherit(child, row, &root, to)
+        return 0
+
+    cdef bint is_written(self, Columns* columns) except -1:
+        cdef TableMemory table = <TableMemory>columns.table
+        if not is_used(columns, PARENT) or stamp_of_all(columns) == self.stamps.get(table):
+            return False
+        return any_differs(columns, table.count)
 
     cdef Py_ssize_t place_alike(self, Columns* child, Py_ssize_t row, Py_ssize_t most) except -1:
         """Place the next rows that differ from `row` in nothing but where they are, and say how many."""
@@ -247,6 +215,20 @@ cdef class Placer:
         memset(child.placed + row + 1, True, count)
         return count
 
+    cdef uint8_t* begin_all(self, list tables, list everything) except NULL:
+        """Returns a clear flag for each row of `tables`."""
+        cdef TableMemory table
+        cdef Py_ssize_t total = 0
+        cdef dict flags = {}
+        for table in tables:
+            flags[table] = total
+            total += table.count
+        self.flag_memory = bytearray(total + 1)
+        if len(self.homes) > 2 * total + 1024 or len(self.stamps) > 2 * len(tables) + 16:
+            self.homes, self.stamps = {}, {}
+        self.begin(everything, flags)
+        return <uint8_t*><char*>self.flag_memory
+
     cdef int begin(self, list everything, dict flags) except -1:
         self.everything, self.flags, self.sockets, self.parent.serial = everything, flags, {}, -1
         if self.home is not None:
@@ -255,7 +237,8 @@ cdef class Placer:
 
     cdef void read(self, TableMemory table, Columns* columns) noexcept:
         cdef int field
-        columns.table, columns.placed = <void*>table, NULL
+        columns.table, columns.placed, columns.is_written = <void*>table, NULL, False
+        columns.group = -1 if table.serial is None else table.serial
         for field in range(FIELDS):
             columns.of[field] = column_at(table, <FieldLayout>self.fields[field])
 
@@ -263,7 +246,7 @@ cdef class Placer:
         self.home, self.home_row = table, -1
         self.read(table, &self.above)
         if is_used(&self.above, PARENT) and (start := self.flags.get(table)) is not None:
-            self.above.placed = <uint8_t*><size_t>self.flags[None] + <Py_ssize_t>start
+            self.above.placed = <uint8_t*><char*>self.flag_memory + <Py_ssize_t>start
         return 0
 
     cdef inline bint find(self, int64_t serial) except -1:
@@ -295,8 +278,20 @@ cdef class Placer:
 
     cdef int place_ancestors(self) except -1:
         """Place the entity that was last found, after those of its ancestors that are still to be placed."""
-        cdef list line = []
         cdef Columns columns
+        cdef TableMemory table
+        cdef Py_ssize_t row
+        for table, row in self.ancestors():
+            self.read(table, &columns)
+            columns.is_written = True  # which only has it checked
+            self.find((<int64_t*>at(&columns, PARENT, row))[0])
+            self.place(&columns, row)
+            remember(&columns, row)
+        return 0
+
+    cdef list ancestors(self):
+        """Flag the entity that was last found and its ancestors, and give the children among them, oldest first."""
+        cdef list line = []
         cdef TableMemory table
         cdef Py_ssize_t row
         while self.above.placed != NULL and not self.above.placed[self.home_row]:
@@ -305,11 +300,7 @@ cdef class Placer:
             if not self.find((<int64_t*>at(&self.above, PARENT, row))[0]):
                 break
             line.append((table, row))
-        for table, row in reversed(line):
-            self.read(table, &columns)
-            self.find((<int64_t*>at(&columns, PARENT, row))[0])
-            self.place(&columns, row)
-        return 0
+        return line[::-1]
 
     cdef inline int place(self, Columns* child, Py_ssize_t row) except -1:
         """Place a row by the parent that was last found."""
@@ -321,6 +312,8 @@ cdef class Placer:
             measure(&self.parent, &self.above, self.home_row)
             if socket >= 0 and self.above.of[FLIP_X] != NULL:
                 self.go_to_socket(socket)
+        if child.is_written:
+            take_writes(child, row, &self.parent)
         return follow(child, row, &self.parent)
 
     cdef int go_to_socket(self, int32_t socket) except -1:

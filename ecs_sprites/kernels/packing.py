@@ -213,7 +213,8 @@ class SourceMemory:
             at, stride = column.at + part.offset, column.stride
             if part.bits:
                 is_packed = True
-                common |= 0 if stride else _bits(at, column.size, part)
+                varies: cython.bint = stride or self.blended_fields >> part.field & 1
+                common |= 0 if varies else _bits(at, column.size, part)
                 continue
             if self.blended_fields >> part.field & 1:
                 at, stride = (
@@ -236,6 +237,9 @@ class SourceMemory:
             part = recipe.parts[index]
             column = cython.cast(ColumnMemory, self.column[part.field])
             at, stride = column.at, column.stride
+            if self.blended_fields >> part.field & 1:
+                stride = column.size
+                at = address(self.blended[recipe.fields[part.field]], self.table.count * stride)
             for row in range(count if stride else 0):
                 value = _bits(at + (picked[row] if picked else row) * stride, stride, part)
                 words[places[row] if places else row] |= value
@@ -421,10 +425,51 @@ def draw_keys(sources: list[Any]) -> tuple[np.ndarray, bool]:
     return keys, not falls
 
 
+def sort_keys(sources: list[Any], positions: np.ndarray, given: dict[Any, Any]) -> Any:
+    """Put in the sources' gathered `positions` the y of each row that is `given` for some, with ties or None.
+
+    Returns two numbers for each row that decide its ties; or None if no source has such.
+    """
+    total: cython.Py_ssize_t = len(positions)
+    ties = None
+    for _, own in given.values():
+        if own is not None and ties is None:
+            ties = np.empty((total, 2), np.int64)
+    to = cython.cast(cython.pointer(int64_t), cython.NULL if ties is None else address(ties, 16 * total))
+    start: cython.Py_ssize_t = 0
+    y = positions.view(np.float32)[1::2]
+    source: SourceMemory
+    for source in sources:
+        source._check()
+        end: cython.Py_ssize_t = start + source.count
+        if end > total:
+            raise IndexError("the rows do not fit")
+        keys = given.get(source)
+        if keys is not None:
+            y[start:end] = keys[0]
+        if keys is not None and keys[1] is not None:
+            ties[start:end] = keys[1]
+        elif to:
+            group: int64_t = -1 if source.table.serial is None else source.table.serial
+            owners = source.table.serial_at
+            if source.owners is not None:
+                owners = cython.cast(cython.pointer(int64_t), address(source.owners, 8 * source.table.count))
+            for index in range(source.count):
+                row = source.picked[index] if source.picked else index
+                to[2 * (start + index)] = source.table.serial_at[row] if group < 0 else group
+                to[2 * (start + index) + 1] = owners[row]
+        start = end
+    return ties
+
+
 def sort_by_y(
-    positions: np.ndarray, order: np.ndarray, low: cython.Py_ssize_t, high: cython.Py_ssize_t
+    positions: np.ndarray,
+    order: np.ndarray,
+    low: cython.Py_ssize_t,
+    high: cython.Py_ssize_t,
+    ties: Any = None,
 ) -> None:
-    """Sort ``order[low:high]``, which indexes `positions`, by their y. Ties keep their order."""
+    """Sort ``order[low:high]``, which indexes `positions`, by their y; then by `ties`; then as they are."""
     many: cython.Py_ssize_t = len(positions)
     if not 0 <= low <= high <= min(len(order), 2**32 - 1):
         raise IndexError("no such rows")
@@ -461,8 +506,53 @@ def sort_by_y(
             spare[starts[place]] = key
             starts[place] += 1
         keys, spare = spare, keys
+    if ties is not None:
+        _break_ties(keys, spare, count, old, cython.cast(cython.pointer(int64_t), address(ties, 16 * many)))
     for index in range(count):
         rows[index] = old[cython.cast(uint32_t, keys[index])]
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _break_ties(
+    keys: cython.pointer(uint64_t),
+    spare: cython.pointer(uint64_t),
+    count: cython.Py_ssize_t,
+    rows: cython.pointer(uint64_t),
+    ties: cython.pointer(int64_t),
+) -> cython.void:
+    """A merge sort of `keys`, which are in order but for their ties, and so mostly need no merging."""
+    if count < 2:
+        return
+    half: cython.Py_ssize_t = count // 2
+    _break_ties(keys, spare, half, rows, ties)
+    _break_ties(keys + half, spare, count - half, rows, ties)
+    left: cython.Py_ssize_t = half
+    while left and _is_after(keys[left - 1], keys[half], rows, ties):
+        left -= 1
+    memcpy(spare, keys + left, (half - left) * 8)
+    taken: cython.Py_ssize_t = 0
+    right: cython.Py_ssize_t = half
+    while left + taken < half:
+        to = left + taken + right - half
+        if right < count and _is_after(spare[taken], keys[right], rows, ties):
+            keys[to] = keys[right]
+            right += 1
+        else:
+            keys[to] = spare[taken]
+            taken += 1
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def _is_after(
+    a: uint64_t, b: uint64_t, rows: cython.pointer(uint64_t), ties: cython.pointer(int64_t)
+) -> cython.bint:
+    if a >> 32 != b >> 32:
+        return a > b
+    first, second = ties + 2 * rows[cython.cast(uint32_t, a)], ties + 2 * rows[cython.cast(uint32_t, b)]
+    return first[0] > second[0] or (first[0] == second[0] and first[1] > second[1])
 
 
 def inverse(order: cython.Py_ssize_t[::1]) -> np.ndarray:

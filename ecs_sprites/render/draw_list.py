@@ -23,6 +23,8 @@ LARGE_GROUP = 1024
 _RANK = attrgetter("rank")
 _NAMES, _EVERY = list(NUMBERS), (1 << len(NUMBERS)) - 1
 _NO_KEYS = np.empty(0, np.int64)
+SortKeys = dict[Source, tuple[np.ndarray, np.ndarray | None]]
+"""For the sources that are not y-sorted by their positions, what `Inheritance.sort_keys` gives."""
 
 
 class Sink(Protocol):
@@ -65,6 +67,7 @@ class DrawList:
         self._order: np.ndarray | None = None
         """The same, with y-sorting."""
         self._y_spans: list[tuple[int, int]] = []
+        self._sort_keys: SortKeys = {}
         self._shared: dict[str, bytes | None] = {}
         self._unshared = 0
         """The attributes that are None there, as bits."""
@@ -75,7 +78,12 @@ class DrawList:
         """By their places in `FIELDS`, the bits of the fields that do not hold their default throughout."""
 
     def update(
-        self, under: list[Source], sources: list[Source], over: list[Source], y_sorted: Sequence[int]
+        self,
+        under: list[Source],
+        sources: list[Source],
+        over: list[Source],
+        y_sorted: Sequence[int],
+        sort_keys: SortKeys,
     ) -> None:
         """Write what has changed in polled `sources`, and in those that go `under` and `over` every layer."""
         inputs, old_runs = (under, sources, over, y_sorted), self.runs
@@ -94,7 +102,8 @@ class DrawList:
             self._order = self._places = None
             return
         in_pool, reordered = packing.changes(self._pool)[0] if self._pool else 0, moved
-        if moved or (self._y_spans and in_pool >> NUMBERS["position"] & 1):
+        if moved or (self._y_spans and (in_pool >> NUMBERS["position"] & 1 or sort_keys or self._sort_keys)):
+            self._sort_keys = sort_keys
             reordered |= self._sort_pool(moved)
         todo = _EVERY if is_new or lost else changed | self._unshared * reordered
         while todo:
@@ -193,8 +202,9 @@ class DrawList:
         if self._y_spans:
             order = np.arange(self._pool_size) if order is None else order.copy()
             positions = self._gather("position", None)
+            ties = packing.sort_keys(self._pool, positions, self._sort_keys) if self._sort_keys else None
             for low, high in self._y_spans:
-                packing.sort_by_y(positions, order, low, high)
+                packing.sort_by_y(positions, order, low, high, ties)
             if not moved and self._order is not None and np.array_equal(order, self._order):
                 return False
         self._order, self._places = order, None if order is None else packing.inverse(order)

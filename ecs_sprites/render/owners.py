@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ecs_sprites.core.handles import Handle, Row, store_of
+from ecs_sprites.assets.images import check_size
+from ecs_sprites.core.handles import NOBODY, Handle, Row, store_of
 from ecs_sprites.core.world import BaseWorld
 from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.render.pictures import system_for
+from ecs_sprites.render.system import Renderers
 from ecs_sprites.spec import Number
 
 if TYPE_CHECKING:
@@ -23,14 +25,14 @@ class Owners:
 
     def __init__(self, index: np.ndarray, entities: list[Entity]) -> None:
         self.index = index
-        """Height x width integers: the place in `entities` of each pixel's owner, or -1."""
+        """Height x width integers: the place in `entities` of each pixel's owner; `NOBODY` if it has none."""
         self.entities = entities
         """Those that own a pixel, in spawn order."""
 
     def at(self, x: float, y: float) -> Entity | None:
         """The owner of the pixel at a point of the screen, in logical pixels."""
         inside = 0 <= x < self.index.shape[1] and 0 <= y < self.index.shape[0]
-        place = self.index[math.floor(y), math.floor(x)] if inside else -1
+        place = self.index[math.floor(y), math.floor(x)] if inside else NOBODY
         return None if place < 0 else self.entities[place]
 
     def mask(self, owner: Any) -> np.ndarray:
@@ -38,7 +40,7 @@ class Owners:
         if not isinstance(owner, Handle):
             raise InvalidValueError(f"expected an entity or a group, got {reprlib.repr(owner)}")
         owns = [each == owner if isinstance(owner, Row) else each in owner for each in self.entities]  # type: ignore[operator]
-        return np.array([*owns, False])[self.index]
+        return np.array([False, *owns])[np.maximum(self.index, -1) + 1]
 
     def __repr__(self) -> str:
         return f"<Owners {self.index.shape[1]}x{self.index.shape[0]}: {len(self.entities)} entities>"
@@ -47,9 +49,11 @@ class Owners:
 def find_owners(world: BaseWorld, min_alpha: int) -> Owners:
     """Drawn by the software back end, so that it is the same on every machine. One-off draws are left out."""
     Number(1, 255, whole=True).check(min_alpha, ("min_alpha",))
-    system = system_for(world, "owners")
-    system.pack()
-    serials = np.append(system._back_end.scene.rows.serials(), -1)[system._back_end.top_rows(min_alpha)]
+    check_size(*world.size, "picture")
+    with store_of(world).resource(Renderers):
+        system = system_for(world, "owners")
+        system.pack()
+        serials = np.append(system._back_end.scene.rows.serials(), -1)[system._back_end.top_rows(min_alpha)]
     found, places = np.unique(np.append(-1, serials), return_inverse=True)
-    index = (places[1:] - 1).astype(np.int32).reshape(serials.shape)
+    index = np.where(places[1:], places[1:] - 1, NOBODY).astype(np.int32).reshape(serials.shape)
     return Owners(index, [store_of(world).handle(serial) for serial in found[1:].tolist()])

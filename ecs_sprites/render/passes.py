@@ -10,6 +10,7 @@ from ecs_sprites.colors import Rgba
 from ecs_sprites.features.camera.view import View
 from ecs_sprites.features.shaders.shaders import ShaderDef
 from ecs_sprites.features.sprite.layers import Layers
+from ecs_sprites.limiting import limits
 from ecs_sprites.render.attributes import FIELDS
 from ecs_sprites.render.extract.extractor import Extractor
 from ecs_sprites.render.extract.lights import Lights
@@ -101,7 +102,9 @@ def _window_pass(scene: Extractor, rows: range, background: Rgba | None) -> Pass
     cameras = scene.cameras
     own = cameras[0][0] if len(cameras) == 1 and cameras[0][1] is scene.view else None
     if own and own["rect"] is own["layers"] is own["background"] is None:
-        return Pass(scene.view, _batches(scene, [rows]), background=background, lights=scene.lights)
+        return Pass(
+            scene.view, _batches(scene, [rows]), background=background, lights=_lights(scene, scene.view)
+        )
     inner = []
     for values, view in cameras:
         # The first camera's background is there already, and is only laid again to be lit.
@@ -111,7 +114,7 @@ def _window_pass(scene: Extractor, rows: range, background: Rgba | None) -> Pass
     window, start_of = _widened(scene.view, scene.store.size), scene.rows.start_of
     taken = scene.store.resource(Layers).orders_of([n for each, _ in cameras for n in each["layers"] or ()])
     rest = [*_spans(scene, set(_hud(scene)) - taken), range(start_of(_END), rows.stop)]
-    inner.append(Pass(window, _batches(scene, rest), lights=scene.lights))
+    inner.append(Pass(window, _batches(scene, rest), lights=_lights(scene, window)))
     under = _batches(scene, [range(rows.start, start_of(_START))])
     return Pass(window, under, background=background, inner=tuple(inner))
 
@@ -125,7 +128,16 @@ def camera_pass(
         spans = [range(start_of(_START), start_of(min(_hud(scene), default=_END)))]
     else:
         spans = _spans(scene, layers)
-    return Pass(view, _batches(scene, spans), background=background, lights=scene.lights)
+    return Pass(view, _batches(scene, spans), background=background, lights=_lights(scene, view))
+
+
+def _lights(scene: Extractor, view: View) -> Lights | None:
+    if scene.lights is not None:  # a pixel of the light map takes as much memory as four of a picture
+        width, height = view.size
+        limits.check(
+            "image_pixels", 4 * width * height, f"pixels to light a {width}x{height} view, at four each"
+        )
+    return scene.lights
 
 
 def _hud(scene: Extractor) -> list[int]:

@@ -109,7 +109,7 @@ def picture(
     check_size(*size, "picture")
     with under_key("background"):
         color = world.background if background is None else parse_color(background)
-    with _chosen(backend, size) as backend:
+    with store_of(world).resource(Renderers), _chosen(backend, size) as backend:
         system = system_for(world, backend)
         vars(system).update({"show_stats": False, "show_boxes": False, **overlays})
         system.pack()
@@ -138,7 +138,7 @@ def many_pictures(
     shifts = points - np.array(size) / 2
     view = View(size, zoom=float(zoom), snap=store.resource(CameraState).values["snap"])
     is_plain = backend == "auto" and not store.resource(Materials).applied()
-    with _chosen("software" if is_plain else backend, size) as backend:
+    with store.resource(Renderers), _chosen("software" if is_plain else backend, size) as backend:
         system = system_for(world, backend)
         system.show_stats = system.show_boxes = False
         system._pack([view._replace(shift=tuple(end.tolist())) for end in (shifts.min(0), shifts.max(0))])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import threading
 import weakref
 from collections.abc import Sequence
 from time import perf_counter
@@ -15,7 +16,7 @@ from ecs_sprites.core.handles import store_of
 from ecs_sprites.core.resource import Resource
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.world import BaseWorld
-from ecs_sprites.errors import InvalidValueError, RenderError
+from ecs_sprites.errors import InvalidValueError, RenderError, UsageError
 from ecs_sprites.features.camera.view import View
 from ecs_sprites.features.display.display import DisplayState
 from ecs_sprites.features.sprite.library import Library
@@ -63,11 +64,13 @@ class RenderSystem(esper.Processor):
         self._times_world = False
         self._times: dict[str, float] = {}
         self._art_revision = 0
-        store_of(world).resource(Renderers).add(self)
+        self._renderers = store_of(world).resource(Renderers)
+        self._renderers.add(self)
 
     def pack(self) -> None:
         """Bring the vertex list and the atlas up to date, uploading only what has changed."""
-        self._pack(())
+        with self._renderers:
+            self._pack(())
 
     def _pack(self, instead: Sequence[View]) -> None:
         began = perf_counter()
@@ -95,12 +98,13 @@ class RenderSystem(esper.Processor):
         The view is scaled, as `display.scaling` says, into the current viewport or into a framebuffer of
         `size` pixels. With `clear`, the world's background and black bars round it are painted first.
         """
-        if self._back_end is None or not self._back_end.is_current:
-            self.pack()
-        began, background = perf_counter(), self.world.background if clear else None
-        self.viewport = self._back_end.draw(
-            sprite_pass(self._back_end.scene, size, self._display.values["scaling"], background)
-        )
+        with self._renderers:
+            if self._back_end is None or not self._back_end.is_current:
+                self._pack(())
+            began, background = perf_counter(), self.world.background if clear else None
+            self.viewport = self._back_end.draw(
+                sprite_pass(self._back_end.scene, size, self._display.values["scaling"], background)
+            )
         self._times["draw"] = perf_counter() - began
 
     def process(self, dt: float = 0) -> None:
@@ -156,13 +160,21 @@ class RenderSystem(esper.Processor):
 
 
 class Renderers(Resource):
-    """A world's render systems, so that closing the world closes them."""
+    """A world's render systems, so that closing the world closes them. Drawing is done ``with`` it."""
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self._systems: weakref.WeakSet[RenderSystem] = weakref.WeakSet()
         self.offscreen: dict[str, Any] = {}
         """By back end, the one that makes the world's pictures."""
+        self._lock = threading.RLock()
+
+    def __enter__(self) -> None:
+        if not self._lock.acquire(blocking=False):
+            raise UsageError("another thread is drawing this world; take turns, or give each thread a copy")
+
+    def __exit__(self, *exception: object) -> None:
+        self._lock.release()
 
     def add(self, system: RenderSystem) -> None:
         """Note a new one."""

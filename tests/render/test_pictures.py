@@ -1,8 +1,13 @@
-"""Which worlds keep their GL objects between pictures."""
+"""Making pictures: which worlds keep their GL objects, owners, threads and limits."""
 
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
 import pytest
 
+import ecs_sprites as es
 from ecs_sprites.render import pictures
+from ecs_sprites.render.extract.extractor import Extractor
 from tests.render.helper import world_with
 
 
@@ -47,3 +52,38 @@ def test_one_world_past_the_most_costs_little():
     for system in systems * 22:
         recent.use(system)
     assert 47 + 20 <= sum(each.closed for each in systems) < 47 + 20 * 4
+
+
+def test_no_owner_is_an_index_that_numpy_refuses():
+    world = world_with()
+    dot = world.spawn("dot")
+    owners = world.render_owners()
+    assert (owners.index >= 0).sum() == owners.mask(dot).sum() == 16
+    with pytest.raises(IndexError):
+        np.array([7])[owners.index]
+
+
+def test_a_second_thread_that_draws_a_world_is_refused_at_once(monkeypatch):
+    world, errors, begin = world_with(), [], Extractor.begin
+    world.spawn("dot")
+
+    def intrude(*arguments):
+        with ThreadPoolExecutor(1) as pool:
+            for draw in (
+                lambda: world.render("software"),
+                world.render_owners,
+                lambda: world.render_views([(0, 0)]),
+            ):
+                errors.append(type(pool.submit(draw).exception(10)))
+        begin(*arguments)
+
+    monkeypatch.setattr(Extractor, "begin", intrude)
+    assert world.render("software").getpixel((0, 0)) == (255, 255, 255, 255)
+    assert errors == [es.UsageError] * 3
+
+
+def test_a_view_that_is_too_large_to_light_is_refused(backend):
+    world = es.World((16_000, 16_000))
+    world.lighting.ambient = "gray"
+    with pytest.raises(es.LimitError, match="light a 16000x16000"):
+        world.render(backend)

@@ -46,6 +46,7 @@ def _load(build: Builder, entry: Entry) -> None:
 
 def _begin_step(store: Store, dt: float | None, ticks: int) -> None:
     for camera in (store.resource(CameraState), *store.resource(Views).named.values()):
+        camera.start()
         if camera.shakes.running:
             camera.shakes.begin_step(dt)
 

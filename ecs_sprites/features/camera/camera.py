@@ -94,10 +94,10 @@ class Camera:
         if keys.get("follow") is not None:
             with under_key("follow"):
                 keys["follow"] = self._serial_of(keys["follow"])
+        if "follow" in keys and keys["follow"] is None:
+            state.start()  # so that it stays where it is
         state.values = {**state.values, **keys}
-        # A camera that has never been placed starts on its target, and does not glide in from the corner.
-        starts = keys.get("follow") is not None and state.values["position"] is None
-        state.track(1 if starts or not self.smoothing else 0, dead_zone=not starts)
+        state.track(0 if self.smoothing else 1)
 
     def follow(self, entity: Any, **keys: Any) -> None:
         """Keep an entity, or the one of that name, in view; None stops. `keys` are as for `set`."""
@@ -122,7 +122,10 @@ class Camera:
         layers = self._settings.store.resource(Layers)
         order = layers.order_of(layer) if isinstance(layer, str) else layer
         found: Layer | None = next((each for each in layers.named.values() if each.order == order), None)
-        return self._settings.view().of_layer(found)
+        view = self._settings.view()
+        if found is not None and found.screen and found.order in layers.orders_of(self.layers or ()):
+            return view.of_layer(found)._replace(origin=view.origin)
+        return view.of_layer(found)
 
     def _serial_of(self, entity: Any) -> int:
         store = self._settings.store
@@ -182,4 +185,5 @@ class CameraSystem(System):
             if camera.shakes.running:
                 camera.shakes.advance(dt)
             if camera.values["follow"] is not None:
+                camera.start()
                 camera.track(camera.share_in(dt))

@@ -37,16 +37,28 @@ CAMERA_SPEC = Keys(
 
 
 class CameraState(Settings):
-    """The camera's settings. `position` is None until it is moved, and `follow` is a serial."""
+    """The camera's settings. `follow` is a serial.
+
+    `position` is None until it is moved or has followed into a step. Until then it is wherever its target is,
+    so that it never glides in from a place where it was not seen. `found_at` is where that target was at
+    first, which serves as long as it stays in the dead zone.
+    """
 
     state_key = "camera"
 
     DEFAULTS: ClassVar[dict[str, Any]] = {
         **{"position": None, "zoom": 1.0, "rotation": 0.0, "follow": None, "smoothing": 0.0},
         **{"dead_zone": (0.0, 0.0), "bounds": None, "snap": False},
-        **{"rect": None, "layers": None, "background": None, "shown": True},
+        **{"rect": None, "layers": None, "background": None, "shown": True, "found_at": None},
     }
-    STATE_SPEC = Keys({**CAMERA_SPEC.keys, "follow": Number(0, 2**62, whole=True), "background": RGBA})
+    STATE_SPEC = Keys(
+        {
+            **CAMERA_SPEC.keys,
+            "follow": Number(0, 2**62, whole=True),
+            "background": RGBA,
+            "found_at": CAMERA_SPEC.keys["position"],
+        }
+    )
     _viewed: tuple[Any, View] | None = None
 
     def __init__(self, store: Store) -> None:
@@ -69,11 +81,19 @@ class CameraState(Settings):
     @property
     def position(self) -> tuple[float, float]:
         """The world point at the view's centre."""
-        return self.values["position"] or (self.store.size[0] / 2, self.store.size[1] / 2)
+        if self.values["position"] is not None:
+            return self.values["position"]
+        at, first, free = self._target(), self.values["found_at"], self.values["dead_zone"]
+        if first and (not at or all(abs(at[axis] - first[axis]) <= free[axis] / 2 for axis in range(2))):
+            at = list(first)
+        return self._in_bounds(at or [self.store.size[0] / 2, self.store.size[1] / 2])
 
     def view(self) -> View:
         """What the camera sees now."""
-        key = (self.values, self.lock.axes, self.shakes.running)
+        start = (
+            self.position if self.values["position"] is None and self.values["follow"] is not None else None
+        )
+        key = (self.values, self.lock.axes, self.shakes.running, start)
         if self._viewed is None or self._viewed[0] != key:
             view = self._plain_view()
             if view.snap:
@@ -84,32 +104,49 @@ class CameraState(Settings):
             self._viewed = (key, view)
         return self._viewed[1]
 
-    def track(self, share: float, *, dead_zone: bool = True) -> None:
+    def start(self) -> None:
+        """If it follows something and has no position of its own, take the one that it has now."""
+        if self.values["position"] is None and self.values["follow"] is not None:
+            self.values = {**self.values, "position": self.position, "found_at": None}
+            self.track(0)
+
+    def track(self, share: float) -> None:
         """Move `share` of the way to where what it follows is in the dead zone; then keep to the bounds."""
-        values, centre, before, target = self.values, list(self.position), self._shift(), None
-        place = None if values["follow"] is None else self.store.locate(values["follow"])
-        if place is None:
+        if self.values["position"] is None:
+            at, self.lock.axes = self._target(), ()
+            self.values = {**self.values, "found_at": at and tuple(at)}
+            return
+        values, centre, before, target = self.values, list(self.position), self._shift(), self._target()
+        if target is not None:
+            for axis, free in enumerate(values["dead_zone"]):
+                goal = min(max(centre[axis], target[axis] - free / 2), target[axis] + free / 2)
+                centre[axis] = goal if share == 1 else centre[axis] + (goal - centre[axis]) * share
+        elif values["follow"] is not None and self.store.locate(values["follow"]) is None:
             self.values = {**values, "follow": None}
-        elif Transform in place[0].components:
-            at = place[0].cell(Transform.position, place[1]).tolist()
-            if all(abs(each) < FAR for each in at):
-                target = at
-                for axis, free in enumerate(values["dead_zone"] if dead_zone else (0, 0)):
-                    goal = min(max(centre[axis], at[axis] - free / 2), at[axis] + free / 2)
-                    centre[axis] = goal if share == 1 else centre[axis] + (goal - centre[axis]) * share
         self.keep_in_bounds(centre)
         if target is not None and values["snap"]:
-            self.lock.follow(target, before if dead_zone else self._shift(), self._shift())
+            self.lock.follow(target, before, self._shift())
         else:
             self.lock.axes = ()
 
     def keep_in_bounds(self, centre: list[float] | None = None) -> None:
         """Go to `centre`, or stay, as nearly as the bounds allow."""
-        centre = centre or list(self.position)
+        position = self._in_bounds(centre or list(self.position))
+        if position != self.position:
+            self.values = {**self.values, "position": position}
+
+    def _in_bounds(self, centre: list[float]) -> tuple[float, float]:
         for axis, (low, high) in enumerate(self._limits()):
             centre[axis] = min(max(centre[axis], low), high) if low <= high else (low + high) / 2
-        if tuple(centre) != self.position:
-            self.values = {**self.values, "position": tuple(centre)}
+        return centre[0], centre[1]
+
+    def _target(self) -> list[float] | None:
+        """Where what it follows is, if that is anywhere."""
+        place = None if self.values["follow"] is None else self.store.locate(self.values["follow"])
+        if place is None or Transform not in place[0].components:
+            return None
+        at = place[0].cell(Transform.position, place[1]).tolist()
+        return at if abs(at[0]) < FAR and abs(at[1]) < FAR else None
 
     def share_in(self, dt: float) -> float:
         """How much of the way it goes in `dt` seconds."""
@@ -128,9 +165,10 @@ class CameraState(Settings):
 
     def _limits(self) -> list[tuple[float, float]]:
         """The least and most that the centre may be on each axis, if there are bounds."""
-        if (bounds := self.values["bounds"]) is None:
+        values = self.values
+        if (bounds := values["bounds"]) is None:
             return []
-        reaches = enumerate(self._plain_view().reach())
+        reaches = enumerate(View(self._rect()[2:], zoom=values["zoom"], rotation=values["rotation"]).reach())
         return [(bounds[axis] + reach, bounds[axis] + bounds[axis + 2] - reach) for axis, reach in reaches]
 
     def _snapped(self, view: View) -> View:

@@ -11,7 +11,7 @@ from ecs_sprites.features.animation.reports import LOCATING
 from ecs_sprites.features.hierarchy.component import CHILDREN_ADDED, Attachment
 from ecs_sprites.features.hierarchy.scene import HierarchyRules
 from ecs_sprites.features.hierarchy.state import descendants, match_sockets
-from ecs_sprites.features.hierarchy.system import HierarchySystem
+from ecs_sprites.features.hierarchy.system import SYSTEMS, HierarchySystem
 
 
 def _add_children(store: Store, table: Table, rows: Any) -> None:
@@ -26,11 +26,11 @@ def _locate(store: Store, table: Table) -> None:
 
 FEATURE = Feature(
     components=(Attachment,),
-    systems=(HierarchySystem,),
+    systems=SYSTEMS,
     hooks={
         CHILDREN_ADDED: _add_children,
         DESPAWNED: lambda store, serials: store.resource(HierarchySystem).despawn_children(serials),
-        RESTORED: lambda store: store.resource(HierarchySystem).forget(),
+        RESTORED: lambda store: store.resource(HierarchySystem).note_restored(),
         LOCATING: _locate,
         DOOMED: descendants,
         MATCHING: match_sockets,

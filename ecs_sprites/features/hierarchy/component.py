@@ -29,14 +29,26 @@ PARENT = Field(np.int64, default=NOBODY)
 """The parent's serial. It lets some members of a group be children while the others are not."""
 SOCKET = Field(np.int32, default=NOBODY)
 """A place in `socket_names`."""
+LAST = (
+    Field(np.float32, 2),
+    Field(np.float32),
+    Field(np.float32, 2, default=1),
+    Field(np.bool_),
+    Field(np.bool_),
+)
+"""A child's values in the world as they were when it was last placed. One that differs has been written."""
+STATE = Field(np.uint8)
+NEW, PLACED, STAYING = range(3)
+"""A child's states. `LAST` has a meaning once it is placed. One that stays counts as written all over."""
 CHILDREN_ADDED = "children added"
 """A signal, with a table and the rows of new children, which are to be placed."""
 
 
 class Attachment(Component):
-    """A child's local values. Its `transform` and flips are in world terms, worked out from these."""
+    """A child's local values. Its `transform` and flips are in world terms. A write to either holds."""
 
-    _parent, _socket = PARENT, SOCKET
+    _parent, _socket, _state = PARENT, SOCKET, STATE
+    _last_position, _last_rotation, _last_scale, _last_flip_x, _last_flip_y = LAST
     _idle_by_default = True
 
     position = PairField()

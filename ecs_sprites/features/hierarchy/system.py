@@ -2,30 +2,40 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 import ecs_sprites.kernels.hierarchy as kernel
-from ecs_sprites.core.lookup import locate, or_default, values
+from ecs_sprites.core.lookup import or_default
 from ecs_sprites.core.schedule import Phase, System
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
 from ecs_sprites.errors import UsageError
-from ecs_sprites.features.hierarchy.component import LOCALS, NOBODY, PARENT, SOCKET, Attachment, socket_names
+from ecs_sprites.features.hierarchy.component import (
+    LAST,
+    LOCALS,
+    NEW,
+    NOBODY,
+    PARENT,
+    SOCKET,
+    STATE,
+    STAYING,
+    Attachment,
+    socket_names,
+)
 from ecs_sprites.features.motion.component import Motion
 from ecs_sprites.features.sprite.component import SpriteRef
-from ecs_sprites.features.sprite.geometry import Geometry, affine
+from ecs_sprites.features.sprite.geometry import Geometry
 from ecs_sprites.features.sprite.library import Library
 from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.kernels.indices import distinct
 
-_POSITION, _ROTATION, _SCALE = Transform.position, Transform.rotation, Transform.scale
-_FLIPS = ((Attachment.flip_x, SpriteRef.flip_x), (Attachment.flip_y, SpriteRef.flip_y))
-_FIELDS = (
-    *(*LOCALS.values(), *LOCALS, Transform.matrix),
-    *(PARENT, SOCKET, Attachment.upright, Motion.velocity, Motion.spin),
+FIELDS = (
+    *(*LOCALS.values(), *LOCALS, *LAST, STATE, Transform.matrix, PARENT, SOCKET, Attachment.upright),
+    *(Motion.velocity, Motion.spin, SpriteRef.visible, SpriteRef.layer, SpriteRef.sort_offset),
 )
+"""In the kernel's order."""
 _FEW = 8
 """So many children are despawned one by one, which leaves the other rows of their table where they are."""
 
@@ -43,7 +53,7 @@ class HierarchySystem(System):
 
     def forget(self) -> None:
         """Drop all that it knows of the rows."""
-        self._placer = kernel.Placer(_FIELDS, self._socket_rects)
+        self._placer = kernel.Placer(FIELDS, self._socket_rects)
         self._kin: Any = None
         self._most_kin = 0
         """Past this size, most of the index is out of date."""
@@ -55,6 +65,21 @@ class HierarchySystem(System):
         if tables := self.store.tables_with(Attachment, Transform):
             self._placer.move(tables, dt)
             self._placer.place_all(tables, self.store.tables)
+
+    def take_writes(self) -> None:
+        """Turn writes to children's transforms into local values, before anything moves their parents."""
+        if self._placer.any_written(self.store.tables_with(Attachment, Transform)):
+            self.place_all()
+
+    def forget_writes(self) -> None:
+        """After `take_writes` and a built-in system whose moves are not to displace a child for good."""
+        self._placer.forget_writes(self.store.tables_with(Attachment, Transform))
+
+    def note_restored(self) -> None:
+        """Forget the rows. Children from a save that has no `LAST` values count as placed where they are."""
+        self.forget()
+        tables = self.store.tables_with(Attachment, Transform)
+        self._placer.forget_writes([table for table in tables if table.untouched(STATE)])
 
     def place_all(self) -> None:
         """Bring every child up to date."""
@@ -88,41 +113,15 @@ class HierarchySystem(System):
         """Fill in new children's local values: their world ones as they are, or what keeps them as seen."""
         for local, seen in LOCALS.items():
             table.assign(local, rows, or_default(table, seen, rows))
-        if not keep_place:
-            return
-        for parents, picked, at in locate(self.store.tables_with(Transform), table.read(PARENT, rows)):
-            own = rows[picked]
-            if table.cell(Attachment.upright, own[0]):  # they all are, or none
-                table.assign(
-                    Attachment.position, own, table.read(_POSITION, own) - parents.read(_POSITION, at)
-                )
-                continue
-            a, b, c, d, x, y = affine(parents, at)
-            b, c = (0, 0) if b is None else (b, c)
-            u, v = table.read(_POSITION, own).T.astype(float) - np.array((x, y))
-            turn, scale, sign = (
-                or_default(parents, _ROTATION, at),
-                or_default(parents, _SCALE, at),
-                _sign(parents, at),
-            )
-            # A parent that is scaled to nothing can't be undone, so its size then counts as 1.
-            area = a * d - b * c
-            offset = (d * u - b * v, a * v - c * u) / np.where(area == 0, 1, area)
-            table.assign(Attachment.position, own, np.where(area == 0, (u, v), offset).T)
-            table.assign(Attachment.rotation, own, (or_default(table, _ROTATION, own) - turn) * sign)
-            table.assign(
-                Attachment.scale, own, or_default(table, _SCALE, own) / np.where(scale == 0, 1, scale)
-            )
-            for local, seen in _FLIPS:
-                table.assign(local, own, or_default(table, seen, own) ^ or_default(parents, seen, at))
+        table.assign(STATE, rows, STAYING if keep_place else NEW)
 
     def release(self, table: Table, rows: np.ndarray) -> None:
         """Free `rows` where they are. One whose socket is absent just now is left by its parent's anchor."""
         self.place_all()
-        table.assign(SOCKET, rows[np.isnan(table.read(_POSITION, rows)[:, 0])], NOBODY)
+        table.assign(SOCKET, rows[np.isnan(table.read(Transform.position, rows)[:, 0])], NOBODY)
         self.place_all()
-        table.assign(PARENT, rows, NOBODY)
-        table.assign(SOCKET, rows, NOBODY)
+        for field in (PARENT, SOCKET, STATE, *LAST):
+            table.assign(field, rows, field.default)
 
     def despawn_children(self, serials: np.ndarray) -> None:
         """Despawn all that descends from `serials`, which have gone."""
@@ -169,8 +168,42 @@ def _depths(serials: np.ndarray, parents: np.ndarray) -> np.ndarray:
     raise UsageError("that would make a cycle: an entity cannot be its own ancestor", key=("parent",))
 
 
-def _sign(table: Table, rows: np.ndarray | None) -> np.ndarray:
-    """-1 for the rows that are mirrored, whose children turn the other way; otherwise 1."""
-    scale = values(table, _SCALE, rows)
-    flipped = or_default(table, SpriteRef.flip_x, rows) ^ or_default(table, SpriteRef.flip_y, rows)
-    return np.where(flipped ^ (scale[..., 0] < 0) ^ (scale[..., 1] < 0), np.float32(-1), np.float32(1))
+class _WritesSystem(System):
+    wakes_for = (Attachment,)
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self._hierarchy = store.resource(HierarchySystem)
+
+    def process(self, dt: float) -> None:
+        self._hierarchy.take_writes()
+
+
+class WritesBetweenSteps(_WritesSystem):
+    """Takes in what was written to children since the last step."""
+
+    priority = Phase.BEGIN
+
+
+class WritesBeforeTweens(_WritesSystem):
+    """Takes in what most of the user's systems have written to children."""
+
+    priority = cast(int, Phase.TWEENS + 0.5)
+
+
+class WritesBeforeMotion(_WritesSystem):
+    """Takes in what later ones have."""
+
+    priority = cast(int, Phase.MOTION + 0.5)
+
+
+class ChildMotionSystem(_WritesSystem):
+    """Disregards what motion has just done to children, since their velocity and spin are local."""
+
+    priority = Phase.MOTION
+
+    def process(self, dt: float) -> None:
+        self._hierarchy.forget_writes()
+
+
+SYSTEMS = (WritesBetweenSteps, WritesBeforeTweens, WritesBeforeMotion, ChildMotionSystem, HierarchySystem)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,13 +12,15 @@ from ecs_sprites.assets.sprite import Frame
 from ecs_sprites.core.lookup import by_value, or_default, values
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
-from ecs_sprites.features.camera.state import CameraState
+from ecs_sprites.features.camera.probes import Probe, probes
 from ecs_sprites.features.camera.view import rounded
 from ecs_sprites.features.canvas.canvas import CANVAS, Canvases
+from ecs_sprites.features.hierarchy.inheritance import Inheritance
+from ecs_sprites.features.input.state import InputState
 from ecs_sprites.features.sprite.anchors import resolve_anchors
 from ecs_sprites.features.sprite.component import FRAME, SPRITE, SpriteRef
 from ecs_sprites.features.sprite.geometry import Geometry, affine
-from ecs_sprites.features.sprite.layers import Layer, Layers
+from ecs_sprites.features.sprite.layers import Layers
 from ecs_sprites.features.sprite.library import Library
 from ecs_sprites.features.sprite.sizes import on_frame
 from ecs_sprites.features.text.component import Strings, Text, sizes_of
@@ -32,40 +34,40 @@ _CIRCLE, _LINE = map(SpriteRef.shape.choices.index, ("circle", "line"))
 
 
 def topmost(
-    store: Store, among: Iterable[tuple[Table, np.ndarray | None]], point: list[float], pixels: bool
+    store: Store, among: Sequence[tuple[Table, np.ndarray | None]], point: list[float], pixels: bool
 ) -> tuple[Table, int] | None:
     """The table and row of what is drawn last, of the rows `among`, where the world's `point` is seen."""
-    view, layers = store.resource(CameraState).view(), store.resource(Layers).named.values()
-    on_screen = view.of_layer(None).to_screen(*point)
-    moved = {
-        layer.order: view.of_layer(layer).to_world(*on_screen)
-        for layer in layers
-        if layer.screen or layer.parallax != (1, 1)
-    }
-    found = []
-    for table, rows in among:
-        if SpriteRef not in table.components and Text not in table.components:
-            continue
-        x: Any = point[0]
-        y: Any = point[1]
-        layer = or_default(table, SpriteRef.layer, rows)
-        for order, (own_x, own_y) in moved.items():
-            x, y = np.where(layer == order, own_x, x), np.where(layer == order, own_y, y)
-        u, v = _from_anchor(table, rows, x + _NUDGE, y + _NUDGE, view.snap)
-        hits = np.zeros(len(u), bool)
-        if SPRITE in table.columns:
-            hits |= _on_sprite(store, table, rows, u, v, pixels)
-        if Text in table.components:
-            hits |= _on_text(store, table, rows, u, v)
-        hits &= or_default(table, SpriteRef.visible, rows) & (
-            or_default(table, SpriteRef.color, rows)[..., 3] > 0
-        )
-        if hits.any():
-            found.append((_topmost(table, hits.nonzero()[0] if rows is None else rows[hits], layers), table))
-    if not found:
-        return None
-    key, table = max(found, key=lambda pair: pair[0])
-    return table, key[-1]
+    y_sorted = [layer.order for layer in store.resource(Layers).named.values() if layer.y_sort]
+    inheritance = Inheritance(store)
+    inheritance.update(y_sorted, {})
+    for probe in probes(store, point, store.resource(InputState).pointer):
+        found = []
+        for table, rows in among:
+            if SpriteRef in table.components or Text in table.components:
+                hits = _hits(store, table, rows, probe, pixels) & inheritance.shown(table, rows)
+                if hits.any():
+                    hit = hits.nonzero()[0] if rows is None else rows[hits]
+                    found.append((_topmost(table, hit, y_sorted, inheritance), table))
+        if found:
+            key, table = max(found, key=lambda pair: pair[0])
+            return table, int(key[-1])
+    return None
+
+
+def _hits(store: Store, table: Table, rows: np.ndarray | None, probe: Probe, pixels: bool) -> np.ndarray:
+    """Which of `rows` would be drawn at a probe, if they are visible."""
+    x: Any = probe.point[0]
+    y: Any = probe.point[1]
+    layer = or_default(table, SpriteRef.layer, rows)
+    for order, (own_x, own_y) in probe.on_layers.items():
+        x, y = np.where(layer == order, own_x, x), np.where(layer == order, own_y, y)
+    u, v = _from_anchor(table, rows, x + _NUDGE, y + _NUDGE, probe.snap)
+    hits = np.zeros(len(u), bool)
+    if SPRITE in table.columns:
+        hits |= _on_sprite(store, table, rows, u, v, pixels)
+    if Text in table.components:
+        hits |= _on_text(store, table, rows, u, v)
+    return hits & (or_default(table, SpriteRef.color, rows)[..., 3] > 0)
 
 
 def _from_anchor(table: Table, rows: np.ndarray | None, x: Any, y: Any, snap: bool) -> tuple[Any, Any]:
@@ -178,13 +180,17 @@ def _on_text(store: Store, table: Table, rows: np.ndarray | None, u: Any, v: Any
     return hits & _in_crop(table, rows, points[:, 0], points[:, 1])
 
 
-def _topmost(table: Table, rows: np.ndarray, layers: Iterable[Layer]) -> tuple[int, float, int, int]:
-    """The place in draw order of the last drawn of `rows`: layer, y if that counts, spawn order, and row."""
+def _topmost(
+    table: Table, rows: np.ndarray, y_sorted: Collection[int], inheritance: Inheritance
+) -> tuple[float, ...]:
+    """The place in draw order of the last drawn of `rows`, as numbers that end with its row."""
     numbers = np.broadcast_to(or_default(table, SpriteRef.layer, rows), rows.shape)
-    top, lowest = int(numbers.max()), 0.0
+    top = int(numbers.max())
     rows = rows[numbers == top]
-    if any(layer.order == top and layer.y_sort for layer in layers):
-        y = table.read(Transform.position, rows)[:, 1]
-        lowest, rows = float(y.max()), rows[y == y.max()]
-    row = int(rows.max())
-    return top, lowest, int(table.serials[row]) if table.serial is None else table.serial, row
+    serials = table.serials.take(rows)
+    keys = [serials if table.serial is None else np.full(len(rows), table.serial), rows]
+    if top in y_sorted:
+        y, heads = inheritance.sort_keys(table, rows)
+        keys = [y, *((keys[0], serials) if heads is None else heads.T), *keys]
+    last = np.lexsort(keys[::-1])[-1]
+    return top, *(key[last].item() for key in keys)

@@ -79,6 +79,7 @@ class SpriteRef(Component):
     layer = LayerField(
         np.int16, doc="A layer's name or number; higher is on top.", tween=True, drawn="always", bits=16
     )
+    sort_offset = Declared(doc="World pixels added to the y by which a y-sorted layer sorts it.", tween=True)
     anchor = AnchorField(
         shape=3, doc="In place of the sprite's: a name, or [x, y] in pixels.", drawn="shaped"
     )
@@ -149,6 +150,7 @@ class SpriteRef(Component):
         line_width,
         palette,
         material,
+        sort_offset,
     )
 
     @property

@@ -19,6 +19,7 @@ from ecs_sprites.features.camera.view import View
 from ecs_sprites.features.camera.views import Views
 from ecs_sprites.features.display.display import DisplayState
 from ecs_sprites.features.display.history import BLENDED, History
+from ecs_sprites.features.hierarchy.inheritance import Inheritance
 from ecs_sprites.features.lights.lighting import LightingState
 from ecs_sprites.features.one_offs.following import DrawnOn, followed
 from ecs_sprites.features.one_offs.queue import OneOffs
@@ -29,7 +30,8 @@ from ecs_sprites.features.sprite.library import Library
 from ecs_sprites.features.text.component import Text
 from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.kernels.packing import poll_all, worth_culling
-from ecs_sprites.render.draw_list import DrawList, Sink
+from ecs_sprites.kernels.tables import is_unused
+from ecs_sprites.render.draw_list import DrawList, Sink, SortKeys
 from ecs_sprites.render.extract.culling import LEAST_MOVING, LEAST_STATIC, Box, Culler, radius_of
 from ecs_sprites.render.extract.glyphs import OWN_FIELDS, Glyphs
 from ecs_sprites.render.extract.lights import Lights, find_lights
@@ -71,6 +73,7 @@ class Extractor:
         self._layers, self._revision = store.resource(Layers), -1
         self._one_offs, self._history = store.resource(OneOffs), store.resource(History)
         self._y_sorted: list[int] = []
+        self._inheritance = Inheritance(store)
         self._inputs: tuple[list[Table], list[Table]] = ([], [])
         self._sprites: dict[Table, Source] = {}
         self._texts: dict[Table, Glyphs] = {}
@@ -103,20 +106,21 @@ class Extractor:
                 self.view = view
             if camera.values["shown"]:
                 self.cameras.append((camera.values, view))
-        self.lights = find_lights(self._lighting, self._history if blends else None, fraction)
         self._find_tables()
         self.sources = sources = list(self._sprites.values())
-        fraction = fraction if blends else 1
-        if blends or self.copies.palettes.named:
-            for source in sources:
-                source.poll(self._drawn_as(source.table, fraction, swaps=True))
-        elif self._one_offs.tables and any(self._one_offs.owners.values()):
-            for source in sources:
-                source.poll(self._drawn_as(source.table, 1) if DrawnOn in source.table.components else None)
+        drawn = self._drawn_columns(fraction if blends else 1)
+        self.lights = find_lights(
+            self._lighting, self._history if blends else None, fraction, self._inheritance
+        )
+        if drawn:
+            for table, source in self._sprites.items():
+                source.poll(drawn.get(table))
         else:
             poll_all(sources)
         for table, glyphs in self._texts.items():
-            glyphs.update(self._drawn_as(table, fraction))
+            glyphs.update(
+                {field: column for field, column in drawn.get(table, {}).items() if field is not SPRITE}
+            )
             glyphs.source.poll()
             sources.append(glyphs.source)
             for edit in glyphs.edits if glyphs.source in self._cullers else ():
@@ -131,17 +135,31 @@ class Extractor:
 
     def finish(self, under: Sequence[Source] = (), over: Sequence[Source] = ()) -> None:
         """Write the draw list, with polled sources that go `under` and `over` all of the world's."""
-        self.rows.update([*under], self.sources, [*over], self._y_sorted)
+        self.rows.update([*under], self.sources, [*over], self._y_sorted, self._sort_keys())
         for glyphs in self._texts.values():
             while glyphs.edits:
                 self.rows.rewrite(glyphs.source, glyphs.edits.pop(), OWN_FIELDS)
         self.stretches = []
         if self.materials.named and self.runs_glsl:
-            tables = [(source, table) for table, source in self._sprites.items()]
-            tables += [(glyphs.source, table) for table, glyphs in self._texts.items()]
-            self.stretches = find_stretches(self.store, self.rows, tables)
+            self.stretches = find_stretches(self.store, self.rows, self._tables_of_sources())
         if self._one_offs.tables and self.takes_one_offs:
             self._one_offs.clear(in_step=False)
+
+    def _tables_of_sources(self) -> list[tuple[Source, Table]]:
+        """Each source, with the table of its entities."""
+        pairs = [(source, table) for table, source in self._sprites.items()]
+        return pairs + [(glyphs.source, table) for table, glyphs in self._texts.items()]
+
+    def _sort_keys(self) -> SortKeys:
+        keys: SortKeys = {}
+        children = self._inheritance.looks
+        if self._y_sorted and (children or not is_unused(SpriteRef.sort_offset)):
+            for source, table in self._tables_of_sources():
+                has_offsets = SpriteRef in table.components and not table.untouched(SpriteRef.sort_offset)
+                if (has_offsets or table in children) and source.layer in (None, *self._y_sorted):
+                    rows = source.rows if source.owners is None else table.find_many(source.serials())
+                    keys[source] = self._inheritance.sort_keys(table, rows)
+        return keys
 
     def _hide(self, serials: np.ndarray) -> None:
         """Leave out what esper is to delete. Deleting it now would make drawing change the world."""
@@ -168,12 +186,28 @@ class Extractor:
             kept = {*self._sprites.values(), *(glyphs.source for glyphs in self._texts.values())}
             self._cullers = {source: culler for source, culler in self._cullers.items() if source in kept}
 
-    def _drawn_as(self, table: Table, fraction: float, swaps: bool = False) -> dict[Field, np.ndarray]:
-        """The columns that are drawn in place of a table's own."""
+    def _drawn_columns(self, fraction: float) -> dict[Table, dict[Field, np.ndarray]]:
+        """For some tables, the columns that are drawn in place of their own."""
+        drawn, positions = {}, {}
+        if fraction < 1 or self.copies.palettes.named:
+            drawn = {table: self._drawn_as(table, fraction) for table in {**self._sprites, **self._texts}}
+        elif self._one_offs.tables and any(self._one_offs.owners.values()):
+            following = [table for table in (*self._sprites, *self._texts) if DrawnOn in table.components]
+            drawn = {table: self._drawn_as(table, 1) for table in following}
+        if drawn:
+            positions = {
+                t: each[Transform.position] for t, each in drawn.items() if Transform.position in each
+            }
+        self._inheritance.update(self._y_sorted, positions)
+        for table, visible in self._inheritance.visible.items():
+            drawn.setdefault(table, {})[SpriteRef.visible] = visible
+        return drawn
+
+    def _drawn_as(self, table: Table, fraction: float) -> dict[Field, np.ndarray]:
         columns: dict[Field, np.ndarray | None] = {}
         if fraction < 1:
             columns = {field: self._history.between(table, field, max(fraction, 0)) for field in BLENDED}
-        if swaps:
+        if self.copies.palettes.named and table in self._sprites:
             columns[SPRITE] = self.copies.sprites_of(table)
         if DrawnOn in table.components and (noted := set().union(*self._one_offs.owners.values())):
             # A lone entity changes its table when it gains a component.

@@ -8,6 +8,7 @@ import numpy as np
 
 from ecs_sprites.features.camera.view import View, rounded
 from ecs_sprites.features.display.history import History
+from ecs_sprites.features.hierarchy.inheritance import Inheritance
 from ecs_sprites.features.lights.component import BRIGHTEST, FURTHEST, Light
 from ecs_sprites.features.lights.lighting import DAYLIGHT, LightingState
 from ecs_sprites.features.sprite.component import SpriteRef
@@ -41,7 +42,9 @@ class Lights(NamedTuple):
             return rows[is_near & (radius > 0.01)]
 
 
-def find_lights(lighting: LightingState, history: History | None, fraction: float) -> Lights | None:
+def find_lights(
+    lighting: LightingState, history: History | None, fraction: float, inheritance: Inheritance
+) -> Lights | None:
     """None if nothing would be lighter or darker. With `history`, they are `fraction` through the step."""
     tables, values = lighting.store.tables_with(Transform, Light), lighting.values
     if not tables and values["ambient"] == DAYLIGHT:
@@ -54,6 +57,7 @@ def find_lights(lighting: LightingState, history: History | None, fraction: floa
         between = history.between(table, Transform.position, max(fraction, 0)) if history else None
         rows[part, :2] = table.read(Transform.position) if between is None else between
         rows[part, 2], rows[part, 3] = table.read(Light.radius), table.read(Light.intensity)
+        rows[part, 2] = np.where(inheritance.shown(table, None), rows[part, 2], 0)
         colors[part] = table.read(Light.color)
         if SpriteRef in table.components:
             layers[part] = table.read(SpriteRef.layer)
