@@ -13,7 +13,6 @@ from ecs_sprites.features.input.state import InputState
 from ecs_sprites.state.archive import SCENES, Archive, ArchiveWriter, reading
 from ecs_sprites.state.matching import refuse
 from ecs_sprites.state.plain import Decoder, Encoder
-from ecs_sprites.state.snapshot import restore
 from ecs_sprites.state.worlds import checked_classes, checked_keep, saved_form, state_for
 
 
@@ -65,7 +64,7 @@ def load_scenes(
                     store.resource(kind).set_state(store_of(twin.world).resource(kind).get_state())
             try:
                 with reading(path):
-                    restore(store, state_for(world, document, archive, classes, kept), kept)
+                    state_for(world, document, archive, classes, kept).apply(store)
             except SaveError as error:
                 errors.append(f"the scene {name!r}: {error.message}")
             inputs.append(input_of(world).get_state())

@@ -23,7 +23,11 @@ from ecs_sprites.core.store import Lineage, Store
 
 Identity = tuple[int, int]
 """A serial and a branch."""
+Name = tuple[str, ...]
+"""Something that a setup made, such as ``("menus", "pause")``."""
 LONE = -1
+NAMES, COMPLETE = "names", "complete"
+"""Keys of the definitions: the `Name` of each thing but entities, and whether a load is sure to use them."""
 
 
 class Spawned(NamedTuple):
@@ -36,6 +40,13 @@ class Spawned(NamedTuple):
     label: str
     """What tells it from others that have no name, such as its sprite."""
 
+    @property
+    def key(self) -> Name:
+        """Its name, or else the kind of nameless thing that it is."""
+        if self.name is not None:
+            return "entities", self.name
+        return "nameless" if self.members == LONE else "nameless groups", self.label
+
 
 class SetupRecord:
     """What one run of a game spawned before its first step: the serials below `end`."""
@@ -44,6 +55,13 @@ class SetupRecord:
         """`parts` are serials, members and labels, as arrays or lists. `whole` is false if some have gone."""
         self.run, self.end, self.whole = run, end, whole
         self._parts, self._names = parts, names
+        self.had: frozenset[Name] | None = frozenset()
+        """What else the setups in its history made; None for a save from before that was noted."""
+
+    @cached_property
+    def keys(self) -> frozenset[Name]:
+        """The keys of what it spawned."""
+        return frozenset(each.key for each in self.spawned)
 
     @classmethod
     def of(cls, store: Store, run: int, end: int, *, whole: bool = True) -> SetupRecord:
@@ -131,6 +149,10 @@ class Pairing:
                 if serial is not None:
                     self.serials[each.serial] = serial
 
+    def find(self, serial: int) -> int | None:
+        """The serial in the state of one of the world's setup."""
+        return self.serials.get(serial) if serial in self._differing else serial
+
     def branch(self, serial: int, branch: int) -> int:
         """The branch, in the world, of an entity of the state."""
         if self._is_own or (branch and branch != self._other.branch):
@@ -160,19 +182,25 @@ class Setup(Resource):
         self.moved: dict[int, Identity] = {}
         """Where those point now that point elsewhere."""
         self.defined: dict[str, Any] | None = None
+        self.originals: dict[int, dict[type, Any]] = {}
+        """The plain components of those entities that a load has had to add."""
         self._run = int.from_bytes(os.urandom(6))
 
     def record(self) -> SetupRecord:
         """This world's own; so far, if it is under way."""
         return self.own or SetupRecord.of(self.store, self._run, self.store.next_serial)
 
-    def definitions(self) -> dict[str, Any]:
+    def definitions(self, *, complete: bool = False) -> dict[str, Any]:
         """What the features' `DEFINING` hooks noted at its end or at an earlier save; or else note now."""
         if self.defined is not None:
             return self.defined
-        found: dict[str, Any] = {}
+        found: dict[str, Any] = {COMPLETE: complete}
         self.store.send(DEFINING, found)
         return found
+
+    def history(self, state: SetupRecord) -> list[Name]:
+        """For a save: all that this setup and those before it made, less what `state` lists."""
+        return sorted({*(state.had or ()), *self.record().keys, *self.definitions()[NAMES]} - state.keys)
 
     def end(self) -> None:
         """End it, if it is under way."""

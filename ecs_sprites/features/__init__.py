@@ -22,6 +22,7 @@ from ecs_sprites.features import (
     menus,
     motion,
     one_offs,
+    patches,
     shaders,
     shapes,
     solids,
@@ -41,6 +42,7 @@ FEATURES = Features(
         systems=(TimeCheck,),
         hooks={DEFINING: define_templates, MATCHING: match_templates, RESUMING: vouch_for},
     ),
+    patches.FIRST,
     transform.FEATURE,
     shaders.FEATURE,
     sprite.FEATURE,
@@ -66,4 +68,5 @@ FEATURES = Features(
     facing.FEATURE,
     lights.FEATURE,
     menus.FEATURE,
+    patches.FEATURE,
 )

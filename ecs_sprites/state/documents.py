@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -18,22 +18,30 @@ from ecs_sprites.state.migrations import migrate_states
 from ecs_sprites.state.plain import Decoder, Encoder
 from ecs_sprites.state.snapshot import Snapshot, TableState, capture, nowhere, scratch_store
 
+Art = bool | Mapping[str, Collection[str]]
+"""Whether a save holds pixels; or by the keys of resources, the names of the art that it leaves out."""
 
-def document_of(store: Store, encoder: Encoder, art: bool) -> dict[str, Any]:
-    """The state of `store`; without `art`, less its pixels."""
+
+def document_of(store: Store, encoder: Encoder, art: Art) -> dict[str, Any]:
+    """The state of `store`."""
     state, resources = capture(store, borrow=True), {}
     for key, each in state._resources.items():
         resource = store.resource(store.features.resources[key])
-        if (kept := each if art else resource.without_art(each)) is not None:
+        if isinstance(art, Mapping):
+            kept = resource.without(each, art[key]) if key in art else each
+        else:
+            kept = each if art else resource.without_art(each)
+        if kept is not None:
             resources[key] = encoder.data(resource.to_plain(kept), key)
     setup = state._setup or store.resource(Setup).record()
     return {
-        "art": art,
+        "art": art is True,
         "tables": [encoder.data(_table_data(table, encoder), "a group") for table in state._tables],
         "names": state._names,
         "next_serial": state._next_serial,
         "lineage": state._lineage,
         "setup": [setup.run, setup.end, setup.whole, setup.spawned],
+        "had": store.resource(Setup).history(setup),
         "resources": resources,
         "esper": [
             [
@@ -51,12 +59,18 @@ def document_of(store: Store, encoder: Encoder, art: bool) -> dict[str, Any]:
 
 
 def snapshot_of(
-    document: dict[str, Any], like: Store, classes: Iterable[type], get_array: Callable[..., np.ndarray]
+    document: dict[str, Any],
+    like: Store,
+    classes: Iterable[type],
+    get_array: Callable[..., np.ndarray],
+    shared: dict[int, Any] | None = None,
 ) -> tuple[Snapshot, list[str]]:
     """The state, with its own numbers; and the classes and fields that are gone, which are left out of it."""
     owner, kinds = nowhere((like.row_type, like.rows_type)), like.features.resources
     classes = (*classes, *like.features.components.values())
-    decoder = Decoder(owner, classes, get_array, document.get("parts", ()), document.get("attributes", {}))
+    decoder = Decoder(
+        owner, classes, get_array, document.get("parts", ()), document.get("attributes", {}), shared
+    )
     found = (_table_from(decoder.decode(table), decoder) for table in document["tables"])
     tables = [table for table in found if table is not None]
     limits.check("entities", sum(len(table.serials) for table in tables), "entities")
@@ -81,6 +95,7 @@ def snapshot_of(
         owner,
     )
     setup = _setup_from(*document["setup"]) if "setup" in document else _guessed_setup(like, snapshot)
+    setup.had = frozenset(tuple(map(str, each)) for each in document["had"]) if "had" in document else None
     return replace(snapshot, _setup=setup), list(decoder.gone)
 
 

@@ -4,18 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ecs_sprites.core.component import Component, qualified_name
 from ecs_sprites.core.feature import MATCHING
 from ecs_sprites.core.field import Field
+from ecs_sprites.core.setup import Setup, SetupRecord, Spawned
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
 from ecs_sprites.errors import SaveError
+from ecs_sprites.state.graphs import Copier
 from ecs_sprites.state.invariants import require_sound
-from ecs_sprites.state.snapshot import Snapshot, restore, scratch_store, table_state, without_objects
+from ecs_sprites.state.snapshot import (
+    Snapshot,
+    pairing_of,
+    restore,
+    scratch_store,
+    table_state,
+    without_objects,
+)
 
 
 class Match:
@@ -24,19 +33,70 @@ class Match:
     It reads `saved`, finds each thing by its name, and puts the new numbers in columns and in `states`.
     """
 
-    def __init__(self, saved: Store, states: dict[str, Any], defined: Mapping[str, Any]) -> None:
+    def __init__(
+        self,
+        store: Store,
+        snapshot: Snapshot,
+        defined: Mapping[str, Any],
+        kept: Collection[str],
+        below: int | None,
+    ) -> None:
+        saved = scratch_store(store, snapshot)
+        require_sound(saved)
         self.saved = saved
         """The saved world as it was, with its own art. Columns change only after the last hook."""
         self.art = scratch_store(saved)
         """A store that the hooks of earlier features have given the art that the loaded world will have."""
-        self.states = states
+        self.states = {key: each for key, each in snapshot._resources.items() if key not in kept}
         """The saved resources' states by key. Replace one; never edit it."""
         self.defined = defined
         """What the running game's `DEFINING` hooks noted."""
+        self.is_load, self.kept = bool(defined), kept
+        self.below = below
+        """If the setup may have run differently from the saved one, the id below which it cannot have."""
+        self.added: dict[int, int] = {}
+        """For each entity or group of the running setup that the save gains, its id there."""
+        self.plain: dict[int, list[Any]] = {}
+        """By their ids in the save, those that esper is to know, each with further plain components."""
+        self._setup = snapshot._setup or store.resource(Setup).record()
+        self.had, self._pairing = self._setup.had, pairing_of(store, snapshot)
         self.gone: dict[str, None] = {}
         self.checks: list[Callable[[], None]] = []
         """Calls to make once the columns have changed."""
         self.columns: dict[tuple[Table, Field], np.ndarray] = {}
+
+    def is_new(self, *name: str) -> bool:
+        """Whether the saved game's setup did not make that, as far as the save tells."""
+        return name not in (self.had or ()) and name not in self._setup.keys
+
+    def with_added(self, saved: Mapping[str, Any], own: Mapping[str, Any], *kind: str) -> dict[str, Any]:
+        """`saved`, with the new things among `own`. Each goes after the one that it follows there."""
+        names, at = list(saved), 0
+        for name in own:
+            if name not in saved and self.is_new(*kind, name):
+                names.insert(at, name)
+            at = names.index(name) + 1 if name in names else at
+        return {name: saved[name] if name in saved else own[name] for name in names}
+
+    def is_patch(self, own: SetupRecord) -> bool:
+        """Whether `own` is a later version of the saved setup. If it lacks a name, it is another level."""
+        if own.run == self._setup.run or not (self._setup.whole or self.had is not None):
+            return False
+        return all(key in own.keys for key in self._setup.keys if key[0] == "entities")
+
+    def new_entities(self, own: SetupRecord) -> list[Spawned]:
+        """Those of the setup `own` whose name is new, or that have none and are the first of their kind."""
+        return [
+            each
+            for each in (() if own.is_repeated_by(self._setup) else own.spawned)
+            if self.is_new(*each.key) and each.name not in self.saved.serial_named
+            if self.below is None or each.serial < self.below
+        ]
+
+    def saved_id(self, serial: int) -> int:
+        """The id in the save of an entity or group of the running setup; -1 if it is not there."""
+        found = self._pairing.find(serial) if serial >= 0 else None
+        return found if found is not None and (found in self.saved.groups or self.saved.locate(found)) else -1
 
     def lose(self, what: str) -> None:
         """Note something that the state needs and the game lacks, such as "the sprite 'bat'"."""
@@ -73,17 +133,38 @@ def leaves_of(option: Any) -> list[Any]:
     return found
 
 
+class Matched(NamedTuple):
+    """A saved state that the running game is sure to take."""
+
+    snapshot: Snapshot
+    match: Match
+
+    def apply(self, store: Store, copies: dict[Any, Any] | None = None) -> None:
+        """Put `store` in that state. `copies` is as for `restore`."""
+        match, setup = self.match, store.resource(Setup)
+        plain = Copier({}).copy(match.plain)
+        if match.added and setup.defined is None:
+            setup.defined = dict(match.defined)  # the next load needs all of it too
+        restore(store, self.snapshot, match.kept, match.added, copies)
+        for serial, components in plain.items():
+            handle = store.handle(serial)
+            known = store.link.entities[store.link.ids.get(serial) or store.link.register(handle)]
+            for each in components:
+                if type(each) not in known:
+                    store.link.add_component(handle, each)
+
+
 def matched(
     store: Store,
     snapshot: Snapshot,
     defined: Mapping[str, Any],
     gone: Iterable[str] = (),
     keep: Collection[str] = (),
-) -> Snapshot:
+    below: int | None = None,
+) -> Matched:
     """`snapshot` with the numbers of `store`, checked; or an error that lists `gone` and all else that is."""
-    saved = scratch_store(store, snapshot)
-    require_sound(saved)
-    match = Match(saved, {k: v for k, v in snapshot._resources.items() if k not in keep}, defined)
+    match = Match(store, snapshot, defined, keep, below)
+    saved = match.saved
     store.send(MATCHING, match)
     for (table, field), values in match.columns.items():
         if not np.array_equal(values, table.read(field)):
@@ -92,12 +173,13 @@ def matched(
         check()
     refuse([*gone, *match.gone])
     states = {key: state for key, state in match.states.items() if state is not None}
+    tables, names = [table_state(each, True) for each in saved.tables], dict(saved.serial_named)
     snapshot = replace(
-        snapshot, _tables=[table_state(each, True) for each in saved.tables], _resources=states
+        snapshot, _tables=tables, _resources=states, _names=names, _next_serial=saved.next_serial
     )
     restore(match.art, without_objects(snapshot))
     require_sound(match.art)
-    return snapshot
+    return Matched(snapshot, match)
 
 
 def refuse(gone: Collection[str]) -> None:
@@ -110,5 +192,5 @@ def restore_any(store: Store, snapshot: Snapshot) -> None:
     """`World.restore`. Another world with the same art may have numbered it differently."""
     kinds = store.features.resources
     if not all(store.resource(kinds[key]).fits(state) for key, state in snapshot._resources.items()):
-        snapshot = matched(store, snapshot, {})
+        snapshot = matched(store, snapshot, {}).snapshot
     restore(store, snapshot)

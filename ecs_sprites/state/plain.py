@@ -53,6 +53,10 @@ class Encoder:
         self.classes: dict[str, type] = {}
         self.parts: list[Any] = []
 
+    def follow(self, earlier: Encoder) -> None:
+        """Keep what later objects share with those that `earlier` encoded."""
+        self._shared, self._kept = earlier._shared, earlier._kept
+
     def data(self, value: Any, where: str) -> Any:
         """Encode our own plain data, in which it means nothing that two parts are one object."""
         self._numbers = None
@@ -237,11 +241,15 @@ class Decoder(Filler):
         get_array: Callable[[np.dtype, list[int], Any], np.ndarray],
         parts: Iterable[Any],
         attributes: Mapping[str, list[str]],
+        shared: dict[int, Any] | None = None,
     ) -> None:
+        """`shared` holds the objects that the decoders of earlier parts of the file have made, by number."""
         super().__init__()
         self._store, self._get_array, self._attributes = store, get_array, attributes
         self.classes: dict[str, Any] = {qualified_name(kind): kind for kind in (*_PLAIN, *classes)}
-        self._parts, self._shared = dict(enumerate(parts)), dict[int, Any]()
+        self._parts, self._shared = dict(enumerate(parts)), {} if shared is None else shared
+        self.refill: Mapping[int, Any] = {}
+        """Objects to fill in place of new ones, by number."""
         self.gone: dict[str, None] = {}
         self.lose: Callable[[str], None] = self.gone.setdefault
 
@@ -269,7 +277,13 @@ class Decoder(Filler):
             return data
         tag, *parts = data
         if tag == "first":
-            self._shared[parts[0]] = value = yield from self._decode(parts[1], parts[0])
+            value, old = (yield from self._decode(parts[1], parts[0])), self.refill.get(parts[0])
+            if type(old) is type(value) is np.ndarray and (old.shape, old.dtype) == (
+                value.shape,
+                value.dtype,
+            ):
+                old[...], value = value, old
+            self._shared[parts[0]] = value
             return value
         if tag in ("list", "set", "dict", "deque", "object", *_MAPPINGS):
             return (yield from self._container(tag, parts, number))
@@ -315,6 +329,10 @@ class Decoder(Filler):
                 deque(maxlen=parts.pop(0)) if tag == "deque" else {"dict": dict, "set": set}.get(tag, list)()
             )
         if number is not None:
+            if type(old := self.refill.get(number)) is type(value) and not isinstance(old, tuple):
+                value = old
+                if tag != "object":
+                    value.clear()
             self._shared[number] = value
         if tag == "object":
             set_early(value, _simple_attributes(parts[2]))

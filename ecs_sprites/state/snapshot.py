@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -106,14 +106,22 @@ def capture(store: Store, *, borrow: bool = False) -> Snapshot:
     )
 
 
-def restore(store: Store, snapshot: Snapshot, keep: Collection[str] = ()) -> None:
+def restore(
+    store: Store,
+    snapshot: Snapshot,
+    keep: Collection[str] = (),
+    added: Mapping[int, int] | None = None,
+    copies: dict[Any, Any] | None = None,
+) -> None:
     """Put `store` in the state of `snapshot`, but for the resources in `keep`.
 
-    Whatever can be refused is refused before anything changes.
+    `added` has the ids there of entities that a load took from the setup. `copies` is a memo of `deepcopy`
+    that several worlds share. Whatever can be refused is refused before anything changes.
     """
     components = {kind: None for table in snapshot._tables for kind in table.components}
     store.check_names(components)
-    setup, pairing = store.resource(Setup), _pairing(store, snapshot)
+    setup, pairing = store.resource(Setup), pairing_of(store, snapshot)
+    pairing.serials.update(added or {})
     lineage = pairing.lineage(snapshot._lineage, store)
     moved = {own: (serial, store.branch_of(serial, lineage)) for own, serial in pairing.serials.items()}
     store.first_serials.update({place: own for own, place in moved.items()})
@@ -122,7 +130,9 @@ def restore(store: Store, snapshot: Snapshot, keep: Collection[str] = ()) -> Non
         is_alive = branch == store.branch_of(serial, snapshot._lineage)
         return pairing.branch(serial, branch) if is_alive else branch
 
-    esper = _copied(snapshot._esper, {id(snapshot._owner): store, BRANCHES: branch})
+    memo = {} if copies is None else copies
+    memo.update({id(snapshot._owner): store, BRANCHES: branch})
+    esper = _copied(snapshot._esper, memo)
     tables = [_table(state) for state in snapshot._tables]
     states = [
         (store.resource(kind), snapshot._resources.get(key))
@@ -179,7 +189,9 @@ def table_state(table: Table, borrow: bool) -> TableState:
     return TableState(tuple(table.components), table.serial, table.static, template, serials, values)
 
 
-def _pairing(store: Store, snapshot: Snapshot) -> Pairing:
+def pairing_of(store: Store, snapshot: Snapshot) -> Pairing:
+    """How the state's entities stand for those of the world's setup."""
+
     def named(name: str, is_lone: bool) -> int | None:
         serial = snapshot._names.get(name)
         return serial if is_lone != any(table.serial == serial for table in snapshot._tables) else None

@@ -23,33 +23,44 @@ from ecs_sprites.errors import (
     suggest,
 )
 from ecs_sprites.state.archive import WORLD, Archive, ArchiveWriter, reading
-from ecs_sprites.state.documents import document_of, snapshot_of
+from ecs_sprites.state.documents import Art, document_of, snapshot_of
 from ecs_sprites.state.invariants import INTERRUPTED, require_sound
-from ecs_sprites.state.matching import matched, refuse
+from ecs_sprites.state.matching import Matched, matched, refuse
 from ecs_sprites.state.plain import Encoder
-from ecs_sprites.state.snapshot import Snapshot, restore, scratch_store
+from ecs_sprites.state.snapshot import restore, scratch_store
 
 
 def save_world(world: BaseWorld, path: str | os.PathLike[str], version: int | str | None, art: bool) -> None:
     """`World.save`."""
     writer = ArchiveWriter(WORLD, version)
     with world.activate():  # which waits for a step in another thread, and holds up the next
-        document = saved_form(world, writer, art)
+        document = saved_form(world, writer, bool(art))
     writer.write(path, document)
 
 
-def saved_form(world: BaseWorld, writer: ArchiveWriter, art: bool) -> dict[str, Any]:
-    """The document of `world`, once it has been read back whole."""
+def saved_form(
+    world: BaseWorld,
+    writer: ArchiveWriter,
+    art: Art,
+    earlier: Encoder | None = None,
+    shared: dict[int, Any] | None = None,
+) -> dict[str, Any]:
+    """The document of `world`, once it has been read back whole.
+
+    It may share objects with what `earlier` encoded, and `shared` has those as they were read back.
+    """
     store = store_of(world)
     if store.interrupted:
         raise SaveError(f"{INTERRUPTED}, so it was not saved")
     settings = {"size": world.size, "seed": store.seed, "step_rate": float(world.step_rate)}
     settings.update(background=world.background, title=str(world.title))
     encoder = Encoder(store, writer.put_array)
-    document = document_of(store, encoder, bool(art))
+    if earlier is not None:
+        encoder.follow(earlier)
+    document = document_of(store, encoder, art)
     try:
         read_back = json.loads(json.dumps(document))
-        snapshot, gone = snapshot_of(read_back, store, encoder.classes.values(), writer.get_array)
+        snapshot, gone = snapshot_of(read_back, store, encoder.classes.values(), writer.get_array, shared)
         refuse(gone)
         require_sound(scratch_store(store, snapshot))
     except LimitError:
@@ -69,23 +80,29 @@ def load_into(
     kept, classes = checked_keep(store_of(world), keep), checked_classes(components)
     with reading(path):
         archive = Archive(path, WORLD)
-        snapshot = state_for(world, archive.document, archive, classes, kept)
+        state = state_for(world, archive.document, archive, classes, kept)
     with world.activate():
-        restore(store_of(world), snapshot, kept)
+        state.apply(store_of(world))
 
 
 def state_for(
-    world: BaseWorld, document: dict[str, Any], archive: Archive, classes: list[type], keep: list[str]
-) -> Snapshot:
-    """The state of a saved world as a snapshot that `world` is sure to take."""
+    world: BaseWorld,
+    document: dict[str, Any],
+    archive: Archive,
+    classes: list[type],
+    keep: list[str],
+    shared: dict[int, Any] | None = None,
+    below: int | None = None,
+) -> Matched:
+    """The state of a saved world, for `world`. `shared` is as for `Decoder`, and `below` as for `Match`."""
     store, settings = store_of(world), document["header"]["settings"]
     if tuple(settings["size"]) != world.size or settings["step_rate"] != world.step_rate:
         raise SaveError("was saved with another size or step rate than this world has")
     held = dict.fromkeys(kind for entity in store.link.entities.values() for kind in entity)
     snapshot, gone = snapshot_of(
-        document, store, [*held, *store.components.values(), *classes], archive.get_array
+        document, store, [*held, *store.components.values(), *classes], archive.get_array, shared
     )
-    return matched(store, snapshot, store.resource(Setup).definitions(), gone, keep)
+    return matched(store, snapshot, store.resource(Setup).definitions(complete=True), gone, keep, below)
 
 
 def checked_keep(store: Store, keep: str | Iterable[str]) -> list[str]:

@@ -92,18 +92,23 @@ def described(world):
                 if entity.has(es.Animator):
                     seen += [entity.animator.action, entity.animator.queue, entity.animator.finished]
     events = sorted((each.kind, each.name or "", each.action or "", each.time) for each in world.events)
-    return found, events
+    return [found[serial] for serial in sorted(found)], events
 
 
 @pytest.mark.parametrize("seed", range(GAMES))
 def test_a_random_game_survives_a_random_patch(seed, tmp_path, path):
     old = new_world(tmp_path, seed)
+    if seed % 2:  # or else the first calls may spawn names that make it seem another level
+        old.step(0)
     for number in range(120):
         make_call(old, tmp_path, f"{seed} {number}")
     old.save(path, art=seed % 2)
     new, retimed = (new_world(tmp_path, seed, patched(seed, retime)) for retime in (False, True))
     for each in (new, retimed):
+        added = [name for name in each if name.startswith("new ")]
         each.load(path, CLASSES)
+        for name in (name for name in added if seed % 2 or name in each):
+            each[name].despawn()
         assert described(each) == described(old)
         assert np.array_equal(each.render_array("software"), old.render_array("software"))
     for _ in range(10):
@@ -259,7 +264,7 @@ def test_handles_and_handlers_follow_their_names_from_version_to_version(path):
         world.load(path)
         assert (transform.position, made["nameless"].transform.position) == ((1, 2), (3, 4))
         assert (made["bosses"], notes[hero], notes[world["hero"]]) == (world["bosses"], "ours", "ours")
-        assert not any(made[name].alive for name in extra)
+        assert all(made[name] == world[name] for name in extra)
         world.save(path)
         world.step(1)
         assert [each.entity for each in heard] == [hero]

@@ -24,6 +24,8 @@ def _record_step(store: Store, dt: float | None, ticks: int) -> None:
 
 def _keep_bindings(store: Store, match: Match) -> None:
     """The bindings are the player's. Only an action that the running game lacks comes from the save."""
+    if not match.is_load or InputState.state_key in match.kept:
+        return
     own, saved = store.resource(InputState), match.states.get(InputState.state_key, {})
     theirs = {action: keys for action, keys in saved.get("rebound", {}).items() if action not in own.bindings}
     bindings = {action: own.rebound.get(action, keys) for action, keys in saved.get("bindings", {}).items()}

@@ -12,7 +12,7 @@ from typing import Any
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.vector import Pair, Vector
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, suggest
-from ecs_sprites.features.camera.camera import Camera
+from ecs_sprites.features.camera.screen import screen_to_world, world_to_screen
 from ecs_sprites.features.input.names import ACTION, KEY, KEY_SPEC, KEYS, PAD_KEYS
 from ecs_sprites.features.input.state import PADS_SPEC, POINT_SPEC, InputState
 from ecs_sprites.spec import Number, String
@@ -142,13 +142,13 @@ class Input:
 
     @property
     def pointer(self) -> Pair:
-        """The point of the world that is under the pointer now. Assign to it to move the pointer there."""
-        x, y = Camera(self._state.store).screen_to_world(self._state.pointer)
+        """The point of the world under the pointer, in whichever view. Assign to it to move the pointer."""
+        x, y = screen_to_world(self._state.store, self._state.pointer)
         return Pair((float(x), float(y)), partial(setattr, self, "pointer"))
 
     @pointer.setter
     def pointer(self, position: Any) -> None:
-        self._state.point(Camera(self._state.store).world_to_screen(_pair(position, "pointer")))
+        self._state.point(world_to_screen(self._state.store, _pair(position, "pointer")))
 
     def press(self, *names: str, strength: float = 1) -> None:
         """Hold these down until `release`, by `strength` of the way, as a player would; for tests."""

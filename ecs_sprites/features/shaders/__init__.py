@@ -31,7 +31,7 @@ def _load(kind: type[Shaders], build: Builder, entries: dict[str, Entry]) -> Non
 
 
 def _match(store: Store, match: Match) -> None:
-    for kind in (Materials, Effects):
+    for kind in (Materials, Effects) if match.is_load else ():
         match.states[kind.state_key] = store.resource(kind).merged(match.saved.resource(kind))
 
 

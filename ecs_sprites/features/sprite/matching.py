@@ -133,8 +133,8 @@ def _keys(names: Iterable[str]) -> dict[tuple[str, int], int]:
 
 def match_layers(store: Store, match: Match) -> None:
     """The layers of the running game's setup are as it has them. Any others come from the save."""
-    running, saved = store.resource(Layers).named, match.states.get(Layers.state_key, ())
-    own = {each[0]: each for each in match.defined.get(Layers.state_key, ()) if each[0] in running}
+    saved = match.states.get(Layers.state_key, ())
+    own = {each[0]: each for each in match.defined.get(Layers.state_key, ())}
     taken = {each[1] for each in own.values()}
     clashing = [each for each in saved if each[0] not in own and each[1] in taken]
     taken |= {each[1] for each in saved if each[0] not in own}
