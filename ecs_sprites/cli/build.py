@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("script", metavar="SCRIPT", help="the Python file that starts the game")
     add("--name", help="the program's name (default: the script's)")
     add("-o", "--output", metavar="FOLDER", help="where to write (default: dist/NAME)")
-    add("--add", action="append", default=[], metavar="PATH", help="a file or folder that it does not find")
+    add("--add", action="append", default=[], metavar="PATH", help="a file or folder to take as well")
     add("--icon", metavar="IMAGE", help="the program's icon on Windows")
     add("--console", action="store_true", help="on Windows, show a console beside the window")
 
@@ -28,6 +28,7 @@ def run(args: argparse.Namespace) -> int:
     """List the game's files, and build."""
     from ecs_sprites.shipping.freezing import check_output, freeze
     from ecs_sprites.shipping.gathering import gather
+    from ecs_sprites.shipping.privacy import places_in_build
 
     script = Path(os.path.abspath(args.script))
     name = args.name or script.stem
@@ -37,13 +38,17 @@ def run(args: argparse.Namespace) -> int:
         raise InvalidValueError(f"expected a name that a file can have, got {name!r}", key=("--name",))
     folder = Path(args.output or Path("dist", name))
     check_output(folder)
-    files = gather(script, map(Path, args.add))
+    files, left_out = gather(script, map(Path, args.add))
+    places = places_in_build(script, files)
     options = [f"--icon={os.path.abspath(args.icon)}"] if args.icon else []
     options += ["--windowed"] if sys.platform == "win32" and not args.console else []
     for path in sorted(files):
-        print(f"  {printable(os.path.relpath(path, script.parent) if path.drive == script.drive else path)}")
+        print(f"  {printable(os.path.relpath(path, script.parent))}")
+    for path, reason in sorted(left_out.items()):
+        shown = printable(os.path.relpath(path, script.parent))
+        print(f"Left out {shown}, which is {reason}. --add takes it.", file=sys.stderr)
     print(f"Building with these {len(files):,} files. It takes a minute or so.", flush=True)
-    freeze(script, files, folder, name, options)
+    freeze(script, places, folder, name, options)
     program = folder / (name + ".exe" * (sys.platform == "win32"))
     print(f"Wrote {printable(folder)}. Hand over the whole folder; {printable(program)} starts the game.")
     return 0

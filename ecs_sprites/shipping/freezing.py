@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import os
 import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Collection
+from collections.abc import Mapping
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -37,17 +36,13 @@ def check_output(folder: Path) -> None:
         raise FileError("exists and is not an earlier build; choose another with -o", file=str(folder))
 
 
-def freeze(script: Path, files: Collection[Path], folder: Path, name: str, options: list[str]) -> None:
-    """Write the program `name` and `files` to `folder`, replacing it only once all is built."""
-    try:
-        root = Path(os.path.commonpath([path.parent for path in files]))
-    except ValueError:
-        raise FileError("reads files on another drive; move them beside it", file=str(script)) from None
+def freeze(script: Path, places: Mapping[Path, Path], folder: Path, name: str, options: list[str]) -> None:
+    """Write the program `name` to `folder`, with each file at its place. An older build goes last."""
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".build-", dir=folder.parent.absolute()) as temporary:
         work = Path(temporary)
         launcher = work / "start_game.py"
-        launcher.write_text(_LAUNCHER.format(script=str(_FILES.name / script.relative_to(root))), "ascii")
+        launcher.write_text(_LAUNCHER.format(script=str(_FILES.name / places[script])), "ascii")
         command = [sys.executable, "-m", "PyInstaller", f"--name={name}", "--log-level=WARN", *options]
         command += [f"--{each}path={work / each}" for each in ("dist", "work", "spec")]
         # The script is given only so that its imports are found: the launcher exits before it.
@@ -61,8 +56,8 @@ def freeze(script: Path, files: Collection[Path], folder: Path, name: str, optio
             for library in (built / "_internal").glob(pattern):
                 if not library.is_symlink():  # a link leads to a wheel's own copy, under a name of its own
                     library.unlink()
-        for path in files:
-            copy = built / _FILES / path.relative_to(root)
+        for path, place in places.items():
+            copy = built / _FILES / place
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, copy)
         if folder.exists():

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import ast
+import itertools
 import os
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from modulefinder import ModuleFinder
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from ecs_sprites.assets.files import parse_toml, read_text, recording_reads
 from ecs_sprites.assets.fonts import load_font
@@ -17,24 +17,47 @@ from ecs_sprites.errors import EcsSpritesError, EcsSpritesWarning, FileError, Sc
 from ecs_sprites.features import FEATURES
 from ecs_sprites.scene.building import build_scene
 from ecs_sprites.scene.schema import scene_spec
+from ecs_sprites.shipping.privacy import why_private
+from ecs_sprites.shipping.strings import patterns_in
 from ecs_sprites.world import World
 
 
-def gather(script: Path, added: Iterable[Path] = ()) -> set[Path]:
-    """The absolute paths of the game's code, of what that names, and of all that its scenes read."""
-    sources = _sources(script)
-    named = {path for source in sources for path in _named_in(source, script.parent)}
-    for path in added:
-        if not path.exists():
-            raise FileError("there is no such file or folder", file=str(path))
-        named.update(_files_in(Path(os.path.abspath(path))))
-    scenes = [path for path in sorted({*_files_in(script.parent), *named}) if _is_scene(path)]
+def gather(script: Path, added: Iterable[Path] = ()) -> tuple[set[Path], dict[Path, str]]:
+    """The absolute paths of the game's code, of what that names, and of all that its scenes read.
+
+    Beside them come the private files that the code names, each with the reason that it is left out.
+    """
+    home, asked = script.parent, {each for path in added for each in _added(path)}
+    sources, named, left_out = _sources(script), set(asked), {}
+    for source in sources:  # which grows by the modules that are named as files
+        for path in set(_named_in(source, home)) - named:
+            if reason := why_private(path, home):
+                left_out[path] = reason
+            else:
+                named.add(path)
+                sources += [path] if path.suffix == ".py" and path not in sources else []
+    found = {path for path in _files_in(home) if path.suffix == ".toml" and not why_private(path, home)}
+    scenes = [path for path in sorted(found | named) if _is_scene(path)]
     with warnings.catch_warnings(), recording_reads() as read:
         warnings.simplefilter("ignore", EcsSpritesWarning)
         _load_scenes(scenes)
         for path in sorted(named - read):
             _follow(path)
-    return {path for path in (*sources, *named, *read) if path.is_file()}
+    files = {path for path in (*sources, *named, *read) if path.is_file()}
+    for path in sorted(files - named - {script}):
+        if reason := why_private(path, home):
+            raise FileError(f"the game needs it, but it is {reason}; name it with --add", file=str(path))
+    return files, left_out
+
+
+def _added(path: Path) -> list[Path]:
+    """What ``--add`` names. In a folder, that is no hidden file, and saves only if it holds nothing else."""
+    if not path.exists():
+        raise FileError("there is no such file or folder", file=str(path))
+    path = Path(os.path.abspath(path))
+    reasons = {each: why_private(each, path) for each in _files_in(path)}
+    shown = [each for each in reasons if reasons[each] != "hidden"]
+    return [each for each in shown if not reasons[each]] or shown
 
 
 def _sources(script: Path) -> list[Path]:
@@ -51,30 +74,38 @@ def _sources(script: Path) -> list[Path]:
 
 
 def _named_in(source: Path, home: Path) -> Iterator[Path]:
-    """The files that a string in `source` names: as a relative path, a folder or a pattern."""
-    for node in ast.walk(ast.parse(source.read_bytes())) if source.suffix == ".py" else ():
-        if not (isinstance(node, ast.Constant) and isinstance(node.value, str) and len(node.value) < 260):
-            continue
-        written = PurePosixPath(node.value.replace("\\", "/"))
-        if written.is_absolute() or not any(sign.isalnum() for sign in node.value):
-            continue
-        for folder in {home, source.parent}:
-            with suppress(OSError, ValueError, NotImplementedError):  # most strings are no paths
-                for path in [folder / written] if (folder / written).exists() else folder.glob(str(written)):
-                    if not home.is_relative_to(path := Path(os.path.abspath(path))):
-                        yield from _files_in(path)
+    """The files that the code in `source` names: by a relative path, a folder or a pattern."""
+    if source.suffix not in (".py", ".pyw"):
+        return
+    try:
+        patterns = set(patterns_in(source.read_bytes(), Path(os.path.relpath(source, home)).as_posix()))
+    except (SyntaxError, ValueError):  # one that is named as a file, and never imported
+        return
+    for folder, pattern in itertools.product({home, source.parent}, patterns):
+        with suppress(OSError, ValueError, NotImplementedError):  # most strings are no paths
+            for found in [folder / pattern] if (folder / pattern).exists() else folder.glob(pattern):
+                path = Path(os.path.abspath(found))
+                on_the_way = (each for each in path.parents if not home.is_relative_to(each))
+                if not (home.is_relative_to(path) or any(map(_is_generated, on_the_way))):
+                    yield from _files_in(path)
 
 
 def _files_in(path: Path) -> Iterator[Path]:
-    """A file, or those of a folder; but none that is hidden, an environment's or an earlier build's."""
+    """A file, or those of a folder; but none in its hidden or generated folders."""
     if path.is_file():
         yield path
     for folder, folders, files in os.walk(path):
-        if "pyvenv.cfg" in files or "conda-meta" in folders or "_internal" in folders:
+        if _is_generated(Path(folder)):
             folders.clear()
         else:
-            folders[:] = [name for name in folders if name[0] != "." and name != "__pycache__"]
-            yield from (Path(folder, name) for name in files if name[0] != ".")
+            folders[:] = [name for name in folders if name[0] != "."]
+            yield from filter(Path.is_file, (Path(folder, name) for name in files))
+
+
+def _is_generated(folder: Path) -> bool:
+    """Whether it is an environment, an earlier build or Python's cache."""
+    marks = ("pyvenv.cfg", "conda-meta", "_internal")
+    return folder.name == "__pycache__" or any(os.path.exists(folder / mark) for mark in marks)
 
 
 def _is_scene(path: Path) -> bool:

@@ -1,7 +1,9 @@
+import os
 import shutil
 import subprocess
 import sys
 from importlib.metadata import entry_points
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -30,6 +32,8 @@ def play(world):
 if __name__ == "__main__":
     from ecs_sprites import kernels
     assert game.render("gl").tobytes() == game.render("software").tobytes()
+    from ecs_sprites.assets.fonts import shaping
+    print("joins scripts:", bool(shaping._libraries() and shaping._mirrors()))
     print("avx2", kernels.AVX2, "from", kernels.__path__[0], flush=True)
     es.run(game, backend=sys.argv[1])
 """
@@ -74,8 +78,8 @@ def game(tmp_path, monkeypatch):
 
 def test_it_gathers_what_the_game_reads_and_no_more(game):
     wanted = {game / name for name in NEEDED} | {game.parents[1] / "shared art/hero.png"}
-    assert gather(game / "game.py") == wanted
-    assert gather(game / "game.py", [Path("notes.txt")]) == wanted | {game / "notes.txt"}
+    assert gather(game / "game.py") == (wanted, {game / "words/.secret": "hidden"})
+    assert gather(game / "game.py", [Path("notes.txt")])[0] == wanted | {game / "notes.txt"}
 
 
 @pytest.mark.parametrize(
@@ -97,6 +101,18 @@ def test_mistakes_stop_it_before_anything_is_written(game, capsys, arguments, me
     assert message in capsys.readouterr().err and not (game / "dist").exists()
 
 
+def files_that_name(folder, *paths):
+    """With the modules that are compressed inside the program."""
+    from PyInstaller.archive.readers import CArchiveReader
+
+    contents = {str(path): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    program = CArchiveReader(str(folder / "game"))
+    contents |= {name: program.extract(name) for name in program.toc}
+    modules = program.open_embedded_archive(next(name for name in program.toc if name.endswith(".pyz")))
+    contents |= {name: modules.extract(name, raw=True) or b"" for name in modules.toc}
+    return [name for name, data in contents.items() if any(os.fsencode(path) in data for path in paths)]
+
+
 def test_a_built_game_plays_elsewhere_with_an_empty_environment(game, screen, tmp_path):  # noqa: F811
     pytest.importorskip("PyInstaller")
     from ecs_sprites import kernels
@@ -106,12 +122,19 @@ def test_a_built_game_plays_elsewhere_with_an_empty_environment(game, screen, tm
     assert [path.name for path in (game / "dist").iterdir()] == ["game"]
     program = Path(shutil.move(game / "dist/game", tmp_path / "elsewhere")) / "game"
     shutil.rmtree(tmp_path / "source")
+    assert (
+        files_that_name(program.parent, tmp_path, ROOT, sys.prefix if sys.prefix != sys.base_prefix else ROOT)
+        == []
+    )
     for backend in ("gl", "software"):
-        with screen.start([program, backend], {"DISPLAY": screen.display}) as app:
+        with screen.start(
+            [program, backend], {"DISPLAY": screen.display, "PULSE_SERVER": f"unix:{tmp_path}/none"}
+        ) as app:
             app.wait_for(lambda image: image.getpixel((0, 0)) == (32, 64, 96) and len(image.getcolors()) > 4)
             app.tap("Escape", "p", "space")  # the developer keys are off
             assert app.wait_exit() == 0 and "hello" in app.output
             assert f"avx2 {kernels.AVX2}" in app.output
+            assert f"joins scripts: {all(map(find_spec, ('uharfbuzz', 'bidi')))}" in app.output
     blind = subprocess.run([program, "auto"], env={}, cwd=tmp_path, capture_output=True, text=True)
     assert blind.returncode == 1 and "there is no display" in blind.stderr
     assert "GIF" not in blind.stderr
