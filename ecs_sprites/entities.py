@@ -10,7 +10,7 @@ import numpy as np
 
 from ecs_sprites.core.component import Component
 from ecs_sprites.core.field import read_only
-from ecs_sprites.core.handles import Handle, Row, Rows, exists, place_of
+from ecs_sprites.core.handles import NOBODY, Handle, Row, Rows, exists, place_of
 from ecs_sprites.core.spawning import checked_count, grow
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.templates import for_members
@@ -112,8 +112,10 @@ class _Registered(_Parts):
 
     @property
     def name(self) -> str | None:
-        """The name that ``world[name]`` knows it by; None if it has none, or is gone."""
-        return self._store.name_of.get(self._serial) if self._found() else None
+        """The name that ``world[name]`` knows it by; None if it has none."""
+        if not self._found():
+            raise self._gone()
+        return self._store.name_of.get(self._serial)
 
     @property
     def alive(self) -> bool:
@@ -206,6 +208,8 @@ class Block(BlockParts, Rows):
 
     def despawn(self, where: Any = True) -> None:
         """Despawn the members that `where` picks (a mask, indices, a slice or entities); by default, all."""
+        if isinstance(where, np.ndarray) and where.dtype.kind == "i":
+            where = where[where != NOBODY]  # a search's misses
         if where is not True or self._found():
             table, rows = self._rows(where)
             self._store.despawn_rows(table, distinct(rows))

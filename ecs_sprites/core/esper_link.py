@@ -148,6 +148,11 @@ class _EventRegistry(dict[str, _Handlers]):
         super().__setitem__(name, ours)
 
 
+def holds_lock() -> bool:
+    """Whether this thread is inside a step or an `activate`, of any world."""
+    return _LOCK._is_owned()  # type: ignore[attr-defined]
+
+
 def leave_links(depth: int) -> None:
     """Leave the links beyond the first `depth`, which an interrupt has kept this thread in."""
     with _LOCK:

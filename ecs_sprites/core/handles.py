@@ -202,9 +202,11 @@ def row_numbers(where: Any, count: int) -> np.ndarray:
     if picked.dtype.kind not in "iu" or picked.ndim > 1:
         raise InvalidValueError(f"expected a mask or indices, got {reprlib.repr(where)}", key=("where",))
     low, high = int(picked.min()), int(picked.max())
+    if low == NOBODY:
+        raise InvalidValueError("these indices hold a search's miss; use found[found >= 0]", key=("where",))
     if low < -count or high >= count:
         raise InvalidValueError(f"no index {high if high >= count else low} in {count} rows", key=("where",))
-    if low < 0 and isinstance(where, np.ndarray):  # -1 from a search must not pick the last member
+    if low < 0 and isinstance(where, np.ndarray):  # it is more often a miss than the last member
         raise InvalidValueError(f"an array of indices cannot hold {low}; leave out misses", key=("where",))
     rows = picked.astype(np.intp, copy=False).reshape(-1)
     return rows % count if low < 0 else rows

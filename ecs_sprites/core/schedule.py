@@ -7,6 +7,7 @@ import math
 import traceback
 from collections.abc import Callable, Iterable
 from enum import IntEnum
+from numbers import Real
 from time import perf_counter
 from types import CodeType
 from typing import Any, ClassVar, TypeVar, cast
@@ -18,6 +19,7 @@ from ecs_sprites.errors import InvalidValueError, UsageError
 
 F = TypeVar("F", bound=Callable[..., Any])
 _CALLERS: set[CodeType] = set()
+_PLAIN = "a step calls plain functions, and would never run its code"
 
 
 class Phase(IntEnum):
@@ -82,16 +84,29 @@ class FunctionSystem(esper.Processor):
 
     @calls_users
     def process(self, dt: float) -> None:
-        self.function(self.world, dt)
+        result = self.function(self.world, dt)
+        if result is not None and (inspect.isgenerator(result) or inspect.iscoroutine(result)):
+            result.close()
+            raise UsageError(f"the system {system_name(self)} returned a {type(result).__name__}; {_PLAIN}")
 
 
-def check_system(processor: esper.Processor) -> None:
+def check_plain(function: Any, what: str) -> None:
+    """Refuse a system or handler that is async or has `yield` in it, as calling it runs none of its code."""
+    for each in (function, type(function).__call__):
+        if inspect.iscoroutinefunction(each) or inspect.isasyncgenfunction(each):
+            raise InvalidValueError(f"{what} is async; {_PLAIN}")
+        if inspect.isgeneratorfunction(each):
+            raise InvalidValueError(f"{what} has yield in it; {_PLAIN}")
+
+
+def check_system(processor: esper.Processor, priority: Any) -> None:
     """Refuse a system that a step could not run."""
+    if not isinstance(priority, Real) or math.isnan(priority):
+        raise InvalidValueError(f"expected a number, got {priority!r}", key=("priority",))
     is_function = isinstance(processor, FunctionSystem)
     function = getattr(processor, "function" if is_function else "process")
     wanted = ("world", "dt") if is_function else ("dt",)
-    if inspect.iscoroutinefunction(function):
-        raise InvalidValueError(f"the system {system_name(processor)} is async, and a step awaits nothing")
+    check_plain(function, f"the system {system_name(processor)}")
     try:
         inspect.signature(function, follow_wrapped=False).bind(*wanted)
     except TypeError:

@@ -6,6 +6,7 @@ import os
 from bisect import bisect_right
 from collections.abc import Iterable
 from functools import cache
+from itertools import compress
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -13,7 +14,8 @@ import numpy as np
 from ecs_sprites.core.component import Component
 from ecs_sprites.core.draft import Draft, Parts, Repeat
 from ecs_sprites.core.esper_link import EsperLink
-from ecs_sprites.core.feature import DESPAWNED, Features
+from ecs_sprites.core.feature import DESPAWNED, MENTIONED, Features
+from ecs_sprites.core.pausing import CURRENT
 from ecs_sprites.core.resource import Resource
 from ecs_sprites.core.table import Table, Values
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest
@@ -25,7 +27,7 @@ if TYPE_CHECKING:
 
 R = TypeVar("R", bound=Resource)
 Lineage = tuple[tuple[int, int], ...]
-_MOST_DRAFTS = 256
+_MOST_DRAFTS, _LINEAGE_ROOM = 256, 32
 
 
 class Store:
@@ -51,6 +53,8 @@ class Store:
         self.next_serial = 0
         self.lineage: Lineage = ((0, 0),)
         """(First serial, branch) pairs. A restore reuses serials, and the branch tells their owners apart."""
+        self.lineage_room = _LINEAGE_ROOM
+        """The length beyond which a step prunes the lineage."""
         self.serial_named: dict[str, int] = {}
         self.name_of: dict[int, str] = {}
         self.components: dict[str, type[Component]] = {}
@@ -62,6 +66,8 @@ class Store:
         self.asleep = {kind for kind in features.systems if kind.wakes_for is not None}
         """The systems that have never had anything to do."""
         self.stepping = False
+        self.thread = CURRENT.thread
+        """The one that plays the world: that took its last step, or else made it."""
         self.interrupted = False
         """Whether a change was cut short, as by Ctrl-C."""
         self.first_serials: dict[tuple[int, int], int] = {}
@@ -142,8 +148,19 @@ class Store:
 
     def branch(self) -> None:
         """Set what is spawned from now on apart from whatever had the same serials in another history."""
-        past = tuple(pair for pair in self.lineage if pair[0] < self.next_serial)
+        past = self.lineage[: bisect_right(self.lineage, (self.next_serial,))]
         self.lineage = (*past, (self.next_serial, int.from_bytes(os.urandom(6))))
+
+    def prune_lineage(self) -> None:
+        """Drop the branches that have no entity left, or each restore would add one for good."""
+        living = [table.serials[: table.count] for table in self.tables]
+        serials = np.concatenate([np.array(list(self.groups), np.int64), *living, *self.send(MENTIONED)])
+        firsts = np.array([first for first, _ in self.lineage], np.int64)
+        is_kept = np.zeros(len(firsts), bool)
+        is_kept[firsts.searchsorted(serials[serials >= 0], "right") - 1] = True
+        is_kept[:3] = is_kept[-1] = True  # the setup may lie in two, and the third is where it ends
+        self.lineage = tuple(compress(self.lineage, is_kept))
+        self.lineage_room = len(self.lineage) * 5 // 4 + _LINEAGE_ROOM
 
     def check_names(self, components: Iterable[type[Component]]) -> None:
         """Refuse a second class with a name that is in use: scenes and saved worlds go by names."""

@@ -80,6 +80,7 @@ class Table(TableMemory):
         self.append(serial, values)
         if row < last:
             self._own_serials()
+            self._leave_views()
             for data in (
                 self.serials,
                 *(each.data for each in self.columns.values() if each.data is not None),

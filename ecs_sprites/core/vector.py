@@ -61,6 +61,11 @@ class _Arithmetic:
         """The distance from zero."""
         return math.hypot(*self)
 
+    def normalized(self: Any) -> Any:
+        """The same direction with a length of 1. A zero vector stays zero."""
+        length = self.length or 1
+        return self._like(each / length for each in self)
+
     def tolist(self: Any) -> list[Any]:
         """The numbers as a plain list."""
         return list(self)
@@ -126,16 +131,6 @@ class Pair(_Arithmetic, tuple):
     x = property(operator.itemgetter(0), lambda self, x: self._assign((x, self[1])), doc="The first number.")
     y = property(operator.itemgetter(1), lambda self, y: self._assign((self[0], y)), doc="The second number.")
 
-    def __add__(self, other: Any) -> Any:
-        joins = isinstance(other, Size) or (type(other) is tuple and len(other) != 2)
-        return (*self, *other) if joins else super().__add__(other)
-
-    def __radd__(self, other: Any) -> Any:
-        joins = type(other) is tuple and len(other) != 2
-        return (*other, *self) if joins else super().__radd__(other)
-
-    __iadd__ = __add__
-
     def _like(self, numbers: Any) -> Pair:
         return Pair(numbers)
 
@@ -143,16 +138,4 @@ class Pair(_Arithmetic, tuple):
         return type(self), (tuple(self),)
 
 
-class Size(Pair):
-    """A width and height. ``+`` a tuple and ``*`` an integer stay a tuple's, which programs rely on."""
-
-    def __add__(self, other: Any) -> Any:
-        return (*self, *other) if isinstance(other, tuple) else super().__add__(other)
-
-    def __radd__(self, other: Any) -> Any:
-        return (*other, *self) if isinstance(other, tuple) else super().__radd__(other)
-
-    def __mul__(self, other: Any) -> Any:
-        return tuple(self) * other if type(other) is int else super().__mul__(other)
-
-    __iadd__, __imul__, __rmul__ = __add__, __mul__, __mul__
+Size = Pair

@@ -16,6 +16,7 @@ from ecs_sprites.core.component import Component
 from ecs_sprites.core.esper_link import ENTERED, leave_links
 from ecs_sprites.core.feature import RESUMING, STEPPING, Features
 from ecs_sprites.core.handles import Row, Rows
+from ecs_sprites.core.pausing import CURRENT
 from ecs_sprites.core.resource import Clock, Random
 from ecs_sprites.core.schedule import (
     FunctionSystem,
@@ -26,7 +27,7 @@ from ecs_sprites.core.schedule import (
 )
 from ecs_sprites.core.setup import Setup
 from ecs_sprites.core.store import Store
-from ecs_sprites.core.vector import Size
+from ecs_sprites.core.vector import Pair
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, under_key
 from ecs_sprites.spec import Keys, ListOf, Number
 from ecs_sprites.timebase import MAX_SPEED, RATE_ONE, TICKS_PER_SECOND, ticks_nearest
@@ -73,9 +74,9 @@ class BaseWorld:
                 esper.add_processor(self._store.resource(kind), kind.priority)
 
     @property
-    def size(self) -> Size[int]:
+    def size(self) -> Pair[int]:
         """The view's width and height in logical pixels."""
-        return Size(self._store.size)
+        return Pair(self._store.size)
 
     @property
     def background(self) -> Rgba:
@@ -156,9 +157,10 @@ class BaseWorld:
         if not isinstance(system, esper.Processor) and (isinstance(system, type) or not callable(system)):
             raise InvalidValueError(f"expected a function or an instance of esper.Processor, got {system!r}")
         processor = system if isinstance(system, esper.Processor) else FunctionSystem(self, system)
-        check_system(processor)
+        priority = processor.priority if priority is None else priority
+        check_system(processor, priority)
         with self._store.link:
-            esper.add_processor(processor, processor.priority if priority is None else priority)
+            esper.add_processor(processor, priority)
         return system
 
     def remove_system(self, system: Any) -> None:
@@ -173,10 +175,11 @@ class BaseWorld:
 
     def step(self, dt: float | None = None) -> None:
         """Run every system for `dt` seconds (one fixed step by default) times `time_scale`."""
-        depth = 0
+        depth, thread = 0, CURRENT.thread
+        thread.before_step()
         try:
             with self._store.link:
-                depth = len(ENTERED)
+                depth, self._store.thread = len(ENTERED), thread
                 self._step(dt)
         except BaseException:
             if depth:
@@ -201,6 +204,8 @@ class BaseWorld:
         if len(store.lineage) == 1:
             store.resource(Setup).end()
             store.branch()  # only what was spawned before the first step is the same in every run
+        elif len(store.lineage) > store.lineage_room:
+            store.prune_lineage()
         dt, clock.carry, asleep = ticks / TICKS_PER_SECOND, carry, store.asleep
         processors = store.link.processors[1:]  # no TimeCheck
         try:

@@ -13,7 +13,7 @@ from cython.cimports.ecs_sprites.kernels.tables import (
     look_ahead,
     value_at,
 )
-from cython.cimports.libc.math import copysignf, fabsf, fmodf, isfinite, isnan, signbit, sqrt
+from cython.cimports.libc.math import copysignf, fabsf, fmodf, isfinite, isnan, sqrt
 
 WRAP = cython.declare(cython.int, 1)
 BOUNCE = cython.declare(cython.int, 2)
@@ -44,8 +44,8 @@ def move(tables: list[Any], fields: tuple[Any, ...], step: cython.float, window:
                 _floats(table.writable(table.need(velocity))), table.need(acceleration), 0, table.count, step
             )
         speeds, kinds = table.need(velocity), table.need(edges)
-        if speeds.is_default and (table.static or kinds.is_default):
-            continue
+        if speeds.is_default and (kinds.is_default or _all_inside(table, position, bounds, view)):
+            continue  # which leaves the column's stamp alone, for the index of a static group
         at = _floats(table.writable(table.need(position)))
         if kinds.is_default:
             _add(at, speeds, 0, table.count, step)
@@ -106,13 +106,22 @@ def _floats(at: cython.p_char) -> cython.p_float:
 
 
 @cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def _plus(value: cython.float, change: cython.float) -> cython.float:
+    """The sum; but a change of zero leaves -0.0 as it is, just as skipping a column of zeros does."""
+    zero: cython.float = 0
+    return value - (zero - change)
+
+
+@cython.cfunc
 @cython.exceptval(check=False)
 def _turn(
     angles: cython.p_float, spins: ColumnMemory, count: cython.Py_ssize_t, step: cython.float
 ) -> cython.void:
     for row in range(count):
         spin = _floats(value_at(spins, row))[0]
-        angles[row] += spin * step
+        angles[row] = _plus(angles[row], spin * step)
         if fabsf(angles[row]) > 3600 and spin != 0:  # or float32 would lose the small steps
             angles[row] = fmodf(angles[row], 360)
 
@@ -130,12 +139,25 @@ def _add(
     rate = _floats(rates.at)
     if rates.stride:
         for index in range(2 * start, 2 * end):
-            pairs[index] += rate[index] * step
+            pairs[index] = _plus(pairs[index], rate[index] * step)
     elif not rates.is_default:
         x, y = rate[0] * step, rate[1] * step
         for row in range(start, end):
-            pairs[2 * row] += x
-            pairs[2 * row + 1] += y
+            pairs[2 * row] = _plus(pairs[2 * row], x)
+            pairs[2 * row + 1] = _plus(pairs[2 * row + 1], y)
+
+
+@cython.cfunc
+def _all_inside(
+    table: TableMemory, position: FieldLayout, bounds: FieldLayout, view: cython.p_float
+) -> cython.bint:
+    places, rects = table.need(position), table.need(bounds)
+    for row in range(table.count):
+        at, rect = _floats(value_at(places, row)), _floats(value_at(rects, row))
+        rect = view if isnan(rect[0]) else rect
+        if at[0] < rect[0] or at[1] < rect[1] or at[0] >= rect[0] + rect[2] or at[1] >= rect[1] + rect[3]:
+            return False
+    return True
 
 
 @cython.cfunc
@@ -155,8 +177,6 @@ def _move_within(
     index: cython.Py_ssize_t
     for index in range(32 if table.count >= 16 else 0):
         low[index], high[index] = rect[index & 1], rect[index & 1] + rect[2 + (index & 1)]
-    # Released hashes have it that -0.0 is outside only where all rows share bounds that start at the origin.
-    from_origin: cython.bint = is_shared and rect[0] == 0 and rect[1] == 0
     start: cython.Py_ssize_t
     for start in range(0, table.count, 16):
         end = min(start + 16, table.count)
@@ -176,7 +196,7 @@ def _move_within(
             for axis in range(2):
                 x, least = at[2 * row + axis], own[axis]
                 most = least + own[2 + axis]
-                if not (x < least or x >= most or (from_origin and signbit(x))) or not isfinite(x):
+                if not (x < least or x >= most) or not isfinite(x):
                     continue
                 width = most - least
                 width = (
@@ -188,7 +208,7 @@ def _move_within(
                 elif kind == BOUNCE:
                     x = _remainder(x - least, width + width)
                     at[2 * row + axis] = least + (width + width - x if x > width else x)
-                    if x > width and not speeds.is_default:
+                    if x > width and _floats(value_at(speeds, row))[axis] != 0:
                         _floats(table.writable(speeds))[2 * row + axis] *= -1
                 elif kind == DESPAWN and (x < least or x > most):
                     leaving = [] if leaving is None else leaving

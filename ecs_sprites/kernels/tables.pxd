@@ -57,6 +57,7 @@ cdef class TableMemory:
     cdef Py_ssize_t search(self, int64_t serial) noexcept
     cdef int extend(self, ColumnMemory column, char* one, Py_ssize_t end) except -1
     cdef int close_gaps(self, const Py_ssize_t* rows, Py_ssize_t many) except -1
+    cpdef int _leave_views(self) except -1
     cpdef Py_ssize_t compact(self) except -1
 
 

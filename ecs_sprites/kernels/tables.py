@@ -301,6 +301,8 @@ class TableMemory:
         self.close_gaps(at, many)
 
     def close_gaps(self, rows, many):
+        if many:
+            self._leave_views()
         # No Python runs between the first move and the new count, so Ctrl-C cannot leave it half done.
         column: ColumnMemory
         for column in self.columns.values():
@@ -336,6 +338,18 @@ class TableMemory:
         for column in self.columns.values():
             self.by_index[column.field.index] = cython.cast(cython.p_void, column)
         self.epoch += 1
+
+    def _leave_views(self):
+        """Before rows move or go: leave the views that users keep with the old memory, and lock them."""
+        column: ColumnMemory
+        for column in self.columns.values():
+            if column.views is not None and column.stamp() and column.views is not None:
+                old = column.data
+                data = empty(old.shape, column.field.numbers)
+                memcpy(address(data, 0), column.at, self.count * column.size)
+                column.hold(data)
+                column.lock_views(old)
+        return 0
 
     def _own_serials(self) -> None:
         """Before they are changed in place. Whoever keeps them names rows by them."""

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import ecs_sprites as es
+from ecs_sprites.core.handles import NOBODY
 from tests.sprites import CLIP, assert_sound, make_sprite, make_world
 
 
@@ -285,3 +286,60 @@ def test_new_members_can_start_from_a_template():
     assert (member.motion.velocity, member.get(ammo).left) == ((3, 0), 4)
     with pytest.raises(es.UnknownNameError, match="did you mean shot"):
         group.spawn(template="shoot")
+
+
+def test_a_dead_entity_has_no_name_to_give():
+    world = make_world()
+    slime, slimes = world.spawn(name="slime"), world.spawn_many("s", 1, name="slimes")
+    slime.despawn(), slimes.delete()
+    for each in (slime, slimes):
+        with pytest.raises(es.DeadEntityError):
+            each.name  # noqa: B018
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda world, group: group.despawn([0]),
+        lambda world, group: (group[0].despawn(), world.step()),
+        lambda world, group: (group.despawn([2, 3]), group.spawn(2)),
+        lambda world, group: world.step(1),
+    ],
+)
+def test_a_view_that_is_kept_over_a_despawn_reaches_no_other_member(change):
+    world = make_world()
+    group = world.spawn_many("s", 4, rotation=range(4), lifetime=[0.5, 9, 9, 9])
+    whole, part = group.transform.rotation, group.transform.rotation[2:]
+    change(world, group)
+    assert whole.tolist() == [0, 1, 2, 3]
+    with pytest.raises(ValueError, match="read-only"):
+        whole[2] = 99
+    part[0] = 99
+    with pytest.warns(es.EcsSpritesWarning, match="a write to a slice of rotation was lost"):
+        world.step(0)
+    assert 99 not in group.transform.rotation
+
+
+def test_a_querys_view_reaches_no_entity_that_joins_its_block():
+    world = make_world()
+    first, second = world.spawn(rotation=1), world.spawn(None, Health, rotation=2)
+    ((view,),) = ((t.rotation,) for t, _ in world.query(es.Transform, Health))
+    first.add(Health)
+    with pytest.raises(ValueError, match="read-only"):
+        view[0] = 9
+    assert (first.transform.rotation, second.transform.rotation) == (1, 2)
+
+
+def test_a_despawn_copies_no_column_of_which_no_view_is_kept():
+    group = make_world().spawn_many("s", 4, rotation=range(4))
+    memory = group._table.columns[es.Transform.rotation].data
+    group.despawn(group.transform.rotation == 1)
+    assert group._table.columns[es.Transform.rotation].data is memory
+
+
+def test_a_searchs_miss_despawns_nobody_and_picks_nobody():
+    group = make_world().spawn_many("s", 3, rotation=range(3))
+    with pytest.raises(es.InvalidValueError, match="miss"):
+        group.animator.pause(where=np.array([1, NOBODY]))
+    group.despawn(np.array([1, NOBODY]))
+    assert group.transform.rotation.tolist() == [0, 2]

@@ -25,6 +25,8 @@ def pairs():
             camera.screen_to_world((1, 2)),
             keys.pointer,
             keys.screen_pointer,
+            world.size,
+            world.add_canvas("c", (3, 4)).size,
         ),
     ]
 
@@ -56,13 +58,16 @@ def test_every_pair_does_arithmetic_as_an_array_does(sum):
 def test_pairs_that_were_tuples_still_serve_as_tuples():
     world = make_world()
     assert {world.camera.position: 1}[50, 25] == 1 and isinstance(world.input.pointer, tuple)
-    assert ((0, 0) + world.size, world.size + (4,), world.size * 2) == (  # noqa: RUF005
-        (0, 0, 100, 50),
-        (100, 50, 4),
-        (100, 50, 100, 50),
-    )
-    assert world.camera.position + world.size == (50, 25, 100, 50)
+    assert (world.size + (10, 10), world.size * 2) == ((110, 60), (200, 100))  # noqa: RUF005
+    assert world.camera.position + world.size == (150, 75)
     assert (world.size / 2, world.size.y, world.size - world.camera.position) == ((50, 25), 50, (50, 25))
+
+
+def test_normalized_has_length_one_and_leaves_the_entity_alone():
+    entity = make_world().spawn(position=(3, -4))
+    assert entity.transform.position.normalized() == (0.6, -0.8) and entity.transform.position == (3, -4)
+    assert entity.motion.velocity.normalized() == (0, 0)
+    assert es.World((30, 40)).size.normalized() == (0.6, 0.8)
 
 
 def test_an_item_of_a_pair_that_can_be_assigned_is_written_back():

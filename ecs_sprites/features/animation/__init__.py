@@ -11,7 +11,9 @@ from ecs_sprites.core.feature import (
     CAPTURING,
     DESPAWNED,
     FAULTS,
+    HASHING,
     MATCHING,
+    MENTIONED,
     REPOINTED,
     RESTORED,
     SPAWNING,
@@ -23,6 +25,7 @@ from ecs_sprites.core.feature import (
 )
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
+from ecs_sprites.features.animation.columns import QUEUE
 from ecs_sprites.features.animation.component import Animator
 from ecs_sprites.features.animation.event_log import EventLog
 from ecs_sprites.features.animation.events import EventSystem
@@ -53,6 +56,11 @@ def _capture(store: Store) -> None:
     store.resource(Playback).sync(store.tables_with(Animator, SpriteRef))  # those that a step would
 
 
+def _hash_queues(store: Store, components: Any, columns: dict[Any, np.ndarray]) -> None:
+    if QUEUE in columns:
+        columns[QUEUE] = store.resource(Queues).digests(columns[QUEUE])
+
+
 def _handlers(store: Store) -> list[str]:
     handlers = [each.handler for each in store.resource(EventSystem).subscriptions]
     return [f"handler {getattr(each, '__name__', type(each).__name__)}" for each in handlers]
@@ -76,8 +84,10 @@ FEATURE = Feature(
         DESPAWNED: lambda store, serials: store.resource(EventSystem).note_despawn(serials),
         STEPPING: lambda store, dt, ticks: store.resource(AnimationSystem).check(ticks),
         CAPTURING: _capture,
+        HASHING: _hash_queues,
         RESTORED: lambda store: store.resource(EventSystem).backlog.clear(),
         MATCHING: match_actions,
+        MENTIONED: lambda store: store.resource(EventSystem).mentioned(),
         REPOINTED: lambda store, moves: store.resource(EventSystem).subscriptions.move(moves),
         FAULTS: animation_faults,
         USER_CODE: _handlers,

@@ -14,7 +14,7 @@ import numpy as np
 
 from ecs_sprites.core.field import read_only
 from ecs_sprites.core.handles import Handle, Row, place_of, serial_of, store_of
-from ecs_sprites.core.schedule import Phase, System, calls_users
+from ecs_sprites.core.schedule import Phase, System, calls_users, check_plain
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest
@@ -193,6 +193,7 @@ class EventSystem(System):
             return lambda function: self.on(kind, function, name, action, target)
         if not callable(handler):
             raise InvalidValueError(f"expected a function, got {handler!r}; give a marker's name as name=")
+        check_plain(handler, f"the handler {getattr(handler, '__name__', type(handler).__name__)}")
         self.subscriptions.add(handler, (kind, name, action), target)
         if is_reported:
             self._reports.handled.add(kind)
@@ -216,6 +217,13 @@ class EventSystem(System):
         self.subscriptions.captured = self.store.next_serial
         for each in every:
             self.subscriptions.file(Subscription(*each))
+
+    def mentioned(self) -> np.ndarray:
+        """The serials that the last step's events, and those that wait, may hand out."""
+        found = [each.serials for each in self._log.find(self._log.last)]
+        for report in (*self._reports.last, *self._reports.pending):
+            found += report.serials, report.others, np.array([report.group])
+        return np.concatenate([np.empty(0, np.int64), *found])
 
     def note_despawn(self, serials: np.ndarray) -> None:
         """Hear of entities that have gone."""

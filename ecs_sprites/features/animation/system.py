@@ -40,6 +40,7 @@ class AnimationSystem(System):
         playback, ticks = self._playback, ticks_nearest(dt)
         self.check(ticks)
         self._log.begin()
+        playback.queues.prune()
         tables = self.store.tables_with(Animator, SpriteRef)
         playback.sync(tables)
         with_machines = (

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,13 +15,16 @@ from ecs_sprites.core.growing import extended
 from ecs_sprites.core.resource import Resource
 from ecs_sprites.core.store import Store
 from ecs_sprites.errors import InvalidValueError, LimitError, UnknownNameError, suggest
+from ecs_sprites.features.animation.columns import QUEUE
 from ecs_sprites.features.sprite.library import Library
 from ecs_sprites.kernels import facing as kernel  # type: ignore[attr-defined]
+from ecs_sprites.kernels.indices import distinct
 from ecs_sprites.timebase import MAX_TICKS
 
 _NO_SLOTS = np.zeros(0, np.int32)
 _NOT_PLAIN = -(2**62)
 """In place of the ticks of a next slot that is an event to enter, or of none."""
+_QUEUE_ROOM = 128
 _PICKS = (str, int, np.integer)
 _FACINGS, MIRRORED = len(COMPASS) + 1, 16
 
@@ -216,6 +220,7 @@ class Queues(Resource):
         super().__init__(store)
         self._pairs: np.ndarray
         self._nodes: dict[tuple[int, int], int]
+        self._room = _QUEUE_ROOM
         self.set_state(None)
 
     def node(self, tracks: Sequence[Any]) -> int:
@@ -242,6 +247,34 @@ class Queues(Resource):
         if len(self._pairs) != len(self._nodes):
             self._pairs = np.array(list(self._nodes), np.int32)
         return self._pairs
+
+    def prune(self) -> None:
+        """Drop the nodes that no row waits for, if there are many. This renumbers the others."""
+        if len(self._nodes) <= self._room:
+            return
+        tables = [table for table in self.store.tables_with(QUEUE.owner) if not table.untouched(QUEUE)]
+        pairs, is_kept = self.pairs, np.zeros(len(self._nodes), bool)
+        reached = np.concatenate([[0], *(distinct(table.read(QUEUE)) for table in tables)])
+        while len(reached := reached[~is_kept[reached]]):
+            is_kept[reached] = True
+            reached = pairs[reached, 1]
+        numbers, kept = is_kept.cumsum(dtype=np.int32) - 1, pairs[is_kept]
+        kept[:, 1] = numbers[kept[:, 1]]
+        for table in tables:
+            table.assign(QUEUE, None, numbers[table.read(QUEUE)])
+        self.set_state(kept)
+        self._room = 2 * len(kept) + _QUEUE_ROOM
+
+    def digests(self, nodes: np.ndarray) -> np.ndarray:
+        """For each of `nodes`, a number that goes by its tracks alone; 0 for the empty list."""
+        found = [0]
+        for track, rest in self.pairs[1:].tolist():
+            digest = hashlib.blake2b(f"{track} {found[rest]}".encode(), digest_size=8).digest()
+            found.append(int.from_bytes(digest, "little", signed=True))
+        return np.array(found, np.int64)[nodes, ...]
+
+    def hashed_state(self) -> Any:
+        return None  # the rows' digests stand for it
 
     def get_state(self) -> Any:
         return self.pairs if len(self._nodes) > 1 else None

@@ -117,3 +117,35 @@ def test_a_body_at_its_top_speed_still_lands():
     assert body.transform.position == (0, 60)
     world.step(1)
     assert body.transform.position == (0, 98) and body.get(es.Body).on_floor
+
+
+@pytest.mark.parametrize("static", [False, True])
+@pytest.mark.parametrize("edges", [None, "wrap", "bounce", "despawn"])
+@pytest.mark.parametrize("moving", [{}, {"velocity": (-0.0, 3)}])
+def test_reading_a_field_changes_no_bit_of_what_follows(static, edges, moving):
+    def run(read):
+        world = make_world()
+        places = [(-0.0, -0.0), (130, 10), (5, -7)] * 6
+        group = world.spawn_many(
+            "s", 18, position=places, rotation=-0.0, static=static, edges=edges, **moving
+        )
+        for name in read:
+            getattr(group.motion, name)
+        world.step()
+        return [
+            each.tobytes()
+            for each in (group.transform.position, group.transform.rotation, group.motion.velocity)
+        ]
+
+    for name in ("velocity", "acceleration", "spin", "bounds", "drag", "max_speed"):
+        assert run([name]) == run([]), name
+
+
+def test_edges_apply_to_a_static_group_and_cost_it_nothing_while_all_are_inside():
+    world = make_world()
+    rocks = world.spawn_many("s", 2, position=[(10, 10), (130, 10)], static=True, edges="wrap")
+    world.step()
+    stamp = rocks._table.stamp(es.Transform.position)
+    world.step()
+    assert rocks._table.stamp(es.Transform.position) == stamp
+    assert rocks.transform.position.tolist() == [[10, 10], [30, 10]]
