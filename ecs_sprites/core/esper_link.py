@@ -286,6 +286,10 @@ class EsperLink:
         serials = np.concatenate(gone)
         return np.unique(np.concatenate([serials, *store.send(DOOMED, serials)])) if len(serials) else serials
 
+    def unseen(self) -> np.ndarray | None:
+        """Between steps, the `doomed` serials, which queries and searches pass over; or else None."""
+        return self.doomed() if self._dead and not self.store.stepping else None
+
     def event_handlers(self) -> list[tuple[str, Any]]:
         """Each handler of esper's events, with the event's name."""
         return [

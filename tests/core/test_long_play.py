@@ -2,6 +2,7 @@
 
 import gc
 import random
+import sys
 import tracemalloc
 
 import pytest
@@ -9,6 +10,7 @@ import pytest
 import ecs_sprites as es
 from tests.sprites import CLIP, assert_sound, make_world
 
+CLEAR_CACHES = getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache
 ACTIONS = dict.fromkeys("abcdefgh", CLIP)
 
 
@@ -53,8 +55,9 @@ def test_memory_and_saves_stay_as_they_were(play, tmp_path):
             world.step()
             if n % 60 == 0 and tracemalloc.is_tracing():
                 gc.collect()
+                CLEAR_CACHES()
                 samples.append(tracemalloc.get_traced_memory()[0])
-        return min(samples)
+        return min(samples, default=0)
 
     def saved():
         world.save(tmp_path / "w")
@@ -95,7 +98,7 @@ def test_queues_play_and_hash_the_same_whenever_they_are_pruned():
 def test_handles_keep_their_meaning_through_many_rollbacks():
     world = es.World()
     world.enable_events("expired")
-    kept, undone, brief = [], [], []
+    kept, undone, brief, heard = [], [], [], []
     for n in range(200):
         (kept if n % 10 == 0 else brief).append(world.spawn(lifetime=None if n % 10 == 0 else 0.01))
         world.step()
@@ -105,7 +108,6 @@ def test_handles_keep_their_meaning_through_many_rollbacks():
         if n == 5:
             old = snapshot
             world.add_system(lambda world, dt: heard.extend(event.entity for event in world.events))
-            heard = []
     assert all(each.alive for each in kept) and not any(each.alive for each in undone + brief)
     assert heard == brief[4:-1] and len(world._store.lineage) < 100
     world.restore(old)

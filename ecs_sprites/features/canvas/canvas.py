@@ -16,7 +16,7 @@ from ecs_sprites.assets.sprite import ANCHORS, FILTERS, Frame, SpriteDef
 from ecs_sprites.colors import parse_color
 from ecs_sprites.core.resource import Resource
 from ecs_sprites.core.store import Store
-from ecs_sprites.core.vector import Size
+from ecs_sprites.core.vector import Pair
 from ecs_sprites.errors import InvalidValueError, SaveError, under_key
 from ecs_sprites.features.sprite.library import Library
 from ecs_sprites.spec import Either, Keys, ListOf, Number, String
@@ -172,9 +172,9 @@ class Canvas:
         return self._name
 
     @property
-    def size(self) -> Size[int]:
+    def size(self) -> Pair[int]:
         """Width and height in pixels."""
-        return Size(self._surface.pixels.shape[1::-1])
+        return Pair(self._surface.pixels.shape[1::-1])
 
     def image(self) -> Image.Image:
         """Its pixels as a new RGBA image."""
