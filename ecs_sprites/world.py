@@ -18,6 +18,7 @@ from ecs_sprites.assets.images import png_bytes
 from ecs_sprites.assets.paths import Location
 from ecs_sprites.assets.sprite import SpriteDef
 from ecs_sprites.core.handles import serial_of
+from ecs_sprites.core.pausing import one_moment
 from ecs_sprites.core.spawning import checked_count, spawn
 from ecs_sprites.core.templates import Templates, spawn_described
 from ecs_sprites.core.world import BaseWorld
@@ -728,21 +729,21 @@ class World(BaseWorld):
 
     def snapshot(self) -> Snapshot:
         """A copy of all entities and components, the clock, the random state, the camera and the rest."""
-        with self.activate():  # which waits for a step in another thread
+        with one_moment(self._store):
             return capture(self._store)
 
     def restore(self, snapshot: Snapshot) -> None:
         """Go back to `snapshot`. Handles to what it holds work again; those to later entities stay dead."""
         if not isinstance(snapshot, Snapshot):
             raise InvalidValueError(f"expected what snapshot() returned, got {snapshot!r}")
-        with self.activate():
+        with one_moment(self._store):
             restore_any(self._store, snapshot)
 
     def state_hash(self) -> str:
         """A hexadecimal digest of the state, the same in any process for the same scene, seed and calls."""
         from ecs_sprites.state.hashing import state_hash
 
-        with self.activate():
+        with one_moment(self._store):
             return state_hash(self._store)
 
     def save(

@@ -23,7 +23,7 @@ from ecs_sprites.core.lookup import values
 from ecs_sprites.core.resource import Resource
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
-from ecs_sprites.core.vector import Size
+from ecs_sprites.core.vector import Pair
 from ecs_sprites.errors import UnknownNameError, suggest, under_key
 from ecs_sprites.features.animation.component import Animator
 from ecs_sprites.features.sprite.component import SpriteRef
@@ -201,7 +201,7 @@ class Text(Component):
         """Width and height of all its lines in pixels, before scaling, and without outline or shadow."""
         store, (table, row) = store_of(self._attached()), place_of(self._attached(), Text)
         if row is not None:
-            return Size(_size(store, table, row))
+            return Pair(_size(store, table, row))
         return read_only(sizes_of(store, table, None).astype(np.float32))
 
     @property
