@@ -12,6 +12,7 @@ from pathlib import Path
 
 from ecs_sprites.errors import FileError, UsageError
 from ecs_sprites.shipping import hook_dirs
+from ecs_sprites.shipping.privacy import hide_home
 
 _FILES = Path("_internal", "game_files")
 # The game runs from its own files, laid out as they were, so that every path it spells still leads somewhere.
@@ -56,6 +57,7 @@ def freeze(script: Path, places: Mapping[Path, Path], folder: Path, name: str, o
             for library in (built / "_internal").glob(pattern):
                 if not library.is_symlink():  # a link leads to a wheel's own copy, under a name of its own
                     library.unlink()
+        hide_home(built / "_internal")
         for path, place in places.items():
             copy = built / _FILES / place
             copy.parent.mkdir(parents=True, exist_ok=True)

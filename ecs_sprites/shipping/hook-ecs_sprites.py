@@ -1,5 +1,6 @@
 """What PyInstaller cannot see: modules that load on first use, compiled kernels and shaders."""
 
+import sysconfig
 from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
@@ -24,3 +25,7 @@ hiddenimports = [
 excludedimports = ["cython", "Cython"]  # only the kernels' sources import it
 binaries = [(str(path), str(place.parent)) for path, place in _files("ecs_sprites", "**/*.so", "**/*.pyd")]
 datas = [(str(path), str(place.parent)) for path, place in _files("ecs_sprites", "**/*.glsl")]
+# As source, so that `build` can take the user's folder out of it.
+module_collection_mode = {
+    path.stem: "py" for path in Path(sysconfig.get_path("stdlib")).glob("_sysconfigdata*.py")
+}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import stat
+import sys
 import zipfile
 from collections.abc import Collection
 from contextlib import suppress
@@ -74,3 +75,18 @@ def _text_of(path: Path) -> str:
         if head.startswith((b"\xff\xfe", b"\xfe\xff")):
             return (head + file.read()).decode("utf-16", "replace")
         return "" if b"\0" in head else (head + file.read()).decode("utf-8", "replace")
+
+
+def hide_home(folder: Path) -> None:
+    """In the frozen Python in `folder`, blank the user's name where it says where it was installed."""
+    home, prefix = os.fsencode(Path.home()), os.fsencode(sys.base_prefix)
+    if not prefix.startswith(home + b"/"):
+        return
+    blanked = b"/".ljust(len(home), b"_") + prefix[len(home) :]  # as long, so that a library stays whole
+    # A library of macOS is signed, and cannot be changed.
+    for path in (
+        *folder.glob("_sysconfigdata*.py"),
+        *(folder.rglob("*.so*") if sys.platform == "linux" else ()),
+    ):
+        if not path.is_symlink() and path.is_file() and prefix in (data := path.read_bytes()):
+            path.write_bytes(data.replace(prefix, blanked))

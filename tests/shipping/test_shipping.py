@@ -122,10 +122,8 @@ def test_a_built_game_plays_elsewhere_with_an_empty_environment(game, screen, tm
     assert [path.name for path in (game / "dist").iterdir()] == ["game"]
     program = Path(shutil.move(game / "dist/game", tmp_path / "elsewhere")) / "game"
     shutil.rmtree(tmp_path / "source")
-    assert (
-        files_that_name(program.parent, tmp_path, ROOT, sys.prefix if sys.prefix != sys.base_prefix else ROOT)
-        == []
-    )
+    pythons = [each for each in {sys.prefix, sys.base_prefix} if Path.home() in Path(each).parents]
+    assert files_that_name(program.parent, tmp_path, ROOT, *pythons) == []
     for backend in ("gl", "software"):
         with screen.start(
             [program, backend], {"DISPLAY": screen.display, "PULSE_SERVER": f"unix:{tmp_path}/none"}
