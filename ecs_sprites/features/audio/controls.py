@@ -10,6 +10,7 @@ from typing import Any
 from ecs_sprites.assets.files import resolve
 from ecs_sprites.assets.sound import read_sound
 from ecs_sprites.core.handles import Handle, serial_of
+from ecs_sprites.core.references import Reference
 from ecs_sprites.core.store import Store
 from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.features.audio.hearing import Places, places_in
@@ -26,29 +27,22 @@ MUSIC_KEYS = {
 }
 
 
-class Voice:
+class Voice(Reference):
     """A sound effect that `Audio.play` has started."""
 
-    __slots__ = ("_name", "_number", "_store")
-
-    def __init__(self, store: Store, number: int, name: str) -> None:
-        self._store, self._number, self._name = store, number, name
+    __slots__ = ()
 
     @property
     def playing(self) -> bool:
         """Whether it has yet to end. Steps measure that, so the answer is the same with no device."""
-        return self._store.resource(AudioState).is_playing(self._number, self._name)
+        return self._store.resource(AudioState).is_playing(*self._key)
 
     def stop(self) -> None:
         """End it, if it is still playing."""
-        self._store.resource(AudioState).stop(self._number, self._name)
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> Voice:
-        store = memo.get(id(self._store), self._store)  # another one in a snapshot or a copy of the world
-        return Voice(store, self._number, self._name)
+        self._store.resource(AudioState).stop(*self._key)
 
     def __repr__(self) -> str:
-        return f"<Voice {self._name!r}>"
+        return f"<Voice {self._key[1]!r}>"
 
 
 class Audio:
