@@ -48,18 +48,17 @@ def overlaps(
         raise InvalidValueError("box_b, radius_b and where_b go with b")
     if exact is not True:
         Flag().check(exact, ("exact",))
-    store.link.sweep()
-    if where_a is True and where_b is True:
+    if where_a is True and where_b is True and store.link.unseen() is None:
         met = outlines.one_meets(store.resource(Geometry), a, b, box_a, box_b, radius_a, radius_b, exact)
         if met is not None:
             return tuple.__new__(Pairs, met) if met else _NO_PAIRS
-    first = second = Side(store, a, "a", where_a)
+    first = second = Side(store, a, "a", where_a).without_unseen()
     ours = theirs = first.shapes(box_a, radius_a, False, "_a")
     if b is None or (a == b and box_a == box_b and _same(radius_a, radius_b) and _same(where_a, where_b)):
         box_b, radius_b = box_a, radius_a
         i, j = _meeting(ours, None)
     else:
-        second = Side(store, b, "b", where_b)
+        second = Side(store, b, "b", where_b).without_unseen()
         theirs = second.shapes(box_b, radius_b, False, "_b")
         i, j = _meeting(ours, theirs)
     if first is not second or isinstance(a, list | tuple):  # which may have an entity twice
@@ -75,8 +74,8 @@ def overlaps(
 
 def within(store: Store, group: Any, point: Any, radius: Any, where: Any) -> Any:
     """`World.within`."""
-    store.link.sweep()
-    side, (points, source) = Side(store, group, "group", where), points_of(store, point, "point")
+    side = Side(store, group, "group", where).without_unseen()
+    points, source = points_of(store, point, "point")
     radii = checked_radii(radius, len(points) if points.ndim == 2 else None, "radius")
     i, j = _meeting(circles(points.reshape(-1, 2), radii), circles(side.positions(), np.zeros(())), True)
     if source is not None:
@@ -86,8 +85,8 @@ def within(store: Store, group: Any, point: Any, radius: Any, where: Any) -> Any
 
 def nearest(store: Store, group: Any, point: Any, radius: float | None, where: Any, k: int | None) -> Any:
     """`World.nearest`."""
-    store.link.sweep()
-    side, (points, source) = Side(store, group, "group", where), points_of(store, point, "point")
+    side = Side(store, group, "group", where).without_unseen()
+    points, source = points_of(store, point, "point")
     if radius is not None:
         Number(0).check(radius, ("radius",))
     queries, reach = points.reshape(-1, 2), np.inf if radius is None else float(radius)
@@ -110,11 +109,13 @@ def pick(store: Store, point: Any, pixels: bool, among: Any) -> Any:
     if place.ndim != 1:
         raise InvalidValueError("expected one point", key=("point",))
     Flag().check(pixels, ("pixels",))
-    store.link.sweep()
     if among is None:
         tables: list[Any] = [(table, None) for table in store.tables_with(Transform)]
     else:
         tables = [part for part in Side(store, among, "among").parts if part[0].count]
+    if (gone := store.link.unseen()) is not None:
+        tables = [(table, np.arange(table.count) if rows is None else rows) for table, rows in tables]
+        tables = [(table, rows[~np.isin(table.serials[rows], gone)]) for table, rows in tables]
     with np.errstate(all="ignore"):
         found = topmost(store, tables, place.tolist(), pixels)
     return None if found is None else store.handle(int(found[0].serials[found[1]]), found[0])

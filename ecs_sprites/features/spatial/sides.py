@@ -58,6 +58,13 @@ class Side:
             self.indices = distinct(row_numbers([] if where is None else where, self.count))
             self._order = self._order[self.indices]
 
+    def without_unseen(self) -> Side:
+        """Itself, less the entities that esper is to delete at the next step."""
+        if (gone := self.store.link.unseen()) is None:
+            return self
+        kept = self.numbers(np.flatnonzero(~np.isin(self.serials(), gone)))
+        return Side(self.store, self.target, self.key, bool(len(kept)) if self.is_single else kept)
+
     def gather(
         self, read: Callable[[Table, Any], np.ndarray], empty: np.ndarray, axis: int = 0
     ) -> np.ndarray:
@@ -76,7 +83,10 @@ class Side:
 
     def may_share(self, other: Side) -> bool:
         """Whether an entity could be on both sides."""
-        return not dict(self.parts).keys().isdisjoint(dict(other.parts))
+        ours, theirs = (
+            {t if t.serial is None else t.serial for t, _ in side.parts} for side in (self, other)
+        )
+        return not ours.isdisjoint(theirs)
 
     def numbers(self, picked: np.ndarray) -> np.ndarray:
         """The caller's indices for places among the picked members."""

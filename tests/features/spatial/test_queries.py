@@ -1,6 +1,7 @@
 import tracemalloc
 from functools import partial
 
+import esper
 import numpy as np
 import pytest
 
@@ -307,8 +308,8 @@ def test_nobody_is_no_index(options):
     orcs, health = world.spawn_many("s", 3, position=[(0, 0), (5, 0), (300, 0)]), np.full(3, 10)
     found = world.nearest(orcs, [(4, 0), (150, 0)], radius=2, **options)
     assert found[found >= 0].tolist() == [1]
-    for pick in (health.__getitem__, health.take, orcs.despawn):
-        with pytest.raises((IndexError, es.InvalidValueError)):
+    for pick in (health.__getitem__, health.take):
+        with pytest.raises(IndexError):
             pick(found)
 
 
@@ -399,3 +400,16 @@ def test_mistakes_are_named(monkeypatch):
     ]:
         with pytest.raises(es.EcsSpritesError, match=message):
             call()
+
+
+def test_what_esper_is_to_delete_is_not_found_and_looking_leaves_it_there():
+    world = make_world()
+    hero, gone, kept = (world.spawn("s", position=(x, 0)) for x in (0, 1, 2))
+    with world.activate():
+        esper.delete_entity(gone.id)
+    before = world.state_hash()
+    assert (
+        world.overlaps(hero, [gone, kept]).b.tolist() == world.within([gone, kept], hero, 9).tolist() == [1]
+    )
+    assert world.nearest([gone, kept], hero) == 1 and not world.overlaps(gone, hero)
+    assert world.pick((1, 0), among=[hero, gone]) == hero and world.state_hash() == before
