@@ -446,10 +446,10 @@ class World(BaseWorld):
         return Named("map", {record["name"]: TileMap(self._store, record) for record in records})
 
     def add_map(self, source: str | os.PathLike[str] | Location, **options: Any) -> TileMap:
-        """Add an orthogonal Tiled map: its layers, tiles, images and objects. If that fails, none is added.
+        """Add a Tiled map: its layers, tiles, images and objects. If that fails, none is added.
 
         `options` are the keys of ``[[maps]]``: `name`, `position`, `order`, `solid`, `one_way`, `shapes`,
-        `y_sort` and `background`.
+        `spawn`, `y_sort` and `background`.
         """
         return add_map(self._store, source, options)
 
