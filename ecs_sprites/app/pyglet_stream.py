@@ -32,6 +32,8 @@ class _Owner:
 class PygletStream(Source):
     """Plays what ``read(frames)`` gives, `latency` seconds ahead. The driver's thread calls that."""
 
+    audio_format: Any
+
     def __init__(self, driver: Any, read: Callable[[int], bytes], latency: float) -> None:
         self.audio_format, self._read = AudioFormat(2, 16, RATE), read
         usual, AbstractAudioPlayer.audio_buffer_length = AbstractAudioPlayer.audio_buffer_length, latency

@@ -1,7 +1,9 @@
 """Sound through pyglet's drivers: one that comes and goes, then OpenAL, writing a file."""
 
 import ctypes.util
+import importlib
 import sys
+import time
 from unittest.mock import Mock
 
 import numpy as np
@@ -11,7 +13,7 @@ import ecs_sprites as es
 from ecs_sprites.core.handles import store_of
 from ecs_sprites.features.audio.state import AudioState
 from tests.sounds import RATE, add_sound, tone, wav
-from tests.window import screen, unavailable  # noqa: F401
+from tests.window import PATIENCE, screen, unavailable  # noqa: F401
 
 
 def test_sound_comes_back_with_the_device_and_what_was_missed_stays_unheard(monkeypatch, gl, tmp_path):
@@ -46,6 +48,31 @@ def test_sound_comes_back_with_the_device_and_what_was_missed_stays_unheard(monk
     assert player.play.call_count >= 2 and play_for(0.1, reading=True) == {100}
     speaker.close()
     assert sys.getswitchinterval() == interval
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows has these drivers")
+@pytest.mark.parametrize("name", ["xaudio2", "directsound"])
+def test_a_driver_of_windows_keeps_taking_sound_and_holds_little(gl, monkeypatch, name):
+    from ecs_sprites.app import pyglet_stream
+
+    try:
+        driver = importlib.import_module(f"pyglet.media.drivers.{name}").create_audio_driver()
+    except Exception as error:
+        pytest.skip(f"no audio device: {error!r}")
+    monkeypatch.setattr(pyglet_stream, "_driver", lambda: driver)
+    counts, deadline = [], time.monotonic() + PATIENCE
+
+    def read(count):
+        counts.append(count)
+        return np.full((count, 2), 500, "<i2").tobytes()
+
+    stream = pyglet_stream.open_stream(read, 0.07)
+    while sum(counts) < 2 * RATE:
+        assert stream is not None and time.monotonic() < deadline
+        time.sleep(0.02)
+    stream.close()
+    driver.delete()
+    assert max(counts) <= 0.2 * RATE
 
 
 GAME = """

@@ -13,7 +13,7 @@ from ecs_sprites.assets.sound import Sound
 from ecs_sprites.errors import EcsSpritesWarning, FileError
 from ecs_sprites.features.audio.mix import Music, Played, SoundDef, Start, Stop, makes_way
 from ecs_sprites.features.audio.state import AudioState
-from ecs_sprites.kernels.mixing import add_frames, to_samples
+from ecs_sprites.kernels import mixing
 
 RATE = 44100
 """Frames a second. A frame is a 16-bit sample for the left and one for the right."""
@@ -48,7 +48,7 @@ class _Channel:
         self._gains = _SILENT if held or stopped else (left * self.level, right * self.level)
         end = self._start + len(out) * self._step
         real = self._fill(int(end) + 4)
-        add_frames(out, self._frames, self._start, self._step, before, self._gains)
+        mixing.add_frames(out, self._frames, self._start, self._step, before, self._gains)
         self._frames, self._start = self._frames[int(end) : real], end % 1
         self.done = stopped or len(self._frames) < 2 or (self.slope < 0 and not self.level)
 
@@ -98,7 +98,7 @@ class Mixer:
         for channel in self._channels:
             if not channel.done:
                 channel.add_to(mixed)
-        to_samples(mixed, out)
+        mixing.to_samples(mixed, out)
         return out
 
     def _change_music(self, music: Music | None) -> None:
@@ -136,7 +136,7 @@ class Mixer:
         old, self._loops = self._loops, {}
         for voice, played, definition in loops:
             key = (voice, definition.sound)  # a sound that was silent may have been given its samples
-            self._loops[key] = old.pop(key, None) or _Channel(played, definition, True)
+            self._loops[key] = old.pop(key) if key in old else _Channel(played, definition, True)
             self._loops[key].played = played
         for channel in old.values():
             channel.stopped = True

@@ -38,6 +38,10 @@ class Voices(Resource):
     """They are in snapshots and saves, because a game can ask whether one is playing."""
 
     state_key = "voices"
+    count: int
+    """How many voices there have been, and so the number of the last."""
+    shots: list[Shot]
+    loops: list[Looping]
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)

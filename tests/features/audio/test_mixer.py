@@ -2,13 +2,13 @@
 
 import numpy as np
 import pytest
-from ecs_sprites.kernels.mixing import add_frames
 
 import ecs_sprites as es
 from ecs_sprites.app.loop import Loop
 from ecs_sprites.core.handles import store_of
 from ecs_sprites.features.audio.mixer import Mixer
 from ecs_sprites.features.audio.state import AudioState
+from ecs_sprites.kernels import mixing
 from tests.sounds import RATE, add_sound, tone, wav
 
 RAMP = np.arange(1, 20001, dtype="<i2")
@@ -206,4 +206,4 @@ def test_a_sound_with_no_samples_warns_and_is_heard_once_it_has_them(world, tmp_
 def test_the_kernel_never_reads_past_its_frames(start, step):
     frames = np.stack([tone(440, 20 / RATE)] * 2, 1)
     with pytest.raises(IndexError):
-        add_frames(np.zeros((10, 2), np.float32), frames, start, step, (1, 1), (1, 1))
+        mixing.add_frames(np.zeros((10, 2), np.float32), frames, start, step, (1, 1), (1, 1))
