@@ -29,7 +29,7 @@ _MARKS = {"map": "layers", "template": "object", "tileset": "tilewidth"}
 
 
 def read_document(file: Location, kind: str) -> dict[str, Any]:
-    """A map, tileset or template, whichever way it was saved. The caller checks its keys."""
+    """A map, tileset, template, project or objecttypes, however it was saved. The caller checks its keys."""
     data = read_bytes(file)
     with naming_foreign(data, file):
         text = decode_text(data)
@@ -37,10 +37,12 @@ def read_document(file: Location, kind: str) -> dict[str, Any]:
         if start not in ("<", "{", "[", "/"):
             raise FileError(f"is not a Tiled {kind} in XML or JSON" if start else "is empty")
         document = from_xml(parse_xml(data, file)) if start == "<" else parse_json(text, file, _without_nulls)
+        if kind == "objecttypes" and isinstance(document, list):
+            document = {"type": kind, "types": document}
         if not isinstance(document, dict) or "ogmoVersion" in document:
             raise FileError(f"is not a Tiled {kind}")
         found = document.get("type") or next((name for name, key in _MARKS.items() if key in document), None)
-        if found != kind:
+        if found != kind and (found or kind != "project"):
             hint = f", but a {found}" if found in tuple(_MARKS) else ""
             raise FileError(f"is not a Tiled {kind}{hint}")
     return document
@@ -61,13 +63,18 @@ def color_of(written: str | None) -> tuple[int, ...] | None:
     return (*parts[-3:], parts[0] if len(parts) == 4 else 255) if parts else None
 
 
+def declared_properties(raw: Mapping[str, Any]) -> list[Any]:
+    """Custom properties as the file lists them, unchecked."""
+    declared = raw.get("properties") or []
+    return declared if isinstance(declared, list) else [declared]
+
+
 def properties_of(raw: Mapping[str, Any], file: Location) -> dict[str, Any]:
     """Custom properties as plain data. One that is not of its type is left out, with a warning."""
-    declared = raw.get("properties") or {}
-    if isinstance(declared, dict):  # before Tiled 1.2
-        return dict(declared)
+    if isinstance(raw.get("properties"), dict):  # before Tiled 1.2
+        return dict(raw["properties"])
     values: dict[str, Any] = {}
-    for each in declared if isinstance(declared, list) else [declared]:
+    for each in declared_properties(raw):
         try:
             schema.PROPERTY.check(each)
             with under_key(each["name"]):

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.assets.sprite import Point, SpriteDef
+from ecs_sprites.assets.tiled.layout import Layout
 
 
 @dataclass(frozen=True)
@@ -23,15 +24,15 @@ class Tile:
     fills_cell: bool
     keeps_aspect: bool
     animated: bool = False
-    shapes: Any = None
-    """Its collision shapes as the file has them, unchecked."""
     kind: str = ""
     properties: dict[str, Any] = field(default_factory=dict)
+    own_properties: dict[str, Any] = field(default_factory=dict)
+    """Without the defaults of its class, for an object that has another."""
 
 
 @dataclass(frozen=True)
 class Object:
-    """One object of an object layer, in pixels from the layer's origin."""
+    """One object of an object layer, in pixels on the screen from the layer's origin."""
 
     id: int
     name: str
@@ -44,11 +45,10 @@ class Object:
     opacity: float
     properties: dict[str, Any]
     points: list[list[float]]
+    """The corners of a polygon or polyline; on an isometric map, of any shape that has a size."""
     gid: int = 0
-    text: str = ""
-    text_color: tuple[int, ...] = (0, 0, 0, 255)
-    text_align: str = "left"
-    text_wraps: bool = False
+    text: dict[str, Any] = field(default_factory=dict)
+    """The keys of `schema.TEXT`."""
 
 
 @dataclass
@@ -64,7 +64,7 @@ class TiledLayer:
     color: tuple[float, ...] = (1.0, 1.0, 1.0, 1.0)
     """Tint and opacity, as factors."""
     visible: bool = True
-    additive: bool = False
+    blend: str = "alpha"
     properties: dict[str, Any] = field(default_factory=dict)
     grid: np.ndarray | None = None
     """Tile ids with their flip bits, as rows x columns."""
@@ -72,6 +72,8 @@ class TiledLayer:
     """The column and row of ``grid[0, 0]``."""
     objects: list[Object] = field(default_factory=list)
     """In drawing order."""
+    is_top_down: bool = False
+    """Whether that order is by y."""
     image: np.ndarray | None = None
     repeat: tuple[bool, bool] = (False, False)
 
@@ -80,7 +82,7 @@ class TiledLayer:
 class Map:
     """Layers from back to front, and the tiles that they can show, by id."""
 
-    tile_size: tuple[int, int]
+    layout: Layout
     cells: tuple[int, int, int, int]
     """The first column and row, and how many there are of each."""
     render_order: str
@@ -89,4 +91,6 @@ class Map:
     properties: dict[str, Any]
     sprites: list[SpriteDef]
     tiles: dict[int, Tile]
+    shapes: dict[int, list[Object] | str]
+    """By tile id, the collision shapes from the tile's top left corner, or why they cannot be read."""
     layers: list[TiledLayer]

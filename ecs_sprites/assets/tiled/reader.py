@@ -10,34 +10,51 @@ import numpy as np
 from ecs_sprites.assets.budget import spend
 from ecs_sprites.assets.files import Location, caching_folders, in_file, warn
 from ecs_sprites.assets.tiled import cells, schema
-from ecs_sprites.assets.tiled.documents import Images, color_of, properties_of, read_document
+from ecs_sprites.assets.tiled.classes import Classes
+from ecs_sprites.assets.tiled.documents import Images, color_of, read_document
 from ecs_sprites.assets.tiled.gids import ID_MASK
+from ecs_sprites.assets.tiled.layout import ORIENTATIONS, Layout
 from ecs_sprites.assets.tiled.model import Map, TiledLayer
 from ecs_sprites.assets.tiled.objects import ObjectReader
-from ecs_sprites.assets.tiled.tilesets import Tilesets
+from ecs_sprites.assets.tiled.tilesets import SOLIDITY, Tilesets
 from ecs_sprites.errors import FileError, under_key
 from ecs_sprites.limiting import limits
 
 _TILE_BYTES = 80
-_INHERITED = ("solid", "one_way", "y_sort")
+_INHERITED = (*SOLIDITY, "y_sort")
+_BLENDS = {"normal": "alpha", "add": "additive", "multiply": "multiply", "screen": "screen"}
 
 
 def read_map(file: Location) -> Map:
-    """Read an orthogonal map, saved as XML or JSON, with its tilesets, templates and images."""
+    """Read a map, saved as XML or JSON, with its tilesets, templates and images."""
     with caching_folders(), in_file(file):
         raw = read_document(file, "map")
-        if raw.get("orientation", "orthogonal") != "orthogonal":
-            raise FileError(f"{raw['orientation']} maps are not supported, only orthogonal ones")
+        if raw.get("orientation", "orthogonal") not in ORIENTATIONS:
+            raise FileError(f"{raw['orientation']} maps are not supported, only {', '.join(ORIENTATIONS)}")
         schema.MAP.check(raw)
         return _MapReader(file, raw).read()
+
+
+def _layout(raw: Mapping[str, Any]) -> Layout:
+    size, orientation = (raw["tilewidth"], raw["tileheight"]), raw.get("orientation", "orthogonal")
+    if orientation in ("orthogonal", "isometric"):
+        return Layout(size, orientation, rows=raw["height"] if orientation == "isometric" else 0)
+    axis, side = (
+        int(raw.get("staggeraxis") != "x"),
+        raw.get("hexsidelength", 0) * (orientation == "hexagonal"),
+    )
+    layout = Layout(size, orientation, 0, axis, raw.get("staggerindex") == "even", side)
+    if not layout.is_sound:
+        raise FileError(f"{orientation} cells cannot be {size[0]}x{size[1]} pixels with sides of {side}")
+    return layout
 
 
 class _MapReader:
     def __init__(self, file: Location, raw: Mapping[str, Any]) -> None:
         self.file, self.raw = file, raw
-        self.images = Images()
-        self.tilesets = Tilesets(self.images)
-        self.objects = ObjectReader(file, self.tilesets)
+        self.images, self.classes, self.layout = Images(), Classes(file), _layout(raw)
+        self.tilesets = Tilesets(self.images, self.classes, self.layout)
+        self.objects = ObjectReader(self.tilesets, self.classes)
 
     def read(self) -> Map:
         raw = self.raw
@@ -53,18 +70,21 @@ class _MapReader:
                     self._add_objects(layer, fields)
                 elif fields.get("image"):
                     self._add_image(layer, fields)
+        shaped = [number for number in self.tilesets.collisions if number in self.tilesets.tiles]
+        shapes = {number: self.objects.shapes_of(number) for number in shaped}
         if causes := [flaw.cause for flaw in self.tilesets.flaws]:
             more = f"; and {len(causes) - 3:,} more" if len(causes) > 3 else ""
             warn(self.file, f"left out, as nothing in the map shows it: {'; '.join(causes[:3])}{more}")
         return Map(
-            (raw["tilewidth"], raw["tileheight"]),
+            self.layout,
             area,
             raw.get("renderorder", "right-down"),
             (raw.get("parallaxoriginx", 0), raw.get("parallaxoriginy", 0)),
             color_of(raw.get("backgroundcolor")),
-            properties_of(raw, self.file),
+            self.classes.over(self.classes.defaults(raw.get("class", ""), "map"), raw, self.file),
             self.tilesets.sprites,
             self.tilesets.tiles,
+            shapes,
             [layer for layer, *_ in leaves],
         )
 
@@ -81,13 +101,14 @@ class _MapReader:
 
     def _within(self, group: TiledLayer, raw: Mapping[str, Any]) -> TiledLayer:
         name, mode = raw.get("name", ""), raw.get("mode", "normal")
-        if mode not in ("normal", "add") and raw["type"] != "group":
+        if mode not in _BLENDS and raw["type"] != "group":
             warn(self.file, f"layer {name!r}: the blend mode {mode} is not supported")
         tint = np.divide(color_of(raw.get("tintcolor")) or (255,) * 4, 255) * (1, 1, 1, raw.get("opacity", 1))
         parallax = np.multiply(group.parallax, (raw.get("parallaxx", 1), raw.get("parallaxy", 1)))
         if np.abs(parallax).max() > 1000:
             raise FileError("its parallax factor, with those of its groups, is over 1000")
         inherited = {key: group.properties[key] for key in _INHERITED if key in group.properties}
+        defaults = inherited | self.classes.defaults(raw.get("class", ""), "layer")
         # Older files place images by x and y.
         x, y = (raw.get("x", 0), raw.get("y", 0)) if raw["type"] == "imagelayer" else (0, 0)
         return TiledLayer(
@@ -99,8 +120,8 @@ class _MapReader:
             parallax=(float(parallax[0]), float(parallax[1])),
             color=tuple((tint * group.color).tolist()),
             visible=group.visible and raw.get("visible", True),
-            additive=mode == "add",  # Tiled does not pass a group's mode down
-            properties={**inherited, **properties_of(raw, self.file)},
+            blend=_BLENDS.get(mode, "alpha"),  # Tiled does not pass a group's mode down
+            properties=self.classes.over(defaults, raw, self.file),
         )
 
     def _measure(self, leaves: list[Any]) -> tuple[tuple[int, int, int, int], list[Any]]:
@@ -126,8 +147,9 @@ class _MapReader:
     def _add_objects(self, layer: TiledLayer, raw: Mapping[str, Any]) -> None:
         for each in raw.get("objects", ()):
             with under_key(f"object {each.get('id', '')}".strip()):
-                layer.objects.append(self.objects.read(each))
-        if raw.get("draworder", "topdown") == "topdown":
+                layer.objects.append(self.objects.read(each, self.file, self.layout))
+        layer.is_top_down = raw.get("draworder", "topdown") == "topdown"
+        if layer.is_top_down:
             layer.objects.sort(key=lambda each: each.position[1])
 
     def _add_image(self, layer: TiledLayer, raw: Mapping[str, Any]) -> None:

@@ -6,15 +6,13 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from ecs_sprites.assets.tiled.layout import ORIENTATIONS
 from ecs_sprites.spec import Flag, Keys, ListOf, Number, Spec, String
 
 ALIGNMENTS = {
-    "unspecified": (0.0, 1.0),
-    **{
-        f"{down}{across}" or "center": (x, y)
-        for down, y in (("top", 0.0), ("", 0.5), ("bottom", 1.0))
-        for across, x in (("left", 0.0), ("", 0.5), ("right", 1.0))
-    },
+    f"{down}{across}" or "center": (x, y)
+    for down, y in (("top", 0.0), ("", 0.5), ("bottom", 1.0))
+    for across, x in (("left", 0.0), ("", 0.5), ("right", 1.0))
 }
 
 
@@ -57,6 +55,10 @@ TEXT = _table(
     color=COLOR,
     wrap=Flag(),
     halign=String(("left", "center", "right", "justify")),
+    valign=String(("top", "center", "bottom")),
+    fontfamily=String(),
+    pixelsize=Number(1, 2**16),
+    **dict.fromkeys(("bold", "italic", "underline", "strikeout"), Flag()),
 )
 OBJECT = _table(
     id=_COUNT,
@@ -79,13 +81,14 @@ OBJECT = _table(
     polyline=ListOf(_POINT),
     text=TEXT,
 )
-COLLISION = _table(objects=ListOf(OBJECT))
+COLLISION = _table(objects=_TABLES)
 CHUNK = _table("x", "y", "width", "height", "data", x=_CELL, y=_CELL, width=_COUNT, height=_COUNT)
 LAYER = _table(
     "type",
     type=String(("tilelayer", "objectgroup", "imagelayer", "group")),
     id=_COUNT,
     name=String(),
+    class_=String(),
     x=_CELL,
     y=_CELL,
     width=_COUNT,
@@ -110,6 +113,9 @@ LAYER = _table(
     layers=_TABLES,
 )
 PROPERTY = _table("name", name=String(), type=String())
+PROJECT = _table(propertyTypes=_TABLES, objectTypesFile=String())
+OBJECT_TYPES = _table("types", types=_TABLES)
+CLASSES = ListOf(_table("name", name=String(), members=ListOf(PROPERTY), useAs=ListOf(String())))
 FRAME = _table("tileid", "duration", tileid=_ID, duration=Number(0, 3_600_000, whole=True))
 TILE = _table(
     "id",
@@ -125,9 +131,12 @@ TILE = _table(
     animation=ListOf(FRAME),
 )
 TILESET_LINK = _table("firstgid", firstgid=Number(1, 2**28 - 1, whole=True), source=String())
+GRID = _table("width", "height", orientation=String(), width=_COUNT, height=_COUNT)
 TILESET = _table(
     "tilewidth",
     "tileheight",
+    class_=String(),
+    grid=GRID,
     name=String(),
     tilewidth=Number(0, 2**20, whole=True),
     tileheight=Number(0, 2**20, whole=True),
@@ -137,7 +146,7 @@ TILESET = _table(
     image=String(),
     transparentcolor=COLOR,
     tileoffset=_POINT,
-    objectalignment=String(tuple(ALIGNMENTS)),
+    objectalignment=String(("unspecified", *ALIGNMENTS)),
     tilerendersize=String(("tile", "grid")),
     fillmode=String(("stretch", "preserve-aspect-fit")),
     tiles=_TABLES,
@@ -145,7 +154,11 @@ TILESET = _table(
 TEMPLATE = _table("object", object=OBJECT, tileset=TILESET_LINK)
 MAP = _table(
     *("width", "height", "tilewidth", "tileheight", "layers"),
-    orientation=String(),
+    class_=String(),
+    orientation=String(ORIENTATIONS),
+    staggeraxis=String(("x", "y")),
+    staggerindex=String(("odd", "even")),
+    hexsidelength=Number(-(2**20), 2**20, whole=True),
     renderorder=String(("right-down", "right-up", "left-down", "left-up")),
     width=_COUNT,
     height=_COUNT,

@@ -13,11 +13,16 @@ from ecs_sprites.assets.cutting import crop, whole_frame
 from ecs_sprites.assets.files import Location, in_file, resolve, warn
 from ecs_sprites.assets.sprite import Frame, SpriteDef
 from ecs_sprites.assets.tiled import schema
-from ecs_sprites.assets.tiled.documents import Images, properties_of, read_document
+from ecs_sprites.assets.tiled.classes import Classes
+from ecs_sprites.assets.tiled.documents import Images, read_document
 from ecs_sprites.assets.tiled.gids import ANIMATION, ID_MASK
+from ecs_sprites.assets.tiled.layout import Layout
 from ecs_sprites.assets.tiled.model import Tile
 from ecs_sprites.errors import FileError, InvalidValueError, under_key
 from ecs_sprites.limiting import limits
+
+SOLIDITY = ("solid", "one_way", "solid_kind")
+"""The properties that a tileset passes on to its tiles, and a group to its layers."""
 
 
 class Flaw(NamedTuple):
@@ -27,15 +32,25 @@ class Flaw(NamedTuple):
     cause: str
 
 
+class Collision(NamedTuple):
+    """A tile's collision shapes as its `file` has them, unchecked, and the `grid` that they were drawn on."""
+
+    group: Any
+    file: Location
+    grid: Layout
+
+
 class Tilesets:
     """All the tiles that one map can show. A flaw is only noted, as the map may never show what has it."""
 
-    def __init__(self, images: Images) -> None:
+    def __init__(self, images: Images, classes: Classes, layout: Layout) -> None:
         self.sprites: list[SpriteDef] = []
         self.tiles: dict[int, Tile] = {}
+        self.collisions: dict[int, Collision] = {}
         self.flaws: list[Flaw] = []
         self.files = 0
-        self._images = images
+        self._images, self._classes = images, classes
+        self._alignment = schema.ALIGNMENTS["bottom" if layout.orientation == "isometric" else "bottomleft"]
         self._first_ids: dict[str, int] = {}
         self._frames = 0
 
@@ -115,8 +130,8 @@ class Tilesets:
                 if not is_sheet and raw_tile.get("image"):
                     frames[raw_tile["id"]] = self._own_frame(raw_tile, raw, file)
         flawed = {number for flaw in self.flaws[noted:] for number in flaw.ids}
-        shared = properties_of(raw, file)
-        inherited: dict[str, Any] = {key: shared[key] for key in ("solid", "one_way") if key in shared}
+        shared = self._classes.over(self._classes.defaults(raw.get("class", ""), "tileset"), raw, file)
+        inherited = {key: shared[key] for key in SOLIDITY if key in shared}
         offset = raw.get("tileoffset", {"x": 0, "y": 0})
         actions = {}
         for number, frame in sorted(frames.items()):
@@ -137,17 +152,21 @@ class Tilesets:
                 self._add_sprite(f"{name}/{number}", [frames[each] for each in shown], own)
             elif steps:
                 actions[ANIMATION.format(number)] = _action(steps, range(len(frames)))
+            kind = raw_tile.get("class", raw_tile.get("type", ""))
+            properties = self._classes.over({}, raw_tile, file)
+            if raw_tile.get("objectgroup"):
+                self.collisions[ids[number]] = Collision(raw_tile["objectgroup"], file, _grid(raw, frame))
             self.tiles[ids[number]] = Tile(
                 *place,
                 frame.size,
                 (offset["x"], offset["y"]),
-                schema.ALIGNMENTS[raw.get("objectalignment", "unspecified")],
+                schema.ALIGNMENTS.get(raw.get("objectalignment", ""), self._alignment),
                 fills_cell=raw.get("tilerendersize") == "grid",
                 keeps_aspect=raw.get("fillmode") == "preserve-aspect-fit",
                 animated=bool(steps),
-                shapes=raw_tile.get("objectgroup"),
-                kind=raw_tile.get("class", raw_tile.get("type", "")),
-                properties=inherited | properties_of(raw_tile, file),
+                kind=kind,
+                properties=inherited | self._classes.defaults(kind, "tile") | properties,
+                own_properties=inherited | properties,
             )
         if is_sheet:
             self._add_sprite(name, list(frames.values()), actions)
@@ -196,6 +215,13 @@ class Tilesets:
 
 def _label(link: Mapping[str, Any]) -> str:
     return f"tileset {link.get('source') or link.get('name', '')!r}"
+
+
+def _grid(tileset: Mapping[str, Any], frame: Frame) -> Layout:
+    grid = tileset.get("grid", {})
+    if grid.get("orientation") == "isometric" and grid["width"] and grid["height"]:
+        return Layout((grid["width"], grid["height"]), "isometric", rows=1)
+    return Layout(frame.size)
 
 
 def _steps(animation: list[Any], frames: Mapping[int, Frame]) -> list[Any]:

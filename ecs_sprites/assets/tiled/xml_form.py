@@ -19,8 +19,9 @@ _NUMBER = re.compile(r"\s*[-+]?(?:[0-9]{1,40}(\.[0-9]*)?|(\.[0-9]+))([eE][-+]?[0
 
 
 def from_xml(root: Element) -> dict[str, Any]:
-    """A map, tileset or template. Any other root gives only its ``type``."""
-    convert = {"map": _map, "tileset": _tileset, "template": _template}.get(root.tag)
+    """A map, tileset, template or list of object types. Any other root gives only its ``type``."""
+    readers = {"map": _map, "tileset": _tileset, "template": _template, "objecttypes": _object_types}
+    convert = readers.get(root.tag)
     return {**(convert(root) if convert else {}), "type": root.tag}
 
 
@@ -54,7 +55,8 @@ def _property(element: Element) -> dict[str, Any]:
     elif kind == "list":
         value = [_property(item) for item in element.findall("item")]
     else:
-        value = _typed(element.get("value", element.text or ""), schema.PROPERTY_VALUES.get(kind))
+        text = element.get("value", element.get("default", element.text or ""))
+        value = _typed(text, schema.PROPERTY_VALUES.get(kind))
     return {**element.attrib, "type": kind, "value": value}
 
 
@@ -68,12 +70,22 @@ def _template(element: Element) -> dict[str, Any]:
     return {child.tag: readers[child.tag](child) for child in element if child.tag in readers}
 
 
+def _object_types(element: Element) -> dict[str, Any]:
+    types = [
+        {**each.attrib, "properties": [_property(one) for one in each.findall("property")]}
+        for each in element.findall("objecttype")
+    ]
+    return {"types": types}
+
+
 def _tileset(element: Element) -> dict[str, Any]:
     tileset = _fields(element, schema.TILESET)
     if "firstgid" in tileset:
         tileset["firstgid"] = _typed(tileset["firstgid"], Number(whole=True))
     if (offset := element.find("tileoffset")) is not None:
         tileset["tileoffset"] = {axis: _typed(offset.get(axis, "0"), Number()) for axis in "xy"}
+    if (grid := element.find("grid")) is not None:
+        tileset["grid"] = _fields(grid, schema.GRID)
     return {**tileset, "tiles": [_tile(each) for each in element.findall("tile")]}
 
 

@@ -1,4 +1,4 @@
-"""Tiled maps: their tiles, images and objects as entities, and their solid cells."""
+"""Tiled maps: their tiles, images and objects as entities, and what is solid in them."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from ecs_sprites.core.feature import DEFINING, MATCHING, REMOVING, Feature, Sect
 from ecs_sprites.features.solids.solids import GRIDS
 from ecs_sprites.features.tilemap.loading import MAP_SPEC, load_maps
 from ecs_sprites.features.tilemap.records import MapObject, Maps, TileCell
+from ecs_sprites.features.tilemap.solid_objects import ObjectGrids
 from ecs_sprites.features.tilemap.solidity import MapGrids
 from ecs_sprites.features.tilemap.state import disown_layers, match_tiles, refuse_removal
 from ecs_sprites.spec import ListOf
@@ -14,7 +15,7 @@ FEATURE = Feature(
     components=(TileCell, MapObject),
     resources=(Maps,),
     hooks={
-        GRIDS: lambda store: store.resource(MapGrids).grids,
+        GRIDS: lambda store: store.resource(MapGrids).grids + store.resource(ObjectGrids).grids,
         DEFINING: disown_layers,
         MATCHING: match_tiles,
         REMOVING: refuse_removal,

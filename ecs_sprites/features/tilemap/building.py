@@ -11,9 +11,8 @@ import numpy as np
 
 from ecs_sprites.assets.files import Location, in_file, warn
 from ecs_sprites.assets.sprite import Point, SpriteDef, table_bytes
-from ecs_sprites.assets.tiled.gids import ID_MASK
-from ecs_sprites.assets.tiled.model import Map, Object, TiledLayer
-from ecs_sprites.core.handles import place_of, serial_of
+from ecs_sprites.assets.tiled.model import Map, TiledLayer
+from ecs_sprites.core.handles import serial_of
 from ecs_sprites.core.resource import Clock
 from ecs_sprites.core.spawning import spawn
 from ecs_sprites.core.store import Store
@@ -21,23 +20,24 @@ from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, 
 from ecs_sprites.features.sprite.layers import Layers
 from ecs_sprites.features.sprite.library import Library
 from ecs_sprites.features.sprite.saving import freed_name, is_bare
-from ecs_sprites.features.tilemap import objects as map_objects
+from ecs_sprites.features.tilemap import images
 from ecs_sprites.features.tilemap import tiles as map_tiles
-from ecs_sprites.features.tilemap.records import CheckedRecord, MapObject, Maps, Record, TileCell
-from ecs_sprites.features.tilemap.solidity import solidity, tile_rows
+from ecs_sprites.features.tilemap.placing import count_overlapping, in_render_order, tile_rows
+from ecs_sprites.features.tilemap.records import CheckedRecord, Maps, Record, TileCell
+from ecs_sprites.features.tilemap.solidity import solidity
 from ecs_sprites.limiting import limits
 
 LOWEST_ORDER, ORDER_STEP = -10_000, 10
 
 
 class MapPlan:
-    """Everything that the map `tiled` will add. Making the plan leaves the world as it is."""
+    """The art, layers and tiles that the map `tiled` will add. Making the plan leaves the world as it is."""
 
     def __init__(self, store: Store, tiled: Map, file: Location, options: Mapping[str, Any]) -> None:
         self.store, self.tiled, self.file, self.options = store, tiled, file, options
         self.library, self.others = self.store.resource(Library), self.store.resource(Maps).records
         taken = {record["name"] for record in self.others}
-        self.name = options.get("name") or _free(taken, file.stem)
+        self.name = options.get("name") or free_name(taken, file.stem)
         if self.name in taken:
             raise UsageError(f"there is already a map called {self.name!r}", key=("name",))
         self.sprites: dict[str, SpriteDef] = {}
@@ -45,15 +45,15 @@ class MapPlan:
         self.sprite_numbers: dict[str, int] = {}
         self.layers: dict[str, dict[str, Any]] = {}
         self.spawns: list[Callable[[], None]] = []
-        self.entity_names: set[str] = set(self.store.serial_named)
         self.entities, self.pixels = self.store.entity_count(), self.library.pixel_count
         self.table_bytes = self.library.table_bytes
         self.position = tuple(map(float, options.get("position", (0, 0))))
         self.tile_sprites = [self._sprite(sprite.name, sprite) for sprite in tiled.sprites]
         self.record = self._record()
-        if options.get("shapes"):
-            with in_file(file):
-                map_tiles.add_outlines(self.record, tiled)
+        self._may_be_solid: set[int] = set()
+        self._are_solid: set[int] = set()
+        """The ids of the tiles that some layer would make solid, and of those that are so in a cell."""
+        self._warned: set[str] = set()
         self._check_names()
         self._orders = self._free_orders()
         self._dot: str | None = None
@@ -61,8 +61,9 @@ class MapPlan:
             self._plan_background(tiled.background)
         for layer in tiled.layers:
             self._plan_layer(layer)
-        if any(each.shape == "text" for layer in tiled.layers for each in layer.objects):
-            warn(file, "text objects are drawn in the world's default font, at its size")
+        if options.get("shapes", True):
+            with in_file(file):
+                map_tiles.add_outlines(self.record, tiled, self._may_be_solid, self._are_solid, file)
 
     def carry_out(self) -> Record:
         """Add it all."""
@@ -75,18 +76,27 @@ class MapPlan:
         self.store.resource(Maps).records += (CheckedRecord(self.record),)
         return self.record
 
+    def warn_of_parallax(self, layer: Record) -> None:
+        """Say once that a layer with something solid on it has parallax."""
+        if layer["name"] not in self._warned:
+            self._warned.add(layer["name"])
+            cause = "is solid, but has parallax, so bodies will not stop where it is seen"
+            warn(self.file, f"layer {layer['name']!r} {cause}")
+
     def _record(self) -> Record:
-        tiled, (x, y) = self.tiled, self.position
-        (width, height), (column, row, columns, rows) = tiled.tile_size, tiled.cells
+        tiled, (x, y), layout = self.tiled, self.position, self.tiled.layout
+        left, top, width, height = layout.bounds(tiled.cells)
+        slant = {key: value for key, value in layout._asdict().items() if key != "tile_size"}
         described = ((number, tile) for number, tile in tiled.tiles.items() if tile.kind or tile.properties)
         return {
             # Rises with the serials, so that a handle to a removed map does not name a later one.
             "number": max([self.store.next_serial, *(record["number"] + 1 for record in self.others)]),
             "name": self.name,
             "start": self.store.resource(Clock).now,
-            "tile_size": tiled.tile_size,
-            "first_cell": (column, row),
-            "bounds": (x + column * width, y + row * height, float(columns * width), float(rows * height)),
+            "tile_size": layout.tile_size,
+            **({} if layout.is_upright else {"layout": slant, "cell_counts": tiled.cells[2:]}),
+            "first_cell": tiled.cells[:2],
+            "bounds": (x + left, y + top, width, height),
             "render_order": tiled.render_order,
             "properties": tiled.properties,
             "tiles": map_tiles.tile_arrays(tiled, [self.sprite_numbers[name] for name in self.tile_sprites]),
@@ -127,8 +137,9 @@ class MapPlan:
         self.entities += entities
         limits.check("entities", self.entities, "entities, with the map's")
 
-    def _dot_sprite(self) -> str:
-        self._dot = self._dot or self._sprite("dot", map_objects.dot_sprite())
+    def dot_sprite(self) -> str:
+        """The name that the map's one white pixel will have."""
+        self._dot = self._dot or self._sprite("dot", images.dot_sprite())
         return self._dot
 
     def _listed(self, key: str) -> list[str]:
@@ -137,11 +148,11 @@ class MapPlan:
 
     def _check_names(self) -> None:
         for key in ("solid", "one_way", "y_sort"):
-            layers = [layer for layer in self.tiled.layers if key == "y_sort" or layer.kind == "tiles"]
+            layers = [layer for layer in self.tiled.layers if key == "y_sort" or layer.kind != "image"]
             known = dict.fromkeys(name for layer in layers for name in (*layer.groups, layer.name))
             for name in self._listed(key):
                 if name not in known:
-                    what = "layer" if key == "y_sort" else "tile layer"
+                    what = "layer" if key == "y_sort" else "tile or object layer"
                     raise UnknownNameError(
                         f"{self.file.name} has no {what} {name!r}{suggest(name, known)}", key=(key,)
                     )
@@ -149,6 +160,12 @@ class MapPlan:
     def _says(self, layer: TiledLayer, key: str) -> bool:
         listed = not {layer.name, *layer.groups}.isdisjoint(self._listed(key))
         return listed or map_tiles.is_on(layer.properties.get(key))
+
+    def _sorts_by_y(self, layer: TiledLayer, is_lowest: bool) -> bool:
+        """Unless told, a slanted map sorts what stands above its ground, so that actors go among it."""
+        if self.tiled.layout.is_upright or "y_sort" in self.options or "y_sort" in layer.properties:
+            return self._says(layer, "y_sort")
+        return layer.is_top_down or (layer.grid is not None and not is_lowest)
 
     def _free_orders(self) -> Any:
         taken = {layer.order for layer in self.store.resource(Layers).named.values()}
@@ -160,10 +177,13 @@ class MapPlan:
         step = ORDER_STEP if first + needed * ORDER_STEP < end else 1
         return (order for order in range(first, end, step) if order not in taken)
 
+    def _is_taken(self, name: str) -> bool:
+        return any(name in record["own_layers"] for record in self.others)
+
     def _world_layer(self, name: str, parallax: Point = (1.0, 1.0), y_sort: bool = False) -> str:
         """The world layer for the map's layer `name`: the user's of that name, or a new one."""
         named = self.store.resource(Layers).named
-        if name in named and not any(name in record["own_layers"] for record in self.others):
+        if name in named and not self._is_taken(name):
             if named[name].parallax != parallax != (1, 1) or y_sort > named[name].y_sort:
                 warn(
                     self.file,
@@ -171,7 +191,7 @@ class MapPlan:
                 )
             return name
         if name in named or name in self.layers:
-            name = _free({*named, *self.layers}, f"{self.name}/{name}")
+            name = free_name({*named, *self.layers}, f"{self.name}/{name}")
         order = next(self._orders, None)
         if order is None:
             raise InvalidValueError(
@@ -185,7 +205,7 @@ class MapPlan:
         bounds, layer, sprite = (
             self.record["bounds"],
             self._world_layer(f"{self.name}/background"),
-            self._dot_sprite(),
+            self.dot_sprite(),
         )
 
         options = {"position": bounds[:2], "scale": bounds[2:], "color": color, "layer": layer}
@@ -202,16 +222,20 @@ class MapPlan:
         key = (
             layer.name
             if layer.name and layer.name not in keys
-            else _free(keys, f"{layer.name or 'layer'}#{layer.id}")
+            else free_name(keys, f"{layer.name or 'layer'}#{layer.id}")
         )
-        world_layer = self._world_layer(key, layer.parallax, self._says(layer, "y_sort"))
-        # Tiled's layers are in place when the view's centre is on the map's parallax origin; the world's are
-        # when it is on the window's centre.
+        is_lowest = all(each["grid"] is None for each in self.record["layers"])
+        is_asked = self._says(layer, "y_sort")
+        is_declared = key in self.store.resource(Layers).named and not self._is_taken(key)
+        y_sort = is_asked or (not is_declared and self._sorts_by_y(layer, is_lowest))
+        world_layer = self._world_layer(key, layer.parallax, y_sort)
+        # The editor's layers are in place when the view's centre is at minus the parallax origin, though its
+        # manual says plus. The world's are when it is on the window's centre.
         parallax = layer.parallax if world_layer in self.layers else (1.0, 1.0)
         x, y = (
             start
             + layer.offset[axis]
-            + (1 - parallax[axis]) * (self.store.size[axis] / 2 - start - self.tiled.parallax_origin[axis])
+            + (1 - parallax[axis]) * (self.store.size[axis] / 2 - start + self.tiled.parallax_origin[axis])
             for axis, start in enumerate(self.position)
         )
         record = {
@@ -220,28 +244,19 @@ class MapPlan:
             **{"grid": layer.grid, "groups": [], "mixed": False},
         }
         self.record["layers"].append(record)
-        look = {
-            "layer": world_layer,
-            "visible": layer.visible,
-            "blend": "additive" if layer.additive else "alpha",
-        }
-        if (
-            layer.kind != "tiles"
-            and (record["solid"] or record["one_way"])
-            and (layer.objects or layer.image is not None)
-        ):
-            warn(self.file, f"layer {key!r} is marked solid, but only tile layers stop bodies")
+        look = {**look_of(layer, record), "color": color_bytes(layer.color)}
         if layer.grid is not None:
-            self._plan_tiles(layer, record, {**look, "color": _color(layer.color)})
+            self._plan_tiles(layer, record, look)
         elif layer.image is not None:
-            sprite, places = map_objects.image_copies(layer, (x, y), self.record["bounds"], self.store.size)
-            options = {**look, "color": _color(layer.color), "position": places}
+            if record["solid"] or record["one_way"]:
+                warn(self.file, f"layer {key!r} is marked solid, but an image stops no bodies")
+            sprite, places = images.image_copies(layer, (x, y), self.record["bounds"], self.store.size)
             self._count(len(places))
-            self.spawns.append(
-                partial(self._spawn_group, record, self._sprite(key, sprite), len(places), **options)
-            )
-        for each in layer.objects:
-            self._plan_object(each, layer, record, look)
+            name = self._sprite(key, sprite)
+            self.spawns.append(partial(self._spawn_group, record, name, len(places), position=places, **look))
+        self._count(len(layer.objects))
+        if any(each.shape not in ("tile", "text") for each in layer.objects):
+            self.dot_sprite()
 
     def _spawn_group(
         self, layer: Record, sprite: str, count: int, /, *components: Any, **options: Any
@@ -251,86 +266,37 @@ class MapPlan:
 
     def _plan_tiles(self, layer: TiledLayer, record: Record, look: dict[str, Any]) -> None:
         assert layer.grid is not None
-        tiles, label = self.record["tiles"], f"layer {record['name']!r}"
-        record["origin"] = tuple(
-            np.add(record["origin"], np.multiply(layer.first_cell, self.tiled.tile_size)).tolist()
-        )
-        count = int(np.count_nonzero(layer.grid))
-        self._count(count)
-        used = np.zeros(len(tiles["id"]), bool)
-        used[tile_rows(self.record, layer.grid)] = True
-        if (used & tiles["animated"]).any() and map_tiles.count_overlapping(self.record, layer.grid):
-            record["mixed"] = count <= map_tiles.MOST_MIXED
-            if not record["mixed"]:
-                warn(
-                    self.file,
-                    f"{label} is so large that its animated tiles are drawn over any that they overlap",
-                )
-        solid = tiles["id"][used & (solidity(self.record, record) > 0)].tolist()
-        if "shapes" not in self.options and any(self.tiled.tiles[each].shapes for each in solid):
-            warn(
-                self.file,
-                f"{label}: whole cells are solid; for the collision shapes of tiles, set shapes to true",
-            )
-        if solid and layer.parallax != (1, 1):
-            warn(
-                self.file,
-                f"{label} is solid, but has parallax, so bodies will not stop where its tiles are seen",
-            )
-        sprite = self.tile_sprites[0] if self.tile_sprites else self._dot_sprite()
+        grid, ids = layer.grid, self.record["tiles"]["id"]
+        record["origin"] = tuple((record["origin"] + self.tiled.layout.corners(layer.first_cell)).tolist())
+        record["mixed"] = count_overlapping(self.record, grid) > 0
+        self._count(int(np.count_nonzero(grid)))
+        used, stops = np.zeros(len(ids), bool), solidity(self.record, record) > 0
+        used[tile_rows(self.record, grid)] = True
+        self._may_be_solid.update(ids[stops].tolist())
+        self._are_solid.update(ids[stops & used].tolist())
+        if (stops & used).any() and layer.parallax != (1, 1):
+            self.warn_of_parallax(record)
+        sprite = self.tile_sprites[0] if self.tile_sprites else self.dot_sprite()
         self.spawns += [partial(self._spawn_group, record, sprite, 0, TileCell, frame=0, **look)] * 2
-        grid = layer.grid
         grid.flags.writeable = False
         self.spawns.append(
-            lambda: map_tiles.add_tiles(
-                self.store, self.record, record, map_tiles.in_render_order(self.record, grid)
-            )
+            lambda: map_tiles.add_tiles(self.store, self.record, record, in_render_order(self.record, record))
         )
 
-    def _plan_object(self, each: Object, layer: TiledLayer, on: Record, look: Mapping[str, Any]) -> None:
-        tint, shift = np.multiply(layer.color, (1, 1, 1, each.opacity)), (0.0, 0.0)
-        options = {**look, "visible": layer.visible and each.visible, "rotation": each.rotation}
-        sprite: str | None = None
-        if each.shape == "tile":
-            tile = self.tiled.tiles[each.gid & ID_MASK]
-            sprite = self.tile_sprites[tile.sprite]
-            options.update(map_objects.tile_object(each, tile), color=_color(tint))
-        elif each.shape == "text":
-            shift, text = map_objects.text_object(each)
-            options.update(text, color=_color(tint * each.text_color / 255))
-        else:
-            sprite = self._dot_sprite()
-            options.update(map_objects.shape_object(each))
-        options["position"] = np.add(on["origin"], each.position) + shift
-        name = each.name
-        if not name or name in self.entity_names:
-            name = f"{name or each.kind or 'object'}#{each.id}"
-        if name in self.entity_names:
-            name = _free(self.entity_names, f"{self.name}/{name}", len(self.record["objects"]))
-        self.entity_names.add(name)
-        record = {
-            key: getattr(each, key) for key in ("id", "name", "kind", "shape", "size", "points", "properties")
-        }
-        record["layer"], index = on["name"], len(self.record["objects"])
-        self.record["objects"].append(record)
 
-        def add() -> None:
-            entity = spawn(self.store, (MapObject,), {**options, "sprite": sprite}, name)
-            table, row = place_of(entity)
-            table.assign(MapObject._map, row, self.record["number"])
-            table.assign(MapObject._index, row, index)
-            record["serial"] = serial_of(entity)
-
-        self._count(1)
-        self.spawns.append(add)
+def look_of(layer: TiledLayer, record: Record) -> dict[str, Any]:
+    """The spawn options of all that is on a layer."""
+    return {"layer": record["layer"], "visible": layer.visible, "blend": layer.blend}
 
 
-def _free(taken: Container[str], name: str, first: int = 2) -> str:
+def free_name(taken: Container[str], name: str, first: int = 2) -> str:
+    """`name`, or else that with a number from `first`."""
     names = itertools.chain([name], (f"{name}#{number}" for number in itertools.count(first)))
     return next(each for each in names if each not in taken)
 
 
-def _color(factors: Any) -> tuple[int, ...]:
+def color_bytes(factors: Any) -> tuple[int, ...]:
+    """A colour from factors of 0 to 1."""
     return tuple(round(each * 255) for each in factors)
 
 

@@ -5,7 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from ecs_sprites.core.store import Store
+from ecs_sprites.core.table import Table
 from ecs_sprites.features.tilemap import tiles as map_tiles
+from ecs_sprites.features.tilemap.placing import count_overlapping, in_render_order
 from ecs_sprites.features.tilemap.records import Maps, Record, TileCell
 from ecs_sprites.features.tilemap.solidity import MapGrids
 from ecs_sprites.limiting import limits
@@ -16,7 +18,7 @@ class _LayerIndex:
 
     def __init__(self, store: Store, record: Record, layer: Record) -> None:
         grid = layer["grid"]
-        self.overlapping = map_tiles.count_overlapping(record, grid)
+        self.overlapping = count_overlapping(record, grid)
         self.serials = np.full(grid.size, -1)
         """The entity in each cell, which the user may have despawned."""
         for table in map_tiles.tables_of(store, layer):
@@ -43,17 +45,34 @@ def set_tiles(store: Store, old: Record, number: int, places: np.ndarray, gids: 
     layer = record["layers"][number]
     layer["grid"].reshape(-1)[places] = gids
     store.resource(MapGrids).update(old, record, number, places)
-    index.overlapping += map_tiles.count_overlapping(record, gids) - map_tiles.count_overlapping(
-        record, before
-    )
-    # A new row is drawn last, which is wrong only where tiles can overlap.
-    reorder = gids.any() and index.overlapping
-    for table in map_tiles.tables_of(store, layer):
-        rows = np.arange(table.count) if reorder else np.sort(table.find_many(index.serials[places]))
+    index.overlapping += count_overlapping(record, gids) - count_overlapping(record, before)
+    tables, filled, first = map_tiles.tables_of(store, layer), places[gids != 0], store.next_serial
+    # A new row is drawn last, which is wrong where tiles can overlap. There, a tile takes the row of the one
+    # that it replaces; if it replaces none, the layer is spawned again.
+    kept, gone = None, index.serials[places]
+    if len(filled) and index.overlapping:
+        if layer["mixed"] and (tables[0].find_many(index.serials[filled]) >= 0).all():
+            kept, gone = index.serials[filled], gone[gids == 0]
+        else:
+            layer["mixed"], filled = True, in_render_order(record, layer)
+            gone = np.concatenate([table.serials[: table.count] for table in tables])
+    for table in tables:
+        rows = np.sort(table.find_many(gone))
         store.despawn_rows(table, rows[rows >= 0])
-    filled = map_tiles.in_render_order(record, layer["grid"]) if reorder else places[gids != 0]
-    first = store.next_serial
     map_tiles.add_tiles(store, record, layer, filled)
+    if kept is not None:
+        _move_last_rows(store, map_tiles.tables_of(store, layer)[0], kept)
     for table in map_tiles.tables_of(store, layer):
         start = int(table.serials[: table.count].searchsorted(first))
         index.serials[table.read(TileCell._cell)[start:]] = table.serials[start : table.count]
+
+
+def _move_last_rows(store: Store, table: Table, serials: np.ndarray) -> None:
+    """Give the rows with those `serials` the values of as many last rows, and despawn those."""
+    rows, last = table.find_many(serials), np.arange(table.count - len(serials), table.count)
+    for field in table.columns:
+        if table.uniform(field) is None:
+            values = table.read(field, last)
+            if not np.array_equal(values, table.read(field, rows)):
+                table.assign(field, rows, values)
+    store.despawn_rows(table, last)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from ecs_sprites.assets.paths import Location, resolve
 from ecs_sprites.core.store import Store
@@ -13,6 +14,9 @@ from ecs_sprites.features.tilemap.tile_map import TileMap
 from ecs_sprites.scene.building import Builder
 from ecs_sprites.scene.entries import Entry
 from ecs_sprites.spec import Either, Flag, Keys, ListOf, Number, String
+
+if TYPE_CHECKING:
+    from ecs_sprites.features.tilemap.building import MapPlan
 
 _NAMES = (String(), ListOf(String()))
 
@@ -25,10 +29,11 @@ MAP_SPEC = Keys(
         "order": Number(
             -32768, 32767, whole=True, doc="The number of its lowest layer; by default, all are below 0."
         ),
-        "solid": Either(_NAMES, doc="The layers or groups whose tiles stop bodies."),
-        "one_way": Either(_NAMES, doc="The layers or groups whose tiles only stop bodies that are falling."),
-        "shapes": Flag(
-            doc="Solid tiles that have collision shapes stop bodies by those, not as whole cells."
+        "solid": Either(_NAMES, doc="The layers or groups whose tiles and objects stop bodies."),
+        "one_way": Either(_NAMES, doc="The layers or groups that only stop bodies that are falling."),
+        "shapes": Flag(doc="Solid tiles stop bodies by their collision shapes; true by default."),
+        "spawn": Flag(
+            doc="Spawn each object whose class names a template from it, with its properties as keys."
         ),
         "y_sort": Either(_NAMES, doc="The layers or groups that draw sprites with a larger y on top."),
         "background": Flag(
@@ -42,6 +47,16 @@ MAP_SPEC = Keys(
 
 def add_map(store: Store, source: str | os.PathLike[str] | Location, options: Mapping[str, Any]) -> TileMap:
     """`World.add_map`."""
+    from ecs_sprites.features.tilemap.objects import ObjectPlan
+
+    plan = _plan(store, source, options)
+    objects = ObjectPlan(plan)
+    record = plan.carry_out()
+    objects.carry_out()
+    return TileMap(store, record)
+
+
+def _plan(store: Store, source: str | os.PathLike[str] | Location, options: Mapping[str, Any]) -> MapPlan:
     from ecs_sprites.assets.tiled.reader import read_map
     from ecs_sprites.features.tilemap.building import MapPlan
 
@@ -49,11 +64,10 @@ def add_map(store: Store, source: str | os.PathLike[str] | Location, options: Ma
     MAP_SPEC.check({"source": "" if is_path else source, **options})
     file = resolve(".", source)
     try:
-        plan = MapPlan(store, read_map(file), file, options)
+        return MapPlan(store, read_map(file), file, options)
     except LimitError as error:
         error.file = error.file or str(file)
         raise
-    return TileMap(store, plan.carry_out())
 
 
 def load_maps(build: Builder, entries: list[Entry]) -> None:
@@ -65,6 +79,20 @@ def load_maps(build: Builder, entries: list[Entry]) -> None:
                 with under_key("source"):
                     file = resolve(entry.source.file.parent, keys.pop("source"))
                 if not entry.lost:
-                    add_map(build.store, file, keys)
+                    plan = _plan(build.store, file, keys)
+                    plan.carry_out()
+                    if keys.get("spawn"):
+                        build.after_templates.append(partial(_load_objects, build, entry, plan))
+                    else:
+                        _load_objects(build, entry, plan)
                     continue
         build.is_incomplete = True
+
+
+def _load_objects(build: Builder, entry: Entry, plan: MapPlan) -> None:
+    from ecs_sprites.features.tilemap.objects import ObjectPlan
+
+    with build.mistakes.noting(entry):
+        ObjectPlan(plan).carry_out()
+        return
+    build.is_incomplete = True

@@ -1,91 +1,163 @@
-"""What to spawn for a map's objects and images."""
+"""Adding a map's objects, as entities."""
 
 from __future__ import annotations
 
-import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from ecs_sprites.assets.cutting import whole_frame
-from ecs_sprites.assets.sprite import Point, Rect, SpriteDef
-from ecs_sprites.assets.tiled.gids import ANIMATION, FLIP_X, FLIP_Y
+from ecs_sprites.assets.files import in_file, warn
+from ecs_sprites.assets.tiled.collision import corners_of, object_segments, placed, segments_between
+from ecs_sprites.assets.tiled.documents import color_of
+from ecs_sprites.assets.tiled.gids import ANIMATION, FLIP_X, FLIP_Y, ID_MASK
 from ecs_sprites.assets.tiled.model import Object, Tile, TiledLayer
-from ecs_sprites.limiting import limits
+from ecs_sprites.core.handles import place_of, serial_of
+from ecs_sprites.core.templates import Templates, spawn_described
+from ecs_sprites.errors import under_key
+from ecs_sprites.features.text.fonts import Fonts
+from ecs_sprites.features.tilemap import spawning
+from ecs_sprites.features.tilemap.building import MapPlan, color_bytes, free_name, look_of
+from ecs_sprites.features.tilemap.records import CheckedRecord, MapObject, Maps, Record
+from ecs_sprites.features.tilemap.solidity import solid_kind_in
+from ecs_sprites.features.tilemap.texts import TextObjects
+from ecs_sprites.features.tilemap.tiles import is_on, segments_of_tile
 
-REPEAT_MARGIN = 4
-"""How many views' worth of a repeating image lie beyond what a camera on the map sees at zoom 1."""
-_SHORTEST_REPEAT = 256
+
+class ObjectPlan:
+    """The entities that the objects of a planned map will be. Making it leaves the world as it is."""
+
+    def __init__(self, plan: MapPlan) -> None:
+        self._plan, self._store = plan, plan.store
+        self._texts = TextObjects(self._store.resource(Fonts))
+        self._names = set(self._store.serial_named)
+        self._planned: list[tuple[Record, dict[str, Any]]] = []
+        for layer, on in zip(plan.tiled.layers, plan.record["layers"], strict=True):
+            for each in layer.objects:
+                with in_file(plan.file), under_key(f"layer {layer.name!r}", f"object {each.id}"):
+                    self._add(each, layer, on)
+            if any(each.text.get("underline") or each.text.get("strikeout") for each in layer.objects):
+                warn(plan.file, f"layer {layer.name!r}: text is not underlined or struck out")
+
+    def carry_out(self) -> None:
+        """Add them, once the rest of the map has been."""
+        maps, number = self._store.resource(Maps), self._plan.record["number"]
+        for index, (record, keys) in enumerate(self._planned):
+            entity = spawn_described(self._store, keys, MapObject)
+            table, row = place_of(entity)
+            table.assign(MapObject._map, row, number)
+            table.assign(MapObject._index, row, index)
+            record["serial"] = serial_of(entity)
+        old = maps.records[[each["number"] for each in maps.records].index(number)]
+        maps.replace(old, CheckedRecord(old, objects=[record for record, _ in self._planned]))
+
+    def _add(self, each: Object, layer: TiledLayer, on: Record) -> None:
+        plan, store = self._plan, self._store
+        record = {
+            key: getattr(each, key) for key in ("id", "name", "kind", "shape", "size", "points", "properties")
+        }
+        record["layer"], given = on["name"], {}
+        if plan.options.get("spawn") and each.kind in store.resource(Templates).named:
+            given = spawning.template_keys(store, each.kind, each.properties)
+        keys, box = self._own_keys(each, layer, on)
+        if spawning.has_look(given):
+            keys = spawning.placed_in(store, box, keys, given)
+        else:
+            solid = self._solid_keys(each, {**each.properties, **given}, record, on)
+            if "solid" in record:  # its shape takes the place of a box
+                given = {key: value for key, value in given.items() if key not in ("solid", "solid_kind")}
+            if (solid or "solid" in record) and layer.parallax != (1, 1):
+                plan.warn_of_parallax(on)
+            keys = {**keys, **given, **solid, "position": keys["position"], "rotation": each.rotation}
+        if given:
+            spawning.try_out(store, keys, plan.layers, plan.sprites)
+        self._planned.append((record, {**keys, "name": self._name(each)}))
+
+    def _own_keys(self, each: Object, layer: TiledLayer, on: Record) -> tuple[dict[str, Any], np.ndarray]:
+        """Spawn options that show it as Tiled does, and two corners of its box from its position."""
+        tint, position = (
+            np.multiply(layer.color, (1, 1, 1, each.opacity)),
+            np.add(on["origin"], each.position),
+        )
+        keys = {**look_of(layer, on), "visible": layer.visible and each.visible, "rotation": each.rotation}
+        corners = np.array(each.points or [(0, 0), each.size], float)
+        box = np.array((corners.min(axis=0), corners.max(axis=0)))
+        if each.shape == "tile":
+            tile = self._plan.tiled.tiles[each.gid & ID_MASK]
+            keys |= _tile_keys(each, tile)
+            keys |= {"sprite": self._plan.tile_sprites[tile.sprite], "color": color_bytes(tint)}
+            box += np.multiply(tile.offset, keys["scale"]) - np.multiply(tile.alignment, each.size)
+        elif each.shape == "text":
+            shift, text = self._texts.options(each)
+            keys |= {**text, "color": color_bytes(tint * color_of(each.text.get("color", "#000000")) / 255)}
+            position, box = position + shift, box - np.multiply(each.size, TextObjects.shares(each))
+        else:  # an unseen dot, stretched over its box
+            size = box[1] - box[0]
+            keys |= {"sprite": self._plan.dot_sprite(), "scale": size, "visible": False}
+            if box[0].any():
+                keys["anchor"] = np.divide(-box[0], size, out=np.zeros(2), where=size > 1e-9)
+        return {**keys, "position": position}, box
+
+    def _solid_keys(
+        self, each: Object, properties: Mapping[str, Any], record: Record, on: Record
+    ) -> dict[str, Any]:
+        """Spawn options for a solid upright box. Any other solid shape goes in its `record`."""
+        solid, one_way = (
+            is_on(properties[key]) if key in properties else None for key in ("solid", "one_way")
+        )
+        if one_way is None and (solid is None or properties["solid"] == "one_way"):
+            one_way = on["one_way"] or bool(solid)
+        if each.shape in ("point", "text") or not (one_way or (on["solid"] if solid is None else solid)):
+            return {}
+        kind, segments = solid_kind_in(properties, on["properties"]), self._segments(each)
+        if segments is None:
+            return {"solid": "one_way" if one_way else True, **({"solid_kind": kind} if kind else {})}
+        if len(segments):
+            record["solid"] = {"segments": segments, "one_way": bool(one_way), "kind": kind or ""}
+        return {}
+
+    def _segments(self, each: Object) -> np.ndarray | None:
+        """Its solid shape from its position, before it is turned; None if that is its upright box."""
+        if each.shape != "tile":
+            is_box = each.shape == "rectangle" and all(each.size) and not (each.points or each.rotation)
+            return None if is_box else object_segments(each)
+        tiled, number = self._plan.tiled, each.gid & ID_MASK
+        tile, segments = tiled.tiles[number], np.empty((0, 5))
+        if self._plan.options.get("shapes", True):
+            segments = segments_of_tile(tiled, number)
+        if not len(segments):
+            if not each.rotation:
+                return None
+            segments = segments_between(corners_of("rectangle", tile.size))
+        scale, anchor, flips = _tile_pose(each, tile)
+        scale = np.where(flips, -scale, scale)[None]
+        return placed(segments, -anchor * scale, scale, np.zeros(1))
+
+    def _name(self, each: Object) -> str:
+        name = each.name
+        if not name or name in self._names:
+            name = f"{name or each.kind or 'object'}#{each.id}"
+        if name in self._names:
+            name = free_name(self._names, f"{self._plan.name}/{name}", len(self._planned))
+        self._names.add(name)
+        return name
 
 
-def dot_sprite() -> SpriteDef:
-    """One white pixel. Scaled, it is a map's background, and gives its shapes a body box."""
-    return SpriteDef((whole_frame("dot", np.full((1, 1, 4), 255, np.uint8)),), anchor="top-left")
+def _tile_pose(each: Object, tile: Tile) -> tuple[np.ndarray, np.ndarray, tuple[bool, bool]]:
+    """The scale, anchor and flips that put the tile's alignment point on the object's position."""
+    own, flips = np.array(tile.size), (bool(each.gid & FLIP_X), bool(each.gid & FLIP_Y))
+    scale = (each.size / own).min().repeat(2) if tile.keeps_aspect else each.size / own
+    point = np.subtract(tile.alignment, 0.5) * each.size / np.maximum(scale, 1e-9) + own / 2 - tile.offset
+    return (
+        scale,
+        np.where(flips, own - point, point),
+        flips,
+    )  # Tiled flips within the box, we about the anchor
 
 
-def tile_object(each: Object, tile: Tile) -> dict[str, Any]:
-    """Spawn options that put the tile's alignment point, about which it turns, on the object's position."""
-    scale = [wanted / own for wanted, own in zip(each.size, tile.size, strict=True)]
-    if tile.keeps_aspect:
-        scale = [min(scale)] * 2
-    flips = bool(each.gid & FLIP_X), bool(each.gid & FLIP_Y)
-    anchor = []
-    for axis, own in enumerate(tile.size):
-        point = (tile.alignment[axis] - 0.5) * each.size[axis] / max(scale[axis], 1e-9) + own / 2
-        point -= tile.offset[axis]
-        anchor.append(
-            own - point if flips[axis] else point
-        )  # Tiled flips within the box, we about the anchor
+def _tile_keys(each: Object, tile: Tile) -> dict[str, Any]:
+    scale, anchor, flips = _tile_pose(each, tile)
     shown = {"action": ANIMATION.format(tile.frame)} if tile.animated else {"frame": tile.frame}
     # The sprite's own anchor suits frames of any size.
-    own_anchor = {} if anchor == [0, tile.size[1]] else {"anchor": anchor}
+    own_anchor = {} if anchor.tolist() == [0, tile.size[1]] else {"anchor": anchor}
     return {"scale": scale, "flip_x": flips[0], "flip_y": flips[1], **own_anchor, **shown}
-
-
-def shape_object(each: Object) -> dict[str, Any]:
-    """Spawn options that stretch an unseen dot over the shape's upright box."""
-    corners = np.array(each.points or [[0, 0], [*each.size]], float)
-    low, size = corners.min(axis=0), np.ptp(corners, axis=0)
-    own_anchor = {"anchor": np.divide(-low, size, out=np.zeros(2), where=size > 1e-9)} if low.any() else {}
-    return {"scale": size, "visible": False, **own_anchor}
-
-
-def text_object(each: Object) -> tuple[Point, dict[str, Any]]:
-    """How far the text's anchor is from the object's position, and its spawn options."""
-    align = "left" if each.text_align == "justify" else each.text_align
-    across, angle = each.size[0] * {"left": 0, "center": 0.5, "right": 1}[align], math.radians(each.rotation)
-    anchor = {"left": "top-left", "center": "top", "right": "top-right"}[align]
-    return (across * math.cos(angle), across * math.sin(angle)), {
-        "text": each.text,
-        "align": align,
-        "anchor": anchor,
-        **({"wrap": min(max(each.size[0], 0), 2**24)} if each.text_wraps else {}),
-    }
-
-
-def image_copies(
-    layer: TiledLayer, origin: Point, bounds: Rect, view: tuple[int, int]
-) -> tuple[SpriteDef, np.ndarray]:
-    """An image layer's sprite, and where its copies go."""
-    assert layer.image is not None
-    pixels, runs = layer.image, []
-    for axis in range(2):
-        side = pixels.shape[1 - axis]
-        if not layer.repeat[axis]:
-            runs.append((origin[axis], 1, side))
-            continue
-        times = -(-_SHORTEST_REPEAT // side)  # a small image would need a great many copies
-        if times > 1:
-            limits.check("image_pixels", times * pixels.size // 4, "pixels in a repeated image")
-            pixels, side = np.tile(pixels, (times, 1, 1) if axis else (1, times, 1)), side * times
-        ends = [
-            layer.parallax[axis] * (bounds[axis] + part * bounds[axis + 2] - view[axis] / 2)
-            for part in (0, 1)
-        ]
-        low, high = min(ends) - REPEAT_MARGIN * view[axis], max(ends) + (REPEAT_MARGIN + 1) * view[axis]
-        start = origin[axis] + (low - origin[axis]) // side * side
-        runs.append((start, math.ceil((high - start) / side), side))
-    limits.check("entities", runs[0][1] * runs[1][1], "copies of a repeated image")
-    places = np.meshgrid(*(start + side * np.arange(count) for start, count, side in runs))
-    sprite = SpriteDef((whole_frame(layer.name, pixels),), name=layer.name, anchor="top-left")
-    return sprite, np.stack(places, axis=-1).reshape(-1, 2).astype(np.float32)

@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.assets.tiled.gids import ID_MASK
+from ecs_sprites.assets.tiled.layout import ORIENTATIONS, Layout
 from ecs_sprites.core.component import Component
 from ecs_sprites.core.field import Field
 from ecs_sprites.core.handles import store_of, stored
 from ecs_sprites.core.resource import Resource
 from ecs_sprites.core.store import Store
-from ecs_sprites.core.vector import Pair, Size
+from ecs_sprites.core.vector import Pair
 from ecs_sprites.errors import SaveError, UsageError
 from ecs_sprites.features.sprite.library import Library
 from ecs_sprites.spec import Flag, Keys, ListOf, Number, Spec, String
@@ -29,8 +30,13 @@ class CheckedRecord(dict[str, Any]):
     """A record that was made here or has been checked, so that a restore need not check it again."""
 
 
-def _all_of(**keys: Spec) -> Keys:
-    return Keys(keys, tuple(keys))
+def layout_of(record: Record) -> Layout:
+    """Where a map's cells lie."""
+    return Layout(record["tile_size"], **record.get("layout", {}))
+
+
+def _all_of(optional: Mapping[str, Spec] | None = None, /, **keys: Spec) -> Keys:
+    return Keys({**keys, **(optional or {})}, tuple(keys))
 
 
 _WHOLE, _PAIR, _ANY = (
@@ -42,14 +48,23 @@ _TILE_ARRAYS = {
     **{"id": "uint32", "sprite": "int32", "frame": "int32", "animated": "bool", "solid": "int8"},
     **{"one_way": "int8", "size": "float32", "scale": "float32", "offset": "float32"},
 }
+_COUNT = Number(0, 2**31, whole=True)
+_LAYOUT = _all_of(
+    orientation=String(ORIENTATIONS[1:]),
+    rows=_COUNT,
+    stagger_axis=Number(0, 1, whole=True),
+    shifts_even=Flag(),
+    side=_COUNT,
+)
 _RECORD = _all_of(
+    {"outlines": Spec(), "layout": _LAYOUT, "cell_counts": ListOf(_COUNT, 2)},
     **dict.fromkeys(("number", "start"), _WHOLE),
     **dict.fromkeys(("name", "render_order"), String()),
     tile_size=ListOf(Number(1, 2**20, whole=True), 2),
     first_cell=ListOf(_WHOLE, 2),
     bounds=ListOf(Number(), 4),
     properties=_ANY,
-    tiles=_all_of(**dict.fromkeys(_TILE_ARRAYS, Spec())),
+    tiles=_all_of({"floor": Spec()}, **dict.fromkeys(_TILE_ARRAYS, Spec())),
     described=Keys(others=_all_of(kind=String(), properties=_ANY)),
     own_layers=Keys(others=_WHOLE),
     background=ListOf(_WHOLE),
@@ -65,6 +80,7 @@ _RECORD = _all_of(
     ),
     objects=ListOf(
         _all_of(
+            {"solid": _all_of(segments=Spec(), one_way=Flag(), kind=String())},
             **dict.fromkeys(("id", "serial"), _WHOLE),
             **dict.fromkeys(("name", "kind", "shape", "layer"), String()),
             size=_PAIR,
@@ -73,9 +89,6 @@ _RECORD = _all_of(
         )
     ),
 )
-
-
-_RECORD = Keys({**_RECORD.keys, "outlines": Spec()}, _RECORD.required)
 
 
 def is_near_its_cell(record: Record, outlines: np.ndarray) -> bool:
@@ -92,11 +105,15 @@ def _checked(record: Record, store: Store) -> CheckedRecord:
     tiles, library = record["tiles"], store.resource(Library)
     ids, sprites, frames = tiles["id"], tiles["sprite"][1:], tiles["frame"][1:]
     layers = [layer for layer in record["layers"] if layer["grid"] is not None]
+    arrays = {**_TILE_ARRAYS, "floor": "bool"} if "layout" in record else _TILE_ARRAYS
     if not (
-        all(
+        tiles.keys() == arrays.keys()
+        and layout_of(record).is_sound
+        and ("layout" in record) == ("cell_counts" in record)
+        and all(
             (tiles[key].dtype, tiles[key].shape)
             == (dtype, (len(ids), 2) if dtype == "float32" else (len(ids),))
-            for key, dtype in _TILE_ARRAYS.items()
+            for key, dtype in arrays.items()
         )
         and ids[0] == 0
         and (ids[1:] > ids[:-1]).all()
@@ -117,6 +134,13 @@ def _checked(record: Record, store: Store) -> CheckedRecord:
         and is_near_its_cell(record, outlines)
     ):
         raise SaveError(f"the collision shapes of map {record['name']!r} are damaged")
+    for segments in (each["solid"]["segments"] for each in record["objects"] if "solid" in each):
+        is_table = isinstance(segments, np.ndarray) and (segments.dtype, segments.shape[1:]) == (
+            np.float64,
+            (5,),
+        )
+        if not (is_table and len(segments) and (np.abs(segments) < 1e30).all()):
+            raise SaveError(f"the solid objects of map {record['name']!r} are damaged")
     return CheckedRecord(record)
 
 
@@ -148,7 +172,7 @@ class Maps(Resource):
             self._unshared.clear()
 
     def changeable(self, record: Record, layer: int) -> Record:
-        """`record`, or what has taken its place, with a grid in `layer` that may be changed."""
+        """`record`, or what has taken its place, with a `layer` that may be changed."""
         if (record["number"], layer) in self._unshared:
             return record
         layers = list(record["layers"])
@@ -214,18 +238,21 @@ class MapObject(Component):
         return self._record()["shape"]
 
     @property
-    def size(self) -> Size:
+    def size(self) -> Pair:
         """Width and height in pixels, before rotation."""
-        return Size(self._record()["size"])
+        return Pair(self._record()["size"])
 
     @property
     def points(self) -> tuple[Pair, ...]:
-        """The corners of a polygon or polyline, in pixels from the entity's position, before rotation."""
+        """The corners of a polygon or polyline, in pixels from the entity's position, before rotation.
+
+        On an isometric map they are as seen, and a rectangle, an ellipse or a capsule has them too.
+        """
         return tuple(map(Pair, self._record()["points"]))
 
     @property
     def properties(self) -> Mapping[str, Any]:
-        """Its custom properties, with those of its template and its tile."""
+        """Its custom properties, with those of its template, its tile and its class."""
         return locked(self._record()["properties"])
 
     def _record(self) -> Record:

@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 
 import numpy as np
 
-from ecs_sprites.assets.tiled.gids import ID_MASK
+from ecs_sprites.assets.tiled.collision import placed, segments_between
 from ecs_sprites.core.resource import Resource
 from ecs_sprites.core.store import Store
 from ecs_sprites.features.solids.grids import EMPTY, ONE_WAY, SOLID, CellGrid, CellShapes
-from ecs_sprites.features.tilemap.records import Maps, Record
+from ecs_sprites.features.solids.shapes import ShapeGrid
+from ecs_sprites.features.tilemap.placing import FLIPS, cells_of, origin_of, poses_of, tile_rows, variants_of
+from ecs_sprites.features.tilemap.records import Maps, Record, layout_of
 
 UNSET = -1
 """For a tile's `solid` and `one_way`: the layer decides."""
-_FLIPS, _FIRST_FLIP_BIT = 8, 29
-
-
-def tile_rows(record: Record, gids: np.ndarray) -> np.ndarray:
-    """Where each of `gids` is in the map's arrays of tiles, whose first row stands for no tile."""
-    return record["tiles"]["id"].searchsorted(gids & np.uint32(ID_MASK))
+_CHUNK = 32
+"""Cells that are not upright are made into solids in squares of this side, so that a change costs little."""
 
 
 def solidity(record: Record, layer: Record) -> np.ndarray:
@@ -33,47 +31,71 @@ def solidity(record: Record, layer: Record) -> np.ndarray:
     return kinds
 
 
+def solid_kind_in(*holders: Mapping[str, object]) -> str | None:
+    """The `solid_kind` of the first of some sets of properties that has one."""
+    return next((str(each["solid_kind"]) for each in holders if each.get("solid_kind")), None)
+
+
+def _by_solid_kind(record: Record, layer: Record) -> dict[str | None, np.ndarray]:
+    """`solidity`, split by the tiles' `solid_kind`, or else the layer's."""
+    kinds, own = solidity(record, layer), solid_kind_in(layer["properties"])
+    names = np.full(len(kinds), own, object)
+    for number, tile in record["described"].items():
+        if name := solid_kind_in(tile["properties"]):
+            names[record["tiles"]["id"] == number] = name
+    return {name: kinds * (names == name) for name in dict.fromkeys(names[kinds > 0])}
+
+
 def cell_shapes(record: Record) -> CellShapes:
-    """The map's outlines as they lie in a cell. A tile's number is 8 * its row + its flip bits."""
-    outlines, tiles, cell = record["outlines"], record["tiles"], np.array(record["tile_size"])
-    rows, variants = outlines[:, 0].astype(np.intp), []
-    for flips in range(_FLIPS):
-        turned, mirrors = flips & 1, np.array((flips & 4, flips & 2), bool)
-        ends, size = outlines[:, 1:5].reshape(-1, 2, 2), tiles["size"][rows, None].astype(float)
-        if turned:
-            ends, size = ends[..., ::-1], size[..., ::-1]
-        # A picture stands on its cell's bottom left corner.
-        ends = np.where(mirrors, size - ends, ends) + tiles["offset"][rows, None] + (cell - size) * (0, 1)
-        ends = ends[:, ::-1] if flips.bit_count() % 2 else ends  # so that loops stay clockwise
-        variants.append(np.column_stack((ends.reshape(-1, 4), outlines[:, 5])))
-    numbers = (rows * _FLIPS + np.arange(_FLIPS)[:, None]).ravel()
+    """The map's outlines as they lie in a cell. They are numbered by `variants_of`."""
+    layout, tiles = layout_of(record), record["tiles"]
+    outlines = np.tile(record.get("outlines", np.empty((0, 6))), (FLIPS, 1))
+    rows = outlines[:, 0].astype(np.intp)
+    numbers = rows * FLIPS + np.arange(FLIPS).repeat(len(rows) // FLIPS)
+    poses = poses_of(record, numbers)
+    outlines[:, 2:5:2] -= tiles["size"][rows, 1:]  # from the picture's bottom left corner
+    segments = placed(outlines[:, 1:], poses.anchor, np.where(poses.flips, -1, 1), poses.rotation)
+    if not layout.is_upright:  # number 0 is a whole cell
+        whole = segments_between(layout.polygon)
+        segments, numbers = np.concatenate((whole, segments)), np.r_[np.zeros(len(whole), int), numbers]
     order = numbers.argsort(kind="stable")
-    segments = np.concatenate(variants)[order]
-    starts = numbers[order].searchsorted(np.arange(len(tiles["id"]) * _FLIPS + 1)).astype(np.int32)
+    starts = numbers[order].searchsorted(np.arange(len(tiles["id"]) * FLIPS + 1)).astype(np.int32)
     points = segments[:, :4].reshape(-1, 2)
-    return CellShapes(starts, segments, float(max(-points.min(), (points - cell).max(), 0)))
+    return CellShapes(starts, segments[order], float(max(-points.min(), (points - layout.box).max(), 0)))
 
 
-class _LayerCells(CellGrid):
-    """The solid cells of some layers of a map, which have one origin."""
+def _shape_numbers(shapes: CellShapes, gids: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    numbers = variants_of(gids, rows).astype(np.int32)
+    return numbers * (shapes.starts[numbers] < shapes.starts[numbers + 1])
 
-    def __init__(self, record: Record, layers: list[int], shapes: CellShapes | None) -> None:
-        self.layers = {index: solidity(record, record["layers"][index]) for index in layers}
-        first = record["layers"][layers[0]]
+
+class _UprightCells(CellGrid):
+    """The solid cells of some layers of an orthogonal map, which have one origin. With shapes, of one."""
+
+    def __init__(
+        self, record: Record, layers: dict[int, np.ndarray], shapes: CellShapes | None, solid_kind: str | None
+    ) -> None:
+        self.layers, first = layers, record["layers"][min(layers)]
         kinds, outlines = self._read(record, slice(None), shapes)
         super().__init__(kinds.reshape(first["grid"].shape), first["origin"], record["tile_size"])
-        self.filled = np.count_nonzero(kinds)
+        self.first_cell, self.solid_kind = tuple(record["first_cell"]), solid_kind
+        self._filled = np.count_nonzero(kinds)
         if outlines is not None:
             self.shapes, self.outlines = shapes, outlines.reshape(self.kinds.shape)
+
+    @property
+    def grids(self) -> list[CellGrid]:
+        return [self] if self._filled else []
 
     def update(self, record: Record, places: np.ndarray) -> None:
         """Read the distinct flat `places` again."""
         kinds, outlines = self._read(record, places, self.shapes)
         cells = np.divmod(places, self.kinds.shape[1])
-        self.filled += np.count_nonzero(kinds) - np.count_nonzero(self.kinds[cells])
+        self._filled += np.count_nonzero(kinds) - np.count_nonzero(self.kinds[cells])
         self.put(cells, kinds)
-        if self.outlines is not None:
+        if self.outlines is not None and (self.outlines[cells] != outlines).any():
             self.outlines[cells] = outlines
+            self.changed()
 
     def _read(
         self, record: Record, places: slice | np.ndarray, shapes: CellShapes | None
@@ -83,10 +105,61 @@ class _LayerCells(CellGrid):
             gids = record["layers"][index]["grid"].reshape(-1)[places]
             rows = tile_rows(record, gids)
             merged = np.maximum(merged, kinds[rows])
-        if shapes is None:
-            return np.asarray(merged), None
-        numbers = (rows * _FLIPS + (gids >> _FIRST_FLIP_BIT)).astype(np.int32)
-        return np.asarray(merged), numbers * (shapes.starts[numbers] < shapes.starts[numbers + 1])
+        return np.asarray(merged), None if shapes is None else _shape_numbers(shapes, gids, rows) * (
+            merged > 0
+        )
+
+
+class _SlantedCells:
+    """The solid diamonds or hexagons of one layer."""
+
+    def __init__(
+        self, record: Record, layers: dict[int, np.ndarray], shapes: CellShapes | None, solid_kind: str | None
+    ) -> None:
+        assert shapes is not None
+        self.layers, self._shapes, self._solid_kind = layers, shapes, solid_kind
+        self._chunks: dict[tuple[int, int, int], tuple[np.ndarray, CellGrid]] = {}
+        """By first row, first column and kind: the places and numbers of the shapes, and their solid."""
+        ((index, kinds),) = layers.items()
+        self.grids: list[CellGrid] = []
+        self.update(record, np.flatnonzero(kinds[tile_rows(record, record["layers"][index]["grid"])]))
+
+    def update(self, record: Record, places: np.ndarray) -> None:
+        """Read the chunks that have the flat `places` again."""
+        ((index, kinds),) = self.layers.items()
+        layer = record["layers"][index]
+        width = layer["grid"].shape[1]
+        row, column = np.divmod(places, width)
+        for first in np.unique(row // _CHUNK * _CHUNK * width + column // _CHUNK * _CHUNK).tolist():
+            top, left = divmod(first, width)
+            gids = layer["grid"][top : top + _CHUNK, left : left + _CHUNK]
+            rows = tile_rows(record, gids)
+            numbers = _shape_numbers(self._shapes, gids, rows)
+            for kind in (ONE_WAY, SOLID):
+                down, across = np.nonzero(kinds[rows] == kind)
+                key, held = (
+                    (top, left, kind),
+                    np.array((first + down * width + across, numbers[down, across])),
+                )
+                if not held.size:
+                    self._chunks.pop(key, None)
+                elif key not in self._chunks or not np.array_equal(held, self._chunks[key][0]):
+                    self._chunks[key] = held, self._solid(record, layer, held[0], held[1], kind)
+        self.grids = [self._chunks[key][1] for key in sorted(self._chunks)]
+
+    def _solid(
+        self, record: Record, layer: Record, places: np.ndarray, numbers: np.ndarray, kind: int
+    ) -> CellGrid:
+        firsts = self._shapes.starts[numbers]
+        counts = self._shapes.starts[numbers + 1] - firsts
+        starts = np.r_[0, counts.cumsum()]
+        segments = self._shapes.segments[np.arange(starts[-1]) + (firsts - starts[:-1]).repeat(counts)]
+        cells = cells_of(record, layer, places)
+        corners = layout_of(record).corners(cells) + origin_of(record, layer)
+        segments[:, :4] += np.tile(corners, 2).repeat(counts, axis=0)
+        grid = ShapeGrid(starts, segments, one_way=kind == ONE_WAY, cells=cells)
+        grid.solid_kind = self._solid_kind
+        return grid
 
 
 class MapGrids(Resource):
@@ -96,31 +169,33 @@ class MapGrids(Resource):
         super().__init__(store)
         self._maps = store.resource(Maps)
         self._made_from: tuple[Record, ...] = ()
-        self._by_map: list[list[_LayerCells]] = []
+        self._by_map: list[list[_UprightCells | _SlantedCells]] = []
 
     @property
     def grids(self) -> list[CellGrid]:
-        """One for each map and each offset that its solid layers have; with shapes, one for each layer."""
+        """Those that have a solid cell."""
         records = self._maps.records
         if records is not self._made_from:
             known = dict(zip(map(id, self._made_from), self._by_map, strict=True))
-            self._by_map = [known[id(each)] if id(each) in known else _grids_of(each) for each in records]
+            self._by_map = [known[id(each)] if id(each) in known else _cells_of(each) for each in records]
             self._made_from = records
-        return [grid for grids in self._by_map for grid in grids if grid.filled]
+        return [grid for own in self._by_map for cells in own for grid in cells.grids]
 
     def update(self, old: Record, new: Record, layer: int, places: np.ndarray) -> None:
         """Follow a record that has become `new`, or is it, by a change of the `places` of one layer."""
-        for record, grids in zip(self._made_from, self._by_map, strict=True):
-            for grid in grids:
-                if record is old and layer in grid.layers:
-                    grid.update(new, places)
+        for record, own in zip(self._made_from, self._by_map, strict=True):
+            for cells in own:
+                if record is old and layer in cells.layers:
+                    cells.update(new, places)
         self._made_from = tuple(new if record is old else record for record in self._made_from)
 
 
-def _grids_of(record: Record) -> list[_LayerCells]:
-    shapes = cell_shapes(record) if "outlines" in record else None
-    merged: dict[Hashable, list[int]] = {}
+def _cells_of(record: Record) -> list[_UprightCells | _SlantedCells]:
+    is_upright = layout_of(record).is_upright
+    shapes = cell_shapes(record) if "outlines" in record or not is_upright else None
+    merged: dict[tuple[Hashable, str | None], dict[int, np.ndarray]] = {}
     for index, layer in enumerate(record["layers"]):
-        if layer["grid"] is not None and solidity(record, layer).any():
-            merged.setdefault(tuple(layer["origin"]) if shapes is None else index, []).append(index)
-    return [_LayerCells(record, layers, shapes) for layers in merged.values()]
+        for name, kinds in () if layer["grid"] is None else _by_solid_kind(record, layer).items():
+            merged.setdefault((tuple(layer["origin"]) if shapes is None else index, name), {})[index] = kinds
+    kind = _UprightCells if is_upright else _SlantedCells
+    return [kind(record, layers, shapes, name) for (_, name), layers in merged.items()]

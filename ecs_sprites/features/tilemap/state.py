@@ -18,8 +18,8 @@ from ecs_sprites.features.sprite.component import SPRITE, SpriteRef
 from ecs_sprites.features.sprite.layers import Layers
 from ecs_sprites.features.sprite.library import Library
 from ecs_sprites.features.sprite.matching import GONE, Renumbering
+from ecs_sprites.features.tilemap.placing import tile_rows
 from ecs_sprites.features.tilemap.records import Maps, TileCell
-from ecs_sprites.features.tilemap.solidity import tile_rows
 from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.state.matching import Match, leaves_of
 

@@ -13,14 +13,15 @@ from ecs_sprites.core.field import read_only
 from ecs_sprites.core.handles import remove, store_of
 from ecs_sprites.core.setup import Setup
 from ecs_sprites.core.store import Store
-from ecs_sprites.core.vector import Pair, Size
+from ecs_sprites.core.vector import Pair
 from ecs_sprites.errors import DeadEntityError, InvalidValueError, UnknownNameError, UsageError, suggest
 from ecs_sprites.features.solids.grids import ONE_WAY, SOLID
 from ecs_sprites.features.sprite.layers import Layers
 from ecs_sprites.features.sprite.library import Library
 from ecs_sprites.features.tilemap.editing import set_tiles
-from ecs_sprites.features.tilemap.records import Maps, Record, locked
-from ecs_sprites.features.tilemap.solidity import solidity, tile_rows
+from ecs_sprites.features.tilemap.placing import origin_of, tile_rows
+from ecs_sprites.features.tilemap.records import Maps, Record, layout_of, locked
+from ecs_sprites.features.tilemap.solidity import solidity
 from ecs_sprites.features.tilemap.state import sprites_in_use
 from ecs_sprites.limiting import limits
 from ecs_sprites.spec import as_array, as_points
@@ -76,9 +77,14 @@ class TileMap:
         return self._record()["bounds"]
 
     @property
-    def tile_size(self) -> Size[int]:
+    def tile_size(self) -> Pair[int]:
         """A cell's width and height in pixels."""
-        return Size(self._record()["tile_size"])
+        return Pair(self._record()["tile_size"])
+
+    @property
+    def orientation(self) -> str:
+        """One of orthogonal, isometric, staggered and hexagonal."""
+        return layout_of(self._record()).orientation
 
     @property
     def properties(self) -> Mapping[str, Any]:
@@ -125,11 +131,12 @@ class TileMap:
         return locked(self._record()["described"].get(int(ids) & ID_MASK, {}).get("properties", {}))
 
     def solid_cells(self, *, one_way: bool = False) -> np.ndarray:
-        """Booleans by [row, column] over `bounds`: whether a layer has a solid tile, or `one_way` one."""
+        """Booleans by [row, column] from its first cell: whether a layer has a solid, or `one_way`, tile."""
         record = self._record()
         (*_, width, height), (across, down) = record["bounds"], record["tile_size"]
         grids = [layer["grid"] for layer in record["layers"] if layer["grid"] is not None]
-        shape = grids[0].shape if grids else (round(height / down), round(width / across))
+        counts = record.get("cell_counts", (round(width / across), round(height / down)))
+        shape = grids[0].shape if grids else (counts[1], counts[0])
         limits.check("entities", shape[0] * shape[1], "cells in the map")
         cells = np.zeros(shape, bool)
         for layer in record["layers"]:
@@ -229,6 +236,14 @@ class MapLayer:
         cells = self._cells(as_points(point, "point"))
         return cells if cells.ndim > 1 else Pair(cells.tolist())
 
+    def center_of(self, cell: Any) -> Any:
+        """The middle of a cell in world pixels; for an array of cells, an array of points."""
+        self._grid()
+        record, cells = self._map._record(), as_points(cell, "cell", np.int64)
+        layout = layout_of(record)
+        points = layout.corners(cells) + layout.box / 2 + origin_of(record, self._record())
+        return points if points.ndim > 1 else Pair(points.tolist())
+
     def tile_at(self, point: Any) -> Any:
         """The id of the tile at a world point, or at each of an array of them."""
         return self.get_tile(self._cells(as_points(point, "point")))
@@ -270,8 +285,10 @@ class MapLayer:
 
     def _cells(self, points: np.ndarray) -> np.ndarray:
         self._grid()
-        cells = np.floor((points - self._record()["origin"]) / self._map.tile_size)
-        return np.fmin(np.fmax(cells, -_FAR), _FAR).astype(np.int64) + self._map._record()["first_cell"]
+        record = self._map._record()
+        with np.errstate(invalid="ignore"):
+            cells = layout_of(record).cells_at(points - origin_of(record, self._record()))
+        return np.fmin(np.fmax(cells, -_FAR), _FAR).astype(np.int64)
 
     def _places(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The flat place of each cell in the grid, and whether it is on the map."""

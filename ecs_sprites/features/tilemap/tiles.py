@@ -1,4 +1,7 @@
-"""The tiles of a layer as rows of static groups: one for those that are still, one for those that animate."""
+"""The tiles of a layer as rows of static groups: one for those that are still, one for those that animate.
+
+Where tiles can overlap the layer is *mixed*: all are in the first group, to keep their order.
+"""
 
 from __future__ import annotations
 
@@ -6,27 +9,35 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ecs_sprites.assets.tiled.collision import segments_of
-from ecs_sprites.assets.tiled.gids import ANIMATION, FLIP_DIAGONAL, FLIP_X, FLIP_Y
+from ecs_sprites.assets.files import Location, warn
+from ecs_sprites.assets.tiled.collision import segments_between, tile_segments
+from ecs_sprites.assets.tiled.gids import ANIMATION, ID_MASK
+from ecs_sprites.assets.tiled.layout import Layout
 from ecs_sprites.core.component import qualified_name
 from ecs_sprites.core.handles import place_of, store_of
 from ecs_sprites.core.lookup import by_value
 from ecs_sprites.core.resource import Clock
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
-from ecs_sprites.errors import FileError, under_key
+from ecs_sprites.errors import FileError
 from ecs_sprites.features.sprite.component import FRAME, SPRITE, SpriteRef
-from ecs_sprites.features.tilemap.records import MOST_CELLS, Record, TileCell, is_near_its_cell
-from ecs_sprites.features.tilemap.solidity import UNSET, tile_rows
+from ecs_sprites.features.sprite.layers import Layers
+from ecs_sprites.features.tilemap.placing import (
+    cells_of,
+    origin_of,
+    poses_of,
+    sort_lines,
+    tile_rows,
+    variants_of,
+)
+from ecs_sprites.features.tilemap.records import MOST_CELLS, Record, TileCell, is_near_its_cell, layout_of
+from ecs_sprites.features.tilemap.solidity import UNSET
 from ecs_sprites.features.transform.component import Transform
-
-if TYPE_CHECKING:
-    from ecs_sprites.assets.tiled.model import Map
 from ecs_sprites.limiting import limits
 from ecs_sprites.timebase import TICKS_PER_SECOND
 
-MOST_MIXED = 20_000
-"""Tiles that overlap keep their order by sharing one group, animated or not, in layers of up to this many."""
+if TYPE_CHECKING:
+    from ecs_sprites.assets.tiled.model import Map
 
 
 def tile_arrays(tiled: Map, sprite_numbers: list[int]) -> dict[str, np.ndarray]:
@@ -42,12 +53,12 @@ def tile_arrays(tiled: Map, sprite_numbers: list[int]) -> dict[str, np.ndarray]:
             np.int8, UNSET, [is_on(t.properties[name]) if name in t.properties else UNSET for t in tiles]
         )
 
-    size, cell = column(float, tiled.tile_size, [tile.size for tile in tiles]), np.array(tiled.tile_size)
+    size, cell = column(float, (1, 1), [tile.size for tile in tiles]), np.array(tiled.layout.tile_size)
     fills = column(bool, False, [tile.fills_cell for tile in tiles])[:, None]
     keeps = column(bool, False, [tile.keeps_aspect for tile in tiles])[:, None]
     scale = np.where(fills, np.where(keeps, (cell / size).min(axis=1, keepdims=True), cell / size), 1)
     offset = column(float, (0, 0), [tile.offset for tile in tiles]) * scale
-    return {
+    arrays = {
         "id": column(np.uint32, 0, ids),
         "sprite": column(np.int32, 0, [sprite_numbers[tile.sprite] for tile in tiles]),
         "frame": column(np.int32, 0, [tile.frame for tile in tiles]),
@@ -59,6 +70,19 @@ def tile_arrays(tiled: Map, sprite_numbers: list[int]) -> dict[str, np.ndarray]:
         "solid": flag("solid"),
         "one_way": flag("one_way"),
     }
+    if not tiled.layout.is_upright:
+        pictures = (tiled.sprites[tile.sprite].frames[tile.frame].pixels for tile in tiles)
+        each = zip(pictures, scale[1:], arrays["offset"][1:], strict=True)
+        arrays["floor"] = column(bool, False, [_is_floor(tiled.layout, *one) for one in each])
+    return arrays
+
+
+def _is_floor(layout: Layout, pixels: np.ndarray, scale: np.ndarray, offset: np.ndarray) -> bool:
+    """Whether a tile's picture covers most of a diamond or hexagon, and hardly rises above it."""
+    seen, (width, height) = np.count_nonzero(pixels[..., 3], axis=1), layout.box
+    rise = (len(seen) - (seen > 0).argmax()) * scale[1] - offset[1] - height
+    area = width * height * (1 + layout.side / layout.box[layout.stagger_axis]) / 2
+    return bool(rise <= height / 4 and seen.sum() * scale.prod() >= area * 3 / 4)
 
 
 def is_on(value: Any) -> bool:
@@ -66,43 +90,47 @@ def is_on(value: Any) -> bool:
     return value.strip().lower() not in ("", "0", "false", "no") if isinstance(value, str) else bool(value)
 
 
-def add_outlines(record: Record, tiled: Map) -> None:
-    """Give the record the tiles' collision shapes, if any has one: a tile's row, and then a segment."""
-    tiles, found = record["tiles"], [np.empty((0, 6))]
-    for row, number in enumerate(sorted(tiled.tiles), 1):
-        if (tile := tiled.tiles[number]).shapes:
-            with under_key(f"tile {number}"):
-                segments = segments_of(tile.shapes, tile.size)
-                segments[:, :4] *= np.tile(tiles["scale"][row], 2)
-                found.append(np.column_stack((np.full(len(segments), row), segments)))
-                if not is_near_its_cell(record, found[-1]):
-                    raise FileError(f"a collision shape is more than {MOST_CELLS} cells from its tile")
+def segments_of_tile(tiled: Map, number: int) -> np.ndarray:
+    """The collision shapes of the tile with that id, from its top left corner."""
+    shapes = tiled.shapes.get(number, [])
+    if isinstance(shapes, str):
+        raise FileError(f"the collision shapes of tile {number} cannot be read: {shapes}")
+    return tile_segments(shapes, tiled.tiles[number].size)
+
+
+def add_outlines(record: Record, tiled: Map, wanted: set[int], needed: set[int], file: Location) -> None:
+    """Give the record the collision shapes of the `wanted` tiles, if any: a tile's row, and then a segment.
+
+    A flaw is an error in the `needed` ones, and otherwise leaves a tile whole.
+    """
+    tiles, found, flaws = record["tiles"], [np.empty((0, 6))], []
+    whole = sorted(segments_between(tiled.layout.polygon).tolist())
+    for number in sorted(wanted & tiled.shapes.keys()):
+        row = int(tiles["id"].searchsorted(number))
+        try:
+            segments = segments_of_tile(tiled, number)
+            segments[:, :4] *= np.tile(tiles["scale"][row], 2)
+            outlines = np.column_stack((np.full(len(segments), row), segments))
+            if not is_near_its_cell(record, outlines):
+                raise FileError(f"a collision shape of tile {number} is more than {MOST_CELLS} cells from it")
+        except FileError as error:
+            if number in needed:
+                raise
+            flaws.append(str(error))
+            continue
+        fits = (tiles["size"][row] == tiled.layout.box).all() and not tiles["offset"][row].any()
+        if not (fits and sorted(segments.tolist()) == whole):  # whole cells are quicker
+            found.append(outlines)
+    if flaws:
+        warn(file, f"{flaws[0]}; no solid cell shows it")
     if len(outlines := np.concatenate(found)):
         limits.check("frames", len(outlines), "segments in the collision shapes of the map's tiles")
         record["outlines"] = outlines
 
 
-def count_overlapping(record: Record, gids: np.ndarray) -> int:
-    """How many of the tiles `gids` reach outside their cells."""
-    tiles = record["tiles"]
-    overhanging = (tiles["size"] > record["tile_size"]).any(axis=1) | tiles["offset"].any(axis=1)
-    found = overhanging[tile_rows(record, gids)] if overhanging.any() else False
-    if record["tile_size"][0] != record["tile_size"][1]:
-        found = found | (gids & np.uint32(FLIP_DIAGONAL) != 0)
-    return int(np.count_nonzero(found))
-
-
 def tables_of(store: Store, layer: Record) -> list[Table]:
     """Those of a tile layer's groups, compacted."""
     return [place_of(store.handle(serial))[0] for serial in layer["groups"]]
-
-
-def in_render_order(record: Record, grid: np.ndarray) -> np.ndarray:
-    """The flat places of the cells that have a tile, in the order that they are drawn."""
-    across, down = (-1 if word in record["render_order"] else 1 for word in ("left", "up"))
-    if across == down == 1:
-        return np.flatnonzero(grid)
-    return np.arange(grid.size).reshape(grid.shape)[::down, ::across][grid[::down, ::across] != 0]
 
 
 def add_tiles(store: Store, record: Record, layer: Record, cells: np.ndarray) -> None:
@@ -134,28 +162,18 @@ def keep_look(store: Store, layer: Record) -> None:
 
 
 def _append(group: Any, record: Record, layer: Record, cells: Any, gids: Any, rows: Any) -> None:
-    tiles, (width, height) = record["tiles"], record["tile_size"]
-    row, column = np.divmod(cells, layer["grid"].shape[1])
-    position = np.empty((len(cells), 2), np.float32)
-    position[:, 0], position[:, 1] = (
-        layer["origin"][0] + column * width,
-        layer["origin"][1] + (row + 1) * height,
-    )
-    if tiles["offset"].any():
-        position += tiles["offset"].take(rows, axis=0)
+    tiles, store, poses = record["tiles"], store_of(group), poses_of(record, variants_of(gids, rows))
+    # Diamonds of an odd size lie between pixels, where a picture would blur.
+    corners = np.floor(layout_of(record).corners(cells_of(record, layer, cells)))
+    position = (corners + origin_of(record, layer) + poses.anchor).astype(np.float32, order="C")
     values = {SPRITE: tiles["sprite"][rows], FRAME: tiles["frame"][rows], TileCell._cell: cells}
     if (tiles["scale"] != 1).any():
         values[Transform.scale] = tiles["scale"].take(rows, axis=0)
-    if gids.max() >= FLIP_DIAGONAL:
-        mirror_x, mirror_y, turned = (gids & np.uint32(bit) != 0 for bit in (FLIP_X, FLIP_Y, FLIP_DIAGONAL))
-        # The diagonal flip comes first, and is a quarter turn of the picture upside down. The anchor is the
-        # picture's bottom left corner, so it goes to whichever corner that has become.
-        size = tiles["size"].take(rows, axis=0)
-        position[:, 0] += (mirror_x ^ turned) * np.where(turned, size[:, 1], size[:, 0])
-        position[:, 1] -= (mirror_y ^ turned) * np.where(turned, size[:, 0], size[:, 1])
-        values[SpriteRef.flip_x] = np.where(turned, mirror_y, mirror_x)
-        values[SpriteRef.flip_y] = np.where(turned, ~mirror_x, mirror_y)
-        values[Transform.rotation] = turned * np.float32(90)
+    if gids.max() > ID_MASK:
+        values[SpriteRef.flip_x], values[SpriteRef.flip_y] = poses.flips.T
+        values[Transform.rotation] = poses.rotation
+    if (on := store.resource(Layers).named.get(layer["layer"])) and on.y_sort:
+        values[SpriteRef.sort_offset] = (sort_lines(record, rows) - poses.anchor[:, 1]).astype(np.float32)
     added = group.spawn(len(cells), position=position)
     table, _ = place_of(group)
     whole = len(added) == table.count
@@ -166,7 +184,5 @@ def _append(group: Any, record: Record, layer: Record, cells: Any, gids: Any, ro
         added = added[animated]
         for frame, picked in by_value(values[FRAME][animated]):
             group.animator.play(ANIMATION.format(frame), where=added[picked])
-        if (
-            elapsed := store_of(group).resource(Clock).now - record["start"]
-        ):  # in step with the tiles already there
+        if elapsed := store.resource(Clock).now - record["start"]:  # in step with the tiles already there
             group.animator.seek(elapsed / TICKS_PER_SECOND, where=added)

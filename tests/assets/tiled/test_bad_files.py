@@ -14,7 +14,7 @@ import pytest
 
 import ecs_sprites as es
 from ecs_sprites.assets.files import recording_reads
-from tests.assets.tiled.helper import animation, encode, everything, layer, load, properties, sheet, tag, tmx
+from tests.assets.tiled.helper import encode, everything, layer, load, properties, sheet, tag, tmx
 from tests.sprites import assert_sound
 
 ROUNDS = int(os.environ.get("ECS_SPRITES_FUZZ_ROUNDS", "300"))
@@ -37,10 +37,9 @@ def refusal(path, **options):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        *(
-            ("orthogonal", kind, f"{kind} maps are not supported")
-            for kind in ("isometric", "staggered", "hexagonal")
-        ),
+        ("orthogonal", "oblique", "oblique maps are not supported"),
+        ("orthogonal", 'hexagonal" hexsidelength="5', "cannot be 4x4 pixels with sides of 5"),
+        ("orthogonal", 'staggered" staggeraxis="z', "staggeraxis: unknown value 'z'"),
         ("1,2,3", "1,9,3", r"layer 'ground': cell \(1, 0\) shows tile 9, which no tileset has"),
         ("1,2,3", "1,2", "3x2 cells need 6 tile ids, but there are 5"),
         ("1,2,3", "1,2,3,4", "but there are more"),
@@ -110,16 +109,17 @@ def test_limits(tmp_path, monkeypatch, limit, value):
 @pytest.mark.parametrize(
     ("parts", "message"),
     [
-        (lambda: layer([[1]], mode="multiply"), "blend mode multiply"),
+        (lambda: layer([[1]], mode="darken"), "blend mode darken"),
         (lambda: layer([[1]], inner=properties(solid=True), parallaxx=2), "has parallax"),
-        (lambda: layer([[2]], inner=properties(solid=True)), "collision shapes"),
-        (lambda: tag("objectgroup", properties(solid=True) + tag("object")), "only tile layers stop"),
+        (lambda: layer([[1]], inner=properties(solid=True)), "collision shapes of tile 2 cannot be read"),
+        (lambda: tag("imagelayer", properties(solid=True) + tag("image", source="sheet.png")), "stops no"),
+        (lambda: tag("objectgroup", properties(solid=True) + tag("object", gid=1), parallaxx=2), "parallax"),
+        (lambda: tag("objectgroup", tag("object", tag("text", "a", underline=1))), "not underlined"),
         (lambda: tag("objectgroup", tag("object", gid=1 | 1 << 29)), "diagonal flip"),
-        (lambda: layer(np.arange(22500).reshape(150, 150) % 4 + 1), "animated tiles are drawn over"),
     ],
 )
 def test_what_cannot_be_honoured_is_a_warning_that_comes_before_any_change(tmp_path, parts, message):
-    inner = tag("tile", tag("objectgroup", tag("object")), id=1) + tag("tile", animation((0, 9)), id=2)
+    inner = tag("tile", tag("objectgroup", tag("object", x="left")), id=1) * ("tile 2" in message)
     path = tmx(tmp_path, sheet(tmp_path, inner, (5, 4))[0], parts())
     world = es.World()
     before = contents(world)

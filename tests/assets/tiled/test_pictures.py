@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-import ecs_sprites as es
 from tests.assets.tiled.helper import (
     D,
     H,
@@ -99,6 +98,38 @@ def test_animated_tiles_keep_time_and_a_frame_with_no_duration_is_the_last(tmp_p
         assert_array_equal(picture(world), expected)
 
 
+def test_overlapping_tiles_keep_their_order_in_a_large_layer_with_animated_ones(tmp_path):
+    tileset, tiles = sheet(tmp_path, tag("tile", animation((0, 100), (3, 100)), id=0), (7, 4))
+    world, _ = load(tmx(tmp_path, tileset, layer(np.tile([1, 2], (150, 75))), cells=(150, 150)), (16, 4))
+    world.step(0.1)
+    assert_array_equal(
+        picture(world), collage((16, 4), *((tiles[3 - n % 2 * 2], n * 4, 0) for n in range(4)))
+    )
+
+
+@pytest.mark.parametrize("backend", ["software", "auto"])
+@pytest.mark.parametrize(
+    ("mode", "blend"),
+    [
+        ("add", lambda under, over: np.minimum(under + over, 1)),
+        ("multiply", lambda under, over: under * over),
+        ("screen", lambda under, over: under + over - under * over),
+    ],
+)
+def test_blend_modes_of_tiles_objects_and_images(tmp_path, mode, blend, backend):
+    tileset, tiles = sheet(tmp_path)
+    save(tmp_path / "one.png", tiles[1])
+    how = {"mode": mode, "opacity": 0.5}
+    things = tag("objectgroup", tag("object", gid=2, x=4, y=4), **how)
+    image = tag("imagelayer", tag("image", source="one.png"), offsetx=8, **how)
+    path = tmx(tmp_path, tileset, layer([[1, 1, 1]]), layer([[2, 0, 0]], "over", **how), things, image)
+    under, over = tiles[0][..., :3] / 255, tiles[1][..., :3] / 255
+    half = blend(under, over / 2) if mode == "add" else (under + blend(under, over)) / 2
+    assert (
+        np.abs(picture(load(path, (12, 4))[0], backend)[..., :3] - np.tile(half, (1, 3, 1)) * 255).max() <= 3
+    )
+
+
 def test_overlapping_tiles_keep_their_order_when_some_animate_or_change(tmp_path):
     tileset, tiles = sheet(tmp_path, tag("tile", animation((0, 100)), id=0), (7, 4))
     world, level = load(tmx(tmp_path, tileset, layer([[1, 2, 1]]), cells=(3, 1)))
@@ -130,7 +161,7 @@ def test_groups_combine_offset_opacity_tint_visibility_and_parallax(tmp_path):
         "group", layer([[1]], "hidden"), visible=0
     )
     path = tmx(
-        tmp_path, tileset, tag("group", inner, offsetx=2, opacity=0.8, parallaxx=0.5), parallaxoriginx=8
+        tmp_path, tileset, tag("group", inner, offsetx=2, opacity=0.8, parallaxx=0.5), parallaxoriginx=-8
     )
     world, _ = load(path)
     pixels = picture(world).astype(int)
@@ -140,9 +171,9 @@ def test_groups_combine_offset_opacity_tint_visibility_and_parallax(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("origin", "centre", "corner"), [((0, 0), (0, 0), (8, 8)), ((4, -2), (10, 2), (1, 8))]
+    ("origin", "centre", "corner"), [((0, 0), (0, 0), (8, 8)), ((-4, 2), (10, 2), (1, 8))]
 )
-def test_parallax_layers_are_in_place_when_the_view_is_centred_on_the_origin(
+def test_parallax_layers_are_in_place_when_the_view_is_centred_on_minus_the_origin(
     tmp_path, origin, centre, corner
 ):
     tileset, tiles = sheet(tmp_path)
@@ -202,17 +233,6 @@ def test_draw_order_of_objects(tmp_path, order, in_turn):
     things += tag("object", id=3, gid=1, y=16, visible=0) + tag("object", id=4, width=9, height=9)
     world, _ = load(tmx(tmp_path, tileset, tag("objectgroup", things, draworder=order)))
     assert_array_equal(picture(world), collage(VIEW, *((tiles[n], n, 2 - n) for n in in_turn)))
-
-
-def test_text_objects_are_drawn_with_a_warning_about_the_font(tmp_path):
-    text = tag("text", "Hi", color="#ff0000", halign="right")
-    path = tmx(tmp_path, tag("objectgroup", tag("object", text, name="sign", x=2, y=9, width=38, height=20)))
-    with pytest.warns(es.EcsSpritesWarning, match="default font"):
-        world, _ = load(path, (48, 32))
-    rows, columns = (picture(world) == (255, 0, 0, 255)).all(axis=2).nonzero()
-    assert 37 <= columns.max() < 40
-    assert 9 <= rows.min() <= 12
-    assert world["sign"].get(es.Text).text == "Hi"
 
 
 def test_tmx_and_tmj_give_the_same_world_on_both_back_ends(tmp_path):

@@ -28,7 +28,7 @@ def shaped_world(folder, shapes, grid, /, one_way=False, **options):
     path = tmx(folder, tiles, layer(np.array(grid, np.uint32)), size=(16, 16), cells=np.shape(grid)[::-1])
     world = es.World()
     world.add_sprite("dot", make_sprite(1, (1, 1), anchor="top-left"))
-    world.add_map(path, solid="ground", **{"shapes": True, **options})
+    world.add_map(path, solid="ground", **options)
     return world
 
 
@@ -155,9 +155,7 @@ def test_points_are_solid_within_the_shapes(tmp_path, seed):
 RAMP = polygon([(0, 16), (16, 0), (16, 16)])
 
 
-def test_shapes_count_only_when_they_are_asked_for(tmp_path):
-    with pytest.warns(UserWarning, match="set shapes to true"):
-        shaped_world(tmp_path, [RAMP], [[2]], shapes=False).add_map(tmp_path / "level.tmx", solid="ground")
+def test_shapes_count_unless_they_are_turned_off(tmp_path):
     assert shaped_world(tmp_path, [RAMP], [[2]], shapes=False).solid_at((1, 1))
     assert not shaped_world(tmp_path, [RAMP], [[2]]).solid_at((1, 1))
 
