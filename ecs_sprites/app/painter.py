@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from ecs_sprites.core.handles import store_of
-from ecs_sprites.features.shaders.shaders import Effects, Materials
 from ecs_sprites.render import RenderSystem
-from ecs_sprites.render.pictures import SoftwareSystem
+from ecs_sprites.render.pictures import SoftwareSystem, has_glsl
 from ecs_sprites.render.software.back_end import SoftwareFramebuffer
 from ecs_sprites.world import World
 
@@ -30,7 +29,7 @@ class Painter:
         """Go over to GL if one of `worlds` needs it. True if so: the systems made until now are of no use."""
         if self._blitter is None or not self._may_change:
             return False
-        if needs_gl := any(store_of(w).resource(k).named for w in worlds for k in (Materials, Effects)):
+        if needs_gl := any(has_glsl(store_of(world)) for world in worlds):
             self._blitter.close()
             self._blitter = None
         return needs_gl

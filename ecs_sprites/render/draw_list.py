@@ -7,7 +7,8 @@ go in a *pool*, which is sorted as a whole and then cut into runs wherever such 
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
 from operator import attrgetter
 from typing import NamedTuple, Protocol
 
@@ -60,6 +61,7 @@ class DrawList:
         self.sources: list[Source] = []
         self._pool: list[Source] = []
         self._pool_size = 0
+        self._starts: dict[Source, tuple[int, bool]] = {}
         self._keys = _NO_KEYS
         """The pool's, sorted."""
         self._by_spawn: np.ndarray | None = None
@@ -136,22 +138,33 @@ class DrawList:
                     self.sink.write(NAMES_OF[field][0], start, source.table.read(field)[picked])
 
     def _place_of(self, source: Source, row: int) -> int:
-        if source not in self._pool:
-            return next(run.start for run in self.runs if run.source is source) + row
-        row += sum(each.count for each in self._pool[: self._pool.index(source)])
-        row = row if self._places is None else int(self._places[row])
+        start, is_pooled = self._start_of(source)
+        if not is_pooled:
+            return start + row
+        row = start + row if self._places is None else int(self._places[start + row])
         run = next(run for run in self.runs if run.source is None and row < run.offset + run.length)
         return run.start + row - run.offset
 
-    def places_of(self, source: Source) -> np.ndarray:
-        """Where in the list each of a source's rows is."""
-        rows = np.arange(source.count)
-        if source not in self._pool:
-            return rows + self._place_of(source, 0)
-        rows += sum(each.count for each in self._pool[: self._pool.index(source)])
-        rows = rows if self._places is None else self._places.take(rows)
-        starts, offsets = np.array([(run.start, run.offset) for run in self.runs if run.source is None]).T
-        return rows + (starts - offsets).take(offsets.searchsorted(rows, "right") - 1)
+    def places_of(self, chosen: Mapping[Source, np.ndarray]) -> np.ndarray:
+        """Where in the list some of the rows of some sources are: the pool's in turn, and then the others."""
+        pooled, others = [_NO_KEYS], []
+        for source, rows in chosen.items():
+            start, is_pooled = self._start_of(source)
+            (pooled if is_pooled else others).append(rows + start)
+        rows = np.concatenate(pooled)
+        if len(rows):
+            rows = rows if self._places is None else self._places[rows]
+            starts, offsets = np.array([(run.start, run.offset) for run in self.runs if run.source is None]).T
+            rows = rows + (starts - offsets)[offsets.searchsorted(rows, "right") - 1]
+        return np.concatenate((rows, *others))
+
+    def _start_of(self, source: Source) -> tuple[int, bool]:
+        """Where a source with rows starts in the list, or in the unsorted pool; and whether it is pooled."""
+        if not self._starts:
+            ends = zip(self._pool, accumulate(each.count for each in self._pool), strict=True)
+            self._starts = {each: (end - each.count, True) for each, end in ends}
+            self._starts.update({run.source: (run.start, False) for run in self.runs if run.source})
+        return self._starts[source]
 
     def start_of(self, layer: int) -> int:
         """The first row that is on `layer` or above it; the layers' numbers end at 32767."""
@@ -214,7 +227,7 @@ class DrawList:
         self, under: list[Source], sources: list[Source], over: list[Source], y_sorted: Sequence[int]
     ) -> None:
         whole, self._pool = packing.split(sources, y_sorted, LARGE_GROUP)
-        keys, self._by_spawn = _NO_KEYS, None
+        keys, self._by_spawn, self._starts = _NO_KEYS, None, {}
         if self._pool:
             self._pool.sort(key=_RANK)  # which most often leaves the rows in order
             keys, in_order = packing.draw_keys(self._pool)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -18,6 +18,10 @@ from ecs_sprites.render.extract.materials import Stretch
 
 _START, _END = -(2**15), 2**15
 """The lowest layer, and one above the highest."""
+_SHAPING, _SHADING = (
+    sum(1 << place for place, field in enumerate(FIELDS) if field.drawn == stage)
+    for stage in ("shaped", "shaded")
+)
 
 
 class Material(NamedTuple):
@@ -27,8 +31,8 @@ class Material(NamedTuple):
     shaded: bool = False
     styled: bool = False
     """It needs both of those, and also adds the smooth filter and the multiply and screen blends."""
-    banked: bool = False
-    """Not a stage: the atlas is in several textures."""
+    banks: int = 0
+    """Not a stage: the further textures that the atlas may be in."""
     user: bool = False
     """Nor this: the user's GLSL follows. It needs `shaded`."""
 
@@ -89,7 +93,7 @@ def sprite_pass(
     """The whole window. With one camera, and no light or GLSL, that is one batch."""
     everything = range(scene.rows.count)
     if not (scene.effects.named and scene.runs_glsl and (effects := tuple(scene.effects.applied()))):
-        return _window_pass(scene, everything, background)._replace(size=size, scaling=scaling)
+        return _window_pass(scene, everything, background, size, scaling)
     start, end = scene.rows.start_of(_START), scene.rows.start_of(_END)
     world = _window_pass(scene, everything[start:end], background)._replace(effects=effects)
     inner = (world, Pass(world.view, _batches(scene, [everything[end:]])))
@@ -97,13 +101,19 @@ def sprite_pass(
     return Pass(world.view, under, size, scaling, background and (0, 0, 0, 0), inner=inner)
 
 
-def _window_pass(scene: Extractor, rows: range, background: Rgba | None) -> Pass:
+def _window_pass(
+    scene: Extractor,
+    rows: range,
+    background: Rgba | None,
+    size: tuple[int, int] | None = None,
+    scaling: str = "stretch",
+) -> Pass:
     """`rows` is all of the world's, and perhaps the overlays under and over them."""
     cameras = scene.cameras
     own = cameras[0][0] if len(cameras) == 1 and cameras[0][1] is scene.view else None
     if own and own["rect"] is own["layers"] is own["background"] is None:
         return Pass(
-            scene.view, _batches(scene, [rows]), background=background, lights=_lights(scene, scene.view)
+            scene.view, _batches(scene, [rows]), size, scaling, background, _lights(scene, scene.view)
         )
     inner = []
     for values, view in cameras:
@@ -116,7 +126,7 @@ def _window_pass(scene: Extractor, rows: range, background: Rgba | None) -> Pass
     rest = [*_spans(scene, set(_hud(scene)) - taken), range(start_of(_END), rows.stop)]
     inner.append(Pass(window, _batches(scene, rest), lights=_lights(scene, window)))
     under = _batches(scene, [range(rows.start, start_of(_START))])
-    return Pass(window, under, background=background, inner=tuple(inner))
+    return Pass(window, under, size, scaling, background, inner=tuple(inner))
 
 
 def camera_pass(
@@ -164,10 +174,8 @@ def _spans(scene: Extractor, layers: Collection[str | int]) -> list[range]:
 
 def _batches(scene: Extractor, spans: Sequence[range]) -> tuple[Batch, ...]:
     """As few as will draw `spans`, in the simplest material that shows the whole list."""
-    stages = {field.drawn for index, field in enumerate(FIELDS) if scene.rows.used >> index & 1}
-    styled = scene.styles.any
-    material = Material(styled or "shaped" in stages, styled or "shaded" in stages, styled)
-    if scene.lights is None and len(spans) == 1 and not scene.stretches:
+    material = Material(bool(scene.rows.used & _SHAPING), bool(scene.rows.used & _SHADING))
+    if scene.lights is None and len(spans) == 1 and not (scene.stretches or scene.styled):
         return (Batch(spans[0], material),) if spans[0] else ()
     edges, batches = _lit_edges(scene), list[Batch]()
     for span in spans:
@@ -177,19 +185,34 @@ def _batches(scene: Extractor, spans: Sequence[range]) -> tuple[Batch, ...]:
                 if batches and (batches[-1].rows.stop, batches[-1].lit) == (rows.start, lit):
                     rows = range(batches.pop().rows.start, rows.stop)
                 batches.append(Batch(rows, material, lit))
+    batches = [part for batch in batches for part in _by_style(batch, scene.styled)]
     return tuple(part for batch in batches for part in _by_material(batch, scene.stretches))
 
 
+def _cut(rows: range, runs: Iterable[range]) -> Iterator[tuple[range, int | None]]:
+    """The parts of `rows`, each with the number of the one of `runs` that holds it."""
+    at = rows.start
+    for number, run in enumerate(runs):
+        if part := range(max(run.start, at), min(run.stop, rows.stop)):
+            if part.start > at:
+                yield range(at, part.start), None
+            yield part, number
+            at = part.stop
+    if rows.stop > at:
+        yield range(at, rows.stop), None
+
+
+def _by_style(batch: Batch, runs: Sequence[range]) -> Iterator[Batch]:
+    for rows, number in _cut(batch.rows, runs):
+        yield Batch(rows, batch.material if number is None else Material(True, True, True), batch.lit)
+
+
 def _by_material(batch: Batch, stretches: Sequence[Stretch]) -> Iterator[Batch]:
-    at, end = batch.rows.start, batch.rows.stop
-    for stretch in stretches:
-        if rows := range(max(stretch.rows.start, at), min(stretch.rows.stop, end)):
-            if rows.start > at:
-                yield batch._replace(rows=range(at, rows.start))
-            yield Batch(rows, batch.material._replace(shaded=True, user=True), batch.lit, stretch)
-            at = rows.stop
-    if end > at:
-        yield batch._replace(rows=range(at, end))
+    for rows, number in _cut(batch.rows, (stretch.rows for stretch in stretches)):
+        if number is None:
+            yield batch._replace(rows=rows)
+        else:
+            yield Batch(rows, batch.material._replace(shaded=True, user=True), batch.lit, stretches[number])
 
 
 def _lit_edges(scene: Extractor) -> list[int]:

@@ -1,4 +1,4 @@
-"""Pictures of a world, from whichever back end works."""
+"""Pictures of a world. "auto" takes the rasteriser where GL is missing, or is software and so slower."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import random
 import warnings
 import weakref
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ from ecs_sprites.core.world import BaseWorld
 from ecs_sprites.errors import EcsSpritesWarning, InvalidValueError, RenderError, under_key
 from ecs_sprites.features.camera.state import CAMERA_SPEC, CameraState
 from ecs_sprites.features.camera.view import View
-from ecs_sprites.features.shaders.shaders import Materials
+from ecs_sprites.features.shaders.shaders import Effects, Materials
 from ecs_sprites.features.sprite.layers import Layers
 from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.features.transform.targets import select
@@ -30,7 +30,9 @@ from ecs_sprites.render.software.back_end import SoftwareBackEnd, SoftwareFrameb
 from ecs_sprites.render.system import Renderers, RenderSystem
 from ecs_sprites.spec import Keys, ListOf, Number, String, as_points
 
-OPTIONS = Keys({"backend": String(("auto", "gl", "software")), "scale": Number(1, 64, whole=True)})
+_BACKENDS = ("auto", "gl", "software")
+_IN_SOFTWARE = nullcontext("software")
+OPTIONS = Keys({"backend": String(_BACKENDS), "scale": Number(1, 64, whole=True)})
 _VIEWS_OPTIONS = Keys(
     {**OPTIONS.keys, "size": ListOf(Number(1, whole=True), 2), "zoom": CAMERA_SPEC.keys["zoom"]}
 )
@@ -104,15 +106,15 @@ def picture(
     world: BaseWorld, backend: str, scale: int = 1, background: Any = None, **overlays: Any
 ) -> np.ndarray:
     """The world as a new array of RGBA bytes. `overlays` are attributes of `RenderSystem`."""
-    OPTIONS.check({"backend": backend, "scale": scale})
-    size = (world.size[0] * int(scale), world.size[1] * int(scale))
+    if type(backend) is not str or backend not in _BACKENDS or type(scale) is not int or not 0 < scale <= 64:
+        OPTIONS.check({"backend": backend, "scale": scale})  # which takes a tenth of a small frame
+    store, color = store_of(world), _background(world, background)
+    size = (store.size[0] * int(scale), store.size[1] * int(scale))
     check_size(*size, "picture")
-    with under_key("background"):
-        color = world.background if background is None else parse_color(background)
-    with store_of(world).resource(Renderers), _chosen(backend, size) as backend:
+    with store.resource(Renderers), _chosen(store, backend, size) as backend:
         system = system_for(world, backend)
         vars(system).update({"show_stats": False, "show_boxes": False, **overlays})
-        system.pack()
+        system._pack(())
         pixels = system._back_end.picture(sprite_pass(system._back_end.scene, size, "stretch", color))
     return _finished(pixels, color, backend)
 
@@ -130,15 +132,14 @@ def many_pictures(
     if not (np.abs(points) < 1e30).all():
         raise InvalidValueError("expected finite points", key=("centres",))
     layers = None if layers is None else store.resource(Layers).checked(layers)
-    with under_key("background"):
-        color = world.background if background is None else parse_color(background)
+    color = _background(world, background)
     if not len(points):
         return np.empty((0, size[1], size[0], 4), np.uint8)
     check_size(size[0], size[1] * len(points), "picture of all the views")
     shifts = points - np.array(size) / 2
     view = View(size, zoom=float(zoom), snap=store.resource(CameraState).values["snap"])
     is_plain = backend == "auto" and not store.resource(Materials).applied()
-    with store.resource(Renderers), _chosen("software" if is_plain else backend, size) as backend:
+    with store.resource(Renderers), _chosen(store, "software" if is_plain else backend, size) as backend:
         system = system_for(world, backend)
         system.show_stats = system.show_boxes = False
         system._pack([view._replace(shift=tuple(end.tolist())) for end in (shifts.min(0), shifts.max(0))])
@@ -154,26 +155,44 @@ def _finished(pixels: np.ndarray, background: Rgba, backend: str) -> np.ndarray:
     return pixels
 
 
-@contextmanager
-def _chosen(backend: str, size: tuple[int, int]) -> Iterator[str]:
+def _background(world: BaseWorld, given: Any) -> Rgba:
+    if given is None:
+        return world.background
+    with under_key("background"):
+        return parse_color(given)
+
+
+def has_glsl(store: Store) -> bool:
+    """Whether a world has materials or effects, which only GL can draw."""
+    return bool(store.resource(Materials).named or store.resource(Effects).named)
+
+
+def _chosen(store: Store, backend: str, size: tuple[int, int]) -> AbstractContextManager[str]:
     """The back end to use; if that is GL, with a context for the length of the block."""
+    return _IN_SOFTWARE if backend == "software" else _chosen_by_gl(store, backend, size)
+
+
+@contextmanager
+def _chosen_by_gl(store: Store, backend: str, size: tuple[int, int]) -> Iterator[str]:
     global _warned
     with ExitStack() as stack:
         try:
-            if backend != "software":
-                stack.enter_context(offscreen_context(any_thread=backend == "gl"))
-                from ecs_sprites.render.gl.back_end import check_picture
+            stack.enter_context(offscreen_context(any_thread=backend == "gl"))
+            from ecs_sprites.render.gl.back_end import check_picture
+            from ecs_sprites.render.gl.pyglet_link import is_software, renderer_name
 
+            if backend == "gl" or has_glsl(store) or not is_software(renderer_name()):
                 check_picture(size)
                 backend = "gl"
         except RenderError as error:
             if backend == "gl":
                 raise
-            stack.close()
-            backend = "software"
             if not _warned:
                 _warned = True
                 warnings.warn(f"{error}; drawing with the software back end", EcsSpritesWarning, stacklevel=5)
+        if backend == "auto":
+            stack.close()
+            backend = "software"
         yield backend
 
 

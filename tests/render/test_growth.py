@@ -94,7 +94,7 @@ def test_pages_that_come_late_go_in_further_textures(small_pages, monkeypatch, c
         world.add_sprite(str(number), es.load_sprite(noise(side, side, number), anchor="top-left"))
         world.spawn(str(number), position=(number % 6 * 40, number // 6 * 40), filter=filter)
         assert difference(world.render("gl"), world.render("software")).max() <= 2 * (filter == "linear")
-    assert len(system_for(world, "gl")._back_end.objects.pages.names) == 8
+    assert len(system_for(world, "gl")._back_end.objects.pages.names) > 8
     assert max(call[-5] for call in made[:9]) <= 4
 
 

@@ -87,3 +87,16 @@ def test_a_view_that_is_too_large_to_light_is_refused(backend):
     world.lighting.ambient = "gray"
     with pytest.raises(es.LimitError, match="light a 16000x16000"):
         world.render(backend)
+
+
+@pytest.mark.parametrize(
+    ("renderer", "has_glsl", "chosen"),
+    [("llvmpipe (LLVM 15)", False, "software"), ("llvmpipe (LLVM 15)", True, "gl"), ("Radeon", False, "gl")],
+)
+def test_auto_chooses_as_a_window_does(gl, monkeypatch, renderer, has_glsl, chosen):
+    monkeypatch.setattr("ecs_sprites.render.gl.pyglet_link.renderer_name", lambda: renderer)
+    world = world_with()
+    if has_glsl:
+        world.add_effect("plain", code="vec4 shade(vec2 uv) { return art(uv); }")
+    world.render()
+    assert list(pictures.store_of(world).resource(pictures.Renderers).offscreen) == [chosen]

@@ -5,6 +5,7 @@ import pytest
 from PIL import Image, ImageChops, ImageFilter
 
 import ecs_sprites as es
+from ecs_sprites.render.passes import sprite_pass
 from ecs_sprites.render.pictures import system_for
 from tests.render.helper import BLUE, RED, WHITE, difference, inked, noise, solid, world_with
 
@@ -90,12 +91,44 @@ def test_a_smooth_canvas_shows_its_paint(backend):
     assert inked(world, backend) == (1, 2, 3, 1)
 
 
-def test_only_worlds_that_need_it_take_the_longest_shader():
+def on_the_longest_shader(world):
+    """The runs of rows that take it, in a picture that agrees with the software back end's."""
+    assert (difference(world.render("gl"), world.render("software")) > 4).mean() < 0.01
+    batches = sprite_pass(system_for(world, "gl")._back_end.scene, None, "stretch", None).batches
+    return [batch.rows for batch in batches if batch.material.styled]
+
+
+def test_only_worlds_that_need_it_take_the_longest_shader(gl):
     world = world_with()
     world.add_palette("ice", {"white": "blue"})
     dot = world.spawn("dot", palette="ice", blend="additive", filter="linear")
     world.spawn(text="HUD", outline="black")
-    for outline in ("transparent", "red"):
+    for outline in ("transparent", "red", "transparent"):
         dot.sprite_ref.outline = outline
-        world.render("software")
-        assert system_for(world, "software")._back_end.scene.styles.any == (outline == "red")
+        assert bool(on_the_longest_shader(world)) == (outline == "red")
+
+
+@pytest.mark.parametrize("y_sort", [False, True])
+@pytest.mark.parametrize(
+    "keys", [{"outline": "red"}, {"blend": "screen"}, {"size": 9}, {"sprite": "soft"}], ids=str
+)
+def test_a_few_rows_that_need_the_longest_shader_leave_a_crowd_on_a_short_one(gl, keys, y_sort):
+    world = world_with((24, 24))
+    world.add_sprite("soft", es.load_sprite(noise(8, 8), filter="smooth"))
+    world.add_layer("crowd", order=0, y_sort=y_sort)
+    crowd = world.spawn_many("dot", 2000, position=[(40, row) for row in range(2000)], color="gray")
+    for row in (700, 701, 1500):
+        for key, value in keys.items():
+            setattr(crowd[row].sprite_ref, key, value)
+    assert on_the_longest_shader(world) == [range(700, 702), range(1500, 1501)]
+    crowd[1500].transform.position = (8, 8)
+    world.draw_circle((50, 50), 3, layer=1)
+    moved = [range(10), range(701, 703)] if y_sort else [range(700, 702), range(1500, 1501)]
+    assert on_the_longest_shader(world) == [*moved, range(2000, 2001)]
+    assert on_the_longest_shader(world) == moved
+
+
+def test_a_backdrop_is_not_put_on_the_longest_shader_by_a_shape(gl):
+    world = world_with(sky=solid(BLUE, 600))
+    world.spawn("sky"), world.spawn(shape="rect", size=4, position=(8, 8))
+    assert on_the_longest_shader(world) == [range(1, 2)]

@@ -26,7 +26,7 @@ def camera_at(store: Store, point: Sequence[float]) -> CameraState:
     """The topmost camera that shows the world at a point of the screen; or else the nearest."""
     if not store.resource(Views).named:
         return store.resource(CameraState)
-    cameras = [camera for camera in reversed(shown_cameras(store)) if _shows_the_world(camera)]
+    cameras = [camera for camera in reversed(shown_cameras(store)) if shows_the_world(camera)]
     return min(
         cameras or [store.resource(CameraState)],
         key=lambda camera: (not covers(camera, point), _distance(camera, point)),
@@ -53,8 +53,8 @@ def world_to_screen(store: Store, point: Sequence[float]) -> tuple[float, float]
     return camera.view().of_layer(None).to_screen(*point)
 
 
-def _shows_the_world(camera: CameraState) -> bool:
-    """One that has only screen layers is a HUD, which lies over another's picture."""
+def shows_the_world(camera: CameraState) -> bool:
+    """False for one that has only screen layers: that is a HUD, over another camera's picture."""
     if camera.values["layers"] is None:
         return True
     layers = camera.store.resource(Layers)

@@ -67,6 +67,8 @@ class Extractor:
         """The world's, for views that have none of their own."""
         self.lights: Lights | None = None
         self.runs_glsl = False
+        self.styled: list[range] = []
+        """With GLSL, the parts of the list that take the longest shader."""
         self.stretches: list[Stretch] = []
         """The rows that have materials."""
         self.materials, self.effects = store.resource(Materials), store.resource(Effects)
@@ -125,7 +127,8 @@ class Extractor:
             sources.append(glyphs.source)
             for edit in glyphs.edits if glyphs.source in self._cullers else ():
                 self._cullers[glyphs.source].notice(np.arange(edit.start, edit.stop))
-        self.styles.notice(sources)
+        if not is_unused(SpriteRef.filter):
+            self.styles.find_smooth(sources)
         for source in worth_culling(sources, LEAST_STATIC, LEAST_MOVING):
             if source not in self._cullers:
                 self._cullers[source] = Culler(source, self._radii_of, self._seen)
@@ -139,6 +142,8 @@ class Extractor:
         for glyphs in self._texts.values():
             while glyphs.edits:
                 self.rows.rewrite(glyphs.source, glyphs.edits.pop(), OWN_FIELDS)
+        if self.runs_glsl:
+            self.styled = self.styles.find_runs(self.rows)
         self.stretches = []
         if self.materials.named and self.runs_glsl:
             self.stretches = find_stretches(self.store, self.rows, self._tables_of_sources())

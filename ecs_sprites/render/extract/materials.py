@@ -38,7 +38,7 @@ def find_stretches(store: Store, rows: DrawList, tables: Iterable[tuple[Source, 
             continue
         own = np.arange(table.count) if source.rows is None else source.rows
         own = own if source.owners is None else table.find_many(source.serials())
-        keys, places = table.read(SpriteRef.material, own), rows.places_of(source)
+        keys, places = table.read(SpriteRef.material, own), rows.places_of({source: np.arange(source.count)})
         for number, shader in enumerate(shaders):
             if len(picked := np.flatnonzero(keys == key_of(shader.name))):
                 values = _inputs(store, shader, table, own[picked], width)

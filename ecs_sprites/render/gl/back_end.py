@@ -26,9 +26,14 @@ from ecs_sprites.render.passes import Batch, Material, Pass
 from ecs_sprites.render.viewport import Viewport
 from ecs_sprites.timebase import TICKS_PER_SECOND
 
-PAGE_SIDES = (1024, 4096)
-"""Small pages start quickly. The large ones are for worlds with more than `_MANY_PIXELS` of art."""
+PAGE_SIDES = (1040, 4160)
+"""Small pages start quickly. The large ones are for worlds with more than `_MANY_PIXELS` of art.
+
+The odd pixels are for cells' borders, without which art whose side is a power of two would leave much empty.
+"""
 _MANY_PIXELS = 2**25
+_BANK_COUNTS = (3, 7, len(BANK_UNITS) - 1)
+"""The shader's variants. Each takes time to compile, and software GL reads all its banks for every pixel."""
 
 
 class _GlObjects:
@@ -214,8 +219,8 @@ class GlBackEnd:
         material, banks = batch.material, self.objects.pages
         if self.frames.any_linear or len(self.atlas.pieces):
             material = material._replace(shaded=True)
-        if len(banks.names) > 1:
-            material = material._replace(banked=True)
+        if (further := len(banks.names) - 1) > 0:
+            material = material._replace(banks=next(count for count in _BANK_COUNTS if count >= further))
         at = self._use_program(state, batch, material)
         state.keep(gl.GL_VIEWPORT, gl.glViewport, count=4)
         gl.glViewport(*area)
@@ -228,10 +233,9 @@ class GlBackEnd:
         state.switch(False, gl.GL_DEPTH_TEST, gl.GL_CULL_FACE, gl.GL_MULTISAMPLE)
         lowest = self.frames.lowest_layer
         gl.glUniform1i(at["pages"], 0)
-        if material.banked:
-            count = len(BANK_UNITS) - 1
+        if count := material.banks:
             firsts = [*banks.starts[1:-1], *[2**30] * count][:count]
-            gl.glUniform1iv(at["banks"], count, (ctypes.c_int * count)(*BANK_UNITS[1:]))
+            gl.glUniform1iv(at["banks"], count, (ctypes.c_int * count)(*BANK_UNITS[1 : count + 1]))
             gl.glUniform1iv(at["bank_starts"], count, (ctypes.c_int * count)(*firsts))
         gl.glUniform1i(at["tables"], 1)
         gl.glUniform4i(at["starts"], *self.objects.tables.starts[1:4], self.atlas.side)

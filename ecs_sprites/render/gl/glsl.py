@@ -19,6 +19,9 @@ def shader_source(stage: str, material: Material, subpixel_bits: int = 7) -> str
     """
     lines = ["#version 330 core", f"#define GRID {2.0 ** (min(subpixel_bits, 7) - 1)}"]
     lines += [f"#define {name.upper()} {int(on)}" for name, on in material._asdict().items()]
+    lines += [
+        " ".join(["#define EACH_BANK(READ)", *(f"BANK({n}, READ)" for n in range(material.banks)[::-1])])
+    ]
     for location, (name, attribute) in enumerate(ATTRIBUTES.items()):
         if stage == "vertex" and getattr(material, attribute.stage, True):
             kind = _SCALARS[attribute.dtype]

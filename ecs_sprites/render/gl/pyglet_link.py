@@ -184,7 +184,7 @@ def program(material: Material) -> tuple[int, dict[str, int]]:
 def uniforms_of(material: Material) -> list[str]:
     """The names of a variant's uniforms."""
     names = ["pages", "tables", "starts", "layer_range", "camera", "sizes", "snap"]
-    return names + ["banks", "bank_starts"] * material.banked
+    return names + ["banks", "bank_starts"] * bool(material.banks)
 
 
 def flat_program(name: str) -> Any:

@@ -11,10 +11,10 @@ from ecs_sprites.render.gl.atlas import TextureAtlas
 from ecs_sprites.render.gl.pyglet_link import gl
 from ecs_sprites.render.gl.state import SavedState, generate
 
-BANK_PIXELS = 2**24
+BANK_PIXELS = 2**23
 """A bank of pages with this many pixels is never made anew."""
-BANK_UNITS = (0, *range(17, 24))
-"""The texture unit of each bank. The fragment shader names as many."""
+BANK_UNITS = (0, *range(17, 30))
+"""The texture unit of each bank. GL promises a fragment shader only two more than these."""
 TABLE_WIDTH = 2048
 
 
@@ -63,7 +63,7 @@ class PageBanks:
         if not self.names or (end >= full and len(self.names) < len(BANK_UNITS)):
             self.names.append(generate(gl.glGenTextures))
             self.starts.append(end)
-            depth = max(full, end // 4) if end else 0
+            depth = max(full, end // 6) if end else 0
         else:
             atlas.dirty.update({page: [(0, 0, side, side)] for page in range(self.starts[-2], end)})
             depth = (end - self.starts[-2]) * 2

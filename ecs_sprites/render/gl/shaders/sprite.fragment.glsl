@@ -4,25 +4,23 @@
 
 uniform sampler2DArray pages;
 
-// BANKED: the later pages are in further textures, which GLSL 3.30 lets us index only by constants.
-#if BANKED
-uniform sampler2DArray banks[7];
-uniform int bank_starts[7];
-#define BANK(n, READ) if (page >= bank_starts[n]) return READ(banks[n], page - bank_starts[n]);
-#define BANKS(READ) BANK(6, READ) BANK(5, READ) BANK(4, READ) BANK(3, READ) BANK(2, READ) BANK(1, READ) BANK(0, READ)
-#else
-#define BANKS(READ)
+// BANKS is the number of further textures that hold the later pages. GLSL 3.30 indexes them only by constants,
+// so glsl.py writes EACH_BANK: a BANK for each, from the last.
+#if BANKS
+uniform sampler2DArray banks[BANKS];
+uniform int bank_starts[BANKS];
 #endif
+#define BANK(n, READ) if (page >= bank_starts[n]) return READ(banks[n], page - bank_starts[n]);
 #define NEAREST(bank, layer) texelFetch(bank, ivec3(at, layer), 0)
 #define LINEAR(bank, layer) textureLod(bank, vec3(at, layer), 0.0)
 
 vec4 texel(ivec2 at, int page) {
-    BANKS(NEAREST)
+    EACH_BANK(NEAREST)
     return NEAREST(pages, page);
 }
 
 vec4 filtered(vec2 at, int page) {
-    BANKS(LINEAR)
+    EACH_BANK(LINEAR)
     return LINEAR(pages, page);
 }
 
