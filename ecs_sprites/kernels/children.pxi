@@ -214,7 +214,10 @@ cdef int remember_all(Columns* columns, Py_ssize_t count) except -1:
     cdef int64_t signs = (<int64_t*>parents.at)[0]
     cdef Py_ssize_t row
     cdef int field
-    for row in range(count if parents.stride else 0):
+    cdef ColumnMemory states = <ColumnMemory>columns.of[STATE]
+    cdef size_t flags = count if states.stride else 1
+    cdef bint all_placed = not (memchr(states.at, NEW, flags) or memchr(states.at, STAYING, flags))
+    for row in range(count if parents.stride and not all_placed else 0):
         signs |= (<int64_t*>parents.at)[row]
     if signs < 0 or count < 16:
         for row in range(count):
@@ -228,11 +231,8 @@ cdef int remember_all(Columns* columns, Py_ssize_t count) except -1:
                 memcpy(table.writable(last), now.at, count * now.size)
             elif not is_same(now, last, count):
                 table.assign(last.field, None, now.fill)
-    last = <ColumnMemory>columns.of[STATE]
-    if last.stride:
-        memset(table.writable(last), PLACED, count)
-    elif last.at[0] != PLACED:
-        table.assign(last.field, None, PLACED)
+    if not all_placed:
+        table.assign(states.field, None, PLACED)
     return 0
 
 

@@ -14,6 +14,7 @@ from cython.cimports.ecs_sprites.kernels.tables import (
     TableMemory,
     address,
     column_at,
+    prefetch,
     stamp_of,
 )
 from cython.cimports.libc.stdint import int16_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
@@ -437,7 +438,9 @@ def sort_keys(sources: list[Any], positions: np.ndarray, given: dict[Any, Any]) 
             ties = np.empty((total, 2), np.int64)
     to = cython.cast(cython.pointer(int64_t), cython.NULL if ties is None else address(ties, 16 * total))
     start: cython.Py_ssize_t = 0
-    y = positions.view(np.float32)[1::2]
+    xy = cython.cast(cython.p_float, address(positions, 8 * total))
+    y: cython.const[cython.float][:]
+    heads: cython.const[int64_t][:, :]
     source: SourceMemory
     for source in sources:
         source._check()
@@ -446,9 +449,15 @@ def sort_keys(sources: list[Any], positions: np.ndarray, given: dict[Any, Any]) 
             raise IndexError("the rows do not fit")
         keys = given.get(source)
         if keys is not None:
-            y[start:end] = keys[0]
+            y = keys[0]
+            for index in range(min(source.count, y.shape[0])):
+                xy[2 * (start + index) + 1] = y[index]
         if keys is not None and keys[1] is not None:
-            ties[start:end] = keys[1]
+            heads = keys[1]
+            if heads.shape[0] != source.count or heads.shape[1] != 2:
+                raise IndexError("expected two numbers for each row")
+            for index in range(source.count):
+                to[2 * (start + index)], to[2 * (start + index) + 1] = heads[index, 0], heads[index, 1]
         elif to:
             group: int64_t = -1 if source.table.serial is None else source.table.serial
             owners = source.table.serial_at
@@ -507,7 +516,17 @@ def sort_by_y(
             starts[place] += 1
         keys, spare = spare, keys
     if ties is not None:
-        _break_ties(keys, spare, count, old, cython.cast(cython.pointer(int64_t), address(ties, 16 * many)))
+        pairs = cython.cast(cython.pointer(int64_t), address(ties, 16 * many))
+        first: cython.Py_ssize_t = 0
+        for index in range(1, count + 1):
+            if index + 16 < count:
+                prefetch(pairs + 2 * old[cython.cast(uint32_t, keys[index + 16])])
+            if index == count or keys[index] >> 32 != keys[first] >> 32:
+                if index - first > 2 or (
+                    index - first == 2 and _is_after(keys[first], keys[first + 1], old, pairs)
+                ):
+                    _break_ties(keys + first, spare, index - first, old, pairs)
+                first = index
     for index in range(count):
         rows[index] = old[cython.cast(uint32_t, keys[index])]
 
@@ -521,7 +540,7 @@ def _break_ties(
     rows: cython.pointer(uint64_t),
     ties: cython.pointer(int64_t),
 ) -> cython.void:
-    """A merge sort of `keys`, which are in order but for their ties, and so mostly need no merging."""
+    """A merge sort of `keys` by the ties of their `rows`."""
     if count < 2:
         return
     half: cython.Py_ssize_t = count // 2
@@ -549,8 +568,6 @@ def _break_ties(
 def _is_after(
     a: uint64_t, b: uint64_t, rows: cython.pointer(uint64_t), ties: cython.pointer(int64_t)
 ) -> cython.bint:
-    if a >> 32 != b >> 32:
-        return a > b
     first, second = ties + 2 * rows[cython.cast(uint32_t, a)], ties + 2 * rows[cython.cast(uint32_t, b)]
     return first[0] > second[0] or (first[0] == second[0] and first[1] > second[1])
 

@@ -64,6 +64,9 @@ class Shakes(Resource):
     def get_state(self) -> Any:
         return [list(shake) for shake in self.running] or None
 
+    def hashed_state(self) -> Any:
+        return [dict(zip(("strength", "length", "done"), each, strict=True)) for each in self.running] or None
+
     def set_state(self, state: Any) -> None:
         for strength, length, done in state or ():
             SHAKE_SPEC.keys["strength"].check(strength)

@@ -70,6 +70,7 @@ class SpriteRef(Component):
 
     _sprite, _frame = SPRITE, FRAME
     _repeats = frozenset({"sprite", "color", "flip_x", "flip_y", "visible", "layer", "blend"})
+    _idle = {"visible": False}  # noqa: RUF012
     color = ColorField(default=255, doc="Multiplies the art, alpha included.", tween=True, drawn="always")
     flip_x = Declared(bool, doc="Mirror left and right, about the anchor.", drawn="always", bits=1)
     flip_y = Declared(bool, doc="Mirror top and bottom, about the anchor.", drawn="always", bits=1)

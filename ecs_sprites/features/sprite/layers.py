@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import astuple, dataclass
+from dataclasses import asdict, astuple, dataclass
 from typing import Any
 
 import numpy as np
 
 from ecs_sprites.core.fields import Declared
-from ecs_sprites.core.resource import Resource
+from ecs_sprites.core.resource import Resource, without_defaults
 from ecs_sprites.core.store import Store
 from ecs_sprites.errors import UnknownNameError, UsageError, suggest, under_key
 from ecs_sprites.spec import Either, Flag, Keys, ListOf, Number, Spec, String
@@ -87,6 +87,10 @@ class Layers(Resource):
 
     def get_state(self) -> Any:
         return [astuple(layer) for layer in self.named.values()] or None
+
+    def hashed_state(self) -> Any:
+        plain = {"name": None, "order": None, "y_sort": False, "parallax": (1, 1), "screen": False}
+        return [without_defaults(asdict(each), plain) for each in self.named.values()] or None
 
     def set_state(self, state: Any) -> None:
         self.named = {}

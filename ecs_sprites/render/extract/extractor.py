@@ -30,7 +30,7 @@ from ecs_sprites.features.sprite.library import Library
 from ecs_sprites.features.text.component import Text
 from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.kernels.packing import poll_all, worth_culling
-from ecs_sprites.kernels.tables import is_unused
+from ecs_sprites.kernels.tables import is_unused, touched
 from ecs_sprites.render.draw_list import DrawList, Sink, SortKeys
 from ecs_sprites.render.extract.culling import LEAST_MOVING, LEAST_STATIC, Box, Culler, radius_of
 from ecs_sprites.render.extract.glyphs import OWN_FIELDS, Glyphs
@@ -159,11 +159,13 @@ class Extractor:
         keys: SortKeys = {}
         children = self._inheritance.looks
         if self._y_sorted and (children or not is_unused(SpriteRef.sort_offset)):
-            for source, table in self._tables_of_sources():
-                has_offsets = SpriteRef in table.components and not table.untouched(SpriteRef.sort_offset)
-                if (has_offsets or table in children) and source.layer in (None, *self._y_sorted):
-                    rows = source.rows if source.owners is None else table.find_many(source.serials())
-                    keys[source] = self._inheritance.sort_keys(table, rows)
+            sprites, texts = self._inputs
+            tables = sprites + [table for table in texts if SpriteRef in table.components]
+            for table in {*children, *touched(tables, SpriteRef.sort_offset)}:
+                for source in (self._sprites.get(table), table in self._texts and self._texts[table].source):
+                    if source and (source.layer is None or source.layer in self._y_sorted):
+                        rows = source.rows if source.owners is None else table.find_many(source.serials())
+                        keys[source] = self._inheritance.sort_keys(table, rows)
         return keys
 
     def _hide(self, serials: np.ndarray) -> None:

@@ -57,7 +57,8 @@ def find_lights(
         between = history.between(table, Transform.position, max(fraction, 0)) if history else None
         rows[part, :2] = table.read(Transform.position) if between is None else between
         rows[part, 2], rows[part, 3] = table.read(Light.radius), table.read(Light.intensity)
-        rows[part, 2] = np.where(inheritance.shown(table, None), rows[part, 2], 0)
+        if (shown := inheritance.shown(table, None)) is not SpriteRef.visible.default:
+            rows[part, 2] = np.where(shown, rows[part, 2], 0)
         colors[part] = table.read(Light.color)
         if SpriteRef in table.components:
             layers[part] = table.read(SpriteRef.layer)
