@@ -1,53 +1,27 @@
-# Rows of a crowd differ in position and colour, but have few looks. Once one upright row with a look has been
-# through the vertex stage, the others need only be placed.
+# Rows of a crowd differ in position, scale, rotation and colour, but have few looks. Once one row with a look has
+# been through the vertex stage, the others need only their corners found.
 
 from libc.stdint cimport uint32_t
 from libc.string cimport memcmp, memset
 
-from ecs_sprites.kernels.pixels cimport Cell, Quad, Slide
-from ecs_sprites.kernels.quads cimport Attribute, Rows, Scene, find_centre, floats_of, word_of
-
-
-cdef extern from * nogil:
-    """
-    #include <math.h>
-    #include <string.h>
-    /* `_project` on all four edges at once, in 64ths of a pixel. 0 if floats are too coarse out there. */
-    static inline int place_edges(
-        const float *position, int snap, const float *edges, const float *centre, float zoom,
-        const float *stretch, const float *picture, int *placed
-    ) {
-        typedef float Edges __attribute__((vector_size(16)));
-        typedef int Steps __attribute__((vector_size(16)));
-        typedef unsigned long long Longs __attribute__((vector_size(16)));
-        #define TWICE(pair) ({ unsigned long long both; memcpy(&both, pair, 8); (Edges)(Longs){both, both}; })
-        Edges at = TWICE(position), offsets;
-        if (snap) for (int edge = 0; edge < 4; edge++) at[edge] = floorf(at[edge] + 0.5f);
-        memcpy(&offsets, edges, sizeof offsets);
-        at = (zoom * (at + offsets - TWICE(centre)) * TWICE(stretch) + TWICE(picture) * 0.5f) * 64 + 0.5f;
-        const Longs near = (Longs)((Edges)((Steps)at & 0x7FFFFFFF) < 0x1p22f);
-        if (~(near[0] & near[1])) return 0;
-        Steps steps = __builtin_convertvector(at, Steps);
-        steps += __builtin_convertvector(steps, Edges) > at;
-        memcpy(placed, &steps, sizeof steps);
-        return 1;
-    }
-    """
-    bint place_edges(
-        const float *position, bint snap, const float *edges, const float *centre, float zoom,
-        const float *stretch, const float *picture, int *placed,
-    )
+from ecs_sprites.kernels.pixels cimport Cell, Form
+from ecs_sprites.kernels.quads cimport Attribute, Rows, Scene, aim, floats_of, word_of
 
 
 cdef enum:
     LOOK_BITS = 10
 
+cdef struct Art:
+    Cell cell
+    bint can_be_cached
+    int margins  # 0, or for a filtered quad what `margins_of` gives
+
 cdef struct Look:
     uint32_t sprite, frame, style
     int row  # the one that it was taken from
-    Slide slide
-    bint is_shaded  # whether `cell` has that row's colour and flash in it
-    Cell cell  # with no texels, unless it can be cached
+    bint is_shaded  # whether its cell has that row's colour and flash in it
+    Form form  # which is not styled
+    Art art
 
 cdef struct Looks:
     char is_used[1 << LOOK_BITS]
@@ -60,29 +34,27 @@ cdef inline void start_looks(Looks *looks) noexcept nogil:
 
 cdef inline uint32_t _slot(const Rows *rows, int row) noexcept nogil:
     cdef uint32_t style = word_of(rows.style, row), outline
-    if rows.shaping_count or rows.has_outlines:
-        style += word_of(rows.scale, row) // 16 * 7 + word_of(rows.form, row) // 16 * 11
+    if rows.has_outlines:
         outline = word_of(rows.outline, row)
         style += outline + word_of(rows.color, row) * 13 if outline >> 24 else 0
     cdef uint32_t mixed = (word_of(rows.sprite, row) * 97 + (style ^ style >> 15)) * 0x9E3779B1U
     return ((mixed >> (32 - LOOK_BITS)) + word_of(rows.frame, row)) & ((1 << LOOK_BITS) - 1)
 
 
-cdef inline const Look *keep_look(
-    Looks *looks, const Rows *rows, int row, const Quad *quad, bint is_shaded, Cell cell
+cdef inline void keep_look(
+    Looks *looks, const Rows *rows, int row, bint is_shaded, const Form *form, const Art *art
 ) noexcept nogil:
     cdef uint32_t slot = _slot(rows, row)
     looks.is_used[slot] = True
     looks.slots[slot] = Look(
         word_of(rows.sprite, row), word_of(rows.frame, row), word_of(rows.style, row),
-        row, quad.slide, is_shaded, cell,
+        row, is_shaded, form[0], art[0],
     )
-    return &looks.slots[slot]
 
 
 cdef inline void aim_look(Looks *looks, const Scene *scene, int row) noexcept nogil:
     """Make a row's look, if it is known, serve a camera that has moved since."""
-    find_centre(scene, row, looks.slots[_slot(&scene.rows, row)].slide.centre)
+    aim(scene, row, &looks.slots[_slot(&scene.rows, row)].form)
 
 
 cdef inline const Look *look_of(const Looks *looks, const Rows *rows, int row) noexcept nogil:
@@ -108,9 +80,10 @@ cdef inline const Look *look_of(const Looks *looks, const Rows *rows, int row) n
     return look
 
 
-cdef inline bint place_look(const Look *look, const Scene *scene, int row, int *edges) noexcept nogil:
-    """Find a row's left, top, right and bottom edges, as the art has them. False if it is too far out."""
-    return place_edges(
-        floats_of(scene.rows.position, row), scene.snap, look.slide.edges, look.slide.centre, look.slide.zoom,
-        scene.stretch, scene.size, edges,
-    )
+cdef inline bint is_untransformed(const Rows *rows, int row) noexcept nogil:
+    """Whether it has no rotation, and a matrix that changes nothing."""
+    cdef const float *across = floats_of(rows.matrix_x, row)
+    cdef const float *down = floats_of(rows.matrix_y, row)
+    if floats_of(rows.rotation, row)[0] != 0:
+        return False
+    return across[0] == down[1] == 1 and across[1] == across[2] == down[0] == down[2] == 0

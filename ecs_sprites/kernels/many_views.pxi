@@ -66,15 +66,16 @@ cdef class ManyViews:
             with nogil:
                 for view in range(max(first, 0), min(end, self.targets.shape[0])):
                     band.pixels = &self.targets[view, 0, 0]
-                    scene.shift[0], scene.shift[1] = self.shifts[view, 0], self.shifts[view, 1]
+                    scene.lens.shift[0], scene.lens.shift[1] = self.shifts[view, 0], self.shifts[view, 1]
                     if clears:
                         fill(&band, 0, 0, band.width, band.bottom, background, NULL)
                     found = rows_near(&scene, self.bunches, self.extents, self.count, rows)
                     for place in range(found):
                         aim_look(&scratch.looks, &scene, rows[place])
-                        if locate(&scene, &band, scratch, rows[place], &placed):
-                            entry = entry_of(&scratch.cache, &placed)
-                            paint_seen(&scene, &band, scratch, &entry, 1)
+                        locate(&scene, scratch, rows[place], &entry, &placed)
+                        if reaches(&entry, &band):
+                            find_in_cache(&scratch.cache, &entry, &placed)
+                            paint_entry(&scene, &band, scratch, &entry, rows[place])
         finally:
             put_back(workspace)
             free(rows)
@@ -87,16 +88,16 @@ cdef void measure(Scene scene, Bunch *bunches, Extent *extents, int count) noexc
     cdef Extent *extent
     cdef const LayerRecord *layer
     cdef int number, place, row
-    scene.shift, scene.half_view, scene.size = [0, 0], [0, 0], [0, 0]
-    scene.turn, scene.stretch = [1, 0], [1, 1]
+    scene.lens.shift, scene.lens.half_view, scene.lens.size = [0, 0], [0, 0], [0, 0]
+    scene.lens.turn, scene.lens.stretch = [1, 0], [1, 1]
     for number in range(count):
         extent = &extents[number]
         extent[0] = Extent(INFINITY, INFINITY, -INFINITY, -INFINITY)
         for place in range(BUNCH):
             row, quad.x[0] = scene.rows.first + number * BUNCH + place, NAN
             box = Extent(INFINITY, INFINITY, -INFINITY, -INFINITY)
-            if row < scene.rows.count:
-                make_quad(&scene, row, &quad)
+            if row < scene.rows.count and find_form(&scene, row, &quad):
+                find_corners(&scene, row, &quad.form, &quad)
             if not isnan(quad.x[0]):
                 layer = layer_of(&scene, row)
                 if layer.on_screen or layer.parallax[0] != 1 or layer.parallax[1] != 1:
@@ -118,11 +119,11 @@ cdef int rows_near(
     const Scene *scene, const Bunch *bunches, const Extent *extents, int count, int *rows
 ) noexcept nogil:
     """Fill `rows` with those that may be in view, and return how many there are."""
-    cdef float x = scene.shift[0] + scene.half_view[0], y = scene.shift[1] + scene.half_view[1]
+    cdef float x = scene.lens.shift[0] + scene.lens.half_view[0], y = scene.lens.shift[1] + scene.lens.half_view[1]
     # The margin is for snapping, and for what floats lose far from the origin.
     cdef float margin = 1 + (fabsf(x) + fabsf(y)) / (1 << 20)
-    cdef float across = (scene.half_view[0] + 1) / scene.turn[0] + margin
-    cdef float down = (scene.half_view[1] + 1) / scene.turn[0] + margin
+    cdef float across = (scene.lens.half_view[0] + 1) / scene.lens.turn[0] + margin
+    cdef float down = (scene.lens.half_view[1] + 1) / scene.lens.turn[0] + margin
     cdef float left = x - across, top = y - down, right = x + across, bottom = y + down
     cdef const Bunch *bunch
     cdef const Extent *extent

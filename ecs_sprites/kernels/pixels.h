@@ -88,6 +88,14 @@ INLINE Words shade(Words colors, const Shader *shader, int way) {
     return way == FADED ? shade_in_floats(colors, shader, 0, 0) : shade_any(colors, shader);
 }
 
+INLINE void shade_all(Words *colors, int count, const Shader *shader) {
+#define SHADE(way) _Pragma("GCC unroll 8") for (int n = 0; n < count; n++) colors[n] = shade(colors[n], shader, way)
+    if (shader->way == TINTED) { SHADE(TINTED); }
+    else if (shader->way == FADED) { SHADE(FADED); }
+    else { SHADE(ANY); }
+#undef SHADE
+}
+
 /* The paint for colours that are shaded already. */
 INLINE Paint unshaded(Paint paint) {
     paint.tint = 0xFFFFFFFF, paint.flash = 0;

@@ -1,12 +1,11 @@
-# The rasteriser's C: vectors.h, sampling.h, pixels.h, styled.h, hiding.h, fragments.h and sprite_cache.h.
+# The rasteriser's C: vectors.h, sampling.h, pixels.h, styled.h, corners.h, hiding.h, fragments.h and sprite_cache.h.
 
-from libc.stdint cimport uint32_t
+from libc.stdint cimport uint32_t, uint64_t
 
 
 cdef extern from "sprite_cache.h" nogil:
     enum:
         OPAQUE, CUTOUT, CIRCLE, LINE, MOST_LINES
-    const float NUDGE
 
     ctypedef struct Paint:
         uint32_t tint, flash
@@ -32,19 +31,30 @@ cdef extern from "sprite_cache.h" nogil:
         int shape, tiled, linear
         uint32_t outline
 
-    ctypedef struct Slide:
+    ctypedef struct Form:
+        float box[4]
         float edges[4]
         float centre[2]
-        float zoom
+        float cosine, sine
+        int record
+        bint linear, as_trimmed, is_styled
 
     ctypedef struct Quad:
+        Form form
         float x[4]
         float y[4]
-        float box[4]
-        int left, top, right, bottom, record
-        bint linear, as_trimmed, slides, is_styled
-        Slide slide
+        int left, top, right, bottom
+        bint slides
+        float edges[4]
         Style style
+
+    ctypedef struct Lens:
+        float shift[2]
+        float turn[2]
+        float half_view[2]
+        float stretch[2]
+        float size[2]
+        bint snap
 
     ctypedef struct Hidden:
         uint32_t *words
@@ -61,6 +71,10 @@ cdef extern from "sprite_cache.h" nogil:
     ctypedef struct CachedSprite:
         bint has_solid
 
+    uint64_t bits_at(const uint32_t *words, int place)
+    int lowest_bit "__builtin_ctzll"(uint64_t bits)
+    void prefetch "__builtin_prefetch"(const void *address)
+
     bint hides(const Paint *paint)
     Paint unshaded(Paint paint)
     void fill(const Band *band, int left, int top, int right, int bottom, uint32_t color, const Paint *paint)
@@ -72,6 +86,15 @@ cdef extern from "sprite_cache.h" nogil:
     bint box_shows(Hidden *hidden, int left, int top, int right, int bottom, bint marks)
 
     bint is_upright(const Quad *quad)
+    bint project(
+        Quad *quad, const Form *form, const Lens *lens, const float *position, const float *scale, float degrees,
+        const float *across, const float *down,
+    )
+    bint slide(
+        const Form *form, const Lens *lens, const float *position, const float *offsets, const float *scale,
+        int *edges, int *box,
+    )
+
     bint has_room(const Fragments *stack, int width, int lines)
     void draw_quad(
         const Band *band, const Quad *quad, Cell cell, const Paint *paint, Hidden *hidden, Fragments *stack
@@ -80,8 +103,11 @@ cdef extern from "sprite_cache.h" nogil:
     void draw_block(const Band *band, const Quad *quad, const Paint *paint)
 
     void start_cache(Cache *cache)
+    bint is_half_full(const Cache *cache)
     void *cached(const Cache *cache, uint32_t start)
     bint can_be_cached(Cell cell)
+    int margins_of(const float *box, Cell cell)
+    bint drop_margins(int margins, Cell cell, int *edges, int *box)
     uint32_t sprite_of(Cache *cache, Cell cell, const int *edges, uint32_t *lines)
     bint sprite_shows(
         Hidden *hidden, const Band *band, const CachedSprite *sprite, const Map *map, int x, int y, bint marks

@@ -1,11 +1,13 @@
 # The rasteriser's vertex stage: shaders/sprite.vertex.glsl, for one row of the draw list.
 # Users keep pictures to test against, so the order and precision of this arithmetic matter.
 
-from libc.math cimport M_PI, ceilf, cos, fabsf, floorf, isfinite, isnan, rint, sin, sqrtf
+from libc.math cimport ceilf, fabsf, floorf, isnan, sqrtf
 from libc.stdint cimport int16_t, int32_t, uint32_t
 from libc.string cimport memset
 
-from ecs_sprites.kernels.pixels cimport CIRCLE, CUTOUT, LINE, NUDGE, OPAQUE, Cell, Paint, Quad, Slide, Style, is_upright
+from ecs_sprites.kernels.pixels cimport (
+    CIRCLE, CUTOUT, LINE, OPAQUE, Cell, Form, Lens, Paint, Quad, Style, project,
+)
 
 
 cdef enum:
@@ -32,7 +34,7 @@ cdef struct Rows:
     int first, count  # those from `first` up to `count` are drawn
     Attribute shaping[MOST_SHAPING]  # the attributes, other than those in `UNSHAPING`, that rows do not share
     int shaping_count
-    bint has_outlines
+    bint has_outlines, has_transforms  # whether any row may have one
     Attribute position, sprite, frame, style, color, scale, rotation, anchor, crop, matrix_x, matrix_y, flash
     Attribute outline, form
     Packed layer, cutoff, blend, filter, flip_x, flip_y, visible, shape, tiled
@@ -58,12 +60,7 @@ cdef struct Scene:
     const LayerRecord *layers
     const uint32_t *texels
     Py_ssize_t frame_count, sprite_count, layer_count, texel_count, lowest_layer
-    float shift[2]
-    float turn[2]
-    float half_view[2]
-    float stretch[2]  # the picture's pixels to one of the view's
-    float size[2]  # of the picture
-    bint snap
+    Lens lens
     int min_alpha
 
 
@@ -103,8 +100,17 @@ cdef inline bint find_cell(const Scene *scene, int record, Cell *cell) noexcept 
     return True
 
 
-cdef inline bint make_quad(const Scene *scene, int row, Quad *quad) noexcept nogil:
+cdef inline bint find_corners(const Scene *scene, int row, const Form *form, Quad *quad) noexcept nogil:
     """False if the row shows nowhere in the picture."""
+    cdef const Rows *rows = &scene.rows
+    return project(
+        quad, form, &scene.lens, floats_of(rows.position, row), floats_of(rows.scale, row),
+        floats_of(rows.rotation, row)[0], floats_of(rows.matrix_x, row), floats_of(rows.matrix_y, row),
+    )
+
+
+cdef inline bint find_form(const Scene *scene, int row, Quad *quad) noexcept nogil:
+    """Set a quad's form and style. False if the row can show nothing."""
     cdef Paint paint = paint_of(scene, row)
     cdef uint32_t number = word_of(scene.rows.sprite, row)
     cdef uint32_t slot = number << 1 ^ <uint32_t>(<int32_t>number >> 31)
@@ -116,44 +122,41 @@ cdef inline bint make_quad(const Scene *scene, int row, Quad *quad) noexcept nog
     cdef double record = min(sprite.first + max(index, 0), sprite.last)
     if not 0 <= record < scene.frame_count:
         return False
-    quad.record = <int>record
+    quad.form.record = <int>record
     if filtering == OWN_FILTER:
         filtering = NEAREST_FILTER + (sprite.filter == 1) + 2 * (sprite.filter == 2)
-    quad.linear = filtering != NEAREST_FILTER
-    cdef const FrameRecord *frame = &scene.frames[quad.record]
+    quad.form.linear = filtering != NEAREST_FILTER
+    cdef const FrameRecord *frame = &scene.frames[quad.form.record]
     cdef const float *size = floats_of(scene.rows.form, row)
     cdef float whole[4]  # the anchor and the size
     whole = [<float>frame.anchor[0], <float>frame.anchor[1], <float>frame.size[0], <float>frame.size[1]]
-    quad.is_styled = (
+    quad.form.is_styled = (
         not (isnan(size[0]) and isnan(size[1])) or filtering == SMOOTH_FILTER
         or word_of(scene.rows.outline, row) >> 24 != 0 or bits_of(scene.rows.shape, row) != 0
     )
-    if not quad.is_styled:
+    if not quad.form.is_styled:
         _find_box(frame, paint, quad)
     elif not _restyle(scene, row, sprite, filtering, whole, quad):
         return False
     if not _crop(floats_of(scene.rows.crop, row), quad):
         return False
-    _shape(&scene.rows, row, whole, quad)
-    _project(scene, row, quad)
-    for side in range(0 if quad.is_styled else 4):
-        quad.box[side] -= <float>frame.trimmed[side & 1] - <float>1
-    return (
-        _reach(quad.y, scene.size[1], &quad.top, &quad.bottom)
-        and _reach(quad.x, scene.size[0], &quad.left, &quad.right)
-    )
+    _find_edges(&scene.rows, row, whole, &quad.form)
+    for side in range(0 if quad.form.is_styled else 4):
+        quad.form.box[side] -= <float>frame.trimmed[side & 1] - <float>1
+    aim(scene, row, &quad.form)
+    return True
 
 
 cdef inline void _find_box(const FrameRecord *frame, Paint paint, Quad *quad) noexcept nogil:
     """The part of the frame that is drawn."""
-    cdef float *box = quad.box
+    cdef float *box = quad.form.box
     cdef float end
     cdef int axis
     cdef bint whole = paint.blend == OPAQUE or (paint.blend == CUTOUT and paint.cutoff == 0)
     for axis in range(4):
         box[axis] = <float>frame.trimmed[axis]
-    quad.as_trimmed = not (whole or quad.linear)
-    if not quad.as_trimmed:
+    quad.form.as_trimmed = not whole
+    if whole or quad.form.linear:
         for axis in range(2):
             end = <float>frame.size[axis]
             box[axis] = 0 if whole else max(box[axis] - <float>1, <float>0)
@@ -166,7 +169,7 @@ cdef inline bint _restyle(
     """shaders/styled.vertex.glsl. It changes `whole` to suit the row's size. False if nothing shows."""
     cdef const Rows *rows = &scene.rows
     cdef const float *form = floats_of(rows.form, row)
-    cdef const FrameRecord *frame = &scene.frames[quad.record]
+    cdef const FrameRecord *frame = &scene.frames[quad.form.record]
     cdef Style *style = &quad.style
     cdef float density[2]
     cdef float margin
@@ -178,8 +181,8 @@ cdef inline bint _restyle(
     if style.shape:
         style.density = sqrtf(density[0] * density[1])
         if bits_of(rows.filter, row) == OWN_FILTER:
-            quad.linear = style.shape == CIRCLE or style.radius > 0
-    style.linear, quad.as_trimmed = quad.linear, False
+            quad.form.linear = style.shape == CIRCLE or style.radius > 0
+    style.linear, quad.form.as_trimmed = quad.form.linear, False
     for axis in range(2):
         style.side[axis] = whole[2 + axis]
         style.size[axis] = whole[2 + axis] = style.side[axis] if isnan(form[axis]) else form[axis]
@@ -189,15 +192,15 @@ cdef inline bint _restyle(
         style.borders[axis], style.borders[axis + 2] = frame.borders[axis], frame.borders[axis + 2]
         margin = <int>(style.outline >> 24 != 0)
         if style.shape:
-            margin = quad.linear / max(density[axis], <float>1e-6)
-        quad.box[axis], quad.box[axis + 2] = -margin, style.size[axis] + margin
+            margin = quad.form.linear / max(density[axis], <float>1e-6)
+        quad.form.box[axis], quad.form.box[axis + 2] = -margin, style.size[axis] + margin
     if style.shape == LINE:
         whole[0], whole[1] = 0, style.size[1] / 2
     if style.shape:
         return True
     if filtering == SMOOTH_FILTER and not _choose_half(scene, sprite, density, quad):
         return False
-    frame = &scene.frames[quad.record]
+    frame = &scene.frames[quad.form.record]
     for axis in range(2):
         style.factor[axis], style.shift[axis] = frame.size[axis] / style.side[axis], 1 - frame.trimmed[axis]
     return True
@@ -210,8 +213,8 @@ cdef inline void _find_density(const Scene *scene, int row, float *density) noex
     cdef const float *down = floats_of(scene.rows.matrix_y, row)
     cdef float both = sqrtf(fabsf(across[0] * down[1] - across[1] * down[0]))
     if _moves(scene, row):
-        both *= sqrtf(scene.turn[0] * scene.turn[0] + scene.turn[1] * scene.turn[1])
-    both *= min(scene.stretch[0], scene.stretch[1])
+        both *= sqrtf(scene.lens.turn[0] * scene.lens.turn[0] + scene.lens.turn[1] * scene.lens.turn[1])
+    both *= min(scene.lens.stretch[0], scene.lens.stretch[1])
     density[0], density[1] = fabsf(scale[0]) * both, fabsf(scale[1]) * both
 
 
@@ -232,22 +235,22 @@ cdef inline bint _choose_half(
         texels[0], texels[1], side, level = texels[0] / 2, texels[1] / 2, ceilf(side / 2), level + 1
     for axis in range(2):
         style.spread[axis] = min(max(texels[axis] - <float>1, <float>0), <float>1) / 2
-    cdef double record = quad.record
+    cdef double record = quad.form.record
     if level:
         record += sprite.first_halved - sprite.first + (level - 1) * (sprite.last - sprite.first + 1)
     if not 0 <= record < scene.frame_count:
         return False
-    quad.record = <int>record
+    quad.form.record = <int>record
     return True
 
 
 cdef inline bint _crop(const float *crop, Quad *quad) noexcept nogil:
     """False if nothing is left."""
-    cdef float *box = quad.box
+    cdef float *box = quad.form.box
     cdef float end
     cdef int axis
     if not (isnan(crop[0]) or isnan(crop[1]) or isnan(crop[2]) or isnan(crop[3])):
-        quad.as_trimmed = False
+        quad.form.as_trimmed = False
         for axis in range(2):
             end = crop[axis] + crop[axis + 2]
             box[axis] = max(box[axis], crop[axis])
@@ -255,35 +258,17 @@ cdef inline bint _crop(const float *crop, Quad *quad) noexcept nogil:
     return box[2] > box[0] and box[3] > box[1]
 
 
-cdef inline void _shape(const Rows *rows, int row, const float *whole, Quad *quad) noexcept nogil:
-    """The corners, from the sprite's position."""
+cdef inline void _find_edges(const Rows *rows, int row, const float *whole, Form *form) noexcept nogil:
     cdef const float *anchor = floats_of(rows.anchor, row)
-    cdef const float *scale = floats_of(rows.scale, row)
-    cdef const float *across = floats_of(rows.matrix_x, row)
-    cdef const float *down = floats_of(rows.matrix_y, row)
-    cdef float pivot_x = whole[0], pivot_y = whole[1], x, y, cosine, sine
-    cdef float scale_x = -scale[0] if bits_of(rows.flip_x, row) else scale[0]
-    cdef float scale_y = -scale[1] if bits_of(rows.flip_y, row) else scale[1]
-    cdef double angle = floats_of(rows.rotation, row)[0]
-    cdef int corner
+    cdef int side
+    cdef float pivot[2]
+    pivot = [whole[0], whole[1]]
     if anchor[2] == <int>ANCHOR_PIXELS:
-        pivot_x, pivot_y = anchor[0], anchor[1]
+        pivot = [anchor[0], anchor[1]]
     elif anchor[2] == <int>ANCHOR_FRACTION:
-        pivot_x, pivot_y = anchor[0] * whole[2], anchor[1] * whole[3]
-    for corner in range(4):
-        quad.x[corner] = (quad.box[2 * (corner & 1)] - pivot_x) * scale_x
-        quad.y[corner] = (quad.box[1 + (corner & 2)] - pivot_y) * scale_y
-    if angle != 0:
-        # The rounding makes quarter turns exact, and hides the last bits, in which maths libraries differ.
-        angle *= M_PI / 180
-        cosine, sine = <float>(rint(cos(angle) * 1e12) / 1e12), <float>(rint(sin(angle) * 1e12) / 1e12)
-        for corner in range(4):
-            x, y = quad.x[corner], quad.y[corner]
-            quad.x[corner], quad.y[corner] = x * cosine - y * sine, x * sine + y * cosine
-    for corner in range(4):
-        x, y = quad.x[corner], quad.y[corner]
-        quad.x[corner] = across[0] * x + across[1] * y + across[2]
-        quad.y[corner] = down[0] * x + down[1] * y + down[2]
+        pivot = [anchor[0] * whole[2], anchor[1] * whole[3]]
+    for side in range(4):
+        form.edges[side] = (form.box[side] - pivot[side & 1]) * (1 - 2 * bits_of(rows.flip_y if side & 1 else rows.flip_x, row))
 
 
 cdef inline const LayerRecord *layer_of(const Scene *scene, int row) noexcept nogil:
@@ -296,46 +281,14 @@ cdef inline bint _moves(const Scene *scene, int row) noexcept nogil:
     return layer_of(scene, row).on_screen == 0 and not word_of(scene.rows.style, row) >> ON_SCREEN_BIT
 
 
-cdef inline bint find_centre(const Scene *scene, int row, float *centre) noexcept nogil:
-    """The point of a row's layer that is in the middle of the view. False if it is fixed to the screen."""
+cdef inline void aim(const Scene *scene, int row, Form *form) noexcept nogil:
+    """Tell a form how the camera sees its row's layer."""
     cdef const LayerRecord *layer = layer_of(scene, row)
     cdef bint in_world = _moves(scene, row)
     cdef float shift
     cdef int axis
     for axis in range(2):
-        shift = scene.shift[axis] * <float>layer.parallax[axis] if in_world else <float>0
-        centre[axis] = (rounded(shift) if scene.snap else shift) + scene.half_view[axis]
-    return in_world
-
-
-cdef inline void _project(const Scene *scene, int row, Quad *quad) noexcept nogil:
-    """Through the camera, to 64ths of the picture's pixels."""
-    cdef const float *position = floats_of(scene.rows.position, row)
-    cdef float at_x = position[0], at_y = position[1], cosine = 1, sine = 0, x, y
-    cdef float half = 0.5, steps = 64
-    cdef int corner
-    cdef Slide *slide = &quad.slide
-    if find_centre(scene, row, slide.centre):
-        cosine, sine = scene.turn[0], scene.turn[1]
-    if scene.snap:
-        at_x, at_y = rounded(at_x), rounded(at_y)
-    slide.edges = [quad.x[0], quad.y[0], quad.x[3], quad.y[3]]
-    slide.zoom = cosine
-    quad.slides = sine == 0 and is_upright(quad)
-    for corner in range(4):
-        x, y = at_x + quad.x[corner] - slide.centre[0], at_y + quad.y[corner] - slide.centre[1]
-        x, y = cosine * x + sine * y, cosine * y - sine * x
-        quad.x[corner] = rounded((x * scene.stretch[0] + scene.size[0] * half) * steps) / steps + NUDGE
-        quad.y[corner] = rounded((y * scene.stretch[1] + scene.size[1] * half) * steps) / steps + NUDGE
-
-
-cdef inline bint _reach(const float *corners, float size, int *low, int *high) noexcept nogil:
-    """The pixels along one axis whose centres lie between the corners. False for none."""
-    # Each corner is a 64th of a float, so their sum can't overflow.
-    if not isfinite(corners[0] + corners[1] + corners[2] + corners[3]):
-        return False
-    cdef float least = min(min(corners[0], corners[1]), min(corners[2], corners[3])) - <float>0.5
-    cdef float most = max(max(corners[0], corners[1]), max(corners[2], corners[3])) - <float>0.5
-    low[0] = <int>ceilf(min(max(least, <float>0), size))
-    high[0] = <int>ceilf(min(max(most, <float>0), size))
-    return high[0] > low[0]
+        shift = scene.lens.shift[axis] * <float>layer.parallax[axis] if in_world else <float>0
+        form.centre[axis] = (rounded(shift) if scene.lens.snap else shift) + scene.lens.half_view[axis]
+    form.cosine = scene.lens.turn[0] if in_world else <float>1
+    form.sine = scene.lens.turn[1] if in_world else <float>0

@@ -5,19 +5,21 @@ From front to back, it finds the rows of the draw list that can be seen. From ba
 """
 
 from libc.math cimport INFINITY, fabsf
-from libc.stdint cimport uint32_t
-from libc.stdlib cimport calloc, free, malloc, realloc
+from libc.stdint cimport uint32_t, uint64_t
+from libc.stdlib cimport calloc, free, malloc
+from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
 
-from ecs_sprites.kernels.looks cimport Look, Looks, keep_look, look_of, place_look, start_looks
+from ecs_sprites.kernels.looks cimport Art, Look, Looks, is_untransformed, keep_look, look_of, start_looks
 from ecs_sprites.kernels.pixels cimport *
 from ecs_sprites.kernels.quads cimport (
     MOST_SHAPING, Attribute, FrameRecord, LayerRecord, Packed, Rows, Scene, SpriteRecord,
-    find_cell, make_quad, paint_of, word_of,
+    find_cell, find_corners, find_form, floats_of, paint_of, word_of,
 )
 
-UNSHAPING = ("position", "color", "flash", "sprite", "frame", "style")
-"""Attributes that don't change a quad's shape, or that a look holds itself. Rows of a look agree in the rest."""
+UNSHAPING = ("position", "scale", "rotation", "matrix_x", "matrix_y", "color", "flash", "sprite", "frame", "style")
+"""Attributes that don't change a form, or that a look holds itself. Rows of a look agree in the rest."""
 
+include "placing.pxi"
 include "bands.pxi"
 
 
@@ -64,10 +66,10 @@ cdef class Rasteriser:
         self.target, self.background, self.held = target, background, [frames, sprites, layers, texels]
         scene.rows.first, scene.rows.count, scene.rows.shaping_count = max(first, 0), 0, 0
         for axis in range(2):
-            side, scene.size[axis] = view.size[axis], target.shape[1 - axis]
-            scene.half_view[axis], scene.stretch[axis] = side / 2, scene.size[axis] / side
-            scene.shift[axis], scene.turn[axis] = view.shift[axis], view.turn[axis]
-        scene.snap, scene.min_alpha, scene.lowest_layer = view.snap, min_alpha, lowest_layer
+            side, scene.lens.size[axis] = view.size[axis], target.shape[1 - axis]
+            scene.lens.half_view[axis], scene.lens.stretch[axis] = side / 2, scene.lens.size[axis] / side
+            scene.lens.shift[axis], scene.lens.turn[axis] = view.shift[axis], view.turn[axis]
+        scene.lens.snap, scene.min_alpha, scene.lowest_layer = view.snap, min_alpha, lowest_layer
         if count < 1 or not (frames.shape[0] and sprites.shape[0] and layers.shape[0] and texels.shape[0]):
             return
         scene.frames, scene.frame_count = <const FrameRecord *>&frames[0, 0, 0], frames.shape[0]
@@ -108,13 +110,20 @@ cdef class Rasteriser:
             rows.shaping[number] = self._attribute(values, count, values.itemsize)
         rows.shaping_count, rows.count = len(shaping), count
         rows.has_outlines = rows.outline.step or word_of(rows.outline, 0) >> 24
+        rows.has_transforms = (
+            rows.rotation.step or rows.matrix_x.step or rows.matrix_y.step or not is_untransformed(rows, 0)
+        )
 
     cdef Attribute _attribute(self, values, int count, Py_ssize_t size) except *:
-        cdef const unsigned char[::1] memory = values.view("u1")
-        if memory.shape[0] != size and memory.shape[0] < size * count:
+        cdef Py_buffer memory  # a memoryview would take longer than a small picture's sprites
+        PyObject_GetBuffer(values, &memory, PyBUF_SIMPLE)
+        cdef Attribute attribute = Attribute(<const char *>memory.buf, size if memory.len > size else 0)
+        cdef bint fits = memory.len == size or memory.len >= size * count
+        PyBuffer_Release(&memory)
+        if not fits:
             raise ValueError("an attribute has neither one value nor one for each row")
         self.held.append(values)
-        return Attribute(<const char *>&memory[0], size if memory.shape[0] > size else 0)
+        return attribute
 
     cdef Packed _packed(self, given, int count, place) except *:
         name, shift, bits = place
@@ -122,7 +131,7 @@ cdef class Rasteriser:
 
     def draw(self, int top, int bottom):
         """Draw the lines from `top` up to `bottom`, without the GIL."""
-        top, bottom = max(top, 0), min(bottom, <int>self.scene.size[1])
+        top, bottom = max(top, 0), min(bottom, <int>self.scene.lens.size[1])
         if top >= bottom:
             return
         cdef Py_ssize_t step = self.target.strides[0] // 4
@@ -130,15 +139,10 @@ cdef class Rasteriser:
         cdef uint32_t color = self.background or 0
         cdef const uint32_t *background = NULL if self.background is None else &color
         cdef Workspace workspace = take_workspace()
-        cdef Scratch *scratch = workspace.scratch
-        cdef bint is_drawn
+        workspace.make_room(self.scene.rows.count - self.scene.rows.first, band.width)
         with nogil:
-            scratch.hidden.words = <uint32_t *>malloc(hidden_length(band.width) * sizeof(uint32_t))
-            is_drawn = scratch.hidden.words != NULL and draw_bands(&self.scene, band, scratch, background)
-            free(scratch.hidden.words)
+            draw_bands(&self.scene, band, workspace.scratch, background)
         put_back(workspace)
-        if not is_drawn:
-            raise MemoryError
 
 
 include "many_views.pxi"

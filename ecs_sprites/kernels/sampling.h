@@ -8,11 +8,7 @@ typedef struct {
     int width, height;
 } Cell;
 
-/* The empty `asm` keeps the indices in memory. Loading them is quicker than taking a vector apart. */
-#define SPILL(name, index) uint32_t name[LANES]; store(name, index); __asm__("" : "+m"(name))
-
-INLINE Words gather(const uint32_t *texels, Words index) {
-    SPILL(at, index);
+INLINE Words gather(const uint32_t *texels, const uint32_t *at) {
 #ifdef __AVX2__
 #define ONE(n) _mm256_broadcast_ss((const float *)texels + at[n])
 #define TWO(n) _mm256_blend_ps(ONE(n), ONE(n + 1), 2 << n)
@@ -38,7 +34,7 @@ INLINE Pairs gather_pairs(const uint32_t *texels, const uint32_t *at) {
 #undef ONE
 #undef FOUR
 #else
-    return (Pairs){gather(texels, load(at)), gather(texels + 1, load(at))};
+    return (Pairs){gather(texels, at), gather(texels + 1, at)};
 #endif
 }
 
@@ -63,7 +59,7 @@ INLINE Words pick(const uint32_t *line, const Picks *picks) {
         return (Words)_mm256_permutevar8x32_epi32((__m256i)load(line + picks->first), (__m256i)picks->places);
     }
 #endif
-    return gather(line, picks->places);
+    return gather(line, (const uint32_t *)&picks->places);
 }
 
 INLINE Pairs pick_pairs(const uint32_t *line, const Picks *picks) {
@@ -90,9 +86,29 @@ INLINE Words bilinear(Pairs upper, Pairs under, Halves across, Halves down) {
     return (Words)(even | odd << 8);
 }
 
-INLINE Words sample(Cell cell, Floats u, Floats v, int linear) {
-    if (!linear) return gather(cell.texels, nearest(v, cell.height) * cell.width + nearest(u, cell.width));
+/* Where a vector of samples reads. The weights are for filtering. */
+typedef struct {
+    Words places;
     Halves across, down;
-    SPILL(at, lower(v, cell.height, &down) * cell.width + lower(u, cell.width, &across));
-    return bilinear(gather_pairs(cell.texels, at), gather_pairs(cell.texels + cell.width, at), across, down);
+} Taps;
+
+INLINE void find_taps(Taps *taps, Cell cell, Floats u, Floats v, int linear) {
+    if (linear) taps->places = lower(v, cell.height, &taps->down) * cell.width + lower(u, cell.width, &taps->across);
+    else taps->places = nearest(v, cell.height) * cell.width + nearest(u, cell.width);
+}
+
+INLINE Words read_taps(const Taps *taps, Cell cell, int linear) {
+    const uint32_t *at = (const uint32_t *)&taps->places;
+    if (!linear) return gather(cell.texels, at);
+    return bilinear(gather_pairs(cell.texels, at), gather_pairs(cell.texels + cell.width, at), taps->across, taps->down);
+}
+
+/* This keeps a value in memory. Loading its lanes from there is quicker than taking a vector apart. */
+#define SPILL(name) __asm__("" : "+m"(name))
+
+INLINE Words sample(Cell cell, Floats u, Floats v, int linear) {
+    Taps taps;
+    find_taps(&taps, cell, u, v, linear);
+    SPILL(taps.places);
+    return read_taps(&taps, cell, linear);
 }

@@ -59,6 +59,8 @@ INLINE void start_cache(Cache *cache) {
 INLINE uint32_t slot_of(uint32_t key, int bits) { return key * 0x9E3779B1u >> (32 - bits); }
 INLINE void *cached(const Cache *cache, uint32_t start) { return (void *)(cache->words + start); }
 
+INLINE int is_half_full(const Cache *cache) { return cache->used > CACHE_WORDS / 2; }
+
 /* The start of so many new bytes, or 0 if there is no room. */
 INLINE uint32_t reserve(Cache *cache, size_t bytes) {
     const uint32_t start = cache->used, words = (bytes + 31) / 32 * 8;
@@ -167,6 +169,22 @@ INLINE int can_be_cached(Cell cell) {
     return least(cell.width, cell.height) > 2 && greatest(cell.width, cell.height) <= CACHED_TEXELS + 2;
 }
 
+/* Filtering changes nothing where texels lie exactly on pixels, as those of text mostly do. Such a quad takes in
+ * its cell's border on some sides, which is clear there. This gives 16, and a bit for each of those. */
+INLINE int margins_of(const float *box, Cell cell) {
+    return 16 | (box[0] == 0) | (box[1] == 0) << 1 | (box[2] == cell.width) << 2 | (box[3] == cell.height) << 3;
+}
+
+/* Take those margins off a filtered quad's `edges` and `box`. False, with no change, unless it is so placed. */
+INLINE int drop_margins(int margins, Cell cell, int *edges, int *box) {
+    const int left = margins & 1, top = margins >> 1 & 1, right = margins >> 2 & 1, bottom = margins >> 3 & 1;
+    if ((edges[0] | edges[1]) & 63 || edges[2] - edges[0] != (cell.width - 2 + left + right) * 64) return 0;
+    if (edges[3] - edges[1] != (cell.height - 2 + top + bottom) * 64) return 0;
+    box[0] += left, box[1] += top, box[2] -= right, box[3] -= bottom;
+    for (int side = 0; side < 4; side++) edges[side] = box[side] * 64;
+    return 1;
+}
+
 /* Whether a cached sprite at `x`, `y` can be seen in a band that it reaches. With `marks`, it hides what is behind. */
 INLINE int sprite_shows(
     Hidden *hidden, const Band *band, const CachedSprite *sprite, const Map *map, int x, int y, int marks
@@ -238,7 +256,7 @@ OUT_OF_LINE void lay_sprite(const Band *band, const CachedSprite *sprite, const 
 /* Whether a styled quad shows its frame texel for texel, with an outline round it. */
 INLINE int is_only_outlined(const Quad *quad) {
     const Style *style = &quad->style;
-    if (!quad->is_styled || style->shape || style->linear || !(style->outline >> 24)) return 0;
+    if (!quad->form.is_styled || style->shape || style->linear || !(style->outline >> 24)) return 0;
     for (int axis = 0; axis < 2; axis++) {
         const float side = style->side[axis], low = style->borders[axis], high = style->borders[axis + 2];
         if (!(style->size[axis] == side && side >= 1 && side < 4096 && side == (int)side)) return 0;
@@ -276,7 +294,7 @@ OUT_OF_LINE void make_outlined(uint32_t *to, uint32_t *frame, const Style *style
 OUT_OF_LINE int take_outline(Cache *cache, Quad *quad, Cell *cell, Paint *paint) {
     const Style *style = &quad->style;
     const int width = (int)style->side[0] + 4, height = (int)style->side[1] + 4;
-    const Outlined key = {quad->record, style->outline, {paint->tint, paint->flash, paint->blend, paint->cutoff, 0, 0}};
+    const Outlined key = {quad->form.record, style->outline, {paint->tint, paint->flash, paint->blend, paint->cutoff, 0, 0}};
     uint32_t slot = slot_of(((key.record * 61 + key.outline) * 61 + paint->tint) * 61 + paint->flash, SLOT_BITS), start = 0;
     uint32_t *texels = cache->spare;
     const int found = FIND(cache->outlined, 1 << SLOT_BITS, slot, !memcmp(cached(cache, cache->outlined[slot]), &key, sizeof key));
@@ -284,8 +302,8 @@ OUT_OF_LINE int take_outline(Cache *cache, Quad *quad, Cell *cell, Paint *paint)
     else if (!cache->outlined[slot]) start = cache->outlined[slot] = reserve(cache, sizeof key + (width * height + LANES) * 4);
     if (start) texels = ((Outlined *)memcpy(cached(cache, start), &key, sizeof key))->texels;
     if (!found) make_outlined(texels, cache->frame, style, *cell, paint);
-    quad->as_trimmed = quad->box[0] == -1 && quad->box[1] == -1 && quad->box[2] == width - 3 && quad->box[3] == height - 3;
-    for (int side = 0; side < 4; side++) quad->box[side] += 2;
-    quad->is_styled = 0, *cell = (Cell){texels, width, height}, *paint = unshaded(*paint);
+    quad->form.as_trimmed = quad->form.box[0] == -1 && quad->form.box[1] == -1 && quad->form.box[2] == width - 3 && quad->form.box[3] == height - 3;
+    for (int side = 0; side < 4; side++) quad->form.box[side] += 2;
+    quad->form.is_styled = 0, *cell = (Cell){texels, width, height}, *paint = unshaded(*paint);
     return start != 0;
 }

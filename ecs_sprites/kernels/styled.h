@@ -57,19 +57,17 @@ OUT_OF_LINE Words art_at(const Style *style, Cell cell, Floats x, Floats y) {
 /* `ring` is how much of each pixel the outline has, in 255ths. */
 INLINE Words outlined_art(const Style *style, const Axis *axes, Cell cell, Floats u, Floats v, Words *ring) {
     Floats places[2][3];
-    Words is_in[2][3], texel[2][3], art = {0}, most = {0};
+    Words is_in[2][3], art = {0}, most = {0};
     for (int axis = 0; axis < 2; axis++) {
         for (int n = 0; n < 3; n++) {  /* the place itself comes last */
             const Floats at = (axis ? v : u) + (float)((n + 2) % 3 - 1);
             is_in[axis][n] = (Words)((at >= 0) & (at <= style->size[axis]));
             places[axis][n] = in_cell(axes + axis, at, style->tiled);
-            texel[axis][n] = nearest(places[axis][n], axis ? cell.height : cell.width);
         }
     }
     for (int y = 0; y < 3; y++) {
         for (int x = 0; x < 3; x++) {
-            if (style->linear) art = art_at(style, cell, places[0][x], places[1][y]);
-            else art = gather(cell.texels, texel[1][y] * cell.width + texel[0][x]);
+            art = art_at(style, cell, places[0][x], places[1][y]);
             art &= is_in[0][x] & is_in[1][y];
             most = greater(art >> 24, most);
         }

@@ -116,3 +116,10 @@ INLINE Words lanes_of(uint32_t bits) {
     const Words own = load((const uint32_t[]){1, 2, 4, 8, 16, 32, 64, 128});
     return (Words)((own & bits) == own);
 }
+
+/* The bit at `place` of each of 64 words. */
+INLINE uint64_t bits_at(const uint32_t *words, int place) {
+    uint64_t bits = 0;
+    for (int at = 0; at < 64; at += LANES) bits |= (uint64_t)top_bits(load(words + at) << (31 - place)) << at;
+    return bits;
+}
