@@ -28,6 +28,7 @@ from ecs_sprites.errors import (
 )
 from ecs_sprites.features.animation.component import Animator
 from ecs_sprites.features.animation.events import Event
+from ecs_sprites.features.audio.controls import Voice
 from ecs_sprites.features.crowds.component import Crowd
 from ecs_sprites.features.emitters.component import Emitter
 from ecs_sprites.features.hierarchy.component import Attachment
@@ -115,6 +116,7 @@ __all__ = [
     "UnknownNameError",
     "UsageError",
     "UserData",
+    "Voice",
     "World",
     "limits",
     "load_font",

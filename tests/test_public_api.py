@@ -67,7 +67,7 @@ def describe(name, thing, *, made_by_users=True):
     }
     fields = [field.name for field in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
     for member in sorted({*members, *fields}):
-        if member[0] != "_":
+        if member[0] != "_" and type(members.get(member)).__name__ != "Misplaced":
             value = members.get(member)
             yield f"{name}.{member}" + (arguments(value) if is_method(value) else "")
 
