@@ -153,7 +153,7 @@ class Input:
     def press(self, *names: str, strength: float = 1) -> None:
         """Hold these down until `release`, by `strength` of the way, as a player would; for tests."""
         Number(None, 1, above=0).check(strength, ("strength",))
-        for signal in [self._signal(name) for name in names]:
+        for signal in [self._pressable(name) for name in names]:
             self._state.set_strength(signal, None if strength == 1 else float(strength))
             self._state.set(signal, True)
 
@@ -161,7 +161,10 @@ class Input:
         """Let go of these, or with no names, of everything."""
         down = self._state.down
         # An action that was pressed in one scene can be let go in the next, which need not know it.
-        signals = [ACTION + name if f"{ACTION}{name}" in down else self._signal(name) for name in names]
+        signals = [
+            next((x for x in (f"{ACTION}{name}", f"{KEY}{name}") if x in down), None) or self._pressable(name)
+            for name in names
+        ]
         for signal in signals or sorted({*down, *self._state.strengths}):
             self._state.set_strength(signal, None)
             self._state.set(signal, False)
@@ -171,6 +174,11 @@ class Input:
         if names:
             self.press(*names)
             self.release(*names)
+
+    def _pressable(self, name: str) -> str:
+        """An action that has a key of its own name is pressed by that key, which may hold others too."""
+        is_own_key = isinstance(name, str) and name in self._state.bindings.get(name, ())
+        return KEY + name if is_own_key else self._signal(name)
 
     def _signal(self, name: str) -> str:
         if isinstance(name, str) and name in self._state.bindings:

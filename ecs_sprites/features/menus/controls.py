@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from ecs_sprites.core.store import Store
@@ -10,6 +10,7 @@ from ecs_sprites.errors import UnknownNameError, UsageError, suggest, under_key
 from ecs_sprites.features.audio.state import AudioState
 from ecs_sprites.features.input.state import InputState
 from ecs_sprites.features.menus.drawing import LAYER
+from ecs_sprites.features.menus.layout import MenuLayout
 from ecs_sprites.features.menus.state import Item, Menus, MenuState
 from ecs_sprites.features.menus.system import BINDINGS, start_system
 from ecs_sprites.features.sprite.layers import Layers
@@ -21,12 +22,20 @@ from ecs_sprites.spec import Flag, String
 def add_menu(store: Store, name: str, keys: Mapping[str, Any]) -> Menu:
     """`World.add_menu`."""
     String().check(name, ("name",))
-    menus, menu = store.resource(Menus).named, MenuState.from_keys(keys)
+    menus = store.resource(Menus).named
     if name in menus:
         raise UsageError(f"there is already a menu called {name!r}")
-    for key in keys.keys() & {"panel", "button"}:
-        with under_key(key):
-            store.resource(Library).id_of(keys[key])
+    menus[name] = _made(store, keys)
+    start_system(store)
+    return Menu(store, name)
+
+
+def _made(store: Store, keys: Mapping[str, Any]) -> MenuState:
+    """A menu whose art and sounds the world has. The world gains the layer and the actions that it needs."""
+    menu, library = MenuState.from_keys(keys), store.resource(Library)
+    for path, sprite, frame in menu.sprites():
+        with under_key(*path):
+            library.sprites[library.id_of(sprite)].frame_number(frame)
     for key, sound in keys.get("sounds", {}).items():
         with under_key("sounds", key):
             store.resource(AudioState).get(sound)
@@ -39,9 +48,7 @@ def add_menu(store: Store, name: str, keys: Mapping[str, Any]) -> Menu:
     for action, usual in BINDINGS.items():
         if action not in state.bindings and (action != "menu_back" or "back" in keys):
             state.bind(action, state.rebound.get(action, usual))
-    menus[name] = menu
-    start_system(store)
-    return Menu(store, name)
+    return menu
 
 
 class Menu:
@@ -60,13 +67,15 @@ class Menu:
 
     @property
     def focus(self) -> str | None:
-        """The name of the item that has the focus; None if all are disabled."""
+        """The name of the item that has the focus; None if none is enabled."""
         place = self._state().focused
         return None if place is None else self._state().items[place].name
 
     @focus.setter
     def focus(self, name: str) -> None:
-        self._state().focus, self._state().dragging = self._place_of(name), False
+        state = self._state()
+        state.focus, state.dragging = self._place_of(name), False
+        state.first = MenuLayout(state, self._menus.store.size).first
 
     @property
     def visible(self) -> bool:
@@ -77,6 +86,38 @@ class Menu:
     def visible(self, visible: bool) -> None:
         Flag().check(visible, ("visible",))
         self._state().options = dict(sorted({**self._state().options, "visible": bool(visible)}.items()))
+
+    @property
+    def items(self) -> tuple[MenuItem, ...]:
+        """Its items. Assign a list of them, or of their keys, to change which it has."""
+        return tuple(self)
+
+    @items.setter
+    def items(self, items: Iterable[MenuItem | Mapping[str, Any]]) -> None:
+        self.set(items=items)
+
+    def set(self, **keys: Any) -> None:
+        """Change any keys of `World.add_menu`; None is the default. If one is wrong, none changes.
+
+        The focus stays on the item of its name, or else at its place.
+        """
+        old, items = self._state(), keys.get("items", self)
+        if isinstance(items, Iterable) and not isinstance(items, str | Mapping):
+            items = [{"name": x.name, **x._item().state()} if isinstance(x, MenuItem) else x for x in items]
+        keys = {
+            key: each for key, each in {**old.options, **keys, "items": items}.items() if each is not None
+        }
+        new = _made(self._menus.store, keys)
+        places = {item.name: place for place, item in enumerate(new.items)}
+        nearest = max(min(old.focus, len(places) - 1), 0)
+        old.focus = places.get(old.items[old.focus].name, nearest) if old.items else 0
+        old.options, old.items = new.options, new.items
+        old.dragging &= self.focus == old.clicked
+
+    def remove(self) -> None:
+        """Take it out of the world. Its name is then free."""
+        self._state()
+        del self._menus.named[self._name]
 
     def __getitem__(self, name: str) -> MenuItem:
         self._place_of(name)

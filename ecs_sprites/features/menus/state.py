@@ -1,25 +1,24 @@
-"""Menus as plain data, and where their parts are."""
+"""Menus as plain data."""
 
 from __future__ import annotations
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from ecs_sprites.colors import parse_color
 from ecs_sprites.core.resource import Resource
 from ecs_sprites.core.store import Store
-from ecs_sprites.errors import InvalidValueError, UnknownNameError, suggest, under_key
+from ecs_sprites.errors import InvalidValueError, KeyPath, UnknownNameError, suggest, under_key
 from ecs_sprites.spec import Color, Either, Flag, Keys, ListOf, Number, String
-
-Rect = tuple[float, float, float, float]
-"""x, y, width and height, in screen pixels."""
 
 ITEM_SPEC = Keys(
     {
         "name": String(doc="What the game knows it by."),
-        "text": String(doc="What the player reads; its name by default."),
+        "text": String(doc="What the player reads; its name by default, unless it has an icon."),
+        "icon": String(doc="A sprite that is drawn before its text."),
+        "frame": Either((String(), Number(0, whole=True)), doc="The icon's frame; its first by default."),
         "kind": String(("button", "toggle", "slider"), doc="A button by default."),
         "value": Either((Flag(), Number()), doc="A toggle's true or false, or a slider's number."),
         "min": Number(doc="A slider's left end; 0 by default."),
@@ -33,12 +32,12 @@ _PIXELS = Number(0, 65536)
 COLORS = {"color": "#c8cce0", "focus_color": "#ffd860", "button_color": "#343858", "panel_color": "#181a2ce8"}
 MENU_SPEC = Keys(
     {
-        "items": ListOf(ITEM_SPEC, least=1, doc="Its buttons, toggles and sliders."),
+        "items": ListOf(ITEM_SPEC, doc="Its buttons, toggles and sliders."),
         "position": ListOf(Number(), 2, doc="Its centre on the screen; the view's centre by default."),
         "direction": String(("column", "row"), doc="How the items line up; a column by default."),
-        "item_size": ListOf(
-            _PIXELS, 2, doc="Each item's width and height; 120 by 16 times the scale by default."
-        ),
+        "columns": Number(1, 1000, whole=True, doc="How many items lie side by side."),
+        "rows": Number(1, 1000, whole=True, doc="How many rows show at once; by default, all that fit."),
+        "item_size": ListOf(_PIXELS, 2, doc="Each item's width and height; by default they suit the items."),
         "gap": Number(0, 65536, doc="Pixels between the items; twice that lies round them."),
         "scale": Number(high=256, above=0, doc="The scale of its text; 1 by default."),
         "font": String(doc="The font of its text."),
@@ -60,6 +59,8 @@ _PLAY_SPEC = Keys(
         "chosen": String(),
         "held": Number(0, whole=True),
         "dragging": Flag(),
+        "clicked": String(),
+        "first": Number(0, whole=True),
         "pointer": ListOf(Number(), 2),
     }
 )
@@ -77,13 +78,14 @@ class Item:
     max: float = 1
     step: float = 0.1
     enabled: bool = True
+    icon: str | None = None
+    frame: str | int = 0
 
     @classmethod
     def from_keys(cls, keys: Mapping[str, Any]) -> Item:
         """From those of `ITEM_SPEC`, which have been checked."""
-        item = cls(
-            **{"text": keys["name"], **{k: v.item() if hasattr(v, "item") else v for k, v in keys.items()}}
-        )
+        plain = {key: each.item() if hasattr(each, "item") else each for key, each in keys.items()}
+        item = cls(**{"text": "" if "icon" in keys else keys["name"], **plain})
         if not 0 < item.max - item.min < 1e300:
             raise InvalidValueError(f"expected more than min, {item.min}, got {item.max}", key=("max",))
         if "step" not in keys:
@@ -97,7 +99,7 @@ class Item:
 
     def state(self) -> dict[str, Any]:
         """The keys that it would not have from its name alone."""
-        plain = vars(Item(self.name, self.name))
+        plain = vars(Item(self.name, "" if self.icon else self.name))
         numbers = ("value", "min", "max", "step") if self.kind == "slider" else ()  # 1 is not 1.0 to a game
         return {key: each for key, each in vars(self).items() if each != plain[key] or key in numbers}
 
@@ -127,6 +129,10 @@ class MenuState:
     dragging: bool = False
     pointer: list[float] | None = None
     """Where it was in the last step. One that rests on an item must not take the focus back."""
+    clicked: str | None = None
+    """The item on which the mouse button went down, until it is let go."""
+    first: int = 0
+    """How many lines have scrolled out of view."""
 
     @classmethod
     def from_keys(cls, keys: Mapping[str, Any]) -> MenuState:
@@ -140,7 +146,9 @@ class MenuState:
                         f"there is already an item called {each['name']!r}", key=("name",)
                     )
                 items[each["name"]] = Item.from_keys(each)
-        if keys.get("back", next(iter(items))) not in items:
+        if "rows" in keys and keys.get("direction") == "row":
+            raise InvalidValueError("a row has one; give columns for how many items show", key=("rows",))
+        if "back" in keys and keys["back"] not in items:
             raise UnknownNameError(
                 f"no item is called {keys['back']!r}{suggest(keys['back'], items)}", key=("back",)
             )
@@ -181,23 +189,23 @@ class MenuState:
         places = ((place + way * far) % len(self.items) for far in range(1, len(self.items) + 1))
         return next((each for each in places if self.items[each].enabled), None)
 
-    def layout(self, view: tuple[int, int]) -> tuple[Rect, list[Rect]]:
-        """The panel and each item. No font has a say, so that a click replays on any machine."""
-        scale, count = self.options.get("scale", 1), len(self.items)
-        width, height = self.options.get("item_size", (120 * scale, 16 * scale))
-        gap = self.options.get("gap", 3 * scale)
-        across, down = (width + gap, 0) if self.options.get("direction") == "row" else (0, height + gap)
-        span_x, span_y = width + across * (count - 1), height + down * (count - 1)
-        x, y = self.options.get("position", (view[0] / 2, view[1] / 2))
-        x, y = (x - span_x / 2) // 1, (y - span_y / 2) // 1
-        panel = (x - 2 * gap, y - 2 * gap, span_x + 4 * gap, span_y + 4 * gap)
-        return panel, [(x + across * n, y + down * n, width, height) for n in range(count)]
+    def next_in_column(self, place: int, way: int, columns: int) -> int:
+        """The first enabled item below `place`, or above it if `way` is -1, going round."""
+        lines = -(-len(self.items) // columns)
+        for far in range(1, lines):
+            found = min(
+                (place // columns + way * far) % lines * columns + place % columns, len(self.items) - 1
+            )
+            if self.items[found].enabled:
+                return found
+        return place
 
-
-def track_of(rect: Rect) -> tuple[float, float]:
-    """The left and right ends of a slider in an item's rectangle."""
-    x, _, width, height = rect
-    return x + width // 2, x + width - min(height, width / 2) // 2
+    def sprites(self) -> Iterator[tuple[KeyPath, str, str | int]]:
+        """The sprites that it draws, each with its key and its frame."""
+        yield from (((key,), self.options[key], 0) for key in ("panel", "button") if key in self.options)
+        for place, item in enumerate(self.items):
+            if item.icon is not None:
+                yield ("items", place, "icon"), item.icon, item.frame
 
 
 def _plain(key: str, value: Any) -> Any:

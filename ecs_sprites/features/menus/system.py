@@ -10,7 +10,8 @@ from ecs_sprites.features.audio.state import AudioState
 from ecs_sprites.features.input.names import ACTION, KEY
 from ecs_sprites.features.input.state import InputState
 from ecs_sprites.features.menus.drawing import draw_menus
-from ecs_sprites.features.menus.state import Menus, MenuState, track_of
+from ecs_sprites.features.menus.layout import MenuLayout, track_of
+from ecs_sprites.features.menus.state import Menus, MenuState
 from ecs_sprites.features.one_offs.queue import OneOffs
 
 _WAYS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
@@ -20,6 +21,8 @@ BINDINGS = {
     "menu_back": ("escape", "pad_b"),
 }
 _CLICK = KEY + "mouse_left"
+_ENTER = frozenset((KEY + "enter", KEY + "num_enter"))
+_ALT = frozenset(KEY + key for key in ("alt", "left_alt", "right_alt"))
 _FIRST_REPEAT, _REPEAT = 0.4, 0.1  # seconds
 
 
@@ -42,51 +45,75 @@ class MenuSystem(System):
         for menu in menus:
             menu.chosen = None
             if menu is top and (before := menu.focused) is not None:
-                menu.focus = before
+                if menu.focus != before:
+                    menu.focus, menu.first = before, MenuLayout(menu, self.store.size).first
                 self._follow_pointer(menu, keys)
+                self._follow_wheel(menu, keys)
                 self._follow_keys(menu, keys)
+                if menu.focus != before:
+                    menu.first = MenuLayout(menu, self.store.size).first
                 if menu.chosen is not None or menu.focus != before:
                     slid = menu.chosen is None or menu.items[menu.focus].kind == "slider"
                     self._sound(menu.options.get("sounds", {}).get("move" if slid else "choose"))
             else:
-                menu.held, menu.dragging, menu.pointer = 0, False, None
+                menu.held, menu.dragging, menu.pointer, menu.clicked = 0, False, None, None
 
     def _follow_pointer(self, menu: MenuState, keys: InputState) -> None:
         (x, y), clicked = keys.pointer, _CLICK in keys.pressed
         moved, menu.pointer = menu.pointer not in (None, [x, y]), [x, y]
         menu.dragging &= _CLICK in keys.on and menu.items[menu.focus].kind == "slider"
-        if not (moved or clicked):
+        let_go = menu.clicked is not None and _CLICK not in keys.on
+        if not (moved or clicked or let_go):
             return
-        rects = menu.layout(self.store.size)[1]
-        for place, (left, top, width, height) in enumerate(() if menu.dragging else rects):
+        rects, under = MenuLayout(menu, self.store.size).rects, None
+        for place, (left, top, width, height) in () if menu.dragging else rects.items():
             if left <= x < left + width and top <= y < top + height and menu.items[place].enabled:
-                menu.focus = place
+                menu.focus, under = place, menu.items[place].name
                 if clicked:
                     # A click on a slider's text must not throw it to its left end.
                     on_track = x >= track_of(rects[place])[0] - height / 2
                     menu.dragging = on_track and menu.items[place].kind == "slider"
-                    _choose(menu)
-        if menu.dragging:
+        if clicked:
+            menu.clicked = under
+        if menu.dragging and menu.focus in rects:
             item, (left, right) = menu.items[menu.focus], track_of(rects[menu.focus])
             _slide(menu, item.min + (item.max - item.min) * (x - left) / max(right - left, 1))
+        if _CLICK not in keys.on:
+            if under is not None and under == menu.clicked:
+                _choose(menu)
+            menu.clicked = None
+
+    def _follow_wheel(self, menu: MenuState, keys: InputState) -> None:
+        if way := (KEY + "wheel_down" in keys.pressed) - (KEY + "wheel_up" in keys.pressed):
+            layout = MenuLayout(menu, self.store.size)
+            first = max(min(layout.first + way, layout.lines - layout.shown), 0)
+            places = range(
+                first * layout.per_line, min((first + layout.shown) * layout.per_line, len(menu.items))
+            )
+            if enabled := [place for place in places if menu.items[place].enabled]:
+                menu.first, menu.focus = first, min(enabled, key=lambda place: abs(place - menu.focus))
 
     def _follow_keys(self, menu: MenuState, keys: InputState) -> None:
-        pressed = [way for way in _WAYS if f"{ACTION}menu_{way}" in keys.pressed]
-        held = [way for way in _WAYS if f"{ACTION}menu_{way}" in keys.on]
+        pressed, held = _ways(keys, keys.pressed), _ways(keys, keys.on)
         # A key that was down before the menu opened, to walk with, never begins to repeat.
         menu.held = 1 if pressed else menu.held + 1 if held and menu.held else 0
         late = menu.held - 1 - round(_FIRST_REPEAT * self.store.step_rate)
         repeats = late >= 0 and late % max(round(_REPEAT * self.store.step_rate), 1) == 0
+        is_row = menu.options.get("direction") == "row"
+        columns = 1 if is_row else menu.options.get("columns", 1)
         for way in pressed or (held if repeats else ()):
-            along, across = _WAYS[way] if menu.options.get("direction") == "row" else _WAYS[way][::-1]
+            along, across = _WAYS[way] if is_row else _WAYS[way][::-1]
             item = menu.items[menu.focus]
             if along:
-                menu.focus, menu.dragging = menu.next_enabled(menu.focus, along) or 0, False
+                menu.focus, menu.dragging = menu.next_in_column(menu.focus, along, columns), False
             elif item.kind == "slider":
-                _slide(menu, item.value + item.step * (-across if way in ("up", "down") else across))
+                _slide(menu, item.value + item.step * (-across if is_row else across))
+            elif columns > 1:
+                menu.focus = menu.next_enabled(menu.focus, across) or 0
             elif item.kind == "toggle" and pressed:
                 _choose(menu)
-        if ACTION + "menu_choose" in keys.pressed:
+        is_alt_enter = not _ENTER.isdisjoint(keys.pressed) and not _ALT.isdisjoint(keys.on | keys.pressed)
+        if ACTION + "menu_choose" in keys.pressed and not is_alt_enter:
             _choose(menu)
         elif ACTION + "menu_back" in keys.pressed:
             for place, item in enumerate(menu.items):
@@ -97,6 +124,16 @@ class MenuSystem(System):
     def _sound(self, name: str | None) -> None:
         if name in (audio := self.store.resource(AudioState)).named:
             audio.ask(name, None)
+
+
+def _ways(keys: InputState, signals: frozenset[str]) -> list[str]:
+    """The directions among `signals`, less any that a stick is only leaning to."""
+    found = [way for way in _WAYS if f"{ACTION}menu_{way}" in signals]
+    if found and keys.strengths:
+        far = {way: keys.strength(f"{ACTION}menu_{way}") for way in _WAYS}
+        strongest = max(far, key=far.__getitem__)
+        return [way for way in found if way == strongest or far[way] in (0, 1)]
+    return found
 
 
 def _choose(menu: MenuState) -> None:

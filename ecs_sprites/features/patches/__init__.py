@@ -17,7 +17,7 @@ from ecs_sprites.features.display.display import DisplayState
 from ecs_sprites.features.lights.lighting import LightingState
 from ecs_sprites.features.menus.state import Menus
 from ecs_sprites.features.patches.entities import Additions
-from ecs_sprites.features.patches.start import Start, note_start
+from ecs_sprites.features.patches.start import SetupState, note_start
 from ecs_sprites.features.solids.grids import ArrayGrids
 from ecs_sprites.state.matching import Match
 
@@ -32,7 +32,7 @@ def _choose(store: Store, match: Match) -> None:
 def _keep(store: Store, match: Match) -> None:
     if not match.is_load:
         return
-    start, additions = match.defined[Start.KEY], match.saved.resource(Additions)
+    start, additions = match.defined[SetupState.KEY], match.saved.resource(Additions)
     additions.add()
     settings = (CameraState, LightingState, DisplayState) if additions.takes_settings else ()
     for key in (
@@ -60,7 +60,7 @@ def _following(camera: dict[str, Any], additions: Additions) -> dict[str, Any]:
     )
 
 
-def _keep_menu_items(match: Match, start: Start) -> None:
+def _keep_menu_items(match: Match, start: SetupState) -> None:
     menus = dict(match.states[Menus.state_key] or {})
     for name, own in (start.states[Menus.state_key] or {}).items():
         if name in menus:
@@ -70,12 +70,14 @@ def _keep_menu_items(match: Match, start: Start) -> None:
                 for key, each in own["options"].items()
                 if key != "visible" and (key != "back" or each in items)
             }
-            options = dict(sorted({**options, **menus[name]["options"]}.items()))
+            options = dict(
+                sorted(match.with_added(menus[name]["options"], options, "menu keys", name).items())
+            )
             menus[name] = {**menus[name], "items": items, "options": options}
     match.states[Menus.state_key] = menus or None
 
 
-def _keep_grids(match: Match, start: Start) -> None:
+def _keep_grids(match: Match, start: SetupState) -> None:
     key = ArrayGrids.state_key
     saved, own = match.states.get(key) or {"removed": 0, "grids": []}, start.states[key]
     if own and (match.had is not None or not saved["removed"]):

@@ -8,7 +8,7 @@ import numpy as np
 
 from ecs_sprites.core.component import Component, qualified_name
 from ecs_sprites.core.field import Field
-from ecs_sprites.core.handles import exists
+from ecs_sprites.core.handles import exists, serial_of
 from ecs_sprites.core.resource import Clock, Resource
 from ecs_sprites.core.setup import Setup
 from ecs_sprites.core.store import Store
@@ -20,7 +20,7 @@ from ecs_sprites.features.crowds.fields import FlowFields
 from ecs_sprites.features.emitters.component import BEGAN, NEXT, PARTICLES, Emitter
 from ecs_sprites.features.hierarchy.component import PARENT, Attachment
 from ecs_sprites.features.lifetime.component import ENDS
-from ecs_sprites.features.patches.start import Start
+from ecs_sprites.features.patches.start import SetupState
 from ecs_sprites.features.sprite.layers import Layers
 from ecs_sprites.features.tilemap.records import MapObject
 from ecs_sprites.features.timers.system import DUE, GROUP, NAME, SERIAL
@@ -42,7 +42,7 @@ class Additions(Resource):
 
     def choose(self, running: Store, match: Match) -> None:
         """Decide what is new."""
-        self._running, self._match, self._start = running, match, match.defined[Start.KEY]
+        self._running, self._match, self._start = running, match, match.defined[SetupState.KEY]
         self._places: dict[int, Place] = {}
         self._maps: list[dict[str, Any]] = []
         self._new: dict[int, int] = {}
@@ -104,7 +104,7 @@ class Additions(Resource):
         setup, link = self._running.resource(Setup), self._running.link
         handle = setup.handles.get(serial) if setup.own else link.handles.get(serial)
         if serial not in setup.originals and handle is not None and exists(handle):
-            held, names = link.entities.get(link.ids.get(handle._serial, 0), {}), self._start.plain[serial]
+            held, names = link.entities[link.ids[serial_of(handle)]], self._start.plain[serial]
             setup.originals[serial] = {
                 kind: each
                 for kind, each in held.items()
@@ -135,8 +135,8 @@ class Additions(Resource):
                 names |= zip(ours, theirs, strict=True)
             else:
                 names |= {name: name if name in theirs else None for name in ours}
-        layers = [(names.get(name, name), *rest) for name, *rest in own["layers"]]
-        match.defined = {**match.defined, "layers": [each for each in layers if each[0] is not None]}
+        renamed = [(names.get(name, name), *rest) for name, *rest in own["layers"]]
+        match.defined = {**match.defined, "layers": [each for each in renamed if each[0] is not None]}
         for at, record in enumerate(self._maps):
             layers = [{**each, "layer": names.get(each["layer"], each["layer"])} for each in record["layers"]]
             own_layers = {names[name]: order for name, order in record["own_layers"].items()}
@@ -305,7 +305,7 @@ class Additions(Resource):
                 key = qualified_name(kind)
                 if ":" not in key and match.is_new("components", name, key) and not handle.has(kind):
                     store.add_component(handle, kind, {})
-                    table, row = (store.groups[new], None) if new in store.groups else store.locate(new) or ()
+                    table, row = store.locate(new) or (store.groups[new], None)
                     for field in (x for x in state.values if x.owner is kind and len(state.serials)):
                         table.assign(field, row, _column(state, rows, field)[0])
                     if row is None and key in state.template:

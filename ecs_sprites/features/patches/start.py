@@ -18,7 +18,7 @@ _OTHERS = ("grids", "maps", "layers", "timers", "tweens", "emitters", "queues", 
 
 
 @dataclass(frozen=True)
-class Start:
+class SetupState:
     """What a setup made, less the objects of its plain components."""
 
     KEY: ClassVar[str] = "start"
@@ -40,14 +40,17 @@ def note_start(store: Store, defined: dict[str, Any]) -> None:
         if (room := room - table.count) >= 0:
             tables.append(table_state(table, False))
     plain = {n: tuple(kind.__name__ for kind in held) for _, n, held in entities if n is not None}
-    defined[Start.KEY] = start = Start(states, tables, dict(store.name_of), plain)
+    defined[SetupState.KEY] = start = SetupState(states, tables, dict(store.name_of), plain)
     defined[NAMES] = frozenset(_names(store, start))
 
 
-def _names(store: Store, start: Start) -> Iterator[Name]:
+def _names(store: Store, start: SetupState) -> Iterator[Name]:
     states = start.states
     yield from ((key, name) for key in _BY_NAME for name in states[key] or ())
     yield from (("menus", name, item) for name, x in (states["menus"] or {}).items() for item in x["items"])
+    yield from (
+        ("menu keys", name, key) for name, x in (states["menus"] or {}).items() for key in x["options"]
+    )
     yield from (("grids", each["name"]) for each in (states["grids"] or {}).get("grids", ()))
     yield from (("maps", each["name"]) for each in states["maps"] or ())
     yield from (("timers", name) for name in (states["timers"] or [()])[0])

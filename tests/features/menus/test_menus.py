@@ -179,7 +179,8 @@ def test_a_saved_world_goes_on_with_its_menu(tmp_path):
         ('items = [{ name = "a", kind = "slider", value = 3 }]', "at most 1"),
         ('items = [{ name = "a", kind = "slider", min = 3 }]', "more than min"),
         ('items = [{ name = "a", kind = "toggle", value = 1 }]', "true or false"),
-        ("items = []", "at least 1"),
+        ('items = [{ name = "a", icon = "gem" }]', "unknown sprite 'gem'"),
+        ('rows = 2\ndirection = "row"\nitems = []', "give columns"),
         ('back = "don"\nitems = [{ name = "done" }]', "did you mean done"),
         ('panel = "wood"\nitems = [{ name = "a" }]', "wood"),
         ('font = "big"\nitems = [{ name = "a" }]', "unknown font"),
@@ -211,3 +212,157 @@ def test_it_is_drawn_on_the_screen_before_any_step():
     assert world.render("software").getpixel((136, 100)) == (255, 255, 255, 255)
     menu.visible = False
     assert len(world.render("software").getcolors()) == 1
+
+
+def test_back_does_not_choose_an_item_that_is_disabled():
+    world, menu = make(back="load")
+    tap(world, "escape")
+    assert (menu.chosen, menu.focus) == (None, "play")
+    menu["load"].enabled = True
+    tap(world, "escape")
+    assert menu.chosen == "load"
+
+
+@pytest.mark.parametrize("key", ["right", "enter", "mouse_left"])
+def test_a_held_key_turns_a_toggle_once(key):
+    world, menu = make()
+    menu.focus, world.input.screen_pointer, changes = "shake", (60, 100), 0
+    world.input.press(key)
+    for step in range(90):
+        if step == 80:
+            world.input.release()
+        world.step()
+        changes += menu.chosen == "shake"
+    assert (changes, menu["shake"].value) == (1, True)
+
+
+@pytest.mark.parametrize(("end", "chosen"), [((140, 45), "play"), ((60, 160), None), ((5, 5), None)])
+def test_a_click_chooses_only_if_it_ends_on_the_item_where_it_began(end, chosen):
+    world, menu = make()
+    world.input.press("mouse_left")
+    point(world, 60, 40)
+    assert menu.chosen is None
+    point(world, *end)
+    world.input.release()
+    world.step()
+    assert menu.chosen == chosen
+
+
+@pytest.mark.parametrize("alt", ["alt", "left_alt", "right_alt"])
+def test_alt_and_enter_choose_nothing(alt):
+    world, menu = make()
+    world.input.press(alt)
+    tap(world, "enter")
+    assert menu.chosen is None
+
+
+@pytest.mark.parametrize(("down", "right", "after"), [(0.8, 0.6, ("quit", 0.5)), (0.6, 0.8, ("music", 0.6))])
+@pytest.mark.parametrize("together", [True, False])
+def test_only_the_stronger_direction_of_a_stick_counts(down, right, after, together):
+    world, menu = make()
+    menu.focus = "music"
+    for strength, way in sorted([(down, "down"), (right, "right")], reverse=True):
+        world.input.press(f"pad1_left_stick_{way}", strength=strength)
+        if not together:
+            world.step()
+    world.step()
+    assert (menu.focus, menu["music"].value) == after
+
+
+def test_a_key_can_be_scripted_though_an_action_has_its_name():
+    world, menu = make()
+    world.input.bind("down", "down", "s")
+    world.input.press("down")
+    world.step()
+    assert menu.focus == "shake" and world.input.pressed("down")
+    world.input.release("down")
+    world.step()
+    assert not world.input.held("down")
+
+
+def focus_box(world):
+    ys, xs = (world.render_array("software")[..., :3] == (255, 0, 255)).all(axis=2).nonzero()
+    return xs.min(), ys.min(), xs.max() + 1, ys.max() + 1
+
+
+@pytest.mark.parametrize(
+    "keys", [{}, {"position": (20, 170)}, {"direction": "row"}, {"columns": 3}, {"columns": 2, "rows": 2}]
+)
+def test_a_long_menu_scrolls_so_that_the_focus_shows_and_can_be_clicked(keys):
+    world, rng = es.World((320, 180)), random.Random(2)
+    items = [{"name": f"level {n}", "enabled": n % 7 != 3} for n in range(40)]
+    menu, seen = (
+        world.add_menu("levels", items=items, item_size=(90, 16), focus_color="#ff00ff", **keys),
+        set(),
+    )
+    for _ in range(40):
+        tap(
+            world,
+            *rng.choices(["down", "right", "up", "left", "wheel_down", "wheel_up"], [6, 6, 1, 1, 2, 1], k=3),
+        )
+        left, top, right, bottom = focus_box(world)
+        assert (right - left, bottom - top) == (90, 16)
+        seen.add(focus := menu.focus)
+        world.input.screen_pointer = (left + 1, top + 1)
+        tap(world, "mouse_left")
+        assert menu.chosen == focus and focus_box(world) == (left, top, right, bottom)
+    assert len(seen) > 15
+
+
+def test_the_wheel_scrolls_by_a_line_and_stops_at_the_ends():
+    world = es.World()
+    menu = world.add_menu("list", items=[{"name": name} for name in "abcd"], rows=2)
+    seen = []
+    for key in ["wheel_down"] * 3 + ["wheel_up"] * 3:
+        tap(world, key)
+        seen.append(menu.focus)
+    assert "".join(seen) == "bcccbb"
+
+
+def test_the_keys_move_through_a_grid():
+    world = es.World()
+    menu = world.add_menu("bag", columns=3, items=[{"name": x, "enabled": x != "d"} for x in "abcdefg"])
+    seen = []
+    for key in ("down", "down", "right", "down", "down", "up", "left", "right", "up"):
+        tap(world, key)
+        seen.append(menu.focus)
+    assert "".join(seen) == "gabegagag"
+
+
+def test_items_can_be_changed_and_a_menu_removed():
+    world, menu = make(back="quit")
+    menu.focus, menu["shake"].value = "music", True
+    menu.items = [{"name": "new"}, *menu.items]
+    assert (menu.focus, menu["shake"].value, menu["music"].value) == ("music", True, 0.5)
+    menu.items = [item for item in menu if item.name != "music"]
+    assert menu.focus == "quit"
+    before = world.state_hash()
+    with pytest.raises(es.UnknownNameError, match="quit"):
+        menu.items = []
+    assert world.state_hash() == before
+    menu.set(items=[], back=None)
+    tap(world, "enter", "down", "mouse_left", "wheel_down")
+    assert (menu.focus, menu.chosen, menu.items) == (None, None, ())
+    world.restore(world.snapshot())
+    menu.remove()
+    assert len(world.render("software").getcolors()) == 1
+    assert world.add_menu("main", items=ITEMS).focus == "play"
+
+
+def test_an_icon_is_drawn_and_a_load_needs_its_sprite(tmp_path):
+    world = es.World((80, 80))
+    world.add_sprite("gem", es.load_sprite(np.full((64, 64, 4), (0, 255, 0, 255), np.uint8)))
+    world.add_menu("bag", columns=2, items=[{"name": "gem", "icon": "gem"}])
+    assert (world.render_array("software") == (0, 255, 0, 255)).all(axis=2).sum() == 22 * 22
+    world.save(tmp_path / "slot", art=False)
+    with pytest.raises(es.SaveError, match="the sprite 'gem'"):
+        es.World((80, 80)).load(tmp_path / "slot")
+
+
+def test_items_grow_to_fit_their_text():
+    world = es.World((320, 180))
+    world.add_menu(
+        "main", items=[{"name": "Return to the title screen without saving"}], focus_color="#ff00ff"
+    )
+    left, _, right, _ = focus_box(world)
+    assert right - left == 41 * 6 + 8
