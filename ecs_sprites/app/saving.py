@@ -1,82 +1,210 @@
-"""A director's stack of scenes in one file."""
+"""A director's game in one file: its state, and its open and kept scenes."""
 
 from __future__ import annotations
 
+import hashlib
+import json
 import os
-from collections.abc import Callable, Iterable
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
+from ecs_sprites.app.scenes import Scene
 from ecs_sprites.core.handles import store_of
 from ecs_sprites.errors import SaveError
-from ecs_sprites.features.input.recording import input_of
-from ecs_sprites.features.input.state import InputState
+from ecs_sprites.features.one_offs.saving import queue_again, queued_draws
 from ecs_sprites.state.archive import SCENES, Archive, ArchiveWriter, reading
 from ecs_sprites.state.matching import refuse
-from ecs_sprites.state.plain import Decoder, Encoder
-from ecs_sprites.state.worlds import checked_classes, checked_keep, saved_form, state_for
+from ecs_sprites.state.plain import Decoder, Encoder, digest
+from ecs_sprites.state.worlds import checked_keep, saved_form, state_for
+
+_CONTAINERS = (dict, list, set, deque)
 
 
-def save_scenes(stack: list[Any], path: str | os.PathLike[str], version: int | str | None, art: bool) -> None:
-    """`Director.save`."""
-    writer, scenes = ArchiveWriter(SCENES, version), []
-    for scene in stack:
+@dataclass
+class Game:
+    """All that a director saves."""
+
+    state: Any
+    result: Any
+    stack: list[Scene]
+    kept: list[Scene]
+    """Those with ``keep=True``, open or not."""
+
+    @property
+    def scenes(self) -> list[Scene]:
+        """The open ones from the bottom, and then the others."""
+        return list(dict.fromkeys((*self.stack, *self.kept)))
+
+
+def digest_of(*values: Any) -> str:
+    """A hash of users' objects."""
+    encoder = Encoder(None, digest, for_hash=True)
+    text = json.dumps([[encoder.component(each) for each in values], encoder.parts])
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def saved_game(game: Game, writer: ArchiveWriter, art: bool | None) -> dict[str, Any]:
+    """The document of `game`. Objects that its parts share are in it once."""
+    first, shared = Encoder(None, writer.put_array), dict[int, Any]()
+
+    def encoded(value: Any, what: str) -> list[Any]:
         encoder = Encoder(None, writer.put_array)
+        encoder.follow(first)
         try:
-            arguments = [encoder.component(scene.arguments), encoder.parts, encoder.attributes()]
-        except SaveError as error:
-            raise SaveError(f"the arguments of the scene {scene.name!r}: {error}") from error
-        with scene.world.activate():
-            scenes.append(
-                {"name": scene.name, "arguments": arguments, "world": saved_form(scene.world, writer, art)}
+            data: list[Any] = [encoder.component(value), encoder.parts, encoder.attributes()]
+            Decoder(None, encoder.classes.values(), writer.get_array, data[1], data[2], shared).decode(
+                data[0]
             )
-    writer.write(path, {"scenes": scenes})
+        except SaveError as error:
+            raise SaveError(f"{what}: {error}") from error
+        except Exception as error:
+            raise SaveError(f"{what} was not saved, as the file would not load: {error!r}") from error
+        return data
+
+    document = {
+        "state": encoded(game.state, "the game's state"),
+        "result": encoded(game.result, "the result"),
+    }
+    scenes: list[dict[str, Any]] = [
+        {"name": each.name, "arguments": encoded(each.arguments, f"the arguments of the scene {each.name!r}")}
+        for each in game.scenes
+    ]
+    for scene, saved in zip(game.scenes, scenes, strict=True):
+        saved |= {"open": scene in game.stack, "kept": scene in game.kept, "inputs": scene.inputs}
+        with scene.world.activate():
+            saved["world"] = saved_form(
+                scene.world, writer, scene.own_art if art is None else bool(art), first, shared
+            )
+        if scene in game.stack:
+            saved["draws"] = first.data(queued_draws(store_of(scene.world)), "the one-off draws")
+    return {**document, "scenes": scenes}
 
 
-def load_scenes(
-    path: str | os.PathLike[str],
-    components: Iterable[type],
-    keep: str | Iterable[str],
-    known: Iterable[str],
-    build: Callable[[str, dict[str, Any]], Any],
-    stack: list[Any],
-) -> tuple[list[Any], Callable[[], None]]:
-    """The saved scenes, each from ``build(name, arguments)``; and a call for when they replace `stack`."""
-    classes, keep = checked_classes(components), keep if isinstance(keep, str) else list(keep)
-    with reading(path):
-        archive = Archive(path, SCENES)
-        saved, gone = [], []
-        for each in archive.document["scenes"]:
-            arguments, *rest = each["arguments"]
-            decoder = Decoder(None, classes, archive.get_array, *rest)
-            saved.append((str(each["name"]), dict(decoder.decode(arguments)), each["world"]))
-            gone += [*decoder.gone, *([] if each["name"] in known else [f"the scene {each['name']!r}"])]
-        refuse(dict.fromkeys(gone))
-        if not saved:
-            raise ValueError("it has no scenes")
-    scenes, errors, inputs = [], [], []
-    try:
-        for name, arguments, document in saved:
-            scenes.append(build(name, arguments))
-            world = scenes[-1].world
-            store, kept = store_of(world), checked_keep(store_of(world), keep)
-            for twin in [scene for scene in stack if scene.name == name][-1:]:
-                for kind in (store.features.resources[key] for key in kept):
-                    store.resource(kind).set_state(store_of(twin.world).resource(kind).get_state())
+class SavedGame:
+    """A file on its way into a director."""
+
+    state: Any
+
+    def __init__(
+        self, path: str | os.PathLike[str], classes: list[type], known: Collection[str], state: Any
+    ) -> None:
+        """The saved state goes into the object `state`, if that is of the same class."""
+        self._path, self._classes = path, [type(state), *classes]
+        with reading(path):
+            self._archive = Archive(path, SCENES)
+            self._scenes = self._archive.document["scenes"]
+            if not any(each["open"] for each in self._scenes):
+                raise ValueError("it has no scenes")
+            saved, self._shared = self._archive.document["state"][0], dict[int, Any]()
+            is_alike = isinstance(saved, list) and saved[0] == "first"
+            if is_alike:
+                put_contents(state, None)
+            self._refills: list[Mapping[int, Any]] = [{0: state} if is_alike else {}]
+            gone = self._decode()
+            refuse([*gone, *(f"the scene {x['name']!r}" for x in self._scenes if x["name"] not in known)])
+        if self.state is None:  # the game had none when it was saved
+            self.state = state
+
+    def _decode(self) -> dict[str, None]:
+        """Read the state, the result and the arguments; the second time, into the same objects."""
+        document, values, refills, gone = self._archive.document, [], [], dict[str, None]()
+        self._archive.rewind()
+        for at, (data, *rest) in enumerate(
+            (document["state"], document["result"], *(x["arguments"] for x in self._scenes))
+        ):
+            decoder = Decoder(None, self._classes, self._archive.get_array, rest[0], rest[1], self._shared)
+            decoder.refill = self._refills[at] if at < len(self._refills) else {}
+            values.append(decoder.decode(data))
+            refills.append(dict(self._shared))
+            gone |= decoder.gone
+        self._refills, (self.state, self.result, *self._arguments) = list(refills), values
+        return gone
+
+    def load(
+        self, build: Callable[[str, dict[str, Any]], Scene], keep: str | Iterable[str], running: Game
+    ) -> Game:
+        """Build each scene, and load it. The player's settings are those of the `running` game."""
+        game, scenes = Game(self.state, self.result, [], []), list[Scene]()
+        try:
+            for saved, arguments in zip(self._scenes, self._arguments, strict=True):
+                scenes.append(build(saved["name"], dict(arguments)))
+                game.stack += scenes[-1:] * bool(saved["open"])
+                game.kept += scenes[-1:] * bool(saved["kept"])
+            with reading(self._path):
+                self._decode()  # to undo whatever the setup functions have done to those objects
+            self._load_worlds(scenes, keep if isinstance(keep, str) else list(keep), running)
+        except BaseException:
+            for scene in scenes:
+                scene.world.close()
+            raise
+        return game
+
+    def _load_worlds(self, scenes: list[Scene], keep: str | list[str], running: Game) -> None:
+        # The scenes' components are copied, but not the objects that the setup functions now hold.
+        copies: dict[Any, Any] = {id(each): each for refill in self._refills for each in refill.values()}
+        errors = []
+        for scene, saved in zip(scenes, self._scenes, strict=True):
+            store = store_of(scene.world)
+            kept = checked_keep(store, keep)
+            _take_settings(scene, running, kept)
+            below = (
+                None if scene.inputs is not None and saved.get("inputs") == scene.inputs else scene.from_file
+            )
             try:
-                with reading(path):
-                    state_for(world, document, archive, classes, kept).apply(store)
+                with reading(self._path):
+                    found = state_for(
+                        scene.world, saved["world"], self._archive, self._classes, kept, self._shared, below
+                    )
+                    found.apply(store, copies)
+                    if "draws" in saved:
+                        queue_again(
+                            store, Decoder(None, (), self._archive.get_array, (), {}).decode(saved["draws"])
+                        )
             except SaveError as error:
-                errors.append(f"the scene {name!r}: {error.message}")
-            inputs.append(input_of(world).get_state())
+                errors.append(f"the scene {scene.name!r}: {error.message}")
         if errors:
-            raise SaveError("; ".join(errors), file=os.fspath(path))
-    except BaseException:
-        for scene in scenes:
-            scene.world.close()
-        raise
+            raise SaveError("; ".join(errors), file=os.fspath(self._path))
 
-    def finish() -> None:
-        if InputState.state_key not in kept:  # a change of scene hands over the keys that are down
-            input_of(scenes[-1].world).set_state(inputs[-1])
 
-    return scenes, finish
+def _take_settings(scene: Scene, running: Game, kept: list[str]) -> None:
+    """Give a new scene the player's choices, and the parts that are `kept`, from those that it replaces."""
+    world, store = scene.world, store_of(scene.world)
+    for top in running.stack[-1:]:
+        for action, keys in top.world.input.rebound.items():
+            world.input.rebind(action, *keys)
+    for twin in [each.world for each in running.scenes if each.name == scene.name][-1:]:
+        for action, bound in twin.input.bindings.items():
+            world.input.bind(action, *world.input.rebound.get(action, bound))
+        world.display.set(**{key: getattr(twin.display, key) for key in ("scaling", "scale", "interpolate")})
+        for kind in (store.features.resources[key] for key in kept):
+            store.resource(kind).set_state(store_of(twin).resource(kind).get_state())
+
+
+Contents = tuple[Any, Any] | None
+
+
+def contents_of(value: Any) -> Contents:
+    """What a container or an ordinary object holds now, one level deep."""
+    items = value.copy() if isinstance(value, _CONTAINERS) else None
+    state = object.__getstate__(value) if _is_open(value) and items is None else None
+    return items, dict(state) if isinstance(state, dict) else state
+
+
+def put_contents(value: Any, contents: Contents) -> None:
+    """Make `value` hold what `contents_of` gave; with None, nothing."""
+    items, state = contents or (None, None)
+    if isinstance(value, _CONTAINERS):
+        value.clear()
+        if items:
+            value.update(items) if isinstance(value, dict | set) else value.extend(items)
+    elif _is_open(value):
+        getattr(value, "__dict__", {}).clear()
+        attributes, slots = state if isinstance(state, tuple) else (state, None)
+        for name, each in {**(attributes or {}), **(slots or {})}.items():
+            object.__setattr__(value, name, each)
+
+
+def _is_open(value: Any) -> bool:
+    return type(value).__new__ is object.__new__

@@ -41,6 +41,8 @@ class Watcher:
         """Why the last reload failed."""
         self._loaded: dict[Path, Any] = {}
         self._seen: dict[Path, Any] = {}
+        self._changed: set[Path] = set()
+        """Since the last reload that worked."""
         self._next_poll = 0.0
         self._follow_new_files()
 
@@ -58,16 +60,17 @@ class Watcher:
         before, self._seen = self._seen, {path: _stamp(path) for path in self._loaded}
         if self._seen == self._loaded or self._seen != before:
             return False
+        self._changed |= {path for path, stamp in self._seen.items() if stamp != self._loaded[path]}
         try:
-            self.director._reload()
+            self.director._reload(self._changed)
         except EcsSpritesError as error:
             self.error = str(error)
         except Exception:  # a setup function may trip over a half-edited scene
             self.error = "\n".join(map(printable, traceback.format_exc(limit=-1).strip().split("\n")))
         else:
-            self.error = None
+            self.error, self._changed = None, set()
         print(self.error or "reloaded", file=sys.stderr, flush=True)
-        self._loaded = {path: stamp for path, stamp in self._seen.items() if path in self.director._reads}
+        self._loaded = dict(self._seen)
         self._follow_new_files()
         return True
 
@@ -85,7 +88,7 @@ class Watcher:
         return False
 
     def _follow_new_files(self) -> None:
-        for path in self.director._reads.keys() - self._loaded.keys():
-            stamp, read_at = _stamp(path), self.director._reads[path] - _CLOCK_SLACK_NS
+        for path in self.director._builder.reads.keys() - self._loaded.keys():
+            stamp, read_at = _stamp(path), self.director._builder.reads[path] - _CLOCK_SLACK_NS
             saved_since = isinstance(stamp, tuple) and read_at <= stamp[0] <= time.time_ns()
             self._loaded[path] = "stale" if saved_since else stamp

@@ -11,7 +11,6 @@ from pathlib import Path
 
 from PIL import Image
 
-from ecs_sprites.app.director import Director
 from ecs_sprites.app.loop import Loop
 from ecs_sprites.errors import FileError
 from ecs_sprites.render.recording import record
@@ -33,10 +32,7 @@ class _LoopAsWorld:
 
     def render(self, backend: str) -> Image.Image:
         loop = self._loop
-        if isinstance(loop.game, Director):
-            picture = loop.game._picture(backend, stats=loop.show_stats, boxes=loop.show_boxes)
-        else:
-            picture = loop.game.render(backend, stats=loop.show_stats, boxes=loop.show_boxes)
+        picture = loop.game.render(backend, stats=loop.show_stats, boxes=loop.show_boxes)
         return picture.resize(self.size, Image.Resampling.NEAREST)
 
 

@@ -124,6 +124,10 @@ class Archive:
             if kind is not None:
                 migrate(self.document)
             self._bytes = b"" if kind is None else _member(archive, "arrays.bin")
+        self.rewind()
+
+    def rewind(self) -> None:
+        """Let its arrays be read once more."""
         self._unread = len(self._bytes)
 
     def get_array(self, dtype: np.dtype, shape: list[int], offset: int) -> np.ndarray:

@@ -15,6 +15,7 @@ import esper
 
 from ecs_sprites.core.component import Component, contents_of
 from ecs_sprites.core.handles import Handle, store_of
+from ecs_sprites.core.pausing import one_moment
 from ecs_sprites.core.schedule import FunctionSystem, System, system_name
 from ecs_sprites.core.setup import Setup, SetupRecord
 from ecs_sprites.core.store import Store
@@ -37,27 +38,29 @@ class Code(NamedTuple):
 
 def copy_world(world: BaseWorld, memo: dict[Any, Any]) -> Any:
     """`copy.deepcopy` of a world."""
-    store, code = store_of(world), _code(world)
-    twin = memo[id(world)] = _world_from(*_arguments(world))
-    memo[id(store)], copier = store_of(twin), Copier(memo)
-    for name, each in _named(code):
-        try:
-            copier.copy(each)
-        except Exception as error:
-            raise SaveError(f"{name} cannot be copied: {error}") from error
-    give_code(twin, copier.copy(code))
+    with one_moment(store := store_of(world)):
+        code = _code(world)
+        twin = memo[id(world)] = _world_from(*_arguments(world))
+        memo[id(store)], copier = store_of(twin), Copier(memo)
+        for name, each in _named(code):
+            try:
+                copier.copy(each)
+            except Exception as error:
+                raise SaveError(f"{name} cannot be copied: {error}") from error
+        give_code(twin, copier.copy(code))
     return twin
 
 
 def reduce_world(world: BaseWorld) -> tuple[Any, ...]:
     """What pickle makes a world from. The world then takes its `Code` in ``__setstate__``."""
-    code = _code(world)
+    with one_moment(store_of(world)):
+        code, arguments = _code(world), _arguments(world)
     for name, each in _named(code):
         try:
             _Trial(io.BytesIO()).dump(each)
         except Exception as error:
             raise SaveError(f"{name} cannot be pickled: {error}") from error
-    return _world_from, _arguments(world), code
+    return _world_from, arguments, code
 
 
 def give_code(world: BaseWorld, code: Code) -> None:
@@ -83,11 +86,10 @@ class _Trial(pickle.Pickler):
 
 def _arguments(world: BaseWorld) -> tuple[Any, ...]:
     store, setup = store_of(world), store_of(world).resource(Setup)
-    with store.link:
-        if store.stepping:
-            raise UsageError("a world cannot be copied during its own step; take a snapshot there")
-        settings, classes = (store.size, store.seed, store.step_rate), list(store.components.values())
-        return type(world), settings, classes, setup.record(), setup.definitions(), capture(store)
+    if store.stepping:
+        raise UsageError("a world cannot be copied during its own step; take a snapshot there")
+    settings, classes = (store.size, store.seed, store.step_rate), list(store.components.values())
+    return type(world), settings, classes, setup.record(), setup.definitions(), capture(store)
 
 
 def _world_from(

@@ -17,6 +17,9 @@ def migrate(document: dict[str, Any]) -> None:
     worlds = [scene["world"] for scene in document["scenes"]] if "scenes" in document else [document]
     if document["format"] < 3:
         _qualify_values(document)
+        document.update(state=[None, [], {}], result=[None, [], {}])
+        for scene in document.get("scenes", ()):
+            scene.update(open=True, kept=False)
         for world in worlds:
             _qualify_tables(world)
             world["states in lists"] = True

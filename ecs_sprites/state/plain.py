@@ -18,6 +18,7 @@ import numpy as np
 
 from ecs_sprites.core.component import Component, contents_of, qualified_name, with_contents
 from ecs_sprites.core.handles import Handle, Row, branch_of, exists, serial_of, store_of
+from ecs_sprites.core.references import Reference, parts_of, reference_from
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.vector import Pair, Vector
 from ecs_sprites.core.world import BaseWorld
@@ -94,6 +95,10 @@ class Encoder:
             return item if self._numbers is None else ["scalar", value.dtype.str[1:], item]
         if isinstance(value, Handle):
             return self._handle(value, where)
+        if isinstance(value, Reference):
+            if store_of(value) is not self._store:
+                raise SaveError(f"cannot save {_spelt(where)}: {value!r} is not of this world")
+            return ["reference", *([] if self._for_hash else parts_of(value))]
         if self._numbers is None:
             return (yield from self._compound(value, where, depth + 1)) if self._enter(where, depth) else None
         if depth > _DEEPEST:
@@ -299,6 +304,8 @@ class Decoder(Filler):
             case ["entity" | "group", int(serial), int(branch)]:
                 kind = self._store.row_type if tag == "entity" else self._store.rows_type
                 return kind(self._store, serial, branch)
+            case ["reference", *parts]:
+                return reference_from(self._store, parts)
             case ["array", str(dtype), list(shape), where]:
                 return self._get_array(_dtype(dtype), shape, where)
             case ["scalar", str(dtype), value]:

@@ -10,6 +10,7 @@ from typing import Any
 from ecs_sprites.core.component import Component
 from ecs_sprites.core.feature import USER_CODE
 from ecs_sprites.core.handles import store_of
+from ecs_sprites.core.pausing import one_moment
 from ecs_sprites.core.schedule import System, system_name
 from ecs_sprites.core.setup import Setup
 from ecs_sprites.core.store import Store
@@ -33,7 +34,7 @@ from ecs_sprites.state.snapshot import restore, scratch_store
 def save_world(world: BaseWorld, path: str | os.PathLike[str], version: int | str | None, art: bool) -> None:
     """`World.save`."""
     writer = ArchiveWriter(WORLD, version)
-    with world.activate():  # which waits for a step in another thread, and holds up the next
+    with one_moment(store_of(world)):
         document = saved_form(world, writer, bool(art))
     writer.write(path, document)
 
@@ -80,8 +81,9 @@ def load_into(
     kept, classes = checked_keep(store_of(world), keep), checked_classes(components)
     with reading(path):
         archive = Archive(path, WORLD)
-        state = state_for(world, archive.document, archive, classes, kept)
-    with world.activate():
+    with one_moment(store_of(world)):
+        with reading(path):
+            state = state_for(world, archive.document, archive, classes, kept)
         state.apply(store_of(world))
 
 

@@ -11,7 +11,6 @@ from PIL import Image
 
 from ecs_sprites.assets.loader import load_sprite
 from ecs_sprites.atomic import atomic_write
-from ecs_sprites.world import World
 
 UPDATE_VARIABLE = "ECS_SPRITES_UPDATE_GOLDEN"
 
@@ -19,14 +18,16 @@ UPDATE_VARIABLE = "ECS_SPRITES_UPDATE_GOLDEN"
 def assert_image(
     actual: Any, golden: str | os.PathLike[str], *, tolerance: int = 0, max_pixels: int = 0
 ) -> None:
-    """Fail unless `actual` (a world, a Pillow image or an array) looks like the PNG file `golden`.
+    """Fail unless `actual` (a world, a director, an image or an array) looks like the PNG file `golden`.
 
     A pixel differs if a channel is off by more than `tolerance` levels, and `max_pixels` may differ. On
     failure, ``NAME.actual.png`` and ``NAME.diff.png`` are written beside `golden`. A world is drawn by the
     software back end. With ``ECS_SPRITES_UPDATE_GOLDEN=1`` in the environment, `golden` is written.
     """
     __tracebackhide__ = True
-    image = actual.render(backend="software") if isinstance(actual, World) else load_sprite(actual).image()
+    image = (
+        actual.render(backend="software") if hasattr(actual, "render_array") else load_sprite(actual).image()
+    )
     path = Path(golden)
     actual_path, diff_path = (path.with_name(f"{path.stem}.{part}.png") for part in ("actual", "diff"))
     if os.environ.get(UPDATE_VARIABLE) == "1":

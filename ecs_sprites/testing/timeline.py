@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ecs_sprites.core.handles import store_of
 from ecs_sprites.entities import Entity
@@ -13,6 +13,9 @@ from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.features.animation.events import Event, EventSystem
 from ecs_sprites.timebase import TICKS_PER_SECOND, ticks_nearest
 from ecs_sprites.world import World
+
+if TYPE_CHECKING:
+    from ecs_sprites.app.director import Director
 
 
 @dataclass(frozen=True)
@@ -72,8 +75,11 @@ class Timeline(list[Moment]):
         return "\n".join(lines)
 
 
-def record(world: World, entity: Entity | str, seconds: float, dt: float | None = None) -> Timeline:
+def record(
+    world: World | Director, entity: Entity | str, seconds: float, dt: float | None = None
+) -> Timeline:
     """Step `world` for `seconds`, by `dt` (one fixed step by default), noting what `entity` does."""
+    game, world = world, world if isinstance(world, World) else world.world
     entity = world[entity] if isinstance(entity, str) else entity
     if not isinstance(entity, Entity):
         raise InvalidValueError(f"expected one entity, such as group[0], got {entity!r}")
@@ -81,14 +87,16 @@ def record(world: World, entity: Entity | str, seconds: float, dt: float | None 
     step = _step_ticks(world, dt)
     left = ticks_nearest(seconds, "seconds")
     while left > 0:
-        world.step(min(step, left) / TICKS_PER_SECOND)
+        steps = world.steps
+        game.step(min(step, left) / TICKS_PER_SECOND)
         left -= step
-        timeline.append(_moment(world, entity, store_of(world).resource(EventSystem).last_of(entity)))
+        if world.steps != steps:  # a scene that is covered or has been left stands still
+            timeline.append(_moment(world, entity, store_of(world).resource(EventSystem).last_of(entity)))
     return timeline
 
 
 def step_until(
-    world: World, condition: Callable[[], Any], limit: float = 10, dt: float | None = None
+    world: World | Director, condition: Callable[[], Any], limit: float = 10, dt: float | None = None
 ) -> float:
     """Step until ``condition()`` is true and return the seconds that took; fail after `limit` seconds."""
     __tracebackhide__ = True
@@ -101,7 +109,7 @@ def step_until(
     return taken / TICKS_PER_SECOND
 
 
-def _step_ticks(world: World, dt: float | None) -> int:
+def _step_ticks(world: World | Director, dt: float | None) -> int:
     ticks = ticks_nearest(1 / world.step_rate if dt is None else dt)
     if not ticks:
         raise InvalidValueError("expected a step longer than 0", key=("dt",))

@@ -142,7 +142,7 @@ def test_a_failed_load_leaves_the_stack_as_it_was(game, tmp_path):
         with pytest.raises(error):
             game.switch(name)
         assert game.world is title and game.state_hash() == before
-    assert made[0].entity_count == 0 and len(game._art) == 1
+    assert made[0].entity_count == 0 and len(game._builder.art) == 1
 
     system = title.add_system(lambda world, dt: (game.switch("play"), game.push("bad")))
     with pytest.raises(es.SceneError):

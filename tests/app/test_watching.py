@@ -87,3 +87,22 @@ def test_the_whole_stack_is_rebuilt_with_its_keywords_and_setup_errors_are_shown
     assert settle(watcher) and game.stack == ("main", "top") and list(game.world) == ["3.0"]
     (tmp_path / "base.toml").write_text('[window]\ntitle = ""')
     assert settle(watcher) and "ZeroDivisionError" in watcher.error and list(game.world) == ["3.0"]
+
+
+def test_only_the_scenes_that_read_a_file_are_built_again(watcher, tmp_path):
+    game, pause = watcher.director, tmp_path / "pause.toml"
+    pause.write_text('[sprites.box]\nsource = "box.png"\n')
+    os.utime(pause, (1e9, 1e9))
+    game.add("pause", pause)
+    below = game.world
+    game.push("pause")
+    assert not settle(watcher)
+    pause.write_text('window.title = "paused"\n[sprites.box]\nsource = "box.png"\n')
+    assert settle(watcher) and game.world.title == "paused"
+    game.pop()
+    assert game.world is below and below.steps == 1
+    game.push("pause")
+    paint(tmp_path / "box.png", "blue")
+    assert settle(watcher) and color(watcher) == (0, 0, 255)
+    game.pop()
+    assert color(watcher) == (0, 0, 255)

@@ -7,11 +7,9 @@ import sys
 import warnings
 from collections import Counter
 
-import numpy as np
 import pytest
 
 import ecs_sprites as es
-from ecs_sprites.core.feature import HASHING
 from tests.sprites import assert_sound
 from tests.state.random_calls import CALLS, CLASSES, LOOKS, Play, functions, make_call, new_world
 
@@ -101,22 +99,6 @@ def interrupt_a_step(world, calls):
     return False
 
 
-def hashed(world):
-    """With -0.0 as 0.0. Motion adds a zero only from a column that has an array, as in release 1.0."""
-
-    def unsign(store, components, columns):
-        columns.update({key: np.asarray(each + 0) for key, each in columns.items() if each.dtype.kind == "f"})
-
-    hooks = world._store.features.hooks[HASHING], world._store.hooks[HASHING]
-    for each in hooks:
-        each.append(unsign)
-    try:
-        return world.state_hash()
-    finally:
-        for each in hooks:
-            each.remove(unsign)
-
-
 @pytest.mark.parametrize("seed", range(GAMES))
 def test_twins_stay_alike(seed, tmp_path):
     plain, twin = new_world(tmp_path, seed), Twin(tmp_path, seed)
@@ -128,7 +110,7 @@ def test_twins_stay_alike(seed, tmp_path):
             assert_sound(twin.world)
             for check in functions("check"):
                 check(Play(twin.world, tmp_path, seed))
-            assert hashed(twin.world) == hashed(plain), ", ".join(twin.diary)
+            assert twin.world.state_hash() == plain.state_hash(), ", ".join(twin.diary)
             twin.diary.clear()
     twin.world.save(tmp_path / "end.esw")
     with warnings.catch_warnings():

@@ -1,0 +1,146 @@
+"""How a director builds its scenes, and what they share."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ecs_sprites.assets.confinement import Root
+from ecs_sprites.assets.files import recording_reads
+from ecs_sprites.core.component import Component
+from ecs_sprites.core.handles import store_of
+from ecs_sprites.errors import InvalidValueError, UsageError
+from ecs_sprites.features.audio.mix import Mix, Music
+from ecs_sprites.features.audio.state import AudioState
+from ecs_sprites.features.display.display import DisplayState, Screen
+from ecs_sprites.features.sprite.library import Library
+from ecs_sprites.features.text.fonts import Fonts
+from ecs_sprites.world import World
+
+Source = str | os.PathLike[str] | Callable[..., World]
+
+
+@dataclass(frozen=True)
+class SceneDef:
+    """The arguments of `Director.add`."""
+
+    source: Source
+    setup: Callable[..., object] | None
+    enter: Callable[..., object] | None
+    keep: bool
+    save: bool
+    root: Root
+
+
+@dataclass(eq=False)
+class Scene:
+    """A scene that is open, or kept."""
+
+    name: str
+    arguments: dict[str, Any]
+    """The keywords that it was built with."""
+    world: World
+    reads: set[Path]
+    art_keys: frozenset[Any]
+    """Its keys in the cache of art."""
+    own_art: Mapping[str, frozenset[str]]
+    """By resource, the names of the art that building it again would bring."""
+    music: Music | None
+    inputs: str | None
+    """A digest of the game's state and the keywords, as its setup found them."""
+    from_file: int
+    """The ids below this are of entities that its scene file made."""
+    entry: Mapping[str, Any] | None = None
+    """The keywords of its last entry."""
+    is_forgotten: bool = False
+
+
+class _ArtCache(dict[Any, Any]):
+    """The loader's cache, noting the keys that each load uses."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.used: set[Any] = set()
+
+    def __getitem__(self, key: Any) -> Any:
+        self.used.add(key)
+        return super().__getitem__(key)
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        self.used.add(key)
+        super().__setitem__(key, value)
+
+
+class SceneBuilder:
+    """Builds scenes that share loaded art, the mixer and the screen."""
+
+    def __init__(self, components: list[type]) -> None:
+        self.components, self.defs = components, dict[str, SceneDef]()
+        self.art, self.mix = _ArtCache(), Mix()
+        self.reads: dict[Path, int] = {}
+        """The files that scenes were built from, and `time_ns` from just before each was first read."""
+        self._art_files: dict[Any, set[Path]] = {}
+        self._screen: Screen | None = None
+
+    def build(
+        self, name: str, arguments: dict[str, Any], inputs: str | None, living: Iterable[Scene]
+    ) -> Scene:
+        """A new world from the scene's source and setup."""
+        made, began, self.art.used = self.defs[name], time.time_ns(), set()
+        with recording_reads() as reads:
+            try:
+                world = self._make_world(name, {} if made.setup else arguments, living)
+                store = store_of(world)
+                from_file = 0 if callable(made.source) else store.next_serial
+                music, before = store.resource(AudioState).mix.music, self.mix.music
+                self._set_up(world, made, arguments)
+                music = music if self.mix.music is before else self.mix.music
+            finally:
+                self.reads = {**dict.fromkeys(reads, began), **self.reads}
+        for key in self.art.used:  # a scene that finds art in the cache reads none of its files
+            reads |= self._art_files.setdefault(key, {each for each in reads if each.suffix != ".toml"})
+        own_art = {
+            Library.state_key: frozenset(store.resource(Library).names),
+            Fonts.state_key: frozenset(store.resource(Fonts).named),
+        }
+        return Scene(
+            name, arguments, world, reads, frozenset(self.art.used), own_art, music, inputs, from_file
+        )
+
+    def forget_art(self, but: Iterable[Scene] = ()) -> None:
+        """Free the cached art that none of those scenes uses."""
+        for key in self.art.keys() - {key for scene in but for key in scene.art_keys}:
+            del self.art[key]
+            self._art_files.pop(key, None)
+
+    def _set_up(self, world: World, made: SceneDef, arguments: dict[str, Any]) -> None:
+        store_of(world).resource(AudioState).share(self.mix)
+        display = store_of(world).resource(DisplayState)
+        display.screen = self._screen = self._screen or display.screen
+        if made.setup is not None:
+            try:
+                with world.activate():
+                    made.setup(world, **arguments)
+            except BaseException:
+                world.close()
+                raise
+
+    def _make_world(self, name: str, arguments: dict[str, Any], living: Iterable[Scene]) -> World:
+        made = self.defs[name]
+        if not callable(made.source):
+            from ecs_sprites.scene.building import build_scene
+
+            if arguments:
+                raise UsageError(f"the scene {name!r} has no setup function to take {', '.join(arguments)}")
+            arrays = [kind for kind in self.components if issubclass(kind, Component)]
+            return build_scene(World, made.source, arrays, cache=self.art, root=made.root)
+        world = made.source(**arguments)
+        if not isinstance(world, World):
+            raise InvalidValueError(f"the function for the scene {name!r} returned {world!r}, not a World")
+        if any(world is scene.world for scene in living):
+            raise UsageError(f"the function for the scene {name!r} must make a new World each time")
+        return world
