@@ -41,8 +41,7 @@ class MapPlan:
         if self.name in taken:
             raise UsageError(f"there is already a map called {self.name!r}", key=("name",))
         self.sprites: dict[str, SpriteDef] = {}
-        self._added = 0
-        self.sprite_numbers: dict[str, int] = {}
+        self._sprite_names: set[str] = set()
         self.layers: dict[str, dict[str, Any]] = {}
         self.spawns: list[Callable[[], None]] = []
         self.entities, self.pixels = self.store.entity_count(), self.library.pixel_count
@@ -69,6 +68,8 @@ class MapPlan:
         """Add it all."""
         for name, sprite in self.sprites.items():
             (self.library.replace if name in self.library.ids else self.library.add)(name, sprite)
+        numbers = np.array([self.library.ids[name] for name in self.tile_sprites], np.int32)
+        self.record["tiles"]["sprite"][1:] = numbers[self.record["tiles"]["sprite"][1:]]
         for name, settings in self.layers.items():
             self.store.resource(Layers).add(name, **settings)
         for add in self.spawns:
@@ -99,7 +100,7 @@ class MapPlan:
             "bounds": (x + left, y + top, width, height),
             "render_order": tiled.render_order,
             "properties": tiled.properties,
-            "tiles": map_tiles.tile_arrays(tiled, [self.sprite_numbers[name] for name in self.tile_sprites]),
+            "tiles": map_tiles.tile_arrays(tiled),
             "described": {
                 number: {"kind": tile.kind, "properties": tile.properties} for number, tile in described
             },
@@ -111,19 +112,16 @@ class MapPlan:
 
     def _sprite(self, name: str, sprite: SpriteDef) -> str:
         """The name that `sprite` will have. One left by an earlier load of this map serves again."""
-        for number in itertools.count(len(self.sprite_numbers)):
+        for number in itertools.count(len(self._sprite_names)):
             free = (
-                f"{self.name}/{name}"
-                if number == len(self.sprite_numbers)
-                else f"{self.name}/{name}#{number}"
+                f"{self.name}/{name}" if number == len(self._sprite_names) else f"{self.name}/{name}#{number}"
             )
             known = self.library.ids.get(free)
-            if free in self.sprite_numbers or (
+            if free in self._sprite_names or (
                 known is not None and not _same(self.library.sprites[known], sprite)
             ):
                 continue
-            self.sprite_numbers[free] = len(self.library.sprites) + self._added if known is None else known
-            self._added += known is None
+            self._sprite_names.add(free)
             if known is None or is_bare(self.library.sprites[known]):
                 self.sprites[free] = sprite
                 self.pixels += sum(frame.pixels.size // 4 for frame in sprite.frames)

@@ -32,6 +32,8 @@ class ObjectPlan:
         self._texts = TextObjects(self._store.resource(Fonts))
         self._names = set(self._store.serial_named)
         self._planned: list[tuple[Record, dict[str, Any]]] = []
+        if plan.options.get("spawn") and not self._store.resource(Templates).named:
+            warn(plan.file, "spawn is true, but the world has no templates; add them before the map")
         for layer, on in zip(plan.tiled.layers, plan.record["layers"], strict=True):
             for each in layer.objects:
                 with in_file(plan.file), under_key(f"layer {layer.name!r}", f"object {each.id}"):
@@ -60,15 +62,22 @@ class ObjectPlan:
         if plan.options.get("spawn") and each.kind in store.resource(Templates).named:
             given = spawning.template_keys(store, each.kind, each.properties)
         keys, box = self._own_keys(each, layer, on)
-        if spawning.has_look(given):
-            keys = spawning.placed_in(store, box, keys, given)
-        else:
-            solid = self._solid_keys(each, {**each.properties, **given}, record, on)
-            if "solid" in record:  # its shape takes the place of a box
-                given = {key: value for key, value in given.items() if key not in ("solid", "solid_kind")}
-            if (solid or "solid" in record) and layer.parallax != (1, 1):
+        has_look = spawning.has_look(given)
+        keys = spawning.placed_in(store, box, keys, given) if has_look else spawning.added_to(keys, given)
+        if solid := _solid_keys(each, {**each.properties, **given}, on):
+            if layer.parallax != (1, 1):
                 plan.warn_of_parallax(on)
-            keys = {**keys, **given, **solid, "position": keys["position"], "rotation": each.rotation}
+            segments = None if has_look else self._segments(each)
+            if segments is None:
+                keys |= solid
+            else:  # its shape takes the place of a box
+                keys = {key: value for key, value in keys.items() if key not in solid}
+                if len(segments):
+                    record["solid"] = {
+                        "segments": segments,
+                        "one_way": solid["solid"] == "one_way",
+                        "kind": solid.get("solid_kind", ""),
+                    }
         if given:
             spawning.try_out(store, keys, plan.layers, plan.sprites)
         self._planned.append((record, {**keys, "name": self._name(each)}))
@@ -80,7 +89,7 @@ class ObjectPlan:
             np.add(on["origin"], each.position),
         )
         keys = {**look_of(layer, on), "visible": layer.visible and each.visible, "rotation": each.rotation}
-        corners = np.array(each.points or [(0, 0), each.size], float)
+        corners = np.array(each.points or [[0, 0], [*each.size]], float)
         box = np.array((corners.min(axis=0), corners.max(axis=0)))
         if each.shape == "tile":
             tile = self._plan.tiled.tiles[each.gid & ID_MASK]
@@ -97,24 +106,6 @@ class ObjectPlan:
             if box[0].any():
                 keys["anchor"] = np.divide(-box[0], size, out=np.zeros(2), where=size > 1e-9)
         return {**keys, "position": position}, box
-
-    def _solid_keys(
-        self, each: Object, properties: Mapping[str, Any], record: Record, on: Record
-    ) -> dict[str, Any]:
-        """Spawn options for a solid upright box. Any other solid shape goes in its `record`."""
-        solid, one_way = (
-            is_on(properties[key]) if key in properties else None for key in ("solid", "one_way")
-        )
-        if one_way is None and (solid is None or properties["solid"] == "one_way"):
-            one_way = on["one_way"] or bool(solid)
-        if each.shape in ("point", "text") or not (one_way or (on["solid"] if solid is None else solid)):
-            return {}
-        kind, segments = solid_kind_in(properties, on["properties"]), self._segments(each)
-        if segments is None:
-            return {"solid": "one_way" if one_way else True, **({"solid_kind": kind} if kind else {})}
-        if len(segments):
-            record["solid"] = {"segments": segments, "one_way": bool(one_way), "kind": kind or ""}
-        return {}
 
     def _segments(self, each: Object) -> np.ndarray | None:
         """Its solid shape from its position, before it is turned; None if that is its upright box."""
@@ -141,6 +132,17 @@ class ObjectPlan:
             name = free_name(self._names, f"{self._plan.name}/{name}", len(self._planned))
         self._names.add(name)
         return name
+
+
+def _solid_keys(each: Object, properties: Mapping[str, Any], layer: Record) -> dict[str, Any]:
+    """The spawn options that would make its box solid, if it is. Its own word comes before its layer's."""
+    solid, one_way = (is_on(properties[key]) if key in properties else None for key in ("solid", "one_way"))
+    if one_way is None:
+        one_way = layer["one_way"] if solid is None else properties["solid"] == "one_way"
+    if each.shape in ("point", "text") or not (one_way or (layer["solid"] if solid is None else solid)):
+        return {}
+    kind = solid_kind_in(properties, layer["properties"])
+    return {"solid": "one_way" if one_way else True, **({"solid_kind": kind} if kind else {})}
 
 
 def _tile_pose(each: Object, tile: Tile) -> tuple[np.ndarray, np.ndarray, tuple[bool, bool]]:

@@ -40,10 +40,18 @@ def placed_in(
     store: Store, box: np.ndarray, own: Mapping[str, Any], keys: Mapping[str, Any]
 ) -> dict[str, Any]:
     """`keys`, placed so that their picture lies in the `box` of an object whose options are `own`."""
-    keys = {"layer": own["layer"], **keys}
-    keys |= {key: own[key] for key in ("rotation", "flip_x", "flip_y") if own.get(key)}
+    keys = {"layer": own["layer"], **keys, **_turns(own)}
     point = box[0] + (box[1] - box[0]) * _anchor_share(store, keys)
     return {**keys, "position": own["position"] + turned(point, own["rotation"])}
+
+
+def added_to(own: Mapping[str, Any], keys: Mapping[str, Any]) -> dict[str, Any]:
+    """An object's `own` options with `keys` over them, but still placed as it is in the map."""
+    return {**own, **keys, **_turns(own), "position": own["position"]}
+
+
+def _turns(own: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: own[key] for key in ("rotation", "flip_x", "flip_y") if own.get(key)}
 
 
 def try_out(store: Store, keys: Mapping[str, Any], layers: Container[str], sprites: Container[str]) -> None:

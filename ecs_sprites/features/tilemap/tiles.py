@@ -40,8 +40,11 @@ if TYPE_CHECKING:
     from ecs_sprites.assets.tiled.model import Map
 
 
-def tile_arrays(tiled: Map, sprite_numbers: list[int]) -> dict[str, np.ndarray]:
-    """What placing and colliding need of each tile, in order of id, after a row for id 0."""
+def tile_arrays(tiled: Map) -> dict[str, np.ndarray]:
+    """What placing and colliding need of each tile, in order of id, after a row for id 0.
+
+    Sprites have their numbers in the map, until it is added to a world.
+    """
     ids = sorted(tiled.tiles)
     tiles = [tiled.tiles[each] for each in ids]
 
@@ -60,7 +63,7 @@ def tile_arrays(tiled: Map, sprite_numbers: list[int]) -> dict[str, np.ndarray]:
     offset = column(float, (0, 0), [tile.offset for tile in tiles]) * scale
     arrays = {
         "id": column(np.uint32, 0, ids),
-        "sprite": column(np.int32, 0, [sprite_numbers[tile.sprite] for tile in tiles]),
+        "sprite": column(np.int32, 0, [tile.sprite for tile in tiles]),
         "frame": column(np.int32, 0, [tile.frame for tile in tiles]),
         "animated": column(bool, False, [tile.animated for tile in tiles]),
         "size": (size * scale).astype(np.float32),

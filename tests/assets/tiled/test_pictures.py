@@ -130,6 +130,14 @@ def test_blend_modes_of_tiles_objects_and_images(tmp_path, mode, blend, backend)
     )
 
 
+def test_the_first_overlapping_tile_of_a_layer_goes_over_an_animated_one_before_it(tmp_path):
+    tileset, tiles = sheet(tmp_path, tag("tile", animation((0, 100)), id=0))
+    wide, others = sheet(tmp_path, tag("tileoffset", x=-2, y=0), name="wide", firstgid=5, seed=1)
+    world, level = load(tmx(tmp_path, tileset, wide, layer([[1, 2]]), cells=(2, 1)))
+    level.layers["ground"].set_tile((1, 0), 5)
+    assert_array_equal(picture(world), collage(VIEW, (tiles[0], 0, 0), (others[0], 2, 0)))
+
+
 def test_overlapping_tiles_keep_their_order_when_some_animate_or_change(tmp_path):
     tileset, tiles = sheet(tmp_path, tag("tile", animation((0, 100)), id=0), (7, 4))
     world, level = load(tmx(tmp_path, tileset, layer([[1, 2, 1]]), cells=(3, 1)))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import ecs_sprites as es
-from tests.assets.tiled.helper import H, noise, properties, save, sheet, tag, tmx
+from tests.assets.tiled.helper import H, layer, noise, picture, properties, save, sheet, tag, tmx
 
 
 class Vitals(es.Component):
@@ -129,3 +129,24 @@ def test_a_scene_s_templates_may_name_the_map_s_layers_and_its_entities_the_obje
     with pytest.raises(es.SceneError, match=r"level\.tmx.*object 1.*alpha") as caught:
         es.load_scene(tmp_path / "scene.toml", components=[Vitals])
     assert len(caught.value.errors) == 1
+
+
+def test_what_is_spawned_on_a_solid_layer_is_solid_unless_its_template_says_not(tmp_path):
+    path = level(tmp_path, tag("object", id=1, type="bat", x=8, y=8, width=4, height=4))
+    for keys, is_solid in (({}, True), ({"solid": False}, False)):
+        world = world_with(**keys)
+        world.add_map(path, spawn=True, solid="actors")
+        assert world.solid_at((10, 10)) == is_solid
+
+
+def test_asking_before_there_is_a_template_warns(tmp_path):
+    with pytest.warns(es.EcsSpritesWarning, match="no templates"):
+        es.World().add_map(level(tmp_path, point()), spawn=True)
+
+
+def test_tiles_keep_their_pictures_beside_a_template_that_brings_a_sprite_of_its_own(tmp_path):
+    tileset, tiles = sheet(tmp_path)
+    world = es.World((4, 4))
+    world.add_template("bat", shape="rect", size=1)
+    world.add_map(tmx(tmp_path, tileset, layer([[3]]), tag("objectgroup", point())), spawn=True)
+    assert (picture(world) == tiles[2]).all()
