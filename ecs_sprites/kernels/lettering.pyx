@@ -4,6 +4,8 @@
 from libc.math cimport fabs
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
+from ecs_sprites.kernels.tables cimport address
+
 import numpy as np
 
 cdef enum:
@@ -92,9 +94,10 @@ cdef class Typesetter:
 
 
 def lay_out_plain(list texts not None, list setters not None, const uint8_t[::1] styles not None):
-    """The glyphs of all `texts`, and each one's count of them and size. A count is -1 where that fails.
+    """The glyphs of all `texts`, each one's first glyph, count of them and size; and those that were left out.
 
-    A glyph is its sprite, x, y, letter, ink and colour. A text with None for its setter is left out.
+    A glyph is its sprite, x, y, letter, ink and colour. A text is left out if it needs the full layout, or
+    has None for its setter.
     """
     cdef Py_ssize_t many = len(texts), room = 0, end = 0, at, index
     if not many == len(setters) == len(styles):
@@ -103,9 +106,11 @@ def lay_out_plain(list texts not None, list setters not None, const uint8_t[::1]
         if setters[index] is not None:
             room += len(<str?>texts[index]) * (1 + (styles[index] & OUTLINED > 0) + (styles[index] & SHADOWED > 0))
     glyphs, counts, sizes = np.empty((room, 6), np.int32), np.empty(many, np.int64), np.empty((many, 2), np.float32)
+    starts, others = np.empty(many, np.int64), []
     cdef int32_t[:, ::1] out = glyphs
-    cdef int64_t[::1] counted = counts
-    cdef float[:, ::1] size = sizes
+    cdef int64_t* counted = <int64_t*>address(counts, 0)
+    cdef int64_t* started = <int64_t*>address(starts, 0)
+    cdef float* size = <float*>address(sizes, 0)
     cdef Typesetter setter
     cdef int style, width
     for index in range(many):
@@ -113,11 +118,13 @@ def lay_out_plain(list texts not None, list setters not None, const uint8_t[::1]
         at = -1 if setter is None else end
         width = setter.outline_width if at >= 0 and style & OUTLINED else 0
         if at >= 0 and style & SHADOWED:
-            at = setter.place(texts[index], style & ALIGN, SHADOW, width, out, at, &size[index, 0])
+            at = setter.place(texts[index], style & ALIGN, SHADOW, width, out, at, size + 2 * index)
         if at >= 0 and style & OUTLINED:
-            at = setter.place(texts[index], style & ALIGN, OUTLINE, width, out, at, &size[index, 0])
+            at = setter.place(texts[index], style & ALIGN, OUTLINE, width, out, at, size + 2 * index)
         if at >= 0:
-            at = setter.place(texts[index], style & ALIGN, OWN, 0, out, at, &size[index, 0])
-        counted[index] = at - end if at >= 0 else -1
+            at = setter.place(texts[index], style & ALIGN, OWN, 0, out, at, size + 2 * index)
+        if at < 0:
+            others.append(index)
+        started[index], counted[index] = end, max(at - end, 0)
         end = max(at, end)
-    return glyphs[:end], counts, sizes
+    return glyphs[:end], starts, counts, sizes, others

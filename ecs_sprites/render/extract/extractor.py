@@ -120,9 +120,10 @@ class Extractor:
         else:
             poll_all(sources)
         for table, glyphs in self._texts.items():
-            glyphs.update(
-                {field: column for field, column in drawn.get(table, {}).items() if field is not SPRITE}
-            )
+            columns = drawn.get(table, {})
+            if SPRITE in columns:  # text takes no palette
+                columns = {field: column for field, column in columns.items() if field is not SPRITE}
+            glyphs.update(columns)
             glyphs.source.poll()
             sources.append(glyphs.source)
             for edit in glyphs.edits if glyphs.source in self._cullers else ():
@@ -232,9 +233,12 @@ class Extractor:
 
     def _seen(self, layer: int | None, instead: Sequence[View]) -> Box:
         """The box of world pixels that is seen on a layer; for None, on any."""
-        key = (layer, self._revision, instead or [view for _, view in self.cameras] or [self.view])
-        if key != self._last_seen[0]:
-            self._last_seen = key, self._box_round(layer, key[2])
+        views, moves = instead or [view for _, view in self.cameras] or [self.view], None
+        if layer is not None:  # a map's layers mostly share one box
+            named = self.layers.get(layer)
+            moves = ((1.0, 1.0), False) if named is None else (named.parallax, named.screen)
+        if (moves, self._revision, views) != self._last_seen[0]:
+            self._last_seen = (moves, self._revision, views), self._box_round(layer, views)
         return self._last_seen[1]
 
     def _box_round(self, layer: int | None, views: Sequence[View]) -> Box:

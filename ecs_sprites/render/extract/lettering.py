@@ -45,11 +45,9 @@ class Lettering:
             for at in np.flatnonzero((table.read(Text.wrap, rows) > 0) | table.read(Text.markup, rows)):
                 setters[at] = None
         texts = [known.get(key, "") for key in table.read(Text.text, rows).tolist()]
-        glyphs, counts, sizes = kernel.lay_out_plain(texts, setters, styles)
-        parts, end, others = [glyphs], len(glyphs), (counts < 0).nonzero()[0]
-        counts[others] = 0
-        starts = counts.cumsum() - counts
-        for at in others.tolist():
+        glyphs, starts, counts, sizes, others = kernel.lay_out_plain(texts, setters, styles)
+        parts, end = [glyphs], len(glyphs)
+        for at in others:
             laid, sizes[at] = self._in_full(table, int(rows[at]), int(styles[at]))
             starts[at], counts[at], end = end, len(laid), end + len(laid)
             parts.append(laid)
