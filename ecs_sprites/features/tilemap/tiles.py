@@ -81,11 +81,13 @@ def tile_arrays(tiled: Map) -> dict[str, np.ndarray]:
 
 
 def _is_floor(layout: Layout, pixels: np.ndarray, scale: np.ndarray, offset: np.ndarray) -> bool:
-    """Whether a tile's picture covers most of a diamond or hexagon, and hardly rises above it."""
-    seen, (width, height) = np.count_nonzero(pixels[..., 3], axis=1), layout.box
-    rise = (len(seen) - (seen > 0).argmax()) * scale[1] - offset[1] - height
+    """Whether a tile's picture covers most of a diamond or hexagon, with no more than tufts above it."""
+    width, height = layout.box
     area = width * height * (1 + layout.side / layout.box[layout.stagger_axis]) / 2
-    return bool(rise <= height / 4 and seen.sum() * scale.prod() >= area * 3 / 4)
+    filled = np.count_nonzero(pixels[..., 3] > 127, axis=1) * scale.prod()
+    above_middle = np.arange(len(filled), 0, -1) * scale[1] - offset[1] - height / 2
+    is_low = filled[above_middle > 0].sum() <= area / 2 + width * height / 4
+    return bool(is_low and filled.sum() >= area * 3 / 4 and not filled[above_middle > height].any())
 
 
 def is_on(value: Any) -> bool:
