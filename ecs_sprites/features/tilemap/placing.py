@@ -1,4 +1,4 @@
-"""Where the picture of a tile lies in its cell, for drawing and for colliding alike."""
+"""Where a map and the pictures of its tiles lie, for drawing and for colliding alike."""
 
 from __future__ import annotations
 
@@ -8,7 +8,9 @@ import numpy as np
 
 from ecs_sprites.assets.tiled.collision import turned
 from ecs_sprites.assets.tiled.gids import FLIP_DIAGONAL, FLIP_X, FLIP_Y, ID_MASK, TURN_120
-from ecs_sprites.features.tilemap.records import Record, layout_of
+from ecs_sprites.core.resource import Resource
+from ecs_sprites.core.store import Store
+from ecs_sprites.features.tilemap.records import Maps, Record, layout_of
 
 FLIPS, _FIRST_FLIP_BIT = 16, 28
 
@@ -101,3 +103,33 @@ def count_overlapping(record: Record, gids: np.ndarray) -> int:
     if record["tile_size"][0] != record["tile_size"][1]:
         found = found | (gids & np.uint32(FLIP_DIAGONAL) != 0)
     return int(np.count_nonzero(found))
+
+
+class _Corners(Resource):
+    made_from: tuple[Record, ...] = ()
+    corners = np.empty((0, 4, 2))
+
+
+def map_corners(store: Store) -> np.ndarray:
+    """Shape (n, 4, 2): clockwise, those of each map that has solids. The array lasts until they change."""
+    known, records = store.resource(_Corners), store.resource(Maps).records
+    if records is not known.made_from:
+        corners = np.reshape([_corners(each) for each in records if _has_solids(each)], (-1, 4, 2))
+        known.made_from = records
+        if not np.array_equal(corners, known.corners):
+            known.corners = corners
+    return known.corners
+
+
+def _has_solids(record: Record) -> bool:
+    holders = (*record["layers"], *(each["properties"] for each in record["objects"]))
+    return (record["tiles"]["solid"] == 1).any() or any(each.get("solid") for each in holders)
+
+
+def _corners(record: Record) -> np.ndarray:
+    x, y, width, height = record["bounds"]
+    shares = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], float)
+    if layout_of(record).orientation == "isometric":
+        across = record["cell_counts"][0] / max(sum(record["cell_counts"]), 1)
+        shares = np.array([(1 - across, 0), (1, across), (across, 1), (0, 1 - across)])
+    return shares * (width, height) + np.array((x, y))

@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import ecs_sprites as es
+from ecs_sprites.features.tilemap.placing import map_corners
 from tests.assets.tiled.helper import (
     D,
     H,
@@ -195,3 +196,14 @@ def test_a_flipped_tile_of_an_orthogonal_map_sorts_by_its_bottom_edge(tmp_path):
     for y, seen in ((23, BLUE), (25, RED)):
         actor.transform.position = (6, y)
         assert tuple(picture(world)[20, 6]) == seen
+
+
+def test_the_corners_of_the_maps_that_have_solids(tmp_path):
+    ground = layer(np.zeros((2, 6), int))
+    world, _ = load(tmx(tmp_path, ground, cells=(6, 2), size=SIZE))
+    world.add_map(tmp_path / "level.tmx", solid="ground", position=(1, 2))
+    world.add_map(tmx(tmp_path, ground, cells=(6, 2), size=SIZE, **ISOMETRIC), solid="ground")
+    assert map_corners(world._store).tolist() == [
+        [[1, 2], [73, 2], [73, 18], [1, 18]],
+        [[12, 0], [48, 24], [36, 32], [0, 8]],
+    ]
