@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import textwrap
 from collections import deque
 from collections.abc import Mapping
@@ -20,18 +21,25 @@ from ecs_sprites.core.field import Field
 from ecs_sprites.core.resource import Clock
 from ecs_sprites.core.table import Table
 from ecs_sprites.features.camera.view import View
+from ecs_sprites.features.solids.grids import CellGrid
+from ecs_sprites.features.solids.solids import Solids
 from ecs_sprites.features.sprite.anchors import ANCHOR_FRACTION
 from ecs_sprites.features.sprite.component import FRAME, SPRITE, SpriteRef
 from ecs_sprites.features.sprite.geometry import BODY, Geometry
+from ecs_sprites.features.tilemap.records import TileCell
 from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.render.extract.extractor import Extractor
 from ecs_sprites.render.extract.source import Source
+from ecs_sprites.render.solid_edges import solid_edges
 from ecs_sprites.timebase import TICKS_PER_SECOND
 
 _FONT = Typeface(font_state(built_in_font()), quiet=True)
 _PIXEL = SpriteDef((Frame("pixel", np.full((1, 1, 4), 255, np.uint8), (1, 1)),), anchor="top-left")
 _PANEL, _WHITE = (12, 12, 24, 208), (255, 255, 255, 255)
 _BODY_COLOR, _BOX_COLOR, _ANCHOR_COLOR, _POINT_COLOR = "#40ff70", "#ff4050", "#ffe040", "#40e0ff"
+_SOLID_COLOR = "#ff60ff"
+_LEAST_ZOOM = 0.25
+"""A further view that is zoomed out more than this is a minimap, which boxes would fill."""
 MOST_BOXES = 2000
 """Of each table, only so many of the entities in view are outlined."""
 
@@ -75,7 +83,11 @@ class Overlay:
         self.add(len(forms), {SPRITE: sprites, SpriteRef.color: _WHITE, **places})
 
     def figures(self, rows: list[tuple[str, str]]) -> None:
-        """A panel of labels and values at the top left."""
+        """A panel of labels and values at the top left, with as many as fit."""
+        across, down = (side // self._unit for side in self._scene.store.size)
+        rows = rows[: max((down - 4) // _FONT.line_height, 1)]
+        letters = max((across - 12) // 6 - max(len(value) for _, value in rows), 1)
+        rows = [(label[: min(letters, 24)], value) for label, value in rows]
         labels, values = ("\n".join(column) for column in zip(*rows, strict=True))
         (left, height), (right, _), unit = (
             lay_out(_FONT, labels).size,
@@ -107,18 +119,28 @@ class Overlay:
         self.add(1, {SPRITE: number, FRAME: frame, Transform.position: np.floor(pointer)})
 
     def boxes(self) -> None:
-        """Outline the bodies and boxes of the entities in view, and mark their anchors and points."""
+        """Outline the solids and the boxes of the entities in view, and mark their anchors and points."""
         scene = self._scene
-        for source in scene.sources:
-            table = source.table
-            if source.owners is not None or table not in scene.store.tables:
-                continue  # glyphs, or one-off draws
-            rows = np.arange(table.count) if source.rows is None else source.rows
-            rows = rows[table.read(SpriteRef.visible, rows)]
-            layers = table.read(SpriteRef.layer, rows)
-            self._boxes_of(table, rows[~np.isin(layers, list(scene.layers))], scene.view.of_layer(None))
-            for layer in scene.layers.values():
-                self._boxes_of(table, rows[layers == layer.order], scene.view.of_layer(layer))
+        # Not glyphs or one-off draws. Tiles collide as the map's solids, and not by their boxes.
+        tables = {table for table in scene.store.tables if TileCell not in table.components}
+        for _, view in scene.cameras:
+            if view is not scene.view and view.zoom < _LEAST_ZOOM:
+                continue
+            for grid in scene.store.resource(Solids).grids:
+                self._solids_of(grid, view.of_layer(None))
+            for source in (each for each in scene.sources if each.table in tables):
+                table = source.table
+                rows = np.arange(table.count) if source.rows is None else source.rows
+                rows = rows[source.whole(SpriteRef.visible)[rows]]
+                layers = table.read(SpriteRef.layer, rows)
+                self._boxes_of(table, rows[~np.isin(layers, list(scene.layers))], view.of_layer(None))
+                for layer in scene.layers.values():
+                    self._boxes_of(table, rows[layers == layer.order], view.of_layer(layer))
+
+    def _solids_of(self, grid: CellGrid, view: View) -> None:
+        edges = solid_edges(grid, view.box())[: 8 * MOST_BOXES].reshape(-1, 2, 2)
+        starts, ends = np.stack(view.to_screen(edges[..., 0].T, edges[..., 1].T), axis=-1)
+        self._lines(starts, ends - starts, np.ones(len(edges)), _SOLID_COLOR)
 
     def _boxes_of(self, table: Table, rows: np.ndarray, view: View) -> None:
         if not len(rows):
@@ -142,9 +164,11 @@ class Overlay:
         corners = corners[np.isfinite(corners).all(axis=(1, 2))]
         sides = np.roll(corners, -1, axis=1) - corners
         clockwise = sides[:, 0, 0] * sides[:, 1, 1] >= sides[:, 0, 1] * sides[:, 1, 0]
-        widths, sides = np.where(clockwise, 1, -1).repeat(4), sides.reshape(-1, 2)
+        self._lines(corners.reshape(-1, 2), sides.reshape(-1, 2), np.where(clockwise, 1, -1).repeat(4), color)
+
+    def _lines(self, starts: np.ndarray, sides: np.ndarray, widths: np.ndarray, color: str) -> None:
         lines: dict[Field, Any] = {
-            Transform.position: corners.reshape(-1, 2),
+            Transform.position: starts,
             Transform.scale: np.stack((np.hypot(*sides.T), widths), axis=-1),
             Transform.rotation: np.degrees(np.arctan2(sides[:, 1], sides[:, 0])),
         }
@@ -168,7 +192,10 @@ class Statistics:
         self._times: dict[str, float] = {}
 
     def rows(self, scene: Extractor, timings: Mapping[str, float]) -> list[tuple[str, str]]:
-        """Count a frame, and return labels and values. `timings` are seconds by system."""
+        """Count a frame, and return labels and values. `timings` are seconds by system.
+
+        The slowest come first, but those that are about as slow keep their order, so that they hold still.
+        """
         self._frames.append(perf_counter())
         span = self._frames[-1] - self._frames[0]
         self._times = {name: self._times.get(name, now) * 0.9 + now * 0.1 for name, now in timings.items()}
@@ -178,7 +205,9 @@ class Statistics:
             ("sprites", f"{sum(source.count for source in scene.sources):,}"),
             *(
                 (name.removesuffix("System") or name, f"{seconds * 1000:.2f} ms")
-                for name, seconds in self._times.items()
+                for name, seconds in sorted(
+                    self._times.items(), key=lambda each: -round(math.log2(each[1] + 1e-9))
+                )
                 if seconds >= 5e-6
             ),
         ]

@@ -9,7 +9,7 @@ from ecs_sprites.core.store import Store
 from ecs_sprites.features.camera.camera import Camera, CameraSystem, add_view
 from ecs_sprites.features.camera.effects import SHAKE_SPEC, PixelLock, Shakes
 from ecs_sprites.features.camera.state import CAMERA_SPEC, CameraState
-from ecs_sprites.features.camera.tweening import CameraTweens
+from ecs_sprites.features.camera.tweening import CameraTweens, ViewTweens
 from ecs_sprites.features.camera.views import Views
 from ecs_sprites.features.tweens.component import TWEENS
 from ecs_sprites.scene.building import Builder
@@ -52,7 +52,7 @@ def _begin_step(store: Store, dt: float | None, ticks: int) -> None:
 
 
 FEATURE = Feature(
-    resources=(CameraState, Shakes, PixelLock, CameraTweens, Views),
+    resources=(CameraState, Shakes, PixelLock, CameraTweens, Views, ViewTweens),
     systems=(CameraSystem,),
     hooks={STEPPING: _begin_step},
     sections=(

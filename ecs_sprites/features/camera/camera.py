@@ -18,7 +18,7 @@ from ecs_sprites.core.store import Store
 from ecs_sprites.core.vector import Pair, Vector
 from ecs_sprites.errors import InvalidValueError, UsageError, under_key
 from ecs_sprites.features.camera.state import CAMERA_SPEC, FAR, CameraState
-from ecs_sprites.features.camera.tweening import CameraTweens
+from ecs_sprites.features.camera.tweening import CameraTweens, ViewTweens
 from ecs_sprites.features.camera.view import View
 from ecs_sprites.features.camera.views import Views
 from ecs_sprites.features.sprite.layers import Layer, Layers
@@ -159,13 +159,14 @@ def add_view(store: Store, name: str, keys: dict[str, Any]) -> Camera:
     return camera
 
 
-def tweens_of(store: Store, camera: Camera, where: Any = True) -> CameraTweens:
+def camera_tweens(store: Store, camera: Camera) -> CameraTweens:
     """The tweens of a camera that a call of `World` is given."""
-    if camera._settings is not store.resource(CameraState):
-        raise InvalidValueError("expected this world's camera, and not a further view", key=("target",))
-    if where is not True:
-        raise InvalidValueError("it goes with a group, not with the camera", key=("where",))
-    return store.resource(CameraTweens)
+    if camera._settings is store.resource(CameraState):
+        return store.resource(CameraTweens)
+    for name, view in store.resource(Views).named.items():
+        if view is camera._settings:
+            return store.resource(ViewTweens).of(name)
+    raise InvalidValueError("expected this world's camera, or one of its views", key=("target",))
 
 
 class CameraSystem(System):
@@ -176,14 +177,24 @@ class CameraSystem(System):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self._camera, self._tweens = store.resource(CameraState), store.resource(CameraTweens)
-        self._views = store.resource(Views)
+        self._views, self._view_tweens = store.resource(Views), store.resource(ViewTweens)
 
     def process(self, dt: float) -> None:
-        if self._tweens.pools:
-            self._tweens.run(self.store.resource(Clock).now)
+        steered = []
+        for tweens in (self._tweens, *self._view_tweens.in_order()) if self._views.named else (self._tweens,):
+            if tweens.pools:
+                tweens.run(self.store.resource(Clock).now)
+                steered += [tweens.camera] * ("position" in tweens.changed)
         for camera in (self._camera, *self._views.named.values()):
             if camera.shakes.running:
                 camera.shakes.advance(dt)
             if camera.values["follow"] is not None:
                 camera.start()
-                camera.track(camera.share_in(dt))
+                camera.track(0 if camera in steered else camera.share_in(dt))
+
+
+def tweens_of(store: Store, camera: Camera, where: Any = True) -> CameraTweens:
+    """`camera_tweens`, for a call that has `where`."""
+    if where is not True:
+        raise InvalidValueError("it goes with a group, not with the camera", key=("where",))
+    return camera_tweens(store, camera)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from ecs_sprites.core.feature import Feature, Section
 from ecs_sprites.features.lights.component import Light
 from ecs_sprites.features.lights.lighting import LIGHTING_SPEC, Lighting, LightingState
+from ecs_sprites.features.lights.tweening import LightingSystem, LightingTweens
 from ecs_sprites.scene.building import Builder
 from ecs_sprites.scene.entries import Entry
 
@@ -17,6 +18,7 @@ def _load(build: Builder, entry: Entry) -> None:
 
 FEATURE = Feature(
     components=(Light,),
-    resources=(LightingState,),
+    resources=(LightingState, LightingTweens),
+    systems=(LightingSystem,),
     sections=(Section("lighting", LIGHTING_SPEC, _load, after_entities=True),),
 )

@@ -55,3 +55,8 @@ class Lighting:
 
     def __repr__(self) -> str:
         return f"<Lighting {self._settings.values}>"
+
+
+def lighting_state(lighting: Lighting) -> LightingState:
+    """The settings behind a `Lighting`."""
+    return lighting._settings

@@ -143,7 +143,7 @@ class OneOffs(System):
             options = shape_options(*what, edge, options)
         elif not is_text:
             options = {**options, "sprite": what}
-        values = self._checked(options, is_text, None)
+        values = self.checked(options, is_text, None)
         if len(self._styles) >= _MOST_STYLES:
             self.flush()
             self.singles.styles, self._styles = {}, []
@@ -178,14 +178,15 @@ class OneOffs(System):
             count = len(owner)
             if not isinstance(options["position"], Mapping) and positions.shape == (2,):
                 options["position"] = tuple(positions.tolist())
-        values, table = self._checked(options, is_text, count), self._table(self.store.stepping, is_text)
+        values, table = self.checked(options, is_text, count), self._table(self.store.stepping, is_text)
         values = {**values, DrawnOn.serial: np.asarray(owner, np.int64)}
         count = 1 if count is None else count
         limits.check("entities", table.count + count, "one-off draws")
         table.append(self.singles.serial + np.arange(count, dtype=np.int64), values)
         self.singles.serial, self.singles.room = self.singles.serial + count, 0
 
-    def _checked(self, options: dict[str, Any], is_text: bool, count: int | None) -> Values:
+    def checked(self, options: dict[str, Any], is_text: bool, count: int | None) -> Values:
+        """The columns' values for the options of `count` draws, or with None of one."""
         keys = _TEXT_KEYS if is_text else _SPRITE_KEYS
         parts: dict[type[Component], dict[str, Any]] = {}
         for key, value in options.items():

@@ -51,8 +51,8 @@ def draw_line(store: Store, start: Any, end: Any, width: Any, options: dict[str,
         return
     options = shape_options("line", "left", 0, options)
     starts, ends, widths = (
-        _points(store, start, "start"),
-        _points(store, end, "end"),
+        points_of(store, start, "start"),
+        points_of(store, end, "end"),
         _numbers(width, "width"),
     )
     LENGTH.check_all(widths, ("width",))
@@ -75,7 +75,8 @@ def _one_or_each(sizes: np.ndarray) -> Any:
     return sizes if sizes.ndim > 1 else tuple(sizes.tolist())
 
 
-def _points(store: Store, points: Any, key: str) -> np.ndarray:
+def points_of(store: Store, points: Any, key: str) -> np.ndarray:
+    """One point or rows of them, from numbers, an entity or a group."""
     if not isinstance(points, Handle):
         return _numbers(points, key, 2)
     check_target(store, points, key)

@@ -1,0 +1,38 @@
+"""The edges of a grid of solids, for the overlay of boxes."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ecs_sprites.features.solids.grids import ONE_WAY, SOLID, CellGrid
+from ecs_sprites.render.extract.culling import Box
+
+_SIDES = {(0, -1): (0, 0, 1, 0), (1, 0): (1, 0, 1, 1), (0, 1): (1, 1, 0, 1), (-1, 0): (0, 1, 0, 0)}
+"""By the step to the neighbour beyond it, each side of a cell, clockwise."""
+
+
+def solid_edges(grid: CellGrid, seen: Box) -> np.ndarray:
+    """Two points in world pixels for each edge that can stop a body, of the cells in or just round `seen`."""
+    origin, size = np.array(grid.origin), np.array(grid.size)
+    corners = (np.reshape(seen, (2, 2)) - origin) // size + ((-1,), (2,))
+    (left, top), (right, bottom) = np.clip(corners, 0, grid.kinds.shape[::-1]).astype(np.intp)
+    kinds = grid.kinds[top:bottom, left:right]
+    outlines = np.zeros_like(kinds) if grid.outlines is None else grid.outlines[top:bottom, left:right]
+    is_whole = np.pad((kinds == SOLID) & (outlines == 0), 1)
+    cells, edges = [], []
+    for (x, y), side in _SIDES.items():
+        is_open = is_whole[1:-1, 1:-1] & ~is_whole[1 + y :, 1 + x :][: kinds.shape[0], : kinds.shape[1]]
+        cells.append(np.argwhere(is_open | ((kinds == ONE_WAY) & (outlines == 0) & (y < 0))))
+        edges.append(np.broadcast_to(side * np.tile(size, 2), (len(cells[-1]), 4)))
+    if grid.shapes is not None:
+        shaped = np.argwhere((outlines > 0) & (kinds > 0))
+        numbers = outlines[tuple(shaped.T)]
+        firsts = grid.shapes.starts[numbers]
+        counts = grid.shapes.starts[numbers + 1] - firsts
+        cells.append(shaped.repeat(counts, axis=0))
+        edges.append(
+            grid.shapes.segments[
+                np.arange(counts.sum()) + (firsts + counts - counts.cumsum()).repeat(counts), :4
+            ]
+        )
+    return np.concatenate(edges) + np.tile((np.concatenate(cells)[:, ::-1] + (left, top)) * size + origin, 2)
