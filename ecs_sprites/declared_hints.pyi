@@ -118,6 +118,9 @@ class EntityEmitter(Emitter):
 class EntityBody(Body):
     collide: Settable[Literal['slide', 'bounce', 'turn', 'despawn', None], Literal['slide', 'bounce', 'turn', 'despawn'] | Keyed | None]
     drop: Settable[bool, Truth | Keyed]
+    passes: Settable[tuple[str, ...], str | Items[str] | Keyed | None]
+    @property
+    def floor(self) -> Entity | None: ...
     @property
     def on_floor(self) -> bool: ...
     @property
@@ -133,6 +136,8 @@ class EntityBody(Body):
 
 class EntitySolidBox(SolidBox):
     solid: Settable[Literal[True, 'one_way', False], Truth | Literal['one_way'] | Keyed]
+    pushable: Settable[bool, Truth | Keyed]
+    solid_kind: Settable[str | None, str | Keyed | None]
 
 class EntityCrowd(Crowd):
     separation: Settable[float, Real | Keyed]
@@ -238,6 +243,9 @@ class BlockEmitter(Emitter):
 class BlockBody(Body):
     collide: Settable[NDArray[Any], Literal['slide', 'bounce', 'turn', 'despawn'] | Keyed | None | PerMember]
     drop: Settable[NDArray[np.bool], Truth | Keyed | PerMember]
+    passes: Settable[NDArray[Any], str | Items[str] | Keyed | None | PerMember]
+    @property
+    def floor(self) -> NDArray[Any]: ...
     @property
     def on_floor(self) -> Mask: ...
     @property
@@ -253,6 +261,8 @@ class BlockBody(Body):
 
 class BlockSolidBox(SolidBox):
     solid: Settable[NDArray[Any], Truth | Literal['one_way'] | Keyed | PerMember]
+    pushable: Settable[NDArray[np.bool], Truth | Keyed | PerMember]
+    solid_kind: Settable[NDArray[Any], str | Keyed | None | PerMember]
 
 class BlockCrowd(Crowd):
     separation: Settable[NDArray[np.float32], Real | Keyed | PerMember]
@@ -429,8 +439,14 @@ class SpawnKeywords(TypedDict, Generic[_Many], total=False):
     """Makes particles. Other keys are those of an entity; position is an offset from the emitter."""
     collide: Literal['slide', 'bounce', 'turn', 'despawn'] | Keyed | None | _Many
     """What a hit on a solid does: slide along it, bounce off it, turn back at walls, or despawn."""
+    passes: str | Items[str] | Keyed | None | _Many
+    """The kinds of solid that it goes through; see solid_kind."""
     solid: Truth | Literal['one_way'] | Keyed | _Many
     """Its body box stops, pushes and carries bodies; with one_way, from above."""
+    pushable: Truth | Keyed | _Many
+    """A body that walks into it pushes it, and any row of such behind it."""
+    solid_kind: str | Keyed | None | _Many
+    """A name by which bodies, rays and paths can go through it; see passes."""
     timers: Items[Keyed] | None
     """Timers that are tied to it."""
     separation: Real | Keyed | _Many

@@ -18,6 +18,8 @@ cdef struct Cells:
     Py_ssize_t outline_count
     const double *segments  # two points from the cell's corner, and 1 if they are part of a clockwise loop
     double margin  # the most that a segment reaches out of its cell
+    const long long *owners  # NULL, or the serial of the entity that each segment belongs to
+    const char *solid_kind
 
 cdef struct Box:
     double low[2]
@@ -32,12 +34,21 @@ cdef struct Contact:
     double normal[2]
     double point[2]
     long long other  # an entity's serial, or -1
+    void *solid  # its `Solid`, if it is a solid entity
+    double span[2]  # from where to where the face that was hit lies in the way, on the other axis
 
 
 cdef inline Box shifted(const Box *box, double x, double y) noexcept nogil:
     cdef Box out
     out.low[0], out.high[0] = box.low[0] + x, box.high[0] + x
     out.low[1], out.high[1] = box.low[1] + y, box.high[1] + y
+    return out
+
+
+cdef inline Box grown(const Box *box, double by) noexcept nogil:
+    cdef Box out
+    out.low[0], out.high[0] = box.low[0] - by, box.high[0] + by
+    out.low[1], out.high[1] = box.low[1] - by, box.high[1] + by
     return out
 
 
@@ -74,6 +85,21 @@ cdef inline bint blocked(const Cells *grid, const double *first, const double *e
     return False
 
 
+cdef inline void _find_span(
+    const Cells *grid, const double *first, const double *end, int axis, int kinds, double *span
+) noexcept nogil:
+    """The pixels from the first to the last blocked one, in a line of cells along `axis`."""
+    cdef double[2] at = [first[0], first[1]]
+    cdef double[2] after = [end[0], end[1]]
+    cdef Py_ssize_t n
+    span[0] = INFINITY
+    for n in range(clipped(first[axis], grid.shape[axis]), clipped(end[axis], grid.shape[axis])):
+        at[axis], after[axis] = n, n + 1
+        if blocked(grid, at, after, kinds):
+            span[0] = min(span[0], grid.origin[axis] + n * grid.size[axis])
+            span[1] = grid.origin[axis] + (n + 1) * grid.size[axis]
+
+
 cdef inline void hit_cells(
     const Cells *grid, const Box *box, const double *move, bint drop, double slack, Contact *hit
 ) noexcept nogil:
@@ -84,7 +110,7 @@ cdef inline void hit_cells(
     cdef double first[2]
     cdef double end[2]
     cdef double time, gone
-    cdef int axis, other
+    cdef int axis, other, kinds
     for axis in range(2):  # the next line that the leading edge meets; those outside the grid are skipped
         if move[axis] > 0:
             line[axis] = max(end_cell(grid, axis, box.high[axis], slack), 0.0)
@@ -110,10 +136,13 @@ cdef inline void hit_cells(
             end[other] = end_cell(grid, other, box.high[other] + gone, slack)
         first[axis] = line[axis] - (move[axis] < 0)
         end[axis] = first[axis] + 1
-        if blocked(grid, first, end, SOLID | ONE_WAY if axis and move[1] > 0 and not drop else SOLID):
+        kinds = SOLID | ONE_WAY if axis and move[1] > 0 and not drop else SOLID
+        if blocked(grid, first, end, kinds):
             hit.when = hit.rank = time
             hit.axis, hit.line, hit.is_slope, hit.other = axis, pixel[axis], False, -1
             hit.normal[axis], hit.normal[other] = -1 if move[axis] > 0 else 1, 0
             hit.point[axis], hit.point[other] = pixel[axis], (box.low[other] + box.high[other]) / 2 + gone
+            hit.solid = NULL
+            _find_span(grid, first, end, other, kinds, hit.span)
             return
         line[axis] += 1 if move[axis] > 0 else -1

@@ -4,15 +4,17 @@
 from libc.math cimport INFINITY, fabs
 
 from ecs_sprites.kernels.cells cimport Box, Contact
+from ecs_sprites.kernels.solid_index cimport PLATFORM, Solid
 
 cdef struct Piece:
     Box box
-    const Box *before  # where an entity has moved from; NULL for a segment
+    Solid *solid  # NULL for a segment
     bint slants, is_one_way
-    bint gives_way  # it is a body too
     double normal[2]
     double offset  # of its line, along the normal
-    long long serial  # -1 for a segment
+    long long serial  # of the entity that it belongs to, or -1
+    int grid, segment  # a segment's numbers
+    Py_ssize_t cell
 
 cdef struct Spans:
     # On each axis, a box overlaps the piece once it has moved by more than `low` and less than `high`.
@@ -89,12 +91,16 @@ cdef inline void hit_piece(
     if rank > hit.rank or (rank == hit.rank and hit.other > piece.serial):
         return
     hit.when, hit.rank, hit.is_slope, hit.other = when, rank, face == 2, piece.serial
+    hit.solid = piece.solid
     if face == 2:
         hit.normal[0], hit.normal[1], hit.line = sign * piece.normal[0], sign * piece.normal[1], gap[2]
         hit.axis = is_floor
     else:
         hit.axis, hit.normal[face], hit.normal[1 - face] = face, sign, 0
         hit.line = piece.box.low[face] if sign < 0 else piece.box.high[face]
+        hit.span[0], hit.span[1] = piece.box.low[1 - face], piece.box.high[1 - face]
+        if piece.slants:  # only one of its ends is in the way
+            hit.span[0] = hit.span[1] = hit.span[(piece.normal[0] * piece.normal[1] > 0) == (sign < 0)]
     for axis in range(2):
         sign = hit.normal[axis]
         widest = (box.low[axis] + box.high[axis]) / 2
@@ -103,18 +109,16 @@ cdef inline void hit_piece(
         hit.point[axis] = min(max(widest + move[axis] * when, piece.box.low[axis]), piece.box.high[axis])
 
 
-cdef inline int pushed_side(const Piece *piece, const Box *box, double slack) noexcept nogil:
+cdef inline int pushed_side(const Solid *solid, const Box *box, double slack) noexcept nogil:
     """The side of `box` that an entity ran into as it moved: 0 to 3, clockwise from the left; or -1."""
     cdef double start, end, time, enter = -INFINITY, leave = 1
     cdef int side, found = -1
-    if not piece.before:
-        return -1
     for side in range(4):  # how far the entity reaches past that side
         if side < 2:
-            start, end = piece.before.high[side] - box.low[side], piece.box.high[side] - box.low[side]
+            start, end = solid.before.high[side] - box.low[side], solid.box.high[side] - box.low[side]
         else:
-            start = box.high[side - 2] - piece.before.low[side - 2]
-            end = box.high[side - 2] - piece.box.low[side - 2]
+            start = box.high[side - 2] - solid.before.low[side - 2]
+            end = box.high[side - 2] - solid.box.low[side - 2]
         if max(start, end) <= slack:
             return -1
         if end < start:
@@ -123,4 +127,4 @@ cdef inline int pushed_side(const Piece *piece, const Box *box, double slack) no
             time = (slack - start) / (end - start)
             if time >= enter:
                 enter, found = time, side
-    return found if enter < leave and (found == 3 or not piece.is_one_way) else -1
+    return found if enter < leave and (found == 3 or not solid.flags & PLATFORM) else -1

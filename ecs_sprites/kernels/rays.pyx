@@ -3,10 +3,12 @@
 from libc.math cimport INFINITY, fabs, isfinite, sqrt
 
 from ecs_sprites.kernels.boxtree cimport DEPTH, Block, BoxTree, Item, Node, is_leaf
-from ecs_sprites.kernels.cells cimport ONE_WAY, SOLID, Box, Cells, blocked, whole_below
-from ecs_sprites.kernels.obstacles cimport Obstacles, crosses
+from ecs_sprites.kernels.cells cimport ONE_WAY, SOLID, Box, Cells, blocked, grown, whole_below
+from ecs_sprites.kernels.obstacles cimport Obstacles, Passage, plain_passage
 from ecs_sprites.kernels.outlines cimport CIRCLE, UPRIGHT, Outline, Shapes, edges_at, outline_at
 from ecs_sprites.kernels.pieces cimport Piece
+from ecs_sprites.kernels.solid_index cimport PASSES_BYTES, names
+from ecs_sprites.kernels.walks cimport Walk, crosses, next_item
 
 import numpy as np
 
@@ -14,11 +16,13 @@ cdef struct Ray:
     Box start
     double way[2]
     bint one_way
-    long long own
+    long long own, target  # the entities that it goes from and to, or -1
     double when  # the fraction of the way at which it first hits
     double normal[2]
     long long serial
     Py_ssize_t index
+    int place[4]  # the grid or -1, and there the column, the row and the segment
+    const Cells *grids
 
 
 def cast(
@@ -28,18 +32,34 @@ def cast(
     const double[:, :] starts not None,
     const double[:, :] ends not None,
     const long long[:] owners not None,
+    const long long[:] targets not None,
+    const double[:, :] owner_boxes,
+    const double[:, :] target_boxes,
     bint one_way,
+    const unsigned char[::1] passes not None,
 ):
-    """For each ray: the fraction before a hit or inf, the normal, the serial hit, and its place in `shapes`.
+    """For each ray: the fraction before a hit or inf, the normal, the serial hit, its index in `shapes`, and
+    its grid, column, row and segment.
 
-    No ray hits the entity that owns it. `solids` and `shapes`, which come with their `serials`, may be None.
+    No ray hits the entity that owns it, and its target is no solid to it. With the boxes of those two, a
+    ray that is free from one box to the other hits no solid. `shapes` come with their `serials`.
     """
     cdef Py_ssize_t n, total = starts.shape[0]
     if (ends.shape[0], owners.shape[0], starts.shape[1], ends.shape[1]) != (total, total, 2, 2) or (
         shapes is not None and (serials is None or serials.shape[0] != shapes.count or shapes.kind == UPRIGHT)
     ):
         raise ValueError("the shapes disagree")
-    result = np.empty(total), np.empty((total, 2)), np.empty(total, np.int64), np.empty(total, np.intp)
+    if targets.shape[0] != total or passes.shape[0] != PASSES_BYTES or target_boxes is not None and (
+        owner_boxes is None
+        or not (target_boxes.shape[0], target_boxes.shape[1]) == (owner_boxes.shape[0], owner_boxes.shape[1])
+        == (total, 4)
+    ):
+        raise ValueError("the shapes disagree")
+    result = (
+        np.empty(total), np.empty((total, 2)), np.empty(total, np.int64), np.empty(total, np.intp),
+        np.empty((total, 4), np.intc),
+    )
+    cdef int[:, ::1] places = result[4]
     cdef double[::1] whens = result[0]
     cdef double[:, ::1] normals = result[1]
     cdef long long[::1] hit = result[2]
@@ -55,28 +75,83 @@ def cast(
             count += edges_at(shapes, n, items[count].edge)
     if count:
         tree.build(items, count, total > 32)  # fewer don't repay the sorting
-    cdef Ray ray
+    cdef Ray ray, other
+    cdef double first[2]
+    cdef double last[2]
+    cdef Passage passage = plain_passage()
+    passage.drop, passage.passes, ray.one_way = not one_way, <const char *> &passes[0], one_way
     for n in range(total):
-        ray.one_way, ray.own, ray.when, ray.normal = one_way, owners[n], INFINITY, [0, 0]
-        ray.serial = ray.index = -1
-        for axis in range(2):
-            ray.start.low[axis] = ray.start.high[axis] = starts[n, axis]
-            ray.way[axis] = ends[n, axis] - starts[n, axis]
-        if ray.way[1] == 0:  # so that it can run along a floor
-            ray.start.low[1] = ray.start.high[1] = starts[n, 1] - _nudge(starts[n, 1])
-        if isfinite(ray.way[0] * ray.way[0] + ray.way[1] * ray.way[1]):
+        ray.own, ray.target = owners[n], targets[n]
+        first, last = [starts[n, 0], starts[n, 1]], [ends[n, 0], ends[n, 1]]
+        if _aim(&ray, first, last):
             if solids is not None:
-                for axis in range(solids.grid_count):
-                    if _starts_in(&ray, solids, solids.grids + axis):
-                        _stop(&ray, 0, 0, 0, -1)
-                    _through_cells(&ray, solids.grids + axis)
-                solids.each_piece(&ray.start, ray.way, &ray.when, _at_piece, &ray)
+                _through_solids(&ray, solids, &passage)
+            if ray.when <= 1 and target_boxes is not None:  # a floor under the feet hides nobody
+                other = ray
+                _bring_inside(solids, first, owner_boxes, n)
+                _bring_inside(solids, last, target_boxes, n)
+                if _aim(&other, first, last):
+                    _through_solids(&other, solids, &passage)
+                    if other.when > 1 - 1e-9:
+                        _miss(&ray)
             if count:
                 _through_shapes(&ray, tree, shapes, serials)
         whens[n], normals[n, 0], normals[n, 1], hit[n], indices[n] = (
             ray.when, ray.normal[0] + 0, ray.normal[1] + 0, ray.serial, ray.index
         )
+        for axis in range(4):
+            places[n, axis] = ray.place[axis]
     return result
+
+
+cdef inline void _miss(Ray *ray) noexcept nogil:
+    ray.when, ray.normal, ray.serial, ray.index, ray.place = INFINITY, [0, 0], -1, -1, [-1, 0, 0, 0]
+
+
+cdef bint _aim(Ray *ray, const double *start, const double *end) noexcept nogil:
+    """Start it afresh, and say whether it is finite."""
+    cdef int axis
+    _miss(ray)
+    for axis in range(2):
+        ray.start.low[axis] = ray.start.high[axis] = start[axis]
+        ray.way[axis] = end[axis] - start[axis]
+    if ray.way[1] == 0:  # so that it can run along a floor
+        ray.start.low[1] = ray.start.high[1] = start[1] - _nudge(start[1])
+    return isfinite(ray.way[0] * ray.way[0] + ray.way[1] * ray.way[1])
+
+
+cdef void _bring_inside(
+    Obstacles solids, double *point, const double[:, :] boxes, Py_ssize_t n
+) noexcept nogil:
+    """Move a position, which may be at the feet or below them, to the nearest place well within its box."""
+    cdef Box box
+    cdef int axis
+    box.low, box.high = [boxes[n, 0], boxes[n, 1]], [boxes[n, 2], boxes[n, 3]]
+    box = grown(&box, -4 * solids.slack_at(&box))
+    for axis in range(2):
+        if box.low[axis] <= box.high[axis]:
+            point[axis] = min(max(point[axis], box.low[axis]), box.high[axis])
+
+
+cdef void _through_solids(Ray *ray, Obstacles solids, const Passage *passage) noexcept nogil:
+    cdef Box wider = grown(&ray.start, solids.slack_at(&ray.start))
+    cdef Piece piece
+    cdef Walk walk
+    cdef int n
+    ray.grids = solids.grids
+    solids.walk_grids(&walk)
+    while (n := next_item(&walk, &wider, ray.way, ray.when)) >= 0:
+        if names(passage.passes, solids.grids[n].solid_kind):
+            continue
+        if (
+            _starts_in(ray, solids, solids.grids + n, &piece)
+            and (piece.serial < 0 or piece.serial != ray.target)
+        ):
+            if _stop(ray, 0, 0, 0, piece.serial):
+                _note_cell(ray, n, &piece)
+        _through_cells(ray, solids.grids + n)
+    solids.each_segment(&ray.start, ray.way, &ray.when, passage, _at_piece, ray)
+    solids.each_entity(&ray.start, ray.way, &ray.when, passage, NULL, _at_piece, ray)
 
 
 cdef inline bint _stop(Ray *ray, double when, double x, double y, long long serial) noexcept nogil:
@@ -86,7 +161,7 @@ cdef inline bint _stop(Ray *ray, double when, double x, double y, long long seri
     if when == ray.when and <unsigned long long> serial >= <unsigned long long> ray.serial:
         return False
     cdef double length = sqrt(x * x + y * y)
-    ray.when, ray.serial, ray.index = when + 0, serial, -1
+    ray.when, ray.serial, ray.index, ray.place[0] = when + 0, serial, -1, -1
     ray.normal[0], ray.normal[1] = x / length if length else 0, y / length if length else 0
     return True
 
@@ -95,13 +170,13 @@ cdef inline double _nudge(double pixel) noexcept nogil:
     return 1e-9 + fabs(pixel) * 1e-14
 
 
-cdef bint _starts_in(const Ray *ray, Obstacles solids, const Cells *grid) noexcept nogil:
+cdef bint _starts_in(const Ray *ray, Obstacles solids, const Cells *grid, Piece *found) noexcept nogil:
     """One that starts on a surface is not inside: it hits that or leaves it."""
     cdef double x = ray.start.low[0], y = ray.start.low[1]
     cdef double across = _nudge(x) * ((ray.way[0] > 0) - (ray.way[0] < 0))
     cdef double down = _nudge(y) * ((ray.way[1] > 0) - (ray.way[1] < 0))
-    return (
-        solids.covers(grid, x + across, y + down, SOLID) and solids.covers(grid, x - across, y - down, SOLID)
+    return solids.covers(grid, x - across, y - down, SOLID, found) and solids.covers(
+        grid, x + across, y + down, SOLID, found
     )
 
 
@@ -132,19 +207,20 @@ cdef void _through_cells(Ray *ray, const Cells *grid) noexcept nogil:
         if times[1 - axis] == 0:
             continue
         if blocked(grid, cell, end, SOLID | ONE_WAY if ray.one_way and axis and ray.way[1] > 0 else SOLID):
-            _stop(ray, times[axis], 0 if axis else -ray.way[0], -ray.way[1] if axis else 0, -1)
+            if _stop(ray, times[axis], 0 if axis else -ray.way[0], -ray.way[1] if axis else 0, -1):
+                ray.place = [<int> (grid - ray.grids), <int> cell[0], <int> cell[1], 0]
             return
 
 
 cdef void _at_piece(const Piece *piece, void *context) noexcept nogil:
     cdef Ray *ray = <Ray *> context
     cdef const Box *box = &piece.box
-    if piece.is_one_way and not ray.one_way:
+    if piece.serial == ray.target and piece.serial >= 0:
         return
     cdef double[8] corners = [
         box.low[0], box.low[1], box.high[0], box.low[1], box.high[0], box.high[1], box.low[0], box.high[1]
     ]
-    if piece.before and not piece.is_one_way:
+    if piece.solid and not piece.is_one_way:
         _at_corners(ray, corners, piece.serial)
         return
     # A segment is a diagonal of its box, and a one-way entity is the top of its own.
@@ -152,7 +228,7 @@ cdef void _at_piece(const Piece *piece, void *context) noexcept nogil:
     cdef double x = box.low[0] - ray.start.low[0]
     cdef double y = (box.high[1] if rises else box.low[1]) - ray.start.low[1]
     cdef double run = box.high[0] - box.low[0]
-    cdef double rise = 0 if piece.before else (box.high[1] - box.low[1]) * (-1 if rises else 1)
+    cdef double rise = 0 if piece.solid else (box.high[1] - box.low[1]) * (-1 if rises else 1)
     cdef double turn = ray.way[0] * rise - ray.way[1] * run
     if turn == 0 or (piece.is_one_way and turn > 0):
         return
@@ -160,7 +236,13 @@ cdef void _at_piece(const Piece *piece, void *context) noexcept nogil:
     # One that starts on a surface may leave it; had it started inside, that would be known.
     cdef bint leaves = when <= 0 and ray.way[0] * piece.normal[0] + ray.way[1] * piece.normal[1] > 0
     if -1e-9 <= along <= 1 + 1e-9 and not leaves:
-        _stop(ray, when, -rise * turn, run * turn, piece.serial)
+        if _stop(ray, when, -rise * turn, run * turn, piece.serial) and not piece.solid:
+            _note_cell(ray, piece.grid, piece)
+
+
+cdef inline void _note_cell(Ray *ray, int grid, const Piece *piece) noexcept nogil:
+    cdef Py_ssize_t columns = <Py_ssize_t> ray.grids[grid].shape[0]
+    ray.place = [grid, <int> (piece.cell % columns), <int> (piece.cell // columns), piece.segment]
 
 
 cdef bint _at_corners(Ray *ray, const double *corners, long long serial) noexcept nogil:

@@ -1,38 +1,54 @@
 """One box moved in a straight line, sliding along what it hits."""
 
-from libc.math cimport fabs, isfinite
+from libc.math cimport INFINITY, copysign, fabs, isfinite, sqrt
 
-from ecs_sprites.kernels.cells cimport shifted
+from ecs_sprites.kernels.cells cimport Cells, end_cell, first_cell, shifted
 from ecs_sprites.kernels.obstacles cimport IN_ENTITY
+from ecs_sprites.kernels.pieces cimport Piece, Spans, overlaps_piece, spans_of
+from ecs_sprites.kernels.solid_index cimport PUSHABLE, WALKS, Solid
+from ecs_sprites.kernels.walks cimport Walk, next_item
 
 cdef double STEEPEST = 1.52
 """The drop, for each pixel across, of the steepest slope that can be walked on."""
+cdef double[2] STILL = [0, 0]
+
+include "freeing.pxi"
+include "gliding.pxi"
 
 
 cdef void travel(
-    Obstacles solids, const Box *own, float *last, const double *move, Passage passage, bint follows,
-    Trip *trip,
+    Obstacles solids, const Box *own, float *last, int pinned, const Passage *passage, int gait, Trip *trip
 ) noexcept nogil:
     """Move the box `own`, which is measured from `trip.start`, after freeing it from any solid that it is in.
 
     `last` is NULL, or the four edges that the box had the last time, which it is given now.
     """
-    cdef Box box = shifted(own, trip.start[0], trip.start[1])
+    cdef Box box = shifted(own, trip.start[0], trip.start[1]), old
+    cdef const double *move = trip.move
     cdef double[2] push = [0, 0]
     cdef int axis, stuck
     cdef bint has_changed = False
     trip.sides, trip.held[0], trip.held[1] = 0, False, False
     trip.end[0], trip.end[1] = trip.start[0] + move[0], trip.start[1] + move[1]
-    if not (isfinite(box.low[0] + box.high[0] + move[0]) and isfinite(box.low[1] + box.high[1] + move[1])):
-        return
     if last:
         for axis in range(2):
             has_changed |= last[axis] != <float> own.low[axis] or last[axis + 2] != <float> own.high[axis]
-    if not has_changed and solids.is_clear(&box, move):
+    trip.is_calm = not has_changed
+    if not (isfinite(box.low[0] + box.high[0] + move[0]) and isfinite(box.low[1] + box.high[1] + move[1])):
         return
-    stuck = solids.inside(&box, passage.own)
+    if not has_changed and solids.is_clear(&box, move, passage.own):
+        return
+    if pinned and last:
+        old = as_last_moved(own, last)
+        old = shifted(&old, trip.start[0], trip.start[1])
+        if solids.inside(&old, passage) == IN_ENTITY:
+            trip.is_calm = False
+            _travel_crushed(solids, &old, (pinned - 1) & 3, passage, gait, trip)
+            return
+    stuck = solids.inside(&box, passage)
     if stuck:
-        solids.way_out(&box, passage.own, push)
+        trip.is_calm = False
+        _way_out(solids, &box, passage, push)
     if has_changed and _refit(solids, &box, last, trip.start, passage, push):
         stuck = 0
     else:
@@ -42,8 +58,8 @@ cdef void travel(
                 last[axis], last[axis + 2] = <float> own.low[axis], <float> own.high[axis]
     if push[0] != 0 or push[1] != 0:
         stuck, trip.start[0], trip.start[1] = 0, trip.start[0] + push[0], trip.start[1] + push[1]
-    box = widened(solids, &box)
-    slide(solids, &box, move, passage, follows, trip)
+    trip.box = widened(solids, &box)
+    slide(solids, passage, gait & ~SLIPS if stuck else gait, trip)
     if stuck & IN_ENTITY:
         trip.sides |= CRUSHED
 
@@ -60,54 +76,64 @@ cdef Box widened(Obstacles solids, const Box *box) noexcept nogil:
     return out
 
 
-cdef void slide(
-    Obstacles solids, const Box *box, const double *move, Passage passage, bint follows, Trip *trip
-) noexcept nogil:
-    """Fill in `trip` from its start. Unless it `follows` slopes, it stops at one.
-
-    A floor or a ceiling leaves the move across as it is, and a wall the move up or down.
-    """
+cdef void slide(Obstacles solids, const Passage *passage, int gait, Trip *trip) noexcept nogil:
+    """Fill in `trip` from its start, its box and its move."""
     cdef double[2] went = [0, 0]
+    trip.sides, trip.held[0], trip.held[1] = 0, False, False
+    trip.heading[0], trip.heading[1] = 0, 0
+    if trip.move[0] != 0 or trip.move[1] != 0:
+        if gait & GLIDES:
+            _glide(solids, passage, gait, went, trip)
+        else:
+            _climb(solids, passage, gait, went, trip)
+    trip.end[0], trip.end[1] = trip.start[0] + went[0], trip.start[1] + went[1]
+
+
+cdef void _climb(Obstacles solids, const Passage *passage, int gait, double *went, Trip *trip) noexcept nogil:
+    """A floor or a ceiling leaves the move across as it is, and a wall the move up or down."""
+    cdef const double *move = trip.move
     cdef double[2] left = [move[0], move[1]]
     cdef double[2] facing = [0, 0]
     cdef double time = 0, slack
-    cdef bint met_slope = False
+    cdef bint met_slope = False, stops
     cdef Box near
     cdef Contact hit
     cdef int axis, other, turn
-    trip.sides, trip.held[0], trip.held[1] = 0, False, False
     for turn in range(64):
-        near = shifted(box, went[0], went[1])
+        near = shifted(&trip.box, went[0], went[1])
         solids.first_hit(&near, left, passage, &hit)
         for axis in range(2):
             went[axis] += left[axis] * min(hit.when, 1.0)
         if hit.when > 1:
             break
+        if hit.is_slope and gait & SIDEWAYS:
+            hit.axis = fabs(hit.normal[0]) < 0.55
         axis, other = hit.axis, 1 - hit.axis
         hit.when = time = time + (1 - time) * hit.when
         met_slope |= hit.is_slope
-        _note(trip, &hit)
+        note(trip, &hit)
         if facing[axis] * hit.normal[axis] < 0 or turn == 63:  # wedged, as between a slope and a ceiling
             hit.axis, hit.normal[other], hit.normal[axis] = other, -1 if left[other] > 0 else 1, 0
-            _note(trip, &hit)
+            note(trip, &hit)
             slack = solids.slack_at(&near)
             went[other] += hit.normal[other] * min(slack, max(went[other] * -hit.normal[other], 0.0))
             break
         facing[axis] = hit.normal[axis]
-        _close_gap(box, &hit, went)
-        if trip.held[other] or move[other] == 0 or (hit.is_slope and not follows):
-            trip.held[other] |= hit.is_slope and not follows
+        _close_gap(&trip.box, &hit, went)
+        stops = hit.is_slope and gait & BOUNCES != 0
+        if trip.held[other] or move[other] == 0 or stops:
+            trip.held[other] |= stops
             break
         left[other] = move[other] - went[other]
         left[axis] = -left[other] * hit.normal[other] / hit.normal[axis]
-    if solids.has_outlines and follows and move[1] > 0 and went[0] != 0:
-        _keep_to_slope(solids, box, passage, met_slope, went, trip)
-    trip.end[0], trip.end[1] = trip.start[0] + went[0], trip.start[1] + went[1]
+    if solids.has_outlines and not gait & (BOUNCES | SIDEWAYS) and move[1] > 0 and went[0] != 0:
+        _keep_to_slope(solids, &trip.box, passage, met_slope, went, trip)
 
 
-cdef inline void _note(Trip *trip, const Contact *hit) noexcept nogil:
-    if not trip.held[hit.axis]:
-        trip.contacts[hit.axis], trip.held[hit.axis] = hit[0], True
+cdef void note(Trip *trip, const Contact *hit) noexcept nogil:
+    if not has_contact(trip, hit.axis):
+        trip.contacts[hit.axis] = hit[0]
+    trip.held[hit.axis] = True
     trip.sides |= side_of(hit.axis, hit.normal[hit.axis])
 
 
@@ -120,7 +146,7 @@ cdef inline void _close_gap(const Box *box, const Contact *hit, double *went) no
 
 
 cdef void _keep_to_slope(
-    Obstacles solids, const Box *box, Passage passage, bint met_slope, double *went, Trip *trip
+    Obstacles solids, const Box *box, const Passage *passage, bint met_slope, double *went, Trip *trip
 ) noexcept nogil:
     """Bring a box that was on the floor back down to it, if a slope is why it has left it."""
     cdef double[2] down = [0, 3 * solids.slack_at(box)]
@@ -138,11 +164,11 @@ cdef void _keep_to_slope(
         went[1] += down[1] * hit.when
         _close_gap(box, &hit, went)
         hit.when = 1
-        _note(trip, &hit)
+        note(trip, &hit)
 
 
-cdef double _room(
-    Obstacles solids, const Box *box, int axis, double distance, Passage passage
+cdef double room(
+    Obstacles solids, const Box *box, int axis, double distance, const Passage *passage
 ) noexcept nogil:
     """How much of `distance` it can go along `axis`."""
     cdef double[2] move = [0 if axis else distance, distance if axis else 0]
@@ -154,49 +180,3 @@ cdef double _room(
     if hit.is_slope:
         return distance * hit.when
     return hit.line - (wide.high[axis] if distance > 0 else wide.low[axis])
-
-
-cdef bint _refit(
-    Obstacles solids, Box *box, float *last, const double *position, Passage passage, double *push
-) noexcept nogil:
-    """Let a box grow out of its `last` one, if `push` would leave it in a solid or on another side of one.
-
-    Then it sets `push`, and `box` and `last` to as much of the box as has room, and gives True.
-    """
-    cdef Box core, moved, target = shifted(box, push[0], push[1])
-    cdef double size, way, before, after, slack = solids.slack_at(box)
-    cdef int axis
-    for axis in range(2):  # the part of the old box, nearest the new one, that is no larger than that
-        before, after = position[axis] + last[axis], position[axis] + last[axis + 2]
-        size = min(box.high[axis] - box.low[axis], after - before)
-        if not (size >= 0 and isfinite(before + after)):
-            return False
-        core.low[axis] = min(max(box.low[axis], before), after - size)
-        core.high[axis] = core.low[axis] + size
-    if solids.inside(&core, passage.own):  # it was put here
-        return False
-    cdef bint is_fine = not solids.inside(&target, passage.own)
-    moved = core
-    for axis in range(2):
-        way = target.high[axis] - moved.high[axis]  # the feet go all the way, past any platform
-        if not axis:
-            way = min(max(target.low[0] - moved.low[0], 0.0), way)
-        is_fine = is_fine and fabs(_room(solids, &moved, axis, way, passage) - way) <= slack
-        moved = shifted(&moved, 0 if axis else way, way if axis else 0)
-    if is_fine:
-        return False
-    for axis in range(2):
-        size = box.high[axis] - box.low[axis]
-        way = size + fabs(box.low[axis] - core.low[axis]) + 1
-        before = core.low[axis] + _room(solids, &core, axis, -way, passage)
-        after = core.high[axis] + _room(solids, &core, axis, way, passage)
-        if size <= after - before or axis:  # with too little height, the feet stay on the floor
-            push[axis] = min(max(before - box.low[axis], 0.0), after - box.high[axis])
-        else:
-            push[axis] = min(max(after - box.high[axis], 0.0), before - box.low[axis])
-        core.low[axis] = max(box.low[axis] + push[axis], before)
-        core.high[axis] = min(box.high[axis] + push[axis], after)
-        last[axis] = <float> (core.low[axis] - position[axis] - push[axis])
-        last[axis + 2] = <float> (core.high[axis] - position[axis] - push[axis])
-    box[0] = core
-    return True

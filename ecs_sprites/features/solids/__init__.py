@@ -2,19 +2,26 @@
 
 from __future__ import annotations
 
-from ecs_sprites.core.feature import Feature, Section
-from ecs_sprites.features.solids.component import Body, SolidBox
+from ecs_sprites.core.feature import SPAWNING, EntityRules, Feature, Section
+from ecs_sprites.features.solids.component import Body, SolidBox, give_body
 from ecs_sprites.features.solids.grids import GRID_SPEC, ArrayGrids, load_grids
+from ecs_sprites.features.solids.knocks import Knocks, KnockSystem, RecoverySystem
 from ecs_sprites.features.solids.solids import GRIDS
 from ecs_sprites.features.solids.system import ReboundSystem, SweepSystem
 from ecs_sprites.spec import ListOf
 
+
+class _SolidRules(EntityRules):
+    needs = (("sprite", SolidBox),)
+
+
 FEATURE = Feature(
     components=(Body, SolidBox),
-    resources=(ArrayGrids,),
-    systems=(SweepSystem, ReboundSystem),
-    hooks={GRIDS: lambda store: store.resource(ArrayGrids).named.values()},
+    resources=(ArrayGrids, Knocks),
+    systems=(KnockSystem, SweepSystem, ReboundSystem, RecoverySystem),
+    hooks={GRIDS: lambda store: store.resource(ArrayGrids).named.values(), SPAWNING: give_body},
     sections=(
         Section("grids", ListOf(GRID_SPEC, doc="Grids of solid cells, which stop bodies."), load_grids),
     ),
+    rules=_SolidRules,
 )

@@ -29,7 +29,7 @@ class Hits(NamedTuple):
 def solid_at(store: Store, point: Any, one_way: bool) -> Any:
     """`World.solid_at`."""
     points, _ = points_of(store, point, "point", float)
-    found = store.resource(Solids).for_kernels().at(points.reshape(-1, 2), one_way)
+    found = store.resource(Solids).kernel(is_fitted=False).obstacles.at(points.reshape(-1, 2), one_way)
     return found if points.ndim > 1 else bool(found[0])
 
 
@@ -44,13 +44,17 @@ def move(store: Store, target: Any, by: Any) -> Hits:
     if offsets.shape not in ((2,), (len(rows), 2)) or not (np.abs(offsets) < 1e38).all():
         raise InvalidValueError(f"expected finite pixels of shape (2,) or {(len(rows), 2)}", key=("by",))
     solids, offsets = store.resource(Solids), np.broadcast_to(offsets, (len(rows), 2))
-    if SolidBox not in table.components:
-        sides = solids.move(table, rows, offsets)
-    else:  # only this move, and none that came before it, pushes however far it goes
-        serials, now = table.serials[rows], store.resource(Clock).now
-        solids.settle(0, now)
-        rows, sides = table.find_many(serials), np.zeros(len(serials), np.uint8)
-        sides[rows >= 0] = solids.move(table, rows[rows >= 0], offsets[rows >= 0])
+    kernel, now = solids.kernel(), store.resource(Clock).now
+    moves_solids, sides = SolidBox in table.components or kernel.pushables, np.zeros(len(rows), np.uint8)
+    if moves_solids and kernel.has_moved:  # only this move, and none before it, pushes however far it goes
+        serials, kernel = table.serials[rows], solids.settle(0, now)
+        table.compact()
+        rows = table.find_many(serials)
+        if (is_there := rows >= 0).any():
+            (sides[is_there],) = kernel.move([(table, rows[is_there], offsets[is_there])], True)
+    else:
+        (sides,) = kernel.move([(table, rows, offsets)], True)
+    if moves_solids and kernel.has_moved:
         solids.settle(np.inf, now)
     bits = sides.item() if isinstance(target, Row) else sides
     return Hits(*(bits & side != 0 for side in (LEFT, TOP, RIGHT, BOTTOM)))

@@ -3,30 +3,40 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ecs_sprites.core.component import Component, Each
 from ecs_sprites.core.draft import Draft
 from ecs_sprites.core.field import Field, read_only
-from ecs_sprites.core.fields import ChoiceField
-from ecs_sprites.core.handles import stored
+from ecs_sprites.core.fields import ChoiceField, Declared
+from ecs_sprites.core.handles import store_of, stored
+from ecs_sprites.core.store import Store
 from ecs_sprites.errors import InvalidValueError
+from ecs_sprites.features.solids.kinds import KindField, PassesField
 from ecs_sprites.features.sprite.component import SPRITE
 from ecs_sprites.spec import Either, Flag, Spec, String
+
+if TYPE_CHECKING:
+    from ecs_sprites.entities import Entity
 
 RESPONSES = ("slide", "bounce", "turn", "despawn")
 LEFT, TOP, RIGHT, BOTTOM, CRUSHED = 1, 2, 4, 8, 16
 
 
 SIDES = Field(np.uint8)
+"""Those bits. The top three are 0, or 1 + the side by which it is crushed."""
 KNOWN_SIDES = Field(np.uint8)
-"""Those of the step before, while hits are reported."""
+"""Those of the step before."""
+FLOOR = Field(np.int64, default=-1)
+"""The serial of the entity that a body stands on."""
 LAST_BOX = Field(np.float32, 4, default=np.nan)
 """The edges, from its position, that a body had when it last moved."""
 SETTLED_BOX = Field(np.float64, 4, default=np.nan)
 """The edges that a solid had when it last carried and pushed bodies."""
+MOVED_LATELY = Field(np.uint8)
+"""For how many more steps a solid that has moved does not count as standing still."""
 
 
 class Body(Component):
@@ -39,7 +49,19 @@ class Body(Component):
     )
     drop = Field(np.bool_)
     """Fall through one-way platforms."""
-    _sides, _known_sides, _last_box = SIDES, KNOWN_SIDES, LAST_BOX
+    passes = PassesField("The kinds of solid that it goes through; see solid_kind.")
+    _sides, _known_sides, _last_box, _floor = SIDES, KNOWN_SIDES, LAST_BOX, FLOOR
+    _idle = {"collide": None}  # noqa: RUF012
+
+    @property
+    def floor(self) -> Each[Entity | None]:
+        """The solid entity that it stood on in the last step; None on tiles and in the air."""
+        target = self._attached()
+        store, serials = store_of(target), stored(target, type(self)._floor)
+        distinct, places = np.unique(serials, return_inverse=True)
+        floors = (store.handle(each) if store.locate(each) else None for each in distinct.tolist())
+        found = np.fromiter(floors, object, len(distinct))
+        return read_only(found[places]) if np.ndim(serials) else found[0]
 
     @property
     def on_floor(self) -> Each[bool]:
@@ -87,7 +109,10 @@ class SolidBox(Component):
     solid = _SolidField(
         True, "one_way", False, doc="Its body box stops, pushes and carries bodies; with one_way, from above."
     )
-    _settled_box = SETTLED_BOX
+    pushable = Declared(np.bool_, doc="A body that walks into it pushes it, and any row of such behind it.")
+    solid_kind = KindField("A name by which bodies, rays and paths can go through it; see passes.")
+    _settled_box, _moved_lately = SETTLED_BOX, MOVED_LATELY
+    _idle = {"solid": False}  # noqa: RUF012
 
     @classmethod
     def _draft(cls, draft: Draft, values: Mapping[str, Any]) -> None:
@@ -96,3 +121,12 @@ class SolidBox(Component):
             raise InvalidValueError(
                 "it has no sprite, so no box; for an unseen one, give visible=False", key=("solid",)
             )
+
+
+def give_body(store: Store, parts: dict[type[Component], dict[str, Any]]) -> None:
+    """What can be pushed is stopped by solids too."""
+    if SolidBox in parts and np.any(pushable := parts[SolidBox].get("pushable", False)):
+        is_for_each = isinstance(pushable, list | tuple | np.ndarray) and not np.all(pushable)
+        parts.setdefault(
+            Body, {"collide": ["slide" if each else None for each in pushable]} if is_for_each else {}
+        )

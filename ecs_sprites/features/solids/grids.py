@@ -14,6 +14,7 @@ from ecs_sprites.core.field import read_only
 from ecs_sprites.core.resource import Resource
 from ecs_sprites.core.store import Store
 from ecs_sprites.errors import DeadEntityError, InvalidValueError, SaveError, UsageError
+from ecs_sprites.features.solids.kinds import checked_kind
 from ecs_sprites.limiting import limits
 from ecs_sprites.scene.building import Builder
 from ecs_sprites.scene.entries import Entry
@@ -28,6 +29,7 @@ _OPTIONS = {
     "position": _PLACE,
     "name": String(doc="Its key in world.grids."),
     "one_way": Flag(doc="Its cells only stop bodies that are falling."),
+    "solid_kind": String(doc="A name by which bodies, rays and paths can go through it; see passes."),
 }
 _ROWS = ListOf(
     Either((String(), ListOf(Either((Flag(), Number(0, 1, whole=True)))))),
@@ -39,7 +41,15 @@ _SAVED = {
     **{"name": String(), "number": _COUNT, "origin": _PLACE, "size": ListOf(_SIDE, 2)},
     **{"one_way": Flag(), "cells": Spec()},
 }
-_STATE = Keys({"removed": _COUNT, "grids": ListOf(Keys(_SAVED, tuple(_SAVED)))}, ("removed", "grids"))
+_GRID_STATE = Keys({**_SAVED, "solid_kind": String()}, tuple(_SAVED))
+_STATE = Keys({"removed": _COUNT, "grids": ListOf(_GRID_STATE)}, ("removed", "grids"))
+
+
+class Cell(NamedTuple):
+    """A column and a row, as a map's calls take them. A grid takes it as an index too."""
+
+    column: int
+    row: int
 
 
 class CellShapes(NamedTuple):
@@ -51,6 +61,8 @@ class CellShapes(NamedTuple):
     """Shape (n, 5): two points from the cell's corner, and 1 if they are part of a clockwise loop."""
     margin: float
     """The most pixels by which any reaches out of its cell."""
+    owners: np.ndarray | None = None
+    """The int64 serial of the entity that each segment belongs to, if they do."""
 
 
 class CellGrid:
@@ -93,6 +105,7 @@ class _ArrayGrid(CellGrid):
         super().__init__(
             np.where(record["cells"], self.kind, np.uint8(EMPTY)), record["origin"], record["size"]
         )
+        self.solid_kind = record.get("solid_kind")
 
 
 class ArrayGrids(Resource):
@@ -107,6 +120,7 @@ class ArrayGrids(Resource):
     def add(self, cells: Any, options: Mapping[str, Any]) -> SolidGrid:
         """`World.add_grid`."""
         Keys(_OPTIONS).check(options)
+        kind = checked_kind(options["solid_kind"]) if "solid_kind" in options else None
         free = (f"grid#{n}" if n > 1 else "grid" for n in itertools.count(len(self.named) + 1))
         name = options.get("name") or next(each for each in free if each not in self.named)
         if name in self.named:
@@ -115,7 +129,7 @@ class ArrayGrids(Resource):
         if filled.ndim != 2 or not filled.size:
             raise InvalidValueError(f"expected rows and columns, got shape {filled.shape}", key=("cells",))
         self.named[name] = _ArrayGrid(
-            {"number": self.removed, "cells": filled, "one_way": options.get("one_way")}
+            {"number": self.removed, "cells": filled, "one_way": options.get("one_way"), "solid_kind": kind}
             | {
                 "origin": options.get("position", (0, 0)),
                 "size": np.broadcast_to(options.get("cell_size", 16), 2),
@@ -127,6 +141,7 @@ class ArrayGrids(Resource):
         grids = [
             {"name": name, "number": grid.number, "origin": grid.origin, "size": grid.size}
             | {"one_way": bool(grid.kind == ONE_WAY), "cells": grid.kinds != EMPTY}
+            | ({"solid_kind": grid.solid_kind} if grid.solid_kind else {})
             for name, grid in self.named.items()
         ]
         return {"removed": self.removed, "grids": grids} if grids or self.removed else None
@@ -181,11 +196,11 @@ class SolidGrid:
         return (*grid.origin, grid.size[0] * grid.kinds.shape[1], grid.size[1] * grid.kinds.shape[0])
 
     def __getitem__(self, index: Any) -> Any:
-        found = self._held().kinds[index] != EMPTY
+        found = self._held().kinds[_as_index(index)] != EMPTY
         return read_only(found) if found.ndim else bool(found)
 
     def __setitem__(self, index: Any, cells: Any) -> None:
-        grid, filled = self._held(), _booleans(cells)
+        grid, filled, index = self._held(), _booleans(cells), _as_index(index)
         try:
             grid.put(index, filled * grid.kind)
         except ValueError:
@@ -224,6 +239,10 @@ def load_grids(build: Builder, entries: list[Entry]) -> None:
         with build.mistakes.noting(entry):
             if "cells" in keys and not entry.lost:
                 build.store.resource(ArrayGrids).add(keys.pop("cells"), keys)
+
+
+def _as_index(index: Any) -> Any:
+    return (index.row, index.column) if isinstance(index, Cell) else index
 
 
 def _rows(cells: Any) -> Any:

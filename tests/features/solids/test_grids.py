@@ -36,11 +36,11 @@ def test_a_changed_cell_counts_at_once_and_gives_a_new_version():
         world._store.resource(Solids),
     )
     assert world.move(point, (100, 0)).right
-    before = solids.version
+    before = solids.grids[0].version
     grid[0, 2] = True
-    assert solids.version == before
+    assert solids.grids[0].version == before
     grid[0, 2:] = (False, True)
-    assert solids.version != before
+    assert solids.grids[0].version != before
     assert world.move(point, (100, 0)).right and round(point.transform.position.x) == 48
     assert grid.cells.tolist() == [[False, False, False, True]] and grid[0, 3] is True
     grid.cells = ["...."]

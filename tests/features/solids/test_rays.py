@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import ecs_sprites as es
+from ecs_sprites.core.handles import NOBODY
 from tests.features.solids.test_shapes import RAMP, placed, polygon, random_tiles, shaped_world
 
 
@@ -61,7 +62,9 @@ def test_rays_equal_a_test_of_every_edge(tmp_path, seed):
     outside = (when > 0).nonzero()[0]  # one that starts in two things may name either
     expected = [members[n] if 0 <= n < len(members) else None for n in which[outside]]
     assert [hit.entity[n] for n in outside] == expected
-    assert hit.index[outside].tolist() == [ships.index(each) if each in ships else -1 for each in expected]
+    assert hit.index[outside].tolist() == [
+        ships.index(each) if each in ships else NOBODY for each in expected
+    ]
     assert 0.1 < (when <= 1).mean() < 0.95
 
 
@@ -73,7 +76,7 @@ def test_rays_against_circles_equal_a_march():
     for n in range(50):
         path = starts[n] + steps[:, None] * (ends[n] - starts[n])
         inside = np.linalg.norm(path[:, None] - balls.transform.position, axis=2) < radii
-        step, ball = np.argwhere(inside)[0] if inside.any() else (-1, -1)
+        step, ball = np.argwhere(inside)[0] if inside.any() else (-1, NOBODY)
         assert hit.point[n] == pytest.approx(path[step], abs=0.05) and hit.index[n] == ball
         if step > 0:
             assert hit.normal[n] * radii[ball] == pytest.approx(hit.point[n] - balls.transform.position[ball])
