@@ -13,7 +13,7 @@ from ecs_sprites.assets.sound import Sound
 from ecs_sprites.errors import EcsSpritesWarning, FileError
 from ecs_sprites.features.audio.mix import Music, Played, SoundDef, Start, Stop, makes_way
 from ecs_sprites.features.audio.state import AudioState
-from ecs_sprites.kernels import mixing
+from ecs_sprites.kernels import mixing  # type: ignore[attr-defined]
 
 RATE = 44100
 """Frames a second. A frame is a 16-bit sample for the left and one for the right."""
