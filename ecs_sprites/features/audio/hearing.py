@@ -9,8 +9,8 @@ import numpy as np
 
 from ecs_sprites.core.store import Store
 from ecs_sprites.core.table import Table
+from ecs_sprites.features.camera.screen import shown_cameras, shows_the_world
 from ecs_sprites.features.camera.state import CameraState
-from ecs_sprites.features.camera.views import Views
 from ecs_sprites.features.sprite.component import SpriteRef
 from ecs_sprites.features.sprite.layers import Layers
 from ecs_sprites.features.transform.component import Transform
@@ -56,9 +56,8 @@ def loudest(
 
 
 def _listeners(store: Store) -> Iterator[CameraState]:
-    """The cameras that are shown, less any minimap: a small view that is zoomed out."""
-    main = store.resource(CameraState)
-    shown = [each for each in (main, *store.resource(Views).named.values()) if each.values["shown"]] or [main]
+    """The cameras that show the world, less any minimap: a small view that is zoomed out."""
+    shown = list(filter(shows_the_world, shown_cameras(store))) or [store.resource(CameraState)]
     views = [each.view() for each in shown]
     areas = [view.size[0] * view.size[1] for view in views]
     largest = views[areas.index(max(areas))]

@@ -1,6 +1,7 @@
 """What a game can know of its sounds, with no device."""
 
 import copy
+import pickle
 from dataclasses import dataclass
 
 import pytest
@@ -143,3 +144,20 @@ def test_a_view_does_not_hear_a_layer_that_it_leaves_out(world):
     world.add_view("panel", (0, 0, 100, 100), position=(150, 50), layers=["sky"])
     assert placed(world, world.spawn(text="x", position=(150, 50), layer=0)) == [(1, 0.5)]
     assert placed(world, world.spawn(text="x", position=(150, 50), layer="sky")) == [(1, 0)]
+
+
+def test_a_voice_in_a_component_is_saved_and_pickled(world, tmp_path):
+    world.spawn(None, Engine(world.audio.play("hum", loop=True)), name="car")
+    world.save(tmp_path / "a.esw")
+    for other in (es.load_world(tmp_path / "a.esw", components=[Engine]), pickle.loads(pickle.dumps(world))):
+        voice = other["car"].get(Engine).voice
+        assert voice.playing and other.state_hash() == world.state_hash()
+        voice.stop()
+        assert not voice.playing and world["car"].get(Engine).voice.playing
+
+
+def test_a_view_of_the_hud_does_not_listen(world):
+    world.add_layer("hud", screen=True)
+    world.add_view("hud", (0, 0, 200, 100), layers=["hud"])
+    world.camera.position = (5000, 0)
+    assert placed(world, (100, 50)) == []
