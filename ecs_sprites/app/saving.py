@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import math
 import os
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Mapping
@@ -99,6 +100,7 @@ class SavedGame:
                 raise ValueError("it has no scenes")
             saved, self._shared = self._archive.document["state"][0], dict[int, Any]()
             is_alike = isinstance(saved, list) and saved[0] == "first"
+            is_alike &= isinstance(state, _CONTAINERS) or _is_open(state)
             if is_alike:
                 put_contents(state, None)
             self._refills: list[Mapping[int, Any]] = [{0: state} if is_alike else {}]
@@ -150,7 +152,9 @@ class SavedGame:
             kept = checked_keep(store, keep)
             _take_settings(scene, running, kept)
             below = (
-                None if scene.inputs is not None and saved.get("inputs") == scene.inputs else scene.from_file
+                math.inf
+                if scene.inputs is not None and saved.get("inputs") == scene.inputs
+                else scene.from_file
             )
             try:
                 with reading(self._path):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -39,7 +40,7 @@ class Match:
         snapshot: Snapshot,
         defined: Mapping[str, Any],
         kept: Collection[str],
-        below: int | None,
+        below: float | None,
     ) -> None:
         saved = scratch_store(store, snapshot)
         require_sound(saved)
@@ -52,8 +53,8 @@ class Match:
         self.defined = defined
         """What the running game's `DEFINING` hooks noted."""
         self.is_load, self.kept = bool(defined), kept
-        self.below = below
-        """If the setup may have run differently from the saved one, the id below which it cannot have."""
+        self._is_same_scene, self.below = below is not None, math.inf if below is None else below
+        """A director gives it. Only the setup's ids below it are sure not to depend on the game's state."""
         self.added: dict[int, int] = {}
         """For each entity or group of the running setup that the save gains, its id there."""
         self.plain: dict[int, list[Any]] = {}
@@ -82,7 +83,7 @@ class Match:
         """Whether `own` is a later version of the saved setup. If it lacks a name, it is another level."""
         if own.run == self._setup.run or not (self._setup.whole or self.had is not None):
             return False
-        return all(key in own.keys for key in self._setup.keys if key[0] == "entities")
+        return self._is_same_scene or all(key in own.keys for key in self._setup.keys if key[0] == "entities")
 
     def new_entities(self, own: SetupRecord) -> list[Spawned]:
         """Those of the setup `own` whose name is new, or that have none and are the first of their kind."""
@@ -90,7 +91,7 @@ class Match:
             each
             for each in (() if own.is_repeated_by(self._setup) else own.spawned)
             if self.is_new(*each.key) and each.name not in self.saved.serial_named
-            if self.below is None or each.serial < self.below
+            if each.serial < self.below
         ]
 
     def saved_id(self, serial: int) -> int:
@@ -160,7 +161,7 @@ def matched(
     defined: Mapping[str, Any],
     gone: Iterable[str] = (),
     keep: Collection[str] = (),
-    below: int | None = None,
+    below: float | None = None,
 ) -> Matched:
     """`snapshot` with the numbers of `store`, checked; or an error that lists `gone` and all else that is."""
     match = Match(store, snapshot, defined, keep, below)

@@ -94,7 +94,7 @@ def state_for(
     classes: list[type],
     keep: list[str],
     shared: dict[int, Any] | None = None,
-    below: int | None = None,
+    below: float | None = None,
 ) -> Matched:
     """The state of a saved world, for `world`. `shared` is as for `Decoder`, and `below` as for `Match`."""
     store, settings = store_of(world), document["header"]["settings"]

@@ -223,13 +223,13 @@ def test_a_setup_that_goes_by_the_state_is_not_taken_for_a_patch(slot, tmp_path)
         )
         return game
 
-    game = make("seed = 1")
+    game = make("entities = [{ name = 'pond' }]")
     game.step()
     game.state["night"] = True
     game.save(slot)
     game = make("entities = [{ name = 'well' }]")
     game.load(slot)
-    assert list(game.world) == ["well"]
+    assert list(game.world) == ["pond", "well"]
 
 
 def test_a_save_holds_only_the_art_that_was_added_in_play(slot, tmp_path):

@@ -1,13 +1,17 @@
 """A load leaves what a patch's setup added, and never brings back what was removed in play."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 import pytest
 
 import ecs_sprites as es
+from ecs_sprites.core.resource import Clock
 from tests.assets.tiled.helper import layer, sheet, tmx
 from tests.sprites import CLIP, ONCE, assert_sound, make_world
+from tests.state.random_calls import CLASSES, REFUSALS, Play, new_world
+from tests.state.test_patches import described
 
 
 class Stamina(es.Component):
@@ -186,3 +190,31 @@ def test_a_save_of_another_level_gains_nothing_from_this_one(path):
     new = first_version(lambda world: (world.spawn("s", name="key"), world.every(1, "drip")))
     new.load(path)
     assert new.state_hash() == old.state_hash()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_new_entities_with_any_keywords_play_as_in_a_new_game(seed, tmp_path, path):
+    """It fails for a new column of ids or ticks, until `features/patches` knows of it."""
+
+    def build():
+        play = Play(new_world(tmp_path, seed), tmp_path, seed)
+        for number in range(12):
+            with suppress(*REFUSALS, es.InvalidValueError):
+                options = play.options(0.25)
+                options.pop("name", None)
+                play.world.spawn("s", name=f"new {number}", **{**options, "position": play.point()})
+        return play.world
+
+    def looks(world):
+        return [each for each in described(world)[0] if (each[0] or "").startswith("new ")]
+
+    old, new, fresh = new_world(tmp_path, seed), build(), build()
+    old.step(0)
+    old.spawn_many(None, 5)
+    old._store.resource(Clock).now += 10**10
+    old.save(path)
+    new.load(path, CLASSES, keep=["random"])
+    assert len(looks(fresh)) > 2
+    for _ in range(8):
+        assert looks(new) == looks(fresh)
+        new.step(0.11), fresh.step(0.11)

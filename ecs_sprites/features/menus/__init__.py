@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from ecs_sprites.core.feature import MATCHING, RESTORED, Feature, Section
 from ecs_sprites.core.store import Store
 from ecs_sprites.features.menus.controls import add_menu
 from ecs_sprites.features.menus.state import MENU_SPEC, Menus
 from ecs_sprites.features.menus.system import start_system
 from ecs_sprites.features.sprite.library import Library
+from ecs_sprites.features.sprite.matching import GONE, Renumbering
 from ecs_sprites.scene.building import Builder
 from ecs_sprites.scene.entries import Entry
 from ecs_sprites.spec import Keys
@@ -26,13 +29,24 @@ def _load(build: Builder, entries: dict[str, Entry]) -> None:
 
 
 def _match_sprites(store: Store, match: Match) -> None:
+    """An icon shows the same frame, whatever number that has now."""
+    menus, library, numbers = (
+        match.saved.resource(Menus),
+        match.saved.resource(Library),
+        match.saved.resource(Renumbering),
+    )
     art = match.art.resource(Library).usable
-    for menu in match.saved.resource(Menus).named.values():
-        for _, sprite, frame in menu.sprites():
+    for menu in menus.named.values():
+        for _, sprite, _ in menu.sprites():
             if sprite not in art:
                 match.lose(f"the sprite {sprite!r}")
-            elif frame not in (*art[sprite].frame_names, *range(len(art[sprite].frames))):
-                match.lose(f"the frame {frame!r} of the sprite {sprite!r}")
+        for item in (item for item in menu.items if item.icon in art and item.icon in library.ids):
+            number = library.ids[str(item.icon)]
+            old = np.array([number]), np.array([library.sprites[number].frame_number(item.frame)])
+            numbers.require(match, *old)
+            if (new := int(numbers.frames_of(*old)[0])) != GONE:
+                item.frame = new if isinstance(item.frame, int) else art[str(item.icon)].frames[new].name
+    match.states[Menus.state_key] = menus.get_state()
 
 
 FEATURE = Feature(

@@ -49,7 +49,7 @@ class Additions(Resource):
         own = running.resource(Setup).record()
         if not match.is_patch(own):
             return
-        self.takes_settings = match.had is not None and match.below is None
+        self.takes_settings = match.had is not None and match.below == np.inf
         for table in self._start.tables:
             if table.serial is None:
                 self._places |= {n: (table, slice(at, at + 1)) for at, n in enumerate(table.serials.tolist())}
@@ -76,7 +76,7 @@ class Additions(Resource):
         """Put the new things in the saved states, and later in the saved tables."""
         if self.takes_settings or self._new:
             self._add_timers()
-        if self._places and self._match.had is not None and self._match.below is None:
+        if self.takes_settings:
             self._match.checks.append(self._add_components)
         if not self._new:
             return
@@ -119,7 +119,7 @@ class Additions(Resource):
             match.is_new("maps", record["name"])
             and all(record["name"] != each["name"] for each in match.states.get("maps", ()))
             and all(match.is_new("entities", name) and name not in self.store.serial_named for name in names)
-            and all(self._is_whole(n) and (match.below is None or n < match.below) for n in parts)
+            and all(self._is_whole(n) and n < match.below for n in parts)
         )
 
     def _order_layers(self) -> None:
@@ -154,10 +154,18 @@ class Additions(Resource):
             for serial, place in self._places.items()
             if Attachment in place[0].components
         }
-        nameless = {
+        followers = {
             n for n, each in parents.items() if each and n not in self._start.names and self._is_whole(n)
         }
-        while more := {n for n in nameless - chosen if parents[n] <= chosen}:
+        plans = {n: plan for n, plan in self._start.states["emitters"] or () if n in self._places}
+        parents |= {n: {plan["owner"]} - {None} for n, plan in plans.items()}
+        for serial, place in self._places.items():
+            for group in (
+                plans.keys() & _column(*place, PARTICLES).tolist() if PARTICLES in place[0].values else ()
+            ):
+                parents[group].add(serial)
+        followers |= {n for n in plans if parents[n]}
+        while more := {n for n in followers - chosen if parents[n] <= chosen}:
             chosen |= more
         while lost := {
             n
@@ -165,11 +173,6 @@ class Additions(Resource):
             if any(x not in chosen and self._match.saved_id(x) < 0 for x in parents.get(n, ()))
         }:
             chosen -= lost
-        for serial, plan in self._start.states["emitters"] or ():
-            emitters = (self._places[n] for n in chosen if Emitter in self._places[n][0].components)
-            is_used = plan["owner"] in chosen or any(serial in _column(*each, PARTICLES) for each in emitters)
-            if is_used and serial in self._places:
-                chosen.add(serial)
         return chosen
 
     def _number(self, chosen: set[int]) -> None:
