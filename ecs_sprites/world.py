@@ -28,7 +28,7 @@ from ecs_sprites.features import FEATURES
 from ecs_sprites.features.animation.events import Event, EventSystem
 from ecs_sprites.features.animation.reports import Reports
 from ecs_sprites.features.audio.controls import Audio
-from ecs_sprites.features.camera.camera import Camera, add_view, tweens_of
+from ecs_sprites.features.camera.camera import Camera, add_view
 from ecs_sprites.features.camera.views import Views
 from ecs_sprites.features.canvas.canvas import Canvas, Canvases
 from ecs_sprites.features.crowds.fields import FlowField, FlowFields, flow_field
@@ -39,11 +39,13 @@ from ecs_sprites.features.input import recording
 from ecs_sprites.features.input.controls import Input
 from ecs_sprites.features.input.state import InputState
 from ecs_sprites.features.lights.lighting import Lighting
+from ecs_sprites.features.lights.tweening import tweens_of
 from ecs_sprites.features.menus.controls import Menu, add_menu
 from ecs_sprites.features.one_offs.queue import OneOffs
 from ecs_sprites.features.shaders.shaders import Effects, Materials, Shader
 from ecs_sprites.features.shapes import SHAPE
 from ecs_sprites.features.shapes import drawing as shapes
+from ecs_sprites.features.shapes.polylines import draw_polyline
 from ecs_sprites.features.solids import commands as solids
 from ecs_sprites.features.solids.commands import Hits
 from ecs_sprites.features.solids.grids import ArrayGrids, SolidGrid
@@ -298,7 +300,7 @@ class World(BaseWorld):
         return hierarchy.children(self._store, parent)
 
     def tween(
-        self, target: Entity | Block | Camera, property: Any, *, where: Any = True, **keys: Any
+        self, target: Entity | Block | Camera | Lighting, property: Any, *, where: Any = True, **keys: Any
     ) -> None:
         """Change a numeric field of `target` over time: a keyword such as "position", or a `Field`.
 
@@ -306,26 +308,26 @@ class World(BaseWorld):
         or pingpong); `repeat`; and `phase`. Numbers may be ranges, or be given for each member or each
         one picked.
         """
-        if isinstance(target, Camera):
+        if isinstance(target, Camera | Lighting):
             return tweens_of(self._store, target, where).tween(property, keys)
         tweens.tween(self._store, target, property, where, keys)
 
     def stop_tweens(
-        self, target: Entity | Block | Camera, property: Any = None, *, where: Any = True
+        self, target: Entity | Block | Camera | Lighting, property: Any = None, *, where: Any = True
     ) -> None:
         """End the tweens of `target` on `property`, or on all, leaving the values as they are."""
-        if isinstance(target, Camera):
+        if isinstance(target, Camera | Lighting):
             tweens_of(self._store, target, where).has(property, stop=True)
         else:
             tweens.stop_tweens(self._store, target, property, where)
 
     @overload
-    def tweening(self, target: Entity | Camera, property: Any = None) -> bool: ...
+    def tweening(self, target: Entity | Camera | Lighting, property: Any = None) -> bool: ...
     @overload
     def tweening(self, target: Block, property: Any = None) -> Mask: ...
-    def tweening(self, target: Entity | Block | Camera, property: Any = None) -> Any:
+    def tweening(self, target: Entity | Block | Camera | Lighting, property: Any = None) -> Any:
         """Whether `target` has a tween, running or waiting, on `property` or on any. A group gives a mask."""
-        if isinstance(target, Camera):
+        if isinstance(target, Camera | Lighting):
             return tweens_of(self._store, target).has(property)
         return tweens.tweening(self._store, target, property)
 
@@ -673,6 +675,13 @@ class World(BaseWorld):
     def draw_line(self, start: Any, end: Any, *, width: Any = 1, **options: Any) -> None:
         """Draw a line `width` pixels thick once, or one for each pair of points, entities or members."""
         shapes.draw_line(self._store, start, end, width, options)
+
+    def draw_polyline(self, points: Any, *, width: Real = 1, closed: bool = False, **options: Any) -> None:
+        """Draw one line, `width` pixels thick, through some points or a group's members, with round joints.
+
+        `closed` takes it back to the first. Options: color, alpha, blend, layer, on, visible and material.
+        """
+        draw_polyline(self._store, points, width, closed, options)
 
     def render(
         self,
