@@ -126,8 +126,6 @@ class Overlay:
         for _, view in scene.cameras:
             if view is not scene.view and view.zoom < _LEAST_ZOOM:
                 continue
-            for grid in scene.store.resource(Solids).grids:
-                self._solids_of(grid, view.of_layer(None))
             for source in (each for each in scene.sources if each.table in tables):
                 table = source.table
                 rows = np.arange(table.count) if source.rows is None else source.rows
@@ -136,6 +134,8 @@ class Overlay:
                 self._boxes_of(table, rows[~np.isin(layers, list(scene.layers))], view.of_layer(None))
                 for layer in scene.layers.values():
                     self._boxes_of(table, rows[layers == layer.order], view.of_layer(layer))
+            for grid in scene.store.resource(Solids).grids:
+                self._solids_of(grid, view.of_layer(None))
 
     def _solids_of(self, grid: CellGrid, view: View) -> None:
         edges = solid_edges(grid, view.box())[: 8 * MOST_BOXES].reshape(-1, 2, 2)

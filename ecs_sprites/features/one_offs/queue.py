@@ -55,6 +55,8 @@ class OneOffs(System):
         )
         """Takes draws of one thing each, in plain numbers. Many become rows at once."""
         self._styles: list[Values] = []
+        self._merged: tuple[list[Values], dict[Field, np.ndarray], dict[Field, np.ndarray]] = [], {}, {}
+        """Some styles, the fields on which they agree, and each one's values of the others."""
         self._waiting: dict[tuple[bool, bool], kernel.Waiting] = {}
 
     def process(self, dt: float) -> None:
@@ -88,7 +90,9 @@ class OneOffs(System):
             draws, texts = waiting.take()
             values = self._style_values(draws["style"])
             values[Transform.position] = draws["position"]
-            if (has_color := draws["has_color"]).any():
+            if (has_color := draws["has_color"]).all():
+                values[SpriteRef.color] = draws["color"]
+            elif has_color.any():
                 colors = values.get(SpriteRef.color, SpriteRef.color.default)
                 values[SpriteRef.color] = np.where(has_color[:, None], draws["color"], colors)
             if self.owners[key[0]]:
@@ -98,7 +102,9 @@ class OneOffs(System):
                 values[Text.text] = np.array(list(map(self._strings.key_of, texts)), np.int64)
             elif not (is_sprite := np.isnan(draws["size"])).all():
                 sizes = values.get(SpriteRef.size, SpriteRef.size.default)
-                values[SpriteRef.size] = np.where(is_sprite, sizes, draws["size"])
+                values[SpriteRef.size] = (
+                    np.where(is_sprite, sizes, draws["size"]) if is_sprite.any() else draws["size"]
+                )
                 values[Transform.rotation] = values.get(Transform.rotation, np.float32(0)) + draws["rotation"]
             self.tables[key].append(draws["serial"].copy(), values)
 
@@ -157,12 +163,17 @@ class OneOffs(System):
         used = [self._styles[style] for style in is_used.nonzero()[0].tolist()]
         if len(used) == 1:
             return dict(used[0])
-        which, values = (is_used.cumsum() - 1).take(styles), {}
-        for field in {field for style in used for field in style}:
-            each = [style.get(field, field.default) for style in used]
-            is_shared = len({value.tobytes() for value in each}) == 1
-            values[field] = each[0] if is_shared else np.array(each).take(which, 0)
-        return values
+        if list(map(id, used)) != list(map(id, self._merged[0])):  # most frames use those of the last
+            shared, stacked = {}, {}
+            for field in {field for style in used for field in style}:
+                each = [style.get(field, field.default) for style in used]
+                if len({value.tobytes() for value in each}) == 1:
+                    shared[field] = each[0]
+                else:
+                    stacked[field] = np.array(each)
+            self._merged = used, shared, stacked
+        which, (_, shared, stacked) = (is_used.cumsum() - 1).take(styles), self._merged
+        return shared | {field: each.take(which, 0) for field, each in stacked.items()}
 
     def _add_rows(self, is_text: bool, options: dict[str, Any], owner: Any) -> None:
         self._drop_undrawn()
