@@ -49,6 +49,7 @@ from ecs_sprites.features.shapes.polylines import draw_polyline
 from ecs_sprites.features.solids import commands as solids
 from ecs_sprites.features.solids.commands import Hits
 from ecs_sprites.features.solids.grids import ArrayGrids, SolidGrid
+from ecs_sprites.features.solids.knocks import knock
 from ecs_sprites.features.solids.rays import RayHits, raycast
 from ecs_sprites.features.spatial import queries as spatial
 from ecs_sprites.features.spatial.queries import Pairs
@@ -464,7 +465,7 @@ class World(BaseWorld):
     def add_grid(self, cells: Any, cell_size: Any = 16, **options: Any) -> SolidGrid:
         """Add solid cells of `cell_size` pixels, from booleans by [row, column] or strings of "#" and ".".
 
-        `options` are `position` (of its top left corner), `name` and `one_way`. The cells are copied.
+        `options` are `position` (of its top left corner), `name`, `one_way` and `solid_kind`.
         """
         return self._store.resource(ArrayGrids).add(cells, {**options, "cell_size": cell_size})
 
@@ -489,13 +490,15 @@ class World(BaseWorld):
         where: Any = True,
         solids: bool = True,
         one_way: bool = False,
+        passes: str | Sequence[str] = (),
     ) -> RayHits:
         """What the line from each start to its end hits first: one of the `solids`, or a member of `among`.
 
-        An entity or group may stand for its positions, and a ray never hits the one that it starts from. A
-        member is its turned body box, its `box`, or a circle of `radius`. With `one_way`, platforms count.
+        An entity or group may stand for its positions. A ray is not blocked by the entity that it starts
+        from, nor by the one that it goes to. A member is its turned body box, its `box`, or a circle of
+        `radius`. With `one_way`, platforms count. It goes through solids whose `solid_kind` is in `passes`.
         """
-        return raycast(self._store, starts, ends, among, box, radius, where, solids, one_way)
+        return raycast(self._store, starts, ends, among, box, radius, where, solids, one_way, passes)
 
     def move(self, target: Any, by: Any) -> Hits:
         """Move an entity or a group `by` so many pixels now, sliding its body box along any solids.
@@ -503,6 +506,15 @@ class World(BaseWorld):
         `by` is x and y, or for a group also a pair for each member.
         """
         return solids.move(self._store, target, by)
+
+    def knock(
+        self, target: Targets, velocity: Point | Points | np.ndarray, seconds: Real, *, where: Any = True
+    ) -> None:
+        """Move `target` at `velocity`, in pixels a second, for `seconds`, whatever steers it meanwhile.
+
+        `velocity` is x and y, or a pair for each member. Solids still stop a body, and gravity still pulls.
+        """
+        knock(self._store, target, velocity, seconds, where)
 
     def flow_field(
         self, goal: Any, *, costs: Any = None, clearance: Real = 0, name: str | None = None

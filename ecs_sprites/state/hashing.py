@@ -67,7 +67,9 @@ def _rows(store: Store, tables: list[TableState]) -> dict[str, Any]:
         fields.update(values)
         for kind in table.components:
             holders[kind].append((table.serials, values))
-    found = {"ids": np.sort(np.concatenate([table.serials for table in tables]))} if tables else {}
+    found: dict[str, Any] = (
+        {"ids": np.sort(np.concatenate([table.serials for table in tables]))} if tables else {}
+    )
     for kind, parts in holders.items():
         serials = np.concatenate([serials for serials, _ in parts])
         order = serials.argsort(kind="stable")

@@ -63,7 +63,7 @@ class Outlines:
     @cached_property
     def _drawn_size(self) -> float:
         """A font of pictures has only certain sizes, of which the next larger is scaled down."""
-        sizes = sorted(filter(None, self.sfnt.bitmap_sizes)) or [self.size]
+        sizes = sorted(float(size) for size in self.sfnt.bitmap_sizes if size) or [self.size]
         return next((size for size in sizes if size >= self.size), sizes[-1])
 
     def _open(self, data: bytes) -> Any:

@@ -40,7 +40,7 @@ def cells_of(font: Typeface, text: str) -> tuple[list[Cell], list[int] | None]:
         for match in re.finditer(_BACKWARDS, text):
             levels[match.start() : match.end()] = [1 + letter.isdigit() for letter in match[0]]
         return _plain_cells(font, text, 0), levels
-    levels, cells, start = _levels(text), [], 0
+    levels, cells, start = _levels(text), list[Cell](), 0
     for (level, face, script), run in groupby(_run_keys(font, text, levels)):
         end = start + len(list(run))
         part, drop = text[start:end], font.baseline - face.baseline
