@@ -33,3 +33,7 @@ def call_change_a_view(play):
     view.follow(play.one(es.Transform), background=play.choice([None, "#00f8"]), shown=play.chance(0.8))
     view.snap = play.chance(0.5)
     view.shake(2, 0.2)
+
+
+def call_tween_a_view(play):
+    play.world.tween(play.world.views[play.choice("ab")], "position", to=play.point(), duration=0.3)

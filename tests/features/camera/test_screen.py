@@ -68,3 +68,25 @@ def test_a_camera_starts_where_its_target_is_when_the_game_starts(keys):
     hero.transform.position = (1030, 500)
     world.step()
     assert world.camera.position.x < 1010
+
+
+def test_a_view_and_the_lighting_can_be_tweened_and_go_on_after_a_save(tmp_path):
+    world, _, _ = split_screen()
+    world.tween(world.views["right"], "zoom", to=4, duration=1)
+    world.tween(world.lighting, "ambient", to=(55, 155, 255), duration=1)
+    world.step(0.25)
+    world.save(tmp_path / "a.esw")
+    for each in (world, es.load_world(tmp_path / "a.esw")):
+        each.step(0.25)
+        assert (each.camera.zoom, each.views["right"].zoom) == (1, 3)
+        assert each.lighting.ambient == (155, 205, 255, 255)
+        assert each.tweening(each.lighting) and not each.tweening(each.camera)
+
+
+def test_a_tween_takes_the_camera_from_its_target_and_gives_it_back():
+    world, _, _ = split_screen()
+    world.tween(world.camera, "position", to=(80, 0), duration=1)
+    world.step(0.5)
+    assert world.camera.position == (40, 0)
+    world.step(0.5), world.step()
+    assert world.camera.position == (0, 0)

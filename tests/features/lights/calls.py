@@ -15,3 +15,7 @@ def call_spawn_lights(play):
 
 def call_fade_a_light(play):
     play.world.tween(play.one(es.Light), "light_color", to="red", duration=0.3)
+
+
+def call_fade_the_ambient_light(play):
+    play.world.tween(play.world.lighting, "ambient", to=play.choice(["white", "navy"]), duration=0.3)

@@ -15,3 +15,4 @@ def call_restyle(play):
 def look_at_one_off_shapes(play):
     play.world.draw_circle(play.point(), 4)
     play.world.draw_rect((0, 0, 5, 2), on=play.one(es.Transform))
+    play.world.draw_polyline([(1, 1), (9, 2), (3, 8)], width=3, alpha=90)
