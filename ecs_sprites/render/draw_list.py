@@ -147,7 +147,7 @@ class DrawList:
 
     def places_of(self, chosen: Mapping[Source, np.ndarray]) -> np.ndarray:
         """Where in the list some of the rows of some sources are: the pool's in turn, and then the others."""
-        pooled, others = [_NO_KEYS], []
+        pooled, others = [_NO_KEYS], list[np.ndarray]()
         for source, rows in chosen.items():
             start, is_pooled = self._start_of(source)
             (pooled if is_pooled else others).append(rows + start)

@@ -191,10 +191,3 @@ class CameraSystem(System):
             if camera.values["follow"] is not None:
                 camera.start()
                 camera.track(0 if camera in steered else camera.share_in(dt))
-
-
-def tweens_of(store: Store, camera: Camera, where: Any = True) -> CameraTweens:
-    """`camera_tweens`, for a call that has `where`."""
-    if where is not True:
-        raise InvalidValueError("it goes with a group, not with the camera", key=("where",))
-    return camera_tweens(store, camera)

@@ -146,7 +146,7 @@ class OneOffs(System):
         if not all(map(_is_constant, options.values())):
             return None
         if edge is not None:
-            options = shape_options(*what, edge, options)
+            options = shape_options(what[0], what[1], edge, options)
         elif not is_text:
             options = {**options, "sprite": what}
         values = self.checked(options, is_text, None)
