@@ -177,9 +177,11 @@ cdef inline bint _restyle(
     memset(style, 0, sizeof(Style))
     style.shape, style.tiled = bits_of(rows.shape, row), bits_of(rows.tiled, row)
     style.outline, style.radius, style.line_width = word_of(rows.outline, row), form[2], form[3]
-    _find_density(scene, row, density)
+    cdef float zoom = _find_density(scene, row, density)
     if style.shape:
         style.density = sqrtf(density[0] * density[1])
+        if zoom < 1 and (style.line_width > 0 or style.outline >> 24):
+            style.line_width = _thickened(style.line_width if style.line_width > 0 else 1, zoom, style.density)
         if bits_of(rows.filter, row) == OWN_FILTER:
             quad.form.linear = style.shape == CIRCLE or style.radius > 0
     style.linear, quad.form.as_trimmed = quad.form.linear, False
@@ -188,6 +190,8 @@ cdef inline bint _restyle(
         style.size[axis] = whole[2 + axis] = style.side[axis] if isnan(form[axis]) else form[axis]
         if not (style.size[axis] > 0 and (style.shape or style.side[axis] > 0)):
             return False
+        if style.shape and zoom < 1:
+            style.size[axis] = whole[2 + axis] = _thickened(style.size[axis], zoom, density[axis])
         whole[axis] = whole[axis] * style.size[axis] / max(style.side[axis], <float>1)
         style.borders[axis], style.borders[axis + 2] = frame.borders[axis], frame.borders[axis + 2]
         margin = <int>(style.outline >> 24 != 0)
@@ -206,16 +210,25 @@ cdef inline bint _restyle(
     return True
 
 
-cdef inline void _find_density(const Scene *scene, int row, float *density) noexcept nogil:
-    """About how many of the picture's pixels a pixel of the row's size takes, along each of its axes."""
+cdef inline float _thickened(float length, float zoom, float density) noexcept nogil:
+    """Zooming out never makes a shape, or its edge, thinner than one of the picture's pixels."""
+    return max(length, min(length / zoom, <float>1 / density))
+
+
+cdef inline float _find_density(const Scene *scene, int row, float *density) noexcept nogil:
+    """About how many of the picture's pixels a pixel of the row's size takes, along each of its axes.
+
+    Gives the part of that which is due to the camera and the window.
+    """
     cdef const float *scale = floats_of(scene.rows.scale, row)
     cdef const float *across = floats_of(scene.rows.matrix_x, row)
     cdef const float *down = floats_of(scene.rows.matrix_y, row)
-    cdef float both = sqrtf(fabsf(across[0] * down[1] - across[1] * down[0]))
-    if _moves(scene, row):
-        both *= sqrtf(scene.lens.turn[0] * scene.lens.turn[0] + scene.lens.turn[1] * scene.lens.turn[1])
-    both *= min(scene.lens.stretch[0], scene.lens.stretch[1])
+    cdef float cosine = scene.lens.turn[0], sine = scene.lens.turn[1]
+    cdef float zoom = sqrtf(cosine * cosine + sine * sine) if _moves(scene, row) else <float>1
+    cdef float stretch = min(scene.lens.stretch[0], scene.lens.stretch[1])
+    cdef float both = sqrtf(fabsf(across[0] * down[1] - across[1] * down[0])) * zoom * stretch
     density[0], density[1] = fabsf(scale[0]) * both, fabsf(scale[1]) * both
+    return zoom * stretch
 
 
 cdef inline bint _choose_half(

@@ -129,6 +129,20 @@ cdef class Rasteriser:
         name, shift, bits = place
         return Packed(self._attribute(given[name], count, 4), shift % 32, (1 << bits) - 1)
 
+    def work(self):
+        """About how many nanoseconds `draw` will take for the whole picture, judged by a few of the rows."""
+        cdef const Scene *scene = &self.scene
+        cdef int count = max(scene.rows.count - scene.rows.first, 0), tried = min(count, 32), number, row
+        cdef double total = 0, each
+        cdef Quad quad
+        for number in range(tried):
+            row = scene.rows.first + <long long>number * count // tried
+            total += 20
+            if find_form(scene, row, &quad) and find_corners(scene, row, &quad.form, &quad):
+                each = 0.15 if quad.slides and not (quad.form.linear or quad.form.is_styled) else 0.5
+                total += 40 + each * (quad.right - quad.left) * (quad.bottom - quad.top)
+        return int(total * count / max(tried, 1) + 0.04 * scene.lens.size[0] * scene.lens.size[1]) + 1
+
     def draw(self, int top, int bottom):
         """Draw the lines from `top` up to `bottom`, without the GIL."""
         top, bottom = max(top, 0), min(bottom, <int>self.scene.lens.size[1])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -18,13 +18,16 @@ from ecs_sprites.features.camera.view import View
 from ecs_sprites.kernels.threads import run_in_parts
 from ecs_sprites.render.attributes import FIELDS, ITEMS, NAMES_OF, STYLE_BITS
 from ecs_sprites.render.extract.extractor import Extractor
+from ecs_sprites.render.extract.lights import Lights
 from ecs_sprites.render.extract.source import Source
 from ecs_sprites.render.frames import FrameTable
 from ecs_sprites.render.passes import Pass, sprite_pass
 from ecs_sprites.render.viewport import Viewport
 
-_THREAD_PIXELS, _SPRITE_PIXELS, _LIGHT_PIXELS = 400_000, 200, 10_000
-"""A thread pays for about the first number of pixels, and a sprite costs about as much as the second."""
+_THREAD_WORK = 200_000
+"""The nanoseconds of work that pay for starting a thread."""
+_LIGHT_WORK = 10_000
+"""Those that one light takes."""
 _PACKED = {
     field.keyword: (NAMES_OF[field][0], STYLE_BITS[field], field.bits) for field in FIELDS if field.bits
 }
@@ -127,7 +130,8 @@ class SoftwareBackEnd:
         """Carry out a pass, and return premultiplied RGBA rows from the top."""
         width, height = job.size or job.view.size
         pixels = np.empty((height, width, 4), np.uint8)
-        job = job._replace(background=job.background or (0, 0, 0, 0))
+        if job.background is None:
+            job = job._replace(background=(0, 0, 0, 0))
         self._carry_out(pixels.view(np.uint32)[..., 0], job, True)
         return pixels
 
@@ -141,7 +145,7 @@ class SoftwareBackEnd:
             return pixels
         for span in [batch.rows for batch in job.batches] or [range(0)]:
             many = raster.ManyViews(self._rasteriser(words[0], span, job.view, start, 0), words, shifts)
-            run_in_parts(many.draw, len(words), 4 * _THREAD_PIXELS // words[0].size)
+            run_in_parts(many.draw, len(words), 8 * _THREAD_WORK // words[0].size)
             start = None
         return pixels
 
@@ -160,27 +164,22 @@ class SoftwareBackEnd:
 
     def _carry_out(self, target: np.ndarray, job: Pass, clears: bool) -> None:
         for background, batches, lit in job.coats():
-            part, start = job._replace(batches=batches), background and _word(background)
+            part = job if batches == job.batches else job._replace(batches=batches)
+            start = background and _word(background)
             covers = background is not None and (clears or background[3] == 255)
             if not lit and (covers or background is None):
                 self._rasterise(target, part, start)
                 continue
             coat = target if covers else np.empty_like(target)
             self._rasterise(coat, part, start or 0)
-            light = (
-                (job.lights.seen(job.view), job.lights.ambient, job.view.size)
-                if lit and job.lights
-                else _DAYLIGHT
-            )
-            work = 2 * target.size + len(light[0]) * _LIGHT_PIXELS
-            _in_bands(partial(lighting.lay, target, coat, *light, covers), len(target), work)
+            _lay(target, coat, job.lights if lit else None, job.view, covers)
         for part_of_target, inner in _inner_targets(target, job):
             self._carry_out(part_of_target, inner, False)
 
     def _rasterise(self, target: np.ndarray, job: Pass, start: int | None, min_alpha: int = 0) -> None:
         for span in [batch.rows for batch in job.batches] or [range(0)]:
             rasteriser = self._rasteriser(target, span, job.view, start, min_alpha)
-            _in_bands(rasteriser.draw, len(target), target.size + len(span) * _SPRITE_PIXELS)
+            _in_bands(rasteriser.draw, len(target), rasteriser.work())
             start = None
 
     def _rasteriser(
@@ -209,10 +208,17 @@ def _inner_targets(target: np.ndarray, job: Pass) -> Iterator[tuple[np.ndarray, 
             yield target[top:bottom, left:right], inner
 
 
+def _lay(target: np.ndarray, layer: np.ndarray, lights: Lights | None, view: View, replaces: bool) -> None:
+    light = (lights.seen(view), lights.ambient, view.size) if lights else _DAYLIGHT
+    work = target.size // 2 + len(light[0]) * _LIGHT_WORK
+    _in_bands(partial(lighting.lay, target, layer, *light, replaces), len(target), work)
+
+
 def _in_bands(draw: Callable[[int, int], object], lines: int, work: int) -> None:
-    run_in_parts(draw, lines, lines * _THREAD_PIXELS // work)
+    run_in_parts(draw, lines, lines * _THREAD_WORK // work)
 
 
+@lru_cache(64)
 def _word(color: Rgba) -> int:
     *channels, alpha = map(int, color)
     return int.from_bytes([*(round(channel * alpha / 255) for channel in channels), alpha], "little")

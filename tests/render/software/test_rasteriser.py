@@ -90,7 +90,7 @@ def test_more_frames_than_there_is_room_for_in_the_cache_are_all_drawn(side, cou
 @pytest.mark.parametrize("threads", [2, 7])
 def test_any_number_of_threads_draws_the_same_bytes(monkeypatch, on_one_thread, threads):
     monkeypatch.setenv("ECS_SPRITES_THREADS", str(threads))
-    monkeypatch.setattr("ecs_sprites.render.software.back_end._THREAD_PIXELS", 1)
+    monkeypatch.setattr("ecs_sprites.render.software.back_end._THREAD_WORK", 1)
     assert checksums() == on_one_thread
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import ecs_sprites as es
+from ecs_sprites.core.handles import NOBODY
 from ecs_sprites.features.camera.view import View
 from ecs_sprites.render.attributes import ATTRIBUTES, ITEMS
 from ecs_sprites.render.passes import sprite_pass
@@ -108,4 +109,4 @@ def test_too_short_an_attribute_is_refused():
 def test_a_world_with_no_art_has_a_picture_and_no_owners():
     world = es.World((1, 1), background="white")
     assert world.render_array("software").tolist() == [[list(WHITE)]]
-    assert world.render_owners().index.tolist() == [[-1]]
+    assert world.render_owners().index.tolist() == [[NOBODY]]
