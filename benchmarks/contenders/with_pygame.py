@@ -1,4 +1,4 @@
-"""pygame-ce: slotted objects, and one `fblits` call on converted surfaces."""
+"""pygame-ce: slotted objects, and one `fblits` call on surfaces with an RLE colour key, its quickest."""
 
 from __future__ import annotations
 
@@ -11,10 +11,21 @@ import pygame
 from benchmarks import workloads as work
 from benchmarks.contenders import objects
 
+KEY = (255, 0, 255)
+
 
 def open_window() -> Any:
     pygame.display.init()
     return pygame.display.set_mode((work.WIDTH, work.HEIGHT), pygame.HIDDEN, 32)
+
+
+def keyed(source: pygame.Surface) -> pygame.Surface:
+    """With a colour key and run lengths in place of alpha, for hard-edged art."""
+    out = pygame.Surface(source.get_size()).convert()
+    out.fill(KEY)
+    out.blit(source, (0, 0))
+    out.set_colorkey(KEY, pygame.RLEACCEL)
+    return out
 
 
 class Sprite:
@@ -27,7 +38,7 @@ class Sprite:
 class Library(objects.Library):
     def __init__(self) -> None:
         *self.textures, self.shot_texture = (
-            pygame.image.frombytes(image.tobytes(), image.size, "RGBA").convert_alpha()
+            keyed(pygame.image.frombytes(image.tobytes(), image.size, "RGBA"))
             for image in (*work.art(), work.shot_art())
         )
         self.lists: list[Any] = [[], []]
