@@ -17,6 +17,7 @@ from ecs_sprites.core.resource import Clock
 from ecs_sprites.core.spawning import spawn
 from ecs_sprites.core.store import Store
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest
+from ecs_sprites.features.solids.kinds import checked_kind
 from ecs_sprites.features.sprite.layers import Layers
 from ecs_sprites.features.sprite.library import Library
 from ecs_sprites.features.sprite.saving import freed_name, is_bare
@@ -24,7 +25,7 @@ from ecs_sprites.features.tilemap import images
 from ecs_sprites.features.tilemap import tiles as map_tiles
 from ecs_sprites.features.tilemap.placing import count_overlapping, in_render_order, tile_rows
 from ecs_sprites.features.tilemap.records import CheckedRecord, Maps, Record, TileCell
-from ecs_sprites.features.tilemap.solidity import solidity
+from ecs_sprites.features.tilemap.solidity import solid_kind_in, solidity
 from ecs_sprites.limiting import limits
 
 LOWEST_ORDER, ORDER_STEP = -10_000, 10
@@ -60,8 +61,11 @@ class MapPlan:
             self._plan_background(tiled.background)
         for layer in tiled.layers:
             self._plan_layer(layer)
-        if options.get("shapes", True):
-            with in_file(file):
+        with in_file(file):
+            for each in (*self.record["layers"], *self.record["described"].values()):
+                if kind := solid_kind_in(each["properties"]):
+                    checked_kind(kind)
+            if options.get("shapes", True):
                 map_tiles.add_outlines(self.record, tiled, self._may_be_solid, self._are_solid, file)
 
     def carry_out(self) -> Record:

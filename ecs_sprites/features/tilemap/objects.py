@@ -15,6 +15,7 @@ from ecs_sprites.assets.tiled.model import Object, Tile, TiledLayer
 from ecs_sprites.core.handles import place_of, serial_of
 from ecs_sprites.core.templates import Templates, spawn_described
 from ecs_sprites.errors import under_key
+from ecs_sprites.features.solids.kinds import checked_kind
 from ecs_sprites.features.text.fonts import Fonts
 from ecs_sprites.features.tilemap import spawning
 from ecs_sprites.features.tilemap.building import MapPlan, color_bytes, free_name, look_of
@@ -142,7 +143,7 @@ def _solid_keys(each: Object, properties: Mapping[str, Any], layer: Record) -> d
     if each.shape in ("point", "text") or not (one_way or (layer["solid"] if solid is None else solid)):
         return {}
     kind = solid_kind_in(properties, layer["properties"])
-    return {"solid": "one_way" if one_way else True, **({"solid_kind": kind} if kind else {})}
+    return {"solid": "one_way" if one_way else True, **({"solid_kind": checked_kind(kind)} if kind else {})}
 
 
 def _tile_pose(each: Object, tile: Tile) -> tuple[np.ndarray, np.ndarray, tuple[bool, bool]]:

@@ -40,7 +40,8 @@ class _Outlines:
             each = own[kept].repeat(self._counts[kept], axis=0)
             segments = self._segments[kept.repeat(self._counts)]
             segments = placed(segments, each[:, :2], np.ones((len(each), 2)), each[:, 2])
-            grid = ShapeGrid(np.r_[0, self._counts[kept].cumsum()], segments, one_way=self._one_way)
+            starts = np.r_[0, self._counts[kept].cumsum()]
+            grid = ShapeGrid(starts, segments, one_way=self._one_way, serials=self._serials[kept])
             grid.solid_kind, self.grids = self._solid_kind, [grid]
 
 

@@ -109,6 +109,7 @@ def test_a_ray_names_the_cell_and_bodies_stay_out_of_walls(tmp_path, layout):
     middle, ways = ground.center_of((5, 5)), np.c_[np.cos(turns), np.sin(turns)]
     for way in ways:
         hit = world.raycast(middle, middle + way * 200)
+        assert hit.cell == ground.cell_at(hit.point + way * 0.01)
         assert ground.tile_at([hit.point + way * 0.01, hit.point - way * 0.01]).tolist() == [1, 0]
     balls = world.spawn_many(None, len(ways), shape="rect", size=3, position=middle, collide="slide")
     for _ in range(60):
@@ -207,3 +208,21 @@ def test_the_corners_of_the_maps_that_have_solids(tmp_path):
         [[1, 2], [73, 2], [73, 18], [1, 18]],
         [[12, 0], [48, 24], [36, 32], [0, 8]],
     ]
+
+
+@pytest.mark.parametrize("layout", [ISOMETRIC, LAYOUTS[2]])
+def test_a_body_slides_along_a_row_of_diamonds_without_catching(tmp_path, layout):
+    grid = np.zeros((40, 40), int)
+    steps = np.arange(40)
+    grid[(steps * 0 + 9, steps) if layout == ISOMETRIC else (steps // 2 + 9, steps)] = 1
+    path = tmx(tmp_path, sheet(tmp_path, size=SIZE)[0], layer(grid), cells=(40, 40), size=SIZE, **layout)
+    world, level = load(path, solid="ground")
+    ground = level.layers["ground"]
+    hero = world.spawn(shape="rect", size=3, position=ground.center_of((4, 7)), collide="slide")
+    for _ in range(400):
+        hero.motion.velocity = (20, 90)
+        world.step()
+        column, row = ground.cell_at(hero.transform.position)
+        if column > 36:
+            break
+    assert column > 36 and row < grid[:, column].argmax()

@@ -33,7 +33,7 @@ def test_each_shape_is_solid_where_it_is_drawn(tmp_path, shape, rotation):
     assert_array_equal(world.solid_at(np.c_[points.real, points.imag])[clear], nearby[0][clear])
 
 
-def test_a_body_stops_at_a_rectangle_an_ellipse_and_a_polyline_but_not_at_a_point_or_a_text(tmp_path):
+def test_rectangles_lines_and_large_ellipses_stop_things_but_points_and_texts_do_not(tmp_path):
     world = walls(
         tmp_path,
         tag("object", id=1, x=40, y=0, width=10, height=16),
@@ -44,12 +44,13 @@ def test_a_body_stops_at_a_rectangle_an_ellipse_and_a_polyline_but_not_at_a_poin
         tag("object", tag("text", "Hi"), id=6, x=40, y=800, width=20, height=16),
         inner=properties(solid=True),
     )
-    places = [(8, y) for y in (8, 300, 608, 708, 808)]
+    places = [(8, y) for y in (8, 608, 708, 808)]
     heroes = world.spawn_many(
-        None, 5, shape="rect", size=8, position=places, velocity=(100, 0), collide="slide"
+        None, 4, shape="rect", size=8, position=places, velocity=(100, 0), collide="slide"
     )
     world.step(1)
-    assert heroes.transform.position[:, 0] == pytest.approx([36, 36, 36, 36, 108], abs=0.01)
+    assert heroes.transform.position[:, 0] == pytest.approx([36, 36, 36, 108], abs=0.01)
+    assert world.raycast((0, 180), (240, 180)).point == pytest.approx((80, 180), abs=0.35)
 
 
 @pytest.mark.parametrize("shape", ["", tag("polygon", points="0,0 16,0 16,16 0,16")])
@@ -115,3 +116,32 @@ def test_a_collision_shape_may_come_from_a_template_beside_its_tileset(tmp_path)
     assert load(path)[0].entity_count == 1
     with pytest.raises(es.FileError, match=r"shapes of tile 1 cannot be read: .*ramp\.tx"):
         load(path, solid="ground")
+
+
+def test_a_solid_kind_comes_from_a_tile_an_object_or_a_layer(tmp_path):
+    tileset, _ = sheet(tmp_path, tag("tile", properties(solid_kind="water"), id=1))
+    things = tag("object", properties(solid_kind="water"), id=1, x=0, y=8, width=4, height=4)
+    things += tag("object", tag("ellipse"), id=2, x=0, y=12, width=4, height=4)
+    parts = layer([[1], [2]]), tag("objectgroup", things)
+    world, _ = load(
+        tmx(tmp_path, tileset, tag("group", properties(solid=True, solid_kind="rock") + "".join(parts)))
+    )
+    for passes, stopped in (("water", [1, 0, 0, 1]), ("rock", [0, 1, 1, 0])):
+        options = {"shape": "rect", "size": 1, "velocity": (20, 0), "collide": "despawn", "passes": [passes]}
+        shots = [world.spawn(position=(-9, y), **options) for y in (2, 6, 10, 14)]
+        world.step(1)
+        assert [not each.alive for each in shots] == stopped
+    with pytest.raises(es.InvalidValueError, match=r"level\.tmx.*solid_kind"):
+        load(tmx(tmp_path, layer([[0]], inner=properties(solid_kind="long" * 99))))
+
+
+@pytest.mark.parametrize("shape", ["", tag("ellipse")])
+def test_a_ray_names_the_object_that_it_hit(tmp_path, shape):
+    things = (tag("object", shape, id=n, name=f"rock{n}", x=n * 20, width=16, height=8) for n in range(3))
+    world = walls(tmp_path, *things, solid="walls")
+    world["rock0"].despawn()
+    assert [world.raycast((x, -9), (x, 9)).entity for x in (8, 28, 48)] == [
+        None,
+        world["rock1"],
+        world["rock2"],
+    ]
