@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 ORIENTATIONS = ("orthogonal", "isometric", "staggered", "hexagonal")
 
 
-class Layout(NamedTuple):
+class CellLayout(NamedTuple):
     """Turns cells, as columns and rows, into pixels from the map's (0, 0), and back."""
 
     tile_size: tuple[int, int]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.assets.sprite import Point, SpriteDef
-from ecs_sprites.assets.tiled.layout import Layout
+from ecs_sprites.assets.tiled.layout import CellLayout
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class TiledLayer:
 class Map:
     """Layers from back to front, and the tiles that they can show, by id."""
 
-    layout: Layout
+    layout: CellLayout
     cells: tuple[int, int, int, int]
     """The first column and row, and how many there are of each."""
     render_order: str

@@ -15,7 +15,7 @@ from ecs_sprites.assets.tiled.classes import Classes
 from ecs_sprites.assets.tiled.collision import corners_of
 from ecs_sprites.assets.tiled.documents import read_document
 from ecs_sprites.assets.tiled.gids import FLIP_DIAGONAL, ID_MASK
-from ecs_sprites.assets.tiled.layout import Layout
+from ecs_sprites.assets.tiled.layout import CellLayout
 from ecs_sprites.assets.tiled.model import Object
 from ecs_sprites.assets.tiled.tilesets import Tilesets
 from ecs_sprites.errors import FileError, InvalidValueError
@@ -32,7 +32,7 @@ class ObjectReader:
         self._tilesets, self._classes = tilesets, classes
         self._templates: dict[tuple[Location, str], tuple[dict[str, Any], dict[str, Any]]] = {}
 
-    def read(self, raw: Mapping[str, Any], file: Location, layout: Layout) -> Object:
+    def read(self, raw: Mapping[str, Any], file: Location, layout: CellLayout) -> Object:
         """One object. It has the properties of its class, its tile and its template, and then its own."""
         schema.OBJECT.check(raw)
         base, properties = self._template(file.parent, raw["template"]) if raw.get("template") else ({}, {})

@@ -13,7 +13,7 @@ from ecs_sprites.assets.tiled import cells, schema
 from ecs_sprites.assets.tiled.classes import Classes
 from ecs_sprites.assets.tiled.documents import Images, color_of, read_document
 from ecs_sprites.assets.tiled.gids import ID_MASK
-from ecs_sprites.assets.tiled.layout import ORIENTATIONS, Layout
+from ecs_sprites.assets.tiled.layout import ORIENTATIONS, CellLayout
 from ecs_sprites.assets.tiled.model import Map, TiledLayer
 from ecs_sprites.assets.tiled.objects import ObjectReader
 from ecs_sprites.assets.tiled.tilesets import SOLIDITY, Tilesets
@@ -35,15 +35,15 @@ def read_map(file: Location) -> Map:
         return _MapReader(file, raw).read()
 
 
-def _layout(raw: Mapping[str, Any]) -> Layout:
+def _layout(raw: Mapping[str, Any]) -> CellLayout:
     size, orientation = (raw["tilewidth"], raw["tileheight"]), raw.get("orientation", "orthogonal")
     if orientation in ("orthogonal", "isometric"):
-        return Layout(size, orientation, rows=raw["height"] if orientation == "isometric" else 0)
+        return CellLayout(size, orientation, rows=raw["height"] if orientation == "isometric" else 0)
     axis, side = (
         int(raw.get("staggeraxis") != "x"),
         raw.get("hexsidelength", 0) * (orientation == "hexagonal"),
     )
-    layout = Layout(size, orientation, 0, axis, raw.get("staggerindex") == "even", side)
+    layout = CellLayout(size, orientation, 0, axis, raw.get("staggerindex") == "even", side)
     if not layout.is_sound:
         raise FileError(f"{orientation} cells cannot be {size[0]}x{size[1]} pixels with sides of {side}")
     return layout

@@ -16,7 +16,7 @@ from ecs_sprites.assets.tiled import schema
 from ecs_sprites.assets.tiled.classes import Classes
 from ecs_sprites.assets.tiled.documents import Images, read_document
 from ecs_sprites.assets.tiled.gids import ANIMATION, ID_MASK
-from ecs_sprites.assets.tiled.layout import Layout
+from ecs_sprites.assets.tiled.layout import CellLayout
 from ecs_sprites.assets.tiled.model import Tile
 from ecs_sprites.errors import FileError, InvalidValueError, under_key
 from ecs_sprites.limiting import limits
@@ -37,13 +37,13 @@ class Collision(NamedTuple):
 
     group: Any
     file: Location
-    grid: Layout
+    grid: CellLayout
 
 
 class Tilesets:
     """All the tiles that one map can show. A flaw is only noted, as the map may never show what has it."""
 
-    def __init__(self, images: Images, classes: Classes, layout: Layout) -> None:
+    def __init__(self, images: Images, classes: Classes, layout: CellLayout) -> None:
         self.sprites: list[SpriteDef] = []
         self.tiles: dict[int, Tile] = {}
         self.collisions: dict[int, Collision] = {}
@@ -217,11 +217,11 @@ def _label(link: Mapping[str, Any]) -> str:
     return f"tileset {link.get('source') or link.get('name', '')!r}"
 
 
-def _grid(tileset: Mapping[str, Any], frame: Frame) -> Layout:
+def _grid(tileset: Mapping[str, Any], frame: Frame) -> CellLayout:
     grid = tileset.get("grid", {})
     if grid.get("orientation") == "isometric" and grid["width"] and grid["height"]:
-        return Layout((grid["width"], grid["height"]), "isometric", rows=1)
-    return Layout(frame.size)
+        return CellLayout((grid["width"], grid["height"]), "isometric", rows=1)
+    return CellLayout(frame.size)
 
 
 def _steps(animation: list[Any], frames: Mapping[int, Frame]) -> list[Any]:

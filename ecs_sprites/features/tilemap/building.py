@@ -24,7 +24,7 @@ from ecs_sprites.features.sprite.saving import freed_name, is_bare
 from ecs_sprites.features.tilemap import images
 from ecs_sprites.features.tilemap import tiles as map_tiles
 from ecs_sprites.features.tilemap.placing import count_overlapping, in_render_order, tile_rows
-from ecs_sprites.features.tilemap.records import CheckedRecord, Maps, Record, TileCell
+from ecs_sprites.features.tilemap.records import LAYOUT, CheckedRecord, Maps, Record, TileCell
 from ecs_sprites.features.tilemap.solidity import solid_kind_in, solidity
 from ecs_sprites.limiting import limits
 
@@ -91,7 +91,7 @@ class MapPlan:
     def _record(self) -> Record:
         tiled, (x, y), layout = self.tiled, self.position, self.tiled.layout
         left, top, width, height = layout.bounds(tiled.cells)
-        slant = {key: value for key, value in layout._asdict().items() if key != "tile_size"}
+        slant = {key: getattr(layout, key) for key in LAYOUT.keys}
         described = ((number, tile) for number, tile in tiled.tiles.items() if tile.kind or tile.properties)
         return {
             # Rises with the serials, so that a handle to a removed map does not name a later one.

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.assets.tiled.gids import ID_MASK
-from ecs_sprites.assets.tiled.layout import ORIENTATIONS, Layout
+from ecs_sprites.assets.tiled.layout import ORIENTATIONS, CellLayout
 from ecs_sprites.core.component import Component
 from ecs_sprites.core.field import Field
 from ecs_sprites.core.handles import store_of, stored
@@ -30,9 +30,9 @@ class CheckedRecord(dict[str, Any]):
     """A record that was made here or has been checked, so that a restore need not check it again."""
 
 
-def layout_of(record: Record) -> Layout:
+def layout_of(record: Record) -> CellLayout:
     """Where a map's cells lie."""
-    return Layout(record["tile_size"], **record.get("layout", {}))
+    return CellLayout(record["tile_size"], **record.get("layout", {}))
 
 
 def _all_of(optional: Mapping[str, Spec] | None = None, /, **keys: Spec) -> Keys:
@@ -49,7 +49,7 @@ _TILE_ARRAYS = {
     **{"one_way": "int8", "size": "float32", "scale": "float32", "offset": "float32"},
 }
 _COUNT = Number(0, 2**31, whole=True)
-_LAYOUT = _all_of(
+LAYOUT = _all_of(
     orientation=String(ORIENTATIONS[1:]),
     rows=_COUNT,
     stagger_axis=Number(0, 1, whole=True),
@@ -57,7 +57,7 @@ _LAYOUT = _all_of(
     side=_COUNT,
 )
 _RECORD = _all_of(
-    {"outlines": Spec(), "layout": _LAYOUT, "cell_counts": ListOf(_COUNT, 2)},
+    {"outlines": Spec(), "layout": LAYOUT, "cell_counts": ListOf(_COUNT, 2)},
     **dict.fromkeys(("number", "start"), _WHOLE),
     **dict.fromkeys(("name", "render_order"), String()),
     tile_size=ListOf(Number(1, 2**20, whole=True), 2),

@@ -18,7 +18,7 @@ from ecs_sprites.features.transform.component import Transform
 _FAR = 1e12
 
 
-class _Outlines:
+class _ObjectShapes:
     """Those of one map that stop the same bodies."""
 
     def __init__(self, objects: list[Record], one_way: bool, solid_kind: str | None) -> None:
@@ -52,8 +52,8 @@ class ObjectGrids(Resource):
         super().__init__(store)
         self._maps = store.resource(Maps)
         self._made_from: tuple[Record, ...] = ()
-        self._by_map: dict[int, tuple[list[Record], list[_Outlines]]] = {}
-        self._outlines: list[_Outlines] = []
+        self._by_map: dict[int, tuple[list[Record], list[_ObjectShapes]]] = {}
+        self._outlines: list[_ObjectShapes] = []
         self._poses: list[tuple[np.ndarray, np.ndarray]] | None = None
 
     @property
@@ -86,9 +86,9 @@ def _poses(table: Table) -> tuple[np.ndarray, np.ndarray]:
     return table.serials[: table.count].copy(), poses
 
 
-def _outlines_of(objects: list[Record]) -> list[_Outlines]:
+def _outlines_of(objects: list[Record]) -> list[_ObjectShapes]:
     alike: dict[tuple[bool, str | None], list[Record]] = {}
     for each in objects:
         if solid := each.get("solid"):
             alike.setdefault((solid["one_way"], solid["kind"] or None), []).append(each)
-    return [_Outlines(own, *key) for key, own in alike.items()]
+    return [_ObjectShapes(own, *key) for key, own in alike.items()]

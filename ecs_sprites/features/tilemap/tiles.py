@@ -12,7 +12,7 @@ import numpy as np
 from ecs_sprites.assets.files import Location, warn
 from ecs_sprites.assets.tiled.collision import segments_between, tile_segments
 from ecs_sprites.assets.tiled.gids import ANIMATION, ID_MASK
-from ecs_sprites.assets.tiled.layout import Layout
+from ecs_sprites.assets.tiled.layout import CellLayout
 from ecs_sprites.core.component import qualified_name
 from ecs_sprites.core.handles import place_of, store_of
 from ecs_sprites.core.lookup import by_value
@@ -80,7 +80,7 @@ def tile_arrays(tiled: Map) -> dict[str, np.ndarray]:
     return arrays
 
 
-def _is_floor(layout: Layout, pixels: np.ndarray, scale: np.ndarray, offset: np.ndarray) -> bool:
+def _is_floor(layout: CellLayout, pixels: np.ndarray, scale: np.ndarray, offset: np.ndarray) -> bool:
     """Whether a tile's picture covers most of a diamond or hexagon, with no more than tufts above it."""
     width, height = layout.box
     area = width * height * (1 + layout.side / layout.box[layout.stagger_axis]) / 2

@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import ecs_sprites as es
-from ecs_sprites.assets.tiled.layout import Layout
+from ecs_sprites.assets.tiled.layout import CellLayout
 from ecs_sprites.features.tilemap.records import Maps
 from tests.assets.tiled.helper import (
     H,
@@ -280,7 +280,7 @@ def test_maps_survive_restore_and_saving(tmp_path):
         lambda record: record.update(tile_size=(0, 4)),
         lambda record: record.update(tiles={**record["tiles"], "frame": record["tiles"]["frame"] + 50}),
         lambda record: record["layers"][1].update(grid=record["layers"][1]["grid"] + 50),
-        lambda record: record.update(layout=Layout((4, 4), "hexagonal")._asdict()),
+        lambda record: record.update(layout=CellLayout((4, 4), "hexagonal")._asdict()),
         lambda record: record["objects"][1].update(
             solid={"segments": np.ones(5), "one_way": False, "kind": ""}
         ),
