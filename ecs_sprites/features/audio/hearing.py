@@ -51,8 +51,12 @@ def loudest(
     outside, distance, pan = heard
     ranks = distance if reach is None else distance + outside * 1e6  # so that the loudest come first
     best = np.argpartition(ranks, min(count, len(ranks)) - 1)[:count]
-    volumes = np.ones(len(best)) if reach is None else 1 - np.minimum(outside[best], reach) / reach
-    return list(zip(volumes.tolist(), (-ranks[best]).tolist(), pan[best].clip(-1, 1).tolist(), strict=True))
+    return [
+        (1.0 if reach is None else max(1 - far / reach, 0.0), -rank, min(max(side, -1.0), 1.0))
+        for far, rank, side in zip(
+            outside[best].tolist(), ranks[best].tolist(), pan[best].tolist(), strict=True
+        )
+    ]
 
 
 def _listeners(store: Store) -> Iterator[CameraState]:
@@ -68,20 +72,22 @@ def _listeners(store: Store) -> Iterator[CameraState]:
 
 def _from_view(store: Store, camera: CameraState, places: Places) -> np.ndarray:
     """For each place: its screen pixels outside the view, those from the centre, and its pan."""
-    view, points = camera.view()._replace(origin=(0, 0)), places.points.astype(float)
-    half = np.array(view.size) / 2
+    view, points = camera.view(), places.points.astype(float).T
+    half, origin = np.array(view.size)[:, None] / 2, np.array(view.origin)[:, None]
     with np.errstate(all="ignore"):
-        screen = np.stack(view.of_layer(None).to_screen(*points.T), axis=-1)
+        screen = np.array(view.of_layer(None).to_screen(*points))
         for layer in () if places.layers is None else store.resource(Layers).named.values():
             if layer.screen:  # the HUD spans the window, whatever the views
                 on_it = places.layers == layer.order
-                screen[on_it] = points[on_it] * (np.array(view.size) / store.size)
+                screen[:, on_it] = points[:, on_it] * 2 * half / np.array(store.size)[:, None] + origin
             elif layer.parallax != (1, 1):
                 on_it = places.layers == layer.order
-                screen[on_it] = np.stack(view.of_layer(layer).to_screen(*points[on_it].T), axis=-1)
-        offsets = np.nan_to_num(screen - half, nan=1e9).clip(-1e9, 1e9)
-    outside = np.hypot(*np.maximum(abs(offsets) - half, 0).T)
-    return np.array([outside, np.hypot(*offsets.T), offsets[:, 0] / half[0]])
+                screen[:, on_it] = view.of_layer(layer).to_screen(*points[:, on_it])
+        offsets = np.maximum(np.fmin(screen - (half + origin), 1e9), -1e9)  # NaN is far away too
+    outside = np.maximum(abs(offsets) - half, 0)
+    return np.array(
+        [np.hypot(outside[0], outside[1]), np.hypot(offsets[0], offsets[1]), offsets[0] / half[0]]
+    )
 
 
 def _misses(store: Store, camera: CameraState, places: Places, heard: np.ndarray) -> np.ndarray:

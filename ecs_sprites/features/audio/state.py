@@ -85,7 +85,10 @@ class AudioState(Resource):
     def is_playing(self, number: int, name: str) -> bool:
         """Whether that voice is about to start, or has yet to end."""
         voices = self.voices
-        effects = [*(each for each in voices.shots if each.left > 0), *voices.live_loops()]
+        effects: list[Shot | Looping] = [
+            *(each for each in voices.shots if each.left > 0),
+            *voices.live_loops(),
+        ]
         return any((each.number, each.name) == (number, name) for each in effects) or any(
             each.number == number and each.volume > 0 for each in self.mix.asked.get(self, {}).get(name, ())
         )
