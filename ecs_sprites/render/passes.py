@@ -142,7 +142,7 @@ def camera_pass(
 
 
 def _lights(scene: Extractor, view: View) -> Lights | None:
-    if scene.lights is not None:  # a pixel of the light map takes as much memory as four of a picture
+    if scene.lights is not None:  # a pixel of GL's light map takes as much memory as four of a picture
         width, height = view.size
         limits.check(
             "image_pixels", 4 * width * height, f"pixels to light a {width}x{height} view, at four each"

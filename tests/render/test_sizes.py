@@ -158,3 +158,21 @@ def test_small_views_show_styles_as_the_window_does(seed):
     world.camera.set(position=(20, 16), snap=False)
     small = world.render_views([(20, 16)], size=world.size, layers=list(range(-2, 4)))
     assert difference(small[0], world.render_array("software")).max() == 0
+
+
+@pytest.mark.parametrize("zoom", [0.5, 0.3, 0.11])
+@pytest.mark.parametrize("kind", ["line", "upright line", "rect", "edge", "outline"])
+def test_zooming_out_leaves_thin_shapes_a_pixel_wide(backend, zoom, kind):
+    world = es.World((40, 40), background="black")
+    world.camera.set(zoom=zoom, position=(0, 0))
+    for at in range(10):
+        if kind == "line":
+            world.draw_line((-500, at), (500, at))
+        elif kind == "upright line":
+            world.draw_line((at, -500), (at, 500))
+        elif kind == "rect":
+            world.draw_rect((-500, at, 1000, 1))
+        else:
+            look = {"width": 1} if kind == "edge" else {"color": "black", "outline": "white"}
+            world.draw_rect((-500, at, 1000, 1000), **look)
+        assert (world.render_array(backend)[..., 0] == 255).sum() == 40

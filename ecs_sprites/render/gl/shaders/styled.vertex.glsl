@@ -17,14 +17,20 @@ bool restyle(vec4 known, int record, float zoom, inout vec4 box, inout vec4 shap
 
     vec2 size = mix(form.xy, shape.zw, is_own), own = max(shape.zw, 1.0);
     float area = abs(matrix_x.x * matrix_y.y - matrix_x.y * matrix_y.x);
-    vec2 density = abs(scale) * (sqrt(area) * zoom * min(sizes.z / sizes.x, sizes.w / sizes.y));
-    vec2 margin = vec2(0);
+    zoom *= min(sizes.z / sizes.x, sizes.w / sizes.y);
+    vec2 density = abs(scale) * (sqrt(area) * zoom), margin = vec2(0);
+    float line_width = form.w;
+    if (SHAPE != 0 && zoom < 1.0) {  // zooming out makes no shape, and no edge, thinner than a pixel
+        size = max(size, min(size / zoom, 1.0 / max(density, 1e-20)));
+        if (!(line_width > 0.0) && outline.a > 0.0) line_width = 1.0;
+        line_width = max(line_width, min(line_width / zoom, inversesqrt(max(density.x * density.y, 1e-30))));
+    }
     extent = vec4(size, shape.zw);
     outline_color = vec4(outline.rgb * outline.a, outline.a);
     if (SHAPE != 0) {
         bool is_curved = SHAPE == SHAPE_CIRCLE || form.z > 0.0;
         mode.z = int(FILTER == FILTER_NONE ? is_curved : FILTER != FILTER_NEAREST);
-        borders = vec4(form.zw, sqrt(density.x * density.y), 0);
+        borders = vec4(form.z, line_width, sqrt(density.x * density.y), 0);
         if (mode.z == 1) margin = 1.0 / max(density, 1e-6);
     } else {
         mode.z = int(filtering != FILTER_NEAREST);
