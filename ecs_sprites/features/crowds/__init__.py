@@ -1,16 +1,19 @@
-"""Crowds that find their way round solid cells and keep apart."""
+"""Crowds that find their way round solids and keep apart."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from ecs_sprites.core.feature import DEFINING, FAULTS, MATCHING, EntityRules, Feature, Section
 from ecs_sprites.core.lookup import all_below
 from ecs_sprites.core.store import Store
 from ecs_sprites.features.crowds.component import FLOW, Crowd
-from ecs_sprites.features.crowds.fields import FIELD_SPEC, FlowFields, load_fields
+from ecs_sprites.features.crowds.fields import FIELD_SPEC, FOLLOWERS, FlowFields, load_fields
 from ecs_sprites.features.crowds.system import FlowSystem, SeparationSystem
+from ecs_sprites.features.solids.component import SolidBox
 from ecs_sprites.spec import Keys
 from ecs_sprites.state.matching import Match
 
@@ -19,6 +22,11 @@ def _faults(store: Store) -> Iterator[str]:
     for table in store.tables_with(Crowd):
         if not all_below(table.read(FLOW), len(store.resource(FlowFields).named) + 1):
             yield "an entity follows an unknown flow field"
+
+
+def _followers(store: Store) -> list[np.ndarray]:
+    tables = store.tables_with(Crowd, SolidBox)
+    return [table.serials[: table.count][table.read(FLOW) != 0] for table in tables]
 
 
 def _define(store: Store, defined: dict[str, Any]) -> None:
@@ -46,7 +54,7 @@ FEATURE = Feature(
     components=(Crowd,),
     resources=(FlowFields,),
     systems=(FlowSystem, SeparationSystem),
-    hooks={FAULTS: _faults, DEFINING: _define, MATCHING: _match},
+    hooks={FAULTS: _faults, DEFINING: _define, MATCHING: _match, FOLLOWERS: _followers},
     sections=(
         Section(
             "flow_fields",

@@ -1,0 +1,97 @@
+"""The solids of a world as areas that lie far apart, so that no search has to cross the space between."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from ecs_sprites.features.crowds.costs import Costs
+from ecs_sprites.features.solids.grids import CellGrid
+from ecs_sprites.kernels import detours, obstacles, terrain  # type: ignore[attr-defined]
+
+_USUAL_CELL = 16
+"""Pixels, where there is no grid to go by."""
+_LARGEST_ROUGH_CELL, _FENCE = 32, 8
+_GAP, _MARGIN = 256, 64
+"""In cells: what parts two areas, and how far one with no grid reaches past its solids."""
+_SPARE_CELLS, _MOST_CELLS = 2**24, 2**29
+_FAR = 1e9
+_EVERYWHERE = (-np.inf, -np.inf, np.inf, np.inf)
+
+
+def areas_of(grids: list[CellGrid], boxes: np.ndarray, costs: Costs | None) -> list[terrain.Area]:
+    """For `grids`, and the (n, 4) `boxes` of solid entities."""
+    grids = [grid for grid in grids if grid.kinds.size] + ([costs.shut] if costs else [])
+    edges = np.concatenate([np.reshape([_edges(grid) for grid in grids], (-1, 4)), boxes.clip(-_FAR, _FAR)])
+    gap = _GAP * max([_USUAL_CELL, *(max(grid.size) for grid in grids if grid.has_cells)])
+    found = []
+    for own in _clusters(edges, gap):
+        own_grids = [grids[n] for n in own[own < len(grids)]]
+        has_costs = costs is not None and costs.shut in own_grids
+        found.append(_area(own_grids, edges[own], costs if has_costs else None))
+    return found
+
+
+def _edges(grid: CellGrid) -> tuple[float, ...]:
+    (left, top), (width, height), (rows, columns) = grid.origin, grid.size, grid.kinds.shape
+    return left, top, left + columns * width, top + rows * height
+
+
+def _hull(edges: np.ndarray) -> np.ndarray:
+    return np.concatenate([edges[:, :2].min(axis=0), edges[:, 2:].max(axis=0)])
+
+
+def _clusters(edges: np.ndarray, gap: float) -> Iterator[np.ndarray]:
+    """The sorted rows of each set of rectangles that no empty strip as wide as `gap` divides."""
+    waiting = [np.arange(len(edges))] if len(edges) else []
+    while waiting:
+        rows = waiting.pop()
+        for axis in range(2):
+            ordered = rows[edges[rows, axis].argsort()]
+            reached = np.maximum.accumulate(edges[ordered, axis + 2])
+            if len(cuts := np.flatnonzero(edges[ordered[1:], axis] - reached[:-1] > gap)):
+                waiting += np.split(ordered, cuts + 1)
+                break
+        else:
+            yield np.sort(rows)
+
+
+def _area(grids: list[CellGrid], edges: np.ndarray, costs: Costs | None) -> terrain.Area:
+    """`edges` are those of the grids, and then of the boxes."""
+    boxes, has_cells = edges[len(grids) :], [n for n, grid in enumerate(grids) if grid.has_cells]
+    is_rough = len(boxes) > 0 or any(grid.outlines is not None for grid in grids)
+    if has_cells:
+        finest = [min((grids[n] for n in has_cells), key=lambda grid: grid.size[axis]) for axis in range(2)]
+        origin, size = np.array([(grid.origin[axis], grid.size[axis]) for axis, grid in enumerate(finest)]).T
+        cells = np.array([(grid.origin - origin, grid.size) for grid in grids]) / size
+        is_rough |= bool((np.abs(cells - cells.round()) > 1e-6).any())
+    else:
+        origin, size = np.zeros(2), np.full(2, _cell_for(grids, boxes))
+    if is_rough:  # a cell has one node, so a wall had better not pass through the middle of one
+        has_fences = ((boxes[:, 2:] - boxes[:, :2]) < _FENCE).any()
+        size /= np.ceil(size / (_FENCE if has_fences else _LARGEST_ROUGH_CELL))
+    overhang = max([0, *(grid.shapes.margin for grid in grids if grid.shapes)])
+    bounds, margin = _hull(edges) + np.repeat([-overhang, overhang], 2), 0 if has_cells else _MARGIN
+    # A vast solid is no reason to search a vast number of cells.
+    most = min(_SPARE_CELLS + 64 * sum(grid.kinds.size for grid in grids), _MOST_CELLS)
+    while ((bounds[2:] - bounds[:2]) / size + 4 * _MARGIN).prod() > most:
+        size, is_rough = size * 2, True
+    solids = obstacles.Obstacles(grids)
+    solids.place(boxes, boxes, np.full(len(boxes), 2, np.uint8), np.arange(len(boxes), dtype=np.int64))
+    walls = detours.Walls(solids, grids, np.abs(bounds).max())
+    inside = _hull(edges[has_cells]) if has_cells else _EVERYWHERE
+    return terrain.Area(walls, origin, size, bounds, inside, margin, is_rough, costs)
+
+
+def _cell_for(grids: list[CellGrid], boxes: np.ndarray) -> float:
+    """A power of two that is small enough for the gaps between typical ones of these shapes and boxes."""
+    sizes = [float(_USUAL_CELL)]
+    if len(boxes):
+        sizes.append(np.median((boxes[:, 2:] - boxes[:, :2]).max(axis=1)))
+    for grid in grids:
+        if grid.shapes:
+            some = grid.shapes.segments[:: len(grid.shapes.segments) // 999 + 1]
+            sizes.append(max(np.median(np.hypot(*(some[:, 2:4] - some[:, :2]).T)) / 1.5, 4))
+    return 2.0 ** (math.frexp(max(min(sizes), 1 / 16))[1] - 1)
