@@ -97,7 +97,7 @@ cdef class Walls:
         if self.free_share(point, point, half) < 1:
             return False
         box.low, box.high = [point.x, point.y], [point.x, point.y]
-        return not self.solids.inside(&box, -2)
+        return not self.solids.blocks(&box)
 
     cdef bint nearest_free(self, Rect area, Point half, Point *point) noexcept:
         """Move `point` to the nearest place in `area` where the box is free, and say if there is one."""

@@ -49,7 +49,7 @@ cdef bint nearest_reachable(Terrain terrain, Point start, Point half, Point goal
     cdef Search search = Search(terrain, [(at, 0)])
     best.terrain, best.search, best.half, best.goal, best.gap = terrain, search, half, goal, INFINITY
     best.reach = hypot(terrain.size.x, terrain.size.y) + 2 * terrain.walls.slack
-    best.stays_inside = search.stays_inside and holds(terrain.area.inside, goal)
+    best.stays_inside = search.stays_inside and terrain.area.is_inside(goal, Point(0, 0))
     if not holds(terrain.bounds, goal) and search.settle(node_at(terrain, goal)):
         found[0] = goal
         return True

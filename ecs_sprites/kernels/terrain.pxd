@@ -30,12 +30,14 @@ cdef class Area:
     cdef Walls walls
     cdef Point origin, size
     cdef Rect bounds, inside
+    cdef const double[:, :, :] maps
     cdef int margin
     cdef bint is_rough
     cdef const float[:, ::1] costs
     cdef Point cost_origin, cost_size
     cdef double cheapest, dearest
 
+    cdef bint is_inside(self, Point point, Point half) noexcept
     cdef Extent extent(self, int axis, double length) noexcept
     cdef Rect reach(self, int wide, int high) noexcept
 

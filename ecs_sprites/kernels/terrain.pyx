@@ -23,20 +23,40 @@ cdef Rect _rect(edges):
 cdef class Area:
     """`walls` within `bounds`, on cells of `size` with a corner at `origin`, and `margin` more cells all round.
 
-    Paths between points `inside` stay there. Unless it `is_rough`, every wall is made of whole cells.
+    Paths stay `inside` a rectangle and the clockwise corners (n, 4, 2) of `maps`, if both their ends are there.
+    Unless it `is_rough`, every wall is made of whole cells.
     `costs` is None, or has `values` by [row, column] with their own `origin` and `size`.
     """
 
-    def __cinit__(self, Walls walls not None, origin, size, bounds, inside, int margin, bint is_rough, costs):
+    def __cinit__(self, Walls walls not None, origin, size, bounds, inside, maps, int margin, bint is_rough, costs):
         self.walls, self.margin, self.is_rough, self.costs = walls, margin, is_rough, None
         self.origin, self.size = Point(origin[0], origin[1]), Point(size[0], size[1])
         self.bounds, self.inside, self.cheapest, self.dearest = _rect(bounds), _rect(inside), 1, 1
+        self.maps = maps
+        if maps.shape[1:] != (4, 2):
+            raise ValueError("expected four corners")
         if costs is not None:
             self.costs, self.cheapest, self.dearest = costs.values, costs.cheapest, costs.dearest
             self.cost_origin = Point(costs.origin[0], costs.origin[1])
             self.cost_size = Point(costs.size[0], costs.size[1])
         if not (0 < self.cheapest <= 1 <= self.dearest < FAR and 0 < min(size) <= max(size) < FAR and margin >= 0):
             raise ValueError("a cost or a size is out of range")
+
+    cdef bint is_inside(self, Point point, Point half) noexcept:
+        """Whether a box is within the rectangle, or its middle is on a map."""
+        cdef int n, side, after
+        if holds(grown(self.inside, 1e-6 * self.size.x - half.x, 1e-6 * self.size.y - half.y), point):
+            return True
+        for n in range(self.maps.shape[0]):
+            for side in range(4):
+                after = side + 1 & 3
+                if (self.maps[n, after, 0] - self.maps[n, side, 0]) * (point.y - self.maps[n, side, 1]) <= (
+                    self.maps[n, after, 1] - self.maps[n, side, 1]
+                ) * (point.x - self.maps[n, side, 0]):
+                    break
+            else:
+                return True
+        return False
 
     cdef Extent extent(self, int axis, double length) noexcept:
         """Among whole cells only the number of cells matters. Elsewhere it is the pixels, to five binary digits."""
@@ -147,13 +167,12 @@ cdef class Terrain:
             raise MemoryError
         chunk.spots = <Point *> (chunk + 1)
         chunk.costs = <float *> (<char *> (chunk + 1) + spots) if costs else NULL
-        cdef Rect inside = grown(area.inside, 1e-6 * size.x - self.block.x, 1e-6 * size.y - self.block.y)
         cdef bint is_break
         cdef float cost
         for y in range(SIDE):
             for x in range(SIDE):
                 point, links = middle_of(self, left + x, top + y), _round(usable, x, y)
-                flags = OUTSIDE * (not holds(inside, point)) | BY_WALL * (_round(shut, x, y) != 0)
+                flags = OUTSIDE * (not area.is_inside(point, self.block)) | BY_WALL * (_round(shut, x, y) != 0)
                 if links & link(0, 0):
                     flags |= OPEN | (ROUGH | UNPLACED | UNLINKED) * <int> (rough[y + 1] >> x + 1 & 1)
                     # No step cuts a corner.
@@ -180,6 +199,8 @@ cdef class Terrain:
         if not self.walls.nearest_free(cells_of(self, at, at), self.half, chunk.spots + own):
             chunk.flags[own] &= ~(OPEN | UNLINKED)
             chunk.links[own] = 0
+        chunk.flags[own] &= ~OUTSIDE
+        chunk.flags[own] |= OUTSIDE * (not self.area.is_inside(chunk.spots[own], self.half))
         return chunk.flags[own]
 
     cdef int join(self, int at) except -1:

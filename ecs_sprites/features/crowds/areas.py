@@ -17,20 +17,33 @@ _LARGEST_ROUGH_CELL, _FENCE = 32, 8
 _GAP, _MARGIN = 256, 64
 """In cells: what parts two areas, and how far one with no grid reaches past its solids."""
 _SPARE_CELLS, _MOST_CELLS = 2**24, 2**29
-_FAR = 1e9
-_EVERYWHERE = (-np.inf, -np.inf, np.inf, np.inf)
+_FAR = 1e10
+_EVERYWHERE, _NOWHERE = np.repeat([-np.inf, np.inf], 2), np.zeros(4)
 
 
-def areas_of(grids: list[CellGrid], boxes: np.ndarray, costs: Costs | None) -> list[terrain.Area]:
-    """For `grids`, and the (n, 4) `boxes` of solid entities."""
+def areas_of(
+    grids: list[CellGrid], boxes: np.ndarray, maps: np.ndarray, costs: Costs | None
+) -> list[terrain.Area]:
+    """For `grids`, the (n, 4) `boxes` of solid entities, and the (n, 4, 2) corners of `maps`."""
     grids = [grid for grid in grids if grid.kinds.size] + ([costs.shut] if costs else [])
-    edges = np.concatenate([np.reshape([_edges(grid) for grid in grids], (-1, 4)), boxes.clip(-_FAR, _FAR)])
+    if not (grids or len(boxes)):
+        return []
+    edges = np.concatenate(
+        [
+            np.reshape([_edges(grid) for grid in grids], (-1, 4)),
+            boxes,
+            np.c_[maps.min(axis=1), maps.max(axis=1)],
+        ]
+    ).clip(-_FAR, _FAR)
     gap = _GAP * max([_USUAL_CELL, *(max(grid.size) for grid in grids if grid.has_cells)])
-    found = []
+    found, first_map = [], len(grids) + len(boxes)
     for own in _clusters(edges, gap):
-        own_grids = [grids[n] for n in own[own < len(grids)]]
+        own_grids, own_maps = (
+            [grids[n] for n in own[own < len(grids)]],
+            maps[own[own >= first_map] - first_map],
+        )
         has_costs = costs is not None and costs.shut in own_grids
-        found.append(_area(own_grids, edges[own], costs if has_costs else None))
+        found.append(_area(own_grids, own_maps, edges[own], costs if has_costs else None))
     return found
 
 
@@ -58,9 +71,12 @@ def _clusters(edges: np.ndarray, gap: float) -> Iterator[np.ndarray]:
             yield np.sort(rows)
 
 
-def _area(grids: list[CellGrid], edges: np.ndarray, costs: Costs | None) -> terrain.Area:
-    """`edges` are those of the grids, and then of the boxes."""
-    boxes, has_cells = edges[len(grids) :], [n for n, grid in enumerate(grids) if grid.has_cells]
+def _area(grids: list[CellGrid], maps: np.ndarray, edges: np.ndarray, costs: Costs | None) -> terrain.Area:
+    """`edges` are those of the grids, then of the solid entities, and then of the maps."""
+    boxes, has_cells = (
+        edges[len(grids) : len(edges) - len(maps)],
+        [n for n, grid in enumerate(grids) if grid.has_cells],
+    )
     is_rough = len(boxes) > 0 or any(grid.outlines is not None for grid in grids)
     if has_cells:
         finest = [min((grids[n] for n in has_cells), key=lambda grid: grid.size[axis]) for axis in range(2)]
@@ -78,11 +94,11 @@ def _area(grids: list[CellGrid], edges: np.ndarray, costs: Costs | None) -> terr
     most = min(_SPARE_CELLS + 64 * sum(grid.kinds.size for grid in grids), _MOST_CELLS)
     while ((bounds[2:] - bounds[:2]) / size + 4 * _MARGIN).prod() > most:
         size, is_rough = size * 2, True
-    solids = obstacles.Obstacles(grids)
-    solids.place(boxes, boxes, np.full(len(boxes), 2, np.uint8), np.arange(len(boxes), dtype=np.int64))
-    walls = detours.Walls(solids, grids, np.abs(bounds).max())
-    inside = _hull(edges[has_cells]) if has_cells else _EVERYWHERE
-    return terrain.Area(walls, origin, size, bounds, inside, margin, is_rough, costs)
+    walls = detours.Walls(obstacles.Obstacles(grids, boxes), grids, np.abs(bounds).max())
+    inside = _hull(edges[has_cells]) if has_cells else _NOWHERE if len(maps) else _EVERYWHERE
+    if has_cells:  # where a map adds nothing, the whole of a body stays on the cells
+        maps = maps[((maps < inside[:2]) | (maps > inside[2:])).any(axis=(1, 2))]
+    return terrain.Area(walls, origin, size, bounds, inside, maps, margin, is_rough, costs)
 
 
 def _cell_for(grids: list[CellGrid], boxes: np.ndarray) -> float:

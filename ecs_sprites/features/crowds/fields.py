@@ -3,22 +3,21 @@
 from __future__ import annotations
 
 import reprlib
-from typing import TYPE_CHECKING, Any, NamedTuple, overload
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
 from ecs_sprites.core.handles import Handle, place_of, serial_of
 from ecs_sprites.core.resource import Resource
 from ecs_sprites.core.store import Store
-from ecs_sprites.core.table import Table
 from ecs_sprites.core.vector import Pair
 from ecs_sprites.errors import InvalidValueError, LimitError, SaveError, UsageError, under_key
 from ecs_sprites.features.crowds.costs import Costs
 from ecs_sprites.features.crowds.searches import Cache
-from ecs_sprites.features.solids.component import Body, SolidBox
+from ecs_sprites.features.crowds.walkers import Kinds, Walkers
+from ecs_sprites.features.solids.component import SolidBox
+from ecs_sprites.features.solids.kinds import PASSES_SPEC, passed_kinds
 from ecs_sprites.features.solids.solids import Solids
-from ecs_sprites.features.spatial.sides import Side
-from ecs_sprites.features.sprite.geometry import Geometry
 from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.features.transform.targets import check_target
 from ecs_sprites.kernels import flow  # type: ignore[attr-defined]
@@ -30,6 +29,7 @@ if TYPE_CHECKING:
 
 FOLLOWERS = "followers"
 """A signal, whose hook returns arrays of the serials of the solid entities that follow a field."""
+Made = dict[Kinds, "flow.Paths"]
 _WIDEST = 32
 _POINT = ListOf(Number(-1e9, 1e9), 2)
 _GOALS = ListOf(Either((String(), _POINT)))
@@ -42,65 +42,15 @@ FIELD_SPEC = Keys(
         ),
         "costs": ListOf(ListOf(Number(0)), doc="Rows from the top, of what crossing each cell costs."),
         "clearance": _CLEARANCE,
+        "passes": PASSES_SPEC,
     },
     required=("goal",),
     doc="The paths to a goal, round solids.",
 )
 _PLACED = {"values": Spec(), "origin": ListOf(Number(), 2), "size": ListOf(Number(2**-20, 2**30), 2)}
 _SAVED = {"name": String(), "goal": _GOALS, "clearance": _CLEARANCE, "costs": Keys(_PLACED, tuple(_PLACED))}
-_STATE = ListOf(Keys(_SAVED, ("name", "goal", "clearance")))
-_NO_BOXES, _NO_SERIALS = np.empty((0, 4), np.float32), np.empty(0, np.int64)
-
-
-def corners(store: Store, table: Table, rows: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
-    """The top left and bottom right, each (n, 2), of what needs a path: a `Body`'s box, or else the position."""
-    if Body not in table.components:
-        return (table.read(Transform.position, rows),) * 2
-    edges = store.resource(Geometry).bounds(table, rows)
-    return edges[:2].T, edges[2:].T
-
-
-class _Places(NamedTuple):
-    """Points or entities, as boxes."""
-
-    low: np.ndarray
-    high: np.ndarray
-    solid: np.ndarray
-    """The serials of those that are solid, which are not in their own way."""
-    is_one: bool
-
-    @classmethod
-    def of(cls, store: Store, point: Any, key: str) -> _Places:
-        first = point[0] if isinstance(point, list | tuple) and point else point
-        if not isinstance(first, Handle):
-            points = as_points(point, key)
-            return cls(points.reshape(-1, 2), points.reshape(-1, 2), _NO_SERIALS, points.ndim == 1)
-        if isinstance(point, Handle):
-            table, row = check_target(store, point, key)
-            if row is not None and table.removed:
-                table.compact()
-                table, row = place_of(point)
-            rows = None if row is None else np.array([row], np.intp)
-            solid = table.serials[: table.count] if SolidBox in table.components else _NO_SERIALS
-            return cls(
-                *corners(store, table, rows),
-                solid if rows is None or not len(solid) else solid[rows],
-                row is not None,
-            )
-        side = Side(store, point, key)
-        low, high = np.hsplit(side.gather(lambda *part: np.hstack(corners(store, *part)), _NO_BOXES), 2)
-        is_solid = any(SolidBox in table.components for table, _ in side.parts)
-        return cls(low, high, side.serials() if is_solid else _NO_SERIALS, False)
-
-    def middles(self) -> np.ndarray:
-        if self.low is self.high:
-            return self.low
-        with np.errstate(invalid="ignore"):
-            return (self.low.astype(float) + self.high) / 2
-
-    def narrowed(self) -> tuple[np.ndarray, np.ndarray]:
-        with np.errstate(over="ignore"):
-            return self.low.astype(np.float32, copy=False), self.high.astype(np.float32, copy=False)
+_STATE = ListOf(Keys({**_SAVED, "passes": PASSES_SPEC}, ("name", "goal", "clearance")))
+_NO_BOXES = np.empty((0, 4))
 
 
 def _listed(goal: Any) -> list[Any]:
@@ -126,7 +76,7 @@ class FlowField:
     ) -> None:
         self._store, self._goals, self._costs = store, goals, costs
         self._clearance, self._passes = clearance, passes
-        self._caches = Cache(store), Cache(store)
+        self._caches: dict[tuple[Kinds, bool], Cache] = {}
 
     @overload
     def direction(self, start: Entity | Point) -> Pair: ...
@@ -136,11 +86,10 @@ class FlowField:
     def direction(self, start: np.ndarray) -> Any: ...
     def direction(self, start: Any) -> Any:
         """The unit vector to go along from `start`, or a row for each; 0 at the goal, and with no path."""
-        places = _Places.of(self._store, start, "start")
-        vectors = np.empty(places.low.shape, np.float32)
-        speeds = np.broadcast_to(np.float32(1), len(vectors))
-        self._paths(places.solid).steer(*places.narrowed(), speeds, 0, vectors)
-        return Pair(vectors[0].tolist()) if places.is_one else vectors
+        walkers = Walkers.of(self._store, start, "start")
+        vectors = np.empty(walkers.low.shape, np.float32)
+        self._steer(walkers, np.broadcast_to(np.float32(1), len(vectors)), 0, vectors, {}, False)
+        return Pair(vectors[0].tolist()) if walkers.is_one else vectors
 
     @overload
     def distance(self, start: Entity | Point) -> float: ...
@@ -150,71 +99,77 @@ class FlowField:
     def distance(self, start: np.ndarray) -> Any: ...
     def distance(self, start: Any) -> Any:
         """The pixels of the path from `start`, or from each, times their costs; infinity with no path."""
-        places = _Places.of(self._store, start, "start")
-        distances = self._paths(places.solid).distances(*places.narrowed())
-        return distances.item() if places.is_one else distances
+        walkers = Walkers.of(self._store, start, "start")
+        distances = np.empty(len(walkers.low))
+        for kinds, rows, low, high in walkers.alike():
+            distances[rows] = self._paths(kinds, walkers.solid).distances(low, high)
+        return distances.item() if walkers.is_one else distances
 
     def path(self, start: Entity | Point | np.ndarray, *, partial: bool = False) -> np.ndarray | None:
         """The corners of the path from one `start` to its goal, with both ends; None with no path.
 
         With `partial`, a path that cannot get there ends at the nearest point that can be reached.
         """
-        places = _Places.of(self._store, start, "start")
-        if not places.is_one:
+        walker = Walkers.of(self._store, start, "start")
+        if not walker.is_one:
             raise InvalidValueError(
                 f"expected one point or entity, got {reprlib.repr(start)}", key=("start",)
             )
         Flag().check(partial, ("partial",))
-        box, paths = (*places.low[0].tolist(), *places.high[0].tolist()), self._paths(places.solid)
+        box, kinds = (*walker.low[0].tolist(), *walker.high[0].tolist()), next(walker.alike())[0]
+        paths = self._paths(kinds, walker.solid)
         path = paths.path(*box, partial)
-        if path is None and partial:
-            for end in paths.nearest(*box):
-                if (path := self._paths(places.solid, np.array([end])).path(*box, False)) is not None:
-                    break
+        for end in paths.nearest(*box) if path is None and partial else ():
+            if (path := self._paths(kinds, walker.solid, np.array([end])).path(*box, False)) is not None:
+                break
         return path
 
-    def _paths(self, starts: np.ndarray | None, ends: np.ndarray | None = None) -> flow.Paths:
-        """Round the solid entities but `starts` and the goals; with None, round none. `ends` replace the goals."""
+    def _steer(
+        self, walkers: Walkers, speeds: np.ndarray, seconds: float, out: np.ndarray, made: Made, follow: bool
+    ) -> None:
+        """Write velocities to `out`. `made` keeps the kernel's objects for the next call in the same step."""
+        for kinds, rows, low, high in walkers.alike():
+            paths = made[kinds] = made.get(kinds) or self._paths(kinds, walkers.solid)
+            found, own_speeds = out[rows], speeds[rows]
+            lost = paths.steer(low, high, own_speeds, seconds, found)
+            if follow and len(lost) and self._store.tables_with(SolidBox):
+                # They walk up to the entities that shut them out, to push them or wait for them.
+                instead = found[lost]
+                self._paths(kinds, None).steer(low[lost], high[lost], own_speeds[lost], seconds, instead)
+                found[lost] = instead
+            if not isinstance(rows, slice):
+                out[rows] = found
+
+    def _paths(self, kinds: Kinds, starts: np.ndarray | None, ends: np.ndarray | None = None) -> flow.Paths:
+        """To the goals, or else to `ends`. With no `starts`, which are serials, no entity is in the way."""
         store, goals = self._store, []
         for goal in self._goals:
             if isinstance(goal, str):  # one that is not there at present is no goal
                 goal = store.named(goal) if goal in store.serial_named else None
                 if goal is None or Transform not in place_of(goal)[0].components:
                     continue
-            goals.append(_Places.of(store, goal, "goal"))
+            goals.append(Walkers.of(store, goal, "goal"))
         if ends is None:
             ends = np.concatenate([np.empty((0, 2)), *(goal.middles() for goal in goals)])
-        solids, boxes = store.resource(Solids), np.empty((0, 4))
+        solids, boxes = store.resource(Solids), _NO_BOXES
+        passes = passed_kinds(kinds + self._passes) if kinds else self._passes
         if starts is not None and store.tables_with(SolidBox):
-            boxes, serials = _standing(store)
-            left_out = [starts, *(goal.solid for goal in goals)]
-            for followers in store.send(FOLLOWERS):
-                left_out += followers
-            boxes = boxes[~np.isin(serials, np.concatenate(left_out))]
-        return self._caches[starts is None].paths(solids.grids, boxes, self._costs, ends, self._clearance)
+            boxes, serials = solids.standing(passes)
+            followers = [each for found in store.send(FOLLOWERS) for each in found]
+            boxes = boxes[~np.isin(serials, np.concatenate([starts, *followers, *(g.solid for g in goals)]))]
+        if (key := (passes, starts is None)) not in self._caches:
+            self._caches[key] = Cache(store)
+        return self._caches[key].paths(solids.grids_for(passes), boxes, self._costs, ends, self._clearance)
 
     def __repr__(self) -> str:
         return f"<FlowField to {reprlib.repr(self._goals)}>"
 
 
-def _standing(store: Store) -> tuple[np.ndarray, np.ndarray]:
-    from ecs_sprites.features.motion.component import Motion
-
-    solids, boxes, serials = store.resource(Solids), [np.empty((0, 4))], [_NO_SERIALS]
-    for table in solids._tables():
-        own = solids._boxes(table)
-        kept = (table.read(SolidBox.solid) == 0) & (own[:, 0] == own[:, 0])
-        if Motion in table.components:
-            kept &= ~table.read(Motion.velocity).any(axis=1)
-        boxes.append(own[kept])
-        serials.append(table.serials[: table.count][kept])
-    order = np.concatenate(serials).argsort()
-    return np.concatenate(boxes)[order], np.concatenate(serials)[order]
-
-
-def paths_of(field: FlowField, *, round_entities: bool) -> flow.Paths:
-    """The kernel's object, for the goals and solids as they are now."""
-    return field._paths(_NO_SERIALS if round_entities else None)
+def steer(
+    field: FlowField, walkers: Walkers, speeds: np.ndarray, seconds: float, out: np.ndarray, made: Made
+) -> None:
+    """Write to `out` the velocities of those who follow a field. `made` starts each step empty."""
+    field._steer(walkers, speeds, seconds, out, made, True)
 
 
 def flow_field(
@@ -244,7 +199,7 @@ def make_field(
             f"expected at most {_WIDEST // 2} cells, which is {most:g} pixels", key=("clearance",)
         )
     checked = None if costs is None else Costs.over(grids, costs)
-    field = FlowField(store, goals, checked, float(clearance), tuple(passes))
+    field = FlowField(store, goals, checked, float(clearance), passed_kinds(passes))
     if name is None:
         return field
     String().check(name, ("name",))
@@ -292,6 +247,8 @@ class FlowFields(Resource):
         state = []
         for name, field in self.named.items():
             each: dict[str, Any] = {"name": name, "goal": field._goals, "clearance": field._clearance}
+            if field._passes:
+                each["passes"] = list(field._passes)
             if (costs := field._costs) is not None:
                 each["costs"] = {"values": costs.values, "origin": costs.origin, "size": costs.size}
             state.append(each)
@@ -301,6 +258,7 @@ class FlowFields(Resource):
         for error in _STATE.errors(data):
             raise SaveError(f"a flow field is damaged: {error}")
         for each in data:
+            passed_kinds(each.get("passes"))
             if "costs" in each:
                 Costs(**each["costs"])
         return data
@@ -312,7 +270,7 @@ class FlowFields(Resource):
                 each["goal"],
                 Costs(**each["costs"]) if "costs" in each else None,
                 each["clearance"],
-                tuple(each.get("passes", ())),
+                passed_kinds(each.get("passes")),
             )
             for each in state or ()
         }

@@ -12,6 +12,7 @@ from ecs_sprites.core.store import Store
 from ecs_sprites.features.crowds.areas import areas_of
 from ecs_sprites.features.crowds.costs import Costs
 from ecs_sprites.features.solids.grids import CellGrid
+from ecs_sprites.features.tilemap.placing import map_corners
 from ecs_sprites.kernels import flow, search, terrain  # type: ignore[attr-defined]
 
 T = TypeVar("T")
@@ -47,7 +48,7 @@ class Cache:
     """What one field used last, which it keeps however much the others ask for."""
 
     def __init__(self, store: Store) -> None:
-        self._shared = store.resource(Searches)
+        self._store, self._shared = store, store.resource(Searches)
         self._key: Hashable = None
         self._areas: list[terrain.Area] = []
         self._terrains: dict[Hashable, terrain.Terrain] = {}
@@ -62,9 +63,10 @@ class Cache:
         clearance: float,
     ) -> flow.Paths:
         """To (n, 2) `goals`, among `grids` and the (n, 4) `boxes` of solid entities."""
-        key = (tuple(grid.version for grid in grids), boxes.tobytes(), costs and costs.key)
+        maps = map_corners(self._store)
+        key = (tuple(grid.version for grid in grids), boxes.tobytes(), maps.tobytes(), costs and costs.key)
         if key != self._key:
-            self._areas = self._shared.areas.get(key, lambda: areas_of(grids, boxes, costs))
+            self._areas = self._shared.areas.get(key, lambda: areas_of(grids, boxes, maps, costs))
             self._key, self._terrains, self._searches = key, {}, {}
         return flow.Paths(self._areas, goals, clearance, self)
 

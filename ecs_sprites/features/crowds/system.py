@@ -5,14 +5,13 @@ from __future__ import annotations
 import numpy as np
 
 from ecs_sprites.core.schedule import Phase, System
-from ecs_sprites.core.table import Table
 from ecs_sprites.features.crowds.component import FLOW, Crowd
-from ecs_sprites.features.crowds.fields import FlowFields, corners, paths_of
+from ecs_sprites.features.crowds.fields import FlowFields, Made, steer
+from ecs_sprites.features.crowds.walkers import Walkers
 from ecs_sprites.features.motion.component import Motion
-from ecs_sprites.features.solids.component import SolidBox
 from ecs_sprites.features.solids.solids import Solids
 from ecs_sprites.features.transform.component import Transform
-from ecs_sprites.kernels import flow, separation  # type: ignore[attr-defined]
+from ecs_sprites.kernels import separation  # type: ignore[attr-defined]
 
 
 class FlowSystem(System):
@@ -26,28 +25,17 @@ class FlowSystem(System):
         if not (tables := store.tables_with(Crowd, Transform, Motion)) or not dt:
             return
         for number, field in enumerate(store.resource(FlowFields).named.values(), 1):
-            paths = None
+            made: Made = {}
             for table in tables:
                 shared = table.uniform(FLOW)
                 rows = (table.read(FLOW) == number).nonzero()[0] if shared is None else None
                 if shared != number if rows is None else not len(rows):
                     continue
-                paths = paths or paths_of(field, round_entities=True)
-                lost = self._steer(paths, table, rows, dt)
-                if len(lost) and store.tables_with(
-                    SolidBox
-                ):  # they walk up to the entities that shut them out
-                    self._steer(paths_of(field, round_entities=False), table, lost, dt)
-
-    def _steer(self, paths: flow.Paths, table: Table, rows: np.ndarray | None, dt: float) -> np.ndarray:
-        """Gives the rows that have no path."""
-        velocity = table.write(Motion.velocity)
-        found = velocity if rows is None else np.empty((len(rows), 2), np.float32)
-        lost = paths.steer(*corners(self.store, table, rows), table.read(Crowd.flow_speed, rows), dt, found)
-        if rows is None:
-            return lost
-        velocity[rows] = found
-        return rows[lost]
+                velocity, speeds = table.write(Motion.velocity), table.read(Crowd.flow_speed, rows)
+                found = velocity if rows is None else np.empty((len(rows), 2), np.float32)
+                steer(field, Walkers.in_table(store, table, rows), speeds, dt, found, made)
+                if rows is not None:
+                    velocity[rows] = found
 
 
 class SeparationSystem(System):
@@ -61,7 +49,5 @@ class SeparationSystem(System):
             return
         tables = [table for table in tables if not table.untouched(Crowd.separation)]
         tables.sort(key=lambda table: table.serials[0])  # the order of tables is no part of the state
-        for table, rows, by in separation.pushes(
-            tables, (Transform.position, Motion.velocity, Crowd.separation), dt
-        ):
-            self.store.resource(Solids).move(table, rows, by)
+        pushes = separation.pushes(tables, (Transform.position, Motion.velocity, Crowd.separation), dt)
+        self.store.resource(Solids).move_all(pushes)

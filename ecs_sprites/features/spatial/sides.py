@@ -71,7 +71,12 @@ class Side:
         """``read(table, rows)`` for the picked members, in order along `axis`."""
         if self._order is None:
             return read(*self.parts[0])
-        return np.concatenate([empty, *(read(*part) for part in self.parts)], axis).take(self._order, axis)
+        return self.in_order([empty, *(read(*part) for part in self.parts)], axis)
+
+    def in_order(self, arrays: list[np.ndarray], axis: int = 0) -> np.ndarray:
+        """One array for the picked members, from one for each of `parts`."""
+        joined = np.concatenate(arrays, axis)
+        return joined if self._order is None else joined.take(self._order, axis)
 
     def positions(self) -> np.ndarray:
         """Shape (n, 2)."""

@@ -27,7 +27,7 @@ def polygons_for(rng, kind):
         found.append(ring + rng.uniform(0, SIDE, 2))
     for column, row in np.argwhere(rng.random((13, 25)) < 0.3) if kind == "diamonds" else ():
         if (column + row) % 2:
-            found.append(np.array([(0, -8), (16, 0), (0, 8), (-16, 0)]) + (column * 16.0, row * 8.0))
+            found.append(np.add([(0, -8), (16, 0), (0, 8), (-16, 0)], (column * 16.0, row * 8.0)))
     return found
 
 
