@@ -517,14 +517,21 @@ class World(BaseWorld):
         knock(self._store, target, velocity, seconds, where)
 
     def flow_field(
-        self, goal: Any, *, costs: Any = None, clearance: Real = 0, name: str | None = None
+        self,
+        goal: Any,
+        *,
+        costs: Any = None,
+        clearance: Real = 0,
+        passes: str | Sequence[str] = (),
+        name: str | None = None,
     ) -> FlowField:
-        """The ways round solid cells to `goal`: a point, an entity, a group or its name, or several of those.
+        """The paths round solids to `goal`: a point, an entity, a group or its name, or several of those.
 
-        `costs` has a factor for each cell, by [row, column]. `clearance` is half the width, in pixels, of
-        those who take the ways. With a `name` it is state, and entities with that `flow` follow it.
+        Each body gets a path that it fits through. `costs` has a factor for each cell, by [row, column].
+        Paths keep `clearance` pixels from walls, and go through the kinds of solid in `passes`. With a `name`
+        it is state, and entities with that `flow` follow it.
         """
-        return flow_field(self._store, goal, costs, clearance, name)
+        return flow_field(self._store, goal, costs, clearance, name, passes)
 
     @property
     def flow_fields(self) -> Mapping[str, FlowField]:
@@ -532,10 +539,20 @@ class World(BaseWorld):
         return Named("flow field", dict(self._store.resource(FlowFields).named))
 
     def find_path(
-        self, start: Any, goal: Any, *, costs: Any = None, clearance: Real = 0
+        self,
+        start: Any,
+        goal: Any,
+        *,
+        costs: Any = None,
+        clearance: Real = 0,
+        passes: str | Sequence[str] = (),
+        partial: bool = False,
     ) -> np.ndarray | None:
-        """The points from `start` to `goal`, both included, or None with no way. See `flow_field`."""
-        return flow_field(self._store, goal, costs, clearance).path(start)
+        """The points from `start` to `goal`, both included, or None with no path. See `flow_field`.
+
+        With `partial`, a path that cannot get there ends at the nearest point that can be reached.
+        """
+        return flow_field(self._store, goal, costs, clearance, None, passes).path(start, partial=partial)
 
     @property
     def input(self) -> Input:
