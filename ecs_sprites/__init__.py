@@ -9,9 +9,9 @@ import typing as _typing
 from ecs_sprites.assets.action import Action
 from ecs_sprites.assets.fonts import load_font
 from ecs_sprites.assets.sprite import SpriteDef
-from ecs_sprites.core.component import Component
-from ecs_sprites.core.field import Field
-from ecs_sprites.core.handles import NOBODY
+from ecs_sprites.ecs.component import Component
+from ecs_sprites.ecs.field import Field
+from ecs_sprites.ecs.handles import NOBODY
 from ecs_sprites.entities import Block, Entity, Group
 from ecs_sprites.errors import (
     DeadEntityError,
@@ -26,21 +26,21 @@ from ecs_sprites.errors import (
     UnknownNameError,
     UsageError,
 )
-from ecs_sprites.features.animation.component import Animator
-from ecs_sprites.features.animation.events import Event
-from ecs_sprites.features.audio.controls import Voice
-from ecs_sprites.features.crowds.component import Crowd
-from ecs_sprites.features.emitters.component import Emitter
-from ecs_sprites.features.hierarchy.component import Attachment
-from ecs_sprites.features.lifetime.component import Lifetime
-from ecs_sprites.features.lights.component import Light
-from ecs_sprites.features.motion.component import Motion
-from ecs_sprites.features.solids.component import Body, SolidBox
-from ecs_sprites.features.sprite.component import SpriteRef
-from ecs_sprites.features.text.component import Text
-from ecs_sprites.features.tilemap.records import MapObject
-from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.limiting import limits
+from ecs_sprites.plugins.animation.component import Animator
+from ecs_sprites.plugins.animation.events import Event
+from ecs_sprites.plugins.audio.controls import Voice
+from ecs_sprites.plugins.crowds.component import Crowd
+from ecs_sprites.plugins.emitters.component import Emitter
+from ecs_sprites.plugins.hierarchy.component import Attachment
+from ecs_sprites.plugins.lifetime.component import Lifetime
+from ecs_sprites.plugins.lights.component import Light
+from ecs_sprites.plugins.motion.component import Motion
+from ecs_sprites.plugins.solids.component import Body, SolidBox
+from ecs_sprites.plugins.sprite.component import SpriteRef
+from ecs_sprites.plugins.text.component import Text
+from ecs_sprites.plugins.tilemap.records import MapObject
+from ecs_sprites.plugins.transform.component import Transform
 from ecs_sprites.state.snapshot import Snapshot
 from ecs_sprites.world import World
 

@@ -7,20 +7,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecs_sprites import *
-from ecs_sprites.core.vector import Vector
+from ecs_sprites.ecs.vector import Vector
 from ecs_sprites.hints import *
-from ecs_sprites.features.transform.component import Transform
-from ecs_sprites.features.sprite.component import SpriteRef
-from ecs_sprites.features.animation.component import Animator
-from ecs_sprites.features.motion.component import Motion
-from ecs_sprites.features.lifetime.component import Lifetime
-from ecs_sprites.features.hierarchy.component import Attachment
-from ecs_sprites.features.text.component import Text
-from ecs_sprites.features.emitters.component import Emitter
-from ecs_sprites.features.solids.component import Body
-from ecs_sprites.features.solids.component import SolidBox
-from ecs_sprites.features.crowds.component import Crowd
-from ecs_sprites.features.lights.component import Light
+from ecs_sprites.plugins.transform.component import Transform
+from ecs_sprites.plugins.sprite.component import SpriteRef
+from ecs_sprites.plugins.animation.component import Animator
+from ecs_sprites.plugins.motion.component import Motion
+from ecs_sprites.plugins.lifetime.component import Lifetime
+from ecs_sprites.plugins.hierarchy.component import Attachment
+from ecs_sprites.plugins.text.component import Text
+from ecs_sprites.plugins.emitters.component import Emitter
+from ecs_sprites.plugins.solids.component import Body
+from ecs_sprites.plugins.solids.component import SolidBox
+from ecs_sprites.plugins.crowds.component import Crowd
+from ecs_sprites.plugins.lights.component import Light
 
 _Many = TypeVar("_Many")
 

@@ -8,24 +8,24 @@ from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 
 import numpy as np
 
-from ecs_sprites.core.component import Component
-from ecs_sprites.core.field import read_only
-from ecs_sprites.core.handles import NOBODY, Handle, Row, Rows, exists, place_of
-from ecs_sprites.core.spawning import checked_count, grow
-from ecs_sprites.core.store import Store
-from ecs_sprites.core.templates import for_members
-from ecs_sprites.core.vector import Pair
+from ecs_sprites.ecs.component import Component
+from ecs_sprites.ecs.field import read_only
+from ecs_sprites.ecs.handles import NOBODY, Handle, Row, Rows, exists, place_of
+from ecs_sprites.ecs.spawning import checked_count, grow
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs.templates import for_members
+from ecs_sprites.ecs.vector import Pair
 from ecs_sprites.errors import InvalidValueError, UnknownNameError
-from ecs_sprites.features.animation.component import Animator
-from ecs_sprites.features.animation.events import EventSystem
-from ecs_sprites.features.motion.component import Motion
-from ecs_sprites.features.sprite.component import SPRITE, SpriteRef
-from ecs_sprites.features.sprite.geometry import BODY, Geometry
-from ecs_sprites.features.sprite.library import Library
-from ecs_sprites.features.text.component import BLANK
-from ecs_sprites.features.transform.component import Transform
 from ecs_sprites.kernels.access import ViewOf
 from ecs_sprites.kernels.indices import distinct
+from ecs_sprites.plugins.animation.component import Animator
+from ecs_sprites.plugins.animation.events import EventSystem
+from ecs_sprites.plugins.motion.component import Motion
+from ecs_sprites.plugins.sprite.component import SPRITE, SpriteRef
+from ecs_sprites.plugins.sprite.geometry import BODY, Geometry
+from ecs_sprites.plugins.sprite.library import Library
+from ecs_sprites.plugins.text.component import BLANK
+from ecs_sprites.plugins.transform.component import Transform
 
 T = TypeVar("T")
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecs_sprites import declared_hints as declared
-from ecs_sprites.core.vector import Real as Real
+from ecs_sprites.ecs.vector import Real as Real
 from ecs_sprites.entities import Block, Entity, _Parts, _Registered
 
 _T = TypeVar("_T")

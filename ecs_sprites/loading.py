@@ -8,8 +8,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from ecs_sprites.core.component import Component
-from ecs_sprites.core.handles import store_of
+from ecs_sprites.ecs.component import Component
+from ecs_sprites.ecs.handles import store_of
 from ecs_sprites.errors import EcsSpritesWarning
 from ecs_sprites.scene.building import build_scene
 from ecs_sprites.world import World

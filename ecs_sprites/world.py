@@ -1,4 +1,4 @@
-"""`World`, the front door: documented, typed delegates to the features."""
+"""`World`, the front door: documented, typed delegates to the plugins."""
 
 from __future__ import annotations
 
@@ -17,58 +17,58 @@ from ecs_sprites.assets.fonts.font import Font
 from ecs_sprites.assets.images import png_bytes
 from ecs_sprites.assets.paths import Location
 from ecs_sprites.assets.sprite import SpriteDef
-from ecs_sprites.core.handles import serial_of
-from ecs_sprites.core.pausing import one_moment
-from ecs_sprites.core.spawning import checked_count, spawn
-from ecs_sprites.core.templates import Templates, spawn_described
-from ecs_sprites.core.world import BaseWorld
+from ecs_sprites.ecs.handles import serial_of
+from ecs_sprites.ecs.pausing import one_moment
+from ecs_sprites.ecs.spawning import checked_count, spawn
+from ecs_sprites.ecs.templates import Templates, spawn_described
+from ecs_sprites.ecs.world import BaseWorld
 from ecs_sprites.entities import Block, Entity, Group, query
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, suggest
-from ecs_sprites.features import FEATURES
-from ecs_sprites.features.animation.events import Event, EventSystem
-from ecs_sprites.features.animation.reports import Reports
-from ecs_sprites.features.audio.controls import Audio
-from ecs_sprites.features.camera.camera import Camera, add_view
-from ecs_sprites.features.camera.views import Views
-from ecs_sprites.features.canvas.canvas import Canvas, Canvases
-from ecs_sprites.features.crowds.fields import FlowField, FlowFields, flow_field
-from ecs_sprites.features.display.display import Display
-from ecs_sprites.features.emitters import system as emitters
-from ecs_sprites.features.hierarchy import commands as hierarchy
-from ecs_sprites.features.input import recording
-from ecs_sprites.features.input.controls import Input
-from ecs_sprites.features.input.state import InputState
-from ecs_sprites.features.lights.lighting import Lighting
-from ecs_sprites.features.lights.tweening import tweens_of
-from ecs_sprites.features.menus.controls import Menu, add_menu
-from ecs_sprites.features.one_offs.queue import OneOffs
-from ecs_sprites.features.shaders.shaders import Effects, Materials, Shader
-from ecs_sprites.features.shapes import SHAPE
-from ecs_sprites.features.shapes import drawing as shapes
-from ecs_sprites.features.shapes.polylines import draw_polyline
-from ecs_sprites.features.solids import commands as solids
-from ecs_sprites.features.solids.commands import Hits
-from ecs_sprites.features.solids.grids import ArrayGrids, SolidGrid
-from ecs_sprites.features.solids.knocks import knock
-from ecs_sprites.features.solids.rays import RayHits, raycast
-from ecs_sprites.features.spatial import queries as spatial
-from ecs_sprites.features.spatial.queries import Pairs
-from ecs_sprites.features.sprite.layers import Layer, Layers
-from ecs_sprites.features.sprite.library import Library
-from ecs_sprites.features.sprite.palettes import Palettes
-from ecs_sprites.features.text.component import BLANK
-from ecs_sprites.features.text.fonts import Fonts
-from ecs_sprites.features.tilemap.loading import add_map
-from ecs_sprites.features.tilemap.records import Maps
-from ecs_sprites.features.tilemap.tile_map import Named, TileMap
-from ecs_sprites.features.timers import commands as timers
-from ecs_sprites.features.tweens import commands as tweens
+from ecs_sprites.plugins import PLUGINS
+from ecs_sprites.plugins.animation.events import Event, EventSystem
+from ecs_sprites.plugins.animation.reports import Reports
+from ecs_sprites.plugins.audio.controls import Audio
+from ecs_sprites.plugins.camera.camera import Camera, add_view
+from ecs_sprites.plugins.camera.views import Views
+from ecs_sprites.plugins.canvas.canvas import Canvas, Canvases
+from ecs_sprites.plugins.crowds.fields import FlowField, FlowFields, flow_field
+from ecs_sprites.plugins.display.display import Display
+from ecs_sprites.plugins.emitters import system as emitters
+from ecs_sprites.plugins.hierarchy import commands as hierarchy
+from ecs_sprites.plugins.input import recording
+from ecs_sprites.plugins.input.controls import Input
+from ecs_sprites.plugins.input.state import InputState
+from ecs_sprites.plugins.lights.lighting import Lighting
+from ecs_sprites.plugins.lights.tweening import tweens_of
+from ecs_sprites.plugins.menus.controls import Menu, add_menu
+from ecs_sprites.plugins.one_offs.queue import OneOffs
+from ecs_sprites.plugins.shaders.shaders import Effects, Materials, Shader
+from ecs_sprites.plugins.shapes import SHAPE
+from ecs_sprites.plugins.shapes import drawing as shapes
+from ecs_sprites.plugins.shapes.polylines import draw_polyline
+from ecs_sprites.plugins.solids import commands as solids
+from ecs_sprites.plugins.solids.commands import Hits
+from ecs_sprites.plugins.solids.grids import ArrayGrids, SolidGrid
+from ecs_sprites.plugins.solids.knocks import knock
+from ecs_sprites.plugins.solids.rays import RayHits, raycast
+from ecs_sprites.plugins.spatial import queries as spatial
+from ecs_sprites.plugins.spatial.queries import Pairs
+from ecs_sprites.plugins.sprite.layers import Layer, Layers
+from ecs_sprites.plugins.sprite.library import Library
+from ecs_sprites.plugins.sprite.palettes import Palettes
+from ecs_sprites.plugins.text.component import BLANK
+from ecs_sprites.plugins.text.fonts import Fonts
+from ecs_sprites.plugins.tilemap.loading import add_map
+from ecs_sprites.plugins.tilemap.records import Maps
+from ecs_sprites.plugins.tilemap.tile_map import Named, TileMap
+from ecs_sprites.plugins.timers import commands as timers
+from ecs_sprites.plugins.tweens import commands as tweens
 from ecs_sprites.state.matching import restore_any
 from ecs_sprites.state.snapshot import Snapshot, capture
 
 if TYPE_CHECKING:
-    from ecs_sprites.core.component import Component
     from ecs_sprites.declared_hints import SpawnKeywords
+    from ecs_sprites.ecs.component import Component
     from ecs_sprites.hints import Indices, Kind, Many, Mask, PerMember, Point, Points, Real, Targets
     from ecs_sprites.render.owners import Owners
 
@@ -86,7 +86,7 @@ _HIDDEN = (BLANK, SHAPE)
 class World(BaseWorld):
     """Sprites, entities and systems, with an esper context of their own. It needs no window and no GL."""
 
-    _features, _handle_types = FEATURES, (Entity, Group)
+    _plugins, _handle_types = PLUGINS, (Entity, Group)
 
     @property
     def sprites(self) -> Mapping[str, SpriteDef]:

@@ -9,7 +9,7 @@ import sys
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from ecs_sprites import features
+from ecs_sprites import plugins
 from tests.stored.games import busy_world, run
 
 ROOT = Path(__file__).parent.parent
@@ -19,7 +19,7 @@ NAMED_TUPLES = {"_replace", "_asdict", "_make"}
 
 
 def package_of(path):
-    return path.parts[:2] if path.parts[0] == "features" else path.parts[0]
+    return path.parts[:2] if path.parts[0] == "plugins" else path.parts[0]
 
 
 def private_names(tree):
@@ -61,8 +61,8 @@ def test_no_two_classes_have_one_name():
 
 
 def test_every_folder_of_features_is_in_the_list():
-    folders = {path.parent.name for path in (PACKAGE / "features").glob("*/__init__.py")}
-    assert set(re.findall(r"(\w+)\.FEATURE,", Path(features.__file__).read_text(encoding="utf-8"))) == folders
+    folders = {path.parent.name for path in (PACKAGE / "plugins").glob("*/__init__.py")}
+    assert set(re.findall(r"(\w+)\.PLUGIN,", Path(plugins.__file__).read_text(encoding="utf-8"))) == folders
 
 
 def run_with_copy(folder, change, program):
@@ -91,15 +91,15 @@ def test_the_order_of_imports_changes_nothing(tmp_path):
 
 
 def test_the_worked_example_adds_a_feature_with_a_folder_and_a_line(tmp_path):
-    page = (ROOT / "docs/architecture.md").read_text(encoding="utf-8").partition("## Adding a feature")[2]
-    feature, scene, program = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)[:3]
+    page = (ROOT / "docs/architecture.md").read_text(encoding="utf-8").partition("## Adding a plugin")[2]
+    plugin, scene, program = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)[:3]
 
     def add_feature(package):
-        (package / "features/wind").mkdir()
-        (package / "features/wind/__init__.py").write_text(feature, encoding="utf-8")
-        listing = (package / "features/__init__.py").read_text(encoding="utf-8")
-        listing = listing.replace("features import (", "features import (wind,").rstrip("\n)")
-        (package / "features/__init__.py").write_text(listing + "wind.FEATURE)", encoding="utf-8")
+        (package / "plugins/wind").mkdir()
+        (package / "plugins/wind/__init__.py").write_text(plugin, encoding="utf-8")
+        listing = (package / "plugins/__init__.py").read_text(encoding="utf-8")
+        listing = listing.replace("plugins import (", "plugins import (wind,").rstrip("\n)")
+        (package / "plugins/__init__.py").write_text(listing + "wind.PLUGIN)", encoding="utf-8")
 
     (tmp_path / "windy.toml").write_text(scene, encoding="utf-8")
     assert "assert" in program and run_with_copy(tmp_path, add_feature, program + "print('done')") == "done"
@@ -112,7 +112,7 @@ def test_a_new_attribute_or_blend_mode_takes_a_declaration_and_shader_lines(tmp_
         path.write_text(text.replace(old, new, 1), encoding="utf-8")
 
     def add(package):
-        component, shaders = package / "features/sprite/component.py", package / "render/gl/shaders"
+        component, shaders = package / "plugins/sprite/component.py", package / "render/gl/shaders"
         edit(component, '"screen")', '"screen", "green")')
         edit(
             component,

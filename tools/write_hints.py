@@ -15,11 +15,11 @@ sys.path.insert(0, str(ROOT))
 
 from ecs_sprites import spec  # noqa: E402
 from ecs_sprites.assets.options import SPRITE_SPEC  # noqa: E402
-from ecs_sprites.core.component import options_of  # noqa: E402
-from ecs_sprites.core.field import Field  # noqa: E402
-from ecs_sprites.core.fields import ChoiceField, Declared  # noqa: E402
-from ecs_sprites.core.varying import Varying  # noqa: E402
-from ecs_sprites.features import FEATURES  # noqa: E402
+from ecs_sprites.ecs.component import options_of  # noqa: E402
+from ecs_sprites.ecs.field import Field  # noqa: E402
+from ecs_sprites.ecs.fields import ChoiceField, Declared  # noqa: E402
+from ecs_sprites.ecs.varying import Varying  # noqa: E402
+from ecs_sprites.plugins import PLUGINS  # noqa: E402
 
 TARGET = ROOT / "ecs_sprites/declared_hints.pyi"
 HEAD = """\
@@ -32,7 +32,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecs_sprites import *
-from ecs_sprites.core.vector import Vector
+from ecs_sprites.ecs.vector import Vector
 from ecs_sprites.hints import *"""
 ARRAYS = {"bool": "Mask", "int": "NDArray[np.integer]", "float": "NDArray[np.floating]"}
 
@@ -119,7 +119,7 @@ def keyword(name: str, takes: str, doc: str) -> str:
 
 def hints() -> str:
     """The text of the stub."""
-    kinds = {kind.__qualname__: kind for kind in FEATURES.components.values() if any(members(kind, 0))}
+    kinds = {kind.__qualname__: kind for kind in PLUGINS.components.values() if any(members(kind, 0))}
     parts = [HEAD, *(f"from {kind.__module__} import {name}" for name, kind in kinds.items())]
     parts.append('\n_Many = TypeVar("_Many")')
     views = []
@@ -130,7 +130,7 @@ def hints() -> str:
     parts.append(block("ComponentViews", views))
 
     spawning = {}
-    for name, (_, _, declared) in FEATURES.keywords.items():
+    for name, (_, _, declared) in PLUGINS.keywords.items():
         listed = isinstance(declared.spec, Varying) and declared.spec.listed
         takes = union(given(declared), "_Many" * listed, "" if isinstance(declared, Field) else "None")
         spawning[name] = keyword(name, takes, declared.doc)

@@ -16,9 +16,9 @@ import ecs_sprites as es
 from benchmarks import workloads as work
 from benchmarks.contenders.base import Scene, gl_pixels, gl_window
 from ecs_sprites.app.painter import Painter
-from ecs_sprites.features.animation.playback import Playback
-from ecs_sprites.features.animation.tracks import Queues
-from ecs_sprites.features.motion.system import MotionSystem
+from ecs_sprites.plugins.animation.playback import Playback
+from ecs_sprites.plugins.animation.tracks import Queues
+from ecs_sprites.plugins.motion.system import MotionSystem
 from ecs_sprites.render import RenderSystem
 from ecs_sprites.timebase import ticks_nearest
 

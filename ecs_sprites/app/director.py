@@ -17,12 +17,12 @@ from ecs_sprites.app.fade import Fade
 from ecs_sprites.app.saving import Game, SavedGame, contents_of, digest_of, put_contents, saved_game
 from ecs_sprites.app.scenes import Scene, SceneBuilder, SceneDef, Source
 from ecs_sprites.colors import parse_color
-from ecs_sprites.core.handles import store_of
-from ecs_sprites.core.pausing import CURRENT, one_moment
+from ecs_sprites.ecs.handles import store_of
+from ecs_sprites.ecs.pausing import CURRENT, one_moment
 from ecs_sprites.errors import InvalidValueError, SaveError, UnknownNameError, UsageError, suggest
-from ecs_sprites.features.input.controls import Input
-from ecs_sprites.features.input.recording import input_of, record_input, replay_input
 from ecs_sprites.limiting import limits
+from ecs_sprites.plugins.input.controls import Input
+from ecs_sprites.plugins.input.recording import input_of, record_input, replay_input
 from ecs_sprites.spec import Color, Flag, Number
 from ecs_sprites.state.archive import SCENES, ArchiveWriter
 from ecs_sprites.state.worlds import checked_classes

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ecs_sprites.core.handles import store_of
+from ecs_sprites.ecs.handles import store_of
 from ecs_sprites.render import RenderSystem
 from ecs_sprites.render.pictures import SoftwareSystem, has_glsl
 from ecs_sprites.render.software.back_end import SoftwareFramebuffer

@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from ecs_sprites.app.scenes import Scene
-from ecs_sprites.core.handles import store_of
+from ecs_sprites.ecs.handles import store_of
 from ecs_sprites.errors import SaveError
-from ecs_sprites.features.one_offs.saving import queue_again, queued_draws
+from ecs_sprites.plugins.one_offs.saving import queue_again, queued_draws
 from ecs_sprites.state.archive import SCENES, Archive, ArchiveWriter, reading
 from ecs_sprites.state.matching import refuse
 from ecs_sprites.state.plain import Decoder, Encoder, digest
@@ -182,7 +182,7 @@ def _take_settings(scene: Scene, running: Game, kept: list[str]) -> None:
         for action, bound in twin.input.bindings.items():
             world.input.bind(action, *world.input.rebound.get(action, bound))
         world.display.set(**{key: getattr(twin.display, key) for key in ("scaling", "scale", "interpolate")})
-        for kind in (store.features.resources[key] for key in kept):
+        for kind in (store.plugins.resources[key] for key in kept):
             store.resource(kind).set_state(store_of(twin).resource(kind).get_state())
 
 

@@ -11,14 +11,14 @@ from typing import Any
 
 from ecs_sprites.assets.confinement import Root
 from ecs_sprites.assets.files import recording_reads
-from ecs_sprites.core.component import Component
-from ecs_sprites.core.handles import store_of
+from ecs_sprites.ecs.component import Component
+from ecs_sprites.ecs.handles import store_of
 from ecs_sprites.errors import InvalidValueError, UsageError
-from ecs_sprites.features.audio.mix import Mix, Music
-from ecs_sprites.features.audio.state import AudioState
-from ecs_sprites.features.display.display import DisplayState, Screen
-from ecs_sprites.features.sprite.library import Library
-from ecs_sprites.features.text.fonts import Fonts
+from ecs_sprites.plugins.audio.mix import Mix, Music
+from ecs_sprites.plugins.audio.state import AudioState
+from ecs_sprites.plugins.display.display import DisplayState, Screen
+from ecs_sprites.plugins.sprite.library import Library
+from ecs_sprites.plugins.text.fonts import Fonts
 from ecs_sprites.world import World
 
 Source = str | os.PathLike[str] | Callable[..., World]

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from ecs_sprites.app.director import Director
-from ecs_sprites.core.handles import store_of
+from ecs_sprites.ecs.handles import store_of
 from ecs_sprites.errors import EcsSpritesError, printable
-from ecs_sprites.features.shaders.shaders import Effects, Materials, Shader
+from ecs_sprites.plugins.shaders.shaders import Effects, Materials, Shader
 from ecs_sprites.world import World
 
 POLL_SECONDS = 0.1

@@ -22,10 +22,10 @@ def run(args: argparse.Namespace) -> int:
 
 def schema_text() -> str:
     """The schema as JSON, with a line for each key of a scene, so that a change to one is easy to see."""
-    from ecs_sprites.features import FEATURES
+    from ecs_sprites.plugins import PLUGINS
     from ecs_sprites.scene.schema import scene_json_schema
 
-    return _laid_out(scene_json_schema(FEATURES), "") + "\n"
+    return _laid_out(scene_json_schema(PLUGINS), "") + "\n"
 
 
 def _laid_out(value: Any, indent: str) -> str:

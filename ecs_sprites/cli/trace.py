@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.core.handles import place_of, serial_of, store_of
-from ecs_sprites.features.animation.columns import SLOT
-from ecs_sprites.features.animation.component import Animator
-from ecs_sprites.features.animation.event_log import EventLog
-from ecs_sprites.features.animation.reports import NONE, Reports
-from ecs_sprites.features.animation.tracks import Tracks
-from ecs_sprites.features.sprite.component import SpriteRef
-from ecs_sprites.features.transform.component import Transform
+from ecs_sprites.ecs.handles import place_of, serial_of, store_of
+from ecs_sprites.plugins.animation.columns import SLOT
+from ecs_sprites.plugins.animation.component import Animator
+from ecs_sprites.plugins.animation.event_log import EventLog
+from ecs_sprites.plugins.animation.reports import NONE, Reports
+from ecs_sprites.plugins.animation.tracks import Tracks
+from ecs_sprites.plugins.sprite.component import SpriteRef
+from ecs_sprites.plugins.transform.component import Transform
 from ecs_sprites.timebase import TICKS_PER_SECOND
 from ecs_sprites.world import World
 

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ecs_sprites.core.component import fields_of
-from ecs_sprites.core.field import Field
-from ecs_sprites.core.fields import Declared
-from ecs_sprites.features.sprite.component import SpriteRef
-from ecs_sprites.features.transform.component import Transform
+from ecs_sprites.ecs.component import fields_of
+from ecs_sprites.ecs.field import Field
+from ecs_sprites.ecs.fields import Declared
+from ecs_sprites.plugins.sprite.component import SpriteRef
+from ecs_sprites.plugins.transform.component import Transform
 
 
 class Attribute(NamedTuple):

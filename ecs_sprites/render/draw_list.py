@@ -14,7 +14,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ecs_sprites.core.field import Field
+from ecs_sprites.ecs.field import Field
 from ecs_sprites.kernels import packing
 from ecs_sprites.kernels.packing import LAYER_BIT
 from ecs_sprites.render.attributes import ITEMS, NAMES_OF

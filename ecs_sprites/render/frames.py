@@ -12,10 +12,10 @@ from PIL import Image
 
 from ecs_sprites.assets.cutting import whole_frame
 from ecs_sprites.assets.sprite import FILTERS, Frame, Point, SpriteDef
-from ecs_sprites.core.growing import extended
-from ecs_sprites.features.canvas.canvas import CANVAS, Box, Canvases, Surface
-from ecs_sprites.features.sprite.layers import Layer
-from ecs_sprites.features.sprite.palettes import swapped
+from ecs_sprites.ecs.growing import extended
+from ecs_sprites.plugins.canvas.canvas import CANVAS, Box, Canvases, Surface
+from ecs_sprites.plugins.sprite.layers import Layer
+from ecs_sprites.plugins.sprite.palettes import swapped
 from ecs_sprites.render.extract.extractor import Extractor
 
 

@@ -17,17 +17,17 @@ from ecs_sprites.assets.fonts.layout import lay_out
 from ecs_sprites.assets.fonts.typeface import Typeface
 from ecs_sprites.assets.sprite import Frame, SpriteDef
 from ecs_sprites.colors import parse_color
-from ecs_sprites.core.field import Field
-from ecs_sprites.core.resource import Clock
-from ecs_sprites.core.table import Table
-from ecs_sprites.features.camera.view import View
-from ecs_sprites.features.solids.grids import CellGrid
-from ecs_sprites.features.solids.solids import Solids
-from ecs_sprites.features.sprite.anchors import ANCHOR_FRACTION
-from ecs_sprites.features.sprite.component import FRAME, SPRITE, SpriteRef
-from ecs_sprites.features.sprite.geometry import BODY, Geometry
-from ecs_sprites.features.tilemap.records import TileCell
-from ecs_sprites.features.transform.component import Transform
+from ecs_sprites.ecs.field import Field
+from ecs_sprites.ecs.resource import Clock
+from ecs_sprites.ecs.table import Table
+from ecs_sprites.plugins.camera.view import View
+from ecs_sprites.plugins.solids.grids import CellGrid
+from ecs_sprites.plugins.solids.solids import Solids
+from ecs_sprites.plugins.sprite.anchors import ANCHOR_FRACTION
+from ecs_sprites.plugins.sprite.component import FRAME, SPRITE, SpriteRef
+from ecs_sprites.plugins.sprite.geometry import BODY, Geometry
+from ecs_sprites.plugins.tilemap.records import TileCell
+from ecs_sprites.plugins.transform.component import Transform
 from ecs_sprites.render.extract.extractor import Extractor
 from ecs_sprites.render.extract.source import Source
 from ecs_sprites.render.solid_edges import solid_edges

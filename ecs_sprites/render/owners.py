@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ecs_sprites.assets.images import check_size
-from ecs_sprites.core.handles import NOBODY, Handle, Row, store_of
-from ecs_sprites.core.world import BaseWorld
+from ecs_sprites.ecs.handles import NOBODY, Handle, Row, store_of
+from ecs_sprites.ecs.world import BaseWorld
 from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.render.pictures import system_for
 from ecs_sprites.render.system import Renderers

@@ -7,10 +7,10 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from ecs_sprites.colors import Rgba
-from ecs_sprites.features.camera.view import View
-from ecs_sprites.features.shaders.shaders import ShaderDef
-from ecs_sprites.features.sprite.layers import Layers
 from ecs_sprites.limiting import limits
+from ecs_sprites.plugins.camera.view import View
+from ecs_sprites.plugins.shaders.shaders import ShaderDef
+from ecs_sprites.plugins.sprite.layers import Layers
 from ecs_sprites.render.attributes import FIELDS
 from ecs_sprites.render.extract.extractor import Extractor
 from ecs_sprites.render.extract.lights import Lights

@@ -14,16 +14,16 @@ from PIL import Image
 
 from ecs_sprites.assets.images import check_size
 from ecs_sprites.colors import Rgba, parse_color
-from ecs_sprites.core.handles import Handle, store_of
-from ecs_sprites.core.store import Store
-from ecs_sprites.core.world import BaseWorld
+from ecs_sprites.ecs.handles import Handle, store_of
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs.world import BaseWorld
 from ecs_sprites.errors import EcsSpritesWarning, InvalidValueError, RenderError, under_key
-from ecs_sprites.features.camera.state import CAMERA_SPEC, CameraState
-from ecs_sprites.features.camera.view import View
-from ecs_sprites.features.shaders.shaders import Effects, Materials
-from ecs_sprites.features.sprite.layers import Layers
-from ecs_sprites.features.transform.component import Transform
-from ecs_sprites.features.transform.targets import select
+from ecs_sprites.plugins.camera.state import CAMERA_SPEC, CameraState
+from ecs_sprites.plugins.camera.view import View
+from ecs_sprites.plugins.shaders.shaders import Effects, Materials
+from ecs_sprites.plugins.sprite.layers import Layers
+from ecs_sprites.plugins.transform.component import Transform
+from ecs_sprites.plugins.transform.targets import select
 from ecs_sprites.render.gl.context import offscreen_context
 from ecs_sprites.render.passes import camera_pass, sprite_pass
 from ecs_sprites.render.software.back_end import SoftwareBackEnd, SoftwareFramebuffer

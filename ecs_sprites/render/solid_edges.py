@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ecs_sprites.features.solids.grids import ONE_WAY, SOLID, CellGrid
+from ecs_sprites.plugins.solids.grids import ONE_WAY, SOLID, CellGrid
 from ecs_sprites.render.extract.culling import Box
 
 _SIDES = {(0, -1): (0, 0, 1, 0), (1, 0): (1, 0, 1, 1), (0, 1): (1, 1, 0, 1), (-1, 0): (0, 1, 0, 0)}

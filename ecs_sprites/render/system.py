@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING, Any
 import esper
 
 from ecs_sprites.colors import parse_color
-from ecs_sprites.core.handles import store_of
-from ecs_sprites.core.resource import Resource
-from ecs_sprites.core.store import Store
-from ecs_sprites.core.world import BaseWorld
+from ecs_sprites.ecs.handles import store_of
+from ecs_sprites.ecs.resource import Resource
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs.world import BaseWorld
 from ecs_sprites.errors import InvalidValueError, RenderError, UsageError
-from ecs_sprites.features.camera.view import View
-from ecs_sprites.features.display.display import DisplayState
-from ecs_sprites.features.sprite.library import Library
+from ecs_sprites.plugins.camera.view import View
+from ecs_sprites.plugins.display.display import DisplayState
+from ecs_sprites.plugins.sprite.library import Library
 from ecs_sprites.render.extract.source import Source
 from ecs_sprites.render.passes import sprite_pass
 from ecs_sprites.render.viewport import Viewport

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ecs_sprites.core.vector import Pair
+from ecs_sprites.ecs.vector import Pair
 
 
 class Viewport(NamedTuple):

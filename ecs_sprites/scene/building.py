@@ -10,10 +10,10 @@ from typing import Any, TypeVar
 from ecs_sprites.assets.confinement import Root, reading_scene
 from ecs_sprites.assets.files import warn
 from ecs_sprites.assets.paths import caching_folders
-from ecs_sprites.core.component import Component
-from ecs_sprites.core.handles import store_of
-from ecs_sprites.core.templates import Templates
-from ecs_sprites.core.world import BaseWorld, features_of
+from ecs_sprites.ecs.component import Component
+from ecs_sprites.ecs.handles import store_of
+from ecs_sprites.ecs.templates import Templates
+from ecs_sprites.ecs.world import BaseWorld, plugins_of
 from ecs_sprites.errors import EcsSpritesError, InvalidValueError
 from ecs_sprites.scene.entries import Entry, Mistakes
 from ecs_sprites.scene.reading import read_scene
@@ -38,7 +38,7 @@ def build_scene(
         raise InvalidValueError(f"expected the path of a scene file, got {path!r}")
     classes, mistakes = tuple(components) if isinstance(components, Iterable) else (components,), Mistakes()
     with caching_folders(), reading_scene(root):
-        scene = read_scene(path, scene_spec(features_of(kind)), mistakes)
+        scene = read_scene(path, scene_spec(plugins_of(kind)), mistakes)
         settings, window = scene["settings"].values, scene["window"].values
         world = kind(
             seed=settings.get("seed", 0) if seed is None else seed,
@@ -61,13 +61,13 @@ def build_scene(
 
 
 class Builder:
-    """What a feature's section is loaded with. The world is only of use if no mistake is noted by the end."""
+    """What a plugin's section is loaded with. The world is only of use if no mistake is noted by the end."""
 
     def __init__(
         self, world: BaseWorld, scene: dict[str, Any], mistakes: Mistakes, cache: MutableMapping[Any, Any]
     ) -> None:
         self.store, self.mistakes, self.cache = store_of(world), mistakes, cache
-        self._world, self._scene, self._sections = world, scene, self.store.features.sections
+        self._world, self._scene, self._sections = world, scene, self.store.plugins.sections
         self.declared = {each.keyword: scene[each.name] for each in self._sections if each.keyword}
         """The scene's tables that entities name, by the key that names one."""
         self.broken: set[tuple[str, str]] = set()

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from ecs_sprites.assets.files import Location
-from ecs_sprites.core.templates import merge_keys
+from ecs_sprites.ecs.templates import merge_keys
 from ecs_sprites.errors import (
     EcsSpritesError,
     FileError,

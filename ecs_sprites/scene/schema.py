@@ -1,4 +1,4 @@
-"""Every key of a scene, gathered from the features. The validator and the JSON Schema both come from this."""
+"""Every key of a scene, gathered from the plugins. The validator and the JSON Schema both come from this."""
 
 from __future__ import annotations
 
@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from ecs_sprites.core.feature import Features
-from ecs_sprites.core.varying import Varying
-from ecs_sprites.core.world import SETTINGS_SPEC
+from ecs_sprites.ecs.plugin import Plugins
+from ecs_sprites.ecs.varying import Varying
+from ecs_sprites.ecs.world import SETTINGS_SPEC
 from ecs_sprites.spec import Color, Either, Flag, Keys, ListOf, Number, Spec, String
 
 FORMAT = 1
@@ -23,10 +23,10 @@ _FIELD, _COUNT = Either((Number(), Flag(), ListOf(Spec()))), Number(0, whole=Tru
 
 
 @cache
-def scene_spec(features: Features) -> Keys:
+def scene_spec(plugins: Plugins) -> Keys:
     """A whole scene file."""
-    keywords = {keyword: each.declared.spec for keyword, each in features.keywords.items()}
-    nested = {key: left_out for rules in features.rules for key, left_out in rules.nested}
+    keywords = {keyword: each.declared.spec for keyword, each in plugins.keywords.items()}
+    nested = {key: left_out for rules in plugins.rules for key, left_out in rules.nested}
     for key, left_out in nested.items():
         inner = {keyword: spec for keyword, spec in keywords.items() if keyword not in left_out}
         keywords[key] = Keys({**keywords[key].keys, **inner}, doc=keywords[key].doc)
@@ -47,7 +47,7 @@ def scene_spec(features: Features) -> Keys:
         **{key: SETTINGS_SPEC.keys[key] for key in SETTINGS},
         "window": Keys(WINDOW_KEYS, doc="The view, and the window that shows it."),
     }
-    for section in features.sections:  # one of a name that is taken adds keys to that table
+    for section in plugins.sections:  # one of a name that is taken adds keys to that table
         spec: Any = section.spec
         known = keys.get(section.name)
         keys[section.name] = replace(known, keys={**known.keys, **spec.keys}) if known else spec
@@ -56,13 +56,13 @@ def scene_spec(features: Features) -> Keys:
     return Keys(keys)
 
 
-def scene_json_schema(features: Features) -> dict[str, Any]:
+def scene_json_schema(plugins: Plugins) -> dict[str, Any]:
     """`scene_spec` as a JSON Schema document, for editors."""
-    schema = scene_spec(features).json_schema()
+    schema = scene_spec(plugins).json_schema()
     # Templates, entities and what they nest share their keys, which are spelt out once.
     shared = schema["properties"]["templates"]["additionalProperties"]["properties"]
     start = "#/properties/templates/additionalProperties/properties/"
-    nested = [shared[key] for rules in features.rules for key, _ in rules.nested]
+    nested = [shared[key] for rules in plugins.rules for key, _ in rules.nested]
     for table in (*nested, schema["properties"]["entities"]["items"]):
         for key, each in table["properties"].items():
             if key in shared and (each == shared[key] or table not in nested):

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from ecs_sprites.core.feature import keywords_of
-from ecs_sprites.core.handles import remove
-from ecs_sprites.core.store import Store
-from ecs_sprites.core.templates import own_component, spawn_described
-from ecs_sprites.core.varying import Varying
+from ecs_sprites.ecs.handles import remove
+from ecs_sprites.ecs.plugin import keywords_of
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs.templates import own_component, spawn_described
+from ecs_sprites.ecs.varying import Varying
 from ecs_sprites.errors import EcsSpritesError, InvalidValueError, KeyPath, LimitError, UnknownNameError
 from ecs_sprites.limiting import limits
 from ecs_sprites.scene.entries import Entry
@@ -27,7 +27,7 @@ class Spawner:
         self._build, self.store, self.mistakes = build, store, build.mistakes
         self._skip_components, self.declared = skip_components, build.declared
         self.skipped: dict[str, None] = {}
-        self._rules = [kind(self) for kind in store.features.rules]
+        self._rules = [kind(self) for kind in store.plugins.rules]
         self._nested = [key for rules in self._rules for key, _ in rules.nested]
         self._entities: dict[str, tuple[Entry, KeyPath] | None] = {}
         """Where each name was given; None for those that a section brought."""
@@ -37,7 +37,7 @@ class Spawner:
             each.keyword: dict.fromkeys(
                 [*each.built_in, *build.declared[each.keyword], *store.resource(each.resource).named]
             )
-            for each in store.features.sections
+            for each in store.plugins.sections
             if each.keyword
         }
 
@@ -164,9 +164,7 @@ class Spawner:
         count = entry.values.get("count")
         for key, value in list(entry.values.items()):
             spec = (
-                self.store.features.keywords[key].declared.spec
-                if key in self.store.features.keywords
-                else None
+                self.store.plugins.keywords[key].declared.spec if key in self.store.plugins.keywords else None
             )
             members = spec.members(value) if isinstance(spec, Varying) and isinstance(value, list) else None
             if members not in (None, count):

@@ -13,13 +13,13 @@ from typing import Any, NamedTuple
 
 import esper
 
-from ecs_sprites.core.component import Component, contents_of
-from ecs_sprites.core.handles import Handle, store_of
-from ecs_sprites.core.pausing import one_moment
-from ecs_sprites.core.schedule import FunctionSystem, System, system_name
-from ecs_sprites.core.setup import Setup, SetupRecord
-from ecs_sprites.core.store import Store
-from ecs_sprites.core.world import BaseWorld
+from ecs_sprites.ecs.component import Component, contents_of
+from ecs_sprites.ecs.handles import Handle, store_of
+from ecs_sprites.ecs.pausing import one_moment
+from ecs_sprites.ecs.schedule import FunctionSystem, System, system_name
+from ecs_sprites.ecs.setup import Setup, SetupRecord
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs.world import BaseWorld
 from ecs_sprites.errors import EcsSpritesWarning, SaveError, UsageError
 from ecs_sprites.state.graphs import Copier
 from ecs_sprites.state.snapshot import Snapshot, capture, restore

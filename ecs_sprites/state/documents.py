@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.core.component import Component, column_named, fields_of
-from ecs_sprites.core.field import Field, saved_name
-from ecs_sprites.core.setup import Setup, SetupRecord
-from ecs_sprites.core.store import Store
+from ecs_sprites.ecs.component import Component, column_named, fields_of
+from ecs_sprites.ecs.field import Field, saved_name
+from ecs_sprites.ecs.setup import Setup, SetupRecord
+from ecs_sprites.ecs.store import Store
 from ecs_sprites.errors import SaveError
 from ecs_sprites.limiting import limits
 from ecs_sprites.state.migrations import migrate_states
@@ -26,7 +26,7 @@ def document_of(store: Store, encoder: Encoder, art: Art) -> dict[str, Any]:
     """The state of `store`."""
     state, resources = capture(store, borrow=True), {}
     for key, each in state._resources.items():
-        resource = store.resource(store.features.resources[key])
+        resource = store.resource(store.plugins.resources[key])
         if isinstance(art, Mapping):
             kept = resource.without(each, art[key]) if key in art else each
         else:
@@ -66,8 +66,8 @@ def snapshot_of(
     shared: dict[int, Any] | None = None,
 ) -> tuple[Snapshot, list[str]]:
     """The state, with its own numbers; and the classes and fields that are gone, which are left out of it."""
-    owner, kinds = nowhere((like.row_type, like.rows_type)), like.features.resources
-    classes = (*classes, *like.features.components.values())
+    owner, kinds = nowhere((like.row_type, like.rows_type)), like.plugins.resources
+    classes = (*classes, *like.plugins.components.values())
     decoder = Decoder(
         owner, classes, get_array, document.get("parts", ()), document.get("attributes", {}), shared
     )

@@ -8,7 +8,7 @@ import weakref
 from collections.abc import Generator, Iterable
 from typing import Any, cast
 
-from ecs_sprites.core.world import BaseWorld
+from ecs_sprites.ecs.world import BaseWorld
 from ecs_sprites.errors import SaveError
 
 Walk = Generator[Any, Any, Any]

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.core.component import qualified_name
-from ecs_sprites.core.feature import HASHING
-from ecs_sprites.core.field import Field, saved_name
-from ecs_sprites.core.store import Store
+from ecs_sprites.ecs.component import qualified_name
+from ecs_sprites.ecs.field import Field, saved_name
+from ecs_sprites.ecs.plugin import HASHING
+from ecs_sprites.ecs.store import Store
 from ecs_sprites.state.plain import Encoder, digest
 from ecs_sprites.state.snapshot import TableState, capture, restore, scratch_store
 
@@ -27,7 +27,7 @@ def state_hash(store: Store) -> str:
     encoder = Encoder(store, digest, for_hash=True)
     groups = {table.serial: table for table in state._tables if table.serial is not None}
     resources = {
-        key: store.resource(store.features.resources[key]).hashed_state() for key in sorted(state._resources)
+        key: store.resource(store.plugins.resources[key]).hashed_state() for key in sorted(state._resources)
     }
     ours = {
         "entities": _rows(store, [table for table in state._tables if table.serial is None]),

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ecs_sprites.core.feature import FAULTS
-from ecs_sprites.core.field import saved_name
-from ecs_sprites.core.fields import ChoiceField
-from ecs_sprites.core.lookup import all_below
-from ecs_sprites.core.resource import Clock
-from ecs_sprites.core.store import Store
+from ecs_sprites.ecs.field import saved_name
+from ecs_sprites.ecs.fields import ChoiceField
+from ecs_sprites.ecs.lookup import all_below
+from ecs_sprites.ecs.plugin import FAULTS
+from ecs_sprites.ecs.resource import Clock
+from ecs_sprites.ecs.store import Store
 from ecs_sprites.errors import EcsSpritesWarning, SaveError, UsageError
 from ecs_sprites.timebase import MAX_SPEED, MAX_TICKS, RATE_ONE
 

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ecs_sprites.core.component import Component, qualified_name
-from ecs_sprites.core.feature import MATCHING
-from ecs_sprites.core.field import Field
-from ecs_sprites.core.setup import Setup, SetupRecord, Spawned
-from ecs_sprites.core.store import Store
-from ecs_sprites.core.table import Table
+from ecs_sprites.ecs.component import Component, qualified_name
+from ecs_sprites.ecs.field import Field
+from ecs_sprites.ecs.plugin import MATCHING
+from ecs_sprites.ecs.setup import Setup, SetupRecord, Spawned
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs.table import Table
 from ecs_sprites.errors import SaveError
 from ecs_sprites.state.graphs import Copier
 from ecs_sprites.state.invariants import require_sound
@@ -47,7 +47,7 @@ class Match:
         self.saved = saved
         """The saved world as it was, with its own art. Columns change only after the last hook."""
         self.art = scratch_store(saved)
-        """A store that the hooks of earlier features have given the art that the loaded world will have."""
+        """A store that the hooks of earlier plugins have given the art that the loaded world will have."""
         self.states = {key: each for key, each in snapshot._resources.items() if key not in kept}
         """The saved resources' states by key. Replace one; never edit it."""
         self.defined = defined
@@ -191,7 +191,7 @@ def refuse(gone: Collection[str]) -> None:
 
 def restore_any(store: Store, snapshot: Snapshot) -> None:
     """`World.restore`. Another world with the same art may have numbered it differently."""
-    kinds = store.features.resources
+    kinds = store.plugins.resources
     if not all(store.resource(kinds[key]).fits(state) for key, state in snapshot._resources.items()):
         snapshot = matched(store, snapshot, {}).snapshot
     restore(store, snapshot)

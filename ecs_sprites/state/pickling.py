@@ -9,7 +9,7 @@ from enum import Enum
 from inspect import isfunction
 from typing import Any
 
-from ecs_sprites.core.handles import Handle
+from ecs_sprites.ecs.handles import Handle
 from ecs_sprites.errors import SaveError
 from ecs_sprites.state.plain import Decoder, Encoder
 

@@ -16,12 +16,12 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.core.component import Component, contents_of, qualified_name, with_contents
-from ecs_sprites.core.handles import Handle, Row, branch_of, exists, serial_of, store_of
-from ecs_sprites.core.references import Reference, parts_of, reference_from
-from ecs_sprites.core.store import Store
-from ecs_sprites.core.vector import Pair, Vector
-from ecs_sprites.core.world import BaseWorld
+from ecs_sprites.ecs.component import Component, contents_of, qualified_name, with_contents
+from ecs_sprites.ecs.handles import Handle, Row, branch_of, exists, serial_of, store_of
+from ecs_sprites.ecs.references import Reference, parts_of, reference_from
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs.vector import Pair, Vector
+from ecs_sprites.ecs.world import BaseWorld
 from ecs_sprites.errors import SaveError
 from ecs_sprites.limiting import limits
 from ecs_sprites.state.classes import attributes_of, fill_object, member_of, new_object

@@ -8,14 +8,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from ecs_sprites.core.component import Component
-from ecs_sprites.core.feature import CAPTURING, RESTORED
-from ecs_sprites.core.field import Field
-from ecs_sprites.core.handles import BRANCHES
-from ecs_sprites.core.resource import Random
-from ecs_sprites.core.setup import Pairing, Setup, SetupRecord
-from ecs_sprites.core.store import Lineage, Store
-from ecs_sprites.core.table import Table
+from ecs_sprites.ecs.component import Component
+from ecs_sprites.ecs.field import Field
+from ecs_sprites.ecs.handles import BRANCHES
+from ecs_sprites.ecs.plugin import CAPTURING, RESTORED
+from ecs_sprites.ecs.resource import Random
+from ecs_sprites.ecs.setup import Pairing, Setup, SetupRecord
+from ecs_sprites.ecs.store import Lineage, Store
+from ecs_sprites.ecs.table import Table
 from ecs_sprites.errors import SaveError
 from ecs_sprites.state.graphs import Copier
 from ecs_sprites.state.invariants import vouch_for
@@ -87,7 +87,7 @@ def capture(store: Store, *, borrow: bool = False) -> Snapshot:
     vouch_for(store)
     store.send(CAPTURING)
     store.resource(Random)  # the seed is state even before the first draw
-    esper, kinds, setup = store.link.contents(), store.features.resources, store.resource(Setup)
+    esper, kinds, setup = store.link.contents(), store.plugins.resources, store.resource(Setup)
     states = {
         key: store.resources[kind].get_state() for key, kind in kinds.items() if kind in store.resources
     }
@@ -136,7 +136,7 @@ def restore(
     tables = [_table(state) for state in snapshot._tables]
     states = [
         (store.resource(kind), snapshot._resources.get(key))
-        for key, kind in store.features.resources.items()
+        for key, kind in store.plugins.resources.items()
         if (key in snapshot._resources or kind in store.resources) and key not in keep
     ]
     for resource, state in states:
@@ -165,7 +165,7 @@ def restore(
 
 def scratch_store(like: Store, snapshot: Snapshot | None = None) -> Store:
     """A store with no world and no systems: empty, or with the state of `snapshot` less plain components."""
-    store = Store(like.features, like.size, like.seed, like.step_rate, (like.row_type, like.rows_type))
+    store = Store(like.plugins, like.size, like.seed, like.step_rate, (like.row_type, like.rows_type))
     if snapshot is not None:
         restore(store, without_objects(snapshot))
     return store

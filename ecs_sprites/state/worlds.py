@@ -7,14 +7,14 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
-from ecs_sprites.core.component import Component
-from ecs_sprites.core.feature import USER_CODE
-from ecs_sprites.core.handles import store_of
-from ecs_sprites.core.pausing import one_moment
-from ecs_sprites.core.schedule import System, system_name
-from ecs_sprites.core.setup import Setup
-from ecs_sprites.core.store import Store
-from ecs_sprites.core.world import BaseWorld
+from ecs_sprites.ecs.component import Component
+from ecs_sprites.ecs.handles import store_of
+from ecs_sprites.ecs.pausing import one_moment
+from ecs_sprites.ecs.plugin import USER_CODE
+from ecs_sprites.ecs.schedule import System, system_name
+from ecs_sprites.ecs.setup import Setup
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs.world import BaseWorld
 from ecs_sprites.errors import (
     EcsSpritesError,
     InvalidValueError,
@@ -109,7 +109,7 @@ def state_for(
 
 def checked_keep(store: Store, keep: str | Iterable[str]) -> list[str]:
     """The names of the parts that a load is to leave alone."""
-    known = [key for key, kind in store.features.resources.items() if kind.may_keep]
+    known = [key for key, kind in store.plugins.resources.items() if kind.may_keep]
     kept = list(keep) if isinstance(keep, Iterable) and not isinstance(keep, str) else [keep]
     for key in kept:
         if key not in known:

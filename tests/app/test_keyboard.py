@@ -13,7 +13,7 @@ from tests.window import screen  # noqa: F401
 
 GAME = """
 import ecs_sprites as es
-from ecs_sprites.features.input.names import KEYS
+from ecs_sprites.plugins.input.names import KEYS
 
 world, text = es.World((200, 100)), ""
 world.input.bind("jump", "pad_a")  # so it looks for controllers, perhaps with no /dev/input

@@ -12,8 +12,8 @@ import numpy as np
 import pytest
 
 import ecs_sprites as es
-from ecs_sprites.core.handles import store_of
-from ecs_sprites.features.audio.state import AudioState
+from ecs_sprites.ecs.handles import store_of
+from ecs_sprites.plugins.audio.state import AudioState
 from tests.sounds import RATE, add_sound
 from tests.window import PATIENCE, stop, unavailable
 

@@ -112,7 +112,7 @@ def test_pause_stops_the_steps_but_not_the_drawing(window, tmp_path):
 def test_keys_the_pointer_the_cursor_and_losing_focus(window, tmp_path):
     Image.new("RGB", (4, 4), GREEN).save(tmp_path / "cursor.png")
     code = """
-    from ecs_sprites.features.input.names import KEYS
+    from ecs_sprites.plugins.input.names import KEYS
     world.add_sprite("cursor", es.load_sprite("cursor.png", anchor="top-left"))
     world.display.set(cursor="cursor", scaling="integer")
     world.camera.set(position=(90, 45))

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ecs_sprites.core.table import Table
+from ecs_sprites.ecs.table import Table
 from ecs_sprites.kernels.indices import are_rows, distinct, pick_notes
 
 

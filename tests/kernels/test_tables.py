@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import ecs_sprites as es
-from ecs_sprites.core.table import Table
+from ecs_sprites.ecs.table import Table
 from ecs_sprites.spec import as_numbers
 from tests.sprites import CLIP, ONCE, make_world
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import ecs_sprites as es
-from ecs_sprites.features.sprite.component import FRAME
+from ecs_sprites.plugins.sprite.component import FRAME
 from ecs_sprites.render import RenderSystem, draw_list
 from ecs_sprites.render.attributes import ATTRIBUTES
 from ecs_sprites.render.extract import extractor

@@ -6,7 +6,7 @@ import jsonschema
 import pytest
 
 from ecs_sprites.cli.schema import schema_text
-from ecs_sprites.features import FEATURES
+from ecs_sprites.plugins import PLUGINS
 from ecs_sprites.scene.schema import scene_json_schema
 from tests.scene.helper import ENTITY_SPEC, FIXTURE, ROOT, SCENE_SPEC
 
@@ -18,13 +18,13 @@ SCENES = sorted(path for folder in FOLDERS for path in folder.rglob("*.toml"))
 @pytest.fixture(scope="module")
 def validator():
     schema = json.loads(schema_text())
-    assert schema == scene_json_schema(FEATURES)
+    assert schema == scene_json_schema(PLUGINS)
     jsonschema.Draft7Validator.check_schema(schema)
     return jsonschema.Draft7Validator(schema)
 
 
 def test_an_entity_takes_every_keyword_of_spawn():
-    assert set(ENTITY_SPEC.keys) == {*FEATURES.keywords, "name", "count", "static", "template", "components"}
+    assert set(ENTITY_SPEC.keys) == {*PLUGINS.keywords, "name", "count", "static", "template", "components"}
 
 
 def test_the_published_schema_is_current():
@@ -74,7 +74,7 @@ def words_in_code(*pages):
 
 
 def test_the_manual_names_every_key():
-    sections = scene_json_schema(FEATURES)["properties"]
+    sections = scene_json_schema(PLUGINS)["properties"]
     sprite_keys = set(keys_in(sections.pop("sprites")))
     assert {*keys_in({"properties": sections}), "sprites"} - words_in_code("scenes.md") == set()
     assert sprite_keys - words_in_code("scenes.md", "art.md", "animation.md") == set()

@@ -1,4 +1,4 @@
-"""Random calls across all features. A feature joins in with a file `calls.py` anywhere under tests/.
+"""Random calls across all plugins. A plugin joins in with a file `calls.py` anywhere under tests/.
 
 Each function there takes a `Play`, and is found by its name. What it does may depend only on the world's
 state and on the `Play`'s random choices, since it is replayed on copies of the world.
@@ -82,7 +82,7 @@ class Play(random.Random):
         return self.random() < share
 
     def options(self, share=0.15):
-        """Some of every feature's spawn keywords."""
+        """Some of every plugin's spawn keywords."""
         offered = {}
         for options in functions("options"):
             with suppress(*REFUSALS):

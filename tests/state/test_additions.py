@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import ecs_sprites as es
-from ecs_sprites.core.resource import Clock
+from ecs_sprites.ecs.resource import Clock
 from tests.assets.tiled.helper import layer, sheet, tmx
 from tests.sprites import CLIP, ONCE, assert_sound, make_world
 from tests.state.random_calls import CLASSES, REFUSALS, Play, new_world
@@ -194,7 +194,7 @@ def test_a_save_of_another_level_gains_nothing_from_this_one(path):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_new_entities_with_any_keywords_play_as_in_a_new_game(seed, tmp_path, path):
-    """It fails for a new column of ids or ticks, until `features/patches` knows of it."""
+    """It fails for a new column of ids or ticks, until `plugins/patches` knows of it."""
 
     def build():
         play = Play(new_world(tmp_path, seed), tmp_path, seed)

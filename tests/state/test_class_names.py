@@ -1,10 +1,10 @@
 import pytest
 
 import ecs_sprites as es
-from ecs_sprites.features import FEATURES
+from ecs_sprites.plugins import PLUGINS
 
 
-@pytest.mark.parametrize("name", sorted(kind.__name__ for kind in FEATURES.components.values()))
+@pytest.mark.parametrize("name", sorted(kind.__name__ for kind in PLUGINS.components.values()))
 def test_a_users_component_may_have_the_name_of_a_built_in(name, tmp_path):
     own = type(es.Component)(name, (es.Component,), {"radius": es.Field(float)})
     (tmp_path / "scene.toml").write_text(f'[[entities]]\nname = "a"\ncomponents.{name}.radius = 3')

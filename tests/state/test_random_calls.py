@@ -83,7 +83,7 @@ def interrupt_a_step(world, calls):
 
     def trace(frame, event, argument):
         nonlocal calls
-        if world._store.stepping and frame.f_globals.get("__name__", "").startswith("ecs_sprites.features"):
+        if world._store.stepping and frame.f_globals.get("__name__", "").startswith("ecs_sprites.plugins"):
             calls -= 1
             if calls < 0 and frame.f_code.co_name[0] != "<":
                 raise KeyboardInterrupt

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.assets.sprite import SpriteDef
-from ecs_sprites.core.field import Field
-from ecs_sprites.core.table import Table
-from ecs_sprites.features.sprite.component import SPRITE, SpriteRef
-from ecs_sprites.features.transform.component import Transform
+from ecs_sprites.ecs.field import Field
+from ecs_sprites.ecs.table import Table
 from ecs_sprites.kernels.packing import inside
+from ecs_sprites.plugins.sprite.component import SPRITE, SpriteRef
+from ecs_sprites.plugins.transform.component import Transform
 from ecs_sprites.render.extract.source import NUMBERS, Source
 
 Box = tuple[float, float, float, float]

@@ -10,27 +10,27 @@ import numpy as np
 
 from ecs_sprites.assets.sprite import SpriteDef
 from ecs_sprites.colors import Rgba
-from ecs_sprites.core.field import Field
-from ecs_sprites.core.growing import extended
-from ecs_sprites.core.store import Store
-from ecs_sprites.core.table import Table
-from ecs_sprites.features.camera.state import CameraState
-from ecs_sprites.features.camera.view import View
-from ecs_sprites.features.camera.views import Views
-from ecs_sprites.features.display.display import DisplayState
-from ecs_sprites.features.display.history import BLENDED, History
-from ecs_sprites.features.hierarchy.inheritance import Inheritance
-from ecs_sprites.features.lights.lighting import LightingState
-from ecs_sprites.features.one_offs.following import DrawnOn, followed
-from ecs_sprites.features.one_offs.queue import OneOffs
-from ecs_sprites.features.shaders.shaders import Effects, Materials
-from ecs_sprites.features.sprite.component import SPRITE, SpriteRef
-from ecs_sprites.features.sprite.layers import Layer, Layers
-from ecs_sprites.features.sprite.library import Library
-from ecs_sprites.features.text.component import Text
-from ecs_sprites.features.transform.component import Transform
+from ecs_sprites.ecs.field import Field
+from ecs_sprites.ecs.growing import extended
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs.table import Table
 from ecs_sprites.kernels.packing import poll_all, worth_culling
 from ecs_sprites.kernels.tables import is_unused, touched
+from ecs_sprites.plugins.camera.state import CameraState
+from ecs_sprites.plugins.camera.view import View
+from ecs_sprites.plugins.camera.views import Views
+from ecs_sprites.plugins.display.display import DisplayState
+from ecs_sprites.plugins.display.history import BLENDED, History
+from ecs_sprites.plugins.hierarchy.inheritance import Inheritance
+from ecs_sprites.plugins.lights.lighting import LightingState
+from ecs_sprites.plugins.one_offs.following import DrawnOn, followed
+from ecs_sprites.plugins.one_offs.queue import OneOffs
+from ecs_sprites.plugins.shaders.shaders import Effects, Materials
+from ecs_sprites.plugins.sprite.component import SPRITE, SpriteRef
+from ecs_sprites.plugins.sprite.layers import Layer, Layers
+from ecs_sprites.plugins.sprite.library import Library
+from ecs_sprites.plugins.text.component import Text
+from ecs_sprites.plugins.transform.component import Transform
 from ecs_sprites.render.draw_list import DrawList, Sink, SortKeys
 from ecs_sprites.render.extract.culling import LEAST_MOVING, LEAST_STATIC, Box, Culler, radius_of
 from ecs_sprites.render.extract.glyphs import OWN_FIELDS, Glyphs

@@ -9,15 +9,15 @@ import numpy as np
 
 import ecs_sprites.kernels.glyph_rows as kernel
 from ecs_sprites.assets.sprite import Frame, SpriteDef
-from ecs_sprites.core.field import Field
-from ecs_sprites.core.lookup import or_default
-from ecs_sprites.core.store import Store
-from ecs_sprites.core.table import Table
-from ecs_sprites.features.sprite.component import FRAME, SPRITE, SpriteRef
-from ecs_sprites.features.text.component import Text
-from ecs_sprites.features.text.fonts import Fonts
-from ecs_sprites.features.transform.component import Transform
+from ecs_sprites.ecs.field import Field
+from ecs_sprites.ecs.lookup import or_default
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs.table import Table
 from ecs_sprites.limiting import limits
+from ecs_sprites.plugins.sprite.component import FRAME, SPRITE, SpriteRef
+from ecs_sprites.plugins.text.component import Text
+from ecs_sprites.plugins.text.fonts import Fonts
+from ecs_sprites.plugins.transform.component import Transform
 from ecs_sprites.render.attributes import FIELDS
 from ecs_sprites.render.extract.lettering import Lettering
 from ecs_sprites.render.extract.source import Source

@@ -12,10 +12,10 @@ from ecs_sprites.assets.fonts.font import typeface_of
 from ecs_sprites.assets.fonts.layout import lay_out, plain_form
 from ecs_sprites.assets.fonts.typeface import Typeface
 from ecs_sprites.assets.sprite import SpriteDef
-from ecs_sprites.core.store import Store
-from ecs_sprites.core.table import Table
-from ecs_sprites.features.text.component import Strings, Text, wording_of
-from ecs_sprites.features.text.fonts import Fonts
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs.table import Table
+from ecs_sprites.plugins.text.component import Strings, Text, wording_of
+from ecs_sprites.plugins.text.fonts import Fonts
 
 SPRITE, X, Y, LETTER, INK, COLOR = range(6)
 """The columns of a glyph."""

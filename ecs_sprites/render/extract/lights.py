@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ecs_sprites.features.camera.view import View, rounded
-from ecs_sprites.features.display.history import History
-from ecs_sprites.features.hierarchy.inheritance import Inheritance
-from ecs_sprites.features.lights.component import BRIGHTEST, FURTHEST, Light
-from ecs_sprites.features.lights.lighting import DAYLIGHT, LightingState
-from ecs_sprites.features.sprite.component import SpriteRef
-from ecs_sprites.features.sprite.layers import Layer, Layers
-from ecs_sprites.features.transform.component import Transform
+from ecs_sprites.plugins.camera.view import View, rounded
+from ecs_sprites.plugins.display.history import History
+from ecs_sprites.plugins.hierarchy.inheritance import Inheritance
+from ecs_sprites.plugins.lights.component import BRIGHTEST, FURTHEST, Light
+from ecs_sprites.plugins.lights.lighting import DAYLIGHT, LightingState
+from ecs_sprites.plugins.sprite.component import SpriteRef
+from ecs_sprites.plugins.sprite.layers import Layer, Layers
+from ecs_sprites.plugins.transform.component import Transform
 
 
 class Lights(NamedTuple):

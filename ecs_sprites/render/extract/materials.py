@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecs_sprites.core.fields import ColorField
-from ecs_sprites.core.store import Store
-from ecs_sprites.core.table import Table
-from ecs_sprites.features.shaders.shaders import Materials, ShaderDef, input_field, key_of
-from ecs_sprites.features.sprite.component import SpriteRef
+from ecs_sprites.ecs.fields import ColorField
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs.table import Table
+from ecs_sprites.plugins.shaders.shaders import Materials, ShaderDef, input_field, key_of
+from ecs_sprites.plugins.sprite.component import SpriteRef
 from ecs_sprites.render.draw_list import DrawList
 from ecs_sprites.render.extract.source import Source
 

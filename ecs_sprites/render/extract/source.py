@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from ecs_sprites.core.field import Field
-from ecs_sprites.core.table import Table
-from ecs_sprites.features.sprite.component import SpriteRef
+from ecs_sprites.ecs.field import Field
+from ecs_sprites.ecs.table import Table
 from ecs_sprites.kernels.packing import Recipe, SourceMemory, gather
+from ecs_sprites.plugins.sprite.component import SpriteRef
 from ecs_sprites.render.attributes import ATTRIBUTES, FIELDS, ITEMS, ON_SCREEN, STYLE_BITS
 
 NUMBERS = {name: number for number, name in enumerate(ATTRIBUTES)}

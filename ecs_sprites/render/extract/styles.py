@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from ecs_sprites.core.lookup import values
-from ecs_sprites.features.sprite.component import SPRITE, SpriteRef
-from ecs_sprites.features.sprite.library import Library
-from ecs_sprites.features.text.component import BLANK
+from ecs_sprites.ecs.lookup import values
+from ecs_sprites.plugins.sprite.component import SPRITE, SpriteRef
+from ecs_sprites.plugins.sprite.library import Library
+from ecs_sprites.plugins.text.component import BLANK
 from ecs_sprites.render.attributes import FIELDS
 from ecs_sprites.render.draw_list import DrawList
 from ecs_sprites.render.extract.source import NUMBERS, Source

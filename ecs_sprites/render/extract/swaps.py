@@ -8,11 +8,11 @@ from dataclasses import replace
 import numpy as np
 
 from ecs_sprites.assets.sprite import SpriteDef
-from ecs_sprites.core.store import Store
-from ecs_sprites.core.table import Table
-from ecs_sprites.features.sprite.component import SPRITE, SpriteRef
-from ecs_sprites.features.sprite.library import Library
-from ecs_sprites.features.sprite.palettes import Palettes, Swaps, swapped
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs.table import Table
+from ecs_sprites.plugins.sprite.component import SPRITE, SpriteRef
+from ecs_sprites.plugins.sprite.library import Library
+from ecs_sprites.plugins.sprite.palettes import Palettes, Swaps, swapped
 
 
 class Copies:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ecs_sprites.assets.packing.bins import Bin
-from ecs_sprites.core.growing import extended
+from ecs_sprites.ecs.growing import extended
 from ecs_sprites.errors import LimitError
-from ecs_sprites.features.canvas.canvas import Box
 from ecs_sprites.limiting import limits
+from ecs_sprites.plugins.canvas.canvas import Box
 
 _OPEN_PAGES = 8
 """Only this many of the latest pages are searched for room."""

@@ -8,10 +8,10 @@ from contextlib import nullcontext
 
 import numpy as np
 
-from ecs_sprites.core.resource import Clock
-from ecs_sprites.core.store import Store
+from ecs_sprites.ecs.resource import Clock
+from ecs_sprites.ecs.store import Store
 from ecs_sprites.errors import LimitError, RenderError
-from ecs_sprites.features.camera.view import View
+from ecs_sprites.plugins.camera.view import View
 from ecs_sprites.render.extract.extractor import Extractor
 from ecs_sprites.render.extract.source import Source
 from ecs_sprites.render.frames import FrameTable

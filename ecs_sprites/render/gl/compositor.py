@@ -11,7 +11,7 @@ import numpy as np
 
 from ecs_sprites.colors import Rgba
 from ecs_sprites.errors import RenderError
-from ecs_sprites.features.camera.view import View
+from ecs_sprites.plugins.camera.view import View
 from ecs_sprites.render.extract.lights import Lights
 from ecs_sprites.render.gl import pyglet_link
 from ecs_sprites.render.gl.pyglet_link import gl

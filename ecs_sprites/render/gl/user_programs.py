@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ecs_sprites.errors import RenderError
-from ecs_sprites.features.shaders.code import WIDTHS, Glsl
-from ecs_sprites.features.shaders.shaders import ShaderDef
+from ecs_sprites.plugins.shaders.code import WIDTHS, Glsl
+from ecs_sprites.plugins.shaders.shaders import ShaderDef
 from ecs_sprites.render.gl.glsl import flat_source, shader_source
 from ecs_sprites.render.gl.pyglet_link import gl, subpixel_bits
 from ecs_sprites.render.passes import Material

@@ -12,10 +12,10 @@ import numpy as np
 import ecs_sprites.kernels.lighting as lighting
 import ecs_sprites.kernels.raster as raster
 from ecs_sprites.colors import Rgba
-from ecs_sprites.core.store import Store
+from ecs_sprites.ecs.store import Store
 from ecs_sprites.errors import EcsSpritesWarning
-from ecs_sprites.features.camera.view import View
 from ecs_sprites.kernels.threads import run_in_parts
+from ecs_sprites.plugins.camera.view import View
 from ecs_sprites.render.attributes import FIELDS, ITEMS, NAMES_OF, STYLE_BITS
 from ecs_sprites.render.extract.extractor import Extractor
 from ecs_sprites.render.extract.lights import Lights

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import ecs_sprites as es
-from ecs_sprites.core.handles import NOBODY
-from ecs_sprites.features.camera.view import View
+from ecs_sprites.ecs.handles import NOBODY
+from ecs_sprites.plugins.camera.view import View
 from ecs_sprites.render.attributes import ATTRIBUTES, ITEMS
 from ecs_sprites.render.passes import sprite_pass
 from ecs_sprites.render.pictures import system_for

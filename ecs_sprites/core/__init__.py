@@ -1,1 +1,0 @@
-"""Tables, fields, handles, the schedule and the link to esper. It names no feature."""

@@ -1,0 +1,416 @@
+"""Keeps a world's rows and its esper context in step. No other file touches esper's internals.
+
+esper has no hooks, so the context is built from dict and set subclasses that report each change as esper
+makes it. The context is in esper's table of worlds only while it is current, so that a world that is
+dropped can be collected.
+"""
+
+from __future__ import annotations
+
+import itertools
+import os
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+import esper
+import numpy as np
+
+from ecs_sprites.ecs.component import Component
+from ecs_sprites.ecs.plugin import DOOMED, REMOVING
+from ecs_sprites.errors import UsageError
+from ecs_sprites.kernels.access import enlist, set_view, unlist, views_of
+
+if TYPE_CHECKING:
+    from ecs_sprites.ecs.handles import Handle
+    from ecs_sprites.ecs.store import Store
+    from ecs_sprites.ecs.table import Table
+
+_LOCK = threading.RLock()  # esper's current world belongs to the whole process
+_NUMBERS = itertools.count(1)
+ENTERED: list[tuple[EsperLink, str]] = []
+"""The links that the lock's owner is inside, each with the esper world that was current before."""
+
+
+def _after_fork() -> None:
+    """In the child, only the thread that forked goes on. Leave the worlds that another was in."""
+    global _LOCK
+    if _LOCK.acquire(blocking=False):
+        _LOCK.release()
+        return
+    _LOCK = threading.RLock()
+    for link, _ in ENTERED[::-1]:
+        link.store.interrupted |= link.store.stepping
+        link.store.stepping = False
+        _LOCK.acquire()
+        link.__exit__()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
+
+
+class _Components(dict[type, Any]):
+    """One esper entity's components."""
+
+    __slots__ = ("handle", "id", "link")
+    handle: Handle | None
+    id: int
+    link: EsperLink
+
+    def __setitem__(self, kind: type, component: Any) -> None:
+        if isinstance(component, Component) and self.get(kind) is not component:
+            try:
+                _check_alias(self.link.store, kind, component)
+                component = self.link._attach(self, component)
+            except BaseException:
+                self.link._unlist(self.id, () if kind in self else (kind,))
+                raise
+        super().__setitem__(kind, component)
+
+    def pop(self, kind: type, *default: Any) -> Any:
+        component = self.get(kind)
+        if isinstance(component, Component) and self.handle is not None:
+            table, row = self.handle._select()
+            try:
+                if row is None:
+                    self.link.store.send(REMOVING, table, type(component))
+            except BaseException:
+                self.link._list(self.id, (kind,))
+                raise
+            component._detach()
+            set_view(self.handle, type(component), None)
+            self.link.store.remove_component(self.handle, type(component))
+        return super().pop(kind, *default)
+
+
+class _Entities(dict[int, _Components]):
+    link: EsperLink
+
+    def __setitem__(self, id: int, given: dict[type, Any]) -> None:
+        ours = {type(each): each for each in given.values() if isinstance(each, Component)}
+        handle = None
+        if ours:
+            try:
+                handle = self.link.store.create_row({k: c._starting_values() for k, c in ours.items()})
+            except BaseException:
+                self.link._unlist(id, given)
+                raise
+            given = {**given, **{kind: _bound(each, handle) for kind, each in ours.items()}}
+        self.link._enter(id, handle, given)
+
+    def __delitem__(self, id: int) -> None:
+        handle = self.pop(id).handle
+        self.link._dead.discard(id)
+        if handle is not None:
+            del self.link.ids[handle._serial], self.link.handles[handle._serial]
+            handle._despawn()
+
+    def clear(self) -> None:
+        while self:
+            del self[next(reversed(self))]
+
+
+class _Dead(set[int]):
+    """esper's deferred deletes. An id that has gone would make every later `process` raise."""
+
+    entities: _Entities
+
+    def add(self, id: int) -> None:
+        if id in self.entities:
+            super().add(id)
+
+    def __iter__(self) -> Iterator[int]:
+        # Deleting one may delete others: a group takes its members along.
+        return (id for id in sorted(super().__iter__()) if id in self.entities)
+
+
+class _Handlers(set[Any]):
+    """Weak references to one event's handlers. esper's own would tidy whichever world is current instead."""
+
+    registry: _EventRegistry
+    name: str
+
+    def add(self, reference: Any) -> None:
+        super().add(type(reference)(reference(), self._forget))
+
+    def _forget(self, reference: Any) -> None:
+        self.discard(reference)
+        if not self and self.registry.get(self.name) is self:
+            del self.registry[self.name]
+
+
+class _EventRegistry(dict[str, _Handlers]):
+    def __setitem__(self, name: str, handlers: Any) -> None:
+        ours = _Handlers(handlers)
+        ours.registry, ours.name = self, name
+        super().__setitem__(name, ours)
+
+
+def holds_lock() -> bool:
+    """Whether this thread is inside a step or an `activate`, of any world."""
+    return _LOCK._is_owned()  # type: ignore[attr-defined]
+
+
+def leave_links(depth: int) -> None:
+    """Leave the links beyond the first `depth`, which an interrupt has kept this thread in."""
+    with _LOCK:
+        while len(ENTERED) > depth:
+            ENTERED[-1][0].__exit__()
+
+
+class EsperLink:
+    """One esper context. As a context manager, it makes that esper's current world."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.ids: dict[int, int] = {}
+        """The esper id of each serial that has one."""
+        self.handles: dict[int, Handle] = {}
+        self.processors: list[esper.Processor] = []
+        """In the order that they run."""
+        self.entities = _Entities()
+        self.entities.link = self
+        self._members: dict[type, set[int]] = {}
+        self._dead = _Dead()
+        self._dead.entities = self.entities
+        self._caches: tuple[dict[Any, Any], ...] = ({}, {})
+        self._name = f"ecs_sprites {next(_NUMBERS)}"
+        self._context: Any = (
+            *(itertools.count(1), self._members, self.entities, self._dead, *self._caches),
+            *(self.processors, {}, False, {}, _EventRegistry()),
+        )
+
+    def __enter__(self) -> None:
+        depth = None
+        try:
+            _LOCK.acquire()
+            depth = len(ENTERED)
+            ENTERED.append((self, esper.current_world))
+            esper._context_map.setdefault(self._name, self._context)
+            esper.switch_world(self._name)
+        except BaseException:  # Ctrl-C
+            if depth is None:
+                with suppress(RuntimeError):
+                    _LOCK.release()
+            else:
+                leave_links(depth)
+            raise
+
+    def __exit__(self, *exception: object) -> None:
+        previous = ENTERED[-1][1]
+        try:
+            esper.switch_world(previous)
+        except BaseException:  # Ctrl-C
+            esper.switch_world(previous)
+            raise
+        finally:
+            del ENTERED[-1]
+            try:
+                if not ENTERED or all(link is not self for link, _ in ENTERED):
+                    self._context = esper._context_map.pop(self._name, self._context)
+            finally:
+                _LOCK.release()
+
+    @property
+    def next_id(self) -> int:
+        """The id that the next esper entity will get."""
+        with self:
+            id = next(esper._entity_count)
+            esper._entity_count = itertools.count(id)
+        return id
+
+    def register(self, handle: Handle, given: Iterable[Any] = ()) -> int:
+        """Make `handle` an esper entity. `given` holds plain components, and ours that it already has."""
+        with _LOCK:  # switching esper's world would cost a tenth of a spawn
+            if esper.current_world == self._name:
+                id = next(esper._entity_count)
+            else:
+                id = next(esper._context_map.get(self._name, self._context)[0])
+        plain = {}
+        for component in given:
+            if isinstance(component, Component):
+                _bound(component, handle)
+            else:
+                plain[type(component)] = component
+        self._create(id, handle, plain)
+        return id
+
+    def unregister(self, serial: int) -> None:
+        """Remove the esper entity, if there is one, of a row or group that has gone."""
+        id = self.ids.pop(serial, None)
+        if id is not None:
+            del self.handles[serial]
+            self._dead.discard(id)
+            self._unlist(id, self.entities.pop(id))
+
+    def add_component(self, handle: Handle, component: Any) -> None:
+        """Add a component as esper's own call does."""
+        with self:
+            esper.add_component(self.ids.get(handle._serial) or self.register(handle), component)
+
+    def remove_component(self, handle: Handle, kind: type) -> Any:
+        """Remove and return one as esper's own call does."""
+        with self:
+            return esper.remove_component(self.ids.get(handle._serial) or self.register(handle), kind)
+
+    def remove_processor(self, processor: esper.Processor) -> None:
+        """Remove this very processor; esper itself removes by class."""
+        self.processors.remove(processor)
+        with self:
+            if esper.get_processor(type(processor)) is processor:
+                del esper._processors_dict[type(processor)]
+
+    def is_dying(self, serial: int | None) -> bool:
+        """Whether esper has been told to delete it at the next step."""
+        return bool(self._dead) and serial is not None and self.ids.get(serial) in self._dead
+
+    def frees_name(self, serial: int) -> bool:
+        """Whether its name counts as free: it is dying or, between steps, will go with one that is."""
+        if not self._dead:
+            return False
+        return self.is_dying(serial) or (not self.store.stepping and serial in self.doomed())
+
+    def dying(self) -> list[int]:
+        """The ids that esper has been told to delete at the next step."""
+        return list(self._dead) if self._dead else []
+
+    def doomed(self) -> np.ndarray:
+        """The sorted serials of the rows that the next `sweep` will take."""
+        store, gone = self.store, [np.empty(0, np.int64)]
+        for handle in (self.entities[id].handle for id in self.dying()):
+            if handle is not None:
+                table, row = handle._select()
+                gone.append(table.serials[: table.count] if row is None else table.serials[row : row + 1])
+        serials = np.concatenate(gone)
+        return np.unique(np.concatenate([serials, *store.send(DOOMED, serials)])) if len(serials) else serials
+
+    def unseen(self) -> np.ndarray | None:
+        """Between steps, the `doomed` serials, which queries and searches pass over; or else None."""
+        return self.doomed() if self._dead and not self.store.stepping else None
+
+    def event_handlers(self) -> list[tuple[str, Any]]:
+        """Each handler of esper's events, with the event's name."""
+        return [
+            (name, each()) for name, handlers in list(self._context[-1].items()) for each in list(handlers)
+        ]
+
+    def sweep(self) -> None:
+        """Carry out esper's deferred deletes. During a step they wait, as esper's users expect."""
+        if self._dead and not self.store.stepping:
+            with self:
+                esper.clear_dead_entities()
+
+    def contents(self) -> list[tuple[int, int | None, dict[type, Any]]]:
+        """Each esper entity's id, serial and plain components, by id."""
+        return [
+            (
+                id,
+                None if held.handle is None else held.handle._serial,
+                {kind: each for kind, each in held.items() if not isinstance(each, Component)},
+            )
+            for id, held in sorted(self.entities.items())
+        ]
+
+    def refill(
+        self,
+        contents: Iterable[tuple[int, int | None, Mapping[type, Any]]],
+        next_id: int,
+        dying: Iterable[int] = (),
+    ) -> None:
+        """Replace all the esper entities, once the store's rows are in place."""
+        rows = [(id, None if n is None else self.store.handle(n), plain) for id, n, plain in contents]
+        dict.clear(self.entities)
+        self._dead.clear()
+        self.ids.clear()
+        self.handles.clear()
+        self._members.clear()
+        self._list(0, ())  # which empties esper's caches
+        for id, handle, plain in rows:
+            self._create(id, handle, plain)
+        for id in dying:
+            self._dead.add(id)
+        with self:
+            esper._entity_count = itertools.count(next_id)
+
+    def faults(self) -> Iterator[str]:
+        """Describe each way in which esper's entities and the tables disagree."""
+        tied = {held.handle._serial: id for id, held in self.entities.items() if held.handle is not None}
+        if (
+            tied != self.ids
+            or tied.keys() != self.handles.keys()
+            or max(self.entities, default=0) >= self.next_id
+        ):
+            yield "esper's entities and ours disagree"
+        for serial, handle in self.handles.items():
+            table, row = handle._select()
+            ours = {
+                type(each) for each in self.entities[tied[serial]].values() if isinstance(each, Component)
+            }
+            if ours != table.components.keys() or (row is not None and serial not in table.tracked):
+                yield f"esper and the tables disagree on the components of {handle!r}"
+        members = {(kind, id) for id, held in self.entities.items() for kind in held}
+        if members != {(kind, id) for kind, ids in self._members.items() for id in ids}:
+            yield "esper's index of components is out of date"
+
+    def _create(self, id: int, handle: Handle | None, plain: Mapping[type, Any]) -> None:
+        views = {} if handle is None else views_of(handle, handle._select()[0].components)
+        self._list(id, self._enter(id, handle, {**views, **plain} if plain else views))
+
+    def _list(self, id: int, kinds: Iterable[type]) -> None:
+        enlist(self._members, id, kinds, self._caches)
+
+    def _enter(self, id: int, handle: Handle | None, components: Mapping[type, Any]) -> _Components:
+        held = _Components(components)
+        held.id, held.link, held.handle = id, self, None
+        dict.__setitem__(self.entities, id, held)
+        if handle is not None:
+            self._tie(held, handle)
+        return held
+
+    def _tie(self, held: _Components, handle: Handle) -> None:
+        held.handle = self.handles[handle._serial] = handle
+        self.ids[handle._serial] = held.id
+        table, row = handle._select()
+        if row is not None:
+            table.tracked.add(handle._serial)
+
+    def _attach(self, held: _Components, component: Component) -> Component:
+        kind, values = type(component), component._starting_values()
+        if held.handle is None:
+            self._tie(held, self.store.create_row({kind: values}))
+        else:
+            self.store.add_component(held.handle, kind, values)
+        assert held.handle is not None
+        return _bound(component, held.handle)
+
+    def mirror(self, table: Table) -> None:
+        """Give the members that have an esper id the array components that their group has now."""
+        for serial in table.tracked & self.ids.keys():
+            id, handle = self.ids[serial], self.handles[serial]
+            held = self.entities[id]
+            stale = [kind for kind in held if issubclass(kind, Component) and kind not in table.components]
+            self._unlist(id, stale)
+            for kind in stale:
+                dict.__delitem__(held, kind)
+            views = views_of(handle, table.components)
+            dict.update(held, views)
+            self._list(id, views)
+
+    def _unlist(self, id: int, kinds: Iterable[type]) -> None:
+        unlist(self._members, id, kinds, self._caches)
+
+
+def _bound(component: Component, handle: Handle) -> Component:
+    """`component` as a view of `handle`, or a new view if it already belongs to another entity."""
+    if component._target is None:
+        component._target = handle
+        set_view(handle, type(component), component)
+    return handle._view(type(component))
+
+
+def _check_alias(store: Store, kind: type, component: Component) -> None:
+    """Our systems find columns by their own classes, so they would never see a stand-in's."""
+    if kind is not type(component) and kind in store.plugins.order:
+        raise UsageError(f"a {type(component).__name__} cannot stand for {kind.__name__}; add both")

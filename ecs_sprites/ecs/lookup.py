@@ -1,0 +1,61 @@
+"""Finding rows and values in tables."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.ecs.field import Field
+from ecs_sprites.ecs.table import Table
+from ecs_sprites.kernels.indices import distinct
+
+ALL = slice(None)
+
+
+def values(table: Table, field: Any, rows: np.ndarray | None) -> np.ndarray:
+    """A column for `rows` (None for all), or just its one value if it has no array."""
+    shared = table.uniform(field)
+    return table.read(field, rows) if shared is None else shared
+
+
+def or_default(table: Table, field: Field, rows: np.ndarray | None) -> np.ndarray:
+    """As `values`, but the field's default where the table has no such column."""
+    return values(table, field, rows) if field in table.columns else field.default
+
+
+def locate(tables: Iterable[Table], serials: np.ndarray) -> Iterator[tuple[Table, Any, np.ndarray | None]]:
+    """For each compacted table that has some of `serials`: it, an index that picks them, and their rows.
+
+    The index is `ALL` where it has them all, and the rows are None where they are just its rows in order.
+    """
+    if not len(serials):
+        return
+    low, high, missing = int(serials.min()), int(serials.max()), len(serials)
+    for table in tables:
+        own = table.serials[: table.count]
+        if not table.count or own[0] > high or own[-1] < low:
+            continue
+        if len(own) == len(serials) and (own == serials).all():
+            yield table, ALL, None
+            return
+        rows = table.find_many(serials)
+        found = (rows >= 0).nonzero()[0]
+        if len(found):
+            yield (table, ALL, rows) if len(found) == len(serials) else (table, found, rows[found])
+            missing -= len(found)
+            if not missing:
+                return
+
+
+def by_value(values: np.ndarray) -> Iterator[tuple[int, Any]]:
+    """Each distinct value, with an index that picks its places."""
+    kinds = values[:1] if values.strides == (0,) else distinct(values)
+    for value in kinds.tolist():
+        yield value, slice(None) if len(kinds) == 1 else values == value
+
+
+def all_below(values: np.ndarray, end: int) -> bool:
+    """Whether each is an index into `end` things."""
+    return not values.size or bool(values.min() >= 0 and values.max() < end)

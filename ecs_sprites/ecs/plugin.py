@@ -1,0 +1,152 @@
+"""A capability, as the world, the scene loader and saving see it. None of them knows any in particular."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ecs_sprites.ecs.component import Component, options_of
+from ecs_sprites.ecs.resource import Resource
+from ecs_sprites.spec import Spec
+
+if TYPE_CHECKING:
+    from ecs_sprites.ecs.schedule import System
+    from ecs_sprites.scene.building import Builder
+    from ecs_sprites.scene.entries import Entry
+    from ecs_sprites.scene.spawning import Spawner
+
+# Signals. A hook takes the store and then what is named here. A plugin may define signals of its own.
+SPAWNING = "spawning"
+"""The components of a new entity or group, each with its starting values; a hook may add to them."""
+DESPAWNED = "despawned"
+"""The serials of rows that have just gone."""
+STEPPING = "stepping"
+"""The `dt` that was asked for, and the world ticks that it is worth; a hook may refuse the step."""
+CAPTURING = "capturing"
+"""The state is about to be copied, hashed or saved."""
+RESTORED = "restored"
+"""The state has been replaced."""
+FAULTS = "faults"
+"""A hook yields a description of each of its invariants that is broken."""
+RESUMING = "resuming"
+"""A step is about to be taken after one that was interrupted."""
+HASHING = "hashing"
+"""A table's components, and its columns by field, less those that hold their default; a hook may set some."""
+DEFINING = "defining"
+"""A dict. The setup is over, and a hook may note there what it defined, for `MATCHING` hooks to keep."""
+MATCHING = "matching"
+"""A `state.matching.Match`. A save is being loaded, and a hook gives what it names this game's numbers."""
+LABELLING = "labelling"
+"""A table. A hook may return a string, or one for each lone entity, by which to know what has no name."""
+REPOINTED = "repointed"
+"""Old serials and branches, each with the new. A load has found the setup's entities at those."""
+MENTIONED = "mentioned"
+"""A hook returns the serials that it may yet make handles of, although their entities may have gone."""
+DOOMED = "doomed"
+"""Serials that are about to go. A hook returns those of the entities that would go with them."""
+REMOVING = "removing"
+"""A group's table, and the component that it is about to lose; a hook may refuse that."""
+USER_CODE = "user code"
+"""A hook returns the names of the user's functions that it holds, which a saved world does not."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Section:
+    """A top-level key of scenes. ``load(builder, entries)`` adds what it holds to the world.
+
+    A list of tables gives a list of entries, tables by name a dict of them, and plain keys one entry.
+    """
+
+    name: str
+    spec: Spec
+    load: Callable[[Builder, Any], None]
+    after_entities: bool = False
+    keyword: str = ""
+    """The key by which entities name its tables. Those go to `resource`, which has a mapping `named`."""
+    resource: Any = None
+    built_in: tuple[str, ...] = ()
+    """The names that need no table."""
+
+
+class EntityRules:
+    """What a plugin's keys need in a scene's entities, beyond being passed to `spawn`."""
+
+    needs: tuple[tuple[str, type[Component]], ...] = ()
+    """Keys, each with a component whose keys cannot be judged if a mistake has cost the entity that one."""
+    stands_for: tuple[tuple[str, str], ...] = ()
+    """Keys, each with a needed one that it can take the place of."""
+    nested: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    """Keys whose tables describe other entities, each with the keys that those cannot have."""
+
+    def __init__(self, spawner: Spawner) -> None:
+        self.spawner = spawner
+
+    def begin(self, entries: list[Entry]) -> None:
+        """Look at all entities, before any is spawned."""
+
+    def adjust(self, entry: Entry) -> None:
+        """Take out or put off keys, before each attempt to spawn `entry`."""
+
+    def finish(self, waiting: list[tuple[Entry, Any]]) -> None:
+        """Apply the keys that were put off, to the handles of their entries."""
+
+    def for_trial(self, values: dict[str, Any]) -> dict[str, Any]:
+        """The keys of a template that no entity uses, made fit to spawn alone."""
+        return values
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Plugin:
+    """All that one capability adds to a world."""
+
+    components: tuple[type[Component], ...] = ()
+    resources: tuple[type[Resource], ...] = ()
+    """Those whose state belongs in snapshots, hashes and saved worlds."""
+    systems: tuple[type[System], ...] = ()
+    hooks: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
+    sections: tuple[Section, ...] = ()
+    rules: type[EntityRules] | None = None
+
+
+class Keyword(NamedTuple):
+    """A keyword of `spawn`: the component that takes it, its name there, and its `Declared` or `Option`."""
+
+    component: type[Component]
+    option: str
+    declared: Any
+
+
+class Plugins:
+    """A list of plugins, indexed. Its order is that of starting values, random draws, hooks and sections."""
+
+    def __init__(self, *plugins: Plugin) -> None:
+        self.components = {kind._qualified: kind for each in plugins for kind in each.components}
+        self.order = {kind: place for place, kind in enumerate(self.components.values())}
+        self.keywords = {
+            keyword: Keyword(kind, declared.name.lstrip("_"), declared)
+            for kind in self.order
+            for keyword, declared in keywords_of(kind).items()
+        }
+        self.repeats = {
+            keyword: declared
+            for keyword, (kind, option, declared) in self.keywords.items()
+            if option in kind._repeats
+        }
+        self.resources = {kind.state_key: kind for each in plugins for kind in each.resources}
+        self.systems = [kind for each in plugins for kind in each.systems]
+        self.woken_by = {
+            kind: [system for system in self.systems if kind in (system.wakes_for or ())]
+            for kind in self.order
+        }
+        self.sections = [section for each in plugins for section in each.sections]
+        self.rules = [each.rules for each in plugins if each.rules]
+        self.hooks: dict[str, list[Callable[..., Any]]] = {DESPAWNED: [], SPAWNING: [], STEPPING: []}
+        for each in plugins:
+            for signal, hook in each.hooks.items():
+                self.hooks.setdefault(signal, []).append(hook)
+
+
+def keywords_of(kind: type[Component]) -> dict[str, Any]:
+    """The declarations of a built-in component that are keywords of `spawn`, by keyword."""
+    return {each.keyword: each for each in options_of(kind).values() if getattr(each, "doc", "")}

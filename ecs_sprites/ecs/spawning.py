@@ -1,0 +1,121 @@
+"""From the arguments of a spawn to rows."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.ecs.component import Component
+from ecs_sprites.ecs.draft import Parts
+from ecs_sprites.ecs.field import Field
+from ecs_sprites.ecs.handles import Rows
+from ecs_sprites.ecs.plugin import SPAWNING
+from ecs_sprites.ecs.resource import Clock
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.errors import EcsSpritesError, InvalidValueError, UnknownNameError, UsageError, suggest
+from ecs_sprites.kernels.access import likeness_of_members, split_options
+
+
+def spawn(
+    store: Store,
+    components: tuple[Any, ...],
+    options: Mapping[str, Any],
+    name: str | None = None,
+    count: int | None = None,
+    static: bool = False,
+) -> Any:
+    """Make one entity, or with a `count` a group, and return its handle."""
+    likeness = None
+    if count is None and not components:
+        likeness, numbers = split_options(options, store.plugins.repeats)
+        if (known := store.drafts.get(likeness)) is not None:
+            handle = store.add_row(known.table, known.at(store.resources[Clock].now, numbers), name)
+            store.link.register(handle)
+            return handle
+    parts, plain = gather_parts(store, components, options)
+    for complete in store.hooks[SPAWNING]:
+        complete(store, parts)
+    if count is None:
+        handle = store.create_row(parts, name, likeness)
+        plain += [each for each in components if isinstance(each, Component)]
+    else:
+        handle = store.create_group(parts, count, name, static)
+    store.link.register(handle, plain)
+    return handle
+
+
+def grow(group: Rows, count: int, components: tuple[Any, ...], options: Mapping[str, Any]) -> np.ndarray:
+    """Add `count` members that start from the group's own options and these, and return their rows."""
+    store, (table, _) = group._store, group._select()
+    start, repeats = table.count, store.plugins.repeats
+    likeness = None if components else likeness_of_members(table, options, repeats)
+    if (known := store.drafts.get(likeness)) is not None:
+        own = {
+            repeats[keyword]: repeats[keyword]._coerce(value, store, count)
+            for keyword, value in options.items()
+        }
+        store.add_members(table, known.at(store.resources[Clock].now, own), count)
+        return np.arange(start, table.count)
+    given, plain = gather_parts(store, components, options)
+    missing = [kind for kind in given if kind not in table.components and not kind._only_starts]
+    for kind in (*(kind for kind in missing if not kind._idle_by_default), *map(type, plain)):
+        raise UsageError(f"{group!r} has no array component {kind.__name__}; add it to the group first")
+    parts = given | {k: k._inherit(table.template.get(k._qualified, {}), given) for k in table.components}
+    for kind in missing:
+        store.link.add_component(group, kind())
+    try:
+        store.grow(table, parts, count, likeness=likeness if likeness and _can_repeat(store, parts) else None)
+    except EcsSpritesError:
+        for kind in missing:
+            store.link.remove_component(group, kind)
+        raise
+    return np.arange(start, table.count)
+
+
+def _can_repeat(store: Store, parts: Parts) -> bool:
+    """Whether what new members inherit gives the same columns every time, and draws no random number."""
+    for kind, values in parts.items():
+        if kind in store.plugins.order:
+            is_fixed = bool(kind._repeats) and kind._repeats.issuperset(values)
+        else:
+            is_plain = kind._draft.__func__ is vars(Component)["_draft"].__func__  # type: ignore[attr-defined]
+            is_fixed = is_plain and all(type(field) is Field for field in kind._fields.values())
+        if not is_fixed or any(isinstance(value, Mapping) for value in values.values()):
+            return False
+    return True
+
+
+def gather_parts(
+    store: Store, components: Iterable[Any], options: Mapping[str, Any]
+) -> tuple[dict[type[Component], dict[str, Any]], list[Any]]:
+    """The array components with their starting values, and the plain esper components."""
+    parts: dict[type[Component], dict[str, Any]] = {}
+    plain, keywords = [], store.plugins.keywords
+    for component in components:
+        if isinstance(component, Component):
+            parts[type(component)] = dict(component._starting_values())
+        elif isinstance(component, type) and issubclass(component, Component):
+            parts.setdefault(component, {})
+        elif component is None or type(component) in (tuple, list, str, int, float):
+            raise InvalidValueError(f"{component!r} is not a component; give options by keyword")
+        else:
+            plain.append(component() if isinstance(component, type) else component)
+    for keyword, value in options.items():
+        if keyword not in keywords:
+            raise UnknownNameError(f"unknown option{suggest(keyword, keywords)}", key=(keyword,))
+        kind, option, _ = keywords[keyword]
+        parts.setdefault(kind, {})[option] = value
+    return parts, plain
+
+
+def checked_count(count: Any) -> int:
+    """`count` as a number of entities."""
+    try:
+        if not isinstance(count, bool) and operator.index(count) >= 0:
+            return operator.index(count)
+    except TypeError:
+        pass
+    raise InvalidValueError(f"expected a whole number from 0, got {count!r}", key=("count",))

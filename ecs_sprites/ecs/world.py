@@ -1,0 +1,247 @@
+"""What a world is before any plugin: a store, a clock and systems."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from typing import Any, ClassVar, Self, TypeVar
+
+import esper
+import numpy as np
+
+from ecs_sprites.colors import Rgba, parse_color
+from ecs_sprites.ecs.column import GIVEN_UP, warn_of_lost_writes
+from ecs_sprites.ecs.component import Component
+from ecs_sprites.ecs.esper_link import ENTERED, leave_links
+from ecs_sprites.ecs.handles import Row, Rows
+from ecs_sprites.ecs.pausing import CURRENT
+from ecs_sprites.ecs.plugin import RESUMING, STEPPING, Plugins
+from ecs_sprites.ecs.resource import Clock, Random
+from ecs_sprites.ecs.schedule import (
+    FunctionSystem,
+    calls_users,
+    check_system,
+    cut_a_change_short,
+    process_timed,
+)
+from ecs_sprites.ecs.setup import Setup
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs.vector import Pair
+from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, under_key
+from ecs_sprites.spec import Keys, ListOf, Number
+from ecs_sprites.timebase import MAX_SPEED, RATE_ONE, TICKS_PER_SECOND, ticks_nearest
+
+_System = TypeVar("_System", bound=Callable[[Any, float], object] | esper.Processor)
+SETTINGS_SPEC = Keys(
+    {
+        "size": ListOf(Number(1, 32768, whole=True), 2, doc="Width and height in logical pixels."),
+        "seed": Number(0, whole=True, doc="Seeds every random value."),
+        "step_rate": Number(1, 100_000, doc="Fixed steps a second; 60 by default."),
+        "time_scale": Number(0, MAX_SPEED, doc="A factor on the time of every step."),
+        "hit_stop": Number(0, 10**9, doc="Seconds for which time stands still at first."),
+    }
+)
+
+
+class BaseWorld:
+    """The part of `World` that names no plugin."""
+
+    _plugins: ClassVar[Plugins]
+    _handle_types: ClassVar[tuple[type[Row], type[Rows]]]
+
+    def __init__(
+        self,
+        size: tuple[int, int] = (640, 360),
+        seed: int = 0,
+        *,
+        background: Any = "#000000",
+        title: str = "ecs_sprites",
+        step_rate: float = 60,
+    ) -> None:
+        """`size` is the view in logical pixels, and `step_rate` the fixed steps in a second."""
+        SETTINGS_SPEC.check({"size": size, "seed": seed, "step_rate": step_rate})
+        self._store = Store(
+            self._plugins, (int(size[0]), int(size[1])), int(seed), step_rate, self._handle_types
+        )
+        self._store.world = weakref.ref(self)
+        self._clock = self._store.resource(Clock)
+        self.background = background
+        self.title = title
+        """The window's caption."""
+        with self._store.link:
+            for kind in self._plugins.systems:
+                esper.add_processor(self._store.resource(kind), kind.priority)
+
+    @property
+    def size(self) -> Pair[int]:
+        """The view's width and height in logical pixels."""
+        return Pair(self._store.size)
+
+    @property
+    def background(self) -> Rgba:
+        """The colour behind all sprites, as RGBA. Any colour may be assigned."""
+        return self._background
+
+    @background.setter
+    def background(self, color: Any) -> None:
+        with under_key("background"):
+            self._background = parse_color(color)
+
+    @property
+    def step_rate(self) -> float:
+        """Fixed steps a second."""
+        return self._store.step_rate
+
+    @property
+    def time(self) -> float:
+        """World time in seconds."""
+        return self._clock.now / TICKS_PER_SECOND
+
+    @property
+    def steps(self) -> int:
+        """How many steps have been taken."""
+        return self._clock.steps
+
+    @property
+    def time_scale(self) -> float:
+        """A factor, from 0 to 1000, on the `dt` of every step, for all systems."""
+        return self._clock.rate / RATE_ONE
+
+    @time_scale.setter
+    def time_scale(self, scale: float) -> None:
+        SETTINGS_SPEC.check({"time_scale": scale})
+        self._clock.rate = round(float(scale) * RATE_ONE)
+
+    def hit_stop(self, seconds: float) -> None:
+        """Stop world time for the next `seconds` of steps, in which systems get a `dt` of 0.
+
+        One that is under way is made no shorter. `time_scale` has no part in how long it lasts.
+        """
+        self._clock.frozen = max(self._clock.frozen, ticks_nearest(seconds, "seconds"))
+
+    @property
+    def random(self) -> np.random.Generator:
+        """The seeded generator. Snapshots include it, so a game that draws from it replays exactly."""
+        return self._store.resource(Random).generator
+
+    def register(self, *components: type[Component]) -> None:
+        """Make array components known by their class names, for scenes and saved worlds."""
+        for component in components:
+            if not (isinstance(component, type) and issubclass(component, Component)):
+                raise InvalidValueError(f"expected a subclass of Component, got {component!r}")
+        self._store.register(*components)
+
+    def __contains__(self, name: object) -> bool:
+        serial = self._store.serial_named.get(name) if isinstance(name, str) else None
+        return serial is not None and not self._store.link.frees_name(serial)
+
+    def __iter__(self) -> Iterator[str]:
+        """The names of the named entities and groups."""
+        return iter([name for name in self._store.serial_named if name in self])
+
+    @property
+    def entity_count(self) -> int:
+        """How many entities have array components, counting each member of a group."""
+        return self._store.entity_count() - (0 if self._store.stepping else len(self._store.link.doomed()))
+
+    def activate(self) -> AbstractContextManager[None]:
+        """A context in which this is esper's current world, as it is during a step."""
+        return self._store.link
+
+    def add_system(self, system: _System, priority: int | None = None) -> _System:
+        """Add a function of ``(world, dt)``, or an `esper.Processor`, and return it; so it can decorate.
+
+        Higher priorities run first. The default, 0, is before motion (-200) and animation (-300).
+        """
+        if not isinstance(system, esper.Processor) and (isinstance(system, type) or not callable(system)):
+            raise InvalidValueError(f"expected a function or an instance of esper.Processor, got {system!r}")
+        processor = system if isinstance(system, esper.Processor) else FunctionSystem(self, system)
+        priority = processor.priority if priority is None else priority
+        check_system(processor, priority)
+        with self._store.link:
+            esper.add_processor(processor, priority)
+        return system
+
+    def remove_system(self, system: Any) -> None:
+        """Remove a function or processor that was added."""
+        for processor in self._store.link.processors:
+            if processor is system or (
+                isinstance(processor, FunctionSystem) and processor.function == system
+            ):
+                self._store.link.remove_processor(processor)
+                return
+        raise UnknownNameError(f"{system!r} is not one of this world's systems")
+
+    def step(self, dt: float | None = None) -> None:
+        """Run every system for `dt` seconds (one fixed step by default) times `time_scale`."""
+        depth, thread = 0, CURRENT.thread
+        thread.before_step()
+        try:
+            with self._store.link:
+                depth, self._store.thread = len(ENTERED), thread
+                self._step(dt)
+        except BaseException:
+            if depth:
+                leave_links(depth - 1)
+            raise
+
+    @calls_users
+    def _step(self, dt: float | None) -> None:
+        store, clock = self._store, self._clock
+        ticks, carry = clock.scaled(given := ticks_nearest(1 / store.step_rate if dt is None else dt))
+        if store.stepping:
+            raise UsageError("a world cannot be stepped from inside its own step")
+        if GIVEN_UP:
+            warn_of_lost_writes()
+        if store.interrupted:
+            store.send(RESUMING)
+            store.interrupted = False
+        for hook in store.hooks[STEPPING]:
+            hook(store, dt, ticks)
+        if clock.frozen:
+            clock.frozen = max(clock.frozen - given, 0)
+        if len(store.lineage) == 1:
+            store.resource(Setup).end()
+            store.branch()  # only what was spawned before the first step is the same in every run
+        elif len(store.lineage) > store.lineage_room:
+            store.prune_lineage()
+        dt, clock.carry, asleep = ticks / TICKS_PER_SECOND, carry, store.asleep
+        processors = store.link.processors[1:]  # no TimeCheck
+        try:
+            store.link.sweep()
+            store.stepping = True
+            if store.timings is None:
+                for processor in processors:
+                    if type(processor) not in asleep:
+                        processor.process(dt)
+            else:
+                process_timed((each for each in processors if type(each) not in asleep), dt, store.timings)
+            store.stepping = False
+            store.link.sweep()
+        except BaseException as error:
+            store.stepping = False
+            store.interrupted |= cut_a_change_short(error)
+            raise
+
+    def close(self) -> None:
+        """Despawn everything and free the GL objects now, not when the garbage collector comes."""
+        for resource in list(self._store.resources.values()):
+            resource.close()
+        self._store.clear()
+        self._store.link.refill((), 1)
+        self._store.interrupted = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<World {self.size[0]}x{self.size[1]}: {self.entity_count} entities at {self.time:g} s>"
+
+
+def plugins_of(kind: type[BaseWorld]) -> Plugins:
+    """The plugins that worlds of that class have."""
+    return kind._plugins

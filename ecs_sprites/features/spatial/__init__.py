@@ -1,7 +1,0 @@
-"""Finding entities by place: overlaps, neighbours and picking. It keeps no state."""
-
-from __future__ import annotations
-
-from ecs_sprites.core.feature import Feature
-
-FEATURE = Feature()

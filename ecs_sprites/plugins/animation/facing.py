@@ -1,0 +1,47 @@
+"""Which way sprites with directions face."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.ecs.resource import Resource
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs.table import Table
+from ecs_sprites.kernels import facing  # type: ignore[attr-defined]
+from ecs_sprites.plugins.animation.columns import FACING, SLOT
+from ecs_sprites.plugins.animation.tracks import MIRRORED, Tracks
+from ecs_sprites.plugins.sprite.component import FRAME, SPRITE, SpriteRef
+
+_NAMES = np.array(FACING.choices, object)
+
+
+class Facing(Resource):
+    """Turning changes a row's frame and flip and leaves its slot alone, so it keeps its phase."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self._kernel: Any = None
+        self._known = -1
+
+    @property
+    def kernel(self) -> Any:
+        """With the tracks as they are now."""
+        tracks = Tracks.of(self.store)
+        if self._known != len(tracks.by_sprite):
+            fields = (SPRITE, SLOT, FRAME, SpriteRef.flip_x, FACING)
+            self._kernel = facing.Compass(fields, tracks.compass, tracks.turn, tracks.turned)
+            self._known = len(tracks.by_sprite)
+        return self._kernel
+
+    def refresh(self, table: Table, rows: np.ndarray) -> None:
+        """Show the directions of `rows`, whose sprite or facing has been set."""
+        if not table.untouched(FACING):
+            self.kernel.refresh(table, np.asarray(rows, np.intp))
+
+    def names(self, table: Table, rows: np.ndarray) -> np.ndarray:
+        """The direction that each row shows; None if its sprite has none."""
+        return _NAMES[
+            Tracks.of(self.store).compass[table.read(SPRITE, rows), table.read(FACING, rows)] % MIRRORED
+        ]

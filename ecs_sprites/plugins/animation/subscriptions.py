@@ -1,0 +1,180 @@
+"""Handlers, filed by what they want, so that an event costs no more for those that want others."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.ecs.handles import Handle, Row, branch_of, exists, serial_of
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.plugins.animation.reports import REPORT_KINDS
+
+Topic = tuple[str, str | None, str | None]
+"""A kind of event; and a name and an action, or None for any."""
+_ANYONE = -2
+_FEW = 8
+
+
+@dataclass(eq=False, slots=True)
+class Subscription:
+    """A handler, and the events that it wants. Handlers are called in the order of their `number`."""
+
+    handler: Callable[[Any], Any]
+    topic: Topic
+    is_entity: bool
+    serial: int
+    """Of its target."""
+    branch: int
+    number: int
+    active: bool = True
+
+
+class Audience:
+    """The subscriptions to one topic, by the serial of their target."""
+
+    def __init__(self) -> None:
+        self.entities: dict[int, dict[Subscription, None]] = {}
+        self.groups: dict[int, dict[Subscription, None]] = {}
+        """Those with no target are here too."""
+        self.members: np.ndarray | None = None
+        """The sorted serials in those groups, worked out once in a step."""
+
+    def shelf(self, subscription: Subscription) -> dict[Any, dict[Subscription, None]]:
+        """Where it is filed."""
+        return self.entities if subscription.is_entity else self.groups
+
+    def mask(self, store: Store, serials: np.ndarray, group: int | None) -> Any:
+        """Which of `serials` someone may want. `group` is theirs, if that is known."""
+        if _ANYONE in self.groups or group in self.groups:
+            return True
+        mask = np.zeros(len(serials), bool)
+        if len(self.entities) > _FEW:
+            mask = np.fromiter(map(self.entities.__contains__, serials.tolist()), bool, len(serials))
+        else:
+            for serial in self.entities:
+                mask |= serials == serial
+        if self.groups and group is None:
+            if self.members is None:
+                tables = [store.groups[serial] for serial in self.groups.keys() & store.groups.keys()]
+                parts = [table.serials[: table.count] for table in tables]
+                self.members = parts[0] if len(parts) == 1 else np.sort(np.concatenate([[-1], *parts]))
+            if len(self.members):
+                mask |= self.members.take(self.members.searchsorted(serials), mode="clip") == serials
+        return mask
+
+
+class Subscriptions:
+    """All of one world's."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.by_topic: dict[Topic, Audience] = {}
+        self.count = 0
+        """How many there have been."""
+        self.captured = 0
+        """Entities with a lower serial may be in a snapshot, and so may come back."""
+        self._by_handler: dict[Any, dict[Subscription, None]] = {}
+        self._gone: list[Subscription] = []
+        self._has_dropped = False
+
+    def __iter__(self) -> Iterator[Subscription]:
+        """Those that can still be called, oldest first."""
+        every = self.every()
+        living = (each for each in every if each.serial == _ANYONE or exists(self._store.handle(each.serial)))
+        return iter(sorted(living, key=lambda each: each.number))
+
+    def add(self, handler: Callable[[Any], Any], topic: Topic, target: Handle | None) -> None:
+        """Subscribe `handler`."""
+        serial, branch = (_ANYONE, 0) if target is None else (serial_of(target), branch_of(target))
+        self.file(Subscription(handler, topic, isinstance(target, Row), serial, branch, self.count))
+
+    def file(self, subscription: Subscription) -> None:
+        """Take in a subscription that has its number."""
+        self.count = max(self.count, subscription.number + 1)
+        shelf = self.by_topic.setdefault(subscription.topic, Audience()).shelf(subscription)
+        shelf.setdefault(subscription.serial, {})[subscription] = None
+        self._by_handler.setdefault(_key(subscription.handler), {})[subscription] = None
+
+    def every(self) -> list[Subscription]:
+        """Also those whose target may yet be restored."""
+        return [each for alike in self._by_handler.values() for each in alike]
+
+    def move(self, moves: dict[tuple[int, int], tuple[int, int]]) -> None:
+        """Follow the targets that a load has given another serial and branch."""
+        self.captured = max(self.captured, self._store.next_serial)
+        for each in self.every():
+            if (place := moves.get((each.serial, each.branch))) is not None:
+                self._drop(each)
+                self.file(replace(each, serial=place[0], branch=place[1], active=True))
+
+    def remove(self, handler: Callable[[Any], Any]) -> bool:
+        """End every subscription of `handler`, and say whether it can have had any."""
+        found = [each for each in self._by_handler.get(_key(handler), ()) if each.handler == handler]
+        for subscription in found:
+            self._drop(subscription)
+        return bool(found) or self._has_dropped
+
+    def audiences(self, kind: str, name: str | None, action: str | None) -> list[Audience]:
+        """Those that an event of that kind, name and action goes to."""
+        topics = {(kind, name, action), (kind, name, None), (kind, None, action), (kind, None, None)}
+        return [self.by_topic[topic] for topic in topics if topic in self.by_topic]
+
+    def matching(self, topic: Topic, entity: Row | None, group: int | None) -> list[Subscription]:
+        """Those that want an event of `entity`, which is or was in `group`, oldest first."""
+        found: list[Subscription] = []
+        for audience in self.audiences(*topic):
+            found += audience.groups.get(_ANYONE, ())
+            if entity is not None:
+                branch = branch_of(entity)
+                found += [s for s in audience.entities.get(serial_of(entity), ()) if s.branch == branch]
+            if group in audience.groups:
+                branch = self._store.branch_of(group)
+                found += [s for s in audience.groups[group] if s.branch == branch]
+        return sorted(found, key=lambda each: each.number) if len(found) > 1 else found
+
+    def note_despawn(self, serials: np.ndarray) -> None:
+        """Let go of the subscriptions of entities that have gone, unless those can be restored or loaded."""
+        for (kind, _, _), audience in list(self.by_topic.items()):
+            if len(audience.entities) > _FEW or len(serials) <= _FEW:
+                gone: Any = filter(audience.entities.__contains__, serials.tolist())
+            else:
+                gone = [serial for serial in audience.entities if serial in serials]
+            lost = [
+                s for serial in gone if serial >= self.captured for s in audience.entities[serial] if s.branch
+            ]
+            if kind in REPORT_KINDS and REPORT_KINDS[kind].fatal:
+                self._gone += lost  # they have yet to hear of it
+            else:
+                self._forget(lost)
+
+    def sweep(self) -> None:
+        """Let go of those that were kept to hear of their target's end."""
+        self._forget([each for each in self._gone if each.serial >= self.captured])
+        self._gone = []
+
+    def _forget(self, subscriptions: list[Subscription]) -> None:
+        for each in subscriptions:
+            if each.active:
+                self._drop(each)
+                self._has_dropped = True
+
+    def _drop(self, subscription: Subscription) -> None:
+        subscription.active = False
+        audience = self.by_topic[subscription.topic]
+        shelves = (audience.shelf(subscription), self._by_handler)
+        for shelf, key in zip(shelves, (subscription.serial, _key(subscription.handler)), strict=True):
+            del shelf[key][subscription]
+            if not shelf[key]:
+                del shelf[key]
+        if not (audience.entities or audience.groups):
+            del self.by_topic[subscription.topic]
+
+
+def _key(handler: Any) -> int | None:
+    try:
+        return hash(handler)
+    except TypeError:
+        return None

@@ -1,0 +1,54 @@
+"""The clock, state machines and frame timers."""
+
+from __future__ import annotations
+
+from ecs_sprites.ecs.schedule import Phase, System
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.errors import InvalidValueError
+from ecs_sprites.plugins.animation.catch_up import catch_up
+from ecs_sprites.plugins.animation.columns import RATE
+from ecs_sprites.plugins.animation.component import Animator
+from ecs_sprites.plugins.animation.event_log import EventLog
+from ecs_sprites.plugins.animation.machines import Machines
+from ecs_sprites.plugins.animation.playback import Playback
+from ecs_sprites.plugins.sprite.component import SpriteRef
+from ecs_sprites.timebase import MAX_SPEED, MAX_TICKS, RATE_ONE, ticks_nearest
+
+
+class AnimationSystem(System):
+    """Moves the world's clock on by `dt`, and every animator with it."""
+
+    priority = Phase.ANIMATION
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self._playback = store.resource(Playback)
+        self._machines = store.resource(Machines)
+        self._log = store.resource(EventLog)
+
+    def check(self, ticks: int) -> None:
+        """Refuse a step of `ticks` that 64 bits could not hold."""
+        longest = ticks
+        if ticks > MAX_TICKS // MAX_SPEED:
+            for table in self.store.tables_with(Animator, SpriteRef):
+                self._playback.sync([table])
+                longest = max(longest, ticks * int(table.read(RATE).max()) // RATE_ONE)
+        if self._playback.clock.now + longest > MAX_TICKS:
+            raise InvalidValueError("this step would take the world's time past a century", key=("dt",))
+
+    def process(self, dt: float) -> None:
+        playback, ticks = self._playback, ticks_nearest(dt)
+        self.check(ticks)
+        self._log.begin()
+        playback.queues.prune()
+        tables = self.store.tables_with(Animator, SpriteRef)
+        playback.sync(tables)
+        with_machines = (
+            dict.fromkeys(filter(self._machines.used_in, tables)) if self._machines.exist() else ()
+        )
+        for table in with_machines:
+            self._machines.evaluate(table)
+        playback.clock.now += ticks
+        playback.clock.steps += 1
+        for table, rows in playback.advance(tables, with_machines):
+            catch_up(playback, table, rows, table in with_machines)

@@ -1,0 +1,62 @@
+"""Which part of the world is seen."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ecs_sprites.ecs.plugin import STEPPING, Plugin, Section
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.plugins.camera.camera import Camera, CameraSystem, add_view
+from ecs_sprites.plugins.camera.effects import SHAKE_SPEC, PixelLock, Shakes
+from ecs_sprites.plugins.camera.state import CAMERA_SPEC, CameraState
+from ecs_sprites.plugins.camera.tweening import CameraTweens, ViewTweens
+from ecs_sprites.plugins.camera.views import Views
+from ecs_sprites.plugins.tweens.component import TWEENS
+from ecs_sprites.scene.building import Builder
+from ecs_sprites.scene.entries import Entry
+from ecs_sprites.spec import Keys
+
+_SECTION = replace(CAMERA_SPEC, keys={**CAMERA_SPEC.keys, "shake": SHAKE_SPEC, "tweens": TWEENS.spec})
+_VIEWS_SPEC = Keys(
+    others=Keys(CAMERA_SPEC.keys, required=("rect",)), doc="Further cameras by name, drawn over the first."
+)
+
+
+def _check_target(build: Builder, entry: Entry) -> None:
+    if "follow" in entry.values and not build.spawner.knows(entry, "follow"):
+        entry.lose("follow")
+
+
+def _load_views(build: Builder, entries: dict[str, Entry]) -> None:
+    for name, entry in entries.items():
+        _check_target(build, entry)
+        with build.mistakes.noting(entry):
+            add_view(build.store, name, entry.values)
+
+
+def _load(build: Builder, entry: Entry) -> None:
+    _check_target(build, entry)
+    with build.mistakes.noting(entry):
+        if settings := {key: value for key, value in entry.values.items() if key in CAMERA_SPEC.keys}:
+            Camera(build.store).set(**settings)
+        if "shake" in entry.values:
+            Camera(build.store).shake(**entry.values["shake"])
+        build.store.resource(CameraTweens).tween_all(entry.values.get("tweens", []))
+
+
+def _begin_step(store: Store, dt: float | None, ticks: int) -> None:
+    for camera in (store.resource(CameraState), *store.resource(Views).named.values()):
+        camera.start()
+        if camera.shakes.running:
+            camera.shakes.begin_step(dt)
+
+
+PLUGIN = Plugin(
+    resources=(CameraState, Shakes, PixelLock, CameraTweens, Views, ViewTweens),
+    systems=(CameraSystem,),
+    hooks={STEPPING: _begin_step},
+    sections=(
+        Section("camera", _SECTION, _load, after_entities=True),
+        Section("views", _VIEWS_SPEC, _load_views, after_entities=True),
+    ),
+)

@@ -1,0 +1,113 @@
+"""The solids of a world as areas that lie far apart, so that no search has to cross the space between."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from ecs_sprites.kernels import detours, obstacles, terrain  # type: ignore[attr-defined]
+from ecs_sprites.plugins.crowds.costs import Costs
+from ecs_sprites.plugins.solids.grids import CellGrid
+
+_USUAL_CELL = 16
+"""Pixels, where there is no grid to go by."""
+_LARGEST_ROUGH_CELL, _FENCE = 32, 8
+_GAP, _MARGIN = 256, 64
+"""In cells: what parts two areas, and how far one with no grid reaches past its solids."""
+_SPARE_CELLS, _MOST_CELLS = 2**24, 2**29
+_FAR = 1e10
+_EVERYWHERE, _NOWHERE = np.repeat([-np.inf, np.inf], 2), np.zeros(4)
+
+
+def areas_of(
+    grids: list[CellGrid], boxes: np.ndarray, maps: np.ndarray, costs: Costs | None
+) -> list[terrain.Area]:
+    """For `grids`, the (n, 4) `boxes` of solid entities, and the (n, 4, 2) corners of `maps`."""
+    grids = [grid for grid in grids if grid.kinds.size] + ([costs.shut] if costs else [])
+    if not (grids or len(boxes)):
+        return []
+    edges = np.concatenate(
+        [
+            np.reshape([_edges(grid) for grid in grids], (-1, 4)),
+            boxes,
+            np.c_[maps.min(axis=1), maps.max(axis=1)],
+        ]
+    ).clip(-_FAR, _FAR)
+    gap = _GAP * max([_USUAL_CELL, *(max(grid.size) for grid in grids if grid.has_cells)])
+    found, first_map = [], len(grids) + len(boxes)
+    for own in _clusters(edges, gap):
+        own_grids, own_maps = (
+            [grids[n] for n in own[own < len(grids)]],
+            maps[own[own >= first_map] - first_map],
+        )
+        has_costs = costs is not None and costs.shut in own_grids
+        found.append(_area(own_grids, own_maps, edges[own], costs if has_costs else None))
+    return found
+
+
+def _edges(grid: CellGrid) -> tuple[float, ...]:
+    (left, top), (width, height), (rows, columns) = grid.origin, grid.size, grid.kinds.shape
+    return left, top, left + columns * width, top + rows * height
+
+
+def _hull(edges: np.ndarray) -> np.ndarray:
+    return np.concatenate([edges[:, :2].min(axis=0), edges[:, 2:].max(axis=0)])
+
+
+def _clusters(edges: np.ndarray, gap: float) -> Iterator[np.ndarray]:
+    """The sorted rows of each set of rectangles that no empty strip as wide as `gap` divides."""
+    waiting = [np.arange(len(edges))] if len(edges) else []
+    while waiting:
+        rows = waiting.pop()
+        for axis in range(2):
+            ordered = rows[edges[rows, axis].argsort()]
+            reached = np.maximum.accumulate(edges[ordered, axis + 2])
+            if len(cuts := np.flatnonzero(edges[ordered[1:], axis] - reached[:-1] > gap)):
+                waiting += np.split(ordered, cuts + 1)
+                break
+        else:
+            yield np.sort(rows)
+
+
+def _area(grids: list[CellGrid], maps: np.ndarray, edges: np.ndarray, costs: Costs | None) -> terrain.Area:
+    """`edges` are those of the grids, then of the solid entities, and then of the maps."""
+    boxes, has_cells = (
+        edges[len(grids) : len(edges) - len(maps)],
+        [n for n, grid in enumerate(grids) if grid.has_cells],
+    )
+    is_rough = len(boxes) > 0 or any(grid.outlines is not None for grid in grids)
+    if has_cells:
+        finest = [min((grids[n] for n in has_cells), key=lambda grid: grid.size[axis]) for axis in range(2)]
+        origin, size = np.array([(grid.origin[axis], grid.size[axis]) for axis, grid in enumerate(finest)]).T
+        cells = np.array([(grid.origin - origin, grid.size) for grid in grids]) / size
+        is_rough |= bool((np.abs(cells - cells.round()) > 1e-6).any())
+    else:
+        origin, size = np.zeros(2), np.full(2, _cell_for(grids, boxes))
+    if is_rough:  # a cell has one node, so a wall had better not pass through the middle of one
+        has_fences = ((boxes[:, 2:] - boxes[:, :2]) < _FENCE).any()
+        size /= np.ceil(size / (_FENCE if has_fences else _LARGEST_ROUGH_CELL))
+    overhang = max([0, *(grid.shapes.margin for grid in grids if grid.shapes)])
+    bounds, margin = _hull(edges) + np.repeat([-overhang, overhang], 2), 0 if has_cells else _MARGIN
+    # A vast solid is no reason to search a vast number of cells.
+    most = min(_SPARE_CELLS + 64 * sum(grid.kinds.size for grid in grids), _MOST_CELLS)
+    while ((bounds[2:] - bounds[:2]) / size + 4 * _MARGIN).prod() > most:
+        size, is_rough = size * 2, True
+    walls = detours.Walls(obstacles.Obstacles(grids, boxes), grids, np.abs(bounds).max())
+    inside = _hull(edges[has_cells]) if has_cells else _NOWHERE if len(maps) else _EVERYWHERE
+    if has_cells:  # where a map adds nothing, the whole of a body stays on the cells
+        maps = maps[((maps < inside[:2]) | (maps > inside[2:])).any(axis=(1, 2))]
+    return terrain.Area(walls, origin, size, bounds, inside, maps, margin, is_rough, costs)
+
+
+def _cell_for(grids: list[CellGrid], boxes: np.ndarray) -> float:
+    """A power of two that is small enough for the gaps between typical ones of these shapes and boxes."""
+    sizes = [float(_USUAL_CELL)]
+    if len(boxes):
+        sizes.append(np.median((boxes[:, 2:] - boxes[:, :2]).max(axis=1)))
+    for grid in grids:
+        if grid.shapes:
+            some = grid.shapes.segments[:: len(grid.shapes.segments) // 999 + 1]
+            sizes.append(max(np.median(np.hypot(*(some[:, 2:4] - some[:, :2]).T)) / 1.5, 4))
+    return 2.0 ** (math.frexp(max(min(sizes), 1 / 16))[1] - 1)

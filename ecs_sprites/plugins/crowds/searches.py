@@ -1,0 +1,87 @@
+"""The terrains and searches that are still of use."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from ecs_sprites.ecs.resource import Resource
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.kernels import flow, search, terrain  # type: ignore[attr-defined]
+from ecs_sprites.plugins.crowds.areas import areas_of
+from ecs_sprites.plugins.crowds.costs import Costs
+from ecs_sprites.plugins.solids.grids import CellGrid
+from ecs_sprites.plugins.tilemap.placing import map_corners
+
+T = TypeVar("T")
+_FEW, _MANY, _NODES = 4, 64, 2**20
+
+
+class _Recent(Generic[T]):
+    """The last few that were asked for; and more of them, while they come to few nodes."""
+
+    def __init__(self, nodes: Callable[[T], int]) -> None:
+        self._kept: dict[Hashable, T] = {}
+        self._nodes = nodes
+
+    def get(self, key: Hashable, make: Callable[[], T]) -> T:
+        kept = self._kept
+        found = kept[key] = kept.pop(key) if key in kept else make()
+        while len(kept) > _MANY or (len(kept) > _FEW and sum(map(self._nodes, kept.values())) > _NODES):
+            del kept[next(iter(kept))]
+        return found
+
+
+class Searches(Resource):
+    """What all fields share. It is no state: the same question always gets the same answer."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.areas: _Recent[list[terrain.Area]] = _Recent(lambda _: _NODES)
+        self.terrains: _Recent[terrain.Terrain] = _Recent(lambda each: each.nodes)
+        self.searches: _Recent[search.Search] = _Recent(lambda each: each.nodes)
+
+
+class Cache:
+    """What one field used last, which it keeps however much the others ask for."""
+
+    def __init__(self, store: Store) -> None:
+        self._store, self._shared = store, store.resource(Searches)
+        self._key: Hashable = None
+        self._areas: list[terrain.Area] = []
+        self._terrains: dict[Hashable, terrain.Terrain] = {}
+        self._searches: dict[terrain.Terrain, tuple[bytes, search.Search]] = {}
+
+    def paths(
+        self,
+        grids: list[CellGrid],
+        boxes: np.ndarray,
+        costs: Costs | None,
+        goals: np.ndarray,
+        clearance: float,
+    ) -> flow.Paths:
+        """To (n, 2) `goals`, among `grids` and the (n, 4) `boxes` of solid entities."""
+        maps = map_corners(self._store)
+        key = (tuple(grid.version for grid in grids), boxes.tobytes(), maps.tobytes(), costs and costs.key)
+        if key != self._key:
+            self._areas = self._shared.areas.get(key, lambda: areas_of(grids, boxes, maps, costs))
+            self._key, self._terrains, self._searches = key, {}, {}
+        return flow.Paths(self._areas, goals, clearance, self)
+
+    def terrain_for(
+        self, area: terrain.Area, rounded: Hashable, width: float, height: float
+    ) -> terrain.Terrain:
+        """For a body of that many pixels, and all whose size is `rounded` to the same."""
+        if (key := (area, rounded)) not in self._terrains:
+            self._terrains[key] = self._shared.terrains.get(key, lambda: terrain.Terrain(area, width, height))
+        return self._terrains[key]
+
+    def search_from(self, nodes: terrain.Terrain, starts: np.ndarray) -> search.Search:
+        """`starts` has a node and a distance for each goal."""
+        key = starts.tobytes()
+        if nodes not in self._searches or self._searches[nodes][0] != key:
+            found = self._shared.searches.get((nodes, key), lambda: search.Search(nodes, starts.tolist()))
+            self._searches[nodes] = key, found
+        return self._searches[nodes][1]

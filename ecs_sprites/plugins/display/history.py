@@ -1,0 +1,111 @@
+"""Where things were before the last step, to draw them between steps."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ecs_sprites.ecs.field import Field
+from ecs_sprites.ecs.resource import Resource
+from ecs_sprites.ecs.schedule import Phase, System
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs.table import Table
+from ecs_sprites.plugins.camera.state import CameraState
+from ecs_sprites.plugins.camera.view import View
+from ecs_sprites.plugins.camera.views import Views
+from ecs_sprites.plugins.display.display import DisplayState
+from ecs_sprites.plugins.transform.component import Transform
+
+BLENDED = (Transform.position, Transform.rotation, Transform.scale)
+
+
+class History(Resource):
+    """The camera and the transforms as they were before the last step, to draw what lies between."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.tables: dict[Table, tuple[np.ndarray, dict[Field, tuple[int, np.ndarray]]]] = {}
+        self._views: dict[CameraState, View] = {}
+        self._lineage = store.lineage
+        """A restore makes another, and then what was noted is not this history's."""
+
+    def record(self) -> None:
+        """Note the present."""
+        known, self.tables = self.tables, {}
+        cameras = (self.store.resource(CameraState), *self.store.resource(Views).named.values())
+        self._views, self._lineage = {camera: camera.view() for camera in cameras}, self.store.lineage
+        for table in self.store.tables_with(Transform):
+            if not table.static:
+                old, copies = known[table][1] if table in known else {}, {}
+                for field in BLENDED:
+                    stamp, shared = table.stamp(field), table.uniform(field)
+                    if field in old and old[field][0] == stamp:
+                        copies[field] = old[field]
+                    else:
+                        copies[field] = (stamp, table.read(field).copy() if shared is None else shared)
+                self.tables[table] = (table.serials[: table.count], copies)
+
+    def forget(self) -> None:
+        """Drop what was noted."""
+        self.tables, self._views = {}, {}
+
+    def view(self, camera: CameraState, fraction: float) -> View:
+        """A camera's view, `fraction` of the way from the noted one to what it is now."""
+        old, now = self._views.get(camera), camera.view()
+        if old is None or old.size != now.size or self._lineage is not self.store.lineage:
+            return now
+        x, y = (new - was for new, was in zip(now.shift, old.shift, strict=True))
+        if max(abs(x), abs(y)) > self._jump():
+            return now
+        back = 1 - fraction
+        return now._replace(
+            shift=now.since(old, back),
+            zoom=now.zoom - (now.zoom - old.zoom) * back,
+            rotation=now.rotation - ((now.rotation - old.rotation + 180) % 360 - 180) * back,
+        )
+
+    def between(self, table: Table, field: Field, fraction: float) -> np.ndarray | None:
+        """A column `fraction` of the way from what was noted to what it is; None if that is what it is."""
+        if table not in self.tables:
+            return None
+        serials, copies = self.tables[table]
+        stamp, old = copies[field]
+        shared = table.uniform(field)
+        if stamp == table.stamp(field) or shared is old:
+            return None
+        now = table.read(field)
+        with np.errstate(invalid="ignore", over="ignore"):
+            if np.array_equal(serials, table.serials[: table.count]):
+                change = now - old
+            else:
+                rows = np.minimum(np.searchsorted(serials, table.serials[: table.count]), len(serials) - 1)
+                change = now - (old.take(rows, axis=0) if old.ndim > len(field.shape) else old)
+                change[serials.take(rows) != table.serials[: table.count]] = 0
+            if field is Transform.rotation:
+                change -= np.round(change / 360) * 360
+            # A wrap or a teleport is not a movement to show, nor is a sprite's turning over by its scale.
+            smooth = np.abs(change) <= (self._jump() if field is Transform.position else 1e30)
+            if field is Transform.scale:
+                smooth &= (now - change) * now >= 0
+            if not smooth.all():
+                change[np.flatnonzero(~smooth) // change[0].size] = 0
+            change *= np.float32(fraction - 1)
+            return change + now
+
+    def _jump(self) -> float:
+        return min(self.store.size) / 2 / self.store.resource(CameraState).values["zoom"]
+
+
+class HistorySystem(System):
+    """Before all others, notes where things are, if the display interpolates."""
+
+    priority = Phase.BEGIN
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self._display, self._history = store.resource(DisplayState), store.resource(History)
+
+    def process(self, dt: float) -> None:
+        if self._display.values["interpolate"]:
+            self._history.record()
+        elif self._history._views:
+            self._history.forget()

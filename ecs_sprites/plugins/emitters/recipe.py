@@ -1,0 +1,81 @@
+"""A group of particles' options, with all that is the same for every particle worked out once."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.ecs.component import qualified_name
+from ecs_sprites.ecs.draft import Draft
+from ecs_sprites.ecs.resource import Clock
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs.table import Table
+from ecs_sprites.errors import UsageError
+from ecs_sprites.plugins.animation.columns import DEADLINE
+from ecs_sprites.plugins.animation.component import Animator
+from ecs_sprites.plugins.lifetime.component import ENDS, Lifetime
+from ecs_sprites.plugins.motion.component import Motion
+from ecs_sprites.plugins.sprite.component import SpriteRef
+from ecs_sprites.plugins.transform.component import Transform
+from ecs_sprites.plugins.tweens.component import Tweens
+from ecs_sprites.plugins.tweens.reading import Tween, read_tweens
+from ecs_sprites.plugins.tweens.targets import find_target
+from ecs_sprites.timebase import NEVER
+
+_USUAL = {Transform, Motion, Lifetime, SpriteRef, Animator}
+_APART = ((Transform,), (Motion,), (Lifetime,), (SpriteRef, Animator))
+"""Those whose starting values depend on no others'."""
+
+
+class ParticleRecipe:
+    """It holds for as long as it `fits` its table."""
+
+    def __init__(self, store: Store, table: Table) -> None:
+        for kind in (Transform, Motion, Lifetime):
+            if kind not in table.components:
+                raise UsageError(
+                    f"{store.handle(table.serial or 0)!r} holds particles, which need {kind.__name__}"
+                )
+        self._store, self._table, self._clock = store, table, store.resource(Clock)
+        self._sources = [*table.components, *table.template.values()]
+        self._parts = {kind: table.template.get(qualified_name(kind), {}) for kind in table.components}
+        self._given: Any = self._parts.pop(Tweens, {}).get("tweens")
+        self._tweens: list[Tween] | None = None if self._given else []
+        self._values: dict[Any, Any] = {}
+        for kinds in _APART if self._parts.keys() <= _USUAL else ():
+            parts: Any = {kind: self._parts[kind] for kind in kinds if kind in self._parts}
+            if not any(isinstance(value, Mapping) for each in parts.values() for value in each.values()):
+                draft = Draft(store, parts, None, static=table.static)
+                if not draft.after:
+                    self._values.update(draft.values)
+                    self._parts = {kind: each for kind, each in self._parts.items() if kind not in parts}
+        ticks = {field: int(self._values.get(field, NEVER)) for field in (DEADLINE, ENDS)}
+        self._waits = {field: tick - self._clock.now for field, tick in ticks.items() if tick != NEVER}
+
+    def fits(self) -> bool:
+        """Whether the group's components and options are still the same."""
+        sources = [*self._table.components, *self._table.template.values()]
+        return len(sources) == len(self._sources) and all(map(operator.is_, sources, self._sources))
+
+    def add(self, count: int) -> None:
+        """Add so many particles, with no tweens yet, as if they were born now."""
+        for field, wait in self._waits.items():
+            self._values[field] = np.array(self._clock.now + wait, np.int64)
+        if self._parts:
+            self._store.grow(self._table, self._parts, count, self._values)
+        else:
+            self._store.add_members(self._table, self._values, count)
+
+    def tweens(self, lives: np.ndarray) -> list[Tween]:
+        """The tweens of particles that have so many ticks to live."""
+        if self._tweens is not None:
+            return [each.lasting(lives) if each.fills_life else each for each in self._tweens]
+        tweens = read_tweens(self._store, self._given, len(lives), lives, partial(find_target, self._store))
+        varies = (isinstance(x, Mapping) or key == "phase" for keys in self._given for key, x in keys.items())
+        if not any(varies) and not any(each.per_row for each in tweens):
+            self._tweens = list(tweens)
+        return tweens

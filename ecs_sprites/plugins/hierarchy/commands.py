@@ -1,0 +1,102 @@
+"""Attaching and detaching entities that exist."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.ecs.field import coerce
+from ecs_sprites.ecs.fields import PairField
+from ecs_sprites.ecs.handles import Row, Rows, rows_of, serial_of
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs.table import Table
+from ecs_sprites.errors import InvalidValueError, UsageError
+from ecs_sprites.plugins.hierarchy.component import (
+    PARENT,
+    SOCKET,
+    Attachment,
+    find_parents,
+    set_default_parent,
+)
+from ecs_sprites.plugins.hierarchy.system import HierarchySystem
+from ecs_sprites.plugins.transform.targets import select
+from ecs_sprites.spec import Flag
+
+ATTACHING = "attaching"
+"""A signal, with the table whose rows are about to get a parent; a hook may refuse that."""
+_OFFSET = PairField(name="offset")
+
+
+def attach(
+    store: Store,
+    child: Any,
+    parent: Any,
+    offset: Any,
+    socket: str | None,
+    upright: bool,
+    where: Any,
+) -> None:
+    """`World.attach`."""
+    system = store.resource(HierarchySystem)
+    table, rows = _children(store, child, where)
+    store.send(ATTACHING, table)
+    count = None if isinstance(child, Row) else len(rows)
+    parents, socket_number = find_parents(store, parent, socket, count)
+    Flag().check(upright, ("upright",))
+    local = (
+        None
+        if offset is None and socket is None
+        else coerce(_OFFSET, 0 if offset is None else offset, store, count).copy()
+    )
+    if not len(rows) and where is not True:
+        return
+    serials = table.serials.take(rows)
+    system.check_cycle(serials, parents)
+    if Attachment in table.components:
+        system.release(table, rows)
+    elif table.serial is None:
+        child.add(Attachment)
+        table, rows = rows_of(child)
+    else:  # the whole group gains the component, or this member would have to leave it
+        store.handle(table.serial).add(Attachment)
+    system.place_all()
+    for field, value in ((PARENT, parents), (SOCKET, socket_number), (Attachment.upright, upright)):
+        table.assign(field, None if count is not None and where is True else rows, value)
+    if isinstance(child, Rows) and where is True:
+        set_default_parent(table, parents, socket)
+    if len(rows):
+        system.note_children(table, rows)
+        system.take_locals(table, rows, keep_place=local is None)
+        if local is not None:
+            table.assign(Attachment.position, rows, local)
+        system.place_all()
+
+
+def detach(store: Store, child: Any, where: Any) -> None:
+    """`World.detach`."""
+    table, rows = _children(store, child, where)
+    if Attachment in table.components:
+        store.resource(HierarchySystem).release(table, rows)
+        if isinstance(child, Rows) and where is True:
+            set_default_parent(table, None, None)
+
+
+def children(store: Store, parent: Any) -> list[Any]:
+    """`World.children`."""
+    if not isinstance(parent, Row):
+        raise InvalidValueError(f"expected one entity, got {parent!r}", key=("parent",))
+    select(store, parent, True, "parent", to_read=True)
+    found = {
+        store.handle(int(table.serials[row]), table)
+        for table, rows in store.resource(HierarchySystem).children_of(np.array([serial_of(parent)])).items()
+        for row in rows
+    }
+    return sorted((child for child in found if store.stepping or child.alive), key=serial_of)
+
+
+def _children(store: Store, child: Any, where: Any) -> tuple[Table, np.ndarray]:
+    table, rows = select(store, child, where, "child")
+    if serial_of(child) < 0:
+        raise UsageError("expected an entity or a group, not a block of a query", key=("child",))
+    return table, rows

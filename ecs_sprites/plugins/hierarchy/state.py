@@ -1,0 +1,47 @@
+"""What the hierarchy adds to loading, and to deletes that are deferred."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ecs_sprites.ecs.lookup import by_value, locate
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.kernels.indices import distinct
+from ecs_sprites.plugins.hierarchy.component import NOBODY, PARENT, SOCKET, Attachment, socket_names
+from ecs_sprites.plugins.sprite.component import SPRITE, SpriteRef
+from ecs_sprites.plugins.sprite.library import Library
+from ecs_sprites.state.matching import Match
+
+
+def match_sockets(store: Store, match: Match) -> None:
+    """Find each socket by its name. It is gone if a parent's sprite has lost that point."""
+    old, new = socket_names(match.saved), socket_names(match.art)
+    saved, art = match.saved.resource(Library), match.art.resource(Library).named
+
+    def require(name: str, parents: np.ndarray) -> None:
+        for table, _, rows in locate(match.saved.tables_with(SpriteRef), distinct(parents)):
+            for sprite in distinct(table.read(SPRITE, rows)).tolist():
+                owner = saved.names[sprite]
+                if name in saved.sprites[sprite].points and owner in art and name not in art[owner].points:
+                    match.lose(f"the point {name!r} of the sprite {owner!r}")
+
+    for table in match.saved.tables_with(Attachment):
+        sockets = np.full(table.count, NOBODY, np.int32)
+        for socket, picked in by_value(table.read(SOCKET)):
+            if socket != NOBODY:
+                require(old[socket], table.read(PARENT)[picked])
+                sockets[picked] = new.index(old[socket]) if old[socket] in new else NOBODY
+        match.put(table, SOCKET, sockets)
+    for _, options in match.options(Attachment):
+        if options.get("socket") is not None and isinstance(options.get("parent"), dict):
+            require(options["socket"], np.array([options["parent"]["serial"]]))
+
+
+def descendants(store: Store, serials: np.ndarray) -> np.ndarray:
+    """The serials of all that descends from `serials`."""
+    tables, found = store.tables_with(Attachment), [np.empty(0, np.int64)]
+    while tables and len(serials):
+        serials = np.concatenate([t.serials[: t.count][np.isin(t.read(PARENT), serials)] for t in tables])
+        serials = np.setdiff1d(serials, np.concatenate(found))
+        found.append(serials)
+    return np.concatenate(found)

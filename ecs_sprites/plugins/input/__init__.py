@@ -1,0 +1,41 @@
+"""Keys, pads, the pointer and typed text as state, and recordings of them. No window is involved."""
+
+from __future__ import annotations
+
+from ecs_sprites.ecs.plugin import MATCHING, STEPPING, Plugin, Section
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.plugins.input.controls import Input
+from ecs_sprites.plugins.input.state import INPUT_SPEC, InputState, InputSystem
+from ecs_sprites.scene.building import Builder
+from ecs_sprites.scene.entries import Entry
+from ecs_sprites.state.matching import Match
+
+
+def _load(build: Builder, entry: Entry) -> None:
+    for action, keys in entry.values.items():
+        with build.mistakes.noting(entry):
+            Input(build.store).bind(action, *([keys] if isinstance(keys, str) else keys))
+
+
+def _record_step(store: Store, dt: float | None, ticks: int) -> None:
+    if (recording := store.resource(InputState).recording) is not None:
+        recording.add_step(dt)
+
+
+def _keep_bindings(store: Store, match: Match) -> None:
+    """The bindings are the player's. Only an action that the running game lacks comes from the save."""
+    if not match.is_load or InputState.state_key in match.kept:
+        return
+    own, saved = store.resource(InputState), match.states.get(InputState.state_key, {})
+    theirs = {action: keys for action, keys in saved.get("rebound", {}).items() if action not in own.bindings}
+    bindings = {action: own.rebound.get(action, keys) for action, keys in saved.get("bindings", {}).items()}
+    chosen = {"bindings": bindings | own.bindings, "rebound": theirs | own.rebound}
+    match.states[InputState.state_key] = {**saved, **chosen}
+
+
+PLUGIN = Plugin(
+    resources=(InputState,),
+    systems=(InputSystem,),
+    hooks={STEPPING: _record_step, MATCHING: _keep_bindings},
+    sections=(Section("input", INPUT_SPEC, _load),),
+)

@@ -1,0 +1,9 @@
+"""Despawning on time."""
+
+from __future__ import annotations
+
+from ecs_sprites.ecs.plugin import Plugin
+from ecs_sprites.plugins.lifetime.component import Lifetime
+from ecs_sprites.plugins.lifetime.system import LifetimeSystem
+
+PLUGIN = Plugin(components=(Lifetime,), systems=(LifetimeSystem,))

@@ -1,0 +1,68 @@
+"""How long an entity lives."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.ecs.component import Component, Each
+from ecs_sprites.ecs.draft import Draft
+from ecs_sprites.ecs.field import Field, coerce, read_only
+from ecs_sprites.ecs.fields import SECONDS, Declared
+from ecs_sprites.ecs.handles import place_of, store_of, stored
+from ecs_sprites.ecs.resource import Clock
+from ecs_sprites.spec import Number
+from ecs_sprites.timebase import MAX_SECONDS, NEVER, TICKS_PER_SECOND, to_ticks
+
+ENDS = Field(np.int64, default=NEVER)
+"""The world tick at which it is despawned."""
+
+
+def _ends(seconds: np.ndarray, now: int) -> np.ndarray:
+    return np.where(seconds < MAX_SECONDS, now + to_ticks(seconds), NEVER)
+
+
+LIFETIME = Declared(
+    np.float64,
+    name="remaining",
+    keyword="lifetime",
+    doc="Seconds until it is despawned.",
+    within=Number(0, what=SECONDS.what),
+)
+LIFETIME.also_takes = "None"
+
+
+class Lifetime(Component):
+    """Despawns an entity in the step in which its time runs out."""
+
+    _takes = (LIFETIME,)
+    _ends, _idle_by_default = ENDS, True
+
+    @property
+    def remaining(self) -> Each[float]:
+        """Seconds left; infinity for one that stays. Assign to start afresh."""
+        if self._target is None:
+            return self._values.get("remaining", np.inf)
+        ends, now = stored(self._target, ENDS), store_of(self._target).resource(Clock).now
+        seconds = np.where(ends == NEVER, np.inf, np.maximum(ends - now, 0) / TICKS_PER_SECOND)
+        return read_only(seconds) if seconds.ndim else seconds.item()
+
+    @remaining.setter
+    def remaining(self, seconds: Any) -> None:
+        if self._target is None:
+            self._values["remaining"] = seconds
+            return
+        store, (table, row) = store_of(self._target), place_of(self._target, Lifetime)
+        checked = coerce(LIFETIME, seconds, store, table.count if row is None else None)
+        table.assign(ENDS, row, _ends(checked, store.resource(Clock).now))
+
+    def _current_values(self) -> dict[str, Any]:
+        return {"remaining": self.remaining}
+
+    @classmethod
+    def _draft(cls, draft: Draft, values: Mapping[str, Any]) -> None:
+        if values.get("remaining") is not None:
+            seconds = draft.coerce(LIFETIME, values["remaining"], cls)
+            draft.values[ENDS] = _ends(seconds, draft.store.resource(Clock).now)

@@ -1,0 +1,24 @@
+"""An ambient colour, and entities that give light."""
+
+from __future__ import annotations
+
+from ecs_sprites.ecs.plugin import Plugin, Section
+from ecs_sprites.plugins.lights.component import Light
+from ecs_sprites.plugins.lights.lighting import LIGHTING_SPEC, Lighting, LightingState
+from ecs_sprites.plugins.lights.tweening import LightingSystem, LightingTweens
+from ecs_sprites.scene.building import Builder
+from ecs_sprites.scene.entries import Entry
+
+
+def _load(build: Builder, entry: Entry) -> None:
+    if entry.values:
+        with build.mistakes.noting(entry):
+            Lighting(build.store).set(**entry.values)
+
+
+PLUGIN = Plugin(
+    components=(Light,),
+    resources=(LightingState, LightingTweens),
+    systems=(LightingSystem,),
+    sections=(Section("lighting", LIGHTING_SPEC, _load, after_entities=True),),
+)

@@ -1,0 +1,62 @@
+"""The ambient colour, and the layers that light falls on."""
+
+from __future__ import annotations
+
+from typing import Any, ClassVar
+
+from ecs_sprites.colors import parse_color
+from ecs_sprites.ecs.settings import Settings, setting
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.plugins.sprite.layers import ANY_LAYER, Layers
+from ecs_sprites.spec import RGBA, Color, Keys, ListOf
+
+DAYLIGHT = (255, 255, 255, 255)
+LIGHTING_SPEC = Keys(
+    {
+        "ambient": Color(doc="The light that is everywhere; white by default."),
+        "layers": ListOf(
+            ANY_LAYER, doc="The layers that are lit; by default, the background and all but screen layers."
+        ),
+    },
+    doc="The light that falls on sprites, besides that of entities.",
+)
+
+
+class LightingState(Settings):
+    """The lighting's settings."""
+
+    state_key = "lighting"
+
+    DEFAULTS: ClassVar[dict[str, Any]] = {"ambient": DAYLIGHT, "layers": None}
+    STATE_SPEC = Keys({"ambient": RGBA, "layers": ListOf(ANY_LAYER)})
+
+
+class Lighting:
+    """A world's lighting. Each attribute may be assigned, or both at once with `set`."""
+
+    __slots__ = ("_settings",)
+
+    def __init__(self, store: Store) -> None:
+        self._settings = store.resource(LightingState)
+
+    ambient = setting("ambient", "The colour of the light that is everywhere.")
+    layers = setting(
+        "layers", "The lit layers' names or numbers; None for all but the screen's.", is_pair=False
+    )
+
+    def set(self, **keys: Any) -> None:
+        """Change any of the attributes. If one is wrong, none changes."""
+        LIGHTING_SPEC.check({k: v for k, v in keys.items() if v is not None or k != "layers"})
+        if "ambient" in keys:
+            keys["ambient"] = parse_color(keys["ambient"])
+        if keys.get("layers") is not None:
+            keys["layers"] = self._settings.store.resource(Layers).checked(keys["layers"])
+        self._settings.values = {**self._settings.values, **keys}
+
+    def __repr__(self) -> str:
+        return f"<Lighting {self._settings.values}>"
+
+
+def lighting_state(lighting: Lighting) -> LightingState:
+    """The settings behind a `Lighting`."""
+    return lighting._settings

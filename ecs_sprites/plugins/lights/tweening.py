@@ -1,0 +1,54 @@
+"""Tweens of the ambient colour."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ecs_sprites.ecs.component import Component
+from ecs_sprites.ecs.fields import ColorField
+from ecs_sprites.ecs.resource import Clock
+from ecs_sprites.ecs.schedule import Phase, System
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.errors import InvalidValueError
+from ecs_sprites.plugins.camera.camera import Camera, camera_tweens
+from ecs_sprites.plugins.camera.tweening import SettingsTweens
+from ecs_sprites.plugins.lights.lighting import Lighting, LightingState, lighting_state
+
+
+class _LightingRow(Component):
+    ambient = ColorField(default=255, tween=True)
+
+
+class LightingTweens(SettingsTweens):
+    """Those that are running or waiting."""
+
+    state_key, noun = "lighting tweens", "lighting"
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, store.resource(LightingState), _LightingRow)
+
+    def _new_pool(self, target: Any) -> Any:
+        self.store.wake(LightingSystem)
+        return super()._new_pool(target)
+
+
+class LightingSystem(System):
+    """Runs the lighting's tweens."""
+
+    priority = Phase.CAMERA
+    wakes_for = ()
+
+    def process(self, dt: float) -> None:
+        if (tweens := self.store.resource(LightingTweens)).pools:
+            tweens.run(self.store.resource(Clock).now)
+
+
+def tweens_of(store: Store, target: Camera | Lighting, where: Any = True) -> SettingsTweens:
+    """The tweens of a camera or the lighting that a call of `World` is given."""
+    if where is not True:
+        raise InvalidValueError("it goes with a group only", key=("where",))
+    if isinstance(target, Camera):
+        return camera_tweens(store, target)
+    if lighting_state(target).store is not store:
+        raise InvalidValueError("expected this world's lighting", key=("target",))
+    return store.resource(LightingTweens)

@@ -1,0 +1,56 @@
+"""Buttons, toggles and sliders in a column or a row."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ecs_sprites.ecs.plugin import MATCHING, RESTORED, Plugin, Section
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.plugins.menus.controls import add_menu
+from ecs_sprites.plugins.menus.state import MENU_SPEC, Menus
+from ecs_sprites.plugins.menus.system import start_system
+from ecs_sprites.plugins.sprite.library import Library
+from ecs_sprites.plugins.sprite.matching import GONE, Renumbering
+from ecs_sprites.scene.building import Builder
+from ecs_sprites.scene.entries import Entry
+from ecs_sprites.spec import Keys
+from ecs_sprites.state.matching import Match
+
+
+def _load(build: Builder, entries: dict[str, Entry]) -> None:
+    broken = {name for _, name in build.broken}
+    for name, entry in entries.items():
+        icons = () if entry.lost else (item.get("icon") for item in entry.values["items"])
+        if not entry.lost and broken.isdisjoint(
+            (*map(entry.values.get, ("panel", "button", "font")), *icons)
+        ):
+            with build.mistakes.noting(entry):
+                add_menu(build.store, name, entry.values)
+
+
+def _match_sprites(store: Store, match: Match) -> None:
+    """An icon shows the same frame, whatever number that has now."""
+    menus, library, numbers = (
+        match.saved.resource(Menus),
+        match.saved.resource(Library),
+        match.saved.resource(Renumbering),
+    )
+    art = match.art.resource(Library).usable
+    for menu in menus.named.values():
+        for _, sprite, _ in menu.sprites():
+            if sprite not in art:
+                match.lose(f"the sprite {sprite!r}")
+        for item in (item for item in menu.items if item.icon in art and item.icon in library.ids):
+            number = library.ids[str(item.icon)]
+            old = np.array([number]), np.array([library.sprites[number].frame_number(item.frame)])
+            numbers.require(match, *old)
+            if (new := int(numbers.frames_of(*old)[0])) != GONE:
+                item.frame = new if isinstance(item.frame, int) else art[str(item.icon)].frames[new].name
+    match.states[Menus.state_key] = menus.get_state()
+
+
+PLUGIN = Plugin(
+    resources=(Menus,),
+    hooks={RESTORED: start_system, MATCHING: _match_sprites},
+    sections=(Section("menus", Keys(others=MENU_SPEC, doc="Menus by name."), _load, after_entities=True),),
+)

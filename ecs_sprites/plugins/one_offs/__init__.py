@@ -1,0 +1,9 @@
+"""Sprites, shapes and texts that are drawn for one frame, with no entity."""
+
+from __future__ import annotations
+
+from ecs_sprites.ecs.plugin import RESTORED, Plugin
+from ecs_sprites.plugins.one_offs.queue import OneOffs
+
+# After a restore, what is queued was for a frame of another history.
+PLUGIN = Plugin(systems=(OneOffs,), hooks={RESTORED: lambda store: store.resource(OneOffs).close()})

@@ -1,0 +1,46 @@
+"""One-off draws that are made on an entity, and so lie wherever it is drawn."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.ecs.component import Component
+from ecs_sprites.ecs.field import Field
+from ecs_sprites.ecs.handles import place_of, serial_of
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs.table import Table
+from ecs_sprites.plugins.transform.component import Transform
+from ecs_sprites.plugins.transform.targets import check_target
+
+NOBODY = -1
+
+
+class DrawnOn(Component):
+    """With an entity's serial, a one-off's position is an offset from that entity's."""
+
+    serial = Field(np.int64, default=NOBODY)
+
+
+def owners_of(store: Store, target: Any) -> tuple[Table, Any]:
+    """The table of an entity and its serial, or of a group or block and its members' serials."""
+    check_target(store, target, "on")
+    table, row = place_of(target)
+    return table, serial_of(target) if row is not None else table.serials[: table.count].copy()
+
+
+def followed(queued: Table, tables: Iterable[Table], drawn_at: Callable[[Table], np.ndarray]) -> np.ndarray:
+    """The positions of one-offs whose entities are in `tables`. NaN, which is not drawn, if one is gone."""
+    serials, offsets = queued.read(DrawnOn.serial), queued.read(Transform.position)
+    origins = np.full(offsets.shape, np.nan, np.float32)
+    origins[serials == NOBODY] = 0
+    for table in tables:
+        rows = table.find_many(serials)
+        if (found := np.flatnonzero(rows >= 0)).size:
+            origins.view(np.uint64)[found, 0] = (
+                drawn_at(table).take(rows.take(found), 0).view(np.uint64)[:, 0]
+            )
+    with np.errstate(all="ignore"):
+        return origins + offsets

@@ -1,0 +1,327 @@
+"""The entities, components and maps that a patch added, moved into a saved world with new ids and times."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.ecs.component import Component, qualified_name
+from ecs_sprites.ecs.field import Field
+from ecs_sprites.ecs.handles import exists, serial_of
+from ecs_sprites.ecs.resource import Clock, Resource
+from ecs_sprites.ecs.setup import Setup
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs.table import Table
+from ecs_sprites.plugins.animation.columns import DEADLINE, QUEUE
+from ecs_sprites.plugins.animation.tracks import Queues
+from ecs_sprites.plugins.crowds.component import FLOW
+from ecs_sprites.plugins.crowds.fields import FlowFields
+from ecs_sprites.plugins.emitters.component import BEGAN, NEXT, PARTICLES, Emitter
+from ecs_sprites.plugins.hierarchy.component import PARENT, Attachment
+from ecs_sprites.plugins.lifetime.component import ENDS
+from ecs_sprites.plugins.patches.start import SetupState
+from ecs_sprites.plugins.sprite.layers import Layers
+from ecs_sprites.plugins.tilemap.records import MapObject
+from ecs_sprites.plugins.timers.system import DUE, GROUP, NAME, SERIAL
+from ecs_sprites.state.matching import Match
+from ecs_sprites.state.snapshot import TableState
+from ecs_sprites.timebase import NEVER
+
+_TICKS, _IDS = (DEADLINE, ENDS, BEGAN, NEXT), (PARENT, PARTICLES)
+_MAP_NUMBER = vars(MapObject)["_map"]
+Place = tuple[TableState, slice]
+"""A lone entity's row, or all the rows of a group."""
+
+
+class Additions(Resource):
+    """Kept by a match's `saved` store. Ids are those of the running game's setup, unless they are "new"."""
+
+    takes_settings = False
+    """Whether the setup's new timers and settings are known to come from a patch."""
+
+    def choose(self, running: Store, match: Match) -> None:
+        """Decide what is new."""
+        self._running, self._match, self._start = running, match, match.defined[SetupState.KEY]
+        self._places: dict[int, Place] = {}
+        self._maps: list[dict[str, Any]] = []
+        self._new: dict[int, int] = {}
+        own = running.resource(Setup).record()
+        if not match.is_patch(own):
+            return
+        self.takes_settings = match.had is not None and match.below == np.inf
+        for table in self._start.tables:
+            if table.serial is None:
+                self._places |= {n: (table, slice(at, at + 1)) for at, n in enumerate(table.serials.tolist())}
+            else:
+                self._places[table.serial] = table, slice(None)
+        chosen = {each.serial for each in match.new_entities(own) if self._is_whole(each.serial)}
+        chosen -= {serial for serial, _ in self._start.states["emitters"] or ()}  # they go with their emitter
+        for record in self._start.states["maps"] or ():
+            chosen -= (parts := set(_parts_of(record)))
+            if self._is_new_map(record, parts):
+                self._maps.append(record)
+                chosen |= parts
+        self._number(self._with_dependents(chosen))
+        if self._maps:
+            self._order_layers()
+
+    def ids(self, serials: Any) -> np.ndarray:
+        """The ids in the saved world; -1 for those that are not in it."""
+        known, which = np.unique(serials, return_inverse=True)
+        found = [self._new[n] if n in self._new else self._match.saved_id(n) for n in known.tolist()]
+        return np.array(found, np.int64)[which].reshape(np.shape(serials))
+
+    def add(self) -> None:
+        """Put the new things in the saved states, and later in the saved tables."""
+        if self.takes_settings or self._new:
+            self._add_timers()
+        if self.takes_settings:
+            self._match.checks.append(self._add_components)
+        if not self._new:
+            return
+        own, states = self._start.states, self._match.states
+        plans = [
+            [self._new[serial], {**plan, "owner": self._new.get(plan["owner"])}]
+            for serial, plan in own["emitters"] or ()
+            if serial in self._new
+        ]
+        for key, added in (
+            ("emitters", plans),
+            ("tweens", self._tweens()),
+            ("strings", own["strings"] or ()),
+        ):
+            states[key] = [*(states.get(key) or ()), *added] or None
+        self._add_maps()
+        self._match.checks.append(self._add_rows)
+
+    def _is_whole(self, serial: int) -> bool:
+        """Whether its rows were kept, and its plain components are still to be had."""
+        return serial in self._places and (not self._start.plain.get(serial) or bool(self._plain(serial)))
+
+    def _plain(self, serial: int) -> dict[type, Any]:
+        """The objects that the setup gave it. A load gives the world copies, so they stay as they are."""
+        setup, link = self._running.resource(Setup), self._running.link
+        handle = setup.handles.get(serial) if setup.own else link.handles.get(serial)
+        if serial not in setup.originals and handle is not None and exists(handle):
+            held, names = link.entities[link.ids[serial_of(handle)]], self._start.plain[serial]
+            setup.originals[serial] = {
+                kind: each
+                for kind, each in held.items()
+                if kind.__name__ in names and not isinstance(each, Component)
+            }
+        return setup.originals.get(serial, {})
+
+    def _is_new_map(self, record: dict[str, Any], parts: set[int]) -> bool:
+        match = self._match
+        names = [self._start.names[serial] for serial in parts if serial in self._start.names]
+        return (
+            match.is_new("maps", record["name"])
+            and all(record["name"] != each["name"] for each in match.states.get("maps", ()))
+            and all(match.is_new("entities", name) and name not in self.store.serial_named for name in names)
+            and all(self._is_whole(n) and n < match.below for n in parts)
+        )
+
+    def _order_layers(self) -> None:
+        """Have all maps' layers keep the running game's order, and the names that the save knows them by."""
+        match, own = self._match, self._start.states
+        saved = {each["name"]: each["own_layers"] for each in match.states.get("maps", ())}
+        taken, names = self.store.resource(Layers).named, dict[str, str | None]()
+        for record in own["maps"]:
+            ours, theirs = record["own_layers"], saved.get(record["name"], {})
+            if any(record is each for each in self._maps):
+                names |= {name: f"{record['name']}/{name}" if name in taken else name for name in ours}
+            elif len(ours) == len(theirs):
+                names |= zip(ours, theirs, strict=True)
+            else:
+                names |= {name: name if name in theirs else None for name in ours}
+        renamed = [(names.get(name, name), *rest) for name, *rest in own["layers"]]
+        match.defined = {**match.defined, "layers": [each for each in renamed if each[0] is not None]}
+        for at, record in enumerate(self._maps):
+            layers = [{**each, "layer": names.get(each["layer"], each["layer"])} for each in record["layers"]]
+            own_layers = {names[name]: order for name, order in record["own_layers"].items()}
+            self._maps[at] = {**record, "layers": layers, "own_layers": own_layers}
+
+    def _with_dependents(self, chosen: set[int]) -> set[int]:
+        """With their nameless children and their particles, and without those whose parent has gone."""
+        if not chosen:
+            return chosen
+        owner = {
+            n: serial for serial, (table, rows) in self._places.items() for n in table.serials[rows].tolist()
+        }
+        parents = {
+            serial: {owner.get(n, n) for n in _column(*place, PARENT).tolist() if n >= 0}
+            for serial, place in self._places.items()
+            if Attachment in place[0].components
+        }
+        followers = {
+            n for n, each in parents.items() if each and n not in self._start.names and self._is_whole(n)
+        }
+        plans = {n: plan for n, plan in self._start.states["emitters"] or () if n in self._places}
+        parents |= {n: {plan["owner"]} - {None} for n, plan in plans.items()}
+        for serial, place in self._places.items():
+            for group in (
+                plans.keys() & _column(*place, PARTICLES).tolist() if PARTICLES in place[0].values else ()
+            ):
+                parents[group].add(serial)
+        followers |= {n for n in plans if parents[n]}
+        while more := {n for n in followers - chosen if parents[n] <= chosen}:
+            chosen |= more
+        while lost := {
+            n
+            for n in chosen
+            if any(x not in chosen and self._match.saved_id(x) < 0 for x in parents.get(n, ()))
+        }:
+            chosen -= lost
+        return chosen
+
+    def _number(self, chosen: set[int]) -> None:
+        members = (
+            n for table, rows in map(self._places.__getitem__, chosen) for n in table.serials[rows].tolist()
+        )
+        self._new = {n: self.store.next_serial + at for at, n in enumerate(sorted({*chosen, *members}))}
+        self._match.added = {serial: self._new[serial] for serial in sorted(chosen)}
+
+    def _later(self, ticks: np.ndarray) -> np.ndarray:
+        """The setup's ticks, counted from the time of the save."""
+        return np.where(ticks < NEVER, np.minimum(ticks, NEVER // 2) + self.store.resource(Clock).now, ticks)
+
+    def _add_timers(self) -> None:
+        if (own := self._start.states["timers"]) is None:
+            return
+        names, saved = self._match.states.get("timers") or ([], own[1][:, :0])
+        is_new = [self.takes_settings and x not in names and self._match.is_new("timers", x) for x in own[0]]
+        timers = own[1][:, np.take(is_new, own[1][NAME]) | np.isin(own[1][SERIAL], list(self._new))]
+        timers = timers[:, (timers[SERIAL] < 0) | (self.ids(timers[SERIAL]) >= 0)]
+        if timers.size:
+            names = list(dict.fromkeys((*names, *own[0])))
+            timers[NAME] = np.take([names.index(name) for name in own[0]], timers[NAME])
+            for row in (SERIAL, GROUP):
+                timers[row] = np.where(timers[row] < 0, timers[row], self.ids(timers[row]))
+            timers[DUE] = self._later(timers[DUE])
+            self._match.states["timers"] = [names, np.concatenate((saved, timers), axis=1)]
+
+    def _tweens(self) -> list[Any]:
+        batches = []
+        for kind, arrays in self._start.states["tweens"] or ():
+            if (some := np.isin(arrays[0], list(self._new))).any():
+                serials, begin, zero, duration, cutoff, *rest = (each[some] for each in arrays)
+                begin, zero, cutoff = map(self._later, (begin, zero, cutoff))
+                batches.append([kind, [self.ids(serials), begin, zero, duration, cutoff, *rest]])
+        return batches
+
+    def _add_maps(self) -> None:
+        states, self._map_numbers = self._match.states, dict[int, int]()
+        if not self._maps:
+            return
+        records, layers = list(states.get("maps") or ()), self._match.art.resource(Layers)
+        for record in self._maps:
+            number = max([self.store.next_serial, *(each["number"] + 1 for each in records)])
+            self._map_numbers[record["number"]] = number
+            moved = {
+                "number": number,
+                "start": record["start"] + self.store.resource(Clock).now,
+                "background": [self._new[n] for n in record["background"]],
+                "layers": [
+                    {**x, "groups": [self._new.get(n, n) for n in x["groups"]]} for x in record["layers"]
+                ],
+                "objects": [{**x, "serial": self._new.get(x["serial"], -1)} for x in record["objects"]],
+            }
+            records.append(record | moved)
+        layers.set_state(states["layers"])
+        states["maps"] = [
+            {**each, "own_layers": {name: layers.named[name].order for name in each["own_layers"]}}
+            for each in records
+        ]
+
+    def _add_rows(self) -> None:
+        store, match = self.store, self._match
+        for state in self._start.tables:
+            rows = np.isin(state.serials, list(self._new))
+            if state.serial not in self._new and not rows.any():
+                continue
+            alike = (
+                x for x in store.tables if x.serial is None and set(x.components) == set(state.components)
+            )
+            if state.serial is not None or (table := next(alike, None)) is None:
+                table = Table(state.components, self._new.get(state.serial))
+                table.static, table.template = state.static, self._template(state)
+                store.adopt(table)
+            for field in state.values:
+                table.add_column(field)
+            fields = {*state.values, *[BEGAN] * (Emitter in state.components)} if rows.any() else ()
+            table.compact()
+            table.append(
+                self.ids(state.serials[rows]), {x: self._moved(x, _column(state, rows, x)) for x in fields}
+            )
+        store.next_serial += len(self._new)
+        for serial, new in match.added.items():
+            if serial in self._start.names:
+                store.serial_named.setdefault(self._start.names[serial], new)
+            if serial in self._start.plain:
+                match.plain[new] = list(self._plain(serial).values()) if self._start.plain[serial] else []
+
+    def _moved(self, field: Field, values: np.ndarray) -> np.ndarray:
+        """A column of the setup's, with the saved world's times and numbers."""
+        if field in _TICKS:
+            return self._later(values)
+        if field in _IDS:
+            return np.where(values < 0, values, self.ids(values))
+        known, which = (
+            np.unique(values, return_inverse=True) if field in (FLOW, QUEUE, _MAP_NUMBER) else (None, None)
+        )
+        if known is None:
+            return values
+        return np.array([self._renumbered(field, n) for n in known.tolist()], field.dtype)[which]
+
+    def _renumbered(self, field: Field, number: int) -> int:
+        states = self._match.states
+        if field is _MAP_NUMBER:
+            return self._map_numbers.get(number, -1)
+        if field is FLOW:
+            own, saved = (x.get(FlowFields.state_key) or () for x in (self._match.defined, states))
+            return number and 1 + [each["name"] for each in saved].index(own[number - 1]["name"])
+        own, saved = Queues(self.store), Queues(self.store)
+        own.set_state(self._start.states["queues"])
+        saved.set_state(states.get("queues"))
+        node, states["queues"] = saved.node(own.tracks(number)), saved.get_state()
+        return node
+
+    def _template(self, state: TableState) -> dict[str, dict[str, Any]]:
+        """What a group's later members start from, which may name their parent or their particles."""
+        template = {name: dict(options) for name, options in state.template.items()}
+        for kind, option, key in ((Attachment, "parent", "serial"), (Emitter, "settings", "_particles")):
+            options = template.get(qualified_name(kind), {})
+            if isinstance(held := options.get(option), dict) and key in held:
+                options[option] = {**held, key: int(self.ids(held[key]))}
+        return template
+
+    def _add_components(self) -> None:
+        """The user's components that the setup now gives to a named entity which the save has too."""
+        store, match = self.store, self._match
+        for serial, name in self._start.names.items():
+            new = match.saved_id(serial) if serial in self._places and serial not in self._new else -1
+            if new < 0 or match.is_new("entities", name):
+                continue
+            (state, rows), handle = self._places[serial], store.handle(new)
+            for kind in state.components:
+                key = qualified_name(kind)
+                if ":" not in key and match.is_new("components", name, key) and not handle.has(kind):
+                    store.add_component(handle, kind, {})
+                    table, row = store.locate(new) or (store.groups[new], None)
+                    for field in (x for x in state.values if x.owner is kind and len(state.serials)):
+                        table.assign(field, row, _column(state, rows, field)[0])
+                    if row is None and key in state.template:
+                        table.template[key] = dict(state.template[key])
+            if kinds := [x for x in self._start.plain.get(serial, ()) if match.is_new("components", name, x)]:
+                match.plain[new] = [x for kind, x in self._plain(serial).items() if kind.__name__ in kinds]
+
+
+def _parts_of(record: dict[str, Any]) -> list[int]:
+    """The ids of a map's entities and groups."""
+    groups = (serial for layer in record["layers"] for serial in layer["groups"])
+    return [n for n in (*record["background"], *groups, *(x["serial"] for x in record["objects"])) if n >= 0]
+
+
+def _column(table: TableState, rows: slice | np.ndarray, field: Field) -> np.ndarray:
+    return np.broadcast_to(table.values.get(field, field.default), (len(table.serials), *field.shape))[rows]

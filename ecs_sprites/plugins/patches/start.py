@@ -1,0 +1,60 @@
+"""The world as its setup left it, kept for the loads that may come."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from ecs_sprites.ecs.component import qualified_name
+from ecs_sprites.ecs.setup import COMPLETE, NAMES, Name
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.state.snapshot import TableState, table_state
+
+MOST_ROWS = 20_000
+"""So that a large world does not take twice its memory. A load before the first step needs no such limit."""
+_BY_NAME = ("menus", "views", "canvases", "camera", "lighting", "display")
+_OTHERS = ("grids", "maps", "layers", "timers", "tweens", "emitters", "queues", "strings")
+
+
+@dataclass(frozen=True)
+class SetupState:
+    """What a setup made, less the objects of its plain components."""
+
+    KEY: ClassVar[str] = "start"
+
+    states: dict[str, Any]
+    tables: list[TableState]
+    names: dict[int, str]
+    plain: dict[int, tuple[str, ...]]
+    """For each entity or group that esper knows, the names of the classes of its plain components."""
+
+
+def note_start(store: Store, defined: dict[str, Any]) -> None:
+    """The `DEFINING` hook."""
+    kinds, room = store.plugins.resources, store.next_serial if defined[COMPLETE] else MOST_ROWS
+    states = {key: store.resource(kinds[key]).get_state() for key in (*_BY_NAME, *_OTHERS)}
+    entities = store.link.contents() if len(store.link.entities) <= room else []
+    tables = []
+    for table in sorted(store.tables, key=lambda table: table.compact()) if entities else ():
+        if (room := room - table.count) >= 0:
+            tables.append(table_state(table, False))
+    plain = {n: tuple(kind.__name__ for kind in held) for _, n, held in entities if n is not None}
+    defined[SetupState.KEY] = start = SetupState(states, tables, dict(store.name_of), plain)
+    defined[NAMES] = frozenset(_names(store, start))
+
+
+def _names(store: Store, start: SetupState) -> Iterator[Name]:
+    states = start.states
+    yield from ((key, name) for key in _BY_NAME for name in states[key] or ())
+    yield from (("menus", name, item) for name, x in (states["menus"] or {}).items() for item in x["items"])
+    yield from (
+        ("menu keys", name, key) for name, x in (states["menus"] or {}).items() for key in x["options"]
+    )
+    yield from (("grids", each["name"]) for each in (states["grids"] or {}).get("grids", ()))
+    yield from (("maps", each["name"]) for each in states["maps"] or ())
+    yield from (("timers", name) for name in (states["timers"] or [()])[0])
+    for serial, name in start.names.items():
+        table = store.groups[serial] if serial in store.groups else (store.locate(serial) or (None,))[0]
+        own = [kind for kind in map(qualified_name, table.components if table else ()) if ":" not in kind]
+        yield from (("components", name, kind) for kind in (*own, *start.plain.get(serial, ())))

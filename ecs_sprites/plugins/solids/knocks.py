@@ -1,0 +1,151 @@
+"""Velocities that take the place of entities' own for a while."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, cast
+
+import numpy as np
+
+from ecs_sprites.ecs.handles import place_of, rows_of
+from ecs_sprites.ecs.lookup import locate
+from ecs_sprites.ecs.resource import Clock, Resource
+from ecs_sprites.ecs.schedule import Phase, System
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs.table import Table
+from ecs_sprites.errors import InvalidValueError, SaveError
+from ecs_sprites.plugins.motion.component import Motion
+from ecs_sprites.plugins.transform.targets import check_target
+from ecs_sprites.spec import as_points
+from ecs_sprites.timebase import ticks_nearest
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+_COLUMNS = {"ids": (np.int64, ()), "velocities": (np.float32, (2,)), "ends": (np.int64, ())}
+Batch = dict[str, np.ndarray]
+
+
+class Knocks(Resource):
+    """Who is being knocked back, at what velocity, and until which tick."""
+
+    state_key = "knocks"
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self._batches: list[Batch] = []
+        self.swapped: tuple[Batch, np.ndarray] | None = None
+        """Within a step: the knocks, and the velocities to go back to, with NaN for an axis that does not."""
+
+    def add(self, batch: Batch) -> None:
+        """A later knock replaces an earlier one."""
+        self._batches.append(batch)
+        self.store.wake(KnockSystem, RecoverySystem)
+
+    def current(self) -> Batch | None:
+        """All in one batch, in order of id."""
+        if len(self._batches) > 1:
+            joined = {key: np.concatenate([each[key] for each in self._batches[::-1]]) for key in _COLUMNS}
+            self._batches = [_picked(joined, np.unique(joined["ids"], return_index=True)[1])]
+        return self._batches[0] if self._batches else None
+
+    def replace(self, old: Batch, new: Batch) -> None:
+        """Put `new` in the place of what `current` gave, before any that have come since."""
+        if self._batches and self._batches[0] is old:
+            self._batches[:1] = [new] if len(new["ids"]) else []
+
+    def get_state(self) -> Batch | None:
+        batch = self.current()
+        return batch and {key: each.copy() for key, each in batch.items()}
+
+    def set_state(self, state: Batch | None) -> None:
+        self._batches, self.swapped = [], None
+        if state and len(state["ids"]):
+            self.add({key: each.copy() for key, each in state.items()})
+
+    def from_plain(self, data: Any) -> Batch:
+        if not (
+            isinstance(data, dict)
+            and data.keys() == _COLUMNS.keys()
+            and all(isinstance(each, np.ndarray) and each.ndim for each in data.values())
+            and all(
+                (data[key].dtype, data[key].shape) == (dtype, (len(data["ids"]), *shape))
+                for key, (dtype, shape) in _COLUMNS.items()
+            )
+        ):
+            raise SaveError("the knocks are damaged")
+        return data
+
+
+def _picked(batch: Batch, index: np.ndarray) -> Batch:
+    return {key: each[index] for key, each in batch.items()}
+
+
+def knock(store: Store, target: object, velocity: ArrayLike, seconds: float, where: object = True) -> None:
+    """`World.knock`."""
+    if isinstance(target, list | tuple) and where is not True:
+        raise InvalidValueError("it goes with one group, and not with a list", key=("where",))
+    speeds, parts = as_points(velocity, "velocity", float), [np.empty(0, np.int64)]
+    for each in target if isinstance(target, list | tuple) else [target]:
+        check_target(store, each, "target")
+        place_of(each, Motion)
+        table, rows = rows_of(each, where)
+        parts.append(table.serials[rows])
+        if where is not True and speeds.shape == (table.count, 2) != (len(rows), 2):
+            speeds = speeds[rows]
+    ids, end = np.concatenate(parts), store.resource(Clock).now + ticks_nearest(seconds, "seconds")
+    if speeds.shape not in ((2,), (len(ids), 2)) or not (np.abs(speeds) < 1e30).all():
+        message = f"expected finite pixels a second, of shape (2,) or {(len(ids), 2)}"
+        raise InvalidValueError(message, key=("velocity",))
+    if len(ids):
+        batch = {"ids": ids, "velocities": np.broadcast_to(speeds, (len(ids), 2)).astype(np.float32)}
+        batch["ends"] = np.full(len(ids), end, np.int64)
+        store.resource(Knocks).add(_picked(batch, np.unique(ids, return_index=True)[1]))
+
+
+def _knocked(store: Store, batch: Batch) -> Iterator[tuple[Table, Any, Any]]:
+    for table, picked, rows in locate(store.tables_with(Motion), batch["ids"]):
+        yield table, picked, slice(None) if rows is None else rows
+
+
+class KnockSystem(System):
+    """Swaps the knocks in, after all steering, drag and facing."""
+
+    priority = cast(int, Phase.BEFORE_MOTION + 1)
+    wakes_for = ()
+
+    def process(self, dt: float) -> None:
+        knocks = self.store.resource(Knocks)
+        if not dt or (batch := knocks.current()) is None:
+            return
+        left = batch["ends"] - self.store.resource(Clock).now
+        shares = np.clip(left / max(ticks_nearest(dt), 1), 0, 1)[:, None]
+        knocks.swapped = batch, np.full((len(left), 2), np.nan, np.float32)
+        for table, picked, rows in _knocked(self.store, batch):
+            velocity, pull = table.write(Motion.velocity), table.read(Motion.acceleration)[rows]
+            own, given, share = velocity[rows].copy(), batch["velocities"][picked], shares[picked]
+            with np.errstate(all="ignore"):
+                steady = given - pull * np.float32(dt)
+                new = np.where(share < 1, own + (steady - own) * share, steady)
+            falls = (pull[:, 1] > 0) & (share[:, 0] > 0)  # then it flies in an arc, which goes on afterwards
+            new[falls, 1], own[falls, 1] = given[falls, 1], np.nan
+            velocity[rows], knocks.swapped[1][picked] = new, own
+
+
+class RecoverySystem(System):
+    """Swaps them out again. What a wall has done to a knock lasts for the rest of it."""
+
+    priority = cast(int, Phase.AFTER_MOTION - 1)
+    wakes_for = ()
+
+    def process(self, dt: float) -> None:
+        knocks = self.store.resource(Knocks)
+        if knocks.swapped is None:
+            return
+        (batch, own), knocks.swapped = knocks.swapped, None
+        goes_on, end = np.zeros(len(own), bool), self.store.resource(Clock).now + ticks_nearest(dt)
+        for table, picked, rows in _knocked(self.store, batch):
+            velocity = table.write(Motion.velocity)
+            batch["velocities"][picked], goes_on[picked] = velocity[rows], batch["ends"][picked] > end
+            velocity[rows] = np.where(np.isnan(own[picked]), velocity[rows], own[picked])
+        knocks.replace(batch, _picked(batch, goes_on))

@@ -1,0 +1,106 @@
+"""What an entity looks like: the world's sprites and layers, and the boxes and points of frames."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.assets.options import SPRITE_SPEC
+from ecs_sprites.ecs.component import Component, qualified_name
+from ecs_sprites.ecs.lookup import all_below
+from ecs_sprites.ecs.plugin import (
+    DEFINING,
+    FAULTS,
+    HASHING,
+    LABELLING,
+    MATCHING,
+    SPAWNING,
+    Plugin,
+    Section,
+)
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs.table import Table
+from ecs_sprites.plugins.sprite.component import SPRITE, SpriteRef
+from ecs_sprites.plugins.sprite.layers import LAYER_SPEC, Layers
+from ecs_sprites.plugins.sprite.library import Library
+from ecs_sprites.plugins.sprite.matching import match_layers, match_sprites
+from ecs_sprites.plugins.sprite.palettes import PALETTE_SPEC, Palettes
+from ecs_sprites.plugins.sprite.scene import SpriteRules, load_layers, load_palettes, load_sprites
+from ecs_sprites.spec import Keys
+from ecs_sprites.state.matching import Match
+
+
+def _drop_no_sprite(store: Store, parts: dict[type[Component], dict[str, Any]]) -> None:
+    looks = parts.get(SpriteRef, {})
+    if len(looks) == 1 and looks.get("sprite", "") is None:  # as a template may say
+        del parts[SpriteRef]
+
+
+def _faults(store: Store) -> Iterator[str]:
+    for table in store.tables_with(SpriteRef):
+        if not all_below(table.read(SPRITE), len(store.resource(Library).sprites)):
+            yield "an entity has an unknown sprite"
+
+
+def _match(store: Store, match: Match) -> None:
+    match_sprites(store, match)
+    match_layers(store, match)
+
+
+def _define(store: Store, defined: dict[str, Any]) -> None:
+    defined[Layers.state_key] = store.resource(Layers).get_state() or []
+
+
+def _hash_sprites(store: Store, components: tuple[type, ...], columns: dict[Any, np.ndarray]) -> None:
+    if SpriteRef in components and (numbers := store.resource(Library).hashed_numbers()) is not None:
+        columns[SPRITE] = np.asarray(numbers[columns.get(SPRITE, SPRITE.default)])
+
+
+def _label(store: Store, table: Table) -> Any:
+    if SpriteRef not in table.components:
+        return None
+    if table.serial is None:
+        return np.array(store.resource(Library).names, object).take(table.read(SPRITE), mode="clip")
+    name = table.template.get(qualified_name(SpriteRef), {}).get("sprite")
+    return name if isinstance(name, str) else None
+
+
+PLUGIN = Plugin(
+    components=(SpriteRef,),
+    resources=(Library, Layers, Palettes),
+    hooks={
+        SPAWNING: _drop_no_sprite,
+        FAULTS: _faults,
+        DEFINING: _define,
+        MATCHING: _match,
+        HASHING: _hash_sprites,
+        LABELLING: _label,
+    },
+    sections=(
+        Section(
+            "layers",
+            Keys(others=LAYER_SPEC, doc="Layers by name, from back to front."),
+            load_layers,
+            keyword="layer",
+            resource=Layers,
+        ),
+        Section(
+            "sprites",
+            Keys(others=SPRITE_SPEC, doc="Sprites by name."),
+            load_sprites,
+            keyword="sprite",
+            resource=Library,
+        ),
+        Section(
+            "palettes",
+            Keys(others=PALETTE_SPEC, doc="Palettes by name."),
+            load_palettes,
+            keyword="palette",
+            resource=Palettes,
+            built_in=("",),
+        ),
+    ),
+    rules=SpriteRules,
+)

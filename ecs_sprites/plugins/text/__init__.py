@@ -1,0 +1,40 @@
+"""Text on entities, and fonts."""
+
+from __future__ import annotations
+
+from ecs_sprites.assets.fonts import FONT_SPEC
+from ecs_sprites.ecs.plugin import MATCHING, SPAWNING, EntityRules, Plugin, Section
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.kernels.indices import distinct
+from ecs_sprites.plugins.text.component import Strings, Text, give_blank_sprite
+from ecs_sprites.plugins.text.fonts import DEFAULT_FONT, Fonts, load_fonts
+from ecs_sprites.spec import Keys
+from ecs_sprites.state.matching import Match, leaves_of
+
+
+def _match_fonts(store: Store, match: Match) -> None:
+    known = match.saved.resource(Strings).known
+    used = [
+        known.get(key) for t in match.saved.tables_with(Text) for key in distinct(t.read(Text.font)).tolist()
+    ]
+    used += [name for _, options in match.options(Text) for name in leaves_of(options.get("font"))]
+    fonts = {DEFAULT_FONT, *store.resource(Fonts).named, *match.saved.resource(Fonts).named}
+    for name in used:
+        if isinstance(name, str) and name and name not in fonts:
+            match.lose(f"the font {name!r}")
+
+
+class _TextRules(EntityRules):
+    needs, stands_for = (("sprite", Text),), (("text", "sprite"),)
+
+
+_FONTS = Keys(others=FONT_SPEC, doc="Fonts by name.")
+PLUGIN = Plugin(
+    components=(Text,),
+    resources=(Fonts, Strings),
+    hooks={SPAWNING: give_blank_sprite, MATCHING: _match_fonts},
+    sections=(
+        Section("fonts", _FONTS, load_fonts, keyword="font", resource=Fonts, built_in=(DEFAULT_FONT,)),
+    ),
+    rules=_TextRules,
+)

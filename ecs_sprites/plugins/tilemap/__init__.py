@@ -1,0 +1,26 @@
+"""Tiled maps: their tiles, images and objects as entities, and what is solid in them."""
+
+from __future__ import annotations
+
+from ecs_sprites.ecs.plugin import DEFINING, MATCHING, REMOVING, Plugin, Section
+from ecs_sprites.plugins.solids.solids import GRIDS
+from ecs_sprites.plugins.tilemap.loading import MAP_SPEC, load_maps
+from ecs_sprites.plugins.tilemap.records import MapObject, Maps, TileCell
+from ecs_sprites.plugins.tilemap.solid_objects import ObjectGrids
+from ecs_sprites.plugins.tilemap.solidity import MapGrids
+from ecs_sprites.plugins.tilemap.state import disown_layers, match_tiles, refuse_removal
+from ecs_sprites.spec import ListOf
+
+PLUGIN = Plugin(
+    components=(TileCell, MapObject),
+    resources=(Maps,),
+    hooks={
+        GRIDS: lambda store: store.resource(MapGrids).grids + store.resource(ObjectGrids).grids,
+        DEFINING: disown_layers,
+        MATCHING: match_tiles,
+        REMOVING: refuse_removal,
+    },
+    sections=(
+        Section("maps", ListOf(MAP_SPEC, doc="Tiled maps, which are added before the entities."), load_maps),
+    ),
+)

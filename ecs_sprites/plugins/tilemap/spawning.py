@@ -1,0 +1,124 @@
+"""Spawning a map's objects from the world's templates."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Container, Mapping
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.assets.sprite import ANCHORS
+from ecs_sprites.assets.tiled.collision import turned
+from ecs_sprites.ecs.component import options_of
+from ecs_sprites.ecs.draft import Draft
+from ecs_sprites.ecs.plugin import SPAWNING
+from ecs_sprites.ecs.resource import Random, Transaction
+from ecs_sprites.ecs.spawning import gather_parts
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs.templates import Templates, merge_keys, own_component
+from ecs_sprites.errors import InvalidValueError
+from ecs_sprites.plugins.sprite.library import Library
+from ecs_sprites.spec import Spec
+
+
+def template_keys(store: Store, kind: str, properties: Mapping[str, Any]) -> dict[str, Any]:
+    """The keys of the template `kind`, and over them those that an object's `properties` give."""
+    template = store.resource(Templates).fill(kind, {})
+    keys = merge_keys(template, _keys_among(store, properties, template))
+    if "count" in keys or keys.get("static"):
+        raise InvalidValueError(f"an object is one entity, but the template {kind!r} makes a group")
+    return keys
+
+
+def has_look(keys: Mapping[str, Any]) -> bool:
+    """Whether they say what to draw. Otherwise an object keeps its own tile, text or box."""
+    return any(keys.get(key) is not None for key in ("sprite", "shape", "text"))
+
+
+def placed_in(
+    store: Store, box: np.ndarray, own: Mapping[str, Any], keys: Mapping[str, Any]
+) -> dict[str, Any]:
+    """`keys`, placed so that their picture lies in the `box` of an object whose options are `own`."""
+    keys = {"layer": own["layer"], **keys, **_turns(own)}
+    point = box[0] + (box[1] - box[0]) * _anchor_share(store, keys)
+    return {**keys, "position": own["position"] + turned(point, own["rotation"])}
+
+
+def added_to(own: Mapping[str, Any], keys: Mapping[str, Any]) -> dict[str, Any]:
+    """An object's `own` options with `keys` over them, but still placed as it is in the map."""
+    return {**own, **keys, **_turns(own), "position": own["position"]}
+
+
+def _turns(own: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: own[key] for key in ("rotation", "flip_x", "flip_y") if own.get(key)}
+
+
+def try_out(store: Store, keys: Mapping[str, Any], layers: Container[str], sprites: Container[str]) -> None:
+    """Raise what a spawn with `keys` would, once the world has those further `layers` and `sprites`."""
+    options = dict(keys)
+    if str(options.get("layer")) in layers:
+        options["layer"] = 0
+    if str(options.get("sprite")) in sprites:
+        options = {key: value for key, value in options.items() if key not in ("sprite", "frame", "action")}
+        options |= {"shape": "rect", "size": 1}
+    components = [
+        own_component(store, name)(**values) for name, values in options.pop("components", {}).items()
+    ]
+    options.pop("static", None)
+    parts, _ = gather_parts(store, components, options)
+    with Transaction(store) as trial:
+        store.send(SPAWNING, parts)
+        Draft(store, parts, None)
+        trial.take_back(store.resource(Random))
+
+
+def _keys_among(store: Store, properties: Mapping[str, Any], template: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of the properties that are spawn keys, the user's components or their fields."""
+    users = [name for name in store.components if name not in store.plugins.components]
+    owners = {
+        field: name
+        for name in template.get("components", {})
+        if name in users
+        for field in options_of(own_component(store, name))
+    }
+    keys: dict[str, Any] = {}
+    components: dict[str, dict[str, Any]] = {}
+    for name, value in properties.items():
+        owner, _, field = name.partition(".")
+        if value is None or value == "":  # Tiled's way to leave one unset
+            continue
+        if name in store.plugins.keywords:
+            keys[name] = _as_key(value, store.plugins.keywords[name].declared.spec)
+        elif name in owners:
+            components.setdefault(owners[name], {})[name] = _as_key(value)
+        elif owner in users and (field or isinstance(value, dict)):
+            fields = {field: value} if field else value
+            components.setdefault(owner, {}).update({key: _as_key(each) for key, each in fields.items()})
+    return {**keys, "components": components} if components else keys
+
+
+def _as_key(value: Any, spec: Spec | None = None) -> Any:
+    """Tiled has no pairs, and new properties are strings: so "3, 4" is a pair, as is a class of x and y."""
+    if isinstance(value, dict) and value and value.keys() <= {"x", "y"}:
+        return [value.get("x", 0), value.get("y", 0)]
+    if not isinstance(value, str) or (spec is not None and not any(spec.errors(value))):
+        return value
+    try:
+        items = json.loads(f"[{value.strip().strip('()')}]")
+    except (ValueError, RecursionError):
+        items = [each.strip() for each in value.split(",")]
+    # A list of names may have only one.
+    wants_list = spec is not None and any(spec.errors(items[:1] and items[0])) and not any(spec.errors(items))
+    return items[0] if len(items) == 1 and not wants_list else items
+
+
+def _anchor_share(store: Store, keys: Mapping[str, Any]) -> np.ndarray:
+    """Where in its picture the entity's position is, from 0 to 1 across and down."""
+    library, anchor, share = store.resource(Library), keys.get("anchor"), np.array((0.5, 0.5))
+    if isinstance(anchor, str):
+        share = np.array(ANCHORS.get(anchor, share))
+    elif isinstance(name := keys.get("sprite"), str) and name in library.ids:
+        sprite = library.sprites[library.ids[name]]
+        share = np.divide(sprite.anchor_of(), np.maximum(sprite.frames[0].size, 1))
+    return np.where([keys.get("flip_x") is True, keys.get("flip_y") is True], 1 - share, share)

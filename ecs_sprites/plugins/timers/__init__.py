@@ -1,0 +1,27 @@
+"""Timers, which are data and so are saved."""
+
+from __future__ import annotations
+
+from ecs_sprites.ecs.plugin import Plugin, Section
+from ecs_sprites.plugins.timers.commands import TIMER_SPEC, TimerStarter, start
+from ecs_sprites.plugins.timers.system import TimerSystem
+from ecs_sprites.scene.building import Builder
+from ecs_sprites.scene.entries import Entry
+from ecs_sprites.spec import ListOf
+
+
+def _load(build: Builder, entries: list[Entry]) -> None:
+    for entry in entries:
+        if not entry.lost:
+            with build.mistakes.noting(entry):
+                start(build.store, None, True, **entry.values)
+
+
+PLUGIN = Plugin(
+    components=(TimerStarter,),
+    resources=(TimerSystem,),
+    systems=(TimerSystem,),
+    sections=(
+        Section("timers", ListOf(TIMER_SPEC, doc="Timers of the world's."), _load, after_entities=True),
+    ),
+)

@@ -1,0 +1,33 @@
+"""Checking the entities that a call of `World` is given."""
+
+from __future__ import annotations
+
+import reprlib
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.ecs.handles import Handle, place_of, rows_of, store_of
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs.table import Table
+from ecs_sprites.errors import InvalidValueError
+from ecs_sprites.plugins.transform.component import Transform
+
+
+def check_target(store: Store, target: Any, key: str) -> tuple[Table, Any]:
+    """`place_of` an entity, group or block of this world that has a position. Anything else is refused."""
+    if not (isinstance(target, Handle) and store_of(target) is store):
+        raise InvalidValueError(
+            f"expected an entity or group of this world, got {reprlib.repr(target)}", key=(key,)
+        )
+    return place_of(target, Transform)
+
+
+def select(
+    store: Store, target: Any, where: Any, key: str, *, to_read: bool = False
+) -> tuple[Table, np.ndarray]:
+    """The compacted table of `target`, and the rows that `where` picks. `to_read` changes nothing."""
+    if not to_read:
+        store.link.sweep()
+    check_target(store, target, key)
+    return rows_of(target, where)

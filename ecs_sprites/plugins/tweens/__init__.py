@@ -1,0 +1,24 @@
+"""Gradual changes of a field's value."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ecs_sprites.ecs.plugin import EntityRules, Plugin
+from ecs_sprites.plugins.tweens.component import Tweens
+from ecs_sprites.plugins.tweens.system import RunningTweens, TweenReportSystem, TweenSystem
+
+
+class _TweenRules(EntityRules):
+    needs = (("sprite", Tweens), ("lifetime", Tweens))
+
+    def for_trial(self, values: dict[str, Any]) -> dict[str, Any]:
+        return {"lifetime": 1, **values}  # which a tween with no duration goes by
+
+
+PLUGIN = Plugin(
+    components=(Tweens,),
+    resources=(RunningTweens,),
+    systems=(TweenSystem, TweenReportSystem),
+    rules=_TweenRules,
+)

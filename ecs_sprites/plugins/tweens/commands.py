@@ -1,0 +1,86 @@
+"""Starting, stopping and asking after the tweens of entities that exist."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ecs_sprites.ecs.fields import ColorField
+from ecs_sprites.ecs.handles import Row, place_of, store_of
+from ecs_sprites.ecs.resource import Transaction
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs.table import Table
+from ecs_sprites.kernels.indices import distinct
+from ecs_sprites.plugins.hierarchy.system import HierarchySystem
+from ecs_sprites.plugins.lifetime.component import ENDS
+from ecs_sprites.plugins.transform.targets import select
+from ecs_sprites.plugins.tweens.component import ticks_left
+from ecs_sprites.plugins.tweens.reading import TWEEN_SPEC, Tween, read_plain, read_tween
+from ecs_sprites.plugins.tweens.system import RunningTweens
+from ecs_sprites.plugins.tweens.targets import Target, find_target
+
+
+def tween(store: Store, target: Any, property: Any, where: Any, keys: Mapping[str, Any]) -> None:
+    """`World.tween`."""
+    if where is True and isinstance(target, Row) and store_of(target) is store:
+        store.link.sweep()
+        table, row = place_of(target)
+        if plain := read_plain(find_target(store, property, table.components), keys):
+            _start(store, table, row, [plain])
+            return
+    table, rows = select(store, target, where, "target")
+    changed = find_target(store, property, table.components)
+    keys = checked_keys(changed, keys)
+    if len(distinct(rows)) != len(rows):
+        rows = distinct(rows)
+    if where is not True and table.count != len(rows):
+        keys = {key: _picked(changed, key, value, table.count, rows) for key, value in keys.items()}
+    left = ticks_left(store, table.read(ENDS, rows) if ENDS in table.columns else None)
+    with Transaction(store):
+        tweens = read_tween(store, changed, keys, None if isinstance(target, Row) else len(rows), left)
+    _start(store, table, rows, tweens)
+
+
+def stop_tweens(store: Store, target: Any, property: Any, where: Any) -> None:
+    """`World.stop_tweens`."""
+    store.resource(RunningTweens).find(*_tweened(store, target, property, where), stop=True)
+
+
+def tweening(store: Store, target: Any, property: Any) -> Any:
+    """`World.tweening`."""
+    found = store.resource(RunningTweens).find(*_tweened(store, target, property, True, to_read=True))
+    return bool(found[0]) if isinstance(target, Row) else found
+
+
+def checked_keys(target: Target, keys: Mapping[str, Any]) -> dict[str, Any]:
+    """A call's keywords as a table that fits `TWEEN_SPEC`."""
+    keys = {"property": target.name, **{key: value for key, value in keys.items() if value is not None}}
+    TWEEN_SPEC.check(keys)
+    return keys
+
+
+def _start(store: Store, table: Table, rows: Any, tweens: list[Tween]) -> None:
+    if store.resource(RunningTweens).start(table, rows, tweens):
+        store.resource(HierarchySystem).place_all()
+
+
+def _tweened(
+    store: Store, target: Any, property: Any, where: Any, to_read: bool = False
+) -> tuple[np.ndarray, Target | None]:
+    changed = None if property is None else find_target(store, property)
+    table, rows = select(store, target, where, "target", to_read=to_read)
+    return table.serials.take(rows), changed
+
+
+def _picked(target: Target, key: str, value: Any, count: int, rows: np.ndarray) -> Any:
+    """The part of a tween's `value` for `rows`, if it has an item for each of `count` members."""
+    if not (isinstance(value, list | tuple) or np.ndim(value)) or len(value) != count:
+        return value
+    lengths = (3, 4) if isinstance(target.value, ColorField) else target.value.shape[:1]
+    if target.name == "scale" and isinstance(value, np.ndarray):
+        return value[rows]
+    if key in ("to", "by", "start") and count in lengths and isinstance(value[0], int | float | np.number):
+        return value  # one pair or colour
+    return value[rows] if isinstance(value, np.ndarray) else [value[row] for row in rows.tolist()]

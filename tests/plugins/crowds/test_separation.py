@@ -1,0 +1,164 @@
+import math
+
+import numpy as np
+import pytest
+
+import ecs_sprites as es
+from tests.plugins.solids.test_wild_values import WILD
+from tests.sprites import make_world
+
+DT = 1 / 60
+
+
+def model(points, radii, velocities):
+    """Where one step leaves them, from every pair."""
+    ends = []
+    for n, (point, radius, velocity) in enumerate(zip(points, radii, velocities, strict=True)):
+        push, contacts, ahead = np.zeros(2), 0, 0
+        for other in range(len(points)):
+            length, reach = math.dist(point, points[other]), radius + radii[other]
+            if other != n and radius and radii[other] and length < reach:
+                away = (point - points[other]) / length
+                push, contacts = push + away * (reach - length), contacts + 1
+                ahead += (1 - length / reach) * max(-away @ velocity / (math.hypot(*velocity) or 1), 0)
+        push *= min(1.875 / max(contacts, 3.75), radius / (math.hypot(*push) or 1))
+        ends.append(point + push + velocity * DT * (1 - min(4 * ahead, 1)))
+    return np.array(ends)
+
+
+def gaps(group):
+    """From each member to its nearest."""
+    points = group.transform.position
+    lengths = np.linalg.norm(points[:, None] - points, axis=-1)
+    return np.sort(lengths, axis=1)[:, 1]
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_a_step_equals_the_model_of_every_pair(seed):
+    rng, world, count = np.random.default_rng(seed), make_world(), 150
+    shape = [(150, 150), (1500, 15), (15, 1500), (400, 400)][seed % 4]
+    points = (rng.uniform(-0.5, 0.5, (count, 2)) * shape).astype(np.float32).astype(float)
+    points[0] += 5000 * (seed % 3)
+    radii = [np.full(count, 4), rng.uniform(3, 6, count), rng.choice([0, 1, 2.5, 4, 4, 4, 9], count)][
+        seed % 3
+    ]
+    radii[1] = 40 if seed > 11 else radii[1]
+    velocities = rng.uniform(-60, 60, (count, 2)) * (seed % 2)
+    given = {"position": points, "separation": radii, "velocity": velocities}
+    groups = [world.spawn_many("s", 70, **{k: v[n : n + 70] for k, v in given.items()}) for n in (0, 70)]
+    lone = [world.spawn(**{k: v[n] for k, v in given.items()}) for n in range(140, count)]
+    world.step(DT)
+    found = np.vstack([each.transform.position for each in (*groups, *lone)])
+    assert np.abs(found - points - velocities * DT).max() > 1
+    assert found == pytest.approx(model(points, radii, velocities), abs=2e-3)
+
+
+def test_two_part_in_one_step_and_stay():
+    world = make_world()
+    pair = world.spawn_many("s", 2, position=[(10, 5), (14, 5)], separation=4)
+    for _ in range(2):
+        world.step()
+        assert pair.transform.position.tolist() == [[8, 5], [16, 5]]
+
+
+@pytest.mark.parametrize(("count", "steps"), [(2, 5), (9, 30), (200, 240), (1500, 1500)])
+def test_a_pile_on_one_spot_spreads(count, steps):
+    world = make_world()
+    pile = world.spawn_many("s", count, position=(50, 50), separation=4)
+    for _ in range(steps):
+        world.step()
+    assert gaps(pile).min() > 7
+    assert np.hypot(*(pile.transform.position - 50).T).max() < 6 * math.sqrt(count) + 4
+
+
+def test_a_crowd_that_presses_on_a_goal_is_not_crushed():
+    world = make_world()
+    world.flow_field((0, 0), name="in")
+    everywhere = {"min": (-300, -300), "max": (300, 300)}
+    crowd = world.spawn_many("s", 1500, position=everywhere, separation=4, flow="in", flow_speed=60)
+    for _ in range(600):
+        world.step()
+    assert np.median(gaps(crowd)) > 6 and np.hypot(*crowd.transform.position.T).max() < 200
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_none_is_pushed_into_or_through_a_wall(seed):
+    rng, world = np.random.default_rng(seed), make_world()
+    cells = np.pad(rng.random((5, 5)) < 0.25, 1, constant_values=True)
+    cells[3, 3] = False
+    world.add_grid(cells, 8)
+    body = {"collide": "slide", "velocity": rng.uniform(-300, 300, (300, 2))} if seed % 2 else {}
+    pile = world.spawn_many("s", 300, position=(28, 28), separation=(3, 30)[seed % 3 == 0], **body)
+    for _ in range(60):
+        world.step()
+        corners = pile.corners() * 0.99 + pile.transform.position[:, None] * 0.01
+        assert not world.solid_at(corners.reshape(-1, 2)).any() and (abs(corners - 28) < 20).all()
+    assert np.ptp(pile.transform.position) > 2
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_wild_values_leave_a_sound_pair_alone(seed):
+    rng, world = np.random.default_rng(seed), make_world()
+    world.add_grid(np.pad(rng.random((5, 6)) < 0.2, 1))
+    pair = world.spawn_many("s", 2, position=[(-5e4, 5), (-5e4 + 4, 5)], separation=4)
+    for count in (0, 1, 300):
+        points = rng.uniform(0, 99, (count, 2))
+        goals = world.spawn_many(None, 5, position=rng.choice(WILD, (5, 2)), name=f"goals{count}")
+        field = world.flow_field(goals, clearance=seed * 3, name=f"field{count}")
+        group = world.spawn_many(
+            "s", count, position=points, separation=3, flow=[None, f"field{count}"][seed % 2]
+        )
+        crowd, motion = group.get(es.Crowd), group.motion
+        views = (group.transform.position, motion.velocity, motion.drag, motion.max_speed, crowd.flow_speed)
+        for view in (*views, crowd.separation):
+            view[...] = np.where(rng.random(view.shape) < 0.2, rng.choice(WILD, view.shape), view)
+        assert np.isfinite(field.direction(group)).all() and (field.distance(group) >= 0).all()
+        field.path(rng.choice(WILD, 2))
+    with np.errstate(all="ignore"):
+        for _ in range(3):
+            world.step()
+    assert pair.transform.position.tolist() == [[-5e4 - 2, 5], [-5e4 + 6, 5]]
+
+
+def test_the_number_of_threads_changes_nothing(monkeypatch):
+    hashes = set()
+    for threads in ("1", "3"):
+        monkeypatch.setenv("ECS_SPRITES_THREADS", threads)
+        world = es.World()
+        crowd = world.spawn_many(None, 25_000, position={"min": (0, 0), "max": (900, 900)}, separation=3)
+        before = crowd.transform.position.copy()
+        world.step()
+        assert (crowd.transform.position != before).any(axis=1).mean() > 0.5
+        hashes.add(world.state_hash())
+    assert len(hashes) == 1
+
+
+def test_reading_the_radii_of_those_that_have_none_changes_nothing():
+    hashes = set()
+    for looks in (False, True):
+        world = es.World()
+        others = world.spawn_many(None, 3, position=(500, 0), separation=0)
+        world.spawn_many(None, 200, position=(9, 9), separation=np.resize([4, 1], 200))
+        if looks:
+            assert not others.get(es.Crowd).separation.any()
+        for _ in range(3):
+            world.step()
+        hashes.add(world.state_hash())
+    assert len(hashes) == 1
+
+
+def test_the_order_in_which_tables_were_made_changes_nothing():
+    class Tag(es.Component):
+        pass
+
+    ends = []
+    for first in ((), (Tag(),)):
+        world = es.World()
+        world.spawn(None, *first, separation=4).despawn()
+        pile = [
+            world.spawn(None, *[Tag()][: n % 2], position=(n % 7, n % 3), separation=4) for n in range(90)
+        ]
+        for _ in range(3):
+            world.step()
+        ends.append([tuple(each.transform.position) for each in pile])
+    assert ends[0] == ends[1]
