@@ -303,14 +303,14 @@ def _copy_part(
             )
 
 
-def poll_all(sources: list[Any]) -> None:
-    """Poll sources that have nothing blended."""
+def poll_all(sources: list[Any], blended: dict[Any, Any]) -> None:
+    """Poll them all. `blended` has, for some tables, columns to draw in place of their own."""
     source: SourceMemory
     touched: uint64_t = (
         cython.cast(SourceMemory, sources[0], typecheck=True).recipe.touched() if sources else 0
     )
     for source in sources:
-        source._poll(None, touched)
+        source._poll(blended.get(source.table) if blended else None, touched)
 
 
 def worth_culling(

@@ -14,18 +14,16 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ecs_sprites.ecs.field import Field
 from ecs_sprites.kernels import packing
 from ecs_sprites.kernels.packing import LAYER_BIT
+from ecs_sprites.plugins.sprite.drawing import SortKeys
 from ecs_sprites.render.attributes import ITEMS, NAMES_OF
-from ecs_sprites.render.extract.source import NUMBERS, Source
+from ecs_sprites.render.extract.source import EDITED, NUMBERS, Source
 
 LARGE_GROUP = 1024
 _RANK = attrgetter("rank")
 _NAMES, _EVERY = list(NUMBERS), (1 << len(NUMBERS)) - 1
 _NO_KEYS = np.empty(0, np.int64)
-SortKeys = dict[Source, tuple[np.ndarray, np.ndarray | None]]
-"""For the sources that are not y-sorted by their positions, what `Inheritance.sort_keys` gives."""
 
 
 class Sink(Protocol):
@@ -69,7 +67,7 @@ class DrawList:
         self._order: np.ndarray | None = None
         """The same, with y-sorting."""
         self._y_spans: list[tuple[int, int]] = []
-        self._sort_keys: SortKeys = {}
+        self._sort_keys: dict[Source, SortKeys] = {}
         self._shared: dict[str, bytes | None] = {}
         self._unshared = 0
         """The attributes that are None there, as bits."""
@@ -85,7 +83,7 @@ class DrawList:
         sources: list[Source],
         over: list[Source],
         y_sorted: Sequence[int],
-        sort_keys: SortKeys,
+        sort_keys: dict[Source, SortKeys],
     ) -> None:
         """Write what has changed in polled `sources`, and in those that go `under` and `over` every layer."""
         inputs, old_runs = (under, sources, over, y_sorted), self.runs
@@ -121,10 +119,10 @@ class DrawList:
             self._shared[name] = shared
             self._unshared = self._unshared & ~(1 << number) | (shared is None) << number
 
-    def rewrite(self, source: Source, rows: range, fields: Sequence[Field]) -> None:
+    def rewrite(self, source: Source, rows: range) -> None:
         """After `update`, write again some rows of a source's table that lie together in the list.
 
-        Their `fields`, each an attribute of its own, may have been changed with no new stamp.
+        The fields in `EDITED` may have been changed with no new stamp.
         """
         low, high = rows.start, rows.stop
         picked: slice | np.ndarray = slice(low, high)
@@ -133,7 +131,7 @@ class DrawList:
             picked = source.rows[low:high]
         if high > low:
             start = self._place_of(source, low)
-            for field in fields:
+            for field in EDITED:
                 if source.table.uniform(field) is None:
                     self.sink.write(NAMES_OF[field][0], start, source.table.read(field)[picked])
 

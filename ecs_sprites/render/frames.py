@@ -11,12 +11,25 @@ import numpy as np
 from PIL import Image
 
 from ecs_sprites.assets.cutting import whole_frame
-from ecs_sprites.assets.sprite import FILTERS, Frame, Point, SpriteDef
+from ecs_sprites.assets.sprite import FILTERS, Frame, Point
 from ecs_sprites.ecs.growing import extended
-from ecs_sprites.plugins.canvas.canvas import CANVAS, Box, Canvases, Surface
+from ecs_sprites.plugins.sprite.drawing import PAINTED
 from ecs_sprites.plugins.sprite.layers import Layer
 from ecs_sprites.plugins.sprite.palettes import swapped
 from ecs_sprites.render.extract.extractor import Extractor
+
+Box = tuple[int, int, int, int]
+"""Left, top, right and bottom."""
+
+
+class Paintable(Protocol):
+    """Pixels that may change, such as a canvas's. `revision` rises when they do."""
+
+    pixels: np.ndarray
+    revision: int
+
+    def changes_since(self, revision: int) -> list[Box]:
+        """Boxes that cover every pixel that has changed."""
 
 
 class Texels(Protocol):
@@ -37,7 +50,7 @@ class Texels(Protocol):
 class _Painted:
     """A cell that follows a canvas. `convert` makes its pixels from the canvas's, if they differ."""
 
-    surface: Surface
+    surface: Paintable
     convert: Callable[[np.ndarray], np.ndarray] | None = None
     handle: Any = None
     revision: int = 0
@@ -100,7 +113,7 @@ class FrameTable:
             self.any_linear |= sprite.filter == "linear"
             if sprite.filter == "smooth":
                 scene.styles.smooth.add(number)
-            painted = _canvas_of(scene, number, sprite)
+            painted = _canvas_of(scene, number)
             entries += [
                 (frame, sprite.anchor_of(index), painted) for index, frame in enumerate(sprite.frames)
             ]
@@ -115,7 +128,7 @@ class FrameTable:
             sprite = scene.library.sprites[number] if number >= 0 else scene.extras[-1 - number]
             self.sprites[slot(number), 3] = len(self.frames) + len(entries)
             self.slots.append(slot(number))
-            canvas = _canvas_of(scene, number, sprite)
+            canvas = _canvas_of(scene, number)
             levels = (max(max(frame.size) for frame in sprite.frames) - 1).bit_length()
             images = [np.asarray(sprite.image(index)) for index in range(len(sprite.frames))]
             for level in range(1, levels + 1):
@@ -170,12 +183,10 @@ def slot(number: Any) -> Any:
     return (number << 1) ^ (number >> 31)
 
 
-def _canvas_of(scene: Extractor, number: int, sprite: SpriteDef) -> _Painted | None:
+def _canvas_of(scene: Extractor, number: int) -> _Painted | None:
     number, swaps = scene.copies.originals.get(number, (number, ()))
-    if sprite.name != CANVAS or number < 0:
-        return None
-    surface = scene.store.resource(Canvases).surface(scene.library.names[number])
-    return _Painted(surface, partial(swapped, swaps=swaps) if swaps else None)
+    surface = next(filter(None, scene.store.send(PAINTED, number)), None) if number >= 0 else None
+    return surface and _Painted(surface, partial(swapped, swaps=swaps) if swaps else None)
 
 
 def _shrunk(pixels: np.ndarray, level: int, first: Any = None) -> np.ndarray:

@@ -21,16 +21,13 @@ from ecs_sprites.ecs.field import Field
 from ecs_sprites.ecs.resource import Clock
 from ecs_sprites.ecs.table import Table
 from ecs_sprites.plugins.camera.view import View
-from ecs_sprites.plugins.solids.grids import CellGrid
-from ecs_sprites.plugins.solids.solids import Solids
 from ecs_sprites.plugins.sprite.anchors import ANCHOR_FRACTION
 from ecs_sprites.plugins.sprite.component import FRAME, SPRITE, SpriteRef
+from ecs_sprites.plugins.sprite.drawing import OUTLINING
 from ecs_sprites.plugins.sprite.geometry import BODY, Geometry
-from ecs_sprites.plugins.tilemap.records import TileCell
 from ecs_sprites.plugins.transform.component import Transform
 from ecs_sprites.render.extract.extractor import Extractor
 from ecs_sprites.render.extract.source import Source
-from ecs_sprites.render.solid_edges import solid_edges
 from ecs_sprites.timebase import TICKS_PER_SECOND
 
 _FONT = Typeface(font_state(built_in_font()), quiet=True)
@@ -121,24 +118,23 @@ class Overlay:
     def boxes(self) -> None:
         """Outline the solids and the boxes of the entities in view, and mark their anchors and points."""
         scene = self._scene
-        # Not glyphs or one-off draws. Tiles collide as the map's solids, and not by their boxes.
-        tables = {table for table in scene.store.tables if TileCell not in table.components}
         for _, view in scene.cameras:
             if view is not scene.view and view.zoom < _LEAST_ZOOM:
                 continue
+            tables, plain = set(scene.store.tables), view.of_layer(None)  # so no glyphs or one-off draws
+            further = scene.store.send(OUTLINING, tables, plain.box())
             for source in (each for each in scene.sources if each.table in tables):
                 table = source.table
                 rows = np.arange(table.count) if source.rows is None else source.rows
                 rows = rows[source.whole(SpriteRef.visible)[rows]]
                 layers = table.read(SpriteRef.layer, rows)
-                self._boxes_of(table, rows[~np.isin(layers, list(scene.layers))], view.of_layer(None))
+                self._boxes_of(table, rows[~np.isin(layers, list(scene.layers))], plain)
                 for layer in scene.layers.values():
                     self._boxes_of(table, rows[layers == layer.order], view.of_layer(layer))
-            for grid in scene.store.resource(Solids).grids:
-                self._solids_of(grid, view.of_layer(None))
+            for edges in (each for each in further if each is not None):
+                self._edges(edges[: 8 * MOST_BOXES].reshape(-1, 2, 2), plain)
 
-    def _solids_of(self, grid: CellGrid, view: View) -> None:
-        edges = solid_edges(grid, view.box())[: 8 * MOST_BOXES].reshape(-1, 2, 2)
+    def _edges(self, edges: np.ndarray, view: View) -> None:
         starts, ends = np.stack(view.to_screen(edges[..., 0].T, edges[..., 1].T), axis=-1)
         self._lines(starts, ends - starts, np.ones(len(edges)), _SOLID_COLOR)
 

@@ -6,15 +6,15 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from ecs_sprites.assets.glsl import ShaderDef
 from ecs_sprites.colors import Rgba
 from ecs_sprites.limiting import limits
 from ecs_sprites.plugins.camera.view import View
-from ecs_sprites.plugins.shaders.shaders import ShaderDef
 from ecs_sprites.plugins.sprite.layers import Layers
 from ecs_sprites.render.attributes import FIELDS
+from ecs_sprites.render.extract.extension import Stretch
 from ecs_sprites.render.extract.extractor import Extractor
 from ecs_sprites.render.extract.lights import Lights
-from ecs_sprites.render.extract.materials import Stretch
 
 _START, _END = -(2**15), 2**15
 """The lowest layer, and one above the highest."""
@@ -92,10 +92,10 @@ def sprite_pass(
 ) -> Pass:
     """The whole window. With one camera, and no light or GLSL, that is one batch."""
     everything = range(scene.rows.count)
-    if not (scene.effects.named and scene.runs_glsl and (effects := tuple(scene.effects.applied()))):
+    if not scene.effects:
         return _window_pass(scene, everything, background, size, scaling)
     start, end = scene.rows.start_of(_START), scene.rows.start_of(_END)
-    world = _window_pass(scene, everything[start:end], background)._replace(effects=effects)
+    world = _window_pass(scene, everything[start:end], background)._replace(effects=tuple(scene.effects))
     inner = (world, Pass(world.view, _batches(scene, [everything[end:]])))
     under = _batches(scene, [everything[:start]])
     return Pass(world.view, under, size, scaling, background and (0, 0, 0, 0), inner=inner)

@@ -20,7 +20,8 @@ from ecs_sprites.ecs.world import BaseWorld
 from ecs_sprites.errors import EcsSpritesWarning, InvalidValueError, RenderError, under_key
 from ecs_sprites.plugins.camera.state import CAMERA_SPEC, CameraState
 from ecs_sprites.plugins.camera.view import View
-from ecs_sprites.plugins.shaders.shaders import Effects, Materials
+from ecs_sprites.plugins.sprite.component import MATERIALS
+from ecs_sprites.plugins.sprite.drawing import NEEDS_GL
 from ecs_sprites.plugins.sprite.layers import Layers
 from ecs_sprites.plugins.transform.component import Transform
 from ecs_sprites.plugins.transform.targets import select
@@ -138,7 +139,7 @@ def many_pictures(
     check_size(size[0], size[1] * len(points), "picture of all the views")
     shifts = points - np.array(size) / 2
     view = View(size, zoom=float(zoom), snap=store.resource(CameraState).values["snap"])
-    is_plain = backend == "auto" and not store.resource(Materials).applied()
+    is_plain = backend == "auto" and not any(store.send(MATERIALS))
     with store.resource(Renderers), _chosen(store, "software" if is_plain else backend, size) as backend:
         system = system_for(world, backend)
         system.show_stats = system.show_boxes = False
@@ -164,7 +165,7 @@ def _background(world: BaseWorld, given: Any) -> Rgba:
 
 def has_glsl(store: Store) -> bool:
     """Whether a world has materials or effects, which only GL can draw."""
-    return bool(store.resource(Materials).named or store.resource(Effects).named)
+    return any(store.send(NEEDS_GL))
 
 
 def _chosen(store: Store, backend: str, size: tuple[int, int]) -> AbstractContextManager[str]:

@@ -263,7 +263,7 @@ def test_owners_tell_whose_each_pixel_is():
     assert owners.entities == [wall, herd[0], herd[1], top, label]
     assert (owners.mask(herd).sum(), owners.mask(top).sum()) == (4 + 16, 32)
     assert world.render_owners(min_alpha=100).at(2, 2) == top
-    assert es.World((4, 4)).render_owners().index.tolist() == [[-1] * 4] * 4
+    assert es.World((4, 4)).render_owners().index.tolist() == [[es.NOBODY] * 4] * 4
 
 
 @pytest.mark.parametrize("options", [{"backend": "sofware"}, {"scale": 0}, {"background": "blu"}])

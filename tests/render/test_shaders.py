@@ -10,7 +10,7 @@ from PIL import Image, ImageChops, ImageOps
 import ecs_sprites as es
 from ecs_sprites.app.painter import Painter
 from ecs_sprites.app.watching import Watcher
-from ecs_sprites.plugins.shaders.code import Glsl
+from ecs_sprites.assets.glsl import Glsl
 from ecs_sprites.render import RenderSystem
 from tests.render.helper import (
     BLUE,

@@ -9,14 +9,12 @@ from ecs_sprites.ecs.store import Store
 from ecs_sprites.plugins.camera.camera import Camera, CameraSystem, add_view
 from ecs_sprites.plugins.camera.effects import SHAKE_SPEC, PixelLock, Shakes
 from ecs_sprites.plugins.camera.state import CAMERA_SPEC, CameraState
-from ecs_sprites.plugins.camera.tweening import CameraTweens, ViewTweens
 from ecs_sprites.plugins.camera.views import Views
-from ecs_sprites.plugins.tweens.component import TWEENS
 from ecs_sprites.scene.building import Builder
 from ecs_sprites.scene.entries import Entry
 from ecs_sprites.spec import Keys
 
-_SECTION = replace(CAMERA_SPEC, keys={**CAMERA_SPEC.keys, "shake": SHAKE_SPEC, "tweens": TWEENS.spec})
+_SECTION = replace(CAMERA_SPEC, keys={**CAMERA_SPEC.keys, "shake": SHAKE_SPEC})
 _VIEWS_SPEC = Keys(
     others=Keys(CAMERA_SPEC.keys, required=("rect",)), doc="Further cameras by name, drawn over the first."
 )
@@ -41,7 +39,6 @@ def _load(build: Builder, entry: Entry) -> None:
             Camera(build.store).set(**settings)
         if "shake" in entry.values:
             Camera(build.store).shake(**entry.values["shake"])
-        build.store.resource(CameraTweens).tween_all(entry.values.get("tweens", []))
 
 
 def _begin_step(store: Store, dt: float | None, ticks: int) -> None:
@@ -52,7 +49,7 @@ def _begin_step(store: Store, dt: float | None, ticks: int) -> None:
 
 
 PLUGIN = Plugin(
-    resources=(CameraState, Shakes, PixelLock, CameraTweens, Views, ViewTweens),
+    resources=(CameraState, Shakes, PixelLock, Views),
     systems=(CameraSystem,),
     hooks={STEPPING: _begin_step},
     sections=(

@@ -11,14 +11,12 @@ import numpy as np
 
 from ecs_sprites.colors import parse_color
 from ecs_sprites.ecs.handles import Handle, Row, place_of, serial_of, store_of
-from ecs_sprites.ecs.resource import Clock
 from ecs_sprites.ecs.schedule import Phase, System
 from ecs_sprites.ecs.settings import setting
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.ecs.vector import Pair, Vector
 from ecs_sprites.errors import InvalidValueError, UsageError, under_key
 from ecs_sprites.plugins.camera.state import CAMERA_SPEC, FAR, CameraState
-from ecs_sprites.plugins.camera.tweening import CameraTweens, ViewTweens
 from ecs_sprites.plugins.camera.view import View
 from ecs_sprites.plugins.camera.views import Views
 from ecs_sprites.plugins.sprite.layers import Layer, Layers
@@ -159,14 +157,9 @@ def add_view(store: Store, name: str, keys: dict[str, Any]) -> Camera:
     return camera
 
 
-def camera_tweens(store: Store, camera: Camera) -> CameraTweens:
-    """The tweens of a camera that a call of `World` is given."""
-    if camera._settings is store.resource(CameraState):
-        return store.resource(CameraTweens)
-    for name, view in store.resource(Views).named.items():
-        if view is camera._settings:
-            return store.resource(ViewTweens).of(name)
-    raise InvalidValueError("expected this world's camera, or one of its views", key=("target",))
+def camera_state(camera: Camera) -> CameraState:
+    """The settings behind a `Camera`."""
+    return camera._settings
 
 
 class CameraSystem(System):
@@ -176,18 +169,13 @@ class CameraSystem(System):
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self._camera, self._tweens = store.resource(CameraState), store.resource(CameraTweens)
-        self._views, self._view_tweens = store.resource(Views), store.resource(ViewTweens)
+        self._camera, self._views = store.resource(CameraState), store.resource(Views)
 
     def process(self, dt: float) -> None:
-        steered = []
-        for tweens in (self._tweens, *self._view_tweens.in_order()) if self._views.named else (self._tweens,):
-            if tweens.pools:
-                tweens.run(self.store.resource(Clock).now)
-                steered += [tweens.camera] * ("position" in tweens.changed)
         for camera in (self._camera, *self._views.named.values()):
             if camera.shakes.running:
                 camera.shakes.advance(dt)
             if camera.values["follow"] is not None:
                 camera.start()
-                camera.track(0 if camera in steered else camera.share_in(dt))
+                camera.track(0 if camera.is_steered else camera.share_in(dt))
+            camera.is_steered = False

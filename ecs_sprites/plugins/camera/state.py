@@ -59,6 +59,8 @@ class CameraState(Settings):
             "found_at": CAMERA_SPEC.keys["position"],
         }
     )
+    is_steered = False
+    """Set by what has moved it earlier in this step, so that following does not undo that."""
     _viewed: tuple[Any, View] | None = None
 
     def __init__(self, store: Store) -> None:

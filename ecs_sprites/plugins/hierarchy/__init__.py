@@ -12,6 +12,7 @@ from ecs_sprites.plugins.hierarchy.component import CHILDREN_ADDED, Attachment
 from ecs_sprites.plugins.hierarchy.scene import HierarchyRules
 from ecs_sprites.plugins.hierarchy.state import descendants, match_sockets
 from ecs_sprites.plugins.hierarchy.system import SYSTEMS, HierarchySystem
+from ecs_sprites.plugins.sprite.drawing import DRAWING, extension
 
 
 def _add_children(store: Store, table: Table, rows: Any) -> None:
@@ -34,6 +35,7 @@ PLUGIN = Plugin(
         LOCATING: _locate,
         DOOMED: descendants,
         MATCHING: match_sockets,
+        DRAWING: extension(f"{__name__}.extracting.FamilyExtension"),
     },
     rules=HierarchyRules,
 )

@@ -7,58 +7,41 @@ from collections.abc import Collection, Mapping
 import numpy as np
 
 import ecs_sprites.kernels.hierarchy as kernel
-from ecs_sprites.ecs.lookup import or_default
+from ecs_sprites.ecs.resource import Resource
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.ecs.table import Table
 from ecs_sprites.kernels.tables import touched
 from ecs_sprites.plugins.hierarchy.component import Attachment
 from ecs_sprites.plugins.hierarchy.system import FIELDS
 from ecs_sprites.plugins.sprite.component import SpriteRef
+from ecs_sprites.plugins.sprite.drawing import SortKeys
 from ecs_sprites.plugins.transform.component import Transform
 
 
-class Inheritance:
-    """Call `update`, and then ask about the world as it was at that moment. It changes nothing."""
+class Inheritance(Resource):
+    """It holds only what speeds up the search for parents."""
 
     def __init__(self, store: Store) -> None:
-        self._store, self._kernel = store, kernel.Placer(FIELDS, None)
-        self._positions: Mapping[Table, np.ndarray] = {}
-        self.looks: dict[Table, np.ndarray] = {}
-        """The kernel's `LOOK` of each row in the tables of children; empty if none inherits anything."""
-        self.visible: dict[Table, np.ndarray] = {}
-        """Whether each row is shown, for the tables of children in which some are not."""
+        super().__init__(store)
+        self._kernel = kernel.Placer(FIELDS, None)
 
-    def update(self, y_sorted: Collection[int], positions: Mapping[Table, np.ndarray]) -> None:
-        """`y_sorted` are numbers of layers. `positions` are drawn in place of some tables' own."""
-        self._positions, self.looks, self.visible = positions, {}, {}
-        if not (tables := self._store.tables_with(Attachment, Transform)):
-            return
-        hiding = touched(self._store.tables_with(SpriteRef), SpriteRef.visible)
-        hides = any(table.derive("hides", (SpriteRef.visible,), _hides) for table in hiding)
-        if hides or (y_sorted and any(_may_be_on(table, y_sorted) for table in tables)):
-            self.looks = self._kernel.looks(tables, self._store.tables, positions)
-        for table, looks in self.looks.items() if hides else ():
-            if not looks["is_shown"].all():
-                self.visible[table] = looks["is_shown"].copy()
+    def find(
+        self, y_sorted: Collection[int], positions: Mapping[Table, np.ndarray]
+    ) -> tuple[dict[Table, np.ndarray], dict[Table, SortKeys]]:
+        """For the tables of children where it matters: whether each row is shown, and how it is sorted.
 
-    def shown(self, table: Table, rows: np.ndarray | None) -> np.ndarray:
-        """Whether each of `rows` (None for all) and its ancestors are visible; or one value for all."""
-        if table not in self.visible:
-            return or_default(table, SpriteRef.visible, rows)
-        return self.visible[table] if rows is None else self.visible[table].take(rows)
-
-    def sort_keys(self, table: Table, rows: np.ndarray | None) -> tuple[np.ndarray, np.ndarray | None]:
-        """The y by which each of `rows` is sorted; and for children, what decides ties before spawn order.
-
-        That is the serial of the group of the ancestor that it is sorted with, or that ancestor's if it has
-        no group; and then the ancestor's.
+        `y_sorted` are numbers of layers. `positions` are drawn in place of some tables' own. Ties go by the
+        ancestor that a row is sorted with: by its group's serial (or its own), and then by its own.
         """
-        if table in self.looks:
-            looks = self.looks[table] if rows is None else self.looks[table].take(rows)
-            return looks["y"], looks["head"]
-        y = self._positions.get(table, table.read(Transform.position))[:, 1]
-        with np.errstate(all="ignore"):
-            return (y if rows is None else y[rows]) + or_default(table, SpriteRef.sort_offset, rows), None
+        tables = self.store.tables_with(Attachment, Transform)
+        hiding = touched(self.store.tables_with(SpriteRef), SpriteRef.visible) if tables else ()
+        hides = any(table.derive("hides", (SpriteRef.visible,), _hides) for table in hiding)
+        sorted_ = [table for table in tables if _may_be_on(table, y_sorted)] if y_sorted else []
+        looks = self._kernel.looks(tables, self.store.tables, positions) if hides or sorted_ else {}
+        visible = {
+            t: each["is_shown"].copy() for t, each in looks.items() if hides and not each["is_shown"].all()
+        }
+        return visible, {table: (looks[table]["y"], looks[table]["head"]) for table in sorted_}
 
 
 def _hides(table: Table) -> bool:

@@ -6,6 +6,7 @@ from ecs_sprites.ecs.plugin import Plugin, Section
 from ecs_sprites.plugins.lights.component import Light
 from ecs_sprites.plugins.lights.lighting import LIGHTING_SPEC, Lighting, LightingState
 from ecs_sprites.plugins.lights.tweening import LightingSystem, LightingTweens
+from ecs_sprites.plugins.sprite.drawing import DRAWING, extension
 from ecs_sprites.scene.building import Builder
 from ecs_sprites.scene.entries import Entry
 
@@ -19,6 +20,7 @@ def _load(build: Builder, entry: Entry) -> None:
 PLUGIN = Plugin(
     components=(Light,),
     resources=(LightingState, LightingTweens),
+    hooks={DRAWING: extension(f"{__name__}.extracting.LightsExtension")},
     systems=(LightingSystem,),
     sections=(Section("lighting", LIGHTING_SPEC, _load, after_entities=True),),
 )

@@ -10,8 +10,8 @@ from ecs_sprites.ecs.resource import Clock
 from ecs_sprites.ecs.schedule import Phase, System
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.errors import InvalidValueError
-from ecs_sprites.plugins.camera.camera import Camera, camera_tweens
-from ecs_sprites.plugins.camera.tweening import SettingsTweens
+from ecs_sprites.plugins.camera.camera import Camera
+from ecs_sprites.plugins.camera_tweens.tweening import SettingsTweens, camera_tweens
 from ecs_sprites.plugins.lights.lighting import Lighting, LightingState, lighting_state
 
 

@@ -4,6 +4,13 @@ from __future__ import annotations
 
 from ecs_sprites.ecs.plugin import RESTORED, Plugin
 from ecs_sprites.plugins.one_offs.queue import OneOffs
+from ecs_sprites.plugins.sprite.drawing import DRAWING, extension
 
 # After a restore, what is queued was for a frame of another history.
-PLUGIN = Plugin(systems=(OneOffs,), hooks={RESTORED: lambda store: store.resource(OneOffs).close()})
+PLUGIN = Plugin(
+    systems=(OneOffs,),
+    hooks={
+        RESTORED: lambda store: store.resource(OneOffs).close(),
+        DRAWING: extension(f"{__name__}.extracting.OneOffsExtension"),
+    },
+)

@@ -7,7 +7,9 @@ from functools import partial
 from ecs_sprites.assets.files import resolve
 from ecs_sprites.ecs.plugin import MATCHING, Plugin, Section
 from ecs_sprites.ecs.store import Store
-from ecs_sprites.plugins.shaders.shaders import Effects, Materials, Shaders
+from ecs_sprites.plugins.shaders.shaders import Effects, Materials, Shaders, key_of
+from ecs_sprites.plugins.sprite.component import MATERIALS
+from ecs_sprites.plugins.sprite.drawing import DRAWING, NEEDS_GL, extension
 from ecs_sprites.scene.building import Builder
 from ecs_sprites.scene.entries import Entry
 from ecs_sprites.spec import Keys
@@ -37,7 +39,12 @@ def _match(store: Store, match: Match) -> None:
 
 PLUGIN = Plugin(
     resources=(Materials, Effects),
-    hooks={MATCHING: _match},
+    hooks={
+        MATCHING: _match,
+        MATERIALS: lambda store: {key_of(name): name for name in store.resource(Materials).named},
+        NEEDS_GL: lambda store: bool(store.resource(Materials).named or store.resource(Effects).named),
+        DRAWING: extension(f"{__name__}.extracting.ShadersExtension"),
+    },
     sections=(
         Section(
             "materials",

@@ -5,18 +5,17 @@ from __future__ import annotations
 import copy
 import zlib
 from collections.abc import Mapping
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, replace
 from pathlib import PureWindowsPath
 from typing import Any, ClassVar
 
 from ecs_sprites.assets.files import read_text
+from ecs_sprites.assets.glsl import WIDTHS, Glsl, ShaderDef
 from ecs_sprites.ecs.component import fields_of
 from ecs_sprites.ecs.field import Field, saved_name
-from ecs_sprites.ecs.name_field import NameField
 from ecs_sprites.ecs.resource import Resource
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest, under_key
-from ecs_sprites.plugins.shaders.code import WIDTHS, Glsl
 from ecs_sprites.spec import Flag, Keys, Spec, String
 
 _KEYS: dict[str, Spec] = {
@@ -26,17 +25,6 @@ _KEYS: dict[str, Spec] = {
     "enabled": Flag(doc="Whether it is applied; true by default."),
 }
 _INPUTS = Keys(others=String(), doc='For each `in` variable, a field such as "Burning.heat" or "velocity".')
-
-
-@dataclass(frozen=True, eq=False)
-class ShaderDef:
-    """A material or an effect. It is replaced on every change."""
-
-    name: str
-    code: Glsl
-    values: dict[str, Any]
-    inputs: dict[str, str]
-    enabled: bool = True
 
 
 def key_of(name: str) -> int:
@@ -217,10 +205,3 @@ class Shader:
 
     def __repr__(self) -> str:
         return f"<Shader: the {self._shaders.noun} {self._name!r}>"
-
-
-class MaterialField(NameField):
-    """A material's name, or None."""
-
-    def names(self, store: Store) -> Mapping[int, str]:
-        return {key_of(name): name for name in store.resource(Materials).named}

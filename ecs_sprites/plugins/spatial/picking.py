@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,11 +14,11 @@ from ecs_sprites.ecs.store import Store
 from ecs_sprites.ecs.table import Table
 from ecs_sprites.plugins.camera.probes import Probe, probes
 from ecs_sprites.plugins.camera.view import rounded
-from ecs_sprites.plugins.canvas.canvas import CANVAS, Canvases
 from ecs_sprites.plugins.hierarchy.inheritance import Inheritance
 from ecs_sprites.plugins.input.state import InputState
 from ecs_sprites.plugins.sprite.anchors import resolve_anchors
 from ecs_sprites.plugins.sprite.component import FRAME, SPRITE, SpriteRef
+from ecs_sprites.plugins.sprite.drawing import PAINTED, SortKeys, sort_keys
 from ecs_sprites.plugins.sprite.geometry import Geometry, affine
 from ecs_sprites.plugins.sprite.layers import Layers
 from ecs_sprites.plugins.sprite.library import Library
@@ -38,16 +38,17 @@ def topmost(
 ) -> tuple[Table, int] | None:
     """The table and row of what is drawn last, of the rows `among`, where the world's `point` is seen."""
     y_sorted = [layer.order for layer in store.resource(Layers).named.values() if layer.y_sort]
-    inheritance = Inheritance(store)
-    inheritance.update(y_sorted, {})
+    visible, inherited = store.resource(Inheritance).find(y_sorted, {})
     for probe in probes(store, point, store.resource(InputState).pointer):
         found = []
         for table, rows in among:
             if SpriteRef in table.components or Text in table.components:
-                hits = _hits(store, table, rows, probe, pixels) & inheritance.shown(table, rows)
+                hits = _hits(store, table, rows, probe, pixels) & or_default(table, SpriteRef.visible, rows)
+                if table in visible:
+                    hits &= visible[table][slice(None) if rows is None else rows]
                 if hits.any():
                     hit = hits.nonzero()[0] if rows is None else rows[hits]
-                    found.append((_topmost(table, hit, y_sorted, inheritance), table))
+                    found.append((_topmost(table, hit, y_sorted, inherited), table))
         if found:
             key, table = max(found, key=lambda pair: pair[0])
             return table, int(key[-1])
@@ -158,7 +159,7 @@ def _pictures(store: Store, numbers: np.ndarray) -> Iterator[tuple[Any, np.ndarr
         index = int(library.first_frames.searchsorted(number, "right")) - 1
         sprite = library.sprites[index]
         frame = sprite.frames[number - library.first_frames[index]]
-        surface = store.resource(Canvases).surface(library.names[index]) if sprite.name == CANVAS else None
+        surface = next(filter(None, store.send(PAINTED, index)), None)
         yield alike, frame.pixels if surface is None else surface.pixels, frame
 
 
@@ -181,7 +182,7 @@ def _on_text(store: Store, table: Table, rows: np.ndarray | None, u: Any, v: Any
 
 
 def _topmost(
-    table: Table, rows: np.ndarray, y_sorted: Collection[int], inheritance: Inheritance
+    table: Table, rows: np.ndarray, y_sorted: Collection[int], inherited: Mapping[Table, SortKeys]
 ) -> tuple[float, ...]:
     """The place in draw order of the last drawn of `rows`, as numbers that end with its row."""
     numbers = np.broadcast_to(or_default(table, SpriteRef.layer, rows), rows.shape)
@@ -190,7 +191,7 @@ def _topmost(
     serials = table.serials.take(rows)
     keys = [serials if table.serial is None else np.full(len(rows), table.serial), rows]
     if top in y_sorted:
-        y, heads = inheritance.sort_keys(table, rows)
+        y, heads = sort_keys(table, rows, table.read(Transform.position), inherited)
         keys = [y, *((keys[0], serials) if heads is None else heads.T), *keys]
     last = np.lexsort(keys[::-1])[-1]
     return top, *(key[last].item() for key in keys)

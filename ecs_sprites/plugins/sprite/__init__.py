@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.assets.options import SPRITE_SPEC
+from ecs_sprites.assets.sprite import Frame, SpriteDef
 from ecs_sprites.ecs.component import Component, qualified_name
 from ecs_sprites.ecs.lookup import all_below
 from ecs_sprites.ecs.plugin import (
@@ -22,7 +23,8 @@ from ecs_sprites.ecs.plugin import (
 )
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.ecs.table import Table
-from ecs_sprites.plugins.sprite.component import SPRITE, SpriteRef
+from ecs_sprites.errors import InvalidValueError
+from ecs_sprites.plugins.sprite.component import BLANK, SHAPE, SPRITE, SpriteRef
 from ecs_sprites.plugins.sprite.layers import LAYER_SPEC, Layers
 from ecs_sprites.plugins.sprite.library import Library
 from ecs_sprites.plugins.sprite.matching import match_layers, match_sprites
@@ -32,10 +34,19 @@ from ecs_sprites.spec import Keys
 from ecs_sprites.state.matching import Match
 
 
-def _drop_no_sprite(store: Store, parts: dict[type[Component], dict[str, Any]]) -> None:
+def _settle_sprite(store: Store, parts: dict[type[Component], dict[str, Any]]) -> None:
     looks = parts.get(SpriteRef, {})
     if len(looks) == 1 and looks.get("sprite", "") is None:  # as a template may say
         del parts[SpriteRef]
+    elif looks.get("shape") is not None and (looks.get("sprite") is None or str(looks["sprite"]) == BLANK):
+        if looks.get("size") is None:
+            raise InvalidValueError("a shape needs a size: its width and height in pixels", key=("shape",))
+        store.resource(Library).need(SHAPE, _shape_sprite)
+        looks["sprite"] = SHAPE
+
+
+def _shape_sprite() -> SpriteDef:
+    return SpriteDef((Frame("0", np.zeros((1, 1, 4), np.uint8), (1, 1)),), name=SHAPE)
 
 
 def _faults(store: Store) -> Iterator[str]:
@@ -71,7 +82,7 @@ PLUGIN = Plugin(
     components=(SpriteRef,),
     resources=(Library, Layers, Palettes),
     hooks={
-        SPAWNING: _drop_no_sprite,
+        SPAWNING: _settle_sprite,
         FAULTS: _faults,
         DEFINING: _define,
         MATCHING: _match,

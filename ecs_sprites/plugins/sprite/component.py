@@ -15,9 +15,9 @@ from ecs_sprites.ecs.field import coerce, read_only
 from ecs_sprites.ecs.fields import ChoiceField, ColorField, Declared, RectField
 from ecs_sprites.ecs.handles import place_of, rows_of, store_of, stored
 from ecs_sprites.ecs.lookup import by_value
+from ecs_sprites.ecs.name_field import NameField
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.errors import InvalidValueError, UsageError, under_key
-from ecs_sprites.plugins.shaders.shaders import MaterialField
 from ecs_sprites.plugins.sprite.anchors import AnchorField
 from ecs_sprites.plugins.sprite.layers import LayerField
 from ecs_sprites.plugins.sprite.library import Library
@@ -48,6 +48,11 @@ class _FrameField(Declared):
         return Either((String(), INDEX)), INDEX
 
 
+class _MaterialField(NameField):
+    def names(self, store: Store) -> Mapping[int, str]:
+        return {key: name for named in store.send(MATERIALS) for key, name in named.items()}
+
+
 class _AlphaField(Declared):
     def _numbers(self, value: Any) -> np.ndarray:
         array = as_array(value)
@@ -61,6 +66,12 @@ FRAME = _FrameField(np.int32, doc="A frame's name or number. With no action, it 
 ALPHA = _AlphaField(
     np.uint8, name="alpha", doc="Opacity from 0 to 255, in place of the colour's.", tween=True
 )
+MATERIALS = "materials"
+"""A signal. A hook returns the names of materials, by what the column holds for each."""
+BLANK = "<text>"
+"""The sprite, with no pixels, of entities that show only text. They need one for their colour and layer."""
+SHAPE = "<shape>"
+"""The sprite, of one clear pixel, that gives shapes their boxes."""
 SPRITE_CHANGED = "sprite changed"
 """A signal, with a table and the rows that have just been given another sprite."""
 
@@ -127,7 +138,7 @@ class SpriteRef(Component):
         part_of="form",
     )
     palette = PaletteField(np.int64, doc="The name of a palette whose colours take the place of the art's.")
-    material = MaterialField(np.uint32, doc="The name of a material: GLSL that colours it.")
+    material = _MaterialField(np.uint32, doc="The name of a material: GLSL that colours it.")
     _takes = (
         SPRITE,
         FRAME,

@@ -51,7 +51,10 @@ def load_sprites(build: Builder, entries: dict[str, Entry]) -> None:
 class SpriteRules(EntityRules):
     """How a sprite looks cannot be judged without the sprite."""
 
-    needs = (("sprite", SpriteRef),)
+    needs, stands_for = (("sprite", SpriteRef),), (("shape", "sprite"),)
+
+    def for_trial(self, values: dict[str, Any]) -> dict[str, Any]:
+        return {"size": 1, **values} if "shape" in values else values
 
 
 def _load(entry: Entry, mistakes: Mistakes, cache: MutableMapping[Any, Any]) -> SpriteDef:

@@ -6,6 +6,7 @@ from ecs_sprites.assets.fonts import FONT_SPEC
 from ecs_sprites.ecs.plugin import MATCHING, SPAWNING, EntityRules, Plugin, Section
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.kernels.indices import distinct
+from ecs_sprites.plugins.sprite.drawing import DRAWING, extension
 from ecs_sprites.plugins.text.component import Strings, Text, give_blank_sprite
 from ecs_sprites.plugins.text.fonts import DEFAULT_FONT, Fonts, load_fonts
 from ecs_sprites.spec import Keys
@@ -32,7 +33,11 @@ _FONTS = Keys(others=FONT_SPEC, doc="Fonts by name.")
 PLUGIN = Plugin(
     components=(Text,),
     resources=(Fonts, Strings),
-    hooks={SPAWNING: give_blank_sprite, MATCHING: _match_fonts},
+    hooks={
+        SPAWNING: give_blank_sprite,
+        MATCHING: _match_fonts,
+        DRAWING: extension(f"{__name__}.glyphs.TextExtension"),
+    },
     sections=(
         Section("fonts", _FONTS, load_fonts, keyword="font", resource=Fonts, built_in=(DEFAULT_FONT,)),
     ),

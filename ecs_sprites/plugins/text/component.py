@@ -26,14 +26,12 @@ from ecs_sprites.ecs.table import Table
 from ecs_sprites.ecs.vector import Pair
 from ecs_sprites.errors import UnknownNameError, suggest, under_key
 from ecs_sprites.plugins.animation.component import Animator
-from ecs_sprites.plugins.sprite.component import SpriteRef
+from ecs_sprites.plugins.sprite.component import BLANK, SpriteRef
 from ecs_sprites.plugins.sprite.library import Library
 from ecs_sprites.plugins.text.fonts import DEFAULT_FONT, Fonts
 from ecs_sprites.spec import Number, Spec, String
 
 _DIGEST, _as_key = hashlib.blake2b(digest_size=8), struct.Struct("<q").unpack
-BLANK = "<text>"
-"""The sprite, with no pixels, of entities that show only text. They need one for their colour and layer."""
 
 
 def give_blank_sprite(store: Store, parts: dict[type[Component], dict[str, Any]]) -> None:

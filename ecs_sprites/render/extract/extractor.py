@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
+from ecs_sprites.assets.glsl import ShaderDef
 from ecs_sprites.assets.sprite import SpriteDef
 from ecs_sprites.colors import Rgba
 from ecs_sprites.ecs.field import Field
@@ -15,34 +15,28 @@ from ecs_sprites.ecs.growing import extended
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.ecs.table import Table
 from ecs_sprites.kernels.packing import poll_all, worth_culling
-from ecs_sprites.kernels.tables import is_unused, touched
+from ecs_sprites.kernels.tables import is_unused
 from ecs_sprites.plugins.camera.state import CameraState
 from ecs_sprites.plugins.camera.view import View
 from ecs_sprites.plugins.camera.views import Views
 from ecs_sprites.plugins.display.display import DisplayState
 from ecs_sprites.plugins.display.history import BLENDED, History
-from ecs_sprites.plugins.hierarchy.inheritance import Inheritance
-from ecs_sprites.plugins.lights.lighting import LightingState
-from ecs_sprites.plugins.one_offs.following import DrawnOn, followed
-from ecs_sprites.plugins.one_offs.queue import OneOffs
-from ecs_sprites.plugins.shaders.shaders import Effects, Materials
 from ecs_sprites.plugins.sprite.component import SPRITE, SpriteRef
+from ecs_sprites.plugins.sprite.drawing import DRAWING, SortKeys, sort_keys
 from ecs_sprites.plugins.sprite.layers import Layer, Layers
 from ecs_sprites.plugins.sprite.library import Library
-from ecs_sprites.plugins.text.component import Text
 from ecs_sprites.plugins.transform.component import Transform
-from ecs_sprites.render.draw_list import DrawList, Sink, SortKeys
+from ecs_sprites.render.draw_list import DrawList, Sink
 from ecs_sprites.render.extract.culling import LEAST_MOVING, LEAST_STATIC, Box, Culler, radius_of
-from ecs_sprites.render.extract.glyphs import OWN_FIELDS, Glyphs
-from ecs_sprites.render.extract.lights import Lights, find_lights
-from ecs_sprites.render.extract.materials import Stretch, find_stretches
+from ecs_sprites.render.extract.extension import Extension, Stretch
+from ecs_sprites.render.extract.lights import Lights
 from ecs_sprites.render.extract.source import Source
 from ecs_sprites.render.extract.styles import Styles
 from ecs_sprites.render.extract.swaps import Copies
 
 
 class Extractor:
-    """Each frame, call `begin` and then `finish`.
+    """Each frame, call `begin` and then `finish`. Plugins take part through an `Extension` each.
 
     Fonts and overlays are not in the world's library, whose numbers are state. They are `extras`, and have
     the numbers -1, -2 and so on.
@@ -50,35 +44,42 @@ class Extractor:
 
     def __init__(self, store: Store, sink: Sink) -> None:
         self.store = store
-        self.takes_one_offs = True
+        self.takes_one_offs, self.runs_glsl = True, False
         self.library = store.resource(Library)
         self.extras: list[SpriteDef] = []
         self.rows = DrawList(sink)
-        self.sources: list[Source] = []
         self.styles, self.copies = Styles(self.library), Copies(store, self.number_of)
         self.layers: dict[int, Layer] = {}
         """The named layers by number. Replaced on every change."""
+        self.y_sorted: list[int] = []
         self._camera, self._display = store.resource(CameraState), store.resource(DisplayState)
         self.view = self._camera.view()
-        self._views, self._lighting = store.resource(Views), store.resource(LightingState)
         self.cameras: list[tuple[dict[str, Any], View]] = []
         """The settings and the view of each camera that is shown."""
         self.background: Rgba = (0, 0, 0, 0)
         """The world's, for views that have none of their own."""
+        self.tables: list[Table] = []
+        """Those whose rows are this frame's sprites."""
+        self.parts: dict[Source, Table] = {}
+        """Further sources, such as glyphs, each with the table of the entities that they are parts of."""
+        self.sources: list[Source] = []
+        """Those of both."""
+        self.drawn: dict[Table, dict[Field, np.ndarray]] = {}
+        """What `drawn_as` has given in this frame."""
+        self.sort_keys: dict[Table, SortKeys] = {}
+        """For the tables that are not y-sorted by their own positions."""
         self.lights: Lights | None = None
-        self.runs_glsl = False
         self.styled: list[range] = []
         """With GLSL, the parts of the list that take the longest shader."""
         self.stretches: list[Stretch] = []
         """The rows that have materials."""
-        self.materials, self.effects = store.resource(Materials), store.resource(Effects)
+        self.materials: list[ShaderDef] = []
+        self.effects: list[ShaderDef] = []
         self._layers, self._revision = store.resource(Layers), -1
-        self._one_offs, self._history = store.resource(OneOffs), store.resource(History)
-        self._y_sorted: list[int] = []
-        self._inheritance = Inheritance(store)
-        self._inputs: tuple[list[Table], list[Table]] = ([], [])
+        self._views, self._history, self._fraction = store.resource(Views), store.resource(History), 1.0
+        self._extensions: dict[object, Extension] = {}
+        self._stages: list[list[Callable[[], None]]] = [[], [], []]
         self._sprites: dict[Table, Source] = {}
-        self._texts: dict[Table, Glyphs] = {}
         self._cullers: dict[Source, Culler] = {}
         self._last_seen: tuple[Any, Box] = (None, (0, 0, 0, 0))
         self._numbers: dict[SpriteDef, int] = {}
@@ -91,46 +92,43 @@ class Extractor:
             self._numbers[sprite] = -len(self.extras)
         return self._numbers[sprite]
 
+    def drawn_as(self, table: Table) -> dict[Field, np.ndarray]:
+        """The contiguous columns that are drawn in place of a table's in this frame. Add to it at will."""
+        if table not in self.drawn:
+            self.drawn[table] = {}
+            for field in BLENDED if self._fraction < 1 else ():
+                if (column := self._history.between(table, field, self._fraction)) is not None:
+                    self.drawn[table][field] = np.ascontiguousarray(column)
+        return self.drawn[table]
+
+    def positions_of(self, table: Table) -> np.ndarray:
+        """Where a table's rows are drawn."""
+        positions = self.drawn_as(table).get(Transform.position)
+        return table.read(Transform.position) if positions is None else positions
+
+    def entities(self) -> dict[Source, Table]:
+        """Each source, with the table of its entities."""
+        return {source: table for table, source in self._sprites.items()} | self.parts
+
     def begin(self, fraction: float = 1, instead: Sequence[View] = ()) -> None:
         """Catch up with the world, `fraction` of the way through the last step.
 
         Rows may be left out that lie outside the box round all the cameras' views, or round those `instead`.
         """
-        if self._revision != self._layers.revision:
-            self._revision = self._layers.revision
-            self.layers = {layer.order: layer for layer in self._layers.named.values()}
-            self._y_sorted = sorted(order for order, layer in self.layers.items() if layer.y_sort)
-        blends = fraction < 1 and self._display.values["interpolate"]
-        self.cameras = []
-        for camera in (self._camera, *self._views.named.values()):
-            view = self._history.view(camera, fraction) if blends else camera.view()
-            if camera is self._camera:
-                self.view = view
-            if camera.values["shown"]:
-                self.cameras.append((camera.values, view))
-        self._find_tables()
-        self.sources = sources = list(self._sprites.values())
-        drawn = self._drawn_columns(fraction if blends else 1)
-        self.lights = find_lights(
-            self._lighting, self._history if blends else None, fraction, self._inheritance
-        )
-        if drawn:
-            for table, source in self._sprites.items():
-                source.poll(drawn.get(table))
-        else:
-            poll_all(sources)
-        for table, glyphs in self._texts.items():
-            columns = drawn.get(table, {})
-            if SPRITE in columns:  # text takes no palette
-                columns = {field: column for field, column in columns.items() if field is not SPRITE}
-            glyphs.update(columns)
-            glyphs.source.poll()
-            sources.append(glyphs.source)
-            for edit in glyphs.edits if glyphs.source in self._cullers else ():
-                self._cullers[glyphs.source].notice(np.arange(edit.start, edit.stop))
-        if not is_unused(SpriteRef.filter):
-            self.styles.find_smooth(sources)
-        for source in worth_culling(sources, LEAST_STATIC, LEAST_MOVING):
+        self._fraction = max(fraction, 0) if fraction < 1 and self._display.values["interpolate"] else 1
+        self._find_views()
+        if len(self.store.hooks.get(DRAWING, ())) != len(self._extensions):
+            self._extend()
+        self.tables = self.store.tables_with(Transform, SpriteRef)
+        self.drawn, self.parts, self.sort_keys = {}, {}, {}
+        for table in self.tables if self._fraction < 1 else ():
+            self.drawn_as(table)
+        for prepare in self._stages[0]:
+            prepare()
+        for extract in self._stages[1]:
+            extract()
+        self._poll()
+        for source in worth_culling(self.sources, LEAST_STATIC, LEAST_MOVING):
             if source not in self._cullers:
                 self._cullers[source] = Culler(source, self._radii_of, self._seen)
             source.show(self._cullers[source].rows(instead))
@@ -139,34 +137,64 @@ class Extractor:
 
     def finish(self, under: Sequence[Source] = (), over: Sequence[Source] = ()) -> None:
         """Write the draw list, with polled sources that go `under` and `over` all of the world's."""
-        self.rows.update([*under], self.sources, [*over], self._y_sorted, self._sort_keys())
-        for glyphs in self._texts.values():
-            while glyphs.edits:
-                self.rows.rewrite(glyphs.source, glyphs.edits.pop(), OWN_FIELDS)
+        self.rows.update(
+            [*under], self.sources, [*over], self.y_sorted, self._sort_keys() if self.y_sorted else {}
+        )
+        for source in self.parts:
+            while source.edits:
+                self.rows.rewrite(source, source.edits.pop())
         if self.runs_glsl:
             self.styled = self.styles.find_runs(self.rows)
-        self.stretches = []
-        if self.materials.named and self.runs_glsl:
-            self.stretches = find_stretches(self.store, self.rows, self._tables_of_sources())
-        if self._one_offs.tables and self.takes_one_offs:
-            self._one_offs.clear(in_step=False)
+        for finish in self._stages[2]:
+            finish()
 
-    def _tables_of_sources(self) -> list[tuple[Source, Table]]:
-        """Each source, with the table of its entities."""
-        pairs = [(source, table) for table, source in self._sprites.items()]
-        return pairs + [(glyphs.source, table) for table, glyphs in self._texts.items()]
+    def _find_views(self) -> None:
+        if self._revision != self._layers.revision:
+            self._revision = self._layers.revision
+            self.layers = {layer.order: layer for layer in self._layers.named.values()}
+            self.y_sorted = sorted(order for order, layer in self.layers.items() if layer.y_sort)
+        self.cameras = []
+        for camera in (self._camera, *self._views.named.values()):
+            view = self._history.view(camera, self._fraction) if self._fraction < 1 else camera.view()
+            if camera is self._camera:
+                self.view = view
+            if camera.values["shown"]:
+                self.cameras.append((camera.values, view))
 
-    def _sort_keys(self) -> SortKeys:
-        keys: SortKeys = {}
-        children = self._inheritance.looks
-        if self._y_sorted and (children or not is_unused(SpriteRef.sort_offset)):
-            sprites, texts = self._inputs
-            tables = sprites + [table for table in texts if SpriteRef in table.components]
-            for table in {*children, *touched(tables, SpriteRef.sort_offset)}:
-                for source in (self._sprites.get(table), table in self._texts and self._texts[table].source):
-                    if source and (source.layer is None or source.layer in self._y_sorted):
-                        rows = source.rows if source.owners is None else table.find_many(source.serials())
-                        keys[source] = self._inheritance.sort_keys(table, rows)
+    def _extend(self) -> None:
+        """Meet the plugins that the world has gained."""
+        hooks = self.store.hooks[DRAWING]
+        self._extensions = {hook: self._extensions.get(hook) or hook(self.store, self) for hook in hooks}
+        for stage, name in zip(self._stages, ("prepare", "extract", "finish"), strict=True):
+            methods = (getattr(each, name) for each in self._extensions.values())
+            stage[:] = [each for each in methods if each.__func__ is not getattr(Extension, name)]
+
+    def _poll(self) -> None:
+        if self.tables != list(self._sprites):
+            self._sprites = {table: self._sprites.get(table) or Source(table) for table in self.tables}
+        for table in self.tables if self.copies.palettes.named else ():
+            if (copies := self.copies.sprites_of(table)) is not None:
+                self.drawn[table] = {**self.drawn_as(table), SPRITE: copies}
+        sources = [*self._sprites.values(), *self.parts]
+        if self._cullers and sources != self.sources:
+            self._cullers = {source: self._cullers[source] for source in sources if source in self._cullers}
+        self.sources = sources
+        poll_all(sources, self.drawn)
+        for source in self.parts:
+            for edit in source.edits if source in self._cullers else ():
+                self._cullers[source].notice(np.arange(edit.start, edit.stop))
+        if not is_unused(SpriteRef.filter):
+            self.styles.find_smooth(sources)
+
+    def _sort_keys(self) -> dict[Source, SortKeys]:
+        keys, has_offsets = {}, not is_unused(SpriteRef.sort_offset)
+        for source, table in self.entities().items() if self.sort_keys or has_offsets else ():
+            is_moved = table in self.sort_keys or (
+                has_offsets and SpriteRef in table.components and not table.untouched(SpriteRef.sort_offset)
+            )
+            if is_moved and (source.layer is None or source.layer in self.y_sorted):
+                rows = source.rows if source.owners is None else table.find_many(source.serials())
+                keys[source] = sort_keys(table, rows, self.positions_of(table), self.sort_keys)
         return keys
 
     def _hide(self, serials: np.ndarray) -> None:
@@ -175,61 +203,6 @@ class Extractor:
             hidden = np.isin(source.serials(), serials)
             if hidden.any():
                 source.show(np.flatnonzero(~hidden) if source.rows is None else source.rows[~hidden])
-
-    def _find_tables(self) -> None:
-        sprites, texts = self.store.tables_with(Transform, SpriteRef), self.store.tables_with(Transform, Text)
-        for paint in self._one_offs.painters if self.takes_one_offs else ():
-            paint(self.store)
-        if self._one_offs.tables:
-            self._one_offs.flush()
-        for (_, is_text), table in self._one_offs.tables.items():
-            if table.count and self.takes_one_offs:
-                (texts if is_text else sprites).append(table)
-        if (sprites, texts) != self._inputs:
-            self._inputs = (sprites, texts)
-            self._sprites = {table: self._sprites.get(table) or Source(table) for table in sprites}
-            self._texts = {
-                table: self._texts.get(table) or Glyphs(self.store, table, self.number_of) for table in texts
-            }
-            kept = {*self._sprites.values(), *(glyphs.source for glyphs in self._texts.values())}
-            self._cullers = {source: culler for source, culler in self._cullers.items() if source in kept}
-
-    def _drawn_columns(self, fraction: float) -> dict[Table, dict[Field, np.ndarray]]:
-        """For some tables, the columns that are drawn in place of their own."""
-        drawn, positions = {}, {}
-        if fraction < 1 or self.copies.palettes.named:
-            drawn = {table: self._drawn_as(table, fraction) for table in {**self._sprites, **self._texts}}
-        elif self._one_offs.tables and any(self._one_offs.owners.values()):
-            following = [table for table in (*self._sprites, *self._texts) if DrawnOn in table.components]
-            drawn = {table: self._drawn_as(table, 1) for table in following}
-        if drawn:
-            positions = {
-                t: each[Transform.position] for t, each in drawn.items() if Transform.position in each
-            }
-        self._inheritance.update(self._y_sorted, positions)
-        for table, visible in self._inheritance.visible.items():
-            drawn.setdefault(table, {})[SpriteRef.visible] = visible
-        return drawn
-
-    def _drawn_as(self, table: Table, fraction: float) -> dict[Field, np.ndarray]:
-        columns: dict[Field, np.ndarray | None] = {}
-        if fraction < 1:
-            columns = {field: self._history.between(table, field, max(fraction, 0)) for field in BLENDED}
-        if self.copies.palettes.named and table in self._sprites:
-            columns[SPRITE] = self.copies.sprites_of(table)
-        if DrawnOn in table.components and (noted := set().union(*self._one_offs.owners.values())):
-            # A lone entity changes its table when it gains a component.
-            tables = (
-                each for each in self.store.tables_with(Transform) if each in noted or each.serial is None
-            )
-            columns[Transform.position] = followed(table, tables, partial(self._positions, fraction=fraction))
-        return {
-            field: np.ascontiguousarray(column) for field, column in columns.items() if column is not None
-        }
-
-    def _positions(self, table: Table, fraction: float) -> np.ndarray:
-        between = self._history.between(table, Transform.position, max(fraction, 0)) if fraction < 1 else None
-        return table.read(Transform.position) if between is None else between
 
     def _seen(self, layer: int | None, instead: Sequence[View]) -> Box:
         """The box of world pixels that is seen on a layer; for None, on any."""

@@ -7,9 +7,11 @@ import numpy as np
 from ecs_sprites.ecs.field import Field
 from ecs_sprites.ecs.table import Table
 from ecs_sprites.kernels.packing import Recipe, SourceMemory, gather
-from ecs_sprites.plugins.sprite.component import SpriteRef
+from ecs_sprites.plugins.sprite.component import SPRITE, SpriteRef
 from ecs_sprites.render.attributes import ATTRIBUTES, FIELDS, ITEMS, ON_SCREEN, STYLE_BITS
 
+EDITED = (SPRITE, SpriteRef.color, SpriteRef.anchor, SpriteRef.crop)
+"""The fields that a source's `edits` are of. Each is an attribute of its own."""
 NUMBERS = {name: number for number, name in enumerate(ATTRIBUTES)}
 """Each attribute's number, which is also its bit in a set of them."""
 _COLUMNS = {
@@ -58,6 +60,8 @@ class Source(SourceMemory):
 
     def __init__(self, table: Table, on_screen: bool = False) -> None:
         super().__init__(_RECIPE, table, ON_SCREEN * on_screen)
+        self.edits: list[range] = []
+        """Runs of rows that have been changed with no new stamp. Whoever passes them on empties it."""
 
     def has_changed(self, name: str) -> bool:
         """Whether that attribute may differ from the last poll's."""

@@ -5,9 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from ecs_sprites.ecs.lookup import values
-from ecs_sprites.plugins.sprite.component import SPRITE, SpriteRef
+from ecs_sprites.plugins.sprite.component import BLANK, SPRITE, SpriteRef
 from ecs_sprites.plugins.sprite.library import Library
-from ecs_sprites.plugins.text.component import BLANK
 from ecs_sprites.render.attributes import FIELDS
 from ecs_sprites.render.draw_list import DrawList
 from ecs_sprites.render.extract.source import NUMBERS, Source

@@ -11,7 +11,7 @@ from ecs_sprites.assets.packing.bins import Bin
 from ecs_sprites.ecs.growing import extended
 from ecs_sprites.errors import LimitError
 from ecs_sprites.limiting import limits
-from ecs_sprites.plugins.canvas.canvas import Box
+from ecs_sprites.render.frames import Box
 
 _OPEN_PAGES = 8
 """Only this many of the latest pages are searched for room."""

@@ -102,8 +102,8 @@ class GlBackEnd:
             clear((left, bottom, *viewport.framebuffer), (0, 0, 0, 255))
         self._carry_out(job, area, True)
         self.objects.compositor.tidy()
-        if self.scene.materials.named:
-            self.objects.programs.check(self.scene.materials.applied())
+        if self.scene.materials:
+            self.objects.programs.check(self.scene.materials)
         return viewport
 
     def pictures(self, job: Pass, shifts: np.ndarray) -> np.ndarray:

@@ -10,9 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ecs_sprites.assets.glsl import WIDTHS, Glsl, ShaderDef
 from ecs_sprites.errors import RenderError
-from ecs_sprites.plugins.shaders.code import WIDTHS, Glsl
-from ecs_sprites.plugins.shaders.shaders import ShaderDef
 from ecs_sprites.render.gl.glsl import flat_source, shader_source
 from ecs_sprites.render.gl.pyglet_link import gl, subpixel_bits
 from ecs_sprites.render.passes import Material

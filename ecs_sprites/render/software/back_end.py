@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
 from typing import Any
@@ -13,7 +12,6 @@ import ecs_sprites.kernels.lighting as lighting
 import ecs_sprites.kernels.raster as raster
 from ecs_sprites.colors import Rgba
 from ecs_sprites.ecs.store import Store
-from ecs_sprites.errors import EcsSpritesWarning
 from ecs_sprites.kernels.threads import run_in_parts
 from ecs_sprites.plugins.camera.view import View
 from ecs_sprites.render.attributes import FIELDS, ITEMS, NAMES_OF, STYLE_BITS
@@ -111,8 +109,6 @@ class SoftwareBackEnd:
         """Take in what has changed since `scene.begin` was last called."""
         self.frames.sync(self.scene)
         self.scene.finish(under, over)
-        if (self.scene.materials.named or self.scene.effects.named) and self.scene.takes_one_offs:
-            _say_what_is_left_out(self.scene)
 
     def draw(self, job: Pass) -> Viewport:
         """Carry out a pass in its framebuffer, which takes the pass's size."""
@@ -188,17 +184,6 @@ class SoftwareBackEnd:
         table, rows = self.frames, (self.rows.items, _PACKED, span.start, span.stop)
         tables = (table.frames, table.sprites, table.layers, table.lowest_layer, self.texels.words)
         return raster.Rasteriser(target, *rows, *tables, view, start, min_alpha)
-
-
-def _say_what_is_left_out(scene: Extractor) -> None:
-    names = []
-    for shaders in (scene.materials, scene.effects):
-        new = [each.name for each in shaders.applied() if each.name not in shaders.left_out]
-        shaders.left_out.update(new)
-        names += [f"the {shaders.noun} {name!r}" for name in new]
-    if names:
-        message = f"the software back end runs no GLSL, and leaves out {', '.join(names)}"
-        warnings.warn(message, EcsSpritesWarning, stacklevel=2)
 
 
 def _inner_targets(target: np.ndarray, job: Pass) -> Iterator[tuple[np.ndarray, Pass]]:

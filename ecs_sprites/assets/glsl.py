@@ -113,3 +113,14 @@ class Glsl:
                 f"expected finite numbers for {what}, got {numbers.tolist()}", key=(name,)
             )
         return numbers.tolist()
+
+
+@dataclass(frozen=True, eq=False)
+class ShaderDef:
+    """A material or an effect. It is replaced on every change."""
+
+    name: str
+    code: Glsl
+    values: dict[str, Any]
+    inputs: dict[str, str]
+    enabled: bool = True

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import numpy as np
 
 from ecs_sprites.ecs.component import Component, fields_of
 from ecs_sprites.ecs.field import Field
 from ecs_sprites.ecs.fields import Declared
-from ecs_sprites.ecs.resource import Resource, Transaction
+from ecs_sprites.ecs.resource import Clock, Resource, Transaction
+from ecs_sprites.ecs.schedule import Phase, System
 from ecs_sprites.ecs.settings import Settings
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.ecs.table import Table
 from ecs_sprites.errors import InvalidValueError, UsageError, suggest, under_key
+from ecs_sprites.plugins.camera.camera import Camera, camera_state
 from ecs_sprites.plugins.camera.state import FAR, CameraState
 from ecs_sprites.plugins.camera.views import Views
 from ecs_sprites.plugins.tweens.commands import checked_keys
@@ -122,6 +124,10 @@ class CameraTweens(SettingsTweens):
         self.camera = camera or store.resource(CameraState)
         super().__init__(store, self.camera, _CameraRow)
 
+    def _new_pool(self, target: Target) -> Any:
+        self.store.wake(CameraTweenSystem)
+        return super()._new_pool(target)
+
     def _values(self) -> Mapping[str, Any]:
         return {**self.camera.values, "position": self.camera.position}
 
@@ -165,3 +171,26 @@ class ViewTweens(Resource):
         for name, each in (state or {}).items():
             if name in self.store.resource(Views).named:
                 self.of(name).set_state(each)
+
+
+def camera_tweens(store: Store, camera: Camera) -> CameraTweens:
+    """The tweens of a camera that a call of `World` is given."""
+    if camera_state(camera) is store.resource(CameraState):
+        return store.resource(CameraTweens)
+    for name, view in store.resource(Views).named.items():
+        if view is camera_state(camera):
+            return store.resource(ViewTweens).of(name)
+    raise InvalidValueError("expected this world's camera, or one of its views", key=("target",))
+
+
+class CameraTweenSystem(System):
+    """Runs them just before the cameras follow."""
+
+    priority = cast(int, Phase.CAMERA + 0.5)
+    wakes_for = ()
+
+    def process(self, dt: float) -> None:
+        for tweens in (self.store.resource(CameraTweens), *self.store.resource(ViewTweens).in_order()):
+            if tweens.pools:
+                tweens.run(self.store.resource(Clock).now)
+                tweens.camera.is_steered = "position" in tweens.changed

@@ -14,29 +14,49 @@ from ecs_sprites.ecs.lookup import or_default
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.ecs.table import Table
 from ecs_sprites.limiting import limits
-from ecs_sprites.plugins.sprite.component import FRAME, SPRITE, SpriteRef
+from ecs_sprites.plugins.sprite.component import FRAME, SpriteRef
 from ecs_sprites.plugins.text.component import Text
 from ecs_sprites.plugins.text.fonts import Fonts
+from ecs_sprites.plugins.text.lettering import Lettering
 from ecs_sprites.plugins.transform.component import Transform
 from ecs_sprites.render.attributes import FIELDS
-from ecs_sprites.render.extract.lettering import Lettering
-from ecs_sprites.render.extract.source import Source
+from ecs_sprites.render.extract.extension import Extension
+from ecs_sprites.render.extract.extractor import Extractor
+from ecs_sprites.render.extract.source import EDITED, Source
 
-_MADE_FROM: dict[Field, tuple[Field, ...]] = {
-    SPRITE: (),
-    SpriteRef.color: (SpriteRef.color, SpriteRef.outline, Text.shadow),
-    SpriteRef.anchor: (SpriteRef.anchor, Text.shadow_offset),
-    SpriteRef.crop: (SpriteRef.crop, Text.shadow_offset),
-}
-OWN_FIELDS = tuple(_MADE_FROM)
-"""What may differ among the glyphs of one text. The kernel knows each by a bit, in this order."""
+_MADE_FROM: tuple[tuple[Field, ...], ...] = (
+    (),
+    (SpriteRef.color, SpriteRef.outline, Text.shadow),
+    (SpriteRef.anchor, Text.shadow_offset),
+    (SpriteRef.crop, Text.shadow_offset),
+)
+"""For each field in `EDITED`, which may differ within a text. The kernel knows each by a bit."""
 _SPRITE_BIT, _ALL_BITS = 1, 15
 _WORDING = (SpriteRef.outline, Text.text, Text.font, Text.wrap, Text.markup, Text.align, Text.shadow)
-_READ = (*OWN_FIELDS, *_WORDING, Text.shadow_offset, Text.reveal)
-_INHERITED = tuple(field for field in FIELDS if field not in (*OWN_FIELDS, FRAME) and field.drawn != "styled")
+_READ = (*EDITED, *_WORDING, Text.shadow_offset, Text.reveal)
+_INHERITED = tuple(field for field in FIELDS if field not in (*EDITED, FRAME) and field.drawn != "styled")
 _NOTHING = SpriteDef((Frame("nothing", np.zeros((0, 0, 4), np.uint8), (0, 0)),))
 _GLYPHS_AN_EDIT = 1000
 """Sending one text by itself costs about as much as sending this many glyphs together."""
+
+
+class TextExtension(Extension):
+    """Shows entities' texts."""
+
+    def __init__(self, scene: Extractor) -> None:
+        super().__init__(scene)
+        self._glyphs: dict[Table, Glyphs] = {}
+
+    def extract(self) -> None:
+        self.show(self.store.tables_with(Transform, Text))
+
+    def show(self, tables: list[Table]) -> None:
+        """Add the glyphs of `tables` to the frame."""
+        known, self._glyphs = self._glyphs, {}
+        for table in tables:
+            glyphs = self._glyphs[table] = known.get(table) or Glyphs(self.store, table, self.scene.number_of)
+            glyphs.update(self.scene.drawn_as(table))
+            self.scene.parts[glyphs.source] = table
 
 
 class Glyphs:
@@ -48,8 +68,6 @@ class Glyphs:
     def __init__(self, store: Store, table: Table, number_of: Callable[[SpriteDef], int]) -> None:
         self.source = Source(Table((Transform, SpriteRef)))
         self.source.table.static = table.static
-        self.edits: list[range] = []
-        """Runs whose `OWN_FIELDS` have changed with no new stamp. Whoever passes them on empties it."""
         self._table, self._number_of = table, number_of
         self._store, self._fonts = store, store.resource(Fonts)
         self._blank = np.array([[number_of(_NOTHING), 0, 0, 0, 0, 0]], np.int32)
@@ -82,9 +100,7 @@ class Glyphs:
         if Text.reveal in changed:
             before, self._reveals = self._reveals, np.floor(self._table.read(Text.reveal))
             self._write((self._reveals != before).nonzero()[0], _SPRITE_BIT)
-        if bits := sum(
-            1 << n for n, inputs in enumerate(_MADE_FROM.values()) if changed.intersection(inputs)
-        ):
+        if bits := sum(1 << n for n, inputs in enumerate(_MADE_FROM) if changed.intersection(inputs)):
             self._rows.write(None, bits)
         for field in changed.intersection(_INHERITED):
             self.source.table.assign(field, None, self._inherited(field))
@@ -100,7 +116,7 @@ class Glyphs:
 
     def _write(self, rows: np.ndarray, bits: int) -> None:
         are_few = len(rows) <= 1 + len(self._owners) // _GLYPHS_AN_EDIT
-        self.edits += filter(None, self._rows.write(rows if are_few else None, bits))
+        self.source.edits += filter(None, self._rows.write(rows if are_few else None, bits))
 
     def _rebuild(self) -> None:
         table, glyphs = self._table, self.source.table
@@ -115,7 +131,7 @@ class Glyphs:
         glyphs.count = 0
         glyphs.append(serials if table.serial is None else np.full(len(serials), table.serial), values)
         self._rows.write(None, _ALL_BITS)
-        self._epoch, self.edits = table.epoch, []
+        self._epoch, self.source.edits = table.epoch, []
 
     def _arrange(self, keys: np.ndarray, styles: np.ndarray) -> None:
         """Give each text a run. Only wordings that the table did not have before are laid out."""

@@ -2,38 +2,48 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import warnings
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
+from ecs_sprites.assets.glsl import ShaderDef
 from ecs_sprites.ecs.fields import ColorField
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.ecs.table import Table
-from ecs_sprites.plugins.shaders.shaders import Materials, ShaderDef, input_field, key_of
+from ecs_sprites.errors import EcsSpritesWarning
+from ecs_sprites.plugins.shaders.shaders import Effects, Materials, input_field, key_of
 from ecs_sprites.plugins.sprite.component import SpriteRef
-from ecs_sprites.render.draw_list import DrawList
-from ecs_sprites.render.extract.source import Source
+from ecs_sprites.render.extract.extension import Extension, Stretch
+from ecs_sprites.render.extract.extractor import Extractor
 
 _LONGEST_GAP = 256
 """So many plain rows may be drawn along with a material's, to save two draw calls."""
 
 
-class Stretch(NamedTuple):
-    """Rows that have one material, or none."""
+class ShadersExtension(Extension):
+    """Hands GL the materials and effects. In software, it says once that each is left out."""
 
-    rows: range
-    shader: ShaderDef
-    inputs: np.ndarray
-    """For each row, four numbers that start with 1 if it has the material, and four for each input."""
+    def finish(self) -> None:
+        scene, materials, effects = self.scene, self.store.resource(Materials), self.store.resource(Effects)
+        if scene.runs_glsl:
+            scene.materials, scene.effects = materials.applied(), effects.applied()
+            scene.stretches = _stretches(scene) if scene.materials else []
+        elif (materials.named or effects.named) and scene.takes_one_offs:
+            names = []
+            for shaders in (materials, effects):
+                new = [each.name for each in shaders.applied() if each.name not in shaders.left_out]
+                shaders.left_out.update(new)
+                names += [f"the {shaders.noun} {name!r}" for name in new]
+            if names:
+                message = f"the software back end runs no GLSL, and leaves out {', '.join(names)}"
+                warnings.warn(message, EcsSpritesWarning, stacklevel=2)
 
 
-def find_stretches(store: Store, rows: DrawList, tables: Iterable[tuple[Source, Table]]) -> list[Stretch]:
-    """In draw order. `tables` has each source with the table of its entities."""
-    shaders = store.resource(Materials).applied()
+def _stretches(scene: Extractor) -> list[Stretch]:
+    store, rows, shaders = scene.store, scene.rows, scene.materials
     width, parts = 1 + max((len(each.inputs) for each in shaders), default=0), []
-    for source, table in tables:
+    for source, table in scene.entities().items():
         if not source.count or table.untouched(SpriteRef.material):
             continue
         own = np.arange(table.count) if source.rows is None else source.rows

@@ -1,0 +1,22 @@
+"""Tweens of the camera and of further views."""
+
+from __future__ import annotations
+
+from ecs_sprites.ecs.plugin import Plugin, Section
+from ecs_sprites.plugins.camera_tweens.tweening import CameraTweens, CameraTweenSystem, ViewTweens
+from ecs_sprites.plugins.tweens.component import TWEENS
+from ecs_sprites.scene.building import Builder
+from ecs_sprites.scene.entries import Entry
+from ecs_sprites.spec import Keys
+
+
+def _load(build: Builder, entry: Entry) -> None:
+    with build.mistakes.noting(entry):
+        build.store.resource(CameraTweens).tween_all(entry.values.get("tweens", []))
+
+
+PLUGIN = Plugin(
+    resources=(CameraTweens, ViewTweens),
+    systems=(CameraTweenSystem,),
+    sections=(Section("camera", Keys({"tweens": TWEENS.spec}), _load, after_entities=True),),
+)
