@@ -10,7 +10,9 @@ import pytest
 from PIL import Image
 
 import ecs_sprites as es
+from ecs_sprites.plugins.sprite.drawing import DRAWING
 from ecs_sprites.render import RenderSystem, Viewport
+from ecs_sprites.render.extract.extension import Extension
 from tests.render.helper import (
     BLACK,
     BLUE,
@@ -353,3 +355,16 @@ def test_the_boxes_overlay_shows_bodies_boxes_and_anchors_and_changes_no_state(b
     assert seen == [(0, 0, 0), (64, 255, 112), (64, 255, 112), (255, 64, 80), (255, 224, 64), BLUE[:3]]
     assert inked(world, backend) == (20, 14, 20, 20)
     assert world.state_hash() == before
+
+
+def test_a_plugin_can_join_a_world_that_has_been_drawn(backend):
+    class Shift(Extension):
+        def prepare(self):
+            for table in self.scene.tables:
+                self.scene.drawn_as(table)[es.Transform.position] = self.scene.positions_of(table) + 5
+
+    world = world_with()
+    world.spawn("dot")
+    assert inked(world, backend) == (0, 0, 4, 4)
+    world._store.hooks.setdefault(DRAWING, []).append(lambda store, scene: Shift(scene))
+    assert inked(world, backend) == (5, 5, 4, 4)
