@@ -9,15 +9,17 @@ from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 import numpy as np
 
 from ecs_sprites.ecs.component import Component
+from ecs_sprites.ecs.excerpt import Excerpt
 from ecs_sprites.ecs.field import read_only
-from ecs_sprites.ecs.handles import NOBODY, Handle, Row, Rows, exists, place_of
+from ecs_sprites.ecs.handles import NOBODY, Handle, Row, Rows, exists
 from ecs_sprites.ecs.spawning import checked_count, grow
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.ecs.templates import for_members
 from ecs_sprites.ecs.vector import Pair
 from ecs_sprites.errors import InvalidValueError, UnknownNameError
-from ecs_sprites.kernels.access import ViewOf
+from ecs_sprites.kernels.access import ViewOf, quick_get
 from ecs_sprites.kernels.indices import distinct
+from ecs_sprites.kernels.spawns import despawn_in_place
 from ecs_sprites.plugins.animation.component import Animator
 from ecs_sprites.plugins.animation.events import EventSystem
 from ecs_sprites.plugins.motion.component import Motion
@@ -44,17 +46,19 @@ class _Parts(Handle):
     animator = ViewOf(2, Animator, "Playback of the sprite's actions.")
     motion = ViewOf(3, Motion, "Velocity, spin and edges.")
 
-    def get(self, kind: type[T]) -> T:
+    def _component(self, kind: type[T]) -> T:
         """The component of class `kind`: one of ours, or a plain esper one."""
-        if kind in self._views and self._is_in_place() and kind in self._table.components:
-            return self._views[kind]  # type: ignore[index]
         if not self.has(kind):
-            raise UnknownNameError(f"{self!r} has no {getattr(kind, '__name__', kind)} component")
+            raise self._lacks(kind)
         return self._view(kind) if issubclass(kind, Component) else self._plain()[kind]
 
+    if TYPE_CHECKING:
+        get = _component
+
     def has(self, kind: type) -> bool:
-        """Whether it has a component of class `kind`."""
-        return kind in self._select()[0].components or kind in self._plain()
+        """Whether it has a component of class `kind`. A group has those that its new members get."""
+        table, row = self._select()
+        return table.holds(kind, row) or kind in self._plain()
 
     def box(self, name: str = BODY) -> Any:
         """x, y, width and height, in world pixels, of the upright box round the current frame's box `name`.
@@ -77,6 +81,9 @@ class _Parts(Handle):
         """The current frame's point `name` in world pixels. Absent as for `box`."""
         return self._shape(self._measure("points", name))
 
+    def __dir__(self) -> list[str]:
+        return [name for name in super().__dir__() if not isinstance(vars(_Parts).get(name), Misplaced)]
+
     def _measure(self, what: str, name: str) -> Any:
         self._need(SpriteRef)
         table, row = self._need(Transform)
@@ -96,6 +103,10 @@ class _Parts(Handle):
     def _plain(self) -> dict[type, Any]:
         link = self._store.link
         return link.entities[link.ids[self._serial]] if self._serial in link.ids else {}
+
+
+if not TYPE_CHECKING:
+    _Parts.get = quick_get(_Parts)
 
 
 class _Registered(_Parts):
@@ -126,7 +137,7 @@ class _Registered(_Parts):
     def add(self, kind: Any, **values: Any) -> Any:
         """Add a component, given as an instance or as a class and its values, and return it.
 
-        It replaces one of the same class. A member that gains an array component leaves its group.
+        It replaces one of the same class. One member of a group may have a component that the others lack.
         """
         if values and not isinstance(kind, type):
             raise InvalidValueError("give values with a component's class, not with an instance")
@@ -136,7 +147,7 @@ class _Registered(_Parts):
         return self.get(type(component))
 
     def remove(self, kind: type[T]) -> T:
-        """Remove and return the component of class `kind`. As with `add`, a member may leave its group."""
+        """Remove and return the component of class `kind`. A member stays in its group."""
         self.get(kind)
         return self._store.link.remove_component(self, kind)
 
@@ -161,14 +172,15 @@ class Entity(EntityParts, Row):
 
     def despawn(self) -> None:
         """Remove it from the world. Doing so again is harmless."""
-        self._despawn()
+        if not despawn_in_place(self):
+            self._despawn()
 
 
 class Block(BlockParts, Rows):
     """Entities whose components are arrays with a row for each, in spawn order.
 
-    An array read from a component is a view that writes through, until the next spawn, despawn or restore
-    among these entities.
+    An array read from a component is a view that writes through. Once their rows have moved, as in a despawn
+    or a restore, a write to it raises.
     """
 
     __slots__ = ()
@@ -176,7 +188,8 @@ class Block(BlockParts, Rows):
     def __len__(self) -> int:
         if not self._found():
             raise self._gone()
-        return self._table.count - self._table.removed
+        table = self._table
+        return table.count - table.removed if table.source is None else table.compact()
 
     def __getitem__(self, index: int) -> Entity:
         count, table = len(self), self._table  # not compacted, which one despawn at a time would repeat
@@ -199,7 +212,7 @@ class Block(BlockParts, Rows):
             isinstance(entity, Entity)
             and exists(entity)
             and self._found()
-            and place_of(entity)[0] is self._table
+            and self._row_of(entity) is not None
         )
 
     def index(self, entity: Entity) -> int:
@@ -228,7 +241,7 @@ class Block(BlockParts, Rows):
             names = self._store.resource(Library).names
             shown = [repr(names[number]) for number in numbers[:5] if names[number] != BLANK]
             held += f" of {', '.join(shown[:4])}{', ...' * (len(shown) > 4)}" * bool(shown)
-        kinds = ", ".join(kind.__name__ for kind in table.components)
+        kinds = ", ".join(kind.__name__ for kind in table.components_of(None))
         return f"{super().__repr__()[:-1]}: {held}, with {kinds}>"
 
     def __eq__(self, other: object) -> bool:
@@ -264,6 +277,40 @@ class Group(_Registered, Block):
         self._despawn()
 
 
+class Misplaced:
+    """A component's attribute, asked of the entity itself. `__getattr__` would slow every other one."""
+
+    def __init__(self, name: str, path: str) -> None:
+        self.name, self.path = name, path
+
+    def __get__(self, handle: Any, owner: type | None = None) -> Any:
+        if handle is None:
+            return self
+        kind = type(handle).__name__
+        raise AttributeError(f"{kind} has no {self.name}; did you mean {kind.lower()}.{self.path}?")
+
+    def __set__(self, handle: Any, value: Any) -> None:
+        self.__get__(handle)
+
+
+def _point_to_components() -> None:
+    owners = {Transform: "transform", SpriteRef: "sprite_ref", Motion: "motion", Animator: "animator"}
+    paths = {"x": "transform.position.x", "y": "transform.position.y", "angle": "transform.rotation"}
+    paths |= {
+        "pos": "transform.position",
+        "lifetime": "get(es.Lifetime).remaining",
+        "text": "get(es.Text).text",
+    }
+    for kind, owner in owners.items():
+        paths |= {name: f"{owner}.{name}" for name in vars(kind) if name[0] != "_" and name not in paths}
+    for name, path in paths.items():
+        if not any(hasattr(each, name) for each in (Entity, Group)):
+            setattr(_Parts, name, Misplaced(name, path))
+
+
+_point_to_components()
+
+
 def query(store: Store, components: tuple[Any, ...], without: Any) -> Iterator[tuple[Any, ...]]:
     """`World.query`."""
     excluded = tuple(without) if isinstance(without, Iterable) else (without,)
@@ -271,14 +318,22 @@ def query(store: Store, components: tuple[Any, ...], without: Any) -> Iterator[t
     for kind in (*needed, *excluded):
         if not (isinstance(kind, type) and issubclass(kind, Component)):
             raise InvalidValueError(f"{kind!r} is not an array component; query plain ones through esper")
-    store.link.sweep()
-    blocks = [
-        Block(store, -1, -1, table) if table.serial is None else store.handle(table.serial)
-        for table in store.tables_with(*needed)
-        if not any(kind in table.components for kind in excluded)
-    ]
-    return (
-        tuple(block if kind is Entity else block.get(kind) for kind in components)
-        for block in blocks
-        if exists(block)
-    )
+    gone, blocks = store.link.unseen(), []
+    for table in store.tables_with(*needed):
+        if any(kind in table.components and kind not in table.uneven for kind in excluded):
+            continue
+        link = store.link if gone is not None and (table.find_many(gone) >= 0).any() else None
+        uneven = table.uneven.keys()
+        if link is not None or (uneven and not uneven.isdisjoint((*needed, *excluded))):
+            table = Excerpt.of(table, frozenset(uneven & needed), frozenset(uneven & excluded), link)
+        if table.count:
+            is_group = table.serial is not None and table.source is None
+            blocks.append(store.handle(table.serial or 0) if is_group else Block(store, -1, -1, table))
+    return _views(blocks, components)
+
+
+def _views(blocks: list[Block], components: tuple[Any, ...]) -> Iterator[tuple[Any, ...]]:
+    for block in blocks:
+        if exists(block):
+            yield tuple([block if kind is Entity else block.get(kind) for kind in components])
+            block._table.write_back()  # for whoever keeps a view of the whole group

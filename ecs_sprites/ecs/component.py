@@ -6,8 +6,10 @@ import copy
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
+import numpy as np
+
 from ecs_sprites.ecs.field import Field
-from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest
+from ecs_sprites.errors import EcsSpritesError, InvalidValueError, UnknownNameError, UsageError, suggest
 
 if TYPE_CHECKING:
     from typing_extensions import TypeAliasType, TypeVar
@@ -24,6 +26,10 @@ else:
     from ecs_sprites.kernels.access import ViewMemory as ComponentViews
 
     Each = object
+
+
+HAS, LACKS = "(has)", "(lacks)"
+"""The names of the columns that mark the members that differ from their group by a component."""
 
 
 class _Slotted(type):
@@ -57,7 +63,14 @@ class Component(ComponentViews, metaclass=_Slotted):
     _idle_by_default: ClassVar[bool] = False
     """Whether its defaults do nothing, so that a group can gain it for the sake of its new members."""
 
+    _idle: ClassVar[dict[str, Any]] = {}
+    """For a built-in: by field, a value that does nothing, if the default is not one. See `Table.uneven`."""
+    _masks: ClassVar[dict[str, Field]]
+    _is_plain: ClassVar[bool] = False
+    """Whether its starting values go straight into its columns."""
+
     def __init_subclass__(cls) -> None:
+        cls._masks = {}
         cls._qualified = "es:" * cls.__module__.startswith("ecs_sprites.plugins.") + cls.__name__
         for name, inherited in cls._fields.items():
             if name not in vars(cls):
@@ -67,6 +80,8 @@ class Component(ComponentViews, metaclass=_Slotted):
         cls._fields = {name: value for name, value in vars(cls).items() if isinstance(value, Field)}
         public = [field for name, field in cls._fields.items() if not name.startswith("_")]
         cls._options = {each.name.lstrip("_"): each for each in vars(cls).get("_takes", public)}
+        has_own_draft = any("_draft" in vars(base) for base in cls.__mro__ if base is not Component)
+        cls._is_plain = not has_own_draft and all(type(field) is Field for field in cls._fields.values())
 
     def __init__(self, *values: Any, **named: Any) -> None:
         name = type(self).__name__
@@ -98,7 +113,10 @@ class Component(ComponentViews, metaclass=_Slotted):
     @classmethod
     def _column_named(cls, name: str) -> Field | None:
         """The field of a saved column."""
-        return cls._fields.get(name)
+        if name in (HAS, LACKS) and name not in cls._masks:
+            cls._masks[name] = Field(bool)
+            cls._masks[name].__set_name__(cls, name)
+        return cls._fields.get(name) or cls._masks.get(name)
 
     def _starting_values(self) -> dict[str, Any]:
         """What it was made with; or, for a view that was not made by hand, what it holds now."""
@@ -128,10 +146,29 @@ class Component(ComponentViews, metaclass=_Slotted):
     def __reduce__(self) -> tuple[Any, ...]:
         return with_contents, (type(self), contents_of(self))
 
+    def _shown_values(self) -> str:
+        try:
+            values = self._current_values()
+        except EcsSpritesError:  # its entity has gone, or has lost it
+            return ""
+        shown = [f"{name}={_shown(value)}" for name, value in values.items()]
+        return f": {', '.join(shown)}" if shown else ""
+
     def __repr__(self) -> str:
         if self._target is not None:
-            return f"<{type(self).__name__} of {self._target!r}>"
+            return f"<{type(self).__name__} of {self._target!r}{self._shown_values()}>"
         return f"{type(self).__name__}({', '.join(f'{key}={each!r}' for key, each in self._values.items())})"
+
+
+def _shown(value: Any) -> str:
+    """A value in one short line, and a 32-bit number with no more digits than it has."""
+    if isinstance(value, np.ndarray | np.generic):
+        if value.ndim and len(value) > 4:
+            return f"[{', '.join(map(_shown, value[:3]))}, ...]"
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_shown, value))}]"
+    return f"{value:.7g}" if isinstance(value, float) else repr(value)
 
 
 def options_of(kind: type[Component]) -> Mapping[str, Any]:

@@ -3,37 +3,23 @@
 from __future__ import annotations
 
 import copy
-import sys
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ecs_sprites.ecs.component import Component
 from ecs_sprites.ecs.field import Field
 from ecs_sprites.ecs.resource import Transaction
-from ecs_sprites.ecs.table import Table, Values
+from ecs_sprites.ecs.table import Table
 
 if TYPE_CHECKING:
     from ecs_sprites.ecs.store import Store
 
 Parts = Mapping[type[Component], Mapping[str, Any]]
 """Components, each with its starting values."""
-
-
-class Repeat(NamedTuple):
-    """What a draft leaves for later spawns into `table`: the bytes of its values, and its `from_now`."""
-
-    table: Table
-    values: dict[Field, Any]
-    from_now: dict[Field, int]
-
-    def at(self, now: int, own: Mapping[Field, Any]) -> Values:
-        """The values of a spawn at that tick, which has checked its `own`."""
-        values = {**self.values, **own}
-        for field, ticks in self.from_now.items():
-            values[field] = (now + ticks).to_bytes(8, sys.byteorder)
-        return values
+Repeat = tuple[Table, dict[Field, bytes], dict[Field, int]]
+"""What a draft leaves for later spawns: their table, the bytes of its values, and its `from_now`."""
 
 
 class Draft:

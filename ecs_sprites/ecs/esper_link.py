@@ -20,7 +20,7 @@ import numpy as np
 from ecs_sprites.ecs.component import Component
 from ecs_sprites.ecs.plugin import DOOMED, REMOVING
 from ecs_sprites.errors import UsageError
-from ecs_sprites.kernels.access import enlist, set_view, unlist, views_of
+from ecs_sprites.kernels.spawns import Roster, set_view
 
 if TYPE_CHECKING:
     from ecs_sprites.ecs.handles import Handle
@@ -98,7 +98,7 @@ class _Entities(dict[int, _Components]):
                 self.link._unlist(id, given)
                 raise
             given = {**given, **{kind: _bound(each, handle) for kind, each in ours.items()}}
-        self.link._enter(id, handle, given)
+        self.link._create(id, handle, given)
 
     def __delitem__(self, id: int) -> None:
         handle = self.pop(id).handle
@@ -160,22 +160,23 @@ def leave_links(depth: int) -> None:
             ENTERED[-1][0].__exit__()
 
 
-class EsperLink:
+class EsperLink(Roster):
     """One esper context. As a context manager, it makes that esper's current world."""
 
+    ids: dict[int, int]
+    """The esper id of each serial that has one."""
+    handles: dict[int, Handle]
+    entities: _Entities
+    _members: dict[type, set[int]]
+    _dead: _Dead
+
     def __init__(self, store: Store) -> None:
+        super().__init__(_Entities(), _Dead(), _Components)
         self.store = store
-        self.ids: dict[int, int] = {}
-        """The esper id of each serial that has one."""
-        self.handles: dict[int, Handle] = {}
         self.processors: list[esper.Processor] = []
         """In the order that they run."""
-        self.entities = _Entities()
         self.entities.link = self
-        self._members: dict[type, set[int]] = {}
-        self._dead = _Dead()
         self._dead.entities = self.entities
-        self._caches: tuple[dict[Any, Any], ...] = ({}, {})
         self._name = f"ecs_sprites {next(_NUMBERS)}"
         self._context: Any = (
             *(itertools.count(1), self._members, self.entities, self._dead, *self._caches),
@@ -221,14 +222,15 @@ class EsperLink:
             esper._entity_count = itertools.count(id)
         return id
 
+    def new_id(self) -> int:
+        """Take the next id. Switching esper's world for it would cost as much as the rest of a spawn."""
+        if esper.current_world == self._name:
+            return next(esper._entity_count)
+        return next(esper._context_map.get(self._name, self._context)[0])
+
     def register(self, handle: Handle, given: Iterable[Any] = ()) -> int:
         """Make `handle` an esper entity. `given` holds plain components, and ours that it already has."""
-        with _LOCK:  # switching esper's world would cost a tenth of a spawn
-            if esper.current_world == self._name:
-                id = next(esper._entity_count)
-            else:
-                id = next(esper._context_map.get(self._name, self._context)[0])
-        plain = {}
+        id, plain = self.new_id(), {}
         for component in given:
             if isinstance(component, Component):
                 _bound(component, handle)
@@ -236,14 +238,6 @@ class EsperLink:
                 plain[type(component)] = component
         self._create(id, handle, plain)
         return id
-
-    def unregister(self, serial: int) -> None:
-        """Remove the esper entity, if there is one, of a row or group that has gone."""
-        id = self.ids.pop(serial, None)
-        if id is not None:
-            del self.handles[serial]
-            self._dead.discard(id)
-            self._unlist(id, self.entities.pop(id))
 
     def add_component(self, handle: Handle, component: Any) -> None:
         """Add a component as esper's own call does."""
@@ -348,58 +342,32 @@ class EsperLink:
             ours = {
                 type(each) for each in self.entities[tied[serial]].values() if isinstance(each, Component)
             }
-            if ours != table.components.keys() or (row is not None and serial not in table.tracked):
+            if ours != set(table.components_of(row)) or (row is not None and serial not in table.tracked):
                 yield f"esper and the tables disagree on the components of {handle!r}"
         members = {(kind, id) for id, held in self.entities.items() for kind in held}
         if members != {(kind, id) for kind, ids in self._members.items() for id in ids}:
             yield "esper's index of components is out of date"
 
-    def _create(self, id: int, handle: Handle | None, plain: Mapping[type, Any]) -> None:
-        views = {} if handle is None else views_of(handle, handle._select()[0].components)
-        self._list(id, self._enter(id, handle, {**views, **plain} if plain else views))
-
-    def _list(self, id: int, kinds: Iterable[type]) -> None:
-        enlist(self._members, id, kinds, self._caches)
-
-    def _enter(self, id: int, handle: Handle | None, components: Mapping[type, Any]) -> _Components:
-        held = _Components(components)
-        held.id, held.link, held.handle = id, self, None
-        dict.__setitem__(self.entities, id, held)
-        if handle is not None:
-            self._tie(held, handle)
-        return held
-
-    def _tie(self, held: _Components, handle: Handle) -> None:
-        held.handle = self.handles[handle._serial] = handle
-        self.ids[handle._serial] = held.id
-        table, row = handle._select()
-        if row is not None:
-            table.tracked.add(handle._serial)
-
     def _attach(self, held: _Components, component: Component) -> Component:
         kind, values = type(component), component._starting_values()
         if held.handle is None:
-            self._tie(held, self.store.create_row({kind: values}))
+            self._tie(held.id, held, self.store.create_row({kind: values}))
         else:
             self.store.add_component(held.handle, kind, values)
         assert held.handle is not None
         return _bound(component, held.handle)
 
     def mirror(self, table: Table) -> None:
-        """Give the members that have an esper id the array components that their group has now."""
+        """Give the members that have an esper id the array components that they have now."""
         for serial in table.tracked & self.ids.keys():
             id, handle = self.ids[serial], self.handles[serial]
-            held = self.entities[id]
-            stale = [kind for kind in held if issubclass(kind, Component) and kind not in table.components]
+            handle._select()
+            held, kinds = self.entities[id], table.components_of(table.find(serial))
+            stale = [kind for kind in held if issubclass(kind, Component) and kind not in kinds]
             self._unlist(id, stale)
             for kind in stale:
                 dict.__delitem__(held, kind)
-            views = views_of(handle, table.components)
-            dict.update(held, views)
-            self._list(id, views)
-
-    def _unlist(self, id: int, kinds: Iterable[type]) -> None:
-        unlist(self._members, id, kinds, self._caches)
+            self._mirror(id, held, handle)
 
 
 def _bound(component: Component, handle: Handle) -> Component:

@@ -66,9 +66,15 @@ class Handle(HandleMemory):
 
     def _need(self, component: type) -> tuple[Table, int | None]:
         table, row = self._select()
-        if component not in table.components:
-            raise UnknownNameError(f"{self!r} has no {component.__name__} component")
+        if component not in table.components or (table.uneven and not table.holds(component, row)):
+            raise self._lacks(component)
         return table, row
+
+    def _lacks(self, kind: Any) -> UnknownNameError:
+        (table, row), name = self._select(), getattr(kind, "__name__", kind)
+        if row is None and kind in table.uneven:
+            return UnknownNameError(f"only some of {self!r} have {name}; use world.query(es.Entity, {name})")
+        return UnknownNameError(f"{self!r} has no {name} component")
 
     def _get(self, field: Field, view: Component) -> Any:
         table, row = self._need(field.owner)
@@ -88,6 +94,7 @@ class Handle(HandleMemory):
             table.assign(field, row, field._coerce(value, self._store, None))
         elif not (table.columns[field].is_user_view(value) and len(value) == table.count):  # as after `+=`
             table.assign(field, None, field._coerce(value, self._store, table.count))
+        table.write_back()
 
     def _gone(self) -> DeadEntityError:
         return DeadEntityError(f"{self!r} has been despawned")
@@ -180,10 +187,17 @@ class Rows(Handle):
         if isinstance(where, Row):
             where = [where]
         if isinstance(where, list | tuple) and where and all(isinstance(each, Row) for each in where):
-            if any(member._select()[0] is not table for member in where):
+            where = [self._row_of(member) for member in where]
+            if None in where:
                 raise UsageError(f"not all of these entities are in {self!r}", key=("where",))
-            where = [member._row for member in where]
         return table, row_numbers(where, table.count)
+
+    def _row_of(self, member: Row) -> int | None:
+        table, row = member._select()
+        if table is self._table.source:
+            self._table.compact()
+            return self._table.find(member._serial)
+        return row if table is self._table else None
 
 
 def row_numbers(where: Any, count: int) -> np.ndarray:

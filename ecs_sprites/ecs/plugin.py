@@ -129,10 +129,11 @@ class Plugins:
             for keyword, declared in keywords_of(kind).items()
         }
         self.repeats = {
-            keyword: declared
+            keyword: option if getattr(declared, "owner", None) is None else declared
             for keyword, (kind, option, declared) in self.keywords.items()
             if option in kind._repeats
         }
+        """The keywords with which a spawn can reuse an earlier one's checks, each with its column, if any."""
         self.resources = {kind.state_key: kind for each in plugins for kind in each.resources}
         self.systems = [kind for each in plugins for kind in each.systems]
         self.woken_by = {

@@ -10,31 +10,31 @@ import numpy as np
 
 from ecs_sprites.ecs.component import Component
 from ecs_sprites.ecs.draft import Parts
-from ecs_sprites.ecs.field import Field
 from ecs_sprites.ecs.handles import Rows
 from ecs_sprites.ecs.plugin import SPAWNING
 from ecs_sprites.ecs.resource import Clock
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.errors import EcsSpritesError, InvalidValueError, UnknownNameError, UsageError, suggest
-from ecs_sprites.kernels.access import likeness_of_members, split_options
+from ecs_sprites.kernels.spawns import likeness_of_members, repeated, spawn_again, split_options
+from ecs_sprites.limiting import limits
 
 
 def spawn(
     store: Store,
     components: tuple[Any, ...],
-    options: Mapping[str, Any],
+    options: dict[str, Any],
     name: str | None = None,
     count: int | None = None,
     static: bool = False,
 ) -> Any:
     """Make one entity, or with a `count` a group, and return its handle."""
     likeness = None
-    if count is None and not components:
-        likeness, numbers = split_options(options, store.plugins.repeats)
-        if (known := store.drafts.get(likeness)) is not None:
-            handle = store.add_row(known.table, known.at(store.resources[Clock].now, numbers), name)
-            store.link.register(handle)
+    if count is None:
+        if (
+            handle := spawn_again(store, store.resources[Clock], components, options, name, limits)
+        ) is not None:
             return handle
+        likeness, _ = split_options(components, options, store.plugins.repeats)
     parts, plain = gather_parts(store, components, options)
     for complete in store.hooks[SPAWNING]:
         complete(store, parts)
@@ -53,21 +53,23 @@ def grow(group: Rows, count: int, components: tuple[Any, ...], options: Mapping[
     start, repeats = table.count, store.plugins.repeats
     likeness = None if components else likeness_of_members(table, options, repeats)
     if (known := store.drafts.get(likeness)) is not None:
-        own = {
+        values = {
             repeats[keyword]: repeats[keyword]._coerce(value, store, count)
             for keyword, value in options.items()
         }
-        store.add_members(table, known.at(store.resources[Clock].now, own), count)
+        store.add_members(table, repeated(known[1], known[2], store.resources[Clock].now, values), count)
         return np.arange(start, table.count)
     given, plain = gather_parts(store, components, options)
-    missing = [kind for kind in given if kind not in table.components and not kind._only_starts]
-    for kind in (*(kind for kind in missing if not kind._idle_by_default), *map(type, plain)):
-        raise UsageError(f"{group!r} has no array component {kind.__name__}; add it to the group first")
-    parts = given | {k: k._inherit(table.template.get(k._qualified, {}), given) for k in table.components}
+    for each in plain:
+        raise UsageError(f"{type(each).__name__} is no array component; add it to each new member")
+    missing = [kind for kind in given if kind not in table.components and kind._idle_by_default]
+    own = table.components_of(None)
+    parts = given | {k: k._inherit(table.template.get(k._qualified, {}), given) for k in own}
+    is_repeatable = likeness and all(map(table.holds, given)) and _can_repeat(store, parts)
     for kind in missing:
         store.link.add_component(group, kind())
     try:
-        store.grow(table, parts, count, likeness=likeness if likeness and _can_repeat(store, parts) else None)
+        store.grow(table, parts, count, likeness=likeness if is_repeatable else None)
     except EcsSpritesError:
         for kind in missing:
             store.link.remove_component(group, kind)
@@ -81,8 +83,7 @@ def _can_repeat(store: Store, parts: Parts) -> bool:
         if kind in store.plugins.order:
             is_fixed = bool(kind._repeats) and kind._repeats.issuperset(values)
         else:
-            is_plain = kind._draft.__func__ is vars(Component)["_draft"].__func__  # type: ignore[attr-defined]
-            is_fixed = is_plain and all(type(field) is Field for field in kind._fields.values())
+            is_fixed = kind._is_plain
         if not is_fixed or any(isinstance(value, Mapping) for value in values.values()):
             return False
     return True

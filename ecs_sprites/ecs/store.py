@@ -19,6 +19,7 @@ from ecs_sprites.ecs.plugin import DESPAWNED, MENTIONED, Plugins
 from ecs_sprites.ecs.resource import Resource
 from ecs_sprites.ecs.table import Table, Values
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest
+from ecs_sprites.kernels.spawns import despawn_row, last_row
 from ecs_sprites.kernels.tables import table_of, with_rows
 from ecs_sprites.limiting import limits
 
@@ -61,6 +62,7 @@ class Store:
         """The components that have been used or registered here, by name."""
         self.resources: dict[type[Resource], Any] = {}
         self.hooks = {signal: list(hooks) for signal, hooks in plugins.hooks.items()}
+        self.despawn_hooks = self.hooks[DESPAWNED]
         self.undo: dict[Resource, Any] | None = None
         """Inside a `Transaction`, the states to go back to."""
         self.asleep = {kind for kind in plugins.systems if kind.wakes_for is not None}
@@ -138,6 +140,7 @@ class Store:
         known = self.link.handles.get(serial)
         if known is not None and known._branch == branch:
             return known
+        table = table and (table.source or table)
         kind = self.rows_type if serial in self.groups else self.row_type
         return kind(self, serial, branch, self.groups.get(serial, table))
 
@@ -201,41 +204,32 @@ class Store:
 
         With a `likeness`, its draft is kept in `drafts`, if it can serve again.
         """
-        self._check_room(1, name)
+        self.check_room(1, name)
         draft, table = Draft(self, parts, None, name=name), self._archetype(parts)
         self._keep(likeness, table, draft)
-        handle = self.add_row(table, draft.values, name)
-        draft.finish(table, table.count - 1)
-        return handle
-
-    def add_row(self, table: Table, values: Values, name: str | None) -> Any:
-        """`create_row`, from values that have been checked."""
-        if name is not None or self.next_serial >= limits.entities:
-            self._check_room(1, name)
         serial = self.next_serial
-        table.append(serial, values)
+        table.append(serial, draft.values)
         self.next_serial += 1
-        if name is not None:
-            self._name(serial, name, table)
-        handle = self.row_type(self, serial, self.lineage[-1][1], table)
-        handle._row = 0  # any row will do: it is known to be of this history, so that a search is enough
+        self.give_name(serial, name, table)
+        handle = last_row(self.row_type, self, serial, self.lineage[-1][1], table)
+        draft.finish(table, table.count - 1)
         return handle
 
     def create_group(self, parts: Parts, count: int, name: str | None = None, static: bool = False) -> Any:
         """Make a group and return its handle, which esper does not know of yet."""
-        self._check_room(count, name)
+        self.check_room(count, name)
         draft = Draft(self, parts, count, static=static, name=name)
         serial = self.next_serial
         table = Table(parts, serial)
         table.template, table.static = draft.inheritable(parts), static
         self._append(table, draft, serial + 1)
         self.adopt(table)
-        self._name(serial, name, None)
+        self.give_name(serial, name, None)
         return self.rows_type(self, serial, self.lineage[-1][1], table)
 
     def grow(self, table: Table, parts: Parts, count: int, checked: Any = (), likeness: Any = None) -> None:
         """Add `count` members to a group's compacted table. `checked` are values of further fields."""
-        self._check_room(count, None)
+        self.check_room(count, None)
         draft = Draft(self, parts, count, static=table.static)
         self._keep(likeness, table, draft)
         draft.values.update(checked)
@@ -243,7 +237,7 @@ class Store:
 
     def add_members(self, table: Table, values: Values, count: int) -> None:
         """`grow`, from values that have been checked."""
-        self._check_room(count, None)
+        self.check_room(count, None)
         table.append(range(self.next_serial, self.next_serial + count), values)
         self.next_serial += count
 
@@ -264,13 +258,15 @@ class Store:
         table, row = handle._select()
         draft = Draft(self, {component: values}, table.count if row is None else None, (table, row))
         if row is None:
+            table.make_even(component)
             table.add_component(component)
             table.template.update(draft.inheritable({component: values}))
             self._regroup(table)
+        elif table.serial is not None:
+            self.mark(table, component, row, True)
         elif component not in table.components:
             table, row = self._move(table, row, [*table.components, component])
-        for field in [field for field in table.columns if field.owner is component]:
-            table.assign(field, row, draft.values.get(field, field.default))
+        _reset(table, component, row, draft.values)
         draft.finish(table, row or 0)
 
     def remove_component(self, handle: Handle, component: type[Component]) -> None:
@@ -280,16 +276,35 @@ class Store:
             table.remove_component(component)
             table.template.pop(component._qualified, None)
             self._regroup(table)
+        elif table.serial is not None:
+            _reset(table, component, row, {})
+            self.mark(table, component, row, False)
         else:
             self._move(table, row, [other for other in table.components if other is not component])
 
+    def mark(self, table: Table, component: type[Component], rows: Any, has: bool) -> None:
+        """Say whether some members of a group have `component`."""
+        layout = len(table.columns)
+        table.mark(component, rows, has)
+        if len(table.columns) != layout:
+            self._reindex(table)
+
+    def share(self, table: Table, component: type[Component]) -> None:
+        """If only some members of a group have a built-in `component`, let the others have it too, idle."""
+        if component in table.uneven:
+            table.compact()
+            table.make_even(component)
+            table.template.setdefault(component._qualified, {})
+            self._regroup(table)
+
     def despawn_row(self, table: Table, row: int) -> None:
         """Despawn one row, in constant time."""
-        table.remove_later(row)
-        self._forget(table, table.serials[row : row + 1])
+        despawn_row(self, table, row)
 
     def despawn_rows(self, table: Table, rows: np.ndarray) -> None:
         """Despawn sorted, distinct `rows`, of which some may be waiting to be removed."""
+        if table.source is not None:
+            table, rows = table.origin(rows)
         if table.removed and len(rows):
             serials = table.serials.take(rows)
             table.compact()
@@ -325,6 +340,10 @@ class Store:
     def _append(self, table: Table, draft: Draft, first: int) -> None:
         start, count = table.count, draft.count or 0
         table.append(range(first, first + count), draft.values)
+        for kind in draft.parts if count else ():
+            if not (table.holds(kind) or kind._only_starts):  # the new members alone have it
+                self.mark(table, kind, slice(start, table.count), True)
+                _reset(table, kind, slice(start, table.count), draft.values)
         self.next_serial = first + count
         draft.finish(table, start)
 
@@ -337,7 +356,7 @@ class Store:
                 for field, each in draft.values.items()
                 if each.ndim <= len(field.shape)  # the others are given again with each spawn
             }
-            self.drafts[likeness] = Repeat(table, values, draft.from_now)
+            self.drafts[likeness] = (table, values, draft.from_now)
 
     def _wake_for(self, table: Table) -> None:
         for component in table.components:
@@ -345,8 +364,11 @@ class Store:
 
     def _regroup(self, table: Table) -> None:
         """After a group has gained or lost a component."""
-        self._wake_for(table)
         self.link.mirror(table)
+        self._reindex(table)
+
+    def _reindex(self, table: Table) -> None:
+        self._wake_for(table)
         self._matches.clear()
         self.drafts.clear()
 
@@ -368,7 +390,8 @@ class Store:
             target.tracked.add(serial)
         return target, place
 
-    def _check_room(self, count: int, name: str | None) -> None:
+    def check_room(self, count: int, name: str | None) -> None:
+        """Refuse so many more entities, or one of that name."""
         if self.next_serial + count > limits.entities:  # cheap, and no less than the true count
             limits.check("entities", self.entity_count() + count, "entities")
         if name is not None and not isinstance(name, str):
@@ -379,7 +402,8 @@ class Store:
             else:
                 raise UsageError(f"there is already an entity called {name!r}", key=("name",))
 
-    def _name(self, serial: int, name: str | None, table: Table | None) -> None:
+    def give_name(self, serial: int, name: str | None, table: Table | None) -> None:
+        """Name a new group, or a new entity in `table`."""
         if name is not None:
             self.serial_named[name], self.name_of[serial] = serial, name
             if table is not None:
@@ -390,13 +414,24 @@ class Store:
             for serial in table.tracked.intersection(serials.tolist()):
                 table.tracked.remove(serial)
                 self._release(serial)
-        for hook in self.hooks[DESPAWNED]:
+        for hook in self.despawn_hooks:
             hook(self, serials)
 
-    def _release(self, serial: int) -> None:
+    def release_name(self, serial: int) -> None:
+        """Free the name, if any, of what has gone."""
         if serial in self.name_of:
             del self.serial_named[self.name_of.pop(serial)]
+
+    def _release(self, serial: int) -> None:
+        self.release_name(serial)
         self.link.unregister(serial)
+
+
+def _reset(table: Table, component: type[Component], rows: Any, values: Values) -> None:
+    """Give `rows` the `values` of `component`, and its defaults for the rest."""
+    for field in table.columns:
+        if field.owner is component and field is not table.uneven.get(component):
+            table.assign(field, rows, values.get(field, field.default))
 
 
 @cache

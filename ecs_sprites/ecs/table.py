@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
 from ecs_sprites.ecs.column import Column
+from ecs_sprites.ecs.component import HAS, LACKS, Component
 from ecs_sprites.ecs.field import Field
 from ecs_sprites.kernels.tables import TableMemory
 
 if TYPE_CHECKING:
-    from ecs_sprites.ecs.component import Component
+    from ecs_sprites.ecs.excerpt import Excerpt
 
 Values = Mapping[Field, np.ndarray]
 """For each field, one value for all the rows in question or one for each."""
@@ -37,6 +38,9 @@ class Table(TableMemory):
     """Rises when a row or column comes, goes or moves."""
     retired: bool
     timers: Any
+    lent: bool
+    blanks: bool
+    source: Table | None
 
     def __init__(self, components: Iterable[type[Component]], serial: int | None = None) -> None:
         super().__init__()
@@ -47,6 +51,14 @@ class Table(TableMemory):
         self.template: dict[str, dict[str, Any]] = {}
         """By component name, the options that new members of the group start from."""
         self.components: dict[type[Component], None] = {}
+        self.uneven: dict[type[Component], Field] = {}
+        """The components that only some members have, each with the column that marks the exceptions.
+
+        Every row has a place in their columns. Built-in systems take all rows, so those that lack a built-in
+        component are kept at values that do nothing.
+        """
+        self.excerpts: dict[Any, Excerpt] = {}
+        self._blanked: dict[Any, int] = {}
         self.tracked: set[int] = set()
         """The serials of the rows that have a name or an esper id."""
         for component in components:
@@ -62,16 +74,104 @@ class Table(TableMemory):
         """Add a column of default values, unless it is there."""
         if field not in self.columns:
             self.columns[field] = Column(field)
+            if field.name in (HAS, LACKS):
+                self.uneven[field.owner] = field
             self._index_columns()
+            self._point_at_masks()
 
     def remove_component(self, component: type[Component]) -> None:
         """Take `component` from every row."""
         del self.components[component]
-        for field in [field for field in self.columns if field.owner is component]:
+        self.uneven.pop(component, None)
+        self._drop([field for field in self.columns if field.owner is component])
+
+    def holds(self, component: type, row: int | None = None) -> bool:
+        """Whether that row has `component`; or with None, whether the group has it, as new members will."""
+        if component not in self.uneven:
+            return component in self.components
+        mask = self.uneven[component]
+        return (mask.name == LACKS) != (row is not None and bool(self.cell(mask, row)))
+
+    def components_of(self, row: int | None) -> Iterable[type[Component]]:
+        """Those that it `holds`."""
+        return [kind for kind in self.components if self.holds(kind, row)] if self.uneven else self.components
+
+    def holders(self, component: type[Component]) -> np.ndarray:
+        """A mask of the rows that have `component`. Not for writing to."""
+        if (mask := self.uneven.get(component)) is None:
+            return np.full(self.count, component in self.components)
+        return self.read(mask) if mask.name == HAS else ~self.read(mask)
+
+    def mark(self, component: type[Component], rows: Any, has: bool) -> None:
+        """Say whether some members have `component`, whose columns are made if the group has none."""
+        if component not in self.uneven:
+            if self.holds(component) == has:
+                return
+            self.add_component(component)
+            self.add_column(cast(Field, component._column_named(HAS if has else LACKS)))
+        mask = self.uneven[component]
+        self.write(mask)[rows] = is_exception = has == (mask.name == HAS)
+        if not (is_exception or self.read(mask).any()):
+            (self.make_even if has else self.remove_component)(component)
+
+    def make_even(self, component: type[Component]) -> None:
+        """Count every row as having `component`, with the values that it holds."""
+        if component in self.uneven:
+            self._drop([self.uneven.pop(component)])
+
+    def origin(self, rows: Any) -> tuple[Table, Any]:
+        """The world's own table for an array of `rows`, and their numbers there. An `Excerpt` is a copy."""
+        return self, rows
+
+    def write_back(self) -> None:
+        """For an `Excerpt`."""
+
+    def retire(self) -> None:
+        for excerpt in self.excerpts.values():
+            excerpt.retire()
+        self.excerpts, self.lent, self.blanks = {}, False, False
+        super().retire()
+
+    def _settle(self) -> None:
+        """The first part of `compact`, for the few tables that need it."""
+        for excerpt in self.excerpts.values() if self.lent else ():
+            excerpt.write_back()
+        if self.blanks:
+            self._blank()
+        if self.lent:
+            self.lent = sum(excerpt.update_views() for excerpt in self.excerpts.values()) > 0
+
+    def _blank(self) -> None:
+        changed = self.changed(self._blanked)
+        has_new_rows = self._blanked.get(None) != self.epoch
+        for kind, mask in self.uneven.items():
+            is_stale = has_new_rows or mask in changed
+            fields = [each for each in (self.columns if is_stale else changed) if each.owner is kind]
+            for field in fields if kind._qualified.startswith("es:") else ():
+                is_plain = field.name not in kind._idle
+                if field is mask or (is_plain and self.untouched(field)):
+                    continue
+                value = field.default if is_plain else field._coerce(kind._idle[field.name], None, None)
+                rows = (~self.holders(kind)).nonzero()[0]
+                if self.read(field, rows).tobytes() != value.tobytes() * len(rows):
+                    self.assign(field, rows, value)
+        self._blanked[None] = self.epoch
+
+    def _point_at_masks(self) -> None:
+        self.blanks = any(kind._qualified.startswith("es:") for kind in self.uneven)
+        self._blanked = {}
+        for field, column in self.columns.items():
+            mask = self.uneven.get(field.owner)
+            column.mask = None if mask is None or mask is field else self.columns[mask]
+            column.mask_has = mask is not None and mask.name == HAS
+
+    def _drop(self, fields: list[Field]) -> None:
+        for field in fields:
             column = self.columns.pop(field)
             column.lock_views(column.data)
             self.epoch += column.version  # so that a later column of this field never repeats a stamp
         self._index_columns()
+        self._point_at_masks()
 
     def insert(self, serial: int, values: Values) -> int:
         """Add one row at its place in spawn order, and return that place."""

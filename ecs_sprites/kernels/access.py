@@ -5,15 +5,16 @@ Only plain numbers that are plainly right are handled here. All else goes to the
 give the same results, and the errors.
 """
 
-from collections.abc import Mapping
 from typing import Any
 
 import cython
 import numpy as np
+from cython.cimports.cpython.float import PyFloat_AsDouble
 from cython.cimports.cpython.list import PyList_Append, PyList_SetItem, PyList_Size
+from cython.cimports.cpython.long import PyLong_AsLongLongAndOverflow
 from cython.cimports.cpython.ref import Py_INCREF
 from cython.cimports.cpython.tuple import PyTuple_GetItem, PyTuple_Size
-from cython.cimports.ecs_sprites.kernels.tables import ColumnMemory, FieldLayout, address, column_at, value_at
+from cython.cimports.ecs_sprites.kernels.tables import ColumnMemory, FieldLayout, address, held_at, value_at
 from cython.cimports.libc.math import fabs, isinf
 from cython.cimports.libc.stdint import int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t
 from cython.cimports.libc.string import memcpy
@@ -23,7 +24,6 @@ KINDS = ("f4", "f8", "b1", "u1", "u2", "u4", "i1", "i2", "i4", "i8")
 LONGEST = cython.declare(cython.int, 4)
 EXACT = cython.declare(cython.double, 9007199254740992.0)
 NUMPY_NUMBERS = cython.declare(tuple, (np.float32, np.integer, np.bool_))
-GIVEN = cython.declare(tuple, (np.ndarray, tuple, list, float, int))
 DOUBLE = cython.declare(object, np.dtype(float))
 empty = cython.declare(object, np.empty)
 
@@ -36,12 +36,20 @@ class HandleMemory:
         if self._views is None:  # a load may point it elsewhere
             self._views = {}
         self._epoch = self._row = -1
+        self.got_kind = cython.NULL
         self.number = serial if -(2**62) < serial < 2**62 else -1
 
     def row(self):
         """Its row, if it is one entity that is still in the table that it was last found in; else -1."""
         if self._row < 0 or self._table is None:
             return -1
+        if self._epoch == self._table.epoch and not self._table.lent and self._row < self._table.count:
+            return self._row
+        return self.find_row()
+
+    def find_row(self):
+        if self._table.lent:
+            self._table._settle()
         if self._epoch != self._table.epoch:
             # Most often it has stayed, or a few rows before it have gone.
             row = self._row if self._row < self._table.count else self._table.count - 1
@@ -111,7 +119,7 @@ class Numbers(list):
 
     @x.setter
     def x(self, value):
-        self._assign(0, value) or self.__setitem__(0, value)
+        self.put(0, value) or self.__setitem__(0, value)
 
     @property
     def y(self):
@@ -120,29 +128,36 @@ class Numbers(list):
 
     @y.setter
     def y(self, value):
-        self._assign(1, value) or self.__setitem__(1, value)
+        self.put(1, value) or self.__setitem__(1, value)
 
     def _assign(self, index: object, value: object) -> bool:
         """Set one number here and on the entity, and say whether that could be done."""
-        if type(index) is not int or not isinstance(self._field, Accessor):
+        return type(index) is int and 0 <= index < LONGEST and self.put(index, value)
+
+    @cython.cfunc
+    @cython.final
+    def put(self, place: cython.Py_ssize_t, value: object) -> cython.bint:
+        if not isinstance(self._field, Accessor):
             return False
         field: Accessor = self._field
         target = cython.cast(ViewMemory, self._view, typecheck=True)._target
         row = (
             -1
-            if target is None or not field.writes or not 0 <= index < min(field.width, len(self))
+            if target is None or not field.writes or place >= min(field.width, PyList_Size(self))
             else target.row()
         )
-        found = column_at(target._table, field) if row >= 0 else cython.NULL
+        found = held_at(target._table, field, row) if row >= 0 else cython.NULL
         if found == cython.NULL:
             return False
-        column, place = cython.cast(ColumnMemory, found), cython.cast(cython.Py_ssize_t, index)
+        column = cython.cast(ColumnMemory, found)
         memory = cython.declare(cython.double[4])
         memcpy(memory, value_at(column, row), field.size)
         if not field.store(value, cython.cast(cython.p_char, memory), place):
             return False
         target._table.put(column, row, memory)
-        list.__setitem__(self, index, field.load(cython.cast(cython.p_char, memory), place))
+        number = field.load(cython.cast(cython.p_char, memory), place)
+        Py_INCREF(number)  # which the list takes over
+        PyList_SetItem(self, place, number)
         return True
 
     def _combine(self, other: object, operation: cython.int) -> Any:
@@ -159,25 +174,10 @@ class Numbers(list):
         return result
 
 
-@cython.cclass
 class Accessor(FieldLayout):
     """A field as a descriptor. A subclass gives `_get(view)` and `_set(view, value)` for the rest."""
 
-    kind: cython.int
-    width: cython.Py_ssize_t
-    """How many numbers a vector has; 0 for a single number."""
-    reads: cython.bint
-    writes: cython.bint
-    spreads: cython.bint
-    low: cython.double
-    high: cython.double
-    vector: object
-    checked: object
-    """The last class that was found to be a view, as each test would cost a tenth of a read."""
-
-    @cython.cfunc
-    @cython.final
-    def target_of(self, view: object) -> HandleMemory:
+    def target_of(self, view):
         if type_of(view) != cython.cast(cython.p_void, self.checked):
             if not isinstance(view, ViewMemory):
                 raise TypeError("a field belongs in a Component")
@@ -200,7 +200,7 @@ class Accessor(FieldLayout):
             return self
         target = self.target_of(view)
         row = target.row() if self.reads and target is not None else -1
-        column = column_at(target._table, self) if row >= 0 else cython.NULL
+        column = held_at(target._table, self, row) if row >= 0 else cython.NULL
         if column == cython.NULL:
             return self._get(view)
         at = value_at(cython.cast(ColumnMemory, column), row)
@@ -236,7 +236,7 @@ class Accessor(FieldLayout):
         row = -1
         if target is not None and target._row >= 0 and self.encode(value, cython.cast(cython.p_char, memory)):
             row = target.row()
-        column = column_at(target._table, self) if row >= 0 else cython.NULL
+        column = held_at(target._table, self, row) if row >= 0 else cython.NULL
         if column == cython.NULL:
             self._set(view, value)
         else:
@@ -278,9 +278,7 @@ class Accessor(FieldLayout):
             wrong |= not is_right
         return None if wrong else array
 
-    @cython.cfunc
-    @cython.final
-    def encode(self, value: object, to: cython.p_char) -> cython.bint:
+    def encode(self, value, to):
         if not self.writes:
             return False
         if not self.width:
@@ -300,13 +298,18 @@ class Accessor(FieldLayout):
                 return False
         return True
 
-    @cython.cfunc
-    @cython.final
-    def store(self, value: object, to: cython.p_char, index: cython.Py_ssize_t) -> cython.bint:
+    def store(self, value, to, index):
         number: cython.double
-        if type(value) is float or isinstance(value, float):
+        overflow: cython.int = 0
+        if type(value) is float:
+            number = PyFloat_AsDouble(value)
+        elif type(value) is int or isinstance(value, int):
+            number = PyLong_AsLongLongAndOverflow(value, cython.address(overflow))
+            if overflow or fabs(number) >= EXACT:
+                return False
+        elif isinstance(value, float):
             number = value
-        elif (isinstance(value, int) and -(2**53) < value < 2**53) or isinstance(value, NUMPY_NUMBERS):
+        elif isinstance(value, NUMPY_NUMBERS):
             number = value
             if fabs(number) >= EXACT:
                 return False
@@ -331,9 +334,7 @@ class Accessor(FieldLayout):
             cython.cast(cython.pointer(uint32_t), to)[index] = cython.cast(uint32_t, whole)
         return whole == number
 
-    @cython.cfunc
-    @cython.final
-    def load(self, at: cython.p_char, index: cython.Py_ssize_t) -> object:
+    def load(self, at, index):
         if self.kind == 0:
             return cython.cast(cython.p_float, at)[index]
         if self.kind == 1:
@@ -355,72 +356,29 @@ class Accessor(FieldLayout):
         return cython.cast(cython.pointer(int64_t), at)[index]
 
 
-def views_of(handle: HandleMemory, kinds: Any) -> dict[Any, Any]:
-    """A handle's view of each of `kinds`, which it must have."""
-    views = {}
-    for kind in kinds:
-        view: ViewMemory = handle._views.get(kind)
-        if view is None:
-            view = handle._views[kind] = ViewMemory.__new__(kind)
-            view._target = handle
-        views[kind] = view
-    return views
+def quick_get(handle: Any) -> Any:
+    """A `get` method that needs no Python frame once a view has been made. The class gives `_component`."""
+    text: cython.p_const_char = (
+        b"get($self, /, kind)\n--\n\nThe component of class `kind`: one of ours, or a plain esper one."
+    )
+    return fast_method(handle, b"get", cython.cast(cython.p_void, _get), text)
 
 
-def set_view(handle: HandleMemory, kind: Any, view: Any) -> None:
-    """Replace a handle's view of a component; or, with None, forget it."""
-    handle.lent = [cython.NULL, cython.NULL, cython.NULL, cython.NULL]
-    handle._views.pop(kind, None)
-    if view is not None:
-        handle._views[kind] = view
-
-
-def enlist(members: dict[Any, Any], id: Any, kinds: Any, caches: tuple[Any, ...]) -> None:
-    """Add `id` to the set of each of `kinds`, and empty the `caches`."""
-    for kind in kinds:
-        ids: set = members.get(kind)
-        if ids is None:
-            members[kind] = {id}
-        else:
-            ids.add(id)
-    for cache in caches:
-        cython.cast(dict, cache, typecheck=True).clear()
-
-
-def unlist(members: dict[Any, Any], id: Any, kinds: Any, caches: tuple[Any, ...]) -> None:
-    """The reverse, which leaves no set empty."""
-    for kind in kinds:
-        ids: set = members.get(kind)
-        if ids is not None:
-            ids.discard(id)
-            if not ids:
-                del members[kind]
-    enlist(members, id, (), caches)
-
-
-def split_options(options: Mapping[str, Any], fields: dict[str, Any]) -> tuple[Any, dict[Any, Any]]:
-    """A spawn's keywords and strings as a key (None unless all are plain), and bytes by field."""
-    likeness, numbers = [], {}
-    memory = cython.declare(cython.double[4])
-    at = cython.cast(cython.p_char, memory)
-    for keyword, value in options.items():
-        field = fields.get(keyword)
-        if field is not None and type(value) is str:
-            likeness.append((keyword, value))
-        elif isinstance(field, Accessor) and cython.cast(Accessor, field).encode(value, at):
-            likeness.append(keyword)
-            numbers[field] = at[: cython.cast(Accessor, field).size]
-        else:
-            return None, numbers
-    return tuple(likeness), numbers
-
-
-def likeness_of_members(table: Any, options: Mapping[str, Any], fields: dict[str, Any]) -> Any:
-    """A key for spawns into a group with these keywords; None unless each gives only its own column."""
-    for keyword, value in options.items():
-        field = fields.get(keyword)
-        if not (
-            isinstance(field, Accessor) and cython.cast(Accessor, field).writes and isinstance(value, GIVEN)
-        ):
-            return None
-    return (table, *options)
+@cython.cfunc
+def _get(
+    handle: HandleMemory, given: cython.pp_void, count: cython.Py_ssize_t, names: cython.p_void
+) -> object:
+    if count == 1 and not names and handle.row() >= 0:
+        for place in range(4):
+            prefetch(handle.lent[place])
+        if handle.got_kind == given[0] and handle.got_layout == handle._table.layout:
+            return cython.cast(object, handle.got)
+        kind = cython.cast(object, given[0])
+        view = handle._views.get(kind)
+        if view is not None and kind in handle._table.components and kind not in handle._table.uneven:
+            handle.got_kind, handle.got = given[0], cython.cast(cython.p_void, view)
+            handle.got_layout = handle._table.layout
+            return view
+    keywords = cython.cast(tuple, names) if names else ()
+    values = [cython.cast(object, given[index]) for index in range(count + len(keywords))]
+    return handle._component(*values[:count], **dict(zip(keywords, values[count:], strict=True)))

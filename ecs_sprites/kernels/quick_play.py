@@ -7,7 +7,7 @@ import cython
 import numpy as np
 from cython.cimports.ecs_sprites.kernels.access import ViewMemory, fast_method
 from cython.cimports.ecs_sprites.kernels.playback import FrameTimers, int_at
-from cython.cimports.ecs_sprites.kernels.tables import ColumnMemory, address, column_at, is_default
+from cython.cimports.ecs_sprites.kernels.tables import ColumnMemory, address, column_at, held_at, is_default
 from cython.cimports.libc.stdint import int32_t
 
 from ecs_sprites.kernels.indices import are_rows, distinct
@@ -47,7 +47,7 @@ def _play_some(view: ViewMemory, actions: list, where: object) -> cython.bint:
     is_plain: cython.bint = (
         table.serial is not None
         and table.serial == view._target._serial
-        and not (table.retired or table.removed)
+        and not (table.retired or table.removed or table.lent or table.blanks)
         and column_at(table, timers.sprite_field) != cython.NULL
         and column_at(table, timers.slot_field) != cython.NULL
     )
@@ -84,7 +84,7 @@ def play_one(view: ViewMemory, action: object, restart: cython.bint) -> cython.b
     if row < 0:
         return False
     table, lookup = view._target._table, _lookup(timers, action)
-    sprites, slots = column_at(table, timers.sprite_field), column_at(table, timers.slot_field)
+    sprites, slots = held_at(table, timers.sprite_field, row), held_at(table, timers.slot_field, row)
     if sprites == cython.NULL or slots == cython.NULL or lookup is None:
         return False
     sprite: cython.size_t = int_at(cython.cast(ColumnMemory, sprites), row)
@@ -107,7 +107,7 @@ def track_of(view: ViewMemory) -> cython.int:
     """The track that one entity is on; -1 if that is not plain to see."""
     timers = _timers_of(view)
     row = -1 if timers is None else view._target.row()
-    found = cython.NULL if row < 0 else column_at(view._target._table, timers.slot_field)
+    found = cython.NULL if row < 0 else held_at(view._target._table, timers.slot_field, row)
     if found == cython.NULL:
         return -1
     slot: cython.size_t = int_at(cython.cast(ColumnMemory, found), row)

@@ -23,6 +23,8 @@ cdef class ColumnMemory:
     cdef char* at  # the rows, or the one value
     cdef Py_ssize_t size, stride  # a row's bytes, and the same or 0 while there is no array
     cdef bint is_default
+    cdef public ColumnMemory mask  # if only some rows have its component: the column that says which
+    cdef public bint mask_has  # what that holds for those that do
     cdef int64_t given  # the table's epoch when `append` last had a value for it
 
     cdef void mark(self, bint is_default) noexcept
@@ -34,12 +36,18 @@ cdef class ColumnMemory:
 
 cdef class TableMemory:
     cdef readonly dict columns
+    cdef public dict components, uneven
+    cdef public set tracked
     cdef readonly object serials
     cdef readonly Py_ssize_t capacity, removed
     cdef public Py_ssize_t count
     cdef public int64_t epoch
+    cdef int64_t layout  # differs between tables, and changes when a column comes or goes
     cdef public object serial
     cdef public bint static, retired
+    cdef public bint lent  # whether `_settle` has rows to exchange with another table
+    cdef public bint blanks  # whether it has rows to keep idle
+    cdef public TableMemory source  # of an excerpt
     cdef int64_t* serial_at
     cdef void** by_index
     cdef Py_ssize_t indexed
@@ -58,6 +66,8 @@ cdef class TableMemory:
     cdef int extend(self, ColumnMemory column, char* one, Py_ssize_t end) except -1
     cdef int close_gaps(self, const Py_ssize_t* rows, Py_ssize_t many) except -1
     cpdef int _leave_views(self) except -1
+    cpdef append(self, serials, dict values)
+    cpdef remove_later(self, Py_ssize_t row)
     cpdef Py_ssize_t compact(self) except -1
 
 
@@ -76,6 +86,14 @@ cdef inline char* address(object array, Py_ssize_t least) except NULL:
 cdef inline void* column_at(TableMemory table, FieldLayout field) noexcept:
     """The table's ColumnMemory of that field, or NULL."""
     return table.by_index[field.index] if <size_t>field.index < <size_t>table.indexed else NULL
+
+
+cdef inline void* held_at(TableMemory table, FieldLayout field, Py_ssize_t row) noexcept:
+    """As `column_at`, but NULL too for a member that lacks the field's component."""
+    cdef void* column = column_at(table, field)
+    if column == NULL or (<ColumnMemory>column).mask is None:
+        return column
+    return column if (value_at((<ColumnMemory>column).mask, row)[0] != 0) == (<ColumnMemory>column).mask_has else NULL
 
 
 cdef inline bint is_default(TableMemory table, FieldLayout field) except -1:

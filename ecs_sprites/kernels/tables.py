@@ -4,7 +4,7 @@
 `core.table.Table` and `core.column.Column` are these, with what need not be quick.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any, TypeVar
 
 import cython
@@ -16,6 +16,7 @@ T = TypeVar("T")
 BLOCK_BITS = cython.declare(cython.int, 10)
 """Rows that wait to be removed are counted in blocks, so that the nth of the others is soon found."""
 fields_indexed = cython.declare(cython.Py_ssize_t, 0)
+layouts = cython.declare(cython.longlong, 0)
 asarray, empty, ndarray = np.asarray, np.empty, np.ndarray
 
 
@@ -95,6 +96,8 @@ class TableMemory:
         if column.data is None:
             column.dense(self.count, self.capacity)
         column.version += 1
+        if self.source is not None:
+            self.source.lent = True
         return column.at
 
     def put(self, column, row, value):
@@ -140,12 +143,34 @@ class TableMemory:
                     return
                 if rows is None:
                     column.refill(one)
+                    if self.source is not None:
+                        self.source.lent = True
                     return
         self.write(field)[slice(None) if rows is None else rows] = value
 
     def stamp(self, field: Any) -> int:
         """A number that changes whenever the column may have, also through a view that a user kept."""
         return stamp_of(self.need(field)) + self.epoch
+
+    def changed(self, stamps: dict[Any, int]) -> list[Any]:
+        """The fields whose values may have changed since the last call with `stamps`, which it fills in."""
+        found = []
+        column: ColumnMemory
+        for column in self.columns.values():
+            stamp: object = stamp_of(column)
+            if stamps.get(column) != stamp:
+                stamps[column] = stamp
+                found.append(column.field)
+        return found
+
+    def viewed(self) -> list[Any]:
+        """The fields of which users keep views."""
+        found = []
+        column: ColumnMemory
+        for column in self.columns.values():
+            if column.views is not None and column.stamp() and column.views is not None:
+                found.append(column.field)
+        return found
 
     def derive(self, key: Hashable, fields: Iterable[Any], compute: Callable[[Any], T]) -> T:
         """``compute(table)``, kept under `key` until one of `fields` may have changed."""
@@ -202,13 +227,13 @@ class TableMemory:
             row += 1
         return row
 
-    def append(self, serials: Any, values: Mapping[Any, Any]) -> None:
+    def append(self, serials, values):
         """Add one row, or one for each of `serials`, at the end. Fields left out get their default.
 
         One value for all the new rows may be given as its bytes.
         """
         start = self.count
-        is_one: cython.bint = isinstance(serials, int)
+        is_one: cython.bint = type(serials) is int or isinstance(serials, int)
         end: cython.Py_ssize_t = start + (1 if is_one else len(serials))
         if end > self.capacity:
             self._resize(max(end, self.capacity * 3 // 2, 8))
@@ -257,7 +282,7 @@ class TableMemory:
         _repeat(column.at + self.count * column.size, one, column.size, end - self.count)
         return 0
 
-    def remove_later(self, row: cython.Py_ssize_t) -> None:
+    def remove_later(self, row):
         """Remove one row at the next `compact`."""
         if not 0 <= row < self.count:
             raise IndexError(row)
@@ -271,6 +296,8 @@ class TableMemory:
 
     def compact(self):
         """Close the gaps of removed rows, and return the number of rows."""
+        if self.lent or self.blanks:
+            self._settle()
         if self.removed:
             memory = bytearray(self.removed * cython.sizeof(cython.Py_ssize_t))
             rows = cython.cast(cython.p_Py_ssize_t, address(memory, 0))
@@ -324,7 +351,8 @@ class TableMemory:
 
     def _index_columns(self) -> None:
         """To be called as soon as `columns` has changed."""
-        global fields_indexed
+        global fields_indexed, layouts
+        self.layout = layouts = layouts + 1
         field: FieldLayout
         most: cython.Py_ssize_t = 0
         for field in self.columns:
@@ -398,7 +426,7 @@ def with_rows(tables: list[Any]) -> list[Any]:
     found = []
     table: TableMemory
     for table in tables:
-        if table.compact() if table.removed else table.count:
+        if table.compact() if table.removed or table.lent or table.blanks else table.count:
             found.append(table)
     return found
 

@@ -25,6 +25,8 @@ CLASSES = [Charge, Memory]
 def drain(world, dt):
     for (charge,) in world.query(Charge):
         charge.volts -= 1
+    for transform, charge in world.query(es.Transform, Charge, without=es.Lifetime):
+        transform.rotation[charge.volts % 2 == 0] += 1
 
 
 def setup(play):
@@ -81,6 +83,18 @@ def call_remove_component(play):
     play.target().remove(kind)
 
 
+def call_change_a_member(play):
+    group = play.group()
+    if len(group):
+        member = group[play.randrange(len(group))]
+        kind = play.choice([Charge, *es.World._plugins.order])
+        with suppress(es.InvalidValueError):  # such as a solid with no sprite
+            member.remove(kind) if member.has(kind) else member.add(
+                kind("s") if kind is es.SpriteRef else kind
+            )
+        assert member in group
+
+
 def call_write_through_a_view(play):
     play.group(es.Transform).transform.position[::2, 0] += 1
 
@@ -102,10 +116,17 @@ def look_at_the_world(play):
     return play.world.state_hash(), play.world.entity_count, list(play.world), repr(play.world)
 
 
+def look_through_queries(play):
+    kinds = [play.choice([Charge, es.Transform, es.Motion, es.Lifetime]) for _ in range(2)]
+    return [
+        (repr(block), repr(view)) for block, view in play.world.query(es.Entity, kinds[0], without=kinds[1])
+    ]
+
+
 def look_at_columns(play):
     """Reading a group's field gives it an array, where one value had served."""
     for block in (play.group(), es.Block(play.world._store, -1, -1, play.one()._table)):
-        for kind in block._select()[0].components:
+        for kind in block._select()[0].components_of(None):
             for name in kind._fields:
                 if not name.startswith("_"):
                     getattr(block.get(kind), name)

@@ -343,3 +343,16 @@ def test_a_searchs_miss_despawns_nobody_and_picks_nobody():
         group.animator.pause(where=np.array([1, NOBODY]))
     group.despawn(np.array([1, NOBODY]))
     assert group.transform.rotation.tolist() == [0, 2]
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["transform.position", "sprite_ref.visible", "motion.velocity", "animator.play", "transform.position.x"],
+)
+def test_a_components_attribute_on_the_entity_itself_says_where_it_is(path):
+    world, name = make_world(), path.split(".")[-1]
+    for target, called in ((world.spawn("s"), "entity"), (world.spawn_many("s", 1), "group")):
+        for use in (getattr, lambda *place: setattr(*place, 1)):
+            with pytest.raises(AttributeError, match=f"did you mean {called}.{path}"):
+                use(target, name)
+        assert name not in dir(target)

@@ -1,6 +1,7 @@
 """A spawn that is like an earlier one takes its checked values. It must give what checking afresh gives."""
 
 import random
+from dataclasses import dataclass
 
 import numpy as np
 import pytest
@@ -17,8 +18,17 @@ OPTIONS = {
     "flip_x": [True, False],
     "layer": [3, "top"],
     "action": ["walk", "strike", 1],
-    "lifetime": [0.3],
+    "lifetime": [0.3, 0.05, 1, float("inf")],
 }
+
+
+class Health(es.Component):
+    points = es.Field(np.int32, default=3)
+
+
+@dataclass
+class Note:
+    number: int
 
 
 def new_world():
@@ -40,8 +50,10 @@ def test_random_spawns_match_those_checked_afresh(seed):
             rng.choice(["imp", "orc"]),
             {key: rng.choice(OPTIONS[key]) for key in rng.choice(kinds)},
         )
+        values = rng.choice([None, None, {}, {"points": number}, {"points": {"min": 0, "max": 9}}])
         for world, snapshot in zip(worlds, snapshots, strict=True):
-            world.spawn(sprite, name=str(number) if number % 9 == 0 else None, **keys)
+            own = () if values is None else (Health(**values), Note(number))
+            world.spawn(sprite, *own, name=str(number) if number % 9 == 0 else None, **keys)
             world.step(0.03)
             if number == 120:
                 world.restore(snapshot)
@@ -57,14 +69,20 @@ def test_a_repeated_spawn_is_still_checked(monkeypatch):
         world.spawn("imp", position=(1, 1), name="one")
     with pytest.raises(es.InvalidValueError, match="position"):
         world.spawn("imp", position=(1, 2, 3))
+    for _ in range(2):
+        given = Health(points=4)
+        entity = world.spawn("imp", given, lifetime=1)
+        assert entity.get(Health) is given and given.points == 4
+        entity.despawn()
+    for wrong in ({"lifetime": -1}, {"lifetime": "1"}):
+        with pytest.raises(es.InvalidValueError, match="lifetime"):
+            world.spawn("imp", Health(points=4), **wrong)
+    with pytest.raises(es.InvalidValueError, match="points"):
+        world.spawn("imp", Health(points=0.5), lifetime=1)
     monkeypatch.setattr(es.limits, "entities", 1)
     with pytest.raises(es.LimitError):
         world.spawn("imp", position=(1, 1))
     assert world.entity_count == 1
-
-
-class Health(es.Component):
-    points = es.Field(np.int32, default=3)
 
 
 def _for_members(rng, key, count):

@@ -55,12 +55,15 @@ class Play(random.Random):
         if not tables:
             raise es.UsageError("there is none")
         table = self.choice(tables)
-        return store.handle(int(table.serials[self.randrange(table.count)]), table)
+        entity = store.handle(int(table.serials[self.randrange(table.count)]), table)
+        if not all(map(entity.has, components)):
+            raise es.UsageError("this member lacks one")
+        return entity
 
     def group(self, *components):
         """A group that has `components`, which may be empty."""
         store = self.world._store
-        serials = sorted(n for n, t in store.groups.items() if all(c in t.components for c in components))
+        serials = sorted(n for n, t in store.groups.items() if all(map(t.holds, components)))
         if not serials:
             raise es.UsageError("there is none")
         return store.handle(self.choice(serials))

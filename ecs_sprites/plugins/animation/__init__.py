@@ -28,7 +28,7 @@ from ecs_sprites.ecs.table import Table
 from ecs_sprites.plugins.animation.columns import QUEUE
 from ecs_sprites.plugins.animation.component import Animator
 from ecs_sprites.plugins.animation.event_log import EventLog
-from ecs_sprites.plugins.animation.events import EventSystem
+from ecs_sprites.plugins.animation.events import EventSystem, note_despawn
 from ecs_sprites.plugins.animation.facing import Facing
 from ecs_sprites.plugins.animation.invariants import animation_faults
 from ecs_sprites.plugins.animation.matching import match_actions
@@ -81,7 +81,7 @@ PLUGIN = Plugin(
     hooks={
         SPAWNING: _give_animator,
         SPRITE_CHANGED: _follow_sprite,
-        DESPAWNED: lambda store, serials: store.resource(EventSystem).note_despawn(serials),
+        DESPAWNED: note_despawn,
         STEPPING: lambda store, dt, ticks: store.resource(AnimationSystem).check(ticks),
         CAPTURING: _capture,
         HASHING: _hash_queues,

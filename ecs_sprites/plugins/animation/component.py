@@ -264,7 +264,7 @@ class Animator(Component):
     def _open(self, where: Any, in_order: bool = False) -> tuple[Playback, Table, np.ndarray]:
         target = self._attached()
         table, row = place_of(target, Animator)
-        if SpriteRef not in table.components:
+        if not table.holds(SpriteRef, row):
             place_of(target, SpriteRef)  # which raises
         playback = self._playback(table)
         if row is not None and where is True:  # it need not wait for the table to be compacted
@@ -279,9 +279,11 @@ class Animator(Component):
         sequence = action_list(actions[0] if len(actions) == 1 else actions)
         is_shared = not any(map(isinstance, sequence, repeat(np.ndarray)))
         playback, table, rows = self._open(where, in_order=not is_shared)
+        lots = [(rows, sequence)] if is_shared else by_member(sequence, rows, table.count)
+        for kind in table.uneven.keys() & (Animator, SpriteRef) if table.uneven else ():
+            lots = [(picked[table.holders(kind)[picked]], own) for picked, own in lots]
         if is_shared:
-            return playback, table, [(rows, sequence)] if len(rows) else []
-        lots = by_member(sequence, rows, table.count)
+            return playback, table, lots if len(lots[0][0]) else []
         for picked, own in lots:  # so that a wrong name changes nothing
             for action in own:
                 playback.tracks.resolve(action, table.read(SPRITE, picked))

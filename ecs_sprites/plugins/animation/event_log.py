@@ -58,12 +58,11 @@ class EventLog(Resource):
     def rows(self, table: Table, kind: str, name: str | None, action: str | None) -> np.ndarray:
         """The sorted rows of a compacted table that had a matching event in the last step."""
         self.check(kind, name, action)
-        is_group = table.serial is not None  # which no row ever joins from another table
+        is_group = table.serial is not None and table.source is None  # whose rows were never in another
         tracks, serials = Tracks.of(self.store), []
         for record in self.last:
-            for found in (
-                record.find(tracks, kind, name) if not is_group or record.table in (table, None) else ()
-            ):
+            is_own = not is_group or record.table is None or record.table.serial == table.serial
+            for found in record.find(tracks, kind, name) if is_own else ():
                 serials.append(
                     found.serials if action is None else found.serials[tracks.names[found.tracks] == action]
                 )
@@ -122,11 +121,13 @@ class EventLog(Resource):
         # The last step's events depend on where the step began, and the hash must not.
         self.begin()
         merged = self.merge(self.pending)
-        return [[list(merged.labels[i]) for i in merged.label], *merged[2:]] if len(merged.label) else None
+        labels = [list(merged.labels[i]) for i in merged.label]
+        fields = dict(zip(("entity", "action", "tick", "count"), merged[2:], strict=True))
+        return {"event": labels, **fields} if labels else None
 
     def note_despawn(self) -> None:
         """Some waiting events may now be of entities that have gone."""
-        self._despawned = self._despawned or bool(self.pending)
+        self._despawned = True
 
     def _of_living(self, found: EventBatch) -> EventBatch:
         alive = np.zeros(len(found.serials), bool)

@@ -225,14 +225,6 @@ class EventSystem(System):
             found += report.serials, report.others, np.array([report.group])
         return np.concatenate([np.empty(0, np.int64), *found])
 
-    def note_despawn(self, serials: np.ndarray) -> None:
-        """Hear of entities that have gone."""
-        self._log.note_despawn()
-        if self.subscriptions.by_topic:
-            self.subscriptions.note_despawn(serials)
-        if self._delivering is not None:
-            self._despawned.append((serials, self._delivering))
-
     def process(self, dt: float) -> None:
         self._log.publish()
         if self._reports.pending or self._reports.last:
@@ -326,3 +318,14 @@ class EventSystem(System):
         if len(serials):
             self._log.last = [ReadyRecord(pick(f, earlier(f))) for f in self._log.find(self._log.last)]
             self._reports.last = [report.pick(earlier(report)) for report in self._reports.last]
+
+
+def note_despawn(store: Store, serials: np.ndarray) -> None:
+    """Hear of entities that have gone. It is no method, as one more call would show in a despawn's time."""
+    system = store.resources.get(EventSystem) or store.resource(EventSystem)
+    if system._log.pending:
+        system._log.note_despawn()
+    if system.subscriptions.by_topic:
+        system.subscriptions.note_despawn(serials)
+    if system._delivering is not None:
+        system._despawned.append((serials, system._delivering))

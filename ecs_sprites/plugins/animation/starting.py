@@ -110,7 +110,8 @@ def _draft_plainly(draft: Draft, playback: Playback, sprite: int, options: Mappi
     values = draft.values
     values[SLOT], values[FRAME] = tracks.first[track, ...], tracks.frame[slot, ...]
     values[DEADLINE] = np.array(playback.clock.now + ticks)
-    draft.from_now = {DEADLINE: ticks}
+    if draft.from_now is not None:
+        draft.from_now[DEADLINE] = ticks
     return True
 
 

@@ -42,7 +42,9 @@ class ParticleRecipe:
                 )
         self._store, self._table, self._clock = store, table, store.resource(Clock)
         self._sources = [*table.components, *table.template.values()]
-        self._parts = {kind: table.template.get(qualified_name(kind), {}) for kind in table.components}
+        self._parts = {
+            kind: table.template.get(qualified_name(kind), {}) for kind in table.components_of(None)
+        }
         self._given: Any = self._parts.pop(Tweens, {}).get("tweens")
         self._tweens: list[Tween] | None = None if self._given else []
         self._values: dict[Any, Any] = {}

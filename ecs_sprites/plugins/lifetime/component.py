@@ -37,7 +37,7 @@ LIFETIME.also_takes = "None"
 class Lifetime(Component):
     """Despawns an entity in the step in which its time runs out."""
 
-    _takes = (LIFETIME,)
+    _takes, _repeats = (LIFETIME,), frozenset({"remaining"})
     _ends, _idle_by_default = ENDS, True
 
     @property
@@ -66,3 +66,7 @@ class Lifetime(Component):
         if values.get("remaining") is not None:
             seconds = draft.coerce(LIFETIME, values["remaining"], cls)
             draft.values[ENDS] = _ends(seconds, draft.store.resource(Clock).now)
+            if seconds.ndim or not seconds < MAX_SECONDS:
+                draft.from_now = None
+            elif draft.from_now is not None:
+                draft.from_now[ENDS] = int(to_ticks(seconds))

@@ -12,6 +12,7 @@ FURTHEST, BRIGHTEST = 10**6, 100
 class Light(Component):
     """Lights the sprites round an entity's position, fading smoothly to nothing at `radius`."""
 
+    _idle = {"radius": 0}  # noqa: RUF012
     radius = Declared(
         default=64,
         keyword="light_radius",

@@ -87,6 +87,11 @@ class TimerSystem(System):
         names, timers = self._living()
         return [names, timers] if names else None
 
+    def hashed_state(self) -> Any:
+        names, timers = self._living()
+        fields = dict(zip(("name", "entity", "group", "due", "every", "left"), timers, strict=True))
+        return {"names": names, **fields} if names else None
+
     def set_state(self, state: Any) -> None:
         names, timers = state or ([], np.empty((6, 0), np.int64))
         if not (
@@ -162,6 +167,6 @@ class TimerSystem(System):
         for some in np.split(order, np.flatnonzero(np.diff(timers[GROUP, order])) + 1) if len(order) else ():
             if (group := store.groups.get(int(timers[GROUP, some[0]]))) is not None:
                 yield from look(group, some)
-        for table in store.tables if missing.any() else ():  # a member may have left its group
+        for table in store.tables if missing.any() else ():  # in an old save, members have left groups
             if table.serial is None and table.count:
                 yield from look(table, missing.nonzero()[0])

@@ -37,6 +37,7 @@ class Transform(Component):
     """A sprite is shifted by its anchor, flipped and scaled, rotated, put through `matrix`, then moved."""
 
     _repeats = frozenset({"position", "rotation", "scale"})
+    _idle = {"position": (np.nan, np.nan)}  # noqa: RUF012
     position = PairField(
         doc="Where the anchor lands, as [x, y] in pixels; y is down.", tween=True, drawn="always"
     )

@@ -27,11 +27,11 @@ def tween(store: Store, target: Any, property: Any, where: Any, keys: Mapping[st
     if where is True and isinstance(target, Row) and store_of(target) is store:
         store.link.sweep()
         table, row = place_of(target)
-        if plain := read_plain(find_target(store, property, table.components), keys):
+        if plain := read_plain(find_target(store, property, table.components_of(row)), keys):
             _start(store, table, row, [plain])
             return
     table, rows = select(store, target, where, "target")
-    changed = find_target(store, property, table.components)
+    changed = find_target(store, property, table.components_of(place_of(target)[1]))
     keys = checked_keys(changed, keys)
     if len(distinct(rows)) != len(rows):
         rows = distinct(rows)

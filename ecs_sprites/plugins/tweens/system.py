@@ -56,6 +56,8 @@ class RunningTweens(Resource):
         if type(rows) is not int and not len(rows):
             return False
         now = self._clock.now if now is None else now
+        if table.source is not None:
+            table, rows = table.origin(rows)
         starts: dict[Target, int] = {}
         for tween in tweens:
             if tween.target.column in table.columns:
@@ -109,6 +111,12 @@ class RunningTweens(Resource):
             for batch in batches_of(target.name, *pool.contents())
         ]
         return sorted(batches, key=lambda batch: batch[0]) or None
+
+    def hashed_state(self) -> Any:
+        names: tuple[str, ...] = ("rank", "property", "relative", "easing", "mode")
+        names += ("entity", "begin", "zero", "duration", "cutoff", "goal", "memo", "repeat")
+        batches = self.get_state() or ()
+        return [dict(zip(names, (*kind, *arrays), strict=False)) for kind, arrays in batches] or None
 
     def set_state(self, state: Any) -> None:
         self.close()
