@@ -14,6 +14,7 @@ from ecs_sprites.ecs.field import read_only
 from ecs_sprites.ecs.handles import NOBODY, Handle, Row, Rows, exists
 from ecs_sprites.ecs.spawning import checked_count, grow
 from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs.table import Table
 from ecs_sprites.ecs.templates import for_members
 from ecs_sprites.ecs.vector import Pair
 from ecs_sprites.errors import InvalidValueError, UnknownNameError
@@ -46,14 +47,11 @@ class _Parts(Handle):
     animator = ViewOf(2, Animator, "Playback of the sprite's actions.")
     motion = ViewOf(3, Motion, "Velocity, spin and edges.")
 
-    def _component(self, kind: type[T]) -> T:
+    def get(self, kind: type[T]) -> T:
         """The component of class `kind`: one of ours, or a plain esper one."""
         if not self.has(kind):
             raise self._lacks(kind)
         return self._view(kind) if issubclass(kind, Component) else self._plain()[kind]
-
-    if TYPE_CHECKING:
-        get = _component
 
     def has(self, kind: type) -> bool:
         """Whether it has a component of class `kind`. A group has those that its new members get."""
@@ -106,7 +104,7 @@ class _Parts(Handle):
 
 
 if not TYPE_CHECKING:
-    _Parts.get = quick_get(_Parts)
+    _Parts.get = quick_get(_Parts, _Parts.get)
 
 
 class _Registered(_Parts):
@@ -328,12 +326,13 @@ def query(store: Store, components: tuple[Any, ...], without: Any) -> Iterator[t
             table = Excerpt.of(table, frozenset(uneven & needed), frozenset(uneven & excluded), link)
         if table.count:
             is_group = table.serial is not None and table.source is None
-            blocks.append(store.handle(table.serial or 0) if is_group else Block(store, -1, -1, table))
+            block = store.handle(table.serial or 0) if is_group else Block(store, -1, -1, table)
+            blocks.append((block, table))
     return _views(blocks, components)
 
 
-def _views(blocks: list[Block], components: tuple[Any, ...]) -> Iterator[tuple[Any, ...]]:
-    for block in blocks:
+def _views(blocks: list[tuple[Block, Table]], components: tuple[Any, ...]) -> Iterator[tuple[Any, ...]]:
+    for block, table in blocks:
         if exists(block):
             yield tuple([block if kind is Entity else block.get(kind) for kind in components])
-            block._table.write_back()  # for whoever keeps a view of the whole group
+            table.write_back()  # for whoever keeps a view of the whole group

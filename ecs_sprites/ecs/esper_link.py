@@ -65,7 +65,7 @@ class _Components(dict[type, Any]):
                 _check_alias(self.link.store, kind, component)
                 component = self.link._attach(self, component)
             except BaseException:
-                self.link._unlist(self.id, () if kind in self else (kind,))
+                self.link.unlist(self.id, () if kind in self else (kind,))
                 raise
         super().__setitem__(kind, component)
 
@@ -77,7 +77,7 @@ class _Components(dict[type, Any]):
                 if row is None:
                     self.link.store.send(REMOVING, table, type(component))
             except BaseException:
-                self.link._list(self.id, (kind,))
+                self.link.list_under(self.id, (kind,))
                 raise
             component._detach()
             set_view(self.handle, type(component), None)
@@ -95,10 +95,10 @@ class _Entities(dict[int, _Components]):
             try:
                 handle = self.link.store.create_row({k: c._starting_values() for k, c in ours.items()})
             except BaseException:
-                self.link._unlist(id, given)
+                self.link.unlist(id, given)
                 raise
             given = {**given, **{kind: _bound(each, handle) for kind, each in ours.items()}}
-        self.link._create(id, handle, given)
+        self.link.create(id, handle, given)
 
     def __delitem__(self, id: int) -> None:
         handle = self.pop(id).handle
@@ -222,6 +222,10 @@ class EsperLink(Roster):
             esper._entity_count = itertools.count(id)
         return id
 
+    def row_of(self, handle: Handle) -> int | None:
+        """For the compiled base: bring `handle` up to date, and give its row or None for all."""
+        return handle._select()[1]
+
     def new_id(self) -> int:
         """Take the next id. Switching esper's world for it would cost as much as the rest of a spawn."""
         if esper.current_world == self._name:
@@ -236,7 +240,7 @@ class EsperLink(Roster):
                 _bound(component, handle)
             else:
                 plain[type(component)] = component
-        self._create(id, handle, plain)
+        self.create(id, handle, plain)
         return id
 
     def add_component(self, handle: Handle, component: Any) -> None:
@@ -320,9 +324,9 @@ class EsperLink(Roster):
         self.ids.clear()
         self.handles.clear()
         self._members.clear()
-        self._list(0, ())  # which empties esper's caches
+        self.list_under(0, ())  # which empties esper's caches
         for id, handle, plain in rows:
-            self._create(id, handle, plain)
+            self.create(id, handle, plain)
         for id in dying:
             self._dead.add(id)
         with self:
@@ -351,7 +355,7 @@ class EsperLink(Roster):
     def _attach(self, held: _Components, component: Component) -> Component:
         kind, values = type(component), component._starting_values()
         if held.handle is None:
-            self._tie(held.id, held, self.store.create_row({kind: values}))
+            self.tie(held.id, held, self.store.create_row({kind: values}))
         else:
             self.store.add_component(held.handle, kind, values)
         assert held.handle is not None
@@ -364,10 +368,10 @@ class EsperLink(Roster):
             handle._select()
             held, kinds = self.entities[id], table.components_of(table.find(serial))
             stale = [kind for kind in held if issubclass(kind, Component) and kind not in kinds]
-            self._unlist(id, stale)
+            self.unlist(id, stale)
             for kind in stale:
                 dict.__delitem__(held, kind)
-            self._mirror(id, held, handle)
+            self.give_views(id, held, handle)
 
 
 def _bound(component: Component, handle: Handle) -> Component:

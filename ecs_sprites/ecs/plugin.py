@@ -96,6 +96,20 @@ class EntityRules:
         return values
 
 
+class EventKind(NamedTuple):
+    """What sets one kind of event apart."""
+
+    doc: str = ""
+    named: bool = True
+    """Whether its events may have a `name`."""
+    fatal: bool = False
+    """Whether it may be what despawns the entity, so that handlers must hear of one that has gone."""
+    optional: bool = False
+    """Whether a world has none until it asks."""
+    source: type[Resource] | None = None
+    """The `EventSource` that works them out when they are read; None if each is noted as it happens."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Plugin:
     """All that one capability adds to a world."""
@@ -107,6 +121,7 @@ class Plugin:
     hooks: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     sections: tuple[Section, ...] = ()
     rules: type[EntityRules] | None = None
+    events: Mapping[str, EventKind] = field(default_factory=dict)
 
 
 class Keyword(NamedTuple):
@@ -141,6 +156,7 @@ class Plugins:
             for kind in self.order
         }
         self.sections = [section for each in plugins for section in each.sections]
+        self.events = {name: kind for each in plugins for name, kind in each.events.items()}
         self.rules = [each.rules for each in plugins if each.rules]
         self.hooks: dict[str, list[Callable[..., Any]]] = {DESPAWNED: [], SPAWNING: [], STEPPING: []}
         for each in plugins:

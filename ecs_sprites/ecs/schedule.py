@@ -96,7 +96,7 @@ def check_plain(function: Any, what: str) -> None:
         if inspect.iscoroutinefunction(each) or inspect.isasyncgenfunction(each):
             raise InvalidValueError(f"{what} is async; {_PLAIN}")
         if inspect.isgeneratorfunction(each):
-            raise InvalidValueError(f"{what} has yield in it; {_PLAIN}")
+            raise InvalidValueError(f"{what} has yield in it; {_PLAIN}; world.start runs a script")
 
 
 def check_system(processor: esper.Processor, priority: Any) -> None:

@@ -18,6 +18,8 @@ from ecs_sprites.errors import EcsSpritesError, InvalidValueError, UnknownNameEr
 from ecs_sprites.kernels.spawns import likeness_of_members, repeated, spawn_again, split_options
 from ecs_sprites.limiting import limits
 
+_MISTAKES = (type(None), tuple, list, str, int, float)
+
 
 def spawn(
     store: Store,
@@ -30,11 +32,11 @@ def spawn(
     """Make one entity, or with a `count` a group, and return its handle."""
     likeness = None
     if count is None:
-        if (
-            handle := spawn_again(store, store.resources[Clock], components, options, name, limits)
-        ) is not None:
+        own = _plain_values(components) if components else ()
+        handle = spawn_again(store, store.resources[Clock], components, own, options, name, limits)
+        if handle is not None:
             return handle
-        likeness, _ = split_options(components, options, store.plugins.repeats)
+        likeness, _ = split_options(own, options, store.plugins.repeats)
     parts, plain = gather_parts(store, components, options)
     for complete in store.hooks[SPAWNING]:
         complete(store, parts)
@@ -77,6 +79,17 @@ def grow(group: Rows, count: int, components: tuple[Any, ...], options: Mapping[
     return np.arange(start, table.count)
 
 
+def _plain_values(components: tuple[Any, ...]) -> dict[type, dict[Any, Any]] | None:
+    """The array components' starting values by field; None unless all go straight into their columns."""
+    found: dict[type, dict[Any, Any]] = {}
+    for each in components:
+        if isinstance(each, Component) and each._is_plain and each._target is None:
+            found[type(each)] = {each._fields[name]: value for name, value in each._values.items()}
+        elif isinstance(each, Component | type) or type(each) in _MISTAKES:
+            return None
+    return found
+
+
 def _can_repeat(store: Store, parts: Parts) -> bool:
     """Whether what new members inherit gives the same columns every time, and draws no random number."""
     for kind, values in parts.items():
@@ -100,7 +113,7 @@ def gather_parts(
             parts[type(component)] = dict(component._starting_values())
         elif isinstance(component, type) and issubclass(component, Component):
             parts.setdefault(component, {})
-        elif component is None or type(component) in (tuple, list, str, int, float):
+        elif type(component) in _MISTAKES:
             raise InvalidValueError(f"{component!r} is not a component; give options by keyword")
         else:
             plain.append(component() if isinstance(component, type) else component)

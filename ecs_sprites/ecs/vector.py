@@ -136,6 +136,3 @@ class Pair(_Arithmetic, tuple):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (tuple(self),)
-
-
-Size = Pair

@@ -26,6 +26,7 @@ EXACT = cython.declare(cython.double, 9007199254740992.0)
 NUMPY_NUMBERS = cython.declare(tuple, (np.float32, np.integer, np.bool_))
 DOUBLE = cython.declare(object, np.dtype(float))
 empty = cython.declare(object, np.empty)
+slow_get = cython.declare(object, None)
 
 
 class HandleMemory:
@@ -356,8 +357,10 @@ class Accessor(FieldLayout):
         return cython.cast(cython.pointer(int64_t), at)[index]
 
 
-def quick_get(handle: Any) -> Any:
-    """A `get` method that needs no Python frame once a view has been made. The class gives `_component`."""
+def quick_get(handle: Any, method: Any) -> Any:
+    """A `get` for the class `handle` that needs no Python frame for a known view. `method` does the rest."""
+    global slow_get
+    slow_get = method
     text: cython.p_const_char = (
         b"get($self, /, kind)\n--\n\nThe component of class `kind`: one of ours, or a plain esper one."
     )
@@ -381,4 +384,4 @@ def _get(
             return view
     keywords = cython.cast(tuple, names) if names else ()
     values = [cython.cast(object, given[index]) for index in range(count + len(keywords))]
-    return handle._component(*values[:count], **dict(zip(keywords, values[count:], strict=True)))
+    return slow_get(handle, *values[:count], **dict(zip(keywords, values[count:], strict=True)))

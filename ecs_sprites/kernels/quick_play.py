@@ -29,11 +29,11 @@ def quick_play(animator: Any) -> Any:
 @cython.cfunc
 def _play(view: ViewMemory, given: cython.pp_void, count: cython.Py_ssize_t, names: cython.p_void) -> object:
     if count == 1 and not names and play_one(view, cython.cast(object, given[0]), False):
-        return None
+        return view
     keywords = cython.cast(tuple, names) if names else ()
     values = [cython.cast(object, given[index]) for index in range(count + len(keywords))]
     if count and keywords == ("where",) and _play_some(view, values[:count], values[count]):
-        return None
+        return view
     return view._play(*values[:count], **dict(zip(keywords, values[count:], strict=True)))
 
 

@@ -13,16 +13,18 @@ from cython.cimports.ecs_sprites.kernels.tables import TableMemory
 from cython.cimports.libc.stdint import int64_t
 
 GIVEN = cython.declare(tuple, (np.ndarray, tuple, list, float, int))
-MISTAKES = cython.declare(tuple, (type(None), tuple, list, str, int, float))
 
 
 @cython.ccall
-def split_options(components: tuple, options: dict, fields: dict) -> tuple:
+def split_options(own: Any, options: dict, fields: dict) -> tuple:
     """A key for spawns that differ from this one only in their columns' numbers; and those, as bytes.
 
-    The key is None unless all is plain. `fields` has each keyword's column, or else anything but None.
+    The key is None unless all is plain. `own` has the user's classes, each with its values by field.
+    `fields` has each keyword's column, or else anything but None.
     """
     likeness, numbers = [], {}
+    if own is None:
+        return None, numbers
     for keyword, value in options.items():
         field = fields.get(keyword)
         if field is not None and type(value) is str:
@@ -35,22 +37,11 @@ def split_options(components: tuple, options: dict, fields: dict) -> tuple:
             likeness.append((keyword, value))
         else:
             return None, numbers
-    for component in components:
-        if isinstance(component, ViewMemory):
-            kind = type(component)
-            if (
-                cython.cast(ViewMemory, component)._target is not None
-                or not kind._is_plain
-                or kind in likeness
-            ):
+    for kind, values in own.items() if own else ():
+        likeness += kind, *values
+        for field, value in values.items():
+            if not _encode(field, value, numbers):
                 return None, numbers
-            likeness.append(kind)
-            for name, value in component._values.items():
-                if not _encode(kind._fields[name], value, numbers):
-                    return None, numbers
-                likeness.append(kind._fields[name])
-        elif isinstance(component, type) or type(component) in MISTAKES:
-            return None, numbers
     return tuple(likeness), numbers
 
 
@@ -96,9 +87,11 @@ def last_row(kind: Any, store: Any, serial: Any, branch: Any, table: TableMemory
     return handle
 
 
-def spawn_again(store: Any, clock: Any, components: tuple, options: dict, name: Any, limits: Any) -> Any:
+def spawn_again(
+    store: Any, clock: Any, components: tuple, own: Any, options: dict, name: Any, limits: Any
+) -> Any:
     """Spawn one entity with the checks of an earlier one, and return its handle; None if there was none."""
-    likeness, numbers = split_options(components, options, store.features.repeats)
+    likeness, numbers = split_options(own, options, store.plugins.repeats)
     known: tuple = cython.cast(dict, store.drafts).get(likeness)
     if known is None:
         return None
@@ -116,7 +109,7 @@ def spawn_again(store: Any, clock: Any, components: tuple, options: dict, name: 
     if components:
         link.register(handle, components)
     else:
-        Roster._create(link, link.new_id(), handle, None)
+        Roster.create(link, link.new_id(), handle, None)
     return handle
 
 
@@ -159,7 +152,7 @@ def _forget_lent(handle: HandleMemory) -> cython.void:
 
 @cython.cclass
 class Roster:
-    """esper's index of entities, and ours of their handles. `core.esper_link.EsperLink` has the rest."""
+    """esper's index of entities, and ours of their handles. `ecs.esper_link.EsperLink` has the rest."""
 
     ids = cython.declare(dict, visibility="readonly")
     handles = cython.declare(dict, visibility="readonly")
@@ -175,7 +168,7 @@ class Roster:
         self.ids, self.handles, self._members, self._caches = {}, {}, {}, ({}, {})
 
     @cython.ccall
-    def _create(self, id: Any, handle: HandleMemory | None, plain: Any) -> Any:
+    def create(self, id: Any, handle: HandleMemory | None, plain: Any) -> Any:
         """Make and return an esper entity with the array components of `handle`, and the `plain` ones."""
         held = bare_instance(self.held_type, ())
         held.id, held.link = id, self
@@ -183,8 +176,8 @@ class Roster:
         if handle is None:
             held.handle = None
         else:
-            Roster._tie(self, id, held, handle)  # which brings the handle up to date
-            Roster._mirror(self, id, held, handle)
+            Roster.tie(self, id, held, handle)  # which brings the handle up to date
+            Roster.give_views(self, id, held, handle)
         for kind, component in plain.items() if plain else ():
             PyDict_SetItem(held, kind, component)
             self.enlist(id, kind)
@@ -192,18 +185,19 @@ class Roster:
         return held
 
     @cython.ccall
-    def _tie(self, id: Any, held: Any, handle: HandleMemory) -> Any:
+    def tie(self, id: Any, held: Any, handle: HandleMemory) -> Any:
+        """Make the esper entity `held` that of `handle`."""
         held.handle = self.handles[handle._serial] = handle
         self.ids[handle._serial] = id
-        if handle.row() >= 0 or handle._select()[1] is not None:
+        if handle.row() >= 0 or self.row_of(handle) is not None:
             handle._table.tracked.add(handle._serial)
 
     @cython.ccall
-    def _mirror(self, id: Any, held: Any, handle: HandleMemory) -> Any:
+    def give_views(self, id: Any, held: Any, handle: HandleMemory) -> Any:
         """Give `held` a view of each array component that `handle` has."""
         table = handle._table
         kinds: dict = (
-            dict.fromkeys(table.components_of(handle._select()[1])) if table.uneven else table.components
+            dict.fromkeys(table.components_of(self.row_of(handle))) if table.uneven else table.components
         )
         has_views: cython.bint = len(handle._views) > 0
         for kind in kinds:
@@ -225,17 +219,19 @@ class Roster:
             del self.ids[serial], self.handles[serial]
             PyDict_DelItem(self.entities, id)
             PySet_Discard(self._dead, id)
-            Roster._unlist(self, id, held)
+            Roster.unlist(self, id, held)
             _forget_lent(handle)
             PyDict_Clear(handle._views)  # or it would be left to the garbage collector
 
-    def _list(self, id: Any, kinds: Any) -> None:
+    def list_under(self, id: Any, kinds: Any) -> None:
+        """Enter `id` in the index of each of `kinds`."""
         for kind in kinds:
             self.enlist(id, kind)
         self.clear_caches()
 
     @cython.ccall
-    def _unlist(self, id: Any, kinds: Any) -> Any:
+    def unlist(self, id: Any, kinds: Any) -> Any:
+        """The reverse, which leaves no set empty."""
         for kind in kinds:
             ids: set = self._members.get(kind)
             if ids is not None:

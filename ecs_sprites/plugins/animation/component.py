@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from itertools import repeat
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from ecs_sprites.ecs.fields import FRACTION, SECONDS, Declared
 from ecs_sprites.ecs.handles import Handle, Row, place_of, rows_of, store_of, stored
 from ecs_sprites.ecs.lookup import by_value
 from ecs_sprites.ecs.table import Table
+from ecs_sprites.ecs.vector import Pair
 from ecs_sprites.errors import InvalidValueError, UsageError
 from ecs_sprites.kernels.indices import distinct, look_up
 from ecs_sprites.kernels.quick_play import play_one, quick_play, track_of
@@ -69,28 +70,31 @@ class Animator(Component):
 
     def _play(
         self, *actions: Any, where: Any = True, restart: bool = False, despawn: bool | None = None
-    ) -> None:
+    ) -> Self:
         """Play `actions` in turn; an endless one that is not last plays one cycle.
 
         If the first is the current action it is left running (or finished), unless `restart` is true.
         Starting an action ends a pause. `despawn` sets `despawn_when_finished`.
+        It returns the animator, which a script can yield.
         """
         if where is True and despawn is None and len(actions) == 1 and play_one(self, actions[0], restart):
-            return
+            return self
         playback, table, lots = self._open_lots(where, actions)
         for rows, sequence in lots:
             playback.play(table, rows, sequence, restart)
             if despawn is not None:
                 table.assign(DESPAWN, rows, despawn)
+        return self
 
     if TYPE_CHECKING:
         play = _play
 
-    def enqueue(self, *actions: Any, where: Any = True) -> None:
-        """Play `actions` after all that is queued; at once, if nothing is playing."""
+    def enqueue(self, *actions: Any, where: Any = True) -> Self:
+        """Play `actions` after all that is queued; at once, if nothing is playing. It returns itself."""
         playback, table, lots = self._open_lots(where, actions)
         for rows, sequence in lots:
             playback.enqueue(table, rows, sequence)
+        return self
 
     def face(self, vectors: Any, *, where: Any = True) -> None:
         """Show the direction nearest to a vector, or to one for each member, keeping the phase.
@@ -139,6 +143,13 @@ class Animator(Component):
             raise InvalidValueError("expected a direction, got None", key=("facing",))
         table.assign(FACING, rows, codes)
         playback.store.resource(Facing).refresh(table, rows)
+
+    @property
+    def facing_vector(self) -> Each[tuple[float, float]]:
+        """`facing` as x and y with a length of 1; zero if the sprite has no directions."""
+        playback, table, rows = self._open(True)
+        vectors = playback.store.resource(Facing).vectors(table, rows)
+        return Pair(vectors[0].tolist()) if isinstance(self._target, Row) else read_only(vectors)
 
     def pause(self, *, where: Any = True) -> None:
         """Hold the current frame, keeping the time that it has left."""

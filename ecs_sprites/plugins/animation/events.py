@@ -51,7 +51,7 @@ class Event:
     normal: tuple[float, float] | None = None
     """For a hit, the unit vector out of what was hit."""
     other: Any = None
-    """For a hit, the `Entity` that was hit, if it was one."""
+    """For a hit, the `Entity` that was hit, if it was one; for a trigger, the other of the two."""
 
     def __repr__(self) -> str:
         values = [(field, getattr(self, field.name)) for field in fields(self)]

@@ -15,6 +15,8 @@ from ecs_sprites.plugins.animation.tracks import MIRRORED, Tracks
 from ecs_sprites.plugins.sprite.component import FRAME, SPRITE, SpriteRef
 
 _NAMES = np.array(FACING.choices, object)
+_SIGNS = [(("right" in each) - ("left" in each), ("down" in each) - ("up" in each)) for each in _NAMES[1:]]
+_VECTORS = np.array([(0, 0), *(np.divide(each, np.hypot(*each)) for each in _SIGNS)], np.float32)
 
 
 class Facing(Resource):
@@ -42,6 +44,11 @@ class Facing(Resource):
 
     def names(self, table: Table, rows: np.ndarray) -> np.ndarray:
         """The direction that each row shows; None if its sprite has none."""
-        return _NAMES[
-            Tracks.of(self.store).compass[table.read(SPRITE, rows), table.read(FACING, rows)] % MIRRORED
-        ]
+        return _NAMES[self._shown(table, rows)]
+
+    def vectors(self, table: Table, rows: np.ndarray) -> np.ndarray:
+        """The same as x and y with a length of 1; or zero."""
+        return _VECTORS[self._shown(table, rows)]
+
+    def _shown(self, table: Table, rows: np.ndarray) -> np.ndarray:
+        return Tracks.of(self.store).compass[table.read(SPRITE, rows), table.read(FACING, rows)] % MIRRORED

@@ -31,6 +31,8 @@ REPORT_KINDS = {
     "tweened": ReportKind("An event when a tween has had its full time.", named=True),
     "timer": ReportKind("An event when a timer comes due.", named=True, optional=False),
     "collided": ReportKind("An event when a body runs into a solid, or a solid into it.", fatal=True),
+    "entered": ReportKind("An event when two watched entities begin to overlap.", named=True, optional=False),
+    "exited": ReportKind("An event when they part, or one goes.", named=True, fatal=True, optional=False),
 }
 EVENTS_SPEC = Keys(
     {name: Flag(doc=kind.doc) for name, kind in REPORT_KINDS.items() if kind.optional},
