@@ -6,10 +6,12 @@ import os
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 from ecs_sprites.ecs.component import Component
 from ecs_sprites.ecs.handles import store_of
+from ecs_sprites.ecs.plugin import Plugin
 from ecs_sprites.errors import EcsSpritesWarning
 from ecs_sprites.scene.building import build_scene
 from ecs_sprites.world import World
@@ -21,6 +23,7 @@ def load_scene(
     *,
     seed: int | None = None,
     root: str | os.PathLike[str] | None = None,
+    plugins: Iterable[Plugin] = (),
 ) -> World:
     """Build a world from the scene file at `path`, or raise a `SceneError` that lists all of its mistakes.
 
@@ -28,11 +31,15 @@ def load_scene(
     scene's. No code is imported or run, and no window or GL is needed. `root` is a folder or zip file
     that confines a stranger's scene: neither the scene nor anything that it pulls in may lie outside.
     """
-    return build_scene(World, path, components, seed, root=root)
+    return build_scene(World, path, components, seed, root=root, plugins=plugins)
 
 
 def load_world(
-    path: str | os.PathLike[str], components: Iterable[type] = (), setup: Callable[[World], Any] | None = None
+    path: str | os.PathLike[str],
+    components: Iterable[type] = (),
+    setup: Callable[[World], Any] | None = None,
+    *,
+    plugins: Iterable[Plugin] = (),
 ) -> World:
     """Open a file that `World.save` wrote. It runs no code and imports nothing that the file names.
 
@@ -41,7 +48,7 @@ def load_world(
     """
     from ecs_sprites.state.worlds import open_world, user_code
 
-    world, code = open_world(World, path, components)
+    world, code = open_world(partial(World, plugins=plugins), path, components)
     if setup is not None:
         setup(world)
     if missing := Counter(code) - Counter(user_code(store_of(world))):

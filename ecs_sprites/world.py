@@ -17,6 +17,7 @@ from ecs_sprites.assets.fonts.font import Font
 from ecs_sprites.assets.images import png_bytes
 from ecs_sprites.assets.paths import Location
 from ecs_sprites.assets.sprite import SpriteDef
+from ecs_sprites.built_in import PLUGINS
 from ecs_sprites.ecs.handles import serial_of
 from ecs_sprites.ecs.pausing import one_moment
 from ecs_sprites.ecs.spawning import checked_count, spawn
@@ -24,7 +25,6 @@ from ecs_sprites.ecs.templates import Templates, spawn_described
 from ecs_sprites.ecs.world import BaseWorld
 from ecs_sprites.entities import Block, Entity, Group, query
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, suggest
-from ecs_sprites.plugins import PLUGINS
 from ecs_sprites.plugins.animation.events import Event, EventSystem
 from ecs_sprites.plugins.animation.reports import Reports
 from ecs_sprites.plugins.audio.controls import Audio

@@ -15,12 +15,15 @@ sys.path.insert(0, str(ROOT))
 
 from ecs_sprites import spec  # noqa: E402
 from ecs_sprites.assets.options import SPRITE_SPEC  # noqa: E402
+from ecs_sprites.built_in import PLUGINS  # noqa: E402
+from ecs_sprites.ecs.catalog import contents  # noqa: E402
 from ecs_sprites.ecs.component import options_of  # noqa: E402
 from ecs_sprites.ecs.field import Field  # noqa: E402
 from ecs_sprites.ecs.fields import ChoiceField, Declared  # noqa: E402
 from ecs_sprites.ecs.varying import Varying  # noqa: E402
-from ecs_sprites.plugins import PLUGINS  # noqa: E402
 
+COMPONENTS = [kind for plugin in PLUGINS.every() for kind in plugin.components]
+INDEX = ROOT / "ecs_sprites/plugins/index.py"
 TARGET = ROOT / "ecs_sprites/declared_hints.pyi"
 HEAD = """\
 # Written by `python tools/write_hints.py`. Do not edit.
@@ -119,7 +122,7 @@ def keyword(name: str, takes: str, doc: str) -> str:
 
 def hints() -> str:
     """The text of the stub."""
-    kinds = {kind.__qualname__: kind for kind in PLUGINS.components.values() if any(members(kind, 0))}
+    kinds = {kind.__qualname__: kind for kind in COMPONENTS if any(members(kind, 0))}
     parts = [HEAD, *(f"from {kind.__module__} import {name}" for name, kind in kinds.items())]
     parts.append('\n_Many = TypeVar("_Many")')
     views = []
@@ -130,7 +133,9 @@ def hints() -> str:
     parts.append(block("ComponentViews", views))
 
     spawning = {}
-    for name, (_, _, declared) in PLUGINS.keywords.items():
+    for name, (_, _, declared) in (
+        item for each in PLUGINS.every() for item in contents(each)["keywords"].items()
+    ):
         listed = isinstance(declared.spec, Varying) and declared.spec.listed
         takes = union(given(declared), "_Many" * listed, "" if isinstance(declared, Field) else "None")
         spawning[name] = keyword(name, takes, declared.doc)
@@ -148,5 +153,16 @@ def hints() -> str:
     return "\n".join(parts) + "\n"
 
 
+def index() -> str:
+    """The text of the index, by which a plugin is found without importing it."""
+    lines = []
+    for plugin in PLUGINS.every():
+        parts = {part: list(names) for part, names in contents(plugin).items() if names}
+        lines.append(f"    {plugin.name!r}: {parts},\n")
+    head = '"""The names that each built-in plugin answers to. tools/write_hints.py writes this file."""'
+    return f"{head}\n\nINDEX: dict[str, dict[str, list[str]]] = {{\n{''.join(lines)}}}\n"
+
+
 if __name__ == "__main__":
+    INDEX.write_text(index(), encoding="utf-8", newline="\n")
     TARGET.write_text(hints(), encoding="utf-8", newline="\n")

@@ -19,6 +19,8 @@ from ecs_sprites.app.scenes import Scene, SceneBuilder, SceneDef, Source
 from ecs_sprites.colors import parse_color
 from ecs_sprites.ecs.handles import store_of
 from ecs_sprites.ecs.pausing import CURRENT, one_moment
+from ecs_sprites.ecs.plugin import Plugin
+from ecs_sprites.ecs.world import plugins_of
 from ecs_sprites.errors import InvalidValueError, SaveError, UnknownNameError, UsageError, suggest
 from ecs_sprites.limiting import limits
 from ecs_sprites.plugins.input.controls import Input
@@ -55,10 +57,12 @@ class Director:
     and saves name. `state` is any object that can be saved, and outlives the scenes.
     """
 
-    def __init__(self, components: Iterable[type] = (), *, state: Any = None) -> None:
+    def __init__(
+        self, components: Iterable[type] = (), *, state: Any = None, plugins: Iterable[Plugin] = ()
+    ) -> None:
         self.state = state
         """The game's own object. It is in each save and hash once, and a load fills it in place."""
-        self._builder = SceneBuilder(checked_classes(components))
+        self._builder = SceneBuilder(checked_classes(components), plugins_of(World).plus(plugins).added)
         self._stack: list[Scene] = []
         self._kept: dict[str, Scene] = {}
         self._result: Any = None

@@ -13,6 +13,7 @@ from ecs_sprites.assets.confinement import Root
 from ecs_sprites.assets.files import recording_reads
 from ecs_sprites.ecs.component import Component
 from ecs_sprites.ecs.handles import store_of
+from ecs_sprites.ecs.plugin import Plugin
 from ecs_sprites.errors import InvalidValueError, UsageError
 from ecs_sprites.plugins.audio.mix import Mix, Music
 from ecs_sprites.plugins.audio.state import AudioState
@@ -78,7 +79,8 @@ class _ArtCache(dict[Any, Any]):
 class SceneBuilder:
     """Builds scenes that share loaded art, the mixer and the screen."""
 
-    def __init__(self, components: list[type]) -> None:
+    def __init__(self, components: list[type], plugins: list[Plugin]) -> None:
+        self.plugins = plugins
         self.components, self.defs = components, dict[str, SceneDef]()
         self.art, self.mix = _ArtCache(), Mix()
         self.reads: dict[Path, int] = {}
@@ -137,10 +139,16 @@ class SceneBuilder:
             if arguments:
                 raise UsageError(f"the scene {name!r} has no setup function to take {', '.join(arguments)}")
             arrays = [kind for kind in self.components if issubclass(kind, Component)]
-            return build_scene(World, made.source, arrays, cache=self.art, root=made.root)
+            return build_scene(
+                World, made.source, arrays, cache=self.art, root=made.root, plugins=self.plugins
+            )
         world = made.source(**arguments)
         if not isinstance(world, World):
             raise InvalidValueError(f"the function for the scene {name!r} returned {world!r}, not a World")
+        if missing := [each.name for each in self.plugins if each not in store_of(world).plugins.added]:
+            raise UsageError(
+                f"the function for the scene {name!r} must give its World the plugin {missing[0]!r}"
+            )
         if any(world is scene.world for scene in living):
             raise UsageError(f"the function for the scene {name!r} must make a new World each time")
         return world

@@ -22,7 +22,7 @@ def run(args: argparse.Namespace) -> int:
 
 def schema_text() -> str:
     """The schema as JSON, with a line for each key of a scene, so that a change to one is easy to see."""
-    from ecs_sprites.plugins import PLUGINS
+    from ecs_sprites.built_in import PLUGINS
     from ecs_sprites.scene.schema import scene_json_schema
 
     return _laid_out(scene_json_schema(PLUGINS), "") + "\n"

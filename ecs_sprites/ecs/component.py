@@ -196,6 +196,11 @@ def with_contents(kind: type[Component], contents: Any) -> Component:
     return kind(**contents) if isinstance(contents, Mapping) else kind._view_of(contents)
 
 
+def is_built_in(kind: type | None) -> bool:
+    """Whether it is one of the library's own components."""
+    return getattr(kind, "_qualified", "").startswith("es:")
+
+
 def qualified_name(kind: type) -> str:
     """What a class is called in worlds, hashes and saves. A user's may have the bare name of a built-in."""
     return kind._qualified if issubclass(kind, Component) else kind.__name__

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any
 import esper
 import numpy as np
 
-from ecs_sprites.ecs.component import Component
+from ecs_sprites.ecs.component import Component, is_built_in
 from ecs_sprites.ecs.plugin import DOOMED, REMOVING
 from ecs_sprites.errors import UsageError
 from ecs_sprites.kernels.spawns import Roster, set_view
@@ -384,5 +384,5 @@ def _bound(component: Component, handle: Handle) -> Component:
 
 def _check_alias(store: Store, kind: type, component: Component) -> None:
     """Our systems find columns by their own classes, so they would never see a stand-in's."""
-    if kind is not type(component) and kind in store.plugins.order:
+    if kind is not type(component) and is_built_in(kind):
         raise UsageError(f"a {type(component).__name__} cannot stand for {kind.__name__}; add both")

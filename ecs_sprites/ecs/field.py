@@ -160,10 +160,10 @@ class Field(Accessor):
         random, rows = store.resource(Random), 1 if count is None else count
         if spread.keys() == {"choice"} and isinstance(spread["choice"], list | tuple) and spread["choice"]:
             options = np.stack([self._coerce(option, store, None) for option in spread["choice"]])
-            drawn = options[random.indices(len(options), rows)]
+            drawn = options[random.indices(len(options), rows, self.owner)]
         elif spread.keys() == {"min", "max"}:
             low, width, shape = self._range(spread["min"], spread["max"], store)
-            drawn = low + random.units((rows, *shape)) * width
+            drawn = low + random.units((rows, *shape), self.owner) * width
             drawn = (drawn if self.dtype.kind == "f" else np.floor(drawn)).astype(self.dtype)
         else:
             raise self._error(f"expected min and max, or a list under choice, got {reprlib.repr(spread)}")

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from ecs_sprites.ecs.component import Component, options_of
 from ecs_sprites.ecs.resource import Resource
-from ecs_sprites.spec import Spec
+from ecs_sprites.ecs.schedule import phases_of
+from ecs_sprites.errors import InvalidValueError
+from ecs_sprites.spec import ListOf, Spec, String
 
 if TYPE_CHECKING:
-    from ecs_sprites.ecs.schedule import System
     from ecs_sprites.scene.building import Builder
     from ecs_sprites.scene.entries import Entry
     from ecs_sprites.scene.spawning import Spawner
+
+T = TypeVar("T")
 
 # Signals. A hook takes the store and then what is named here. A plugin may define signals of its own.
 SPAWNING = "spawning"
@@ -37,6 +40,8 @@ DEFINING = "defining"
 """A dict. The setup is over, and a hook may note there what it defined, for `MATCHING` hooks to keep."""
 MATCHING = "matching"
 """A `state.matching.Match`. A save is being loaded, and a hook gives what it names this game's numbers."""
+CHOOSING = "choosing"
+"""The same `Match`, just before. A hook may add to what is saved, as the hooks of `MATCHING` will see it."""
 LABELLING = "labelling"
 """A table. A hook may return a string, or one for each lone entity, by which to know what has no name."""
 REPOINTED = "repointed"
@@ -110,60 +115,50 @@ class EventKind(NamedTuple):
     """The `EventSource` that works them out when they are read; None if each is noted as it happens."""
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Plugin:
-    """All that one capability adds to a world."""
+    """A capability: pass it to `World`, `load_scene`, `load_world` or `Director` in ``plugins=[...]``.
 
-    components: tuple[type[Component], ...] = ()
-    resources: tuple[type[Resource], ...] = ()
-    """Those whose state belongs in snapshots, hashes and saved worlds."""
-    systems: tuple[type[System], ...] = ()
-    hooks: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
-    sections: tuple[Section, ...] = ()
-    rules: type[EntityRules] | None = None
-    events: Mapping[str, EventKind] = field(default_factory=dict)
+    `systems` has, for each `Phase`, functions of ``(world, dt)``. The fields of its `components` and
+    `resources` are keys of scenes, can be tweened, and are in snapshots, hashes and saves. `events` names its
+    kinds of event. `hooks` has a function for each signal, and `sections` and `rules` add to scenes.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        components: Iterable[type[Component]] = (),
+        resources: Iterable[type[Resource]] = (),
+        systems: Mapping[float, Iterable[Callable[..., object]]] | None = None,
+        events: Iterable[str] | Mapping[str, EventKind] = (),
+        hooks: Mapping[str, Callable[..., Any]] | None = None,
+        sections: Iterable[Section] = (),
+        rules: type[EntityRules] | None = None,
+    ) -> None:
+        if not (isinstance(name, str) and name):
+            raise InvalidValueError(f"expected a name for the plugin, got {name!r}")
+        if isinstance(systems, tuple):
+            systems = {each.priority: [x for x in systems if x.priority == each.priority] for each in systems}
+        self.name, self.hooks, self.sections, self.rules = name, dict(hooks or {}), tuple(sections), rules
+        names = [events] if isinstance(events, str) else events
+        self.events = dict(names) if isinstance(names, Mapping) else dict.fromkeys(names, EventKind())
+        ListOf(String()).check(list(self.events), ("events",))
+        self.components = _subclasses(components, Component, "components")
+        self.resources = _subclasses(resources, Resource, "resources")
+        self.systems = phases_of({} if systems is None else systems)
+
+    def __repr__(self) -> str:
+        return f"<Plugin {self.name!r}>"
 
 
-class Keyword(NamedTuple):
-    """A keyword of `spawn`: the component that takes it, its name there, and its `Declared` or `Option`."""
-
-    component: type[Component]
-    option: str
-    declared: Any
-
-
-class Plugins:
-    """A list of plugins, indexed. Its order is that of starting values, random draws, hooks and sections."""
-
-    def __init__(self, *plugins: Plugin) -> None:
-        self.components = {kind._qualified: kind for each in plugins for kind in each.components}
-        self.order = {kind: place for place, kind in enumerate(self.components.values())}
-        self.keywords = {
-            keyword: Keyword(kind, declared.name.lstrip("_"), declared)
-            for kind in self.order
-            for keyword, declared in keywords_of(kind).items()
-        }
-        self.repeats = {
-            keyword: option if getattr(declared, "owner", None) is None else declared
-            for keyword, (kind, option, declared) in self.keywords.items()
-            if option in kind._repeats
-        }
-        """The keywords with which a spawn can reuse an earlier one's checks, each with its column, if any."""
-        self.resources = {kind.state_key: kind for each in plugins for kind in each.resources}
-        self.systems = [kind for each in plugins for kind in each.systems]
-        self.woken_by = {
-            kind: [system for system in self.systems if kind in (system.wakes_for or ())]
-            for kind in self.order
-        }
-        self.sections = [section for each in plugins for section in each.sections]
-        self.events = {name: kind for each in plugins for name, kind in each.events.items()}
-        self.rules = [each.rules for each in plugins if each.rules]
-        self.hooks: dict[str, list[Callable[..., Any]]] = {DESPAWNED: [], SPAWNING: [], STEPPING: []}
-        for each in plugins:
-            for signal, hook in each.hooks.items():
-                self.hooks.setdefault(signal, []).append(hook)
+def _subclasses(given: Iterable[type[T]], base: type, key: str) -> tuple[type[T], ...]:
+    kinds = tuple(given) if isinstance(given, Iterable) else (given,)
+    for kind in kinds:
+        if not (isinstance(kind, type) and issubclass(kind, base)):
+            raise InvalidValueError(f"expected subclasses of es.{base.__name__}, got {kind!r}", key=(key,))
+    return kinds
 
 
 def keywords_of(kind: type[Component]) -> dict[str, Any]:
-    """The declarations of a built-in component that are keywords of `spawn`, by keyword."""
+    """The declarations of a component that are keywords of `spawn`, by keyword."""
     return {each.keyword: each for each in options_of(kind).values() if getattr(each, "doc", "")}

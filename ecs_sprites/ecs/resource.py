@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
@@ -13,17 +12,29 @@ from ecs_sprites.timebase import RATE_ONE
 if TYPE_CHECKING:
     from ecs_sprites.ecs.store import Store
 
+USERS = "user:"
+"""What the `state_key` of a game's own resource starts with."""
+
 
 class Resource:
-    """Made on first use by `Store.resource`.
+    """Subclass this with `Field` attributes for what a world has one of, and list it in a `Plugin`.
 
-    One with a `state_key`, that a plugin lists, is part of snapshots, saved worlds and the state hash.
-    Making it must not change that hash, so `get_state` returns None for as long as it is as new.
+    ``world.resource(Wind).speed`` reads a field, and assigning writes it. The fields are in snapshots, hashes
+    and saves. An attribute whose name starts with an underscore is a cache, which is in none of them.
+
+    A resource with other state gives `get_state` and `set_state`. Making it must not change the hash, so
+    `get_state` returns None for as long as it is as new.
     """
 
     state_key: ClassVar[str] = ""
     may_keep: ClassVar[bool] = False
     """Whether `World.load` can be told to leave it alone: neither rows nor other resources depend on it."""
+
+    def __init_subclass__(cls) -> None:
+        if not cls.__module__.startswith("ecs_sprites."):
+            from ecs_sprites.ecs.resource_fields import declare
+
+            declare(cls)
 
     def __init__(self, store: Store) -> None:
         self.store = store
@@ -115,28 +126,52 @@ class Clock(Resource):
 
 
 class Random(Resource):
-    """The world's seeded generator."""
+    """The world's seeded generator, and one for each of a game's own plugins."""
 
     state_key, may_keep = "random", True
 
-    @cached_property
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.stream = ""
+        """The name of the game's own plugin that is running, if one is."""
+        self._streams: dict[str, np.random.Generator] = {}
+
+    @property
     def generator(self) -> np.random.Generator:
-        return np.random.Generator(np.random.PCG64(self.store.seed))
+        """That of the running plugin, or else the world's."""
+        return self._generator(self.stream)
 
-    def units(self, shape: int | tuple[int, ...]) -> np.ndarray:
-        """Random numbers from 0 to 1, which a failed transaction takes back."""
+    def units(self, shape: int | tuple[int, ...], owner: type | None = None) -> np.ndarray:
+        """Random numbers from 0 to 1, for a field of `owner`. A failed transaction takes them back."""
         self.store.will_change(self)
-        return self.generator.random(shape)
+        plugins = self.store.plugins
+        plugin = plugins.owner_of(owner) if plugins.added and owner else None
+        return self._generator(plugin.name if plugin in plugins.added else self.stream).random(shape)
 
-    def indices(self, below: int, count: int) -> np.ndarray:
+    def indices(self, below: int, count: int, owner: type | None = None) -> np.ndarray:
         """`count` random indices. They come from `random`, whose stream numpy has never changed."""
-        return (self.units(count) * below).astype(np.intp)
+        return (self.units(count, owner) * below).astype(np.intp)
 
     def get_state(self) -> Any:
-        return self.generator.bit_generator.state
+        others = {
+            name: each.bit_generator.state
+            for name, each in sorted(self._streams.items())
+            if name and each.bit_generator.state != self._seeded(name).state
+        }
+        return {**self._generator("").bit_generator.state, **({"plugins": others} if others else {})}
 
     def set_state(self, state: Any) -> None:
-        self.generator.bit_generator.state = state or np.random.PCG64(self.store.seed).state
+        states = {"": state, **state.get("plugins", {})} if state else {}
+        for name in {*states, *self._streams}:
+            self._generator(name).bit_generator.state = states.get(name) or self._seeded(name).state
+
+    def _generator(self, name: str) -> np.random.Generator:
+        if name not in self._streams:
+            self._streams[name] = np.random.Generator(self._seeded(name))
+        return self._streams[name]
+
+    def _seeded(self, name: str) -> np.random.PCG64:
+        return np.random.PCG64(np.random.SeedSequence(self.store.seed, spawn_key=tuple(name.encode())))
 
 
 class Transaction:

@@ -5,17 +5,23 @@ from __future__ import annotations
 import inspect
 import math
 import traceback
-from collections.abc import Callable, Iterable
+from bisect import bisect, insort
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import IntEnum
 from numbers import Real
+from operator import length_hint
 from time import perf_counter
 from types import CodeType
-from typing import Any, ClassVar, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, cast
 
 import esper
 
-from ecs_sprites.ecs.resource import Resource
+from ecs_sprites.ecs.resource import Random, Resource
 from ecs_sprites.errors import InvalidValueError, UsageError
+
+if TYPE_CHECKING:
+    from ecs_sprites.ecs.plugin import Plugin
+    from ecs_sprites.ecs.store import Store
 
 F = TypeVar("F", bound=Callable[..., Any])
 _CALLERS: set[CodeType] = set()
@@ -27,14 +33,17 @@ class Phase(IntEnum):
 
     BEGIN = 1_000_000
     INPUT = 1000
+    UPDATE = 0
+    """A game's own logic."""
     TWEENS = -100
     STEERING = -150
     DRAG = -160
     STEERED = -170
-    """Velocities are final, but for what solids do to them."""
-    BEFORE_MOTION = -199
+    BEFORE_MOTION = -190
+    """Velocities are final, but for knocks and solids."""
     MOTION = -200
-    AFTER_MOTION = -201
+    AFTER_MOTION = -210
+    """Everything has moved, and solids have stopped it."""
     EMISSION = -250
     ANIMATION = -300
     """The clock moves here."""
@@ -46,10 +55,12 @@ class Phase(IntEnum):
 
 
 class System(esper.Processor, Resource):
-    """A built-in system, whose `priority` is a `Phase`. A world has one of each, as of any resource."""
+    """A plugin's system that keeps something between steps. A world has one of each, as of any resource."""
 
     wakes_for: ClassVar[tuple[type, ...] | None] = None
-    """Unless it is None, steps skip the system until a table has one of these components, or `Store.wake`."""
+    """Unless it is None, it joins the steps only once a table has one of these components, or on `wake`."""
+    rank: tuple[int, int]
+    """Its plugin's place and its own there, which order the systems of one phase."""
 
 
 class TimeCheck(System):
@@ -99,6 +110,86 @@ def check_plain(function: Any, what: str) -> None:
             raise InvalidValueError(f"{what} has yield in it; {_PLAIN}; world.start runs a script")
 
 
+class PluginFunction(System):
+    """A plugin's function of the world and dt. Meanwhile, random numbers come from the plugin's stream."""
+
+    def __init__(self, store: Store, function: Callable[[Any, float], Any], stream: str) -> None:
+        super().__init__(store)
+        self.function, self._stream, self._random = function, stream, store.resource(Random)
+
+    @calls_users
+    def process(self, dt: float) -> None:
+        self._random.stream = self._stream
+        try:
+            self.function(self.store.world(), dt)
+        finally:
+            self._random.stream = ""
+
+
+def phases_of(systems: Mapping[float, Iterable[Any]]) -> dict[Any, float]:
+    """Each of a plugin's systems, checked, with its priority."""
+    if not isinstance(systems, Mapping):
+        raise InvalidValueError(
+            "expected functions by phase: {es.Phase.UPDATE: [function]}", key=("systems",)
+        )
+    found = {}
+    for phase, each in systems.items():
+        if isinstance(phase, bool) or not isinstance(phase, int | float) or math.isnan(phase):
+            raise InvalidValueError(f"expected an es.Phase, got {phase!r}", key=("systems",))
+        for system in each if isinstance(each, Iterable) else (each,):
+            if not (isinstance(system, type) and issubclass(system, System)):
+                if isinstance(system, type) or not callable(system):
+                    raise InvalidValueError(f"expected a function, got {system!r}", key=("systems",))
+                check_system(FunctionSystem(None, system))
+            if system in found:
+                raise InvalidValueError(f"{system!r} is listed twice", key=("systems",))
+            found[system] = phase
+    return found
+
+
+class Schedule:
+    """A world's systems in the order that they run, which is esper's own list of them."""
+
+    def __init__(self, store: Store) -> None:
+        self._store, self._processors = store, store.link.processors
+        self._steps: list[esper.Processor] = []
+        self._rest: Iterator[esper.Processor] = iter(())
+        self.waiting: dict[type, tuple[float, tuple[int, int]]] = {}
+        """The systems of plugins in use that have had nothing to do yet, each with its priority and rank."""
+
+    def add(self, plugin: Plugin) -> None:
+        """Take a plugin's systems."""
+        for place, (system, priority) in enumerate(plugin.systems.items()):
+            rank = (self._store.plugins.ranks[plugin.name], place)
+            if not isinstance(system, type):
+                self._insert(PluginFunction(self._store, system, plugin.name), priority, rank)
+            else:
+                self.waiting[system] = (priority, rank)
+        self.wake([system for system in self.waiting if system.wakes_for is None])  # type: ignore[attr-defined]
+
+    def wake(self, systems: Iterable[type]) -> None:
+        """Have `systems` run in every step from now on. That includes this one, if their phase is to come."""
+        for kind in systems:
+            if (place := self.waiting.pop(kind, None)) is not None:
+                self._insert(self._store.resource(kind), *place)
+
+    def for_step(self) -> Iterator[esper.Processor]:
+        """The systems of one step. A user's that is added meanwhile waits for the next."""
+        self._steps = self._processors[1:]  # no TimeCheck
+        self._rest = iter(self._steps)
+        return self._rest
+
+    def _insert(self, system: System, priority: Any, rank: tuple[int, int]) -> None:
+        def order(each: esper.Processor) -> tuple[float, tuple[float, ...]]:
+            return -each.priority, each.rank if isinstance(each, System) else (math.inf,)
+
+        system.priority, system.rank = priority, rank
+        insort(self._processors, system, key=order)
+        place = bisect(self._steps, order(system), key=order)
+        if self._store.stepping and place >= len(self._steps) - length_hint(self._rest):
+            self._steps.insert(place, system)
+
+
 def check_system(processor: esper.Processor, priority: Any) -> None:
     """Refuse a system that a step could not run."""
     if not isinstance(priority, Real) or math.isnan(priority):
@@ -118,7 +209,7 @@ def check_system(processor: esper.Processor, priority: Any) -> None:
 
 def system_name(processor: esper.Processor) -> str:
     """What to call a system in messages and timings."""
-    named = processor.function if isinstance(processor, FunctionSystem) else type(processor)
+    named = processor.function if isinstance(processor, FunctionSystem | PluginFunction) else type(processor)
     return getattr(named, "__name__", type(named).__name__)
 
 

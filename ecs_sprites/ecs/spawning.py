@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs.component import Component
+from ecs_sprites.ecs.component import Component, is_built_in
 from ecs_sprites.ecs.draft import Parts
 from ecs_sprites.ecs.handles import Rows
 from ecs_sprites.ecs.plugin import SPAWNING
@@ -38,6 +38,7 @@ def spawn(
             return handle
         likeness, _ = split_options(own, options, store.plugins.repeats)
     parts, plain = gather_parts(store, components, options)
+    store.use_owners(parts)
     for complete in store.hooks[SPAWNING]:
         complete(store, parts)
     if count is None:
@@ -93,7 +94,7 @@ def _plain_values(components: tuple[Any, ...]) -> dict[type, dict[Any, Any]] | N
 def _can_repeat(store: Store, parts: Parts) -> bool:
     """Whether what new members inherit gives the same columns every time, and draws no random number."""
     for kind, values in parts.items():
-        if kind in store.plugins.order:
+        if is_built_in(kind):
             is_fixed = bool(kind._repeats) and kind._repeats.issuperset(values)
         else:
             is_fixed = kind._is_plain

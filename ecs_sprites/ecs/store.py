@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import os
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from itertools import compress
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
+from ecs_sprites.ecs.catalog import Plugins
 from ecs_sprites.ecs.component import Component
 from ecs_sprites.ecs.draft import Draft, Parts, Repeat
 from ecs_sprites.ecs.esper_link import EsperLink
 from ecs_sprites.ecs.pausing import CURRENT
-from ecs_sprites.ecs.plugin import DESPAWNED, MENTIONED, Plugins
+from ecs_sprites.ecs.plugin import DESPAWNED, MENTIONED, SPAWNING, STEPPING, Plugin
 from ecs_sprites.ecs.resource import Resource
+from ecs_sprites.ecs.schedule import Schedule
 from ecs_sprites.ecs.table import Table, Values
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest
 from ecs_sprites.kernels.spawns import despawn_row, last_row
@@ -61,12 +63,13 @@ class Store:
         self.components: dict[str, type[Component]] = {}
         """The components that have been used or registered here, by name."""
         self.resources: dict[type[Resource], Any] = {}
-        self.hooks = {signal: list(hooks) for signal, hooks in plugins.hooks.items()}
-        self.despawn_hooks = self.hooks[DESPAWNED]
+        self.used: dict[Plugin, None] = {}
+        self.hooks: dict[str, list[Callable[..., Any]]] = {}
+        """Those of the plugins in use, by signal."""
+        self.schedule: Schedule | None = None
+        """A store with no world has none."""
         self.undo: dict[Resource, Any] | None = None
         """Inside a `Transaction`, the states to go back to."""
-        self.asleep = {kind for kind in plugins.systems if kind.wakes_for is not None}
-        """The systems that have never had anything to do."""
         self.stepping = False
         self.thread = CURRENT.thread
         """The one that plays the world: that took its last step, or else made it."""
@@ -85,13 +88,35 @@ class Store:
         self._matches: dict[tuple[type[Component], ...], list[Table]] = {}
         self._orders: dict[tuple[type[Component], ...], list[tuple[type[Component], bool]]] = {}
         _keep_scratch_memory()
+        self.use(*plugins.always)
 
     def resource(self, kind: type[R]) -> R:
         """This world's one `kind`."""
         try:
             return self.resources[kind]
         except KeyError:
-            return self.resources.setdefault(kind, kind(self))
+            self.use(self.plugins.owner_of(kind))  # whose systems may make it
+            return (
+                self.resources[kind]
+                if kind in self.resources
+                else self.resources.setdefault(kind, kind(self))
+            )
+
+    def use(self, *plugins: Plugin | None) -> None:
+        """Have the hooks and systems of `plugins` from now on."""
+        if new := [each for each in dict.fromkeys(plugins) if each is not None and each not in self.used]:
+            self.used = dict.fromkeys(sorted((*self.used, *new), key=lambda x: self.plugins.ranks[x.name]))
+            hooks: dict[str, list[Callable[..., Any]]] = {DESPAWNED: [], SPAWNING: [], STEPPING: []}
+            for plugin in self.used:
+                for signal, hook in plugin.hooks.items():
+                    hooks.setdefault(signal, []).append(hook)
+            self.hooks, self.despawn_hooks = hooks, hooks[DESPAWNED]
+            for plugin in new if self.schedule else ():
+                self.schedule.add(plugin)
+
+    def use_owners(self, components: Iterable[type[Component]]) -> None:
+        """`use` the plugins of some components."""
+        self.use(*map(self.plugins.owner_of, components))
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self.world() is None:
@@ -104,7 +129,8 @@ class Store:
 
     def wake(self, *systems: type[Any]) -> None:
         """Have `systems` run in every step from now on, this one included."""
-        self.asleep.difference_update(systems)
+        if self.schedule and self.schedule.waiting:
+            self.schedule.wake(systems)
 
     def will_change(self, resource: Resource) -> None:
         """Let the `Transaction` that is open, if any, note the state of `resource`."""
@@ -192,8 +218,9 @@ class Store:
         if key in self._orders:
             return self._orders[key], True
         self.check_names(parts)
-        places, plain = self.plugins.order, vars(Component)["_draft"].__func__
-        ordered = sorted(parts, key=lambda kind: places.get(kind, len(places)))
+        self.use_owners(parts)
+        places, plain = self.plugins.places, vars(Component)["_draft"].__func__
+        ordered = sorted(parts, key=lambda kind: places.get(kind, (len(self.plugins.ranks), 0)))
         order = [(kind, kind._draft.__func__ is not plain) for kind in ordered]  # type: ignore[attr-defined]
         if all(self.components.get(kind._qualified) is kind for kind in parts):
             self._orders[key] = order
@@ -359,8 +386,9 @@ class Store:
             self.drafts[likeness] = (table, values, draft.from_now)
 
     def _wake_for(self, table: Table) -> None:
-        for component in table.components:
-            self.wake(*self.plugins.woken_by.get(component, ()))
+        self.use_owners(table.components)
+        waiting: Any = self.schedule.waiting if self.schedule else ()
+        self.wake(*(kind for kind in waiting if not table.components.keys().isdisjoint(kind.wakes_for or ())))
 
     def _regroup(self, table: Table) -> None:
         """After a group has gained or lost a component."""

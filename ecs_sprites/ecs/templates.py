@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs.component import Component
+from ecs_sprites.ecs.component import Component, is_built_in
 from ecs_sprites.ecs.field import coerce
 from ecs_sprites.ecs.fields import Declared
 from ecs_sprites.ecs.resource import Resource, Transaction
@@ -106,10 +106,10 @@ def _own_components(store: Store, keys: Mapping[str, Any]) -> list[Any]:
 
 def own_component(store: Store, name: str) -> type[Component]:
     """The user's registered component class called `name`."""
-    if store.component_named(name) in store.plugins.order:
+    if is_built_in(store.component_named(name)):
         raise InvalidValueError(f"{name} is built in; give its values as keys of the entity")
     if name not in store.components:
-        hint = suggest(name, (each for each in store.components if each not in store.plugins.components))
+        hint = suggest(name, (each for each in store.components if ":" not in each))
         advice = "; pass its class to load_scene(path, components=[...]) or to world.register"
         raise UnknownNameError(f"unknown component {name!r}{hint if hint.endswith('?') else advice}")
     return store.components[name]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -11,15 +11,17 @@ import esper
 import numpy as np
 
 from ecs_sprites.colors import Rgba, parse_color
+from ecs_sprites.ecs.catalog import Plugins
 from ecs_sprites.ecs.column import GIVEN_UP, warn_of_lost_writes
 from ecs_sprites.ecs.component import Component
 from ecs_sprites.ecs.esper_link import ENTERED, leave_links
 from ecs_sprites.ecs.handles import Row, Rows
 from ecs_sprites.ecs.pausing import CURRENT
-from ecs_sprites.ecs.plugin import RESUMING, STEPPING, Plugins
-from ecs_sprites.ecs.resource import Clock, Random
+from ecs_sprites.ecs.plugin import RESUMING, STEPPING, Plugin
+from ecs_sprites.ecs.resource import Clock, Random, Resource
 from ecs_sprites.ecs.schedule import (
     FunctionSystem,
+    Schedule,
     calls_users,
     check_system,
     cut_a_change_short,
@@ -33,6 +35,7 @@ from ecs_sprites.spec import Keys, ListOf, Number
 from ecs_sprites.timebase import MAX_SPEED, RATE_ONE, TICKS_PER_SECOND, ticks_nearest
 
 _System = TypeVar("_System", bound=Callable[[Any, float], object] | esper.Processor)
+_Resource = TypeVar("_Resource", bound=Resource)
 SETTINGS_SPEC = Keys(
     {
         "size": ListOf(Number(1, 32768, whole=True), 2, doc="Width and height in logical pixels."),
@@ -58,20 +61,32 @@ class BaseWorld:
         background: Any = "#000000",
         title: str = "ecs_sprites",
         step_rate: float = 60,
+        plugins: Iterable[Plugin] = (),
     ) -> None:
-        """`size` is the view in logical pixels, and `step_rate` the fixed steps in a second."""
+        """`size` is the view in logical pixels, and `step_rate` the fixed steps in a second.
+
+        `plugins` are a game's own, beside the built-in ones.
+        """
         SETTINGS_SPEC.check({"size": size, "seed": seed, "step_rate": step_rate})
         self._store = Store(
-            self._plugins, (int(size[0]), int(size[1])), int(seed), step_rate, self._handle_types
+            self._plugins.plus(plugins),
+            (int(size[0]), int(size[1])),
+            int(seed),
+            step_rate,
+            self._handle_types,
         )
         self._store.world = weakref.ref(self)
         self._clock = self._store.resource(Clock)
         self.background = background
         self.title = title
         """The window's caption."""
-        with self._store.link:
-            for kind in self._plugins.systems:
-                esper.add_processor(self._store.resource(kind), kind.priority)
+        self._schedule = self._store.schedule = Schedule(self._store)
+        for plugin in list(self._store.used):
+            self._schedule.add(plugin)
+        for plugin in self._store.plugins.added:
+            self._store.register(*plugin.components)
+            for kind in plugin.resources:
+                self._store.resource(kind)
 
     @property
     def size(self) -> Pair[int]:
@@ -122,8 +137,18 @@ class BaseWorld:
 
     @property
     def random(self) -> np.random.Generator:
-        """The seeded generator. Snapshots include it, so a game that draws from it replays exactly."""
+        """The seeded generator. Snapshots include it, so a game that draws from it replays exactly.
+
+        In a plugin's systems it is the plugin's own, so that no other plugin changes what that one draws.
+        """
         return self._store.resource(Random).generator
+
+    def resource(self, kind: type[_Resource]) -> _Resource:
+        """This world's one `kind`, which one of its plugins lists."""
+        if kind not in self._store.resources or not self._store.plugins.owner_of(kind):
+            name = getattr(kind, "__name__", kind)
+            raise UnknownNameError(f"{name} is no resource of this world; pass its plugin in plugins=[...]")
+        return self._store.resources[kind]
 
     def register(self, *components: type[Component]) -> None:
         """Make array components known by their class names, for scenes and saved worlds."""
@@ -206,17 +231,15 @@ class BaseWorld:
             store.branch()  # only what was spawned before the first step is the same in every run
         elif len(store.lineage) > store.lineage_room:
             store.prune_lineage()
-        dt, clock.carry, asleep = ticks / TICKS_PER_SECOND, carry, store.asleep
-        processors = store.link.processors[1:]  # no TimeCheck
+        dt, clock.carry = ticks / TICKS_PER_SECOND, carry
         try:
             store.link.sweep()
             store.stepping = True
             if store.timings is None:
-                for processor in processors:
-                    if type(processor) not in asleep:
-                        processor.process(dt)
+                for processor in self._schedule.for_step():
+                    processor.process(dt)
             else:
-                process_timed((each for each in processors if type(each) not in asleep), dt, store.timings)
+                process_timed(self._schedule.for_step(), dt, store.timings)
             store.stepping = False
             store.link.sweep()
         except BaseException as error:

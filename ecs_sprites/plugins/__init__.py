@@ -1,74 +1,19 @@
-"""The one list of plugins. A new one goes at the end, since the order is that of seeded random draws."""
+"""The built-in plugins. Each is a folder here and a name in `NAMES`, and is imported on first use."""
 
 from __future__ import annotations
 
-from ecs_sprites.ecs.plugin import DEFINING, MATCHING, RESUMING, Plugin, Plugins
-from ecs_sprites.ecs.resource import Clock, Random
-from ecs_sprites.ecs.schedule import TimeCheck
-from ecs_sprites.ecs.templates import Templates, define_templates, match_templates
-from ecs_sprites.plugins import (
-    animation,
-    audio,
-    camera,
-    camera_tweens,
-    canvas,
-    crowds,
-    display,
-    emitters,
-    facing,
-    hierarchy,
-    input,
-    lifetime,
-    lights,
-    menus,
-    motion,
-    one_offs,
-    patches,
-    shaders,
-    shapes,
-    solids,
-    spatial,
-    sprite,
-    text,
-    tilemap,
-    timers,
-    transform,
-    tweens,
-)
-from ecs_sprites.state.invariants import vouch_for
+import importlib
+from types import ModuleType
 
-PLUGINS = Plugins(
-    Plugin(
-        resources=(Clock, Random, Templates),
-        systems=(TimeCheck,),
-        hooks={DEFINING: define_templates, MATCHING: match_templates, RESUMING: vouch_for},
-    ),
-    patches.FIRST,
-    transform.PLUGIN,
-    sprite.PLUGIN,
-    shaders.PLUGIN,
-    animation.PLUGIN,
-    motion.PLUGIN,
-    lifetime.PLUGIN,
-    hierarchy.PLUGIN,
-    tweens.PLUGIN,
-    text.PLUGIN,
-    emitters.PLUGIN,
-    canvas.PLUGIN,
-    camera.PLUGIN,
-    camera_tweens.PLUGIN,
-    display.PLUGIN,
-    one_offs.PLUGIN,
-    input.PLUGIN,
-    spatial.PLUGIN,
-    solids.PLUGIN,
-    tilemap.PLUGIN,
-    audio.PLUGIN,
-    shapes.PLUGIN,
-    timers.PLUGIN,
-    crowds.PLUGIN,
-    facing.PLUGIN,
-    lights.PLUGIN,
-    menus.PLUGIN,
-    patches.PLUGIN,
+NAMES = (
+    *("ecs", "transform", "shaders", "sprite", "animation", "motion", "lifetime", "hierarchy", "tweens"),
+    *("text", "emitters", "canvas", "camera", "display", "one_offs", "input", "spatial", "solids"),
+    *("tilemap", "audio", "shapes", "timers", "crowds", "facing", "lights", "menus", "patches"),
 )
+"""In the order of starting values, of hooks, and of the systems within one phase. The first is the core."""
+
+
+def __getattr__(name: str) -> ModuleType:
+    if name not in NAMES[1:]:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return importlib.import_module(f"{__name__}.{name}")

@@ -10,21 +10,24 @@ from typing import Any
 
 from ecs_sprites.assets.confinement import reading_scene
 from ecs_sprites.assets.files import Location, parse_toml, read_text, resolve, warn
+from ecs_sprites.ecs.catalog import Plugins
+from ecs_sprites.ecs.plugin import Plugin
 from ecs_sprites.errors import EcsSpritesError, FileError, InvalidValueError, KeyPath, UnknownNameError
 from ecs_sprites.limiting import limits
 from ecs_sprites.scene.entries import Entry, Mistakes, SceneFile
-from ecs_sprites.scene.schema import FORMAT, SETTINGS
+from ecs_sprites.scene.schema import FORMAT, SETTINGS, scene_spec
 from ecs_sprites.scene.syntax import syntax_hint
 from ecs_sprites.spec import Keys, ListOf
 
 
-def read_scene(path: Any, spec: Keys, mistakes: Mistakes) -> dict[str, Any]:
+def read_scene(path: Any, plugins: Plugins, mistakes: Mistakes) -> tuple[dict[str, Any], list[Plugin]]:
     """Read the scene at `path`, noting what is wrong with it. It raises if that file itself is of no use.
 
     A section of plain keys gives an entry, in which a later file replaces single keys; so do the top-level
     keys, as "settings". Tables by name give a dict, in which it replaces whole tables, and a list adds up.
+    With them come the plugins whose keys it has.
     """
-    reader = _SceneReader(spec, mistakes)
+    reader = _SceneReader(plugins, mistakes)
     try:
         with reading_scene(None):  # the way to it may lead through any folder, but reading it is confined
             file = resolve(".", path)
@@ -32,20 +35,26 @@ def read_scene(path: Any, spec: Keys, mistakes: Mistakes) -> dict[str, Any]:
     except EcsSpritesError as error:
         mistakes.add_placed(0, error)
         mistakes.raise_if_any()
-    return reader.scene
+    return reader.scene, reader.used
 
 
 class _SceneReader:
-    def __init__(self, spec: Keys, mistakes: Mistakes) -> None:
-        self.spec, self.mistakes = spec, mistakes
-        tables = {name: each for name, each in spec.keys.items() if isinstance(each, Keys)}
-        self.named = [name for name, each in tables.items() if isinstance(each.others, Keys)]
-        self.merged = [name for name in tables if name not in self.named]
-        self.listed = [name for name, each in spec.keys.items() if isinstance(each, ListOf)]
-        self.window_keys = tables["window"].keys
-        self.scene: dict[str, Any] = {name: {} for name in self.named} | {name: [] for name in self.listed}
+    def __init__(self, plugins: Plugins, mistakes: Mistakes) -> None:
+        self.plugins, self.mistakes, self.used = plugins, mistakes, list[Plugin]()
+        self.scene: dict[str, Any] = {}
         self.opened: set[Any] = set()
         self.over_limit = False
+
+    def use(self, plugins: list[Plugin]) -> None:
+        """Know the keys of `plugins` too."""
+        self.used = sorted({*self.used, *plugins}, key=lambda each: self.plugins.ranks[each.name])
+        self.spec = scene_spec(*self.used)
+        tables = {name: each for name, each in self.spec.keys.items() if isinstance(each, Keys)}
+        self.named = [name for name, each in tables.items() if isinstance(each.others, Keys)]
+        self.merged = [name for name in tables if name not in self.named]
+        self.listed = [name for name, each in self.spec.keys.items() if isinstance(each, ListOf)]
+        self.window_keys = tables["window"].keys
+        self.scene = {name: {} for name in self.named} | {name: [] for name in self.listed} | self.scene
 
     def read(self, file: Location, includers: tuple[Location, ...]) -> None:
         source = SceneFile(file, "", len(self.opened))
@@ -58,6 +67,11 @@ class _SceneReader:
         except FileError as error:
             error.message += syntax_hint(source.text, error.line or 1, error.message)
             raise
+        self.use(self.plugins.for_keys(_keys_in(data)))
+        errors = list(self.spec.errors(data))
+        if errors:  # what was meant may be any plugin's
+            self.use(self.plugins.every())
+            errors = list(self.spec.errors(data))
         if includers and _is_foreign(file, includers[0], [key in self.spec.keys for key in data]):
             raise FileError("is not a scene", file=str(file))  # its mistakes would quote a private file
         version = data.get("format", FORMAT)
@@ -69,7 +83,7 @@ class _SceneReader:
                 line=source.lines.line_of(("format",)),
             )
         whole = Entry(source, (), data)
-        lost = self.check(whole)
+        lost = self.check(whole, errors)
         included = data.get("include", [])
         if isinstance(included, str):
             self.include(whole, ("include",), included, includers)
@@ -106,10 +120,10 @@ class _SceneReader:
             else:
                 self.mistakes.add_placed(order, error)
 
-    def check(self, whole: Entry) -> dict[KeyPath, set[Any]]:
+    def check(self, whole: Entry, errors: list[EcsSpritesError]) -> dict[KeyPath, set[Any]]:
         """Note one file's breaches of the schema, and return the keys that each table loses."""
         lost: dict[KeyPath, set[Any]] = defaultdict(set)
-        for error in list(self.spec.errors(whole.values)):
+        for error in errors:
             key, section = error.key, str(error.key[0])
             needed = re.fullmatch(r"needs the key (\w+)", error.message)
             if needed and needed[1] in lost[key]:
@@ -158,6 +172,18 @@ class _SceneReader:
             )
         for name in self.listed:
             self.scene[name] += [entry(table, name, index) for index, table in enumerate(section(name, list))]
+
+
+def _keys_in(data: dict[str, Any]) -> set[str]:
+    """The keys of a file's tables, at any depth."""
+    keys, waiting = set[str](), list[Any]([data])
+    while waiting:
+        each = waiting.pop()
+        if isinstance(each, dict):
+            keys.update(each)
+        items = each.values() if isinstance(each, dict) else each
+        waiting += [item for item in items if isinstance(item, dict | list)]
+    return keys
 
 
 def _is_foreign(file: Location, scene: Location, keys_known: list[bool]) -> bool:

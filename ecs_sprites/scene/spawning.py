@@ -27,7 +27,7 @@ class Spawner:
         self._build, self.store, self.mistakes = build, store, build.mistakes
         self._skip_components, self.declared = skip_components, build.declared
         self.skipped: dict[str, None] = {}
-        self._rules = [kind(self) for kind in store.plugins.rules]
+        self._rules = [each.rules(self) for each in build.plugins if each.rules]
         self._nested = [key for rules in self._rules for key, _ in rules.nested]
         self._entities: dict[str, tuple[Entry, KeyPath] | None] = {}
         """Where each name was given; None for those that a section brought."""
@@ -37,7 +37,7 @@ class Spawner:
             each.keyword: dict.fromkeys(
                 [*each.built_in, *build.declared[each.keyword], *store.resource(each.resource).named]
             )
-            for each in store.plugins.sections
+            for each in build.sections
             if each.keyword
         }
 

@@ -13,8 +13,8 @@ from pathlib import Path
 from ecs_sprites.assets.files import parse_toml, read_text, recording_reads
 from ecs_sprites.assets.fonts import load_font
 from ecs_sprites.assets.loader import load_sprite
+from ecs_sprites.built_in import PLUGINS
 from ecs_sprites.errors import EcsSpritesError, EcsSpritesWarning, FileError, SceneError
-from ecs_sprites.plugins import PLUGINS
 from ecs_sprites.scene.building import build_scene
 from ecs_sprites.scene.schema import scene_spec
 from ecs_sprites.shipping.privacy import why_private
@@ -109,7 +109,7 @@ def _is_generated(folder: Path) -> bool:
 
 
 def _is_scene(path: Path) -> bool:
-    return path.suffix == ".toml" and not scene_spec(PLUGINS).keys.keys().isdisjoint(
+    return path.suffix == ".toml" and not scene_spec(*PLUGINS.every()).keys.keys().isdisjoint(
         parse_toml(read_text(path), path)
     )
 

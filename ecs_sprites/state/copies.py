@@ -88,7 +88,10 @@ def _arguments(world: BaseWorld) -> tuple[Any, ...]:
     store, setup = store_of(world), store_of(world).resource(Setup)
     if store.stepping:
         raise UsageError("a world cannot be copied during its own step; take a snapshot there")
-    settings, classes = (store.size, store.seed, store.step_rate), list(store.components.values())
+    settings, classes = (
+        (store.size, store.seed, store.step_rate, store.plugins.added),
+        list(store.components.values()),
+    )
     return type(world), settings, classes, setup.record(), setup.definitions(), capture(store)
 
 
@@ -101,7 +104,7 @@ def _world_from(
     snapshot: Snapshot,
 ) -> BaseWorld:
     world = kind.__new__(kind)  # a subclass's constructor may take other arguments
-    BaseWorld.__init__(world, settings[0], settings[1], step_rate=settings[2])
+    BaseWorld.__init__(world, settings[0], settings[1], step_rate=settings[2], plugins=settings[3])
     store, setup = store_of(world), store_of(world).resource(Setup)
     store.register(*classes)
     setup.own, setup.defined = record, defined
@@ -113,7 +116,11 @@ def _code(world: BaseWorld) -> Code:
     store, setup = store_of(world), store_of(world).resource(Setup)
     resources = {kind: each.get_code() for kind, each in list(store.resources.items())}
     code = Code(
-        {name: value for name, value in vars(world).items() if value is not store},
+        {
+            name: value
+            for name, value in vars(world).items()
+            if value is not store and value is not store.schedule
+        },
         [
             (each.function if isinstance(each, FunctionSystem) else each, each.priority)
             for each in store.link.processors

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import ChainMap
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -12,11 +13,10 @@ from ecs_sprites.ecs.component import Component, column_named, fields_of
 from ecs_sprites.ecs.field import Field, saved_name
 from ecs_sprites.ecs.setup import Setup, SetupRecord
 from ecs_sprites.ecs.store import Store
-from ecs_sprites.errors import SaveError
 from ecs_sprites.limiting import limits
 from ecs_sprites.state.migrations import migrate_states
 from ecs_sprites.state.plain import Decoder, Encoder
-from ecs_sprites.state.snapshot import Snapshot, TableState, capture, nowhere, scratch_store
+from ecs_sprites.state.snapshot import Snapshot, TableState, capture, check_resources, nowhere, scratch_store
 
 Art = bool | Mapping[str, Collection[str]]
 """Whether a save holds pixels; or by the keys of resources, the names of the art that it leaves out."""
@@ -67,15 +67,14 @@ def snapshot_of(
 ) -> tuple[Snapshot, list[str]]:
     """The state, with its own numbers; and the classes and fields that are gone, which are left out of it."""
     owner, kinds = nowhere((like.row_type, like.rows_type)), like.plugins.resources
-    classes = (*classes, *like.plugins.components.values())
     decoder = Decoder(
         owner, classes, get_array, document.get("parts", ()), document.get("attributes", {}), shared
     )
+    decoder.classes = ChainMap(decoder.classes, like.plugins.components)  # type: ignore[arg-type]
     found = (_table_from(decoder.decode(table), decoder) for table in document["tables"])
     tables = [table for table in found if table is not None]
     limits.check("entities", sum(len(table.serials) for table in tables), "entities")
-    if unknown := document["resources"].keys() - kinds.keys():
-        raise SaveError(f"holds state that this version of ecs_sprites does not know: {min(unknown)}")
+    check_resources(like, document["resources"])
     resources = {key: decoder.decode(value) for key, value in document["resources"].items()}
     migrate_states(document, resources)
     scratch = scratch_store(like)

@@ -11,7 +11,7 @@ import numpy as np
 
 from ecs_sprites.ecs.component import Component, qualified_name
 from ecs_sprites.ecs.field import Field
-from ecs_sprites.ecs.plugin import MATCHING
+from ecs_sprites.ecs.plugin import CHOOSING, MATCHING
 from ecs_sprites.ecs.setup import Setup, SetupRecord, Spawned
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.ecs.table import Table
@@ -20,6 +20,7 @@ from ecs_sprites.state.graphs import Copier
 from ecs_sprites.state.invariants import require_sound
 from ecs_sprites.state.snapshot import (
     Snapshot,
+    check_resources,
     pairing_of,
     restore,
     scratch_store,
@@ -166,6 +167,8 @@ def matched(
     """`snapshot` with the numbers of `store`, checked; or an error that lists `gone` and all else that is."""
     match = Match(store, snapshot, defined, keep, below)
     saved = match.saved
+    store.use(*(store.plugins.every() if match.is_load else saved.used))
+    store.send(CHOOSING, match)
     store.send(MATCHING, match)
     for (table, field), values in match.columns.items():
         if not np.array_equal(values, table.read(field)):
@@ -192,6 +195,7 @@ def refuse(gone: Collection[str]) -> None:
 def restore_any(store: Store, snapshot: Snapshot) -> None:
     """`World.restore`. Another world with the same art may have numbered it differently."""
     kinds = store.plugins.resources
+    check_resources(store, snapshot._resources)
     if not all(store.resource(kinds[key]).fits(state) for key, state in snapshot._resources.items()):
         snapshot = matched(store, snapshot, {}).snapshot
     restore(store, snapshot)

@@ -8,7 +8,7 @@ import json
 import math
 import os
 from collections import Counter, OrderedDict, defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping
 from enum import Enum
 from fractions import Fraction
 from pathlib import Path
@@ -251,7 +251,7 @@ class Decoder(Filler):
         """`shared` holds the objects that the decoders of earlier parts of the file have made, by number."""
         super().__init__()
         self._store, self._get_array, self._attributes = store, get_array, attributes
-        self.classes: dict[str, Any] = {qualified_name(kind): kind for kind in (*_PLAIN, *classes)}
+        self.classes: MutableMapping[str, Any] = {qualified_name(kind): kind for kind in (*_PLAIN, *classes)}
         self._parts, self._shared = dict(enumerate(parts)), {} if shared is None else shared
         self.refill: Mapping[int, Any] = {}
         """Objects to fill in place of new ones, by number."""

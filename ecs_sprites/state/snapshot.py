@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -12,7 +12,7 @@ from ecs_sprites.ecs.component import Component
 from ecs_sprites.ecs.field import Field
 from ecs_sprites.ecs.handles import BRANCHES
 from ecs_sprites.ecs.plugin import CAPTURING, RESTORED
-from ecs_sprites.ecs.resource import Random
+from ecs_sprites.ecs.resource import USERS, Random
 from ecs_sprites.ecs.setup import Pairing, Setup, SetupRecord
 from ecs_sprites.ecs.store import Lineage, Store
 from ecs_sprites.ecs.table import Table
@@ -87,9 +87,9 @@ def capture(store: Store, *, borrow: bool = False) -> Snapshot:
     vouch_for(store)
     store.send(CAPTURING)
     store.resource(Random)  # the seed is state even before the first draw
-    esper, kinds, setup = store.link.contents(), store.plugins.resources, store.resource(Setup)
+    esper, kinds, setup = store.link.contents(), store.plugins.resources.loaded, store.resource(Setup)
     states = {
-        key: store.resources[kind].get_state() for key, kind in kinds.items() if kind in store.resources
+        key: store.resources[kind].get_state() for key, kind in list(kinds.items()) if kind in store.resources
     }
     owner = store if borrow else nowhere((store.row_type, store.rows_type))
     return Snapshot(
@@ -134,10 +134,11 @@ def restore(
     memo.update({id(snapshot._owner): store, BRANCHES: branch})
     esper = _copied(snapshot._esper, memo)
     tables = [_table(state) for state in snapshot._tables]
+    kinds = store.plugins.resources
     states = [
-        (store.resource(kind), snapshot._resources.get(key))
-        for key, kind in store.plugins.resources.items()
-        if (key in snapshot._resources or kind in store.resources) and key not in keep
+        (store.resource(kinds[key]), snapshot._resources.get(key))
+        for key in kinds
+        if (key in snapshot._resources or kinds.loaded.get(key) in store.resources) and key not in keep
     ]
     for resource, state in states:
         resource.prepare(state)
@@ -161,6 +162,16 @@ def restore(
         resource.set_state(state)
     store.interrupted = False
     store.send(RESTORED)
+
+
+def check_resources(store: Store, keys: Iterable[str]) -> None:
+    """Refuse the state of a resource that no plugin here has."""
+    for key in keys:
+        if key not in store.plugins.resources:
+            if key.startswith(USERS):
+                name = key.removeprefix(USERS)
+                raise SaveError(f"it needs the resource {name} (pass its plugin in plugins=[...])")
+            raise SaveError(f"holds state that this version of ecs_sprites does not know: {key}")
 
 
 def scratch_store(like: Store, snapshot: Snapshot | None = None) -> Store:

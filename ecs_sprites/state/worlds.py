@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from ecs_sprites.ecs.component import Component
@@ -109,10 +109,11 @@ def state_for(
 
 def checked_keep(store: Store, keep: str | Iterable[str]) -> list[str]:
     """The names of the parts that a load is to leave alone."""
-    known = [key for key, kind in store.plugins.resources.items() if kind.may_keep]
     kept = list(keep) if isinstance(keep, Iterable) and not isinstance(keep, str) else [keep]
     for key in kept:
-        if key not in known:
+        kinds = store.plugins.resources
+        if not (isinstance(key, str) and key in kinds and kinds[key].may_keep):
+            known = [name for name, kind in kinds.items() if kind.may_keep]
             raise UnknownNameError(f"cannot keep {key!r}{suggest(key, known)}", key=("keep",))
     return kept
 
@@ -134,7 +135,9 @@ def user_code(store: Store) -> list[str]:
     return [*systems, *(name for names in store.send(USER_CODE) for name in names)]
 
 
-def open_world(kind: Any, path: str | os.PathLike[str], classes: Iterable[type]) -> tuple[Any, list[str]]:
+def open_world(
+    kind: Callable[..., Any], path: str | os.PathLike[str], classes: Iterable[type]
+) -> tuple[Any, list[str]]:
     """A new, checked world of class `kind` from a file, and the names of the code that the saved one ran."""
     classes = checked_classes(classes)
     with reading(path):

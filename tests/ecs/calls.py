@@ -87,7 +87,7 @@ def call_change_a_member(play):
     group = play.group()
     if len(group):
         member = group[play.randrange(len(group))]
-        kind = play.choice([Charge, *es.World._plugins.order])
+        kind = play.choice([Charge, *(x for each in es.World._plugins.every() for x in each.components)])
         with suppress(es.InvalidValueError):  # such as a solid with no sprite
             member.remove(kind) if member.has(kind) else member.add(
                 kind("s") if kind is es.SpriteRef else kind

@@ -33,8 +33,8 @@ def busy_world():
     return world, targets
 
 
-KINDS = list(es.World._plugins.order)
-GAPS = sorted({kind.priority - 0.25 for kind in es.World._plugins.systems if kind.priority < 10**6})
+KINDS = [kind for plugin in es.World._plugins.every() for kind in plugin.components]
+GAPS = sorted({at - 0.25 for x in es.World._plugins.every() for at in x.systems.values() if at < 10**6})
 
 
 @pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.__name__)

@@ -32,13 +32,15 @@ def new_world():
 @pytest.mark.parametrize("use", USES)
 def test_a_feature_first_used_in_a_step_runs_in_that_step_and_in_copies(use):
     plain, awake = new_world(), new_world()
-    awake._store.asleep.clear()
-    sleepers = len(plain._store.asleep)
+    awake._store.use(*awake._store.plugins.every())
+    awake._store.wake(*awake._store.schedule.waiting)
+    before = len(plain._store.link.processors)
     for world in (plain, awake):
         world.add_system(start := lambda world, dt: USES[use](world))
         world.step()
         world.remove_system(start)
-    assert 0 < len(plain._store.asleep) < sleepers and plain.state_hash() == awake.state_hash()
+    assert before < len(plain._store.link.processors) < len(awake._store.link.processors)
+    assert plain.state_hash() == awake.state_hash()
     twin = copy.deepcopy(plain)
     for world in (twin, awake):
         world.step(0.5)

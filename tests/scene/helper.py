@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 import ecs_sprites as es
-from ecs_sprites.plugins import PLUGINS
+from ecs_sprites.built_in import PLUGINS
 from ecs_sprites.scene.schema import scene_spec
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -73,5 +73,5 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
-SCENE_SPEC = scene_spec(PLUGINS)
+SCENE_SPEC = scene_spec(*PLUGINS.every())
 ENTITY_SPEC = SCENE_SPEC.keys["entities"].item

@@ -5,8 +5,8 @@ import tomllib
 import jsonschema
 import pytest
 
+from ecs_sprites.built_in import PLUGINS
 from ecs_sprites.cli.schema import schema_text
-from ecs_sprites.plugins import PLUGINS
 from ecs_sprites.scene.schema import scene_json_schema
 from tests.scene.helper import ENTITY_SPEC, FIXTURE, ROOT, SCENE_SPEC
 

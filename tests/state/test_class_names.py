@@ -1,7 +1,7 @@
 import pytest
 
 import ecs_sprites as es
-from ecs_sprites.plugins import PLUGINS
+from ecs_sprites.built_in import PLUGINS
 
 
 @pytest.mark.parametrize("name", sorted(kind.__name__ for kind in PLUGINS.components.values()))

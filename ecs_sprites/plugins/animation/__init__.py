@@ -75,6 +75,7 @@ class _AnimationRules(EntityRules):
 
 
 PLUGIN = Plugin(
+    "animation",
     components=(Animator,),
     resources=(Queues, EventLog, Reports),
     systems=(AnimationSystem, EventSystem),

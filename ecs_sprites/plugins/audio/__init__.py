@@ -10,7 +10,7 @@ from ecs_sprites.ecs.plugin import RESTORED, STEPPING, Plugin, Section
 from ecs_sprites.plugins.audio.controls import MUSIC_KEYS, Audio
 from ecs_sprites.plugins.audio.mix import SOUND_SPEC
 from ecs_sprites.plugins.audio.state import AudioState
-from ecs_sprites.plugins.audio.system import begin_step, start_systems
+from ecs_sprites.plugins.audio.system import MarkerSounds, SoundSystem, begin_step, start_systems
 from ecs_sprites.plugins.audio.voices import Voices
 from ecs_sprites.plugins.sprite.library import Library
 from ecs_sprites.scene.building import Builder
@@ -53,7 +53,9 @@ def _load_music(build: Builder, entry: Entry) -> None:
 
 
 PLUGIN = Plugin(
+    "audio",
     resources=(AudioState, Voices),
+    systems=(MarkerSounds, SoundSystem),
     hooks={RESTORED: start_systems, STEPPING: begin_step},
     sections=(
         Section(

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import warnings
 
-import esper
 import numpy as np
 
 from ecs_sprites.ecs.schedule import Phase, System
@@ -19,11 +18,9 @@ from ecs_sprites.plugins.transform.component import Transform
 
 
 def start_systems(store: Store) -> None:
-    """Add the systems once a world has a sound, so that a silent one pays nothing for them."""
-    if SoundSystem not in store.resources and store.resource(AudioState).named:
-        with store.link:
-            for kind in (MarkerSounds, SoundSystem):
-                esper.add_processor(store.resource(kind), kind.priority)
+    """Wake the systems once a world has a sound, so that a silent one pays nothing for them."""
+    if store.resource(AudioState).named:
+        store.wake(MarkerSounds, SoundSystem)
 
 
 def begin_step(store: Store, dt: float | None, ticks: int) -> None:
@@ -39,6 +36,7 @@ class MarkerSounds(System):
     """Plays the sounds of this step's markers, before a handler can despawn their entities."""
 
     priority = Phase.EVENTS + 1
+    wakes_for = ()
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
@@ -75,6 +73,7 @@ class SoundSystem(System):
     """Runs after the handlers, so that what they play belongs to this step."""
 
     priority = Phase.EVENTS - 1
+    wakes_for = ()
 
     def process(self, dt: float) -> None:
         self.store.resource(AudioState).publish()

@@ -51,6 +51,7 @@ class _CrowdRules(EntityRules):
 
 
 PLUGIN = Plugin(
+    "crowds",
     components=(Crowd,),
     resources=(FlowFields,),
     systems=(FlowSystem, SeparationSystem),

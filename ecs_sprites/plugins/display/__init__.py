@@ -31,6 +31,7 @@ def _match_sprites(store: Store, match: Match) -> None:
 
 
 PLUGIN = Plugin(
+    "display",
     resources=(DisplayState,),
     systems=(HistorySystem,),
     hooks={MATCHING: _match_sprites},

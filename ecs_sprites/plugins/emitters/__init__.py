@@ -42,7 +42,7 @@ def _wake(store: Store) -> None:
 
 
 def _begin_step(store: Store, dt: float | None, ticks: int) -> None:
-    if EmitterSystem not in store.asleep:
+    if EmitterSystem in store.resources:
         store.resource(EmitterSystem).begin_step()
 
 
@@ -69,6 +69,7 @@ class _EmitterRules(EntityRules):
 
 
 PLUGIN = Plugin(
+    "emitters",
     components=(Emitter,),
     resources=(Plans,),
     systems=(EmitterSystem,),

@@ -32,4 +32,4 @@ class FacingSystem(System):
                 self._facing.kernel.face(table, rows, table.read(Motion.velocity, rows))
 
 
-PLUGIN = Plugin(systems=(FacingSystem,))
+PLUGIN = Plugin("facing", systems=(FacingSystem,))

@@ -26,6 +26,7 @@ def _locate(store: Store, table: Table) -> None:
 
 
 PLUGIN = Plugin(
+    "hierarchy",
     components=(Attachment,),
     systems=SYSTEMS,
     hooks={

@@ -34,6 +34,7 @@ def _keep_bindings(store: Store, match: Match) -> None:
 
 
 PLUGIN = Plugin(
+    "input",
     resources=(InputState,),
     systems=(InputSystem,),
     hooks={STEPPING: _record_step, MATCHING: _keep_bindings},

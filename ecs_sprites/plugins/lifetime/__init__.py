@@ -6,4 +6,4 @@ from ecs_sprites.ecs.plugin import Plugin
 from ecs_sprites.plugins.lifetime.component import Lifetime
 from ecs_sprites.plugins.lifetime.system import LifetimeSystem
 
-PLUGIN = Plugin(components=(Lifetime,), systems=(LifetimeSystem,))
+PLUGIN = Plugin("lifetime", components=(Lifetime,), systems=(LifetimeSystem,))

@@ -18,6 +18,7 @@ def _load(build: Builder, entry: Entry) -> None:
 
 
 PLUGIN = Plugin(
+    "lights",
     components=(Light,),
     resources=(LightingState, LightingTweens),
     hooks={DRAWING: extension(f"{__name__}.extracting.LightsExtension")},

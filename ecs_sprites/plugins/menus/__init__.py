@@ -8,7 +8,7 @@ from ecs_sprites.ecs.plugin import MATCHING, RESTORED, Plugin, Section
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.plugins.menus.controls import add_menu
 from ecs_sprites.plugins.menus.state import MENU_SPEC, Menus
-from ecs_sprites.plugins.menus.system import start_system
+from ecs_sprites.plugins.menus.system import MenuSystem, start_system
 from ecs_sprites.plugins.sprite.library import Library
 from ecs_sprites.plugins.sprite.matching import GONE, Renumbering
 from ecs_sprites.scene.building import Builder
@@ -50,7 +50,9 @@ def _match_sprites(store: Store, match: Match) -> None:
 
 
 PLUGIN = Plugin(
+    "menus",
     resources=(Menus,),
+    systems=(MenuSystem,),
     hooks={RESTORED: start_system, MATCHING: _match_sprites},
     sections=(Section("menus", Keys(others=MENU_SPEC, doc="Menus by name."), _load, after_entities=True),),
 )

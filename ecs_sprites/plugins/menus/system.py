@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import esper
-
 from ecs_sprites.ecs.schedule import Phase, System
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.plugins.audio.state import AudioState
@@ -30,14 +28,15 @@ def start_system(store: Store) -> None:
     """Add the system once a world has a menu, so that one without pays nothing."""
     if MenuSystem not in store.resources and store.resource(Menus).named:
         store.resource(OneOffs).painters.append(draw_menus)
-        with store.link:
-            esper.add_processor(store.resource(MenuSystem), MenuSystem.priority)
+        store.resource(MenuSystem)
+        store.wake(MenuSystem)
 
 
 class MenuSystem(System):
     """Runs before the game's systems. It counts steps, so it works while the world's time is stopped."""
 
     priority = Phase.INPUT - 1
+    wakes_for = ()
 
     def process(self, dt: float) -> None:
         menus, keys = list(self.store.resource(Menus).named.values()), self.store.resource(InputState)

@@ -7,6 +7,7 @@ from ecs_sprites.plugins.motion.component import Motion
 from ecs_sprites.plugins.motion.system import DragSystem, MotionSystem
 
 PLUGIN = Plugin(
+    "motion",
     components=(Motion,),
     systems=(DragSystem, MotionSystem),
     hooks={SPAWNING: lambda store, parts: parts.setdefault(Motion, {})},

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from ecs_sprites.ecs.component import qualified_name
+from ecs_sprites.ecs.resource import Resource
 from ecs_sprites.ecs.setup import COMPLETE, NAMES, Name
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.state.snapshot import TableState, table_state
@@ -32,8 +33,9 @@ class SetupState:
 
 def note_start(store: Store, defined: dict[str, Any]) -> None:
     """The `DEFINING` hook."""
-    kinds, room = store.plugins.resources, store.next_serial if defined[COMPLETE] else MOST_ROWS
-    states = {key: store.resource(kinds[key]).get_state() for key in (*_BY_NAME, *_OTHERS)}
+    kinds, room = store.plugins.resources.loaded, store.next_serial if defined[COMPLETE] else MOST_ROWS
+    made = {key: store.resources.get(kinds.get(key, Resource)) for key in (*_BY_NAME, *_OTHERS)}
+    states = {key: each and each.get_state() for key, each in made.items()}
     entities = store.link.contents() if len(store.link.entities) <= room else []
     tables = []
     for table in sorted(store.tables, key=lambda table: table.compact()) if entities else ():

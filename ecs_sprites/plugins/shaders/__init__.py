@@ -38,6 +38,7 @@ def _match(store: Store, match: Match) -> None:
 
 
 PLUGIN = Plugin(
+    "shaders",
     resources=(Materials, Effects),
     hooks={
         MATCHING: _match,

@@ -16,6 +16,7 @@ class _SolidRules(EntityRules):
 
 
 PLUGIN = Plugin(
+    "solids",
     components=(Body, SolidBox),
     resources=(ArrayGrids, Knocks),
     systems=(KnockSystem, SweepSystem, ReboundSystem, RecoverySystem),

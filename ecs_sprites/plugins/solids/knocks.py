@@ -111,7 +111,7 @@ def _knocked(store: Store, batch: Batch) -> Iterator[tuple[Table, Any, Any]]:
 class KnockSystem(System):
     """Swaps the knocks in, after all steering, drag and facing."""
 
-    priority = cast(int, Phase.BEFORE_MOTION + 1)
+    priority = cast(int, Phase.MOTION + 2)
     wakes_for = ()
 
     def process(self, dt: float) -> None:
@@ -135,7 +135,7 @@ class KnockSystem(System):
 class RecoverySystem(System):
     """Swaps them out again. What a wall has done to a knock lasts for the rest of it."""
 
-    priority = cast(int, Phase.AFTER_MOTION - 1)
+    priority = cast(int, Phase.MOTION - 2)
     wakes_for = ()
 
     def process(self, dt: float) -> None:

@@ -42,7 +42,7 @@ class SweepSystem(_BodySystem):
     So motion never sees a body beyond a solid, and its edges work as they do for any other entity.
     """
 
-    priority = Phase.BEFORE_MOTION
+    priority = Phase.MOTION + 1
 
     def process(self, dt: float) -> None:
         store = self.store
@@ -55,7 +55,7 @@ class SweepSystem(_BodySystem):
 class ReboundSystem(_BodySystem):
     """Just after motion, turns back or despawns the bodies that hit, and has solids carry and push."""
 
-    priority = Phase.AFTER_MOTION
+    priority = Phase.MOTION - 1
 
     def process(self, dt: float) -> None:
         store = self.store

@@ -4,4 +4,6 @@ from __future__ import annotations
 
 from ecs_sprites.ecs.plugin import Plugin
 
-PLUGIN = Plugin()
+PLUGIN = Plugin(
+    "spatial",
+)

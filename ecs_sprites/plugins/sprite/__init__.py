@@ -79,6 +79,7 @@ def _label(store: Store, table: Table) -> Any:
 
 
 PLUGIN = Plugin(
+    "sprite",
     components=(SpriteRef,),
     resources=(Library, Layers, Palettes),
     hooks={

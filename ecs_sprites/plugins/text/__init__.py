@@ -31,6 +31,7 @@ class _TextRules(EntityRules):
 
 _FONTS = Keys(others=FONT_SPEC, doc="Fonts by name.")
 PLUGIN = Plugin(
+    "text",
     components=(Text,),
     resources=(Fonts, Strings),
     hooks={

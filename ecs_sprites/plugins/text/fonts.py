@@ -52,7 +52,7 @@ class Fonts(Resource):
 
     def _texts(self) -> list[str]:
         store = self.store
-        waiting = [store.resource(kind).hashed_state() for kind in store.plugins.resources.values()]
+        waiting = [each.hashed_state() for each in list(store.resources.values()) if each.state_key]
         waiting += [table.template for table in store.tables]
         texts = set()
         while waiting:

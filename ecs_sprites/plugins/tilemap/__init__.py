@@ -14,6 +14,7 @@ from ecs_sprites.plugins.tilemap.state import disown_layers, match_tiles, refuse
 from ecs_sprites.spec import ListOf
 
 PLUGIN = Plugin(
+    "tilemap",
     components=(TileCell, MapObject),
     resources=(Maps,),
     hooks={

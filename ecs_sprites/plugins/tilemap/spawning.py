@@ -75,7 +75,7 @@ def try_out(store: Store, keys: Mapping[str, Any], layers: Container[str], sprit
 
 def _keys_among(store: Store, properties: Mapping[str, Any], template: Mapping[str, Any]) -> dict[str, Any]:
     """Those of the properties that are spawn keys, the user's components or their fields."""
-    users = [name for name in store.components if name not in store.plugins.components]
+    users = [name for name in store.components if ":" not in name]
     owners = {
         field: name
         for name in template.get("components", {})

@@ -18,6 +18,7 @@ def _load(build: Builder, entries: list[Entry]) -> None:
 
 
 PLUGIN = Plugin(
+    "timers",
     components=(TimerStarter,),
     resources=(TimerSystem,),
     systems=(TimerSystem,),

@@ -6,5 +6,7 @@ from ecs_sprites.ecs.plugin import SPAWNING, Plugin
 from ecs_sprites.plugins.transform.component import Transform
 
 PLUGIN = Plugin(
-    components=(Transform,), hooks={SPAWNING: lambda store, parts: parts.setdefault(Transform, {})}
+    "transform",
+    components=(Transform,),
+    hooks={SPAWNING: lambda store, parts: parts.setdefault(Transform, {})},
 )

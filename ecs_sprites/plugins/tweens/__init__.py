@@ -17,6 +17,7 @@ class _TweenRules(EntityRules):
 
 
 PLUGIN = Plugin(
+    "tweens",
     components=(Tweens,),
     resources=(RunningTweens,),
     systems=(TweenSystem, TweenReportSystem),

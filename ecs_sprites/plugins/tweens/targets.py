@@ -77,7 +77,6 @@ def find_target(store: Store, name: Any, components: Collection[type[Component]]
     else:
         owner, _, own = name.partition(".")
         kinds = {
-            **store.plugins.components,
             **store.components,
             **{qualified_name(k): k for k in components or ()},
         }
@@ -85,7 +84,7 @@ def find_target(store: Store, name: Any, components: Collection[type[Component]]
         field = fields_of(found).get(own) if found else None
         if field is None:
             known = [key for key, each in keywords.items() if can_tween(each.declared)]
-            users = [kind for key, kind in kinds.items() if key not in store.plugins.components]
+            users = [kind for key, kind in kinds.items() if ":" not in key]
             known += [saved_name(f) for kind in users for f in fields_of(kind).values() if can_tween(f)]
             meant = [each for each in known if each.endswith(f".{name}")]
             hint = f"; did you mean {meant[0]}?" if meant else suggest(name, known)

@@ -1,0 +1,21 @@
+"""The plugins that every world has."""
+
+from __future__ import annotations
+
+from ecs_sprites.ecs.catalog import Plugins
+from ecs_sprites.ecs.plugin import DEFINING, MATCHING, RESUMING, Plugin
+from ecs_sprites.ecs.resource import Clock, Random
+from ecs_sprites.ecs.schedule import TimeCheck
+from ecs_sprites.ecs.templates import Templates, define_templates, match_templates
+from ecs_sprites.plugins import NAMES, animation, facing, motion, patches, sprite, transform
+from ecs_sprites.plugins.index import INDEX
+from ecs_sprites.state.invariants import vouch_for
+
+_CORE = Plugin(
+    "ecs",
+    resources=(Clock, Random, Templates),
+    systems=(TimeCheck,),
+    hooks={DEFINING: define_templates, MATCHING: match_templates, RESUMING: vouch_for},
+)
+_ALWAYS = (transform, sprite, animation, motion, facing, patches)
+PLUGINS = Plugins(NAMES, INDEX, (_CORE, *(module.PLUGIN for module in _ALWAYS)))
