@@ -5,7 +5,6 @@ from __future__ import annotations
 from ecs_sprites.ecs.plugin import DEFINING, MATCHING, REMOVING, Plugin, Section
 from ecs_sprites.plugins.solids.solids import GRIDS
 from ecs_sprites.plugins.sprite.drawing import OUTLINING
-from ecs_sprites.plugins.tilemap.edges import solid_edges
 from ecs_sprites.plugins.tilemap.loading import MAP_SPEC, load_maps
 from ecs_sprites.plugins.tilemap.records import MapObject, Maps, TileCell
 from ecs_sprites.plugins.tilemap.solid_objects import ObjectGrids
@@ -22,7 +21,8 @@ PLUGIN = Plugin(
         DEFINING: disown_layers,
         MATCHING: match_tiles,
         REMOVING: refuse_removal,
-        OUTLINING: solid_edges,
+        # Tiles collide as the map's solids, and not by their boxes.
+        OUTLINING: lambda store, tables, seen: tables.difference_update(store.tables_with(TileCell)),
     },
     sections=(
         Section("maps", ListOf(MAP_SPEC, doc="Tiled maps, which are added before the entities."), load_maps),

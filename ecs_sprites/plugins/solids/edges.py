@@ -7,18 +7,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
 from ecs_sprites.plugins.solids.grids import ONE_WAY, SOLID, CellGrid
 from ecs_sprites.plugins.solids.solids import Solids
-from ecs_sprites.plugins.tilemap.records import TileCell
 
 _SIDES = {(0, -1): (0, 0, 1, 0), (1, 0): (1, 0, 1, 1), (0, 1): (1, 1, 0, 1), (-1, 0): (0, 1, 0, 0)}
 """By the step to the neighbour beyond it, each side of a cell, clockwise."""
 
 
-def solid_edges(store: Store, tables: set[Table], seen: Sequence[float]) -> np.ndarray:
+def solid_edges(store: Store, tables: object, seen: Sequence[float]) -> np.ndarray:
     """Two points in world pixels for each edge that can stop a body, of the cells in or just round `seen`."""
-    tables.difference_update(store.tables_with(TileCell))  # tiles collide as solids, not by their boxes
     return np.concatenate([np.empty((0, 4)), *(_edges(grid, seen) for grid in store.resource(Solids).grids)])
 
 
