@@ -12,6 +12,9 @@ from ecs_sprites.assets.sprite import SpriteDef
 from ecs_sprites.ecs.component import Component
 from ecs_sprites.ecs.field import Field
 from ecs_sprites.ecs.handles import NOBODY
+from ecs_sprites.ecs.plugin import Plugin
+from ecs_sprites.ecs.resource import Resource
+from ecs_sprites.ecs.schedule import Phase
 from ecs_sprites.entities import Block, Entity, Group
 from ecs_sprites.errors import (
     DeadEntityError,
@@ -104,7 +107,10 @@ __all__ = [
     "LimitError",
     "MapObject",
     "Motion",
+    "Phase",
+    "Plugin",
     "RenderError",
+    "Resource",
     "SaveError",
     "SceneError",
     "Snapshot",

@@ -24,10 +24,9 @@ from ecs_sprites.kernels.spawns import despawn_in_place
 from ecs_sprites.plugins.animation.component import Animator
 from ecs_sprites.plugins.animation.events import EventSystem
 from ecs_sprites.plugins.motion.component import Motion
-from ecs_sprites.plugins.sprite.component import SPRITE, SpriteRef
+from ecs_sprites.plugins.sprite.component import BLANK, SPRITE, SpriteRef
 from ecs_sprites.plugins.sprite.geometry import BODY, Geometry
 from ecs_sprites.plugins.sprite.library import Library
-from ecs_sprites.plugins.text.component import BLANK
 from ecs_sprites.plugins.transform.component import Transform
 
 T = TypeVar("T")

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Never, Self, TypeVar, Unpack, overload
 import numpy as np
 from PIL import Image
 
+from ecs_sprites import plugins
 from ecs_sprites.assets.fonts.font import Font
 from ecs_sprites.assets.images import png_bytes
 from ecs_sprites.assets.paths import Location
@@ -20,6 +21,7 @@ from ecs_sprites.assets.sprite import SpriteDef
 from ecs_sprites.built_in import PLUGINS
 from ecs_sprites.ecs.handles import serial_of
 from ecs_sprites.ecs.pausing import one_moment
+from ecs_sprites.ecs.resource import Tweenable
 from ecs_sprites.ecs.spawning import checked_count, spawn
 from ecs_sprites.ecs.templates import Templates, spawn_described
 from ecs_sprites.ecs.world import BaseWorld
@@ -39,13 +41,11 @@ from ecs_sprites.plugins.input import recording
 from ecs_sprites.plugins.input.controls import Input
 from ecs_sprites.plugins.input.state import InputState
 from ecs_sprites.plugins.lights.lighting import Lighting
-from ecs_sprites.plugins.lights.tweening import tweens_of
 from ecs_sprites.plugins.menus.controls import Menu, add_menu
+from ecs_sprites.plugins.one_offs import shapes
+from ecs_sprites.plugins.one_offs.polylines import draw_polyline
 from ecs_sprites.plugins.one_offs.queue import OneOffs
 from ecs_sprites.plugins.shaders.shaders import Effects, Materials, Shader
-from ecs_sprites.plugins.shapes import SHAPE
-from ecs_sprites.plugins.shapes import drawing as shapes
-from ecs_sprites.plugins.shapes.polylines import draw_polyline
 from ecs_sprites.plugins.solids import commands as solids
 from ecs_sprites.plugins.solids.commands import Hits
 from ecs_sprites.plugins.solids.grids import ArrayGrids, SolidGrid
@@ -53,10 +53,10 @@ from ecs_sprites.plugins.solids.knocks import knock
 from ecs_sprites.plugins.solids.rays import RayHits, raycast
 from ecs_sprites.plugins.spatial import queries as spatial
 from ecs_sprites.plugins.spatial.queries import Pairs
+from ecs_sprites.plugins.sprite.component import BLANK, SHAPE
 from ecs_sprites.plugins.sprite.layers import Layer, Layers
 from ecs_sprites.plugins.sprite.library import Library
 from ecs_sprites.plugins.sprite.palettes import Palettes
-from ecs_sprites.plugins.text.component import BLANK
 from ecs_sprites.plugins.text.fonts import Fonts
 from ecs_sprites.plugins.tilemap.loading import add_map
 from ecs_sprites.plugins.tilemap.records import Maps
@@ -301,36 +301,42 @@ class World(BaseWorld):
         return hierarchy.children(self._store, parent)
 
     def tween(
-        self, target: Entity | Block | Camera | Lighting, property: Any, *, where: Any = True, **keys: Any
+        self, target: Entity | Block | Tweenable, property: Any, *, where: Any = True, **keys: Any
     ) -> None:
         """Change a numeric field of `target` over time: a keyword such as "position", or a `Field`.
 
+        `target` is an entity, a group, a camera, the lighting, or a resource of a game's own plugin.
         Keys: `to` (and `start`) or `by`; `duration` and `delay` in seconds; `easing`; `mode` (once, loop
         or pingpong); `repeat`; and `phase`. Numbers may be ranges, or be given for each member or each
         one picked.
         """
-        if isinstance(target, Camera | Lighting):
-            return tweens_of(self._store, target, where).tween(property, keys)
+        if isinstance(target, Tweenable):
+            return self._tweens_of(target, where).tween(property, keys)
         tweens.tween(self._store, target, property, where, keys)
 
     def stop_tweens(
-        self, target: Entity | Block | Camera | Lighting, property: Any = None, *, where: Any = True
+        self, target: Entity | Block | Tweenable, property: Any = None, *, where: Any = True
     ) -> None:
         """End the tweens of `target` on `property`, or on all, leaving the values as they are."""
-        if isinstance(target, Camera | Lighting):
-            tweens_of(self._store, target, where).has(property, stop=True)
+        if isinstance(target, Tweenable):
+            self._tweens_of(target, where).has(property, stop=True)
         else:
             tweens.stop_tweens(self._store, target, property, where)
 
     @overload
-    def tweening(self, target: Entity | Camera | Lighting, property: Any = None) -> bool: ...
+    def tweening(self, target: Entity | Tweenable, property: Any = None) -> bool: ...
     @overload
     def tweening(self, target: Block, property: Any = None) -> Mask: ...
-    def tweening(self, target: Entity | Block | Camera | Lighting, property: Any = None) -> Any:
+    def tweening(self, target: Entity | Block | Tweenable, property: Any = None) -> Any:
         """Whether `target` has a tween, running or waiting, on `property` or on any. A group gives a mask."""
-        if isinstance(target, Camera | Lighting):
-            return tweens_of(self._store, target).has(property)
+        if isinstance(target, Tweenable):
+            return self._tweens_of(target).has(property)
         return tweens.tweening(self._store, target, property)
+
+    def _tweens_of(self, target: Tweenable, where: Any = True) -> Any:
+        if where is not True:
+            raise InvalidValueError("it goes with a group only", key=("where",))
+        return getattr(plugins, target.tweened_by).tweens_of(self._store, target)
 
     def after(
         self, seconds: Any, name: str, *, target: Entity | Block | None = None, where: Any = True

@@ -113,10 +113,12 @@ class Plugins:
         """All of them, in order. It imports them all."""
         return [self.named(name) for name in self.ranks]
 
-    def for_keys(self, keys: Iterable[str]) -> list[Plugin]:
+    def for_keys(self, keys: set[str]) -> list[Plugin]:
         """Those, in order, that a scene with these keys needs."""
-        owners = [listing.owners.get(key) for key in keys for listing in (self.keywords, self.sections)]
-        names = {*owners, *(each.name for each in self.always)}
+        names = self.ranks.keys() - self._built_in[1].keys() | {each.name for each in self.always}
+        for name, parts in self._built_in[1].items():
+            if not keys.isdisjoint((*parts.get("keywords", ()), *parts.get("sections", ()))):
+                names.add(name)
         return [self.named(name) for name in self.ranks if name in names]
 
     def owner_of(self, kind: type) -> Plugin | None:

@@ -16,7 +16,15 @@ USERS = "user:"
 """What the `state_key` of a game's own resource starts with."""
 
 
-class Resource:
+class Tweenable:
+    """What `World.tween` takes beside entities: a camera, the lighting or a game's own resource."""
+
+    __slots__ = ()
+    tweened_by: ClassVar[str] = "tweens"
+    """The plugin whose ``tweens_of(store, it)`` gives its tweens."""
+
+
+class Resource(Tweenable):
     """Subclass this with `Field` attributes for what a world has one of, and list it in a `Plugin`.
 
     ``world.resource(Wind).speed`` reads a field, and assigning writes it. The fields are in snapshots, hashes

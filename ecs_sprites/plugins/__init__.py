@@ -5,11 +5,11 @@ from __future__ import annotations
 import importlib
 from types import ModuleType
 
-NAMES = (
-    *("ecs", "transform", "shaders", "sprite", "animation", "motion", "lifetime", "hierarchy", "tweens"),
-    *("text", "emitters", "canvas", "camera", "display", "one_offs", "input", "spatial", "solids"),
-    *("tilemap", "audio", "shapes", "timers", "crowds", "facing", "lights", "menus", "patches"),
-)
+NAMES = """
+    ecs transform sprite shaders animation motion lifetime hierarchy tweens text emitters canvas camera
+    camera_tweens display one_offs input spatial solids tilemap audio timers crowds facing lights menus
+    patches
+""".split()  # noqa: SIM905
 """In the order of starting values, of hooks, and of the systems within one phase. The first is the core."""
 
 

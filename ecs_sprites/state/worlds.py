@@ -149,6 +149,7 @@ def open_world(
         world.register(*(each for each in classes if issubclass(each, Component)))
         snapshot, gone = snapshot_of(archive.document, store_of(world), classes, archive.get_array)
         refuse(gone)
+        store_of(world).use(*store_of(world).plugins.every())
         restore(store_of(world), snapshot)
         require_sound(store_of(world))
         return world, [str(name) for name in header["code"]]

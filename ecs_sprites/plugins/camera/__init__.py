@@ -49,6 +49,7 @@ def _begin_step(store: Store, dt: float | None, ticks: int) -> None:
 
 
 PLUGIN = Plugin(
+    "camera",
     resources=(CameraState, Shakes, PixelLock, Views),
     systems=(CameraSystem,),
     hooks={STEPPING: _begin_step},

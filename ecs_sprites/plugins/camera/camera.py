@@ -11,6 +11,7 @@ import numpy as np
 
 from ecs_sprites.colors import parse_color
 from ecs_sprites.ecs.handles import Handle, Row, place_of, serial_of, store_of
+from ecs_sprites.ecs.resource import Tweenable
 from ecs_sprites.ecs.schedule import Phase, System
 from ecs_sprites.ecs.settings import setting
 from ecs_sprites.ecs.store import Store
@@ -24,9 +25,10 @@ from ecs_sprites.plugins.transform.component import Transform
 from ecs_sprites.spec import as_points
 
 
-class Camera:
+class Camera(Tweenable):
     """A world's camera, or a further view. Attributes may be assigned, or several at once with `set`."""
 
+    tweened_by = "camera_tweens"
     __slots__ = ("_settings",)
 
     def __init__(self, store: Store, _settings: CameraState | None = None) -> None:

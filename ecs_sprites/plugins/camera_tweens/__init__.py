@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ecs_sprites.ecs.plugin import Plugin, Section
-from ecs_sprites.plugins.camera_tweens.tweening import CameraTweens, CameraTweenSystem, ViewTweens
+from ecs_sprites.plugins.camera_tweens.tweening import CameraTweens, CameraTweenSystem, ViewTweens, tweens_of
 from ecs_sprites.plugins.tweens.component import TWEENS
 from ecs_sprites.scene.building import Builder
 from ecs_sprites.scene.entries import Entry
@@ -16,6 +16,7 @@ def _load(build: Builder, entry: Entry) -> None:
 
 
 PLUGIN = Plugin(
+    "camera_tweens",
     resources=(CameraTweens, ViewTweens),
     systems=(CameraTweenSystem,),
     sections=(Section("camera", Keys({"tweens": TWEENS.spec}), _load, after_entities=True),),

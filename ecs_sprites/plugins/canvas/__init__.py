@@ -14,4 +14,4 @@ def _surface_of(store: Store, number: int) -> Surface | None:
     return canvases.surface(canvases.library.names[number]) if is_canvas else None
 
 
-PLUGIN = Plugin(resources=(Canvases,), hooks={MATCHING: match_canvases, PAINTED: _surface_of})
+PLUGIN = Plugin("canvas", resources=(Canvases,), hooks={MATCHING: match_canvases, PAINTED: _surface_of})

@@ -131,7 +131,10 @@ class Canvases(Resource):
 
     def get_state(self) -> Any:
         painted = {n: s.frozen() for n, s in sorted(self.surfaces.items()) if s.frozen() is not s.first}
-        return painted or None
+        return painted if self.names() else None  # even blank ones must bring this plugin with them
+
+    def hashed_state(self) -> Any:
+        return self.get_state() or None
 
     def set_state(self, state: Any) -> None:
         for name in {*self.surfaces, *(state or ())}:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any, ClassVar
 
 from ecs_sprites.colors import parse_color
+from ecs_sprites.ecs.resource import Tweenable
 from ecs_sprites.ecs.settings import Settings, setting
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.plugins.sprite.layers import ANY_LAYER, Layers
@@ -31,9 +32,10 @@ class LightingState(Settings):
     STATE_SPEC = Keys({"ambient": RGBA, "layers": ListOf(ANY_LAYER)})
 
 
-class Lighting:
+class Lighting(Tweenable):
     """A world's lighting. Each attribute may be assigned, or both at once with `set`."""
 
+    tweened_by = "lights"
     __slots__ = ("_settings",)
 
     def __init__(self, store: Store) -> None:

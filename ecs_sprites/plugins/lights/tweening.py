@@ -10,9 +10,8 @@ from ecs_sprites.ecs.resource import Clock
 from ecs_sprites.ecs.schedule import Phase, System
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.errors import InvalidValueError
-from ecs_sprites.plugins.camera.camera import Camera
-from ecs_sprites.plugins.camera_tweens.tweening import SettingsTweens, camera_tweens
 from ecs_sprites.plugins.lights.lighting import Lighting, LightingState, lighting_state
+from ecs_sprites.plugins.tweens.settings import SettingsTweens
 
 
 class _LightingRow(Component):
@@ -43,12 +42,8 @@ class LightingSystem(System):
             tweens.run(self.store.resource(Clock).now)
 
 
-def tweens_of(store: Store, target: Camera | Lighting, where: Any = True) -> SettingsTweens:
-    """The tweens of a camera or the lighting that a call of `World` is given."""
-    if where is not True:
-        raise InvalidValueError("it goes with a group only", key=("where",))
-    if isinstance(target, Camera):
-        return camera_tweens(store, target)
+def tweens_of(store: Store, target: Lighting) -> SettingsTweens:
+    """The tweens of the lighting that a call of `World` is given."""
     if lighting_state(target).store is not store:
         raise InvalidValueError("expected this world's lighting", key=("target",))
     return store.resource(LightingTweens)

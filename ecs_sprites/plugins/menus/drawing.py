@@ -9,7 +9,7 @@ from ecs_sprites.ecs.store import Store
 from ecs_sprites.plugins.menus.layout import MenuLayout, Rect, track_of
 from ecs_sprites.plugins.menus.state import COLORS, Item, Menus, MenuState
 from ecs_sprites.plugins.one_offs.queue import OneOffs
-from ecs_sprites.plugins.shapes.drawing import draw_rect
+from ecs_sprites.plugins.one_offs.shapes import draw_rect
 from ecs_sprites.plugins.sprite.library import Library
 
 LAYER = "menus"

@@ -8,6 +8,7 @@ from ecs_sprites.plugins.sprite.drawing import DRAWING, extension
 
 # After a restore, what is queued was for a frame of another history.
 PLUGIN = Plugin(
+    "one_offs",
     systems=(OneOffs,),
     hooks={
         RESTORED: lambda store: store.resource(OneOffs).close(),

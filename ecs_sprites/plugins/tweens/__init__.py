@@ -6,6 +6,7 @@ from typing import Any
 
 from ecs_sprites.ecs.plugin import EntityRules, Plugin
 from ecs_sprites.plugins.tweens.component import Tweens
+from ecs_sprites.plugins.tweens.settings import ResourceTweens, tweens_of
 from ecs_sprites.plugins.tweens.system import RunningTweens, TweenReportSystem, TweenSystem
 
 
@@ -19,7 +20,7 @@ class _TweenRules(EntityRules):
 PLUGIN = Plugin(
     "tweens",
     components=(Tweens,),
-    resources=(RunningTweens,),
-    systems=(TweenSystem, TweenReportSystem),
+    resources=(RunningTweens, ResourceTweens),
+    systems=(TweenSystem, ResourceTweens, TweenReportSystem),
     rules=_TweenRules,
 )

@@ -11,7 +11,7 @@ from ecs_sprites.ecs.store import Store
 from ecs_sprites.errors import InvalidValueError, UnknownNameError
 from ecs_sprites.plugins.camera.state import CameraState
 from ecs_sprites.plugins.one_offs.queue import OneOffs, shape_options
-from ecs_sprites.plugins.shapes.drawing import draw_circle, draw_line, points_of
+from ecs_sprites.plugins.one_offs.shapes import draw_circle, draw_line, points_of
 from ecs_sprites.plugins.sprite.component import SpriteRef
 from ecs_sprites.plugins.sprite.layers import Layers
 from ecs_sprites.plugins.sprite.sizes import LENGTH

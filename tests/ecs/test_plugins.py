@@ -1,0 +1,144 @@
+"""A game's own plugins."""
+
+import copy
+import pickle
+
+import numpy as np
+import pytest
+
+import ecs_sprites as es
+
+
+class Sail(es.Component):
+    area = es.Field(default=1)
+
+
+class Wind(es.Resource):
+    speed = es.Field(np.float32)
+    way = es.Field(np.float32, 2, default=(1, 0))
+
+
+def blow(world, dt):
+    wind = world.resource(Wind)
+    for transform, sail in world.query(es.Transform, Sail):
+        transform.position += sail.area[:, None] * wind.way * wind.speed * dt
+
+
+def gust(world, dt):
+    world.resource(Wind).speed += world.random.random()
+
+
+WIND = es.Plugin("wind", components=[Sail], resources=[Wind], systems={es.Phase.BEFORE_MOTION: [blow]})
+GUSTY = es.Plugin("wind", components=[Sail], resources=[Wind], systems={es.Phase.UPDATE: [gust]})
+SCENE = 'resources.Wind.speed = 8\n[[entities]]\nname = "boats"\ncount = 2\ncomponents.Sail.area = 0.5\n'
+
+
+@pytest.fixture
+def scene(tmp_path):
+    (tmp_path / "sea.toml").write_text(SCENE)
+    return tmp_path / "sea.toml"
+
+
+def test_its_fields_are_scene_keys_and_its_systems_run(scene):
+    game = es.Director(plugins=[WIND])
+    game.add("sea", scene)
+    for world in (es.load_scene(scene, plugins=[WIND]), game.world):
+        world.step(1)
+        assert world["boats"].transform.position.tolist() == [[4, 0], [4, 0]]
+        assert repr(world.resource(Wind)) == "Wind(speed=8.0, way=[1.0, 0.0])"
+
+
+@pytest.mark.parametrize("way", ["restore", "load", "load_world", "deepcopy", "pickle"])
+def test_its_state_and_tweens_are_in_every_copy(scene, tmp_path, way):
+    world, twin = (es.load_scene(scene, plugins=[WIND]) for _ in range(2))
+    wind = world.resource(Wind)
+    wind.way[1] = 1
+    assert world.state_hash() != twin.state_hash()
+    world.tween(wind, Wind.speed, to=0, duration=2)
+    world.tween(world["boats"], Sail.area, to=2.5, duration=2)
+    world.step(0.5)
+    world.save(tmp_path / "w.esw")
+    if way == "restore":
+        twin.restore(world.snapshot())
+    elif way == "load":
+        twin.load(tmp_path / "w.esw")
+    elif way == "load_world":
+        twin = es.load_world(tmp_path / "w.esw", plugins=[WIND])
+    else:
+        twin = copy.deepcopy(world) if way == "deepcopy" else pickle.loads(pickle.dumps(world))
+    for each in (world, twin):
+        each.step(0.5)
+        assert (each.resource(Wind).speed, each["boats"].get(Sail).area[0]) == (4, 1.5)
+        assert each.tweening(each.resource(Wind), "speed")
+    assert twin.state_hash() == world.state_hash() and twin["boats"].transform.position[0, 1] == 6
+
+
+def test_a_system_runs_in_its_phase():
+    seen = []
+    note = lambda phase: lambda world, dt: seen.append((phase.name, world["dot"].transform.position.x))  # noqa: E731
+    phases = (es.Phase.EVENTS, es.Phase.AFTER_MOTION, es.Phase.BEFORE_MOTION, es.Phase.INPUT)
+    world = es.World(plugins=[es.Plugin("notes", systems={each: [note(each)] for each in phases})])
+    world.spawn(name="dot", velocity=(1, 0))
+    world.add_system(note(es.Phase.UPDATE))
+    world.step(1)
+    assert seen == [("INPUT", 0), ("UPDATE", 0), ("BEFORE_MOTION", 0), ("AFTER_MOTION", 1), ("EVENTS", 1)]
+
+
+def test_what_a_plugin_draws_does_not_depend_on_the_others():
+    def draws(*plugins):
+        world = es.World(seed=3, plugins=plugins)
+        sails = [Sail(area={"min": 0, "max": 1})] * (GUSTY in plugins)
+        boat = world.spawn(None, *sails, position={"min": 0, "max": 9})
+        world.step(), world.step()
+        own = (world.resource(Wind).speed, boat.get(Sail).area) if sails else None
+        return (boat.transform.position.x, world.random.random()), own
+
+    noisy = es.Plugin("noisy", systems={es.Phase.INPUT: [lambda world, dt: world.random.random(5)]})
+    assert draws(GUSTY) == draws(noisy, GUSTY) == draws(GUSTY, noisy)
+    assert draws(GUSTY)[0] == draws()[0] and draws(GUSTY)[1][0] > 0
+
+
+def test_its_random_stream_is_state(tmp_path):
+    world = es.World(plugins=[GUSTY])
+    start = world.snapshot()
+    world.step()
+    world.save(tmp_path / "w.esw")
+    twin = es.load_world(tmp_path / "w.esw", plugins=[GUSTY])
+    world.step(), twin.step()
+    ending = world.state_hash()
+    world.restore(start)
+    world.step(), world.step()
+    assert twin.state_hash() == ending == world.state_hash()
+
+
+def test_a_missing_plugin_is_named(scene, tmp_path):
+    world = es.World(plugins=[WIND])
+    world.save(tmp_path / "w.esw")
+    for call in (
+        lambda: es.load_scene(scene, [Sail]),
+        lambda: es.load_world(tmp_path / "w.esw"),
+        lambda: es.World().restore(world.snapshot()),
+        lambda: es.World().resource(Wind),
+    ):
+        with pytest.raises(es.EcsSpritesError, match=r"Wind.*plugins=\["):
+            call()
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: es.Plugin("a", components=[Wind]), "components: expected subclasses of es.Component"),
+        (lambda: es.Plugin("a", systems=[blow]), "systems: expected functions by phase"),
+        (lambda: es.Plugin("a", systems={"motion": [blow]}), "expected an es.Phase"),
+        (lambda: es.Plugin("a", systems={0: [lambda dt: 0]}), r"must take \(world, dt\)"),
+        (lambda: es.World(plugins=[Wind]), "expected a list of es.Plugin"),
+        (lambda: es.World(plugins=[WIND, GUSTY]), "already a plugin called 'wind'"),
+        (lambda: es.World(plugins=[WIND, es.Plugin("a", resources=[Wind])]), "both have Wind"),
+        (lambda: setattr(es.World(plugins=[WIND]).resource(Wind), "sped", 1), "did you mean speed"),
+        (lambda: setattr(es.World(plugins=[WIND]).resource(Wind), "notes", []), "declare it with es.Field"),
+        (lambda: setattr(es.World(plugins=[WIND]).resource(Wind), "speed", "high"), "speed: expected"),
+    ],
+)
+def test_mistakes(call, message):
+    with pytest.raises(es.EcsSpritesError, match=message):
+        call()
