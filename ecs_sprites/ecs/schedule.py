@@ -140,7 +140,7 @@ def phases_of(systems: Mapping[float, Iterable[Any]]) -> dict[Any, float]:
             if not (isinstance(system, type) and issubclass(system, System)):
                 if isinstance(system, type) or not callable(system):
                     raise InvalidValueError(f"expected a function, got {system!r}", key=("systems",))
-                check_system(FunctionSystem(None, system))
+                check_system(FunctionSystem(None, system), phase)
             if system in found:
                 raise InvalidValueError(f"{system!r} is listed twice", key=("systems",))
             found[system] = phase

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -52,9 +53,20 @@ def _group(store: Store, table: TableState) -> dict[str, Any]:
     return {
         "static": table.static,
         "components": sorted(map(qualified_name, table.components)),
-        "later members": sorted(start.items()),
+        "later members": _as_lists(start),
         "members": _rows(store, [table]),
     }
+
+
+def _as_lists(option: Any) -> Any:
+    """The same whether it was written with tuples, lists or arrays, and with 1 or 1.0."""
+    if isinstance(option, np.ndarray | np.generic):
+        option = option.tolist()
+    if isinstance(option, Mapping):
+        return {key: _as_lists(option[key]) for key in sorted(option, key=str)}
+    if isinstance(option, list | tuple):
+        return list(map(_as_lists, option))
+    return int(option) if isinstance(option, float) and option.is_integer() else option
 
 
 def _rows(store: Store, tables: list[TableState]) -> dict[str, Any]:

@@ -88,7 +88,7 @@ def test_what_a_plugin_draws_does_not_depend_on_the_others():
     def draws(*plugins):
         world = es.World(seed=3, plugins=plugins)
         sails = [Sail(area={"min": 0, "max": 1})] * (GUSTY in plugins)
-        boat = world.spawn(None, *sails, position={"min": 0, "max": 9})
+        boat = world.spawn(None, *sails, position={"min": (0, 0), "max": (9, 9)})
         world.step(), world.step()
         own = (world.resource(Wind).speed, boat.get(Sail).area) if sails else None
         return (boat.transform.position.x, world.random.random()), own
