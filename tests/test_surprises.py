@@ -32,8 +32,8 @@ def test_a_search_that_finds_nothing_picks_nobody(world):
     group.animator.play("run", where=missed)
     group[0].animator.play("run", where=missed)
     world.tween(group, where=missed, **FADE)
-    with pytest.raises(es.InvalidValueError, match="-2147483648"):
-        group.despawn(world.nearest(group, [(0, 0), (99, 99)], radius=5))
+    with pytest.raises(es.InvalidValueError, match="miss"):
+        group.animator.pause(where=world.nearest(group, [(0, 0), (99, 99)], radius=5))
     assert group.animator.action.tolist() == ["idle"] * 3 and not world.tweening(group).any()
     group.despawn(-1)
     assert len(group) == 2
