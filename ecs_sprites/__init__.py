@@ -40,10 +40,10 @@ from ecs_sprites.plugins.lifetime.component import Lifetime
 from ecs_sprites.plugins.lights.component import Light
 from ecs_sprites.plugins.motion.component import Motion
 from ecs_sprites.plugins.solids.component import Body, SolidBox
-from ecs_sprites.plugins.sprite.component import SpriteRef
 from ecs_sprites.plugins.text.component import Text
 from ecs_sprites.plugins.tilemap.records import MapObject
-from ecs_sprites.plugins.transform.component import Transform
+from ecs_sprites.stage.sprite.component import SpriteRef
+from ecs_sprites.stage.transform.component import Transform
 from ecs_sprites.state.snapshot import Snapshot
 from ecs_sprites.world import World
 

@@ -7,8 +7,9 @@ from ecs_sprites.ecs.plugin import DEFINING, MATCHING, RESUMING, Plugin
 from ecs_sprites.ecs.resource import Clock, Random
 from ecs_sprites.ecs.schedule import TimeCheck
 from ecs_sprites.ecs.templates import Templates, define_templates, match_templates
-from ecs_sprites.plugins import NAMES, animation, facing, motion, patches, sprite, transform
+from ecs_sprites.plugins import NAMES, animation, facing, motion, patches
 from ecs_sprites.plugins.index import INDEX
+from ecs_sprites.stage import sprite, transform
 from ecs_sprites.state.invariants import vouch_for
 
 _CORE = Plugin(

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from ecs_sprites import *
 from ecs_sprites.ecs.vector import Vector
 from ecs_sprites.hints import *
-from ecs_sprites.plugins.transform.component import Transform
-from ecs_sprites.plugins.sprite.component import SpriteRef
+from ecs_sprites.stage.transform.component import Transform
+from ecs_sprites.stage.sprite.component import SpriteRef
 from ecs_sprites.plugins.animation.component import Animator
 from ecs_sprites.plugins.motion.component import Motion
 from ecs_sprites.plugins.lifetime.component import Lifetime

@@ -21,13 +21,10 @@ from ecs_sprites.errors import InvalidValueError, UnknownNameError
 from ecs_sprites.kernels.access import ViewOf, quick_get
 from ecs_sprites.kernels.indices import distinct
 from ecs_sprites.kernels.spawns import despawn_in_place
-from ecs_sprites.plugins.animation.component import Animator
-from ecs_sprites.plugins.animation.events import EventSystem
-from ecs_sprites.plugins.motion.component import Motion
-from ecs_sprites.plugins.sprite.component import BLANK, SPRITE, SpriteRef
-from ecs_sprites.plugins.sprite.geometry import BODY, Geometry
-from ecs_sprites.plugins.sprite.library import Library
-from ecs_sprites.plugins.transform.component import Transform
+from ecs_sprites.plugins.animation import Animator, EventSystem
+from ecs_sprites.plugins.motion import Motion
+from ecs_sprites.stage.sprite import BLANK, BODY, SPRITE, Geometry, Library, SpriteRef
+from ecs_sprites.stage.transform import Transform
 
 T = TypeVar("T")
 

@@ -27,42 +27,25 @@ from ecs_sprites.ecs.templates import Templates, spawn_described
 from ecs_sprites.ecs.world import BaseWorld
 from ecs_sprites.entities import Block, Entity, Group, query
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, suggest
-from ecs_sprites.plugins.animation.events import Event, EventSystem
-from ecs_sprites.plugins.animation.reports import Reports
-from ecs_sprites.plugins.audio.controls import Audio
-from ecs_sprites.plugins.camera.camera import Camera, add_view
-from ecs_sprites.plugins.camera.views import Views
-from ecs_sprites.plugins.canvas.canvas import Canvas, Canvases
-from ecs_sprites.plugins.crowds.fields import FlowField, FlowFields, flow_field
-from ecs_sprites.plugins.display.display import Display
-from ecs_sprites.plugins.emitters import system as emitters
-from ecs_sprites.plugins.hierarchy import commands as hierarchy
-from ecs_sprites.plugins.input import recording
-from ecs_sprites.plugins.input.controls import Input
-from ecs_sprites.plugins.input.state import InputState
-from ecs_sprites.plugins.lights.lighting import Lighting
-from ecs_sprites.plugins.menus.controls import Menu, add_menu
-from ecs_sprites.plugins.one_offs import shapes
-from ecs_sprites.plugins.one_offs.polylines import draw_polyline
-from ecs_sprites.plugins.one_offs.queue import OneOffs
-from ecs_sprites.plugins.shaders.shaders import Effects, Materials, Shader
-from ecs_sprites.plugins.solids import commands as solids
-from ecs_sprites.plugins.solids.commands import Hits
-from ecs_sprites.plugins.solids.grids import ArrayGrids, SolidGrid
-from ecs_sprites.plugins.solids.knocks import knock
-from ecs_sprites.plugins.solids.rays import RayHits, raycast
-from ecs_sprites.plugins.spatial import queries as spatial
-from ecs_sprites.plugins.spatial.queries import Pairs
-from ecs_sprites.plugins.sprite.component import BLANK, SHAPE
-from ecs_sprites.plugins.sprite.layers import Layer, Layers
-from ecs_sprites.plugins.sprite.library import Library
-from ecs_sprites.plugins.sprite.palettes import Palettes
-from ecs_sprites.plugins.text.fonts import Fonts
-from ecs_sprites.plugins.tilemap.loading import add_map
-from ecs_sprites.plugins.tilemap.records import Maps
-from ecs_sprites.plugins.tilemap.tile_map import Named, TileMap
-from ecs_sprites.plugins.timers import commands as timers
-from ecs_sprites.plugins.tweens import commands as tweens
+from ecs_sprites.plugins import emitters, hierarchy, solids, spatial, timers, tweens
+from ecs_sprites.plugins import input as recording
+from ecs_sprites.plugins import one_offs as shapes
+from ecs_sprites.plugins.animation import Event, EventSystem, Reports
+from ecs_sprites.plugins.audio import Audio
+from ecs_sprites.plugins.canvas import Canvas, Canvases
+from ecs_sprites.plugins.crowds import FlowField, FlowFields, flow_field
+from ecs_sprites.plugins.input import Input, InputState
+from ecs_sprites.plugins.lights import Lighting
+from ecs_sprites.plugins.menus import Menu, add_menu
+from ecs_sprites.plugins.one_offs import OneOffs, draw_polyline
+from ecs_sprites.plugins.shaders import Effects, Materials, Shader
+from ecs_sprites.plugins.solids import ArrayGrids, Hits, RayHits, SolidGrid, knock, raycast
+from ecs_sprites.plugins.spatial import Pairs
+from ecs_sprites.plugins.text import Fonts
+from ecs_sprites.plugins.tilemap import Maps, Named, TileMap, add_map
+from ecs_sprites.stage.camera import Camera, Views, add_view
+from ecs_sprites.stage.display import Display
+from ecs_sprites.stage.sprite import BLANK, SHAPE, Layer, Layers, Library, Palettes
 from ecs_sprites.state.matching import restore_any
 from ecs_sprites.state.snapshot import Snapshot, capture
 

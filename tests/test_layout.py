@@ -112,7 +112,7 @@ def test_a_new_attribute_or_blend_mode_takes_a_declaration_and_shader_lines(tmp_
         path.write_text(text.replace(old, new, 1), encoding="utf-8")
 
     def add(package):
-        component, shaders = package / "plugins/sprite/component.py", package / "render/gl/shaders"
+        component, shaders = package / "stage/sprite/component.py", package / "render/gl/shaders"
         edit(component, '"screen")', '"screen", "green")')
         edit(
             component,

@@ -23,8 +23,7 @@ from ecs_sprites.ecs.plugin import Plugin
 from ecs_sprites.ecs.world import plugins_of
 from ecs_sprites.errors import InvalidValueError, SaveError, UnknownNameError, UsageError, suggest
 from ecs_sprites.limiting import limits
-from ecs_sprites.plugins.input.controls import Input
-from ecs_sprites.plugins.input.recording import input_of, record_input, replay_input
+from ecs_sprites.plugins.input import Input, input_of, record_input, replay_input
 from ecs_sprites.spec import Color, Flag, Number
 from ecs_sprites.state.archive import SCENES, ArchiveWriter
 from ecs_sprites.state.worlds import checked_classes

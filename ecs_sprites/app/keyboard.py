@@ -11,7 +11,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from ecs_sprites.app.loop import Loop
-from ecs_sprites.plugins.input.names import KEYS
+from ecs_sprites.plugins.input import KEYS
 
 _KEYPAD_WITHOUT_NUM_LOCK = ("INSERT", "END", "DOWN", "NEXT", "LEFT", "BEGIN", "RIGHT", "HOME", "UP", "PRIOR")
 _SIGNS = {

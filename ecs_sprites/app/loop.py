@@ -9,9 +9,15 @@ from typing import Any
 
 from ecs_sprites.app.director import Director
 from ecs_sprites.errors import InvalidValueError
-from ecs_sprites.plugins.input.names import ANY_PAD, KEY, PAD_CONTROLS, PAD_NUMBERS
-from ecs_sprites.plugins.input.recording import InputRecording, input_of
-from ecs_sprites.plugins.input.state import InputState
+from ecs_sprites.plugins.input import (
+    ANY_PAD,
+    KEY,
+    PAD_CONTROLS,
+    PAD_NUMBERS,
+    InputRecording,
+    InputState,
+    input_of,
+)
 from ecs_sprites.world import World
 
 MAX_CATCH_UP = 0.1

@@ -11,8 +11,7 @@ from functools import cache
 from typing import Any
 
 from ecs_sprites.app.loop import Loop
-from ecs_sprites.plugins.input.names import PAD_NUMBERS
-from ecs_sprites.plugins.input.recording import input_of
+from ecs_sprites.plugins.input import PAD_NUMBERS, input_of
 
 DOWN_AT, UP_AT = 0.5, 0.35
 """Strengths at which a stick or trigger counts as pressed, and as let go. The gap stops a flicker."""

@@ -10,7 +10,7 @@ from ecs_sprites.app.loop import Loop
 from ecs_sprites.app.pads import Pads
 from ecs_sprites.app.painter import Painter
 from ecs_sprites.ecs.handles import store_of
-from ecs_sprites.plugins.audio.state import AudioState
+from ecs_sprites.plugins.audio import AudioState
 from ecs_sprites.render import RenderSystem
 from ecs_sprites.render.viewport import Viewport
 from ecs_sprites.world import World

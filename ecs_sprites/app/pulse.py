@@ -11,7 +11,7 @@ import sys
 import threading
 from collections.abc import Callable
 
-from ecs_sprites.plugins.audio.mixer import RATE
+from ecs_sprites.plugins.audio import RATE
 
 _LIBRARY = "libpulse-simple.so.0"  # PyInstaller would bundle one that was spelt out in the call
 _PLAYBACK, _S16, _DEFAULT = 1, 3 if sys.byteorder == "little" else 4, 2**32 - 1

@@ -16,7 +16,7 @@ from pyglet.media import Source, drivers
 from pyglet.media.codecs import AudioData, AudioFormat
 from pyglet.media.drivers.base import AbstractAudioDriver, AbstractAudioPlayer
 
-from ecs_sprites.plugins.audio.mixer import RATE
+from ecs_sprites.plugins.audio import RATE
 
 
 class _Owner:

@@ -14,7 +14,7 @@ from typing import Any
 from ecs_sprites.app.scenes import Scene
 from ecs_sprites.ecs.handles import store_of
 from ecs_sprites.errors import SaveError
-from ecs_sprites.plugins.one_offs.saving import queue_again, queued_draws
+from ecs_sprites.plugins.one_offs import queue_again, queued_draws
 from ecs_sprites.state.archive import SCENES, Archive, ArchiveWriter, reading
 from ecs_sprites.state.matching import refuse
 from ecs_sprites.state.plain import Decoder, Encoder, digest

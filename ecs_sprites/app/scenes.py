@@ -15,11 +15,10 @@ from ecs_sprites.ecs.component import Component
 from ecs_sprites.ecs.handles import store_of
 from ecs_sprites.ecs.plugin import Plugin
 from ecs_sprites.errors import InvalidValueError, UsageError
-from ecs_sprites.plugins.audio.mix import Mix, Music
-from ecs_sprites.plugins.audio.state import AudioState
-from ecs_sprites.plugins.display.display import DisplayState, Screen
-from ecs_sprites.plugins.sprite.library import Library
-from ecs_sprites.plugins.text.fonts import Fonts
+from ecs_sprites.plugins.audio import AudioState, Mix, Music
+from ecs_sprites.plugins.text import Fonts
+from ecs_sprites.stage.display import DisplayState, Screen
+from ecs_sprites.stage.sprite import Library
 from ecs_sprites.world import World
 
 Source = str | os.PathLike[str] | Callable[..., World]

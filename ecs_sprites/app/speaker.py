@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING
 import pyglet
 
 from ecs_sprites.app.pulse import PulseStream
-from ecs_sprites.plugins.audio.mixer import RATE, Mixer
-from ecs_sprites.plugins.audio.state import AudioState
+from ecs_sprites.plugins.audio import RATE, AudioState, Mixer
 
 if TYPE_CHECKING:
     from ecs_sprites.app.pyglet_stream import PygletStream

@@ -13,7 +13,7 @@ from typing import Any
 from ecs_sprites.app.director import Director
 from ecs_sprites.ecs.handles import store_of
 from ecs_sprites.errors import EcsSpritesError, printable
-from ecs_sprites.plugins.shaders.shaders import Effects, Materials, Shader
+from ecs_sprites.plugins.shaders import Effects, Materials, Shader
 from ecs_sprites.world import World
 
 POLL_SECONDS = 0.1

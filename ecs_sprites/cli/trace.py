@@ -9,13 +9,9 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.ecs.handles import place_of, serial_of, store_of
-from ecs_sprites.plugins.animation.columns import SLOT
-from ecs_sprites.plugins.animation.component import Animator
-from ecs_sprites.plugins.animation.event_log import EventLog
-from ecs_sprites.plugins.animation.reports import NONE, Reports
-from ecs_sprites.plugins.animation.tracks import Tracks
-from ecs_sprites.plugins.sprite.component import SpriteRef
-from ecs_sprites.plugins.transform.component import Transform
+from ecs_sprites.plugins.animation import NONE, SLOT, Animator, EventLog, Reports, Tracks
+from ecs_sprites.stage.sprite import SpriteRef
+from ecs_sprites.stage.transform import Transform
 from ecs_sprites.timebase import TICKS_PER_SECOND
 from ecs_sprites.world import World
 

@@ -1,1 +1,69 @@
 """Tables, fields, handles, the schedule and the link to esper. It names no plugin."""
+
+from ecs_sprites.ecs.component import Component, Each, contents_of, fields_of, options_of, qualified_name
+from ecs_sprites.ecs.draft import Draft, Parts
+from ecs_sprites.ecs.field import Field, coerce, read_only, saved_name
+from ecs_sprites.ecs.fields import (
+    AMOUNT,
+    FRACTION,
+    PAIR,
+    SECONDS,
+    ChoiceField,
+    ColorField,
+    Declared,
+    Option,
+    PairField,
+    RectField,
+)
+from ecs_sprites.ecs.growing import extended
+from ecs_sprites.ecs.handles import (
+    NOBODY,
+    Handle,
+    Row,
+    Rows,
+    branch_of,
+    exists,
+    place_of,
+    remove,
+    row_numbers,
+    rows_of,
+    serial_of,
+    store_of,
+    stored,
+)
+from ecs_sprites.ecs.lookup import all_below, by_value, locate, or_default, values
+from ecs_sprites.ecs.name_field import NameField
+from ecs_sprites.ecs.plugin import (
+    CAPTURING,
+    CHOOSING,
+    DEFINING,
+    DESPAWNED,
+    DOOMED,
+    FAULTS,
+    HASHING,
+    LABELLING,
+    MATCHING,
+    MENTIONED,
+    REMOVING,
+    REPOINTED,
+    RESTORED,
+    SPAWNING,
+    STEPPING,
+    USER_CODE,
+    EntityRules,
+    Plugin,
+    Section,
+)
+from ecs_sprites.ecs.references import Reference
+from ecs_sprites.ecs.resource import USERS, Clock, Random, Resource, Transaction, Tweenable, without_defaults
+from ecs_sprites.ecs.resource_fields import resource_fields
+from ecs_sprites.ecs.schedule import Phase, System, calls_users, check_plain
+from ecs_sprites.ecs.settings import Settings, setting
+from ecs_sprites.ecs.setup import COMPLETE, NAMES, Name, Setup
+from ecs_sprites.ecs.spawning import checked_count, gather_parts, spawn
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs.table import Table, Values
+from ecs_sprites.ecs.templates import Templates, merge_keys, own_component, spawn_described
+from ecs_sprites.ecs.varying import Varying
+from ecs_sprites.ecs.vector import Pair, Vector
+from ecs_sprites.ecs.world import BaseWorld

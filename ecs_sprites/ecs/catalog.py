@@ -6,7 +6,7 @@ import importlib
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeVar
 
-from ecs_sprites.ecs.component import Component
+from ecs_sprites.ecs.component import HOMES, Component
 from ecs_sprites.ecs.plugin import Plugin, keywords_of
 from ecs_sprites.ecs.resource import Resource
 from ecs_sprites.errors import InvalidValueError, UsageError
@@ -14,7 +14,7 @@ from ecs_sprites.errors import InvalidValueError, UsageError
 T = TypeVar("T")
 Index = Mapping[str, Mapping[str, Iterable[str]]]
 """For each built-in plugin, the names in each of its `contents`."""
-PACKAGE = "ecs_sprites.plugins"
+_STAGE = ("transform", "sprite", "camera", "display")
 
 
 class Keyword(NamedTuple):
@@ -106,7 +106,7 @@ class Plugins:
     def named(self, name: str) -> Plugin:
         """The plugin of that name, which is imported if need be."""
         if name not in self._loaded:
-            self._add(importlib.import_module(f"{PACKAGE}.{name}").PLUGIN)
+            self._add(importlib.import_module(HOMES[name not in _STAGE] + name).PLUGIN)
         return self._loaded[name]
 
     def every(self) -> list[Plugin]:
@@ -123,7 +123,7 @@ class Plugins:
 
     def owner_of(self, kind: type) -> Plugin | None:
         """The plugin that lists a class, or in whose folder it is."""
-        if kind not in self._owners and kind.__module__.startswith(f"{PACKAGE}."):
+        if kind not in self._owners and kind.__module__.startswith(HOMES):
             self._owners[kind] = self.named(kind.__module__.split(".")[2])
         return self._owners.get(kind)
 

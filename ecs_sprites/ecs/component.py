@@ -31,6 +31,9 @@ else:
 HAS, LACKS = "(has)", "(lacks)"
 """The names of the columns that mark the members that differ from their group by a component."""
 
+HOMES = ("ecs_sprites.stage.", "ecs_sprites.plugins.")
+"""Where the built-in plugins are."""
+
 
 class _Slotted(type):
     """Gives components no ``__dict__``, so that assigning to a misspelt field raises."""
@@ -71,7 +74,7 @@ class Component(ComponentViews, metaclass=_Slotted):
 
     def __init_subclass__(cls) -> None:
         cls._masks = {}
-        cls._qualified = "es:" * cls.__module__.startswith("ecs_sprites.plugins.") + cls.__name__
+        cls._qualified = "es:" * cls.__module__.startswith(HOMES) + cls.__name__
         for name, inherited in cls._fields.items():
             if name not in vars(cls):
                 field = copy.copy(inherited)

@@ -10,8 +10,8 @@ import numpy as np
 from ecs_sprites.ecs.component import fields_of
 from ecs_sprites.ecs.field import Field
 from ecs_sprites.ecs.fields import Declared
-from ecs_sprites.plugins.sprite.component import SpriteRef
-from ecs_sprites.plugins.transform.component import Transform
+from ecs_sprites.stage.sprite import SpriteRef
+from ecs_sprites.stage.transform import Transform
 
 
 class Attribute(NamedTuple):

@@ -16,9 +16,9 @@ import numpy as np
 
 from ecs_sprites.kernels import packing
 from ecs_sprites.kernels.packing import LAYER_BIT
-from ecs_sprites.plugins.sprite.drawing import SortKeys
 from ecs_sprites.render.attributes import ITEMS, NAMES_OF
 from ecs_sprites.render.extract.source import EDITED, NUMBERS, Source
+from ecs_sprites.stage.sprite import SortKeys
 
 LARGE_GROUP = 1024
 _RANK = attrgetter("rank")

@@ -13,10 +13,8 @@ from PIL import Image
 from ecs_sprites.assets.cutting import whole_frame
 from ecs_sprites.assets.sprite import FILTERS, Frame, Point
 from ecs_sprites.ecs.growing import extended
-from ecs_sprites.plugins.sprite.drawing import PAINTED
-from ecs_sprites.plugins.sprite.layers import Layer
-from ecs_sprites.plugins.sprite.palettes import swapped
 from ecs_sprites.render.extract.extractor import Extractor
+from ecs_sprites.stage.sprite import PAINTED, Layer, swapped
 
 Box = tuple[int, int, int, int]
 """Left, top, right and bottom."""

@@ -20,14 +20,11 @@ from ecs_sprites.colors import parse_color
 from ecs_sprites.ecs.field import Field
 from ecs_sprites.ecs.resource import Clock
 from ecs_sprites.ecs.table import Table
-from ecs_sprites.plugins.camera.view import View
-from ecs_sprites.plugins.sprite.anchors import ANCHOR_FRACTION
-from ecs_sprites.plugins.sprite.component import FRAME, SPRITE, SpriteRef
-from ecs_sprites.plugins.sprite.drawing import OUTLINING
-from ecs_sprites.plugins.sprite.geometry import BODY, Geometry
-from ecs_sprites.plugins.transform.component import Transform
 from ecs_sprites.render.extract.extractor import Extractor
 from ecs_sprites.render.extract.source import Source
+from ecs_sprites.stage.camera import View
+from ecs_sprites.stage.sprite import ANCHOR_FRACTION, BODY, FRAME, OUTLINING, SPRITE, Geometry, SpriteRef
+from ecs_sprites.stage.transform import Transform
 from ecs_sprites.timebase import TICKS_PER_SECOND
 
 _FONT = Typeface(font_state(built_in_font()), quiet=True)

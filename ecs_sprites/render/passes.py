@@ -9,12 +9,12 @@ from typing import NamedTuple
 from ecs_sprites.assets.glsl import ShaderDef
 from ecs_sprites.colors import Rgba
 from ecs_sprites.limiting import limits
-from ecs_sprites.plugins.camera.view import View
-from ecs_sprites.plugins.sprite.layers import Layers
 from ecs_sprites.render.attributes import FIELDS
 from ecs_sprites.render.extract.extension import Stretch
 from ecs_sprites.render.extract.extractor import Extractor
 from ecs_sprites.render.extract.lights import Lights
+from ecs_sprites.stage.camera import View
+from ecs_sprites.stage.sprite import Layers
 
 _START, _END = -(2**15), 2**15
 """The lowest layer, and one above the highest."""

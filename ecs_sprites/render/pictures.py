@@ -18,18 +18,14 @@ from ecs_sprites.ecs.handles import Handle, store_of
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.ecs.world import BaseWorld
 from ecs_sprites.errors import EcsSpritesWarning, InvalidValueError, RenderError, under_key
-from ecs_sprites.plugins.camera.state import CAMERA_SPEC, CameraState
-from ecs_sprites.plugins.camera.view import View
-from ecs_sprites.plugins.sprite.component import MATERIALS
-from ecs_sprites.plugins.sprite.drawing import NEEDS_GL
-from ecs_sprites.plugins.sprite.layers import Layers
-from ecs_sprites.plugins.transform.component import Transform
-from ecs_sprites.plugins.transform.targets import select
 from ecs_sprites.render.gl.context import offscreen_context
 from ecs_sprites.render.passes import camera_pass, sprite_pass
 from ecs_sprites.render.software.back_end import SoftwareBackEnd, SoftwareFramebuffer
 from ecs_sprites.render.system import Renderers, RenderSystem
 from ecs_sprites.spec import Keys, ListOf, Number, String, as_points
+from ecs_sprites.stage.camera import CAMERA_SPEC, CameraState, View
+from ecs_sprites.stage.sprite import MATERIALS, NEEDS_GL, Layers
+from ecs_sprites.stage.transform import Transform, select
 
 _BACKENDS = ("auto", "gl", "software")
 _IN_SOFTWARE = nullcontext("software")

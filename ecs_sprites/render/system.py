@@ -17,12 +17,12 @@ from ecs_sprites.ecs.resource import Resource
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.ecs.world import BaseWorld
 from ecs_sprites.errors import InvalidValueError, RenderError, UsageError
-from ecs_sprites.plugins.camera.view import View
-from ecs_sprites.plugins.display.display import DisplayState
-from ecs_sprites.plugins.sprite.library import Library
 from ecs_sprites.render.extract.source import Source
 from ecs_sprites.render.passes import sprite_pass
 from ecs_sprites.render.viewport import Viewport
+from ecs_sprites.stage.camera import View
+from ecs_sprites.stage.display import DisplayState
+from ecs_sprites.stage.sprite import Library
 
 if TYPE_CHECKING:
     from ecs_sprites.render.gl.back_end import GlBackEnd

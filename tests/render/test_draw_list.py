@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 import ecs_sprites as es
-from ecs_sprites.plugins.sprite.component import FRAME
 from ecs_sprites.render import RenderSystem, draw_list
 from ecs_sprites.render.attributes import ATTRIBUTES
 from ecs_sprites.render.extract import extractor
 from ecs_sprites.render.passes import sprite_pass
 from ecs_sprites.render.pictures import SoftwareSystem, system_for
+from ecs_sprites.stage.sprite.component import FRAME
 from tests.render.helper import GREEN, RED, difference, inked, noise, packed_picture, pixel, solid, world_with
 
 

@@ -10,9 +10,9 @@ import pytest
 from PIL import Image
 
 import ecs_sprites as es
-from ecs_sprites.plugins.sprite.drawing import DRAWING
 from ecs_sprites.render import RenderSystem, Viewport
 from ecs_sprites.render.extract.extension import Extension
+from ecs_sprites.stage.sprite.drawing import DRAWING
 from tests.render.helper import (
     BLACK,
     BLUE,

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs.component import Component
-from ecs_sprites.ecs.plugin import (
+from ecs_sprites.ecs import (
     CAPTURING,
     DESPAWNED,
     FAULTS,
@@ -19,24 +18,25 @@ from ecs_sprites.ecs.plugin import (
     SPAWNING,
     STEPPING,
     USER_CODE,
+    Component,
     EntityRules,
     Plugin,
     Section,
+    Store,
+    Table,
 )
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
-from ecs_sprites.plugins.animation.columns import QUEUE
+from ecs_sprites.plugins.animation.columns import DEADLINE, FACE_VELOCITY, QUEUE, RATE, SLOT
 from ecs_sprites.plugins.animation.component import Animator
 from ecs_sprites.plugins.animation.event_log import EventLog
-from ecs_sprites.plugins.animation.events import EventSystem, note_despawn
+from ecs_sprites.plugins.animation.events import Event, EventSystem, note_despawn
 from ecs_sprites.plugins.animation.facing import Facing
 from ecs_sprites.plugins.animation.invariants import animation_faults
 from ecs_sprites.plugins.animation.matching import match_actions
 from ecs_sprites.plugins.animation.playback import Playback
-from ecs_sprites.plugins.animation.reports import EVENTS_SPEC, Reports
+from ecs_sprites.plugins.animation.reports import EVENTS_SPEC, LOCATING, NONE, Reports
 from ecs_sprites.plugins.animation.system import AnimationSystem
-from ecs_sprites.plugins.animation.tracks import Queues
-from ecs_sprites.plugins.sprite.component import SPRITE_CHANGED, SpriteRef
+from ecs_sprites.plugins.animation.tracks import Queues, Tracks
+from ecs_sprites.stage.sprite import SPRITE_CHANGED, SpriteRef
 
 
 def _give_animator(store: Store, parts: dict[type[Component], dict[str, Any]]) -> None:

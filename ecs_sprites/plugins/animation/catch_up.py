@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs.table import Table
+from ecs_sprites.ecs import Table
 from ecs_sprites.plugins.animation.columns import DEADLINE, DONE, QUEUE, RATE, SLACK, SLOT
 from ecs_sprites.plugins.animation.machines import Machines
 from ecs_sprites.plugins.animation.playback import Playback
 from ecs_sprites.plugins.animation.records import Playhead, Span, known
-from ecs_sprites.plugins.sprite.component import FRAME
+from ecs_sprites.stage.sprite import FRAME
 from ecs_sprites.timebase import NEVER, RATE_ONE
 
 

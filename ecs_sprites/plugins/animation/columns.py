@@ -5,8 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ecs_sprites.assets.directions import COMPASS
-from ecs_sprites.ecs.field import Field
-from ecs_sprites.ecs.fields import ChoiceField, Declared
+from ecs_sprites.ecs import ChoiceField, Declared, Field
 from ecs_sprites.spec import Number
 from ecs_sprites.timebase import MAX_SPEED, NEVER, RATE_ONE
 

@@ -8,14 +8,26 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from ecs_sprites.ecs.component import Component, Each
-from ecs_sprites.ecs.draft import Draft
-from ecs_sprites.ecs.field import Field, coerce, read_only
-from ecs_sprites.ecs.fields import FRACTION, SECONDS, Declared
-from ecs_sprites.ecs.handles import Handle, Row, place_of, rows_of, store_of, stored
-from ecs_sprites.ecs.lookup import by_value
-from ecs_sprites.ecs.table import Table
-from ecs_sprites.ecs.vector import Pair
+from ecs_sprites.ecs import (
+    FRACTION,
+    SECONDS,
+    Component,
+    Declared,
+    Draft,
+    Each,
+    Field,
+    Handle,
+    Pair,
+    Row,
+    Table,
+    by_value,
+    coerce,
+    place_of,
+    read_only,
+    rows_of,
+    store_of,
+    stored,
+)
 from ecs_sprites.errors import InvalidValueError, UsageError
 from ecs_sprites.kernels.indices import distinct, look_up
 from ecs_sprites.kernels.quick_play import play_one, quick_play, track_of
@@ -46,10 +58,9 @@ from ecs_sprites.plugins.animation.starting import (
     phase_ticks,
 )
 from ecs_sprites.plugins.animation.tracks import Tracks
-from ecs_sprites.plugins.sprite.component import SPRITE, SpriteRef
-from ecs_sprites.plugins.transform.component import Transform
-from ecs_sprites.plugins.transform.targets import check_target
 from ecs_sprites.spec import as_numbers, as_points
+from ecs_sprites.stage.sprite import SPRITE, SpriteRef
+from ecs_sprites.stage.transform import Transform, check_target
 from ecs_sprites.timebase import TICKS_PER_SECOND, to_ticks
 
 

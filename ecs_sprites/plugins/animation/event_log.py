@@ -7,9 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ecs_sprites.ecs.resource import Resource
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
+from ecs_sprites.ecs import Resource, Store, Table
 from ecs_sprites.errors import UnknownNameError, suggest
 from ecs_sprites.kernels.indices import distinct
 from ecs_sprites.plugins.animation.records import KINDS, EventBatch, ReadyRecord, Record

@@ -12,11 +12,20 @@ from typing import Any, overload
 import esper
 import numpy as np
 
-from ecs_sprites.ecs.field import read_only
-from ecs_sprites.ecs.handles import Handle, Row, place_of, serial_of, store_of
-from ecs_sprites.ecs.schedule import Phase, System, calls_users, check_plain
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
+from ecs_sprites.ecs import (
+    Handle,
+    Phase,
+    Row,
+    Store,
+    System,
+    Table,
+    calls_users,
+    check_plain,
+    place_of,
+    read_only,
+    serial_of,
+    store_of,
+)
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest
 from ecs_sprites.kernels.indices import distinct
 from ecs_sprites.kernels.tables import is_unused, touched

@@ -6,13 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs.resource import Resource
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
+from ecs_sprites.ecs import Resource, Store, Table
 from ecs_sprites.kernels import facing  # type: ignore[attr-defined]
 from ecs_sprites.plugins.animation.columns import FACING, SLOT
 from ecs_sprites.plugins.animation.tracks import MIRRORED, Tracks
-from ecs_sprites.plugins.sprite.component import FRAME, SPRITE, SpriteRef
+from ecs_sprites.stage.sprite import FRAME, SPRITE, SpriteRef
 
 _NAMES = np.array(FACING.choices, object)
 _SIGNS = [(("right" in each) - ("left" in each), ("down" in each) - ("up" in each)) for each in _NAMES[1:]]

@@ -6,9 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ecs_sprites.ecs.field import coerce, saved_name
-from ecs_sprites.ecs.lookup import all_below
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import Store, all_below, coerce, saved_name
 from ecs_sprites.plugins.animation.columns import DEADLINE, DONE, FACING, QUEUE, RATE, SLACK, SLOT, SPEED
 from ecs_sprites.plugins.animation.component import Animator
 from ecs_sprites.plugins.animation.event_log import EventLog

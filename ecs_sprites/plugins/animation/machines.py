@@ -7,16 +7,12 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.assets.machine import Machine
-from ecs_sprites.ecs.growing import extended
-from ecs_sprites.ecs.resource import Resource
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
+from ecs_sprites.ecs import Resource, Store, Table, extended
 from ecs_sprites.errors import UnknownNameError, suggest
 from ecs_sprites.kernels.machines import COMPARISONS, SWITCHES, TransitionTables
 from ecs_sprites.plugins.animation.columns import DONE, PAUSED, QUEUE, SLOT, TRIGGERS, parameter_field
 from ecs_sprites.plugins.animation.playback import Playback
-from ecs_sprites.plugins.sprite.component import SPRITE
-from ecs_sprites.plugins.sprite.library import Library
+from ecs_sprites.stage.sprite import SPRITE, Library
 
 
 class Machines(Resource):

@@ -7,10 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs.lookup import by_value
-from ecs_sprites.ecs.resource import Clock
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
+from ecs_sprites.ecs import Clock, Store, Table, by_value
 from ecs_sprites.kernels.indices import distinct
 from ecs_sprites.plugins.animation.columns import DEADLINE, DONE, FACING, QUEUE, RATE, SLACK, SLOT, TRIGGERS
 from ecs_sprites.plugins.animation.component import Animator
@@ -18,8 +15,7 @@ from ecs_sprites.plugins.animation.event_log import EventLog, pick
 from ecs_sprites.plugins.animation.playback import Playback, timer
 from ecs_sprites.plugins.animation.records import EventBatch
 from ecs_sprites.plugins.animation.tracks import Queues, Tracks
-from ecs_sprites.plugins.sprite.component import FRAME, SPRITE
-from ecs_sprites.plugins.sprite.matching import GONE, Renumbering, sprites_of_later_members
+from ecs_sprites.stage.sprite import FRAME, GONE, SPRITE, Renumbering, sprites_of_later_members
 from ecs_sprites.state.matching import Match, leaves
 from ecs_sprites.timebase import RATE_ONE
 

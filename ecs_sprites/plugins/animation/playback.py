@@ -7,11 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs.field import coerce
-from ecs_sprites.ecs.lookup import by_value
-from ecs_sprites.ecs.resource import Clock, Resource
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
+from ecs_sprites.ecs import Clock, Resource, Store, Table, by_value, coerce
 from ecs_sprites.kernels.playback import FrameTimers
 from ecs_sprites.plugins.animation.columns import (
     DEADLINE,
@@ -28,8 +24,7 @@ from ecs_sprites.plugins.animation.columns import (
 from ecs_sprites.plugins.animation.event_log import EventLog
 from ecs_sprites.plugins.animation.records import Notes, Span, known
 from ecs_sprites.plugins.animation.tracks import Queues, Tracks
-from ecs_sprites.plugins.sprite.component import FRAME, SPRITE
-from ecs_sprites.plugins.sprite.library import Library
+from ecs_sprites.stage.sprite import FRAME, SPRITE, Library
 from ecs_sprites.timebase import MAX_SPEED, NEVER, RATE_ONE
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ecs_sprites.ecs.table import Table
+from ecs_sprites.ecs import Table
 from ecs_sprites.kernels.indices import pick_notes
 from ecs_sprites.kernels.playback import NOTE_KINDS
 from ecs_sprites.plugins.animation.tracks import Tracks

@@ -7,11 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ecs_sprites.ecs.resource import Resource
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
-from ecs_sprites.plugins.transform.component import Transform
+from ecs_sprites.ecs import Resource, Store, Table
 from ecs_sprites.spec import Flag, Keys
+from ecs_sprites.stage.transform import Transform
 
 
 class ReportKind(NamedTuple):

@@ -7,16 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs.draft import Draft
-from ecs_sprites.ecs.fields import FRACTION, Declared, Option
-from ecs_sprites.ecs.resource import Random
-from ecs_sprites.ecs.table import Table
-from ecs_sprites.ecs.varying import Varying
+from ecs_sprites.ecs import FRACTION, Declared, Draft, Option, Random, Table, Varying
 from ecs_sprites.errors import InvalidValueError, under_key
 from ecs_sprites.plugins.animation.columns import DEADLINE, PAUSED, QUEUE, RATE, SLACK, SLOT, SPEED
 from ecs_sprites.plugins.animation.playback import Playback, rate_of, slot_at, timer
-from ecs_sprites.plugins.sprite.component import FRAME, INDEX, SPRITE
 from ecs_sprites.spec import Either, ListOf, String
+from ecs_sprites.stage.sprite import FRAME, INDEX, SPRITE
 from ecs_sprites.timebase import RATE_ONE
 
 _PICK = Either((String(), INDEX))

@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs.handles import Handle, Row, branch_of, exists, serial_of
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import Handle, Row, Store, branch_of, exists, serial_of
 from ecs_sprites.plugins.animation.reports import REPORT_KINDS
 
 Topic = tuple[str, str | None, str | None]

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from ecs_sprites.ecs.schedule import Phase, System
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import Phase, Store, System
 from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.plugins.animation.catch_up import catch_up
 from ecs_sprites.plugins.animation.columns import RATE
@@ -11,7 +10,7 @@ from ecs_sprites.plugins.animation.component import Animator
 from ecs_sprites.plugins.animation.event_log import EventLog
 from ecs_sprites.plugins.animation.machines import Machines
 from ecs_sprites.plugins.animation.playback import Playback
-from ecs_sprites.plugins.sprite.component import SpriteRef
+from ecs_sprites.stage.sprite import SpriteRef
 from ecs_sprites.timebase import MAX_SPEED, MAX_TICKS, RATE_ONE, ticks_nearest
 
 

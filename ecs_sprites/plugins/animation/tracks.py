@@ -11,14 +11,12 @@ import numpy as np
 from ecs_sprites.assets.action import Action, schedule_of
 from ecs_sprites.assets.directions import COMPASS, mirrored
 from ecs_sprites.assets.sprite import SpriteDef
-from ecs_sprites.ecs.growing import extended
-from ecs_sprites.ecs.resource import Resource
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import Resource, Store, extended
 from ecs_sprites.errors import InvalidValueError, LimitError, UnknownNameError, suggest
 from ecs_sprites.kernels import facing as kernel  # type: ignore[attr-defined]
 from ecs_sprites.kernels.indices import distinct
 from ecs_sprites.plugins.animation.columns import QUEUE
-from ecs_sprites.plugins.sprite.library import Library
+from ecs_sprites.stage.sprite import Library
 from ecs_sprites.timebase import MAX_TICKS
 
 _NO_SLOTS = np.zeros(0, np.int32)

@@ -9,17 +9,15 @@ from typing import Any
 
 from ecs_sprites.assets.files import resolve
 from ecs_sprites.assets.sound import read_sound
-from ecs_sprites.ecs.handles import Handle, serial_of
-from ecs_sprites.ecs.references import Reference
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import Handle, Reference, Store, serial_of
 from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.plugins.audio.hearing import Places, places_in
 from ecs_sprites.plugins.audio.mix import PITCH, VOLUME, Music, Played, SoundDef
 from ecs_sprites.plugins.audio.state import AudioState
 from ecs_sprites.plugins.audio.system import start_systems
 from ecs_sprites.plugins.audio.voices import Looping
-from ecs_sprites.plugins.transform.targets import select
 from ecs_sprites.spec import Flag, Keys, Number, String, as_points
+from ecs_sprites.stage.transform import select
 
 MUSIC_KEYS = {
     "loop": Flag(doc="Whether it starts again at its end; true by default."),

@@ -7,13 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
-from ecs_sprites.plugins.camera.screen import shown_cameras, shows_the_world
-from ecs_sprites.plugins.camera.state import CameraState
-from ecs_sprites.plugins.sprite.component import SpriteRef
-from ecs_sprites.plugins.sprite.layers import Layers
-from ecs_sprites.plugins.transform.component import Transform
+from ecs_sprites.ecs import Store, Table
+from ecs_sprites.stage.camera import CameraState, shown_cameras, shows_the_world
+from ecs_sprites.stage.sprite import Layers, SpriteRef
+from ecs_sprites.stage.transform import Transform
 
 
 class Places(NamedTuple):

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ecs_sprites.assets.sound import Sound
-from ecs_sprites.ecs.resource import Resource
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import Resource, Store
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest
 from ecs_sprites.plugins.audio.hearing import Places, loudest
 from ecs_sprites.plugins.audio.mix import MAX_VOICES, OPTIONS, Mix, Played, SoundDef, Start, Stop, makes_way

@@ -6,15 +6,13 @@ import warnings
 
 import numpy as np
 
-from ecs_sprites.ecs.schedule import Phase, System
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import Phase, Store, System
 from ecs_sprites.errors import EcsSpritesWarning
-from ecs_sprites.plugins.animation.event_log import EventLog
+from ecs_sprites.plugins.animation import EventLog
 from ecs_sprites.plugins.audio.hearing import places_in
 from ecs_sprites.plugins.audio.state import AudioState
-from ecs_sprites.plugins.sprite.component import SPRITE, SpriteRef
-from ecs_sprites.plugins.sprite.library import Library
-from ecs_sprites.plugins.transform.component import Transform
+from ecs_sprites.stage.sprite import SPRITE, Library, SpriteRef
+from ecs_sprites.stage.transform import Transform
 
 
 def start_systems(store: Store) -> None:

@@ -6,12 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ecs_sprites.ecs.handles import rows_of
-from ecs_sprites.ecs.resource import Resource
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import Resource, Store, rows_of
 from ecs_sprites.plugins.audio.hearing import Places, places_in
 from ecs_sprites.plugins.audio.mix import PITCH, VOLUME, Mix
-from ecs_sprites.plugins.transform.component import Transform
+from ecs_sprites.stage.transform import Transform
 
 
 class Shot(NamedTuple):

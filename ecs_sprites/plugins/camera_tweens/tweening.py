@@ -7,18 +7,11 @@ from typing import Any, cast
 
 import numpy as np
 
-from ecs_sprites.ecs.component import Component
-from ecs_sprites.ecs.fields import Declared
-from ecs_sprites.ecs.resource import Clock, Resource
-from ecs_sprites.ecs.schedule import Phase, System
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import Clock, Component, Declared, Phase, Resource, Store, System
 from ecs_sprites.errors import InvalidValueError
-from ecs_sprites.plugins.camera.camera import Camera, camera_state
-from ecs_sprites.plugins.camera.state import FAR, CameraState
-from ecs_sprites.plugins.camera.views import Views
-from ecs_sprites.plugins.tweens.settings import SettingsTweens
-from ecs_sprites.plugins.tweens.targets import Target
+from ecs_sprites.plugins.tweens import SettingsTweens, Target
 from ecs_sprites.spec import Number
+from ecs_sprites.stage.camera import FAR, Camera, CameraState, Views, camera_state
 
 
 class _Several(Declared):

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from ecs_sprites.ecs.plugin import MATCHING, Plugin
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.plugins.canvas.canvas import CANVAS, Canvases, Surface, match_canvases
-from ecs_sprites.plugins.sprite.drawing import PAINTED
+from ecs_sprites.ecs import MATCHING, Plugin, Store
+from ecs_sprites.plugins.canvas.canvas import CANVAS, Canvas, Canvases, Surface, match_canvases
+from ecs_sprites.stage.sprite import PAINTED
 
 
 def _surface_of(store: Store, number: int) -> Surface | None:

@@ -7,13 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs.lookup import all_below
-from ecs_sprites.ecs.plugin import DEFINING, FAULTS, MATCHING, EntityRules, Plugin, Section
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import DEFINING, FAULTS, MATCHING, EntityRules, Plugin, Section, Store, all_below
 from ecs_sprites.plugins.crowds.component import FLOW, Crowd
-from ecs_sprites.plugins.crowds.fields import FIELD_SPEC, FOLLOWERS, FlowFields, load_fields
+from ecs_sprites.plugins.crowds.fields import (
+    FIELD_SPEC,
+    FOLLOWERS,
+    FlowField,
+    FlowFields,
+    flow_field,
+    load_fields,
+)
 from ecs_sprites.plugins.crowds.system import FlowSystem, SeparationSystem
-from ecs_sprites.plugins.solids.component import SolidBox
+from ecs_sprites.plugins.solids import SolidBox
 from ecs_sprites.spec import Keys
 from ecs_sprites.state.matching import Match
 

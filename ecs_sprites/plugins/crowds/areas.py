@@ -9,7 +9,7 @@ import numpy as np
 
 from ecs_sprites.kernels import detours, obstacles, terrain  # type: ignore[attr-defined]
 from ecs_sprites.plugins.crowds.costs import Costs
-from ecs_sprites.plugins.solids.grids import CellGrid
+from ecs_sprites.plugins.solids import CellGrid
 
 _USUAL_CELL = 16
 """Pixels, where there is no grid to go by."""

@@ -7,12 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs.component import Component, Each
-from ecs_sprites.ecs.draft import Draft
-from ecs_sprites.ecs.field import read_only
-from ecs_sprites.ecs.fields import Declared
-from ecs_sprites.ecs.handles import stored
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import Component, Declared, Draft, Each, Store, read_only, stored
 from ecs_sprites.errors import UnknownNameError, UsageError, suggest
 from ecs_sprites.plugins.crowds.fields import FlowFields
 from ecs_sprites.spec import Number, Spec, String

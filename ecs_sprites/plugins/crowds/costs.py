@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ecs_sprites.errors import InvalidValueError
-from ecs_sprites.plugins.solids.grids import SOLID, CellGrid
+from ecs_sprites.plugins.solids import SOLID, CellGrid
 from ecs_sprites.spec import as_array
 
 CHEAPEST, DEAREST = 0.001, 1_000_000

@@ -7,21 +7,15 @@ from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
-from ecs_sprites.ecs.handles import Handle, place_of, serial_of
-from ecs_sprites.ecs.resource import Resource
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.vector import Pair
+from ecs_sprites.ecs import Handle, Pair, Resource, Store, place_of, serial_of
 from ecs_sprites.errors import InvalidValueError, LimitError, SaveError, UsageError, under_key
 from ecs_sprites.kernels import flow  # type: ignore[attr-defined]
 from ecs_sprites.plugins.crowds.costs import Costs
 from ecs_sprites.plugins.crowds.searches import Cache
 from ecs_sprites.plugins.crowds.walkers import Kinds, Walkers
-from ecs_sprites.plugins.solids.component import SolidBox
-from ecs_sprites.plugins.solids.kinds import PASSES_SPEC, passed_kinds
-from ecs_sprites.plugins.solids.solids import Solids
-from ecs_sprites.plugins.transform.component import Transform
-from ecs_sprites.plugins.transform.targets import check_target
+from ecs_sprites.plugins.solids import PASSES_SPEC, SolidBox, Solids, passed_kinds
 from ecs_sprites.spec import Either, Flag, Keys, ListOf, Number, Spec, String, as_points
+from ecs_sprites.stage.transform import Transform, check_target
 
 if TYPE_CHECKING:
     from ecs_sprites.entities import Entity

@@ -7,13 +7,12 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from ecs_sprites.ecs.resource import Resource
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import Resource, Store
 from ecs_sprites.kernels import flow, search, terrain  # type: ignore[attr-defined]
 from ecs_sprites.plugins.crowds.areas import areas_of
 from ecs_sprites.plugins.crowds.costs import Costs
-from ecs_sprites.plugins.solids.grids import CellGrid
-from ecs_sprites.plugins.tilemap.placing import map_corners
+from ecs_sprites.plugins.solids import CellGrid
+from ecs_sprites.plugins.tilemap import map_corners
 
 T = TypeVar("T")
 _FEW, _MANY, _NODES = 4, 64, 2**20

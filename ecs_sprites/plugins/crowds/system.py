@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import numpy as np
 
-from ecs_sprites.ecs.schedule import Phase, System
+from ecs_sprites.ecs import Phase, System
 from ecs_sprites.kernels import separation  # type: ignore[attr-defined]
 from ecs_sprites.plugins.crowds.component import FLOW, Crowd
 from ecs_sprites.plugins.crowds.fields import FlowFields, Made, steer
 from ecs_sprites.plugins.crowds.walkers import Walkers
-from ecs_sprites.plugins.motion.component import Motion
-from ecs_sprites.plugins.solids.solids import Solids
-from ecs_sprites.plugins.transform.component import Transform
+from ecs_sprites.plugins.motion import Motion
+from ecs_sprites.plugins.solids import Solids
+from ecs_sprites.stage.transform import Transform
 
 
 class FlowSystem(System):

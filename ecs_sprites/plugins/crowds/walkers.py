@@ -7,15 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecs_sprites.ecs.handles import Handle, rows_of
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
-from ecs_sprites.plugins.solids.component import Body, SolidBox
-from ecs_sprites.plugins.spatial.sides import Side
-from ecs_sprites.plugins.sprite.geometry import Geometry
-from ecs_sprites.plugins.transform.component import Transform
-from ecs_sprites.plugins.transform.targets import check_target
+from ecs_sprites.ecs import Handle, Store, Table, rows_of
+from ecs_sprites.plugins.solids import Body, SolidBox
+from ecs_sprites.plugins.spatial import Side
 from ecs_sprites.spec import as_points
+from ecs_sprites.stage.sprite import Geometry
+from ecs_sprites.stage.transform import Transform, check_target
 
 NO_SERIALS = np.empty(0, np.int64)
 _NO_BOXES = np.empty((0, 4), np.float32)

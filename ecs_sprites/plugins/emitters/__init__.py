@@ -4,19 +4,17 @@ from __future__ import annotations
 
 from typing import Any
 
-from ecs_sprites.ecs.plugin import REMOVING, RESTORED, STEPPING, EntityRules, Plugin
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
+from ecs_sprites.ecs import REMOVING, RESTORED, STEPPING, EntityRules, Plugin, Store, Table
 from ecs_sprites.errors import UsageError
-from ecs_sprites.plugins.emitters.component import EMITTERS_ADDED, Emitter
+from ecs_sprites.plugins.emitters.component import BEGAN, EMITTERS_ADDED, NEXT, PARTICLES, Emitter
 from ecs_sprites.plugins.emitters.settings import NOT_FOR_PARTICLES
-from ecs_sprites.plugins.emitters.system import EmitterSystem, Plans
-from ecs_sprites.plugins.hierarchy.commands import ATTACHING
-from ecs_sprites.plugins.lifetime.component import Lifetime
-from ecs_sprites.plugins.motion.component import Motion
-from ecs_sprites.plugins.sprite.component import SpriteRef
-from ecs_sprites.plugins.transform.component import Transform
+from ecs_sprites.plugins.emitters.system import EmitterSystem, Plans, emit
+from ecs_sprites.plugins.hierarchy import ATTACHING
+from ecs_sprites.plugins.lifetime import Lifetime
+from ecs_sprites.plugins.motion import Motion
 from ecs_sprites.scene.entries import Entry
+from ecs_sprites.stage.sprite import SpriteRef
+from ecs_sprites.stage.transform import Transform
 
 
 def _refuse_particles(store: Store, table: Table) -> None:

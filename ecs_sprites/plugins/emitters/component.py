@@ -7,11 +7,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ecs_sprites.ecs.component import Component, qualified_name
-from ecs_sprites.ecs.draft import Draft
-from ecs_sprites.ecs.field import Field
-from ecs_sprites.ecs.fields import Option
-from ecs_sprites.ecs.handles import place_of, serial_of, store_of, stored
+from ecs_sprites.ecs import (
+    Component,
+    Draft,
+    Field,
+    Option,
+    place_of,
+    qualified_name,
+    serial_of,
+    store_of,
+    stored,
+)
 from ecs_sprites.errors import UsageError, under_key
 from ecs_sprites.plugins.emitters.settings import EMITTER_SPEC, particle_parts, plan_of
 from ecs_sprites.timebase import NEVER

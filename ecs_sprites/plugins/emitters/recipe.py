@@ -9,21 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs.component import qualified_name
-from ecs_sprites.ecs.draft import Draft
-from ecs_sprites.ecs.resource import Clock
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
+from ecs_sprites.ecs import Clock, Draft, Store, Table, qualified_name
 from ecs_sprites.errors import UsageError
-from ecs_sprites.plugins.animation.columns import DEADLINE
-from ecs_sprites.plugins.animation.component import Animator
-from ecs_sprites.plugins.lifetime.component import ENDS, Lifetime
-from ecs_sprites.plugins.motion.component import Motion
-from ecs_sprites.plugins.sprite.component import SpriteRef
-from ecs_sprites.plugins.transform.component import Transform
-from ecs_sprites.plugins.tweens.component import Tweens
-from ecs_sprites.plugins.tweens.reading import Tween, read_tweens
-from ecs_sprites.plugins.tweens.targets import find_target
+from ecs_sprites.plugins.animation import DEADLINE, Animator
+from ecs_sprites.plugins.lifetime import ENDS, Lifetime
+from ecs_sprites.plugins.motion import Motion
+from ecs_sprites.plugins.tweens import Tween, Tweens, find_target, read_tweens
+from ecs_sprites.stage.sprite import SpriteRef
+from ecs_sprites.stage.transform import Transform
 from ecs_sprites.timebase import NEVER
 
 _USUAL = {Transform, Motion, Lifetime, SpriteRef, Animator}

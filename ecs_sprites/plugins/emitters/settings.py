@@ -9,17 +9,21 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs.component import Component
-from ecs_sprites.ecs.draft import Draft, Parts
-from ecs_sprites.ecs.field import coerce
-from ecs_sprites.ecs.fields import Declared
-from ecs_sprites.ecs.plugin import SPAWNING
-from ecs_sprites.ecs.resource import Random, Transaction
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.varying import Varying
+from ecs_sprites.ecs import (
+    SPAWNING,
+    Component,
+    Declared,
+    Draft,
+    Parts,
+    Random,
+    Store,
+    Transaction,
+    Varying,
+    coerce,
+)
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, suggest, under_key
 from ecs_sprites.limiting import limits
-from ecs_sprites.plugins.lifetime.component import LIFETIME
+from ecs_sprites.plugins.lifetime import LIFETIME
 from ecs_sprites.spec import Either, Flag, Keys, ListOf, Number, Spec, String, as_numbers
 from ecs_sprites.timebase import TICKS_PER_SECOND, ticks_nearest, to_ticks
 

@@ -8,30 +8,31 @@ from typing import Any
 import numpy as np
 
 import ecs_sprites.kernels.emitters as kernel
-from ecs_sprites.ecs.handles import Row, place_of
-from ecs_sprites.ecs.lookup import by_value
-from ecs_sprites.ecs.resource import Clock, Resource
-from ecs_sprites.ecs.schedule import Phase, System
-from ecs_sprites.ecs.spawning import checked_count
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
+from ecs_sprites.ecs import (
+    Clock,
+    Phase,
+    Resource,
+    Row,
+    Store,
+    System,
+    Table,
+    by_value,
+    checked_count,
+    place_of,
+)
 from ecs_sprites.errors import InvalidValueError, UsageError
 from ecs_sprites.kernels.indices import distinct
 from ecs_sprites.limiting import limits
-from ecs_sprites.plugins.animation.columns import DEADLINE, RATE, SLOT
-from ecs_sprites.plugins.animation.playback import Playback
-from ecs_sprites.plugins.animation.reports import Reports
+from ecs_sprites.plugins.animation import DEADLINE, RATE, SLOT, Playback, Reports
 from ecs_sprites.plugins.emitters.component import BEGAN, NEXT, PARTICLES, PREVIOUS, Emitter
 from ecs_sprites.plugins.emitters.recipe import ParticleRecipe
 from ecs_sprites.plugins.emitters.settings import EMITTER_SPEC, check_room, launch_velocity
-from ecs_sprites.plugins.hierarchy.component import PARENT, Attachment
-from ecs_sprites.plugins.hierarchy.system import HierarchySystem
-from ecs_sprites.plugins.lifetime.component import ENDS
-from ecs_sprites.plugins.motion.component import Motion
-from ecs_sprites.plugins.transform.component import Transform
-from ecs_sprites.plugins.transform.targets import select
-from ecs_sprites.plugins.tweens.system import RunningTweens
+from ecs_sprites.plugins.hierarchy import PARENT, Attachment, HierarchySystem
+from ecs_sprites.plugins.lifetime import ENDS
+from ecs_sprites.plugins.motion import Motion
+from ecs_sprites.plugins.tweens import RunningTweens
 from ecs_sprites.spec import Keys, ListOf, Number, as_points
+from ecs_sprites.stage.transform import Transform, select
 from ecs_sprites.timebase import MAX_TICKS, NEVER, RATE_ONE, ticks_nearest
 
 Plan = dict[str, Any]

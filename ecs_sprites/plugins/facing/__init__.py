@@ -2,16 +2,11 @@
 
 from __future__ import annotations
 
-from ecs_sprites.ecs.plugin import Plugin
-from ecs_sprites.ecs.schedule import Phase, System
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import Phase, Plugin, Store, System
 from ecs_sprites.kernels.tables import is_unused
-from ecs_sprites.plugins.animation.columns import FACE_VELOCITY
-from ecs_sprites.plugins.animation.component import Animator
-from ecs_sprites.plugins.animation.facing import Facing
-from ecs_sprites.plugins.animation.tracks import Tracks
-from ecs_sprites.plugins.motion.component import Motion
-from ecs_sprites.plugins.sprite.component import SpriteRef
+from ecs_sprites.plugins.animation import FACE_VELOCITY, Animator, Facing, Tracks
+from ecs_sprites.plugins.motion import Motion
+from ecs_sprites.stage.sprite import SpriteRef
 
 
 class FacingSystem(System):

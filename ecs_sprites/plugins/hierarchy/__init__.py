@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
-from ecs_sprites.ecs.plugin import DESPAWNED, DOOMED, MATCHING, RESTORED, Plugin
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
-from ecs_sprites.plugins.animation.reports import LOCATING
-from ecs_sprites.plugins.hierarchy.component import CHILDREN_ADDED, Attachment
+from ecs_sprites.ecs import DESPAWNED, DOOMED, MATCHING, RESTORED, Plugin, Store, Table
+from ecs_sprites.plugins.animation import LOCATING
+from ecs_sprites.plugins.hierarchy.commands import ATTACHING, attach, children, detach
+from ecs_sprites.plugins.hierarchy.component import CHILDREN_ADDED, LOCALS, PARENT, Attachment
+from ecs_sprites.plugins.hierarchy.inheritance import Inheritance
 from ecs_sprites.plugins.hierarchy.scene import HierarchyRules
 from ecs_sprites.plugins.hierarchy.state import descendants, match_sockets
 from ecs_sprites.plugins.hierarchy.system import SYSTEMS, HierarchySystem
-from ecs_sprites.plugins.sprite.drawing import DRAWING, extension
+from ecs_sprites.stage.sprite import DRAWING, extension
 
 
 def _add_children(store: Store, table: Table, rows: Any) -> None:

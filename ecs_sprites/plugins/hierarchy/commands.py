@@ -6,11 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs.field import coerce
-from ecs_sprites.ecs.fields import PairField
-from ecs_sprites.ecs.handles import Row, Rows, rows_of, serial_of
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
+from ecs_sprites.ecs import PairField, Row, Rows, Store, Table, coerce, rows_of, serial_of
 from ecs_sprites.errors import InvalidValueError, UsageError
 from ecs_sprites.plugins.hierarchy.component import (
     PARENT,
@@ -20,8 +16,8 @@ from ecs_sprites.plugins.hierarchy.component import (
     set_default_parent,
 )
 from ecs_sprites.plugins.hierarchy.system import HierarchySystem
-from ecs_sprites.plugins.transform.targets import select
 from ecs_sprites.spec import Flag
+from ecs_sprites.stage.transform import select
 
 ATTACHING = "attaching"
 """A signal, with the table whose rows are about to get a parent; a hook may refuse that."""

@@ -7,19 +7,29 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ecs_sprites.ecs.component import Component, Each, qualified_name
-from ecs_sprites.ecs.draft import Draft
-from ecs_sprites.ecs.field import Field
-from ecs_sprites.ecs.fields import Declared, Option, PairField
-from ecs_sprites.ecs.handles import Handle, Row, Rows, rows_of, store_of, stored
-from ecs_sprites.ecs.lookup import by_value
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
+from ecs_sprites.ecs import (
+    Component,
+    Declared,
+    Draft,
+    Each,
+    Field,
+    Handle,
+    Option,
+    PairField,
+    Row,
+    Rows,
+    Store,
+    Table,
+    by_value,
+    qualified_name,
+    rows_of,
+    store_of,
+    stored,
+)
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest, under_key
-from ecs_sprites.plugins.sprite.component import SPRITE, SpriteRef
-from ecs_sprites.plugins.sprite.library import Library
-from ecs_sprites.plugins.transform.component import Transform
 from ecs_sprites.spec import String
+from ecs_sprites.stage.sprite import SPRITE, Library, SpriteRef
+from ecs_sprites.stage.transform import Transform
 
 if TYPE_CHECKING:
     from ecs_sprites.entities import Entity

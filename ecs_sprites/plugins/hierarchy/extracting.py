@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from ecs_sprites.plugins.hierarchy.component import Attachment
 from ecs_sprites.plugins.hierarchy.inheritance import Inheritance
-from ecs_sprites.plugins.sprite.component import SpriteRef
-from ecs_sprites.plugins.transform.component import Transform
 from ecs_sprites.render.extract.extension import Extension
+from ecs_sprites.stage.sprite import SpriteRef
+from ecs_sprites.stage.transform import Transform
 
 
 class FamilyExtension(Extension):

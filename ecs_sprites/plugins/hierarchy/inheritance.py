@@ -7,15 +7,12 @@ from collections.abc import Collection, Mapping
 import numpy as np
 
 import ecs_sprites.kernels.hierarchy as kernel
-from ecs_sprites.ecs.resource import Resource
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
+from ecs_sprites.ecs import Resource, Store, Table
 from ecs_sprites.kernels.tables import touched
 from ecs_sprites.plugins.hierarchy.component import Attachment
 from ecs_sprites.plugins.hierarchy.system import FIELDS
-from ecs_sprites.plugins.sprite.component import SpriteRef
-from ecs_sprites.plugins.sprite.drawing import SortKeys
-from ecs_sprites.plugins.transform.component import Transform
+from ecs_sprites.stage.sprite import SortKeys, SpriteRef
+from ecs_sprites.stage.transform import Transform
 
 
 class Inheritance(Resource):

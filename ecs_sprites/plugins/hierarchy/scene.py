@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ecs_sprites.ecs.handles import Handle, Rows, rows_of
-from ecs_sprites.ecs.plugin import EntityRules
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import EntityRules, Handle, Rows, Store, rows_of
 from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.plugins.hierarchy.component import PARENT, SOCKET, find_parents, set_default_parent
 from ecs_sprites.plugins.hierarchy.system import HierarchySystem

@@ -7,10 +7,7 @@ from typing import Any, cast
 import numpy as np
 
 import ecs_sprites.kernels.hierarchy as kernel
-from ecs_sprites.ecs.lookup import or_default
-from ecs_sprites.ecs.schedule import Phase, System
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
+from ecs_sprites.ecs import Phase, Store, System, Table, or_default
 from ecs_sprites.errors import UsageError
 from ecs_sprites.kernels.indices import distinct
 from ecs_sprites.plugins.hierarchy.component import (
@@ -25,11 +22,9 @@ from ecs_sprites.plugins.hierarchy.component import (
     Attachment,
     socket_names,
 )
-from ecs_sprites.plugins.motion.component import Motion
-from ecs_sprites.plugins.sprite.component import SpriteRef
-from ecs_sprites.plugins.sprite.geometry import Geometry
-from ecs_sprites.plugins.sprite.library import Library
-from ecs_sprites.plugins.transform.component import Transform
+from ecs_sprites.plugins.motion import Motion
+from ecs_sprites.stage.sprite import Geometry, Library, SpriteRef
+from ecs_sprites.stage.transform import Transform
 
 FIELDS = (
     *(*LOCALS.values(), *LOCALS, *LAST, STATE, Transform.matrix, PARENT, SOCKET, Attachment.upright),

@@ -9,13 +9,12 @@ from functools import partial
 from types import MappingProxyType
 from typing import Any
 
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.vector import Pair, Vector
+from ecs_sprites.ecs import Pair, Store, Vector
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, suggest
-from ecs_sprites.plugins.camera.screen import screen_to_world, world_to_screen
 from ecs_sprites.plugins.input.names import ACTION, KEY, KEY_SPEC, KEYS, PAD_KEYS
 from ecs_sprites.plugins.input.state import PADS_SPEC, POINT_SPEC, InputState
 from ecs_sprites.spec import Number, String
+from ecs_sprites.stage.camera import screen_to_world, world_to_screen
 
 
 class Input:

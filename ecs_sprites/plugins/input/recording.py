@@ -14,8 +14,7 @@ from typing import Any
 
 from ecs_sprites.assets.files import in_file, read_json, warn
 from ecs_sprites.atomic import atomic_write
-from ecs_sprites.ecs.handles import store_of
-from ecs_sprites.ecs.world import BaseWorld
+from ecs_sprites.ecs import BaseWorld, store_of
 from ecs_sprites.errors import FileError, InvalidValueError, SaveError, UsageError, under_key
 from ecs_sprites.limiting import limits
 from ecs_sprites.plugins.input.names import ACTION, KEY, KEY_SPEC

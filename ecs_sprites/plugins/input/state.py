@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from ecs_sprites.ecs.resource import Resource
-from ecs_sprites.ecs.schedule import Phase, System
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import Phase, Resource, Store, System
 from ecs_sprites.plugins.input.names import ACTION, ANY_PAD, KEY, KEY_SPEC, PAD_KEYS, PAD_NUMBERS
 from ecs_sprites.spec import Either, Keys, ListOf, Number, String
 

@@ -7,12 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs.component import Component, Each
-from ecs_sprites.ecs.draft import Draft
-from ecs_sprites.ecs.field import Field, coerce, read_only
-from ecs_sprites.ecs.fields import SECONDS, Declared
-from ecs_sprites.ecs.handles import place_of, store_of, stored
-from ecs_sprites.ecs.resource import Clock
+from ecs_sprites.ecs import (
+    SECONDS,
+    Clock,
+    Component,
+    Declared,
+    Draft,
+    Each,
+    Field,
+    coerce,
+    place_of,
+    read_only,
+    store_of,
+    stored,
+)
 from ecs_sprites.spec import Number
 from ecs_sprites.timebase import MAX_SECONDS, NEVER, TICKS_PER_SECOND, to_ticks
 

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import ecs_sprites.kernels.emitters as kernel
-from ecs_sprites.ecs.resource import Clock
-from ecs_sprites.ecs.schedule import Phase, System
-from ecs_sprites.plugins.animation.reports import Reports
+from ecs_sprites.ecs import Clock, Phase, System
+from ecs_sprites.plugins.animation import Reports
 from ecs_sprites.plugins.lifetime.component import ENDS, Lifetime
 
 

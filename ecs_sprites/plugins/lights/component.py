@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from ecs_sprites.ecs.component import Component
-from ecs_sprites.ecs.fields import ColorField, Declared
+from ecs_sprites.ecs import ColorField, Component, Declared
 from ecs_sprites.spec import Number
 
 FURTHEST, BRIGHTEST = 10**6, 100

@@ -6,15 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs.lookup import or_default
-from ecs_sprites.ecs.table import Table
+from ecs_sprites.ecs import Table, or_default
 from ecs_sprites.plugins.lights.component import BRIGHTEST, FURTHEST, Light
 from ecs_sprites.plugins.lights.lighting import DAYLIGHT, LightingState
-from ecs_sprites.plugins.sprite.component import SpriteRef
-from ecs_sprites.plugins.transform.component import Transform
 from ecs_sprites.render.extract.extension import Extension
 from ecs_sprites.render.extract.extractor import Extractor
 from ecs_sprites.render.extract.lights import Lights
+from ecs_sprites.stage.sprite import SpriteRef
+from ecs_sprites.stage.transform import Transform
 
 
 class LightsExtension(Extension):

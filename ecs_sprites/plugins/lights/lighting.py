@@ -5,11 +5,9 @@ from __future__ import annotations
 from typing import Any, ClassVar
 
 from ecs_sprites.colors import parse_color
-from ecs_sprites.ecs.resource import Tweenable
-from ecs_sprites.ecs.settings import Settings, setting
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.plugins.sprite.layers import ANY_LAYER, Layers
+from ecs_sprites.ecs import Settings, Store, Tweenable, setting
 from ecs_sprites.spec import RGBA, Color, Keys, ListOf
+from ecs_sprites.stage.sprite import ANY_LAYER, Layers
 
 DAYLIGHT = (255, 255, 255, 255)
 LIGHTING_SPEC = Keys(

@@ -4,14 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from ecs_sprites.ecs.component import Component
-from ecs_sprites.ecs.fields import ColorField
-from ecs_sprites.ecs.resource import Clock
-from ecs_sprites.ecs.schedule import Phase, System
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import Clock, ColorField, Component, Phase, Store, System
 from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.plugins.lights.lighting import Lighting, LightingState, lighting_state
-from ecs_sprites.plugins.tweens.settings import SettingsTweens
+from ecs_sprites.plugins.tweens import SettingsTweens
 
 
 class _LightingRow(Component):

@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import numpy as np
 
-from ecs_sprites.ecs.plugin import MATCHING, RESTORED, Plugin, Section
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.plugins.menus.controls import add_menu
+from ecs_sprites.ecs import MATCHING, RESTORED, Plugin, Section, Store
+from ecs_sprites.plugins.menus.controls import Menu, add_menu
 from ecs_sprites.plugins.menus.state import MENU_SPEC, Menus
 from ecs_sprites.plugins.menus.system import MenuSystem, start_system
-from ecs_sprites.plugins.sprite.library import Library
-from ecs_sprites.plugins.sprite.matching import GONE, Renumbering
 from ecs_sprites.scene.building import Builder
 from ecs_sprites.scene.entries import Entry
 from ecs_sprites.spec import Keys
+from ecs_sprites.stage.sprite import GONE, Library, Renumbering
 from ecs_sprites.state.matching import Match
 
 

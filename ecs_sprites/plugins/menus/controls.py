@@ -5,18 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import Store
 from ecs_sprites.errors import UnknownNameError, UsageError, suggest, under_key
-from ecs_sprites.plugins.audio.state import AudioState
-from ecs_sprites.plugins.input.state import InputState
+from ecs_sprites.plugins.audio import AudioState
+from ecs_sprites.plugins.input import InputState
 from ecs_sprites.plugins.menus.drawing import LAYER
 from ecs_sprites.plugins.menus.layout import MenuLayout
 from ecs_sprites.plugins.menus.state import Item, Menus, MenuState
 from ecs_sprites.plugins.menus.system import BINDINGS, start_system
-from ecs_sprites.plugins.sprite.layers import Layers
-from ecs_sprites.plugins.sprite.library import Library
-from ecs_sprites.plugins.text.fonts import DEFAULT_FONT, Fonts
+from ecs_sprites.plugins.text import DEFAULT_FONT, Fonts
 from ecs_sprites.spec import Flag, String
+from ecs_sprites.stage.sprite import Layers, Library
 
 
 def add_menu(store: Store, name: str, keys: Mapping[str, Any]) -> Menu:

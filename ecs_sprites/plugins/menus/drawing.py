@@ -5,12 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from ecs_sprites.colors import parse_color
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import Store
 from ecs_sprites.plugins.menus.layout import MenuLayout, Rect, track_of
 from ecs_sprites.plugins.menus.state import COLORS, Item, Menus, MenuState
-from ecs_sprites.plugins.one_offs.queue import OneOffs
-from ecs_sprites.plugins.one_offs.shapes import draw_rect
-from ecs_sprites.plugins.sprite.library import Library
+from ecs_sprites.plugins.one_offs import OneOffs, draw_rect
+from ecs_sprites.stage.sprite import Library
 
 LAYER = "menus"
 

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ecs_sprites.colors import parse_color
-from ecs_sprites.ecs.resource import Resource
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import Resource, Store
 from ecs_sprites.errors import InvalidValueError, KeyPath, UnknownNameError, suggest, under_key
 from ecs_sprites.spec import Color, Either, Flag, Keys, ListOf, Number, String
 

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from ecs_sprites.ecs.schedule import Phase, System
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.plugins.audio.state import AudioState
-from ecs_sprites.plugins.input.names import ACTION, KEY
-from ecs_sprites.plugins.input.state import InputState
+from ecs_sprites.ecs import Phase, Store, System
+from ecs_sprites.plugins.audio import AudioState
+from ecs_sprites.plugins.input import ACTION, KEY, InputState
 from ecs_sprites.plugins.menus.drawing import draw_menus
 from ecs_sprites.plugins.menus.layout import MenuLayout, track_of
 from ecs_sprites.plugins.menus.state import Menus, MenuState
-from ecs_sprites.plugins.one_offs.queue import OneOffs
+from ecs_sprites.plugins.one_offs import OneOffs
 
 _WAYS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 BINDINGS = {

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ecs_sprites.ecs.plugin import SPAWNING, Plugin
+from ecs_sprites.ecs import SPAWNING, Plugin
 from ecs_sprites.plugins.motion.component import Motion
 from ecs_sprites.plugins.motion.system import DragSystem, MotionSystem
 

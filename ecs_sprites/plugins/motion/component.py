@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import math
 
-from ecs_sprites.ecs.component import Component
-from ecs_sprites.ecs.fields import ChoiceField, Declared, PairField, RectField
+from ecs_sprites.ecs import ChoiceField, Component, Declared, PairField, RectField
 from ecs_sprites.spec import Number
 
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from ecs_sprites.ecs.schedule import Phase, System
+from ecs_sprites.ecs import Phase, System
 from ecs_sprites.kernels.motion import move, slow_down
 from ecs_sprites.kernels.tables import is_unused
 from ecs_sprites.plugins.motion.component import Motion
-from ecs_sprites.plugins.transform.component import Transform
+from ecs_sprites.stage.transform import Transform
 
 _FIELDS = (
     Transform.position,

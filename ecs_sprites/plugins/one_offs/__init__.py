@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from ecs_sprites.ecs.plugin import RESTORED, Plugin
+from ecs_sprites.ecs import RESTORED, Plugin
+from ecs_sprites.plugins.one_offs.polylines import draw_polyline
 from ecs_sprites.plugins.one_offs.queue import OneOffs
-from ecs_sprites.plugins.sprite.drawing import DRAWING, extension
+from ecs_sprites.plugins.one_offs.saving import queue_again, queued_draws
+from ecs_sprites.plugins.one_offs.shapes import draw_circle, draw_line, draw_rect
+from ecs_sprites.stage.sprite import DRAWING, extension
 
 # After a restore, what is queued was for a frame of another history.
 PLUGIN = Plugin(

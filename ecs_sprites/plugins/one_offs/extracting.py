@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from ecs_sprites.ecs.table import Table
+from ecs_sprites.ecs import Table
 from ecs_sprites.plugins.one_offs.following import followed
 from ecs_sprites.plugins.one_offs.queue import OneOffs
-from ecs_sprites.plugins.text.glyphs import TextExtension
-from ecs_sprites.plugins.transform.component import Transform
+from ecs_sprites.plugins.text import TextExtension
+from ecs_sprites.stage.transform import Transform
 
 
 class OneOffsExtension(TextExtension):

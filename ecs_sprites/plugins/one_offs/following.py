@@ -7,13 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs.component import Component
-from ecs_sprites.ecs.field import Field
-from ecs_sprites.ecs.handles import place_of, serial_of
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
-from ecs_sprites.plugins.transform.component import Transform
-from ecs_sprites.plugins.transform.targets import check_target
+from ecs_sprites.ecs import Component, Field, Store, Table, place_of, serial_of
+from ecs_sprites.stage.transform import Transform, check_target
 
 NOBODY = -1
 

@@ -6,16 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs.handles import Handle, Row
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import Handle, Row, Store
 from ecs_sprites.errors import InvalidValueError, UnknownNameError
-from ecs_sprites.plugins.camera.state import CameraState
 from ecs_sprites.plugins.one_offs.queue import OneOffs, shape_options
 from ecs_sprites.plugins.one_offs.shapes import draw_circle, draw_line, points_of
-from ecs_sprites.plugins.sprite.component import SpriteRef
-from ecs_sprites.plugins.sprite.layers import Layers
-from ecs_sprites.plugins.sprite.sizes import LENGTH
 from ecs_sprites.spec import Flag
+from ecs_sprites.stage.camera import CameraState
+from ecs_sprites.stage.sprite import LENGTH, Layers, SpriteRef
 
 _OPTIONS = ("color", "alpha", "blend", "layer", "on", "visible", "material")
 _STRIPS_A_PIXEL = 3

@@ -8,22 +8,27 @@ from typing import Any
 import numpy as np
 
 import ecs_sprites.kernels.singles as kernel
-from ecs_sprites.ecs.component import Component, fields_of, options_of
-from ecs_sprites.ecs.draft import Draft
-from ecs_sprites.ecs.field import Field
-from ecs_sprites.ecs.handles import Handle
-from ecs_sprites.ecs.resource import Clock
-from ecs_sprites.ecs.schedule import Phase, System
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table, Values
+from ecs_sprites.ecs import (
+    Clock,
+    Component,
+    Draft,
+    Field,
+    Handle,
+    Phase,
+    Store,
+    System,
+    Table,
+    Values,
+    fields_of,
+    options_of,
+)
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, suggest
 from ecs_sprites.limiting import limits
 from ecs_sprites.plugins.one_offs.following import NOBODY, DrawnOn, owners_of
-from ecs_sprites.plugins.sprite.component import ALPHA, SpriteRef
-from ecs_sprites.plugins.sprite.sizes import LENGTH
-from ecs_sprites.plugins.text.component import Strings, Text
-from ecs_sprites.plugins.transform.component import Transform
+from ecs_sprites.plugins.text import Strings, Text
 from ecs_sprites.spec import as_numbers
+from ecs_sprites.stage.sprite import ALPHA, LENGTH, SpriteRef
+from ecs_sprites.stage.transform import Transform
 
 FIRST_SERIAL = 2**46
 """Above every entity's, so that a one-off is on top within its layer."""

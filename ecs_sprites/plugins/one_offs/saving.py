@@ -6,16 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs.field import saved_name
-from ecs_sprites.ecs.fields import ChoiceField
-from ecs_sprites.ecs.lookup import all_below
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import ChoiceField, Store, all_below, saved_name
 from ecs_sprites.plugins.one_offs.following import DrawnOn
 from ecs_sprites.plugins.one_offs.queue import FIRST_SERIAL, OneOffs
-from ecs_sprites.plugins.sprite.component import FRAME, SPRITE, SpriteRef
-from ecs_sprites.plugins.sprite.layers import Layers
-from ecs_sprites.plugins.sprite.library import Library
-from ecs_sprites.plugins.text.component import Strings, Text
+from ecs_sprites.plugins.text import Strings, Text
+from ecs_sprites.stage.sprite import FRAME, SPRITE, Layers, Library, SpriteRef
 
 
 def queued_draws(store: Store) -> dict[str, Any]:

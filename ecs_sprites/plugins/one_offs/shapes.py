@@ -6,15 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs.handles import Handle, place_of
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import Handle, Store, place_of
 from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.plugins.one_offs.queue import OneOffs, shape_options
-from ecs_sprites.plugins.sprite.geometry import Geometry
-from ecs_sprites.plugins.sprite.sizes import LENGTH
-from ecs_sprites.plugins.transform.component import Transform
-from ecs_sprites.plugins.transform.targets import check_target, select
 from ecs_sprites.spec import as_numbers
+from ecs_sprites.stage.sprite import LENGTH, Geometry
+from ecs_sprites.stage.transform import Transform, check_target, select
 
 _FLOAT = np.dtype(np.float32)
 

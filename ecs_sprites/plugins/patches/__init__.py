@@ -7,8 +7,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ecs_sprites.ecs.plugin import CHOOSING, DEFINING, MATCHING, Plugin
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import CHOOSING, DEFINING, MATCHING, Plugin, Store
 from ecs_sprites.plugins.patches.start import note_start
 
 if TYPE_CHECKING:

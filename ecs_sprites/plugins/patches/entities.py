@@ -6,24 +6,27 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs.component import Component, qualified_name
-from ecs_sprites.ecs.field import Field
-from ecs_sprites.ecs.handles import exists, serial_of
-from ecs_sprites.ecs.resource import Clock, Resource
-from ecs_sprites.ecs.setup import Setup
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
-from ecs_sprites.plugins.animation.columns import DEADLINE, QUEUE
-from ecs_sprites.plugins.animation.tracks import Queues
-from ecs_sprites.plugins.crowds.component import FLOW
-from ecs_sprites.plugins.crowds.fields import FlowFields
-from ecs_sprites.plugins.emitters.component import BEGAN, NEXT, PARTICLES, Emitter
-from ecs_sprites.plugins.hierarchy.component import PARENT, Attachment
-from ecs_sprites.plugins.lifetime.component import ENDS
+from ecs_sprites.ecs import (
+    Clock,
+    Component,
+    Field,
+    Resource,
+    Setup,
+    Store,
+    Table,
+    exists,
+    qualified_name,
+    serial_of,
+)
+from ecs_sprites.plugins.animation import DEADLINE, QUEUE, Queues
+from ecs_sprites.plugins.crowds import FLOW, FlowFields
+from ecs_sprites.plugins.emitters import BEGAN, NEXT, PARTICLES, Emitter
+from ecs_sprites.plugins.hierarchy import PARENT, Attachment
+from ecs_sprites.plugins.lifetime import ENDS
 from ecs_sprites.plugins.patches.start import SetupState
-from ecs_sprites.plugins.sprite.layers import Layers
-from ecs_sprites.plugins.tilemap.records import MapObject
-from ecs_sprites.plugins.timers.system import DUE, GROUP, NAME, SERIAL
+from ecs_sprites.plugins.tilemap import MapObject
+from ecs_sprites.plugins.timers import DUE, GROUP, NAME, SERIAL
+from ecs_sprites.stage.sprite import Layers
 from ecs_sprites.state.matching import Match
 from ecs_sprites.state.snapshot import TableState
 from ecs_sprites.timebase import NEVER

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 from typing import Any
 
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.plugins.animation.reports import Reports
-from ecs_sprites.plugins.camera.state import CameraState
-from ecs_sprites.plugins.camera.views import Views
-from ecs_sprites.plugins.canvas.canvas import Canvases
-from ecs_sprites.plugins.display.display import DisplayState
-from ecs_sprites.plugins.lights.lighting import LightingState
-from ecs_sprites.plugins.menus.state import Menus
+from ecs_sprites.ecs import Store
+from ecs_sprites.plugins.animation import Reports
+from ecs_sprites.plugins.canvas import Canvases
+from ecs_sprites.plugins.lights import LightingState
+from ecs_sprites.plugins.menus import Menus
 from ecs_sprites.plugins.patches.entities import Additions
 from ecs_sprites.plugins.patches.start import SetupState
-from ecs_sprites.plugins.solids.grids import ArrayGrids
+from ecs_sprites.plugins.solids import ArrayGrids
+from ecs_sprites.stage.camera import CameraState, Views
+from ecs_sprites.stage.display import DisplayState
 from ecs_sprites.state.matching import Match
 
 _PLAYERS_DISPLAY = ("scaling", "scale", "interpolate")

@@ -6,10 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from ecs_sprites.ecs.component import qualified_name
-from ecs_sprites.ecs.resource import Resource
-from ecs_sprites.ecs.setup import COMPLETE, NAMES, Name
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import COMPLETE, NAMES, Name, Resource, Store, qualified_name
 from ecs_sprites.state.snapshot import TableState, table_state
 
 MOST_ROWS = 20_000

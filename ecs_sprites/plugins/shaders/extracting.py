@@ -8,14 +8,12 @@ from itertools import pairwise
 import numpy as np
 
 from ecs_sprites.assets.glsl import ShaderDef
-from ecs_sprites.ecs.fields import ColorField
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
+from ecs_sprites.ecs import ColorField, Store, Table
 from ecs_sprites.errors import EcsSpritesWarning
 from ecs_sprites.plugins.shaders.shaders import Effects, Materials, input_field, key_of
-from ecs_sprites.plugins.sprite.component import SpriteRef
 from ecs_sprites.render.extract.extension import Extension, Stretch
 from ecs_sprites.render.extract.extractor import Extractor
+from ecs_sprites.stage.sprite import SpriteRef
 
 _LONGEST_GAP = 256
 """So many plain rows may be drawn along with a material's, to save two draw calls."""

@@ -11,10 +11,7 @@ from typing import Any, ClassVar
 
 from ecs_sprites.assets.files import read_text
 from ecs_sprites.assets.glsl import WIDTHS, Glsl, ShaderDef
-from ecs_sprites.ecs.component import fields_of
-from ecs_sprites.ecs.field import Field, saved_name
-from ecs_sprites.ecs.resource import Resource
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import Field, Resource, Store, fields_of, saved_name
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest, under_key
 from ecs_sprites.spec import Flag, Keys, Spec, String
 

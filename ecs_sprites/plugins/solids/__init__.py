@@ -2,15 +2,29 @@
 
 from __future__ import annotations
 
-from ecs_sprites.ecs.plugin import SPAWNING, EntityRules, Plugin, Section
+from ecs_sprites.ecs import SPAWNING, EntityRules, Plugin, Section
+from ecs_sprites.plugins.solids.commands import Hits, move, solid_at
 from ecs_sprites.plugins.solids.component import Body, SolidBox, give_body
 from ecs_sprites.plugins.solids.edges import solid_edges
-from ecs_sprites.plugins.solids.grids import GRID_SPEC, ArrayGrids, load_grids
-from ecs_sprites.plugins.solids.knocks import Knocks, KnockSystem, RecoverySystem
-from ecs_sprites.plugins.solids.solids import GRIDS
+from ecs_sprites.plugins.solids.grids import (
+    EMPTY,
+    GRID_SPEC,
+    ONE_WAY,
+    SOLID,
+    ArrayGrids,
+    CellGrid,
+    CellShapes,
+    SolidGrid,
+    load_grids,
+)
+from ecs_sprites.plugins.solids.kinds import PASSES_SPEC, checked_kind, passed_kinds
+from ecs_sprites.plugins.solids.knocks import Knocks, KnockSystem, RecoverySystem, knock
+from ecs_sprites.plugins.solids.rays import RayHits, raycast
+from ecs_sprites.plugins.solids.shapes import ShapeGrid
+from ecs_sprites.plugins.solids.solids import GRIDS, Solids
 from ecs_sprites.plugins.solids.system import ReboundSystem, SweepSystem
-from ecs_sprites.plugins.sprite.drawing import OUTLINING
 from ecs_sprites.spec import ListOf
+from ecs_sprites.stage.sprite import OUTLINING
 
 
 class _SolidRules(EntityRules):

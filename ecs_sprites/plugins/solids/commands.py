@@ -6,15 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ecs_sprites.ecs.handles import Handle, Row, place_of, rows_of, store_of
-from ecs_sprites.ecs.resource import Clock
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import Clock, Handle, Row, Store, place_of, rows_of, store_of
 from ecs_sprites.errors import InvalidValueError, UsageError
 from ecs_sprites.plugins.solids.component import BOTTOM, LEFT, RIGHT, TOP, SolidBox
 from ecs_sprites.plugins.solids.solids import Solids
-from ecs_sprites.plugins.spatial.sides import points_of
-from ecs_sprites.plugins.transform.component import Transform
+from ecs_sprites.plugins.spatial import points_of
 from ecs_sprites.spec import as_points
+from ecs_sprites.stage.transform import Transform
 
 
 class Hits(NamedTuple):

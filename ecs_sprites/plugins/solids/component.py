@@ -7,16 +7,22 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ecs_sprites.ecs.component import Component, Each
-from ecs_sprites.ecs.draft import Draft
-from ecs_sprites.ecs.field import Field, read_only
-from ecs_sprites.ecs.fields import ChoiceField, Declared
-from ecs_sprites.ecs.handles import store_of, stored
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import (
+    ChoiceField,
+    Component,
+    Declared,
+    Draft,
+    Each,
+    Field,
+    Store,
+    read_only,
+    store_of,
+    stored,
+)
 from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.plugins.solids.kinds import KindField, PassesField
-from ecs_sprites.plugins.sprite.component import SPRITE
 from ecs_sprites.spec import Either, Flag, Spec, String
+from ecs_sprites.stage.sprite import SPRITE
 
 if TYPE_CHECKING:
     from ecs_sprites.entities import Entity

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import Store
 from ecs_sprites.plugins.solids.grids import ONE_WAY, SOLID, CellGrid
 from ecs_sprites.plugins.solids.solids import Solids
 

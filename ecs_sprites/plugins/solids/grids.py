@@ -10,9 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ecs_sprites.ecs.field import read_only
-from ecs_sprites.ecs.resource import Resource
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import Resource, Store, read_only
 from ecs_sprites.errors import DeadEntityError, InvalidValueError, SaveError, UsageError
 from ecs_sprites.limiting import limits
 from ecs_sprites.plugins.solids.kinds import checked_kind

@@ -11,10 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs.component import Component
-from ecs_sprites.ecs.field import read_only
-from ecs_sprites.ecs.fields import Declared
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import Component, Declared, Store, read_only
 from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.spec import Either, ListOf, Spec, String
 

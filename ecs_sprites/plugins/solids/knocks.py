@@ -7,16 +7,11 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from ecs_sprites.ecs.handles import place_of, rows_of
-from ecs_sprites.ecs.lookup import locate
-from ecs_sprites.ecs.resource import Clock, Resource
-from ecs_sprites.ecs.schedule import Phase, System
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
+from ecs_sprites.ecs import Clock, Phase, Resource, Store, System, Table, locate, place_of, rows_of
 from ecs_sprites.errors import InvalidValueError, SaveError
-from ecs_sprites.plugins.motion.component import Motion
-from ecs_sprites.plugins.transform.targets import check_target
+from ecs_sprites.plugins.motion import Motion
 from ecs_sprites.spec import as_points
+from ecs_sprites.stage.transform import check_target
 from ecs_sprites.timebase import ticks_nearest
 
 if TYPE_CHECKING:

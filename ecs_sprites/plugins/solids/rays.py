@@ -9,18 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs.handles import NOBODY
-from ecs_sprites.ecs.lookup import by_value
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.vector import Pair
+from ecs_sprites.ecs import NOBODY, Pair, Store, by_value
 from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.kernels import rays  # type: ignore[attr-defined]
 from ecs_sprites.plugins.solids.grids import Cell, CellGrid
 from ecs_sprites.plugins.solids.kinds import packed, passed_kinds
 from ecs_sprites.plugins.solids.solids import Solids
-from ecs_sprites.plugins.spatial.sides import Side, points_of
-from ecs_sprites.plugins.sprite.geometry import Geometry
+from ecs_sprites.plugins.spatial import Side, points_of
 from ecs_sprites.spec import Flag
+from ecs_sprites.stage.sprite import Geometry
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,12 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ecs_sprites.ecs.resource import Resource
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
+from ecs_sprites.ecs import Resource, Store, Table
 from ecs_sprites.kernels import bodies  # type: ignore[attr-defined]
-from ecs_sprites.plugins.animation.reports import Reports
-from ecs_sprites.plugins.motion.component import Motion
+from ecs_sprites.plugins.animation import Reports
+from ecs_sprites.plugins.motion import Motion
 from ecs_sprites.plugins.solids.component import (
     FLOOR,
     KNOWN_SIDES,
@@ -24,9 +22,8 @@ from ecs_sprites.plugins.solids.component import (
 )
 from ecs_sprites.plugins.solids.grids import CellGrid
 from ecs_sprites.plugins.solids.kinds import packed
-from ecs_sprites.plugins.sprite.component import SpriteRef
-from ecs_sprites.plugins.sprite.geometry import Geometry
-from ecs_sprites.plugins.transform.component import Transform
+from ecs_sprites.stage.sprite import Geometry, SpriteRef
+from ecs_sprites.stage.transform import Transform
 
 GRIDS = "grids"
 """A signal, whose hooks return their grids of solid cells."""

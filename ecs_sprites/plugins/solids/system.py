@@ -4,16 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from ecs_sprites.ecs.lookup import locate
-from ecs_sprites.ecs.resource import Clock, Resource
-from ecs_sprites.ecs.schedule import Phase, System
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
-from ecs_sprites.plugins.hierarchy.system import HierarchySystem
-from ecs_sprites.plugins.motion.component import Motion
+from ecs_sprites.ecs import Clock, Phase, Resource, Store, System, Table, locate
+from ecs_sprites.plugins.hierarchy import HierarchySystem
+from ecs_sprites.plugins.motion import Motion
 from ecs_sprites.plugins.solids.component import RESPONSES, Body, SolidBox
 from ecs_sprites.plugins.solids.solids import Solids
-from ecs_sprites.plugins.transform.component import Transform
+from ecs_sprites.stage.transform import Transform
 from ecs_sprites.timebase import ticks_nearest
 
 _DESPAWN = RESPONSES.index("despawn")

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from ecs_sprites.ecs.plugin import Plugin
+from ecs_sprites.ecs import Plugin
+from ecs_sprites.plugins.spatial.queries import Pairs, nearest, overlaps, pick, within
+from ecs_sprites.plugins.spatial.sides import Side, points_of
 
 PLUGIN = Plugin(
     "spatial",

@@ -9,23 +9,26 @@ import numpy as np
 
 from ecs_sprites.assets.fonts.font import typeface_of
 from ecs_sprites.assets.sprite import Frame
-from ecs_sprites.ecs.lookup import by_value, or_default, values
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
-from ecs_sprites.plugins.camera.probes import Probe, probes
-from ecs_sprites.plugins.camera.view import rounded
-from ecs_sprites.plugins.hierarchy.inheritance import Inheritance
-from ecs_sprites.plugins.input.state import InputState
-from ecs_sprites.plugins.sprite.anchors import resolve_anchors
-from ecs_sprites.plugins.sprite.component import FRAME, SPRITE, SpriteRef
-from ecs_sprites.plugins.sprite.drawing import PAINTED, SortKeys, sort_keys
-from ecs_sprites.plugins.sprite.geometry import Geometry, affine
-from ecs_sprites.plugins.sprite.layers import Layers
-from ecs_sprites.plugins.sprite.library import Library
-from ecs_sprites.plugins.sprite.sizes import on_frame
-from ecs_sprites.plugins.text.component import Strings, Text, sizes_of
-from ecs_sprites.plugins.text.fonts import Fonts
-from ecs_sprites.plugins.transform.component import Transform
+from ecs_sprites.ecs import Store, Table, by_value, or_default, values
+from ecs_sprites.plugins.hierarchy import Inheritance
+from ecs_sprites.plugins.input import InputState
+from ecs_sprites.plugins.text import Fonts, Strings, Text, sizes_of
+from ecs_sprites.stage.camera import Probe, probes, rounded
+from ecs_sprites.stage.sprite import (
+    FRAME,
+    PAINTED,
+    SPRITE,
+    Geometry,
+    Layers,
+    Library,
+    SortKeys,
+    SpriteRef,
+    affine,
+    on_frame,
+    resolve_anchors,
+    sort_keys,
+)
+from ecs_sprites.stage.transform import Transform
 
 _NUDGE = 1e-6
 """So that a point on an edge belongs to what lies right of and below it, however that is flipped."""

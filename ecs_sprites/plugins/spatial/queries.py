@@ -6,16 +6,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ecs_sprites.ecs.handles import NOBODY
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import NOBODY, Store
 from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.kernels import closest, meeting, outlines  # type: ignore[attr-defined]
 from ecs_sprites.limiting import limits
 from ecs_sprites.plugins.spatial.picking import topmost
 from ecs_sprites.plugins.spatial.sides import Side, checked_radii, circles, points_of
-from ecs_sprites.plugins.sprite.geometry import Geometry
-from ecs_sprites.plugins.transform.component import Transform
 from ecs_sprites.spec import Flag, Number, as_points
+from ecs_sprites.stage.sprite import Geometry
+from ecs_sprites.stage.transform import Transform
 
 
 class Pairs(NamedTuple):

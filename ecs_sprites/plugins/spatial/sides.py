@@ -8,17 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs.handles import Handle, Row, row_numbers, rows_of
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
+from ecs_sprites.ecs import Handle, Row, Store, Table, row_numbers, rows_of
 from ecs_sprites.errors import InvalidValueError, under_key
 from ecs_sprites.kernels import outlines  # type: ignore[attr-defined]
 from ecs_sprites.kernels.indices import distinct
-from ecs_sprites.plugins.sprite.component import SpriteRef
-from ecs_sprites.plugins.sprite.geometry import BODY, Geometry
-from ecs_sprites.plugins.transform.component import Transform
-from ecs_sprites.plugins.transform.targets import check_target
 from ecs_sprites.spec import as_array, as_points
+from ecs_sprites.stage.sprite import BODY, Geometry, SpriteRef
+from ecs_sprites.stage.transform import Transform, check_target
 
 Part = tuple[Table, np.ndarray | None]
 """A table, and some of its rows or None for all."""

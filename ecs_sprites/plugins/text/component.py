@@ -14,22 +14,31 @@ import numpy as np
 from ecs_sprites.assets.fonts import Font
 from ecs_sprites.assets.fonts.markup import letters_of
 from ecs_sprites.assets.sprite import Frame, SpriteDef
-from ecs_sprites.ecs.component import Component, Each, contents_of
-from ecs_sprites.ecs.draft import Draft
-from ecs_sprites.ecs.field import read_only
-from ecs_sprites.ecs.fields import ChoiceField, ColorField, Declared, PairField
-from ecs_sprites.ecs.handles import Handle, place_of, store_of, stored
-from ecs_sprites.ecs.lookup import values
-from ecs_sprites.ecs.resource import Resource
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
-from ecs_sprites.ecs.vector import Pair
+from ecs_sprites.ecs import (
+    ChoiceField,
+    ColorField,
+    Component,
+    Declared,
+    Draft,
+    Each,
+    Handle,
+    Pair,
+    PairField,
+    Resource,
+    Store,
+    Table,
+    contents_of,
+    place_of,
+    read_only,
+    store_of,
+    stored,
+    values,
+)
 from ecs_sprites.errors import UnknownNameError, suggest, under_key
-from ecs_sprites.plugins.animation.component import Animator
-from ecs_sprites.plugins.sprite.component import BLANK, SpriteRef
-from ecs_sprites.plugins.sprite.library import Library
+from ecs_sprites.plugins.animation import Animator
 from ecs_sprites.plugins.text.fonts import DEFAULT_FONT, Fonts
 from ecs_sprites.spec import Number, Spec, String
+from ecs_sprites.stage.sprite import BLANK, Library, SpriteRef
 
 _DIGEST, _as_key = hashlib.blake2b(digest_size=8), struct.Struct("<q").unpack
 

@@ -9,20 +9,17 @@ import numpy as np
 
 import ecs_sprites.kernels.glyph_rows as kernel
 from ecs_sprites.assets.sprite import Frame, SpriteDef
-from ecs_sprites.ecs.field import Field
-from ecs_sprites.ecs.lookup import or_default
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
+from ecs_sprites.ecs import Field, Store, Table, or_default
 from ecs_sprites.limiting import limits
-from ecs_sprites.plugins.sprite.component import FRAME, SpriteRef
 from ecs_sprites.plugins.text.component import Text
 from ecs_sprites.plugins.text.fonts import Fonts
 from ecs_sprites.plugins.text.lettering import Lettering
-from ecs_sprites.plugins.transform.component import Transform
 from ecs_sprites.render.attributes import FIELDS
 from ecs_sprites.render.extract.extension import Extension
 from ecs_sprites.render.extract.extractor import Extractor
 from ecs_sprites.render.extract.source import EDITED, Source
+from ecs_sprites.stage.sprite import FRAME, SpriteRef
+from ecs_sprites.stage.transform import Transform
 
 _MADE_FROM: tuple[tuple[Field, ...], ...] = (
     (),

@@ -12,8 +12,7 @@ from ecs_sprites.assets.fonts.font import typeface_of
 from ecs_sprites.assets.fonts.layout import lay_out, plain_form
 from ecs_sprites.assets.fonts.typeface import Typeface
 from ecs_sprites.assets.sprite import SpriteDef
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
+from ecs_sprites.ecs import Store, Table
 from ecs_sprites.plugins.text.component import Strings, Text, wording_of
 from ecs_sprites.plugins.text.fonts import Fonts
 

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from ecs_sprites.ecs.plugin import DEFINING, MATCHING, REMOVING, Plugin, Section
-from ecs_sprites.plugins.solids.solids import GRIDS
-from ecs_sprites.plugins.sprite.drawing import OUTLINING
-from ecs_sprites.plugins.tilemap.loading import MAP_SPEC, load_maps
+from ecs_sprites.ecs import DEFINING, MATCHING, REMOVING, Plugin, Section
+from ecs_sprites.plugins.solids import GRIDS
+from ecs_sprites.plugins.tilemap.loading import MAP_SPEC, add_map, load_maps
+from ecs_sprites.plugins.tilemap.placing import map_corners
 from ecs_sprites.plugins.tilemap.records import MapObject, Maps, TileCell
 from ecs_sprites.plugins.tilemap.solid_objects import ObjectGrids
 from ecs_sprites.plugins.tilemap.solidity import MapGrids
 from ecs_sprites.plugins.tilemap.state import disown_layers, match_tiles, refuse_removal
+from ecs_sprites.plugins.tilemap.tile_map import Named, TileMap
 from ecs_sprites.spec import ListOf
+from ecs_sprites.stage.sprite import OUTLINING
 
 PLUGIN = Plugin(
     "tilemap",

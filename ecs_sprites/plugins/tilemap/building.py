@@ -12,21 +12,16 @@ import numpy as np
 from ecs_sprites.assets.files import Location, in_file, warn
 from ecs_sprites.assets.sprite import Point, SpriteDef, table_bytes
 from ecs_sprites.assets.tiled.model import Map, TiledLayer
-from ecs_sprites.ecs.handles import serial_of
-from ecs_sprites.ecs.resource import Clock
-from ecs_sprites.ecs.spawning import spawn
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import Clock, Store, serial_of, spawn
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest
 from ecs_sprites.limiting import limits
-from ecs_sprites.plugins.solids.kinds import checked_kind
-from ecs_sprites.plugins.sprite.layers import Layers
-from ecs_sprites.plugins.sprite.library import Library
-from ecs_sprites.plugins.sprite.saving import freed_name, is_bare
+from ecs_sprites.plugins.solids import checked_kind
 from ecs_sprites.plugins.tilemap import images
 from ecs_sprites.plugins.tilemap import tiles as map_tiles
 from ecs_sprites.plugins.tilemap.placing import count_overlapping, in_render_order, tile_rows
 from ecs_sprites.plugins.tilemap.records import LAYOUT, CheckedRecord, Maps, Record, TileCell
 from ecs_sprites.plugins.tilemap.solidity import solid_kind_in, solidity
+from ecs_sprites.stage.sprite import Layers, Library, freed_name, is_bare
 
 LOWEST_ORDER, ORDER_STEP = -10_000, 10
 

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
+from ecs_sprites.ecs import Store, Table
 from ecs_sprites.limiting import limits
 from ecs_sprites.plugins.tilemap import tiles as map_tiles
 from ecs_sprites.plugins.tilemap.placing import count_overlapping, in_render_order

@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ecs_sprites.assets.paths import Location, resolve
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import Store
 from ecs_sprites.errors import LimitError, under_key
 from ecs_sprites.plugins.tilemap.tile_map import TileMap
 from ecs_sprites.scene.building import Builder

@@ -12,11 +12,10 @@ from ecs_sprites.assets.tiled.collision import corners_of, object_segments, plac
 from ecs_sprites.assets.tiled.documents import color_of
 from ecs_sprites.assets.tiled.gids import ANIMATION, FLIP_X, FLIP_Y, ID_MASK
 from ecs_sprites.assets.tiled.model import Object, Tile, TiledLayer
-from ecs_sprites.ecs.handles import place_of, serial_of
-from ecs_sprites.ecs.templates import Templates, spawn_described
+from ecs_sprites.ecs import Templates, place_of, serial_of, spawn_described
 from ecs_sprites.errors import under_key
-from ecs_sprites.plugins.solids.kinds import checked_kind
-from ecs_sprites.plugins.text.fonts import Fonts
+from ecs_sprites.plugins.solids import checked_kind
+from ecs_sprites.plugins.text import Fonts
 from ecs_sprites.plugins.tilemap import spawning
 from ecs_sprites.plugins.tilemap.building import MapPlan, color_bytes, free_name, look_of
 from ecs_sprites.plugins.tilemap.records import CheckedRecord, MapObject, Maps, Record

@@ -8,8 +8,7 @@ import numpy as np
 
 from ecs_sprites.assets.tiled.collision import turned
 from ecs_sprites.assets.tiled.gids import FLIP_DIAGONAL, FLIP_X, FLIP_Y, ID_MASK, TURN_120
-from ecs_sprites.ecs.resource import Resource
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import Resource, Store
 from ecs_sprites.plugins.tilemap.records import Maps, Record, layout_of
 
 FLIPS, _FIRST_FLIP_BIT = 16, 28

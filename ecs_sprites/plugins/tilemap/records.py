@@ -11,15 +11,10 @@ import numpy as np
 
 from ecs_sprites.assets.tiled.gids import ID_MASK
 from ecs_sprites.assets.tiled.layout import ORIENTATIONS, CellLayout
-from ecs_sprites.ecs.component import Component
-from ecs_sprites.ecs.field import Field
-from ecs_sprites.ecs.handles import store_of, stored
-from ecs_sprites.ecs.resource import Resource
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.vector import Pair
+from ecs_sprites.ecs import Component, Field, Pair, Resource, Store, store_of, stored
 from ecs_sprites.errors import SaveError, UsageError
-from ecs_sprites.plugins.sprite.library import Library
 from ecs_sprites.spec import Flag, Keys, ListOf, Number, Spec, String
+from ecs_sprites.stage.sprite import Library
 
 Record = dict[str, Any]
 MOST_CELLS = 32

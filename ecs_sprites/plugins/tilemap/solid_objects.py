@@ -7,13 +7,10 @@ from operator import is_
 import numpy as np
 
 from ecs_sprites.assets.tiled.collision import placed
-from ecs_sprites.ecs.resource import Resource
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
-from ecs_sprites.plugins.solids.grids import CellGrid
-from ecs_sprites.plugins.solids.shapes import ShapeGrid
+from ecs_sprites.ecs import Resource, Store, Table
+from ecs_sprites.plugins.solids import CellGrid, ShapeGrid
 from ecs_sprites.plugins.tilemap.records import MapObject, Maps, Record
-from ecs_sprites.plugins.transform.component import Transform
+from ecs_sprites.stage.transform import Transform
 
 _FAR = 1e12
 

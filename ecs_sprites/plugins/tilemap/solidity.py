@@ -7,10 +7,8 @@ from collections.abc import Hashable, Mapping
 import numpy as np
 
 from ecs_sprites.assets.tiled.collision import placed, segments_between
-from ecs_sprites.ecs.resource import Resource
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.plugins.solids.grids import EMPTY, ONE_WAY, SOLID, CellGrid, CellShapes
-from ecs_sprites.plugins.solids.shapes import ShapeGrid
+from ecs_sprites.ecs import Resource, Store
+from ecs_sprites.plugins.solids import EMPTY, ONE_WAY, SOLID, CellGrid, CellShapes, ShapeGrid
 from ecs_sprites.plugins.tilemap.placing import FLIPS, cells_of, origin_of, poses_of, tile_rows, variants_of
 from ecs_sprites.plugins.tilemap.records import Maps, Record, layout_of
 

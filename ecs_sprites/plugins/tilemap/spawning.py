@@ -10,16 +10,21 @@ import numpy as np
 
 from ecs_sprites.assets.sprite import ANCHORS
 from ecs_sprites.assets.tiled.collision import turned
-from ecs_sprites.ecs.component import options_of
-from ecs_sprites.ecs.draft import Draft
-from ecs_sprites.ecs.plugin import SPAWNING
-from ecs_sprites.ecs.resource import Random, Transaction
-from ecs_sprites.ecs.spawning import gather_parts
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.templates import Templates, merge_keys, own_component
+from ecs_sprites.ecs import (
+    SPAWNING,
+    Draft,
+    Random,
+    Store,
+    Templates,
+    Transaction,
+    gather_parts,
+    merge_keys,
+    options_of,
+    own_component,
+)
 from ecs_sprites.errors import InvalidValueError
-from ecs_sprites.plugins.sprite.library import Library
 from ecs_sprites.spec import Spec
+from ecs_sprites.stage.sprite import Library
 
 
 def template_keys(store: Store, kind: str, properties: Mapping[str, Any]) -> dict[str, Any]:

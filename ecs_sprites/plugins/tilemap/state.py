@@ -6,21 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs.component import qualified_name
-from ecs_sprites.ecs.lookup import by_value
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
-from ecs_sprites.ecs.templates import Templates
+from ecs_sprites.ecs import Store, Table, Templates, by_value, qualified_name
 from ecs_sprites.errors import UsageError
-from ecs_sprites.plugins.animation.component import Animator
-from ecs_sprites.plugins.display.display import DisplayState
-from ecs_sprites.plugins.sprite.component import SPRITE, SpriteRef
-from ecs_sprites.plugins.sprite.layers import Layers
-from ecs_sprites.plugins.sprite.library import Library
-from ecs_sprites.plugins.sprite.matching import GONE, Renumbering
+from ecs_sprites.plugins.animation import Animator
 from ecs_sprites.plugins.tilemap.placing import tile_rows
 from ecs_sprites.plugins.tilemap.records import Maps, TileCell
-from ecs_sprites.plugins.transform.component import Transform
+from ecs_sprites.stage.display import DisplayState
+from ecs_sprites.stage.sprite import GONE, SPRITE, Layers, Library, Renumbering, SpriteRef
+from ecs_sprites.stage.transform import Transform
 from ecs_sprites.state.matching import Match, leaves_of
 
 

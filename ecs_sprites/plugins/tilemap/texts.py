@@ -18,7 +18,7 @@ from ecs_sprites.assets.fonts.font import font_state
 from ecs_sprites.assets.sprite import ANCHORS
 from ecs_sprites.assets.tiled.collision import turned
 from ecs_sprites.assets.tiled.model import Object
-from ecs_sprites.plugins.text.fonts import DEFAULT_FONT, Fonts
+from ecs_sprites.plugins.text import DEFAULT_FONT, Fonts
 
 _SHARES = {"center": 0.5, "right": 1, "bottom": 1}
 _ANCHOR_NAMES = {point: name for name, point in ANCHORS.items()}

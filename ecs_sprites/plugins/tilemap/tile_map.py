@@ -9,22 +9,17 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from ecs_sprites.assets.tiled.gids import ID_MASK
-from ecs_sprites.ecs.field import read_only
-from ecs_sprites.ecs.handles import remove, store_of
-from ecs_sprites.ecs.setup import Setup
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.vector import Pair
+from ecs_sprites.ecs import Pair, Setup, Store, read_only, remove, store_of
 from ecs_sprites.errors import DeadEntityError, InvalidValueError, UnknownNameError, UsageError, suggest
 from ecs_sprites.limiting import limits
-from ecs_sprites.plugins.solids.grids import ONE_WAY, SOLID
-from ecs_sprites.plugins.sprite.layers import Layers
-from ecs_sprites.plugins.sprite.library import Library
+from ecs_sprites.plugins.solids import ONE_WAY, SOLID
 from ecs_sprites.plugins.tilemap.editing import set_tiles
 from ecs_sprites.plugins.tilemap.placing import origin_of, tile_rows
 from ecs_sprites.plugins.tilemap.records import Maps, Record, layout_of, locked
 from ecs_sprites.plugins.tilemap.solidity import solidity
 from ecs_sprites.plugins.tilemap.state import sprites_in_use
 from ecs_sprites.spec import as_array, as_points
+from ecs_sprites.stage.sprite import Layers, Library
 
 if TYPE_CHECKING:
     from ecs_sprites.entities import Entity, Group

@@ -13,16 +13,9 @@ from ecs_sprites.assets.files import Location, warn
 from ecs_sprites.assets.tiled.collision import segments_between, tile_segments
 from ecs_sprites.assets.tiled.gids import ANIMATION, ID_MASK
 from ecs_sprites.assets.tiled.layout import CellLayout
-from ecs_sprites.ecs.component import qualified_name
-from ecs_sprites.ecs.handles import place_of, store_of
-from ecs_sprites.ecs.lookup import by_value
-from ecs_sprites.ecs.resource import Clock
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
+from ecs_sprites.ecs import Clock, Store, Table, by_value, place_of, qualified_name, store_of
 from ecs_sprites.errors import FileError
 from ecs_sprites.limiting import limits
-from ecs_sprites.plugins.sprite.component import FRAME, SPRITE, SpriteRef
-from ecs_sprites.plugins.sprite.layers import Layers
 from ecs_sprites.plugins.tilemap.placing import (
     cells_of,
     origin_of,
@@ -33,7 +26,8 @@ from ecs_sprites.plugins.tilemap.placing import (
 )
 from ecs_sprites.plugins.tilemap.records import MOST_CELLS, Record, TileCell, is_near_its_cell, layout_of
 from ecs_sprites.plugins.tilemap.solidity import UNSET
-from ecs_sprites.plugins.transform.component import Transform
+from ecs_sprites.stage.sprite import FRAME, SPRITE, Layers, SpriteRef
+from ecs_sprites.stage.transform import Transform
 from ecs_sprites.timebase import TICKS_PER_SECOND
 
 if TYPE_CHECKING:

@@ -7,20 +7,27 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs.component import Component
-from ecs_sprites.ecs.draft import Draft
-from ecs_sprites.ecs.field import coerce, read_only
-from ecs_sprites.ecs.fields import SECONDS, Declared, Option
-from ecs_sprites.ecs.handles import Row, Rows
-from ecs_sprites.ecs.resource import Clock, Transaction
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
-from ecs_sprites.ecs.varying import Varying
+from ecs_sprites.ecs import (
+    SECONDS,
+    Clock,
+    Component,
+    Declared,
+    Draft,
+    Option,
+    Row,
+    Rows,
+    Store,
+    Table,
+    Transaction,
+    Varying,
+    coerce,
+    read_only,
+)
 from ecs_sprites.errors import InvalidValueError, under_key
 from ecs_sprites.kernels.indices import distinct
 from ecs_sprites.plugins.timers.system import TimerSystem
-from ecs_sprites.plugins.transform.targets import select
 from ecs_sprites.spec import Keys, ListOf, Number, String
+from ecs_sprites.stage.transform import select
 from ecs_sprites.timebase import NEVER, TICKS_PER_SECOND, to_ticks
 
 _TIMES = Number(1, 10**9, whole=True)

@@ -7,12 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs.resource import Clock
-from ecs_sprites.ecs.schedule import Phase, System
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
-from ecs_sprites.plugins.animation.reports import NONE, Reports
-from ecs_sprites.plugins.lifetime.component import ENDS
+from ecs_sprites.ecs import Clock, Phase, Store, System, Table
+from ecs_sprites.plugins.animation import NONE, Reports
+from ecs_sprites.plugins.lifetime import ENDS
 from ecs_sprites.timebase import MAX_TICKS, NEVER
 
 NAME, SERIAL, GROUP, DUE, INTERVAL, LEFT = range(6)

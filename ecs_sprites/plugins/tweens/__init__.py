@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
-from ecs_sprites.ecs.plugin import EntityRules, Plugin
-from ecs_sprites.plugins.tweens.component import Tweens
-from ecs_sprites.plugins.tweens.settings import ResourceTweens, tweens_of
+from ecs_sprites.ecs import EntityRules, Plugin
+from ecs_sprites.plugins.tweens.commands import stop_tweens, tween, tweening
+from ecs_sprites.plugins.tweens.component import TWEENS, Tweens
+from ecs_sprites.plugins.tweens.reading import Tween, read_tweens
+from ecs_sprites.plugins.tweens.settings import ResourceTweens, SettingsTweens, tweens_of
 from ecs_sprites.plugins.tweens.system import RunningTweens, TweenReportSystem, TweenSystem
+from ecs_sprites.plugins.tweens.targets import Target, find_target
 
 
 class _TweenRules(EntityRules):

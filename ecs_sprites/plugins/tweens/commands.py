@@ -7,19 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs.fields import ColorField
-from ecs_sprites.ecs.handles import Row, place_of, store_of
-from ecs_sprites.ecs.resource import Transaction
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
+from ecs_sprites.ecs import ColorField, Row, Store, Table, Transaction, place_of, store_of
 from ecs_sprites.kernels.indices import distinct
-from ecs_sprites.plugins.hierarchy.system import HierarchySystem
-from ecs_sprites.plugins.lifetime.component import ENDS
-from ecs_sprites.plugins.transform.targets import select
+from ecs_sprites.plugins.hierarchy import HierarchySystem
+from ecs_sprites.plugins.lifetime import ENDS
 from ecs_sprites.plugins.tweens.component import ticks_left
 from ecs_sprites.plugins.tweens.reading import TWEEN_SPEC, Tween, read_plain, read_tween
 from ecs_sprites.plugins.tweens.system import RunningTweens
 from ecs_sprites.plugins.tweens.targets import Target, find_target
+from ecs_sprites.stage.transform import select
 
 
 def tween(store: Store, target: Any, property: Any, where: Any, keys: Mapping[str, Any]) -> None:

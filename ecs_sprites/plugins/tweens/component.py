@@ -7,14 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs.component import Component
-from ecs_sprites.ecs.draft import Draft
-from ecs_sprites.ecs.fields import Option
-from ecs_sprites.ecs.resource import Clock
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.plugins.hierarchy.component import PARENT
-from ecs_sprites.plugins.hierarchy.system import HierarchySystem
-from ecs_sprites.plugins.lifetime.component import ENDS
+from ecs_sprites.ecs import Clock, Component, Draft, Option, Store
+from ecs_sprites.plugins.hierarchy import PARENT, HierarchySystem
+from ecs_sprites.plugins.lifetime import ENDS
 from ecs_sprites.plugins.tweens.reading import TWEEN_SPEC, read_tweens
 from ecs_sprites.plugins.tweens.system import RunningTweens
 from ecs_sprites.plugins.tweens.targets import find_target

@@ -8,14 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import ecs_sprites.kernels.tweens as kernel
-from ecs_sprites.ecs.field import Field, coerce
-from ecs_sprites.ecs.fields import FRACTION, SECONDS, Declared
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.varying import Varying
+from ecs_sprites.ecs import FRACTION, SECONDS, Declared, Field, Store, Varying, coerce
 from ecs_sprites.errors import EcsSpritesError, InvalidValueError, under_key
-from ecs_sprites.plugins.sprite.component import ALPHA
 from ecs_sprites.plugins.tweens.targets import Target, target_of
 from ecs_sprites.spec import Keys, Number, Spec, String
+from ecs_sprites.stage.sprite import ALPHA
 from ecs_sprites.timebase import MAX_SECONDS, TICKS_PER_SECOND, to_ticks
 
 EASING_NUMBERS = {name: number for number, name in enumerate(kernel.EASINGS)}

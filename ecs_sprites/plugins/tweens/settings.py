@@ -8,13 +8,20 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs.component import Component, fields_of
-from ecs_sprites.ecs.field import Field
-from ecs_sprites.ecs.resource import USERS, Clock, Resource, Transaction
-from ecs_sprites.ecs.resource_fields import resource_fields
-from ecs_sprites.ecs.schedule import Phase, System
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
+from ecs_sprites.ecs import (
+    USERS,
+    Clock,
+    Component,
+    Field,
+    Phase,
+    Resource,
+    Store,
+    System,
+    Table,
+    Transaction,
+    fields_of,
+    resource_fields,
+)
 from ecs_sprites.errors import InvalidValueError, UsageError, suggest, under_key
 from ecs_sprites.plugins.tweens.commands import checked_keys
 from ecs_sprites.plugins.tweens.reading import read_tween

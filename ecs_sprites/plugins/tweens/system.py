@@ -7,17 +7,13 @@ from typing import Any
 import numpy as np
 
 import ecs_sprites.kernels.tweens as kernel
-from ecs_sprites.ecs.field import Field
-from ecs_sprites.ecs.resource import Clock, Resource
-from ecs_sprites.ecs.schedule import Phase, System
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
-from ecs_sprites.plugins.animation.reports import Reports
-from ecs_sprites.plugins.hierarchy.component import LOCALS, PARENT
-from ecs_sprites.plugins.transform.component import Transform
+from ecs_sprites.ecs import Clock, Field, Phase, Resource, Store, System, Table
+from ecs_sprites.plugins.animation import Reports
+from ecs_sprites.plugins.hierarchy import LOCALS, PARENT
 from ecs_sprites.plugins.tweens.reading import EASING_NUMBERS, MODE_NUMBERS, Tween
 from ecs_sprites.plugins.tweens.saving import batches_of, records_of
 from ecs_sprites.plugins.tweens.targets import Target, find_target
+from ecs_sprites.stage.transform import Transform
 from ecs_sprites.timebase import ticks_nearest
 
 _LOCAL_OF = {seen: local for local, seen in LOCALS.items()}

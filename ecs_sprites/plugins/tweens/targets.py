@@ -9,12 +9,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import ecs_sprites.kernels.tweens as kernel
-from ecs_sprites.ecs.component import Component, fields_of, qualified_name
-from ecs_sprites.ecs.field import Field, saved_name
-from ecs_sprites.ecs.fields import ColorField, Declared, PairField, RectField
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import (
+    ColorField,
+    Component,
+    Declared,
+    Field,
+    PairField,
+    RectField,
+    Store,
+    fields_of,
+    qualified_name,
+    saved_name,
+)
 from ecs_sprites.errors import InvalidValueError, UsageError, suggest
-from ecs_sprites.plugins.sprite.component import ALPHA, SpriteRef
+from ecs_sprites.stage.sprite import ALPHA, SpriteRef
 
 
 class Target(NamedTuple):

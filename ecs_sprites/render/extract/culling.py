@@ -13,9 +13,9 @@ from ecs_sprites.assets.sprite import SpriteDef
 from ecs_sprites.ecs.field import Field
 from ecs_sprites.ecs.table import Table
 from ecs_sprites.kernels.packing import inside
-from ecs_sprites.plugins.sprite.component import SPRITE, SpriteRef
-from ecs_sprites.plugins.transform.component import Transform
 from ecs_sprites.render.extract.source import NUMBERS, Source
+from ecs_sprites.stage.sprite import SPRITE, SpriteRef
+from ecs_sprites.stage.transform import Transform
 
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom in world pixels."""

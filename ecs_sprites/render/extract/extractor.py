@@ -16,16 +16,6 @@ from ecs_sprites.ecs.store import Store
 from ecs_sprites.ecs.table import Table
 from ecs_sprites.kernels.packing import poll_all, worth_culling
 from ecs_sprites.kernels.tables import is_unused
-from ecs_sprites.plugins.camera.state import CameraState
-from ecs_sprites.plugins.camera.view import View
-from ecs_sprites.plugins.camera.views import Views
-from ecs_sprites.plugins.display.display import DisplayState
-from ecs_sprites.plugins.display.history import BLENDED, History
-from ecs_sprites.plugins.sprite.component import SPRITE, SpriteRef
-from ecs_sprites.plugins.sprite.drawing import DRAWING, SortKeys, sort_keys
-from ecs_sprites.plugins.sprite.layers import Layer, Layers
-from ecs_sprites.plugins.sprite.library import Library
-from ecs_sprites.plugins.transform.component import Transform
 from ecs_sprites.render.draw_list import DrawList, Sink
 from ecs_sprites.render.extract.culling import LEAST_MOVING, LEAST_STATIC, Box, Culler, radius_of
 from ecs_sprites.render.extract.extension import Extension, Stretch
@@ -33,6 +23,10 @@ from ecs_sprites.render.extract.lights import Lights
 from ecs_sprites.render.extract.source import Source
 from ecs_sprites.render.extract.styles import Styles
 from ecs_sprites.render.extract.swaps import Copies
+from ecs_sprites.stage.camera import CameraState, View, Views
+from ecs_sprites.stage.display import BLENDED, DisplayState, History
+from ecs_sprites.stage.sprite import DRAWING, SPRITE, Layer, Layers, Library, SortKeys, SpriteRef, sort_keys
+from ecs_sprites.stage.transform import Transform
 
 
 class Extractor:

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ecs_sprites.plugins.camera.view import View, rounded
-from ecs_sprites.plugins.sprite.layers import Layer
+from ecs_sprites.stage.camera import View, rounded
+from ecs_sprites.stage.sprite import Layer
 
 
 class Lights(NamedTuple):

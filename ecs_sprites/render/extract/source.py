@@ -7,8 +7,8 @@ import numpy as np
 from ecs_sprites.ecs.field import Field
 from ecs_sprites.ecs.table import Table
 from ecs_sprites.kernels.packing import Recipe, SourceMemory, gather
-from ecs_sprites.plugins.sprite.component import SPRITE, SpriteRef
 from ecs_sprites.render.attributes import ATTRIBUTES, FIELDS, ITEMS, ON_SCREEN, STYLE_BITS
+from ecs_sprites.stage.sprite import SPRITE, SpriteRef
 
 EDITED = (SPRITE, SpriteRef.color, SpriteRef.anchor, SpriteRef.crop)
 """The fields that a source's `edits` are of. Each is an attribute of its own."""

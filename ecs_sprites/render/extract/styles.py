@@ -5,11 +5,10 @@ from __future__ import annotations
 import numpy as np
 
 from ecs_sprites.ecs.lookup import values
-from ecs_sprites.plugins.sprite.component import BLANK, SPRITE, SpriteRef
-from ecs_sprites.plugins.sprite.library import Library
 from ecs_sprites.render.attributes import FIELDS
 from ecs_sprites.render.draw_list import DrawList
 from ecs_sprites.render.extract.source import NUMBERS, Source
+from ecs_sprites.stage.sprite import BLANK, SPRITE, Library, SpriteRef
 
 _SMOOTH, _MULTIPLY = SpriteRef.filter.choices.index("smooth"), SpriteRef.blend.choices.index("multiply")
 _FILTERED = 1 << FIELDS.index(SpriteRef.filter)

@@ -10,9 +10,7 @@ import numpy as np
 from ecs_sprites.assets.sprite import SpriteDef
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.ecs.table import Table
-from ecs_sprites.plugins.sprite.component import SPRITE, SpriteRef
-from ecs_sprites.plugins.sprite.library import Library
-from ecs_sprites.plugins.sprite.palettes import Palettes, Swaps, swapped
+from ecs_sprites.stage.sprite import SPRITE, Library, Palettes, SpriteRef, Swaps, swapped
 
 
 class Copies:

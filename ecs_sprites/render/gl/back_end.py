@@ -11,7 +11,6 @@ import numpy as np
 from ecs_sprites.ecs.resource import Clock
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.errors import LimitError, RenderError
-from ecs_sprites.plugins.camera.view import View
 from ecs_sprites.render.extract.extractor import Extractor
 from ecs_sprites.render.extract.source import Source
 from ecs_sprites.render.frames import FrameTable
@@ -24,6 +23,7 @@ from ecs_sprites.render.gl.textures import BANK_UNITS, PageBanks, TableTexture
 from ecs_sprites.render.gl.user_programs import UserPrograms, set_uniforms
 from ecs_sprites.render.passes import Batch, Material, Pass
 from ecs_sprites.render.viewport import Viewport
+from ecs_sprites.stage.camera import View
 from ecs_sprites.timebase import TICKS_PER_SECOND
 
 PAGE_SIDES = (1040, 4160)

@@ -11,12 +11,12 @@ import numpy as np
 
 from ecs_sprites.colors import Rgba
 from ecs_sprites.errors import RenderError
-from ecs_sprites.plugins.camera.view import View
 from ecs_sprites.render.extract.lights import Lights
 from ecs_sprites.render.gl import pyglet_link
 from ecs_sprites.render.gl.pyglet_link import gl
 from ecs_sprites.render.gl.state import SavedState, generate
 from ecs_sprites.render.gl.textures import TABLE_WIDTH, set_filter
+from ecs_sprites.stage.camera import View
 
 Area = tuple[int, int, int, int]
 """Left, bottom, width and height in a framebuffer."""

@@ -13,7 +13,6 @@ import ecs_sprites.kernels.raster as raster
 from ecs_sprites.colors import Rgba
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.kernels.threads import run_in_parts
-from ecs_sprites.plugins.camera.view import View
 from ecs_sprites.render.attributes import FIELDS, ITEMS, NAMES_OF, STYLE_BITS
 from ecs_sprites.render.extract.extractor import Extractor
 from ecs_sprites.render.extract.lights import Lights
@@ -21,6 +20,7 @@ from ecs_sprites.render.extract.source import Source
 from ecs_sprites.render.frames import FrameTable
 from ecs_sprites.render.passes import Pass, sprite_pass
 from ecs_sprites.render.viewport import Viewport
+from ecs_sprites.stage.camera import View
 
 _THREAD_WORK = 200_000
 """The nanoseconds of work that pay for starting a thread."""

@@ -8,8 +8,8 @@ import pytest
 
 import ecs_sprites as es
 from ecs_sprites.ecs.handles import store_of
-from ecs_sprites.plugins.camera.state import CameraState
-from ecs_sprites.plugins.display.history import History
+from ecs_sprites.stage.camera.state import CameraState
+from ecs_sprites.stage.display.history import History
 from tests.sprites import make_sprite
 
 

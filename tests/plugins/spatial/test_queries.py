@@ -9,7 +9,7 @@ import ecs_sprites as es
 from ecs_sprites.ecs.handles import NOBODY
 from ecs_sprites.plugins.spatial import queries
 from ecs_sprites.plugins.spatial.sides import points_of
-from ecs_sprites.plugins.sprite.geometry import Geometry
+from ecs_sprites.stage.sprite.geometry import Geometry
 from tests.sprites import CLIP, ONCE, make_sprite, make_world
 
 LAYOUTS = ("even", "lattice", "mixed", "outliers", "clusters", "thin", "turned", "heap")

@@ -5,10 +5,10 @@ import pytest
 
 import ecs_sprites as es
 from ecs_sprites.ecs.handles import NOBODY
-from ecs_sprites.plugins.camera.view import View
 from ecs_sprites.render.attributes import ATTRIBUTES, ITEMS
 from ecs_sprites.render.passes import sprite_pass
 from ecs_sprites.render.pictures import system_for
+from ecs_sprites.stage.camera.view import View
 from tests.render.helper import WHITE, inked, world_with
 from tests.render.software.scenes import add_styled, random_scene
 

@@ -8,9 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs.fields import Declared
-from ecs_sprites.ecs.resource import Resource, without_defaults
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import Declared, Resource, Store, without_defaults
 from ecs_sprites.errors import UnknownNameError, UsageError, suggest, under_key
 from ecs_sprites.spec import Either, Flag, Keys, ListOf, Number, Spec, String
 

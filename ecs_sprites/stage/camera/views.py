@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from ecs_sprites.ecs.resource import Resource
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import Resource, Store
 from ecs_sprites.errors import UsageError
-from ecs_sprites.plugins.camera.effects import PixelLock, Shakes
-from ecs_sprites.plugins.camera.state import CameraState
 from ecs_sprites.spec import String
+from ecs_sprites.stage.camera.effects import PixelLock, Shakes
+from ecs_sprites.stage.camera.state import CameraState
 
 
 class Views(Resource):

@@ -7,11 +7,7 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.assets.sprite import ANCHORS
-from ecs_sprites.ecs.component import Component
-from ecs_sprites.ecs.field import read_only
-from ecs_sprites.ecs.fields import PAIR, Declared
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.vector import Pair
+from ecs_sprites.ecs import PAIR, Component, Declared, Pair, Store, read_only
 from ecs_sprites.errors import suggest
 from ecs_sprites.spec import Either, Spec, String
 

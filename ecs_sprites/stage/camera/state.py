@@ -5,14 +5,13 @@ from __future__ import annotations
 import math
 from typing import Any, ClassVar
 
-from ecs_sprites.ecs.settings import Settings
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import Settings, Store
 from ecs_sprites.errors import InvalidValueError
-from ecs_sprites.plugins.camera.effects import PixelLock, Shakes
-from ecs_sprites.plugins.camera.view import View, rounding_to
-from ecs_sprites.plugins.sprite.layers import ANY_LAYER
-from ecs_sprites.plugins.transform.component import Transform
 from ecs_sprites.spec import RGBA, Color, Flag, Keys, ListOf, Number, String
+from ecs_sprites.stage.camera.effects import PixelLock, Shakes
+from ecs_sprites.stage.camera.view import View, rounding_to
+from ecs_sprites.stage.sprite import ANY_LAYER
+from ecs_sprites.stage.transform import Transform
 
 FAR = 1e30
 CAMERA_SPEC = Keys(

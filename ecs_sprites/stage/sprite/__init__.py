@@ -9,28 +9,58 @@ import numpy as np
 
 from ecs_sprites.assets.options import SPRITE_SPEC
 from ecs_sprites.assets.sprite import Frame, SpriteDef
-from ecs_sprites.ecs.component import Component, qualified_name
-from ecs_sprites.ecs.lookup import all_below
-from ecs_sprites.ecs.plugin import (
+from ecs_sprites.ecs import (
     DEFINING,
     FAULTS,
     HASHING,
     LABELLING,
     MATCHING,
     SPAWNING,
+    Component,
     Plugin,
     Section,
+    Store,
+    Table,
+    all_below,
+    qualified_name,
 )
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
 from ecs_sprites.errors import InvalidValueError
-from ecs_sprites.plugins.sprite.component import BLANK, SHAPE, SPRITE, SpriteRef
-from ecs_sprites.plugins.sprite.layers import LAYER_SPEC, Layers
-from ecs_sprites.plugins.sprite.library import Library
-from ecs_sprites.plugins.sprite.matching import match_layers, match_sprites
-from ecs_sprites.plugins.sprite.palettes import PALETTE_SPEC, Palettes
-from ecs_sprites.plugins.sprite.scene import SpriteRules, load_layers, load_palettes, load_sprites
 from ecs_sprites.spec import Keys
+from ecs_sprites.stage.sprite.anchors import ANCHOR_FRACTION, resolve_anchors
+from ecs_sprites.stage.sprite.component import (
+    ALPHA,
+    BLANK,
+    FRAME,
+    INDEX,
+    MATERIALS,
+    SHAPE,
+    SPRITE,
+    SPRITE_CHANGED,
+    SpriteRef,
+)
+from ecs_sprites.stage.sprite.drawing import (
+    DRAWING,
+    NEEDS_GL,
+    OUTLINING,
+    PAINTED,
+    SortKeys,
+    extension,
+    sort_keys,
+)
+from ecs_sprites.stage.sprite.geometry import BODY, Geometry, affine
+from ecs_sprites.stage.sprite.layers import ANY_LAYER, LAYER_SPEC, Layer, Layers
+from ecs_sprites.stage.sprite.library import Library
+from ecs_sprites.stage.sprite.matching import (
+    GONE,
+    Renumbering,
+    match_layers,
+    match_sprites,
+    sprites_of_later_members,
+)
+from ecs_sprites.stage.sprite.palettes import PALETTE_SPEC, Palettes, Swaps, swapped
+from ecs_sprites.stage.sprite.saving import freed_name, is_bare
+from ecs_sprites.stage.sprite.scene import SpriteRules, load_layers, load_palettes, load_sprites
+from ecs_sprites.stage.sprite.sizes import LENGTH, on_frame
 from ecs_sprites.state.matching import Match
 
 

@@ -7,16 +7,12 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.assets.sprite import SpriteDef, body_boxes
-from ecs_sprites.ecs.growing import extended
-from ecs_sprites.ecs.lookup import values
-from ecs_sprites.ecs.resource import Resource
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
+from ecs_sprites.ecs import Resource, Store, Table, extended, values
 from ecs_sprites.errors import UnknownNameError, suggest
 from ecs_sprites.kernels import placement  # type: ignore[attr-defined]
-from ecs_sprites.plugins.sprite.component import FRAME, SPRITE, SpriteRef
-from ecs_sprites.plugins.sprite.library import Library
-from ecs_sprites.plugins.transform.component import Transform
+from ecs_sprites.stage.sprite.component import FRAME, SPRITE, SpriteRef
+from ecs_sprites.stage.sprite.library import Library
+from ecs_sprites.stage.transform import Transform
 
 BODY = "body"
 PLACING = (

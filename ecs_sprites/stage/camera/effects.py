@@ -5,11 +5,9 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from ecs_sprites.ecs.fields import SECONDS
-from ecs_sprites.ecs.resource import Resource
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.plugins.camera.view import nearest_pixel
+from ecs_sprites.ecs import SECONDS, Resource, Store
 from ecs_sprites.spec import Keys, ListOf, Number
+from ecs_sprites.stage.camera.view import nearest_pixel
 from ecs_sprites.timebase import MAX_TICKS, TICKS_PER_SECOND, ticks_nearest
 
 SHAKE_SPEC = Keys(

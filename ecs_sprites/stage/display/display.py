@@ -5,11 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from ecs_sprites.ecs.settings import Settings, setting
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import Settings, Store, setting
 from ecs_sprites.errors import under_key
-from ecs_sprites.plugins.sprite.library import Library
 from ecs_sprites.spec import Flag, Keys, Number, String
+from ecs_sprites.stage.sprite import Library
 
 SPRITE_KEYS = ("cursor", "icon")
 DISPLAY_SPEC = Keys(

@@ -6,18 +6,17 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import Store
 from ecs_sprites.kernels.indices import distinct
-from ecs_sprites.plugins.camera.screen import (
+from ecs_sprites.stage.camera.screen import (
     camera_at,
     camera_showing,
     covers,
     screen_to_world,
     shown_cameras,
 )
-from ecs_sprites.plugins.camera.state import CameraState
-from ecs_sprites.plugins.sprite.component import SpriteRef
-from ecs_sprites.plugins.sprite.layers import Layers
+from ecs_sprites.stage.camera.state import CameraState
+from ecs_sprites.stage.sprite import Layers, SpriteRef
 
 _NOWHERE = (math.nan, math.nan)
 

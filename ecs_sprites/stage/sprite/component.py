@@ -9,21 +9,31 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.assets.sprite import FILTERS, SpriteDef
-from ecs_sprites.ecs.component import Component, Each
-from ecs_sprites.ecs.draft import Draft
-from ecs_sprites.ecs.field import coerce, read_only
-from ecs_sprites.ecs.fields import ChoiceField, ColorField, Declared, RectField
-from ecs_sprites.ecs.handles import place_of, rows_of, store_of, stored
-from ecs_sprites.ecs.lookup import by_value
-from ecs_sprites.ecs.name_field import NameField
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import (
+    ChoiceField,
+    ColorField,
+    Component,
+    Declared,
+    Draft,
+    Each,
+    NameField,
+    RectField,
+    Store,
+    by_value,
+    coerce,
+    place_of,
+    read_only,
+    rows_of,
+    store_of,
+    stored,
+)
 from ecs_sprites.errors import InvalidValueError, UsageError, under_key
-from ecs_sprites.plugins.sprite.anchors import AnchorField
-from ecs_sprites.plugins.sprite.layers import LayerField
-from ecs_sprites.plugins.sprite.library import Library
-from ecs_sprites.plugins.sprite.palettes import PaletteField
-from ecs_sprites.plugins.sprite.sizes import LENGTH, SizeField
 from ecs_sprites.spec import Either, Number, Spec, String, as_array
+from ecs_sprites.stage.sprite.anchors import AnchorField
+from ecs_sprites.stage.sprite.layers import LayerField
+from ecs_sprites.stage.sprite.library import Library
+from ecs_sprites.stage.sprite.palettes import PaletteField
+from ecs_sprites.stage.sprite.sizes import LENGTH, SizeField
 
 
 class _SpriteField(Declared):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ecs_sprites.plugins.sprite.layers import Layer
+from ecs_sprites.stage.sprite import Layer
 
 
 class View(NamedTuple):

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from ecs_sprites.ecs.plugin import SPAWNING, Plugin
-from ecs_sprites.plugins.transform.component import Transform
+from ecs_sprites.ecs import SPAWNING, Plugin
+from ecs_sprites.stage.transform.component import Transform
+from ecs_sprites.stage.transform.targets import check_target, select
 
 PLUGIN = Plugin(
     "transform",

@@ -4,16 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from ecs_sprites.ecs.field import Field
-from ecs_sprites.ecs.resource import Resource
-from ecs_sprites.ecs.schedule import Phase, System
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
-from ecs_sprites.plugins.camera.state import CameraState
-from ecs_sprites.plugins.camera.view import View
-from ecs_sprites.plugins.camera.views import Views
-from ecs_sprites.plugins.display.display import DisplayState
-from ecs_sprites.plugins.transform.component import Transform
+from ecs_sprites.ecs import Field, Phase, Resource, Store, System, Table
+from ecs_sprites.stage.camera import CameraState, View, Views
+from ecs_sprites.stage.display.display import DisplayState
+from ecs_sprites.stage.transform import Transform
 
 BLENDED = (Transform.position, Transform.rotation, Transform.scale)
 

@@ -9,12 +9,10 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.assets.sprite import Frame, SpriteDef, table_bytes
-from ecs_sprites.ecs.growing import extended
-from ecs_sprites.ecs.resource import Resource
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import Resource, Store, extended
 from ecs_sprites.errors import InvalidValueError, SaveError, UnknownNameError, UsageError, suggest
 from ecs_sprites.limiting import limits
-from ecs_sprites.plugins.sprite.saving import LEFT_OUT, bare, freed_name, is_bare, sprite_data, sprite_from
+from ecs_sprites.stage.sprite.saving import LEFT_OUT, bare, freed_name, is_bare, sprite_data, sprite_from
 
 
 class Library(Resource):

@@ -6,9 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs.component import Component
-from ecs_sprites.ecs.fields import AMOUNT, Declared, PairField
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import AMOUNT, Component, Declared, PairField, Store
 from ecs_sprites.spec import Either, ListOf, Spec
 
 

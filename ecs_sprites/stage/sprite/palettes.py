@@ -10,9 +10,7 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.colors import parse_color
-from ecs_sprites.ecs.name_field import NameField
-from ecs_sprites.ecs.resource import Resource
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import NameField, Resource, Store
 from ecs_sprites.errors import InvalidValueError, UsageError, under_key
 from ecs_sprites.spec import Color, Keys, String
 

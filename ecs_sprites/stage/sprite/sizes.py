@@ -6,9 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs.component import Component
-from ecs_sprites.ecs.fields import Declared
-from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs import Component, Declared, Store
 from ecs_sprites.spec import Either, ListOf, Number, Spec
 
 LENGTH = Number(0, 10**9, what="pixels from 0")

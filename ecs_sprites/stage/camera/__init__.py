@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ecs_sprites.ecs.plugin import STEPPING, Plugin, Section
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.plugins.camera.camera import Camera, CameraSystem, add_view
-from ecs_sprites.plugins.camera.effects import SHAKE_SPEC, PixelLock, Shakes
-from ecs_sprites.plugins.camera.state import CAMERA_SPEC, CameraState
-from ecs_sprites.plugins.camera.views import Views
+from ecs_sprites.ecs import STEPPING, Plugin, Section, Store
 from ecs_sprites.scene.building import Builder
 from ecs_sprites.scene.entries import Entry
 from ecs_sprites.spec import Keys
+from ecs_sprites.stage.camera.camera import Camera, CameraSystem, add_view, camera_state
+from ecs_sprites.stage.camera.effects import SHAKE_SPEC, PixelLock, Shakes
+from ecs_sprites.stage.camera.probes import Probe, probes
+from ecs_sprites.stage.camera.screen import screen_to_world, shown_cameras, shows_the_world, world_to_screen
+from ecs_sprites.stage.camera.state import CAMERA_SPEC, FAR, CameraState
+from ecs_sprites.stage.camera.view import View, rounded
+from ecs_sprites.stage.camera.views import Views
 
 _SECTION = replace(CAMERA_SPEC, keys={**CAMERA_SPEC.keys, "shake": SHAKE_SPEC})
 _VIEWS_SPEC = Keys(

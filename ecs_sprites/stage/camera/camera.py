@@ -10,19 +10,27 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.colors import parse_color
-from ecs_sprites.ecs.handles import Handle, Row, place_of, serial_of, store_of
-from ecs_sprites.ecs.resource import Tweenable
-from ecs_sprites.ecs.schedule import Phase, System
-from ecs_sprites.ecs.settings import setting
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.vector import Pair, Vector
+from ecs_sprites.ecs import (
+    Handle,
+    Pair,
+    Phase,
+    Row,
+    Store,
+    System,
+    Tweenable,
+    Vector,
+    place_of,
+    serial_of,
+    setting,
+    store_of,
+)
 from ecs_sprites.errors import InvalidValueError, UsageError, under_key
-from ecs_sprites.plugins.camera.state import CAMERA_SPEC, FAR, CameraState
-from ecs_sprites.plugins.camera.view import View
-from ecs_sprites.plugins.camera.views import Views
-from ecs_sprites.plugins.sprite.layers import Layer, Layers
-from ecs_sprites.plugins.transform.component import Transform
 from ecs_sprites.spec import as_points
+from ecs_sprites.stage.camera.state import CAMERA_SPEC, FAR, CameraState
+from ecs_sprites.stage.camera.view import View
+from ecs_sprites.stage.camera.views import Views
+from ecs_sprites.stage.sprite import Layer, Layers
+from ecs_sprites.stage.transform import Transform
 
 
 class Camera(Tweenable):

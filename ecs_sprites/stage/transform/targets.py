@@ -7,11 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs.handles import Handle, place_of, rows_of, store_of
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
+from ecs_sprites.ecs import Handle, Store, Table, place_of, rows_of, store_of
 from ecs_sprites.errors import InvalidValueError
-from ecs_sprites.plugins.transform.component import Transform
+from ecs_sprites.stage.transform.component import Transform
 
 
 def check_target(store: Store, target: Any, key: str) -> tuple[Table, Any]:

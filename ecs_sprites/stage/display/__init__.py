@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from ecs_sprites.ecs.plugin import MATCHING, Plugin, Section
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.plugins.display.display import DISPLAY_SPEC, SPRITE_KEYS, Display, DisplayState
-from ecs_sprites.plugins.display.history import HistorySystem
-from ecs_sprites.plugins.sprite.library import Library
+from ecs_sprites.ecs import MATCHING, Plugin, Section, Store
 from ecs_sprites.scene.building import Builder
 from ecs_sprites.scene.entries import Entry
+from ecs_sprites.stage.display.display import DISPLAY_SPEC, SPRITE_KEYS, Display, DisplayState, Screen
+from ecs_sprites.stage.display.history import BLENDED, History, HistorySystem
+from ecs_sprites.stage.sprite import Library
 from ecs_sprites.state.matching import Match
 
 

@@ -8,10 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs.lookup import or_default
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.ecs.table import Table
-from ecs_sprites.plugins.sprite.component import SpriteRef
+from ecs_sprites.ecs import Store, Table, or_default
+from ecs_sprites.stage.sprite.component import SpriteRef
 
 DRAWING = "drawing"
 """An `Extractor` that has not met this hook yet. The hook returns an `Extension` of it."""

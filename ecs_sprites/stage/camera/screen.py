@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ecs_sprites.ecs.store import Store
-from ecs_sprites.plugins.camera.state import CameraState
-from ecs_sprites.plugins.camera.views import Views
-from ecs_sprites.plugins.sprite.layers import Layers
+from ecs_sprites.ecs import Store
+from ecs_sprites.stage.camera.state import CameraState
+from ecs_sprites.stage.camera.views import Views
+from ecs_sprites.stage.sprite import Layers
 
 
 def shown_cameras(store: Store) -> list[CameraState]:
