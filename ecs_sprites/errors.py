@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from typing import TypeVar
 
+T = TypeVar("T")
 KeyPath = tuple[str | int, ...]
 # Control codes, line breaks, marks that reorder a line, and the stray bytes of file names.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -121,3 +123,28 @@ def under_key(*key: str | int) -> Iterator[None]:
             error.message, error.key, error.file, error.line = str(error), (), None, None
         error.key = (*key, *error.key)
         raise
+
+
+class _NoSuchName(UnknownNameError, KeyError):
+    pass
+
+
+class Named(Mapping[str, T]):
+    """A read-only mapping that suggests a near name for one that it lacks."""
+
+    def __init__(self, what: str, items: dict[str, T]) -> None:
+        self._what, self._items = what, items
+
+    def __getitem__(self, name: str) -> T:
+        if not isinstance(name, str) or name not in self._items:
+            raise _NoSuchName(f"unknown {self._what} {name!r}{suggest(name, self._items)}")
+        return self._items[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._items)
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __repr__(self) -> str:
+        return repr(self._items)

@@ -11,12 +11,8 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Never, Self, TypeVar, Unpack, overload
 
 import numpy as np
-from PIL import Image
 
-from ecs_sprites import plugins
-from ecs_sprites.assets.fonts.font import Font
-from ecs_sprites.assets.images import png_bytes
-from ecs_sprites.assets.paths import Location
+from ecs_sprites import plugins, stage
 from ecs_sprites.assets.sprite import SpriteDef
 from ecs_sprites.built_in import PLUGINS
 from ecs_sprites.ecs.handles import serial_of
@@ -26,34 +22,32 @@ from ecs_sprites.ecs.spawning import checked_count, spawn
 from ecs_sprites.ecs.templates import Templates, spawn_described
 from ecs_sprites.ecs.world import BaseWorld
 from ecs_sprites.entities import Block, Entity, Group, query
-from ecs_sprites.errors import InvalidValueError, UnknownNameError, suggest
-from ecs_sprites.plugins import emitters, hierarchy, solids, spatial, timers, tweens
-from ecs_sprites.plugins import input as recording
-from ecs_sprites.plugins import one_offs as shapes
+from ecs_sprites.errors import InvalidValueError, Named, UnknownNameError, suggest
 from ecs_sprites.plugins.animation import Event, EventSystem, Reports
-from ecs_sprites.plugins.audio import Audio
-from ecs_sprites.plugins.canvas import Canvas, Canvases
-from ecs_sprites.plugins.crowds import FlowField, FlowFields, flow_field
-from ecs_sprites.plugins.input import Input, InputState
-from ecs_sprites.plugins.lights import Lighting
-from ecs_sprites.plugins.menus import Menu, add_menu
-from ecs_sprites.plugins.one_offs import OneOffs, draw_polyline
-from ecs_sprites.plugins.shaders import Effects, Materials, Shader
-from ecs_sprites.plugins.solids import ArrayGrids, Hits, RayHits, SolidGrid, knock, raycast
-from ecs_sprites.plugins.spatial import Pairs
-from ecs_sprites.plugins.text import Fonts
-from ecs_sprites.plugins.tilemap import Maps, Named, TileMap, add_map
-from ecs_sprites.stage.camera import Camera, Views, add_view
-from ecs_sprites.stage.display import Display
 from ecs_sprites.stage.sprite import BLANK, SHAPE, Layer, Layers, Library, Palettes
-from ecs_sprites.state.matching import restore_any
 from ecs_sprites.state.snapshot import Snapshot, capture
 
 if TYPE_CHECKING:
+    from PIL import Image
+
+    from ecs_sprites.assets.fonts.font import Font
+    from ecs_sprites.assets.paths import Location
     from ecs_sprites.declared_hints import SpawnKeywords
     from ecs_sprites.ecs.component import Component
     from ecs_sprites.hints import Indices, Kind, Many, Mask, PerMember, Point, Points, Real, Targets
+    from ecs_sprites.plugins.audio import Audio
+    from ecs_sprites.plugins.canvas import Canvas
+    from ecs_sprites.plugins.crowds import FlowField
+    from ecs_sprites.plugins.input import Input
+    from ecs_sprites.plugins.lights import Lighting
+    from ecs_sprites.plugins.menus import Menu
+    from ecs_sprites.plugins.shaders import Shader
+    from ecs_sprites.plugins.solids import Hits, RayHits, SolidGrid
+    from ecs_sprites.plugins.spatial import Pairs
+    from ecs_sprites.plugins.tilemap import TileMap
     from ecs_sprites.render.owners import Owners
+    from ecs_sprites.stage.camera import Camera
+    from ecs_sprites.stage.display import Display
 
     A = TypeVar("A")
     B = TypeVar("B")
@@ -273,15 +267,15 @@ class World(BaseWorld):
         The child stays as it is seen, unless `offset` (pixels) or `socket` (a point of the parent's frame) is
         given: then it goes there, and its rotation, scale and flips become local.
         """
-        hierarchy.attach(self._store, child, parent, offset, socket, upright, where)
+        plugins.hierarchy.attach(self._store, child, parent, offset, socket, upright, where)
 
     def detach(self, child: Entity | Group, *, where: Any = True) -> None:
         """Free `child`, or the members that `where` picks, as it is seen. Doing so again is harmless."""
-        hierarchy.detach(self._store, child, where)
+        plugins.hierarchy.detach(self._store, child, where)
 
     def children(self, parent: Entity) -> list[Entity]:
         """The entities that are attached to `parent` itself, in spawn order."""
-        return hierarchy.children(self._store, parent)
+        return plugins.hierarchy.children(self._store, parent)
 
     def tween(
         self, target: Entity | Block | Tweenable, property: Any, *, where: Any = True, **keys: Any
@@ -295,7 +289,7 @@ class World(BaseWorld):
         """
         if isinstance(target, Tweenable):
             return self._tweens_of(target, where).tween(property, keys)
-        tweens.tween(self._store, target, property, where, keys)
+        plugins.tweens.tween(self._store, target, property, where, keys)
 
     def stop_tweens(
         self, target: Entity | Block | Tweenable, property: Any = None, *, where: Any = True
@@ -304,7 +298,7 @@ class World(BaseWorld):
         if isinstance(target, Tweenable):
             self._tweens_of(target, where).has(property, stop=True)
         else:
-            tweens.stop_tweens(self._store, target, property, where)
+            plugins.tweens.stop_tweens(self._store, target, property, where)
 
     @overload
     def tweening(self, target: Entity | Tweenable, property: Any = None) -> bool: ...
@@ -314,7 +308,7 @@ class World(BaseWorld):
         """Whether `target` has a tween, running or waiting, on `property` or on any. A group gives a mask."""
         if isinstance(target, Tweenable):
             return self._tweens_of(target).has(property)
-        return tweens.tweening(self._store, target, property)
+        return plugins.tweens.tweening(self._store, target, property)
 
     def _tweens_of(self, target: Tweenable, where: Any = True) -> Any:
         if where is not True:
@@ -328,7 +322,7 @@ class World(BaseWorld):
 
         With a `target` it is that entity's, and goes with it; a group's members get one each.
         """
-        timers.start(self._store, target, where, name=name, after=seconds)
+        plugins.timers.start(self._store, target, where, name=name, after=seconds)
 
     def every(
         self,
@@ -341,24 +335,24 @@ class World(BaseWorld):
         repeat: Any = None,
     ) -> None:
         """As `after`, again and again or `repeat` times. `after` gives the seconds until the first."""
-        timers.start(self._store, target, where, name=name, every=seconds, after=after, repeat=repeat)
+        plugins.timers.start(self._store, target, where, name=name, every=seconds, after=after, repeat=repeat)
 
     def cancel_timers(
         self, name: str | None = None, *, target: Entity | Block | None = None, where: Any = True
     ) -> None:
         """End the timers called `name`, or all; with a `target`, only those of its own."""
-        timers.cancel(self._store, name, target, where)
+        plugins.timers.cancel(self._store, name, target, where)
 
     def time_left(self, name: str, *, target: Entity | Block | None = None) -> Any:
         """Seconds until a timer called `name` next fires, or infinity. A group gives an array."""
-        return timers.time_left(self._store, name, target)
+        return plugins.timers.time_left(self._store, name, target)
 
     def emit(self, emitter: Entity | Block, count: int = 1, *, at: Any = None, where: Any = True) -> None:
         """Make `count` particles now from `emitter`, or from each member that `where` picks.
 
         With `at`, a point or points, one emitter makes them at each of those and not at its own position.
         """
-        emitters.emit(self._store, emitter, count, at, where)
+        plugins.emitters.emit(self._store, emitter, count, at, where)
 
     def overlaps(
         self,
@@ -379,7 +373,9 @@ class World(BaseWorld):
         about its position. A turned box counts as it is drawn; with `exact=False`, as the upright box round
         it. Touching is not overlapping. A list of entities and groups is numbered end to end.
         """
-        return spatial.overlaps(self._store, a, b, box_a, box_b, radius_a, radius_b, where_a, where_b, exact)
+        return plugins.spatial.overlaps(
+            self._store, a, b, box_a, box_b, radius_a, radius_b, where_a, where_b, exact
+        )
 
     @overload
     def within(self, group: Targets, point: Entity | Point, radius: Any, *, where: Any = True) -> Indices: ...
@@ -393,7 +389,7 @@ class World(BaseWorld):
         For many points, with one radius or one each, it gives pairs: indices of points, and of members. An
         entity or group may stand for its positions, and then none finds itself.
         """
-        return spatial.within(self._store, group, point, radius, where)
+        return plugins.spatial.within(self._store, group, point, radius, where)
 
     @overload
     def nearest(
@@ -421,7 +417,7 @@ class World(BaseWorld):
         for its positions, and then none finds itself. With `k`, it gives up to so many indices, nearest
         first; for many points, a row of `k` for each, filled up with `NOBODY`.
         """
-        return spatial.nearest(self._store, group, point, radius, where, k)
+        return plugins.spatial.nearest(self._store, group, point, radius, where, k)
 
     def pick(self, point: Any, pixels: bool = False, *, among: Any = None) -> Entity | None:
         """The topmost visible entity where the world's `point`, such as ``input.pointer``, is seen; or None.
@@ -429,13 +425,15 @@ class World(BaseWorld):
         It goes by each frame's rectangle, or with `pixels` by the art that is not transparent. `among` is an
         entity or group, or a list of them, to choose from.
         """
-        return spatial.pick(self._store, point, pixels, among)
+        return plugins.spatial.pick(self._store, point, pixels, among)
 
     @property
     def maps(self) -> Mapping[str, TileMap]:
         """The maps, by name, in the order that they were added."""
-        records = self._store.resource(Maps).records
-        return Named("map", {record["name"]: TileMap(self._store, record) for record in records})
+        records = self._store.resource(plugins.tilemap.Maps).records
+        return Named(
+            "map", {record["name"]: plugins.tilemap.TileMap(self._store, record) for record in records}
+        )
 
     def add_map(self, source: str | os.PathLike[str] | Location, **options: Any) -> TileMap:
         """Add a Tiled map: its layers, tiles, images and objects. If that fails, none is added.
@@ -443,20 +441,20 @@ class World(BaseWorld):
         `options` are the keys of ``[[maps]]``: `name`, `position`, `order`, `solid`, `one_way`, `shapes`,
         `spawn`, `y_sort` and `background`.
         """
-        return add_map(self._store, source, options)
+        return plugins.tilemap.add_map(self._store, source, options)
 
     @property
     def grids(self) -> Mapping[str, SolidGrid]:
         """The grids of `add_grid`, by name."""
-        names = self._store.resource(ArrayGrids).named
-        return Named("grid", {name: SolidGrid(self._store, name) for name in names})
+        names = self._store.resource(plugins.solids.ArrayGrids).named
+        return Named("grid", {name: plugins.solids.SolidGrid(self._store, name) for name in names})
 
     def add_grid(self, cells: Any, cell_size: Any = 16, **options: Any) -> SolidGrid:
         """Add solid cells of `cell_size` pixels, from booleans by [row, column] or strings of "#" and ".".
 
         `options` are `position` (of its top left corner), `name`, `one_way` and `solid_kind`.
         """
-        return self._store.resource(ArrayGrids).add(cells, {**options, "cell_size": cell_size})
+        return self._store.resource(plugins.solids.ArrayGrids).add(cells, {**options, "cell_size": cell_size})
 
     @overload
     def solid_at(self, point: Entity | Point, *, one_way: bool = False) -> bool: ...
@@ -466,7 +464,7 @@ class World(BaseWorld):
     def solid_at(self, point: np.ndarray, *, one_way: bool = False) -> Any: ...
     def solid_at(self, point: Any, *, one_way: bool = False) -> Any:
         """Whether a world point, or each of an array of them, is in a solid; or in a `one_way` one too."""
-        return solids.solid_at(self._store, point, one_way)
+        return plugins.solids.solid_at(self._store, point, one_way)
 
     def raycast(
         self,
@@ -487,14 +485,16 @@ class World(BaseWorld):
         from, nor by the one that it goes to. A member is its turned body box, its `box`, or a circle of
         `radius`. With `one_way`, platforms count. It goes through solids whose `solid_kind` is in `passes`.
         """
-        return raycast(self._store, starts, ends, among, box, radius, where, solids, one_way, passes)
+        return plugins.solids.raycast(
+            self._store, starts, ends, among, box, radius, where, solids, one_way, passes
+        )
 
     def move(self, target: Any, by: Any) -> Hits:
         """Move an entity or a group `by` so many pixels now, sliding its body box along any solids.
 
         `by` is x and y, or for a group also a pair for each member.
         """
-        return solids.move(self._store, target, by)
+        return plugins.solids.move(self._store, target, by)
 
     def knock(
         self, target: Targets, velocity: Point | Points | np.ndarray, seconds: Real, *, where: Any = True
@@ -503,7 +503,7 @@ class World(BaseWorld):
 
         `velocity` is x and y, or a pair for each member. Solids still stop a body, and gravity still pulls.
         """
-        knock(self._store, target, velocity, seconds, where)
+        plugins.solids.knock(self._store, target, velocity, seconds, where)
 
     def flow_field(
         self,
@@ -520,12 +520,12 @@ class World(BaseWorld):
         Paths keep `clearance` pixels from walls, and go through the kinds of solid in `passes`. With a `name`
         it is state, and entities with that `flow` follow it.
         """
-        return flow_field(self._store, goal, costs, clearance, name, passes)
+        return plugins.crowds.flow_field(self._store, goal, costs, clearance, name, passes)
 
     @property
     def flow_fields(self) -> Mapping[str, FlowField]:
         """The flow fields that have names."""
-        return Named("flow field", dict(self._store.resource(FlowFields).named))
+        return Named("flow field", dict(self._store.resource(plugins.crowds.FlowFields).named))
 
     def find_path(
         self,
@@ -541,20 +541,22 @@ class World(BaseWorld):
 
         With `partial`, a path that cannot get there ends at the nearest point that can be reached.
         """
-        return flow_field(self._store, goal, costs, clearance, None, passes).path(start, partial=partial)
+        return plugins.crowds.flow_field(self._store, goal, costs, clearance, None, passes).path(
+            start, partial=partial
+        )
 
     @property
     def input(self) -> Input:
         """Keys, mouse buttons and the pointer, under the names of actions."""
-        return Input(self._store)
+        return plugins.input.Input(self._store)
 
     def quit(self) -> None:
         """Make `es.run` close its window and return, after this step."""
-        self._store.resource(InputState).quitting = True
+        self._store.resource(plugins.input.InputState).quitting = True
 
     def record_input(self, path: str | os.PathLike[str]) -> AbstractContextManager[None]:
         """A context whose input and steps are written to `path` when it ends, even by an exception."""
-        return recording.record_input(self, path)
+        return plugins.input.record_input(self, path)
 
     def replay_input(self, path: str | os.PathLike[str]) -> bool | None:
         """Take the steps of a recording, with its input, from the state in which it was begun.
@@ -562,11 +564,11 @@ class World(BaseWorld):
         Returns whether that ended in the recorded state hash, and warns if it did not. It returns None if
         the recording has no hash to compare, or has that of an earlier release.
         """
-        return recording.replay_input(self, path)
+        return plugins.input.replay_input(self, path)
 
     @cached_property
     def _camera(self) -> Camera:
-        return Camera(self._store)
+        return stage.camera.Camera(self._store)
 
     @property
     def camera(self) -> Camera:
@@ -576,77 +578,77 @@ class World(BaseWorld):
     @property
     def views(self) -> Mapping[str, Camera]:
         """The cameras of `add_view`, by name."""
-        named = self._store.resource(Views).named
-        return Named("view", {name: Camera(self._store, each) for name, each in named.items()})
+        named = self._store.resource(stage.camera.Views).named
+        return Named("view", {name: stage.camera.Camera(self._store, each) for name, each in named.items()})
 
     def add_view(self, name: str, rect: Any, **keys: Any) -> Camera:
         """Add a camera that is drawn in `rect`: x, y, width and height in the window's logical pixels.
 
         `keys` are those of `Camera.set`, such as `zoom`, `follow` and `layers`.
         """
-        return add_view(self._store, name, {**keys, "rect": rect})
+        return stage.camera.add_view(self._store, name, {**keys, "rect": rect})
 
     @property
     def lighting(self) -> Lighting:
         """The ambient colour, and the layers that light falls on."""
-        return Lighting(self._store)
+        return plugins.lights.Lighting(self._store)
 
     @property
     def materials(self) -> Mapping[str, Shader]:
         """The materials, by name."""
-        materials = self._store.resource(Materials)
-        return Named("material", {name: Shader(materials, name) for name in materials.named})
+        materials = self._store.resource(plugins.shaders.Materials)
+        return Named("material", {name: plugins.shaders.Shader(materials, name) for name in materials.named})
 
     def add_material(self, name: str, source: str | os.PathLike[str] | None = None, **keys: Any) -> Shader:
         """Add GLSL that colours the sprites whose `material` is `name`: the file `source`, or `code`.
 
         It defines ``vec4 shade(vec2 uv)``. `uniforms` gives values, and `inputs` a field for each ``in``.
         """
-        return self._store.resource(Materials).add(name, {**keys, "source": source})
+        return self._store.resource(plugins.shaders.Materials).add(name, {**keys, "source": source})
 
     @property
     def effects(self) -> Mapping[str, Shader]:
         """The effects by name, in the order that they are applied."""
-        effects = self._store.resource(Effects)
-        return Named("effect", {name: Shader(effects, name) for name in effects.named})
+        effects = self._store.resource(plugins.shaders.Effects)
+        return Named("effect", {name: plugins.shaders.Shader(effects, name) for name in effects.named})
 
     def add_effect(self, name: str, source: str | os.PathLike[str] | None = None, **keys: Any) -> Shader:
         """Add GLSL that changes the whole picture. It is given as a material is, but has no inputs."""
-        return self._store.resource(Effects).add(name, {**keys, "source": source})
+        return self._store.resource(plugins.shaders.Effects).add(name, {**keys, "source": source})
 
     @property
     def audio(self) -> Audio:
         """Sounds and music."""
-        return Audio(self._store)
+        return plugins.audio.Audio(self._store)
 
     def menu(self, name: str) -> Menu:
         """The menu called `name`."""
-        return Menu(self._store, name)
+        return plugins.menus.Menu(self._store, name)
 
     def add_menu(self, name: str, /, **keys: Any) -> Menu:
         """Show a menu. `keys` are those of a scene's ``[menus.NAME]``, such as `items`."""
-        return add_menu(self._store, name, keys)
+        return plugins.menus.add_menu(self._store, name, keys)
 
     @property
     def display(self) -> Display:
         """How the view is shown in a window."""
-        return Display(self._store)
+        return stage.display.Display(self._store)
 
     @property
     def fonts(self) -> Mapping[str, Font]:
         """The fonts by name, among them "default"."""
-        fonts = self._store.resource(Fonts)
+        fonts = self._store.resource(plugins.text.Fonts)
         return MappingProxyType({"default": fonts.get("default"), **fonts.named})
 
     def add_font(self, name: str, font: Font) -> Font:
         """Make a font from `load_font` available under `name`. "default" replaces the built-in one."""
-        return self._store.resource(Fonts).add(name, font)
+        return self._store.resource(plugins.text.Fonts).add(name, font)
 
     @property
     def canvases(self) -> Mapping[str, Canvas]:
         """The canvases, by name."""
-        canvases = self._store.resource(Canvases)
-        return MappingProxyType({name: Canvas(canvases, name) for name in canvases.names()})
+        canvases = self._store.resource(plugins.canvas.Canvases)
+        return MappingProxyType({name: plugins.canvas.Canvas(canvases, name) for name in canvases.names()})
 
     def add_canvas(
         self,
@@ -664,7 +666,7 @@ class World(BaseWorld):
         The options are `anchor` and `filter`.
         """
         options = options if size is None else {**options, "size": size}
-        return self._store.resource(Canvases).add(name, source, frame, color, options)
+        return self._store.resource(plugins.canvas.Canvases).add(name, source, frame, color, options)
 
     def draw_sprite(self, sprite: str, position: Any, **options: Any) -> None:
         """Draw a frame of `sprite` once, with no entity, at `position` or at each of an array of them.
@@ -673,33 +675,33 @@ class World(BaseWorld):
         step; called outside a step, in the next frame that is drawn. With `on`, an entity or a group,
         `position` is an offset from where each is drawn; or it may itself be the entity or group.
         """
-        self._store.resource(OneOffs).add(sprite, position, options, is_text=False)
+        self._store.resource(plugins.one_offs.OneOffs).add(sprite, position, options, is_text=False)
 
     def draw_text(self, text: Any, position: Any, **options: Any) -> None:
         """Draw `text` once, as `draw_sprite` does a sprite. The options also include those of `Text`."""
-        self._store.resource(OneOffs).add(text, position, options, is_text=True)
+        self._store.resource(plugins.one_offs.OneOffs).add(text, position, options, is_text=True)
 
     def draw_rect(self, rect: Any, *, width: Any = 0, **options: Any) -> None:
         """Draw (x, y, width, height) once, as `draw_sprite` does a sprite: filled, or an edge `width` wide.
 
         Any of the four may be an array, or `rect` an array of rows. An entity or a group gives body boxes.
         """
-        shapes.draw_rect(self._store, rect, width, options)
+        plugins.one_offs.draw_rect(self._store, rect, width, options)
 
     def draw_circle(self, center: Any, radius: Any, *, width: Any = 0, **options: Any) -> None:
         """Draw a circle of `radius` pixels once, or one for each centre, as `draw_rect` does a rectangle."""
-        shapes.draw_circle(self._store, center, radius, width, options)
+        plugins.one_offs.draw_circle(self._store, center, radius, width, options)
 
     def draw_line(self, start: Any, end: Any, *, width: Any = 1, **options: Any) -> None:
         """Draw a line `width` pixels thick once, or one for each pair of points, entities or members."""
-        shapes.draw_line(self._store, start, end, width, options)
+        plugins.one_offs.draw_line(self._store, start, end, width, options)
 
     def draw_polyline(self, points: Any, *, width: Real = 1, closed: bool = False, **options: Any) -> None:
         """Draw one line, `width` pixels thick, through some points or a group's members, with round joints.
 
         `closed` takes it back to the first. Options: color, alpha, blend, layer, on, visible and material.
         """
-        draw_polyline(self._store, points, width, closed, options)
+        plugins.one_offs.draw_polyline(self._store, points, width, closed, options)
 
     def render(
         self,
@@ -715,6 +717,8 @@ class World(BaseWorld):
         `scale` draws it as a window so many times larger would. `background` takes the place of the world's.
         `stats` and `boxes` switch on the two overlays.
         """
+        from PIL import Image
+
         from ecs_sprites.render.pictures import picture
 
         pixels = picture(self, backend, scale, background, show_stats=stats, show_boxes=boxes)
@@ -722,6 +726,8 @@ class World(BaseWorld):
 
     def _repr_png_(self) -> bytes:
         """What a notebook shows."""
+        from ecs_sprites.assets.images import png_bytes
+
         return png_bytes(self.render("software"))
 
     def render_array(self, backend: str = "auto", *, scale: int = 1, background: Any = None) -> np.ndarray:
@@ -761,6 +767,8 @@ class World(BaseWorld):
 
     def restore(self, snapshot: Snapshot) -> None:
         """Go back to `snapshot`. Handles to what it holds work again; those to later entities stay dead."""
+        from ecs_sprites.state.matching import restore_any
+
         if not isinstance(snapshot, Snapshot):
             raise InvalidValueError(f"expected what snapshot() returned, got {snapshot!r}")
         with one_moment(self._store):

@@ -13,6 +13,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
 
+import ecs_sprites as package  # noqa: E402
 from ecs_sprites import spec  # noqa: E402
 from ecs_sprites.assets.options import SPRITE_SPEC  # noqa: E402
 from ecs_sprites.built_in import PLUGINS  # noqa: E402
@@ -163,6 +164,14 @@ def index() -> str:
     return f"{head}\n\nINDEX: dict[str, dict[str, list[str]]] = {{\n{''.join(lines)}}}\n"
 
 
+def exports() -> str:
+    """The text of the package's own stub, since type checkers cannot follow its lazy imports."""
+    lines = [f"from ecs_sprites.{home} import {name} as {name}" for name, home in package._MODULE_OF.items()]
+    lines += [f"from ecs_sprites import {name} as {name}" for name in ("packing", "render", "testing")]
+    return "\n".join((HEAD.partition("\n")[0], *lines, "", "__version__: str", ""))
+
+
 if __name__ == "__main__":
+    (ROOT / "ecs_sprites/__init__.pyi").write_text(exports(), encoding="utf-8", newline="\n")
     INDEX.write_text(index(), encoding="utf-8", newline="\n")
     TARGET.write_text(hints(), encoding="utf-8", newline="\n")

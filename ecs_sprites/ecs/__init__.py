@@ -1,4 +1,6 @@
-"""Tables, fields, handles, the schedule and the link to esper. It names no plugin."""
+"""The core: tables, fields, handles, resources, events and the schedule. Plugins import just these names."""
+
+from typing import TYPE_CHECKING
 
 from ecs_sprites.ecs.component import Component, Each, contents_of, fields_of, options_of, qualified_name
 from ecs_sprites.ecs.draft import Draft, Parts
@@ -64,6 +66,13 @@ from ecs_sprites.ecs.spawning import checked_count, gather_parts, spawn
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.ecs.table import Table, Values
 from ecs_sprites.ecs.templates import Templates, merge_keys, own_component, spawn_described
-from ecs_sprites.ecs.varying import Varying
+from ecs_sprites.ecs.varying import Varying, leaves, leaves_of
 from ecs_sprites.ecs.vector import Pair, Vector
 from ecs_sprites.ecs.world import BaseWorld
+
+if TYPE_CHECKING:
+    from ecs_sprites.scene.building import Builder
+    from ecs_sprites.scene.entries import Entry, Mistakes
+    from ecs_sprites.state.matching import Match
+else:  # sections and hooks are handed these, and need the names only for annotations
+    Builder = Entry = Mistakes = Match = object

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -71,3 +71,19 @@ class Varying(Spec):
     def _schema(self) -> dict[str, Any]:
         forms = (self.value, self._range, self._choice, ListOf(self.value, least=1) if self.listed else None)
         return {"anyOf": [form.json_schema() for form in forms if form]}
+
+
+def leaves(option: Any, change: Callable[[Any], Any]) -> Any:
+    """An option with ``change(value)`` for each value in its lists and choices. A range stays as it is."""
+    if isinstance(option, list | tuple):
+        return type(option)(leaves(each, change) for each in option)
+    if isinstance(option, Mapping):
+        return {"choice": leaves(option["choice"], change)} if "choice" in option else option
+    return change(option)
+
+
+def leaves_of(option: Any) -> list[Any]:
+    """The values in an option's lists and choices."""
+    found: list[Any] = []
+    leaves(option, found.append)
+    return found

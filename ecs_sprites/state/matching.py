@@ -119,22 +119,6 @@ class Match:
                 yield table, table.template[qualified_name(component)]
 
 
-def leaves(option: Any, change: Callable[[Any], Any]) -> Any:
-    """An option with ``change(value)`` for each value in its lists and choices. A range stays as it is."""
-    if isinstance(option, list | tuple):
-        return type(option)(leaves(each, change) for each in option)
-    if isinstance(option, Mapping):
-        return {"choice": leaves(option["choice"], change)} if "choice" in option else option
-    return change(option)
-
-
-def leaves_of(option: Any) -> list[Any]:
-    """The values in an option's lists and choices."""
-    found: list[Any] = []
-    leaves(option, found.append)
-    return found
-
-
 class Matched(NamedTuple):
     """A saved state that the running game is sure to take."""
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs import Clock, Store, Table, by_value
+from ecs_sprites.ecs import Clock, Match, Store, Table, by_value, leaves
 from ecs_sprites.kernels.indices import distinct
 from ecs_sprites.plugins.animation.columns import DEADLINE, DONE, FACING, QUEUE, RATE, SLACK, SLOT, TRIGGERS
 from ecs_sprites.plugins.animation.component import Animator
@@ -16,7 +16,6 @@ from ecs_sprites.plugins.animation.playback import Playback, timer
 from ecs_sprites.plugins.animation.records import EventBatch
 from ecs_sprites.plugins.animation.tracks import Queues, Tracks
 from ecs_sprites.stage.sprite import FRAME, GONE, SPRITE, Renumbering, sprites_of_later_members
-from ecs_sprites.state.matching import Match, leaves
 from ecs_sprites.timebase import RATE_ONE
 
 

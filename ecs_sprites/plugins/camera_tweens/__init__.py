@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from ecs_sprites.ecs import Plugin, Section
+from ecs_sprites.ecs import Builder, Entry, Plugin, Section
 from ecs_sprites.plugins.camera_tweens.tweening import CameraTweens, CameraTweenSystem, ViewTweens, tweens_of
 from ecs_sprites.plugins.tweens import TWEENS
-from ecs_sprites.scene.building import Builder
-from ecs_sprites.scene.entries import Entry
 from ecs_sprites.spec import Keys
 
 

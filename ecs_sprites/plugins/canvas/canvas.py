@@ -14,11 +14,10 @@ from PIL import Image
 from ecs_sprites.assets.images import check_size, pixels_of
 from ecs_sprites.assets.sprite import ANCHORS, FILTERS, Frame, SpriteDef
 from ecs_sprites.colors import parse_color
-from ecs_sprites.ecs import Pair, Resource, Store
+from ecs_sprites.ecs import Match, Pair, Resource, Store
 from ecs_sprites.errors import InvalidValueError, SaveError, under_key
 from ecs_sprites.spec import Either, Keys, ListOf, Number, String
 from ecs_sprites.stage.sprite import Library
-from ecs_sprites.state.matching import Match
 
 if TYPE_CHECKING:
     from PIL import ImageDraw

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs import DEFINING, FAULTS, MATCHING, EntityRules, Plugin, Section, Store, all_below
+from ecs_sprites.ecs import DEFINING, FAULTS, MATCHING, EntityRules, Match, Plugin, Section, Store, all_below
 from ecs_sprites.plugins.crowds.component import FLOW, Crowd
 from ecs_sprites.plugins.crowds.fields import (
     FIELD_SPEC,
@@ -20,7 +20,6 @@ from ecs_sprites.plugins.crowds.fields import (
 from ecs_sprites.plugins.crowds.system import FlowSystem, SeparationSystem
 from ecs_sprites.plugins.solids import SolidBox
 from ecs_sprites.spec import Keys
-from ecs_sprites.state.matching import Match
 
 
 def _faults(store: Store) -> Iterator[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ecs_sprites.ecs import REMOVING, RESTORED, STEPPING, EntityRules, Plugin, Store, Table
+from ecs_sprites.ecs import REMOVING, RESTORED, STEPPING, EntityRules, Entry, Plugin, Store, Table
 from ecs_sprites.errors import UsageError
 from ecs_sprites.plugins.emitters.component import BEGAN, EMITTERS_ADDED, NEXT, PARTICLES, Emitter
 from ecs_sprites.plugins.emitters.settings import NOT_FOR_PARTICLES
@@ -12,7 +12,6 @@ from ecs_sprites.plugins.emitters.system import EmitterSystem, Plans, emit
 from ecs_sprites.plugins.hierarchy import ATTACHING
 from ecs_sprites.plugins.lifetime import Lifetime
 from ecs_sprites.plugins.motion import Motion
-from ecs_sprites.scene.entries import Entry
 from ecs_sprites.stage.sprite import SpriteRef
 from ecs_sprites.stage.transform import Transform
 

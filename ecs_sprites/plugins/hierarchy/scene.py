@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ecs_sprites.ecs import EntityRules, Handle, Rows, Store, rows_of
+from ecs_sprites.ecs import EntityRules, Entry, Handle, Rows, Store, rows_of
 from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.plugins.hierarchy.component import PARENT, SOCKET, find_parents, set_default_parent
 from ecs_sprites.plugins.hierarchy.system import HierarchySystem
-from ecs_sprites.scene.entries import Entry
 
 
 class HierarchyRules(EntityRules):

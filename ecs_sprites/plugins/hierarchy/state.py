@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from ecs_sprites.ecs import Store, by_value, locate
+from ecs_sprites.ecs import Match, Store, by_value, locate
 from ecs_sprites.kernels.indices import distinct
 from ecs_sprites.plugins.hierarchy.component import NOBODY, PARENT, SOCKET, Attachment, socket_names
 from ecs_sprites.stage.sprite import SPRITE, Library, SpriteRef
-from ecs_sprites.state.matching import Match
 
 
 def match_sockets(store: Store, match: Match) -> None:

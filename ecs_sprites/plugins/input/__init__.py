@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-from ecs_sprites.ecs import MATCHING, STEPPING, Plugin, Section, Store
+from ecs_sprites.ecs import MATCHING, STEPPING, Builder, Entry, Match, Plugin, Section, Store
 from ecs_sprites.plugins.input.controls import Input
 from ecs_sprites.plugins.input.names import ACTION, ANY_PAD, KEY, KEYS, PAD_CONTROLS, PAD_NUMBERS
 from ecs_sprites.plugins.input.recording import InputRecording, input_of, record_input, replay_input
 from ecs_sprites.plugins.input.state import INPUT_SPEC, InputState, InputSystem
-from ecs_sprites.scene.building import Builder
-from ecs_sprites.scene.entries import Entry
-from ecs_sprites.state.matching import Match
 
 
 def _load(build: Builder, entry: Entry) -> None:

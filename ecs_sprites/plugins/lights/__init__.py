@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from ecs_sprites.ecs import Plugin, Section
+from ecs_sprites.ecs import Builder, Entry, Plugin, Section
 from ecs_sprites.plugins.lights.component import Light
 from ecs_sprites.plugins.lights.lighting import LIGHTING_SPEC, Lighting, LightingState
 from ecs_sprites.plugins.lights.tweening import LightingSystem, LightingTweens, tweens_of
-from ecs_sprites.scene.building import Builder
-from ecs_sprites.scene.entries import Entry
 from ecs_sprites.stage.sprite import DRAWING, extension
 
 

@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from ecs_sprites.ecs import MATCHING, RESTORED, Plugin, Section, Store
-from ecs_sprites.plugins.menus.controls import Menu, add_menu
+from ecs_sprites.ecs import MATCHING, RESTORED, Builder, Entry, Match, Plugin, Section, Store
+from ecs_sprites.plugins.menus.controls import Menu, MenuItem, add_menu
 from ecs_sprites.plugins.menus.state import MENU_SPEC, Menus
 from ecs_sprites.plugins.menus.system import MenuSystem, start_system
-from ecs_sprites.scene.building import Builder
-from ecs_sprites.scene.entries import Entry
 from ecs_sprites.spec import Keys
 from ecs_sprites.stage.sprite import GONE, Library, Renumbering
-from ecs_sprites.state.matching import Match
 
 
 def _load(build: Builder, entries: dict[str, Entry]) -> None:

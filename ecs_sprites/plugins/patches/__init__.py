@@ -5,13 +5,8 @@ A save lists what its own setup made. So a thing that it lacks is either new, or
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-from ecs_sprites.ecs import CHOOSING, DEFINING, MATCHING, Plugin, Store
+from ecs_sprites.ecs import CHOOSING, DEFINING, MATCHING, Match, Plugin, Store
 from ecs_sprites.plugins.patches.start import note_start
-
-if TYPE_CHECKING:
-    from ecs_sprites.state.matching import Match
 
 
 def _choose(store: Store, match: Match) -> None:

@@ -10,6 +10,7 @@ from ecs_sprites.ecs import (
     Clock,
     Component,
     Field,
+    Match,
     Resource,
     Setup,
     Store,
@@ -27,7 +28,6 @@ from ecs_sprites.plugins.patches.start import SetupState
 from ecs_sprites.plugins.tilemap import MapObject
 from ecs_sprites.plugins.timers import DUE, GROUP, NAME, SERIAL
 from ecs_sprites.stage.sprite import Layers
-from ecs_sprites.state.matching import Match
 from ecs_sprites.state.snapshot import TableState
 from ecs_sprites.timebase import NEVER
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ecs_sprites.ecs import Store
+from ecs_sprites.ecs import Match, Store
 from ecs_sprites.plugins.animation import Reports
 from ecs_sprites.plugins.canvas import Canvases
 from ecs_sprites.plugins.lights import LightingState
@@ -14,7 +14,6 @@ from ecs_sprites.plugins.patches.start import SetupState
 from ecs_sprites.plugins.solids import ArrayGrids
 from ecs_sprites.stage.camera import CameraState, Views
 from ecs_sprites.stage.display import DisplayState
-from ecs_sprites.state.matching import Match
 
 _PLAYERS_DISPLAY = ("scaling", "scale", "interpolate")
 

@@ -5,13 +5,10 @@ from __future__ import annotations
 from functools import partial
 
 from ecs_sprites.assets.files import resolve
-from ecs_sprites.ecs import MATCHING, Plugin, Section, Store
+from ecs_sprites.ecs import MATCHING, Builder, Entry, Match, Plugin, Section, Store
 from ecs_sprites.plugins.shaders.shaders import Effects, Materials, Shader, Shaders, key_of
-from ecs_sprites.scene.building import Builder
-from ecs_sprites.scene.entries import Entry
 from ecs_sprites.spec import Keys
 from ecs_sprites.stage.sprite import DRAWING, MATERIALS, NEEDS_GL, extension
-from ecs_sprites.state.matching import Match
 
 
 def _load(kind: type[Shaders], build: Builder, entries: dict[str, Entry]) -> None:

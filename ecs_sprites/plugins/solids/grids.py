@@ -10,12 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ecs_sprites.ecs import Resource, Store, read_only
+from ecs_sprites.ecs import Builder, Entry, Resource, Store, read_only
 from ecs_sprites.errors import DeadEntityError, InvalidValueError, SaveError, UsageError
 from ecs_sprites.limiting import limits
 from ecs_sprites.plugins.solids.kinds import checked_kind
-from ecs_sprites.scene.building import Builder
-from ecs_sprites.scene.entries import Entry
 from ecs_sprites.spec import Either, Flag, Keys, ListOf, Number, Spec, String, as_array
 
 EMPTY, ONE_WAY, SOLID = range(3)

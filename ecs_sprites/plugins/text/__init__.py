@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from ecs_sprites.assets.fonts import FONT_SPEC
-from ecs_sprites.ecs import MATCHING, SPAWNING, EntityRules, Plugin, Section, Store
+from ecs_sprites.ecs import MATCHING, SPAWNING, EntityRules, Match, Plugin, Section, Store, leaves_of
 from ecs_sprites.kernels.indices import distinct
 from ecs_sprites.plugins.text.component import Strings, Text, give_blank_sprite, sizes_of
 from ecs_sprites.plugins.text.fonts import DEFAULT_FONT, Fonts, load_fonts
 from ecs_sprites.plugins.text.glyphs import TextExtension
 from ecs_sprites.spec import Keys
 from ecs_sprites.stage.sprite import DRAWING, extension
-from ecs_sprites.state.matching import Match, leaves_of
 
 
 def _match_fonts(store: Store, match: Match) -> None:

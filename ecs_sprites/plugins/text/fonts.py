@@ -7,10 +7,8 @@ from typing import Any
 from ecs_sprites.assets.fonts import Font, built_in_font, load_font_from
 from ecs_sprites.assets.fonts.baking import baked, has_file, is_baked
 from ecs_sprites.assets.fonts.font import font_from, font_state
-from ecs_sprites.ecs import Resource, Store
+from ecs_sprites.ecs import Builder, Entry, Resource, Store
 from ecs_sprites.errors import InvalidValueError, UsageError
-from ecs_sprites.scene.building import Builder
-from ecs_sprites.scene.entries import Entry
 
 DEFAULT_FONT = "default"
 

@@ -10,7 +10,7 @@ from ecs_sprites.plugins.tilemap.records import MapObject, Maps, TileCell
 from ecs_sprites.plugins.tilemap.solid_objects import ObjectGrids
 from ecs_sprites.plugins.tilemap.solidity import MapGrids
 from ecs_sprites.plugins.tilemap.state import disown_layers, match_tiles, refuse_removal
-from ecs_sprites.plugins.tilemap.tile_map import Named, TileMap
+from ecs_sprites.plugins.tilemap.tile_map import MapLayer, TileMap
 from ecs_sprites.spec import ListOf
 from ecs_sprites.stage.sprite import OUTLINING
 

@@ -8,11 +8,9 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ecs_sprites.assets.paths import Location, resolve
-from ecs_sprites.ecs import Store
+from ecs_sprites.ecs import Builder, Entry, Store
 from ecs_sprites.errors import LimitError, under_key
 from ecs_sprites.plugins.tilemap.tile_map import TileMap
-from ecs_sprites.scene.building import Builder
-from ecs_sprites.scene.entries import Entry
 from ecs_sprites.spec import Either, Flag, Keys, ListOf, Number, String
 
 if TYPE_CHECKING:

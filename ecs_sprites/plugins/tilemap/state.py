@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs import Store, Table, Templates, by_value, qualified_name
+from ecs_sprites.ecs import Match, Store, Table, Templates, by_value, leaves_of, qualified_name
 from ecs_sprites.errors import UsageError
 from ecs_sprites.plugins.animation import Animator
 from ecs_sprites.plugins.tilemap.placing import tile_rows
@@ -14,7 +14,6 @@ from ecs_sprites.plugins.tilemap.records import Maps, TileCell
 from ecs_sprites.stage.display import DisplayState
 from ecs_sprites.stage.sprite import GONE, SPRITE, Layers, Library, Renumbering, SpriteRef
 from ecs_sprites.stage.transform import Transform
-from ecs_sprites.state.matching import Match, leaves_of
 
 
 def disown_layers(store: Store, defined: dict[str, Any]) -> None:

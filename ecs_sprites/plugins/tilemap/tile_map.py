@@ -3,14 +3,21 @@
 from __future__ import annotations
 
 import reprlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
 from ecs_sprites.assets.tiled.gids import ID_MASK
 from ecs_sprites.ecs import Pair, Setup, Store, read_only, remove, store_of
-from ecs_sprites.errors import DeadEntityError, InvalidValueError, UnknownNameError, UsageError, suggest
+from ecs_sprites.errors import (
+    DeadEntityError,
+    InvalidValueError,
+    Named,
+    UnknownNameError,
+    UsageError,
+    suggest,
+)
 from ecs_sprites.limiting import limits
 from ecs_sprites.plugins.solids import ONE_WAY, SOLID
 from ecs_sprites.plugins.tilemap.editing import set_tiles
@@ -26,31 +33,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _FAR = 2**40
-
-
-class _NoSuchName(UnknownNameError, KeyError):
-    pass
-
-
-class Named(Mapping[str, T]):
-    """A read-only mapping that suggests a near name for one that it lacks."""
-
-    def __init__(self, what: str, items: dict[str, T]) -> None:
-        self._what, self._items = what, items
-
-    def __getitem__(self, name: str) -> T:
-        if not isinstance(name, str) or name not in self._items:
-            raise _NoSuchName(f"unknown {self._what} {name!r}{suggest(name, self._items)}")
-        return self._items[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._items)
-
-    def __len__(self) -> int:
-        return len(self._items)
-
-    def __repr__(self) -> str:
-        return repr(self._items)
 
 
 class TileMap:

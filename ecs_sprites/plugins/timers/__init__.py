@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from ecs_sprites.ecs import Plugin, Section
+from ecs_sprites.ecs import Builder, Entry, Plugin, Section
 from ecs_sprites.plugins.timers.commands import TIMER_SPEC, TimerStarter, cancel, start, time_left
 from ecs_sprites.plugins.timers.system import DUE, GROUP, NAME, SERIAL, TimerSystem
-from ecs_sprites.scene.building import Builder
-from ecs_sprites.scene.entries import Entry
 from ecs_sprites.spec import ListOf
 
 

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ecs_sprites.ecs import STEPPING, Plugin, Section, Store
-from ecs_sprites.scene.building import Builder
-from ecs_sprites.scene.entries import Entry
+from ecs_sprites.ecs import STEPPING, Builder, Entry, Plugin, Section, Store
 from ecs_sprites.spec import Keys
 from ecs_sprites.stage.camera.camera import Camera, CameraSystem, add_view, camera_state
 from ecs_sprites.stage.camera.effects import SHAKE_SPEC, PixelLock, Shakes

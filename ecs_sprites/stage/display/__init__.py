@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from ecs_sprites.ecs import MATCHING, Plugin, Section, Store
-from ecs_sprites.scene.building import Builder
-from ecs_sprites.scene.entries import Entry
+from ecs_sprites.ecs import MATCHING, Builder, Entry, Match, Plugin, Section, Store
 from ecs_sprites.stage.display.display import DISPLAY_SPEC, SPRITE_KEYS, Display, DisplayState, Screen
 from ecs_sprites.stage.display.history import BLENDED, History, HistorySystem
 from ecs_sprites.stage.sprite import Library
-from ecs_sprites.state.matching import Match
 
 
 def _load(build: Builder, window: Entry) -> None:

@@ -17,6 +17,7 @@ from ecs_sprites.ecs import (
     MATCHING,
     SPAWNING,
     Component,
+    Match,
     Plugin,
     Section,
     Store,
@@ -61,7 +62,6 @@ from ecs_sprites.stage.sprite.palettes import PALETTE_SPEC, Palettes, Swaps, swa
 from ecs_sprites.stage.sprite.saving import freed_name, is_bare
 from ecs_sprites.stage.sprite.scene import SpriteRules, load_layers, load_palettes, load_sprites
 from ecs_sprites.stage.sprite.sizes import LENGTH, on_frame
-from ecs_sprites.state.matching import Match
 
 
 def _settle_sprite(store: Store, parts: dict[type[Component], dict[str, Any]]) -> None:

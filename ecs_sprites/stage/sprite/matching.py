@@ -10,13 +10,12 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.assets.sprite import SpriteDef
-from ecs_sprites.ecs import Resource, Store, Table, qualified_name
+from ecs_sprites.ecs import Match, Resource, Store, Table, leaves, leaves_of, qualified_name
 from ecs_sprites.kernels.indices import distinct
 from ecs_sprites.stage.sprite.component import FRAME, SPRITE, SpriteRef
 from ecs_sprites.stage.sprite.layers import Layers
 from ecs_sprites.stage.sprite.library import Library, plays_alike
 from ecs_sprites.stage.sprite.saving import LEFT_OUT, is_bare
-from ecs_sprites.state.matching import Match, leaves, leaves_of
 
 GONE = -1
 

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, MutableMapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ecs_sprites.assets.files import Location
 from ecs_sprites.assets.sprite import Frame, SpriteDef
-from ecs_sprites.ecs import EntityRules
+from ecs_sprites.ecs import Builder, EntityRules, Entry, Mistakes
 from ecs_sprites.errors import EcsSpritesError
-from ecs_sprites.scene.building import Builder
-from ecs_sprites.scene.entries import Entry, Mistakes
 from ecs_sprites.stage.sprite.component import SpriteRef
 from ecs_sprites.stage.sprite.layers import Layers
 from ecs_sprites.stage.sprite.library import Library
 from ecs_sprites.stage.sprite.palettes import Palettes
+
+if TYPE_CHECKING:
+    from ecs_sprites.assets.files import Location
 
 STAND_IN = SpriteDef((Frame("", np.zeros((1, 1, 4), np.uint8), (1, 1)),))
 """Takes the name of a sprite that could not be loaded, so that what uses it can still be checked."""
