@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from ecs_sprites.ecs.catalog import Plugins
+from ecs_sprites.ecs.events import HOOKS
+from ecs_sprites.ecs.events.reports import Reports
+from ecs_sprites.ecs.events.system import EventSystem
 from ecs_sprites.ecs.plugin import DEFINING, MATCHING, RESUMING, Plugin
 from ecs_sprites.ecs.resource import Clock, Random
 from ecs_sprites.ecs.schedule import TimeCheck
@@ -14,9 +17,9 @@ from ecs_sprites.state.invariants import vouch_for
 
 _CORE = Plugin(
     "ecs",
-    resources=(Clock, Random, Templates),
-    systems=(TimeCheck,),
-    hooks={DEFINING: define_templates, MATCHING: match_templates, RESUMING: vouch_for},
+    resources=(Clock, Random, Templates, Reports),
+    systems=(TimeCheck, EventSystem),
+    hooks={DEFINING: define_templates, MATCHING: match_templates, RESUMING: vouch_for, **HOOKS},
 )
 _ALWAYS = (transform, sprite, animation, motion, facing, patches)
 PLUGINS = Plugins(NAMES, INDEX, (_CORE, *(module.PLUGIN for module in _ALWAYS)))

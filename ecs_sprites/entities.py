@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 import numpy as np
 
 from ecs_sprites.ecs.component import Component
+from ecs_sprites.ecs.events.system import EventSystem
 from ecs_sprites.ecs.excerpt import Excerpt
 from ecs_sprites.ecs.field import read_only
-from ecs_sprites.ecs.handles import NOBODY, Handle, Row, Rows, exists
+from ecs_sprites.ecs.handles import NOBODY, Handle, Row, Rows, exists, place_of, serial_of
 from ecs_sprites.ecs.spawning import checked_count, grow
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.ecs.table import Table
@@ -21,7 +22,7 @@ from ecs_sprites.errors import InvalidValueError, UnknownNameError
 from ecs_sprites.kernels.access import ViewOf, quick_get
 from ecs_sprites.kernels.indices import distinct
 from ecs_sprites.kernels.spawns import despawn_in_place
-from ecs_sprites.plugins.animation import Animator, EventSystem
+from ecs_sprites.plugins.animation import Animator
 from ecs_sprites.plugins.motion import Motion
 from ecs_sprites.stage.sprite import BLANK, BODY, SPRITE, Geometry, Library, SpriteRef
 from ecs_sprites.stage.transform import Transform
@@ -307,24 +308,74 @@ _point_to_components()
 
 def query(store: Store, components: tuple[Any, ...], without: Any) -> Iterator[tuple[Any, ...]]:
     """`World.query`."""
-    excluded = tuple(without) if isinstance(without, Iterable) else (without,)
-    needed = tuple(kind for kind in components if kind is not Entity)
-    for kind in (*needed, *excluded):
-        if not (isinstance(kind, type) and issubclass(kind, Component)):
-            raise InvalidValueError(f"{kind!r} is not an array component; query plain ones through esper")
-    gone, blocks = store.link.unseen(), []
-    for table in store.tables_with(*needed):
+    excluded = (
+        tuple(without) if isinstance(without, Iterable) and not isinstance(without, type) else (without,)
+    )
+    needed, plain = _by_storage([kind for kind in components if kind is not Entity])
+    excluded, unwanted = _by_storage(excluded)
+    link = store.link
+    if not plain:
+        tables = store.tables_with(*needed)
+        return _views(_blocks(store, tables, needed, excluded, unwanted), components)
+    gone = link.unseen()
+    holders = [
+        held
+        for held in link.holders_of((*needed, *plain))
+        if not any(kind in held for kind in (*excluded, *unwanted))
+        and (gone is None or held.handle is None or serial_of(held.handle) not in gone)
+        and (held.handle is not None or Entity not in components)
+    ]
+    return _each(store, holders, components, (needed, excluded, unwanted))
+
+
+def _by_storage(kinds: Iterable[Any]) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
+    """The array components, and the plain ones."""
+    arrays, plain = [], []
+    for kind in kinds:
+        if not isinstance(kind, type) or issubclass(kind, Handle):
+            raise InvalidValueError(f"expected the class of a component, got {kind!r}")
+        (arrays if issubclass(kind, Component) else plain).append(kind)
+    return tuple(arrays), tuple(plain)
+
+
+def _blocks(
+    store: Store, tables: list[Table], needed: Any, excluded: Any, unwanted: Any
+) -> list[tuple[Block, Table]]:
+    """The rows of `tables` that lack the array components `excluded` and the plain ones `unwanted`."""
+    blocks = []
+    hidden = store.link.hidden(unwanted)
+    for table in tables:
         if any(kind in table.components and kind not in table.uneven for kind in excluded):
             continue
-        link = store.link if gone is not None and (table.find_many(gone) >= 0).any() else None
-        uneven = table.uneven.keys()
-        if link is not None or (uneven and not uneven.isdisjoint((*needed, *excluded))):
-            table = Excerpt.of(table, frozenset(uneven & needed), frozenset(uneven & excluded), link)
+        if hidden is not None and table.serial is not None and table.serial in hidden:
+            continue
+        hides, uneven = hidden is not None and (table.find_many(hidden) >= 0).any(), table.uneven.keys()
+        if hides or (uneven and not uneven.isdisjoint((*needed, *excluded))):
+            kinds = frozenset(uneven & needed), frozenset(uneven & excluded)
+            table = Excerpt.of(table, *kinds, (store.link, unwanted) if hides else None)
         if table.count:
             is_group = table.serial is not None and table.source is None
             block = store.handle(table.serial or 0) if is_group else Block(store, -1, -1, table)
             blocks.append((block, table))
-    return _views(blocks, components)
+    return blocks
+
+
+def _each(store: Store, holders: list[Any], components: Any, kinds: Any) -> Iterator[tuple[Any, ...]]:
+    """For a query with a plain component: each entity or group that still has all when its turn comes."""
+    for held in holders:
+        if store.link.entities.get(held.id) is not held or not all(
+            k is Entity or k in held for k in components
+        ):
+            continue
+        if not isinstance(held.handle, Group):
+            yield tuple([held.handle if kind is Entity else held[kind] for kind in components])
+            continue
+        table = place_of(held.handle)[0]
+        for block, _ in _blocks(store, [table], *kinds) if table.count else [(held.handle, table)]:
+            arrays = kinds[0]
+            yield tuple(
+                [block if k is Entity else block.get(k) if k in arrays else held[k] for k in components]
+            )
 
 
 def _views(blocks: list[tuple[Block, Table]], components: tuple[Any, ...]) -> Iterator[tuple[Any, ...]]:

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from ecs_sprites.ecs.events.reports import NONE, Reports
 from ecs_sprites.ecs.handles import place_of, serial_of, store_of
-from ecs_sprites.plugins.animation import NONE, SLOT, Animator, EventLog, Reports, Tracks
+from ecs_sprites.plugins.animation import SLOT, Animator, EventLog, Tracks
 from ecs_sprites.stage.sprite import SpriteRef
 from ecs_sprites.stage.transform import Transform
 from ecs_sprites.timebase import TICKS_PER_SECOND

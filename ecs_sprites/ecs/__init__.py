@@ -4,6 +4,11 @@ from typing import TYPE_CHECKING
 
 from ecs_sprites.ecs.component import Component, Each, contents_of, fields_of, options_of, qualified_name
 from ecs_sprites.ecs.draft import Draft, Parts
+from ecs_sprites.ecs.events import events_section
+from ecs_sprites.ecs.events.event import Event
+from ecs_sprites.ecs.events.reports import LOCATING, NONE, POSITIONS, Report, Reports
+from ecs_sprites.ecs.events.source import EventBatch, EventSource, pick
+from ecs_sprites.ecs.events.system import EventSystem
 from ecs_sprites.ecs.field import Field, coerce, read_only, saved_name
 from ecs_sprites.ecs.fields import (
     AMOUNT,
@@ -23,7 +28,6 @@ from ecs_sprites.ecs.handles import (
     Handle,
     Row,
     Rows,
-    branch_of,
     exists,
     place_of,
     remove,
@@ -53,13 +57,14 @@ from ecs_sprites.ecs.plugin import (
     STEPPING,
     USER_CODE,
     EntityRules,
+    EventKind,
     Plugin,
     Section,
 )
 from ecs_sprites.ecs.references import Reference
 from ecs_sprites.ecs.resource import USERS, Clock, Random, Resource, Transaction, Tweenable, without_defaults
 from ecs_sprites.ecs.resource_fields import resource_fields
-from ecs_sprites.ecs.schedule import Phase, System, calls_users, check_plain
+from ecs_sprites.ecs.schedule import Phase, System
 from ecs_sprites.ecs.settings import Settings, setting
 from ecs_sprites.ecs.setup import COMPLETE, NAMES, Name, Setup
 from ecs_sprites.ecs.spawning import checked_count, gather_parts, spawn

@@ -288,6 +288,21 @@ class EsperLink(Roster):
         """Between steps, the `doomed` serials, which queries and searches pass over; or else None."""
         return self.doomed() if self._dead and not self.store.stepping else None
 
+    def hidden(self, kinds: tuple[type, ...]) -> np.ndarray | None:
+        """The `unseen` serials, and those of whatever has one of the plain components `kinds`; or None."""
+        gone = self.unseen()
+        if not kinds:
+            return gone
+        handles = (self.entities[id].handle for kind in kinds for id in self._members.get(kind, ()))
+        serials = np.array([handle._serial for handle in handles if handle is not None], np.int64)
+        return serials if gone is None else np.concatenate((serials, gone))
+
+    def holders_of(self, kinds: tuple[type, ...]) -> list[_Components]:
+        """The esper entities that have all of `kinds`, oldest first; between steps, less the deleted ones."""
+        fewest, *others = sorted((self._members.get(kind, set()) for kind in kinds), key=len)
+        ids = fewest.intersection(*others)
+        return [self.entities[id] for id in sorted(ids if self.store.stepping else ids - self._dead)]
+
     def event_handlers(self) -> list[tuple[str, Any]]:
         """Each handler of esper's events, with the event's name."""
         return [

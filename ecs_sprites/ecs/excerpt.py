@@ -14,18 +14,19 @@ if TYPE_CHECKING:
     from ecs_sprites.ecs.esper_link import EsperLink
 
 Kinds = frozenset[type["Component"]]
+Hiding = tuple["EsperLink", tuple[type, ...]] | None
 
 
 class Excerpt(Table):
     """A copy of the rows of `source` that have all of `needed` and none of `excluded`.
 
     Whoever uses either table compacts it first, and that carries across what has been written to the other.
-    With a `link`, it leaves out the entities that esper is about to delete.
+    With a `link` and some plain components, it leaves out the entities that are `hidden` by those.
     """
 
     source: Table
 
-    def __init__(self, source: Table, needed: Kinds, excluded: Kinds, link: EsperLink | None) -> None:
+    def __init__(self, source: Table, needed: Kinds, excluded: Kinds, link: Hiding) -> None:
         super().__init__((), source.serial)
         self.source, self.static, self.lent = source, source.static, True
         self._needed, self._excluded, self._link = needed, excluded, link
@@ -39,7 +40,7 @@ class Excerpt(Table):
         """Its values at that time. Only those that differ are written back, as the source changes too."""
 
     @classmethod
-    def of(cls, source: Table, needed: Kinds, excluded: Kinds, link: EsperLink | None) -> Table:
+    def of(cls, source: Table, needed: Kinds, excluded: Kinds, link: Hiding) -> Table:
         """The one that `source` keeps for such queries, brought up to date."""
         key = (needed, excluded, link)
         excerpt = source.excerpts.get(key) or source.excerpts.setdefault(key, cls(source, *key))
@@ -110,7 +111,7 @@ class Excerpt(Table):
         source = self.source
         masks = [source.holders(kind) for kind in self._needed]
         masks += [~source.holders(kind) for kind in self._excluded]
-        if self._link is not None and (gone := self._link.unseen()) is not None:
+        if self._link is not None and (gone := self._link[0].hidden(self._link[1])) is not None:
             masks.append(~np.isin(source.serials[: source.count], gone))
         rows = masks.pop().nonzero()[0] if masks else np.arange(source.count)
         for mask in masks:

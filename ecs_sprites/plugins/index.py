@@ -1,15 +1,15 @@
 """The names that each built-in plugin answers to. tools/write_hints.py writes this file."""
 
 INDEX: dict[str, dict[str, list[str]]] = {
-    'ecs': {'resources': ['clock', 'random', 'templates']},
+    'ecs': {'resources': ['clock', 'random', 'templates', 'reports']},
     'transform': {'components': ['es:Transform'], 'keywords': ['position', 'rotation', 'scale', 'matrix']},
     'sprite': {'components': ['es:SpriteRef'], 'keywords': ['sprite', 'frame', 'color', 'alpha', 'flip_x', 'flip_y', 'visible', 'layer', 'anchor', 'blend', 'cutoff', 'flash', 'filter', 'crop', 'outline', 'size', 'tiled', 'shape', 'corner_radius', 'line_width', 'palette', 'material', 'sort_offset'], 'resources': ['sprites', 'layers', 'palettes'], 'sections': ['layers', 'layer', 'sprites', 'sprite', 'palettes', 'palette']},
     'shaders': {'resources': ['materials', 'effects'], 'sections': ['materials', 'material', 'effects']},
-    'animation': {'components': ['es:Animator'], 'keywords': ['action', 'phase', 'speed', 'paused', 'despawn_when_finished', 'facing', 'face_velocity'], 'resources': ['queues', 'events', 'reports'], 'sections': ['events']},
+    'animation': {'components': ['es:Animator'], 'keywords': ['action', 'phase', 'speed', 'paused', 'despawn_when_finished', 'facing', 'face_velocity'], 'resources': ['queues', 'events'], 'events': ['marker', 'looped', 'finished', 'interrupted', 'collided', 'entered', 'exited'], 'sections': ['events']},
     'motion': {'components': ['es:Motion'], 'keywords': ['velocity', 'acceleration', 'spin', 'edges', 'bounds', 'drag', 'max_speed']},
-    'lifetime': {'components': ['es:Lifetime'], 'keywords': ['lifetime']},
+    'lifetime': {'components': ['es:Lifetime'], 'keywords': ['lifetime'], 'events': ['expired'], 'sections': ['events']},
     'hierarchy': {'components': ['es:Attachment'], 'keywords': ['parent', 'socket', 'upright']},
-    'tweens': {'components': ['es:Tweens'], 'keywords': ['tweens'], 'resources': ['tweens', 'resource tweens']},
+    'tweens': {'components': ['es:Tweens'], 'keywords': ['tweens'], 'resources': ['tweens', 'resource tweens'], 'events': ['tweened'], 'sections': ['events']},
     'text': {'components': ['es:Text'], 'keywords': ['text', 'font', 'align', 'wrap', 'markup', 'shadow', 'shadow_offset', 'reveal'], 'resources': ['fonts', 'strings'], 'sections': ['fonts', 'font']},
     'emitters': {'components': ['es:Emitter'], 'keywords': ['emitter'], 'resources': ['emitters']},
     'canvas': {'resources': ['canvases']},
@@ -22,7 +22,7 @@ INDEX: dict[str, dict[str, list[str]]] = {
     'solids': {'components': ['es:Body', 'es:SolidBox'], 'keywords': ['collide', 'passes', 'solid', 'pushable', 'solid_kind'], 'resources': ['grids', 'knocks'], 'sections': ['grids']},
     'tilemap': {'components': ['es:TileCell', 'es:MapObject'], 'resources': ['maps'], 'sections': ['maps']},
     'audio': {'resources': ['sounds', 'voices'], 'sections': ['sounds', 'sound', 'music']},
-    'timers': {'components': ['es:TimerStarter'], 'keywords': ['timers'], 'resources': ['timers'], 'sections': ['timers']},
+    'timers': {'components': ['es:TimerStarter'], 'keywords': ['timers'], 'resources': ['timers'], 'events': ['timer'], 'sections': ['timers']},
     'crowds': {'components': ['es:Crowd'], 'keywords': ['separation', 'flow', 'flow_speed'], 'resources': ['flow fields'], 'sections': ['flow_fields', 'flow']},
     'facing': {},
     'lights': {'components': ['es:Light'], 'keywords': ['light_radius', 'light_color', 'light_intensity'], 'resources': ['lighting', 'lighting tweens'], 'sections': ['lighting']},

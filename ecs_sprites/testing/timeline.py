@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
+from ecs_sprites.ecs.events.event import Event
+from ecs_sprites.ecs.events.system import EventSystem
 from ecs_sprites.ecs.handles import store_of
 from ecs_sprites.entities import Entity
 from ecs_sprites.errors import InvalidValueError
-from ecs_sprites.plugins.animation import Event, EventSystem
 from ecs_sprites.timebase import TICKS_PER_SECOND, ticks_nearest
 from ecs_sprites.world import World
 

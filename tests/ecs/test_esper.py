@@ -225,3 +225,33 @@ def test_a_query_that_esper_has_cached_loses_a_despawned_entity():
         first.despawn()
         assert [id for id, _ in esper.get_component(Tag)] == [second.id]
         assert [id for id, _ in esper.get_components(Tag, es.Transform)] == [second.id]
+
+
+def test_a_query_takes_plain_components():
+    world = make_world()
+    hero, bare = world.spawn("s", Tag("hero"), rotation=1), world.spawn("s", rotation=2)
+    crowd, others = world.spawn_many("s", 2, Tag("crowd"), rotation=3), world.spawn_many("s", 2, rotation=4)
+    others[1].add(Tag("member")), crowd[0].add(Score), hero.add(Score)
+    with world.activate():
+        esper.create_entity(Tag("no row"))
+        esper.delete_entity(world.spawn(None, Tag("deleted")).id)
+    assert [tag.label for (tag,) in world.query(Tag)] == ["hero", "crowd", "member", "no row"]
+    for transform, _ in world.query(es.Transform, Tag, without=Score):
+        transform.rotation += 10
+    assert (crowd.transform.rotation.tolist(), others.transform.rotation.tolist()) == ([3, 13], [4, 14])
+    assert [each for each, _ in world.query(es.Entity, Tag)] == [hero, crowd, others[1]]
+    rest = [each for block, _ in world.query(es.Entity, es.Transform, without=Tag) for each in block]
+    assert sorted(rest, key=hash) == [bare, others[0]]
+    for wrong in (hero, "Tag", es.Group):
+        with pytest.raises(es.InvalidValueError, match="class of a component"):
+            world.query(wrong)
+
+
+def test_a_query_over_plain_components_leaves_out_what_goes_before_its_turn():
+    world = make_world()
+    first, second, third, last = (world.spawn(None, Tag(str(n))) for n in range(4))
+    seen = []
+    for (tag,) in world.query(Tag):
+        seen.append(tag.label)
+        second.despawn(), third.has(Tag) and third.remove(Tag)
+    assert seen == ["0", "3"] and first.alive and last.alive

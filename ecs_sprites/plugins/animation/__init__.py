@@ -8,33 +8,31 @@ import numpy as np
 
 from ecs_sprites.ecs import (
     CAPTURING,
-    DESPAWNED,
     FAULTS,
     HASHING,
     MATCHING,
-    MENTIONED,
-    REPOINTED,
-    RESTORED,
     SPAWNING,
     STEPPING,
-    USER_CODE,
     Component,
     EntityRules,
+    Event,
+    EventKind,
+    EventSystem,
     Plugin,
-    Section,
+    Reports,
     Store,
     Table,
+    events_section,
 )
 from ecs_sprites.plugins.animation.columns import DEADLINE, FACE_VELOCITY, QUEUE, RATE, SLOT
 from ecs_sprites.plugins.animation.component import Animator
 from ecs_sprites.plugins.animation.event_log import EventLog
-from ecs_sprites.plugins.animation.events import Event, EventSystem, note_despawn
 from ecs_sprites.plugins.animation.facing import Facing
 from ecs_sprites.plugins.animation.invariants import animation_faults
 from ecs_sprites.plugins.animation.matching import match_actions
 from ecs_sprites.plugins.animation.playback import Playback
-from ecs_sprites.plugins.animation.reports import EVENTS_SPEC, LOCATING, NONE, Reports
-from ecs_sprites.plugins.animation.system import AnimationSystem
+from ecs_sprites.plugins.animation.records import KINDS
+from ecs_sprites.plugins.animation.system import AnimationSystem, FinishSystem
 from ecs_sprites.plugins.animation.tracks import Queues, Tracks
 from ecs_sprites.stage.sprite import SPRITE_CHANGED, SpriteRef
 
@@ -51,8 +49,6 @@ def _follow_sprite(store: Store, table: Table, rows: np.ndarray) -> None:
 
 
 def _capture(store: Store) -> None:
-    subscriptions = store.resource(EventSystem).subscriptions
-    subscriptions.captured = max(subscriptions.captured, store.next_serial)
     store.resource(Playback).sync(store.tables_with(Animator, SpriteRef))  # those that a step would
 
 
@@ -61,38 +57,30 @@ def _hash_queues(store: Store, components: Any, columns: dict[Any, np.ndarray]) 
         columns[QUEUE] = store.resource(Queues).digests(columns[QUEUE])
 
 
-def _handlers(store: Store) -> list[str]:
-    handlers = [each.handler for each in store.resource(EventSystem).subscriptions]
-    return [f"handler {getattr(each, '__name__', type(each).__name__)}" for each in handlers]
-
-
-def _load_events(build: Any, entry: Any) -> None:
-    build.store.resource(Reports).enable(kind for kind, wanted in entry.values.items() if wanted)
-
-
 class _AnimationRules(EntityRules):
     needs = (("sprite", Animator),)
 
 
+_OF_OTHERS = {
+    "collided": EventKind("An event when a body runs into a solid, or a solid into it.", False, True, True),
+    "entered": EventKind("An event when two watched entities begin to overlap."),
+    "exited": EventKind("An event when they part, or one goes.", fatal=True),
+}
 PLUGIN = Plugin(
     "animation",
     components=(Animator,),
-    resources=(Queues, EventLog, Reports),
-    systems=(AnimationSystem, EventSystem),
+    resources=(Queues, EventLog),
+    systems=(AnimationSystem, FinishSystem),
     hooks={
         SPAWNING: _give_animator,
         SPRITE_CHANGED: _follow_sprite,
-        DESPAWNED: note_despawn,
         STEPPING: lambda store, dt, ticks: store.resource(AnimationSystem).check(ticks),
         CAPTURING: _capture,
         HASHING: _hash_queues,
-        RESTORED: lambda store: store.resource(EventSystem).backlog.clear(),
         MATCHING: match_actions,
-        MENTIONED: lambda store: store.resource(EventSystem).mentioned(),
-        REPOINTED: lambda store, moves: store.resource(EventSystem).subscriptions.move(moves),
         FAULTS: animation_faults,
-        USER_CODE: _handlers,
     },
-    sections=(Section("events", EVENTS_SPEC, _load_events),),
+    events={kind: EventKind(source=EventLog) for kind in KINDS} | _OF_OTHERS,
+    sections=(events_section(_OF_OTHERS),),
     rules=_AnimationRules,
 )

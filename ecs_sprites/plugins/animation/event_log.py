@@ -2,38 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs import Resource, Store, Table
+from ecs_sprites.ecs import EventBatch, EventSource, EventSystem, Store, Table, pick
 from ecs_sprites.errors import UnknownNameError, suggest
 from ecs_sprites.kernels.indices import distinct
-from ecs_sprites.plugins.animation.records import KINDS, EventBatch, ReadyRecord, Record
+from ecs_sprites.plugins.animation.records import KINDS, ReadyRecord, Record
 from ecs_sprites.plugins.animation.tracks import Tracks
 
 
-class Merged(NamedTuple):
-    """Events in order, with repeats merged. `labels[label[i]]` is the kind and name of event i."""
-
-    labels: list[tuple[str, str | None]]
-    label: np.ndarray
-    serials: np.ndarray
-    tracks: np.ndarray
-    ticks: np.ndarray
-    counts: np.ndarray
-
-
-class EventLog(Resource):
-    """Records pile up in `pending`, from calls between steps too, and become `last` when a step ends."""
+class EventLog(EventSource):
+    """The animator's events. Those from calls between steps belong to the next one."""
 
     state_key = "events"
+    pending: list[Record]
+    last: list[Record]
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self.pending: list[Record] = []
-        self.last: list[Record] = []
+        store.resource(EventSystem).source = self
         self._despawned = False
 
     def begin(self) -> None:
@@ -42,19 +32,23 @@ class EventLog(Resource):
             self.pending = [ReadyRecord(found) for found in map(self._of_living, self.find(self.pending))]
         self._despawned = False
 
-    def publish(self) -> None:
-        """End the step."""
-        self.last, self.pending = self.pending, []
+    @property
+    def actions(self) -> np.ndarray:
+        return Tracks.of(self.store).names
+
+    def is_name(self, name: str) -> bool:
+        return name in Tracks.of(self.store).markers
+
+    def keep_last(self, keep: Callable[[EventBatch], np.ndarray]) -> None:
+        self.last = [ReadyRecord(pick(found, keep(found))) for found in self.find(self.last)]
 
     def find(
         self, records: Iterable[Record], kind: str | None = None, name: str | None = None
     ) -> list[EventBatch]:
-        """The matching events in `records`, in the order that they were noted."""
         tracks = Tracks.of(self.store)
         return [found for record in records for found in record.find(tracks, kind, name)]
 
     def rows(self, table: Table, kind: str, name: str | None, action: str | None) -> np.ndarray:
-        """The sorted rows of a compacted table that had a matching event in the last step."""
         self.check(kind, name, action)
         is_group = table.serial is not None and table.source is None  # whose rows were never in another
         tracks, serials = Tracks.of(self.store), []
@@ -70,39 +64,15 @@ class EventLog(Resource):
         return distinct(rows)
 
     def check(self, kind: str, name: str | None, action: str | None) -> None:
-        """Refuse a filter that nothing could match."""
         tracks = Tracks.of(self.store)
         if kind not in KINDS:
-            hint = f'; write "marker", name={kind!r}' if kind in tracks.markers else suggest(kind, KINDS)
-            raise UnknownNameError(f"unknown kind of event {kind!r}{hint}")
+            raise UnknownNameError(f'unknown kind of event {kind!r}; write "marker", name={kind!r}')
         if name is not None and kind != "marker":
             raise UnknownNameError(f"only markers have a name; for an action, write action={name!r}")
         if name is not None and name not in tracks.markers:
             raise UnknownNameError(f"no action has a marker {name!r}{suggest(name, tracks.markers)}")
         if action is not None and action not in tracks.known_names:
             raise UnknownNameError(f"no sprite has an action {action!r}{suggest(action, tracks.names[1:])}")
-
-    def merge(self, records: list[Record], keep: Any = None) -> Merged:
-        """All the events in `records` in time order, ties in spawn order. `keep` masks each `EventBatch`."""
-        founds = self.find(records)
-        if keep is not None:
-            founds = [pick(found, keep(found)) for found in founds]
-        labels = list(dict.fromkeys((found.kind, found.name) for found in founds))
-        label = np.repeat([labels.index(found[:2]) for found in founds], [len(f.serials) for f in founds])
-        serials, tracks, ticks, counts = (
-            np.concatenate([np.empty(0, np.int64), *(found[part] for found in founds)])
-            for part in (2, 3, 4, 5)
-        )
-        label = label.astype(np.intp)
-        if not len(label):
-            return Merged(labels, label, serials, tracks, ticks, counts)
-        order = np.lexsort((ticks, label, tracks, serials))
-        keys = np.stack((label, tracks, serials))[:, order]
-        starts = np.flatnonzero(np.append(True, (keys[:, 1:] != keys[:, :-1]).any(axis=0)))
-        firsts, totals = order[starts], np.add.reduceat(counts[order], starts)
-        final = np.lexsort((firsts, serials[firsts], ticks[firsts]))
-        firsts = firsts[final]
-        return Merged(labels, label[firsts], serials[firsts], tracks[firsts], ticks[firsts], totals[final])
 
     def get_state(self) -> Any:
         self.begin()
@@ -124,7 +94,6 @@ class EventLog(Resource):
         return {"event": labels, **fields} if labels else None
 
     def note_despawn(self) -> None:
-        """Some waiting events may now be of entities that have gone."""
         self._despawned = True
 
     def _of_living(self, found: EventBatch) -> EventBatch:
@@ -132,8 +101,3 @@ class EventLog(Resource):
         for table in self.store.tables_with():
             alive |= table.find_many(found.serials) >= 0
         return pick(found, alive)
-
-
-def pick(found: EventBatch, mask: np.ndarray) -> EventBatch:
-    """The events in `found` that `mask` selects."""
-    return EventBatch(found.kind, found.name, *(array[mask] for array in found[2:]))

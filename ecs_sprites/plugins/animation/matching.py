@@ -7,13 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs import Clock, Match, Store, Table, by_value, leaves
+from ecs_sprites.ecs import Clock, EventBatch, Match, Store, Table, by_value, leaves, pick
 from ecs_sprites.kernels.indices import distinct
 from ecs_sprites.plugins.animation.columns import DEADLINE, DONE, FACING, QUEUE, RATE, SLACK, SLOT, TRIGGERS
 from ecs_sprites.plugins.animation.component import Animator
-from ecs_sprites.plugins.animation.event_log import EventLog, pick
+from ecs_sprites.plugins.animation.event_log import EventLog
 from ecs_sprites.plugins.animation.playback import Playback, timer
-from ecs_sprites.plugins.animation.records import EventBatch
 from ecs_sprites.plugins.animation.tracks import Queues, Tracks
 from ecs_sprites.stage.sprite import FRAME, GONE, SPRITE, Renumbering, sprites_of_later_members
 from ecs_sprites.timebase import RATE_ONE

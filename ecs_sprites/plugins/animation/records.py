@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs import Table
+from ecs_sprites.ecs import EventBatch, Table
 from ecs_sprites.kernels.indices import pick_notes
 from ecs_sprites.kernels.playback import NOTE_KINDS
 from ecs_sprites.plugins.animation.tracks import Tracks
@@ -17,17 +17,6 @@ from ecs_sprites.timebase import RATE_ONE
 KINDS = ("marker", "looped", "finished", "interrupted")
 _PLAIN = ("interrupted", "finished", "looped")
 _ENTERED = NOTE_KINDS.index("entered")
-
-
-class EventBatch(NamedTuple):
-    """Events of one kind and name, as parallel arrays."""
-
-    kind: str
-    name: str | None
-    serials: np.ndarray
-    tracks: np.ndarray
-    ticks: np.ndarray
-    counts: np.ndarray
 
 
 class Record:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from ecs_sprites.ecs import Phase, Store, System
 from ecs_sprites.errors import InvalidValueError
+from ecs_sprites.kernels.tables import is_unused, touched
 from ecs_sprites.plugins.animation.catch_up import catch_up
-from ecs_sprites.plugins.animation.columns import RATE
+from ecs_sprites.plugins.animation.columns import DESPAWN, DONE, RATE
 from ecs_sprites.plugins.animation.component import Animator
 from ecs_sprites.plugins.animation.event_log import EventLog
 from ecs_sprites.plugins.animation.machines import Machines
@@ -51,3 +52,15 @@ class AnimationSystem(System):
         playback.clock.steps += 1
         for table, rows in playback.advance(tables, with_machines):
             catch_up(playback, table, rows, table in with_machines)
+
+
+class FinishSystem(System):
+    """Despawns what was to go when finished. It comes after the handlers, which hear of that first."""
+
+    priority = Phase.EVENTS
+    wakes_for = (Animator,)
+
+    def process(self, dt: float) -> None:
+        for table in () if is_unused(DESPAWN) else touched(self.store.tables_with(Animator), DESPAWN, DONE):
+            table.compact()  # some may have gone with their parents
+            self.store.despawn_rows(table, (table.read(DESPAWN) & table.read(DONE)).nonzero()[0])

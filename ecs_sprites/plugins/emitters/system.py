@@ -11,6 +11,7 @@ import ecs_sprites.kernels.emitters as kernel
 from ecs_sprites.ecs import (
     Clock,
     Phase,
+    Reports,
     Resource,
     Row,
     Store,
@@ -23,7 +24,7 @@ from ecs_sprites.ecs import (
 from ecs_sprites.errors import InvalidValueError, UsageError
 from ecs_sprites.kernels.indices import distinct
 from ecs_sprites.limiting import limits
-from ecs_sprites.plugins.animation import DEADLINE, RATE, SLOT, Playback, Reports
+from ecs_sprites.plugins.animation import DEADLINE, RATE, SLOT, Playback
 from ecs_sprites.plugins.emitters.component import BEGAN, NEXT, PARTICLES, PREVIOUS, Emitter
 from ecs_sprites.plugins.emitters.recipe import ParticleRecipe
 from ecs_sprites.plugins.emitters.settings import EMITTER_SPEC, check_room, launch_velocity

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ecs_sprites.ecs import DESPAWNED, DOOMED, MATCHING, RESTORED, Plugin, Store, Table
-from ecs_sprites.plugins.animation import LOCATING
+from ecs_sprites.ecs import DESPAWNED, DOOMED, LOCATING, MATCHING, RESTORED, Plugin, Store, Table
 from ecs_sprites.plugins.hierarchy.commands import ATTACHING, attach, children, detach
 from ecs_sprites.plugins.hierarchy.component import CHILDREN_ADDED, LOCALS, PARENT, Attachment
 from ecs_sprites.plugins.hierarchy.inheritance import Inheritance

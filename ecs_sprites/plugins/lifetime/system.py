@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import ecs_sprites.kernels.emitters as kernel
-from ecs_sprites.ecs import Clock, Phase, System
-from ecs_sprites.plugins.animation import Reports
+from ecs_sprites.ecs import Clock, Phase, Reports, System
 from ecs_sprites.plugins.lifetime.component import ENDS, Lifetime
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ecs_sprites.ecs import Builder, Entry, Plugin, Section
+from ecs_sprites.ecs import Builder, Entry, EventKind, Plugin, Section
 from ecs_sprites.plugins.timers.commands import TIMER_SPEC, TimerStarter, cancel, start, time_left
 from ecs_sprites.plugins.timers.system import DUE, GROUP, NAME, SERIAL, TimerSystem
 from ecs_sprites.spec import ListOf
@@ -23,4 +23,5 @@ PLUGIN = Plugin(
     sections=(
         Section("timers", ListOf(TIMER_SPEC, doc="Timers of the world's."), _load, after_entities=True),
     ),
+    events={"timer": EventKind("An event when a timer comes due.")},
 )

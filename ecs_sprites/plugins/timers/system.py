@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs import Clock, Phase, Store, System, Table
-from ecs_sprites.plugins.animation import NONE, Reports
+from ecs_sprites.ecs import NONE, Clock, Phase, Reports, Store, System, Table
 from ecs_sprites.plugins.lifetime import ENDS
 from ecs_sprites.timebase import MAX_TICKS, NEVER
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ecs_sprites.ecs import EntityRules, Plugin
+from ecs_sprites.ecs import EntityRules, EventKind, Plugin, events_section
 from ecs_sprites.plugins.tweens.commands import stop_tweens, tween, tweening
 from ecs_sprites.plugins.tweens.component import TWEENS, Tweens
 from ecs_sprites.plugins.tweens.reading import Tween, read_tweens
@@ -20,10 +20,13 @@ class _TweenRules(EntityRules):
         return {"lifetime": 1, **values}  # which a tween with no duration goes by
 
 
+_EVENTS = {"tweened": EventKind("An event when a tween has had its full time.", optional=True)}
 PLUGIN = Plugin(
     "tweens",
     components=(Tweens,),
     resources=(RunningTweens, ResourceTweens),
     systems=(TweenSystem, ResourceTweens, TweenReportSystem),
     rules=_TweenRules,
+    events=_EVENTS,
+    sections=(events_section(_EVENTS),),
 )

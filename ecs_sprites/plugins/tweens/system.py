@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 import ecs_sprites.kernels.tweens as kernel
-from ecs_sprites.ecs import Clock, Field, Phase, Resource, Store, System, Table
-from ecs_sprites.plugins.animation import Reports
+from ecs_sprites.ecs import Clock, Field, Phase, Reports, Resource, Store, System, Table
 from ecs_sprites.plugins.hierarchy import LOCALS, PARENT
 from ecs_sprites.plugins.tweens.reading import EASING_NUMBERS, MODE_NUMBERS, Tween
 from ecs_sprites.plugins.tweens.saving import batches_of, records_of

@@ -2,7 +2,7 @@ import esper
 import pytest
 
 import ecs_sprites as es
-from ecs_sprites.plugins.animation import events as events_module
+from ecs_sprites.ecs.events import event as events_module
 from tests.sprites import CLIP, ONCE, make_world
 
 HIT = {**ONCE, "markers": {"hit": 1, "late": 3}}

@@ -1,146 +1,32 @@
-"""Events as Python objects, and their delivery to handlers at the end of a step."""
+"""Publishing events at the end of a step, and delivering them to handlers."""
 
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, fields
-from functools import cached_property
-from math import isnan
-from typing import Any, overload
+from collections.abc import Callable
+from typing import Any
 
 import esper
 import numpy as np
 
-from ecs_sprites.ecs import (
-    Handle,
-    Phase,
-    Row,
-    Store,
-    System,
-    Table,
-    calls_users,
-    check_plain,
-    place_of,
-    read_only,
-    serial_of,
-    store_of,
-)
+from ecs_sprites.ecs.events.event import Event, Events
+from ecs_sprites.ecs.events.reports import NONE, Report, Reports
+from ecs_sprites.ecs.events.source import EventBatch, EventSource
+from ecs_sprites.ecs.events.subscriptions import Subscription, Subscriptions
+from ecs_sprites.ecs.field import read_only
+from ecs_sprites.ecs.handles import Handle, Row, place_of, row_numbers, rows_of, serial_of, store_of
+from ecs_sprites.ecs.resource import Clock
+from ecs_sprites.ecs.schedule import Phase, System, calls_users, check_plain
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs.table import Table
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest
 from ecs_sprites.kernels.indices import distinct
-from ecs_sprites.kernels.tables import is_unused, touched
-from ecs_sprites.plugins.animation.columns import DESPAWN, DONE
-from ecs_sprites.plugins.animation.component import Animator
-from ecs_sprites.plugins.animation.event_log import EventLog, Merged, pick
-from ecs_sprites.plugins.animation.records import KINDS, EventBatch, ReadyRecord
-from ecs_sprites.plugins.animation.reports import NONE, REPORT_KINDS, Report, Reports
-from ecs_sprites.plugins.animation.subscriptions import Subscription, Subscriptions
-from ecs_sprites.plugins.animation.tracks import Tracks
+from ecs_sprites.spec import as_points
 from ecs_sprites.timebase import TICKS_PER_SECOND
 
 
-@dataclass(frozen=True, slots=True, repr=False)
-class Event:
-    """Something that happened in a step."""
-
-    kind: str
-    """``"marker"``, ``"looped"``, ``"finished"`` or ``"interrupted"``; or a kind that was asked for."""
-    entity: Any
-    """The `Entity`, which may since have been despawned; None if it has none."""
-    action: str
-    """The action; empty for what is not an animation's event."""
-    name: str | None
-    """The name of the marker, the timer or the tweened property; None for the other kinds."""
-    time: float
-    """World time in seconds at which it first happened in the step."""
-    count: int
-    """How often it happened in the step."""
-    position: tuple[float, float] | None = None
-    """Where it happened, in world pixels; None for an animation's event."""
-    normal: tuple[float, float] | None = None
-    """For a hit, the unit vector out of what was hit."""
-    other: Any = None
-    """For a hit, the `Entity` that was hit, if it was one; for a trigger, the other of the two."""
-
-    def __repr__(self) -> str:
-        values = [(field, getattr(self, field.name)) for field in fields(self)]
-        return f"Event({', '.join(f'{f.name}={x!r}' for f, x in values if x is not f.default)})"
-
-
-class Events(Sequence[Event]):
-    """One step's events. Nothing is worked out until it is read, and then only the items that are."""
-
-    def __init__(self, store: Store, records: list[Any], reports: list[Report], keep: Any = None) -> None:
-        self._store, self._records, self._reports, self._keep = store, records, reports, keep
-        self._lineage = store.lineage
-
-    @cached_property
-    def _merged(self) -> Merged:
-        return self._store.resource(EventLog).merge(self._records, self._keep)
-
-    @cached_property
-    def _order(self) -> np.ndarray:
-        """For each event, its source (0 for animation, then each report) and its place there."""
-        if self._keep is not None:
-            self._reports = [report.pick(self._keep(report)) for report in self._reports]
-        sources: list[Any] = [self._merged, *self._reports]
-        sizes = [len(each.serials) for each in sources]
-        order = np.stack((np.arange(len(sizes)).repeat(sizes), np.concatenate([*map(np.arange, sizes)])))
-        if not self._reports:
-            return order
-        keys = [np.concatenate([getattr(each, key) for each in sources]) for key in ("serials", "ticks")]
-        return order[:, np.lexsort(keys)]
-
-    def __len__(self) -> int:
-        return self._order.shape[1]
-
-    @overload
-    def __getitem__(self, index: int) -> Event: ...
-    @overload
-    def __getitem__(self, index: slice) -> list[Event]: ...
-    def __getitem__(self, index: int | slice) -> Event | list[Event]:
-        if isinstance(index, slice):
-            return list(self._make(index))
-        start = range(len(self))[index]
-        return next(self._make(slice(start, start + 1)))
-
-    def __iter__(self) -> Iterator[Event]:
-        return self._make(slice(None))
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Sequence) and list(self) == list(other)
-
-    def __repr__(self) -> str:
-        return repr(list(self)) if len(self) <= 20 else f"<{len(self)} events>"
-
-    def with_groups(self, part: slice = slice(None)) -> Iterator[tuple[Event, int | None]]:
-        """Each event, with its entity's group if it may have despawned the entity."""
-        sources, places = self._order[:, part]
-        labels, *columns = self._merged
-        animated = zip(*(column[places[sources == 0]].tolist() for column in columns), strict=True)
-        names, handle = Tracks.of(self._store).names, self._handle
-        for source, place in zip(sources.tolist(), places.tolist(), strict=True):
-            if not source:
-                label, serial, track, ticks, count = next(animated)
-                kind, name = labels[label]
-                yield Event(kind, handle(serial), names[track], name, ticks / TICKS_PER_SECOND, count), None
-                continue
-            kind, name, group, *arrays = self._reports[source - 1]
-            serial, ticks, count, other, *pairs = (array[place].tolist() for array in arrays)
-            position, normal = (None if isnan(x) else (x, y) for x, y in pairs)
-            entity, time = handle(serial, self._store.groups.get(group)), ticks / TICKS_PER_SECOND
-            event = Event(kind, entity, "", name, time, count, position, normal, handle(other))
-            yield event, group if REPORT_KINDS[kind].fatal and not entity.alive else None
-
-    def _make(self, part: slice) -> Iterator[Event]:
-        return (event for event, _ in self.with_groups(part))
-
-    def _handle(self, serial: int, table: Table | None = None) -> Any:
-        return None if serial == NONE else self._store.handle(serial, table, self._lineage)
-
-
 class EventSystem(System):
-    """Ends a step: publishes its events, calls handlers, and despawns what was to go when finished."""
+    """Ends a step: publishes its events, and calls handlers."""
 
     priority = Phase.EVENTS
 
@@ -150,7 +36,9 @@ class EventSystem(System):
         self.forwarding = False
         self.backlog: deque[tuple[Event, int | None]] = deque()
         """Events still to deliver. If a handler raises, the rest wait here for the next step."""
-        self._log, self._reports = store.resource(EventLog), store.resource(Reports)
+        self.source = EventSource(store)
+        """A plugin's source puts itself here when it is made."""
+        self._reports = store.resource(Reports)
         self._last: Events | None = None
         self._delivering: Event | None = None
         self._despawned: list[tuple[np.ndarray, Event]] = []
@@ -160,19 +48,25 @@ class EventSystem(System):
     def last(self) -> Events:
         """The last step's events."""
         known = self._last
-        if known is None or known._records is not self._log.last or known._reports is not self._reports.last:
-            known = self._last = Events(self.store, self._log.last, self._reports.last)
+        if (
+            known is None
+            or known._records is not self.source.last
+            or known._reports is not self._reports.last
+        ):
+            known = self._last = Events(self.source, self.source.last, self._reports.last)
         return known
 
     def last_of(self, entity: Row) -> Events:
         """Those of one entity."""
         serial = serial_of(entity)
-        return Events(self.store, self._log.last, self._reports.last, lambda found: found.serials == serial)
+        return Events(
+            self.source, self.source.last, self._reports.last, lambda found: found.serials == serial
+        )
 
     def rows(self, table: Table, kind: str, name: str | None, action: str | None) -> np.ndarray:
         """The sorted rows of a compacted table that had a matching event in the last step."""
         if not self._is_reported(kind, name, action):
-            return self._log.rows(table, kind, name, action)
+            return self.source.rows(table, kind, name, action)
         serials = [report.serials for report in self._reported(kind, name)]
         rows = table.find_many(np.concatenate([np.empty(0, np.int64), *serials]), skip=True)
         return distinct(rows)
@@ -196,7 +90,7 @@ class EventSystem(System):
         """Subscribe `handler`; or, with none, return a decorator that does."""
         is_reported = self._is_reported(kind, name, action)
         if not is_reported:
-            self._log.check(kind, name, action)
+            self.source.check(kind, name, action)
         self._check_target(target)
         if handler is None:
             return lambda function: self.on(kind, function, name, action, target)
@@ -214,6 +108,28 @@ class EventSystem(System):
             raise UnknownNameError(f"{handler!r} is not one of this world's handlers")
         self._reports.handled &= {kind for kind, _, _ in self.subscriptions.by_topic}
 
+    def send(self, kind: str, target: Any, name: str | None, position: Any, other: Any, where: Any) -> None:
+        """`World.send`."""
+        if not self._is_reported(kind, name, None):
+            self.source.check(kind, name, None)
+            raise UsageError(f"{kind} events cannot be sent; they are worked out")
+        if target is not None and not (isinstance(target, Handle) and store_of(target) is self.store):
+            raise InvalidValueError(
+                f"expected an entity or group of this world, got {target!r}", key=("target",)
+            )
+        if other is not None and not (isinstance(other, Row) and store_of(other) is self.store):
+            raise InvalidValueError(f"expected an entity of this world, got {other!r}", key=("other",))
+        table, rows = (None, row_numbers(where, 1)) if target is None else rows_of(target, where)
+        if position is not None:
+            position = as_points(position, "position", np.float32)
+            if table is not None and len(position) == table.count != len(rows) and position.ndim == 2:
+                position = position[rows]
+            if position.shape not in ((2,), (len(rows), 2)):
+                raise InvalidValueError(f"expected one point or {len(rows)}", key=("position",))
+        now, others = self.store.resource(Clock).now, NONE if other is None else serial_of(other)
+        table, rows = (None, rows) if table is None else table.origin(rows)
+        self._reports.note(kind, table, rows, now, name=name, others=others, positions=position)
+
     def get_code(self) -> list[tuple[Any, ...]]:
         every = [
             (x.handler, x.topic, x.is_entity, x.serial, x.branch, x.number)
@@ -229,30 +145,29 @@ class EventSystem(System):
 
     def mentioned(self) -> np.ndarray:
         """The serials that the last step's events, and those that wait, may hand out."""
-        found = [each.serials for each in self._log.find(self._log.last)]
+        found = [each.serials for each in self.source.find(self.source.last)]
         for report in (*self._reports.last, *self._reports.pending):
             found += report.serials, report.others, np.array([report.group])
         return np.concatenate([np.empty(0, np.int64), *found])
 
     def process(self, dt: float) -> None:
-        self._log.publish()
+        self.source.publish()
         if self._reports.pending or self._reports.last:
             self._reports.publish()
         if self.subscriptions.by_topic or self.forwarding:
             self._deliver()
-        for table in () if is_unused(DESPAWN) else touched(self.store.tables_with(Animator), DESPAWN, DONE):
-            table.compact()  # some may have gone with their parents
-            self.store.despawn_rows(table, (table.read(DESPAWN) & table.read(DONE)).nonzero()[0])
 
     def _is_reported(self, kind: str, name: str | None, action: str | None) -> bool:
-        """Whether `kind` is not an animation's. It refuses a filter on one that nothing could match."""
-        if not isinstance(kind, str) or kind in KINDS:
+        """Whether `kind` is not the source's. It refuses a filter on one that nothing could match."""
+        kinds = self.store.plugins.events
+        if not isinstance(kind, str) or kind not in kinds:
+            if isinstance(kind, str) and self.source.is_name(kind):
+                return False  # for the source to say what was meant
+            raise UnknownNameError(f"unknown kind of event {kind!r}{suggest(kind, kinds)}")
+        if (source := kinds[kind].source) is not None:
+            self.store.resource(source)  # which sets `self.source`
             return False
-        if kind not in REPORT_KINDS:
-            if kind in Tracks.of(self.store).markers:
-                return False
-            raise UnknownNameError(f"unknown kind of event {kind!r}{suggest(kind, [*KINDS, *REPORT_KINDS])}")
-        if action is not None or (name is not None and not REPORT_KINDS[kind].named):
+        if action is not None or (name is not None and not kinds[kind].named):
             raise UnknownNameError(f"{kind} events have no {'name' if action is None else 'action'}")
         if not isinstance(name, str | None):
             raise InvalidValueError(f"expected a string, got {name!r}", key=("name",))
@@ -272,8 +187,8 @@ class EventSystem(System):
 
     @calls_users
     def _deliver(self) -> None:
-        subscriptions, tracks = self.subscriptions, Tracks.of(self.store)
-        forwarded = {*KINDS, *REPORT_KINDS}.intersection(esper.event_registry) if self.forwarding else ()
+        subscriptions, kinds = self.subscriptions, self.store.plugins.events
+        forwarded = {kind for kind in esper.event_registry if kind in kinds} if self.forwarding else ()
         for audience in subscriptions.by_topic.values():
             audience.members = None
 
@@ -285,14 +200,14 @@ class EventSystem(System):
                 return mask
             for (kind, name, action), audience in subscriptions.by_topic.items():
                 if kind == found.kind and name in (None, found.name):
-                    playing = True if action is None else tracks.names[found.tracks] == action
+                    playing = True if action is None else self.source.actions[found.tracks] == action
                     mask |= playing & audience.mask(self.store, found.serials, None)
             return mask
 
-        animated = forwarded or any(kind in KINDS for kind, _, _ in subscriptions.by_topic)
-        records = self._log.last if animated else []
+        is_heard = forwarded or any(kinds[kind].source for kind, _, _ in subscriptions.by_topic)
+        records = self.source.last if is_heard else []
         if records or self._reports.last:
-            self.backlog.extend(Events(self.store, records, self._reports.last, keep).with_groups())
+            self.backlog.extend(Events(self.source, records, self._reports.last, keep).with_groups())
         known = subscriptions.count  # a handler that is added by another hears from the next step on
         try:
             while self.backlog:
@@ -325,15 +240,15 @@ class EventSystem(System):
             return (serials[at] != found.serials) | (found.ticks <= until[at])
 
         if len(serials):
-            self._log.last = [ReadyRecord(pick(f, earlier(f))) for f in self._log.find(self._log.last)]
+            self.source.keep_last(earlier)
             self._reports.last = [report.pick(earlier(report)) for report in self._reports.last]
 
 
 def note_despawn(store: Store, serials: np.ndarray) -> None:
     """Hear of entities that have gone. It is no method, as one more call would show in a despawn's time."""
     system = store.resources.get(EventSystem) or store.resource(EventSystem)
-    if system._log.pending:
-        system._log.note_despawn()
+    if system.source.pending:
+        system.source.note_despawn()
     if system.subscriptions.by_topic:
         system.subscriptions.note_despawn(serials)
     if system._delivering is not None:

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs import Handle, Row, Store, branch_of, exists, serial_of
-from ecs_sprites.plugins.animation.reports import REPORT_KINDS
+from ecs_sprites.ecs.handles import Handle, Row, branch_of, exists, serial_of
+from ecs_sprites.ecs.store import Store
 
 Topic = tuple[str, str | None, str | None]
 """A kind of event; and a name and an action, or None for any."""
@@ -144,7 +144,7 @@ class Subscriptions:
             lost = [
                 s for serial in gone if serial >= self.captured for s in audience.entities[serial] if s.branch
             ]
-            if kind in REPORT_KINDS and REPORT_KINDS[kind].fatal:
+            if self._store.plugins.events[kind].fatal:
                 self._gone += lost  # they have yet to hear of it
             else:
                 self._forget(lost)

@@ -1,45 +1,30 @@
-"""Events that other plugins report, each with where it happened. A world has none unless it asks."""
+"""Events that are noted as they happen, each with its place."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ecs_sprites.ecs import Resource, Store, Table
+from ecs_sprites.ecs.plugin import EventKind
+from ecs_sprites.ecs.resource import Resource
+from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs.table import Table
 from ecs_sprites.spec import Flag, Keys
-from ecs_sprites.stage.transform import Transform
 
-
-class ReportKind(NamedTuple):
-    """What sets one kind of reported event apart."""
-
-    doc: str
-    named: bool = False
-    """Whether its events have a `name`."""
-    fatal: bool = False
-    """Whether it may be what despawns the entity, so that handlers must hear of one that has gone."""
-    optional: bool = True
-    """Whether it has to be asked for."""
-
-
-REPORT_KINDS = {
-    "expired": ReportKind("An event when a lifetime runs out.", fatal=True),
-    "tweened": ReportKind("An event when a tween has had its full time.", named=True),
-    "timer": ReportKind("An event when a timer comes due.", named=True, optional=False),
-    "collided": ReportKind("An event when a body runs into a solid, or a solid into it.", fatal=True),
-    "entered": ReportKind("An event when two watched entities begin to overlap.", named=True, optional=False),
-    "exited": ReportKind("An event when they part, or one goes.", named=True, fatal=True, optional=False),
-}
-EVENTS_SPEC = Keys(
-    {name: Flag(doc=kind.doc) for name, kind in REPORT_KINDS.items() if kind.optional},
-    doc="Further kinds of event to have in world.events.",
-)
 NONE = -1
 """In place of a serial."""
 LOCATING = "locating"
 """A signal, with a table whose positions are about to be reported; a hook may bring them up to date."""
+POSITIONS = "positions"
+"""A signal, with a table and rows; a hook returns their positions, if they have any."""
+
+
+def optional_kinds(kinds: Mapping[str, EventKind]) -> Keys:
+    """A flag for each kind that a world has only if it asks."""
+    flags = {name: Flag(doc=kind.doc) for name, kind in kinds.items() if kind.optional}
+    return Keys(flags, doc="Further kinds of event to have in world.events.")
 
 
 class Report(NamedTuple):
@@ -64,7 +49,7 @@ class Report(NamedTuple):
         """Whether it can be read, which one from a damaged file might not be."""
         count = len(self.serials)
         return (
-            self.kind in REPORT_KINDS
+            isinstance(self.kind, str)
             and isinstance(self.name, str | None)
             and type(self.group) is int
             and all(array.dtype == np.int64 and array.shape == (count,) for array in self[3:7])
@@ -88,12 +73,14 @@ class Reports(Resource):
 
     def wanted(self, kind: str) -> bool:
         """Whether events of `kind` are to be noted."""
-        return kind in self.enabled or kind in self.handled or not REPORT_KINDS[kind].optional
+        return kind in self.enabled or kind in self.handled or not self.store.plugins.events[kind].optional
 
     def enable(self, kinds: Iterable[str], enabled: bool = True) -> None:
         """Ask for `kinds`, or stop asking."""
         flags = dict.fromkeys(kinds, enabled)
-        EVENTS_SPEC.check(flags)
+        kinds = self.store.plugins.events
+        is_right = all(kind in kinds and kinds[kind].optional for kind in flags)
+        optional_kinds({kind: kinds[kind] for kind in (flags if is_right else kinds)}).check(flags)
         self.enabled = self.enabled.union(flags) if enabled else self.enabled.difference(flags)
 
     def note(
@@ -116,9 +103,9 @@ class Reports(Resource):
         count = len(rows)
         if not count or not self.wanted(kind):
             return
-        if positions is None and table is not None and Transform in table.components:
+        if positions is None and table is not None:
             self.store.send(LOCATING, table)
-            positions = table.read(Transform.position, rows)
+            positions = next(iter(self.store.send(POSITIONS, table, rows)), None)
         serials = NONE if table is None else table.serials.take(rows)
         group = NONE if table is None or table.serial is None else table.serial
         whole = [np.full(count, each, np.int64) for each in (serials, ticks, counts, others)]
@@ -136,10 +123,15 @@ class Reports(Resource):
     def set_state(self, state: Any) -> None:
         enabled, pending, last = state or ((), (), ())
         self.enabled = frozenset(enabled)
-        self.pending = [Report(*each) for each in pending]
-        self.last = [Report(*each) for each in last]
-        if not (self.enabled <= REPORT_KINDS.keys() and all(map(Report.is_valid, self.pending + self.last))):
+        parts = [[Report(*each) for each in part] for part in (pending, last)]
+        if not all(each.is_valid() for part in parts for each in part):
+            raise ValueError("malformed events")
+        kinds = self.store.plugins.events  # a later version of a game may have dropped one
+        self.pending, self.last = ([each for each in part if each.kind in kinds] for part in parts)
+        if not all(isinstance(kind, str) and kind in kinds for kind in self.enabled):
             raise ValueError("malformed events")
 
     def hashed_state(self) -> Any:
-        return None
+        """Those that wait for a step. Asking for the optional ones must not change the hash."""
+        kinds = self.store.plugins.events
+        return [each._asdict() for each in self.pending if not kinds[each.kind].optional] or None
