@@ -24,6 +24,7 @@ from ecs_sprites.ecs.world import plugins_of
 from ecs_sprites.errors import InvalidValueError, SaveError, UnknownNameError, UsageError, suggest
 from ecs_sprites.limiting import limits
 from ecs_sprites.plugins.input import Input, input_of, record_input, replay_input
+from ecs_sprites.plugins.scripts import Outcome, Wait
 from ecs_sprites.spec import Color, Flag, Number
 from ecs_sprites.state.archive import SCENES, ArchiveWriter
 from ecs_sprites.state.worlds import checked_classes
@@ -47,6 +48,13 @@ class _Change:
     loaded: Game | None = None
     """In place of all that, a whole game."""
     finish: Callable[[], None] | None = None
+    outcome: Outcome = field(default_factory=Outcome)
+    """What `push` returned."""
+
+
+def _ignore(changes: Iterable[_Change]) -> None:
+    for change in changes:
+        change.outcome.done = True  # or a script would wait for it for ever
 
 
 class Director:
@@ -126,11 +134,15 @@ class Director:
         """Put the scene `name` in the place of the top one. Asked in a step, it happens when that ends."""
         self._request(_Change(1, self._known(name), arguments))
 
-    def push(self, name: str, /, **arguments: Any) -> None:
-        """Put the scene `name` on top. The one below waits, and shows through a translucent background."""
+    def push(self, name: str, /, **arguments: Any) -> Wait:
+        """Put the scene `name` on top. The one below waits, and shows through a translucent background.
+
+        A script that yields what it returns is given the result of `pop`.
+        """
         self._known(name)
         self._start()
-        self._request(_Change(0, name, arguments))
+        self._request(change := _Change(0, name, arguments))
+        return change.outcome
 
     def pop(self, result: Any = None) -> None:
         """Leave the top scene and go on with the one below, whose next step finds `result`."""
@@ -165,7 +177,9 @@ class Director:
             changes, self._deferred = self._deferred or [], outer
         if outer is not None or not (half := ticks_nearest(seconds / 2)):
             self._request(*changes)
-        elif not self._fading_out:
+        elif self._fading_out:
+            _ignore(changes)
+        else:
             # One that begins as another ends goes on from the cover that that has reached.
             old = self._fade
             start = 0 if old is None else half * (2 * old.half - old.elapsed) // old.half
@@ -252,6 +266,12 @@ class Director:
                 waiting = [(each.drops, each.name) for each in self._fade.changes]
                 states.append((str(waiting), True, str(self._fade.half - self._fade.elapsed)))
             return hashlib.sha256(repr((states, digest_of(game.state, game.result))).encode()).hexdigest()
+
+    @property
+    def can_save(self) -> bool:
+        """False while a script is running, in a scene that `save` would write, that a save could not hold."""
+        self._start()
+        return all(x.world.can_save for x in self._game().scenes if self._builder.defs[x.name].save)
 
     def save(
         self, path: str | os.PathLike[str], *, version: int | str | None = None, art: bool | None = None
@@ -378,7 +398,7 @@ class Director:
         if self._deferred is not None:
             self._deferred += changes
         elif self._fading_out:
-            return
+            _ignore(changes)
         elif self._busy:
             self._changes += changes
         elif self._stack and store_of(self._stack[-1].world).stepping:
@@ -403,23 +423,33 @@ class Director:
 
     def _make_changes(self) -> None:
         stack, kept, built, result = list(self._stack), dict(self._kept), list[Scene](), None
+        covered, ended = [scene.outcome for scene in stack], list[tuple[Outcome, Any]]()
         try:
             for count, change in enumerate(self._changes):  # a setup function may add more
                 limits.check("nesting", count, "changes of scene in one step")
-                del stack[max(len(stack) - change.drops, 0) :]
-                result = change.result
+                left, result = max(len(stack) - change.drops, 0), change.result
+                # A scene that takes the place of a pushed one answers for it.
+                outcome = covered[-1] if change.name is not None and covered[left:] else change.outcome
+                ended += [(each, result) for each in covered[left:] if each is not outcome]
+                del stack[left:], covered[left:]
                 if change.loaded is not None:
                     built += change.loaded.scenes
                     stack = list(change.loaded.stack)
+                    covered = [scene.outcome for scene in stack]
                     kept = {x.name: x for x in change.loaded.scenes if self._builder.defs[x.name].keep}
                 elif change.name is not None:
                     stack.append(self._open(change.name, change.arguments, stack, kept, built))
+                    covered.append(outcome)
             if not stack:
                 raise UsageError("cannot pop the only scene; call quit() to end the game")
         except BaseException:
             self._install(self._stack, self._kept, built)
             raise
         self._result = result
+        for scene, outcome in zip(stack, covered, strict=True):
+            scene.outcome = outcome
+        for outcome, given in ended:
+            outcome.done, outcome.result = True, given
         self._install(stack, kept, built)
         for change in self._changes:
             if change.finish is not None:

@@ -4,11 +4,18 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Callable, Iterable
+import shlex
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from pathlib import Path
 from typing import Any
 
 from ecs_sprites.app.director import Director
-from ecs_sprites.errors import InvalidValueError
+from ecs_sprites.app.inspector import describe
+from ecs_sprites.entities import Entity
+from ecs_sprites.errors import EcsSpritesError, FileError, InvalidValueError
 from ecs_sprites.plugins.input import (
     ANY_PAD,
     KEY,
@@ -18,6 +25,7 @@ from ecs_sprites.plugins.input import (
     InputState,
     input_of,
 )
+from ecs_sprites.stage.camera import screen_to_world
 from ecs_sprites.world import World
 
 MAX_CATCH_UP = 0.1
@@ -37,6 +45,9 @@ class Loop:
         self.finished = False
         self.on_close: Callable[[], Any] | None = None
         self.developer_keys = True
+        self._inspected: Entity | None = None
+        self._stepped = self.world, self._input.restores
+        """The world whose systems have queued their one-off draws, and its count of restores then."""
         self._take_quit()
         self._owed = 0.0
         """Steps that are due but not yet taken."""
@@ -74,6 +85,37 @@ class Loop:
         return min(max(self._owed, 0.0), 1.0)
 
     @property
+    def message(self) -> str | None:
+        """What to show over the picture."""
+        if not self.paused:
+            return None
+        if self._inspected is not None and self._inspected.alive:
+            return describe(self._inspected)
+        return "Paused. N steps; a click inspects." if self.developer_keys else "Paused"
+
+    @contextmanager
+    def recording(self, path: str | os.PathLike[str] | None, watch: bool = False) -> Iterator[None]:
+        """Record the block's input to `path`, or else in case of a crash, whose traceback then names it."""
+        is_own = path is None and self.developer_keys and not (watch or self.replaying)
+        if is_own := is_own and self._input.recording is None:
+            self._input.recording = InputRecording()
+        try:
+            with nullcontext() if path is None else self.game.record_input(path):
+                yield
+        except Exception as error:
+            with suppress(OSError, EcsSpritesError):  # the crash is what matters
+                if is_own and self._input.recording.steps:
+                    where = Path(tempfile.mkdtemp(prefix="ecs_sprites-"), "crash.input.json")
+                    self._input.recording.save(where)
+                    path = where
+                if path is not None and not isinstance(error, FileError):
+                    error.add_note(f"To see this again, with the same input: {_replay_command(path)}")
+            raise
+        finally:
+            if is_own and self.open_worlds:
+                self._input.recording = None
+
+    @property
     def _input(self) -> InputState:
         return input_of(self.game)
 
@@ -86,7 +128,7 @@ class Loop:
         due = math.floor(self._owed + 1e-9)
         if not interpolating and 0.5 <= self._owed < 2:
             due = 1  # or a frame rate close to the step rate would jitter between no step and two
-        taken = 0
+        taken, was_drawn = 0, self._stepped == (world, self._input.restores)
         while taken < due and not self.finished:
             self.step()
             taken += 1
@@ -94,10 +136,16 @@ class Loop:
             if self.world is not world:
                 self._owed = 0
                 break
+        # A scene that has just been entered or loaded would be drawn without what its systems draw.
+        is_new = self._stepped[0] is not self.world
+        if not self.finished and (is_new or (was_drawn and self._stepped != (world, self._input.restores))):
+            self.step()
+            taken += 1
         return taken
 
     def step(self) -> None:
         """Take one step: the recording's next, or else a fixed one."""
+        self._stepped = self.world, self._input.restores
         if self._script is None or self._replay is None:
             if self._input.restores != self._restores:
                 self._send_all()
@@ -132,16 +180,21 @@ class Loop:
         state = self._input
         is_typed = state.wants_text and key in ("p", "escape")
         is_taken = state.binds(key) or state.rebinding is not None or is_typed
-        if self.developer_keys and (self.replaying or not is_taken):
+        if self.developer_keys and (self.replaying or not is_taken or (self.paused and key == "n")):
             if key == "escape":
                 self.ask_to_close()
             elif key in ("p", "pause"):
                 self.paused = not self.paused
+            elif key == "n" and self.paused:
+                return self.step()
             elif key == "f3":
                 self.show_stats = not self.show_stats
             elif key == "f4":
                 self.show_boxes = not self.show_boxes
-        self._set_keys(self._keys | {key})
+        if self.developer_keys and self.paused and key == "mouse_left" and self._pointer is not None:
+            self._inspected = self.world.pick(screen_to_world(state.store, self._pointer), pixels=True)
+            return None
+        return self._set_keys(self._keys | {key})
 
     def key_up(self, key: str) -> None:
         """The player let go of a key or button."""
@@ -207,6 +260,12 @@ class Loop:
         if self._pointer is not None:
             state.point(self._pointer)
         self._restores = state.restores
+
+
+def _replay_command(path: str | os.PathLike[str]) -> str:
+    if Path(sys.argv[0]).stem == "ecs-sprites":
+        return shlex.join(["ecs-sprites", *sys.argv[1:], "--replay", os.fspath(path)])
+    return f"es.run(game, replay={os.fspath(path)!r})"
 
 
 def _with_either_side(keys: Iterable[str]) -> set[str]:

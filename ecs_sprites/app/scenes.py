@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from ecs_sprites.ecs.handles import store_of
 from ecs_sprites.ecs.plugin import Plugin
 from ecs_sprites.errors import InvalidValueError, UsageError
 from ecs_sprites.plugins.audio import AudioState, Mix, Music
+from ecs_sprites.plugins.scripts import Outcome
 from ecs_sprites.plugins.text import Fonts
 from ecs_sprites.stage.display import DisplayState, Screen
 from ecs_sprites.stage.sprite import Library
@@ -57,6 +58,8 @@ class Scene:
     entry: Mapping[str, Any] | None = None
     """The keywords of its last entry."""
     is_forgotten: bool = False
+    outcome: Outcome = field(default_factory=Outcome)
+    """Ends when it is popped."""
 
 
 class _ArtCache(dict[Any, Any]):

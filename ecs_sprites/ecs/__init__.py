@@ -61,10 +61,10 @@ from ecs_sprites.ecs.plugin import (
     Plugin,
     Section,
 )
-from ecs_sprites.ecs.references import Reference
+from ecs_sprites.ecs.references import Reference, parts_of, reference_from
 from ecs_sprites.ecs.resource import USERS, Clock, Random, Resource, Transaction, Tweenable, without_defaults
 from ecs_sprites.ecs.resource_fields import resource_fields
-from ecs_sprites.ecs.schedule import Phase, System
+from ecs_sprites.ecs.schedule import FunctionSystem, Phase, System, calls_users
 from ecs_sprites.ecs.settings import Settings, setting
 from ecs_sprites.ecs.setup import COMPLETE, NAMES, Name, Setup
 from ecs_sprites.ecs.spawning import checked_count, gather_parts, spawn

@@ -28,4 +28,7 @@ INDEX: dict[str, dict[str, list[str]]] = {
     'lights': {'components': ['es:Light'], 'keywords': ['light_radius', 'light_color', 'light_intensity'], 'resources': ['lighting', 'lighting tweens'], 'sections': ['lighting']},
     'menus': {'resources': ['menus'], 'sections': ['menus']},
     'patches': {},
+    'triggers': {'resources': ['triggers'], 'events': ['entered', 'exited']},
+    'dialogue': {'resources': ['dialogue'], 'sections': ['dialogue']},
+    'scripts': {'resources': ['scripts']},
 }

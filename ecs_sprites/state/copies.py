@@ -22,7 +22,7 @@ from ecs_sprites.ecs.store import Store
 from ecs_sprites.ecs.world import BaseWorld
 from ecs_sprites.errors import EcsSpritesWarning, SaveError, UsageError
 from ecs_sprites.state.graphs import Copier
-from ecs_sprites.state.snapshot import Snapshot, capture, restore
+from ecs_sprites.state.snapshot import Snapshot, restore, take_snapshot
 
 
 class Code(NamedTuple):
@@ -92,7 +92,7 @@ def _arguments(world: BaseWorld) -> tuple[Any, ...]:
         (store.size, store.seed, store.step_rate, store.plugins.added),
         list(store.components.values()),
     )
-    return type(world), settings, classes, setup.record(), setup.definitions(), capture(store)
+    return type(world), settings, classes, setup.record(), setup.definitions(), take_snapshot(store)
 
 
 def _world_from(

@@ -20,6 +20,8 @@ from ecs_sprites.errors import SaveError
 from ecs_sprites.state.graphs import Copier
 from ecs_sprites.state.invariants import vouch_for
 
+OBJECTING = "objecting"
+"""A signal, with whether it is for a file. A hook may return why the state cannot be stored now."""
 EsperEntity = tuple[int, int | None, dict[type, Any]]
 """An esper id, the serial of its row or group, and its plain components."""
 
@@ -80,6 +82,23 @@ class Snapshot:
 
         rest = {name: value for name, value in vars(self).items() if name != "_esper"}
         return snapshot_from, (Snapshot, rest, pickled_components(self._esper, self._owner))
+
+
+def can_save(store: Store) -> bool:
+    """`World.can_save`."""
+    return not (store.interrupted or any(store.send(OBJECTING, True)))
+
+
+def require_storable(store: Store, *, to_file: bool = False) -> None:
+    """Refuse to store a state that would lack something."""
+    if reasons := [each for each in store.send(OBJECTING, to_file) if each]:
+        raise SaveError("; ".join(reasons))
+
+
+def take_snapshot(store: Store) -> Snapshot:
+    """`World.snapshot`."""
+    require_storable(store)
+    return capture(store)
 
 
 def capture(store: Store, *, borrow: bool = False) -> Snapshot:

@@ -28,7 +28,7 @@ from ecs_sprites.state.documents import Art, document_of, snapshot_of
 from ecs_sprites.state.invariants import INTERRUPTED, require_sound
 from ecs_sprites.state.matching import Matched, matched, refuse
 from ecs_sprites.state.plain import Encoder
-from ecs_sprites.state.snapshot import restore, scratch_store
+from ecs_sprites.state.snapshot import require_storable, restore, scratch_store
 
 
 def save_world(world: BaseWorld, path: str | os.PathLike[str], version: int | str | None, art: bool) -> None:
@@ -53,6 +53,7 @@ def saved_form(
     store = store_of(world)
     if store.interrupted:
         raise SaveError(f"{INTERRUPTED}, so it was not saved")
+    require_storable(store, to_file=True)
     settings = {"size": world.size, "seed": store.seed, "step_rate": float(world.step_rate)}
     settings.update(background=world.background, title=str(world.title))
     encoder = Encoder(store, writer.put_array)

@@ -1,4 +1,6 @@
 import random
+import tempfile
+from dataclasses import dataclass
 
 import pytest
 
@@ -112,3 +114,70 @@ def test_a_replay_ignores_the_player_and_ends_with_the_recording(tmp_path, capsy
         loop.advance(0.1)
     assert loop.world.state_hash() == played.state_hash()
     assert played.state_hash() in capsys.readouterr().out
+
+
+def test_while_paused_n_takes_one_step_and_a_click_shows_an_entity():
+    class Fuel(es.Component):
+        litres = es.Field(float)
+
+    world = es.World((64, 64))
+    car = world.spawn(None, Fuel(), Driver("Ada"), name="car", shape="rect", size=8, position=(20.5, 9))
+    world.camera.position = (40, 32)
+    loop = Loop(world)
+    for key in ("n", "p", "n", "n"):
+        loop.key_down(key)
+        loop.key_up(key)
+    assert (world.steps, loop.advance(1)) == (2, 0)
+    loop.point((12, 9))
+    loop.key_down("mouse_left")
+    assert {"<Entity 'car'>", "Fuel: litres=0", "Transform: position=(20.5, 9)", "Driver: name='Ada'"} <= set(
+        loop.message.split("\n")
+    )
+    loop.key_down("n")
+    assert not world.input.held("mouse_left")
+    car.despawn()
+    assert loop.message.startswith("Paused")
+
+
+@dataclass
+class Driver:
+    name: str
+
+
+def test_a_crash_names_a_recording_that_crashes_again(tmp_path, monkeypatch):
+    def make():
+        world = es.World()
+        world.add_system(lambda world, dt: world.input.pressed("x") and 1 / 0)
+        return world
+
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    loop = Loop(make())
+    with pytest.raises(ZeroDivisionError) as caught, loop.recording(None):
+        loop.advance(0.1)
+        loop.key_down("x")
+        loop.advance(0.1)
+    (path,) = tmp_path.rglob("*.json")
+    assert f"replay={str(path)!r}" in caught.value.__notes__[0]
+    with pytest.raises(ZeroDivisionError):
+        (again := make()).replay_input(path)
+    assert again.steps == 6
+
+
+@pytest.mark.parametrize("change", ["switch", "load"])
+def test_no_frame_after_a_switch_or_a_load_lacks_what_the_systems_draw(change, tmp_path):
+    def room(world):
+        @world.add_system
+        def play(world, dt):
+            world.draw_rect((0, 0, 9, 9), color="red")
+            if world.input.pressed("x"):
+                game.switch("room") if change == "switch" else world.load(tmp_path / "a")
+
+    game = es.Director()
+    game.add("room", lambda: es.World((9, 9)), room)
+    game.world.save(tmp_path / "a")
+    loop = Loop(game)
+    loop.key_down("x")
+    loop.key_up("x")
+    for _ in range(3):
+        loop.advance(1 / 60)
+        assert game.render("software").getpixel((4, 4)) == (255, 0, 0, 255)

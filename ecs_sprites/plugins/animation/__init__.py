@@ -24,7 +24,7 @@ from ecs_sprites.ecs import (
     Table,
     events_section,
 )
-from ecs_sprites.plugins.animation.columns import DEADLINE, FACE_VELOCITY, QUEUE, RATE, SLOT
+from ecs_sprites.plugins.animation.columns import DEADLINE, DONE, FACE_VELOCITY, QUEUE, RATE, SLOT
 from ecs_sprites.plugins.animation.component import Animator
 from ecs_sprites.plugins.animation.event_log import EventLog
 from ecs_sprites.plugins.animation.facing import Facing

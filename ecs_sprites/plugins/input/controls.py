@@ -61,12 +61,12 @@ class Input:
 
     def held(self, name: str) -> bool:
         """Whether it is down. A tap shorter than a step counts as held for one step."""
-        signal = self._signal(name)
+        signal = self._seen(name)
         return signal in self._state.on or signal in self._state.pressed
 
     def pressed(self, name: str) -> bool:
         """Whether it went down just before this step. Exactly one step sees each press."""
-        return self._signal(name) in self._state.pressed
+        return self._seen(name) in self._state.pressed
 
     def released(self, name: str) -> bool:
         """Whether it came up just before this step."""
@@ -74,7 +74,7 @@ class Input:
 
     def strength(self, name: str) -> float:
         """How far it is pushed: 0 or 1 for a key, and anything between for a stick or a trigger."""
-        return self._state.strength(self._signal(name))
+        return self._state.strength(self._seen(name))
 
     def axis(self, negative: str, positive: str) -> float:
         """From -1 to 1: ``axis("left", "right")``. Keys give the integers -1, 0 and 1."""
@@ -178,6 +178,11 @@ class Input:
         """An action that has a key of its own name is pressed by that key, which may hold others too."""
         is_own_key = isinstance(name, str) and name in self._state.bindings.get(name, ())
         return KEY + name if is_own_key else self._signal(name)
+
+    def _seen(self, name: str) -> str:
+        """Its signal; or while a box of dialogue has the keys, one that is never on."""
+        signal, shown = self._signal(name), self._state.shown
+        return signal if shown is None or signal in shown or not self._state.store.stepping else ""
 
     def _signal(self, name: str) -> str:
         if isinstance(name, str) and name in self._state.bindings:

@@ -71,6 +71,8 @@ class InputState(Resource):
         self.wants_pads = self.wants_text = False
         """A window sends neither until the game has asked for it."""
         self.dead_zone = 0.2
+        self.shown: frozenset[str] | None = None
+        """Unless it is None, the only signals that the game's code sees in this step."""
         self.set_state(None)
 
     def set(self, signal: str, down: bool) -> None:
@@ -145,6 +147,11 @@ class InputState(Resource):
             key = f"pad_{PAD_KEYS[key][1]}"
         if key != "escape":
             self.rebind(action, [key, *(each for each in old if (each in PAD_KEYS) != (key in PAD_KEYS))])
+
+    def hide(self, but: Iterable[str] | None) -> None:
+        """Show the game's code only these keys and actions, and the keys' actions; with None, all."""
+        signals = frozenset(kind + name for name in but or () for kind in (KEY, ACTION))
+        self.shown = None if but is None else self._with_actions(signals)
 
     def binds(self, key: str) -> bool:
         """Whether any action has `key`."""

@@ -5,9 +5,11 @@ from __future__ import annotations
 import numpy as np
 
 from ecs_sprites.ecs import MATCHING, RESTORED, Builder, Entry, Match, Plugin, Section, Store
-from ecs_sprites.plugins.menus.controls import Menu, MenuItem, add_menu
-from ecs_sprites.plugins.menus.state import MENU_SPEC, Menus
-from ecs_sprites.plugins.menus.system import MenuSystem, start_system
+from ecs_sprites.plugins.menus.controls import Menu, MenuItem, add_menu, check_menu
+from ecs_sprites.plugins.menus.drawing import LAYER
+from ecs_sprites.plugins.menus.layout import MenuLayout
+from ecs_sprites.plugins.menus.state import COLORS, MENU_SPEC, Menus
+from ecs_sprites.plugins.menus.system import MenuSystem, is_chosen, start_system
 from ecs_sprites.spec import Keys
 from ecs_sprites.stage.sprite import GONE, Library, Renumbering
 

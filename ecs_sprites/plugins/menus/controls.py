@@ -24,12 +24,12 @@ def add_menu(store: Store, name: str, keys: Mapping[str, Any]) -> Menu:
     menus = store.resource(Menus).named
     if name in menus:
         raise UsageError(f"there is already a menu called {name!r}")
-    menus[name] = _made(store, keys)
+    menus[name] = check_menu(store, keys)
     start_system(store)
     return Menu(store, name)
 
 
-def _made(store: Store, keys: Mapping[str, Any]) -> MenuState:
+def check_menu(store: Store, keys: Mapping[str, Any]) -> MenuState:
     """A menu whose art and sounds the world has. The world gains the layer and the actions that it needs."""
     menu, library = MenuState.from_keys(keys), store.resource(Library)
     for path, sprite, frame in menu.sprites():
@@ -106,7 +106,7 @@ class Menu:
         keys = {
             key: each for key, each in {**old.options, **keys, "items": items}.items() if each is not None
         }
-        new = _made(self._menus.store, keys)
+        new = check_menu(self._menus.store, keys)
         places = {item.name: place for place, item in enumerate(new.items)}
         nearest = max(min(old.focus, len(places) - 1), 0)
         old.focus = places.get(old.items[old.focus].name, nearest) if old.items else 0

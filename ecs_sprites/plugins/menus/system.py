@@ -109,8 +109,7 @@ class MenuSystem(System):
                 menu.focus = menu.next_enabled(menu.focus, across) or 0
             elif item.kind == "toggle" and pressed:
                 _choose(menu)
-        is_alt_enter = not _ENTER.isdisjoint(keys.pressed) and not _ALT.isdisjoint(keys.on | keys.pressed)
-        if ACTION + "menu_choose" in keys.pressed and not is_alt_enter:
+        if is_chosen(keys):
             _choose(menu)
         elif ACTION + "menu_back" in keys.pressed:
             for place, item in enumerate(menu.items):
@@ -121,6 +120,12 @@ class MenuSystem(System):
     def _sound(self, name: str | None) -> None:
         if name in (audio := self.store.resource(AudioState)).named:
             audio.ask(name, None)
+
+
+def is_chosen(keys: InputState) -> bool:
+    """Whether the key that chooses went down for this step. Alt+Enter is the window's."""
+    is_alt_enter = not _ENTER.isdisjoint(keys.pressed) and not _ALT.isdisjoint(keys.on | keys.pressed)
+    return ACTION + "menu_choose" in keys.pressed and not is_alt_enter
 
 
 def _ways(keys: InputState, signals: frozenset[str]) -> list[str]:

@@ -23,7 +23,8 @@ def check(play):
     store = play.world._store
     for table in store.tables_with(es.Attachment):
         for serial in table.serials[: table.count].tolist():
-            parent = store.handle(serial).get(es.Attachment).parent
+            child = store.handle(serial)  # a member may lack what its group has
+            parent = child.get(es.Attachment).parent if child.has(es.Attachment) else None
             assert parent is None or parent._found()
 
 
