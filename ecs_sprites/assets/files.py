@@ -5,14 +5,10 @@ Every reader takes a `Location` from `resolve`, or a plain path.
 
 from __future__ import annotations
 
-import json
-import lzma
 import os
 import re
 import stat
-import tomllib
 import warnings
-import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -58,7 +54,6 @@ __all__ = [
 # Where several fit, the first is meant. Latin-1 stands for Windows-1252 with bytes that Python's table lacks.
 _PREFERRED = ["utf_8", "cp1252", "latin_1"]
 _ENCODINGS = [*_PREFERRED, "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
 
 
 @contextmanager
@@ -105,6 +100,8 @@ def read_bytes(file: Place) -> bytes:
 
 
 def _read_member(place: Location, member: tuple[str, ...]) -> bytes:
+    import zipfile
+
     archive = open_archive(place.path)
     info = archive.files.get(member)
     if info is None:
@@ -122,7 +119,7 @@ def _read_member(place: Location, member: tuple[str, ...]) -> bytes:
     try:
         with archive.zip.open(info) as stream:
             return stream.read(info.file_size + 1)
-    except _ZIP_ERRORS as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
         raise FileError(f"cannot be unpacked: {error}") from None
 
 
@@ -165,6 +162,8 @@ def read_json(file: Place) -> Any:
 
 def parse_json(text: str, file: Place, pairs: Callable[[list[tuple[str, Any]]], Any] | None = None) -> Any:
     """Parse the JSON `text` of `file`. `pairs` makes each object from its keys and values."""
+    import json
+
     with in_file(file):
         try:
             return _shallow(json.loads(text, object_pairs_hook=pairs))
@@ -183,6 +182,8 @@ def parse_json(text: str, file: Place, pairs: Callable[[list[tuple[str, Any]]], 
 
 def parse_toml(text: str, file: Place) -> dict[str, Any]:
     """Parse the TOML `text` of `file`."""
+    import tomllib
+
     with in_file(file):
         # tomllib takes quadratic time and memory over the parts of one dotted key.
         for key in re.finditer(

@@ -14,8 +14,8 @@ from ecs_sprites.assets.action import Action, unrolled_bytes
 from ecs_sprites.assets.budget import ENTRY_BYTES, afford, one_load, spend
 from ecs_sprites.assets.cutting import CUTTING_KEYS, Cells, cut
 from ecs_sprites.assets.directions import Turning
-from ecs_sprites.assets.formats import LayerChoice
 from ecs_sprites.assets.images import keyed
+from ecs_sprites.assets.layer_choice import LayerChoice
 from ecs_sprites.assets.machine import Machine
 from ecs_sprites.assets.naming import DEFAULT_ACTION, UntimedAction
 from ecs_sprites.assets.options import SHARED_TIMING, SPRITE_SPEC

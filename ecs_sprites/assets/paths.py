@@ -7,17 +7,20 @@ import os
 import re
 import sys
 import unicodedata
-import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath, PurePosixPath
+from typing import TYPE_CHECKING
 
 from ecs_sprites.assets.budget import one_load
 from ecs_sprites.assets.confinement import is_inside_root, require_inside_root, require_searchable
 from ecs_sprites.errors import FileError, suggest
 from ecs_sprites.limiting import limits
+
+if TYPE_CHECKING:
+    import zipfile
 
 
 @dataclass(frozen=True)
@@ -117,6 +120,8 @@ def caching_folders() -> Iterator[None]:
 
 def open_archive(path: Path) -> OpenZip:
     """The zip file at `path`, which stays open until `caching_folders` ends."""
+    import zipfile
+
     cache = _cache.get()
     assert cache is not None
     if path not in cache.archives:
@@ -332,9 +337,15 @@ def _entered(place: Location) -> Location:
     if place.member is None and os.path.isfile(place.path):
         with suppress(OSError), open(place.path, "rb") as stream:
             # One with a program in front of it is only looked for under its own extension.
-            if stream.read(4) == b"PK\3\4" or (place.suffix == ".zip" and zipfile.is_zipfile(stream)):
+            if stream.read(4) == b"PK\3\4" or (place.suffix == ".zip" and _is_zip(place.path)):
                 return Location(place.path, ())
     return place
+
+
+def _is_zip(path: Path) -> bool:
+    import zipfile
+
+    return zipfile.is_zipfile(path)
 
 
 def _listing(folder: Location) -> dict[str, str]:

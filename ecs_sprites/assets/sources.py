@@ -11,15 +11,14 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from ecs_sprites.assets import paths
 from ecs_sprites.assets.action import Action
 from ecs_sprites.assets.budget import ENTRY_BYTES, FRAME_BYTES, spend
 from ecs_sprites.assets.cutting import whole_frame
 from ecs_sprites.assets.files import warn
-from ecs_sprites.assets.formats import ART_SUFFIXES, ASEPRITE_SUFFIXES, LayerChoice, read_art, read_pillow
-from ecs_sprites.assets.images import IMAGE_SUFFIXES, pixels_of
+from ecs_sprites.assets.images import ART_SUFFIXES, ASEPRITE_SUFFIXES, IMAGE_SUFFIXES, is_pillow, pixels_of
+from ecs_sprites.assets.layer_choice import LayerChoice
 from ecs_sprites.assets.naming import DEFAULT_ACTION, UntimedAction, numbered_actions
 from ecs_sprites.assets.paths import Location, Place
 from ecs_sprites.assets.sprite import Frame, SpriteDef, mark_count
@@ -73,7 +72,7 @@ def read_source(folder: Place, source: Any, layers: LayerChoice) -> SpriteDef:
 
 
 def _expand(folder: Place, source: Any) -> list[Any]:
-    if isinstance(source, SpriteDef | Image.Image | np.ndarray):
+    if isinstance(source, SpriteDef | np.ndarray) or is_pillow(source):
         return [source]
     if not isinstance(source, str | os.PathLike | Location):
         raise InvalidValueError(f"expected a path, an image, an array or a list, got {reprlib.repr(source)}")
@@ -118,15 +117,15 @@ def art_among(files: list[Location]) -> list[Location]:
 def _read(item: Any, layers: LayerChoice) -> SpriteDef:
     if isinstance(item, SpriteDef):
         return item
-    if isinstance(item, Location):
-        sprite = read_art(item, layers)
-        spend(
-            FRAME_BYTES * len(sprite.frames) + ENTRY_BYTES * mark_count(sprite), f"the frames of {item.name}"
-        )
-        return sprite
-    if isinstance(item, Image.Image):
+    if isinstance(item, np.ndarray):
+        return SpriteDef((whole_frame("0", pixels_of(item)),))
+    from ecs_sprites.assets.formats import read_art, read_pillow
+
+    if is_pillow(item):
         return read_pillow(item)
-    return SpriteDef((whole_frame("0", pixels_of(item)),))
+    sprite = read_art(item, layers)
+    spend(FRAME_BYTES * len(sprite.frames) + ENTRY_BYTES * mark_count(sprite), f"the frames of {item.name}")
+    return sprite
 
 
 def _joined(items: list[Any], layers: LayerChoice) -> SpriteDef:
@@ -157,7 +156,7 @@ def _joined(items: list[Any], layers: LayerChoice) -> SpriteDef:
     assert first is not None
     for name, action in numbered_actions(_numbered_names(stills)).items():
         actions[_unused(name, "files", actions)] = UntimedAction(sorted(action.frames))  # as listed
-    if not actions and all(isinstance(item, Image.Image | np.ndarray) for item in items):
+    if not actions and all(isinstance(item, np.ndarray) or is_pillow(item) for item in items):
         actions[DEFAULT_ACTION] = UntimedAction(range(len(joiner.frames)))
     return dataclasses.replace(
         first,

@@ -6,9 +6,9 @@ import operator
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
-from PIL import Image
 
 from ecs_sprites.assets.action import Action, unrolled_bytes
 from ecs_sprites.assets.budget import ENTRY_BYTES, FRAME_BYTES
@@ -16,6 +16,9 @@ from ecs_sprites.assets.directions import Turns, check_turns
 from ecs_sprites.assets.machine import Machine
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, suggest
 from ecs_sprites.limiting import limits
+
+if TYPE_CHECKING:
+    from PIL import Image
 
 Point = tuple[float, float]
 Rect = tuple[float, float, float, float]
@@ -130,6 +133,8 @@ class SpriteDef:
 
     def image(self, frame: str | int = 0) -> Image.Image:
         """A frame as a new RGBA image, upright and at its untrimmed size."""
+        from PIL import Image
+
         found = self.frames[self.frame_number(frame)]
         image = Image.new("RGBA", found.size)
         if found.pixels.size:

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 import ecs_sprites as es
-from ecs_sprites.assets import images
+from ecs_sprites.assets import decoding
 from tests.assets.tiled.helper import layer, tag, tmx
 
 LIMIT = 8_000_000
@@ -107,7 +107,7 @@ def test_running_out_of_memory_blames_no_limit(folder, monkeypatch, step):
     def exhausted(*_):
         raise MemoryError
 
-    monkeypatch.setattr(images, step, exhausted)
+    monkeypatch.setattr(decoding, step, exhausted)
     path = tmx(folder, tag("imagelayer", tag("image", source="a.png")), name="m")
     with pytest.raises(es.FileError, match="not enough memory") as caught:
         es.World().add_map(path.name)
@@ -118,6 +118,6 @@ def test_running_out_of_memory_blames_no_limit(folder, monkeypatch, step):
 def test_a_large_image_is_the_same_when_converted_in_bands(folder, monkeypatch, mode):
     noise = np.random.default_rng(0).integers(0, 255, (11, 7, 4), np.uint8)
     Image.fromarray(noise).convert(mode).save("b.png")
-    whole = images.read_image("b.png")
-    monkeypatch.setattr(images, "_BAND_PIXELS", 21)
-    assert np.array_equal(images.read_image("b.png"), whole)
+    whole = decoding.read_image("b.png")
+    monkeypatch.setattr(decoding, "_BAND_PIXELS", 21)
+    assert np.array_equal(decoding.read_image("b.png"), whole)

@@ -12,6 +12,7 @@ import numpy as np
 from PIL import Image
 
 from ecs_sprites.assets.budget import one_load
+from ecs_sprites.assets.decoding import decode_image
 from ecs_sprites.assets.files import in_file, read_bytes
 from ecs_sprites.assets.fonts.bmfont import read_bmfont
 from ecs_sprites.assets.fonts.bmfont_forms import is_bmfont
@@ -27,7 +28,7 @@ from ecs_sprites.assets.fonts.font import (
 from ecs_sprites.assets.fonts.grid import read_grid
 from ecs_sprites.assets.fonts.truetype import is_truetype, read_truetype
 from ecs_sprites.assets.foreign import naming_foreign
-from ecs_sprites.assets.images import decode_image, pixels_of
+from ecs_sprites.assets.images import pixels_of
 from ecs_sprites.assets.paths import resolve
 from ecs_sprites.errors import FileError, InvalidValueError, under_key
 from ecs_sprites.spec import Color, Either, Flag, Keys, ListOf, Number, String

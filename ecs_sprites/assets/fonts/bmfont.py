@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.assets.budget import afford, spend
+from ecs_sprites.assets.decoding import read_image
 from ecs_sprites.assets.files import read_text, warn
 from ecs_sprites.assets.fonts.bmfont_forms import CHAR_KEYS, records_of
 from ecs_sprites.assets.fonts.font import Font
 from ecs_sprites.assets.fonts.glyph import Glyph, white
 from ecs_sprites.assets.formats import libgdx
-from ecs_sprites.assets.images import read_image
 from ecs_sprites.assets.naming import without_extension
 from ecs_sprites.assets.paths import Location, children, find, resolve
 from ecs_sprites.errors import FileError

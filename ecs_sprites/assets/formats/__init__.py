@@ -13,17 +13,16 @@ from pathlib import Path
 from PIL import Image
 
 from ecs_sprites.assets.cutting import whole_frame
+from ecs_sprites.assets.decoding import decode_image, decoding, looks_like_image
 from ecs_sprites.assets.files import decode_text, in_file, parse_json, parse_xml, read_bytes, warn
 from ecs_sprites.assets.foreign import naming_foreign
 from ecs_sprites.assets.formats import apng, gif, webp
-from ecs_sprites.assets.formats.layer_choice import ASEPRITE_MAGIC, LayerChoice
-from ecs_sprites.assets.images import IMAGE_SUFFIXES, decode_image, decoding, looks_like_image, pixels_of
+from ecs_sprites.assets.images import ASEPRITE_SUFFIXES, IMAGE_SUFFIXES, pixels_of
+from ecs_sprites.assets.layer_choice import ASEPRITE_MAGIC, LayerChoice
 from ecs_sprites.assets.paths import Location, find
 from ecs_sprites.assets.sprite import SpriteDef
 from ecs_sprites.errors import FileError
 
-ASEPRITE_SUFFIXES = frozenset((".aseprite", ".ase"))
-ART_SUFFIXES = IMAGE_SUFFIXES | ASEPRITE_SUFFIXES | {".sprite", ".atlas", ".json", ".xml"}
 _SUPPORTED = (
     "use PNG, GIF, WebP, BMP, TGA, JPEG, .aseprite, Aseprite or TexturePacker JSON, Starling XML, "
     ".atlas or .sprite"

@@ -8,8 +8,8 @@ import zlib
 import numpy as np
 
 from ecs_sprites.assets.cutting import crop
+from ecs_sprites.assets.decoding import PNG_SIGNATURE, decode_passing, png_chunks
 from ecs_sprites.assets.formats.reel import check_reel, reel
-from ecs_sprites.assets.images import PNG_SIGNATURE, decode_passing, png_chunks
 from ecs_sprites.assets.paths import Location
 from ecs_sprites.assets.sprite import SpriteDef
 from ecs_sprites.errors import FileError

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ecs_sprites.assets.decoding import decoding, open_image
 from ecs_sprites.assets.files import warn
 from ecs_sprites.assets.formats.binary import Cursor
 from ecs_sprites.assets.formats.reel import FALLBACK_SECONDS, check_reel, reel
-from ecs_sprites.assets.images import decoding, open_image
 from ecs_sprites.assets.paths import Location
 from ecs_sprites.assets.sprite import SpriteDef
 from ecs_sprites.errors import FileError

@@ -8,8 +8,9 @@ from pathlib import PureWindowsPath
 import numpy as np
 
 from ecs_sprites.assets.cutting import crop
+from ecs_sprites.assets.decoding import read_image
 from ecs_sprites.assets.files import warn
-from ecs_sprites.assets.images import IMAGE_SUFFIXES, check_size, read_image
+from ecs_sprites.assets.images import IMAGE_SUFFIXES, check_size
 from ecs_sprites.assets.paths import Location, find, resolve
 from ecs_sprites.assets.sprite import Frame, Point
 from ecs_sprites.errors import EcsSpritesError, FileError

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from ecs_sprites.assets.action import Action
 from ecs_sprites.assets.cutting import whole_frame
+from ecs_sprites.assets.decoding import read_image
 from ecs_sprites.assets.files import in_file
-from ecs_sprites.assets.images import read_image
 from ecs_sprites.assets.paths import Location, resolve
 from ecs_sprites.assets.sprite import Frame, SpriteDef
 from ecs_sprites.errors import FileError, under_key

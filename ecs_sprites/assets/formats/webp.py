@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
+from ecs_sprites.assets.decoding import decoding, open_image
 from ecs_sprites.assets.formats.reel import check_reel, reel
-from ecs_sprites.assets.images import decoding, open_image
 from ecs_sprites.assets.paths import Location
 from ecs_sprites.assets.sprite import SpriteDef
 

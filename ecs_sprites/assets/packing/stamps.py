@@ -13,8 +13,8 @@ from typing import Any, Literal
 
 from PIL import Image, PngImagePlugin
 
+from ecs_sprites.assets.decoding import decoding, open_image
 from ecs_sprites.assets.files import read_bytes, read_json
-from ecs_sprites.assets.images import decoding, open_image
 from ecs_sprites.errors import EcsSpritesError
 
 _KEY = "ecs_sprites_stamp"

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ecs_sprites.assets.decoding import read_image
 from ecs_sprites.assets.files import (
     Location,
     decode_text,
@@ -17,7 +18,7 @@ from ecs_sprites.assets.files import (
     warn,
 )
 from ecs_sprites.assets.foreign import naming_foreign
-from ecs_sprites.assets.images import keyed, read_image
+from ecs_sprites.assets.images import keyed
 from ecs_sprites.assets.tiled import schema
 from ecs_sprites.assets.tiled.xml_form import from_xml
 from ecs_sprites.errors import FileError, InvalidValueError, under_key

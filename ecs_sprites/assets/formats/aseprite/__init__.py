@@ -5,8 +5,8 @@ from __future__ import annotations
 from ecs_sprites.assets.files import warn
 from ecs_sprites.assets.formats.aseprite.composite import Compositor
 from ecs_sprites.assets.formats.aseprite.parse import parse
-from ecs_sprites.assets.formats.layer_choice import LayerChoice
 from ecs_sprites.assets.formats.tags import tagged_actions, with_slices
+from ecs_sprites.assets.layer_choice import LayerChoice
 from ecs_sprites.assets.paths import Location
 from ecs_sprites.assets.sprite import Frame, SpriteDef
 

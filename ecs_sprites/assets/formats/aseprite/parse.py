@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ecs_sprites.assets.formats.binary import Cursor
-from ecs_sprites.assets.formats.layer_choice import ASEPRITE_MAGIC
 from ecs_sprites.assets.formats.reel import check_reel
 from ecs_sprites.assets.formats.tags import DIRECTIONS, Slice, SliceKey, Tag
+from ecs_sprites.assets.layer_choice import ASEPRITE_MAGIC
 from ecs_sprites.errors import FileError
 from ecs_sprites.limiting import limits
 
