@@ -10,6 +10,7 @@ from ecs_sprites.assets.loader import load_sprite as load_sprite
 from ecs_sprites.assets.sprite import SpriteDef as SpriteDef
 from ecs_sprites.ecs import NOBODY as NOBODY
 from ecs_sprites.ecs import Component as Component
+from ecs_sprites.ecs import Event as Event
 from ecs_sprites.ecs import Field as Field
 from ecs_sprites.ecs import Pair as Pair
 from ecs_sprites.ecs import Phase as Phase
@@ -35,13 +36,13 @@ from ecs_sprites.loading import load_scene as load_scene
 from ecs_sprites.loading import load_world as load_world
 from ecs_sprites.loading import saved_version as saved_version
 from ecs_sprites.plugins.animation import Animator as Animator
-from ecs_sprites.plugins.animation import Event as Event
 from ecs_sprites.plugins.audio import Audio as Audio
 from ecs_sprites.plugins.audio import Played as Played
 from ecs_sprites.plugins.audio import Voice as Voice
 from ecs_sprites.plugins.canvas import Canvas as Canvas
 from ecs_sprites.plugins.crowds import Crowd as Crowd
 from ecs_sprites.plugins.crowds import FlowField as FlowField
+from ecs_sprites.plugins.dialogue import Speech as Speech
 from ecs_sprites.plugins.emitters import Emitter as Emitter
 from ecs_sprites.plugins.hierarchy import Attachment as Attachment
 from ecs_sprites.plugins.input import Input as Input
@@ -51,6 +52,8 @@ from ecs_sprites.plugins.lights import Lighting as Lighting
 from ecs_sprites.plugins.menus import Menu as Menu
 from ecs_sprites.plugins.menus import MenuItem as MenuItem
 from ecs_sprites.plugins.motion import Motion as Motion
+from ecs_sprites.plugins.scripts import Script as Script
+from ecs_sprites.plugins.scripts import Wait as Wait
 from ecs_sprites.plugins.shaders import Shader as Shader
 from ecs_sprites.plugins.solids import Body as Body
 from ecs_sprites.plugins.solids import Hits as Hits

@@ -15,6 +15,7 @@ import numpy as np
 from ecs_sprites import plugins, stage
 from ecs_sprites.assets.sprite import SpriteDef
 from ecs_sprites.built_in import PLUGINS
+from ecs_sprites.ecs import Event, EventSystem, Reports
 from ecs_sprites.ecs.handles import serial_of
 from ecs_sprites.ecs.pausing import one_moment
 from ecs_sprites.ecs.resource import Tweenable
@@ -23,9 +24,8 @@ from ecs_sprites.ecs.templates import Templates, spawn_described
 from ecs_sprites.ecs.world import BaseWorld
 from ecs_sprites.entities import Block, Entity, Group, query
 from ecs_sprites.errors import InvalidValueError, Named, UnknownNameError, suggest
-from ecs_sprites.plugins.animation import Event, EventSystem, Reports
 from ecs_sprites.stage.sprite import BLANK, SHAPE, Layer, Layers, Library, Palettes
-from ecs_sprites.state.snapshot import Snapshot, capture
+from ecs_sprites.state.snapshot import Snapshot, can_save, take_snapshot
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -38,9 +38,11 @@ if TYPE_CHECKING:
     from ecs_sprites.plugins.audio import Audio
     from ecs_sprites.plugins.canvas import Canvas
     from ecs_sprites.plugins.crowds import FlowField
+    from ecs_sprites.plugins.dialogue import Speech
     from ecs_sprites.plugins.input import Input
     from ecs_sprites.plugins.lights import Lighting
     from ecs_sprites.plugins.menus import Menu
+    from ecs_sprites.plugins.scripts import Script, Wait
     from ecs_sprites.plugins.shaders import Shader
     from ecs_sprites.plugins.solids import Hits, RayHits, SolidGrid
     from ecs_sprites.plugins.spatial import Pairs
@@ -177,6 +179,7 @@ class World(BaseWorld):
         """For each block of entities that have all of `components`, a tuple of array views of them.
 
         `Entity` among them gives the `Block` itself. `without` is a component, or several, to leave out.
+        With a plain component, it yields each entity or group that has it.
         """
         return query(self._store, components, without)
 
@@ -237,6 +240,22 @@ class World(BaseWorld):
         """Stop calling `handler`, for every kind that it was given for."""
         self._store.resource(EventSystem).off(handler)
 
+    def send(
+        self,
+        kind: str,
+        target: Entity | Block | None = None,
+        *,
+        name: str | None = None,
+        position: Point | Points | np.ndarray | None = None,
+        other: Entity | None = None,
+        where: Any = True,
+    ) -> None:
+        """Have an event of a plugin's `kind`: on `target`, on the members that `where` picks, or on nothing.
+
+        It belongs to the step under way, or else the next. `position` is by default the entity's own.
+        """
+        self._store.resource(EventSystem).send(kind, target, name, position, other, where)
+
     def enable_events(self, *kinds: str, enabled: bool = True) -> None:
         """Have events of further `kinds`, such as "expired", in `events`. A handler asks for its own."""
         self._store.resource(Reports).enable(kinds, enabled)
@@ -279,17 +298,19 @@ class World(BaseWorld):
 
     def tween(
         self, target: Entity | Block | Tweenable, property: Any, *, where: Any = True, **keys: Any
-    ) -> None:
+    ) -> Wait:
         """Change a numeric field of `target` over time: a keyword such as "position", or a `Field`.
 
         `target` is an entity, a group, a camera, the lighting, or a resource of a game's own plugin.
         Keys: `to` (and `start`) or `by`; `duration` and `delay` in seconds; `easing`; `mode` (once, loop
         or pingpong); `repeat`; and `phase`. Numbers may be ranges, or be given for each member or each
-        one picked.
+        one picked. A script can yield what it returns.
         """
         if isinstance(target, Tweenable):
-            return self._tweens_of(target, where).tween(property, keys)
+            self._tweens_of(target, where).tween(property, keys)
+            return plugins.scripts.Until(lambda: not self.tweening(target, property))
         plugins.tweens.tween(self._store, target, property, where, keys)
+        return plugins.scripts.ActivityWait(target, property, where)
 
     def stop_tweens(
         self, target: Entity | Block | Tweenable, property: Any = None, *, where: Any = True
@@ -346,6 +367,75 @@ class World(BaseWorld):
     def time_left(self, name: str, *, target: Entity | Block | None = None) -> Any:
         """Seconds until a timer called `name` next fires, or infinity. A group gives an array."""
         return plugins.timers.time_left(self._store, name, target)
+
+    def start(
+        self,
+        script: Callable[..., object] | Iterator[object],
+        /,
+        *args: object,
+        target: Entity | None = None,
+        restart: bool = False,
+        **keywords: object,
+    ) -> Script:
+        """Run the generator ``script(world, *args, **keywords)`` inside steps, from each `yield` to the next.
+
+        It ends when `target` is despawned. While it runs, the world cannot be saved, unless it has `restart`:
+        then it begins again after a load.
+        """
+        return self._store.resource(plugins.scripts.Scripts).start(script, args, keywords, target, restart)
+
+    @property
+    def scripts(self) -> list[Script]:
+        """The scripts that are running, oldest first."""
+        return self._store.resource(plugins.scripts.Scripts).running
+
+    def say(
+        self,
+        text: str | Sequence[str],
+        *,
+        choices: Sequence[str] | None = None,
+        speaker: str | None = None,
+        portrait: str | None = None,
+        **style: Any,
+    ) -> Speech:
+        """Show `text`, or a list of pages, in a box that has the player's keys until it has been read.
+
+        `portrait` names a sprite, and `style` has the keys of a scene's ``[dialogue]``. A script that yields
+        the result is given the player's choice.
+        """
+        keys = {**style, "choices": choices, "speaker": speaker, "portrait": portrait}
+        return self._store.resource(plugins.dialogue.Dialogue).say(text, keys)
+
+    @property
+    def speech(self) -> Speech | None:
+        """The box of `say` that is open."""
+        return self._store.resource(plugins.dialogue.Dialogue).speech
+
+    def style_dialogue(self, **style: Any) -> None:
+        """Set keys of a scene's ``[dialogue]`` for later boxes of `say`; None is the default."""
+        self._store.resource(plugins.dialogue.Dialogue).set_style(style)
+
+    def watch(
+        self,
+        a: Targets,
+        b: Targets | None = None,
+        *,
+        name: str | None = None,
+        box_a: str | None = None,
+        box_b: str | None = None,
+        radius_a: Real | None = None,
+        radius_b: Real | None = None,
+    ) -> None:
+        """Have "entered" and "exited" events called `name` as pairs begin and cease to be in `overlaps`.
+
+        An event's `entity` is of `a`, and its `other` of `b`. Later members of a group are watched too.
+        """
+        keys = {"name": name, "box_a": box_a, "box_b": box_b, "radius_a": radius_a, "radius_b": radius_b}
+        self._store.resource(plugins.triggers.Triggers).watch(a, b, keys)
+
+    def unwatch(self, name: str | None = None) -> None:
+        """End the watches called `name`, or all, with no further events."""
+        self._store.resource(plugins.triggers.Triggers).unwatch(name)
 
     def emit(self, emitter: Entity | Block, count: int = 1, *, at: Any = None, where: Any = True) -> None:
         """Make `count` particles now from `emitter`, or from each member that `where` picks.
@@ -763,7 +853,7 @@ class World(BaseWorld):
     def snapshot(self) -> Snapshot:
         """A copy of all entities and components, the clock, the random state, the camera and the rest."""
         with one_moment(self._store):
-            return capture(self._store)
+            return take_snapshot(self._store)
 
     def restore(self, snapshot: Snapshot) -> None:
         """Go back to `snapshot`. Handles to what it holds work again; those to later entities stay dead."""
@@ -780,6 +870,11 @@ class World(BaseWorld):
 
         with one_moment(self._store):
             return state_hash(self._store)
+
+    @property
+    def can_save(self) -> bool:
+        """False while a script is running that a save could not hold."""
+        return can_save(self._store)
 
     def save(
         self, path: str | os.PathLike[str], *, version: int | str | None = None, art: bool = True

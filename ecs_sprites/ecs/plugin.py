@@ -141,7 +141,9 @@ class Plugin:
             systems = {each.priority: [x for x in systems if x.priority == each.priority] for each in systems}
         self.name, self.hooks, self.sections, self.rules = name, dict(hooks or {}), tuple(sections), rules
         names = [events] if isinstance(events, str) else events
-        self.events = dict(names) if isinstance(names, Mapping) else dict.fromkeys(names, EventKind())
+        self.events = (
+            dict(names) if isinstance(names, Mapping) else dict.fromkeys(names, EventKind(fatal=True))
+        )
         ListOf(String()).check(list(self.events), ("events",))
         self.components = _subclasses(components, Component, "components")
         self.resources = _subclasses(resources, Resource, "resources")

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ecs_sprites.ecs import Match, Store
-from ecs_sprites.plugins.animation import Reports
+from ecs_sprites.ecs import Match, Reports, Store
 from ecs_sprites.plugins.canvas import Canvases
 from ecs_sprites.plugins.lights import LightingState
 from ecs_sprites.plugins.menus import Menus
