@@ -126,6 +126,24 @@ class _Dead(set[int]):
         return (id for id in sorted(super().__iter__()) if id in self.entities)
 
 
+class _Results(dict[Any, list[tuple[int, Any]]]):
+    """The cache of esper's queries. It takes out of each result the members whose rows their group gives."""
+
+    link: EsperLink
+
+    def __setitem__(self, key: Any, found: list[tuple[int, Any]]) -> None:
+        link, kinds = self.link, key if isinstance(key, tuple) else (key,)
+        twice = {
+            link.ids.get(serial)
+            for table in link.store.groups.values()
+            if table.tracked and all(map(table.holds, kinds))
+            for serial in table.tracked
+        }
+        if twice:
+            found[:] = [each for each in found if each[0] not in twice]
+        super().__setitem__(key, found)
+
+
 class _Handlers(set[Any]):
     """Weak references to one event's handlers. esper's own would tidy whichever world is current instead."""
 
@@ -171,11 +189,11 @@ class EsperLink(Roster):
     _dead: _Dead
 
     def __init__(self, store: Store) -> None:
-        super().__init__(_Entities(), _Dead(), _Components)
+        super().__init__(_Entities(), _Dead(), (_Results(), _Results()), _Components)
         self.store = store
         self.processors: list[esper.Processor] = []
         """In the order that they run."""
-        self.entities.link = self
+        self.entities.link = self._caches[0].link = self._caches[1].link = self
         self._dead.entities = self.entities
         self._name = f"ecs_sprites {next(_NUMBERS)}"
         self._context: Any = (

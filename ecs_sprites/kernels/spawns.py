@@ -162,10 +162,10 @@ class Roster:
     _caches = cython.declare(tuple, visibility="readonly")
     held_type: object
 
-    def __init__(self, entities: Any, dead: Any, held_type: Any) -> None:
+    def __init__(self, entities: Any, dead: Any, caches: tuple, held_type: Any) -> None:
         """`held_type` is the subclass of dict that holds one entity's components."""
         self.entities, self._dead, self.held_type = entities, dead, held_type
-        self.ids, self.handles, self._members, self._caches = {}, {}, {}, ({}, {})
+        self.ids, self.handles, self._members, self._caches = {}, {}, {}, caches
 
     @cython.ccall
     def create(self, id: Any, handle: HandleMemory | None, plain: Any) -> Any:

@@ -33,7 +33,13 @@ def test_spawned_entities_and_groups_are_esper_entities():
         assert len(esper.get_component(es.Transform)) == 2
         member = group[1].id
         assert esper.component_for_entity(member, es.Transform).position == hero.transform.position == (1, 2)
-        assert (len(esper.get_component(es.Transform)), world.entity(member)) == (3, group[1])
+        assert (len(esper.get_component(es.Transform)), world.entity(member)) == (2, group[1])
+        group[1].add(Tag("member")), group[2].add(Score)
+        for _, (transform, _) in esper.get_components(es.Transform, es.Motion):
+            transform.position += (1, 0)
+        assert group.transform.position[:, 0].tolist() == [2, 2, 2]
+        assert [id for id, _ in esper.get_components(es.Transform, Score)] == [group[2].id]
+        assert sorted(id for id, _ in esper.get_components(es.Transform, Tag)) == [hero.id, member]
 
 
 def test_create_entity_with_our_components():
