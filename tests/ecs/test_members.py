@@ -253,6 +253,19 @@ def test_a_query_passes_over_what_esper_is_to_delete_and_deletes_nothing():
     assert bats.transform.rotation.tolist() == [10, 12]
 
 
+def test_indices_from_a_search_hold_while_a_delete_is_deferred():
+    world = make_world()
+    bats = bats_in(world, 3)
+    with world.activate():
+        esper.delete_entity(bats[0].id)
+    found = world.within(bats, (20, 10), 12)
+    world.render_views(bats, (4, 4), "software")
+    world.tween(bats, "rotation", to=90, duration=0.5, where=found)
+    assert (found.tolist(), len(bats)) == ([1], 3)
+    world.step(1)
+    assert bats.transform.rotation.tolist() == [90, 2]
+
+
 def test_a_components_repr_shows_its_values():
     world = make_world()
     hero, bats = world.spawn("s", Burning(left=0.1), name="hero", position=(1.5, 2)), bats_in(world, 9)

@@ -72,7 +72,7 @@ class Audio:
         PITCH.check(pitch, ("pitch",))
         MUSIC_KEYS["loop"].check(loop, ("loop",))
         if isinstance(at, Handle):
-            places = places_in(*select(state.store, at, True, "at", to_read=True))
+            places = places_in(*select(state.store, at, True, "at"))
         elif at is not None:
             places = Places(as_points(at, "at").reshape(-1, 2))
         state.voices.count += 1

@@ -96,15 +96,15 @@ def cancel(store: Store, name: str | None, target: Any, where: Any) -> None:
 def time_left(store: Store, name: str, target: Any) -> Any:
     """`World.time_left`."""
     String().check(name, ("name",))
-    due = store.resource(TimerSystem).next_due(name, _serials(store, target, True, to_read=True))
+    due = store.resource(TimerSystem).next_due(name, _serials(store, target, True))
     seconds = np.where(due == NEVER, np.inf, (due - store.resource(Clock).now) / TICKS_PER_SECOND)
     return seconds.item() if target is None or isinstance(target, Row) else read_only(seconds)
 
 
-def _serials(store: Store, target: Any, where: Any, to_read: bool = False) -> np.ndarray | None:
+def _serials(store: Store, target: Any, where: Any) -> np.ndarray | None:
     if target is None:
         return None
-    table, rows = select(store, target, where, "target", to_read=to_read)
+    table, rows = select(store, target, where, "target")
     return table.serials.take(distinct(rows))
 
 

@@ -21,7 +21,6 @@ from ecs_sprites.stage.transform import select
 def tween(store: Store, target: Any, property: Any, where: Any, keys: Mapping[str, Any]) -> None:
     """`World.tween`."""
     if where is True and isinstance(target, Row) and store_of(target) is store:
-        store.link.sweep()
         table, row = place_of(target)
         if plain := read_plain(find_target(store, property, table.components_of(row)), keys):
             _start(store, table, row, [plain])
@@ -46,7 +45,7 @@ def stop_tweens(store: Store, target: Any, property: Any, where: Any) -> None:
 
 def tweening(store: Store, target: Any, property: Any) -> Any:
     """`World.tweening`."""
-    found = store.resource(RunningTweens).find(*_tweened(store, target, property, True, to_read=True))
+    found = store.resource(RunningTweens).find(*_tweened(store, target, property, True))
     return bool(found[0]) if isinstance(target, Row) else found
 
 
@@ -62,11 +61,9 @@ def _start(store: Store, table: Table, rows: Any, tweens: list[Tween]) -> None:
         store.resource(HierarchySystem).place_all()
 
 
-def _tweened(
-    store: Store, target: Any, property: Any, where: Any, to_read: bool = False
-) -> tuple[np.ndarray, Target | None]:
+def _tweened(store: Store, target: Any, property: Any, where: Any) -> tuple[np.ndarray, Target | None]:
     changed = None if property is None else find_target(store, property)
-    table, rows = select(store, target, where, "target", to_read=to_read)
+    table, rows = select(store, target, where, "target")
     return table.serials.take(rows), changed
 
 

@@ -24,8 +24,6 @@ def check_target(store: Store, target: Any, key: str) -> tuple[Table, Any]:
 def select(
     store: Store, target: Any, where: Any, key: str, *, to_read: bool = False
 ) -> tuple[Table, np.ndarray]:
-    """The compacted table of `target`, and the rows that `where` picks. `to_read` changes nothing."""
-    if not to_read:
-        store.link.sweep()
+    """The compacted table of `target`, and the rows that `where` picks."""
     check_target(store, target, key)
     return rows_of(target, where)
