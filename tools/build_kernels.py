@@ -1,4 +1,4 @@
-"""Compile ecs_sprites/kernels in place: `python tools/build_kernels.py`. It needs Cython and a C compiler.
+"""Compile the kernels in place: `python tools/build_kernels.py`. It needs Cython and a C compiler.
 
 Binaries are kept in build/kernels under a hash of all that they are made from, so only what changed is built.
 """
@@ -11,7 +11,6 @@ import importlib.metadata
 import importlib.util
 import json
 import os
-import re
 import runpy
 import shlex
 import shutil
@@ -23,33 +22,17 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-KERNELS = ROOT / "ecs_sprites" / "kernels"
+PACKAGE = ROOT / "ecs_sprites"
 CACHE = ROOT / "build" / "kernels"
-SOURCES = runpy.run_path(
-    str(KERNELS / "sources.py")
-)  # importing the package would refuse an unbuilt checkout
-SHARED = "_cython"
-"""The module with Cython's own code for memoryviews and functions, which every kernel would else repeat."""
-CYTHON = """
-import json, sys
-from Cython.Compiler.Main import main
-for sys.argv in json.load(sys.stdin):
-    main(command_line=1)
-"""
+RECIPE = PACKAGE / "kernels" / "sources.py"
+SOURCES = runpy.run_path(str(RECIPE))  # importing the package would refuse an unbuilt checkout
 ZIG = [sys.executable, "-m", "ziglang"]
 WINDOWS_HEADER = Path(__file__).with_name("windows.h")
 
-# With no contraction and no fast-math, floats match numpy's to the bit on every processor.
-FLAGS = (
-    "-shared -fPIC -fvisibility=hidden -DPy_LIMITED_API=0x030B0000 -fwrapv -fno-strict-aliasing "
-    "-ffp-contract=off -fno-trapping-math -fno-math-errno"
-)
-# The stable ABI hides a list's fields, which take five words. A subclass only needs to leave room for them.
-LIST_BASE = "-DPyListObject=struct { void *hidden[7]; }"
 AVX2 = "-mavx2 -mbmi -mbmi2 -mpopcnt"
 WINDOWS_LINK = "-dynamic -mcpu=baseline -OReleaseFast -fstrip -fcompiler-rt -fentry=start_library"
 CHECKS = "-O1 -g -fsanitize=undefined,float-cast-overflow -fno-sanitize-recover=all"
-MODES = {"fast": "-O3 -g0 -DNDEBUG", "checked": CHECKS, "sanitized": f"{CHECKS} -fsanitize=address"}
+MODES = {"fast": "-O2 -g0 -DNDEBUG", "checked": CHECKS, "sanitized": f"{CHECKS} -fsanitize=address"}
 
 
 class BuildError(Exception):
@@ -100,7 +83,7 @@ class Build:
                 target = {"win-amd64": "x86_64", "win-arm64": "aarch64"}.get(platform, "x86") + "-windows-gnu"
             # Left alone, zig would use every instruction of the processor that it runs on.
             compiler = [*ZIG, "cc", "-mcpu=baseline", *(["-target", target] if target else [])]
-        self.command = [*compiler, *FLAGS.split(), LIST_BASE, *MODES[self.mode].split(), f"-I{headers}"]
+        self.command = [*compiler, "-shared", *SOURCES["FLAGS"], *MODES[self.mode].split(), f"-I{headers}"]
         self.suffix, self.libraries = ".abi3.so", ["-lm"]
         self.linker: list[str] = []
         """Where linking is a command of its own."""
@@ -113,14 +96,13 @@ class Build:
             self.libraries = ["-undefined", "dynamic_lookup"]
         else:
             self.command.append("-fno-plt")  # in the stable ABI, even counting a reference is a call
-        self.texts: dict[str, bytes] = SOURCES["read"](str(KERNELS))
+        self.texts: dict[str, bytes] = SOURCES["read"](str(PACKAGE))
+        self.modules: dict[str, dict[str, bytes]] = SOURCES["modules"](self.texts)
 
     def files(self) -> dict[str, Path]:
-        """Compile what is not in the cache. Gives each file by its path in the kernels' folder."""
-        names = [name for name in self.texts if not name.endswith(SOURCES["HEADERS"])]
-        names.sort(key=lambda name: -sum(map(len, self._inputs(name))))  # the longest job starts first
+        """Compile what is not in the cache. Gives each file by its path in the package."""
         CACHE.mkdir(parents=True, exist_ok=True)
-        folders = {name: self._folder(name) for name in (SHARED, *names)}
+        folders = {name: self._folder(name) for name in self.modules}
         missing = [name for name, folder in folders.items() if not folder.is_dir()]
         cores = min(os.cpu_count() or 1, 8)
         with tempfile.TemporaryDirectory(dir=CACHE) as scratch, ThreadPoolExecutor(cores) as pool:
@@ -129,8 +111,8 @@ class Build:
             list(pool.map(self._translate, filter(None, shares)))
             list(pool.map(self._compile, missing, outs.values()))
         files = {
-            path.relative_to(folder).as_posix(): path
-            for folder in folders.values()
+            (Path(name).parent / path.relative_to(folder)).as_posix(): path
+            for name, folder in folders.items()
             for path in folder.rglob(f"*{self.suffix}")
         }
         text = SOURCES["stamp"](self.texts).encode()
@@ -140,8 +122,8 @@ class Build:
 
     def in_place(self) -> None:
         """Put the binaries beside their sources, and remove those whose source has gone."""
-        files = {KERNELS / name: path for name, path in self.files().items()}
-        for old in set(KERNELS.rglob(f"*{self.suffix}")) - set(files):
+        files = {PACKAGE / name: path for name, path in self.files().items()}
+        for old in set(PACKAGE.rglob(f"*{self.suffix}")) - set(files):
             old.unlink()
         for place, path in files.items():
             if not (place.exists() and filecmp.cmp(path, place, shallow=False)):
@@ -149,46 +131,36 @@ class Build:
                 place.unlink(missing_ok=True)  # writing over it would crash a program that has it loaded
                 shutil.copy(path, place)
 
-    def _inputs(self, name: str) -> list[bytes]:
-        """A kernel's text, and that of every header whose name it mentions, however indirectly."""
-        found = [name] if name in self.texts else []
-        headers = [each for each in self.texts if each.endswith(SOURCES["HEADERS"])]
-        for each in found:
-            words = {Path(each).stem, *re.findall(r"\w+", self.texts[each].decode())}
-            found += [header for header in headers if Path(header).stem in words and header not in found]
-        return [self.texts[each] for each in found]
-
     def _folder(self, name: str) -> Path:
-        tools = [each.read_bytes() for each in (Path(__file__), WINDOWS_HEADER)]
+        tools = [each.read_bytes() for each in (Path(__file__), RECIPE, WINDOWS_HEADER)]
         recipe = (importlib.metadata.version("Cython"), tools, self.command)
-        digest = hashlib.sha256(repr((recipe, self._inputs(name))).encode()).hexdigest()
+        digest = hashlib.sha256(repr((recipe, self.modules[name])).encode()).hexdigest()
         return CACHE / f"{Path(name).stem}-{digest[:16]}"
 
     def _translate(self, outs: dict[str, Path]) -> None:
-        """Write each kernel's C into its folder, with one Cython, as starting it takes the longest."""
-        checks, jobs = self.mode != "fast", []
-        directives = f"wraparound=False,cdivision=True,boundscheck={checks},initializedcheck={checks}"
-        directives += f",show_performance_hints={not checks}"
+        """Write each kernel's C into its folder."""
+        jobs = []
         for name, out in outs.items():
             print(f"Compiling {name}\n", end="", flush=True)
-            out.mkdir()
-            code = out / f"{Path(name).stem}.c"
-            if name == SHARED:
-                _run([sys.executable, "-m", "cython", "-3", f"--generate-shared={code}"])
-            else:
-                shared, source = f"--shared=ecs_sprites.kernels.{SHARED}", (KERNELS / name).relative_to(ROOT)
-                jobs.append(["cython", "-3", "-X", directives, shared, "-I.", str(source), "-o", str(code)])
-        if jobs:
-            _run([sys.executable, "-c", CYTHON], json.dumps(jobs))
+            out.mkdir(parents=True)
+            jobs.append(SOURCES["cython_job"](name, str(out / f"{Path(name).stem}.c"), self.mode != "fast"))
+        _run([sys.executable, "-c", SOURCES["CYTHON"]], json.dumps(jobs))
 
     def _compile(self, name: str, out: Path) -> None:
-        stem, builds = Path(name).stem, {out: ""}
-        if self.has_avx2 and re.search(rb"^# build: avx2\s*$", self.texts.get(name, b""), re.MULTILINE):
-            builds[out / "avx2"] = AVX2
+        stem, inputs, builds = Path(name).stem, self.modules[name], {out: ""}
+        if SOURCES["is_vectorised"](name, inputs):
+            builds[out] = "-O3" if self.mode == "fast" else ""
+            if self.has_avx2:
+                builds[out / "avx2"] = f"{builds[out]} {AVX2}"
         for place, flags in builds.items():
             place.mkdir(exist_ok=True)
             code, binary = out / f"{stem}.c", place / f"{stem}{self.suffix}"
-            command: list[str | Path] = [*self.command, *flags.split(), f"-I{KERNELS}", code]
+            command: list[str | Path] = [
+                *self.command,
+                *flags.split(),
+                *SOURCES["include_flags"](inputs),
+                code,
+            ]
             if self.linker:
                 _run([*command, "-o", place / "code.obj"])
                 _run([*self.linker, place / "code.obj", *self.libraries, f"-femit-bin={binary}"])

@@ -38,7 +38,7 @@ class KernelsHook(BuildHookInterface):
                 build.in_place()
                 return
             for name, path in build.files().items():
-                build_data["force_include"][str(path)] = f"ecs_sprites/kernels/{name}"
+                build_data["force_include"][str(path)] = f"ecs_sprites/{name}"
         except BuildError as error:
             sys.exit(str(error))
         platform = TAG or next(each for each in platform_tags() if "manylinux" not in each)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
-_TOOLS = ("__main__", "cli", "shipping", "starter")
+_TOOLS = ("__main__", "cli", "shipping", "starter", "web")
 
 
 def _files(package: str, *patterns: str) -> Iterator[tuple[Path, Path]]:
@@ -16,11 +16,12 @@ def _files(package: str, *patterns: str) -> Iterator[tuple[Path, Path]]:
             yield path, place
 
 
-_modules = [*_files("ecs_sprites", "**/*.py", "kernels/*.so", "kernels/*.pyd")]
+_modules = [*_files("ecs_sprites", "**/*.py", "**/*.so", "**/*.pyd")]
 _modules += _files("pyglet", "gl/*.py", "libs/egl/*.py")
 hiddenimports = [
     ".".join((*place.parts[:-1], place.name.partition(".")[0])).removesuffix(".__init__")
     for _, place in _modules
+    if place.parent.name != "avx2"
 ]
 excludedimports = ["cython", "Cython"]  # only the kernels' sources import it
 binaries = [(str(path), str(place.parent)) for path, place in _files("ecs_sprites", "**/*.so", "**/*.pyd")]

@@ -8,9 +8,22 @@ from pathlib import Path
 
 import pytest
 
+from ecs_sprites.kernels import sources
+
 pytest.importorskip("Cython")
 ROOT = Path(__file__).resolve().parents[2]
 KERNELS = Path("ecs_sprites", "kernels")
+PLUGINS = Path("ecs_sprites", sources.PLUGINS)
+PLUGIN_FILES = {
+    "gusts/gust.h": "static int gust(void) { return 4; }",
+    "gusts/gusting.pxd": 'cdef extern from "gust.h":\n    int gust()',
+    "wind/blow_kernel.py": f"""# build: avx2
+import cython
+from cython.cimports.ecs_sprites.{sources.PLUGINS}.gusts.gusting import gust
+def blow():  # clamping is only a word here
+    return gust() * 10 + cython.compiled
+""",
+}
 
 
 def python(folder, *arguments, **settings):
@@ -31,7 +44,12 @@ def built(tmp_path_factory):
     folder = tmp_path_factory.mktemp("checkout")
     shutil.copytree(ROOT / "tools", folder / "tools")
     shutil.copytree(Path(__file__).parent / "examples", folder / KERNELS)
-    (folder / "ecs_sprites" / "__init__.py").touch()
+    (folder / "ecs_sprites" / "__init__.py").write_text("import ecs_sprites.kernels")
+    for name, text in PLUGIN_FILES.items():
+        (folder / PLUGINS / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / PLUGINS / name).write_text(text)
+        (folder / PLUGINS / name).with_name("__init__.py").touch()
+    (folder / PLUGINS / "__init__.py").touch()
     for name in ("__init__.py", "sources.py", "cpu.pyx"):
         shutil.copy(ROOT / KERNELS / name, folder / KERNELS)
     assert "are not built" in python(folder, "-c", "import ecs_sprites.kernels.loops")
@@ -43,7 +61,7 @@ def built(tmp_path_factory):
 @pytest.fixture
 def checkout(built):
     """It is put back afterwards, which the cache makes quick."""
-    before = {path: path.read_bytes() for path in (built / KERNELS).iterdir() if path.is_file()}
+    before = {path: path.read_bytes() for path in (built / "ecs_sprites").rglob("*.*")}
     yield built
     for path, content in before.items():
         path.write_bytes(content)
@@ -100,8 +118,18 @@ def test_a_changed_header_is_noticed_and_only_its_users_are_built(checkout):
     with open(checkout / KERNELS / "clamping.pxd", "a") as file:
         file.write("# changed\n")
     assert "out of date" in python(checkout, "-c", "import ecs_sprites.kernels")
-    assert build(checkout) == "Compiling loops.py\n"
+    assert build(checkout) == "Compiling kernels/loops.py\n"
     assert python(checkout, "-c", "import ecs_sprites.kernels.loops") == ""
+
+
+def test_a_plugin_has_a_kernel_that_uses_the_header_of_another(checkout):
+    program = f"from ecs_sprites.{sources.PLUGINS}.wind import blow_kernel as k; import ecs_sprites as es\n"
+    program += "print(k.blow(), ('avx2' in k.__file__) == es.kernels.AVX2)"
+    assert python(checkout, "-c", program) == "41 True\n"
+    (checkout / PLUGINS / "gusts/gust.h").write_text("static int gust(void) { return 5; }")
+    assert "out of date" in python(checkout, "-c", program)
+    assert build(checkout) == f"Compiling {sources.PLUGINS}/wind/blow_kernel.py\n"
+    assert python(checkout, "-c", program) == "51 True\n"
 
 
 def test_a_lost_binary_is_noticed_and_a_removed_kernel_goes(checkout):

@@ -11,7 +11,7 @@ import numpy as np
 
 from ecs_sprites.assets.sound import Sound
 from ecs_sprites.errors import EcsSpritesWarning, FileError
-from ecs_sprites.kernels import mixing  # type: ignore[attr-defined]
+from ecs_sprites.plugins.audio import mixing  # type: ignore[attr-defined]
 from ecs_sprites.plugins.audio.mix import Music, Played, SoundDef, Start, Stop, makes_way
 from ecs_sprites.plugins.audio.state import AudioState
 

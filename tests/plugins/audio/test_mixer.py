@@ -6,7 +6,7 @@ import pytest
 import ecs_sprites as es
 from ecs_sprites.app.loop import Loop
 from ecs_sprites.ecs.handles import store_of
-from ecs_sprites.kernels import mixing
+from ecs_sprites.plugins.audio import mixing
 from ecs_sprites.plugins.audio.mixer import Mixer
 from ecs_sprites.plugins.audio.state import AudioState
 from tests.sounds import RATE, add_sound, tone, wav
