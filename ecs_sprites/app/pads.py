@@ -35,12 +35,20 @@ def controller_manager() -> Any:
 
 
 @dataclass
-class _Pad:
+class Pad:
+    """The state of one controller, in a window or a page. A stick's y points up."""
+
     number: int
     buttons: dict[str, float] = field(default_factory=dict)
     sticks: dict[str, tuple[float, float]] = field(default_factory=dict)
     triggers: dict[str, float] = field(default_factory=dict)
     sent: dict[str, tuple[bool, float]] | None = None
+
+    def send(self, loop: Loop) -> None:
+        """Tell the loop, if anything has changed."""
+        if (controls := self.controls(input_of(loop.game).dead_zone)) != self.sent:
+            self.sent = controls
+            loop.set_pad(self.number, controls)
 
     def controls(self, dead_zone: float) -> dict[str, tuple[bool, float]]:
         """For each control, whether it is down and how far it is pushed."""
@@ -65,7 +73,7 @@ class Pads:
     def __init__(self, loop: Loop) -> None:
         self._loop = loop
         self._manager: Any = None
-        self._pads: dict[Any, _Pad] = {}
+        self._pads: dict[Any, Pad] = {}
 
     def update(self) -> None:
         """Before a frame's steps: send where the sticks are. They move far more often than a game steps."""
@@ -92,7 +100,7 @@ class Pads:
             with suppress(DeviceException, OSError):  # in use, forbidden, or already gone
                 controller.open()
                 controller.push_handlers(self)
-                self._pads[controller] = _Pad(free[0])
+                self._pads[controller] = Pad(free[0])
                 self._send(controller)
 
     def on_disconnect(self, controller: Any) -> None:
@@ -122,9 +130,7 @@ class Pads:
     def _send(self, controller: Any) -> None:
         pad = self._pads[controller]
         _read_axes(controller, pad)
-        if (controls := pad.controls(input_of(self._loop.game).dead_zone)) != pad.sent:
-            pad.sent = controls
-            self._loop.set_pad(pad.number, controls)
+        pad.send(self._loop)
 
     def _open_waiting(self, but: Any = None) -> None:
         for controller in self._manager.get_controllers():
@@ -138,7 +144,7 @@ class Pads:
         return self._pads.pop(controller).number
 
 
-def _read_axes(controller: Any, pad: _Pad) -> None:
+def _read_axes(controller: Any, pad: Pad) -> None:
     """Read a mapped pad's sticks and triggers, for which pyglet ignores a mapping's `~`, `+` and `-`."""
     for side in ("left", "right"):
         x, y, trigger = (_travel(controller, side + part) for part in ("x", "y", "trigger"))

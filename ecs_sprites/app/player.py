@@ -9,11 +9,8 @@ from ecs_sprites.app.keyboard import Keyboard
 from ecs_sprites.app.loop import Loop
 from ecs_sprites.app.pads import Pads
 from ecs_sprites.app.painter import Painter
-from ecs_sprites.ecs.handles import store_of
-from ecs_sprites.plugins.audio import AudioState
-from ecs_sprites.render import RenderSystem
+from ecs_sprites.app.showing import VisibleScenes, audio_of
 from ecs_sprites.render.viewport import Viewport
-from ecs_sprites.world import World
 
 MOUSE_BUTTONS = {1: "mouse_left", 2: "mouse_middle", 4: "mouse_right", 8: "mouse_4", 16: "mouse_5"}
 
@@ -33,7 +30,7 @@ class Player:
         self._window, self._loop, self._painter = window, loop, Painter(backend)
         self._keyboard, self._pads = Keyboard(window, loop), Pads(loop)
         self._speaker: Any = None
-        self._renderers: dict[World, RenderSystem] = {}
+        self._scenes = VisibleScenes(loop, self._painter.system)
         self._mouse: tuple[float, float] | None = None
         """In the window's coordinates; None while it is outside."""
         self._cursor_hidden = False
@@ -45,7 +42,7 @@ class Player:
         self._pads.update()
         if step:
             loop.advance(seconds, loop.world.display.interpolate)
-        scenes = [store_of(world).resource(AudioState) for world in loop.open_worlds]
+        scenes = audio_of(loop)
         mix = scenes[-1].mix
         if self._speaker is None and (mix.music or mix.waiting or any(each.named for each in scenes)):
             from ecs_sprites.app.speaker import Speaker
@@ -56,25 +53,13 @@ class Player:
 
     def draw(self, message: str | None = None) -> None:
         """Fill the window with the visible scenes, under a banner of `message`."""
-        loop, top, visible = self._loop, self._loop.world, self._loop.visible
-        if self._painter.changes_for(visible):
-            self._keep_renderers([])
-        self._keep_renderers([*loop.open_worlds, *visible])
-        self._hide_cursor(top.display.hide_cursor or top.display.cursor is not None)
-        size = self._window.get_framebuffer_size()
-        if min(size) < 1:  # minimised
-            return
-        for depth, world in enumerate(visible):
-            renderer, on_top = self._renderers[world], world is top
-            renderer.fraction = loop.fraction if on_top else 1.0
-            renderer.show_stats, renderer.show_boxes = loop.show_stats and on_top, loop.show_boxes and on_top
-            renderer.message = (message or ("Paused" if loop.paused else None)) if on_top else None
-            pointing = on_top and (self._mouse is not None or loop.replaying) and not top.display.hide_cursor
-            renderer.pointer = world.input.screen_pointer if pointing else None
-            renderer.veil = world.background if depth else None
-            renderer.pack()
-            renderer.draw(size, clear=depth == 0)
-        self._painter.finish()
+        display, size = self._loop.world.display, self._window.get_framebuffer_size()
+        if self._painter.changes_for(self._loop.visible):
+            self._scenes.close()
+        self._hide_cursor(display.hide_cursor or display.cursor is not None)
+        if min(size) > 0:  # or it is minimised
+            self._scenes.draw(size, self._mouse is not None, message)
+            self._painter.finish()
 
     def close(self) -> None:
         """Free the devices and the GL objects, and leave the window as it was."""
@@ -83,17 +68,10 @@ class Player:
         self._pads.close()
         if self._speaker is not None:
             self._speaker.close()
-        self._keep_renderers([])
+        self._scenes.close()
         if self._window.context is not None:  # or it has closed, and taken them with it
             self._hide_cursor(False)
             self._painter.close()
-
-    def _keep_renderers(self, worlds: list[World]) -> None:
-        for world in [world for world in self._renderers if world not in worlds]:
-            self._renderers.pop(world).close()
-        for world in worlds:
-            if world not in self._renderers:
-                self._renderers[world] = self._painter.system(world)
 
     def _hide_cursor(self, hidden: bool) -> None:
         if hidden != self._cursor_hidden:

@@ -17,6 +17,9 @@ from ecs_sprites.render.pictures import OPTIONS
 from ecs_sprites.spec import Number
 from ecs_sprites.world import World
 
+host: Callable[[Loop, int | None], None] | None = None
+"""What plays a loop, for so many frames, in place of a window. A browser's page sets it."""
+
 
 def run(
     game: World | Director,
@@ -60,6 +63,8 @@ def run(
     frozen = getattr(sys, "frozen", False)
     loop.developer_keys = not frozen if developer_keys is None else bool(developer_keys)
     loop.on_close = on_close
+    if host is not None:
+        return host(loop, frames)
     with nullcontext() if record is None else game.record_input(record):
         try:
             window = open_window(loop.world.size, str(loop.world.title), loop.world.display.scale)
