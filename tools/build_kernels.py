@@ -24,8 +24,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGE = ROOT / "ecs_sprites"
 CACHE = ROOT / "build" / "kernels"
-RECIPE = PACKAGE / "kernels" / "sources.py"
-SOURCES = runpy.run_path(str(RECIPE))  # importing the package would refuse an unbuilt checkout
+# Importing the package would refuse an unbuilt checkout.
+SOURCES = runpy.run_path(str(PACKAGE / "kernels" / "sources.py"))
 ZIG = [sys.executable, "-m", "ziglang"]
 WINDOWS_HEADER = Path(__file__).with_name("windows.h")
 
@@ -132,8 +132,8 @@ class Build:
                 shutil.copy(path, place)
 
     def _folder(self, name: str) -> Path:
-        tools = [each.read_bytes() for each in (Path(__file__), RECIPE, WINDOWS_HEADER)]
-        recipe = (importlib.metadata.version("Cython"), tools, self.command)
+        tools = [each.read_bytes() for each in (Path(__file__), WINDOWS_HEADER)]
+        recipe = (importlib.metadata.version("Cython"), tools, self.command, SOURCES["cython_job"](name, ""))
         digest = hashlib.sha256(repr((recipe, self.modules[name])).encode()).hexdigest()
         return CACHE / f"{Path(name).stem}-{digest[:16]}"
 

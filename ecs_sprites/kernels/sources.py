@@ -6,8 +6,8 @@ The build script runs this file alone, and the browser's runtime is compiled by 
 import os
 import zlib
 
-PLUGINS = "plugins"
-"""Each folder in this one may hold kernels of its own."""
+PLUGIN_FOLDERS = ("plugins", "stage")
+"""Each folder in these may hold kernels of its own."""
 STAMP = "kernels/built.txt"
 """The build leaves `stamp` of its sources in this file. All such names are paths within the package."""
 HEADERS = (".pxd", ".pxi", ".h")
@@ -33,8 +33,12 @@ for sys.argv in json.load(sys.stdin):
 def read(package: str) -> dict[str, bytes]:
     """The text of each kernel and header. A .py file is one if it imports cython, and in a plugin if its
     name also ends in _kernel."""
-    plugins = sorted(os.listdir(os.path.join(package, PLUGINS)))
-    folders = {"kernels": ".py"} | {f"{PLUGINS}/{each}": "_kernel.py" for each in plugins if "." not in each}
+    folders = {"kernels": ".py"}
+    for parent in PLUGIN_FOLDERS:
+        plugins = sorted(os.listdir(f"{package}/{parent}"))
+        folders |= {
+            f"{parent}/{each}": "_kernel.py" for each in plugins if "." not in each and each[0] != "_"
+        }
     texts = {}
     for folder, python in folders.items():
         for name in sorted(os.listdir(f"{package}/{folder}")):

@@ -8,18 +8,16 @@ from pathlib import Path
 
 import pytest
 
-from ecs_sprites.kernels import sources
-
 pytest.importorskip("Cython")
 ROOT = Path(__file__).resolve().parents[2]
 KERNELS = Path("ecs_sprites", "kernels")
-PLUGINS = Path("ecs_sprites", sources.PLUGINS)
+PLUGINS = Path("ecs_sprites", "plugins")
 PLUGIN_FILES = {
     "gusts/gust.h": "static int gust(void) { return 4; }",
     "gusts/gusting.pxd": 'cdef extern from "gust.h":\n    int gust()',
-    "wind/blow_kernel.py": f"""# build: avx2
+    "wind/blow_kernel.py": """# build: avx2
 import cython
-from cython.cimports.ecs_sprites.{sources.PLUGINS}.gusts.gusting import gust
+from cython.cimports.ecs_sprites.plugins.gusts.gusting import gust
 def blow():  # clamping is only a word here
     return gust() * 10 + cython.compiled
 """,
@@ -50,6 +48,7 @@ def built(tmp_path_factory):
         (folder / PLUGINS / name).write_text(text)
         (folder / PLUGINS / name).with_name("__init__.py").touch()
     (folder / PLUGINS / "__init__.py").touch()
+    (folder / "ecs_sprites" / "stage").mkdir()
     for name in ("__init__.py", "sources.py", "cpu.pyx"):
         shutil.copy(ROOT / KERNELS / name, folder / KERNELS)
     assert "are not built" in python(folder, "-c", "import ecs_sprites.kernels.loops")
@@ -123,12 +122,12 @@ def test_a_changed_header_is_noticed_and_only_its_users_are_built(checkout):
 
 
 def test_a_plugin_has_a_kernel_that_uses_the_header_of_another(checkout):
-    program = f"from ecs_sprites.{sources.PLUGINS}.wind import blow_kernel as k; import ecs_sprites as es\n"
+    program = "from ecs_sprites.plugins.wind import blow_kernel as k; import ecs_sprites as es\n"
     program += "print(k.blow(), ('avx2' in k.__file__) == es.kernels.AVX2)"
     assert python(checkout, "-c", program) == "41 True\n"
     (checkout / PLUGINS / "gusts/gust.h").write_text("static int gust(void) { return 5; }")
     assert "out of date" in python(checkout, "-c", program)
-    assert build(checkout) == f"Compiling {sources.PLUGINS}/wind/blow_kernel.py\n"
+    assert build(checkout) == "Compiling plugins/wind/blow_kernel.py\n"
     assert python(checkout, "-c", program) == "51 True\n"
 
 
