@@ -1,10 +1,12 @@
 # Part of raster.pyx: drawing in bands that fit the processor's cache, each in two passes.
 #
-# On many servers no load starts until it is known where each earlier store goes. So the loops here gather what
-# they find as bits, and do not append it to lists.
+# On many servers no load starts until it is known where each earlier store goes. So the loops here gather
+# what they find as bits, and do not append it to lists.
 
 cdef enum:
     MOST_BANDS = 32  # at once, with a bit for each in a word
+    BATCH = 32 * BLOCK  # rows between looks at whether a band is full
+    AHEAD = 12  # entries that are fetched before they are needed
     BAND_PIXELS = 150_000  # at most, unless the picture is very wide
     KEPT_BYTES = 1 << 23  # of a workspace's lists, between pictures
 
@@ -13,16 +15,18 @@ cdef class Workspace:
     """The memory that one thread draws with. Nothing that it holds is used for a second picture."""
 
     cdef Scratch *scratch
+    cdef void *memory
     cdef void *lists
     cdef size_t room
 
     def __cinit__(self):
-        self.scratch = <Scratch *>calloc(1, sizeof(Scratch))
-        if not self.scratch:
+        self.memory = calloc(1, sizeof(Scratch) + 64)
+        if not self.memory:
             raise MemoryError
+        self.scratch = <Scratch *>(<uintptr_t>self.memory // 64 * 64 + 64)
 
     def __dealloc__(self):
-        free(self.scratch)
+        free(self.memory)
         free(self.lists)
 
     cdef make_room(self, int rows, int width):
@@ -58,11 +62,14 @@ cdef put_back(Workspace workspace):
     spare_workspaces.append(workspace)
 
 
-cdef void draw_bands(const Scene *scene, Band part, Scratch *scratch, const uint32_t *background) noexcept nogil:
+cdef void draw_bands(
+    const Scene *scene, Band part, Scratch *scratch, const uint32_t *background
+) noexcept nogil:
     """Draw some lines of the picture, over `background` unless that is NULL."""
     cdef int shift = 6 if part.width * <int>MOST_LINES <= BAND_PIXELS else 5
     cdef int end = part.bottom, rows = scene.rows.count - scene.rows.first, number, placed, first, seen
     cdef Band band = part
+    memset(scratch.hidden.words, 255, hidden_length(part.width) * sizeof(uint32_t))
     while part.top < end:
         part.bottom, placed = min(part.top + (<int>MOST_BANDS << shift), end), 0
         for number in range(((part.bottom - part.top - 1) >> shift) + 1):
@@ -77,14 +84,10 @@ cdef void draw_bands(const Scene *scene, Band part, Scratch *scratch, const uint
                     placed += BLOCK
                 seen = find_seen(scene, &band, number, scratch, first, min(first + <int>BATCH, placed), seen)
                 first += BATCH
-            if background:
-                fill(&band, 0, band.top, band.width, band.bottom, background[0], NULL)
+            if background and not (scratch.stack.count and all_is_hidden(&scratch.hidden)):
+                fill(&band, 0, band.top, band.width, band.bottom, background[0])
             paint_seen(scene, &band, scratch, seen)
         part.top = part.bottom
-
-
-cdef enum:
-    BATCH = 16 * BLOCK
 
 
 cdef int find_seen(
@@ -102,17 +105,19 @@ cdef int find_seen(
     while first < end:
         bits = bits_at(scratch.reached + first, number)
         while bits:
-            places[length] = place = first + lowest_bit(bits)
-            prefetch(&scratch.entries[place])
+            places[length] = first + lowest_bit(bits)
             length, bits = length + 1, bits & bits - 1
         first += BLOCK
     for place in range(length):
         entry, row = &scratch.entries[places[place]], scene.rows.count - 1 - places[place]
+        prefetch(&scratch.entries[places[min(place + <int>AHEAD, length - 1)]])
         found[place].fragments = -1
-        if entry.sprite:
-            sprite, paint = <CachedSprite *>cached(&scratch.cache, entry.sprite), paint_of(scene, row)
+        if entry.right < 0 and not scene.is_crowded:
+            shows = True
+        elif entry.right < 0:
+            sprite, paint = <CachedSprite *>cached(&scratch.cache, -entry.right), paint_of(scene, row)
             shows = sprite_shows(
-                &scratch.hidden, band, sprite, <Map *>cached(&scratch.cache, entry.lines),
+                &scratch.hidden, band, sprite, <Map *>cached(&scratch.cache, entry.bottom),
                 entry.left, entry.top, hides(&paint) & sprite.has_solid,
             )
         else:
@@ -135,7 +140,8 @@ cdef bint sample_row(
     cdef Quad quad
     cdef Cell cell
     cdef int top = max(entry.top, band.top), bottom = min(entry.bottom, band.bottom)
-    if not (hides(&paint) and has_room(&scratch.stack, min(entry.right, band.width) - max(entry.left, 0), bottom - top)):
+    cdef int width = min(entry.right, band.width) - max(entry.left, 0)
+    if not (hides(&paint) and has_room(&scratch.stack, width, bottom - top)):
         return True
     if not prepare(scene, scratch, &quad, &cell, &paint):
         return False
@@ -171,6 +177,7 @@ cdef void paint_seen(const Scene *scene, const Band *band, Scratch *scratch, int
     cdef int place
     for place in range(count - 1, -1, -1):
         seen = scratch.seen[place]
+        prefetch(&scratch.entries[scene.rows.count - 1 - scratch.seen[max(place - <int>AHEAD, 0)].row])
         if seen.fragments < 0:
             paint_entry(scene, band, scratch, &scratch.entries[scene.rows.count - 1 - seen.row], seen.row)
         else:
@@ -179,16 +186,18 @@ cdef void paint_seen(const Scene *scene, const Band *band, Scratch *scratch, int
             scratch.stack.count = seen.fragments
 
 
-cdef inline void paint_entry(const Scene *scene, const Band *band, Scratch *scratch, const Entry *entry, int row) noexcept nogil:
+cdef inline void paint_entry(
+    const Scene *scene, const Band *band, Scratch *scratch, const Entry *entry, int row
+) noexcept nogil:
     cdef Paint paint = paint_of(scene, row)
-    if not entry.sprite:
+    if entry.right > 0:
         paint_quad(scene, band[0], scratch, paint)
         return
     if word_of(scene.rows.outline, row) >> 24:
         paint = unshaded(paint)
     lay_sprite(
-        band, <CachedSprite *>cached(&scratch.cache, entry.sprite), <Map *>cached(&scratch.cache, entry.lines),
-        entry.left, entry.top, &paint,
+        band, <CachedSprite *>cached(&scratch.cache, -entry.right),
+        <Map *>cached(&scratch.cache, entry.bottom), entry.left, entry.top, &paint,
     )
 
 

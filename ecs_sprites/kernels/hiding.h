@@ -1,42 +1,48 @@
 /* Which pixels of a band are hidden by something solid in front: a bit for each.
  *
- * The band is cut into strips 32 pixels wide, with a word for each line, so that a vector holds several lines.
- * What lies outside the band counts as hidden, which saves clipping.
+ * The band is cut into strips 32 pixels wide, with a word for each line, so that a vector holds several
+ * lines. What lies outside the band counts as hidden, which saves clipping.
  */
 #pragma once
 #include "vectors.h"
 
 enum {
-    MOST_LINES = 64,  /* of a band */
-    STRIP_WORDS = MOST_LINES + 8,
-    MARGIN_STRIPS = 5,  /* on each side */
+    MOST_LINES = 64, /* of a band */
+    MARGIN_LINES = 24, /* above and below */
+    STRIP_WORDS = MOST_LINES + 2 * MARGIN_LINES + 8,
+    MARGIN_STRIPS = 5, /* on each side */
 };
 
 typedef struct {
     uint32_t *words;
-    int length, first_open;
+    int strips, first_open;
 } Hidden;
 
 INLINE int hidden_length(int width) { return (width / 32 + 1 + 2 * MARGIN_STRIPS) * STRIP_WORDS; }
 
+INLINE uint32_t *hidden_at(const Hidden *hidden, int x, int line) {
+    return hidden->words + ((x >> 5) + MARGIN_STRIPS) * STRIP_WORDS + MARGIN_LINES + line;
+}
+
+/* For each band of a picture, once all of `words` has been set. */
 static void start_hidden(Hidden *hidden, int width, int lines) {
-    hidden->length = hidden_length(width), hidden->first_open = 0;
-    memset(hidden->words, 255, hidden->length * sizeof(uint32_t));
+    hidden->strips = (width + 31) / 32, hidden->first_open = 0;
     for (int x = 0; x < width; x += 32) {
-        uint32_t *strip = hidden->words + (x / 32 + MARGIN_STRIPS) * STRIP_WORDS;
+        uint32_t *strip = hidden_at(hidden, x, 0);
         const uint32_t outside = width - x < 32 ? ~0u << (width - x) : 0;
-        for (int line = 0; line < lines; line += LANES) store(strip + line, ~first_lanes(lines - line) | outside);
+        for (int line = 0; line < MOST_LINES; line += LANES)
+            store(strip + line, ~first_lanes(lines - line) | outside);
     }
 }
 
 INLINE int all_is_hidden(Hidden *hidden) {
-    while (hidden->first_open < hidden->length && !any(~load(hidden->words + hidden->first_open)))
-        hidden->first_open += LANES;
-    return hidden->first_open == hidden->length;
-}
-
-INLINE uint32_t *hidden_at(const Hidden *hidden, int x, int line) {
-    return hidden->words + ((x >> 5) + MARGIN_STRIPS) * STRIP_WORDS + line;
+    for (; hidden->first_open < hidden->strips; hidden->first_open++) {
+        Words open = {0};
+        for (int line = 0; line < MOST_LINES; line += LANES)
+            open |= ~load(hidden_at(hidden, hidden->first_open * 32, line));
+        if (any(open)) return 0;
+    }
+    return 1;
 }
 
 /* The 32 pixels from `x` on lie in two strips. `words` is from `hidden_at`. */

@@ -7,39 +7,56 @@
 #include "sampling.h"
 
 typedef struct {
-    float x, y, radius, unused, color[4];
+    float x, y, radius, per_square, color[4]; /* `lights_near` works out the fourth */
 } Light;
 
-/* NaN gives `low`. */
-INLINE int bounded(float value, int low, int high) { return value > high ? high : value > low ? (int)value : low; }
+/* From 0 to `high`. NaN gives 0. */
+INLINE int bounded(float value, float high) {
+    value = value > 0 ? value : 0;
+    return (int)(value < high ? value : high);
+}
 
 /* Copy those of `lights` that reach the lines from `top` up to `bottom`, and return how many there are. */
 static int lights_near(Light *near, const Light *lights, int count, int top, int bottom) {
     int found = 0;
     for (int n = 0; n < count; n++) {
-        near[found] = lights[n];
-        found += (lights[n].radius > 0) & (lights[n].y - lights[n].radius < bottom) & (lights[n].y + lights[n].radius > top);
+        near[found] = lights[n], near[found].per_square = 1 / (lights[n].radius * lights[n].radius);
+        found += (lights[n].radius > 0) & (lights[n].y - lights[n].radius < bottom)
+            & (lights[n].y + lights[n].radius > top);
     }
     return found;
 }
 
-static void shine(float *line, int step, int y, const float *ambient, const Light *lights, int count) {
-    for (int channel = 0; channel < 3; channel++)
-        for (int x = 0; x < step; x += LANES) store(line + channel * step + x, (Words)all(ambient[channel]));
-    for (int n = 0; n < count; n++) {
-        const Light light = lights[n];
-        const float per_square = 1 / (light.radius * light.radius), down = (float)y + 0.5f - light.y;
-        const float reach = 1 - down * down * per_square;
-        if (!(reach > 0)) continue;
-        const float half = __builtin_sqrtf(reach) * light.radius + 1;
-        const int left = bounded(light.x - half, 0, step) & -LANES, right = bounded(light.x + half, 0, step);
-        Floats centres = floats(lane_numbers() + (uint32_t)left) + 0.5f;
-        for (int x = left; x < right; x += LANES, centres += LANES) {
-            const Floats along = centres - light.x, rest = at_least(reach - along * along * per_square, all(0));
+OUT_OF_LINE void shine(
+    float *line, ptrdiff_t step, int y, const float *ambient, const Light *lights, int count
+) {
+    const Floats red = all(ambient[0]), green = all(ambient[1]), blue = all(ambient[2]);
+    for (float *sum = line; sum < line + step; sum += LANES)
+        store(sum, (Words)red), store(sum + step, (Words)green), store(sum + 2 * step, (Words)blue);
+    for (int first = 0; first < count; first += 64) {
+        /* The spans come first, so that no loop waits to learn its length. */
+        const int some = least(count - first, 64);
+        float reaches[64];
+        int lefts[64], rights[64];
+        for (int n = 0; n < some; n++) {
+            const Light *light = lights + first + n;
+            const float down = (float)y + 0.5f - light->y, reach = 1 - down * down * light->per_square;
+            const float half = __builtin_sqrtf(reach) * light->radius + 1;
+            reaches[n] = reach, lefts[n] = bounded(light->x - half, step) & -LANES,
+            rights[n] = bounded(light->x + half, step);
+        }
+        for (int n = 0; n < some; n++) {
+            const Light light = lights[first + n];
+            const float reach = reaches[n], *end = line + rights[n];
+            Floats centres = floats(lane_numbers() + (uint32_t)lefts[n]) + 0.5f;
+            for (float *sum = line + lefts[n]; sum < end; sum += LANES, centres += LANES) {
+                const Floats along = centres - light.x;
+                const Floats rest = at_least(reach - along * along * light.per_square, all(0));
 #pragma GCC unroll 3
-            for (int channel = 0; channel < 3; channel++) {
-                float *sum = line + channel * step + x;
-                store(sum, (Words)((Floats)load(sum) + light.color[channel] * (rest * rest)));
+                for (ptrdiff_t channel = 0; channel < 3; channel++) {
+                    float *own = sum + channel * step;
+                    store(own, (Words)((Floats)load(own) + light.color[channel] * (rest * rest)));
+                }
             }
         }
     }
@@ -49,27 +66,30 @@ static void shine(float *line, int step, int y, const float *ambient, const Ligh
 static void find_stretch(Picks *stretch, int width, int length) {
     for (int x = 0; x < width; x += LANES) {
         uint32_t columns[LANES];
-        for (int n = 0; n < LANES; n++) columns[n] = (2 * (int64_t)least(x + n, width - 1) + 1) * length / (2 * width);
+        for (int n = 0; n < LANES; n++)
+            columns[n] = (2 * (int64_t)least(x + n, width - 1) + 1) * length / (2 * width);
         stretch[x / LANES] = picks_of(load(columns), length);
     }
 }
 
-INLINE Words lit(Words pixels, const float *light, int step, int x, const Picks *stretch) {
-    Words result = pixels & 0xFF000000;
+INLINE Words lit(Words pixels, const float *light, ptrdiff_t step, ptrdiff_t x, const Picks *stretch) {
+    Floats levels[3];
 #pragma GCC unroll 3
     for (int channel = 0; channel < 3; channel++) {
         const uint32_t *line = (const uint32_t *)light + channel * step;
-        const Floats share = (Floats)(stretch ? pick(line, stretch + x / LANES) : load(line + x));
-        const Floats level = floats(pixels >> 8 * channel & 255) * share + 0.5f;
-        result |= truncated(at_most(at_least(level, all(0)), all(255))) << 8 * channel;
+        const Floats share = (Floats)(stretch ? pick(line, stretch + (size_t)x / LANES) : load(line + x));
+        levels[channel] = floats(byte_of(pixels, channel)) * share + 0.5f;
     }
-    return result;
+    return packed(levels, pixels >> 24);
 }
 
 /* Multiply a line of `from` by a line of light, which is stretched unless `stretch` is NULL. */
-static void lay_lit(uint32_t *to, const uint32_t *from, int width, const float *light, int step, const Picks *stretch, int replaces) {
-    const int most = width & -LANES, rest = width - most;
-    for (int x = 0; x < most; x += LANES) {
+OUT_OF_LINE void lay_lit(
+    uint32_t *to, const uint32_t *from, int width, const float *light, ptrdiff_t step, const Picks *stretch,
+    int replaces
+) {
+    const ptrdiff_t most = width & -LANES, rest = width - most;
+    for (ptrdiff_t x = 0; x < most; x += LANES) {
         const Words pixels = lit(load(from + x), light, step, x, stretch);
         store(to + x, replaces ? pixels : over(pixels, load(to + x)));
     }

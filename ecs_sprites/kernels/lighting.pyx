@@ -1,5 +1,5 @@
 # build: avx2
-"""Laying a lit layer on the rasteriser's picture. The light is worked out a line at a time, and never kept."""
+"""Laying a lit layer on a picture. The light is worked out a line at a time, and never kept."""
 
 from libc.stdint cimport int64_t, uint32_t, uintptr_t
 from libc.stdlib cimport free, malloc
@@ -37,8 +37,8 @@ def lay(
 ):
     """Multiply lines of `layer` by the light, and lay them over `target`.
 
-    The light has `size` pixels, and is stretched to fit. Each of `lights` is x, y and a radius in those pixels,
-    and from 4 on a colour.
+    The light has `size` pixels, and is stretched to fit. Each of `lights` is x, y and a radius in those
+    pixels, and from 4 on a colour.
     """
     if (layer.shape[0], layer.shape[1]) != (target.shape[0], target.shape[1]) or lights.shape[1] != 8:
         raise ValueError("the pictures or the lights have the wrong shape")
@@ -47,7 +47,8 @@ def lay(
     if target.shape[1] > 1 and not target.strides[1] == layer.strides[1] == 4:
         raise ValueError("each line of a picture must be one piece of memory")
     cdef int height = target.shape[0], width = target.shape[1], columns = size[0], lines = size[1]
-    cdef int step = in_vectors(columns), count = len(lights), found = 0, y, source, known = -1, listed_until = 0
+    cdef int step = in_vectors(columns), count = len(lights), found = 0
+    cdef int y, source, known = -1, listed_until = 0
     cdef const Light *every = <const Light *>&lights[0, 0] if count else NULL
     cdef float[3] base = ambient
     cdef size_t stretch_bytes = in_vectors(width) // in_vectors(1) * sizeof(Picks)

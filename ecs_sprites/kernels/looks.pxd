@@ -1,5 +1,5 @@
-# Rows of a crowd differ in position, scale, rotation and colour, but have few looks. Once one row with a look has
-# been through the vertex stage, the others need only their corners found.
+# Rows of a crowd differ in position, scale, rotation and colour, but have few looks. Once one row with a look
+# has been through the vertex stage, the others need only their corners found.
 
 from libc.stdint cimport uint32_t
 from libc.string cimport memcmp, memset
@@ -22,6 +22,9 @@ cdef struct Look:
     bint is_shaded  # whether its cell has that row's colour and flash in it
     Form form  # which is not styled
     Art art
+    # At a whole scale, a look has one cached sprite wherever it lies.
+    int across, down  # its size in 64ths of a pixel
+    uint32_t cached, lines
 
 cdef struct Looks:
     char is_used[1 << LOOK_BITS]
@@ -48,7 +51,7 @@ cdef inline void keep_look(
     looks.is_used[slot] = True
     looks.slots[slot] = Look(
         word_of(rows.sprite, row), word_of(rows.frame, row), word_of(rows.style, row),
-        row, is_shaded, form[0], art[0],
+        row, is_shaded, form[0], art[0], 0, 0, 0, 0,
     )
 
 

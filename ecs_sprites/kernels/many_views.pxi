@@ -68,13 +68,16 @@ cdef class ManyViews:
                     band.pixels = &self.targets[view, 0, 0]
                     scene.lens.shift[0], scene.lens.shift[1] = self.shifts[view, 0], self.shifts[view, 1]
                     if clears:
-                        fill(&band, 0, 0, band.width, band.bottom, background, NULL)
+                        fill(&band, 0, 0, band.width, band.bottom, background)
                     found = rows_near(&scene, self.bunches, self.extents, self.count, rows)
                     for place in range(found):
                         aim_look(&scratch.looks, &scene, rows[place])
-                        locate(&scene, scratch, rows[place], &entry, &placed)
+                        placed.look = sliding_look(&scene, scratch, rows[place])
+                        if not slide_look(&scene, rows[place], &entry, &placed):
+                            locate_any(&scene, scratch, rows[place], &entry, &placed)
                         if reaches(&entry, &band):
                             find_in_cache(&scratch.cache, &entry, &placed)
+                            mark_cached(&entry, &placed)
                             paint_entry(&scene, &band, scratch, &entry, rows[place])
         finally:
             put_back(workspace)
@@ -119,7 +122,8 @@ cdef int rows_near(
     const Scene *scene, const Bunch *bunches, const Extent *extents, int count, int *rows
 ) noexcept nogil:
     """Fill `rows` with those that may be in view, and return how many there are."""
-    cdef float x = scene.lens.shift[0] + scene.lens.half_view[0], y = scene.lens.shift[1] + scene.lens.half_view[1]
+    cdef float x = scene.lens.shift[0] + scene.lens.half_view[0]
+    cdef float y = scene.lens.shift[1] + scene.lens.half_view[1]
     # The margin is for snapping, and for what floats lose far from the origin.
     cdef float margin = 1 + (fabsf(x) + fabsf(y)) / (1 << 20)
     cdef float across = (scene.lens.half_view[0] + 1) / scene.lens.turn[0] + margin

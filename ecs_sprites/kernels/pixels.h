@@ -10,7 +10,8 @@ typedef struct {
     int blend, cutoff, min_alpha, row;
 } Paint;
 
-/* Some lines of a picture. `pixels` is the picture's first, and `step` the words from one line to the next. */
+/* Some lines of a picture. `pixels` is the picture's first, and `step` the words from one line to the next.
+ */
 typedef struct {
     uint32_t *pixels;
     ptrdiff_t step;
@@ -64,10 +65,11 @@ INLINE Words shade_in_floats(Words colors, const Shader *shader, int cuts, int f
     Words shaded = truncated(alpha * opacity + 0.5f) << 24;
 #pragma GCC unroll 3
     for (int channel = 0; channel < 3; channel++) {
-        Floats plane = floats(colors >> 8 * channel & 255) * gain * shader->gains[channel];
+        Floats plane = floats(byte_of(colors, channel)) * gain * shader->gains[channel];
         if (flashes && cuts) {
             const Doubles wide = __builtin_convertvector(plane, Doubles);
-            const Doubles full = __builtin_convertvector(alpha, Doubles) * (double)opacity * (double)shader->glare[channel];
+            const Doubles full =
+                __builtin_convertvector(alpha, Doubles) * (double)opacity * (double)shader->glare[channel];
             plane = __builtin_convertvector(wide + (full - wide) * (double)shader->flash, Floats);
         } else if (flashes) {
             plane += (shader->glare[channel] * (alpha * opacity) - plane) * shader->flash;
@@ -88,14 +90,6 @@ INLINE Words shade(Words colors, const Shader *shader, int way) {
     return way == FADED ? shade_in_floats(colors, shader, 0, 0) : shade_any(colors, shader);
 }
 
-INLINE void shade_all(Words *colors, int count, const Shader *shader) {
-#define SHADE(way) _Pragma("GCC unroll 8") for (int n = 0; n < count; n++) colors[n] = shade(colors[n], shader, way)
-    if (shader->way == TINTED) { SHADE(TINTED); }
-    else if (shader->way == FADED) { SHADE(FADED); }
-    else { SHADE(ANY); }
-#undef SHADE
-}
-
 /* The paint for colours that are shaded already. */
 INLINE Paint unshaded(Paint paint) {
     paint.tint = 0xFFFFFFFF, paint.flash = 0;
@@ -110,12 +104,14 @@ enum { ROWS = -1, HARD = -2 };
 
 INLINE int blend_of(const Paint *paint) {
     if (paint->min_alpha) return ROWS;
-    return paint->blend == ADDITIVE || paint->blend == MULTIPLY || paint->blend == SCREEN ? paint->blend : ALPHA;
+    return paint->blend == ADDITIVE || paint->blend == MULTIPLY || paint->blend == SCREEN ? paint->blend
+                                                                                          : ALPHA;
 }
 
 /* Whether a texel of full alpha leaves nothing of what was under it. */
 INLINE int hides(const Paint *paint) {
-    return paint->tint >> 24 == 255 && (paint->blend == ALPHA || paint->blend == CUTOUT || paint->blend == OPAQUE);
+    return paint->tint >> 24 == 255
+        && (paint->blend == ALPHA || paint->blend == CUTOUT || paint->blend == OPAQUE);
 }
 
 /* Rounded and saturated as GL does it. */
@@ -128,8 +124,10 @@ INLINE Words blended(Words colors, Words under, const Paint *paint, int blend) {
     if (blend == ALPHA) return over(colors, under);
     if (blend == ADDITIVE) return add_saturated(colors & 0xFFFFFF, under);
     if (blend == HARD) return by_top_bit(colors, under);
-    if (blend == ROWS) return choose((Ints)(colors >> 24) >= paint->min_alpha, (Words){0} + (uint32_t)paint->row, under);
-    if (blend == SCREEN) return add_saturated(colors, scaled(under, ~colors & 0xFF00FF, ~colors >> 8 & 0xFF00FF));
+    if (blend == ROWS)
+        return choose((Ints)(colors >> 24) >= paint->min_alpha, (Words){0} + (uint32_t)paint->row, under);
+    if (blend == SCREEN)
+        return add_saturated(colors, scaled(under, ~colors & 0xFF00FF, ~colors >> 8 & 0xFF00FF));
     const Words kept = add_saturated(colors, (~colors >> 24) * 0x10101);
     return scaled(under, kept & 0xFF00FF, (kept >> 8 & 0xFF) | 0xFF0000);
 }
@@ -144,23 +142,36 @@ INLINE void put(uint32_t *to, int room, Words colors, const Paint *paint, int bl
     else put_some(to, room, colors, paint, blend);
 }
 
-/* Lay one colour on a box within a band. */
-OUT_OF_LINE void fill(const Band *band, int left, int top, int right, int bottom, uint32_t color, const Paint *paint) {
+/* Set a box within a band to one colour. */
+OUT_OF_LINE void fill(const Band *band, int left, int top, int right, int bottom, uint32_t color) {
     const Words colors = (Words){0} + color;
-    const int blend = paint ? blend_of(paint) : ALPHA, width = right - left, most = width & -LANES;
-    const int replaces = !paint || (blend == ALPHA && color >> 24 == 255);
-    const Words last = colors & first_lanes(width - most);
-    const int room = band->width - left - most;
+    const ptrdiff_t width = right - left, step = band->step;
+    uint32_t *line = pixel_at(band, left, top);
+    for (int y = top; y < bottom; y++, line += step) {
+        if (width < LANES) {
+            store_some(line, colors, width);
+            continue;
+        }
+        store(line, colors), store(line + width - LANES, colors);
+        /* Stores that straddle two lines of the cache take twice as long. */
+#pragma GCC unroll 4
+        for (ptrdiff_t at = -(uintptr_t)line / 4 % LANES; at < width - LANES; at += LANES)
+            store(line + at, colors);
+    }
+}
+
+/* Lay one shaded colour on a box within a band. */
+OUT_OF_LINE void lay_color(
+    const Band *band, int left, int top, int right, int bottom, uint32_t color, const Paint *paint
+) {
+    const Words colors = (Words){0} + color;
+    const int blend = blend_of(paint);
+    if (blend == ALPHA && color >> 24 == 255) return fill(band, left, top, right, bottom, color);
+    const ptrdiff_t most = (right - left) & -LANES, rest = right - left - most;
+    const ptrdiff_t room = band->width - left - most;
     for (int y = top; y < bottom; y++) {
         uint32_t *to = pixel_at(band, left, y);
-        if (replaces && most) {
-            for (int at = 0; at < most; at += LANES) store(to + at, colors);
-            store(to + width - LANES, colors);
-        } else if (!paint) {
-            store_some(to, colors, width);
-        } else {
-            for (int at = 0; at < most; at += LANES) put(to + at, LANES, colors, paint, blend);
-            if (width > most) put(to + most, room, last, paint, blend);
-        }
+        for (ptrdiff_t at = 0; at < most; at += LANES) put(to + at, LANES, colors, paint, blend);
+        if (rest) put(to + most, room, colors & first_lanes(rest), paint, blend);
     }
 }

@@ -1,9 +1,9 @@
-# The rasteriser's C: vectors.h, sampling.h, pixels.h, styled.h, corners.h, hiding.h, fragments.h and sprite_cache.h.
+# The rasteriser's C. outline_cache.h includes all the rest.
 
 from libc.stdint cimport uint32_t, uint64_t
 
 
-cdef extern from "sprite_cache.h" nogil:
+cdef extern from "outline_cache.h" nogil:
     enum:
         OPAQUE, CUTOUT, CIRCLE, LINE, MOST_LINES
 
@@ -77,7 +77,7 @@ cdef extern from "sprite_cache.h" nogil:
 
     bint hides(const Paint *paint)
     Paint unshaded(Paint paint)
-    void fill(const Band *band, int left, int top, int right, int bottom, uint32_t color, const Paint *paint)
+    void fill(const Band *band, int left, int top, int right, int bottom, uint32_t color)
     bint is_block(const Style *style)
 
     int hidden_length(int width)
@@ -87,8 +87,8 @@ cdef extern from "sprite_cache.h" nogil:
 
     bint is_upright(const Quad *quad)
     bint project(
-        Quad *quad, const Form *form, const Lens *lens, const float *position, const float *scale, float degrees,
-        const float *across, const float *down,
+        Quad *quad, const Form *form, const Lens *lens, const float *position, const float *scale,
+        float degrees, const float *across, const float *down,
     )
     bint slide(
         const Form *form, const Lens *lens, const float *position, const float *offsets, const float *scale,
@@ -112,6 +112,8 @@ cdef extern from "sprite_cache.h" nogil:
     bint sprite_shows(
         Hidden *hidden, const Band *band, const CachedSprite *sprite, const Map *map, int x, int y, bint marks
     )
-    void lay_sprite(const Band *band, const CachedSprite *sprite, const Map *map, int x, int y, const Paint *paint)
+    void lay_sprite(
+        const Band *band, const CachedSprite *sprite, const Map *map, int x, int y, const Paint *paint
+    )
     bint is_only_outlined(const Quad *quad)
     bint take_outline(Cache *cache, Quad *quad, Cell *cell, Paint *paint)

@@ -4,12 +4,15 @@ cdef enum:
     BLOCK = 64  # rows of the draw list at a time, with a bit for each in a word
 
 cdef struct Entry:
-    int left, top, right, bottom  # of a row's pixels, perhaps outside the picture
-    uint32_t sprite, lines  # the starts in the cache of its sprite and the map of its lines; or 0
+    # A row's pixels, perhaps outside the picture. For a cached sprite, `right` is instead its start in the
+    # cache, negated, and `bottom` is the start of the map of its lines.
+    int left, top, right, bottom
 
 cdef struct Placed:
     int edges[4]
     Art art
+    Look *look  # or NULL
+    uint32_t sprite, lines  # their starts in the cache, or 0
 
 cdef struct Seen:
     int row
@@ -25,31 +28,49 @@ cdef struct Scratch:
     Cache cache
 
 
-cdef void place_block(const Scene *scene, const Band *part, int shift, Scratch *scratch, int first) noexcept nogil:
+cdef void place_block(
+    const Scene *scene, const Band *part, int shift, Scratch *scratch, int first
+) noexcept nogil:
     """Fill in the entries from `first`, for bands of `1 << shift` lines."""
     cdef Placed placed[BLOCK]
     cdef Entry *entries = scratch.entries + first
     cdef uint32_t *reached = scratch.reached + first
-    cdef int front = scene.rows.count - 1 - first, count = min(front + 1 - scene.rows.first, <int>BLOCK), place
+    cdef int front = scene.rows.count - 1 - first, place
+    cdef int count = min(front + 1 - scene.rows.first, <int>BLOCK)
     cdef Band band = part[0]
-    cdef uint64_t wanted = 0
+    cdef uint64_t others = 0, wanted = 0
     cdef bint is_in
     # Short loops with few branches let the processor work on several rows at once.
     for place in range(count):
-        locate(scene, scratch, front - place, &entries[place], &placed[place])
+        placed[place].look = sliding_look(scene, scratch, front - place)
+    for place in range(count):
+        if not slide_look(scene, front - place, &entries[place], &placed[place]):
+            others |= <uint64_t>1 << place
+    while others:
+        place = lowest_bit(others)
+        others &= others - 1
+        locate_any(scene, scratch, front - place, &entries[place], &placed[place])
     for place in range(count):
         is_in = reaches(&entries[place], &band)
         reached[place] = -<uint32_t>is_in & (
             (2U << ((min(entries[place].bottom, band.bottom) - 1 - band.top) >> shift & 31))
             - (1U << (max(entries[place].top - band.top, 0) >> shift & 31))
         )
-        wanted |= <uint64_t>(is_in & placed[place].art.can_be_cached) << place
     for place in range(count, BLOCK):
         reached[place] = 0
+    for place in range(count):
+        wanted |= <uint64_t>(placed[place].art.can_be_cached & (reached[place] != 0)) << place
     while wanted:
         place = lowest_bit(wanted)
         wanted &= wanted - 1
         find_in_cache(&scratch.cache, &entries[place], &placed[place])
+    for place in range(count):
+        mark_cached(&entries[place], &placed[place])
+
+
+cdef inline void mark_cached(Entry *entry, const Placed *placed) noexcept nogil:
+    entry.right = -<int>placed.sprite if placed.sprite else entry.right
+    entry.bottom = <int>placed.lines if placed.sprite else entry.bottom
 
 
 cdef inline bint reaches(const Entry *entry, const Band *band) noexcept nogil:
@@ -57,28 +78,36 @@ cdef inline bint reaches(const Entry *entry, const Band *band) noexcept nogil:
     return across & (min(entry.bottom, band.bottom) > max(entry.top, band.top))
 
 
-cdef inline void locate(const Scene *scene, Scratch *scratch, int row, Entry *entry, Placed *placed) noexcept nogil:
-    cdef const Rows *rows = &scene.rows
-    cdef const Look *look = look_of(&scratch.looks, rows, row)
-    entry.sprite = 0
-    if (
-        look and look.form.sine == 0 and (not rows.has_transforms or is_untransformed(rows, row))
-        and slide(
-            &look.form, &scene.lens, floats_of(rows.position, row), look.form.edges, floats_of(rows.scale, row),
-            placed.edges, &entry.left,
-        )
+cdef inline Look *sliding_look(const Scene *scene, Scratch *scratch, int row) noexcept nogil:
+    """The row's look, if that is known and nothing turns it."""
+    if scene.rows.has_transforms and not is_untransformed(&scene.rows, row):
+        return NULL
+    cdef const Look *look = look_of(&scratch.looks, &scene.rows, row)
+    return <Look *>look if look != NULL and look.form.sine == 0 else NULL
+
+
+cdef inline bint slide_look(const Scene *scene, int row, Entry *entry, Placed *placed) noexcept nogil:
+    cdef const Look *look = placed.look
+    if look == NULL or not slide(
+        &look.form, &scene.lens, floats_of(scene.rows.position, row), look.form.edges,
+        floats_of(scene.rows.scale, row), placed.edges, &entry.left,
     ):
-        placed.art = look.art
+        return False
+    if placed.edges[2] - placed.edges[0] == look.across and placed.edges[3] - placed.edges[1] == look.down:
+        placed.sprite, placed.lines, placed.art.can_be_cached = look.cached, look.lines, False
     else:
-        locate_any(scene, scratch, row, look, entry, placed)
+        placed.sprite, placed.art = 0, look.art
+    return True
 
 
 cdef void locate_any(
-    const Scene *scene, Scratch *scratch, int row, const Look *look, Entry *entry, Placed *placed
+    const Scene *scene, Scratch *scratch, int row, Entry *entry, Placed *placed
 ) noexcept nogil:
+    cdef const Look *look = look_of(&scratch.looks, &scene.rows, row)
     cdef Quad quad
     cdef Paint paint
     cdef const Form *form = &quad.form
+    placed.sprite, placed.look = 0, NULL
     if look:
         form, placed.art = &look.form, look.art
     elif not find_look(scene, scratch, row, &quad, &placed.art, &paint, False):
@@ -95,7 +124,7 @@ cdef void locate_any(
 cdef bint find_look(
     const Scene *scene, Scratch *scratch, int row, Quad *quad, Art *art, Paint *paint, bint draws
 ) noexcept nogil:
-    """Work out a row's form, art and paint, and keep them if they can serve others. False if it shows nothing."""
+    """Work out a row's form, art and paint, and keep what can serve others. False if it shows nothing."""
     cdef bint is_shaded = False
     art[0], paint[0] = Art(Cell(NULL, 0, 0), False, 0), paint_of(scene, row)
     if not find_form(scene, row, quad):
@@ -106,7 +135,7 @@ cdef bint find_look(
         return False
     if is_only_outlined(quad):
         is_shaded = True
-        # An outline is made only for a row that is in the picture, and once the cache is full only to draw it.
+        # Only rows in the picture get an outline made, and once room is short only those that are drawn.
         if not draws and (is_half_full(&scratch.cache) or not find_corners(scene, row, &quad.form, quad)):
             return True
         if not take_outline(&scratch.cache, quad, &art.cell, paint):
@@ -120,5 +149,20 @@ cdef bint find_look(
 
 cdef inline void find_in_cache(Cache *cache, Entry *entry, Placed *placed) noexcept nogil:
     cdef Cell cell = placed.art.cell
-    if placed.art.can_be_cached and (not placed.art.margins or drop_margins(placed.art.margins, cell, placed.edges, &entry.left)):
-        entry.sprite = sprite_of(cache, cell, placed.edges, &entry.lines)
+    cdef int margins = placed.art.margins
+    if not placed.art.can_be_cached:
+        return
+    if margins and not drop_margins(margins, cell, placed.edges, &entry.left):
+        return
+    placed.sprite = sprite_of(cache, cell, placed.edges, &placed.lines)
+    if placed.look != NULL and placed.sprite != 0 and not margins:
+        keep_if_whole(placed.look, cell, placed)
+
+
+cdef inline void keep_if_whole(Look *look, Cell cell, const Placed *placed) noexcept nogil:
+    cdef int across = placed.edges[2] - placed.edges[0], down = placed.edges[3] - placed.edges[1]
+    if (across | down) & 63 or across % (64 * (cell.width - 2)) or down % (64 * (cell.height - 2)):
+        return
+    # Another look may have taken its slot since.
+    if look.art.can_be_cached and not look.art.margins and not memcmp(&look.art.cell, &cell, sizeof(Cell)):
+        look.across, look.down, look.cached, look.lines = across, down, placed.sprite, placed.lines

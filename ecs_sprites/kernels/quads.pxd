@@ -62,6 +62,7 @@ cdef struct Scene:
     Py_ssize_t frame_count, sprite_count, layer_count, texel_count, lowest_layer
     Lens lens
     int min_alpha
+    bint is_crowded  # whether it pays for cached sprites to hide and be hidden
 
 
 cdef inline const float *floats_of(Attribute attribute, int row) noexcept nogil:
@@ -181,7 +182,7 @@ cdef inline bint _restyle(
     if style.shape:
         style.density = sqrtf(density[0] * density[1])
         if zoom < 1 and (style.line_width > 0 or style.outline >> 24):
-            style.line_width = _thickened(style.line_width if style.line_width > 0 else 1, zoom, style.density)
+            style.line_width = _thickened(form[3] if form[3] > 0 else 1, zoom, style.density)
         if bits_of(rows.filter, row) == OWN_FILTER:
             quad.form.linear = style.shape == CIRCLE or style.radius > 0
     style.linear, quad.form.as_trimmed = quad.form.linear, False
@@ -273,7 +274,7 @@ cdef inline bint _crop(const float *crop, Quad *quad) noexcept nogil:
 
 cdef inline void _find_edges(const Rows *rows, int row, const float *whole, Form *form) noexcept nogil:
     cdef const float *anchor = floats_of(rows.anchor, row)
-    cdef int side
+    cdef int side, flips
     cdef float pivot[2]
     pivot = [whole[0], whole[1]]
     if anchor[2] == <int>ANCHOR_PIXELS:
@@ -281,7 +282,8 @@ cdef inline void _find_edges(const Rows *rows, int row, const float *whole, Form
     elif anchor[2] == <int>ANCHOR_FRACTION:
         pivot = [anchor[0] * whole[2], anchor[1] * whole[3]]
     for side in range(4):
-        form.edges[side] = (form.box[side] - pivot[side & 1]) * (1 - 2 * bits_of(rows.flip_y if side & 1 else rows.flip_x, row))
+        flips = bits_of(rows.flip_y if side & 1 else rows.flip_x, row)
+        form.edges[side] = (form.box[side] - pivot[side & 1]) * (1 - 2 * flips)
 
 
 cdef inline const LayerRecord *layer_of(const Scene *scene, int row) noexcept nogil:

@@ -5,8 +5,9 @@ From front to back, it finds the rows of the draw list that can be seen. From ba
 """
 
 from libc.math cimport INFINITY, fabsf
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport uint32_t, uint64_t, uintptr_t
 from libc.stdlib cimport calloc, free, malloc
+from libc.string cimport memcmp, memset
 from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
 
 from ecs_sprites.kernels.looks cimport Art, Look, Looks, is_untransformed, keep_look, look_of, start_looks
@@ -16,8 +17,12 @@ from ecs_sprites.kernels.quads cimport (
     find_cell, find_corners, find_form, floats_of, paint_of, word_of,
 )
 
-UNSHAPING = ("position", "scale", "rotation", "matrix_x", "matrix_y", "color", "flash", "sprite", "frame", "style")
+UNSHAPING = (
+    "position", "scale", "rotation", "matrix_x", "matrix_y", "color", "flash", "sprite", "frame", "style"
+)
 """Attributes that don't change a form, or that a look holds itself. Rows of a look agree in the rest."""
+
+cdef double CLEARING = 0.04, CROWDED = 1  # nanoseconds for each of the picture's pixels
 
 include "placing.pxi"
 include "bands.pxi"
@@ -37,6 +42,8 @@ cdef class Rasteriser:
     cdef uint32_t[:, :] target
     cdef object background
     cdef list held
+    cdef readonly double work
+    """About how many nanoseconds `draw` will take for the whole picture."""
 
     def __init__(
         self,
@@ -70,6 +77,7 @@ cdef class Rasteriser:
             scene.lens.half_view[axis], scene.lens.stretch[axis] = side / 2, scene.lens.size[axis] / side
             scene.lens.shift[axis], scene.lens.turn[axis] = view.shift[axis], view.turn[axis]
         scene.lens.snap, scene.min_alpha, scene.lowest_layer = view.snap, min_alpha, lowest_layer
+        self.work = CLEARING * scene.lens.size[0] * scene.lens.size[1]
         if count < 1 or not (frames.shape[0] and sprites.shape[0] and layers.shape[0] and texels.shape[0]):
             return
         scene.frames, scene.frame_count = <const FrameRecord *>&frames[0, 0, 0], frames.shape[0]
@@ -77,6 +85,8 @@ cdef class Rasteriser:
         scene.layers, scene.layer_count = <const LayerRecord *>&layers[0, 0], layers.shape[0]
         scene.texels, scene.texel_count = &texels[0], texels.shape[0]
         self._find_attributes(rows, packed, count)
+        self.work += estimate(scene)
+        scene.is_crowded = self.work > CROWDED * scene.lens.size[0] * scene.lens.size[1]
 
     cdef _find_attributes(self, given, packed, int count):
         cdef Rows *rows = &self.scene.rows
@@ -129,20 +139,6 @@ cdef class Rasteriser:
         name, shift, bits = place
         return Packed(self._attribute(given[name], count, 4), shift % 32, (1 << bits) - 1)
 
-    def work(self):
-        """About how many nanoseconds `draw` will take for the whole picture, judged by a few of the rows."""
-        cdef const Scene *scene = &self.scene
-        cdef int count = max(scene.rows.count - scene.rows.first, 0), tried = min(count, 32), number, row
-        cdef double total = 0, each
-        cdef Quad quad
-        for number in range(tried):
-            row = scene.rows.first + <long long>number * count // tried
-            total += 20
-            if find_form(scene, row, &quad) and find_corners(scene, row, &quad.form, &quad):
-                each = 0.15 if quad.slides and not (quad.form.linear or quad.form.is_styled) else 0.5
-                total += 40 + each * (quad.right - quad.left) * (quad.bottom - quad.top)
-        return int(total * count / max(tried, 1) + 0.04 * scene.lens.size[0] * scene.lens.size[1]) + 1
-
     def draw(self, int top, int bottom):
         """Draw the lines from `top` up to `bottom`, without the GIL."""
         top, bottom = max(top, 0), min(bottom, <int>self.scene.lens.size[1])
@@ -157,6 +153,20 @@ cdef class Rasteriser:
         with nogil:
             draw_bands(&self.scene, band, workspace.scratch, background)
         put_back(workspace)
+
+
+cdef double estimate(const Scene *scene) noexcept nogil:
+    """About how many nanoseconds the rows would take if none were hidden, judged by a few of them."""
+    cdef int count = max(scene.rows.count - scene.rows.first, 0), tried = min(count, 16), number, row
+    cdef double total = 0, each
+    cdef Quad quad
+    for number in range(tried):
+        row = scene.rows.first + <long long>number * count // tried
+        total += 10
+        if find_form(scene, row, &quad) and find_corners(scene, row, &quad.form, &quad):
+            each = 0.15 if quad.slides and not (quad.form.linear or quad.form.is_styled) else 0.6
+            total += 30 + each * (quad.right - quad.left) * (quad.bottom - quad.top)
+    return total * count / max(tried, 1)
 
 
 include "many_views.pxi"

@@ -12,7 +12,9 @@ INLINE Words gather(const uint32_t *texels, const uint32_t *at) {
 #ifdef __AVX2__
 #define ONE(n) _mm256_broadcast_ss((const float *)texels + at[n])
 #define TWO(n) _mm256_blend_ps(ONE(n), ONE(n + 1), 2 << n)
-    return (Words)_mm256_blend_ps(_mm256_blend_ps(TWO(0), TWO(2), 12), _mm256_blend_ps(TWO(4), TWO(6), 192), 240);
+    return (Words)_mm256_blend_ps(
+        _mm256_blend_ps(TWO(0), TWO(2), 12), _mm256_blend_ps(TWO(4), TWO(6), 192), 240
+    );
 #undef ONE
 #undef TWO
 #else
@@ -28,7 +30,10 @@ typedef struct {
 INLINE Pairs gather_pairs(const uint32_t *texels, const uint32_t *at) {
 #ifdef __AVX2__
 #define ONE(n) _mm256_castpd_ps(_mm256_broadcast_sd((const double *)(texels + at[n])))
-#define FOUR(n) _mm256_blend_ps(_mm256_blend_ps(ONE(n), ONE(n + 1), 12), _mm256_blend_ps(ONE(n + 4), ONE(n + 5), 192), 240)
+#define FOUR(n) \
+    _mm256_blend_ps( \
+        _mm256_blend_ps(ONE(n), ONE(n + 1), 12), _mm256_blend_ps(ONE(n + 4), ONE(n + 5), 192), 240 \
+    )
     const __m256 a = FOUR(0), b = FOUR(2);
     return (Pairs){(Words)_mm256_shuffle_ps(a, b, 0x88), (Words)_mm256_shuffle_ps(a, b, 0xDD)};
 #undef ONE
@@ -38,7 +43,8 @@ INLINE Pairs gather_pairs(const uint32_t *texels, const uint32_t *at) {
 #endif
 }
 
-/* Which of a line's words a vector takes. Unless the art is shrunk, they lie within one vector from `first`. */
+/* Which of a line's words a vector takes. Unless the art is shrunk, they lie within one vector from `first`.
+ */
 typedef struct {
     Words places;
     int first, is_near;
@@ -53,9 +59,11 @@ INLINE Picks picks_of(Words columns, int length) {
     return (Picks){columns, 0, 0};
 }
 
+INLINE Words picked(const Picks *picks) { return picks->places + (uint32_t)picks->first; }
+
 INLINE Words pick(const uint32_t *line, const Picks *picks) {
 #ifdef __AVX2__
-    if (picks->is_near) {
+    if (__builtin_expect(picks->is_near, 1)) {
         return (Words)_mm256_permutevar8x32_epi32((__m256i)load(line + picks->first), (__m256i)picks->places);
     }
 #endif
@@ -68,7 +76,9 @@ INLINE Pairs pick_pairs(const uint32_t *line, const Picks *picks) {
 }
 
 /* To between the centres of the first and last texel. NaN goes to the first. */
-INLINE Floats inside(Floats at, int side) { return at_most(at_least(at, all(0.5f)), all((float)side - 0.5f)); }
+INLINE Floats inside(Floats at, int side) {
+    return at_most(at_least(at, all(0.5f)), all((float)side - 0.5f));
+}
 INLINE Words nearest(Floats at, int side) { return truncated(inside(at, side)); }
 
 /* The first of the two texels that a place lies between, and the weight of the second. */
@@ -80,7 +90,8 @@ INLINE Words lower(Floats at, int side, Halves *weight) {
 }
 
 INLINE Words bilinear(Pairs upper, Pairs under, Halves across, Halves down) {
-    const Halves a = (Halves)upper.left, b = (Halves)upper.right, c = (Halves)under.left, d = (Halves)under.right;
+    const Halves a = (Halves)upper.left, b = (Halves)upper.right, c = (Halves)under.left;
+    const Halves d = (Halves)under.right;
     const Halves even = between(between(a & 255, b & 255, across), between(c & 255, d & 255, across), down);
     const Halves odd = between(between(a >> 8, b >> 8, across), between(c >> 8, d >> 8, across), down);
     return (Words)(even | odd << 8);
@@ -93,14 +104,17 @@ typedef struct {
 } Taps;
 
 INLINE void find_taps(Taps *taps, Cell cell, Floats u, Floats v, int linear) {
-    if (linear) taps->places = lower(v, cell.height, &taps->down) * cell.width + lower(u, cell.width, &taps->across);
+    if (linear)
+        taps->places = lower(v, cell.height, &taps->down) * cell.width + lower(u, cell.width, &taps->across);
     else taps->places = nearest(v, cell.height) * cell.width + nearest(u, cell.width);
 }
 
 INLINE Words read_taps(const Taps *taps, Cell cell, int linear) {
     const uint32_t *at = (const uint32_t *)&taps->places;
     if (!linear) return gather(cell.texels, at);
-    return bilinear(gather_pairs(cell.texels, at), gather_pairs(cell.texels + cell.width, at), taps->across, taps->down);
+    return bilinear(
+        gather_pairs(cell.texels, at), gather_pairs(cell.texels + cell.width, at), taps->across, taps->down
+    );
 }
 
 /* This keeps a value in memory. Loading its lanes from there is quicker than taking a vector apart. */

@@ -6,11 +6,11 @@
 enum { CIRCLE = 2, LINE };
 
 typedef struct {
-    float size[2], side[2];  /* its own, and its frame's */
+    float size[2], side[2]; /* its own, and its frame's */
     float borders[4];
-    float factor[2], shift[2];  /* from the frame to its cell */
-    float spread[2];  /* of the smooth filter's four samples, in texels */
-    float radius, line_width, density;  /* of a shape; the last is pixels to a unit */
+    float factor[2], shift[2]; /* from the frame to its cell */
+    float spread[2]; /* of the smooth filter's four samples, in texels */
+    float radius, line_width, density; /* of a shape; the last is pixels to a unit */
     int shape, tiled, linear;
     uint32_t outline;
 } Style;
@@ -59,7 +59,7 @@ INLINE Words outlined_art(const Style *style, const Axis *axes, Cell cell, Float
     Floats places[2][3];
     Words is_in[2][3], art = {0}, most = {0};
     for (int axis = 0; axis < 2; axis++) {
-        for (int n = 0; n < 3; n++) {  /* the place itself comes last */
+        for (int n = 0; n < 3; n++) { /* the place itself comes last */
             const Floats at = (axis ? v : u) + (float)((n + 2) % 3 - 1);
             is_in[axis][n] = (Words)((at >= 0) & (at <= style->size[axis]));
             places[axis][n] = in_cell(axes + axis, at, style->tiled);
@@ -95,9 +95,11 @@ INLINE Words shape_art(const Style *style, Floats u, Floats v, Words *ring) {
     const float wide = style->size[0] * 0.5f, tall = style->size[1] * 0.5f, width = style->line_width;
     const Floats x = at_least((Floats)((Words)(u - wide) & 0x7FFFFFFF), all(1e-4f));
     const Floats y = at_least((Floats)((Words)(v - tall) & 0x7FFFFFFF), all(1e-4f));
+    const int is_filled = !(width > 0) && !(style->outline >> 24);
     Floats beyond;
     if (style->shape == CIRCLE) {
         const Floats across = x * (1 / wide), down = y * (1 / tall), share = length_of(across, down);
+        if (is_filled && !style->linear) return (Words)(share <= 1);
         beyond = share * (share - 1) / length_of(across * (1 / wide), down * (1 / tall));
     } else {
         const float most = wide < tall ? wide : tall;
@@ -107,9 +109,10 @@ INLINE Words shape_art(const Style *style, Floats u, Floats v, Words *ring) {
         beyond += at_most(at_least(across, down), all(0)) - radius;
     }
     const Words outer = is_quad(style) ? (Words){0} + 255 : covered(style, beyond);
+    if (is_filled) return outer * 0x1010101;
     const Words inner = covered(style, beyond + (width > 0 ? width : 1));
     *ring = outer - inner;
-    return (style->outline >> 24 ? inner : width > 0 ? *ring : outer) * 0x1010101;
+    return (style->outline >> 24 ? inner : *ring) * 0x1010101;
 }
 
 /* The outline's premultiplied colour. */
@@ -125,11 +128,12 @@ INLINE Words with_outline(Words art, Words ring, Words edge, const Shader *shade
 
 /* The shaded colours at places within a style's size. */
 INLINE Words styled_colors(
-    const Style *style, const Axis *axes, Cell cell, Floats u, Floats v, Words edge, const Shader *shader
+    const Style *style, const Axis *axes, Cell cell, Floats u, Floats v, Words edge, const Shader *shader,
+    int is_shape
 ) {
     const int is_outlined = style->outline >> 24 != 0;
     Words art, ring = {0};
-    if (style->shape) art = shape_art(style, u, v, &ring);
+    if (is_shape) art = shape_art(style, u, v, &ring);
     else if (is_outlined) art = outlined_art(style, axes, cell, u, v, &ring);
     else art = art_at(style, cell, in_cell(axes, u, style->tiled), in_cell(axes + 1, v, style->tiled));
     return is_outlined ? with_outline(art, ring, edge, shader) : shade(art, shader, shader->way);

@@ -14,6 +14,7 @@
 #define LANES 4
 #endif
 #define INLINE static inline __attribute__((always_inline))
+#define ALIGNED __attribute__((aligned(64)))
 #define OUT_OF_LINE static __attribute__((noinline, unused))
 
 typedef uint32_t Words __attribute__((vector_size(LANES * 4)));
@@ -26,7 +27,11 @@ INLINE int least(int a, int b) { return a < b ? a : b; }
 INLINE int greatest(int a, int b) { return a > b ? a : b; }
 INLINE int in_vectors(int count) { return (count + LANES - 1) & -LANES; }
 
-INLINE Words load(const void *from) { Words words; memcpy(&words, from, sizeof words); return words; }
+INLINE Words load(const void *from) {
+    Words words;
+    memcpy(&words, from, sizeof words);
+    return words;
+}
 INLINE void store(void *to, Words words) { memcpy(to, &words, sizeof words); }
 INLINE Words choose(Ints mask, Words yes, Words no) { return (yes & (Words)mask) | (no & ~(Words)mask); }
 INLINE Floats either(Ints mask, Floats yes, Floats no) { return (Floats)choose(mask, (Words)yes, (Words)no); }
@@ -36,11 +41,12 @@ INLINE Words truncated(Floats real) { return (Words)__builtin_convertvector(real
 INLINE Words lane_numbers(void) { return load((const uint32_t[]){0, 1, 2, 3, 4, 5, 6, 7}); }
 INLINE Words first_lanes(int count) { return (Words)((Ints)lane_numbers() < count); }
 
-/* `any` is whether a bit is set, `top_bits` has that of each word, and `used_bytes` a bit for each byte but 0.
- * `by_top_bit` takes the words of `colors` that have it. `bits_from` sets the bits from each place up.
+/* `any` is whether a bit is set, `top_bits` has that of each word, and `used_bytes` a bit for each byte but
+ * 0. `by_top_bit` takes the words of `colors` that have it. `bits_from` sets the bits from each place up.
  * `at_least` and `at_most` give `limit` for NaN. `over_255` rounds.
  * `clearness` is 255 less the alpha, in both halves of a word. `_some` take from 1 to LANES - 1.
- * `between` goes from `a` to `b`, rounded, by the 256ths that `weight_of` was given. */
+ * `between` goes from `a` to `b`, rounded, by the 256ths that `weight_of` was given.
+ * `packed` makes pixels of three channels, each cut to a whole number from 0 to 255, and 0 for NaN. */
 #ifdef __AVX2__
 #define M(words) ((__m256i)(words))
 INLINE int any(Words words) { return !_mm256_testz_si256(M(words), M(words)); }
@@ -51,12 +57,16 @@ INLINE Words by_top_bit(Words colors, Words other) {
 }
 INLINE Words smaller(Words a, Words b) { return (Words)_mm256_min_epi32(M(a), M(b)); }
 INLINE Words greater(Words a, Words b) { return (Words)_mm256_max_epi32(M(a), M(b)); }
-INLINE Words bits_from(Words place) { return (Words)_mm256_sllv_epi32(M(~(Words){0}), M(greater(place, (Words){0}))); }
+INLINE Words bits_from(Words place) {
+    return (Words)_mm256_sllv_epi32(M(~(Words){0}), M(greater(place, (Words){0})));
+}
 INLINE Floats at_least(Floats value, Floats limit) { return _mm256_max_ps(value, limit); }
 INLINE Floats at_most(Floats value, Floats limit) { return _mm256_min_ps(value, limit); }
 INLINE Floats root(Floats squares) { return _mm256_sqrt_ps(squares); }
 INLINE Words add_saturated(Words a, Words b) { return (Words)_mm256_adds_epu8(M(a), M(b)); }
-INLINE Halves over_255(Halves product) { return (Halves)_mm256_mulhi_epu16(M(product + 128), _mm256_set1_epi16(257)); }
+INLINE Halves over_255(Halves product) {
+    return (Halves)_mm256_mulhi_epu16(M(product + 128), _mm256_set1_epi16(257));
+}
 INLINE Words clearness(Words colors) {
     return (Words)_mm256_shuffle_epi8(M(~colors), M(lane_numbers() % 4 * 0x40004 + 0x80038003));
 }
@@ -67,7 +77,19 @@ INLINE void store_some(uint32_t *to, Words words, int count) {
     _mm256_maskstore_epi32((int *)to, M(first_lanes(count)), M(words));
 }
 INLINE Halves weight_of(Words share) { return -((Halves)(share | share << 16) << 7); }
-INLINE Halves between(Halves a, Halves b, Halves weight) { return a + (Halves)_mm256_mulhrs_epi16(M(a - b), M(weight)); }
+INLINE Halves between(Halves a, Halves b, Halves weight) {
+    return a + (Halves)_mm256_mulhrs_epi16(M(a - b), M(weight));
+}
+INLINE Words byte_of(Words words, int byte) {
+    return (Words)_mm256_shuffle_epi8(M(words), M(lane_numbers() % 4 * 4 + (0x80808000 + byte)));
+}
+INLINE Words packed(const Floats *levels, Words alpha) {
+#define LEVEL(n) _mm256_cvttps_epi32(_mm256_min_ps(all(255), levels[n]))
+    const __m256i planes =
+        _mm256_packus_epi16(_mm256_packs_epi32(LEVEL(0), LEVEL(1)), _mm256_packs_epi32(LEVEL(2), M(alpha)));
+    return (Words)_mm256_shuffle_epi8(planes, M(lane_numbers() % 4 * 0x01010101 + 0x0C080400));
+}
+#undef LEVEL
 #undef M
 #else
 INLINE int any(Words words) { return (words[0] | words[1] | words[2] | words[3]) != 0; }
@@ -83,7 +105,9 @@ INLINE uint32_t used_bytes(Words words) {
 INLINE Words by_top_bit(Words colors, Words other) { return choose((Ints)colors >> 31, colors, other); }
 INLINE Words smaller(Words a, Words b) { return choose((Ints)a < (Ints)b, a, b); }
 INLINE Words greater(Words a, Words b) { return choose((Ints)a > (Ints)b, a, b); }
-INLINE Words bits_from(Words place) { return ~(Words){0} << (greater(place, (Words){0}) & 31) & (Words)((Ints)place < 32); }
+INLINE Words bits_from(Words place) {
+    return ~(Words){0} << (greater(place, (Words){0}) & 31) & (Words)((Ints)place < 32);
+}
 INLINE Floats at_least(Floats value, Floats limit) { return either(value > limit, value, limit); }
 INLINE Floats at_most(Floats value, Floats limit) { return either(value < limit, value, limit); }
 INLINE Floats root(Floats squares) {
@@ -94,7 +118,10 @@ INLINE Words add_saturated(Words a, Words b) {
     Bytes sum = (Bytes)a + (Bytes)b;
     return (Words)(sum | (Bytes)(sum < (Bytes)a));
 }
-INLINE Halves over_255(Halves product) { product += 128; return (product + (product >> 8)) >> 8; }
+INLINE Halves over_255(Halves product) {
+    product += 128;
+    return (product + (product >> 8)) >> 8;
+}
 INLINE Words clearness(Words colors) { return ~colors >> 24 | ~colors >> 24 << 16; }
 INLINE Words load_some(const uint32_t *from, int count) {
     return (Words){from[0], count > 1 ? from[1] : 0, count > 2 ? from[2] : 0, 0};
@@ -106,6 +133,12 @@ INLINE void store_some(uint32_t *to, Words words, int count) {
 }
 INLINE Halves weight_of(Words share) { return (Halves)(share | share << 16); }
 INLINE Halves between(Halves a, Halves b, Halves weight) { return ((a << 8) + (b - a) * weight + 128) >> 8; }
+INLINE Words byte_of(Words words, int byte) { return words >> 8 * byte & 255; }
+INLINE Words packed(const Floats *levels, Words alpha) {
+#define LEVEL(n) truncated(at_most(at_least(levels[n], all(0)), all(255))) << 8 * n
+    return LEVEL(0) | LEVEL(1) | LEVEL(2) | alpha << 24;
+}
+#undef LEVEL
 #endif
 
 /* A bit for each pixel of full alpha. */

@@ -18,7 +18,7 @@ from ecs_sprites.render.extract.extractor import Extractor
 from ecs_sprites.render.extract.lights import Lights
 from ecs_sprites.render.extract.source import Source
 from ecs_sprites.render.frames import FrameTable
-from ecs_sprites.render.passes import Pass, sprite_pass
+from ecs_sprites.render.passes import Batch, Pass, sprite_pass
 from ecs_sprites.render.viewport import Viewport
 from ecs_sprites.stage.camera import View
 
@@ -31,6 +31,8 @@ _PACKED = {
 }
 _BLACK, _NO_ROW = 0xFF000000, 0xFFFFFFFF
 _DAYLIGHT = np.zeros((0, 8), np.float32), (1, 1, 1), (1, 1)
+_Stage = tuple[Callable[[int, int], object], float]
+"""What draws the lines from one up to another, and about how many nanoseconds all of them take."""
 
 
 class ArrayRows:
@@ -160,23 +162,28 @@ class SoftwareBackEnd:
 
     def _carry_out(self, target: np.ndarray, job: Pass, clears: bool) -> None:
         for background, batches, lit in job.coats():
-            part = job if batches == job.batches else job._replace(batches=batches)
             start = background and _word(background)
             covers = background is not None and (clears or background[3] == 255)
             if not lit and (covers or background is None):
-                self._rasterise(target, part, start)
+                _draw_all(len(target), self._stages(target, batches, job.view, start))
                 continue
-            coat = target if covers else np.empty_like(target)
-            self._rasterise(coat, part, start or 0)
-            _lay(target, coat, job.lights if lit else None, job.view, covers)
+            layer = target if covers else np.empty_like(target)
+            laying = _laying(target, layer, job.lights if lit else None, job.view, covers)
+            _draw_all(len(target), [*self._stages(layer, batches, job.view, start or 0), laying])
         for part_of_target, inner in _inner_targets(target, job):
             self._carry_out(part_of_target, inner, False)
 
     def _rasterise(self, target: np.ndarray, job: Pass, start: int | None, min_alpha: int = 0) -> None:
-        for span in [batch.rows for batch in job.batches] or [range(0)]:
-            rasteriser = self._rasteriser(target, span, job.view, start, min_alpha)
-            _in_bands(rasteriser.draw, len(target), rasteriser.work())
-            start = None
+        _draw_all(len(target), self._stages(target, job.batches, job.view, start, min_alpha))
+
+    def _stages(
+        self, target: np.ndarray, batches: Sequence[Batch], view: View, start: int | None, min_alpha: int = 0
+    ) -> list[_Stage]:
+        stages = []
+        for span in [batch.rows for batch in batches] or [range(0)]:
+            rasteriser, start = self._rasteriser(target, span, view, start, min_alpha), None
+            stages.append((rasteriser.draw, rasteriser.work))
+        return stages
 
     def _rasteriser(
         self, target: np.ndarray, span: range, view: View, start: int | None, min_alpha: int
@@ -193,14 +200,22 @@ def _inner_targets(target: np.ndarray, job: Pass) -> Iterator[tuple[np.ndarray, 
             yield target[top:bottom, left:right], inner
 
 
-def _lay(target: np.ndarray, layer: np.ndarray, lights: Lights | None, view: View, replaces: bool) -> None:
+def _laying(
+    target: np.ndarray, layer: np.ndarray, lights: Lights | None, view: View, replaces: bool
+) -> _Stage:
     light = (lights.seen(view), lights.ambient, view.size) if lights else _DAYLIGHT
-    work = target.size // 2 + len(light[0]) * _LIGHT_WORK
-    _in_bands(partial(lighting.lay, target, layer, *light, replaces), len(target), work)
+    work = target.size / 2 + len(light[0]) * _LIGHT_WORK
+    return partial(lighting.lay, target, layer, *light, replaces), work
 
 
-def _in_bands(draw: Callable[[int, int], object], lines: int, work: int) -> None:
-    run_in_parts(draw, lines, lines * _THREAD_WORK // work)
+def _draw_all(lines: int, stages: list[_Stage]) -> None:
+    """Each thread takes its lines through every stage, as they are then in its own cache."""
+
+    def draw(top: int, bottom: int) -> None:
+        for stage, _ in stages:
+            stage(top, bottom)
+
+    run_in_parts(draw, lines, int(lines * _THREAD_WORK / sum(work for _, work in stages)))
 
 
 @lru_cache(64)

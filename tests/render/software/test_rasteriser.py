@@ -74,6 +74,15 @@ def test_very_long_lines_meet_the_model(options):
     assert_meets_the_model(world)
 
 
+def test_a_very_tall_picture_meets_the_model():
+    world = es.World((5, 2200))
+    world.add_sprite("s", es.load_sprite(noise(4, 30, 0, (90, 255))))
+    world.spawn_many("s", 5, position=[(2, y) for y in (0, 1000, 2040, 2060, 2190)], rotation=[0, 0, 0, 5, 0])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ECS_SPRITES_THREADS", "1")
+        assert_meets_the_model(world)
+
+
 @pytest.mark.parametrize(("side", "count"), [(2, 2500), (62, 300)])
 def test_more_frames_than_there_is_room_for_in_the_cache_are_all_drawn(side, count):
     frames = [noise(side, side, n) for n in range(count)]
