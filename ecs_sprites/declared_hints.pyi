@@ -525,3 +525,252 @@ class SpriteKeywords(TypedDict, total=False):
     """A state machine that chooses the action."""
     sounds: Keyed | None
     'The sound that each marker plays: hit = "clang".'
+
+class CanvasKeywords(TypedDict, total=False):
+    anchor: Literal['top-left', 'top', 'top-right', 'left', 'center', 'right', 'bottom-left', 'bottom', 'bottom-right'] | Items[Real]
+    """"""
+    filter: Literal['nearest', 'linear', 'smooth']
+    """"""
+
+class DialogueKeywords(TypedDict, total=False):
+    font: str | None
+    """The font of its text."""
+    scale: Real | None
+    """The scale of its text; 1 by default."""
+    panel: str | None
+    """A nine-slice sprite behind it all, in place of a plain rectangle."""
+    button: str | None
+    """A nine-slice sprite behind each item, in place of a plain rectangle."""
+    color: str | Items[Whole] | None
+    """The colour of its text."""
+    focus_color: str | Items[Whole] | None
+    """The colour of the item that has the focus."""
+    button_color: str | Items[Whole] | None
+    """The colour, or the tint, behind each item."""
+    panel_color: str | Items[Whole] | None
+    """The colour, or the tint, of the panel."""
+    speaker_color: str | Items[Whole] | None
+    """The colour of the speaker's name; focus_color by default."""
+    side: Literal['bottom', 'top'] | None
+    """Where the box is; at the bottom by default."""
+    lines: Whole | None
+    """The lines of a page; 3 by default."""
+    margin: Real | None
+    """Pixels between the box and the view's edges."""
+    speed: Real | None
+    """Letters a second; 40 by default, and 0 for all at once."""
+    markup: Truth | None
+    """Read [color=red] and [/color] in its text; false by default."""
+    sounds: Keyed | None
+    """Sounds, by what happens."""
+    passes: Items[str] | None
+    """Keys and actions that the game still sees; Esc and Start by default."""
+
+class EffectKeywords(TypedDict, total=False):
+    code: str | None
+    """The GLSL itself, in place of a file."""
+    uniforms: Keyed | None
+    """Values for the uniforms that it declares."""
+    enabled: Truth | None
+    """Whether it is applied; true by default."""
+
+class GridKeywords(TypedDict, total=False):
+    position: Items[Real]
+    """Where its top left corner goes, in world pixels."""
+    name: str
+    """Its key in world.grids."""
+    one_way: Truth
+    """Its cells only stop bodies that are falling."""
+    solid_kind: str
+    """A name by which bodies, rays and paths can go through it; see passes."""
+
+class LayerKeywords(TypedDict, total=False):
+    order: Whole
+    """Its number; by default, one above 0 and all so far."""
+    y_sort: Truth
+    """Draw sprites with a larger y on top."""
+    parallax: Real | Items[Real]
+    """How far it follows the camera; 1 by default."""
+    screen: Truth
+    """Fixed to the screen, for a HUD: the camera has no effect on it."""
+
+class MapKeywords(TypedDict, total=False):
+    name: str
+    """Its key in world.maps; the file's stem by default."""
+    position: Items[Real]
+    """Where the map's (0, 0) goes, in world pixels."""
+    order: Whole
+    """The number of its lowest layer; by default, all are below 0."""
+    solid: str | Items[str]
+    """The layers or groups whose tiles and objects stop bodies."""
+    one_way: str | Items[str]
+    """The layers or groups that only stop bodies that are falling."""
+    shapes: Truth
+    """Solid tiles stop bodies by their collision shapes; true by default."""
+    spawn: Truth
+    """Spawn each object whose class names a template from it, with its properties as keys."""
+    y_sort: str | Items[str]
+    """The layers or groups that draw sprites with a larger y on top."""
+    background: Truth
+    """Fill the map's area with its background colour, if it has one; true by default."""
+
+class MaterialKeywords(TypedDict, total=False):
+    code: str | None
+    """The GLSL itself, in place of a file."""
+    uniforms: Keyed | None
+    """Values for the uniforms that it declares."""
+    enabled: Truth | None
+    """Whether it is applied; true by default."""
+    inputs: Keyed | None
+    'For each `in` variable, a field such as "Burning.heat" or "velocity".'
+
+class MenuKeywords(TypedDict, total=False):
+    items: Items[Keyed]
+    """Its buttons, toggles and sliders."""
+    position: Items[Real]
+    """Its centre on the screen; the view's centre by default."""
+    direction: Literal['column', 'row']
+    """How the items line up; a column by default."""
+    columns: Whole
+    """How many items lie side by side."""
+    rows: Whole
+    """How many rows show at once; by default, all that fit."""
+    item_size: Items[Real]
+    """Each item's width and height; by default they suit the items."""
+    gap: Real
+    """Pixels between the items; twice that lies round them."""
+    scale: Real
+    """The scale of its text; 1 by default."""
+    font: str
+    """The font of its text."""
+    panel: str
+    """A nine-slice sprite behind it all, in place of a plain rectangle."""
+    button: str
+    """A nine-slice sprite behind each item, in place of a plain rectangle."""
+    color: str | Items[Whole]
+    """The colour of its text."""
+    focus_color: str | Items[Whole]
+    """The colour of the item that has the focus."""
+    button_color: str | Items[Whole]
+    """The colour, or the tint, behind each item."""
+    panel_color: str | Items[Whole]
+    """The colour, or the tint, of the panel."""
+    sounds: Keyed
+    """Sounds for moving and for choosing."""
+    back: str
+    """The item that Esc or a pad's B chooses."""
+    visible: Truth
+    """A hidden menu takes no input."""
+
+class TweenKeywords(TypedDict, total=False):
+    to: Any | None
+    """The value at its end."""
+    by: Any | None
+    """How much it has added at its end, on top of any other change."""
+    start: Any | None
+    """With to, the value at its beginning; by default, whatever the value is then."""
+    duration: Real | Keyed | PerMember | None
+    """Seconds for one pass; by default, the rest of the entity's lifetime."""
+    delay: Real | Keyed | PerMember | None
+    """Seconds before it begins."""
+    easing: Literal['linear', 'sine_in', 'sine_out', 'sine_in_out', 'quad_in', 'quad_out', 'quad_in_out', 'cubic_in', 'cubic_out', 'cubic_in_out', 'expo_in', 'expo_out', 'expo_in_out', 'back_in', 'back_out', 'back_in_out', 'elastic_in', 'elastic_out', 'elastic_in_out', 'bounce_in', 'bounce_out', 'bounce_in_out'] | None
+    """How it speeds up and slows down; linear by default."""
+    mode: Literal['once', 'loop', 'pingpong'] | None
+    """once by default, or loop if there is a repeat."""
+    repeat: Real | Keyed | PerMember | None
+    """Passes until it ends; each way of a ping-pong is one."""
+    phase: Real | Keyed | PerMember | None
+    """How far into its cycle it begins, from 0 to 1."""
+
+class ViewKeywords(TypedDict, total=False):
+    position: Items[Real] | None
+    """The world point at the view's centre."""
+    zoom: Real | None
+    """Screen pixels for each world pixel."""
+    rotation: Real | None
+    """Degrees that the camera is turned clockwise; the world turns the other way."""
+    follow: str | Entity | None
+    """The name of an entity to keep in view."""
+    smoothing: Real | None
+    """Seconds in which it closes 63% of the way to what it follows."""
+    dead_zone: Items[Real] | None
+    """Width and height, in world pixels, in which what it follows moves freely."""
+    bounds: Items[Real] | None
+    """x, y, width and height that the view stays inside."""
+    snap: Truth | None
+    """Draw the camera and every sprite at whole world pixels."""
+    layers: Items[str | Whole] | None
+    """The layers that it shows; by default, all but the HUD."""
+    background: str | Items[Whole] | None
+    """The colour behind what it shows; by default, the world's."""
+    shown: Truth | None
+    """Whether it is drawn; true by default."""
+
+class DrawKeywords(TypedDict, total=False):
+    rotation: Real | Keyed | PerMember
+    """Degrees, clockwise."""
+    scale: Real | Items[Real] | Keyed | PerMember
+    """A factor, or one each for x and y."""
+    matrix: Items[Items[Real]] | Keyed | None | PerMember
+    """An affine map, as [[a, b, x], [c, d, y]], after scale and rotation; or 2x2, or 3x3."""
+    frame: str | Real | Keyed | PerMember
+    """A frame's name or number. With no action, it stays on it."""
+    color: str | Items[Real] | Keyed | PerMember
+    """Multiplies the art, alpha included."""
+    alpha: Real | Keyed | PerMember
+    """Opacity from 0 to 255, in place of the colour's."""
+    flip_x: Truth | Keyed | PerMember
+    """Mirror left and right, about the anchor."""
+    flip_y: Truth | Keyed | PerMember
+    """Mirror top and bottom, about the anchor."""
+    visible: Truth | Keyed | PerMember
+    """Whether it is drawn; true by default."""
+    layer: str | Real | Keyed | PerMember
+    """A layer's name or number; higher is on top."""
+    anchor: Literal['top-left', 'top', 'top-right', 'left', 'center', 'right', 'bottom-left', 'bottom', 'bottom-right'] | Items[Real] | Keyed | None | PerMember
+    """In place of the sprite's: a name, or [x, y] in pixels."""
+    blend: Literal['alpha', 'additive', 'opaque', 'cutout', 'multiply', 'screen'] | Keyed | PerMember
+    """How it is mixed with what is behind it; alpha by default."""
+    cutoff: Real | Keyed | PerMember
+    """With the cutout blend, the least alpha that is drawn; 128 by default."""
+    flash: str | Items[Real] | Keyed | PerMember
+    """A colour that replaces the art's, as far as its alpha says."""
+    filter: Literal['nearest', 'linear', 'smooth'] | Keyed | None | PerMember
+    """How it is sampled, in place of the sprite's filter."""
+    crop: Items[Real] | Keyed | None | PerMember
+    """The only part of the frame that is drawn: [x, y, width, height]."""
+    outline: str | Items[Real] | Keyed | PerMember
+    """The colour of a line round it; transparent by default."""
+    size: Real | Items[Real] | Keyed | None | PerMember
+    """Width and height in pixels, that the frame is stretched, sliced or tiled to, before scaling."""
+    tiled: Truth | Keyed | PerMember
+    """Fill its size by repeating the art."""
+    shape: Literal['rect', 'circle', 'line'] | Keyed | None | PerMember
+    """A shape of its size and colour, in place of art."""
+    corner_radius: Real | Keyed | PerMember
+    """Pixels by which a rect's or a line's corners are rounded."""
+    line_width: Real | Keyed | PerMember
+    """Pixels of a shape's edge that are drawn, or that have the outline's colour; 0 fills it."""
+    palette: str | Keyed | None | PerMember
+    """The name of a palette whose colours take the place of the art's."""
+    material: str | Keyed | None | PerMember
+    """The name of a material: GLSL that colours it."""
+    sort_offset: Real | Keyed | PerMember
+    """World pixels added to the y by which a y-sorted layer sorts it."""
+    on: Entity | Block | None
+
+class DrawTextKeywords(DrawKeywords, total=False):
+    font: str | Keyed | None | PerMember
+    """The name of its font; the built-in one by default."""
+    align: Literal['left', 'center', 'right'] | Keyed | PerMember
+    """How its lines line up; with no anchor, also which side is at its position."""
+    wrap: Real | Keyed | None | PerMember
+    """The most pixels that a line may be wide, before scaling; 0 for no limit."""
+    markup: Truth | Keyed | PerMember
+    """Read [color=red] and [/color] in its text; false by default."""
+    shadow: str | Items[Real] | Keyed | PerMember
+    """The colour of its text's shadow; transparent by default."""
+    shadow_offset: Items[Real] | Keyed | PerMember
+    """Pixels from the text to its shadow; [1, 1] by default."""
+    reveal: Real | Keyed | PerMember
+    """How many of its text's characters are shown; all by default."""

@@ -1,13 +1,16 @@
 """What only type checkers see. The part that comes from declarations is in declared_hints.pyi."""
 
 # mypy: disable-error-code="override, overload-overlap"
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Generic, Protocol, TypeAlias, TypeVar, overload
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL.Image import Image
 
 from ecs_sprites import declared_hints as declared
+from ecs_sprites.assets.sprite import SpriteDef
+from ecs_sprites.ecs.field import Field
 from ecs_sprites.ecs.vector import Real as Real
 from ecs_sprites.entities import Block, Entity, _Parts, _Registered
 
@@ -27,6 +30,25 @@ Many: TypeAlias = Block | Sequence[Entity | Block]
 Targets: TypeAlias = Entity | Many
 Mask: TypeAlias = NDArray[np.bool_]
 Indices: TypeAlias = NDArray[np.intp]
+Color: TypeAlias = str | Items[Whole]
+"""A CSS name, ``"#rrggbb"`` with or without alpha, or three or four numbers from 0 to 255."""
+Where: TypeAlias = Truth | Items[Truth]
+"""A mask over a group's members, or their indices."""
+Numbers: TypeAlias = Real | Items[Real]
+"""One for all, or one for each."""
+Seconds: TypeAlias = Numbers | Keyed
+Coordinates: TypeAlias = Point | Points | np.ndarray
+Places: TypeAlias = Coordinates | Entity | Block
+"""One point or many. An entity or a group stands for its positions."""
+Goal: TypeAlias = Places | str | Sequence[Point | np.ndarray | Entity | Block | str]
+Rects: TypeAlias = Items[Numbers] | Entity | Block
+Cells: TypeAlias = str | Items[str | Items[Truth]]
+"""By row and column: booleans, or strings of "#" and "."."""
+Costs: TypeAlias = Items[Items[Real]]
+Parent: TypeAlias = Entity | Block | str | tuple[Block | str, Where]
+Property: TypeAlias = str | Field
+Kinds: TypeAlias = type | Iterable[type]
+Picture: TypeAlias = str | SpriteDef | Image | np.ndarray
 
 class Settable(Generic[_Read_co, _Given_contra]):
     """An attribute that reads as one type and can be given others."""

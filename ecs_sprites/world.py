@@ -30,11 +30,36 @@ from ecs_sprites.state.snapshot import Snapshot, can_save, take_snapshot
 if TYPE_CHECKING:
     from PIL import Image
 
+    from ecs_sprites import declared_hints as declared
     from ecs_sprites.assets.fonts.font import Font
     from ecs_sprites.assets.paths import Location
-    from ecs_sprites.declared_hints import SpawnKeywords
-    from ecs_sprites.ecs.component import Component
-    from ecs_sprites.hints import Indices, Kind, Many, Mask, PerMember, Point, Points, Real, Targets
+    from ecs_sprites.hints import (
+        Cells,
+        Color,
+        Coordinates,
+        Costs,
+        Goal,
+        Indices,
+        Items,
+        Keyed,
+        Kind,
+        Kinds,
+        Many,
+        Mask,
+        Numbers,
+        Parent,
+        PerMember,
+        Picture,
+        Places,
+        Point,
+        Points,
+        Property,
+        Real,
+        Rects,
+        Seconds,
+        Targets,
+        Where,
+    )
     from ecs_sprites.plugins.audio import Audio
     from ecs_sprites.plugins.canvas import Canvas
     from ecs_sprites.plugins.crowds import FlowField
@@ -57,7 +82,7 @@ if TYPE_CHECKING:
     D = TypeVar("D")
     E = TypeVar("E")
     F = TypeVar("F")
-    Handler = TypeVar("Handler", bound=Callable[[Event], Any])
+    Handler = TypeVar("Handler", bound=Callable[[Event], object])
 
 _HIDDEN = (BLANK, SHAPE)
 
@@ -84,20 +109,20 @@ class World(BaseWorld):
         """The named layers."""
         return MappingProxyType(self._store.resource(Layers).named)
 
-    def add_layer(self, name: str, **options: Any) -> Layer:
+    def add_layer(self, name: str, **options: Unpack[declared.LayerKeywords]) -> Layer:
         """Name a layer. Options: `order` (by default above the last), `y_sort`, `parallax`, `screen`."""
         return self._store.resource(Layers).add(name, **options)
 
-    def add_palette(self, name: str, colors: Mapping[Any, Any]) -> None:
+    def add_palette(self, name: str, colors: Mapping[Any, Color]) -> None:
         """Name a swap of colours, for the key `palette`. `colors` has the new colour for each old one."""
         self._store.resource(Palettes).add(name, colors)
 
     def spawn(
         self,
-        sprite: Any = None,
-        *components: Any,
+        sprite: str | Keyed | None = None,
+        *components: object,
         name: str | None = None,
-        **options: Unpack[SpawnKeywords[Never]],
+        **options: Unpack[declared.SpawnKeywords[Never]],
     ) -> Entity:
         """Make one entity that shows `sprite` (None for an invisible one with a position).
 
@@ -110,12 +135,12 @@ class World(BaseWorld):
 
     def spawn_many(
         self,
-        sprite: Any,
+        sprite: str | Keyed | PerMember | None,
         count: int,
-        *components: Any,
+        *components: object,
         name: str | None = None,
         static: bool = False,
-        **options: Unpack[SpawnKeywords[PerMember]],
+        **options: Unpack[declared.SpawnKeywords[PerMember]],
     ) -> Group:
         """Make a group of `count` entities, as `spawn` does. An option may have a value for each member.
 
@@ -152,30 +177,37 @@ class World(BaseWorld):
         return held.handle
 
     @overload
-    def query(self, a: Kind[A], /, *, without: Any = ()) -> Iterator[tuple[A]]: ...
+    def query(self, a: Kind[A], /, *, without: Kinds = ()) -> Iterator[tuple[A]]: ...
     @overload
-    def query(self, a: Kind[A], b: Kind[B], /, *, without: Any = ()) -> Iterator[tuple[A, B]]: ...
+    def query(self, a: Kind[A], b: Kind[B], /, *, without: Kinds = ()) -> Iterator[tuple[A, B]]: ...
     @overload
     def query(
-        self, a: Kind[A], b: Kind[B], c: Kind[C], /, *, without: Any = ()
+        self, a: Kind[A], b: Kind[B], c: Kind[C], /, *, without: Kinds = ()
     ) -> Iterator[tuple[A, B, C]]: ...
     @overload
     def query(
-        self, a: Kind[A], b: Kind[B], c: Kind[C], d: Kind[D], /, *, without: Any = ()
+        self, a: Kind[A], b: Kind[B], c: Kind[C], d: Kind[D], /, *, without: Kinds = ()
     ) -> Iterator[tuple[A, B, C, D]]: ...
     @overload
     def query(
-        self, a: Kind[A], b: Kind[B], c: Kind[C], d: Kind[D], e: Kind[E], /, *, without: Any = ()
+        self, a: Kind[A], b: Kind[B], c: Kind[C], d: Kind[D], e: Kind[E], /, *, without: Kinds = ()
     ) -> Iterator[tuple[A, B, C, D, E]]: ...
     @overload
     def query(
-        self, a: Kind[A], b: Kind[B], c: Kind[C], d: Kind[D], e: Kind[E], f: Kind[F], /, *, without: Any = ()
+        self,
+        a: Kind[A],
+        b: Kind[B],
+        c: Kind[C],
+        d: Kind[D],
+        e: Kind[E],
+        f: Kind[F],
+        /,
+        *,
+        without: Kinds = (),
     ) -> Iterator[tuple[A, B, C, D, E, F]]: ...
     @overload
-    def query(
-        self, *components: type[Component | Entity], without: Any = ()
-    ) -> Iterator[tuple[Any, ...]]: ...
-    def query(self, *components: Any, without: Any = ()) -> Iterator[tuple[Any, ...]]:
+    def query(self, *components: type, without: Kinds = ()) -> Iterator[tuple[Any, ...]]: ...
+    def query(self, *components: type, without: Kinds = ()) -> Iterator[tuple[Any, ...]]:
         """For each block of entities that have all of `components`, a tuple of array views of them.
 
         `Entity` among them gives the `Block` itself. `without` is a component, or several, to leave out.
@@ -188,11 +220,11 @@ class World(BaseWorld):
         """A copy of each template's keys, by its name."""
         return copy.deepcopy(self._store.resource(Templates).named)
 
-    def add_template(self, name: str, /, **keys: Any) -> None:
+    def add_template(self, name: str, /, **keys: object) -> None:
         """Keep `keys` for `spawn_from`: those of a scene's ``[templates.NAME]``."""
         self._store.resource(Templates).add(name, keys)
 
-    def spawn_from(self, template: str, /, *components: Any, **keys: Any) -> Any:
+    def spawn_from(self, template: str, /, *components: object, **keys: object) -> Any:
         """Spawn what `template` describes, with `keys` in place of its own. A `count` makes a `Group`."""
         return spawn_described(self._store, self._store.resource(Templates).fill(template, keys), *components)
 
@@ -224,7 +256,7 @@ class World(BaseWorld):
     def on(
         self,
         kind: str,
-        handler: Callable[[Event], Any] | None = None,
+        handler: Callable[[Event], object] | None = None,
         *,
         name: str | None = None,
         action: str | None = None,
@@ -236,7 +268,7 @@ class World(BaseWorld):
         """
         return self._store.resource(EventSystem).on(kind, handler, name, action, target)
 
-    def off(self, handler: Callable[[Event], Any]) -> None:
+    def off(self, handler: Callable[[Event], object]) -> None:
         """Stop calling `handler`, for every kind that it was given for."""
         self._store.resource(EventSystem).off(handler)
 
@@ -246,9 +278,9 @@ class World(BaseWorld):
         target: Entity | Block | None = None,
         *,
         name: str | None = None,
-        position: Point | Points | np.ndarray | None = None,
+        position: Coordinates | None = None,
         other: Entity | None = None,
-        where: Any = True,
+        where: Where = True,
     ) -> None:
         """Have an event of a plugin's `kind`: on `target`, on the members that `where` picks, or on nothing.
 
@@ -273,12 +305,12 @@ class World(BaseWorld):
     def attach(
         self,
         child: Entity | Group,
-        parent: Any,
+        parent: Parent,
         *,
-        offset: Any = None,
+        offset: Coordinates | None = None,
         socket: str | None = None,
         upright: bool = False,
-        where: Any = True,
+        where: Where = True,
     ) -> None:
         """Make `child`, or the members that `where` picks, follow `parent` and be despawned with it.
 
@@ -288,7 +320,7 @@ class World(BaseWorld):
         """
         plugins.hierarchy.attach(self._store, child, parent, offset, socket, upright, where)
 
-    def detach(self, child: Entity | Group, *, where: Any = True) -> None:
+    def detach(self, child: Entity | Group, *, where: Where = True) -> None:
         """Free `child`, or the members that `where` picks, as it is seen. Doing so again is harmless."""
         plugins.hierarchy.detach(self._store, child, where)
 
@@ -297,7 +329,12 @@ class World(BaseWorld):
         return plugins.hierarchy.children(self._store, parent)
 
     def tween(
-        self, target: Entity | Block | Tweenable, property: Any, *, where: Any = True, **keys: Any
+        self,
+        target: Entity | Block | Tweenable,
+        property: Property,
+        *,
+        where: Where = True,
+        **keys: Unpack[declared.TweenKeywords],
     ) -> Wait:
         """Change a numeric field of `target` over time: a keyword such as "position", or a `Field`.
 
@@ -313,7 +350,7 @@ class World(BaseWorld):
         return plugins.scripts.ActivityWait(target, property, where)
 
     def stop_tweens(
-        self, target: Entity | Block | Tweenable, property: Any = None, *, where: Any = True
+        self, target: Entity | Block | Tweenable, property: Property | None = None, *, where: Where = True
     ) -> None:
         """End the tweens of `target` on `property`, or on all, leaving the values as they are."""
         if isinstance(target, Tweenable):
@@ -322,22 +359,22 @@ class World(BaseWorld):
             plugins.tweens.stop_tweens(self._store, target, property, where)
 
     @overload
-    def tweening(self, target: Entity | Tweenable, property: Any = None) -> bool: ...
+    def tweening(self, target: Entity | Tweenable, property: Property | None = None) -> bool: ...
     @overload
-    def tweening(self, target: Block, property: Any = None) -> Mask: ...
-    def tweening(self, target: Entity | Block | Tweenable, property: Any = None) -> Any:
+    def tweening(self, target: Block, property: Property | None = None) -> Mask: ...
+    def tweening(self, target: Entity | Block | Tweenable, property: Property | None = None) -> Any:
         """Whether `target` has a tween, running or waiting, on `property` or on any. A group gives a mask."""
         if isinstance(target, Tweenable):
             return self._tweens_of(target).has(property)
         return plugins.tweens.tweening(self._store, target, property)
 
-    def _tweens_of(self, target: Tweenable, where: Any = True) -> Any:
+    def _tweens_of(self, target: Tweenable, where: Where = True) -> Any:
         if where is not True:
             raise InvalidValueError("it goes with a group only", key=("where",))
         return getattr(plugins, target.tweened_by).tweens_of(self._store, target)
 
     def after(
-        self, seconds: Any, name: str, *, target: Entity | Block | None = None, where: Any = True
+        self, seconds: Seconds, name: str, *, target: Entity | Block | None = None, where: Where = True
     ) -> None:
         """Have a "timer" event called `name` in so many `seconds` of world time.
 
@@ -347,19 +384,19 @@ class World(BaseWorld):
 
     def every(
         self,
-        seconds: Any,
+        seconds: Seconds,
         name: str,
         *,
         target: Entity | Block | None = None,
-        where: Any = True,
-        after: Any = None,
-        repeat: Any = None,
+        where: Where = True,
+        after: Seconds | None = None,
+        repeat: Numbers | Keyed | None = None,
     ) -> None:
         """As `after`, again and again or `repeat` times. `after` gives the seconds until the first."""
         plugins.timers.start(self._store, target, where, name=name, every=seconds, after=after, repeat=repeat)
 
     def cancel_timers(
-        self, name: str | None = None, *, target: Entity | Block | None = None, where: Any = True
+        self, name: str | None = None, *, target: Entity | Block | None = None, where: Where = True
     ) -> None:
         """End the timers called `name`, or all; with a `target`, only those of its own."""
         plugins.timers.cancel(self._store, name, target, where)
@@ -396,7 +433,7 @@ class World(BaseWorld):
         choices: Sequence[str] | None = None,
         speaker: str | None = None,
         portrait: str | None = None,
-        **style: Any,
+        **style: Unpack[declared.DialogueKeywords],
     ) -> Speech:
         """Show `text`, or a list of pages, in a box that has the player's keys until it has been read.
 
@@ -411,7 +448,7 @@ class World(BaseWorld):
         """The box of `say` that is open."""
         return self._store.resource(plugins.dialogue.Dialogue).speech
 
-    def style_dialogue(self, **style: Any) -> None:
+    def style_dialogue(self, **style: Unpack[declared.DialogueKeywords]) -> None:
         """Set keys of a scene's ``[dialogue]`` for later boxes of `say`; None is the default."""
         self._store.resource(plugins.dialogue.Dialogue).set_style(style)
 
@@ -437,7 +474,9 @@ class World(BaseWorld):
         """End the watches called `name`, or all, with no further events."""
         self._store.resource(plugins.triggers.Triggers).unwatch(name)
 
-    def emit(self, emitter: Entity | Block, count: int = 1, *, at: Any = None, where: Any = True) -> None:
+    def emit(
+        self, emitter: Entity | Block, count: int = 1, *, at: Places | None = None, where: Where = True
+    ) -> None:
         """Make `count` particles now from `emitter`, or from each member that `where` picks.
 
         With `at`, a point or points, one emitter makes them at each of those and not at its own position.
@@ -451,10 +490,10 @@ class World(BaseWorld):
         *,
         box_a: str | None = None,
         box_b: str | None = None,
-        radius_a: Any = None,
-        radius_b: Any = None,
-        where_a: Any = True,
-        where_b: Any = True,
+        radius_a: Numbers | None = None,
+        radius_b: Numbers | None = None,
+        where_a: Where = True,
+        where_b: Where = True,
         exact: bool = True,
     ) -> Pairs:
         """The overlapping pairs, as indices into `a` and `b` (0 for an entity); with no `b`, those in `a`.
@@ -468,12 +507,16 @@ class World(BaseWorld):
         )
 
     @overload
-    def within(self, group: Targets, point: Entity | Point, radius: Any, *, where: Any = True) -> Indices: ...
+    def within(
+        self, group: Targets, point: Entity | Point, radius: Numbers, *, where: Where = True
+    ) -> Indices: ...
     @overload
-    def within(self, group: Targets, point: Many | Points, radius: Any, *, where: Any = True) -> Pairs: ...
+    def within(
+        self, group: Targets, point: Many | Points, radius: Numbers, *, where: Where = True
+    ) -> Pairs: ...
     @overload
-    def within(self, group: Targets, point: np.ndarray, radius: Any, *, where: Any = True) -> Any: ...
-    def within(self, group: Targets, point: Any, radius: Any, *, where: Any = True) -> Any:
+    def within(self, group: Targets, point: np.ndarray, radius: Numbers, *, where: Where = True) -> Any: ...
+    def within(self, group: Targets, point: Places | Many, radius: Numbers, *, where: Where = True) -> Any:
         """The sorted indices of the members whose positions are at most `radius` pixels from `point`.
 
         For many points, with one radius or one each, it gives pairs: indices of points, and of members. An
@@ -483,22 +526,28 @@ class World(BaseWorld):
 
     @overload
     def nearest(
-        self, group: Targets, point: Entity | Point, *, radius: Real | None = None, where: Any = True
+        self, group: Targets, point: Entity | Point, *, radius: Real | None = None, where: Where = True
     ) -> int | None: ...
     @overload
     def nearest(
-        self, group: Targets, point: Many | Points, *, radius: Real | None = None, where: Any = True
+        self, group: Targets, point: Many | Points, *, radius: Real | None = None, where: Where = True
     ) -> Indices: ...
     @overload
     def nearest(
-        self, group: Targets, point: np.ndarray, *, radius: Real | None = None, where: Any = True
+        self, group: Targets, point: np.ndarray, *, radius: Real | None = None, where: Where = True
     ) -> Any: ...
     @overload
     def nearest(
-        self, group: Targets, point: Any, *, radius: Real | None = None, where: Any = True, k: int
+        self, group: Targets, point: Places | Many, *, radius: Real | None = None, where: Where = True, k: int
     ) -> Indices: ...
     def nearest(
-        self, group: Targets, point: Any, *, radius: Any = None, where: Any = True, k: Any = None
+        self,
+        group: Targets,
+        point: Places | Many,
+        *,
+        radius: Real | None = None,
+        where: Where = True,
+        k: int | None = None,
     ) -> Any:
         """The index of the member whose position is nearest to `point`, and within `radius` pixels if given.
 
@@ -509,7 +558,9 @@ class World(BaseWorld):
         """
         return plugins.spatial.nearest(self._store, group, point, radius, where, k)
 
-    def pick(self, point: Any, pixels: bool = False, *, among: Any = None) -> Entity | None:
+    def pick(
+        self, point: Entity | Point | np.ndarray, pixels: bool = False, *, among: Targets | None = None
+    ) -> Entity | None:
         """The topmost visible entity where the world's `point`, such as ``input.pointer``, is seen; or None.
 
         It goes by each frame's rectangle, or with `pixels` by the art that is not transparent. `among` is an
@@ -525,7 +576,9 @@ class World(BaseWorld):
             "map", {record["name"]: plugins.tilemap.TileMap(self._store, record) for record in records}
         )
 
-    def add_map(self, source: str | os.PathLike[str] | Location, **options: Any) -> TileMap:
+    def add_map(
+        self, source: str | os.PathLike[str] | Location, **options: Unpack[declared.MapKeywords]
+    ) -> TileMap:
         """Add a Tiled map: its layers, tiles, images and objects. If that fails, none is added.
 
         `options` are the keys of ``[[maps]]``: `name`, `position`, `order`, `solid`, `one_way`, `shapes`,
@@ -539,7 +592,9 @@ class World(BaseWorld):
         names = self._store.resource(plugins.solids.ArrayGrids).named
         return Named("grid", {name: plugins.solids.SolidGrid(self._store, name) for name in names})
 
-    def add_grid(self, cells: Any, cell_size: Any = 16, **options: Any) -> SolidGrid:
+    def add_grid(
+        self, cells: Cells, cell_size: Numbers = 16, **options: Unpack[declared.GridKeywords]
+    ) -> SolidGrid:
         """Add solid cells of `cell_size` pixels, from booleans by [row, column] or strings of "#" and ".".
 
         `options` are `position` (of its top left corner), `name`, `one_way` and `solid_kind`.
@@ -552,19 +607,19 @@ class World(BaseWorld):
     def solid_at(self, point: Many | Points, *, one_way: bool = False) -> Mask: ...
     @overload
     def solid_at(self, point: np.ndarray, *, one_way: bool = False) -> Any: ...
-    def solid_at(self, point: Any, *, one_way: bool = False) -> Any:
+    def solid_at(self, point: Places | Many, *, one_way: bool = False) -> Any:
         """Whether a world point, or each of an array of them, is in a solid; or in a `one_way` one too."""
         return plugins.solids.solid_at(self._store, point, one_way)
 
     def raycast(
         self,
-        starts: Any,
-        ends: Any,
+        starts: Places,
+        ends: Places,
         among: Targets | None = None,
         *,
         box: str | None = None,
-        radius: Any = None,
-        where: Any = True,
+        radius: Numbers | None = None,
+        where: Where = True,
         solids: bool = True,
         one_way: bool = False,
         passes: str | Sequence[str] = (),
@@ -579,16 +634,14 @@ class World(BaseWorld):
             self._store, starts, ends, among, box, radius, where, solids, one_way, passes
         )
 
-    def move(self, target: Any, by: Any) -> Hits:
+    def move(self, target: Entity | Block, by: Coordinates) -> Hits:
         """Move an entity or a group `by` so many pixels now, sliding its body box along any solids.
 
         `by` is x and y, or for a group also a pair for each member.
         """
         return plugins.solids.move(self._store, target, by)
 
-    def knock(
-        self, target: Targets, velocity: Point | Points | np.ndarray, seconds: Real, *, where: Any = True
-    ) -> None:
+    def knock(self, target: Targets, velocity: Coordinates, seconds: Real, *, where: Where = True) -> None:
         """Move `target` at `velocity`, in pixels a second, for `seconds`, whatever steers it meanwhile.
 
         `velocity` is x and y, or a pair for each member. Solids still stop a body, and gravity still pulls.
@@ -597,9 +650,9 @@ class World(BaseWorld):
 
     def flow_field(
         self,
-        goal: Any,
+        goal: Goal,
         *,
-        costs: Any = None,
+        costs: Costs | None = None,
         clearance: Real = 0,
         passes: str | Sequence[str] = (),
         name: str | None = None,
@@ -619,10 +672,10 @@ class World(BaseWorld):
 
     def find_path(
         self,
-        start: Any,
-        goal: Any,
+        start: Entity | Point | np.ndarray,
+        goal: Goal,
         *,
-        costs: Any = None,
+        costs: Costs | None = None,
         clearance: Real = 0,
         passes: str | Sequence[str] = (),
         partial: bool = False,
@@ -671,7 +724,7 @@ class World(BaseWorld):
         named = self._store.resource(stage.camera.Views).named
         return Named("view", {name: stage.camera.Camera(self._store, each) for name, each in named.items()})
 
-    def add_view(self, name: str, rect: Any, **keys: Any) -> Camera:
+    def add_view(self, name: str, rect: Items[Real], **keys: Unpack[declared.ViewKeywords]) -> Camera:
         """Add a camera that is drawn in `rect`: x, y, width and height in the window's logical pixels.
 
         `keys` are those of `Camera.set`, such as `zoom`, `follow` and `layers`.
@@ -689,7 +742,12 @@ class World(BaseWorld):
         materials = self._store.resource(plugins.shaders.Materials)
         return Named("material", {name: plugins.shaders.Shader(materials, name) for name in materials.named})
 
-    def add_material(self, name: str, source: str | os.PathLike[str] | None = None, **keys: Any) -> Shader:
+    def add_material(
+        self,
+        name: str,
+        source: str | os.PathLike[str] | None = None,
+        **keys: Unpack[declared.MaterialKeywords],
+    ) -> Shader:
         """Add GLSL that colours the sprites whose `material` is `name`: the file `source`, or `code`.
 
         It defines ``vec4 shade(vec2 uv)``. `uniforms` gives values, and `inputs` a field for each ``in``.
@@ -702,7 +760,9 @@ class World(BaseWorld):
         effects = self._store.resource(plugins.shaders.Effects)
         return Named("effect", {name: plugins.shaders.Shader(effects, name) for name in effects.named})
 
-    def add_effect(self, name: str, source: str | os.PathLike[str] | None = None, **keys: Any) -> Shader:
+    def add_effect(
+        self, name: str, source: str | os.PathLike[str] | None = None, **keys: Unpack[declared.EffectKeywords]
+    ) -> Shader:
         """Add GLSL that changes the whole picture. It is given as a material is, but has no inputs."""
         return self._store.resource(plugins.shaders.Effects).add(name, {**keys, "source": source})
 
@@ -715,7 +775,7 @@ class World(BaseWorld):
         """The menu called `name`."""
         return plugins.menus.Menu(self._store, name)
 
-    def add_menu(self, name: str, /, **keys: Any) -> Menu:
+    def add_menu(self, name: str, /, **keys: Unpack[declared.MenuKeywords]) -> Menu:
         """Show a menu. `keys` are those of a scene's ``[menus.NAME]``, such as `items`."""
         return plugins.menus.add_menu(self._store, name, keys)
 
@@ -745,10 +805,10 @@ class World(BaseWorld):
         name: str,
         size: tuple[int, int] | None = None,
         *,
-        source: Any = None,
+        source: Picture | None = None,
         frame: str | int = 0,
-        color: Any = "transparent",
-        **options: Any,
+        color: Color = "transparent",
+        **options: Unpack[declared.CanvasKeywords],
     ) -> Canvas:
         """Add a sprite called `name` that can be painted on.
 
@@ -758,7 +818,7 @@ class World(BaseWorld):
         options = options if size is None else {**options, "size": size}
         return self._store.resource(plugins.canvas.Canvases).add(name, source, frame, color, options)
 
-    def draw_sprite(self, sprite: str, position: Any, **options: Any) -> None:
+    def draw_sprite(self, sprite: str, position: Places, **options: Unpack[declared.DrawKeywords]) -> None:
         """Draw a frame of `sprite` once, with no entity, at `position` or at each of an array of them.
 
         `options` are those of `Transform` and `SpriteRef`. Called from a system, it shows until the next
@@ -767,26 +827,37 @@ class World(BaseWorld):
         """
         self._store.resource(plugins.one_offs.OneOffs).add(sprite, position, options, is_text=False)
 
-    def draw_text(self, text: Any, position: Any, **options: Any) -> None:
+    def draw_text(self, text: object, position: Places, **options: Unpack[declared.DrawTextKeywords]) -> None:
         """Draw `text` once, as `draw_sprite` does a sprite. The options also include those of `Text`."""
         self._store.resource(plugins.one_offs.OneOffs).add(text, position, options, is_text=True)
 
-    def draw_rect(self, rect: Any, *, width: Any = 0, **options: Any) -> None:
+    def draw_rect(self, rect: Rects, *, width: Numbers = 0, **options: Unpack[declared.DrawKeywords]) -> None:
         """Draw (x, y, width, height) once, as `draw_sprite` does a sprite: filled, or an edge `width` wide.
 
         Any of the four may be an array, or `rect` an array of rows. An entity or a group gives body boxes.
         """
         plugins.one_offs.draw_rect(self._store, rect, width, options)
 
-    def draw_circle(self, center: Any, radius: Any, *, width: Any = 0, **options: Any) -> None:
+    def draw_circle(
+        self, center: Places, radius: Numbers, *, width: Numbers = 0, **options: Unpack[declared.DrawKeywords]
+    ) -> None:
         """Draw a circle of `radius` pixels once, or one for each centre, as `draw_rect` does a rectangle."""
         plugins.one_offs.draw_circle(self._store, center, radius, width, options)
 
-    def draw_line(self, start: Any, end: Any, *, width: Any = 1, **options: Any) -> None:
+    def draw_line(
+        self, start: Places, end: Places, *, width: Numbers = 1, **options: Unpack[declared.DrawKeywords]
+    ) -> None:
         """Draw a line `width` pixels thick once, or one for each pair of points, entities or members."""
         plugins.one_offs.draw_line(self._store, start, end, width, options)
 
-    def draw_polyline(self, points: Any, *, width: Real = 1, closed: bool = False, **options: Any) -> None:
+    def draw_polyline(
+        self,
+        points: Places,
+        *,
+        width: Real = 1,
+        closed: bool = False,
+        **options: Unpack[declared.DrawKeywords],
+    ) -> None:
         """Draw one line, `width` pixels thick, through some points or a group's members, with round joints.
 
         `closed` takes it back to the first. Options: color, alpha, blend, layer, on, visible and material.
@@ -798,7 +869,7 @@ class World(BaseWorld):
         backend: str = "auto",
         *,
         scale: int = 1,
-        background: Any = None,
+        background: Color | None = None,
         stats: bool = False,
         boxes: bool = False,
     ) -> Image.Image:
@@ -820,7 +891,9 @@ class World(BaseWorld):
 
         return png_bytes(self.render("software"))
 
-    def render_array(self, backend: str = "auto", *, scale: int = 1, background: Any = None) -> np.ndarray:
+    def render_array(
+        self, backend: str = "auto", *, scale: int = 1, background: Color | None = None
+    ) -> np.ndarray:
         """The picture that `render` gives, as height x width x 4 bytes."""
         from ecs_sprites.render.pictures import picture
 
@@ -828,13 +901,13 @@ class World(BaseWorld):
 
     def render_views(
         self,
-        centres: Any,
+        centres: Places,
         size: tuple[int, int] = (84, 84),
         backend: str = "auto",
         *,
         zoom: Real = 1,
         layers: Sequence[str | int] | None = None,
-        background: Any = None,
+        background: Color | None = None,
     ) -> np.ndarray:
         """A picture of `size` pixels about each of `centres`, as n x height x width x 4 bytes.
 

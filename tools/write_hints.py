@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import inspect
+import pkgutil
 import re
 import sys
 from collections.abc import Iterator
@@ -21,6 +22,7 @@ from ecs_sprites.ecs.catalog import contents  # noqa: E402
 from ecs_sprites.ecs.component import options_of  # noqa: E402
 from ecs_sprites.ecs.field import Field  # noqa: E402
 from ecs_sprites.ecs.fields import ChoiceField, Declared  # noqa: E402
+from ecs_sprites.ecs.plugin import keywords_of  # noqa: E402
 from ecs_sprites.ecs.varying import Varying  # noqa: E402
 
 COMPONENTS = [kind for plugin in PLUGINS.every() for kind in plugin.components]
@@ -39,6 +41,24 @@ from ecs_sprites import *
 from ecs_sprites.ecs.vector import Vector
 from ecs_sprites.hints import *"""
 ARRAYS = {"bool": "Mask", "int": "NDArray[np.integer]", "float": "NDArray[np.floating]"}
+TABLES: dict[str, tuple[str, dict[str, str | None]]] = {
+    "Canvas": ("plugins.canvas.canvas:_OPTIONS", {"size": None}),
+    "Dialogue": ("plugins.dialogue.box:STYLE_SPEC", {}),
+    "Effect": ("plugins.shaders.shaders:Effects.SPEC", {"source": None}),
+    "Grid": ("plugins.solids.grids:GRID_SPEC", {"cells": None, "cell_size": None}),
+    "Layer": ("stage.sprite.layers:LAYER_SPEC", {}),
+    "Map": ("plugins.tilemap.loading:MAP_SPEC", {"source": None}),
+    "Material": ("plugins.shaders.shaders:Materials.SPEC", {"source": None}),
+    "Menu": ("plugins.menus.state:MENU_SPEC", {}),
+    "Tween": (
+        "plugins.tweens.reading:TWEEN_SPEC",
+        {"property": None, **dict.fromkeys(("duration", "delay", "repeat", "phase"), "PerMember")},
+    ),
+    "View": ("stage.camera.state:CAMERA_SPEC", {"rect": None, "follow": "Entity"}),
+}
+"""Calls whose keywords are a scene's keys, with what more a key takes there; None if it is a parameter."""
+TAKE_NONE = [TABLES[name][0] for name in ("Dialogue", "Effect", "Material", "Tween", "View")]
+NOT_DRAWN = ("sprite", "position", "text")
 
 
 def union(*types: str) -> str:
@@ -121,6 +141,13 @@ def keyword(name: str, takes: str, doc: str) -> str:
     return f'{name}: {takes}\n    """{doc}"""' if '"' not in doc else f"{name}: {takes}\n    {doc!r}"
 
 
+def table(path: str, changes: dict[str, str | None]) -> Iterator[str]:
+    """The keywords of a call, from an item of `TABLES`."""
+    for name, what in pkgutil.resolve_name(f"ecs_sprites.{path}").keys.items():
+        if (more := changes.get(name, "")) is not None:
+            yield keyword(name, union(spelt(what), more, "None" * (path in TAKE_NONE)), what.doc)
+
+
 def hints() -> str:
     """The text of the stub."""
     kinds = {kind.__qualname__: kind for kind in COMPONENTS if any(members(kind, 0))}
@@ -151,6 +178,15 @@ def hints() -> str:
         if name != "source":
             loading.append(keyword(name, union(spelt(what), path, "None"), what.doc))
     parts.append(block("SpriteKeywords(TypedDict, total=False)", loading))
+    parts += [block(f"{name}Keywords(TypedDict, total=False)", table(*each)) for name, each in TABLES.items()]
+    for name, base, owners in (
+        ("Draw", "TypedDict", "Transform SpriteRef"),
+        ("DrawText", "DrawKeywords", "Text"),
+    ):
+        keys = [key for kind in owners.split() for key in keywords_of(kinds[kind])]
+        lines = [spawning[key].replace("_Many", "PerMember") for key in keys if key not in NOT_DRAWN]
+        on = ["on: Entity | Block | None"] * (name == "Draw")
+        parts.append(block(f"{name}Keywords({base}, total=False)", lines + on))
     return "\n".join(parts) + "\n"
 
 

@@ -40,7 +40,7 @@ _OPTIONS = Keys({"frames": ListOf(_INDEX), "step_rate": Number(1, 100_000), **TI
 
 
 @dataclass(frozen=True)
-class Schedule:
+class Timetable:
     """An action unrolled into the slots that it shows in turn."""
 
     places: np.ndarray
@@ -173,7 +173,7 @@ class Action:
         return Action(**{**options, **changes})
 
     @cached_property
-    def _schedule(self) -> Schedule:
+    def _schedule(self) -> Timetable:
         order = list(range(len(self.frames)))[:: -1 if self.reverse else 1]
         start = 0 if self.loop_from is None else order.index(self.loop_from)
         cycle = order[start:]
@@ -193,7 +193,7 @@ class Action:
         starts_cycle = np.zeros(len(places), bool)
         starts_cycle[loops] = True
         ticks = np.array([ticks_down(seconds) for seconds in self.durations], np.int64)
-        return Schedule(np.array(places), ticks[places], starts_cycle, start if self.endless else None)
+        return Timetable(np.array(places), ticks[places], starts_cycle, start if self.endless else None)
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"an Action is immutable; use replace({name}=...)")
@@ -252,6 +252,6 @@ def _places(value: Any, count: int, *key: str) -> tuple[int, ...]:
     return places
 
 
-def schedule_of(action: Action) -> Schedule:
+def schedule_of(action: Action) -> Timetable:
     """The action unrolled into slots that each show one frame."""
     return action._schedule

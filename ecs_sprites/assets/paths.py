@@ -76,13 +76,13 @@ class OpenZip:
 
 
 @dataclass
-class _Cache:
+class _Listings:
     closing: ExitStack
     archives: dict[Path, OpenZip] = field(default_factory=dict)
     listings: dict[Location, dict[str, str]] = field(default_factory=dict)
 
 
-_cache: ContextVar[_Cache | None] = ContextVar("cache", default=None)
+_cache: ContextVar[_Listings | None] = ContextVar("cache", default=None)
 _recorders: ContextVar[tuple[tuple[set[Path], Callable[[], object]], ...]] = ContextVar(
     "recorders", default=()
 )
@@ -114,7 +114,7 @@ def caching_folders() -> Iterator[None]:
         yield
         return
     with ExitStack() as closing, one_load():
-        closing.callback(_cache.reset, _cache.set(_Cache(closing)))
+        closing.callback(_cache.reset, _cache.set(_Listings(closing)))
         yield
 
 

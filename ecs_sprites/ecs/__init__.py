@@ -50,6 +50,7 @@ from ecs_sprites.ecs.plugin import (
     LABELLING,
     MATCHING,
     MENTIONED,
+    OBJECTING,
     REMOVING,
     REPOINTED,
     RESTORED,

@@ -52,6 +52,8 @@ DOOMED = "doomed"
 """Serials that are about to go. A hook returns those of the entities that would go with them."""
 REMOVING = "removing"
 """A group's table, and the component that it is about to lose; a hook may refuse that."""
+OBJECTING = "objecting"
+"""Whether it is for a file. A hook may return why the state cannot be stored now."""
 USER_CODE = "user code"
 """A hook returns the names of the user's functions that it holds, which a saved world does not."""
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import weakref
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
-from typing import Any, ClassVar, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 import esper
 import numpy as np
@@ -34,6 +34,9 @@ from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, 
 from ecs_sprites.spec import Keys, ListOf, Number
 from ecs_sprites.timebase import MAX_SPEED, RATE_ONE, TICKS_PER_SECOND, ticks_nearest
 
+if TYPE_CHECKING:
+    from ecs_sprites.hints import Color
+
 _System = TypeVar("_System", bound=Callable[[Any, float], object] | esper.Processor)
 _Resource = TypeVar("_Resource", bound=Resource)
 SETTINGS_SPEC = Keys(
@@ -58,7 +61,7 @@ class BaseWorld:
         size: tuple[int, int] = (640, 360),
         seed: int = 0,
         *,
-        background: Any = "#000000",
+        background: Color = "#000000",
         title: str = "ecs_sprites",
         step_rate: float = 60,
         plugins: Iterable[Plugin] = (),
@@ -99,7 +102,7 @@ class BaseWorld:
         return self._background
 
     @background.setter
-    def background(self, color: Any) -> None:
+    def background(self, color: Color) -> None:
         with under_key("background"):
             self._background = parse_color(color)
 
@@ -188,7 +191,7 @@ class BaseWorld:
             esper.add_processor(processor, priority)
         return system
 
-    def remove_system(self, system: Any) -> None:
+    def remove_system(self, system: Callable[..., object] | esper.Processor) -> None:
         """Remove a function or processor that was added."""
         for processor in self._store.link.processors:
             if processor is system or (

@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import ecs_sprites as es
-from ecs_sprites.ecs.vector import Vector
-from ecs_sprites.plugins.spatial.queries import Pairs
+from ecs_sprites import Pairs, Vector
 
 Floats = NDArray[np.float32]
 Mask = NDArray[np.bool_]

@@ -16,7 +16,7 @@ class MaxRects:
     def __init__(self, width: int, height: int) -> None:
         # Rows of left, top, -right and -bottom: with those signs, "contains" is <= on all four.
         self._edges = np.array([[0], [0], [-width], [-height]], np.int64)
-        self._width = width
+        self._page_width = width
 
     def find(self, width: int, height: int) -> Spot | None:
         """The highest place for this size."""
@@ -25,7 +25,7 @@ class MaxRects:
         (fitting,) = ((negated_sizes[0] <= -width) & (negated_sizes[1] <= -height)).nonzero()
         if not len(fitting):
             return None
-        y, x = divmod(min((edges[1] * self._width + edges[0])[fitting].tolist()), self._width)
+        y, x = divmod(min((edges[1] * self._page_width + edges[0])[fitting].tolist()), self._page_width)
         return (y + height, x), x, y, width, height
 
     def occupy(self, spot: Spot, width: int, height: int) -> None:

@@ -13,7 +13,7 @@ class Skyline:
     """Puts each rectangle in a gap that earlier ones closed off, or else as high as the outline allows."""
 
     def __init__(self, width: int, height: int) -> None:
-        self._width, self._height = width, height
+        self._page_width, self._page_height = width, height
         # Level i runs from _starts[i] to _starts[i + 1], and the page is free from _levels[i] down.
         self._starts = [0, width]
         self._levels = [0]
@@ -25,8 +25,8 @@ class Skyline:
         if gap is not None:
             return (_IN_GAP, *gap[0]), gap[1], gap[2], gap[3], gap[4]
         starts, levels = self._starts, self._levels
-        best_x, best_y = -1, self._height - height + 1
-        for index in range(bisect_left(starts, self._width - width + 1)):
+        best_x, best_y = -1, self._page_height - height + 1
+        for index in range(bisect_left(starts, self._page_width - width + 1)):
             if levels[index] < best_y:
                 y = max(levels[index : bisect_left(starts, starts[index] + width, index)])
                 if y < best_y:

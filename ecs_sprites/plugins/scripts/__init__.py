@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from ecs_sprites.ecs import DESPAWNED, MATCHING, Match, Phase, Plugin, Store
+from ecs_sprites.ecs import DESPAWNED, MATCHING, OBJECTING, Match, Phase, Plugin, Store
 from ecs_sprites.plugins.scripts.runner import Script, ScriptRunner
 from ecs_sprites.plugins.scripts.state import Scripts
 from ecs_sprites.plugins.scripts.waits import ActivityWait, Outcome, Until, Wait
-from ecs_sprites.state.snapshot import OBJECTING
 
 
 def _lose(store: Store, serials: np.ndarray) -> None:
