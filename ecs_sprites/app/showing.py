@@ -31,7 +31,7 @@ class VisibleScenes:
             renderer, on_top = self._renderers[world], world is top
             renderer.fraction = loop.fraction if on_top else 1.0
             renderer.show_stats, renderer.show_boxes = loop.show_stats and on_top, loop.show_boxes and on_top
-            renderer.message = (message or ("Paused" if loop.paused else None)) if on_top else None
+            renderer.message = (message or loop.message) if on_top else None
             pointing = on_top and (has_pointer or loop.replaying) and not top.display.hide_cursor
             renderer.pointer = world.input.screen_pointer if pointing else None
             renderer.veil = world.background if depth else None

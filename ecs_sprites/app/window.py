@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable
-from contextlib import nullcontext
 from typing import Any
 
 from ecs_sprites.app.desktop import open_window
@@ -39,7 +38,9 @@ def run(
     """Show `game` in a resizable window and step it at its `step_rate`, until it quits or the window closes.
 
     Esc closes, P pauses, F3 shows statistics (`stats`) and F4 anchors and boxes (`boxes`), unless the game
-    binds those keys. `frames` ends it after that many frames. `watch` reloads a director's scenes when their
+    binds those keys. While it is paused, N takes one step and a click shows an entity.
+
+    `frames` ends it after that many frames. `watch` reloads a director's scenes when their
     files change. `record` and `replay` name a file of input. Where no window can be opened, it says so and
     writes a few seconds to a new GIF in the current folder. `backend` is "gl", "software", or "auto",
     which takes GL unless that is itself software.
@@ -65,7 +66,7 @@ def run(
     loop.on_close = on_close
     if host is not None:
         return host(loop, frames)
-    with nullcontext() if record is None else game.record_input(record):
+    with loop.recording(record, watch):
         try:
             window = open_window(loop.world.size, str(loop.world.title), loop.world.display.scale)
         except RenderError as error:
