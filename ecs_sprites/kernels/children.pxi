@@ -42,6 +42,12 @@ cdef inline char* at(Columns* columns, int field, Py_ssize_t row) noexcept:
     return (<ColumnMemory>columns.of[field]).at + row * (<ColumnMemory>columns.of[field]).stride
 
 
+cdef inline bint has(Columns* columns, int field, Py_ssize_t row) noexcept:
+    """Whether a row has the field's component, which some members of a group may lack."""
+    cdef void* column = columns.of[field]
+    return column != NULL and held_at(<TableMemory>columns.table, (<ColumnMemory>column).field, row) != NULL
+
+
 cdef inline bint is_used(Columns* columns, int field) noexcept:
     return columns.of[field] != NULL and not (<ColumnMemory>columns.of[field]).is_default
 
@@ -117,7 +123,7 @@ cdef inline int follow(Columns* child, Py_ssize_t row, Parent* parent) except -1
     for axis in range(2):
         scale[axis] = own[axis] if parent.is_upright else own[axis] * parent.scale[axis]
         flip = (at(child, LOCAL_FLIP_X + axis, row)[0] != 0) ^ parent.flips[axis]
-        if child.of[FLIP_X + axis] != NULL:
+        if has(child, FLIP_X + axis, row):
             change(child, FLIP_X + axis, row, &flip, 1)
         elif flip:  # with no sprite it has no flips, so they go into its scale, and so reach its own children
             scale[axis] = -scale[axis]
@@ -133,8 +139,8 @@ cdef inline bint is_child(Columns* columns, Py_ssize_t row) noexcept:
 cdef inline bint differs(Columns* child, int field, Py_ssize_t row) noexcept:
     """Whether a child's value in the world has been written since it was placed."""
     cdef uint8_t state = at(child, STATE, row)[0]
-    if child.of[field] == NULL or state != PLACED:
-        return child.of[field] != NULL and state == STAYING
+    if not has(child, field, row) or state != PLACED:
+        return has(child, field, row) and state == STAYING
     if field >= FLIP_X:
         return (at(child, field, row)[0] != 0) != (at(child, LAST + field, row)[0] != 0)
     cdef float* now = <float*>at(child, field, row)
@@ -193,7 +199,7 @@ cdef int take_writes(Columns* child, Py_ssize_t row, Parent* parent) except -1:
         pair[axis] = (<float*>at(child, SCALE, row))[axis]
         if not parent.is_upright and parent.scale[axis] != 0:
             pair[axis] /= parent.scale[axis]
-        if child.of[FLIP_X + axis] == NULL and (at(child, LOCAL_FLIP_X + axis, row)[0] != 0) ^ parent.flips[axis]:
+        if not has(child, FLIP_X + axis, row) and (at(child, LOCAL_FLIP_X + axis, row)[0] != 0) ^ parent.flips[axis]:
             pair[axis] = -pair[axis]
     return change(child, LOCAL_SCALE, row, pair, 8) if differs(child, SCALE, row) else 0
 
@@ -248,7 +254,7 @@ cdef inline int64_t stamp_of_all(Columns* columns) except -1:
 
 cdef inline void own_look(Columns* columns, Py_ssize_t row, const float* positions, Look* to) noexcept:
     """`positions`, unless NULL, stand for the table's own."""
-    cdef bint is_drawn = columns.of[LAYER] != NULL
+    cdef bint is_drawn = has(columns, LAYER, row)
     to.serial = (<TableMemory>columns.table).serial_at[row]
     to.group = to.serial if columns.group < 0 else columns.group
     to.y = positions[2 * row + 1] if positions else (<float*>at(columns, POSITION, row))[1]

@@ -9,7 +9,7 @@ from libc.string cimport memchr, memcmp, memcpy, memset
 
 from ecs_sprites.kernels.chains cimport Chains
 from ecs_sprites.kernels.placement cimport FrameRects, Looks, Placed, corners_of, world_origin
-from ecs_sprites.kernels.tables cimport ColumnMemory, FieldLayout, TableMemory, address, column_at, stamp_of
+from ecs_sprites.kernels.tables cimport ColumnMemory, FieldLayout, TableMemory, address, column_at, held_at, stamp_of
 
 import numpy as np
 
@@ -111,6 +111,7 @@ cdef class Placer:
             row = -1 if is_used(&columns, PARENT) and columns.of[POSITION] != NULL else table.count
             alike = table.count > 16 and is_uniform(&columns, LOCAL_ROTATION, LOCAL_FLIP_Y)
             alike = alike and is_uniform(&columns, SOCKET, UPRIGHT) and not columns.is_written
+            alike = alike and (columns.of[FLIP_X] == NULL or (<ColumnMemory>columns.of[FLIP_X]).mask is None)
             while row + 1 < table.count:
                 row += 1
                 if not columns.placed[row]:

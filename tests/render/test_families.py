@@ -102,3 +102,16 @@ def test_random_families_are_drawn_and_picked_as_a_slow_model_says(seed):
         assert [world.pick((x + 0.5, 3.5)) for x in range(16)] == expected[3].tolist()
         rng.choice(drawn).sprite_ref.visible ^= True
         rng.choice(drawn).sprite_ref.sort_offset += 1
+
+
+def test_a_member_that_has_lost_its_sprite_is_not_hidden(backend):
+    world = world_with()
+    root = world.spawn("dot", position=(20, 0), flip_x=True)
+    arms = world.spawn_many("dot", 2, parent=root, position=[(0, 8), (0, 16)], light_radius=8)
+    hand = world.spawn("dot", parent=arms[0], position=(8, 0))
+    arms[0].remove(es.SpriteRef)
+    arms[1].sprite_ref.visible = False
+    world.step(), world.step()
+    assert hand.transform.position == (12, 8) and world.render_owners().entities == [root, hand]
+    world.background, world.lighting.ambient = "white", "black"
+    assert pixel(world, backend, 20, 8)[0] > 200 and pixel(world, backend, 20, 20)[0] == 0

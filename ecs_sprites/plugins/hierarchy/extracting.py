@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ecs_sprites.ecs import or_default
 from ecs_sprites.plugins.hierarchy.component import Attachment
 from ecs_sprites.plugins.hierarchy.inheritance import Inheritance
 from ecs_sprites.render.extract.extension import Extension
@@ -20,5 +21,6 @@ class FamilyExtension(Extension):
             }
             visible, keys = inheritance.find(scene.y_sorted, moved)
             scene.sort_keys.update(keys)
+            scene.shown.update(visible)
             for table, shown in visible.items():
-                scene.drawn_as(table)[SpriteRef.visible] = shown
+                scene.drawn_as(table)[SpriteRef.visible] = shown & or_default(table, SpriteRef.visible, None)

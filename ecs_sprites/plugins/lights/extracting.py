@@ -34,7 +34,10 @@ def _lights(scene: Extractor, tables: list[Table], values: dict[str, Any]) -> Li
         part, start = slice(start, start + table.count), start + table.count
         rows[part, :2] = scene.positions_of(table)
         rows[part, 2], rows[part, 3] = table.read(Light.radius), table.read(Light.intensity)
-        shown = scene.drawn_as(table).get(SpriteRef.visible, or_default(table, SpriteRef.visible, None))
+        shown = scene.shown.get(table)
+        if shown is None:
+            shown = or_default(table, SpriteRef.visible, None)
+            shown = shown | ~table.holders(SpriteRef) if SpriteRef in table.uneven else shown
         if shown is not SpriteRef.visible.default:
             rows[part, 2] = np.where(shown, rows[part, 2], 0)
         colors[part] = table.read(Light.color)

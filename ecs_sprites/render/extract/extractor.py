@@ -62,6 +62,8 @@ class Extractor:
         """What `drawn_as` has given in this frame."""
         self.sort_keys: dict[Table, SortKeys] = {}
         """For the tables that are not y-sorted by their own positions."""
+        self.shown: dict[Table, np.ndarray] = {}
+        """For the tables whose own `visible` does not tell: the rows, with a sprite or none, not hidden."""
         self.lights: Lights | None = None
         self.styled: list[range] = []
         """With GLSL, the parts of the list that take the longest shader."""
@@ -114,7 +116,7 @@ class Extractor:
         if len(self.store.hooks.get(DRAWING, ())) != len(self._extensions):
             self._extend()
         self.tables = self.store.tables_with(Transform, SpriteRef)
-        self.drawn, self.parts, self.sort_keys = {}, {}, {}
+        self.drawn, self.parts, self.sort_keys, self.shown = {}, {}, {}, {}
         for table in self.tables if self._fraction < 1 else ():
             self.drawn_as(table)
         for prepare in self._stages[0]:
