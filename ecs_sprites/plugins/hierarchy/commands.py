@@ -49,12 +49,13 @@ def attach(
         return
     serials = table.serials.take(rows)
     system.check_cycle(serials, parents)
+    store.share(table, Attachment)
     if Attachment in table.components:
         system.release(table, rows)
     elif table.serial is None:
         child.add(Attachment)
         table, rows = rows_of(child)
-    else:  # the whole group gains the component, or this member would have to leave it
+    else:
         store.handle(table.serial).add(Attachment)
     system.place_all()
     for field, value in ((PARENT, parents), (SOCKET, socket_number), (Attachment.upright, upright)):
@@ -82,7 +83,7 @@ def children(store: Store, parent: Any) -> list[Any]:
     """`World.children`."""
     if not isinstance(parent, Row):
         raise InvalidValueError(f"expected one entity, got {parent!r}", key=("parent",))
-    select(store, parent, True, "parent", to_read=True)
+    select(store, parent, True, "parent")
     found = {
         store.handle(int(table.serials[row]), table)
         for table, rows in store.resource(HierarchySystem).children_of(np.array([serial_of(parent)])).items()

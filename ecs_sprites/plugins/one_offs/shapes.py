@@ -22,7 +22,7 @@ def draw_rect(store: Store, rect: Any, width: Any, options: dict[str, Any]) -> N
         return
     options = shape_options("rect", "top-left", width, options)
     if isinstance(rect, Handle):
-        table, rows = select(store, rect, True, "rect", to_read=True)
+        table, rows = select(store, rect, True, "rect")
         edges = store.resource(Geometry).bounds(table, rows).T
         corners = edges[:, :2] - table.read(Transform.position, rows)
         rect, options = np.c_[corners, edges[:, 2:] - edges[:, :2]], {"on": rect, **options}

@@ -21,9 +21,7 @@ def check_target(store: Store, target: Any, key: str) -> tuple[Table, Any]:
     return place_of(target, Transform)
 
 
-def select(
-    store: Store, target: Any, where: Any, key: str, *, to_read: bool = False
-) -> tuple[Table, np.ndarray]:
+def select(store: Store, target: Any, where: Any, key: str) -> tuple[Table, np.ndarray]:
     """The compacted table of `target`, and the rows that `where` picks."""
     check_target(store, target, key)
     return rows_of(target, where)

@@ -250,3 +250,12 @@ def test_a_large_group_is_placed_as_the_same_children_are_alone(seed):
     parents.despawn(slice(0, 40, 2))
     assert len(group) == sum(each.alive for each in lone) == (chosen % 2).sum()
     assert_sound(world)
+
+
+def test_a_member_can_be_attached_where_only_another_has_an_attachment():
+    world = make_world()
+    hero, coins = world.spawn("s", velocity=(1, 0)), world.spawn_many("s", 2)
+    coins[0].add(es.Attachment)
+    world.attach(coins[1], hero)
+    world.step(1)
+    assert coins.transform.position.tolist() == [[0, 0], [1, 0]]
