@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import math
+
+from ecs_sprites.ecs import Phase
 from ecs_sprites.ecs.catalog import Plugins
 from ecs_sprites.ecs.events import HOOKS
 from ecs_sprites.ecs.events.reports import Reports
@@ -10,7 +13,7 @@ from ecs_sprites.ecs.plugin import DEFINING, MATCHING, RESUMING, Plugin
 from ecs_sprites.ecs.resource import Clock, Random
 from ecs_sprites.ecs.schedule import TimeCheck
 from ecs_sprites.ecs.templates import Templates, define_templates, match_templates
-from ecs_sprites.plugins import NAMES, animation, facing, motion, patches
+from ecs_sprites.plugins import NAMES, animation, motion, patches
 from ecs_sprites.plugins.index import INDEX
 from ecs_sprites.stage import sprite, transform
 from ecs_sprites.state.invariants import vouch_for
@@ -18,8 +21,8 @@ from ecs_sprites.state.invariants import vouch_for
 _CORE = Plugin(
     "ecs",
     resources=(Clock, Random, Templates, Reports),
-    systems=(TimeCheck, EventSystem),
+    systems={math.inf: [TimeCheck], Phase.EVENTS: [EventSystem]},
     hooks={DEFINING: define_templates, MATCHING: match_templates, RESUMING: vouch_for, **HOOKS},
 )
-_ALWAYS = (transform, sprite, animation, motion, facing, patches)
+_ALWAYS = (transform, sprite, animation, motion, patches)
 PLUGINS = Plugins(NAMES, INDEX, (_CORE, *(module.PLUGIN for module in _ALWAYS)))

@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from ecs_sprites import *
 from ecs_sprites.ecs.vector import Vector
 from ecs_sprites.hints import *
-from ecs_sprites.stage.transform.component import Transform
+from ecs_sprites.stage.transform import Transform
 from ecs_sprites.stage.sprite.component import SpriteRef
 from ecs_sprites.plugins.animation.component import Animator
-from ecs_sprites.plugins.motion.component import Motion
-from ecs_sprites.plugins.lifetime.component import Lifetime
+from ecs_sprites.plugins.motion import Motion
+from ecs_sprites.plugins.lifetime import Lifetime
 from ecs_sprites.plugins.hierarchy.component import Attachment
 from ecs_sprites.plugins.text.component import Text
 from ecs_sprites.plugins.emitters.component import Emitter

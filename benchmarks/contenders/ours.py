@@ -18,7 +18,7 @@ from benchmarks.contenders.base import Scene, gl_pixels, gl_window
 from ecs_sprites.app.painter import Painter
 from ecs_sprites.plugins.animation.playback import Playback
 from ecs_sprites.plugins.animation.tracks import Queues
-from ecs_sprites.plugins.motion.system import MotionSystem
+from ecs_sprites.plugins.motion import MotionSystem
 from ecs_sprites.render import RenderSystem
 from ecs_sprites.timebase import ticks_nearest
 

@@ -22,7 +22,6 @@ from ecs_sprites.ecs.fields import (
     PairField,
     RectField,
 )
-from ecs_sprites.ecs.growing import extended
 from ecs_sprites.ecs.handles import (
     NOBODY,
     Handle,
@@ -37,7 +36,7 @@ from ecs_sprites.ecs.handles import (
     store_of,
     stored,
 )
-from ecs_sprites.ecs.lookup import all_below, by_value, locate, or_default, values
+from ecs_sprites.ecs.lookup import all_below, by_value, extended, locate, or_default, values
 from ecs_sprites.ecs.name_field import NameField
 from ecs_sprites.ecs.plugin import (
     CAPTURING,
@@ -63,8 +62,16 @@ from ecs_sprites.ecs.plugin import (
     Section,
 )
 from ecs_sprites.ecs.references import Reference, parts_of, reference_from
-from ecs_sprites.ecs.resource import USERS, Clock, Random, Resource, Transaction, Tweenable, without_defaults
-from ecs_sprites.ecs.resource_fields import resource_fields
+from ecs_sprites.ecs.resource import (
+    USERS,
+    Clock,
+    Random,
+    Resource,
+    Transaction,
+    Tweenable,
+    resource_fields,
+    without_defaults,
+)
 from ecs_sprites.ecs.schedule import FunctionSystem, Phase, System, calls_users
 from ecs_sprites.ecs.settings import Settings, setting
 from ecs_sprites.ecs.setup import COMPLETE, NAMES, Name, Setup

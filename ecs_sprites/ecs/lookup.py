@@ -1,4 +1,4 @@
-"""Finding rows and values in tables."""
+"""Finding rows and values in tables, and growing arrays beside them."""
 
 from __future__ import annotations
 
@@ -59,3 +59,17 @@ def by_value(values: np.ndarray) -> Iterator[tuple[int, Any]]:
 def all_below(values: np.ndarray, end: int) -> bool:
     """Whether each is an index into `end` things."""
     return not values.size or bool(values.min() >= 0 and values.max() < end)
+
+
+def extended(array: np.ndarray, rows: Any) -> np.ndarray:
+    """`array` with `rows` after it, in spare room behind it where there is some.
+
+    `array` must own its memory, or be the latest result of this function for that memory.
+    """
+    room, start, end = array.base, len(array), len(array) + len(rows)
+    if not isinstance(room, np.ndarray) or room.ndim != array.ndim or len(room) < end:
+        room = np.empty((end + start // 2 + 4, *array.shape[1:]), array.dtype)
+        room[:start] = array
+    if end > start:
+        room[start:end] = rows
+    return room[:end]

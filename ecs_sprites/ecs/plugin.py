@@ -139,8 +139,6 @@ class Plugin:
     ) -> None:
         if not (isinstance(name, str) and name):
             raise InvalidValueError(f"expected a name for the plugin, got {name!r}")
-        if isinstance(systems, tuple):
-            systems = {each.priority: [x for x in systems if x.priority == each.priority] for each in systems}
         self.name, self.hooks, self.sections, self.rules = name, dict(hooks or {}), tuple(sections), rules
         names = [events] if isinstance(events, str) else events
         self.events = (

@@ -12,7 +12,7 @@ from numbers import Real
 from operator import length_hint
 from time import perf_counter
 from types import CodeType
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 import esper
 
@@ -65,8 +65,6 @@ class System(esper.Processor, Resource):
 
 class TimeCheck(System):
     """Comes first, so that a call of `esper.process` with no time is refused before any system has run."""
-
-    priority = cast(int, math.inf)
 
     def process(self, dt: float | None = None, *others: Any, **named: Any) -> None:
         if dt is None or others or named:

@@ -7,7 +7,7 @@ from types import ModuleType
 
 NAMES = """
     ecs transform sprite shaders animation motion lifetime hierarchy tweens text emitters canvas camera
-    camera_tweens display one_offs input spatial solids tilemap audio timers crowds facing lights menus
+    camera_tweens display one_offs input spatial solids tilemap audio timers crowds lights menus
     patches triggers dialogue scripts
 """.split()  # noqa: SIM905
 """In the order of starting values, of hooks, and of the systems within one phase. The first is the core."""

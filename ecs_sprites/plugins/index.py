@@ -24,7 +24,6 @@ INDEX: dict[str, dict[str, list[str]]] = {
     'audio': {'resources': ['sounds', 'voices'], 'sections': ['sounds', 'sound', 'music']},
     'timers': {'components': ['es:TimerStarter'], 'keywords': ['timers'], 'resources': ['timers'], 'events': ['timer'], 'sections': ['timers']},
     'crowds': {'components': ['es:Crowd'], 'keywords': ['separation', 'flow', 'flow_speed'], 'resources': ['flow fields'], 'sections': ['flow_fields', 'flow']},
-    'facing': {},
     'lights': {'components': ['es:Light'], 'keywords': ['light_radius', 'light_color', 'light_intensity'], 'resources': ['lighting', 'lighting tweens'], 'sections': ['lighting']},
     'menus': {'resources': ['menus'], 'sections': ['menus']},
     'patches': {},

@@ -12,7 +12,7 @@ from PIL import Image
 
 from ecs_sprites.assets.cutting import whole_frame
 from ecs_sprites.assets.sprite import FILTERS, Frame, Point
-from ecs_sprites.ecs.growing import extended
+from ecs_sprites.ecs.lookup import extended
 from ecs_sprites.render.extract.extractor import Extractor
 from ecs_sprites.stage.sprite import PAINTED, Layer, swapped
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import ecs_sprites as es
-from ecs_sprites.ecs.growing import extended
+from ecs_sprites.ecs.lookup import extended
 from ecs_sprites.render import RenderSystem
 from ecs_sprites.render.pictures import system_for
 from tests.render.helper import difference, noise, world_with

@@ -16,7 +16,7 @@ from ecs_sprites.ecs.events.subscriptions import Subscription, Subscriptions
 from ecs_sprites.ecs.field import read_only
 from ecs_sprites.ecs.handles import Handle, Row, place_of, row_numbers, rows_of, serial_of, store_of
 from ecs_sprites.ecs.resource import Clock
-from ecs_sprites.ecs.schedule import Phase, System, calls_users, check_plain
+from ecs_sprites.ecs.schedule import System, calls_users, check_plain
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.ecs.table import Table
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest
@@ -27,8 +27,6 @@ from ecs_sprites.timebase import TICKS_PER_SECOND
 
 class EventSystem(System):
     """Ends a step: publishes its events, and calls handlers."""
-
-    priority = Phase.EVENTS
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)

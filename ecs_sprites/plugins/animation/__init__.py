@@ -18,6 +18,7 @@ from ecs_sprites.ecs import (
     Event,
     EventKind,
     EventSystem,
+    Phase,
     Plugin,
     Reports,
     Store,
@@ -32,7 +33,7 @@ from ecs_sprites.plugins.animation.invariants import animation_faults
 from ecs_sprites.plugins.animation.matching import match_actions
 from ecs_sprites.plugins.animation.playback import Playback
 from ecs_sprites.plugins.animation.records import KINDS
-from ecs_sprites.plugins.animation.system import AnimationSystem, FinishSystem
+from ecs_sprites.plugins.animation.system import AnimationSystem, FacingSystem, FinishSystem
 from ecs_sprites.plugins.animation.tracks import Queues, Tracks
 from ecs_sprites.stage.sprite import SPRITE_CHANGED, SpriteRef
 
@@ -70,7 +71,11 @@ PLUGIN = Plugin(
     "animation",
     components=(Animator,),
     resources=(Queues, EventLog),
-    systems=(AnimationSystem, FinishSystem),
+    systems={
+        Phase.STEERED - 1: [FacingSystem],
+        Phase.ANIMATION: [AnimationSystem],
+        Phase.EVENTS: [FinishSystem],
+    },
     hooks={
         SPAWNING: _give_animator,
         SPRITE_CHANGED: _follow_sprite,

@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
-from ecs_sprites.ecs import Phase, Store, System
+from ecs_sprites.ecs import Store, System
 from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.kernels.tables import is_unused, touched
 from ecs_sprites.plugins.animation.catch_up import catch_up
-from ecs_sprites.plugins.animation.columns import DESPAWN, DONE, RATE
+from ecs_sprites.plugins.animation.columns import DESPAWN, DONE, FACE_VELOCITY, RATE
 from ecs_sprites.plugins.animation.component import Animator
 from ecs_sprites.plugins.animation.event_log import EventLog
+from ecs_sprites.plugins.animation.facing import Facing
 from ecs_sprites.plugins.animation.machines import Machines
 from ecs_sprites.plugins.animation.playback import Playback
+from ecs_sprites.plugins.animation.tracks import Tracks
+from ecs_sprites.plugins.motion import Motion
 from ecs_sprites.stage.sprite import SpriteRef
 from ecs_sprites.timebase import MAX_SPEED, MAX_TICKS, RATE_ONE, ticks_nearest
 
 
 class AnimationSystem(System):
     """Moves the world's clock on by `dt`, and every animator with it."""
-
-    priority = Phase.ANIMATION
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
@@ -54,10 +55,25 @@ class AnimationSystem(System):
             catch_up(playback, table, rows, table in with_machines)
 
 
+class FacingSystem(System):
+    """Runs before solids take away a velocity, so that one who walks into a wall faces it."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self._facing = store.resource(Facing)
+
+    def process(self, dt: float) -> None:
+        if is_unused(FACE_VELOCITY) or not Tracks.of(self.store).any_directions:
+            return
+        for table in self.store.tables_with(Animator, SpriteRef, Motion):
+            if not table.untouched(FACE_VELOCITY):
+                rows = None if table.uniform(FACE_VELOCITY) else table.read(FACE_VELOCITY).nonzero()[0]
+                self._facing.kernel.face(table, rows, table.read(Motion.velocity, rows))
+
+
 class FinishSystem(System):
     """Despawns what was to go when finished. It comes after the handlers, which hear of that first."""
 
-    priority = Phase.EVENTS
     wakes_for = (Animator,)
 
     def process(self, dt: float) -> None:

@@ -6,7 +6,7 @@ import os
 
 from ecs_sprites.assets.files import resolve
 from ecs_sprites.assets.sound import read_sound
-from ecs_sprites.ecs import RESTORED, STEPPING, Builder, Entry, Plugin, Section
+from ecs_sprites.ecs import RESTORED, STEPPING, Builder, Entry, Phase, Plugin, Section
 from ecs_sprites.plugins.audio.controls import MUSIC_KEYS, Audio, Voice
 from ecs_sprites.plugins.audio.mix import SOUND_SPEC, Mix, Music
 from ecs_sprites.plugins.audio.mixer import RATE, Mixer
@@ -54,7 +54,7 @@ def _load_music(build: Builder, entry: Entry) -> None:
 PLUGIN = Plugin(
     "audio",
     resources=(AudioState, Voices),
-    systems=(MarkerSounds, SoundSystem),
+    systems={Phase.EVENTS + 1: [MarkerSounds], Phase.EVENTS - 1: [SoundSystem]},
     hooks={RESTORED: start_systems, STEPPING: begin_step},
     sections=(
         Section(

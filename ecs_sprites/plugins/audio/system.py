@@ -6,7 +6,7 @@ import warnings
 
 import numpy as np
 
-from ecs_sprites.ecs import Phase, Store, System
+from ecs_sprites.ecs import Store, System
 from ecs_sprites.errors import EcsSpritesWarning
 from ecs_sprites.plugins.animation import EventLog
 from ecs_sprites.plugins.audio.hearing import places_in
@@ -33,7 +33,6 @@ def begin_step(store: Store, dt: float | None, ticks: int) -> None:
 class MarkerSounds(System):
     """Plays the sounds of this step's markers, before a handler can despawn their entities."""
 
-    priority = Phase.EVENTS + 1
     wakes_for = ()
 
     def __init__(self, store: Store) -> None:
@@ -70,7 +69,6 @@ class MarkerSounds(System):
 class SoundSystem(System):
     """Runs after the handlers, so that what they play belongs to this step."""
 
-    priority = Phase.EVENTS - 1
     wakes_for = ()
 
     def process(self, dt: float) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ecs_sprites.ecs import Builder, Entry, Plugin, Section
+from ecs_sprites.ecs import Builder, Entry, Phase, Plugin, Section
 from ecs_sprites.plugins.camera_tweens.tweening import CameraTweens, CameraTweenSystem, ViewTweens, tweens_of
 from ecs_sprites.plugins.tweens import TWEENS
 from ecs_sprites.spec import Keys
@@ -16,6 +16,6 @@ def _load(build: Builder, entry: Entry) -> None:
 PLUGIN = Plugin(
     "camera_tweens",
     resources=(CameraTweens, ViewTweens),
-    systems=(CameraTweenSystem,),
+    systems={Phase.CAMERA + 0.5: [CameraTweenSystem]},
     sections=(Section("camera", Keys({"tweens": TWEENS.spec}), _load, after_entities=True),),
 )

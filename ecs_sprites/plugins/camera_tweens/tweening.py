@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs import Clock, Component, Declared, Phase, Resource, Store, System
+from ecs_sprites.ecs import Clock, Component, Declared, Resource, Store, System
 from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.plugins.tweens import SettingsTweens, Target
 from ecs_sprites.spec import Number
@@ -98,7 +98,6 @@ def tweens_of(store: Store, camera: Camera) -> CameraTweens:
 class CameraTweenSystem(System):
     """Runs them just before the cameras follow."""
 
-    priority = cast(int, Phase.CAMERA + 0.5)
     wakes_for = ()
 
     def process(self, dt: float) -> None:

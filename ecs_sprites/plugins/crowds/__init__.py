@@ -7,7 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs import DEFINING, FAULTS, MATCHING, EntityRules, Match, Plugin, Section, Store, all_below
+from ecs_sprites.ecs import (
+    DEFINING,
+    FAULTS,
+    MATCHING,
+    EntityRules,
+    Match,
+    Phase,
+    Plugin,
+    Section,
+    Store,
+    all_below,
+)
 from ecs_sprites.plugins.crowds.component import FLOW, Crowd
 from ecs_sprites.plugins.crowds.fields import (
     FIELD_SPEC,
@@ -58,7 +69,7 @@ PLUGIN = Plugin(
     "crowds",
     components=(Crowd,),
     resources=(FlowFields,),
-    systems=(FlowSystem, SeparationSystem),
+    systems={Phase.STEERING: [FlowSystem], Phase.STEERED: [SeparationSystem]},
     hooks={FAULTS: _faults, DEFINING: _define, MATCHING: _match, FOLLOWERS: _followers},
     sections=(
         Section(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ecs_sprites.ecs import Phase, System
+from ecs_sprites.ecs import System
 from ecs_sprites.kernels import separation  # type: ignore[attr-defined]
 from ecs_sprites.plugins.crowds.component import FLOW, Crowd
 from ecs_sprites.plugins.crowds.fields import FlowFields, Made, steer
@@ -17,7 +17,6 @@ from ecs_sprites.stage.transform import Transform
 class FlowSystem(System):
     """Sets the velocities of those who follow a flow field."""
 
-    priority = Phase.STEERING
     wakes_for = (Crowd,)
 
     def process(self, dt: float) -> None:
@@ -41,7 +40,6 @@ class FlowSystem(System):
 class SeparationSystem(System):
     """Pushes overlapping members apart, sliding their body boxes along solids."""
 
-    priority = Phase.STEERED
     wakes_for = (Crowd,)
 
     def process(self, dt: float) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ecs_sprites.ecs import REMOVING, RESTORED, STEPPING, EntityRules, Entry, Plugin, Store, Table
+from ecs_sprites.ecs import REMOVING, RESTORED, STEPPING, EntityRules, Entry, Phase, Plugin, Store, Table
 from ecs_sprites.errors import UsageError
 from ecs_sprites.plugins.emitters.component import BEGAN, EMITTERS_ADDED, NEXT, PARTICLES, Emitter
 from ecs_sprites.plugins.emitters.settings import NOT_FOR_PARTICLES
@@ -69,7 +69,7 @@ PLUGIN = Plugin(
     "emitters",
     components=(Emitter,),
     resources=(Plans,),
-    systems=(EmitterSystem,),
+    systems={Phase.EMISSION: [EmitterSystem]},
     hooks={
         EMITTERS_ADDED: _start,
         STEPPING: _begin_step,

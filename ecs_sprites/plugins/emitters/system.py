@@ -10,7 +10,6 @@ import numpy as np
 import ecs_sprites.kernels.emitters as kernel
 from ecs_sprites.ecs import (
     Clock,
-    Phase,
     Reports,
     Resource,
     Row,
@@ -106,7 +105,6 @@ class Plans(Resource):
 class EmitterSystem(System):
     """Makes the particles that are born in this step and still live at its end."""
 
-    priority = Phase.EMISSION
     wakes_for = (Emitter,)
 
     def __init__(self, store: Store) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -38,7 +38,6 @@ _FEW = 8
 class HierarchySystem(System):
     """Works out each child's world transform from its local one, after its parent's."""
 
-    priority = Phase.HIERARCHY
     wakes_for = (Attachment,)
 
     def __init__(self, store: Store) -> None:
@@ -177,28 +176,26 @@ class _WritesSystem(System):
 class WritesBetweenSteps(_WritesSystem):
     """Takes in what was written to children since the last step."""
 
-    priority = Phase.BEGIN
-
 
 class WritesBeforeTweens(_WritesSystem):
     """Takes in what most of the user's systems have written to children."""
-
-    priority = cast(int, Phase.TWEENS + 0.5)
 
 
 class WritesBeforeMotion(_WritesSystem):
     """Takes in what later ones have."""
 
-    priority = cast(int, Phase.MOTION + 0.5)
-
 
 class ChildMotionSystem(_WritesSystem):
     """Disregards what motion has just done to children, since their velocity and spin are local."""
-
-    priority = Phase.MOTION
 
     def process(self, dt: float) -> None:
         self._hierarchy.forget_writes()
 
 
-SYSTEMS = (WritesBetweenSteps, WritesBeforeTweens, WritesBeforeMotion, ChildMotionSystem, HierarchySystem)
+SYSTEMS = {
+    Phase.BEGIN: [WritesBetweenSteps],
+    Phase.TWEENS + 0.5: [WritesBeforeTweens],
+    Phase.MOTION + 0.5: [WritesBeforeMotion],
+    Phase.MOTION: [ChildMotionSystem],
+    Phase.HIERARCHY: [HierarchySystem],
+}

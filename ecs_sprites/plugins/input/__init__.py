@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ecs_sprites.ecs import MATCHING, STEPPING, Builder, Entry, Match, Plugin, Section, Store
+from ecs_sprites.ecs import MATCHING, STEPPING, Builder, Entry, Match, Phase, Plugin, Section, Store
 from ecs_sprites.plugins.input.controls import Input
 from ecs_sprites.plugins.input.names import ACTION, ANY_PAD, KEY, KEYS, PAD_CONTROLS, PAD_NUMBERS
 from ecs_sprites.plugins.input.recording import InputRecording, input_of, record_input, replay_input
@@ -34,7 +34,7 @@ def _keep_bindings(store: Store, match: Match) -> None:
 PLUGIN = Plugin(
     "input",
     resources=(InputState,),
-    systems=(InputSystem,),
+    systems={Phase.INPUT: [InputSystem]},
     hooks={STEPPING: _record_step, MATCHING: _keep_bindings},
     sections=(Section("input", INPUT_SPEC, _load),),
 )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from ecs_sprites.ecs import Phase, Resource, Store, System
+from ecs_sprites.ecs import Resource, Store, System
 from ecs_sprites.plugins.input.names import ACTION, ANY_PAD, KEY, KEY_SPEC, PAD_KEYS, PAD_NUMBERS
 from ecs_sprites.spec import Either, Keys, ListOf, Number, String
 
@@ -235,8 +235,6 @@ class InputState(Resource):
 
 class InputSystem(System):
     """Runs first, so that all the systems of a step see the same input."""
-
-    priority = Phase.INPUT
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ecs_sprites.ecs import Builder, Entry, Plugin, Section
+from ecs_sprites.ecs import Builder, Entry, Phase, Plugin, Section
 from ecs_sprites.plugins.lights.component import Light
 from ecs_sprites.plugins.lights.lighting import LIGHTING_SPEC, Lighting, LightingState
 from ecs_sprites.plugins.lights.tweening import LightingSystem, LightingTweens, tweens_of
@@ -20,6 +20,6 @@ PLUGIN = Plugin(
     components=(Light,),
     resources=(LightingState, LightingTweens),
     hooks={DRAWING: extension(f"{__name__}.extracting.LightsExtension")},
-    systems=(LightingSystem,),
+    systems={Phase.CAMERA: [LightingSystem]},
     sections=(Section("lighting", LIGHTING_SPEC, _load, after_entities=True),),
 )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ecs_sprites.ecs import Clock, ColorField, Component, Phase, Store, System
+from ecs_sprites.ecs import Clock, ColorField, Component, Store, System
 from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.plugins.lights.lighting import Lighting, LightingState, lighting_state
 from ecs_sprites.plugins.tweens import SettingsTweens
@@ -30,7 +30,6 @@ class LightingTweens(SettingsTweens):
 class LightingSystem(System):
     """Runs the lighting's tweens."""
 
-    priority = Phase.CAMERA
     wakes_for = ()
 
     def process(self, dt: float) -> None:

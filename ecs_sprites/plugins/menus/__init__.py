@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ecs_sprites.ecs import MATCHING, RESTORED, Builder, Entry, Match, Plugin, Section, Store
+from ecs_sprites.ecs import MATCHING, RESTORED, Builder, Entry, Match, Phase, Plugin, Section, Store
 from ecs_sprites.plugins.menus.controls import Menu, MenuItem, add_menu, check_menu
 from ecs_sprites.plugins.menus.drawing import LAYER
 from ecs_sprites.plugins.menus.layout import MenuLayout
@@ -49,7 +49,7 @@ def _match_sprites(store: Store, match: Match) -> None:
 PLUGIN = Plugin(
     "menus",
     resources=(Menus,),
-    systems=(MenuSystem,),
+    systems={Phase.INPUT - 1: [MenuSystem]},
     hooks={RESTORED: start_system, MATCHING: _match_sprites},
     sections=(Section("menus", Keys(others=MENU_SPEC, doc="Menus by name."), _load, after_entities=True),),
 )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ecs_sprites.ecs import Phase, Store, System
+from ecs_sprites.ecs import Store, System
 from ecs_sprites.plugins.audio import AudioState
 from ecs_sprites.plugins.input import ACTION, KEY, InputState
 from ecs_sprites.plugins.menus.drawing import draw_menus
@@ -33,7 +33,6 @@ def start_system(store: Store) -> None:
 class MenuSystem(System):
     """Runs before the game's systems. It counts steps, so it works while the world's time is stopped."""
 
-    priority = Phase.INPUT - 1
     wakes_for = ()
 
     def process(self, dt: float) -> None:

@@ -14,7 +14,6 @@ from ecs_sprites.ecs import (
     Draft,
     Field,
     Handle,
-    Phase,
     Store,
     System,
     Table,
@@ -42,7 +41,6 @@ _MOST_STYLES, _MOST_UNCHECKED = 1024, 1024
 class OneOffs(System):
     """What systems queue lasts until the next step, as a frame may have none; the rest, until drawn."""
 
-    priority = Phase.BEGIN
     wakes_for = ()
 
     def __init__(self, store: Store) -> None:

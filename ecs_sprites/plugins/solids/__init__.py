@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ecs_sprites.ecs import SPAWNING, EntityRules, Plugin, Section
+from ecs_sprites.ecs import SPAWNING, EntityRules, Phase, Plugin, Section
 from ecs_sprites.plugins.solids.commands import Hits, move, solid_at
 from ecs_sprites.plugins.solids.component import Body, SolidBox, give_body
 from ecs_sprites.plugins.solids.edges import solid_edges
@@ -35,7 +35,12 @@ PLUGIN = Plugin(
     "solids",
     components=(Body, SolidBox),
     resources=(ArrayGrids, Knocks),
-    systems=(KnockSystem, SweepSystem, ReboundSystem, RecoverySystem),
+    systems={
+        Phase.MOTION + 2: [KnockSystem],
+        Phase.MOTION + 1: [SweepSystem],
+        Phase.MOTION - 1: [ReboundSystem],
+        Phase.MOTION - 2: [RecoverySystem],
+    },
     hooks={
         GRIDS: lambda store: store.resource(ArrayGrids).named.values(),
         SPAWNING: give_body,

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ecs_sprites.ecs import Clock, Phase, Resource, Store, System, Table, locate, place_of, rows_of
+from ecs_sprites.ecs import Clock, Resource, Store, System, Table, locate, place_of, rows_of
 from ecs_sprites.errors import InvalidValueError, SaveError
 from ecs_sprites.plugins.motion import Motion
 from ecs_sprites.spec import as_points
@@ -106,7 +106,6 @@ def _knocked(store: Store, batch: Batch) -> Iterator[tuple[Table, Any, Any]]:
 class KnockSystem(System):
     """Swaps the knocks in, after all steering, drag and facing."""
 
-    priority = cast(int, Phase.MOTION + 2)
     wakes_for = ()
 
     def process(self, dt: float) -> None:
@@ -130,7 +129,6 @@ class KnockSystem(System):
 class RecoverySystem(System):
     """Swaps them out again. What a wall has done to a knock lasts for the rest of it."""
 
-    priority = cast(int, Phase.MOTION - 2)
     wakes_for = ()
 
     def process(self, dt: float) -> None:

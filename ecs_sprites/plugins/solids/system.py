@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ecs_sprites.ecs import Clock, Phase, Resource, Store, System, Table, locate
+from ecs_sprites.ecs import Clock, Resource, Store, System, Table, locate
 from ecs_sprites.plugins.hierarchy import HierarchySystem
 from ecs_sprites.plugins.motion import Motion
 from ecs_sprites.plugins.solids.component import RESPONSES, Body, SolidBox
@@ -38,8 +38,6 @@ class SweepSystem(_BodySystem):
     So motion never sees a body beyond a solid, and its edges work as they do for any other entity.
     """
 
-    priority = Phase.MOTION + 1
-
     def process(self, dt: float) -> None:
         store = self.store
         if dt and (store.tables_with(Body, Transform) or store.tables_with(SolidBox)):
@@ -50,8 +48,6 @@ class SweepSystem(_BodySystem):
 
 class ReboundSystem(_BodySystem):
     """Just after motion, turns back or despawns the bodies that hit, and has solids carry and push."""
-
-    priority = Phase.MOTION - 1
 
     def process(self, dt: float) -> None:
         store = self.store

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ecs_sprites.ecs import Builder, Entry, EventKind, Plugin, Section
+from ecs_sprites.ecs import Builder, Entry, EventKind, Phase, Plugin, Section
 from ecs_sprites.plugins.timers.commands import TIMER_SPEC, TimerStarter, cancel, start, time_left
 from ecs_sprites.plugins.timers.system import DUE, GROUP, NAME, SERIAL, TimerSystem
 from ecs_sprites.spec import ListOf
@@ -19,7 +19,7 @@ PLUGIN = Plugin(
     "timers",
     components=(TimerStarter,),
     resources=(TimerSystem,),
-    systems=(TimerSystem,),
+    systems={Phase.TIMERS: [TimerSystem]},
     sections=(
         Section("timers", ListOf(TIMER_SPEC, doc="Timers of the world's."), _load, after_entities=True),
     ),

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs import NONE, Clock, Phase, Reports, Store, System, Table
+from ecs_sprites.ecs import NONE, Clock, Reports, Store, System, Table
 from ecs_sprites.plugins.lifetime import ENDS
 from ecs_sprites.timebase import MAX_TICKS, NEVER
 
@@ -18,7 +18,7 @@ NAME, SERIAL, GROUP, DUE, INTERVAL, LEFT = range(6)
 class TimerSystem(System):
     """Holds the timers, and reports those that come due, once the clock has moved."""
 
-    priority, state_key = Phase.TIMERS, "timers"
+    state_key = "timers"
     wakes_for = ()
 
     def __init__(self, store: Store) -> None:

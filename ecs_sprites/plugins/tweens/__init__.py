@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ecs_sprites.ecs import EntityRules, EventKind, Plugin, events_section
+from ecs_sprites.ecs import EntityRules, EventKind, Phase, Plugin, events_section
 from ecs_sprites.plugins.tweens.commands import stop_tweens, tween, tweening
 from ecs_sprites.plugins.tweens.component import TWEENS, Tweens
 from ecs_sprites.plugins.tweens.reading import Tween, read_tweens
@@ -25,7 +25,7 @@ PLUGIN = Plugin(
     "tweens",
     components=(Tweens,),
     resources=(RunningTweens, ResourceTweens),
-    systems=(TweenSystem, ResourceTweens, TweenReportSystem),
+    systems={Phase.TWEENS: [TweenSystem, ResourceTweens], Phase.TIMERS: [TweenReportSystem]},
     rules=_TweenRules,
     events=_EVENTS,
     sections=(events_section(_EVENTS),),

@@ -13,7 +13,6 @@ from ecs_sprites.ecs import (
     Clock,
     Component,
     Field,
-    Phase,
     Resource,
     Store,
     System,
@@ -127,7 +126,7 @@ class _OfResource(SettingsTweens):
 class ResourceTweens(System):
     """Runs the tweens of a game's own resources."""
 
-    state_key, priority, wakes_for = "resource tweens", Phase.TWEENS, ()
+    state_key, wakes_for = "resource tweens", ()
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 import ecs_sprites.kernels.tweens as kernel
-from ecs_sprites.ecs import Clock, Field, Phase, Reports, Resource, Store, System, Table
+from ecs_sprites.ecs import Clock, Field, Reports, Resource, Store, System, Table
 from ecs_sprites.plugins.hierarchy import LOCALS, PARENT
 from ecs_sprites.plugins.tweens.reading import EASING_NUMBERS, MODE_NUMBERS, Tween
 from ecs_sprites.plugins.tweens.saving import batches_of, records_of
@@ -132,7 +132,6 @@ class RunningTweens(Resource):
 class TweenSystem(System):
     """Sets every tweened value to what it is at the end of the step."""
 
-    priority = Phase.TWEENS
     wakes_for = ()
 
     def __init__(self, store: Store) -> None:
@@ -146,8 +145,6 @@ class TweenSystem(System):
 
 class TweenReportSystem(TweenSystem):
     """Notes the tweens that have finished, once their entities have moved and before any expires."""
-
-    priority = Phase.TIMERS
 
     def process(self, dt: float) -> None:
         if self._tweens.finished:

@@ -11,7 +11,7 @@ from ecs_sprites.assets.glsl import ShaderDef
 from ecs_sprites.assets.sprite import SpriteDef
 from ecs_sprites.colors import Rgba
 from ecs_sprites.ecs.field import Field
-from ecs_sprites.ecs.growing import extended
+from ecs_sprites.ecs.lookup import extended
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.ecs.table import Table
 from ecs_sprites.kernels.packing import poll_all, worth_culling

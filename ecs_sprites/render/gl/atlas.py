@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ecs_sprites.assets.packing.bins import Bin
-from ecs_sprites.ecs.growing import extended
+from ecs_sprites.ecs.lookup import extended
 from ecs_sprites.errors import LimitError
 from ecs_sprites.limiting import limits
 from ecs_sprites.render.frames import Box

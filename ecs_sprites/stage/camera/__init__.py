@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ecs_sprites.ecs import STEPPING, Builder, Entry, Plugin, Section, Store
+from ecs_sprites.ecs import STEPPING, Builder, Entry, Phase, Plugin, Section, Store
 from ecs_sprites.spec import Keys
 from ecs_sprites.stage.camera.camera import Camera, CameraSystem, add_view, camera_state
 from ecs_sprites.stage.camera.effects import SHAKE_SPEC, PixelLock, Shakes
@@ -51,7 +51,7 @@ def _begin_step(store: Store, dt: float | None, ticks: int) -> None:
 PLUGIN = Plugin(
     "camera",
     resources=(CameraState, Shakes, PixelLock, Views),
-    systems=(CameraSystem,),
+    systems={Phase.CAMERA: [CameraSystem]},
     hooks={STEPPING: _begin_step},
     sections=(
         Section("camera", _SECTION, _load, after_entities=True),

@@ -13,7 +13,6 @@ from ecs_sprites.colors import parse_color
 from ecs_sprites.ecs import (
     Handle,
     Pair,
-    Phase,
     Row,
     Store,
     System,
@@ -174,8 +173,6 @@ def camera_state(camera: Camera) -> CameraState:
 
 class CameraSystem(System):
     """Moves each camera after what it follows, once that has moved."""
-
-    priority = Phase.CAMERA
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ecs_sprites.ecs import Field, Phase, Resource, Store, System, Table
+from ecs_sprites.ecs import Field, Resource, Store, System, Table
 from ecs_sprites.stage.camera import CameraState, View, Views
 from ecs_sprites.stage.display.display import DisplayState
 from ecs_sprites.stage.transform import Transform
@@ -91,8 +91,6 @@ class History(Resource):
 
 class HistorySystem(System):
     """Before all others, notes where things are, if the display interpolates."""
-
-    priority = Phase.BEGIN
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
