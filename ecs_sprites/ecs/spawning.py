@@ -38,7 +38,6 @@ def spawn(
             return handle
         likeness, _ = split_options(own, options, store.plugins.repeats)
     parts, plain = gather_parts(store, components, options)
-    store.use_owners(parts)
     for complete in store.hooks[SPAWNING]:
         complete(store, parts)
     if count is None:
@@ -123,6 +122,7 @@ def gather_parts(
             raise UnknownNameError(f"unknown option{suggest(keyword, keywords)}", key=(keyword,))
         kind, option, _ = keywords[keyword]
         parts.setdefault(kind, {})[option] = value
+    store.use_owners(parts)
     return parts, plain
 
 

@@ -356,3 +356,9 @@ def test_a_components_attribute_on_the_entity_itself_says_where_it_is(path):
             with pytest.raises(AttributeError, match=f"did you mean {called}.{path}"):
                 use(target, name)
         assert name not in dir(target)
+
+
+def test_particles_that_are_the_first_to_use_a_plugin_are_as_later_ones():
+    world = es.World()
+    first, second = (world.spawn(emitter={"text": "+1", "rate": 9, "lifetime": 1}) for _ in range(2))
+    assert [each.get(es.Emitter).particles.has(es.SpriteRef) for each in (first, second)] == [True, True]

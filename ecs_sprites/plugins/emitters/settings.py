@@ -79,6 +79,7 @@ def particle_parts(store: Store, settings: Mapping[str, Any]) -> Parts:
         elif key not in EMITTER_SPEC.keys:
             known = [*EMITTER_SPEC.keys, *keywords]
             raise UnknownNameError(f"unknown key{suggest(key, known)}", key=(key,))
+    store.use_owners(parts)
     store.send(SPAWNING, parts)
     return parts
 
