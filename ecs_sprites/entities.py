@@ -330,7 +330,8 @@ def query(store: Store, components: tuple[Any, ...], without: Any) -> Iterator[t
 
 def _by_storage(kinds: Iterable[Any]) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
     """The array components, and the plain ones."""
-    arrays, plain = [], []
+    arrays: list[type] = []
+    plain: list[type] = []
     for kind in kinds:
         if not isinstance(kind, type) or issubclass(kind, Handle):
             raise InvalidValueError(f"expected the class of a component, got {kind!r}")
@@ -363,9 +364,8 @@ def _blocks(
 def _each(store: Store, holders: list[Any], components: Any, kinds: Any) -> Iterator[tuple[Any, ...]]:
     """For a query with a plain component: each entity or group that still has all when its turn comes."""
     for held in holders:
-        if store.link.entities.get(held.id) is not held or not all(
-            k is Entity or k in held for k in components
-        ):
+        is_there = held.id in store.link.entities
+        if not (is_there and all(kind is Entity or kind in held for kind in components)):
             continue
         if not isinstance(held.handle, Group):
             yield tuple([held.handle if kind is Entity else held[kind] for kind in components])

@@ -24,6 +24,8 @@ class Column(ColumnMemory):
     fill: np.ndarray
     data: np.ndarray | None
     version: int
+    mask: Column | None
+    mask_has: bool
     views: list[weakref.ref[np.ndarray]] | None
 
     def user_view(self, count: int, capacity: int) -> np.ndarray:

@@ -165,9 +165,9 @@ class Component(ComponentViews, metaclass=_Slotted):
 
 def _shown(value: Any) -> str:
     """A value in one short line, and a 32-bit number with no more digits than it has."""
+    if isinstance(value, np.ndarray) and value.ndim and len(value) > 4:
+        return f"[{', '.join(map(_shown, value[:3]))}, ...]"
     if isinstance(value, np.ndarray | np.generic):
-        if value.ndim and len(value) > 4:
-            return f"[{', '.join(map(_shown, value[:3]))}, ...]"
         value = value.tolist()
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_shown, value))}]"

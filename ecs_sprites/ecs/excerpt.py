@@ -127,7 +127,7 @@ class Excerpt(Table):
     def _mirror_columns(self) -> None:
         source = self.source
         kinds = source.components.keys() - self._excluded
-        for kind in self.components.keys() - kinds:
+        for kind in self.components.keys() - kinds - self._needed:
             self.remove_component(kind)
             self._before = {field: each for field, each in self._before.items() if field.owner is not kind}
         for kind in [kind for kind in source.components if kind in kinds and kind not in self.components]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -92,7 +92,7 @@ class Table(TableMemory):
         mask = self.uneven[component]
         return (mask.name == LACKS) != (row is not None and bool(self.cell(mask, row)))
 
-    def components_of(self, row: int | None) -> Iterable[type[Component]]:
+    def components_of(self, row: int | None) -> Collection[type[Component]]:
         """Those that it `holds`."""
         return [kind for kind in self.components if self.holds(kind, row)] if self.uneven else self.components
 

@@ -110,6 +110,20 @@ def test_a_querys_block_takes_every_call_that_a_group_does():
     assert_sound(world)
 
 
+def test_a_block_is_empty_once_its_last_member_has_lost_the_component():
+    world = make_world()
+    bats = bats_in(world)
+    for left in (1, 2):
+        bats[left].add(Burning, left=left)
+        for block, burning in world.query(es.Entity, Burning):
+            assert burning.left.tolist() == [left]
+            block[0].remove(Burning)
+            burning.left -= 1
+            assert len(block) == len(burning.left) == 0
+    bats[0].add(Burning)
+    assert only(world, Burning)[0].left.tolist() == [3]
+
+
 def test_a_view_from_a_query_writes_through_for_as_long_as_it_is_kept():
     world = make_world()
     bats = bats_in(world)
