@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import importlib
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, NamedTuple, TypeVar
 
 from ecs_sprites.ecs.component import HOMES, Component
 from ecs_sprites.ecs.plugin import Plugin, keywords_of
-from ecs_sprites.ecs.resource import Resource
+from ecs_sprites.ecs.resource import USERS, Resource
 from ecs_sprites.errors import InvalidValueError, UsageError
 
 T = TypeVar("T")
 Index = Mapping[str, Mapping[str, Iterable[str]]]
 """For each built-in plugin, the names in each of its `contents`."""
 _STAGE = ("transform", "sprite", "camera", "display")
+_GIVEN: ContextVar[tuple[Plugin, ...]] = ContextVar("plugins", default=())
 
 
 class Keyword(NamedTuple):
@@ -39,6 +42,16 @@ def contents(plugin: Plugin) -> dict[str, dict[str, Any]]:
         "events": plugin.events,
         "sections": {key: each for each in plugin.sections for key in (each.name, each.keyword) if key},
     }
+
+
+@contextmanager
+def giving(plugins: Iterable[Plugin]) -> Iterator[None]:
+    """Each world that the block makes has `plugins`, as those of a director's scenes must."""
+    token = _GIVEN.set(tuple(plugins))
+    try:
+        yield
+    finally:
+        _GIVEN.reset(token)
 
 
 class _Listing(Mapping[str, T]):
@@ -98,10 +111,14 @@ class Plugins:
 
     def plus(self, added: Iterable[Plugin]) -> Plugins:
         """These built-in ones, with a game's own."""
-        given = list(added) if isinstance(added, Iterable) else [added]
+        given = [*_GIVEN.get(), *(added if isinstance(added, Iterable) else [added])]
         if wrong := [each for each in given if not isinstance(each, Plugin)]:
             raise InvalidValueError(f"expected a list of es.Plugin, got {wrong[0]!r}", key=("plugins",))
         return Plugins(*self._built_in, dict.fromkeys(given)) if given else self
+
+    def rank_of(self, plugin: Plugin) -> int:
+        """Its place in the order."""
+        return self.ranks[self._key(plugin)]
 
     def named(self, name: str) -> Plugin:
         """The plugin of that name, which is imported if need be."""
@@ -115,7 +132,7 @@ class Plugins:
 
     def for_keys(self, keys: set[str]) -> list[Plugin]:
         """Those, in order, that a scene with these keys needs."""
-        names = self.ranks.keys() - self._built_in[1].keys() | {each.name for each in self.always}
+        names = self.ranks.keys() - self._built_in[1].keys() | set(map(self._key, self.always))
         for name, parts in self._built_in[1].items():
             if not keys.isdisjoint((*parts.get("keywords", ()), *parts.get("sections", ()))):
                 names.add(name)
@@ -127,27 +144,31 @@ class Plugins:
             self._owners[kind] = self.named(kind.__module__.split(".")[2])
         return self._owners.get(kind)
 
+    def _key(self, plugin: Plugin) -> str:
+        """A game's own may have the name of a built-in one."""
+        return USERS + plugin.name if plugin in self.added else plugin.name
+
     def _add(self, plugin: Plugin) -> None:
         found = contents(plugin)
         for part, each in found.items():
             getattr(self, part).loaded.update(each)
             getattr(self, part).owners.update(dict.fromkeys(each, plugin.name))
         for place, kind in enumerate(plugin.components):
-            self.places[kind] = (self.ranks[plugin.name], place)
+            self.places[kind] = (self.rank_of(plugin), place)
         for keyword, (kind, option, declared) in found["keywords"].items():
             if option in kind._repeats:
                 self.repeats[keyword] = option if getattr(declared, "owner", None) is None else declared
         self._owners.update(dict.fromkeys((*plugin.components, *plugin.resources), plugin))
-        self._loaded[plugin.name] = plugin
+        self._loaded[self._key(plugin)] = plugin
 
     def _add_users(self, plugin: Plugin) -> None:
         """No two plugins may have one name, keyword or class."""
-        if plugin.name in self.ranks:
+        if self._key(plugin) in self.ranks:
             raise UsageError(f"there is already a plugin called {plugin.name!r}", key=("plugins",))
         for part, found in contents(plugin).items():
             for key in found.keys() & getattr(self, part).owners.keys():
                 other, name = getattr(self, part).owners[key], key.rpartition(":")[2]
                 message = f"{other!r} and {plugin.name!r} both have {name} among their {part}"
                 raise UsageError(message, key=("plugins",))
-        self.ranks[plugin.name] = len(self.ranks)
+        self.ranks[self._key(plugin)] = len(self.ranks)
         self._add(plugin)

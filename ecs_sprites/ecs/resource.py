@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Collection, Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 import numpy as np
 
-from ecs_sprites.errors import SaveError, UnknownNameError, suggest
+from ecs_sprites.errors import SaveError, UnknownNameError, UsageError, suggest
 from ecs_sprites.kernels.access import Accessor
 from ecs_sprites.timebase import RATE_ONE
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from ecs_sprites.ecs.field import Field
     from ecs_sprites.ecs.store import Store
 
+R = TypeVar("R", bound="Resource")
 USERS = "user:"
 """What the `state_key` of a game's own resource starts with."""
 
@@ -46,8 +47,12 @@ class Resource(Tweenable):
         if not cls.__module__.startswith("ecs_sprites."):
             _declare(cls)
 
-    def __init__(self, store: Store) -> None:
-        self.store = store
+    def __init__(self, store: Store | None = None, **fields: object) -> None:
+        if store is not None:
+            self.store: Store = store
+        if fields or "store" not in vars(self):
+            name = type(self).__name__
+            raise UsageError(f"each world makes its own {name}; set the fields of world.resource({name})")
 
     def get_state(self) -> Any:
         """Plain data (JSON's types and arrays) that later changes leave alone; None if as new."""
@@ -96,6 +101,16 @@ class Resource(Tweenable):
 
     def close(self) -> None:
         """Free whatever the garbage collector would be slow to."""
+
+
+def make_resource(kind: type[R], store: Store) -> R:
+    """The ``__init__`` of a game's own takes no arguments, and that of a built-in one the store."""
+    if not kind.state_key.startswith(USERS):
+        return kind(store)
+    made = kind.__new__(kind)
+    made.store = store
+    kind.__init__(made)
+    return made
 
 
 def without_defaults(fields: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, Any] | None:
@@ -253,6 +268,12 @@ def _declare(kind: Any) -> None:
         field.__set_name__(kind, name)
         setattr(kind, name, _Value(field))
     if kind.get_state is Resource.get_state:
+        for name, each in vars(kind).items():
+            if isinstance(each, list | dict | set) and name.islower() and name[0] != "_":
+                advice = "use es.Field, or give get_state and set_state; call a constant in capitals"
+                raise UsageError(
+                    f"{kind.__name__}.{name} would be shared by all worlds, and in no save; {advice}"
+                )
         kind.get_state, kind.hashed_state, kind.from_plain = _get_state, _hashed_state, _from_plain
         kind.set_state, kind.__setattr__ = _set_state, _set_attribute
         kind.__repr__ = _repr if kind.__repr__ is object.__repr__ else kind.__repr__
@@ -283,7 +304,7 @@ def _set_state(self: Any, state: dict[str, np.ndarray] | None) -> None:
 
 def _set_attribute(self: Any, name: str, value: Any) -> None:
     """Anything but a field would be missing from saves, with no word."""
-    if not (name.startswith("_") or name == "store" or hasattr(type(self), name)):
+    if not (name.startswith("_") or name == "store" or hasattr(getattr(type(self), name, None), "__set__")):
         hint = suggest(name, self._fields)
         advice = hint if hint.endswith("?") else f"; declare it with es.Field, or call a cache _{name}"
         raise UnknownNameError(f"{type(self).__name__} has no such field{advice}", key=(name,))

@@ -93,10 +93,14 @@ class FunctionSystem(esper.Processor):
 
     @calls_users
     def process(self, dt: float) -> None:
-        result = self.function(self.world, dt)
-        if result is not None and (inspect.isgenerator(result) or inspect.iscoroutine(result)):
-            result.close()
-            raise UsageError(f"the system {system_name(self)} returned a {type(result).__name__}; {_PLAIN}")
+        if (result := self.function(self.world, dt)) is not None:
+            _check_result(self, result)
+
+
+def _check_result(system: esper.Processor, result: object) -> None:
+    if inspect.isgenerator(result) or inspect.iscoroutine(result):
+        result.close()
+        raise UsageError(f"the system {system_name(system)} returned a {type(result).__name__}; {_PLAIN}")
 
 
 def check_plain(function: Any, what: str) -> None:
@@ -119,7 +123,7 @@ class PluginFunction(System):
     def process(self, dt: float) -> None:
         self._random.stream = self._stream
         try:
-            self.function(self.store.world(), dt)
+            _check_result(self, self.function(self.store.world(), dt))
         finally:
             self._random.stream = ""
 
@@ -158,7 +162,7 @@ class Schedule:
     def add(self, plugin: Plugin) -> None:
         """Take a plugin's systems."""
         for place, (system, priority) in enumerate(plugin.systems.items()):
-            rank = (self._store.plugins.ranks[plugin.name], place)
+            rank = (self._store.plugins.rank_of(plugin), place)
             if not isinstance(system, type):
                 self._insert(PluginFunction(self._store, system, plugin.name), priority, rank)
             else:

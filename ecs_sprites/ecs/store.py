@@ -17,7 +17,7 @@ from ecs_sprites.ecs.draft import Draft, Parts, Repeat
 from ecs_sprites.ecs.esper_link import EsperLink
 from ecs_sprites.ecs.pausing import CURRENT
 from ecs_sprites.ecs.plugin import DESPAWNED, MENTIONED, SPAWNING, STEPPING, Plugin
-from ecs_sprites.ecs.resource import Resource
+from ecs_sprites.ecs.resource import Resource, make_resource
 from ecs_sprites.ecs.schedule import Schedule
 from ecs_sprites.ecs.table import Table, Values
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest
@@ -96,16 +96,14 @@ class Store:
             return self.resources[kind]
         except KeyError:
             self.use(self.plugins.owner_of(kind))  # whose systems may make it
-            return (
-                self.resources[kind]
-                if kind in self.resources
-                else self.resources.setdefault(kind, kind(self))
-            )
+            if kind not in self.resources:
+                self.resources.setdefault(kind, make_resource(kind, self))
+            return self.resources[kind]
 
     def use(self, *plugins: Plugin | None) -> None:
         """Have the hooks and systems of `plugins` from now on."""
         if new := [each for each in dict.fromkeys(plugins) if each is not None and each not in self.used]:
-            self.used = dict.fromkeys(sorted((*self.used, *new), key=lambda x: self.plugins.ranks[x.name]))
+            self.used = dict.fromkeys(sorted((*self.used, *new), key=self.plugins.rank_of))
             hooks: dict[str, list[Callable[..., Any]]] = {DESPAWNED: [], SPAWNING: [], STEPPING: []}
             for plugin in self.used:
                 for signal, hook in plugin.hooks.items():

@@ -8,7 +8,6 @@ from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
-from PIL import Image
 
 from ecs_sprites.assets.cutting import whole_frame
 from ecs_sprites.assets.sprite import FILTERS, Frame, Point
@@ -171,7 +170,7 @@ class FrameTable:
         left, top, right, bottom = box
         height, width = pixels.shape[:2]
         border = ((int(top == 0), int(bottom == height)), (int(left == 0), int(right == width)), (0, 0))
-        patch = np.asarray(Image.fromarray(pixels[top:bottom, left:right]).convert("RGBa"))
+        patch = _premultiplied(pixels[top:bottom, left:right])
         patch = np.pad(patch, border, mode="edge") if np.any(border) else patch
         self.texels.repaint(handle, left + 1 - border[1][0], top + 1 - border[0][0], patch)
 
@@ -189,6 +188,8 @@ def _canvas_of(scene: Extractor, number: int) -> _Painted | None:
 
 def _shrunk(pixels: np.ndarray, level: int, first: Any = None) -> np.ndarray:
     """`pixels`, or what `first` makes of them, halved `level` times. Odd sides are rounded up."""
+    from PIL import Image
+
     if not pixels.size:
         return pixels
     image = Image.fromarray(pixels if first is None else first(pixels))
@@ -213,11 +214,21 @@ def _trimmed(frame: Frame) -> tuple[Box, np.ndarray]:
     return box, _cell(pixels[top:bottom, left:right], box, frame.size)
 
 
+def _premultiplied(pixels: np.ndarray) -> np.ndarray:
+    """Contiguous, and with each colour multiplied by its alpha."""
+    pixels = np.ascontiguousarray(pixels)
+    if pixels[..., 3].min(initial=255) == 255:
+        return pixels
+    from PIL import Image
+
+    image = Image.frombuffer("RGBA", pixels.shape[1::-1], pixels, "raw", "RGBA", 0, 1)
+    return np.frombuffer(image.convert("RGBa").tobytes(), np.uint8).reshape(pixels.shape)
+
+
 def _cell(pixels: np.ndarray, box: Box, size: tuple[int, int]) -> np.ndarray:
     height, width = pixels.shape[:2]
-    image = Image.frombuffer("RGBA", (width, height), np.ascontiguousarray(pixels), "raw", "RGBA", 0, 1)
     cell = np.zeros((height + 2, width + 2), np.uint32)
-    cell[1:-1, 1:-1] = np.frombuffer(image.convert("RGBa").tobytes(), np.uint32).reshape(height, width)
+    cell[1:-1, 1:-1] = _premultiplied(pixels).view(np.uint32)[..., 0]
     if box[0] == 0:
         cell[:, 0] = cell[:, 1]
     if box[2] == size[0]:

@@ -10,7 +10,6 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, nullco
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from ecs_sprites.assets.images import check_size
 from ecs_sprites.colors import Rgba, parse_color
@@ -18,7 +17,6 @@ from ecs_sprites.ecs.handles import Handle, store_of
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.ecs.world import BaseWorld
 from ecs_sprites.errors import EcsSpritesWarning, InvalidValueError, RenderError, under_key
-from ecs_sprites.render.gl.context import offscreen_context
 from ecs_sprites.render.passes import camera_pass, sprite_pass
 from ecs_sprites.render.software.back_end import SoftwareBackEnd, SoftwareFramebuffer
 from ecs_sprites.render.system import Renderers, RenderSystem
@@ -171,6 +169,8 @@ def _chosen(store: Store, backend: str, size: tuple[int, int]) -> AbstractContex
 
 @contextmanager
 def _chosen_by_gl(store: Store, backend: str, size: tuple[int, int]) -> Iterator[str]:
+    from ecs_sprites.render.gl.context import offscreen_context
+
     global _warned
     with ExitStack() as stack:
         try:
@@ -195,6 +195,8 @@ def _chosen_by_gl(store: Store, backend: str, size: tuple[int, int]) -> Iterator
 
 def _straight(pixels: np.ndarray) -> np.ndarray:
     """Premultiplied pixels, with straight alpha."""
+    from PIL import Image
+
     # Additive light over nothing has colour and no alpha. It gets the least alpha that can carry it.
     pixels[..., 3] = np.maximum(
         np.maximum(pixels[..., 0], pixels[..., 1]), np.maximum(pixels[..., 2], pixels[..., 3])

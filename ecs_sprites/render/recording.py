@@ -6,17 +6,15 @@ import os
 import struct
 from collections.abc import Iterator
 from itertools import pairwise
-from pathlib import Path
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
-from PIL import Image, features
-
-from ecs_sprites.atomic import atomic_write
 from ecs_sprites.errors import FileError, InvalidValueError
 from ecs_sprites.limiting import limits
-from ecs_sprites.progress import progress_bar
 from ecs_sprites.render.pictures import OPTIONS
 from ecs_sprites.spec import Keys, Number
+
+if TYPE_CHECKING:
+    from PIL import Image
 
 _FORMATS = {".gif": "GIF", ".webp": "WEBP", ".png": "PNG", ".apng": "PNG"}
 _TIMING = Keys({"duration": Number(above=0, high=86_400), "fps": Number(above=0, high=1000)})
@@ -37,9 +35,14 @@ def record(
     Each frame is enlarged `scale` times. The frames' times add up to `duration`; where a format cannot show
     `fps` frames a second, it gets fewer. Returns the number of frames that were drawn.
     """
+    from PIL import Image, features
+
+    from ecs_sprites.atomic import atomic_write
+    from ecs_sprites.progress import progress_bar
+
     _TIMING.check({"duration": duration, "fps": fps})
     OPTIONS.check({"backend": backend, "scale": scale})
-    kind = _FORMATS.get(Path(path).suffix.lower())
+    kind = _FORMATS.get(os.path.splitext(path)[1].lower())
     if kind is None:
         raise InvalidValueError(f"a recording's name ends in {', '.join(_FORMATS)}", file=os.fspath(path))
     if kind == "WEBP" and not features.check("webp"):
@@ -96,6 +99,8 @@ def _frames(world: Any, duration: float, count: int, backend: str) -> Iterator[I
 
 def _for_gif(image: Image.Image) -> Image.Image:
     """`image` with a palette: its own colours if there are few enough, and no dither to shimmer."""
+    from PIL import Image
+
     colors = image.convert("RGB")
     few = colors.getcolors(255) is not None
     method = Image.Quantize.MEDIANCUT if few else Image.Quantize.MAXCOVERAGE

@@ -47,7 +47,7 @@ class _SceneReader:
 
     def use(self, plugins: list[Plugin]) -> None:
         """Know the keys of `plugins` too."""
-        self.used = sorted({*self.used, *plugins}, key=lambda each: self.plugins.ranks[each.name])
+        self.used = sorted({*self.used, *plugins}, key=self.plugins.rank_of)
         self.spec = scene_spec(*self.used)
         tables = {name: each for name, each in self.spec.keys.items() if isinstance(each, Keys)}
         self.named = [name for name, each in tables.items() if isinstance(each.others, Keys)]

@@ -111,6 +111,51 @@ def test_its_random_stream_is_state(tmp_path):
     assert twin.state_hash() == ending == world.state_hash()
 
 
+@pytest.mark.parametrize("steps", [0, 1])
+def test_what_an_older_save_lacks_keeps_the_value_of_the_setup(tmp_path, steps):
+    older = type("Wind", (es.Resource,), {"speed": es.Field(np.float32)})
+    world = es.World(plugins=[es.Plugin("wind", resources=[older])])
+    world.resource(older).speed = 3
+    world.save(tmp_path / "fewer fields.esw")
+    es.World().save(tmp_path / "no plugin.esw")
+    for name, speed in (("fewer fields", 3), ("no plugin", 8)):
+        wind = (world := es.World(plugins=[WIND])).resource(Wind)
+        wind.speed, wind.way = 8, (0, 1)
+        for _ in range(steps):
+            world.step()
+            wind.speed, wind.way = 5, (-1, 0)
+        world.load(tmp_path / f"{name}.esw")
+        assert (wind.speed, wind.way.tolist()) == (speed, [0, 1])
+
+
+def test_a_resource_sets_up_its_caches_with_no_arguments():
+    class Tide(es.Resource):
+        height = es.Field()
+
+        def __init__(self):
+            super().__init__()
+            self._table, self.height = {}, 2
+
+    world = es.World(plugins=[es.Plugin("tide", resources=[Tide])])
+    tide, twin = world.resource(Tide), copy.deepcopy(world).resource(Tide)
+    assert tide.height == twin.height == 2 and tide._table is not twin._table
+
+
+@pytest.mark.parametrize("name", ["camera", "motion", "timers"])
+def test_it_may_have_the_name_of_a_built_in_one(scene, name):
+    plugin = es.Plugin(name, components=[Sail], resources=[Wind], systems={es.Phase.UPDATE: [blow]})
+    world = es.load_scene(scene, plugins=[plugin])
+    world.camera.zoom, world["boats"].motion.velocity = 2, (1, 0)
+    world.after(1, "bell")
+    world.step(1)
+    assert world["boats"].transform.position[0, 0] == 5 and [each.name for each in world.events] == ["bell"]
+
+
+def _with_attribute(value):
+    kind = type("Tally", (es.Resource,), {"score": value})
+    return es.World(plugins=[es.Plugin("tally", resources=[kind])]).resource(kind)
+
+
 def test_a_missing_plugin_is_named(scene, tmp_path):
     world = es.World(plugins=[WIND])
     world.save(tmp_path / "w.esw")
@@ -137,6 +182,13 @@ def test_a_missing_plugin_is_named(scene, tmp_path):
         (lambda: setattr(es.World(plugins=[WIND]).resource(Wind), "sped", 1), "did you mean speed"),
         (lambda: setattr(es.World(plugins=[WIND]).resource(Wind), "notes", []), "declare it with es.Field"),
         (lambda: setattr(es.World(plugins=[WIND]).resource(Wind), "speed", "high"), "speed: expected"),
+        (lambda: Wind(speed=3), r"world.resource\(Wind\)"),
+        (lambda: setattr(_with_attribute(0), "score", 1), "declare it with es.Field"),
+        (lambda: _with_attribute([]), "Tally.score would be shared"),
+        (
+            lambda: es.World(plugins=[es.Plugin("a", systems={0: [lambda w, dt: (n for n in ())]})]).step(),
+            "returned a generator",
+        ),
     ],
 )
 def test_mistakes(call, message):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from ecs_sprites.ecs import (
     Event,
     EventKind,
     EventSystem,
+    Match,
     Phase,
     Plugin,
     Reports,
@@ -29,8 +31,6 @@ from ecs_sprites.plugins.animation.columns import DEADLINE, DONE, FACE_VELOCITY,
 from ecs_sprites.plugins.animation.component import Animator
 from ecs_sprites.plugins.animation.event_log import EventLog
 from ecs_sprites.plugins.animation.facing import Facing
-from ecs_sprites.plugins.animation.invariants import animation_faults
-from ecs_sprites.plugins.animation.matching import match_actions
 from ecs_sprites.plugins.animation.playback import Playback
 from ecs_sprites.plugins.animation.records import KINDS
 from ecs_sprites.plugins.animation.system import AnimationSystem, FacingSystem, FinishSystem
@@ -58,6 +58,18 @@ def _hash_queues(store: Store, components: Any, columns: dict[Any, np.ndarray]) 
         columns[QUEUE] = store.resource(Queues).digests(columns[QUEUE])
 
 
+def _match(store: Store, match: Match) -> None:
+    from ecs_sprites.plugins.animation.matching import match_actions
+
+    match_actions(store, match)
+
+
+def _faults(store: Store) -> Iterator[str]:
+    from ecs_sprites.plugins.animation.invariants import animation_faults
+
+    return animation_faults(store)
+
+
 class _AnimationRules(EntityRules):
     needs = (("sprite", Animator),)
 
@@ -82,8 +94,8 @@ PLUGIN = Plugin(
         STEPPING: lambda store, dt, ticks: store.resource(AnimationSystem).check(ticks),
         CAPTURING: _capture,
         HASHING: _hash_queues,
-        MATCHING: match_actions,
-        FAULTS: animation_faults,
+        MATCHING: _match,
+        FAULTS: _faults,
     },
     events={kind: EventKind(source=EventLog) for kind in KINDS} | _OF_OTHERS,
     sections=(events_section(_OF_OTHERS),),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ecs_sprites.ecs import Match, Reports, Store
+from ecs_sprites.ecs import USERS, Match, Reports, Store
 from ecs_sprites.plugins.canvas import Canvases
 from ecs_sprites.plugins.lights import LightingState
 from ecs_sprites.plugins.menus import Menus
@@ -34,6 +34,7 @@ def keep(store: Store, match: Match) -> None:
     _keep_menu_items(match, start)
     _keep_grids(match, start)
     _keep_display(store, match)
+    _keep_fields(match, start)
     reports = match.saved.resource(Reports)
     reports.enabled |= store.resource(Reports).enabled  # handlers stay, and must go on hearing
     match.states[Reports.state_key] = reports.get_state()
@@ -70,6 +71,13 @@ def _keep_grids(match: Match, start: SetupState) -> None:
     if own and (match.had is not None or not saved["removed"]):
         theirs, ours = ({each["name"]: each for each in state["grids"]} for state in (saved, own))
         match.states[key] = {**saved, "grids": list(match.with_added(theirs, ours, key).values())}
+
+
+def _keep_fields(match: Match, start: SetupState) -> None:
+    """The fields of a game's own resources that the save lacks."""
+    for key, own in start.states.items():
+        if key.startswith(USERS) and isinstance(own, dict) and key not in match.kept:
+            match.states[key] = own | (match.states.get(key) or {})
 
 
 def _keep_display(store: Store, match: Match) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from ecs_sprites.ecs import COMPLETE, NAMES, Name, Resource, Store, qualified_name
+from ecs_sprites.ecs import COMPLETE, NAMES, Name, Resource, Store, qualified_name, resource_fields
 from ecs_sprites.state.snapshot import TableState, table_state
 
 MOST_ROWS = 20_000
@@ -33,6 +33,8 @@ def note_start(store: Store, defined: dict[str, Any]) -> None:
     kinds, room = store.plugins.resources.loaded, store.next_serial if defined[COMPLETE] else MOST_ROWS
     made = {key: store.resources.get(kinds.get(key, Resource)) for key in (*_BY_NAME, *_OTHERS)}
     states = {key: each and each.get_state() for key, each in made.items()}
+    own = {kind for plugin in store.plugins.added for kind in plugin.resources if resource_fields(kind)}
+    states |= {kind.state_key: store.resource(kind).get_state() for kind in own}
     entities = store.link.contents() if len(store.link.entities) <= room else []
     tables = []
     for table in sorted(store.tables, key=lambda table: table.compact()) if entities else ():
