@@ -24,7 +24,7 @@ from ecs_sprites.ecs.world import plugins_of
 from ecs_sprites.errors import InvalidValueError, SaveError, UnknownNameError, UsageError, suggest
 from ecs_sprites.limiting import limits
 from ecs_sprites.plugins.input import Input, input_of, record_input, replay_input
-from ecs_sprites.plugins.scripts import Outcome, Wait
+from ecs_sprites.plugins.scripts import Outcome, Wait, go_on_with
 from ecs_sprites.spec import Color, Flag, Number
 from ecs_sprites.state.archive import SCENES, ArchiveWriter
 from ecs_sprites.state.worlds import checked_classes
@@ -482,7 +482,7 @@ class Director:
         if keywords is not None and (enter := self._builder.defs[scene.name].enter) is not None:
             scene.entry = keywords
             with scene.world.activate():
-                enter(scene.world, **keywords)
+                go_on_with(store_of(scene.world), enter(scene.world, **keywords))
 
     def _build(self, name: str, arguments: dict[str, Any]) -> Scene:
         inputs = None

@@ -16,7 +16,7 @@ from ecs_sprites.ecs.handles import store_of
 from ecs_sprites.ecs.plugin import Plugin
 from ecs_sprites.errors import InvalidValueError, UsageError
 from ecs_sprites.plugins.audio import AudioState, Mix, Music
-from ecs_sprites.plugins.scripts import Outcome
+from ecs_sprites.plugins.scripts import Outcome, go_on_with
 from ecs_sprites.plugins.text import Fonts
 from ecs_sprites.stage.display import DisplayState, Screen
 from ecs_sprites.stage.sprite import Library
@@ -128,7 +128,7 @@ class SceneBuilder:
         if made.setup is not None:
             try:
                 with world.activate():
-                    made.setup(world, **arguments)
+                    go_on_with(store_of(world), made.setup(world, **arguments))
             except BaseException:
                 world.close()
                 raise

@@ -11,7 +11,7 @@ import numpy as np
 from ecs_sprites.ecs.component import Component
 from ecs_sprites.ecs.field import Field
 from ecs_sprites.ecs.handles import BRANCHES
-from ecs_sprites.ecs.plugin import CAPTURING, RESTORED
+from ecs_sprites.ecs.plugin import CAPTURING, OBJECTING, RESTORED
 from ecs_sprites.ecs.resource import USERS, Random
 from ecs_sprites.ecs.setup import Pairing, Setup, SetupRecord
 from ecs_sprites.ecs.store import Lineage, Store
@@ -20,8 +20,6 @@ from ecs_sprites.errors import SaveError
 from ecs_sprites.state.graphs import Copier
 from ecs_sprites.state.invariants import vouch_for
 
-OBJECTING = "objecting"
-"""A signal, with whether it is for a file. A hook may return why the state cannot be stored now."""
 EsperEntity = tuple[int, int | None, dict[type, Any]]
 """An esper id, the serial of its row or group, and its plain components."""
 

@@ -12,6 +12,7 @@ import hero
 import horde
 import pong
 import props
+import quest
 import robot
 import tiles
 from canvas import Canvas
@@ -66,6 +67,8 @@ def pictures() -> dict[str, Canvas]:
         "scenes/pong/pong.png": pong.parts(),
         "scenes/horde/ground.png": horde.ground(),
         "scenes/horde/wall.png": horde.wall(),
+        **{f"scenes/quest/art/{name}.png": canvas for name, canvas in quest.pictures().items()},
+        "scenes/quest/art/unarmed.png": hero.unarmed(),
         "scenes/platformer/tiles.png": tiles.tileset(),
         "scenes/platformer/lift.png": tiles.lift(),
         "scenes/platformer/shot.png": robot.shot(),

@@ -63,6 +63,7 @@ class Pose:
     eyes: str = "open"
     smear: tuple[int, int, float] | None = None  # first and last angle, thickness
     gleam: int = 0
+    armed: bool = True
 
 
 def _scarf(pose: Pose) -> Canvas:
@@ -112,7 +113,8 @@ def _frame(pose: Pose) -> Canvas:
     free = (pose.free_hand[0] + dx, pose.free_hand[1] + dy)
     canvas = _scarf(pose)
     canvas.paint(canvas.stroke([(18 + dx, 20 + dy), hand], 1.1), "b")
-    canvas.put(_sword(hand, pose.sword))
+    if pose.armed:
+        canvas.put(_sword(hand, pose.sword))
     _leg(canvas, (18 + dx, 24 + dy), pose.far_leg, "mNt")
     _leg(canvas, (15 + dx, 24 + dy), pose.near_leg, "MtT")
     canvas.put(_TUNIC, 13 + dx, 19 + dy)
@@ -186,6 +188,11 @@ def _cast() -> list[Pose]:
         replace(raised, gleam=3),
         replace(raised, gleam=1, wind=0.8, flutter=0.25),
     ]
+
+
+def unarmed() -> Canvas:
+    """Idle 0-5 and run 6-13, with no sword."""
+    return sheet(_frame(replace(pose, armed=False)) for pose in (*_idle(), *_run()))
 
 
 def hero() -> Canvas:

@@ -177,17 +177,17 @@ class Dialogue(System):
             box, named = SpeechBox(self.store, keys), self.store.resource(AudioState).named
             (x, y, width, height), unit = box.rect, box.scale
             widest = max(box.font.measure(text)[0] for text in keys["choices"])
-            size = min((widest + 16) * unit, width - 8 * unit), box.line + 4 * unit
-            room = self.store.size[1] - height - x - 10 * unit
+            size = min((widest + 16) * unit, width - 12 * unit), box.line + 4 * unit
+            room = self.store.size[1] - height - x - 12 * unit
             options = {key: keys[key] for key in MENU_KEYS if key in keys} | {
                 "sounds": {k: x for k, x in keys.get("sounds", {}).items() if k != "type" and x in named},
-                "rows": max(min(len(items), int(room // (size[1] + 2 * unit))), 1),
+                "rows": max(min(len(items), int(room // (size[1] + 3 * unit))), 1),
             }
             del menus[_MENU]
             add_menu(
                 self.store,
                 _MENU,
-                {**options, "items": items, "scale": unit, "item_size": size, "gap": 2 * unit},
+                {**options, "items": items, "scale": unit, "item_size": size, "gap": 3 * unit},
             )
             _, _, across, down = MenuLayout(menus[_MENU], self.store.size).panel
             middle = y + height + unit + down / 2 if keys.get("side") == "top" else y - unit - down / 2

@@ -2,12 +2,21 @@
 
 from __future__ import annotations
 
+import inspect
+
 import numpy as np
 
 from ecs_sprites.ecs import DESPAWNED, MATCHING, OBJECTING, Match, Phase, Plugin, Store
 from ecs_sprites.plugins.scripts.runner import Script, ScriptRunner
 from ecs_sprites.plugins.scripts.state import Scripts
 from ecs_sprites.plugins.scripts.waits import ActivityWait, Outcome, Until, Wait
+
+
+def go_on_with(store: Store, returned: object) -> None:
+    """If a scene's setup has `yield` in it, run it that far now, and the rest as a script."""
+    if inspect.isgenerator(returned):
+        store.resource(Scripts).start(returned, (), {}, None, False)
+        store.resource(ScriptRunner).begin_now()
 
 
 def _lose(store: Store, serials: np.ndarray) -> None:

@@ -39,6 +39,8 @@ class Task:
     """Its generator, and then those that it has yielded."""
     awaited: Any = None
     parts_left: int = 0
+    found: dict[int, Any] = field(default_factory=dict)
+    """What the functions that it waits for have returned, by their ids."""
     due: int | None = None
     result: Any = None
     error: Exception | None = None
@@ -116,6 +118,10 @@ class ScriptRunner(System):
         self._ready.append(task)
         self.store.wake(ScriptRunner)
 
+    def begin_now(self) -> None:
+        """Run the task that was added last to its first `yield`."""
+        self._advance(self._ready.pop())
+
     def cancel(self, task: Task) -> None:
         """End `task`, and close a box that it waits for. The one that is running goes on to its `yield`."""
         self._forget(task)
@@ -170,17 +176,17 @@ class ScriptRunner(System):
 
     @calls_users
     def _poll(self, number: int) -> None:
-        (wait, tasks), error = self._polled[number], None
+        (wait, tasks), error, found = self._polled[number], None, None
         while tasks and tasks[-1].number not in self._living:
             tasks.pop()
         try:
-            if tasks and not (wait.done if isinstance(wait, Wait) else wait()):
+            if tasks and not (found := wait.done if isinstance(wait, Wait) else wait()):
                 return
         except Exception as raised:
             error = raised
         del self._polled[number]
         for task in tasks:
-            task.error = task.error or error
+            task.error, task.found[number] = task.error or error, found
             self._release(task)
 
     def _release(self, task: Task | None, parts: int = 1) -> None:
@@ -191,8 +197,9 @@ class ScriptRunner(System):
 
     @calls_users
     def _advance(self, task: Task) -> None:
-        value, error, self.current = _result_of(task.awaited), task.error, task
+        value, error, self.current = _result_of(task.awaited, task.found), task.error, task
         task.awaited = task.error = None
+        task.found.clear()
         try:
             while task.stack and task.number in self._living:
                 try:
@@ -291,10 +298,10 @@ class ScriptRunner(System):
                 task.stack.pop().close()
 
 
-def _result_of(wait: Any) -> Any:
+def _result_of(wait: Any, found: Mapping[int, Any]) -> Any:
     if type(wait) in (list, tuple):
-        return [_result_of(each) for each in wait]
-    return wait.result if isinstance(wait, Wait) else None
+        return [_result_of(each, found) for each in wait]
+    return wait.result if isinstance(wait, Wait) else found.get(id(wait))
 
 
 def generator_of(world: Any, call: Call) -> Generator[Any, Any, Any]:

@@ -53,7 +53,7 @@ def march(world, who, by=1):
         (lambda world: None, (1, None)),
         (lambda world: 0, (1, None)),
         (lambda world: np.float32(0.5), (30, None)),
-        (lambda world: lambda: world.time >= 1, (60, None)),
+        (lambda world: lambda: world.time >= 1 and "late", (60, "late")),
         (lambda world: world.tween(world["hero"], "position", to=(9, 9), duration=1, delay=0.5), (90, None)),
         (lambda world: world.tween(world.camera, "zoom", to=2, duration=0.5), (30, None)),
         (lambda world: world.tween(world.lighting, "ambient", to="red", duration=0.5), (30, None)),
@@ -62,7 +62,7 @@ def march(world, who, by=1):
         (lambda world: world["hero"].animator.play("idle"), (1, None)),
         (lambda world: world.start(pause, 2), (120, 2)),
         (lambda world: pause(world, 2), (120, 2)),
-        (lambda world: [0.5, world.start(pause), lambda: True], (60, [None, 1, None])),
+        (lambda world: [0.5, world.start(pause), lambda: True], (60, [None, 1, True])),
         (lambda world: [], (1, [])),
     ],
 )
@@ -302,3 +302,18 @@ def test_a_script_is_given_what_its_scene_pops_even_after_a_switch(tmp_path):
     game.pop("sword")
     game.step()
     assert script.result == "sword" and game.can_save
+
+
+@pytest.mark.parametrize("role", ["setup", "enter"])
+def test_a_setup_with_yield_runs_that_far_at_once_and_goes_on_as_a_script(role):
+    def shop(world):
+        menu = world.add_menu("wares", items=[{"name": "gem"}])
+        game.pop((yield lambda: menu.chosen))
+
+    game = es.Director()
+    game.add("town", es.World)
+    game.add("shop", es.World, **{role: shop})
+    game.push("shop")
+    game.input.tap("enter")
+    game.step()
+    assert (game.stack, game.result) == (("town",), "gem")
