@@ -11,6 +11,7 @@ from typing import Any
 
 from ecs_sprites.assets.confinement import Root
 from ecs_sprites.assets.files import recording_reads
+from ecs_sprites.ecs.catalog import giving
 from ecs_sprites.ecs.component import Component
 from ecs_sprites.ecs.handles import store_of
 from ecs_sprites.ecs.plugin import Plugin
@@ -144,7 +145,8 @@ class SceneBuilder:
             return build_scene(
                 World, made.source, arrays, cache=self.art, root=made.root, plugins=self.plugins
             )
-        world = made.source(**arguments)
+        with giving(self.plugins):
+            world = made.source(**arguments)
         if not isinstance(world, World):
             raise InvalidValueError(f"the function for the scene {name!r} returned {world!r}, not a World")
         if missing := [each.name for each in self.plugins if each not in store_of(world).plugins.added]:

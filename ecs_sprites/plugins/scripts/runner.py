@@ -81,6 +81,9 @@ class Script(Reference, Wait):
         if (task := self._task()) is not None:
             self._store.resource(ScriptRunner).cancel(task)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Script, (self._store, *self._key)
+
     def __repr__(self) -> str:
         return f"<Script {self.name}>"
 

@@ -25,11 +25,20 @@ from ecs_sprites.ecs import (
     serial_of,
     store_of,
 )
-from ecs_sprites.errors import EcsSpritesWarning, InvalidValueError, SaveError
+from ecs_sprites.errors import EcsSpritesWarning, InvalidValueError
 from ecs_sprites.plugins.scripts.runner import Call, Key, Script, ScriptRunner, Task, generator_of
-from ecs_sprites.spec import Flag, Keys, Number
+from ecs_sprites.spec import Flag, Keys, ListOf, Number, Spec, String
 
 _COUNTS = Keys(others=Number(0, whole=True))
+_RECORD = Keys(
+    {
+        **dict.fromkeys(("name", "module"), String()),
+        **dict.fromkeys(("count", "target"), Number(0, whole=True)),
+        **dict.fromkeys(("arguments", "box"), ListOf(Spec(), 2)),
+        "of setup": Flag(),
+    },
+    required=("name", "count", "of setup"),
+)
 _PLAIN = (type(None), bool, int, float, str, bytes)
 
 
@@ -129,8 +138,9 @@ class Scripts(Resource):
         _COUNTS.check(data["counts"])
         for each in data["scripts"]:
             Number(0, data["counts"][each["name"]] - 1, whole=True).check(each["count"])
-            if {"function", "findable"} & each.keys() or not isinstance(each["target"], int | None):
-                raise SaveError("a script is damaged")
+            _RECORD.check({key: x for key, x in each.items() if x is not None})
+            args, keywords = each.get("arguments", ((), {}))
+            ListOf(ListOf(Spec(), 2)).check([*args, *keywords.values()])
         return {"counts": data["counts"], "scripts": data["scripts"]}
 
     def prepare(self, state: Any) -> None:
@@ -149,7 +159,7 @@ class Scripts(Resource):
         for record in state["scripts"]:
             if (key := (record["name"], record["count"])) not in self.runner.tasks:
                 self._restored[key] = record
-                task = Task(key, None, record["target"], True)
+                task = Task(key, None, record.get("target"), True)
                 task.stack.append(self._again(task, record))
                 self.runner.add(task)
 
@@ -176,7 +186,7 @@ class Scripts(Resource):
         call = self.of_setup.get(task.key) if record["of setup"] else None
         if (call is None or call[0] is None) and "arguments" in record:
             function = record.get("function") or (
-                record.get("findable") and self._find(record["module"], record["name"])
+                record.get("findable") and self._find(record.get("module", ""), record["name"])
             )
             args, keywords = record["arguments"]
             call = (

@@ -317,3 +317,20 @@ def test_a_setup_with_yield_runs_that_far_at_once_and_goes_on_as_a_script(role):
     game.input.tap("enter")
     game.step()
     assert (game.stack, game.result) == (("town",), "gem")
+
+
+class Guard:
+    def __init__(self, script):
+        self.script = script
+
+
+def test_a_component_can_hold_a_script_through_a_save_and_a_pickle(tmp_path):
+    world = new_world()
+    world["hero"].add(Guard(world.start(march, world["hero"], restart=True)))
+    world.step()
+    world.save(tmp_path / "a")
+    world.load(tmp_path / "a")
+    for each in (pickle.loads(pickle.dumps(world)), world):
+        assert len(each.scripts) == 1
+        each["hero"].get(Guard).script.cancel()
+        assert not each.scripts
