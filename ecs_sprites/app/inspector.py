@@ -9,9 +9,8 @@ import numpy as np
 from ecs_sprites.ecs import Component, fields_of, place_of, qualified_name, serial_of, store_of
 from ecs_sprites.entities import Entity
 from ecs_sprites.plugins.animation import Animator
-from ecs_sprites.stage.transform import Transform
 
-_LONGEST = 40
+_LONGEST, _ALWAYS = 40, ("position", "sprite", "collide", "solid")
 
 
 def describe(entity: Entity) -> str:
@@ -19,14 +18,16 @@ def describe(entity: Entity) -> str:
     (table, row), link = place_of(entity), store_of(entity).link
     lines = [f"{entity!r}{'' if entity.group is None else f' of {entity.group.name or entity.group.id!r}'}"]
     for kind in sorted(table.components, key=lambda kind: (":" in qualified_name(kind), kind.__name__)):
+        if not entity.has(kind):  # a member may lack what its group has
+            continue
         view = entity.get(kind)
         names = [
             name
             for name, field in fields_of(kind).items()
             if not name.startswith("_")
             if ":" not in qualified_name(kind)
-            or field is Transform.position
-            or not np.array_equal(table.cell(field, row), field.default)
+            or name in _ALWAYS
+            or not np.array_equal(table.cell(field, row), field.default, equal_nan=True)
         ]
         names += [x for x in ("action", "facing") if kind is Animator and getattr(view, x) is not None]
         lines.append(_line(kind, {name: getattr(view, name) for name in names}))

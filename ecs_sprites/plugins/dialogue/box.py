@@ -43,7 +43,7 @@ class SpeechBox:
 
     def __init__(self, store: Store, keys: Mapping[str, Any]) -> None:
         self.store, self.keys, self.lines = store, keys, keys.get("lines", 3)
-        self.scale = scale = keys.get("scale", max(min(store.size) // 240, 1))
+        self.scale = scale = keys.get("scale", max(min(store.size) // 180, 1))
         self.font = store.resource(Fonts).get(keys.get("font", ""))
         self.pad, self.line, margin = 6 * scale, self.font.line_height * scale, keys.get("margin", 4 * scale)
         self.inner = self.line * (self.lines + ("speaker" in keys))
