@@ -1,4 +1,4 @@
-"""How the cost of tweens, parents, emitters, machines, handlers and timers grows with their number.
+"""How the cost of tweens, parents, emitters, machines, handlers, timers and solids grows with their number.
 
     python -m benchmarks.growth [--tiny] [CASE ...]
 
@@ -19,6 +19,8 @@ import ecs_sprites as es
 Work = Callable[[], object]
 LINEAR, FLAT = 30, 3
 """The most that each kind of cost may grow, with room for the processor's caches. Quadratic is 100."""
+SOLIDS = 13
+"""The most for bodies and solids."""
 CASES: dict[str, tuple[Callable[[es.World, int], Work], int, float]] = {}
 ART = [np.full((8, 8, 4), 255, np.uint8)] * 4
 ANYWHERE = {"min": (0, 0), "max": (640, 360)}
@@ -142,6 +144,77 @@ def starting_timers(world: es.World, size: int) -> Work:
     """starting so many timers, one by one"""
     entity = world.spawn("s")
     return lambda: ([world.after(1, "tick", target=entity) for _ in range(size)], world.cancel_timers())
+
+
+def spread(size: int) -> dict[str, tuple[float, float]]:
+    """Random positions, as dense for any `size`."""
+    return {"min": (0, 0), "max": (40 * size**0.5, 40 * size**0.5)}
+
+
+def crates(world: es.World, size: int, gap: int) -> es.Group:
+    """Stacks of ten on a floor."""
+    world.add_grid(np.ones((1, size // 10 + 1), bool), 9)
+    places = [(9 * (n // 10) + 4, -4 - (8 + gap) * (n % 10) - gap) for n in range(size)]
+    return world.spawn_many("s", size, position=places, solid=True, collide="slide", acceleration=(0, 900))
+
+
+@case(3000, SOLIDS)
+def falling_crates(world: es.World, size: int) -> Work:
+    """20 steps, in which so many crates fall into stacks"""
+    crates(world, size, 3)
+    start = world.snapshot()
+    return lambda: (world.restore(start), [world.step() for _ in range(20)])
+
+
+@case(10_000, SOLIDS)
+def resting_crates(world: es.World, size: int) -> Work:
+    """a step, with so many crates in stacks"""
+    crates(world, size, 0)
+    return world.step
+
+
+@case(1000, SOLIDS)
+def stuck_bodies(world: es.World, size: int) -> Work:
+    """a step, with so many solid bodies on one spot"""
+    world.add_grid(["#"], position=(-8, 4))
+    world.spawn_many("s", size, solid=True, collide="slide", acceleration=(0, 900))
+    return world.step
+
+
+@case(1000, SOLIDS)
+def many_grids(world: es.World, size: int) -> Work:
+    """a step, with so many grids and a body on each"""
+    places = [(40 * (n % 30), 40 * (n // 30)) for n in range(size)]
+    for x, y in places:
+        world.add_grid(["##"], position=(x - 8, y + 4))
+    world.spawn_many("s", size, position=places, collide="slide", acceleration=(0, 900))
+    return world.step
+
+
+@case(3000, SOLIDS)
+def moving_solids(world: es.World, size: int) -> Work:
+    """a step, with so many solids that move among as many bodies"""
+    speeds = {"min": (-30, -30), "max": (30, 30)}
+    area = {"edges": "bounce", "bounds": spread(size)}
+    world.spawn_many("s", size, position=spread(size), velocity=speeds, solid=True, **area)
+    world.spawn_many("s", size, position=spread(size), velocity=speeds, collide="bounce", **area)
+    return world.step
+
+
+@case(300, SOLIDS)
+def solid_groups(world: es.World, size: int) -> Work:
+    """a step, with so many solid groups of 3 that keep apart"""
+    keys = {"separation": 12, "velocity": (9, 9), "edges": "wrap", "bounds": spread(3 * size)}
+    for _ in range(size):
+        world.spawn_many("s", 3, position=spread(3 * size), solid=True, **keys)
+    return world.step
+
+
+@case(1000, SOLIDS)
+def moves_of_solids(world: es.World, size: int) -> Work:
+    """a call of `move` for each of so many solid entities"""
+    movers = [world.spawn("s", position=spread(size), solid=True, collide="slide") for _ in range(size)]
+    return lambda: [world.move(each, (way, way)) for way in (1, -1) for each in movers]
 
 
 def measure(build: Callable[[es.World, int], Work], size: int, rounds: int) -> float:

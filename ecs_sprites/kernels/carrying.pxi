@@ -2,7 +2,7 @@
 
 cdef enum:
     ROUNDS = 64  # how often a push can pass from a solid to a body that is not, and on to a solid
-    MOVES = 8  # how often one solid body can be moved in a round
+    MOVES = 16  # how often one solid body can be come to in a round
 
 cdef double JUMP = 64
 """Pixels, and as many for each 60th of a second. A solid that outruns its velocity by more has jumped."""
@@ -12,6 +12,7 @@ cdef struct Shove:
     Box box
     const Solid *solid  # NULL if it is not solid itself
     bint falls
+    int sides  # those that have touched anything in this step
     double slack
     double carried[2]
     long long carrier
@@ -98,15 +99,15 @@ cdef int _end_round(Bodies bodies) except -1:
     cdef Columns rows
     cdef Box nowhere = Box([NAN, NAN], [NAN, NAN])
     cdef unsigned char steps = 2  # one that is moved between steps must not count as still in the next
+    cdef double gone
     cdef int n, axis, kept = 0
     for n in range(index.listed_count):
         solid = index.solids + index.listed[n]
         rows = _own(bodies, <Columns> bodies.solid_tables[solid.table])
         rows.put(SETTLED_BOX, solid.row, &solid.box if solid.flags else &nowhere)
         for axis in range(2 if solid.flags else 0):
-            if (
-                (solid.box.low[axis] - solid.before.low[axis]) * (solid.box.high[axis] - solid.before.high[axis]) > 0
-            ):
+            gone = solid.box.low[axis] - solid.before.low[axis]
+            if gone * (solid.box.high[axis] - solid.before.high[axis]) > 0:  # not only grown
                 rows.put(MOVED_LATELY, solid.row, &steps)
         solid.before = solid.origin if solid.round_mark == bodies.pusher.round_mark else solid.box
         solid.is_listed = solid.flags and not _are_same(&solid.before, &solid.box)
@@ -134,7 +135,7 @@ cdef bint _find_reach(SolidIndex index, Box *reach) noexcept:
     reach[0] = Box([INFINITY, INFINITY], [-INFINITY, -INFINITY])
     for n in range(index.listed_count):
         solid = index.solids + index.listed[n]
-        if solid.flags and not _are_same(&solid.before, &solid.box):
+        if solid.flags & PUSHABLE or (solid.flags and not _are_same(&solid.before, &solid.box)):
             _cover(reach, &solid.before)
             _cover(reach, &solid.box)
     return reach.low[0] <= reach.high[0]
@@ -208,15 +209,33 @@ cdef inline bint _beats(double one, long long serial, double other, long long ot
     return one > other or (one == other and serial < other_serial)
 
 
+cdef int _followed_side(const Solid *crate, const Shove *shove) noexcept nogil:
+    """The side by which a body is in a crate that it pushed and followed, and that has come back; or -1."""
+    cdef const Box *box = &shove.box
+    cdef double depth, least = INFINITY
+    cdef int side, axis, found = -1
+    if _overlap(&crate.box, box, shove.slack) and _overlap(&crate.before, box, shove.slack):
+        for side in range(4):
+            axis = side & 1
+            depth = crate.box.high[axis] - box.low[axis] if side < 2 else box.high[axis] - crate.box.low[axis]
+            if shove.sides & 1 << side and depth < least:
+                found, least = side, depth
+    return -1 if crate.flags & PLATFORM else found
+
+
 cdef void _feel(const Piece *piece, void *context) noexcept nogil:
     cdef Shove *shove = <Shove *> context
     cdef const Box *box = &shove.box
     cdef double need = piece.box.low[1] - box.high[1]
-    if shove.falls and _stands_on(piece.solid, box, shove.slack) and (
+    # Solid bodies move in turns, so one that is in the air may have come to where another's top was.
+    cdef bint may_ride = shove.solid == NULL or shove.sides & BOTTOM or not piece.solid.flags & GIVES_WAY
+    if shove.falls and may_ride and _stands_on(piece.solid, box, shove.slack) and (
         shove.carrier < 0 or _beats(-need, piece.serial, -shove.carried[1], shove.carrier)
     ):  # of those that it stood on, the highest carries it
         shove.carrier, shove.carried[0], shove.carried[1] = piece.serial, _way_across(piece.solid), need
     cdef int axis, side = _pushed_side(piece.solid, shove.solid, box, shove.slack)
+    if side < 0 and shove.solid == NULL and piece.solid.flags & PUSHABLE and not shove.sides & CRUSHED:
+        side = _followed_side(piece.solid, shove)
     if side >= 0:
         axis = side & 1
         need = piece.box.high[axis] - box.low[axis] if side < 2 else box.high[axis] - piece.box.low[axis]
@@ -234,7 +253,8 @@ cdef bint _find_move(Obstacles solids, Shove *shove) noexcept nogil:
     cdef int axis
     shove.slack, shove.carrier, shove.carried = solids.slack_at(&shove.box), -1, [0, 0]
     shove.needs, shove.pushers = [-INFINITY, -INFINITY, -INFINITY, -INFINITY], [NULL, NULL, NULL, NULL]
-    solids.each_entity(&shove.box, still, &whole, &shove.passage, &shove.box, _feel, shove)
+    cdef const Box *deep = &shove.box if shove.solid else NULL
+    solids.each_entity(&shove.box, still, &whole, &shove.passage, deep, _feel, shove)
     for axis in range(2):
         least, most = shove.needs[axis], -shove.needs[axis + 2]
         shove.trip.move[axis] = (
@@ -257,9 +277,12 @@ cdef int _shove_solid(Bodies bodies, Solid *solid, list despawned) except -1:
     cdef Shove shove
     cdef int axis, n
     cdef double forced
-    solid.is_queued = False
+    cdef const Link *link
+    solid.is_queued, solid.moves = False, solid.moves + 1
     shove.rows, shove.row = <void *> bodies.solid_tables[solid.table], solid.row
     shove.box, shove.solid, shove.falls = solid.origin, solid, solid.flags & FALLS != 0
+    shove.sides = (<Columns> shove.rows).byte(SIDES, solid.row, BOTTOM)
+    shove.sides |= (<Columns> shove.rows).byte(KNOWN_SIDES, solid.row, 0)
     shove.passage = passage_of(solid)
     shove.passage.unless = GIVES_WAY
     if not _find_move(bodies.obstacles, &shove):
@@ -276,17 +299,18 @@ cdef int _shove_solid(Bodies bodies, Solid *solid, list despawned) except -1:
         shove.trip.move[axis] -= forced
         shove.needs[axis], shove.needs[axis + 2] = shove.needs[axis] - forced, shove.needs[axis + 2] + forced
     shove.trip.box, shove.trip.start = widened(bodies.obstacles, &solid.box), [solid.at[0], solid.at[1]]
-    if solid.moves and max(fabs(shove.trip.move[0]), fabs(shove.trip.move[1])) <= shove.slack:
+    if solid.moves > 1 and max(fabs(shove.trip.move[0]), fabs(shove.trip.move[1])) <= shove.slack:
         shove.trip.move = [0, 0]
     _give_way(bodies.obstacles, &shove)
     for axis in range(1, -1, -1):
         if _is_pushed(&shove, axis):
             bodies.pusher.go_on(bodies.obstacles, &shove.passage, shove.falls, axis, GIVES_WAY, &shove.trip)
             for n in range(bodies.pusher.count):
-                _call_near(bodies, bodies.pusher.links[n].solid)
+                link = bodies.pusher.links + n
+                if link.at[0] != link.solid.at[0] or link.at[1] != link.solid.at[1]:
+                    _call_near(bodies, link.solid)
     solid.is_short = shove.trip.sides != 0
     if <float> shove.trip.end[0] != solid.at[0] or <float> shove.trip.end[1] != solid.at[1]:
-        solid.moves += 1
         bodies.index.shift(solid, shove.trip.end[0], shove.trip.end[1])
         _call_near(bodies, solid)
     solid.pinned = _note_pushes(bodies, &shove, despawned) or solid.pinned
@@ -320,7 +344,7 @@ cdef int _shove_rows(Bodies bodies, Columns rows, const Box *reach, int count, l
         ):
             continue
         shove.box, shove.row = widened(bodies.obstacles, &shove.box), row
-        shove.falls, shove.passage = rows.falls(row), rows.passage(row)
+        shove.falls, shove.passage, shove.sides = rows.falls(row), rows.passage(row), rows.byte(SIDES, row, 0)
         if not _find_move(bodies.obstacles, &shove):
             continue
         shove.trip.box, shove.trip.start, waits = shove.box, [position[0], position[1]], False

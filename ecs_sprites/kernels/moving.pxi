@@ -71,6 +71,10 @@ cdef list _hold(Bodies bodies, list tables, float seconds):
                 mover.gain[axis] = acceleration[axis] * seconds
                 mover.speed[axis] = velocity[axis] + mover.gain[axis]
                 mover.trip.move[axis] = <float> (mover.speed[axis] * seconds)
+            if mover.solid == NULL and not rows.byte(SIDES, row, 0) and _is_free(
+                bodies, rows, row, position + 2 * row, last, mover.trip.move, -1
+            ):
+                continue
             mover.falls = acceleration[1] > 0
             mover.gait = STEPS | _gait(mover.response, mover.falls)
             if mover.solid:
@@ -98,6 +102,7 @@ cdef list _move(Bodies bodies, list moves, bint is_willed):
     cdef Mover *queued
     cdef float *position
     cdef float *last
+    cdef float *at
     cdef Py_ssize_t n
     cdef int count = 0
     cdef list results = []
@@ -114,7 +119,11 @@ cdef list _move(Bodies bodies, list moves, bint is_willed):
             if not 0 <= numbers[n] < rows.table.count:
                 raise IndexError(f"no row {numbers[n]}")
             mover.row, mover.out, mover.trip.move = numbers[n], &sides[n], [by[n, 0], by[n, 1]]
-            mover.solid, mover.falls = bodies.solid_of(rows, mover.row), rows.falls(mover.row)
+            mover.solid, at = bodies.solid_of(rows, mover.row), position + 2 * mover.row
+            if mover.solid == NULL and _is_free(bodies, rows, mover.row, at, last, mover.trip.move, -1):
+                at[0], at[1] = <float> (at[0] + by[n, 0]), <float> (at[1] + by[n, 1])
+                continue
+            mover.falls = rows.falls(mover.row)
             mover.falls |= is_willed and not rows.column[RESPONSE]  # the caller's move may have gravity in it
             mover.gait = (0 if mover.falls else GLIDES) | PUSHES * is_willed
             if is_willed and not mover.falls and rows.byte(RESPONSE, mover.row, RESPONSES) == SLIDE:
@@ -136,13 +145,35 @@ cdef inline int _gait(int response, bint falls) noexcept nogil:
     return (0 if response == DESPAWN else PUSHES) | (0 if falls else GLIDES | SLIPS * (response == SLIDE))
 
 
-cdef inline bint _go(Bodies bodies, Columns rows, Mover *mover, const float *position, float *last) noexcept:
+cdef inline bint _is_free(
+    Bodies bodies, Columns rows, Py_ssize_t row, const float *at, const float *last, const double *move,
+    long long serial,
+) noexcept:
+    """The quick way, which most bodies take: its box is as it was, and nothing is near its move."""
+    cdef Box box = rows.own_box(row)
+    if last:
+        last += 4 * row
+        if not (
+            (last[0] == <float> box.low[0]) & (last[1] == <float> box.low[1])
+            & (last[2] == <float> box.high[0]) & (last[3] == <float> box.high[1])
+        ):
+            return False
+    box = shifted(&box, at[0], at[1])
+    return bodies.obstacles.is_clear(&box, move, serial)
+
+
+cdef bint _go(Bodies bodies, Columns rows, Mover *mover, const float *position, float *last) noexcept:
     """Make its trip, and say whether that is all. It is not if there is something to push."""
     cdef Box own = rows.own_box(mover.row)
     cdef Passage passage = rows.passage(mover.row)
     mover.trip.start = [position[2 * mover.row], position[2 * mover.row + 1]]
     if mover.solid:
         mover.trip.start = [mover.solid.at[0], mover.solid.at[1]]
+        if _is_free(bodies, rows, mover.row, mover.solid.at, last, mover.trip.move, passage.own):
+            mover.trip.sides, mover.trip.held, mover.trip.is_calm = 0, [False, False], True
+            mover.trip.end[0] = mover.trip.start[0] + mover.trip.move[0]
+            mover.trip.end[1] = mover.trip.start[1] + mover.trip.move[1]
+            return True
     travel(
         bodies.obstacles, &own, last + 4 * mover.row if last else NULL,
         rows.byte(SIDES, mover.row, 0) >> PINNED_SHIFT,
@@ -187,9 +218,8 @@ cdef Mover *_take_turns(Bodies bodies, int count) except NULL:
         if solid:
             # One that only stands comes first of all, as if it slept.
             height = floor(solid.box.high[1] * 4 + 0.5) if _stands(mover) else 1e31
-            lead = (
-                (solid.box.low[0] + solid.box.high[0]) * move[0] + (solid.box.low[1] + solid.box.high[1]) * move[1]
-            )
+            lead = (solid.box.low[0] + solid.box.high[0]) * move[0]
+            lead += (solid.box.low[1] + solid.box.high[1]) * move[1]
             lead = -lead / (fabs(move[0]) + fabs(move[1])) if isfinite(lead) and lead else 0
             if _stands(mover) and move[0] == 0:
                 height, lead = -INFINITY, height
@@ -230,7 +260,7 @@ cdef int _take_turn(Bodies bodies, Mover *queued, int number, long long mark) ex
     solid.step_mark, solid.mover = mark, number
     for axis in range(2 if mover.gait & STEPS else 0):
         if has_contact(trip, axis) and trip.heading[axis] == 0:
-            _meet(<Solid *> trip.contacts[axis].solid, solid, &trip.contacts[axis], queued, mark)
+            _meet(bodies, mover, axis, queued, mark)
     return 0
 
 
@@ -287,20 +317,24 @@ cdef int _sleeps_on(Bodies bodies, Columns rows, const Mover *mover) except -1:
     return True
 
 
-cdef void _meet(
-    Solid *other, const Solid *solid, const Contact *contact, Mover *queued, long long mark
-) noexcept nogil:
-    """A body that has just come this way and hit nothing has run into this one too."""
-    if not (other and other.step_mark == mark):
+cdef void _meet(Bodies bodies, Mover *mover, int axis, Mover *queued, long long mark) noexcept nogil:
+    """It has hit something, which may be a body that has just moved, with it or against it."""
+    cdef Trip *trip = &mover.trip
+    cdef Contact contact = trip.contacts[axis]
+    cdef const Solid *solid = <const Solid *> contact.solid
+    if solid == NULL or solid.step_mark != mark:
         return
-    cdef Trip *trip = &queued[other.mover].trip
-    cdef Contact mirrored = contact[0]
-    if not has_contact(trip, contact.axis) and trip.move[contact.axis] * contact.normal[contact.axis] > 0:
-        mirrored.other, mirrored.solid, mirrored.normal = (
-            solid.serial, NULL, [-contact.normal[0], -contact.normal[1]]
-        )
-        trip.heading[contact.axis] = 0
-        note(trip, &mirrored)
+    cdef Trip *other = &queued[solid.mover].trip
+    cdef double rest = trip.move[axis] - (trip.end[axis] - trip.start[axis])
+    if has_contact(other, axis):
+        return
+    if other.move[axis] * contact.normal[axis] > 0:  # so the other has run into this one too
+        contact.other, contact.solid = mover.solid.serial, NULL
+        contact.normal[axis], other.heading[axis] = -contact.normal[axis], 0
+        note(other, &contact)
+    elif other.move[axis] != 0 and fabs(rest) <= 3 * bodies.obstacles.slack_at(&solid.box):
+        trip.heading[axis] = trip.move[axis]  # it only keeps up
+        trip.sides &= ~side_of(axis, contact.normal[axis])
 
 
 cdef inline void _end_move(const Mover *mover, float *position) noexcept nogil:
@@ -330,7 +364,7 @@ cdef inline int _end_step(
         solid.pinned = trip.sides >> PINNED_SHIFT
     if rows.byte(SIDES, row, 0) >> PINNED_SHIFT:
         rows.write(SIDES)[row] &= (1 << PINNED_SHIFT) - 1
-    if not trip.sides:
+    if not (trip.held[0] | trip.held[1] | trip.sides):
         return 0
     first = has_contact(trip, 1)
     if first and has_contact(trip, 0):

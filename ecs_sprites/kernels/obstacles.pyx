@@ -99,6 +99,7 @@ cdef class Obstacles:
 
     cdef void walk_grids(self, Walk *walk) noexcept nogil:
         begin_walk(walk, self.grid_tree.nodes, self.grid_tree.items, self.grid_count)
+        walk.is_lone = self.grid_count == 1
 
     cdef void each_piece(
         self, const Box *box, const double *move, const double *until, Visit visit, void *context
@@ -155,14 +156,10 @@ cdef class Obstacles:
             # The lesser and the greater of the move and 0, with no branch.
             wider.low[n] += move[n] / 2 - fabs(move[n]) / 2
             wider.high[n] += move[n] / 2 + fabs(move[n]) / 2
-        if self.grid_count == 1:
-            if _has_cells(self.grids, &wider):
+        self.walk_grids(&walk)
+        while (n := next_item(&walk, &wider, STILL, 1)) >= 0:
+            if _has_cells(self.grids + n, &wider):
                 return False
-        else:
-            self.walk_grids(&walk)
-            while (n := next_item(&walk, &wider, STILL, 1)) >= 0:
-                if _has_cells(self.grids + n, &wider):
-                    return False
         if self.entities.present:
             begin_walk(&walk, self.entities.tree.nodes, self.entities.items, self.entities.present)
             while (n := next_item(&walk, &wider, STILL, 1)) >= 0:

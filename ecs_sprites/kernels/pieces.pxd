@@ -4,7 +4,7 @@
 from libc.math cimport INFINITY, fabs
 
 from ecs_sprites.kernels.cells cimport Box, Contact
-from ecs_sprites.kernels.solid_index cimport PLATFORM, Solid
+from ecs_sprites.kernels.solid_index cimport GIVES_WAY, PLATFORM, Solid
 
 cdef struct Piece:
     Box box
@@ -127,4 +127,8 @@ cdef inline int pushed_side(const Solid *solid, const Box *box, double slack) no
             time = (slack - start) / (end - start)
             if time >= enter:
                 enter, found = time, side
+    side = 1 - (found & 1)
+    if solid.flags & GIVES_WAY:  # its way need not have been straight, so only what it is level with counts
+        if min(solid.box.high[side] - box.low[side], box.high[side] - solid.box.low[side]) <= slack:
+            return -1
     return found if enter < leave and (found == 3 or not solid.flags & PLATFORM) else -1

@@ -12,6 +12,7 @@ cdef struct Front:
     # A box that is to go `need` along `axis`, for which those ahead must make room.
     void *heap
     const Solid *first
+    const Passage *passage
     const Solid *solid  # NULL for the box that pushes
     Box box
     int axis, flag
@@ -130,6 +131,7 @@ cdef void _find_row(
     solids.entities.marks += 1
     front.heap, front.first, front.mark = <void *> pusher.heap, solids.entities.solids, solids.entities.marks
     front.axis, front.flag, front.sign = axis, flag, 1 if way > 0 else -1
+    front.passage = &own
     front.box, front.need, front.solid, pusher.count = box[0], fabs(way), NULL, 0
     while True:
         move[axis], front.slack, front.is_opposed = (
@@ -160,6 +162,9 @@ cdef void _reach(const Piece *piece, void *context) noexcept nogil:
                 pushed_side(solid, &front.solid.origin, front.slack) == axis + 2 * (front.sign > 0)
             )
         return
+    if front.passage.pushed != NULL and not solid.flags & front.passage.unless:
+        if pushed_side(solid, front.passage.pushed, front.slack) >= 0:  # it is behind, however far it has got
+            return
     cdef double gap = (
         solid.box.low[axis] - box.high[axis] if front.sign > 0 else box.low[axis] - solid.box.high[axis]
     )

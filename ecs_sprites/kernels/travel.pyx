@@ -36,8 +36,6 @@ cdef void travel(
     trip.is_calm = not has_changed
     if not (isfinite(box.low[0] + box.high[0] + move[0]) and isfinite(box.low[1] + box.high[1] + move[1])):
         return
-    if not has_changed and solids.is_clear(&box, move, passage.own):
-        return
     if pinned and last:
         old = as_last_moved(own, last)
         old = shifted(&old, trip.start[0], trip.start[1])

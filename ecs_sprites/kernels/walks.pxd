@@ -11,13 +11,14 @@ cdef struct Walk:
     const Item *items
     const Core *cores  # NULL, or what all the items of each node cover; one that `deep` overlaps is skipped
     Box deep
+    bint is_lone  # its one item is given whether it is touched or not
     int top, at, stop
     int stack[DEPTH]
 
 
 cdef inline void begin_walk(Walk *walk, const Node *nodes, const Item *items, int count) noexcept nogil:
     walk.nodes, walk.items, walk.cores, walk.at, walk.stop = nodes, items, NULL, 0, 0
-    walk.top, walk.stack[0] = count > 0, 1
+    walk.top, walk.stack[0], walk.is_lone = count > 0, 1, False
 
 
 cdef inline int next_item(Walk *walk, const Box *box, const double *move, double until) noexcept nogil:
@@ -25,6 +26,9 @@ cdef inline int next_item(Walk *walk, const Box *box, const double *move, double
     cdef const Node *node
     cdef const float *core
     cdef int number
+    if walk.is_lone:
+        walk.top -= 1
+        return walk.top
     while until >= 0:
         while walk.at < walk.stop:
             walk.at += 1
@@ -54,7 +58,8 @@ cdef inline int next_item(Walk *walk, const Box *box, const double *move, double
 
 cdef inline bint touches(const float *edge, const Box *box) noexcept nogil:
     return (
-        (edge[0] <= box.high[0]) & (edge[1] <= box.high[1]) & (edge[2] >= box.low[0]) & (edge[3] >= box.low[1])
+        (edge[0] <= box.high[0]) & (edge[1] <= box.high[1])
+        & (edge[2] >= box.low[0]) & (edge[3] >= box.low[1])
     )
 
 

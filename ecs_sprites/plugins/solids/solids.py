@@ -72,10 +72,6 @@ class Solids(Resource):
         self._kernel.update(tables, self._geometry.rects(), is_fitted)
         return self._kernel
 
-    def move(self, table: Table, rows: np.ndarray, by: np.ndarray) -> None:
-        """`move_all`, for one table."""
-        self.move_all([(table, rows, by)])
-
     def move_all(self, moves: Sequence[Move]) -> None:
         """Slide rows along solids. They push nothing, and no two solid ones end up in each other."""
         if moves:

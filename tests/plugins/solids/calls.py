@@ -17,7 +17,7 @@ def call_move(play):
 
 def call_make_solid(play):
     play.target(es.Transform, es.SpriteRef).add(
-        es.SolidBox, solid=play.choice([True, True, "one_way", False])
+        es.SolidBox, solid=play.choice([True, True, "one_way", False]), pushable=play.chance(0.4), solid_kind=play.choice([None, "crate"])
     )
 
 
@@ -40,3 +40,12 @@ def call_shoot(play):
 def look_at_solids(play):
     play.world.raycast(play.group(es.Transform), play.point(), one_way=True)
     play.world.solid_at(play.point())
+
+
+def call_knock(play):
+    velocity = (play.randrange(-200, 200), play.randrange(-200, 200))
+    play.world.knock(play.target(es.Transform, es.Motion), velocity, play.choice([0, 0.02, 0.3]))
+
+
+def call_pass_a_kind(play):
+    play.target(es.Transform, es.SpriteRef).add(es.Body, passes=play.choice([[], ["crate"], ["crate", "door"]]))

@@ -5,16 +5,8 @@ import pytest
 
 import ecs_sprites as es
 from tests.plugins.solids.test_solids import assert_moves_as_the_model
-from tests.sprites import make_sprite
 
 FALLS = {"acceleration": (0, 900), "collide": "slide"}
-
-
-@pytest.fixture
-def world():
-    world = es.World()
-    world.add_sprite("dot", make_sprite(1, (1, 1), anchor="top-left"))
-    return world
 
 
 def box(world, x, y, width=10, height=10, **options):

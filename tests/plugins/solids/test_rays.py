@@ -134,3 +134,33 @@ def test_a_ray_against_solids_carries_out_no_deferred_delete():
         esper.delete_entity(doomed.id)
     world.raycast((0, 0), (9, 9))
     assert len(world._store.link.doomed()) == 1
+
+
+@pytest.mark.parametrize("origin", [0, 0.1, 20_000.3])
+@pytest.mark.parametrize("body", [(0, 0, 10, 20), (2, 2, 6, 15)])
+def test_a_ray_to_an_entity_is_blocked_neither_by_it_nor_by_its_floor(origin, body):
+    world = es.World()
+    world.add_grid(["." * 20] * 5 + ["." * 16 + "#...", "#" * 20], position=(origin, origin))
+    world.add_sprite("hero", es.load_sprite(np.full((20, 10, 4), 255, np.uint8), anchor="bottom", body=body))
+    keys = {"acceleration": (0, 900), "collide": "slide", "solid": True}
+    hero, guard, hidden = (world.spawn("hero", position=(origin + x, origin + 60), **keys) for x in (200, 20, 300))
+    bats = world.spawn_many(None, 2, position=np.add([(150, 20), (60, 90)], origin))
+    world.step(1)
+    guard.get(es.SolidBox).solid = False
+    assert not world.raycast(bats, hero) and not world.raycast(guard, hero) and not world.raycast(hero, guard)
+    assert world.raycast(hero, hidden) and world.raycast((origin + 200, origin + 150), hero)
+    assert world.raycast(bats[0], hidden).cell == (16, 5)
+    assert world.raycast(bats[0], hero, among=hero).entity == hero
+
+
+def test_a_ray_names_the_cell_that_it_hit(tmp_path):
+    world = shaped_world(tmp_path, [RAMP], [[0, 0, 0], [0, 2, 1]])
+    room = world.add_grid(["...", "..#"], 8, position=(100, 0))
+    world.spawn("dot", position=(200, 20), scale=8, solid=True)
+    starts = [(0, 24), (40, 0), (40, 20), (120, -9), (190, 24), (0, -9)]
+    hits = world.raycast(starts, [(99, 24), (40, 99), (40, 99), (120, 99), (300, 24), (9, -9)])
+    assert hits.cell.tolist() == [[1, 1], [2, 1], [2, 1], [2, 1], [NOBODY] * 2, [NOBODY] * 2]
+    with pytest.raises(IndexError):
+        np.zeros(9)[hits.index]
+    room[world.raycast((120, -9), (120, 99)).cell] = False
+    assert not room.cells.any() and world.raycast((120, -9), (120, 99)).cell is None
