@@ -61,8 +61,6 @@ cdef bint _slip(
     cdef double reach = min(size / 2, max(size / 4, 4.0)) + slack, best = 0, found
     cdef const Solid *solid = <const Solid *> hit.solid
     cdef Passage looking = passage[0]
-    if pace * (1 - time[0]) <= slack:
-        return False
     if gait & PUSHES:
         looking.through |= PUSHABLE
         if solid and solid.flags & PUSHABLE:

@@ -89,7 +89,11 @@ cdef class Pusher:
         self.count = 0
         cdef const Solid *met = <const Solid *> trip.contacts[axis].solid if has_contact(trip, axis) else NULL
         cdef double rest = trip.move[axis] - (trip.end[axis] - trip.start[axis])
-        if not (met != NULL and met.flags & flag and rest * trip.contacts[axis].normal[axis] < 0):
+        if met == NULL or not met.flags & flag:
+            return False
+        if fabs(rest) <= solids.slack_at(&met.box):  # it has only just got there
+            return True
+        if not rest * trip.contacts[axis].normal[axis] < 0:
             return False
         cdef Trip further
         cdef Contact hit
@@ -102,7 +106,7 @@ cdef class Pusher:
         if hit.when <= 1 and not hit.is_slope:
             way *= hit.when
         if fabs(way) <= slack:
-            return fabs(rest) <= slack
+            return False
         for _ in range(2):  # if some can't go all the way, none must go further than they do
             further.move[axis] = way
             _find_row(self, solids, &further.box, passage, axis, way, flag)

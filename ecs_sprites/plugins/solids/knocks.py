@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from ecs_sprites.stage.transform import check_target
 from ecs_sprites.timebase import ticks_nearest
 
 if TYPE_CHECKING:
-    from numpy.typing import ArrayLike
+    from ecs_sprites.hints import Point, Points, Real, Targets
 
 _COLUMNS = {"ids": (np.int64, ()), "velocities": (np.float32, (2,)), "ends": (np.int64, ())}
 Batch = dict[str, np.ndarray]
@@ -51,7 +51,7 @@ class Knocks(Resource):
 
     def get_state(self) -> Batch | None:
         batch = self.current()
-        return batch and {key: each.copy() for key, each in batch.items()}
+        return None if batch is None else {key: each.copy() for key, each in batch.items()}
 
     def set_state(self, state: Batch | None) -> None:
         self._batches, self.swapped = [], None
@@ -76,12 +76,15 @@ def _picked(batch: Batch, index: np.ndarray) -> Batch:
     return {key: each[index] for key, each in batch.items()}
 
 
-def knock(store: Store, target: object, velocity: ArrayLike, seconds: float, where: object = True) -> None:
+def knock(
+    store: Store, target: Targets, velocity: Point | Points | np.ndarray, seconds: Real, where: object
+) -> None:
     """`World.knock`."""
     if isinstance(target, list | tuple) and where is not True:
         raise InvalidValueError("it goes with one group, and not with a list", key=("where",))
     speeds, parts = as_points(velocity, "velocity", float), [np.empty(0, np.int64)]
-    for each in target if isinstance(target, list | tuple) else [target]:
+    listed: Sequence[Any] = target if isinstance(target, list | tuple) else [target]
+    for each in listed:
         check_target(store, each, "target")
         place_of(each, Motion)
         table, rows = rows_of(each, where)

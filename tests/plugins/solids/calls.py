@@ -17,7 +17,10 @@ def call_move(play):
 
 def call_make_solid(play):
     play.target(es.Transform, es.SpriteRef).add(
-        es.SolidBox, solid=play.choice([True, True, "one_way", False]), pushable=play.chance(0.4), solid_kind=play.choice([None, "crate"])
+        es.SolidBox,
+        solid=play.choice([True, True, "one_way", False]),
+        pushable=play.chance(0.4),
+        solid_kind=play.choice([None, "crate"]),
     )
 
 
@@ -48,4 +51,6 @@ def call_knock(play):
 
 
 def call_pass_a_kind(play):
-    play.target(es.Transform, es.SpriteRef).add(es.Body, passes=play.choice([[], ["crate"], ["crate", "door"]]))
+    play.target(es.Transform, es.SpriteRef).add(
+        es.Body, passes=play.choice([[], ["crate"], ["crate", "door"]])
+    )

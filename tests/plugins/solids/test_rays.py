@@ -143,7 +143,9 @@ def test_a_ray_to_an_entity_is_blocked_neither_by_it_nor_by_its_floor(origin, bo
     world.add_grid(["." * 20] * 5 + ["." * 16 + "#...", "#" * 20], position=(origin, origin))
     world.add_sprite("hero", es.load_sprite(np.full((20, 10, 4), 255, np.uint8), anchor="bottom", body=body))
     keys = {"acceleration": (0, 900), "collide": "slide", "solid": True}
-    hero, guard, hidden = (world.spawn("hero", position=(origin + x, origin + 60), **keys) for x in (200, 20, 300))
+    hero, guard, hidden = (
+        world.spawn("hero", position=(origin + x, origin + 60), **keys) for x in (200, 20, 300)
+    )
     bats = world.spawn_many(None, 2, position=np.add([(150, 20), (60, 90)], origin))
     world.step(1)
     guard.get(es.SolidBox).solid = False

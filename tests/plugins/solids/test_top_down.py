@@ -5,8 +5,8 @@ import pytest
 
 import ecs_sprites as es
 from tests.plugins.solids.test_entities import FALLS, box, run
-from tests.plugins.solids.test_shapes import RAMP, shaped_world
 from tests.plugins.solids.test_shape_grids import world_of
+from tests.plugins.solids.test_shapes import RAMP, shaped_world
 
 WAYS = [np.array(each) for each in ((1, 0), (0, 1), (-1, 0), (0, -1))]
 
@@ -43,9 +43,16 @@ def test_a_passer_by_carries_nobody(world, way, presses):
 def test_a_slanted_wall_takes_away_only_the_part_that_goes_into_it(way, degrees, how):
     along = way * np.cos(np.radians(degrees)) + (-way[1], way[0]) * np.full(2, np.sin(np.radians(degrees)))
     behind = np.array((along[1], -along[0])) * 16
-    world = world_of([[along * n, along * (n + 16), along * (n + 16) + behind, along * n + behind] for n in range(-160, 160, 16)])
+    world = world_of(
+        [
+            [along * n, along * (n + 16), along * (n + 16) + behind, along * n + behind]
+            for n in range(-160, 160, 16)
+        ]
+    )
     track = walk(world, centred(world, -way * 30, collide="slide"), way * 100, 60, how)
-    assert np.diff(track[-30:], axis=0) * 60 == pytest.approx(np.tile(along * (along @ way) * 100, (29, 1)), abs=0.1)
+    assert np.diff(track[-30:], axis=0) * 60 == pytest.approx(
+        np.tile(along * (along @ way) * 100, (29, 1)), abs=0.1
+    )
 
 
 def test_a_velocity_that_is_set_once_turns_along_the_wall_and_dies_in_a_corner():
@@ -90,7 +97,10 @@ def test_a_body_that_slides_along_a_wall_turns_into_a_door_of_its_own_width(worl
 
 def test_nothing_slips_that_falls_bounces_or_has_no_room(world):
     doorway(world, WAYS[1], "cells")
-    faller, ball = centred(world, (2, 0), 16, **FALLS), centred(world, (2, 0), 16, velocity=(0, 60), collide="bounce")
+    faller, ball = (
+        centred(world, (2, 0), 16, **FALLS),
+        centred(world, (2, 0), 16, velocity=(0, 60), collide="bounce"),
+    )
     wide = centred(world, (1, 0), 17, velocity=(0, 60), collide="slide")
     run(world, 30)
     assert [each.transform.position.x for each in (faller, ball, wide)] == [2, 2, 1]
@@ -99,7 +109,9 @@ def test_nothing_slips_that_falls_bounces_or_has_no_room(world):
 
 @pytest.mark.parametrize("way", WAYS)
 def test_solid_walkers_that_meet_exactly_head_on_step_round_each_other(world, way):
-    pair = [centred(world, way * 20 * n, solid=True, collide="slide", velocity=-way * 60 * n) for n in (1, -1)]
+    pair = [
+        centred(world, way * 20 * n, solid=True, collide="slide", velocity=-way * 60 * n) for n in (1, -1)
+    ]
     for _ in range(50):
         world.step()
         assert np.abs(pair[0].transform.position - pair[1].transform.position).max() > 9.99
@@ -127,7 +139,10 @@ def test_of_two_crates_side_by_side_neither_moves_if_one_cannot(world):
 
 
 def test_shots_push_nothing_and_a_plain_crate_is_not_pushed(world):
-    crate, heavy = box(world, 20, 0, solid=True, pushable=True), box(world, 20, 50, solid=True, collide="slide")
+    crate, heavy = (
+        box(world, 20, 0, solid=True, pushable=True),
+        box(world, 20, 50, solid=True, collide="slide"),
+    )
     for y, response in ((0, "despawn"), (0, "bounce"), (50, "slide")):
         box(world, 0, y, velocity=(120, 0), collide=response)
     run(world, 20)
@@ -154,7 +169,9 @@ def test_bodies_and_rays_pass_the_kinds_that_they_name(world):
     run(world, 10)
     assert shots.transform.position[:, 0] == pytest.approx([19, 50, 80], abs=0.01)
     assert shots.get(es.Body).passes.tolist() == [(), ("hero",), ("hero", "water")]
-    assert [world.raycast((0, 5), (99, 5), passes=each).distance for each in passes] == pytest.approx([19, 50, 80], abs=0.01)
+    assert [world.raycast((0, 5), (99, 5), passes=each).distance for each in passes] == pytest.approx(
+        [19, 50, 80], abs=0.01
+    )
     shots[1].get(es.Body).passes = "water"
     assert not world.move(shots[1], (20, 0)).right
 
@@ -180,7 +197,12 @@ def test_kinds_are_in_scenes_and_saves_and_bad_ones_are_named(tmp_path):
     world.step(1)
     assert world["shots"].transform.position[:, 0].tolist() == [60] * 3
     assert world["crate"].get(es.SolidBox).solid_kind == "crate"
-    for keys in ({"solid_kind": ""}, {"solid_kind": "x" * 32}, {"passes": [3]}, {"passes": [f"{n:20}" for n in range(9)]}):
+    for keys in (
+        {"solid_kind": ""},
+        {"solid_kind": "x" * 32},
+        {"passes": [3]},
+        {"passes": [f"{n:20}" for n in range(9)]},
+    ):
         with pytest.raises(es.InvalidValueError, match=f"^{next(iter(keys))}: "):
             world.spawn(shape="rect", size=4, **keys)
 
