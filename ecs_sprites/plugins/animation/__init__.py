@@ -75,7 +75,6 @@ class _AnimationRules(EntityRules):
 
 
 _OF_OTHERS = {
-    "collided": EventKind("An event when a body runs into a solid, or a solid into it.", False, True, True),
     "entered": EventKind("An event when two watched entities begin to overlap."),
     "exited": EventKind("An event when they part, or one goes.", fatal=True),
 }

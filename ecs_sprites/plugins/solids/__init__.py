@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ecs_sprites.ecs import SPAWNING, EntityRules, Phase, Plugin, Section
+from ecs_sprites.ecs import SPAWNING, EntityRules, EventKind, Phase, Plugin, Section, events_section
 from ecs_sprites.plugins.solids.commands import Hits, move, solid_at
 from ecs_sprites.plugins.solids.component import Body, SolidBox, give_body
 from ecs_sprites.plugins.solids.edges import solid_edges
@@ -31,6 +31,11 @@ class _SolidRules(EntityRules):
     needs = (("sprite", SolidBox),)
 
 
+_EVENTS = {
+    "collided": EventKind(
+        "An event when a body runs into a solid, or a solid into it.", named=False, fatal=True, optional=True
+    )
+}
 PLUGIN = Plugin(
     "solids",
     components=(Body, SolidBox),
@@ -48,6 +53,8 @@ PLUGIN = Plugin(
     },
     sections=(
         Section("grids", ListOf(GRID_SPEC, doc="Grids of solid cells, which stop bodies."), load_grids),
+        events_section(_EVENTS),
     ),
+    events=_EVENTS,
     rules=_SolidRules,
 )

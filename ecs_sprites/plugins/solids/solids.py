@@ -6,9 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ecs_sprites.ecs import Resource, Store, Table
+from ecs_sprites.ecs import Reports, Resource, Store, Table
 from ecs_sprites.kernels import bodies  # type: ignore[attr-defined]
-from ecs_sprites.plugins.animation import Reports
 from ecs_sprites.plugins.motion import Motion
 from ecs_sprites.plugins.solids.component import (
     FLOOR,
