@@ -104,7 +104,7 @@ def test_sleep_and_the_index_change_no_result(tmp_path, seed):
 def slow_drop(boxes, floor):
     """The lowest first, each falls until it is on the floor or on one of those before."""
     ends = []
-    for x, y, width, height in sorted(boxes, key=lambda each: -each[1] - each[3]):
+    for x, _, width, height in sorted(boxes, key=lambda each: -each[1] - each[3]):
         under = [top for left, top, wide, _ in ends if left < x + width and x < left + wide]
         ends.append((x, min([floor, *under]) - height, width, height))
     return sorted(ends)

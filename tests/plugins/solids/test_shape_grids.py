@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import ecs_sprites as es
-from ecs_sprites.plugins.solids import GRIDS, Solids
+from ecs_sprites.plugins.solids import SOLID, ArrayGrids
 from ecs_sprites.plugins.solids.shapes import ShapeGrid
 from tests.plugins.solids.test_rays import cross, slow_cast
 from tests.plugins.solids.test_solids import assert_moves_as_the_model
@@ -18,9 +18,8 @@ def world_of(polygons, **options):
     world = es.World()
     world.add_sprite("dot", make_sprite(1, (1, 1), anchor="top-left"))
     starts = np.cumsum([0, *map(len, loops)])
-    grids = [ShapeGrid(starts, segments, **options)]
-    world._store.resource(Solids)  # which brings the plugin in
-    world._store.hooks[GRIDS].append(lambda store: grids)
+    grid = world._store.resource(ArrayGrids).named["shapes"] = ShapeGrid(starts, segments, **options)
+    grid.number, grid.kind = 0, SOLID  # to pass for one of those
     return world
 
 
