@@ -187,8 +187,8 @@ def test_kinds_are_in_scenes_and_saves_and_bad_ones_are_named(tmp_path):
     (tmp_path / "s.toml").write_text(
         """grids = [{ cells = ["#"], position = [40, -8], solid_kind = "wäter" }]
         entities = [
-            { name = "crate", shape = "rect", size = 8, position = [20, 0], pushable = true, solid_kind = "crate" },
-            { name = "shots", count = 2, velocity = [60, 0], collide = "despawn", passes = ["crate", "wäter"] },
+          { name = "crate", shape = "rect", size = 8, position = [20, 0], pushable = true, solid_kind = "b" },
+          { name = "shots", count = 2, velocity = [60, 0], collide = "despawn", passes = ["b", "wäter"] },
         ]"""
     )
     es.load_scene(tmp_path / "s.toml").save(tmp_path / "w.esw")
@@ -196,7 +196,7 @@ def test_kinds_are_in_scenes_and_saves_and_bad_ones_are_named(tmp_path):
     world["shots"].spawn(1)
     world.step(1)
     assert world["shots"].transform.position[:, 0].tolist() == [60] * 3
-    assert world["crate"].get(es.SolidBox).solid_kind == "crate"
+    assert world["crate"].get(es.SolidBox).solid_kind == "b"
     for keys in (
         {"solid_kind": ""},
         {"solid_kind": "x" * 32},
