@@ -7,7 +7,10 @@ typedef int LaneMask __attribute__((vector_size(32)));
 typedef struct {
     float x, y, radius;
     float heading_x, heading_y;
+    float rank; /* how far it has to go, made negative in a tight place; 0 if that is not known */
+    int party; /* the same for all that make for one goal; 0 if that is not known */
     float push_x, push_y, contacts, ahead, on_top; /* sums over the circles that it overlaps */
+    float crossing, aside; /* and over those that it has to get past: as `ahead`, and that times its offset */
 } Circle;
 
 typedef struct {
@@ -15,25 +18,37 @@ typedef struct {
     float weight;
 } Run;
 
+/* The circles in the order of their cells. Unless some may have to pass each other, `parties` is NULL and the headings are not set. */
+typedef struct {
+    float *xs, *ys, *radii, *ranks, *heading_xs, *heading_ys;
+    int *parties;
+} Columns;
+
+#define HEAD_ON -0.9f /* the cosine between two headings */
 #define SOON(address) __builtin_prefetch(address, 1)
 #define LANE_SUM(v) (((v[0] + v[4]) + (v[2] + v[6])) + ((v[1] + v[5]) + (v[3] + v[7])))
 #define ONLY(mask, v) ((Lanes) ((LaneMask) (v) & (mask)))
+#define EITHER(mask, a, b) ((Lanes) (((LaneMask) (a) & (mask)) | ((LaneMask) (b) & ~(mask))))
+#define ABS(v) ONLY(0x7FFFFFFF, v)
 
 /* The arrays must be readable for eight items past the end of any run. `own` is the circle's place in them. */
-static inline void add_contacts(
-    Circle *circle, int own, const Run *runs, int run_count, const float *xs, const float *ys, const float *radii
+static inline __attribute__((always_inline)) void add_contacts(
+    Circle *circle, int own, const Run *runs, int run_count, const Columns *all, int may_cross
 ) {
     const LaneMask lane = {0, 1, 2, 3, 4, 5, 6, 7};
     const Lanes zero = {0};
-    Lanes push_x = zero, push_y = zero, contacts = zero, ahead = zero, on_top = zero;
+    const int is_ranked = -(circle->rank != 0), is_tight = -(circle->rank < 0);
+    const float own_rank = __builtin_fabsf(circle->rank);
+    Lanes push_x = zero, push_y = zero, contacts = zero, ahead = zero, on_top = zero, crossing = zero, aside = zero;
     for (int run = 0; run < run_count; run++) {
         const Lanes weights = zero + runs[run].weight;
         int at = runs[run].start;
         do {
-            Lanes x, y, reach, length;
-            memcpy(&x, xs + at, sizeof x);
-            memcpy(&y, ys + at, sizeof y);
-            memcpy(&reach, radii + at, sizeof reach);
+            Lanes x, y, reach, length, rank;
+            memcpy(&x, all->xs + at, sizeof x);
+            memcpy(&y, all->ys + at, sizeof y);
+            memcpy(&reach, all->radii + at, sizeof reach);
+            memcpy(&rank, all->ranks + at, sizeof rank);
             x = circle->x - x;
             y = circle->y - y;
             reach += circle->radius;
@@ -41,14 +56,31 @@ static inline void add_contacts(
             for (int n = 0; n < 8; n++) length[n] = __builtin_sqrtf(square[n]);
             const LaneMask meets = (lane + at < runs[run].end) & (lane + at != own) & (length < reach);
             const LaneMask is_apart = meets & (length > 1e-6f);
+            const Lanes inverse = 1 / (length * reach), onwards = x * circle->heading_x + y * circle->heading_y;
+            /* As `_gives_way`. */
+            const LaneMask takes_turns = ((rank < 0) | is_tight) & (rank != 0) & is_ranked;
+            const LaneMask is_later = (ABS(rank) < own_rank) | ((ABS(rank) == own_rank) & (lane + at < own));
+            const Lanes yields = EITHER(takes_turns, ONLY(is_later, weights + weights), weights);
             /* How deep the overlap is, as a share of the reach, over the length. */
-            const Lanes share = ONLY(is_apart, weights * (reach - length) / (length * reach));
-            const Lanes towards = (x * circle->heading_x + y * circle->heading_y) * -share;
+            const Lanes share = ONLY(is_apart, yields * (reach - length) * inverse);
+            const Lanes towards = ONLY(onwards < 0, onwards * -share);
             push_x += x * reach * share;
             push_y += y * reach * share;
-            ahead += ONLY(towards > 0, towards);
-            contacts += ONLY(meets, weights);
+            ahead += towards;
+            contacts += EITHER(is_apart, yields, ONLY(meets, weights));
             on_top += ONLY(meets & ~is_apart, weights * reach);
+            if (may_cross) {
+                Lanes heading_x, heading_y;
+                LaneMask party;
+                memcpy(&heading_x, all->heading_xs + at, sizeof heading_x);
+                memcpy(&heading_y, all->heading_ys + at, sizeof heading_y);
+                memcpy(&party, all->parties + at, sizeof party);
+                const LaneMask walks = (heading_x != 0) | (heading_y != 0);
+                const LaneMask is_oncoming = heading_x * circle->heading_x + heading_y * circle->heading_y < HEAD_ON;
+                const Lanes weight = ONLY(circle->party ? walks & (party != circle->party) : is_oncoming, towards);
+                crossing += weight;
+                aside += weight * (y * circle->heading_x - x * circle->heading_y);
+            }
             at += 8;
         } while (at < runs[run].end);
     }
@@ -57,4 +89,8 @@ static inline void add_contacts(
     circle->contacts += LANE_SUM(contacts);
     circle->ahead += LANE_SUM(ahead);
     circle->on_top += LANE_SUM(on_top);
+    if (may_cross) {
+        circle->crossing += LANE_SUM(crossing);
+        circle->aside += LANE_SUM(aside);
+    }
 }

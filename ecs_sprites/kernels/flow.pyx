@@ -1,7 +1,7 @@
 """From any point to the nearest goal: where a body of any size heads, how far it has to go, and its whole path."""
 
 cimport cython
-from libc.math cimport INFINITY, NAN, ceil, fabs, rint, sqrtf
+from libc.math cimport INFINITY, NAN, ceil, copysignf, fabs, rint, sqrtf
 
 from ecs_sprites.kernels.detours cimport Point, Rect, Route, apart, clip, grown, holds
 from ecs_sprites.kernels.reachable cimport nearest_reachable
@@ -9,7 +9,7 @@ from ecs_sprites.kernels.search cimport Node, Page, Search, aim_of, node_of
 from ecs_sprites.kernels.tables cimport prefetch
 from ecs_sprites.kernels.terrain cimport (
     BY_WALL, OPEN, OUTSIDE, ROUGH, Area, Terrain, cells_of, column_of, cost_of, flags_of, has_node, link,
-    links_of, node_at, row_of, spot_of,
+    links_of, middle_of, node_at, row_of, spot_of,
 )
 
 import numpy as np
@@ -18,10 +18,11 @@ cdef enum:
     BATCH = 128
 
 cdef double FAR = 1e12
-cdef float[2] UNKNOWN = [NAN, NAN]
+cdef float[3] UNKNOWN = [NAN, NAN, NAN]
 
 cdef struct Heading:
     Point to
+    double rest  # the distance from there on; negative where walls may leave room for only one
     bint stops  # a step must not go past it
     bint is_fixed  # the same from anywhere in its node, whatever the goals' exact places
 
@@ -96,12 +97,13 @@ cdef class _Guide:
             return INFINITY
         heading.stops = heading.is_fixed = False
         if is_plain and stride >= 0 and aim != at and flags & BY_WALL:
-            return self.along_walls(point, at, stride, heading)
+            return self.along_walls(point, at, node_of(self.search, aim).parent < 0, stride, heading)
         if not is_plain:
             aim = self.pick_a_way(point, half, at, heading)
         cdef const Node *node = node_of(self.search, at if aim < 0 else aim)
         goal = -1 - node.parent
         if is_plain:
+            heading.rest = node.distance
             if 0 <= goal < self.goals.shape[0] and (aim == at or not self.is_aside[goal]):
                 heading.to, heading.stops = self.goal(goal), True
             else:
@@ -115,7 +117,7 @@ cdef class _Guide:
             return apart(point, heading.to) * cost
         return self.rest + node.distance + apart(point, heading.to if is_plain else spot_of(terrain, aim)) * cost
 
-    cdef int along_walls(self, Point point, int at, double stride, Heading *heading) except -1:
+    cdef int along_walls(self, Point point, int at, bint sees_goal, double stride, Heading *heading) except -1:
         """Beside whole cells it goes from node to node, and lines up early for a corner that could catch its box."""
         cdef Terrain terrain = self.terrain
         cdef int parent = node_of(self.search, at).parent, links = links_of(terrain, at), side, corners = 0
@@ -127,13 +129,17 @@ cdef class _Guide:
             if links & (link(side, 0) if down else link(0, side)):
                 if not links & (link(side, down) if down else link(across, side)):
                     corners |= 2 if (side > 0) == (offset > 0) else 1
-        heading.is_fixed = not corners
+        heading.is_fixed, heading.rest = not corners, node_of(self.search, parent).distance
         if corners & 2:
+            heading.rest += apart(point, heading.to)
             stride = max(2 * fabs(offset), stride if stride > 0 else (terrain.size.y if down else terrain.size.x) / 4)
             if down:
                 heading.to.y = min(max(heading.to.y, point.y - stride), point.y + stride)
             else:
                 heading.to.x = min(max(heading.to.x, point.x - stride), point.x + stride)
+            heading.rest -= apart(point, heading.to)
+        if corners or not sees_goal:
+            heading.rest = -heading.rest
         return 0
 
     cdef int pick_a_way(self, Point point, Point half, int at, Heading *heading) except -2:
@@ -156,8 +162,11 @@ cdef class _Guide:
             heading.to, best = self.goal(goal), best if route.count else -1
         else:
             terrain.route(point, heading.to, half, &route)
+        heading.rest = 0 if best < 0 else node_of(self.search, best).distance
         if route.count:
-            heading.to = route.corners[0]
+            heading.to, heading.rest = route.corners[0], -heading.rest - apart(route.corners[0], heading.to)
+        elif best >= 0 and apart(heading.to, middle_of(terrain, column_of(terrain, best), row_of(terrain, best))):
+            heading.rest = -heading.rest
         return best
 
     cdef int best_near(self, Point point, Point half, int at) except -1:
@@ -256,7 +265,7 @@ cdef class Paths:
         for n in range(self.goals.shape[0]):
             length = apart(point, Point(self.goals[n, 0], self.goals[n, 1]))
             if length < min(least, FAR):
-                least, heading[0] = length, Heading(Point(self.goals[n, 0], self.goals[n, 1]), True, False)
+                least, heading[0] = length, Heading(Point(self.goals[n, 0], self.goals[n, 1]), 0, True, False)
         return least
 
     cdef _Guide guide_at(self, Point point, Point size, list passed):
@@ -310,13 +319,14 @@ cdef class Paths:
         const float[:] speeds not None,
         double seconds,
         float[:, ::1] out not None,
+        float[::1] ranks not None,
     ):
         """Write for each body a velocity along its path, which does not pass the goal in `seconds`.
 
-        Gives the numbers of those that have no path.
+        Its rank is how far it has to go, made negative in a tight place. Gives the numbers of those with no path.
         """
         cdef Py_ssize_t n, lost_count = 0, count = _boxes(low, high)
-        if speeds.shape[0] != count or _pairs(out.shape[0], out.shape[1]) != count:
+        if speeds.shape[0] != count or ranks.shape[0] != count or _pairs(out.shape[0], out.shape[1]) != count:
             raise ValueError("the shapes disagree")
         result = np.empty(count, np.intp)
         cdef Py_ssize_t[::1] lost = result
@@ -341,7 +351,8 @@ cdef class Paths:
                 )
                 prefetch(targets[n])
             for n in range(stop - start):
-                _head(targets[n][0] - xs[n], targets[n][1] - ys[n], speeds[start + n], 0, &out[start + n, 0])
+                x, y = targets[n][0] - xs[n], targets[n][1] - ys[n]
+                ranks[start + n] = _head(x, y, targets[n][2], speeds[start + n], 0, &out[start + n, 0])
             for n in range(start, stop):
                 if out[n, 0] == out[n, 0]:
                     continue
@@ -354,13 +365,14 @@ cdef class Paths:
                     self.straight(Point(x, y), &heading) if guide is None
                     else guide.find(Point(x, y), size, max(0.0, speeds[n] * seconds), &heading)
                 ) == INFINITY:
-                    lost[lost_count], lost_count, out[n, 0], out[n, 1] = n, lost_count + 1, 0, 0
+                    lost[lost_count], lost_count, out[n, 0], out[n, 1], ranks[n] = n, lost_count + 1, 0, 0, 0
                     continue
                 if heading.is_fixed:
                     target = _target(&known, x, y, high[n, 0] - low[n, 0], high[n, 1] - low[n, 1])
                     if target != UNKNOWN:
-                        target[0], target[1] = <float> heading.to.x, <float> heading.to.y
-                _head(<float> heading.to.x - x, <float> heading.to.y - y, speeds[n], seconds * heading.stops, &out[n, 0])
+                        target[0], target[1], target[2] = <float> heading.to.x, <float> heading.to.y, <float> heading.rest
+                x, y = <float> heading.to.x - x, <float> heading.to.y - y
+                ranks[n] = _head(x, y, <float> heading.rest, speeds[n], seconds * heading.stops, &out[n, 0])
             start = stop
         return result[:lost_count]
 
@@ -406,13 +418,14 @@ cdef class Paths:
         return [point[1:] for point in sorted(points)]
 
 
-cdef inline void _head(float x, float y, float speed, double seconds, float *velocity) noexcept:
-    """Along a vector, but not past its end in `seconds`."""
+cdef inline float _head(float x, float y, float rest, float speed, double seconds, float *velocity) noexcept:
+    """Along a vector, but not past its end in `seconds`. Gives the rank."""
     cdef float length = sqrtf(x * x + y * y)
     cdef float scale = 0 if length <= <float> 1e-3 else speed / length
     if seconds and scale and speed * seconds > length:
         scale = <float> (1 / seconds)
     velocity[0], velocity[1] = x * scale, y * scale
+    return rest + copysignf(length, rest)
 
 
 cdef inline bint _serves(Terrain terrain, Point point, Point size) noexcept:

@@ -174,7 +174,7 @@ cdef inline bint _fetch(
         return False
     cdef bint is_new = reader.table != <void *> entity._table
     if is_new:
-        if not column_at(entity._table, <FieldLayout> rects.fields[POSITION]):
+        if entity._table.uneven or not column_at(entity._table, <FieldLayout> rects.fields[POSITION]):
             return False
         rects.read(entity._table, &reader.looks)
         reader.table, reader.is_alike = <void *> entity._table, rects.is_alike(&reader.looks)

@@ -13,7 +13,7 @@ cdef struct Node:
 
 cdef struct Page:
     Node nodes[AREA]
-    float targets[AREA][2]  # where one heads from each node, if that is fixed and known; or NaN
+    float targets[AREA][3]  # where one heads from each node and the rest from there, if fixed and known; or NaN
 
 cdef struct Pile:
     int *nodes

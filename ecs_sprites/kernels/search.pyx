@@ -82,7 +82,7 @@ cdef class Search:
         for n in range(AREA):
             page.nodes[n] = Node(INFINITY, 0, UNKNOWN)
         for n in range(AREA):
-            page.targets[n][0] = page.targets[n][1] = NAN
+            page.targets[n][0] = page.targets[n][1] = page.targets[n][2] = NAN
         self.pages[number], self.nodes = page, self.nodes + AREA
         return page
 

@@ -17,18 +17,29 @@ from ecs_sprites.kernels.threads import run_in_parts
 
 cdef extern from "contacts.h" nogil:
     ctypedef struct Circle:
-        float x, y, radius, heading_x, heading_y, push_x, push_y, contacts, ahead, on_top
+        float x, y, radius, heading_x, heading_y, rank
+        int party
+        float push_x, push_y, contacts, ahead, on_top, crossing, aside
     ctypedef struct Run:
         int start, end
         float weight
+    ctypedef struct Columns:
+        float *xs
+        float *ys
+        float *radii
+        float *ranks
+        float *heading_xs
+        float *heading_ys
+        int *parties
+    const float HEAD_ON
     void SOON(const void *)
-    void add_contacts(Circle *, int, const Run *, int, const float *, const float *, const float *)
+    void add_contacts(Circle *, int, const Run *, int, const Columns *, bint)
 
 cdef enum:
     SAMPLE = 32  # the most that are looked at in a row of three cells
     SIZES = 8  # classes, each of half the radius of the last; the smallest takes all the rest
 
-cdef float FAR = 1e9, TINY = 1e-3, BRAKING = 4
+cdef float FAR = 1e9, TINY = 1e-3, BRAKING = 3, FRICTION = 0.05, DAMPING = 0.35, SWERVE = 0.4
 
 cdef struct Bins:
     double per_pixel
@@ -37,9 +48,7 @@ cdef struct Bins:
     int *ends  # of each cell's run, after a 0
     int *order
     uint32_t *cells
-    float *xs
-    float *ys
-    float *radii
+    Columns all
 
 
 cdef inline uint32_t _mixed(uint32_t bits) noexcept nogil:
@@ -106,24 +115,43 @@ cdef void _sort(Bins *bins, const Circle *circles, int total, float least, float
         if least <= circles[n].radius <= most:
             bins.order[bins.ends[bins.cells[n] + 1]] = n
             bins.ends[bins.cells[n] + 1] += 1
-    for n in range(bins.count):
+    for n in range(bins.count, bins.count + 16):
+        bins.order[n] = bins.order[0]
+    for n in range(bins.count + 8):
         circle = circles + bins.order[n]
-        bins.xs[n], bins.ys[n], bins.radii[n] = circle.x, circle.y, circle.radius
-    for n in range(bins.count, bins.count + 8):
-        bins.xs[n] = bins.ys[n] = bins.radii[n] = bins.order[n] = 0
+        bins.all.xs[n], bins.all.ys[n], bins.all.radii[n] = circle.x, circle.y, circle.radius
+        bins.all.ranks[n] = circle.rank
+        if bins.all.parties:
+            bins.all.heading_xs[n], bins.all.heading_ys[n] = circle.heading_x, circle.heading_y
+            bins.all.parties[n] = circle.party
+
+
+cdef inline float _gives_way(const Circle *circle, const Circle *other) noexcept nogil:
+    """In a tight place the one with further to go takes the whole push, or two would wedge in any doorway."""
+    if not (circle.rank and other.rank and min(circle.rank, other.rank) < 0):
+        return 1
+    return 2 if fabsf(other.rank) < fabsf(circle.rank) or (fabsf(other.rank) == fabsf(circle.rank) and other < circle) else 0
 
 
 cdef inline void _touch(Circle *circle, const Circle *other, float length, float weight) noexcept nogil:
     cdef float x = circle.x - other.x, y = circle.y - other.y, reach = circle.radius + other.radius
-    cdef float share
-    circle.contacts += weight
+    cdef float share, towards
     if length > <float> 1e-6:
+        weight *= _gives_way(circle, other)
         share = weight * (reach - length) / (length * reach)
         circle.push_x += x * reach * share
         circle.push_y += y * reach * share
-        circle.ahead += max((x * circle.heading_x + y * circle.heading_y) * -share, <float> 0)
+        towards = max((x * circle.heading_x + y * circle.heading_y) * -share, <float> 0)
+        circle.ahead += towards
+        if (
+            other.party != circle.party and (other.heading_x != 0 or other.heading_y != 0) if circle.party
+            else other.heading_x * circle.heading_x + other.heading_y * circle.heading_y < HEAD_ON
+        ):
+            circle.crossing += towards
+            circle.aside += towards * (y * circle.heading_x - x * circle.heading_y)
     else:
         circle.on_top += weight * reach
+    circle.contacts += weight
 
 
 cdef class _Sorted:
@@ -141,8 +169,11 @@ cdef class _Sorted:
         with nogil:
             for n in range(start, stop):
                 SOON(self.circles + bins.order[n + 8])
-                count = _runs_round(bins, _cell(bins, bins.xs[n], bins.ys[n]), 3 * <uint32_t> n, runs)
-                add_contacts(self.circles + bins.order[n], n, runs, count, bins.xs, bins.ys, bins.radii)
+                count = _runs_round(bins, _cell(bins, bins.all.xs[n], bins.all.ys[n]), 3 * <uint32_t> n, runs)
+                if bins.all.parties:  # two calls, so that each is compiled for its case
+                    add_contacts(self.circles + bins.order[n], n, runs, count, &bins.all, True)
+                else:
+                    add_contacts(self.circles + bins.order[n], n, runs, count, &bins.all, False)
 
 
 cdef void _meet_smaller(const Bins *bins, Circle *circles, int total, float least) noexcept nogil:
@@ -159,14 +190,15 @@ cdef void _meet_smaller(const Bins *bins, Circle *circles, int total, float leas
         salt += 3
         for run in range(_runs_round(bins, _cell(bins, circle.x, circle.y), salt, runs)):
             for place in range(runs[run].start, runs[run].end):
-                x, y = circle.x - bins.xs[place], circle.y - bins.ys[place]
+                x, y = circle.x - bins.all.xs[place], circle.y - bins.all.ys[place]
                 length = sqrtf(x * x + y * y)
-                if length < circle.radius + bins.radii[place]:
+                if length < circle.radius + bins.all.radii[place]:
                     _touch(circle, circles + bins.order[place], length, runs[run].weight)
                     _touch(circles + bins.order[place], circle, length, runs[run].weight)
 
 
-cdef inline void _push(const Circle *circle, uint32_t salt, const float *velocity, float seconds, double *out) noexcept:
+cdef inline bint _push(const Circle *circle, uint32_t salt, const float *velocity, float seconds, double *out) noexcept:
+    """Write what is to be added to the step that it is about to take. Say if the sum is no move at all."""
     cdef float x = circle.push_x, y = circle.push_y, across, down, length
     if circle.on_top:  # those on one spot each take a direction of their own
         salt = _mixed(salt + 1)
@@ -176,40 +208,66 @@ cdef inline void _push(const Circle *circle, uint32_t salt, const float *velocit
     # Half of each overlap; less among many contacts, or a packed crowd would shiver.
     cdef float scale = <float> 1.875 / max(circle.contacts, <float> 3.75)
     scale = min(scale, circle.radius / max(sqrtf(x * x + y * y), TINY * TINY))
+    x, y = x * scale, y * scale
+    out[0], out[1] = x, y
+    if not circle.ahead:
+        return False
     # It also gives up some of the step that it is about to take into others, or those behind would crush them.
-    cdef float waits = min(BRAKING * circle.ahead, <float> 1) * seconds
-    out[0], out[1] = x * scale, y * scale
-    if waits:
-        out[0], out[1] = x * scale - velocity[0] * waits, y * scale - velocity[1] * waits
+    # A long step is given up more gradually, or it would overshoot and come back for ever.
+    cdef float step = (velocity[0] * circle.heading_x + velocity[1] * circle.heading_y) * seconds
+    cdef float waits = min(min(BRAKING, 2 * circle.radius / step) * circle.ahead, <float> 1), aside, grip, kept = 1
+    x, y = x + velocity[0] * seconds * (1 - waits), y + velocity[1] * seconds * (1 - waits)
+    if circle.crossing:
+        # It steps further to the side that it is on, and on a tie to its right. One that steers itself might be at
+        # its goal, so it leans only just enough to break the tie.
+        aside = circle.radius / 4 if circle.party else 2 * TINY + (fabsf(circle.x) + fabsf(circle.y)) * <float> 2e-7
+        aside, length = aside + SWERVE * circle.aside / circle.crossing, step * min(3 * waits, <float> 0.75)
+        aside = min(max(aside, -length), length)
+        x, y = x - circle.heading_y * aside, y + circle.heading_x * aside
+    if not circle.crossing or (not circle.party and circle.contacts > 2):  # friction brings a packed crowd to rest
+        length, grip = sqrtf(x * x + y * y), min(2 * waits, <float> 1) if circle.contacts > 2 else 0
+        kept = (length - FRICTION * grip * step) * (1 - DAMPING * grip)
+        kept = kept / length if kept > step * <float> 0.02 else 0
+    out[0], out[1] = x * kept - velocity[0] * seconds, y * kept - velocity[1] * seconds
+    return not kept
 
 
-def pushes(list tables not None, tuple fields not None, float seconds):
-    """For each table with rows to push: it, the rows and their pushes. `fields` are position, velocity and radius.
+def pushes(list tables not None, tuple fields not None, const int[::1] parties not None, goals, float seconds):
+    """For each table with rows to push: it, the rows and their pushes. Followers who are held lose their velocity.
 
-    A table need not have velocities.
+    `fields` are position, velocity, radius, flow field and rank; a table need not have velocities. `parties` has a
+    number for each flow field, after a 0 for none. `goals` are triples of a table's place, a row and a party.
     """
     cdef TableMemory table
     cdef Py_ssize_t row, total = sum([table.count for table in tables]), n = 0
     if total >= 2**28:
         raise ValueError("too many circles")
-    cdef Py_ssize_t room = total + 8
-    held = np.empty(total * sizeof(Circle), np.uint8), np.empty(5 * room + 4 * total + 260, np.int32)
+    cdef Py_ssize_t room = total + 16
+    held = np.empty(total * sizeof(Circle), np.uint8), np.empty(9 * room + 4 * total + 260, np.int32)
     cdef Circle *circles = <Circle *> address(held[0], 0)
     cdef Circle *circle
     cdef Bins bins
     bins.order = <int *> address(held[1], 0)
-    bins.cells, bins.xs = <uint32_t *> (bins.order + room), <float *> (bins.order + 2 * room)
-    bins.ys, bins.radii, bins.ends = bins.xs + room, bins.xs + 2 * room, bins.order + 5 * room
-    cdef ColumnMemory positions, velocities, radii
+    bins.cells, bins.ends = <uint32_t *> (bins.order + room), bins.order + 9 * room
+    cdef float *floats = <float *> (bins.order + 2 * room)
+    bins.all = Columns(floats, floats + room, floats + 2 * room, floats + 3 * room, floats + 4 * room, floats + 5 * room, NULL)
+    cdef ColumnMemory positions, velocities, radii, flows, ranks
+    cdef int party, sole_party = -1
+    cdef bint may_cross = False
     cdef const float *pair
     cdef float still[2]
     cdef float length, least, smallest = FAR, most = 0
     still[0] = still[1] = 0
+    starts = []
     for table in tables:
         positions, velocities, radii = table.need(fields[0]), table.columns.get(fields[1]), table.need(fields[2])
+        flows, ranks = table.need(fields[3]), table.need(fields[4])
+        starts.append(n)
         for row in range(table.count):
+            party = (<const int *> value_at(flows, row))[0]
+            party = parties[party] if 0 <= party < parties.shape[0] else 0
             circle, pair, n = circles + n, <const float *> value_at(positions, row), n + 1
-            circle[0] = Circle(pair[0], pair[1], (<const float *> value_at(radii, row))[0], 0, 0, 0, 0, 0, 0, 0)
+            circle[0] = Circle(pair[0], pair[1], (<const float *> value_at(radii, row))[0], 0, 0, 0, party, 0, 0, 0, 0, 0, 0, 0)
             if not (fabsf(circle.x) < FAR and fabsf(circle.y) < FAR and TINY <= circle.radius < FAR):
                 circle.radius = 0
                 continue
@@ -219,6 +277,18 @@ def pushes(list tables not None, tuple fields not None, float seconds):
             if TINY < length < FAR:
                 length = 1 / length
                 circle.heading_x, circle.heading_y = pair[0] * length, pair[1] * length
+                may_cross |= (party == 0) | ((party != sole_party) & (sole_party >= 0))
+                sole_party, circle.rank = party, (<const float *> value_at(ranks, row))[0] if party else 0
+    if may_cross:
+        bins.all.parties = bins.order + 8 * room
+    awaited = []
+    for place, row, party in goals:
+        if not 0 <= row < (<TableMemory?> tables[place]).count:
+            raise IndexError(row)
+        circle = circles + <Py_ssize_t> starts[place] + row
+        circle.party = circle.party or party
+        if not (circle.heading_x or circle.heading_y):
+            awaited.append(circle - circles)
     cdef int size
     cdef _Sorted in_cells = _Sorted()
     in_cells.circles, in_cells.held = circles, held
@@ -236,18 +306,28 @@ def pushes(list tables not None, tuple fields not None, float seconds):
             if circles[n].radius < least:
                 most = max(most, circles[n].radius)
 
+    for n in awaited:  # or those who come to it would push it ahead of them for ever
+        circles[n].contacts = 0
     found_rows, found_pushes, found = np.empty(total + 1, np.intp), np.empty((total + 1, 2)), []
     cdef Py_ssize_t[::1] rows = found_rows
     cdef double[:, ::1] by = found_pushes
-    cdef Py_ssize_t start, end = 0, first = 0
+    cdef Py_ssize_t start, touching, end = 0, first = 0
     for table in tables:
         start, velocities = end, table.columns.get(fields[1])
         for row in range(table.count):
             rows[end] = row
             end += circles[first + row].contacts > 0
-        for n in range(start, end):
-            pair = &still[0] if velocities is None else <float *> value_at(velocities, rows[n])
-            _push(circles + first + rows[n], <uint32_t> table.serial_at[rows[n]], pair, seconds, &by[n, 0])
+        touching, end, flows = end, start, table.need(fields[3])
+        for n in range(start, touching):
+            rows[end] = row = rows[n]
+            pair = &still[0] if velocities is None else <float *> value_at(velocities, row)
+            if (
+                _push(circles + first + row, <uint32_t> table.serial_at[row], pair, seconds, &by[end, 0])
+                and circles[first + row].party and (<const int *> value_at(flows, row))[0]
+            ):
+                table.put(velocities, row, still)
+            else:
+                end += 1
         first += table.count
         if end > start:
             found.append((table, found_rows[start:end], found_pushes[start:end]))

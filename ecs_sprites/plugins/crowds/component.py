@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs import Component, Declared, Draft, Each, Store, read_only, stored
+from ecs_sprites.ecs import Component, Declared, Draft, Each, Field, Store, read_only, stored
 from ecs_sprites.errors import UnknownNameError, UsageError, suggest
 from ecs_sprites.plugins.crowds.fields import FlowFields
 from ecs_sprites.spec import Number, Spec, String
@@ -42,6 +42,8 @@ def _names(store: Store) -> np.ndarray:
 
 
 FLOW = _FlowName(np.int32, doc="The name of a flow field, which sets its velocity in every step.")
+RANK = Field(np.float32)
+"""How far a follower had to go in the last step, made negative in a tight place. It decides who gives way."""
 
 
 class Crowd(Component):
@@ -51,7 +53,7 @@ class Crowd(Component):
         doc="A radius in pixels about its position, which others that have one keep out of.",
         within=Number(0, 10**6),
     )
-    _flow = FLOW
+    _flow, _rank = FLOW, RANK
     flow_speed = Declared(
         default=60, doc="Pixels a second along its flow field; 60 by default.", within=Number(-(10**6), 10**6)
     )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
-from ecs_sprites.ecs import Handle, Pair, Resource, Store, place_of, serial_of
+from ecs_sprites.ecs import Handle, Pair, Resource, Store, Table, place_of, serial_of
 from ecs_sprites.errors import InvalidValueError, LimitError, SaveError, UsageError, under_key
 from ecs_sprites.kernels import flow  # type: ignore[attr-defined]
 from ecs_sprites.plugins.crowds.costs import Costs
@@ -82,7 +82,10 @@ class FlowField:
         """The unit vector to go along from `start`, or a row for each; 0 at the goal, and with no path."""
         walkers = Walkers.of(self._store, start, "start")
         vectors = np.empty(walkers.low.shape, np.float32)
-        self._steer(walkers, np.broadcast_to(np.float32(1), len(vectors)), 0, vectors, {}, False)
+        for kinds, rows, low, high in walkers.alike():
+            found, (ones, ranks) = np.empty(low.shape, np.float32), np.ones((2, len(low)), np.float32)
+            self._paths(kinds, walkers.solid).steer(low, high, ones, 0, found, ranks)
+            vectors[rows] = found
         return Pair(vectors[0].tolist()) if walkers.is_one else vectors
 
     @overload
@@ -118,22 +121,6 @@ class FlowField:
                 break
         return path
 
-    def _steer(
-        self, walkers: Walkers, speeds: np.ndarray, seconds: float, out: np.ndarray, made: Made, follow: bool
-    ) -> None:
-        """Write velocities to `out`. `made` keeps the kernel's objects for the next call in the same step."""
-        for kinds, rows, low, high in walkers.alike():
-            paths = made[kinds] = made.get(kinds) or self._paths(kinds, walkers.solid)
-            found, own_speeds = out[rows], speeds[rows]
-            lost = paths.steer(low, high, own_speeds, seconds, found)
-            if follow and len(lost) and self._store.tables_with(SolidBox):
-                # They walk up to the entities that shut them out, to push them or wait for them.
-                instead = found[lost]
-                self._paths(kinds, None).steer(low[lost], high[lost], own_speeds[lost], seconds, instead)
-                found[lost] = instead
-            if not isinstance(rows, slice):
-                out[rows] = found
-
     def _paths(self, kinds: Kinds, starts: np.ndarray | None, ends: np.ndarray | None = None) -> flow.Paths:
         """To the goals, or else to `ends`. With no `starts`, which are serials, no entity is in the way."""
         store, goals = self._store, []
@@ -160,10 +147,25 @@ class FlowField:
 
 
 def steer(
-    field: FlowField, walkers: Walkers, speeds: np.ndarray, seconds: float, out: np.ndarray, made: Made
+    field: FlowField,
+    walkers: Walkers,
+    speeds: np.ndarray,
+    seconds: float,
+    out: tuple[np.ndarray, np.ndarray],
+    made: Made,
 ) -> None:
-    """Write to `out` the velocities of those who follow a field. `made` starts each step empty."""
-    field._steer(walkers, speeds, seconds, out, made, True)
+    """Write to `out` the velocities and ranks of those who follow a field. `made` starts each step empty."""
+    for kinds, rows, low, high in walkers.alike():
+        paths = made[kinds] = made.get(kinds) or field._paths(kinds, walkers.solid)
+        own_speeds, velocity, ranks = speeds[rows], out[0][rows], out[1][rows]
+        lost = paths.steer(low, high, own_speeds, seconds, velocity, ranks)
+        if len(lost) and field._store.tables_with(SolidBox):
+            # They walk up to the entities that shut them out, to push them or wait for them.
+            instead = velocity[lost], ranks[lost]
+            field._paths(kinds, None).steer(low[lost], high[lost], own_speeds[lost], seconds, *instead)
+            velocity[lost] = instead[0]  # with no rank, as none of them can get through
+        if not isinstance(rows, slice):
+            out[0][rows], out[1][rows] = velocity, ranks
 
 
 def flow_field(
@@ -236,6 +238,21 @@ class FlowFields(Resource):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self.named: dict[str, FlowField] = {}
+
+    def parties(self) -> tuple[np.ndarray, list[tuple[Table, int, int]]]:
+        """After a 0, a number for each field, which those with the same goals share.
+
+        Also the table, the row and that number of each goal that is one entity.
+        """
+        store, goals = self.store, [field._goals for field in self.named.values()]
+        numbers, entities = [0, *(goals.index(each) + 1 for each in goals)], []
+        for number, own in zip(numbers[1:], goals, strict=True):
+            for name in own:
+                if isinstance(name, str) and name in store.serial_named:
+                    table, row = place_of(store.named(name))
+                    if row is not None:
+                        entities.append((table, row, number))
+        return np.array(numbers, np.int32), entities
 
     def get_state(self) -> Any:
         state = []

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import numpy as np
-
 from ecs_sprites.ecs import System
 from ecs_sprites.kernels import separation  # type: ignore[attr-defined]
-from ecs_sprites.plugins.crowds.component import FLOW, Crowd
+from ecs_sprites.plugins.crowds.component import FLOW, RANK, Crowd
 from ecs_sprites.plugins.crowds.fields import FlowFields, Made, steer
 from ecs_sprites.plugins.crowds.walkers import Walkers
 from ecs_sprites.plugins.motion import Motion
@@ -30,11 +28,12 @@ class FlowSystem(System):
                 rows = (table.read(FLOW) == number).nonzero()[0] if shared is None else None
                 if shared != number if rows is None else not len(rows):
                     continue
-                velocity, speeds = table.write(Motion.velocity), table.read(Crowd.flow_speed, rows)
-                found = velocity if rows is None else np.empty((len(rows), 2), np.float32)
-                steer(field, Walkers.in_table(store, table, rows), speeds, dt, found, made)
+                velocity, ranks = table.write(Motion.velocity), table.write(RANK)
+                out = (velocity, ranks) if rows is None else (velocity[rows], ranks[rows])
+                walkers = Walkers.in_table(store, table, rows)
+                steer(field, walkers, table.read(Crowd.flow_speed, rows), dt, out, made)
                 if rows is not None:
-                    velocity[rows] = found
+                    velocity[rows], ranks[rows] = out
 
 
 class SeparationSystem(System):
@@ -47,5 +46,7 @@ class SeparationSystem(System):
             return
         tables = [table for table in tables if not table.untouched(Crowd.separation)]
         tables.sort(key=lambda table: table.serials[0])  # the order of tables is no part of the state
-        pushes = separation.pushes(tables, (Transform.position, Motion.velocity, Crowd.separation), dt)
-        self.store.resource(Solids).move_all(pushes)
+        fields = (Transform.position, Motion.velocity, Crowd.separation, FLOW, RANK)
+        parties, goals = self.store.resource(FlowFields).parties()
+        places = [(tables.index(table), row, party) for table, row, party in goals if table in tables]
+        self.store.resource(Solids).move_all(separation.pushes(tables, fields, parties, places, dt))

@@ -118,6 +118,11 @@ class Side:
                     raise InvalidValueError(f"expected a box's name, got {reprlib.repr(box)}")
                 rects = geometry.rects(box)
         edges = self.gather(rects.bounds, _NO_EDGES, 1)
+        if any(SpriteRef in table.uneven for table, _ in self.parts):  # some members have lost their sprites
+            held = self.gather(
+                lambda t, rows: t.holders(SpriteRef)[slice(None) if rows is None else rows], np.empty(0, bool)
+            )
+            edges = np.where(held, edges, np.float32("nan"))
         if not exact:
             return outlines.Shapes(edges)
         return outlines.Shapes(edges, self.gather(rects.corners, _NO_CORNERS))

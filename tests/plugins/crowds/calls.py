@@ -15,7 +15,12 @@ def options(play):
 def call_name_a_field(play):
     names = sorted(play.world)
     goals = [play.point(), *play.sample(names, min(len(names), 1))]
-    play.world.flow_field(goals, clearance=play.choice([0, 9]), name=play.choice(["home", "away"]))
+    play.world.flow_field(
+        goals,
+        clearance=play.choice([0, 9]),
+        passes=play.choice([(), "door"]),
+        name=play.choice(["home", "away"]),
+    )
 
 
 def call_follow(play):
@@ -29,4 +34,5 @@ def call_steer_by_hand(play):
 
 def look_at_ways(play):
     field = play.world.flow_fields["home"]
-    return field.distance(play.target(es.Transform)), play.world.find_path(play.point(), play.point())
+    path = play.world.find_path(play.point(), play.point(), partial=play.chance(0.5))
+    return field.distance(play.target(es.Transform)), path

@@ -12,17 +12,30 @@ DT = 1 / 60
 
 def model(points, radii, velocities):
     """Where one step leaves them, from every pair."""
-    ends = []
+    ends, headings = [], velocities / np.maximum(np.hypot(*velocities.T), 1e-9)[:, None]
     for n, (point, radius, velocity) in enumerate(zip(points, radii, velocities, strict=True)):
-        push, contacts, ahead = np.zeros(2), 0, 0
+        push, contacts, ahead, crossing, aside = np.zeros(2), 0, 0, 0, 0
+        heading, step = headings[n], math.hypot(*velocity) * DT
+        right = np.array([-heading[1], heading[0]])
         for other in range(len(points)):
             length, reach = math.dist(point, points[other]), radius + radii[other]
             if other != n and radius and radii[other] and length < reach:
                 away = (point - points[other]) / length
                 push, contacts = push + away * (reach - length), contacts + 1
-                ahead += (1 - length / reach) * max(-away @ velocity / (math.hypot(*velocity) or 1), 0)
+                ahead += (towards := (1 - length / reach) * max(-away @ heading, 0))
+                if heading @ headings[other] < -0.9:
+                    crossing, aside = crossing + towards, aside + towards * length * away @ right
         push *= min(1.875 / max(contacts, 3.75), radius / (math.hypot(*push) or 1))
-        ends.append(point + push + velocity * DT * (1 - min(4 * ahead, 1)))
+        waits = min(min(3, 2 * radius / step) * ahead, 1) if ahead else 0
+        move = push + velocity * DT * (1 - waits)
+        if crossing:
+            most = step * min(3 * waits, 0.75)
+            move += right * np.clip(0.002 + 0.4 * aside / crossing, -most, most)
+        if ahead and (contacts > 2 or not crossing):
+            grip = min(2 * waits, 1) * (contacts > 2)
+            kept = (math.hypot(*move) - 0.05 * grip * step) * (1 - 0.35 * grip)
+            move *= kept / math.hypot(*move) * (kept > 0.02 * step)
+        ends.append(point + move)
     return np.array(ends)
 
 
@@ -162,3 +175,73 @@ def test_the_order_in_which_tables_were_made_changes_nothing():
             world.step()
         ends.append([tuple(each.transform.position) for each in pile])
     assert ends[0] == ends[1]
+
+
+def moves_after(world, crowd, steps, steer=lambda: None):
+    """The pixels that each member goes in each of 30 steps."""
+    track = []
+    for _ in range(steps + 31):
+        steer()
+        world.step()
+        track.append(crowd.transform.position.copy())
+    return np.linalg.norm(np.diff(track[steps:], axis=0), axis=2)
+
+
+@pytest.mark.parametrize(("count", "speed", "radius"), [(2, 60, 8), (5, 60, 8), (60, 120, 5), (20, 240, 4)])
+@pytest.mark.parametrize("way", ["one field", "two fields", "a goal that keeps apart", "by hand"])
+def test_a_crowd_comes_to_rest(way, count, speed, radius):
+    world = es.World()
+    hero = world.spawn(
+        name="hero", position=(200, 100), separation=radius * (way == "a goal that keeps apart")
+    )
+    for name in "ab":
+        world.flow_field(hero, name=name)
+    places = {"min": (0, 0), "max": (100, 200)}
+    crowd = world.spawn_many(None, count, position=places, separation=radius, flow_speed=speed)
+    if way != "by hand":
+        crowd.get(es.Crowd).flow = np.resize(["a", "b" if way == "two fields" else "a"], count)
+
+    def seek():
+        left = np.subtract((200, 100), crowd.transform.position)
+        crowd.motion.velocity = left * np.minimum(speed / (np.hypot(*left.T) + 1e-9), 60)[:, None]
+
+    assert moves_after(world, crowd, 500, seek if way == "by hand" else lambda: None).max() < 0.01
+    assert (
+        hero.transform.position == (200, 100)
+        and len(world.within(crowd, hero, (1.4 * count**0.5 + 1) * radius)) == count
+    )
+    assert way == "by hand" or not crowd.motion.velocity.any()
+
+
+@pytest.mark.parametrize(("speed", "radius"), [(60, 8), (150, 8), (60, 20)])
+@pytest.mark.parametrize(("follow", "heading"), [(True, (1, 0)), (True, (0.6, 0.8)), (False, (0, 1))])
+def test_walkers_that_meet_head_on_step_round_each_other(follow, heading, speed, radius):
+    world, walkers = es.World(), []
+    for name, way in (("a", np.array(heading)), ("b", -np.array(heading))):
+        world.flow_field(way * 190, name=name)
+        keys = {"flow": name, "flow_speed": speed} if follow else {"velocity": way * speed}
+        walkers.append(world.spawn(position=way * -50, separation=radius, **keys))
+    for _ in range(140 * 60 // speed):
+        world.step()
+        assert math.dist(*(each.transform.position for each in walkers)) > radius / 2
+    one, other = (np.dot(each.transform.position, heading) for each in walkers)
+    assert one > 50 and other < -50
+
+
+@pytest.mark.parametrize(("side", "radius", "speed"), [(16, 8, 60), (8, 5, 60), (14, 12, 60), (12, 6, 200)])
+@pytest.mark.parametrize("walls", ["cells", "entities"])
+def test_a_crowd_gets_through_a_door_that_takes_one_at_a_time(walls, side, radius, speed):
+    world = es.World()
+    if walls == "cells":
+        world.add_grid(["." * 12 + ("." if row == 8 else "#") + "." * 25 for row in range(17)])
+    else:
+        world.spawn_many(
+            None, 2, shape="rect", size=(16, 900), position=[(203, -322), (203, 594)], solid=True
+        )
+    world.flow_field((600, 136), name="beyond")
+    mirrored = [(180 - 25 * (n // 4), 136 + (25, -25, 50, -50)[n % 4]) for n in range(12)]
+    keys = {"shape": "rect", "size": side, "collide": "slide", "flow": "beyond", "flow_speed": speed}
+    crowd = world.spawn_many(None, 12, position=mirrored, separation=radius, **keys)
+    for _ in range(600):
+        world.step()
+    assert crowd.transform.position[:, 0].min() > 220

@@ -413,3 +413,11 @@ def test_what_esper_is_to_delete_is_not_found_and_looking_leaves_it_there():
     )
     assert world.nearest([gone, kept], hero) == 1 and not world.overlaps(gone, hero)
     assert world.pick((1, 0), among=[hero, gone]) == hero and world.state_hash() == before
+
+
+def test_a_member_that_has_lost_its_sprite_has_no_box():
+    world = make_world()
+    bats, shot = world.spawn_many("s", 2, position=[(50, 0), (0, 0)]), world.spawn("s")
+    assert world.overlaps(shot, bats)
+    bats[1].remove(es.SpriteRef)
+    assert not world.overlaps(shot, bats) and not world.overlaps(shot, list(bats))
