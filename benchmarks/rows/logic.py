@@ -1,10 +1,11 @@
-"""Branchy logic: 20,000 enemies that patrol, chase, wind up, rest and flee, written in four ways."""
+"""Branchy logic: 20,000 enemies that patrol, chase, wind up, rest and flee, written in five ways."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -79,12 +80,31 @@ def by_entity(group: es.Group, members: list[es.Entity]) -> None:
         motion.velocity = vx, vy
 
 
+def over_arrays(think: Callable[..., Thought]) -> Callable[..., None]:
+    def loop(
+        state: np.ndarray, timer: np.ndarray, health: np.ndarray, position: np.ndarray, velocity: np.ndarray
+    ) -> None:
+        for n in range(len(state)):
+            state[n], timer[n], health[n], velocity[n, 0], velocity[n, 1] = think(
+                state[n], timer[n], health[n], position[n, 0], position[n, 1], velocity[n, 0], velocity[n, 1]
+            )
+
+    return loop
+
+
 def by_index(group: es.Group, members: list[es.Entity]) -> None:
-    state, timer, health, position, velocity = arrays_of(group)
-    for n in range(len(state)):
-        state[n], timer[n], health[n], velocity[n, 0], velocity[n, 1] = think(
-            state[n], timer[n], health[n], position[n, 0], position[n, 1], velocity[n, 0], velocity[n, 1]
-        )
+    over_arrays(think)(*arrays_of(group))
+
+
+@cache
+def compiled() -> Callable[..., None]:
+    import numba
+
+    return numba.njit(over_arrays(numba.njit(think, inline="always")))
+
+
+def by_numba(group: es.Group, members: list[es.Entity]) -> None:
+    compiled()(*arrays_of(group))
 
 
 def by_list(group: es.Group, members: list[es.Entity]) -> None:

@@ -53,7 +53,7 @@ def swarm(run: Run, count: int, their_count: int | None = None, alpha: int = 255
 
 
 def resized(run: Run, size: tuple[int, int]) -> Times:
-    """A step and a picture of 100,000 in a larger window, beside ours in the first, scaled by the pixels."""
+    """A step and a picture of 100,000 in another window, beside ours in the first, scaled by the pixels."""
     count = run.size(100_000)
 
     def frames(size: tuple[int, int]) -> Callable[[], None]:

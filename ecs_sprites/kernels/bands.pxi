@@ -5,7 +5,7 @@
 
 cdef enum:
     MOST_BANDS = 32  # at once, with a bit for each in a word
-    BATCH = 32 * BLOCK  # rows between looks at whether a band is full
+    BATCH = 16 * BLOCK  # rows between looks at whether a band is full
     AHEAD = 12  # entries that are fetched before they are needed
     BAND_PIXELS = 150_000  # at most, unless the picture is very wide
     KEPT_BYTES = 1 << 23  # of a workspace's lists, between pictures
@@ -68,6 +68,7 @@ cdef void draw_bands(
     """Draw some lines of the picture, over `background` unless that is NULL."""
     cdef int shift = 6 if part.width * <int>MOST_LINES <= BAND_PIXELS else 5
     cdef int end = part.bottom, rows = scene.rows.count - scene.rows.first, number, placed, first, seen
+    cdef bint is_dense
     cdef Band band = part
     memset(scratch.hidden.words, 255, hidden_length(part.width) * sizeof(uint32_t))
     while part.top < end:
@@ -76,60 +77,103 @@ cdef void draw_bands(
             band.top = part.top + (number << shift)
             band.bottom = min(band.top + (1 << shift), part.bottom)
             start_hidden(&scratch.hidden, band.width, band.bottom - band.top)
-            scratch.stack.count = seen = first = 0
+            scratch.stack.count = seen = first = is_dense = 0
             # Rows are placed only as they are needed, so that those behind a full picture cost nothing.
             while first < rows and not all_is_hidden(&scratch.hidden):
                 while placed < min(first + <int>BATCH, rows):
                     place_block(scene, &part, shift, scratch, placed)
                     placed += BLOCK
-                seen = find_seen(scene, &band, number, scratch, first, min(first + <int>BATCH, placed), seen)
+                seen = find_seen(
+                    scene, &band, number, scratch, first, min(first + <int>BATCH, placed), seen, &is_dense
+                )
                 first += BATCH
-            if background and not (scratch.stack.count and all_is_hidden(&scratch.hidden)):
+            # Clearing also brings the band into the cache, which sprites that are strewn about would not.
+            if background and not (is_covered(&band, scratch) and all_is_hidden(&scratch.hidden)):
                 fill(&band, 0, band.top, band.width, band.bottom, background[0])
             paint_seen(scene, &band, scratch, seen)
         part.top = part.bottom
 
 
+cdef inline bint is_covered(const Band *band, const Scratch *scratch) noexcept nogil:
+    """Whether the stack has as many pixels as the band."""
+    return scratch.stack.count >= band.width // <int>FRAGMENT * (band.bottom - band.top)
+
+
 cdef int find_seen(
-    const Scene *scene, const Band *band, int number, Scratch *scratch, int first, int end, int count
+    const Scene *scene, const Band *band, int number, Scratch *scratch, int first, int end, int count,
+    bint *is_dense,
 ) noexcept nogil:
-    """Add the rows of some entries that can be seen in a band to the `count` so far. Gives the new count."""
+    """Add the rows of some entries that can be seen in a band to the `count` so far. Gives the new count.
+
+    `is_dense` says whether most of the last entries were hidden.
+    """
     cdef int places[BATCH]
-    cdef Seen found[BATCH]
+    cdef Seen *found = scratch.seen + count
     cdef const Entry *entry
     cdef const CachedSprite *sprite
     cdef Paint paint
     cdef uint64_t bits
-    cdef int length = 0, place, row
-    cdef bint shows
+    cdef int length = 0, shown = 0, place, row
     while first < end:
         bits = bits_at(scratch.reached + first, number)
         while bits:
             places[length] = first + lowest_bit(bits)
+            prefetch(&scratch.entries[places[length]])
             length, bits = length + 1, bits & bits - 1
         first += BLOCK
+    cdef int reaching = length
+    if is_dense[0]:
+        length = drop_hidden(band, scratch, places, length)
     for place in range(length):
         entry, row = &scratch.entries[places[place]], scene.rows.count - 1 - places[place]
         prefetch(&scratch.entries[places[min(place + <int>AHEAD, length - 1)]])
-        found[place].fragments = -1
-        if entry.right < 0 and not scene.is_crowded:
-            shows = True
-        elif entry.right < 0:
-            sprite, paint = <CachedSprite *>cached(&scratch.cache, -entry.right), paint_of(scene, row)
-            shows = sprite_shows(
-                &scratch.hidden, band, sprite, <Map *>cached(&scratch.cache, entry.bottom),
-                entry.left, entry.top, hides(&paint) & sprite.has_solid,
-            )
-        else:
-            shows = box_shows(
+        found[place] = Seen(row, -1, ~<uint64_t>0)
+        if entry.right > 0:
+            found[place].lines = box_shows(
                 &scratch.hidden, max(entry.left, 0), max(entry.top, band.top) - band.top,
                 min(entry.right, band.width), min(entry.bottom, band.bottom) - band.top, False,
             ) and sample_row(scene, band, scratch, entry, row, &found[place].fragments)
-        found[place].row = row | (shows - 1)
-    for place in range(length):
+        elif scene.is_crowded:
+            sprite, paint = sprite_in(scratch, entry), paint_of(scene, row)
+            found[place].lines = lines_seen(
+                &scratch.hidden, band, sprite, lines_in(scratch, entry), entry.left, entry.top,
+                hides(&paint) & sprite.has_solid,
+            )
+        shown += found[place].lines != 0
+    for place in range(length if shown < length else 0):
         scratch.seen[count] = found[place]
-        count += found[place].row >= 0
-    return count
+        count += scratch.seen[count].lines != 0
+    is_dense[0] = 2 * shown < reaching
+    return found - scratch.seen + shown
+
+
+cdef inline const CachedSprite *sprite_in(const Scratch *scratch, const Entry *entry) noexcept nogil:
+    return <CachedSprite *>cached(&scratch.cache, -entry.right)
+
+
+cdef inline const Map *lines_in(const Scratch *scratch, const Entry *entry) noexcept nogil:
+    return <Map *>cached(&scratch.cache, entry.bottom)
+
+
+cdef int drop_hidden(const Band *band, const Scratch *scratch, int *places, int length) noexcept nogil:
+    """Take out of `places` the small cached sprites whose boxes are hidden. Gives how many are left."""
+    cdef const Entry *entry
+    cdef uint64_t bits
+    cdef int first = 0, kept = 0, place
+    while first < length:
+        bits = 0
+        for place in range(first, min(first + 64, length)):
+            entry = &scratch.entries[places[place]]
+            prefetch(&scratch.entries[places[min(place + 2 * <int>AHEAD, length - 1)]])
+            bits |= <uint64_t>(entry.right > 0 or not sprite_is_surely_hidden(
+                &scratch.hidden, band, sprite_in(scratch, entry), lines_in(scratch, entry),
+                entry.left, entry.top,
+            )) << (place - first)
+        while bits:
+            places[kept] = places[first + lowest_bit(bits)]
+            kept, bits = kept + 1, bits & bits - 1
+        first += 64
+    return kept
 
 
 cdef bint sample_row(
@@ -174,12 +218,12 @@ cdef bint prepare(const Scene *scene, Scratch *scratch, Quad *quad, Cell *cell, 
 cdef void paint_seen(const Scene *scene, const Band *band, Scratch *scratch, int count) noexcept nogil:
     cdef Seen seen
     cdef Paint paint
-    cdef int place
+    cdef int place, front = scene.rows.count - 1
     for place in range(count - 1, -1, -1):
         seen = scratch.seen[place]
-        prefetch(&scratch.entries[scene.rows.count - 1 - scratch.seen[max(place - <int>AHEAD, 0)].row])
+        prefetch(&scratch.entries[front - scratch.seen[max(place - <int>AHEAD, 0)].row])
         if seen.fragments < 0:
-            paint_entry(scene, band, scratch, &scratch.entries[scene.rows.count - 1 - seen.row], seen.row)
+            paint_entry(scene, band, scratch, &scratch.entries[front - seen.row], seen.row, seen.lines)
         else:
             paint = paint_of(scene, seen.row)
             blend_fragments(band, &scratch.stack, seen.fragments, scratch.stack.count, &paint)
@@ -187,31 +231,34 @@ cdef void paint_seen(const Scene *scene, const Band *band, Scratch *scratch, int
 
 
 cdef inline void paint_entry(
-    const Scene *scene, const Band *band, Scratch *scratch, const Entry *entry, int row
+    const Scene *scene, const Band *band, Scratch *scratch, const Entry *entry, int row, uint64_t lines
+) noexcept nogil:
+    cdef const Rows *rows = &scene.rows
+    cdef bint is_plain = not (
+        ~word_of(rows.color, row) | word_of(rows.flash, row) >> 24
+        | bits_of(rows.blend, row) | scene.min_alpha
+    )
+    if not (entry.right < 0 and is_plain and lay_plain_sprite(
+        band, sprite_in(scratch, entry), lines_in(scratch, entry), entry.left, entry.top, lines
+    )):
+        paint_any(scene, band, scratch, entry, row, lines)
+
+
+cdef void paint_any(
+    const Scene *scene, const Band *band, Scratch *scratch, const Entry *entry, int row, uint64_t lines
 ) noexcept nogil:
     cdef Paint paint = paint_of(scene, row)
-    if entry.right > 0:
-        paint_quad(scene, band[0], scratch, paint)
-        return
-    if word_of(scene.rows.outline, row) >> 24:
-        paint = unshaded(paint)
-    lay_sprite(
-        band, <CachedSprite *>cached(&scratch.cache, -entry.right),
-        <Map *>cached(&scratch.cache, entry.bottom), entry.left, entry.top, &paint,
-    )
-
-
-cdef void paint_quad(const Scene *scene, Band band, Scratch *scratch, Paint paint) noexcept nogil:
     cdef Quad quad
     cdef Cell cell
-    if not prepare(scene, scratch, &quad, &cell, &paint):
+    if entry.right < 0:
+        if word_of(scene.rows.outline, row) >> 24:
+            paint = unshaded(paint)
+        lay_sprite(
+            band, sprite_in(scratch, entry), lines_in(scratch, entry), entry.left, entry.top, lines, &paint
+        )
+    elif not prepare(scene, scratch, &quad, &cell, &paint):
         return
-    if is_filled_box(&quad):
-        draw_block(&band, &quad, &paint)
-        return
-    cdef int end = min(band.bottom, quad.bottom)
-    band.top = max(band.top, quad.top)
-    while band.top < end:  # the bands of `ManyViews` are whole pictures
-        band.bottom = min(band.top + <int>MOST_LINES, end)
-        draw_quad(&band, &quad, cell, &paint, NULL, NULL)
-        band.top = band.bottom
+    elif is_filled_box(&quad):
+        draw_block(band, &quad, &paint)
+    else:
+        draw_quad(band, &quad, cell, &paint, NULL, NULL)

@@ -8,7 +8,7 @@
 
 enum {
     MOST_LINES = 64, /* of a band */
-    MARGIN_LINES = 24, /* above and below */
+    MARGIN_LINES = 32, /* above and below */
     STRIP_WORDS = MOST_LINES + 2 * MARGIN_LINES + 8,
     MARGIN_STRIPS = 5, /* on each side */
 };
@@ -67,4 +67,15 @@ INLINE int box_shows(Hidden *hidden, int left, int top, int right, int bottom, i
         }
     }
     return any(seen);
+}
+
+/* A quicker test, for a box of at most 32 by MARGIN_LINES that reaches the band. It may miss a flat one. */
+INLINE int is_surely_hidden(const Hidden *hidden, int x, int y, int width, int height) {
+    const uint32_t *words = hidden_at(hidden, x, y);
+    const ptrdiff_t last = greatest(height - LANES, 0);
+    Words first = load(words + last), second = load(words + STRIP_WORDS + last);
+    for (ptrdiff_t n = 0; n < last; n += LANES)
+        first &= load(words + n), second &= load(words + STRIP_WORDS + n);
+    const uint64_t columns = (uint64_t)(~0u >> (32 - width)) << (x & 31);
+    return !any((~first & (uint32_t)columns) | (~second & (uint32_t)(columns >> 32)));
 }

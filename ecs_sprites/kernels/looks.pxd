@@ -10,11 +10,18 @@ from ecs_sprites.kernels.quads cimport Attribute, Rows, Scene, aim, floats_of, w
 
 cdef enum:
     LOOK_BITS = 10
+    UNSIZED = 1 << 30
 
 cdef struct Art:
     Cell cell
     bint can_be_cached
     int margins  # 0, or for a filtered quad what `margins_of` gives
+
+cdef struct Found:
+    # A look's cached sprites and maps of lines, or 0. Rounding gives it up to three sizes each way, and it
+    # may start at any 64th of a pixel.
+    uint32_t sprites[3][64]
+    uint32_t lines[3][64]
 
 cdef struct Look:
     uint32_t sprite, frame, style
@@ -22,13 +29,13 @@ cdef struct Look:
     bint is_shaded  # whether its cell has that row's colour and flash in it
     Form form  # which is not styled
     Art art
-    # At a whole scale, a look has one cached sprite wherever it lies.
-    int across, down  # its size in 64ths of a pixel
-    uint32_t cached, lines
+    Found *found
+    int across, down  # less 1, the size in 64ths of a pixel that its `Found` is for; or UNSIZED
 
 cdef struct Looks:
     char is_used[1 << LOOK_BITS]
     Look slots[1 << LOOK_BITS]
+    Found found[1 << LOOK_BITS]
 
 
 cdef inline void start_looks(Looks *looks) noexcept nogil:
@@ -51,7 +58,7 @@ cdef inline void keep_look(
     looks.is_used[slot] = True
     looks.slots[slot] = Look(
         word_of(rows.sprite, row), word_of(rows.frame, row), word_of(rows.style, row),
-        row, is_shaded, form[0], art[0], 0, 0, 0, 0,
+        row, is_shaded, form[0], art[0], &looks.found[slot], UNSIZED, UNSIZED,
     )
 
 
@@ -83,10 +90,8 @@ cdef inline const Look *look_of(const Looks *looks, const Rows *rows, int row) n
     return look
 
 
-cdef inline bint is_untransformed(const Rows *rows, int row) noexcept nogil:
-    """Whether it has no rotation, and a matrix that changes nothing."""
+cdef inline bint has_matrix(const Rows *rows, int row) noexcept nogil:
+    """Whether its matrix changes anything."""
     cdef const float *across = floats_of(rows.matrix_x, row)
     cdef const float *down = floats_of(rows.matrix_y, row)
-    if floats_of(rows.rotation, row)[0] != 0:
-        return False
-    return across[0] == down[1] == 1 and across[1] == across[2] == down[0] == down[2] == 0
+    return not (across[0] == down[1] == 1 and across[1] == across[2] == down[0] == down[2] == 0)

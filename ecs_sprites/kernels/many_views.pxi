@@ -58,8 +58,6 @@ cdef class ManyViews:
         cdef Scratch *scratch = workspace.scratch
         cdef int *rows = <int *>malloc((<size_t>self.count * BUNCH + 1) * sizeof(int))
         cdef int view, place, found
-        cdef Placed placed
-        cdef Entry entry
         try:
             if not rows:
                 raise MemoryError
@@ -71,17 +69,29 @@ cdef class ManyViews:
                         fill(&band, 0, 0, band.width, band.bottom, background)
                     found = rows_near(&scene, self.bunches, self.extents, self.count, rows)
                     for place in range(found):
-                        aim_look(&scratch.looks, &scene, rows[place])
-                        placed.look = sliding_look(&scene, scratch, rows[place])
-                        if not slide_look(&scene, rows[place], &entry, &placed):
-                            locate_any(&scene, scratch, rows[place], &entry, &placed)
-                        if reaches(&entry, &band):
-                            find_in_cache(&scratch.cache, &entry, &placed)
-                            mark_cached(&entry, &placed)
-                            paint_entry(&scene, &band, scratch, &entry, rows[place])
+                        paint_row(&scene, band, scratch, rows[place])
         finally:
             put_back(workspace)
             free(rows)
+
+
+cdef inline void paint_row(const Scene *scene, Band band, Scratch *scratch, int row) noexcept nogil:
+    cdef Placed placed
+    cdef Entry entry
+    aim_look(&scratch.looks, scene, row)
+    placed.look = sliding_look(scene, scratch, row)
+    if not slide_look(scene, row, &entry, &placed):
+        locate_any(scene, scratch, row, &entry, &placed)
+    if not reaches(&entry, &band):
+        return
+    find_in_cache(&scratch.cache, &entry, &placed)
+    cdef int end = min(entry.bottom, band.bottom)
+    band.top = max(entry.top, 0)
+    mark_cached(&entry, &placed)
+    while band.top < end:
+        band.bottom = min(band.top + <int>MOST_LINES, end)
+        paint_entry(scene, &band, scratch, &entry, row, ~<uint64_t>0)
+        band.top = band.bottom
 
 
 cdef void measure(Scene scene, Bunch *bunches, Extent *extents, int count) noexcept nogil:

@@ -5,7 +5,7 @@ from libc.stdint cimport uint32_t, uint64_t
 
 cdef extern from "outline_cache.h" nogil:
     enum:
-        OPAQUE, CUTOUT, CIRCLE, LINE, MOST_LINES
+        OPAQUE, CUTOUT, CIRCLE, LINE, MOST_LINES, FRAGMENT
 
     ctypedef struct Paint:
         uint32_t tint, flash
@@ -109,11 +109,18 @@ cdef extern from "outline_cache.h" nogil:
     int margins_of(const float *box, Cell cell)
     bint drop_margins(int margins, Cell cell, int *edges, int *box)
     uint32_t sprite_of(Cache *cache, Cell cell, const int *edges, uint32_t *lines)
-    bint sprite_shows(
+    bint sprite_is_surely_hidden(
+        const Hidden *hidden, const Band *band, const CachedSprite *sprite, const Map *map, int x, int y
+    )
+    uint64_t lines_seen(
         Hidden *hidden, const Band *band, const CachedSprite *sprite, const Map *map, int x, int y, bint marks
     )
     void lay_sprite(
-        const Band *band, const CachedSprite *sprite, const Map *map, int x, int y, const Paint *paint
+        const Band *band, const CachedSprite *sprite, const Map *map, int x, int y, uint64_t lines,
+        const Paint *paint,
+    )
+    bint lay_plain_sprite(
+        const Band *band, const CachedSprite *sprite, const Map *map, int x, int y, uint64_t lines
     )
     bint is_only_outlined(const Quad *quad)
     bint take_outline(Cache *cache, Quad *quad, Cell *cell, Paint *paint)

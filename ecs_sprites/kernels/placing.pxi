@@ -17,6 +17,7 @@ cdef struct Placed:
 cdef struct Seen:
     int row
     int fragments  # where the row's own start on the stack; or -1
+    uint64_t lines  # a bit for each line of the band in which a cached sprite shows
 
 cdef struct Scratch:
     Entry *entries  # for each row, from the front
@@ -80,9 +81,10 @@ cdef inline bint reaches(const Entry *entry, const Band *band) noexcept nogil:
 
 cdef inline Look *sliding_look(const Scene *scene, Scratch *scratch, int row) noexcept nogil:
     """The row's look, if that is known and nothing turns it."""
-    if scene.rows.has_transforms and not is_untransformed(&scene.rows, row):
+    cdef const Rows *rows = &scene.rows
+    if floats_of(rows.rotation, row)[0] != 0 or (rows.has_matrices and has_matrix(rows, row)):
         return NULL
-    cdef const Look *look = look_of(&scratch.looks, &scene.rows, row)
+    cdef const Look *look = look_of(&scratch.looks, rows, row)
     return <Look *>look if look != NULL and look.form.sine == 0 else NULL
 
 
@@ -93,10 +95,15 @@ cdef inline bint slide_look(const Scene *scene, int row, Entry *entry, Placed *p
         floats_of(scene.rows.scale, row), placed.edges, &entry.left,
     ):
         return False
-    if placed.edges[2] - placed.edges[0] == look.across and placed.edges[3] - placed.edges[1] == look.down:
-        placed.sprite, placed.lines, placed.art.can_be_cached = look.cached, look.lines, False
-    else:
-        placed.sprite, placed.art = 0, look.art
+    cdef const int *edges = placed.edges
+    cdef unsigned across = edges[2] - edges[0] - look.across, down = edges[3] - edges[1] - look.down
+    if across < 3 and down < 3:
+        placed.sprite = look.found.sprites[across][edges[0] & 63]
+        placed.lines = look.found.lines[down][edges[1] & 63]
+        if placed.sprite and placed.lines:
+            placed.art.can_be_cached = False
+            return True
+    placed.sprite, placed.art = 0, look.art
     return True
 
 
@@ -156,13 +163,20 @@ cdef inline void find_in_cache(Cache *cache, Entry *entry, Placed *placed) noexc
         return
     placed.sprite = sprite_of(cache, cell, placed.edges, &placed.lines)
     if placed.look != NULL and placed.sprite != 0 and not margins:
-        keep_if_whole(placed.look, cell, placed)
+        keep_found(placed.look, placed)
 
 
-cdef inline void keep_if_whole(Look *look, Cell cell, const Placed *placed) noexcept nogil:
-    cdef int across = placed.edges[2] - placed.edges[0], down = placed.edges[3] - placed.edges[1]
-    if (across | down) & 63 or across % (64 * (cell.width - 2)) or down % (64 * (cell.height - 2)):
-        return
+cdef inline void keep_found(Look *look, Placed *placed) noexcept nogil:
+    cdef const int *edges = placed.edges
     # Another look may have taken its slot since.
-    if look.art.can_be_cached and not look.art.margins and not memcmp(&look.art.cell, &cell, sizeof(Cell)):
-        look.across, look.down, look.cached, look.lines = across, down, placed.sprite, placed.lines
+    if not look.art.can_be_cached or look.art.margins:
+        return
+    if memcmp(&look.art.cell, &placed.art.cell, sizeof(Cell)):
+        return
+    if look.across == UNSIZED:
+        look.across, look.down = edges[2] - edges[0] - 1, edges[3] - edges[1] - 1
+        memset(look.found, 0, sizeof(Found))
+    cdef unsigned across = edges[2] - edges[0] - look.across, down = edges[3] - edges[1] - look.down
+    if across < 3 and down < 3:
+        look.found.sprites[across][edges[0] & 63] = placed.sprite
+        look.found.lines[down][edges[1] & 63] = placed.lines

@@ -34,7 +34,7 @@ cdef struct Rows:
     int first, count  # those from `first` up to `count` are drawn
     Attribute shaping[MOST_SHAPING]  # the attributes, other than those in `UNSHAPING`, that rows do not share
     int shaping_count
-    bint has_outlines, has_transforms  # whether any row may have one
+    bint has_outlines, has_matrices  # whether any row may have one
     Attribute position, sprite, frame, style, color, scale, rotation, anchor, crop, matrix_x, matrix_y, flash
     Attribute outline, form
     Packed layer, cutoff, blend, filter, flip_x, flip_y, visible, shape, tiled

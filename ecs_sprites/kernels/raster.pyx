@@ -10,11 +10,13 @@ from libc.stdlib cimport calloc, free, malloc
 from libc.string cimport memcmp, memset
 from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
 
-from ecs_sprites.kernels.looks cimport Art, Look, Looks, is_untransformed, keep_look, look_of, start_looks
+from ecs_sprites.kernels.looks cimport (
+    UNSIZED, Art, Found, Look, Looks, has_matrix, keep_look, look_of, start_looks,
+)
 from ecs_sprites.kernels.pixels cimport *
 from ecs_sprites.kernels.quads cimport (
     MOST_SHAPING, Attribute, FrameRecord, LayerRecord, Packed, Rows, Scene, SpriteRecord,
-    find_cell, find_corners, find_form, floats_of, paint_of, word_of,
+    bits_of, find_cell, find_corners, find_form, floats_of, paint_of, word_of,
 )
 
 UNSHAPING = (
@@ -120,9 +122,7 @@ cdef class Rasteriser:
             rows.shaping[number] = self._attribute(values, count, values.itemsize)
         rows.shaping_count, rows.count = len(shaping), count
         rows.has_outlines = rows.outline.step or word_of(rows.outline, 0) >> 24
-        rows.has_transforms = (
-            rows.rotation.step or rows.matrix_x.step or rows.matrix_y.step or not is_untransformed(rows, 0)
-        )
+        rows.has_matrices = rows.matrix_x.step or rows.matrix_y.step or has_matrix(rows, 0)
 
     cdef Attribute _attribute(self, values, int count, Py_ssize_t size) except *:
         cdef Py_buffer memory  # a memoryview would take longer than a small picture's sprites

@@ -198,9 +198,15 @@ INLINE int drop_margins(int margins, Cell cell, int *edges, int *box) {
     return 1;
 }
 
-/* Whether a cached sprite at `x`, `y` can be seen in a band that it reaches. With `marks`, it hides what is
- * behind. */
-INLINE int sprite_shows(
+INLINE int sprite_is_surely_hidden(
+    const Hidden *hidden, const Band *band, const CachedSprite *sprite, const Map *map, int x, int y
+) {
+    if (sprite->width > 32 || map->count > MARGIN_LINES) return 0;
+    return is_surely_hidden(hidden, x, y - band->top, sprite->width, map->count);
+}
+
+/* A bit for each line of a band in which a cached sprite shows. With `marks`, it hides what is behind. */
+INLINE uint64_t lines_seen(
     Hidden *hidden, const Band *band, const CachedSprite *sprite, const Map *map, int x, int y, int marks
 ) {
     /* Loops of one length are quicker than shorter ones that vary. */
@@ -209,7 +215,7 @@ INLINE int sprite_shows(
     const ptrdiff_t lines = sprite->lines;
     const uint32_t *places = map->texels + (top - y), *bits = sprite->bits;
     uint32_t *words = hidden_at(hidden, x, top - band->top);
-    Words seen = {0};
+    uint64_t seen = 0;
     for (int left = sprite->width; left > 0; left -= 32, words += STRIP_WORDS, bits += 2 * lines) {
         for (ptrdiff_t n = 0; n < count; n += LANES) {
             const Words inside = first_lanes(count - n);
@@ -222,51 +228,55 @@ INLINE int sprite_shows(
                                                                   : picks_of(wanted, lines);
                 ink = pick(bits, &picks), solid = pick(bits + lines, &picks);
             }
-            seen |= ink & inside & ~hidden_bits(words + n, x);
+            /* No line outside the band shows, so the bits may wrap round. */
+            const uint64_t some = top_bits((Words)((ink & inside & ~hidden_bits(words + n, x)) != 0));
+            const unsigned shift = (top - band->top + n) & 63;
+            seen |= some << shift | some >> (-shift & 63);
             if (marks) hide(words + n, x, solid & inside);
         }
     }
-    return any(seen);
+    return seen;
 }
 
 /* The part of a cached sprite that is in a band. */
 typedef struct {
     uint32_t *to;
     const uint32_t *from, *places;
-    ptrdiff_t to_step, step, lines, room; /* `room` is the pixels to the end of the picture's line */
+    ptrdiff_t to_step, step, height;
+    uint64_t lines; /* a bit for each that is wanted */
 } Patch;
 
-INLINE Patch patch_of(const Band *band, const CachedSprite *sprite, const Map *map, int x, int y) {
+/* `lines` has a bit for each line of the band. */
+INLINE Patch patch_of(
+    const Band *band, const CachedSprite *sprite, const Map *map, int x, int y, uint64_t lines
+) {
     const int left = greatest(x, 0), top = greatest(y, band->top);
-    const int lines = least(y + map->count, band->bottom) - top;
+    const int height = least(y + map->count, band->bottom) - top;
     const uint32_t *from = sprite->texels + (left - x), *places = map->texels + (top - y);
-    return (Patch){pixel_at(band, left, top), from, places, band->step, sprite->step, lines,
-                   band->width - left};
-}
-
-INLINE void copy_16(uint32_t *to, const uint32_t *from) {
-    for (int at = 0; at < 16; at += LANES) store(to + at, load(from + at));
+    lines = height > 0 ? lines >> (top - band->top) & ~(uint64_t)0 >> (64 - height) : 0;
+    return (Patch){pixel_at(band, left, top), from, places, band->step, sprite->step, height, lines};
 }
 
 INLINE void lay_in_way(
     Patch patch, ptrdiff_t width, const Paint *paint, const Shader *shader, int way, int blend
 ) {
-    for (ptrdiff_t line = 0; line < patch.lines; line++, patch.to += patch.to_step) {
+    for (; patch.lines; patch.lines &= patch.lines - 1) {
+        const ptrdiff_t line = __builtin_ctzll(patch.lines);
         const uint32_t *colors = patch.from + patch.places[line] * patch.step;
+        uint32_t *to = patch.to + line * patch.to_step;
         for (ptrdiff_t at = 0; at < width; at += LANES)
-            store(
-                patch.to + at,
-                blended(shade(load(colors + at), shader, way), load(patch.to + at), paint, blend)
-            );
+            store(to + at, blended(shade(load(colors + at), shader, way), load(to + at), paint, blend));
     }
 }
 
-OUT_OF_LINE void lay_any_sprite(
-    const Band *band, const CachedSprite *sprite, const Map *map, int x, int y, const Paint *paint
+/* A sprite's clear padding is laid too, as whole vectors are quicker. */
+OUT_OF_LINE void lay_sprite(
+    const Band *band, const CachedSprite *sprite, const Map *map, int x, int y, uint64_t lines,
+    const Paint *paint
 ) {
-    Patch patch = patch_of(band, sprite, map, x, y);
-    const int width = least(sprite->step + least(x, 0), patch.room), most = width & -LANES;
-    const int blend = blend_of(paint);
+    const Patch patch = patch_of(band, sprite, map, x, y, lines);
+    const int room = band->width - greatest(x, 0), blend = blend_of(paint);
+    const int width = least(sprite->step + least(x, 0), room), most = width & -LANES;
     Shader shader;
     prepare_shader(&shader, paint);
     const int way = shader.way;
@@ -279,31 +289,41 @@ OUT_OF_LINE void lay_any_sprite(
     else if (blend == ADDITIVE && way == FADED) LAY(FADED, ADDITIVE);
     else LAY(way, blend);
 #undef LAY
-    for (int line = 0; width > most && line < patch.lines; line++, patch.to += patch.to_step) {
-        const Words colors =
-            load(patch.from + patch.places[line] * patch.step + most) & first_lanes(width - most);
-        put(patch.to + most, patch.room - most, shade(colors, &shader, way), paint, blend);
+    for (int line = 0; width > most && line < patch.height; line++) {
+        Words colors = load(patch.from + patch.places[line] * patch.step + most) & first_lanes(width - most);
+        put(patch.to + line * patch.to_step + most, room - most, shade(colors, &shader, way), paint, blend);
     }
 }
 
-/* A sprite's clear padding is laid too, as whole vectors are quicker. Most are plain, hard and within the
- * picture. */
-INLINE void lay_sprite(
-    const Band *band, const CachedSprite *sprite, const Map *map, int x, int y, const Paint *paint
-) {
-    const int is_plain = paint->tint == 0xFFFFFFFF && !(paint->flash >> 24 | paint->blend | paint->min_alpha);
-    const ptrdiff_t step = sprite->step, width = sprite->width;
-    if (!(is_plain && sprite->is_hard && x >= 0 && x + step <= band->width))
-        return lay_any_sprite(band, sprite, map, x, y, paint);
-    Patch patch = patch_of(band, sprite, map, x, y);
-    if (sprite->is_solid && width >= 16) {
-        for (ptrdiff_t line = 0; line < patch.lines; line++, patch.to += patch.to_step) {
-            const uint32_t *colors = patch.from + patch.places[line] * step;
-            for (ptrdiff_t at = 0; at < width - 16; at += 16) copy_16(patch.to + at, colors + at);
-            copy_16(patch.to + width - 16, colors + width - 16);
+/* Copy lines of at least 16 pixels, in `pieces` of that many, of which the last may overlap. */
+INLINE void copy_lines(Patch patch, ptrdiff_t width, ptrdiff_t pieces) {
+    for (ptrdiff_t line = 0; line < patch.height; line++, patch.to += patch.to_step) {
+        const uint32_t *colors = patch.from + patch.places[line] * patch.step;
+        for (ptrdiff_t n = 0; n < pieces; n++) {
+            const ptrdiff_t first = n + 1 < pieces ? n * 16 : width - 16;
+            for (int at = 0; at < 16; at += LANES) store(patch.to + first + at, load(colors + first + at));
         }
+    }
+}
+
+/* `lay_sprite` with no tint or flash, and the usual blend. False, with nothing done, unless it is hard and
+ * within the picture, as most are. */
+INLINE int lay_plain_sprite(
+    const Band *band, const CachedSprite *sprite, const Map *map, int x, int y, uint64_t lines
+) {
+    const ptrdiff_t step = sprite->step, width = sprite->width;
+    if (!(sprite->is_hard && x >= 0 && x + step <= band->width)) return 0;
+    const Patch patch = patch_of(band, sprite, map, x, y, lines);
+    if (sprite->is_solid && width >= 16) {
+        if (width == 16) copy_lines(patch, 16, 1);
+        else if (width <= 32) copy_lines(patch, width, 2);
+        else if (width <= 48) copy_lines(patch, width, 3);
+        else if (width <= 64) copy_lines(patch, width, 4);
+        else copy_lines(patch, width, (width + 15) / 16);
     } else if (step == 16) lay_in_way(patch, 16, NULL, NULL, PLAIN, HARD);
     else if (step == 24) lay_in_way(patch, 24, NULL, NULL, PLAIN, HARD);
     else if (step == 32) lay_in_way(patch, 32, NULL, NULL, PLAIN, HARD);
+    else if (step == 40) lay_in_way(patch, 40, NULL, NULL, PLAIN, HARD);
     else lay_in_way(patch, step, NULL, NULL, PLAIN, HARD);
+    return 1;
 }

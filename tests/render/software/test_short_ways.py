@@ -74,6 +74,16 @@ def test_filtered_art_on_whole_pixels_and_just_off_them_meets_the_model(shift):
     assert_meets_the_model(world)
 
 
+@pytest.mark.parametrize("count", [1, 60])
+def test_filtered_art_may_reach_a_band_or_the_picture_with_its_clear_border_alone(count):
+    world, art = es.World((12, 70)), np.zeros((10, 10, 4), np.uint8)
+    art[2:8, 2:8] = noise(6, 6, 0, (255,))
+    world.add_sprite("s", es.load_sprite(art, filter="linear", anchor="top-left"))
+    places = [(1, 62), (3, 56), (-8, 9), (10, 20), (0, -8), (2, 68)] * count
+    world.spawn_many("s", len(places), position=places)
+    assert_meets_the_model(world)
+
+
 def drawn_one_by_one(world, count):
     """Each row is a picture of its own, laid on the last, so nothing is hidden and no room runs out."""
     back_end = system_for(world, "software")._back_end
