@@ -15,7 +15,7 @@ _EXPORTS = {
     "assets.action": "Action",
     "assets.fonts": "Font load_font",
     "assets.loader": "load_sprite",
-    "assets.sprite": "SpriteDef",
+    "assets.sprite": "Frame SpriteDef",
     "ecs": "NOBODY Component Event Field Pair Phase Plugin Resource Vector",
     "entities": "Block Entity Group",
     "errors": "DeadEntityError EcsSpritesError EcsSpritesWarning FileError InvalidValueError LimitError "

@@ -7,6 +7,7 @@ from ecs_sprites.assets.action import Action as Action
 from ecs_sprites.assets.fonts import Font as Font
 from ecs_sprites.assets.fonts import load_font as load_font
 from ecs_sprites.assets.loader import load_sprite as load_sprite
+from ecs_sprites.assets.sprite import Frame as Frame
 from ecs_sprites.assets.sprite import SpriteDef as SpriteDef
 from ecs_sprites.ecs import NOBODY as NOBODY
 from ecs_sprites.ecs import Component as Component

@@ -129,9 +129,8 @@ class World(BaseWorld):
         `options` are starting values for the built-in components, such as `position` and `action`. Any number
         may be ``{"min": ..., "max": ...}`` or ``{"choice": [...]}``. `components` are the user's own.
         """
-        return spawn(
-            self._store, components, options if sprite is None else {**options, "sprite": sprite}, name
-        )
+        keys: Any = options if sprite is None else {**options, "sprite": sprite}
+        return spawn(self._store, components, keys, name)
 
     def spawn_many(
         self,
@@ -147,7 +146,7 @@ class World(BaseWorld):
         `static` declares that they seldom change: they play no action unless one is given, and only those in
         view are drawn.
         """
-        keys = options if sprite is None else {**options, "sprite": sprite}
+        keys: Any = options if sprite is None else {**options, "sprite": sprite}
         return spawn(self._store, components, keys, name, checked_count(count), bool(static))
 
     def __getitem__(self, name: str) -> Any:
@@ -556,7 +555,7 @@ class World(BaseWorld):
         for its positions, and then none finds itself. With `k`, it gives up to so many indices, nearest
         first; for many points, a row of `k` for each, filled up with `NOBODY`.
         """
-        return plugins.spatial.nearest(self._store, group, point, radius, where, k)
+        return plugins.spatial.nearest(self._store, group, point, radius, where, k)  # type: ignore[arg-type]
 
     def pick(
         self, point: Entity | Point | np.ndarray, pixels: bool = False, *, among: Targets | None = None
@@ -815,8 +814,8 @@ class World(BaseWorld):
         It starts as `size` pixels of `color`, or as a `frame` of `source`: a sprite, its name or an image.
         The options are `anchor` and `filter`.
         """
-        options = options if size is None else {**options, "size": size}
-        return self._store.resource(plugins.canvas.Canvases).add(name, source, frame, color, options)
+        keys = {**options} if size is None else {**options, "size": size}
+        return self._store.resource(plugins.canvas.Canvases).add(name, source, frame, color, keys)
 
     def draw_sprite(self, sprite: str, position: Places, **options: Unpack[declared.DrawKeywords]) -> None:
         """Draw a frame of `sprite` once, with no entity, at `position` or at each of an array of them.
@@ -825,30 +824,30 @@ class World(BaseWorld):
         step; called outside a step, in the next frame that is drawn. With `on`, an entity or a group,
         `position` is an offset from where each is drawn; or it may itself be the entity or group.
         """
-        self._store.resource(plugins.one_offs.OneOffs).add(sprite, position, options, is_text=False)
+        self._store.resource(plugins.one_offs.OneOffs).add(sprite, position, options, is_text=False)  # type: ignore[arg-type]
 
     def draw_text(self, text: object, position: Places, **options: Unpack[declared.DrawTextKeywords]) -> None:
         """Draw `text` once, as `draw_sprite` does a sprite. The options also include those of `Text`."""
-        self._store.resource(plugins.one_offs.OneOffs).add(text, position, options, is_text=True)
+        self._store.resource(plugins.one_offs.OneOffs).add(text, position, options, is_text=True)  # type: ignore[arg-type]
 
     def draw_rect(self, rect: Rects, *, width: Numbers = 0, **options: Unpack[declared.DrawKeywords]) -> None:
         """Draw (x, y, width, height) once, as `draw_sprite` does a sprite: filled, or an edge `width` wide.
 
         Any of the four may be an array, or `rect` an array of rows. An entity or a group gives body boxes.
         """
-        plugins.one_offs.draw_rect(self._store, rect, width, options)
+        plugins.one_offs.draw_rect(self._store, rect, width, options)  # type: ignore[arg-type]
 
     def draw_circle(
         self, center: Places, radius: Numbers, *, width: Numbers = 0, **options: Unpack[declared.DrawKeywords]
     ) -> None:
         """Draw a circle of `radius` pixels once, or one for each centre, as `draw_rect` does a rectangle."""
-        plugins.one_offs.draw_circle(self._store, center, radius, width, options)
+        plugins.one_offs.draw_circle(self._store, center, radius, width, options)  # type: ignore[arg-type]
 
     def draw_line(
         self, start: Places, end: Places, *, width: Numbers = 1, **options: Unpack[declared.DrawKeywords]
     ) -> None:
         """Draw a line `width` pixels thick once, or one for each pair of points, entities or members."""
-        plugins.one_offs.draw_line(self._store, start, end, width, options)
+        plugins.one_offs.draw_line(self._store, start, end, width, options)  # type: ignore[arg-type]
 
     def draw_polyline(
         self,
@@ -862,7 +861,7 @@ class World(BaseWorld):
 
         `closed` takes it back to the first. Options: color, alpha, blend, layer, on, visible and material.
         """
-        plugins.one_offs.draw_polyline(self._store, points, width, closed, options)
+        plugins.one_offs.draw_polyline(self._store, points, width, closed, options)  # type: ignore[arg-type]
 
     def render(
         self,

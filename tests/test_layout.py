@@ -1,13 +1,16 @@
-"""The rules of docs/architecture.md that the import linter cannot see."""
+"""The rules of docs/internals.md that the import linter cannot see."""
 
 import ast
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
 from collections import Counter, defaultdict
 from pathlib import Path
+
+import pytest
 
 from ecs_sprites import plugins
 from tests.stored.games import busy_world, run
@@ -15,11 +18,12 @@ from tests.stored.games import busy_world, run
 ROOT = Path(__file__).parent.parent
 PACKAGE = ROOT / "ecs_sprites"
 TREES = {path.relative_to(PACKAGE): ast.parse(path.read_bytes()) for path in PACKAGE.rglob("*.py")}
+HOMES = ("plugins", "stage")
 NAMED_TUPLES = {"_replace", "_asdict", "_make"}
 
 
 def package_of(path):
-    return path.parts[:2] if path.parts[0] == "plugins" else path.parts[0]
+    return path.parts[:2] if path.parts[0] in HOMES else path.parts[0]
 
 
 def private_names(tree):
@@ -60,9 +64,9 @@ def test_no_two_classes_have_one_name():
     ] == []
 
 
-def test_every_folder_of_features_is_in_the_list():
-    folders = {path.parent.name for path in (PACKAGE / "plugins").glob("*/__init__.py")}
-    assert set(re.findall(r"(\w+)\.PLUGIN,", Path(plugins.__file__).read_text(encoding="utf-8"))) == folders
+def test_every_folder_of_plugins_is_in_the_list():
+    folders = [path.parent.name for home in HOMES for path in (PACKAGE / home).glob("*/__init__.py")]
+    assert sorted(plugins.NAMES) == sorted(["ecs", *folders])
 
 
 def run_with_copy(folder, change, program):
@@ -80,7 +84,7 @@ def run_with_copy(folder, change, program):
 def test_the_order_of_imports_changes_nothing(tmp_path):
     def reverse_imports(package):
         for path, tree in TREES.items():
-            if path.parts[0] != "kernels":
+            if path.parts[0] != "kernels" and not path.stem.endswith("_kernel"):
                 ours = [n for n in tree.body if isinstance(n, ast.ImportFrom) and "ecs_sprites" in n.module]
                 turned = [ast.ImportFrom(node.module, node.names[::-1], 0) for node in ours]
                 body = [turned.pop() if node in ours else node for node in tree.body]
@@ -90,19 +94,53 @@ def test_the_order_of_imports_changes_nothing(tmp_path):
     assert run_with_copy(tmp_path, reverse_imports, program) == run(busy_world()).state_hash()
 
 
-def test_the_worked_example_adds_a_feature_with_a_folder_and_a_line(tmp_path):
-    page = (ROOT / "docs/architecture.md").read_text(encoding="utf-8").partition("## Adding a plugin")[2]
-    plugin, scene, program = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)[:3]
+def test_the_worked_example_adds_a_plugin_and_its_kernel_with_a_folder_and_a_line(tmp_path):
+    pytest.importorskip("Cython")
+    page = (ROOT / "docs/internals.md").read_text(encoding="utf-8").partition("## Adding a plugin")[2]
+    *files, program = re.findall(r"```\w+\n# (\S+)\n(.*?)```", page, re.DOTALL)
 
-    def add_feature(package):
+    def add_plugin(package):
         (package / "plugins/wind").mkdir()
-        (package / "plugins/wind/__init__.py").write_text(plugin, encoding="utf-8")
+        for name, text in files:
+            (tmp_path / name).write_text(text, encoding="utf-8")
         listing = (package / "plugins/__init__.py").read_text(encoding="utf-8")
-        listing = listing.replace("plugins import (", "plugins import (wind,").rstrip("\n)")
-        (package / "plugins/__init__.py").write_text(listing + "wind.PLUGIN)", encoding="utf-8")
+        listing = listing.replace('""".split()', 'wind""".split()')
+        (package / "plugins/__init__.py").write_text(listing, encoding="utf-8")
+        tools = shutil.copytree(ROOT / "tools", tmp_path / "tools")
+        build, name = (
+            runpy.run_path(str(tools / "build_kernels.py"))["Build"](),
+            "plugins/wind/blow_kernel.py",
+        )
+        build.modules = {name: build.modules[name]}  # the copy has the others' binaries
+        for place, built in build.files().items():
+            shutil.copy(built, package / place)
 
-    (tmp_path / "windy.toml").write_text(scene, encoding="utf-8")
-    assert "assert" in program and run_with_copy(tmp_path, add_feature, program + "print('done')") == "done"
+    ending = "from ecs_sprites.plugins.wind import blow; print(hasattr(blow, '__code__'))"
+    assert "assert" in program[1] and run_with_copy(tmp_path, add_plugin, program[1] + ending) == "False"
+
+
+def loaded_by(program):
+    """The modules that a program loads beyond numpy's. It has no `site`, which may import anything."""
+    start = (
+        f"import sys; sys.path[:0] = {[str(ROOT), *sys.path]!r}; import numpy as np; old = set(sys.modules)"
+    )
+    lines = (start, "import ecs_sprites as es", program, "print(*sys.modules.keys() - old)")
+    return set(subprocess.check_output([sys.executable, "-S", "-c", "\n".join(lines)], text=True).split())
+
+
+UNNEEDED = {"PIL", "pyglet", "json", "tomllib", "zipfile", "ecs_sprites.assets.formats", "ecs_sprites.scene"}
+
+
+def test_a_bare_world_loads_little():
+    loaded = loaded_by("es.World().step()")
+    assert 50 < len([name for name in loaded if name.startswith("ecs_sprites")]) <= 100
+    assert loaded & {*UNNEEDED, "ecs_sprites.render", "ecs_sprites.plugins.solids"} == set()
+
+
+def test_a_picture_of_an_array_needs_no_reader():
+    art = "world.add_sprite('a', es.load_sprite(np.full((4, 4, 4), 255, np.uint8)))"
+    loaded = loaded_by(f"world = es.World(); {art}; world.spawn('a'); world.render_array('software')")
+    assert "ecs_sprites.render" in loaded and loaded & UNNEEDED == set()
 
 
 def test_a_new_attribute_or_blend_mode_takes_a_declaration_and_shader_lines(tmp_path, gl):

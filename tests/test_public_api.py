@@ -10,30 +10,12 @@ import ecs_sprites as es
 
 ROOT = Path(__file__).parent.parent
 MODULES = ("ecs_sprites", "ecs_sprites.render", "ecs_sprites.testing", "ecs_sprites.packing")
-RETURNED = (
-    "assets.fonts.Font",
-    "plugins.audio.controls.Audio",
-    "plugins.audio.state.Played",
-    "stage.camera.camera.Camera",
-    "plugins.canvas.canvas.Canvas",
-    "plugins.crowds.fields.FlowField",
-    "stage.display.display.Display",
-    "plugins.lights.lighting.Lighting",
-    "plugins.shaders.shaders.Shader",
-    "stage.sprite.layers.Layer",
-    "render.owners.Owners",
-    "ecs.vector.Vector",
-    "ecs.vector.Pair",
-    "plugins.input.controls.Input",
-    "plugins.menus.controls.Menu",
-    "plugins.menus.controls.MenuItem",
-    "plugins.solids.commands.Hits",
-    "plugins.solids.grids.SolidGrid",
-    "plugins.solids.rays.RayHits",
-    "plugins.spatial.queries.Pairs",
-    "plugins.tilemap.tile_map.MapLayer",
-    "plugins.tilemap.tile_map.TileMap",
-)
+HANDED_OUT = """
+    Audio Block Camera Canvas Display Entity FlowField Font Frame Group Hits Input Layer Lighting
+    MapLayer Menu MenuItem Owners Pair Pairs Played RayHits Script Shader Snapshot SolidGrid Speech
+    TileMap Vector Voice Wait
+""".split()  # noqa: SIM905
+"""Users never make these, so their constructors are not public."""
 
 
 def arguments(function):
@@ -77,12 +59,7 @@ def public_api():
         for name in module.__all__:
             thing = getattr(module, name)
             label = f"{module.__name__}.{name}".removeprefix("ecs_sprites.")
-            yield from describe(
-                label, thing, made_by_users=thing not in (es.Entity, es.Group, es.Block, es.Snapshot)
-            )
-    for path in RETURNED:
-        module, _, name = f"ecs_sprites.{path}".rpartition(".")
-        yield from describe(name, getattr(importlib.import_module(module), name), made_by_users=False)
+            yield from describe(label, thing, made_by_users=name not in HANDED_OUT)
 
 
 def test_the_public_interface_is_the_pinned_one():
@@ -90,6 +67,25 @@ def test_the_public_interface_is_the_pinned_one():
         list(public_api())
         == (ROOT / "tests/fixtures/public_api.txt").read_text(encoding="utf-8").splitlines()
     )
+
+
+def test_every_class_of_ours_that_a_public_call_returns_is_exported():
+    sources = (path.read_text(encoding="utf-8") for path in (ROOT / "ecs_sprites").rglob("*.py"))
+    ours = {name for text in sources for name in re.findall(r"^class (\w+)", text, re.MULTILINE)}
+    exported = {
+        name: getattr(each, name) for each in map(importlib.import_module, MODULES) for name in each.__all__
+    }
+    hidden = set()
+    for name, thing in exported.items():
+        for key, member in inspect.getmembers_static(thing) if inspect.isclass(thing) else [(name, thing)]:
+            function = getattr(member, "fget", None) or getattr(member, "func", member)
+            if key[0] != "_" and inspect.isfunction(function):
+                words = re.findall(r"\w+", str(function.__annotations__.get("return")))
+                hidden |= {
+                    f"{name}.{key}: {word}"
+                    for word in ours.intersection(words) - {*exported, "Each", "Image"}
+                }
+    assert hidden == set()
 
 
 def test_every_public_name_has_a_docstring():

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from types import MappingProxyType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -39,8 +38,7 @@ TIMING_KEYS: dict[str, Spec] = {
 _OPTIONS = Keys({"frames": ListOf(_INDEX), "step_rate": Number(1, 100_000), **TIMING_KEYS})
 
 
-@dataclass(frozen=True)
-class Timetable:
+class Timetable(NamedTuple):
     """An action unrolled into the slots that it shows in turn."""
 
     places: np.ndarray

@@ -23,7 +23,7 @@ _EXPANSION = 32
 T = TypeVar("T")
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Load:
     spent: int = 0
     files: set[Hashable] = field(default_factory=set)

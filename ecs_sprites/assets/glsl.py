@@ -115,7 +115,7 @@ class Glsl:
         return numbers.tolist()
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class ShaderDef:
     """A material or an effect. It is replaced on every change."""
 

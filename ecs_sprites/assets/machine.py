@@ -6,8 +6,7 @@ import copy
 import math
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, suggest, under_key
 from ecs_sprites.spec import Either, Flag, Keys, ListOf, Number, String
@@ -38,8 +37,7 @@ MACHINE_SPEC = Keys(
 _CLAUSE = re.compile(r"(?:not\s+(\w+))|(\w+)(?:\s*(<=|>=|==|!=|<|>)\s*(\S+))?")
 
 
-@dataclass(frozen=True)
-class Transition:
+class Transition(NamedTuple):
     """One way out of `sources` (any action, if None). Conditions are (parameter, operator, number)."""
 
     sources: tuple[str, ...] | None

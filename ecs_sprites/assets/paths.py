@@ -66,7 +66,7 @@ class Location:
 Place = Location | str | os.PathLike[str]
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class OpenZip:
     """An open zip file and its index."""
 
@@ -75,7 +75,7 @@ class OpenZip:
     folders: dict[tuple[str, ...], set[str]] = field(default_factory=lambda: {(): set()})
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Listings:
     closing: ExitStack
     archives: dict[Path, OpenZip] = field(default_factory=dict)

@@ -44,7 +44,8 @@ class Resource(Tweenable):
     """Whether `World.load` can be told to leave it alone: neither rows nor other resources depend on it."""
 
     def __init_subclass__(cls) -> None:
-        if not cls.__module__.startswith("ecs_sprites."):
+        has_fields = any(isinstance(each, Accessor) for each in vars(cls).values())
+        if has_fields or not cls.__module__.startswith("ecs_sprites."):
             _declare(cls)
 
     def __init__(self, store: Store | None = None, **fields: object) -> None:

@@ -109,8 +109,9 @@ class Store:
                 for signal, hook in plugin.hooks.items():
                     hooks.setdefault(signal, []).append(hook)
             self.hooks, self.despawn_hooks = hooks, hooks[DESPAWNED]
-            for plugin in new if self.schedule else ():
-                self.schedule.add(plugin)
+            if self.schedule:
+                for plugin in new:
+                    self.schedule.add(plugin)
 
     def use_owners(self, components: Iterable[type[Component]]) -> None:
         """`use` the plugins of some components."""

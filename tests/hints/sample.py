@@ -147,6 +147,14 @@ def mistakes(event: es.Event) -> None:
     hero.transform.rotation = "left"  # wrong
     print(hero.transform.rotation[0])  # wrong
     print(hero.transform.position.z)  # wrong
+    world.tween(hero, "alpha", to=0, duraton=1)  # wrong
+    world.tween(hero, Health.points, to=0, easing="quad")  # wrong
+    world.draw_circle((0, 0), "large")  # wrong
+    world.draw_text("hello", (0, 0), colour="red")  # wrong
+    world.add_layer("hud", on_screen=True)  # wrong
+    world.overlaps(bats, where_a="all")  # wrong
+    world.after("soon", "bell")  # wrong
+    world.spawn(art)  # wrong
     print(hero.transform.position + "up")  # wrong
     print(hero.animator.action.upper())  # wrong
     print(hero.box()[0])  # wrong

@@ -63,8 +63,9 @@ def test_the_right_lines_of_the_sample_run():
 
 def test_the_written_hints_are_those_of_the_declarations():
     tool = runpy.run_path(str(ROOT / "tools/write_hints.py"))
-    is_fresh = tool["TARGET"].read_text(encoding="utf-8") == tool["hints"]()
-    assert is_fresh, "declared_hints.pyi is stale; run: python tools/write_hints.py"
+    written = {tool["TARGET"]: "hints", tool["INDEX"]: "index", ROOT / "ecs_sprites/__init__.pyi": "exports"}
+    stale = [path.name for path, text in written.items() if path.read_text(encoding="utf-8") != tool[text]()]
+    assert not stale, "run: python tools/write_hints.py"
 
 
 def test_a_name_of_the_other_kind_is_refused():

@@ -192,7 +192,7 @@ class ChildMotionSystem(_WritesSystem):
         self._hierarchy.forget_writes()
 
 
-SYSTEMS = {
+SYSTEMS: dict[float, list[type[System]]] = {
     Phase.BEGIN: [WritesBetweenSteps],
     Phase.TWEENS + 0.5: [WritesBeforeTweens],
     Phase.MOTION + 0.5: [WritesBeforeMotion],

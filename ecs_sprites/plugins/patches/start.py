@@ -15,7 +15,7 @@ _BY_NAME = ("menus", "views", "canvases", "camera", "lighting", "display")
 _OTHERS = ("grids", "maps", "layers", "timers", "tweens", "emitters", "queues", "strings")
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class SetupState:
     """What a setup made, less the objects of its plain components."""
 
@@ -33,7 +33,7 @@ def note_start(store: Store, defined: dict[str, Any]) -> None:
     kinds, room = store.plugins.resources.loaded, store.next_serial if defined[COMPLETE] else MOST_ROWS
     made = {key: store.resources.get(kinds.get(key, Resource)) for key in (*_BY_NAME, *_OTHERS)}
     states = {key: each and each.get_state() for key, each in made.items()}
-    own = {kind for plugin in store.plugins.added for kind in plugin.resources if resource_fields(kind)}
+    own = {kind for plugin in store.used for kind in plugin.resources if resource_fields(kind)}
     states |= {kind.state_key: store.resource(kind).get_state() for kind in own}
     entities = store.link.contents() if len(store.link.entities) <= room else []
     tables = []
