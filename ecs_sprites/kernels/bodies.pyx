@@ -8,13 +8,15 @@ from ecs_sprites.kernels.boxtree cimport Block
 from ecs_sprites.kernels.cells cimport Box, Contact, grown, shifted
 from ecs_sprites.kernels.obstacles cimport Obstacles, Passage, plain_passage
 from ecs_sprites.kernels.pieces cimport Piece, pushed_side
-from ecs_sprites.kernels.placement cimport PLACING_COLUMNS, Edges, FrameRects, Looks, Placed, edges_of
+from ecs_sprites.kernels.placement cimport Edges, FrameRects, Looks, Placed, edges_of
 from ecs_sprites.kernels.pushing cimport Heap, Link, Pusher, passage_of, pushed_gait
 from ecs_sprites.kernels.solid_index cimport (
     DROPS, FALLS, GIVES_WAY, KIND_BYTES, PASSES_BYTES, PLATFORM, PRESENT, PUSHABLE, WALKS, Solid, SolidIndex,
     names
 )
-from ecs_sprites.kernels.tables cimport ColumnMemory, FieldLayout, TableMemory, column_at, stamp_of, value_at
+from ecs_sprites.kernels.tables cimport (
+    ColumnMemory, FieldLayout, TableMemory, address, column_at, stamp_of, value_at
+)
 from ecs_sprites.kernels.travel cimport (
     AVOIDS, BOTTOM, BOUNCES, CRUSHED, GLIDES, PINNED_SHIFT, PUSHES, SLIPS, STEPS, Trip, as_last_moved,
     contact_at,
@@ -45,7 +47,7 @@ cdef class Bodies:
     cdef Block queue
     cdef FrameRects rects
     cdef tuple fields
-    cdef list solid_tables, written, with_hits, used
+    cdef list solid_tables, watched, written, with_hits, used
     cdef dict by_table
     cdef bint is_whole, notes_hits
 
@@ -55,6 +57,7 @@ cdef class Bodies:
         self.fields, self.index, self.pusher = fields, SolidIndex(), Pusher()
         self.heap, self.queue = Heap(), Block()
         self.solid_tables, self.written, self.with_hits, self.used, self.by_table = [], [], [], [], {}
+        self.watched = []
         self.use_grids([])
 
     def use_grids(self, grids):
@@ -149,9 +152,9 @@ cdef class Bodies:
         return self.end(), stops
 
     def move(self, list moves not None, bint is_willed):
-        """Move some rows of each table by their own pairs. Returns the bits of the sides that hit.
+        """Move some rows of each table by their own pairs.
 
-        Only a move that `is_willed` pushes, and slips round corners.
+        Only a move that `is_willed` pushes, slips round corners, and returns the bits of the sides that hit.
         """
         self.begin(False)
         sides = _move(self, moves, is_willed)
@@ -178,7 +181,7 @@ cdef class Bodies:
     cdef list end(self):
         cdef Columns rows
         for rows in self.written:
-            rows.stamp = rows.stamp_now()
+            rows.stamp = rows.stamp_now(self.watched)
         hits = [rows.take_hits() for rows in self.with_hits]
         self.written, self.with_hits, self.used, self.is_whole = [], [], [], True
         return hits

@@ -1,6 +1,6 @@
 # The columns of bodies and solids, and the index that is kept in step with them. It is part of bodies.pyx.
 
-cdef enum:  # `Bodies` takes the fields in this order; the index is made from those before LAST_BOX
+cdef enum:  # `Bodies` takes the fields in this order; the index is made from those up to LAST_BOX
     KIND, PASSES, SOLIDITY, PUSHABILITY, SETTLED_BOX, RESPONSE, DROP, SIDES, ACCELERATION, LOCATION, LAST_BOX
     KNOWN_SIDES, FLOOR, MOVED_LATELY, VELOCITY, FIELDS
 
@@ -22,8 +22,6 @@ cdef class Columns:
     cdef TableMemory table
     cdef object held
     cdef void *column[FIELDS]
-    cdef void *watched[LAST_BOX + 1 + PLACING_COLUMNS]
-    cdef int watched_count
     cdef long long epoch, stamp, name_stamp
     cdef int first  # where its rows begin in the index, or -1
     cdef bint is_fitted, has_misfits  # whether the index has the boxes as they last moved; whether any differ
@@ -87,19 +85,12 @@ cdef class Columns:
         cdef Box own = self.own_box(row)
         return as_last_moved(&own, <const float *> self.at(LAST_BOX, row)) if self.column[LAST_BOX] else own
 
-    cdef void watch(self, FrameRects rects) noexcept:
-        cdef int n
-        for n in range(LAST_BOX + 1 + PLACING_COLUMNS):
-            self.watched[self.watched_count] = self.column[n] if n <= LAST_BOX else column_at(
-                self.table, <FieldLayout> rects.fields[n - LAST_BOX - 1]
-            )
-            self.watched_count += self.watched[self.watched_count] != NULL
-
-    cdef long long stamp_now(self) except -1:
+    cdef long long stamp_now(self, list watched) except -1:
         cdef long long total = 0
-        cdef int n
-        for n in range(self.watched_count):
-            total += stamp_of(<ColumnMemory> self.watched[n])
+        cdef void *column
+        for field in watched:
+            if (column := column_at(self.table, <FieldLayout> field)):
+                total += stamp_of(<ColumnMemory> column)
         return total
 
     cdef int touch(self, Py_ssize_t row, const Contact *contact, bint notes_hit) except -1:
@@ -203,19 +194,25 @@ cdef int _update(Bodies bodies, list tables, bint is_fitted) except -1:
         rows = <Columns> bodies.solid_tables[number]
         is_built &= rows.table is tables[number] and rows.epoch == rows.table.epoch
     bodies.is_whole = False  # should it be interrupted
+    # Among many small tables, each column that need not be looked at saves a cache miss.
+    cdef tuple fields = bodies.fields[: LAST_BOX + 1] + bodies.rects.fields if tables else ()
+    cdef list watched = [field for field in fields if (<FieldLayout> field).touched]
+    if watched != bodies.watched:
+        for rows in bodies.solid_tables:
+            rows.stamp = -1
+        bodies.watched = watched
     if not is_built:
         bodies.solid_tables, bodies.by_table = [Columns(table, bodies.fields) for table in tables], {}
         for rows in bodies.solid_tables:
             if not rows.column[SOLIDITY]:
                 raise ValueError("expected tables of solids")
             rows.first, bodies.by_table[rows.table] = <int> count, rows
-            rows.watch(bodies.rects)
             count += rows.table.count
         index.clear(<int> count)
         bodies.pusher.reserve(<int> count)
     for number in range(len(tables)):
         rows = <Columns> bodies.solid_tables[number]
-        stamp = rows.stamp_now()
+        stamp = rows.stamp_now(watched)
         if (
             stamp == rows.stamp and not rows.is_stale
             and (rows.is_fitted == is_fitted or not rows.has_misfits)

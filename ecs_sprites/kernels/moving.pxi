@@ -11,7 +11,7 @@ cdef struct Mover:
     bint falls
     float speed[2]  # its velocity, with the step's `gain`
     float gain[2]
-    void *out  # the `Stops` of its table in a step; otherwise its byte of the result
+    void *out  # the `Stops` of its table in a step; otherwise its byte of the result, or NULL
     Trip trip
 
 
@@ -96,7 +96,7 @@ cdef list _hold(Bodies bodies, list tables, float seconds):
 cdef list _move(Bodies bodies, list moves, bint is_willed):
     cdef const Py_ssize_t[:] numbers
     cdef const double[:, :] by
-    cdef unsigned char[::1] sides
+    cdef char *sides = NULL
     cdef Columns rows
     cdef Mover mover
     cdef Mover *queued
@@ -110,15 +110,18 @@ cdef list _move(Bodies bodies, list moves, bint is_willed):
         rows = bodies.columns_of(table)
         if numbers is None or by is None or (by.shape[0], by.shape[1]) != (numbers.shape[0], 2):
             raise ValueError("the shapes disagree")
-        results.append(np.zeros(numbers.shape[0], np.uint8))
-        sides, position = results[len(results) - 1], <float *> _own(bodies, rows).write(LOCATION)
+        if is_willed:
+            results.append(result := np.zeros(numbers.shape[0], np.uint8))
+            sides = address(result, numbers.shape[0])
+        position = <float *> _own(bodies, rows).write(LOCATION)
         last = <float *> rows.write(LAST_BOX) if rows.column[LAST_BOX] else NULL
         rows.look(bodies.rects)
         mover.rows, mover.speed, mover.gain = <void *> rows, [0, 0], [0, 0]
         for n in range(numbers.shape[0]):
             if not 0 <= numbers[n] < rows.table.count:
                 raise IndexError(f"no row {numbers[n]}")
-            mover.row, mover.out, mover.trip.move = numbers[n], &sides[n], [by[n, 0], by[n, 1]]
+            mover.row, mover.trip.move = numbers[n], [by[n, 0], by[n, 1]]
+            mover.out = sides + n if sides else NULL
             mover.solid, at = bodies.solid_of(rows, mover.row), position + 2 * mover.row
             if mover.solid == NULL and _is_free(bodies, rows, mover.row, at, last, mover.trip.move, -1):
                 at[0], at[1] = <float> (at[0] + by[n, 0]), <float> (at[1] + by[n, 1])
@@ -338,7 +341,8 @@ cdef void _meet(Bodies bodies, Mover *mover, int axis, Mover *queued, long long 
 
 
 cdef inline void _end_move(const Mover *mover, float *position) noexcept nogil:
-    (<unsigned char *> mover.out)[0] = mover.trip.sides
+    if mover.out:
+        (<unsigned char *> mover.out)[0] = mover.trip.sides
     if not mover.solid:
         position[2 * mover.row], position[2 * mover.row + 1] = (
             <float> mover.trip.end[0], <float> mover.trip.end[1]

@@ -45,7 +45,10 @@ def test_wild_values_do_no_lasting_harm(seed, tmp_path):
             assert (np.diff(world.overlaps(group), axis=0) > 0).all()
             assert (world.nearest(group, [group, few], k=3) < count).all()
             world.spawn_many("s", 0, solid=True)
-            few.add(es.SolidBox)
+            few.add(es.SolidBox, pushable=seed % 3 == 0)
+            if seed % 4 < 2:
+                few.add(es.Body)
+            world.knock(few, rng.choice(WILD[:9], (12, 2)), 1)
             ends = rng.choice(WILD, (count, 2))
             assert not np.isnan(world.raycast(group, ends, few, one_way=True).distance).any()
             assert (world.raycast(ends, (9, 9), group, radius=radii).index < count).all()
