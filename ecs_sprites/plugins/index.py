@@ -5,7 +5,7 @@ INDEX: dict[str, dict[str, list[str]]] = {
     'transform': {'components': ['es:Transform'], 'keywords': ['position', 'rotation', 'scale', 'matrix']},
     'sprite': {'components': ['es:SpriteRef'], 'keywords': ['sprite', 'frame', 'color', 'alpha', 'flip_x', 'flip_y', 'visible', 'layer', 'anchor', 'blend', 'cutoff', 'flash', 'filter', 'crop', 'outline', 'size', 'tiled', 'shape', 'corner_radius', 'line_width', 'palette', 'material', 'sort_offset'], 'resources': ['sprites', 'layers', 'palettes'], 'sections': ['layers', 'layer', 'sprites', 'sprite', 'palettes', 'palette']},
     'shaders': {'resources': ['materials', 'effects'], 'sections': ['materials', 'material', 'effects']},
-    'animation': {'components': ['es:Animator'], 'keywords': ['action', 'phase', 'speed', 'paused', 'despawn_when_finished', 'facing', 'face_velocity'], 'resources': ['queues', 'events'], 'events': ['marker', 'looped', 'finished', 'interrupted', 'entered', 'exited'], 'sections': ['events']},
+    'animation': {'components': ['es:Animator'], 'keywords': ['action', 'phase', 'speed', 'paused', 'despawn_when_finished', 'facing', 'face_velocity'], 'resources': ['queues', 'events'], 'events': ['marker', 'looped', 'finished', 'interrupted']},
     'motion': {'components': ['es:Motion'], 'keywords': ['velocity', 'acceleration', 'spin', 'edges', 'bounds', 'drag', 'max_speed']},
     'lifetime': {'components': ['es:Lifetime'], 'keywords': ['lifetime'], 'events': ['expired'], 'sections': ['events']},
     'hierarchy': {'components': ['es:Attachment'], 'keywords': ['parent', 'socket', 'upright']},

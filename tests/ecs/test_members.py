@@ -289,3 +289,14 @@ def test_a_components_repr_shows_its_values():
     view = hero.get(Burning)
     hero.despawn()
     assert repr(view) == "<Burning of <Entity #0>>"
+
+
+def test_a_member_with_no_sprite_has_no_box_and_any_member_can_get_a_parent():
+    world = make_world()
+    bats, shot = bats_in(world), world.spawn("s", position=(30, 10))
+    bats[1].remove(es.SpriteRef), bats[0].add(es.Attachment)
+    assert not world.overlaps(shot, bats)
+    world.attach(bats[3], shot, offset=(1, 0))
+    shot.transform.position = (0, 0)
+    world.step()
+    assert bats[3].transform.position == (1, 0)

@@ -16,16 +16,12 @@ from ecs_sprites.ecs import (
     STEPPING,
     Component,
     EntityRules,
-    Event,
     EventKind,
-    EventSystem,
     Match,
     Phase,
     Plugin,
-    Reports,
     Store,
     Table,
-    events_section,
 )
 from ecs_sprites.plugins.animation.columns import DEADLINE, DONE, FACE_VELOCITY, QUEUE, RATE, SLOT
 from ecs_sprites.plugins.animation.component import Animator
@@ -74,10 +70,6 @@ class _AnimationRules(EntityRules):
     needs = (("sprite", Animator),)
 
 
-_OF_OTHERS = {
-    "entered": EventKind("An event when two watched entities begin to overlap."),
-    "exited": EventKind("An event when they part, or one goes.", fatal=True),
-}
 PLUGIN = Plugin(
     "animation",
     components=(Animator,),
@@ -96,7 +88,6 @@ PLUGIN = Plugin(
         MATCHING: _match,
         FAULTS: _faults,
     },
-    events={kind: EventKind(source=EventLog) for kind in KINDS} | _OF_OTHERS,
-    sections=(events_section(_OF_OTHERS),),
+    events={kind: EventKind(source=EventLog) for kind in KINDS},
     rules=_AnimationRules,
 )
