@@ -244,7 +244,7 @@ class Director:
         from PIL import Image
 
         bottom, *above = self._visible()
-        overlays = {"stats": stats, "boxes": boxes}
+        overlays: dict[str, Any] = {"stats": stats, "boxes": boxes}
         picture = bottom.render(backend, scale=scale, background=background, **({} if above else overlays))
         for world in above:
             over = world.render(backend, scale=scale, **(overlays if world is above[-1] else {}))

@@ -69,10 +69,16 @@ def keep_score(world, dt):
     if not (fighter.health and left):
         game.push("over", seconds=world.time if fighter.health else None)
     elif level >= fighter.level + 1:
-        fighter.level += 1
-        game.push("level", fighter=fighter)
+        world.start(promote, fighter)
     elif world.input.pressed("pause"):
         game.push("pause", battle=world)
+
+
+def promote(world, fighter):
+    fighter.level += 1
+    reward = yield game.push("level", level=fighter.level)
+    better = {"bolts": fighter.bolts + 3, "speed": fighter.speed + 20, "health": HEALTH}
+    setattr(fighter, reward, better[reward])
 
 
 def can_continue():
@@ -102,15 +108,12 @@ def title(world):
     menu = world.menu("title")
     menu["continue"].enabled = can_continue()
     apply_settings(world)
-
-    @world.add_system
-    def choose(world, dt):
-        if menu.chosen in ("play", "continue"):
-            leave_for("play", resume=menu.chosen == "continue")
-        elif menu.chosen == "settings":
-            game.push("settings")
-        elif menu.chosen == "quit":
-            game.quit()
+    while (choice := (yield lambda: menu.chosen)) == "settings":
+        game.push("settings")
+    if choice == "quit":
+        game.quit()
+    else:
+        leave_for("play", resume=choice == "continue")
 
 
 @game.scene("play", HERE / "scene.toml")
@@ -130,16 +133,13 @@ def play(world, resume=False):
 
 @game.scene("pause", HERE / "pause.toml")
 def pause(world, battle):
-    @world.add_system
-    def choose(world, dt):
-        match world.menu("pause").chosen:
-            case "resume":
-                game.pop()
-            case "settings":
-                game.push("settings")
-            case "save":
-                battle.save(data.slot("battle"), version=VERSION, art=False)
-                leave_for("title")
+    while (choice := (yield lambda: world.menu("pause").chosen)) == "settings":
+        game.push("settings")
+    if choice == "save":
+        battle.save(data.slot("battle"), version=VERSION, art=False)
+        leave_for("title")
+    else:
+        game.pop()
 
 
 @game.scene("settings", HERE / "settings.toml")
@@ -164,27 +164,17 @@ def settings(world):
 
 
 @game.scene("level", HERE / "level.toml")
-def level_up(world, fighter):
-    world["heading"].get(es.Text).text = f"LEVEL {fighter.level}"
+def level_up(world, level):
+    world["heading"].get(es.Text).text = f"LEVEL {level}"
     world.audio.play("level")
-
-    @world.add_system
-    def choose(world, dt):
-        if reward := world.menu("reward").chosen:
-            better = {"bolts": fighter.bolts + 3, "speed": fighter.speed + 20, "health": HEALTH}
-            setattr(fighter, reward, better[reward])
-            game.pop()
+    game.pop((yield lambda: world.menu("reward").chosen))
 
 
 @game.scene("over", HERE / "over.toml")
 def over(world, seconds):
     world["verdict"].get(es.Text).text = f"YOU WIN IN {seconds:.0f} SECONDS" if seconds else "THE HORDE WINS"
     world.audio.play("win" if seconds else "lose")
-
-    @world.add_system
-    def choose(world, dt):
-        if scene := world.menu("over").chosen:
-            leave_for(scene)
+    leave_for((yield lambda: world.menu("over").chosen))
 
 
 if __name__ == "__main__":
