@@ -39,7 +39,7 @@ cdef enum:
     SAMPLE = 32  # the most that are looked at in a row of three cells
     SIZES = 8  # classes, each of half the radius of the last; the smallest takes all the rest
 
-cdef float FAR = 1e9, TINY = 1e-3, BRAKING = 3, FRICTION = 0.05, DAMPING = 0.35, SWERVE = 0.4
+cdef float FAR = 1e9, TINY = 1e-3, BRAKING = 3, FRICTION = 0.04, DAMPING = 0.5, SWERVE = 0.4
 
 cdef struct Bins:
     double per_pixel
@@ -225,7 +225,8 @@ cdef inline bint _push(const Circle *circle, uint32_t salt, const float *velocit
         aside = min(max(aside, -length), length)
         x, y = x - circle.heading_y * aside, y + circle.heading_x * aside
     if not circle.crossing or (not circle.party and circle.contacts > 2):  # friction brings a packed crowd to rest
-        length, grip = sqrtf(x * x + y * y), min(2 * waits, <float> 1) if circle.contacts > 2 else 0
+        across, down = x - velocity[0] * seconds, y - velocity[1] * seconds
+        length, grip = sqrtf(x * x + y * y), min((across * across + down * down) / (step * step), <float> 1)
         kept = (length - FRICTION * grip * step) * (1 - DAMPING * grip)
         kept = kept / length if kept > step * <float> 0.02 else 0
     out[0], out[1] = x * kept - velocity[0] * seconds, y * kept - velocity[1] * seconds

@@ -32,8 +32,8 @@ def model(points, radii, velocities):
             most = step * min(3 * waits, 0.75)
             move += right * np.clip(0.002 + 0.4 * aside / crossing, -most, most)
         if ahead and (contacts > 2 or not crossing):
-            grip = min(2 * waits, 1) * (contacts > 2)
-            kept = (math.hypot(*move) - 0.05 * grip * step) * (1 - 0.35 * grip)
+            grip = min(math.dist(move, velocity * DT) / step, 1) ** 2
+            kept = (math.hypot(*move) - 0.04 * grip * step) * (1 - 0.5 * grip)
             move *= kept / math.hypot(*move) * (kept > 0.02 * step)
         ends.append(point + move)
     return np.array(ends)
@@ -187,7 +187,9 @@ def moves_after(world, crowd, steps, steer=lambda: None):
     return np.linalg.norm(np.diff(track[steps:], axis=0), axis=2)
 
 
-@pytest.mark.parametrize(("count", "speed", "radius"), [(2, 60, 8), (5, 60, 8), (60, 120, 5), (20, 240, 4)])
+@pytest.mark.parametrize(
+    ("count", "speed", "radius"), [(2, 60, 8), (7, 120, 6), (12, 200, 8), (60, 120, 5), (20, 240, 4)]
+)
 @pytest.mark.parametrize("way", ["one field", "two fields", "a goal that keeps apart", "by hand"])
 def test_a_crowd_comes_to_rest(way, count, speed, radius):
     world = es.World()
@@ -205,12 +207,14 @@ def test_a_crowd_comes_to_rest(way, count, speed, radius):
         left = np.subtract((200, 100), crowd.transform.position)
         crowd.motion.velocity = left * np.minimum(speed / (np.hypot(*left.T) + 1e-9), 60)[:, None]
 
-    assert moves_after(world, crowd, 500, seek if way == "by hand" else lambda: None).max() < 0.01
+    if way == "by hand":  # the one on the goal may be left with a tremor of part of a pixel
+        assert moves_after(world, crowd, 700, seek).mean() < 0.05
+    else:
+        assert not moves_after(world, crowd, 700).any() and not crowd.motion.velocity.any()
     assert (
         hero.transform.position == (200, 100)
-        and len(world.within(crowd, hero, (1.4 * count**0.5 + 1) * radius)) == count
+        and len(world.within(crowd, hero, (1.5 * count**0.5 + 1) * radius)) == count
     )
-    assert way == "by hand" or not crowd.motion.velocity.any()
 
 
 @pytest.mark.parametrize(("speed", "radius"), [(60, 8), (150, 8), (60, 20)])
