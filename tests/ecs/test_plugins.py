@@ -73,6 +73,26 @@ def test_its_state_and_tweens_are_in_every_copy(scene, tmp_path, way):
     assert twin.state_hash() == world.state_hash() and twin["boats"].transform.position[0, 1] == 6
 
 
+def test_a_director_gives_it_to_every_scene_and_saves_its_state(scene, tmp_path):
+    def new_game():
+        game = es.Director(plugins=[WIND])
+        game.add("sea", scene)
+        game.add("menu", lambda: es.World())
+        return game
+
+    game, later = new_game(), new_game()
+    game.world.resource(Wind).speed = 5
+    game.push("menu")
+    game.step()
+    game.world.resource(Wind).speed = 2
+    game.save(tmp_path / "game.esw")
+    later.load(tmp_path / "game.esw")
+    assert later.world.resource(Wind).speed == 2
+    later.pop()
+    later.step()
+    assert later.world.resource(Wind).speed == 5
+
+
 def test_a_system_runs_in_its_phase():
     seen = []
     note = lambda phase: lambda world, dt: seen.append((phase.name, world["dot"].transform.position.x))  # noqa: E731

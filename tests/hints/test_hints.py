@@ -11,11 +11,14 @@ from pathlib import Path
 import pytest
 
 import ecs_sprites as es
+from tests.test_docs import PAGES, examples
 
 ROOT = Path(__file__).parents[2]
 SAMPLE = Path(__file__).with_name("sample.py")
 GAMES = {path.parent.name: path for path in ROOT.glob("scenes/*/game.py")}
 GAMES["starter"] = ROOT / "ecs_sprites/starter/game.py.in"
+OF_A_CALL = r'(?is)^(?!.*("\*\*dict|Buffer")).*(argument|overload|parameter)'
+"""Less what is no matter of ours: mypy's guess at a dict of keywords, and an array given to `wave`."""
 
 
 def output_of(folder, *command):
@@ -41,18 +44,33 @@ def pyright(folder):
     }
 
 
+def with_types(program):
+    """Left as it is, a game's `world` has no type, and next to nothing would be checked."""
+    return re.sub(r"(def \w+\(world)\b(?!:)", r"\1: es.World", program)
+
+
 @pytest.mark.parametrize("checker", [mypy, pyright])
-def test_a_checker_flags_the_planted_mistakes_and_nothing_in_the_games(checker, tmp_path):
+def test_a_checker_flags_the_planted_mistakes_and_nothing_in_the_games_or_the_manual(checker, tmp_path):
     pytest.importorskip(checker.__name__)
     sample = SAMPLE.read_text(encoding="utf-8")
     (tmp_path / "sample.py").write_text(sample, encoding="utf-8")
     for name, path in GAMES.items():
-        # Left as it is, a game's `world` has no type, and next to nothing would be checked.
-        typed = re.sub(r"(def \w+\(world)\b(?!:)", r"\1: es.World", path.read_text(encoding="utf-8"))
+        typed = with_types(path.read_text(encoding="utf-8"))
         assert "world: es.World" in typed
         (tmp_path / f"{name}.py").write_text(typed, encoding="utf-8")
+    for page in PAGES:
+        code = "\n".join(text for kind, text in examples(page) if kind == "python")
+        if page.stem != "tutorial":  # whose examples are fragments
+            (tmp_path / f"page_{page.stem.replace('-', '_')}.py").write_text(
+                with_types(code), encoding="utf-8"
+            )
     planted = {("sample.py", n) for n, line in enumerate(sample.splitlines(), 1) if line.endswith("# wrong")}
-    flagged = checker(tmp_path)
+    # The manual's examples reuse names and know what is not None, so only their arguments are judged.
+    flagged = {
+        place: message
+        for place, message in checker(tmp_path).items()
+        if not place[0].startswith("page_") or re.search(OF_A_CALL, message)
+    }
     assert {place: message for place, message in flagged.items() if place not in planted} == {}
     assert planted - flagged.keys() == set()
 
