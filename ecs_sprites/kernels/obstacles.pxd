@@ -2,7 +2,7 @@ from ecs_sprites.kernels.boxtree cimport Block, BoxTree
 from ecs_sprites.kernels.cells cimport Box, Cells, Contact
 from ecs_sprites.kernels.pieces cimport Piece
 from ecs_sprites.kernels.solid_index cimport PLATFORM, Solid, SolidIndex, names
-from ecs_sprites.kernels.walks cimport Walk
+from ecs_sprites.kernels.walks cimport Nearby, Walk
 
 cdef struct Passage:
     # What a box passes through.
@@ -26,6 +26,7 @@ cdef class Obstacles:
     cdef Block grid_memory, item_memory
     cdef BoxTree grid_tree
     cdef Cells *grids
+    cdef Nearby nearby  # the grids round the last box that `is_clear` was asked about
     cdef int grid_count
     cdef bint has_outlines
     cdef double slack

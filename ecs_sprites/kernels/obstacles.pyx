@@ -9,7 +9,7 @@ from ecs_sprites.kernels.cells cimport (
 )
 from ecs_sprites.kernels.pieces cimport hit_piece, instant, overlaps_piece, pushed_side
 from ecs_sprites.kernels.solid_index cimport PRESENT
-from ecs_sprites.kernels.walks cimport begin_walk, next_item, set_edges
+from ecs_sprites.kernels.walks cimport NEARBY, begin_walk, next_item, set_edges
 
 import numpy as np
 
@@ -62,6 +62,7 @@ cdef class Obstacles:
             set_edges(items[self.grid_count].edge, &box)
             items[self.grid_count].index = self.grid_count
             self.grid_count += 1
+        self.nearby.count = -1
         if self.grid_count:
             self.grid_tree.build(items, self.grid_count)
         self.slack = _slack(min(reach, 65536.0))  # a grid that is far off must not coarsen the others
@@ -99,7 +100,7 @@ cdef class Obstacles:
 
     cdef void walk_grids(self, Walk *walk) noexcept nogil:
         begin_walk(walk, self.grid_tree.nodes, self.grid_tree.items, self.grid_count)
-        walk.is_lone = self.grid_count == 1
+        walk.is_lone, walk.nearby = self.grid_count == 1, &self.nearby
 
     cdef void each_piece(
         self, const Box *box, const double *move, const double *until, Visit visit, void *context
@@ -156,6 +157,8 @@ cdef class Obstacles:
             # The lesser and the greater of the move and 0, with no branch.
             wider.low[n] += move[n] / 2 - fabs(move[n]) / 2
             wider.high[n] += move[n] / 2 + fabs(move[n]) / 2
+        if self.grid_count > NEARBY:
+            _find_nearby(self, &wider)
         self.walk_grids(&walk)
         while (n := next_item(&walk, &wider, STILL, 1)) >= 0:
             if _has_cells(self.grids + n, &wider):
@@ -253,6 +256,19 @@ cdef SolidIndex _index_of(const double[:, :] boxes):
         solid.before, solid.serial, solid.flags, solid.kind, solid.passes = solid.box, n, PRESENT, b"", b""
     index.build()
     return index
+
+
+cdef void _find_nearby(Obstacles solids, const Box *box) noexcept nogil:
+    cdef Nearby *nearby = &solids.nearby
+    cdef Walk walk
+    nearby.box, nearby.count = box[0], 0
+    begin_walk(&walk, solids.grid_tree.nodes, solids.grid_tree.items, solids.grid_count)
+    while next_item(&walk, box, STILL, 1) >= 0:
+        if nearby.count == NEARBY:
+            nearby.count = -1
+            return
+        nearby.items[nearby.count] = walk.items[walk.at - 1]
+        nearby.count += 1
 
 
 cdef inline bint _has_cells(const Cells *grid, const Box *box) noexcept nogil:

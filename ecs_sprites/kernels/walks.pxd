@@ -6,7 +6,17 @@ from ecs_sprites.kernels.cells cimport Box
 cdef struct Core:
     float edge[4]
 
+cdef enum:
+    NEARBY = 8
+
+cdef struct Nearby:
+    # All the items that touch a box, in the tree's order, which spares later walks within it the tree.
+    Box box
+    int count  # -1 if that is not known
+    Item items[NEARBY]
+
 cdef struct Walk:
+    const Nearby *nearby  # or NULL
     const Node *nodes
     const Item *items
     const Core *cores  # NULL, or what all the items of each node cover; one that `deep` overlaps is skipped
@@ -18,7 +28,7 @@ cdef struct Walk:
 
 cdef inline void begin_walk(Walk *walk, const Node *nodes, const Item *items, int count) noexcept nogil:
     walk.nodes, walk.items, walk.cores, walk.at, walk.stop = nodes, items, NULL, 0, 0
-    walk.top, walk.stack[0], walk.is_lone = count > 0, 1, False
+    walk.top, walk.stack[0], walk.is_lone, walk.nearby = count > 0, 1, False, NULL
 
 
 cdef inline int next_item(Walk *walk, const Box *box, const double *move, double until) noexcept nogil:
@@ -29,6 +39,10 @@ cdef inline int next_item(Walk *walk, const Box *box, const double *move, double
     if walk.is_lone:
         walk.top -= 1
         return walk.top
+    if walk.nearby:
+        if walk.nearby.count >= 0 and _stays_in(box, move, &walk.nearby.box):
+            walk.items, walk.stop, walk.top = &walk.nearby.items[0], walk.nearby.count, 0
+        walk.nearby = NULL
     while until >= 0:
         while walk.at < walk.stop:
             walk.at += 1
@@ -54,6 +68,13 @@ cdef inline int next_item(Walk *walk, const Box *box, const double *move, double
             walk.stack[walk.top], walk.stack[walk.top + 1] = 2 * number + 1, 2 * number
             walk.top += 2
     return -1
+
+
+cdef inline bint _stays_in(const Box *box, const double *move, const Box *area) noexcept nogil:
+    return (
+        box.low[0] + min(move[0], 0.0) >= area.low[0] and box.high[0] + max(move[0], 0.0) <= area.high[0]
+        and box.low[1] + min(move[1], 0.0) >= area.low[1] and box.high[1] + max(move[1], 0.0) <= area.high[1]
+    )
 
 
 cdef inline bint touches(const float *edge, const Box *box) noexcept nogil:

@@ -96,8 +96,8 @@ def knock(
         message = f"expected finite pixels a second, of shape (2,) or {(len(ids), 2)}"
         raise InvalidValueError(message, key=("velocity",))
     if len(ids):
-        batch = {"ids": ids, "velocities": np.broadcast_to(speeds, (len(ids), 2)).astype(np.float32)}
-        batch["ends"] = np.full(len(ids), end, np.int64)
+        batch: Batch = {"ids": ids, "ends": np.full(len(ids), end, np.int64)}
+        batch["velocities"] = np.broadcast_to(speeds, (len(ids), 2)).astype(np.float32)
         store.resource(Knocks).add(_picked(batch, np.unique(ids, return_index=True)[1]))
 
 

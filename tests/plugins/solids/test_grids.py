@@ -5,7 +5,7 @@ import pytest
 
 import ecs_sprites as es
 from ecs_sprites.plugins.solids.solids import Solids
-from tests.plugins.solids.test_solids import add_map
+from tests.plugins.solids.test_solids import add_map, assert_moves_as_the_model
 from tests.sprites import make_sprite
 
 
@@ -96,3 +96,14 @@ def test_mistakes_are_named(cells, options, message):
     with pytest.raises(es.EcsSpritesError, match=message):
         world.add_grid(cells, **options)
     assert len(world.grids) == 1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_moves_among_many_small_grids_and_a_far_one_equal_an_exact_model(world, seed):
+    rng, cells = np.random.default_rng(seed), []
+    for _ in range(25):
+        at, side = rng.integers(-30, 120, 2).tolist(), rng.integers(2, 16, 2).tolist()
+        world.add_grid([".#"], side, position=(at[0] - side[0], at[1]))
+        cells.append((at, side, False))
+    world.add_grid(["#"], position=(9e8, 0))
+    assert_moves_as_the_model(world, rng, cells)
