@@ -87,16 +87,17 @@ cdef void draw_bands(
                     scene, &band, number, scratch, first, min(first + <int>BATCH, placed), seen, &is_dense
                 )
                 first += BATCH
-            # Clearing also brings the band into the cache, which sprites that are strewn about would not.
-            if background and not (is_covered(&band, scratch) and all_is_hidden(&scratch.hidden)):
+            if background and needs_clearing(scene, &band, scratch):
                 fill(&band, 0, band.top, band.width, band.bottom, background[0])
             paint_seen(scene, &band, scratch, seen)
         part.top = part.bottom
 
 
-cdef inline bint is_covered(const Band *band, const Scratch *scratch) noexcept nogil:
-    """Whether the stack has as many pixels as the band."""
-    return scratch.stack.count >= band.width // <int>FRAGMENT * (band.bottom - band.top)
+cdef inline bint needs_clearing(const Scene *scene, const Band *band, Scratch *scratch) noexcept nogil:
+    # Clearing also brings the band into the processor's cache, where a crowd's small sprites want it.
+    if scene.is_crowded and scratch.stack.count < band.width // <int>FRAGMENT * (band.bottom - band.top):
+        return True
+    return not all_is_hidden(&scratch.hidden)
 
 
 cdef int find_seen(
@@ -139,6 +140,13 @@ cdef int find_seen(
                 &scratch.hidden, band, sprite, lines_in(scratch, entry), entry.left, entry.top,
                 hides(&paint) & sprite.has_solid,
             )
+        elif sprite_in(scratch, entry).is_solid:  # tiles, which may leave nothing to clear
+            paint = paint_of(scene, row)
+            if hides(&paint):
+                hide_sprite(
+                    &scratch.hidden, band, sprite_in(scratch, entry), lines_in(scratch, entry),
+                    entry.left, entry.top,
+                )
         shown += found[place].lines != 0
     for place in range(length if shown < length else 0):
         scratch.seen[count] = found[place]

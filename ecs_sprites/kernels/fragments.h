@@ -193,9 +193,10 @@ INLINE void draw_wide_by_method(
                     __builtin_prefetch(ahead + strip->first + at);
                     __builtin_prefetch(pixel_at(&picture, x + at, y), 1, 2);
                 }
+                const Columns *columns = strip->columns;
                 Words colors[STRIP_VECTORS], ink = {0};
                 if (strip->is_copy) EACH_VECTOR(n) colors[n] = load(texels + strip->first + n * LANES);
-                else EACH_VECTOR(n) colors[n] = upright_colors(&lines, strip->columns + n, cell, line, linear);
+                else EACH_VECTOR(n) colors[n] = upright_colors(&lines, columns + n, cell, line, linear);
                 if (way == TINTED) EACH_VECTOR(n) colors[n] = shade(colors[n], &shader, TINTED);
                 if (way == FADED) EACH_VECTOR(n) colors[n] = shade(colors[n], &shader, FADED);
                 if (way == ANY) EACH_VECTOR(n) colors[n] = shade(colors[n], &shader, ANY);

@@ -145,7 +145,9 @@ INLINE void put(uint32_t *to, int room, Words colors, const Paint *paint, int bl
 /* Set a box within a band to one colour. */
 OUT_OF_LINE void fill(const Band *band, int left, int top, int right, int bottom, uint32_t color) {
     const Words colors = (Words){0} + color;
-    const ptrdiff_t width = right - left, step = band->step;
+    const ptrdiff_t step = band->step;
+    ptrdiff_t width = right - left;
+    if (width == step) width *= bottom - top, bottom = top + 1;
     uint32_t *line = pixel_at(band, left, top);
     for (int y = top; y < bottom; y++, line += step) {
         if (width < LANES) {

@@ -69,7 +69,7 @@ cdef extern from "outline_cache.h" nogil:
         pass
 
     ctypedef struct CachedSprite:
-        bint has_solid
+        bint has_solid, is_solid
 
     uint64_t bits_at(const uint32_t *words, int place)
     int lowest_bit "__builtin_ctzll"(uint64_t bits)
@@ -111,6 +111,9 @@ cdef extern from "outline_cache.h" nogil:
     uint32_t sprite_of(Cache *cache, Cell cell, const int *edges, uint32_t *lines)
     bint sprite_is_surely_hidden(
         const Hidden *hidden, const Band *band, const CachedSprite *sprite, const Map *map, int x, int y
+    )
+    void hide_sprite(
+        Hidden *hidden, const Band *band, const CachedSprite *sprite, const Map *map, int x, int y
     )
     uint64_t lines_seen(
         Hidden *hidden, const Band *band, const CachedSprite *sprite, const Map *map, int x, int y, bint marks

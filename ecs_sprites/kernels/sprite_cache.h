@@ -205,6 +205,15 @@ INLINE int sprite_is_surely_hidden(
     return is_surely_hidden(hidden, x, y - band->top, sprite->width, map->count);
 }
 
+/* Hide what is behind one that is all solid. */
+INLINE void hide_sprite(
+    Hidden *hidden, const Band *band, const CachedSprite *sprite, const Map *map, int x, int y
+) {
+    const int top = greatest(y - band->top, -MARGIN_LINES);
+    const int bottom = least(y + map->count - band->top, MOST_LINES + MARGIN_LINES);
+    box_shows(hidden, x, top, x + sprite->width, bottom, 1);
+}
+
 /* A bit for each line of a band in which a cached sprite shows. With `marks`, it hides what is behind. */
 INLINE uint64_t lines_seen(
     Hidden *hidden, const Band *band, const CachedSprite *sprite, const Map *map, int x, int y, int marks

@@ -84,6 +84,17 @@ def test_filtered_art_may_reach_a_band_or_the_picture_with_its_clear_border_alon
     assert_meets_the_model(world)
 
 
+@pytest.mark.parametrize("zoom", [1, 1.3, 2.5])
+@pytest.mark.parametrize("odd_one", [{}, {"visible": False}, {"color": "#ffffff80"}, {"blend": "additive"}])
+def test_the_background_shows_wherever_solid_tiles_leave_it(odd_one, zoom):
+    world = es.World((90, 70), background="teal")
+    world.add_sprite("s", es.load_sprite(noise(32, 32, 0, (255,))))
+    world.camera.set(position=(43.4, 41.7), zoom=zoom)
+    for x, y in np.ndindex(4, 4):
+        world.spawn("s", position=(32 * x, 32 * y), **(odd_one if x == y == 1 else {}))
+    assert_meets_the_model(world)
+
+
 def drawn_one_by_one(world, count):
     """Each row is a picture of its own, laid on the last, so nothing is hidden and no room runs out."""
     back_end = system_for(world, "software")._back_end
