@@ -136,8 +136,10 @@ INLINE uint32_t take_strip(
     if (!stack) {
         uint32_t *to = pixel_at(band, x, y);
         const int blend = blend_of(paint), room = band->width - x;
-        if (blend == ALPHA && room >= 32) EACH_VECTOR(n) put(to + n * LANES, LANES, colors[n], paint, ALPHA);
-        else EACH_VECTOR(n) put(to + n * LANES, room - n * LANES, colors[n], paint, blend);
+        if (room >= 32 && blend == ALPHA) EACH_VECTOR(n) put(to + n * LANES, LANES, colors[n], paint, ALPHA);
+        else if (room >= 32 && blend == ADDITIVE)
+            EACH_VECTOR(n) put(to + n * LANES, LANES, colors[n], paint, ADDITIVE);
+        else EACH_VECTOR(n) put_any(to + n * LANES, room - n * LANES, colors[n], paint, blend);
         return 0;
     }
     EACH_VECTOR(n) store(stack->colors + (size_t)count * FRAGMENT + n * LANES, colors[n]);
@@ -212,23 +214,22 @@ INLINE void draw_wide_by_method(
     if (hidden) stack->count = count;
 }
 
-/* A copy for each way to go, from which the compiler drops the branches that the others need. */
-#define METHOD(name, draw, method, copies) \
+/* A copy for each method, from which the compiler drops the branches that the others need. */
+#define METHOD(name, draw, method) \
     OUT_OF_LINE void name( \
         const Band *band, const Quad *quad, Cell cell, const Paint *paint, Hidden *hidden, Fragments *stack \
     ) { \
-        if (copies && !hidden) draw(band, quad, cell, paint, NULL, NULL, method); \
-        else draw(band, quad, cell, paint, hidden, stack, method); \
+        draw(band, quad, cell, paint, hidden, stack, method); \
     }
-METHOD(draw_upright, draw_by_method, UPRIGHT, 1)
-METHOD(draw_upright_filtered, draw_by_method, UPRIGHT_FILTERED, 0)
-METHOD(draw_turned, draw_by_method, TURNED, 1)
-METHOD(draw_turned_filtered, draw_by_method, TURNED_FILTERED, 0)
-METHOD(draw_styled, draw_by_method, STYLED, 0)
-METHOD(draw_shape, draw_by_method, SHAPE, 0)
-METHOD(draw_turned_block, draw_by_method, BLOCK, 0)
-METHOD(draw_wide, draw_wide_by_method, 0, 1)
-METHOD(draw_wide_filtered, draw_wide_by_method, 1, 0)
+METHOD(draw_upright, draw_by_method, UPRIGHT)
+METHOD(draw_upright_filtered, draw_by_method, UPRIGHT_FILTERED)
+METHOD(draw_turned, draw_by_method, TURNED)
+METHOD(draw_turned_filtered, draw_by_method, TURNED_FILTERED)
+METHOD(draw_styled, draw_by_method, STYLED)
+METHOD(draw_shape, draw_by_method, SHAPE)
+METHOD(draw_turned_block, draw_by_method, BLOCK)
+METHOD(draw_wide, draw_wide_by_method, 0)
+METHOD(draw_wide_filtered, draw_wide_by_method, 1)
 
 /* Whether the stack has room for all the fragments of a box. */
 INLINE int has_room(const Fragments *stack, int width, int lines) {

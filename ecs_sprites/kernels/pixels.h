@@ -132,14 +132,18 @@ INLINE Words blended(Words colors, Words under, const Paint *paint, int blend) {
     return scaled(under, kept & 0xFF00FF, (kept >> 8 & 0xFF) | 0xFF0000);
 }
 
-OUT_OF_LINE void put_some(uint32_t *to, int count, Words colors, const Paint *paint, int blend) {
-    if (count > 0) store_some(to, blended(colors, load_some(to, count), paint, blend), count);
+/* Blend a vector into a line that has `room` pixels left. */
+OUT_OF_LINE void put_any(uint32_t *to, int room, Words colors, const Paint *paint, int blend) {
+    if (room <= 0) return;
+    colors = blended(colors, room < LANES ? load_some(to, room) : load(to), paint, blend);
+    if (room < LANES) store_some(to, colors, room);
+    else store(to, colors);
 }
 
-/* Blend a vector into a line that has `room` pixels left. */
 INLINE void put(uint32_t *to, int room, Words colors, const Paint *paint, int blend) {
-    if (__builtin_expect(room >= LANES, 1)) store(to, blended(colors, load(to), paint, blend));
-    else put_some(to, room, colors, paint, blend);
+    if (room >= LANES && blend == ALPHA) store(to, blended(colors, load(to), paint, ALPHA));
+    else if (room >= LANES && blend == ADDITIVE) store(to, blended(colors, load(to), paint, ADDITIVE));
+    else put_any(to, room, colors, paint, blend);
 }
 
 /* Set a box within a band to one colour. */

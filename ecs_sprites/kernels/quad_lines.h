@@ -86,7 +86,7 @@ INLINE Floats places_at(const Quad *quad, int axis, int first, double rate) {
     return __builtin_convertvector((double)quad->form.box[axis] + away * rate, Floats);
 }
 
-INLINE void find_upright_lines(Lines *lines, const Quad *quad, Cell cell, int linear) {
+OUT_OF_LINE void find_upright_lines(Lines *lines, const Quad *quad, Cell cell, int linear) {
     const double rate = (quad->form.box[3] - quad->form.box[1]) / ((double)quad->y[2] - quad->y[0]);
     for (int n = 0; n < lines->count; n += LANES) {
         Floats v = places_at(quad, 1, lines->top + n, rate);
@@ -106,7 +106,7 @@ typedef struct {
     Halves weight;
 } Columns;
 
-INLINE void find_columns(
+OUT_OF_LINE void find_columns(
     Columns *columns, int count, const Lines *lines, const Quad *quad, Cell cell, int x, int linear
 ) {
     const double rate = (quad->form.box[2] - quad->form.box[0]) / ((double)quad->x[1] - quad->x[0]);
@@ -130,9 +130,12 @@ upright_colors(const Lines *lines, const Columns *columns, Cell cell, unsigned l
     return bilinear(upper, under, columns->weight, (Halves)((Words){0} + lines->weights[line]));
 }
 
+OUT_OF_LINE void find_axes(Axis *axes, const Style *style) {
+    axes[0] = axis_of(style, 0), axes[1] = axis_of(style, 1);
+}
+
 INLINE void start_lines(Lines *lines, const Band *band, const Quad *quad) {
-    lines->top = greatest(quad->top, band->top),
+    lines->top = greatest(quad->top, band->top);
     lines->count = least(quad->bottom, band->bottom) - lines->top;
-    if (quad->form.is_styled && !quad->style.shape)
-        lines->axes[0] = axis_of(&quad->style, 0), lines->axes[1] = axis_of(&quad->style, 1);
+    if (quad->form.is_styled && !quad->style.shape) find_axes(lines->axes, &quad->style);
 }
