@@ -8,7 +8,7 @@ from ecs_sprites.ecs import STEPPING, Builder, Entry, Phase, Plugin, Section, St
 from ecs_sprites.spec import Keys
 from ecs_sprites.stage.camera.camera import Camera, CameraSystem, add_view, camera_state
 from ecs_sprites.stage.camera.effects import SHAKE_SPEC, PixelLock, Shakes
-from ecs_sprites.stage.camera.probes import Probe, probes
+from ecs_sprites.stage.camera.probing import Probe, probes
 from ecs_sprites.stage.camera.screen import screen_to_world, shown_cameras, shows_the_world, world_to_screen
 from ecs_sprites.stage.camera.state import CAMERA_SPEC, FAR, CameraState
 from ecs_sprites.stage.camera.view import View, rounded
