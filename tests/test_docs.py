@@ -1,107 +1,72 @@
-"""The manual's examples run, and its links lead somewhere."""
+"""The manual's examples run, its links lead somewhere, and its reference is whole."""
 
 import importlib.util
-import os
 import re
-import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
 from tests.window import screen  # noqa: F401
-
-ROOT = Path(__file__).resolve().parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-BLOCK = re.compile(r"(<!-- (?:not run|opens a window) -->\n)?```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
-RUN_TESTS = "\nfor _name, _test in list(globals().items()):\n    _name.startswith('test_') and _test()\n"
+from tools import write_reference
+from tools.run_examples import BLOCK, DOCS, PAGES, ROOT, examples, run_page
 
 
-def run(folder, *arguments):
-    environment = {**os.environ, "ECS_SPRITES_UPDATE_GOLDEN": "1", "PYTHONPATH": str(ROOT)}
-    done = subprocess.run(
-        [sys.executable, *arguments], cwd=folder, env=environment, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
-
-
-def examples(page):
-    return [(kind, code) for skip, kind, code in BLOCK.findall(page.read_text(encoding="utf-8")) if not skip]
+def name_of(page):
+    return page.relative_to(ROOT).as_posix().removeprefix("docs/")
 
 
 @pytest.mark.parametrize(
-    "page",
-    [
-        page
-        for page in PAGES
-        if page.name != "tutorial.md" and {"python", "toml"} & dict(examples(page)).keys()
-    ],
-    ids=lambda page: page.name,
+    "page", [page for page in PAGES if {"python", "toml", "then"} & dict(examples(page)).keys()], ids=name_of
 )
-def test_examples_run(page, tmp_path):
-    """A block that starts with a comment naming a file is that file; other Python blocks are one program."""
-    shutil.copytree(ROOT / "scenes", tmp_path / "scenes")
-    program = []
-    for kind, code in examples(page):
-        if named := re.match(r"# ([\w/]+\.(?:py|toml))\n", code):
-            (tmp_path / named[1]).write_text(code, encoding="utf-8")
-            if named[1] == "scene.toml":
-                run(tmp_path, "-m", "ecs_sprites", "check", "scene.toml")
-                program.append(
-                    f"__import__('pathlib').Path('scene.toml').write_text({code!r}, encoding='utf-8')"
-                )
-            elif kind == "python":
-                run(tmp_path, named[1])
-        elif kind == "python":
-            program.append(code)
-    (tmp_path / "page.py").write_text("\n".join(program) + RUN_TESTS, encoding="utf-8")
-    run(tmp_path, "page.py")
+def test_examples_run_and_draw_the_pictures(page, tmp_path):
+    run_page(page, tmp_path)
+    shown = set(re.findall(r"pictures/([\w-]+\.png)", page.read_text(encoding="utf-8")))
+    assert page.parent == ROOT or shown <= {path.name for path in (tmp_path / "pictures").iterdir()}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", sorted(DOCS.glob("guides/*.md")), ids=name_of)
+def test_a_guide_opens_with_a_program_and_its_picture(page):
+    opening = page.read_text(encoding="utf-8").partition("\n## ")[0]
+    assert re.search(r"```.*picture\(.*!\[", opening, re.DOTALL)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_lead_somewhere(page):
-    prose = BLOCK.sub("", page.read_text(encoding="utf-8"))
-    for path, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+    prose = re.sub(r"`[^`\n]*`|<!-- site: .*", "", BLOCK.sub("", page.read_text(encoding="utf-8")))
+    for path, heading in re.findall(r"(?<!\\)\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
         target = page.parent / path if path else page
         assert target.exists(), path
         if heading:
-            titles = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
-            assert heading in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
+            text = BLOCK.sub("", target.read_text(encoding="utf-8"))
+            titles = re.findall(r"^#+ (.*)", text, re.MULTILINE)
+            anchors = [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
+            assert heading in anchors, f"{path}#{heading}"
 
 
-def test_the_readme_lists_every_page():
-    readme = PAGES[0].read_text(encoding="utf-8")
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+def test_the_site_lists_every_page():
+    listed = set(re.findall(r"[\w/-]+\.md", (ROOT / "mkdocs.yml").read_text(encoding="utf-8")))
+    assert listed == set(map(name_of, PAGES[1:]))
 
 
-def test_the_tutorial_leads_to_a_tested_game(tmp_path):
-    folder = tmp_path
-    for kind, code in examples(ROOT / "docs" / "tutorial.md"):
-        for command in code.splitlines() if kind == "sh" else ():
-            program, *arguments = command.split()
-            if program == "cd":
-                folder /= arguments[0]
-            else:
-                run(folder, *(["-m", "ecs_sprites"] if program == "ecs-sprites" else []), *arguments)
-        if kind != "sh":
-            path = folder / (
-                "scene.toml" if kind == "toml" else "game.py" if code[0] == " " else "test_game.py"
-            )
-            text = path.read_text(encoding="utf-8")
-            if path.name == "game.py":
-                text = text.replace("    return world\n", f"{code}\n    return world\n")
-                text = text.replace("import ecs_sprites", "import numpy as np\nimport ecs_sprites")
-            path.write_text(text if path.name == "game.py" else f"{text}\n{code}", encoding="utf-8")
-    assert "cut_chasers" in (folder / "game.py").read_text(encoding="utf-8")
+def test_the_reference_is_current():
+    written = {page.name: page.read_text(encoding="utf-8") for page in DOCS.glob("reference/*.md")}
+    assert written == write_reference.pages(), "run: python tools/write_reference.py"
+
+
+def test_the_reference_has_every_public_name():
+    text = "".join(page.read_text(encoding="utf-8") for page in DOCS.glob("reference/*.md"))
+    sections = {part.partition("\n")[0]: part for part in re.split(r"^##? (?!\w+\.\w+$)", text, flags=re.M)}
+    for line in (ROOT / "tests/fixtures/public_api.txt").read_text(encoding="utf-8").splitlines():
+        name, _, member = re.sub(r"^(render|testing|packing)\.|\(.*", "", line).partition(".")
+        assert not member or f"`{member}`" in sections[name] or f"# {name}.{member}\n" in text, line
+        assert name in sections, line
 
 
 @pytest.mark.parametrize("library", ["pyglet", "arcade", "view", "gui"])
 def test_the_examples_with_a_window_of_their_own(library, screen, tmp_path):  # noqa: F811
     if library == "arcade" and importlib.util.find_spec(library) is None:
         pytest.skip(f"{library} is not installed; the bench extra has it")
-    blocks = BLOCK.findall((ROOT / "docs" / "integration.md").read_text(encoding="utf-8"))
-    (code,) = (code for _, _, code in blocks if code.startswith(f"# in_{library}.py"))
+    blocks = BLOCK.findall((DOCS / "integration.md").read_text(encoding="utf-8"))
+    (code,) = (code for _, _, code, _ in blocks if code.startswith(f"# in_{library}.py"))
     (tmp_path / "example.py").write_text(code, encoding="utf-8")
     with screen.run(tmp_path / "example.py", cwd=ROOT) as app:
         app.wait_for(lambda image: len(set(image.convert("RGB").resize((96, 54), 0).tobytes())) > 60)

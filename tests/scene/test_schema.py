@@ -68,13 +68,9 @@ def keys_in(schema):
             yield from keys_in(item)
 
 
-def words_in_code(*pages):
-    text = "\n".join((ROOT / "docs" / page).read_text(encoding="utf-8") for page in pages)
-    return set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", text) + re.findall(r"(\w+) = ", text))))
-
-
 def test_the_manual_names_every_key():
-    sections = scene_json_schema(PLUGINS)["properties"]
-    sprite_keys = set(keys_in(sections.pop("sprites")))
-    assert {*keys_in({"properties": sections}), "sprites"} - words_in_code("scenes.md") == set()
-    assert sprite_keys - words_in_code("scenes.md", "art.md", "animation.md") == set()
+    pages = (ROOT / "docs" / name for name in ("reference/scene-keys.md", "scenes.md", "art.md"))
+    reference, scenes, art = (page.read_text(encoding="utf-8") for page in pages)
+    rows = set(re.findall(r"^\| `(\w+)` \|", reference, re.MULTILINE))
+    assert set(keys_in(scene_json_schema(PLUGINS))) - rows <= {"choice", "rect"}  # forms of a value
+    assert "`choice`" in scenes and "rect = " in art
