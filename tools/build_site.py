@@ -25,7 +25,8 @@ WITH_GAMES = "ECS_SPRITES_SITE_GAMES"
 LINK = re.compile(r"\]\((\.\./[^)#]+)")
 PLAYER = """<body style="margin: 0; overflow: hidden">
 <a href="play/{game}/index.html" style="display: grid; place-items: center; height: 100vh;
-  text-decoration: none; background: url(pictures/{game}-game.png) center / cover; image-rendering: pixelated">
+  text-decoration: none; background: url(pictures/{game}-game.png) center / cover;
+  image-rendering: pixelated">
 <b style="font: bold 24px sans-serif; color: white; background: #000c; padding: 0.7em 1.4em;
   border-radius: 8px">&#9654; Play</b></a>"""
 """What a game's frame holds until it is clicked, so that opening the page downloads no game."""
@@ -49,7 +50,8 @@ def on_files(files: Files, config: Any) -> Files:
         for link in LINK.findall(page.content_string)
     }
     for path in sorted(filter(None, linked)):
-        text = (ROOT / path).read_text(encoding="utf-8")
+        sources = sorted((ROOT / path).glob("*.*")) if (ROOT / path).is_dir() else [ROOT / path]
+        text = "\n".join(source.read_text(encoding="utf-8") for source in sources)
         if path.endswith(".md"):
             text = re.sub(r"\]\(docs/", "](../", text)
         else:
