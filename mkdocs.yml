@@ -101,7 +101,6 @@ nav:
           - integration.md
           - packing.md
           - shipping.md
-          - web.md
   - About:
       - performance.md
       - limits.md
