@@ -64,6 +64,8 @@ DEFAULTS = {
     "sounds.bus": '`"effects"`', "dialogue.speed": "40", "menus.item_size": "to suit the items",
     "timers.repeat": "for ever", "entities.lifetime": "for ever", "entities.max_speed": "no limit",
     "entities.collide": "", "entities.solid": "false", "entities.shape": "", "items.kind": '`"button"`',
+    "tweens.mode": '`"once"`', "emitter.duration": "for ever", "transitions.from": '`"*"`',
+    "transitions.priority": "0", "transitions.switch": '`"now"`', "bursts.every": "only once",
     "format": "1", "seed": "0", "time_scale": "1", "hit_stop": "0", "window.size": "`[640, 360]`",
     "window.title": '`"ecs_sprites"`', "window.scale": "chosen for the screen", "window.scaling": '`"fit"`',
     "camera.position": "half the window's size", "camera.zoom": "1", "camera.rotation": "0",
@@ -157,7 +159,7 @@ SET_BY = {
 def key_row(title: str, name: str, what: spec.Spec, needed: bool, field: Any) -> list[str]:
     """The type, default and meaning of one key."""
     meaning, said = what.doc, None
-    for form in (r"; by default,? (.*)\.$", r"; ([^;]*) by default\.$"):
+    for form in (r"; by default,? (.*)\.$", r"[;.] ([^;.]*) by default\.$"):
         if said := re.search(form, meaning):
             meaning = meaning[: said.start()] + "."
             break
@@ -167,6 +169,8 @@ def key_row(title: str, name: str, what: spec.Spec, needed: bool, field: Any) ->
         default = default_of(field)
     if default is None:
         default = "false" if kind_of(what) == "true or false" and "by default" not in meaning else ""
+    if f'`"{default}"`' in kind_of(what):
+        default = f'`"{default}"`'
     return [kind_of(what), default, prose(meaning)]
 
 
