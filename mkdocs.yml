@@ -14,7 +14,7 @@ theme:
   font: false  # the site asks no other host for anything
   logo: pictures/logo.png
   favicon: pictures/logo.png
-  features: [navigation.tabs, navigation.sections, navigation.footer, content.code.copy, search.highlight]
+  features: [navigation.tabs, navigation.sections, navigation.footer, toc.integrate, content.code.copy, search.highlight]
   palette:
     - { media: "(prefers-color-scheme: light)", scheme: default, primary: indigo }
     - { media: "(prefers-color-scheme: dark)", scheme: slate, primary: indigo }
