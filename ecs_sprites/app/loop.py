@@ -240,13 +240,13 @@ class Loop:
             for key in sorted(before ^ after, key=lambda key: (key in _EITHER_SIDE.values(), key)):
                 self._input.set(KEY + key, key in after)
 
-    def _send_pad(self, number: int) -> None:
+    def _send_pad(self, number: int, was_held: bool = False) -> None:
         state, controls = self._input, self._pads.get(number, {})
         state.connect(self._pads)
         for control in PAD_CONTROLS:
             signal, (down, strength) = f"{KEY}pad{number}_{control}", controls.get(control, (False, 0))
             state.set_strength(signal, None if strength == down else strength)
-            state.set(signal, down)
+            state.set(signal, down, was_held)
 
     def _send_all(self) -> None:
         """Correct the keys that a restored snapshot brought back."""
@@ -254,9 +254,9 @@ class Loop:
         for signal in sorted(down ^ {each for each in state.down if each.startswith(KEY)}):
             if signal not in ANY_PAD:
                 state.set_strength(signal, None)
-                state.set(signal, signal in down)
+                state.set(signal, signal in down, was_held=True)
         for number in PAD_NUMBERS:
-            self._send_pad(number)
+            self._send_pad(number, was_held=True)
         if self._pointer is not None:
             state.point(self._pointer)
         self._restores = state.restores

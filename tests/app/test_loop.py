@@ -101,6 +101,23 @@ def test_a_restored_snapshot_leaves_no_key_stuck():
     assert loop.world.input.axis("a", "d") == 1
 
 
+def test_a_held_quickload_key_loads_once_and_replays_so(tmp_path):
+    def game():
+        world, loads = es.World(), []
+        start = world.snapshot()
+        world.add_system(lambda world, dt: world.input.pressed("l") and loads.append(world.restore(start)))
+        return world, loads
+
+    (world, loads), (again, loads_again) = game(), game()
+    loop = Loop(world)
+    with world.record_input(tmp_path / "run.json"):
+        loop.key_down("l")
+        for _ in range(5):
+            loop.step()
+    assert again.replay_input(tmp_path / "run.json")
+    assert len(loads) == len(loads_again) == 1 and world.input.held("l")
+
+
 def test_a_replay_ignores_the_player_and_ends_with_the_recording(tmp_path, capsys):
     played = es.World()
     with played.record_input(tmp_path / "run.json"):

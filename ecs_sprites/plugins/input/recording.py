@@ -23,7 +23,7 @@ from ecs_sprites.spec import Keys, ListOf, Number, Spec, String
 from ecs_sprites.timebase import ticks_nearest
 
 FORMAT, VERSION = "ecs_sprites input", 3
-"""The version rises whenever the state hash or the rules of a step change. The events are the same in all."""
+"""The version rises whenever the state hash or the rules of a step change. The events of all still replay."""
 _OPENING = f'{{"format": "{FORMAT}"'
 _FILE_SPEC = Keys(
     {
@@ -35,7 +35,7 @@ _FILE_SPEC = Keys(
     },
     required=("steps", "events"),
 )
-_EVENT_KIND = String(("press", "release", "pointer", "dt", "strength", "pads", "text"))
+_EVENT_KIND = String(("press", "hold", "release", "pointer", "dt", "strength", "pads", "text"))
 
 
 @dataclass
@@ -111,7 +111,7 @@ class InputRecording:
                 elif kind == "text":
                     input_of(game).type(value)
                 else:
-                    input_of(game).set(value, kind == "press")
+                    input_of(game).set(value, kind != "release", kind == "hold")
             if step < self.steps:
                 yield dt
 

@@ -75,13 +75,15 @@ class InputState(Resource):
         """Unless it is None, the only signals that the game's code sees in this step."""
         self.set_state(None)
 
-    def set(self, signal: str, down: bool) -> None:
-        """Push a key or an action down, or let it go."""
+    def set(self, signal: str, down: bool, was_held: bool = False) -> None:
+        """Push a key or an action down, or let it go. One that `was_held` all along is not pressed anew."""
         if down != (signal in self.down):
-            self._tell("press" if down else "release", signal)
+            self._tell("release" if not down else "hold" if was_held else "press", signal)
             before = self.on
             self.down = self.down ^ {signal}
             self.on = self._with_actions(self.down)
+            if down and was_held:
+                return
             if down and self.rebinding is not None and signal.startswith(KEY):
                 self._capture(self.rebinding, signal.removeprefix(KEY))
                 return

@@ -40,8 +40,8 @@ def test_sample_layers_alone(samples):
     for number in (1, 2):
         sprite = load_sprite(folder / "asefile-tilemaps/tilemap_multi.aseprite", layers=f"Tilemap {number}")
         assert_same(sprite.image(), opened(folder / f"asefile-tilemaps/tilemap_multi_map{number}.png"))
-    sprite = load_sprite(folder / "asefile-ecs/layers_and_tags.aseprite", layers="Layer 1")
-    assert_same(sprite.image(2), opened(folder / "asefile-ecs/single_layer.png"))
+    sprite = load_sprite(folder / "asefile-core/layers_and_tags.aseprite", layers="Layer 1")
+    assert_same(sprite.image(2), opened(folder / "asefile-core/single_layer.png"))
 
 
 def mixed(mode, back, source):
