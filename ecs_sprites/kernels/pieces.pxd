@@ -131,4 +131,8 @@ cdef inline int pushed_side(const Solid *solid, const Box *box, double slack) no
     if solid.flags & GIVES_WAY:  # its way need not have been straight, so only what it is level with counts
         if min(solid.box.high[side] - box.low[side], box.high[side] - solid.box.low[side]) <= slack:
             return -1
+        side = found & 1
+        start = solid.box.low[side] - box.high[side] if found < 2 else box.low[side] - solid.box.high[side]
+        if fabs(start) <= 3 * slack:  # the box has pushed it from behind, further than their sizes
+            return -1
     return found if enter < leave and (found == 3 or not solid.flags & PLATFORM) else -1

@@ -45,7 +45,7 @@ def move(store: Store, target: Any, by: Any) -> Hits:
     kernel, now = solids.kernel(), store.resource(Clock).now
     moves_solids, sides = SolidBox in table.components or kernel.pushables, np.zeros(len(rows), np.uint8)
     if moves_solids and kernel.has_moved:  # only this move, and none before it, pushes however far it goes
-        serials, kernel = table.serials[rows], solids.settle(0, now)
+        serials, kernel = table.serials[rows], solids.settle(kernel, 0, now)
         table.compact()
         rows = table.find_many(serials)
         if (is_there := rows >= 0).any():
@@ -53,6 +53,6 @@ def move(store: Store, target: Any, by: Any) -> Hits:
     else:
         (sides,) = kernel.move([(table, rows, offsets)], True)
     if moves_solids and kernel.has_moved:
-        solids.settle(np.inf, now)
+        solids.settle(kernel, np.inf, now)
     bits = sides.item() if isinstance(target, Row) else sides
     return Hits(*(bits & side != 0 for side in (LEFT, TOP, RIGHT, BOTTOM)))

@@ -81,8 +81,9 @@ class Solids(Resource):
 
         Gives a table, the serials of rows that do more than stop, and their later velocities or NaN.
         """
-        self.kernel().begin_step(self.store.tables_with(Body, Transform))
-        kernel = self.settle(seconds, start)  # what tweens and users have moved
+        kernel = self.kernel()
+        kernel.begin_step(self.store.tables_with(Body, Transform))
+        kernel = self.settle(kernel, seconds, start)  # what tweens and users have moved
         if (
             kernel.has_solid_bodies
             and (versions := [grid.version for grid in self.known_grids]) != self._versions
@@ -94,13 +95,12 @@ class Solids(Resource):
         self._report(hits, start, ticks)
         return stops
 
-    def settle(self, seconds: float, time: int) -> bodies.Bodies:
+    def settle(self, kernel: bodies.Bodies, seconds: float, time: int) -> bodies.Bodies:
         """Have the solid entities carry and push bodies, as far as they have moved in the last `seconds`.
 
-        `time` is the tick of the hits. If `seconds` is infinite, no move is taken for a jump. It returns
-        the kernel, up to date.
+        `time` is the tick of the hits. If `seconds` is infinite, no move is taken for a jump. It takes
+        and returns the kernel, up to date.
         """
-        kernel = self.kernel()
         if not kernel.has_moved:
             return kernel
         tables = self.store.tables_with(Body, Transform)

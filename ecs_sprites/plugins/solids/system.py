@@ -64,5 +64,6 @@ class ReboundSystem(_BodySystem):
             store.despawn_rows(table, np.sort(rows[table.read(Body.collide, rows) == _DESPAWN]))
         if dt and store.tables_with(SolidBox):
             self._hierarchy.take_writes()
-            store.resource(Solids).settle(dt, store.resource(Clock).now + ticks_nearest(dt))
+            solids = store.resource(Solids)
+            solids.settle(solids.kernel(), dt, store.resource(Clock).now + ticks_nearest(dt))
             self._hierarchy.forget_writes()

@@ -251,3 +251,13 @@ def test_bad_knocks_are_named(world):
     }.items():
         with pytest.raises(es.InvalidValueError, match=f"^{key}: "):
             world.knock(*arguments)
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_a_push_of_any_length_leaves_the_pusher_behind_the_crate(world, way):
+    centred(world, way * 200, solid=True)
+    hero, crate = centred(world, (0, 0), collide="slide"), centred(world, way * 20, pushable=True)
+    world.move(hero, way * 90)
+    hero.motion.velocity = way * 60
+    world.step(5)
+    assert [np.dot(each.transform.position, way) for each in (hero, crate)] == pytest.approx([180, 190])
