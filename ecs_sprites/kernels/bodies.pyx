@@ -8,7 +8,7 @@ from ecs_sprites.kernels.boxtree cimport Block
 from ecs_sprites.kernels.cells cimport Box, Contact, grown, shifted
 from ecs_sprites.kernels.obstacles cimport Obstacles, Passage, plain_passage
 from ecs_sprites.kernels.pieces cimport Piece, pushed_side
-from ecs_sprites.kernels.placement cimport Edges, FrameRects, Looks, Placed, edges_of
+from ecs_sprites.kernels.placement cimport Edges, FrameRects, Looks, Placed, Strided, edges_of
 from ecs_sprites.kernels.pushing cimport Heap, Link, Pusher, passage_of, pushed_gait
 from ecs_sprites.kernels.solid_index cimport (
     DROPS, FALLS, GIVES_WAY, KIND_BYTES, PASSES_BYTES, PLATFORM, PRESENT, PUSHABLE, WALKS, Solid, SolidIndex,

@@ -45,6 +45,11 @@ cdef class Columns:
     cdef inline const char *at(self, int field, Py_ssize_t row) noexcept:
         return value_at(<ColumnMemory> self.column[field], row)
 
+    cdef inline Strided strided(self, int field) noexcept:
+        return (
+            Strided((<ColumnMemory> self.column[field]).at, (<ColumnMemory> self.column[field]).stride, False)
+        )
+
     cdef inline int byte(self, int field, Py_ssize_t row, int otherwise) noexcept:
         return <unsigned char> self.at(field, row)[0] if self.column[field] else otherwise
 

@@ -40,6 +40,7 @@ cdef class Stops:
 
 cdef list _hold(Bodies bodies, list tables, float seconds):
     cdef Columns rows
+    cdef Obstacles solids = bodies.obstacles
     cdef Stops stops
     cdef Mover mover
     cdef Mover *queued
@@ -57,7 +58,11 @@ cdef list _hold(Bodies bodies, list tables, float seconds):
         position, last = <float *> _own(bodies, rows).write(LOCATION), <float *> rows.write(LAST_BOX)
         rows.look(bodies.rects)
         mover.rows, mover.out = <void *> rows, <void *> stops
-        for row in range(rows.table.count):
+        row = -1
+        while True:
+            row = _skip_free(solids, rows, row + 1, seconds) if rows.first < 0 else row + 1
+            if row >= rows.table.count:
+                break
             mover.row, mover.response, mover.solid = (
                 row, rows.byte(RESPONSE, row, 0), bodies.solid_of(rows, row)
             )
@@ -71,10 +76,6 @@ cdef list _hold(Bodies bodies, list tables, float seconds):
                 mover.gain[axis] = acceleration[axis] * seconds
                 mover.speed[axis] = velocity[axis] + mover.gain[axis]
                 mover.trip.move[axis] = <float> (mover.speed[axis] * seconds)
-            if mover.solid == NULL and not rows.byte(SIDES, row, 0) and _is_free(
-                bodies, rows, row, position + 2 * row, last, mover.trip.move, -1
-            ):
-                continue
             mover.falls = acceleration[1] > 0
             mover.gait = STEPS | _gait(mover.response, mover.falls)
             if mover.solid:
@@ -103,6 +104,8 @@ cdef list _move(Bodies bodies, list moves, bint is_willed):
     cdef float *position
     cdef float *last
     cdef float *at
+    cdef Obstacles solids = bodies.obstacles
+    cdef Box own
     cdef Py_ssize_t n
     cdef int count = 0
     cdef list results = []
@@ -116,14 +119,18 @@ cdef list _move(Bodies bodies, list moves, bint is_willed):
         position = <float *> _own(bodies, rows).write(LOCATION)
         last = <float *> rows.write(LAST_BOX) if rows.column[LAST_BOX] else NULL
         rows.look(bodies.rects)
-        mover.rows, mover.speed, mover.gain = <void *> rows, [0, 0], [0, 0]
+        mover.rows, mover.speed, mover.gain, own = <void *> rows, [0, 0], [0, 0], rows.shared_box
         for n in range(numbers.shape[0]):
             if not 0 <= numbers[n] < rows.table.count:
                 raise IndexError(f"no row {numbers[n]}")
             mover.row, mover.trip.move = numbers[n], [by[n, 0], by[n, 1]]
             mover.out = sides + n if sides else NULL
             mover.solid, at = bodies.solid_of(rows, mover.row), position + 2 * mover.row
-            if mover.solid == NULL and _is_free(bodies, rows, mover.row, at, last, mover.trip.move, -1):
+            if not rows.is_alike:
+                own = rows.own_box(mover.row)
+            if mover.solid == NULL and _is_free(
+                solids, &own, at, last + 4 * mover.row if last else NULL, mover.trip.move, -1
+            ):
                 at[0], at[1] = <float> (at[0] + by[n, 0]), <float> (at[1] + by[n, 1])
                 continue
             mover.falls = rows.falls(mover.row)
@@ -149,38 +156,60 @@ cdef inline int _gait(int response, bint falls) noexcept nogil:
 
 
 cdef inline bint _is_free(
-    Bodies bodies, Columns rows, Py_ssize_t row, const float *at, const float *last, const double *move,
-    long long serial,
-) noexcept:
+    Obstacles solids, const Box *own, const float *at, const float *last, const double *move, long long serial
+) noexcept nogil:
     """The quick way, which most bodies take: its box is as it was, and nothing is near its move."""
-    cdef Box box = rows.own_box(row)
-    if last:
-        last += 4 * row
-        if not (
-            (last[0] == <float> box.low[0]) & (last[1] == <float> box.low[1])
-            & (last[2] == <float> box.high[0]) & (last[3] == <float> box.high[1])
+    if last != NULL and not (
+        (last[0] == <float> own.low[0]) & (last[1] == <float> own.low[1])
+        & (last[2] == <float> own.high[0]) & (last[3] == <float> own.high[1])
+    ):
+        return False
+    cdef Box box = shifted(own, at[0], at[1])
+    return solids.is_clear(&box, move, serial)
+
+
+cdef Py_ssize_t _skip_free(Obstacles solids, Columns rows, Py_ssize_t row, float seconds) except -1:
+    """The first row from `row` on that needs more than the quick way, in a table that has no solids."""
+    cdef const float *position = <const float *> rows.at(LOCATION, 0)
+    cdef const float *last = <const float *> rows.at(LAST_BOX, 0)
+    cdef Strided velocities = rows.strided(VELOCITY), pulls = rows.strided(ACCELERATION)
+    cdef Strided responses = rows.strided(RESPONSE), sides = rows.strided(SIDES)
+    cdef const float *velocity
+    cdef const float *pull
+    cdef double move[2]
+    cdef Box own = rows.shared_box
+    cdef int axis
+    while row < rows.table.count and not sides.data[row * sides.step]:
+        velocity = <const float *> (velocities.data + row * velocities.step)
+        pull = <const float *> (pulls.data + row * pulls.step)
+        for axis in range(2):
+            move[axis] = <float> (<float> (velocity[axis] + <float> (pull[axis] * seconds)) * seconds)
+        if not rows.is_alike:
+            own = rows.own_box(row)
+        if <unsigned char> responses.data[row * responses.step] >= RESPONSES or not _is_free(
+            solids, &own, position + 2 * row, last + 4 * row, move, -1
         ):
-            return False
-    box = shifted(&box, at[0], at[1])
-    return bodies.obstacles.is_clear(&box, move, serial)
+            break
+        row += 1
+    return row
 
 
 cdef bint _go(Bodies bodies, Columns rows, Mover *mover, const float *position, float *last) noexcept:
     """Make its trip, and say whether that is all. It is not if there is something to push."""
     cdef Box own = rows.own_box(mover.row)
     cdef Passage passage = rows.passage(mover.row)
+    last = last + 4 * mover.row if last else NULL
     mover.trip.start = [position[2 * mover.row], position[2 * mover.row + 1]]
     if mover.solid:
         mover.trip.start = [mover.solid.at[0], mover.solid.at[1]]
-        if _is_free(bodies, rows, mover.row, mover.solid.at, last, mover.trip.move, passage.own):
+        if _is_free(bodies.obstacles, &own, mover.solid.at, last, mover.trip.move, passage.own):
             mover.trip.sides, mover.trip.held, mover.trip.is_calm = 0, [False, False], True
             mover.trip.end[0] = mover.trip.start[0] + mover.trip.move[0]
             mover.trip.end[1] = mover.trip.start[1] + mover.trip.move[1]
             return True
     travel(
-        bodies.obstacles, &own, last + 4 * mover.row if last else NULL,
-        rows.byte(SIDES, mover.row, 0) >> PINNED_SHIFT,
-        &passage, mover.gait, &mover.trip,
+        bodies.obstacles, &own, last, rows.byte(SIDES, mover.row, 0) >> PINNED_SHIFT, &passage, mover.gait,
+        &mover.trip,
     )
     return not (mover.trip.sides and (_can_push(mover, 0) or _can_push(mover, 1)))
 

@@ -46,6 +46,7 @@ cdef class Obstacles:
         const Box *deep, Visit visit, void *context,
     ) noexcept nogil
     cdef bint is_clear(self, const Box *box, const double *move, long long own) noexcept nogil
+    cdef bint is_empty(self, const Box *box, long long own) noexcept nogil
     cdef void first_hit(
         self, const Box *box, const double *move, const Passage *passage, Contact *hit
     ) noexcept nogil

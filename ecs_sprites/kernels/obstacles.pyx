@@ -150,22 +150,29 @@ cdef class Obstacles:
 
     cdef bint is_clear(self, const Box *box, const double *move, long long own) noexcept nogil:
         """A quick look, which can tell that there is nothing at all near a short move."""
-        cdef Box wider = grown(box, 8 * self.slack_at(box))
-        cdef Walk walk
+        cdef double margin = 8 * self.slack_at(box)
+        cdef Box wider
         cdef int n
         for n in range(2):
             # The lesser and the greater of the move and 0, with no branch.
-            wider.low[n] += move[n] / 2 - fabs(move[n]) / 2
-            wider.high[n] += move[n] / 2 + fabs(move[n]) / 2
+            wider.low[n] = box.low[n] + ((move[n] / 2 - fabs(move[n]) / 2) - margin)
+            wider.high[n] = box.high[n] + ((move[n] / 2 + fabs(move[n]) / 2) + margin)
+        if self.grid_count == 1 and not self.entities.present:
+            return not _has_cells(self.grids, &wider)
+        return self.is_empty(&wider, own)
+
+    cdef bint is_empty(self, const Box *box, long long own) noexcept nogil:
+        cdef Walk walk
+        cdef int n
         if self.grid_count > NEARBY:
-            _find_nearby(self, &wider)
+            _find_nearby(self, box)
         self.walk_grids(&walk)
-        while (n := next_item(&walk, &wider, STILL, 1)) >= 0:
-            if _has_cells(self.grids + n, &wider):
+        while (n := next_item(&walk, box, STILL, 1)) >= 0:
+            if _has_cells(self.grids + n, box):
                 return False
         if self.entities.present:
             begin_walk(&walk, self.entities.tree.nodes, self.entities.items, self.entities.present)
-            while (n := next_item(&walk, &wider, STILL, 1)) >= 0:
+            while (n := next_item(&walk, box, STILL, 1)) >= 0:
                 if self.entities.solids[n].serial != own:
                     return False
         return True
@@ -231,7 +238,7 @@ cdef class Obstacles:
                 grid, (box.low[0] + box.high[0]) / 2, (box.low[1] + box.high[1]) / 2, SOLID, &piece
             ):
                 search.found = IN_CELLS
-        if not search.found:
+        if self.has_outlines and not search.found:
             self.each_segment(box, STILL, &search.until, passage, _try_overlap, &search)
         search.until = 1
         self.each_entity(box, STILL, &search.until, passage, NULL, _try_overlap, &search)
