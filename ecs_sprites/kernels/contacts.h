@@ -18,7 +18,8 @@ typedef struct {
     float weight;
 } Run;
 
-/* The circles in the order of their cells. Unless some may have to pass each other, `parties` is NULL and the headings are not set. */
+/* The circles in the order of their cells. Unless some may have to pass each other,
+   `parties` is NULL and the headings are not set. */
 typedef struct {
     float *xs, *ys, *radii, *ranks, *heading_xs, *heading_ys;
     int *parties;

@@ -117,7 +117,9 @@ cdef class Walls:
             count = _note(lines, count, Line(0, 1, wall.low.y - half.y), area)
             count = _note(lines, count, Line(0, 1, wall.high.y + half.y), area)
             for other in range(-1, 2 if _slants(wall) else -1, 2):
-                count = _note(lines, count, Line(wall.normal.x, wall.normal.y, wall.offset + other * _reach(wall, half)), area)
+                count = _note(
+                    lines, count, Line(wall.normal.x, wall.normal.y, wall.offset + other * _reach(wall, half)), area
+                )
         for n in range(count):
             for other in range(n + 1):
                 turn = lines[n].x * lines[other].y - lines[n].y * lines[other].x

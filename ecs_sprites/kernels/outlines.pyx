@@ -139,7 +139,9 @@ def one_meets(geometry, a, b, box_a, box_b, radius_a, radius_b, bint exact):
         if type(each) is not type(a):
             return None
         second = <HandleMemory> each
-        if second._store is not store or not _fetch(other_rects, &reader, second, corners + 8 if exact else NULL, &other):
+        if second._store is not store or not _fetch(
+            other_rects, &reader, second, corners + 8 if exact else NULL, &other
+        ):
             return None
         if edges_overlap(one.edge, other.edge) and _has_area(&one) and _has_area(&other):
             if (first._row != second._row or first._table is not second._table) and outlines_meet(&one, &other):

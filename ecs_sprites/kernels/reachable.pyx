@@ -55,7 +55,9 @@ cdef bint nearest_reachable(Terrain terrain, Point start, Point half, Point goal
         return True
     at = node_at(terrain, goal)
     for ring in range(max(terrain.width, terrain.height)):
-        if (ring - 1) * min(terrain.size.x, terrain.size.y) - best.reach > best.gap or not (search.waiting or search.late):
+        if (ring - 1) * min(terrain.size.x, terrain.size.y) - best.reach > best.gap:
+            break
+        if not (search.waiting or search.late):
             break
         for row in range(max(row_of(terrain, at) - ring, 0), min(row_of(terrain, at) + ring + 1, terrain.height)):
             column = column_of(terrain, at) - ring

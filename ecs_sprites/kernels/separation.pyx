@@ -130,7 +130,8 @@ cdef inline float _gives_way(const Circle *circle, const Circle *other) noexcept
     """In a tight place the one with further to go takes the whole push, or two would wedge in any doorway."""
     if not (circle.rank and other.rank and min(circle.rank, other.rank) < 0):
         return 1
-    return 2 if fabsf(other.rank) < fabsf(circle.rank) or (fabsf(other.rank) == fabsf(circle.rank) and other < circle) else 0
+    cdef float own = fabsf(circle.rank), its = fabsf(other.rank)
+    return 2 if its < own or (its == own and other < circle) else 0
 
 
 cdef inline void _touch(Circle *circle, const Circle *other, float length, float weight) noexcept nogil:
@@ -197,7 +198,9 @@ cdef void _meet_smaller(const Bins *bins, Circle *circles, int total, float leas
                     _touch(circles + bins.order[place], circle, length, runs[run].weight)
 
 
-cdef inline bint _push(const Circle *circle, uint32_t salt, const float *velocity, float seconds, double *out) noexcept:
+cdef inline bint _push(
+    const Circle *circle, uint32_t salt, const float *velocity, float seconds, double *out
+) noexcept:
     """Write what is to be added to the step that it is about to take. Say if the sum is no move at all."""
     cdef float x = circle.push_x, y = circle.push_y, across, down, length
     if circle.on_top:  # those on one spot each take a direction of their own
@@ -251,7 +254,9 @@ def pushes(list tables not None, tuple fields not None, const int[::1] parties n
     bins.order = <int *> address(held[1], 0)
     bins.cells, bins.ends = <uint32_t *> (bins.order + room), bins.order + 9 * room
     cdef float *floats = <float *> (bins.order + 2 * room)
-    bins.all = Columns(floats, floats + room, floats + 2 * room, floats + 3 * room, floats + 4 * room, floats + 5 * room, NULL)
+    bins.all = Columns(
+        floats, floats + room, floats + 2 * room, floats + 3 * room, floats + 4 * room, floats + 5 * room, NULL
+    )
     cdef ColumnMemory positions, velocities, radii, flows, ranks
     cdef int party, sole_party = -1
     cdef bint may_cross = False
@@ -268,7 +273,9 @@ def pushes(list tables not None, tuple fields not None, const int[::1] parties n
             party = (<const int *> value_at(flows, row))[0]
             party = parties[party] if 0 <= party < parties.shape[0] else 0
             circle, pair, n = circles + n, <const float *> value_at(positions, row), n + 1
-            circle[0] = Circle(pair[0], pair[1], (<const float *> value_at(radii, row))[0], 0, 0, 0, party, 0, 0, 0, 0, 0, 0, 0)
+            circle[0] = Circle(
+                pair[0], pair[1], (<const float *> value_at(radii, row))[0], 0, 0, 0, party, 0, 0, 0, 0, 0, 0, 0
+            )
             if not (fabsf(circle.x) < FAR and fabsf(circle.y) < FAR and TINY <= circle.radius < FAR):
                 circle.radius = 0
                 continue

@@ -317,4 +317,5 @@ cdef void _mark(Terrain terrain, const Wall *wall, Point corner, uint64_t *shut,
             continue
         for x in range(left, right):
             point = Point(corner.x + x * size.x, corner.y + y * size.y)
-            rough[y] |= <uint64_t> (fabs(point.x * wall.normal.x + point.y * wall.normal.y - wall.offset) <= slant) << x
+            if fabs(point.x * wall.normal.x + point.y * wall.normal.y - wall.offset) <= slant:
+                rough[y] |= <uint64_t> 1 << x

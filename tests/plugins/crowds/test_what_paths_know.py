@@ -206,3 +206,19 @@ def test_answers_do_not_depend_on_what_was_asked_before():
             map(tuple, one.direction(points).tolist())
         )
     assert (one.distance(points) == other.distance(points)).all()
+
+
+def test_a_body_goes_round_a_maps_objects_and_stays_on_the_map(tmp_path):
+    (tmp_path / "m.tmx").write_text(
+        '<map version="1.10" orientation="orthogonal" width="12" height="12" tilewidth="16" tileheight="16">'
+        '<objectgroup id="1" name="walls"><object id="1" x="90" y="0" width="5" height="150"/>'
+        '<object id="2" x="110" y="60" width="50" height="40"><ellipse/></object></objectgroup></map>',
+        encoding="utf-8",
+    )
+    world = es.World()
+    world.add_map(tmp_path / "m.tmx", solid="walls")
+    field = world.flow_field((135, 20), name="home")
+    orc = block(world, 12, (50, 20), collide="slide", flow="home", flow_speed=120)
+    assert field.path(orc)[:, 1].max() >= 156
+    run(world, 250)
+    assert orc.transform.position == (135, 20)
