@@ -312,7 +312,8 @@ def members(name: str, kind: type) -> Iterator[str]:
         elif isinstance(value, enum.Enum):
             default = str(value.value)
         elif inspect.isroutine(getattr(kind, key, None)) and callable(getattr(kind, key)):
-            call = f"{CALLED.get(name, name)}.{key}"
+            instance = CALLED.get(name) or re.sub("(?<=.)(?=[A-Z])", "_", name).lower()
+            call = f"{instance}.{key}"
             method = getattr(kind, key)
             example = used_in(call) if name in CALLED else ""
             methods += [f"### {name}.{key}", signature(call, method), prose(inspect.getdoc(method)), example]

@@ -26,7 +26,7 @@ def test_the_starter_checks_renders_and_passes_its_tests(capsys):
     assert capsys.readouterr().err == ""
     command, environment = [sys.executable, "-m", "pytest", "-q"], {**os.environ, "PYTHONPATH": str(ROOT)}
     result = subprocess.run(command, cwd="my games/first", capture_output=True, text=True, env=environment)
-    assert "3 passed in" in result.stdout, result.stdout
+    assert "4 passed in" in result.stdout, result.stdout
 
 
 def test_other_files_in_the_folder_are_left_alone():
