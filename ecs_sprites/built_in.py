@@ -16,13 +16,13 @@ from ecs_sprites.ecs.templates import Templates, define_templates, match_templat
 from ecs_sprites.plugins import NAMES, animation, motion, patches
 from ecs_sprites.plugins.index import INDEX
 from ecs_sprites.stage import sprite, transform
-from ecs_sprites.state.invariants import vouch_for
+from ecs_sprites.state.invariants import check_invariants
 
 _CORE = Plugin(
     "ecs",
     resources=(Clock, Random, Templates, Reports),
     systems={math.inf: [TimeCheck], Phase.EVENTS: [EventSystem]},
-    hooks={DEFINING: define_templates, MATCHING: match_templates, RESUMING: vouch_for, **HOOKS},
+    hooks={DEFINING: define_templates, MATCHING: match_templates, RESUMING: check_invariants, **HOOKS},
 )
 _ALWAYS = (transform, sprite, animation, motion, patches)
 PLUGINS = Plugins(NAMES, INDEX, (_CORE, *(module.PLUGIN for module in _ALWAYS)))

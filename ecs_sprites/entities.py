@@ -12,7 +12,7 @@ from ecs_sprites.ecs.component import Component
 from ecs_sprites.ecs.events.system import EventSystem
 from ecs_sprites.ecs.excerpt import Excerpt
 from ecs_sprites.ecs.field import read_only
-from ecs_sprites.ecs.handles import NOBODY, Handle, Row, Rows, exists, place_of, serial_of
+from ecs_sprites.ecs.handles import NOBODY, Handle, Row, Rows, exists, place_of, uid_of
 from ecs_sprites.ecs.spawning import checked_count, grow
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.ecs.table import Table
@@ -97,7 +97,7 @@ class _Parts(Handle):
 
     def _plain(self) -> dict[type, Any]:
         link = self._store.link
-        return link.entities[link.ids[self._serial]] if self._serial in link.ids else {}
+        return link.entities[link.ids[self._uid]] if self._uid in link.ids else {}
 
 
 if not TYPE_CHECKING:
@@ -114,20 +114,20 @@ class _Registered(_Parts):
         """The esper entity. A member of a group gets one of its own when this is first read."""
         self._select()
         link = self._store.link
-        return link.ids.get(self._serial) or link.register(self)
+        return link.ids.get(self._uid) or link.register(self)
 
     @property
     def name(self) -> str | None:
         """The name that ``world[name]`` knows it by; None if it has none."""
         if not self._found():
             raise self._gone()
-        return self._store.name_of.get(self._serial)
+        return self._store.name_of.get(self._uid)
 
     @property
     def alive(self) -> bool:
         """False once it has been despawned, or deleted through esper."""
         link = self._store.link
-        return self._found() and not link.is_dying(self._serial) and not link.is_dying(self._table.serial)
+        return self._found() and not link.is_dying(self._uid) and not link.is_dying(self._table.uid)
 
     def add(self, kind: Any, **values: Any) -> Any:
         """Add a component, given as an instance or as a class and its values, and return it.
@@ -162,8 +162,8 @@ class Entity(EntityParts, Row):
     @property
     def group(self) -> Group | None:
         """The group that it is a member of."""
-        serial = self._select()[0].serial
-        return None if serial is None else self._store.handle(serial)
+        uid = self._select()[0].uid
+        return None if uid is None else self._store.handle(uid)
 
     def despawn(self) -> None:
         """Remove it from the world. Doing so again is harmless."""
@@ -194,12 +194,12 @@ class Block(BlockParts, Rows):
             raise _NoSuchMember(f"no member {index} in {count}") from None
         except TypeError:
             raise InvalidValueError("expected one index; for several members, use where=") from None
-        return self._store.handle(int(table.serials[row]), table)
+        return self._store.handle(int(table.uids[row]), table)
 
     def __iter__(self) -> Iterator[Entity]:
         """The present members, leaving out any that are despawned before their turn."""
         table, _ = self._select()
-        members = (self._store.handle(serial, table) for serial in table.serials[: table.count].tolist())
+        members = (self._store.handle(uid, table) for uid in table.uids[: table.count].tolist())
         return (member for member in members if member.alive)
 
     def __contains__(self, entity: object) -> bool:
@@ -240,7 +240,7 @@ class Block(BlockParts, Rows):
         return f"{super().__repr__()[:-1]}: {held}, with {kinds}>"
 
     def __eq__(self, other: object) -> bool:
-        return super().__eq__(other) and (self._serial >= 0 or self._table is getattr(other, "_table", None))
+        return super().__eq__(other) and (self._uid >= 0 or self._table is getattr(other, "_table", None))
 
     __hash__ = Handle.__hash__
 
@@ -322,7 +322,7 @@ def query(store: Store, components: tuple[Any, ...], without: Any) -> Iterator[t
         held
         for held in link.holders_of((*needed, *plain))
         if not any(kind in held for kind in (*excluded, *unwanted))
-        and (gone is None or held.handle is None or serial_of(held.handle) not in gone)
+        and (gone is None or held.handle is None or uid_of(held.handle) not in gone)
         and (held.handle is not None or Entity not in components)
     ]
     return _each(store, holders, components, (needed, excluded, unwanted))
@@ -348,15 +348,15 @@ def _blocks(
     for table in tables:
         if any(kind in table.components and kind not in table.uneven for kind in excluded):
             continue
-        if hidden is not None and table.serial is not None and table.serial in hidden:
+        if hidden is not None and table.uid is not None and table.uid in hidden:
             continue
         hides, uneven = hidden is not None and (table.find_many(hidden) >= 0).any(), table.uneven.keys()
         if hides or (uneven and not uneven.isdisjoint((*needed, *excluded))):
             kinds = frozenset(uneven & needed), frozenset(uneven & excluded)
             table = Excerpt.of(table, *kinds, (store.link, unwanted) if hides else None)
         if table.count:
-            is_group = table.serial is not None and table.source is None
-            block = store.handle(table.serial or 0) if is_group else Block(store, -1, -1, table)
+            is_group = table.uid is not None and table.source is None
+            block = store.handle(table.uid or 0) if is_group else Block(store, -1, -1, table)
             blocks.append((block, table))
     return blocks
 

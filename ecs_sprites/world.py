@@ -16,7 +16,7 @@ from ecs_sprites import plugins, stage
 from ecs_sprites.assets.sprite import SpriteDef
 from ecs_sprites.built_in import PLUGINS
 from ecs_sprites.ecs import Event, EventSystem, Reports
-from ecs_sprites.ecs.handles import serial_of
+from ecs_sprites.ecs.handles import uid_of
 from ecs_sprites.ecs.pausing import one_moment
 from ecs_sprites.ecs.resource import Tweenable
 from ecs_sprites.ecs.spawning import checked_count, spawn
@@ -152,7 +152,7 @@ class World(BaseWorld):
     def __getitem__(self, name: str) -> Any:
         """The `Entity` or `Group` called `name`."""
         handle = self._store.named(name)
-        if self._store.link.frees_name(serial_of(handle)):
+        if self._store.link.frees_name(uid_of(handle)):
             raise UnknownNameError(f"no entity is called {name!r}{suggest(name, self)}")
         return handle
 

@@ -50,8 +50,10 @@ def test_no_private_member_is_used_across_packages():
     own = defaultdict(set)
     for path, (defined, _) in names.items():
         own[package_of(path)] |= defined
-    for header in PACKAGE.glob("kernels/*.pxd"):
-        own["kernels"].update(re.findall(r"\b_\w+", header.read_text(encoding="utf-8")))
+    for header in PACKAGE.rglob("*.pxd"):
+        own[package_of(header.relative_to(PACKAGE))].update(
+            re.findall(r"\b_\w+", header.read_text(encoding="utf-8"))
+        )
     ours = set().union(*own.values())
     crossing = {str(path): (used & ours) - own[package_of(path)] for path, (_, used) in names.items()}
     assert {path: found for path, found in crossing.items() if found} == {}

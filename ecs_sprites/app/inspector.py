@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs import Component, fields_of, place_of, qualified_name, serial_of, store_of
+from ecs_sprites.ecs import Component, fields_of, place_of, qualified_name, store_of, uid_of
 from ecs_sprites.entities import Entity
 from ecs_sprites.plugins.animation import Animator
 
@@ -31,7 +31,7 @@ def describe(entity: Entity) -> str:
         ]
         names += [x for x in ("action", "facing") if kind is Animator and getattr(view, x) is not None]
         lines.append(_line(kind, {name: getattr(view, name) for name in names}))
-    for kind, each in link.entities.get(link.ids.get(serial_of(entity), -1), {}).items():
+    for kind, each in link.entities.get(link.ids.get(uid_of(entity), -1), {}).items():
         if not isinstance(each, Component):
             lines.append(_line(kind, getattr(each, "__dict__", None) or {"": each}))
     return "\n".join(lines)

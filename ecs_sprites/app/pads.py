@@ -60,7 +60,7 @@ class Pad:
         for name, (x, y) in self.sticks.items():
             # A round dead zone keeps the direction, where one on each axis would pull towards the axes.
             scale = beyond(length) / length if (length := math.hypot(x, y)) else 0
-            far.update({f"{name}_{way}": each for way, each in _ways(x * scale, y * scale).items()})
+            far.update({f"{name}_{way}": each for way, each in _directions(x * scale, y * scale).items()})
         held = {name for name, (down, _) in (self.sent or {}).items() if down}
         return {
             name: (each >= (UP_AT if name in held else DOWN_AT), round(each, 3)) for name, each in far.items()
@@ -115,7 +115,7 @@ class Pads:
         self._set_buttons(controller, {_our_name(button): 0})
 
     def on_dpad_motion(self, controller: Any, vector: Any) -> None:
-        self._set_buttons(controller, _ways(*vector))
+        self._set_buttons(controller, _directions(*vector))
 
     def on_stick_motion(self, controller: Any, stick: str, vector: Any) -> None:
         self._pads[controller].sticks[_our_name(stick)] = tuple(vector)
@@ -172,6 +172,6 @@ def _our_name(name: str) -> str:
     return name.replace("left", "left_").replace("right", "right_")
 
 
-def _ways(x: float, y: float) -> dict[str, float]:
+def _directions(x: float, y: float) -> dict[str, float]:
     """pyglet's y points up."""
     return {"left": max(-x, 0), "right": max(x, 0), "up": max(y, 0), "down": max(-y, 0)}

@@ -100,7 +100,7 @@ class SceneBuilder:
             try:
                 world = self._make_world(name, {} if made.setup else arguments, living)
                 store = store_of(world)
-                from_file = 0 if callable(made.source) else store.next_serial
+                from_file = 0 if callable(made.source) else store.next_uid
                 music, before = store.resource(AudioState).mix.music, self.mix.music
                 self._set_up(world, made, arguments)
                 music = music if self.mix.music is before else self.mix.music

@@ -20,7 +20,7 @@ POLL_SECONDS = 0.1
 _CLOCK_SLACK_NS = 20_000_000  # file times come from a coarser clock than time_ns
 
 
-def _stamp(path: Path) -> Any:
+def _revision(path: Path) -> Any:
     """Something that changes with a file's contents or a folder's listing; None if it is missing."""
     try:
         status = os.stat(path)
@@ -57,10 +57,10 @@ class Watcher:
     def check(self) -> bool:
         """Reload if a file has changed and kept still since the last check: a save may be under way."""
         self._follow_new_files()
-        before, self._seen = self._seen, {path: _stamp(path) for path in self._loaded}
+        before, self._seen = self._seen, {path: _revision(path) for path in self._loaded}
         if self._seen == self._loaded or self._seen != before:
             return False
-        self._changed |= {path for path, stamp in self._seen.items() if stamp != self._loaded[path]}
+        self._changed |= {path for path, revision in self._seen.items() if revision != self._loaded[path]}
         try:
             self.director._reload(self._changed)
         except EcsSpritesError as error:
@@ -89,6 +89,6 @@ class Watcher:
 
     def _follow_new_files(self) -> None:
         for path in self.director._builder.reads.keys() - self._loaded.keys():
-            stamp, read_at = _stamp(path), self.director._builder.reads[path] - _CLOCK_SLACK_NS
-            saved_since = isinstance(stamp, tuple) and read_at <= stamp[0] <= time.time_ns()
-            self._loaded[path] = "stale" if saved_since else stamp
+            revision, read_at = _revision(path), self.director._builder.reads[path] - _CLOCK_SLACK_NS
+            saved_since = isinstance(revision, tuple) and read_at <= revision[0] <= time.time_ns()
+            self._loaded[path] = "stale" if saved_since else revision

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.ecs.events.reports import NONE, Reports
-from ecs_sprites.ecs.handles import place_of, serial_of, store_of
+from ecs_sprites.ecs.handles import place_of, store_of, uid_of
 from ecs_sprites.plugins.animation import SLOT, Animator, EventLog, Tracks
 from ecs_sprites.stage.sprite import SpriteRef
 from ecs_sprites.stage.transform import Transform
@@ -31,18 +31,18 @@ class Trace:
     def states(self) -> Iterator[Record]:
         """A record for each entity and group, in spawn order."""
         store = self._store
-        tables = [table for table in store.tables_with(Transform) if table.serial is None]
-        lone = {serial: table for table in tables for serial in table.serials[: table.count].tolist()}
+        tables = [table for table in store.tables_with(Transform) if table.uid is None]
+        lone = {uid: table for table in tables for uid in table.uids[: table.count].tolist()}
         start = {"step": self._world.steps, "time": self._world.time}
-        for serial in sorted([*lone, *store.groups]):
-            if serial in lone:
-                state = _entity_state(store.handle(serial, lone[serial]))
-                yield {"type": "entity", **start, **self._who(serial), **state}
+        for uid in sorted([*lone, *store.groups]):
+            if uid in lone:
+                state = _entity_state(store.handle(uid, lone[uid]))
+                yield {"type": "entity", **start, **self._who(uid), **state}
                 continue
-            group = store.handle(serial)
-            yield {"type": "group", **start, **self._who(serial), **self._group_state(group)}
+            group = store.handle(uid)
+            yield {"type": "group", **start, **self._who(uid), **self._group_state(group)}
             for member in group if self._members else ():
-                who = {**self._who(serial_of(member)), "group": serial}
+                who = {**self._who(uid_of(member)), "group": uid}
                 yield {"type": "entity", **start, **who, **_entity_state(member)}
 
     def events(self) -> list[Record]:
@@ -53,13 +53,13 @@ class Trace:
         for report in self._store.resource(Reports).last:
             start = {"type": "event", "step": self._world.steps}
             what = {"kind": report.kind, "action": None, "marker": report.name}
-            if report.group != NONE and not self._members and len(report.serials):
+            if report.group != NONE and not self._members and len(report.uids):
                 time, who = int(report.ticks.min()) / TICKS_PER_SECOND, self._who(report.group)
-                sums = {"members": len(report.serials), "count": int(report.counts.sum())}
+                sums = {"members": len(report.uids), "count": int(report.counts.sum())}
                 yield {**start, "time": time, **who, **what, **sums}
                 continue
-            for at, serial in enumerate(report.serials.tolist()):
-                who = {"id": None, "name": None} if serial == NONE else self._who(serial)
+            for at, uid in enumerate(report.uids.tolist()):
+                who = {"id": None, "name": None} if uid == NONE else self._who(uid)
                 who.update({} if report.group == NONE else {"group": report.group})
                 own = {"count": int(report.counts[at]), "position": _numbers(report.positions[at])}
                 yield {**start, "time": int(report.ticks[at]) / TICKS_PER_SECOND, **who, **what, **own}
@@ -67,13 +67,13 @@ class Trace:
     def _animation_events(self) -> list[Record]:
         log = self._store.resource(EventLog)
         before, self._membership = self._membership, self._present_membership()
-        labels, label, serial, track, ticks, count = log.merge(log.last, None)
-        if not len(serial):
+        labels, label, uid, track, ticks, count = log.merge(log.last, None)
+        if not len(uid):
             return []
-        group = np.maximum(_groups_of(serial, *before), _groups_of(serial, *self._membership))
+        group = np.maximum(_groups_of(uid, *before), _groups_of(uid, *self._membership))
         summed = (group != _LONE) & (not self._members)
         actions = Tracks.of(self._store).names
-        owner = np.unique(np.where(summed, group, serial), return_inverse=True)[1]
+        owner = np.unique(np.where(summed, group, uid), return_inverse=True)[1]
         alike = (owner * len(labels) + label) * len(actions) + track
         _, firsts, index, sizes = np.unique(alike, return_index=True, return_inverse=True, return_counts=True)
         totals = np.zeros(len(firsts), np.int64)
@@ -89,7 +89,7 @@ class Trace:
             if summed[first]:
                 record.update(self._who(int(group[first])), members=size)
             else:
-                record.update(self._who(int(serial[first])))
+                record.update(self._who(int(uid[first])))
                 if group[first] != _LONE:
                     record["group"] = int(group[first])
             records.append(
@@ -97,18 +97,16 @@ class Trace:
             )
         return records
 
-    def _who(self, serial: int) -> Record:
-        return {"id": serial, "name": self._names.get(serial)}
+    def _who(self, uid: int) -> Record:
+        return {"id": uid, "name": self._names.get(uid)}
 
     def _present_membership(self) -> tuple[np.ndarray, np.ndarray]:
-        """The serials of the animated members of groups in order, and the serial of the group of each."""
-        tables = [table for table in self._store.tables_with(Animator) if table.serial is not None]
-        serials = np.concatenate([[_LONE], *(table.serials[: table.count] for table in tables)])
-        groups = np.repeat(
-            [_LONE, *(table.serial for table in tables)], [1, *(table.count for table in tables)]
-        )
-        order = serials.argsort(kind="stable")
-        return serials[order], groups[order]
+        """The uids of the animated members of groups in order, and the uid of the group of each."""
+        tables = [table for table in self._store.tables_with(Animator) if table.uid is not None]
+        uids = np.concatenate([[_LONE], *(table.uids[: table.count] for table in tables)])
+        groups = np.repeat([_LONE, *(table.uid for table in tables)], [1, *(table.count for table in tables)])
+        order = uids.argsort(kind="stable")
+        return uids[order], groups[order]
 
     def _group_state(self, group: Any) -> Record:
         table, _ = place_of(group)
@@ -126,9 +124,9 @@ class Trace:
         return state
 
 
-def _groups_of(serials: np.ndarray, members: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    at = members.searchsorted(serials, "right") - 1
-    return np.where(members[at] == serials, groups[at], _LONE)
+def _groups_of(uids: np.ndarray, members: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    at = members.searchsorted(uids, "right") - 1
+    return np.where(members[at] == uids, groups[at], _LONE)
 
 
 def _entity_state(entity: Any) -> Record:

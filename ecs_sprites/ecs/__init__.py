@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING
 
 from ecs_sprites.ecs.component import Component, Each, contents_of, fields_of, options_of, qualified_name
-from ecs_sprites.ecs.draft import Draft, Parts
 from ecs_sprites.ecs.events import events_section
 from ecs_sprites.ecs.events.event import Event
 from ecs_sprites.ecs.events.reports import LOCATING, NONE, POSITIONS, Report, Reports
@@ -32,18 +31,19 @@ from ecs_sprites.ecs.handles import (
     remove,
     row_numbers,
     rows_of,
-    serial_of,
     store_of,
     stored,
+    uid_of,
 )
 from ecs_sprites.ecs.lookup import all_below, by_value, extended, locate, or_default, values
 from ecs_sprites.ecs.name_field import NameField
+from ecs_sprites.ecs.pending import Parts, PendingSpawn
 from ecs_sprites.ecs.plugin import (
     CAPTURING,
     CHOOSING,
     DEFINING,
     DESPAWNED,
-    DOOMED,
+    DESPAWNING,
     FAULTS,
     HASHING,
     LABELLING,

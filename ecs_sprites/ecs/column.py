@@ -30,7 +30,7 @@ class Column(ColumnMemory):
 
     def user_view(self, count: int, capacity: int) -> np.ndarray:
         """A view for user code. For as long as it, or any view of it, lives, the column counts as changed."""
-        self.stamp()
+        self.revision()
         view = self.views[-1]() if self.views else None
         if view is None or view.shape != (count, *self.field.shape) or not view.flags.writeable:
             # Through a memoryview, so that slices of the view keep it alive, and not just `data`.

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from typing_extensions import TypeAliasType, TypeVar
 
     from ecs_sprites.declared_hints import ComponentViews
-    from ecs_sprites.ecs.draft import Draft
     from ecs_sprites.ecs.handles import Handle
+    from ecs_sprites.ecs.pending import PendingSpawn
 
     _One = TypeVar("_One")
     _Many = TypeVar("_Many", default=Any)
@@ -83,8 +83,8 @@ class Component(ComponentViews, metaclass=_Slotted):
         cls._fields = {name: value for name, value in vars(cls).items() if isinstance(value, Field)}
         public = [field for name, field in cls._fields.items() if not name.startswith("_")]
         cls._options = {each.name.lstrip("_"): each for each in vars(cls).get("_takes", public)}
-        has_own_draft = any("_draft" in vars(base) for base in cls.__mro__ if base is not Component)
-        cls._is_plain = not has_own_draft and all(type(field) is Field for field in cls._fields.values())
+        has_own_prepare = any("_prepare" in vars(base) for base in cls.__mro__ if base is not Component)
+        cls._is_plain = not has_own_prepare and all(type(field) is Field for field in cls._fields.values())
 
     def __init__(self, *values: Any, **named: Any) -> None:
         name = type(self).__name__
@@ -103,10 +103,10 @@ class Component(ComponentViews, metaclass=_Slotted):
         return view
 
     @classmethod
-    def _draft(cls, draft: Draft, values: Mapping[str, Any]) -> None:
-        """Check starting `values` and put them in `draft`, changing nothing in the world."""
+    def _prepare(cls, pending: PendingSpawn, values: Mapping[str, Any]) -> None:
+        """Check starting `values` and put them in `pending`, changing nothing in the world."""
         for name, value in values.items():
-            draft.put(cls._fields[name], value)
+            pending.put(cls._fields[name], value)
 
     @classmethod
     def _inherit(cls, own: Mapping[str, Any], given: Mapping[Any, Mapping[str, Any]]) -> dict[str, Any]:

@@ -18,7 +18,7 @@ import esper
 import numpy as np
 
 from ecs_sprites.ecs.component import Component, is_built_in
-from ecs_sprites.ecs.plugin import DOOMED, REMOVING
+from ecs_sprites.ecs.plugin import DESPAWNING, REMOVING
 from ecs_sprites.errors import UsageError
 from ecs_sprites.kernels.spawns import Roster, set_view
 
@@ -104,7 +104,7 @@ class _Entities(dict[int, _Components]):
         handle = self.pop(id).handle
         self.link._dead.discard(id)
         if handle is not None:
-            del self.link.ids[handle._serial], self.link.handles[handle._serial]
+            del self.link.ids[handle._uid], self.link.handles[handle._uid]
             handle._despawn()
 
     def clear(self) -> None:
@@ -134,10 +134,10 @@ class _Results(dict[Any, list[tuple[int, Any]]]):
     def __setitem__(self, key: Any, found: list[tuple[int, Any]]) -> None:
         link, kinds = self.link, key if isinstance(key, tuple) else (key,)
         twice = {
-            link.ids.get(serial)
+            link.ids.get(uid)
             for table in link.store.groups.values()
             if table.tracked and all(map(table.holds, kinds))
-            for serial in table.tracked
+            for uid in table.tracked
         }
         if twice:
             found[:] = [each for each in found if each[0] not in twice]
@@ -182,7 +182,7 @@ class EsperLink(Roster):
     """One esper context. As a context manager, it makes that esper's current world."""
 
     ids: dict[int, int]
-    """The esper id of each serial that has one."""
+    """The esper id of each uid that has one."""
     handles: dict[int, Handle]
     entities: _Entities
     _members: dict[type, set[int]]
@@ -264,12 +264,12 @@ class EsperLink(Roster):
     def add_component(self, handle: Handle, component: Any) -> None:
         """Add a component as esper's own call does."""
         with self:
-            esper.add_component(self.ids.get(handle._serial) or self.register(handle), component)
+            esper.add_component(self.ids.get(handle._uid) or self.register(handle), component)
 
     def remove_component(self, handle: Handle, kind: type) -> Any:
         """Remove and return one as esper's own call does."""
         with self:
-            return esper.remove_component(self.ids.get(handle._serial) or self.register(handle), kind)
+            return esper.remove_component(self.ids.get(handle._uid) or self.register(handle), kind)
 
     def remove_processor(self, processor: esper.Processor) -> None:
         """Remove this very processor; esper itself removes by class."""
@@ -278,42 +278,42 @@ class EsperLink(Roster):
             if esper.get_processor(type(processor)) is processor:
                 del esper._processors_dict[type(processor)]
 
-    def is_dying(self, serial: int | None) -> bool:
+    def is_dying(self, uid: int | None) -> bool:
         """Whether esper has been told to delete it at the next step."""
-        return bool(self._dead) and serial is not None and self.ids.get(serial) in self._dead
+        return bool(self._dead) and uid is not None and self.ids.get(uid) in self._dead
 
-    def frees_name(self, serial: int) -> bool:
+    def frees_name(self, uid: int) -> bool:
         """Whether its name counts as free: it is dying or, between steps, will go with one that is."""
         if not self._dead:
             return False
-        return self.is_dying(serial) or (not self.store.stepping and serial in self.doomed())
+        return self.is_dying(uid) or (not self.store.stepping and uid in self.pending_despawns())
 
     def dying(self) -> list[int]:
         """The ids that esper has been told to delete at the next step."""
         return list(self._dead) if self._dead else []
 
-    def doomed(self) -> np.ndarray:
-        """The sorted serials of the rows that the next `sweep` will take."""
+    def pending_despawns(self) -> np.ndarray:
+        """The sorted uids of the rows that the next `sweep` will take."""
         store, gone = self.store, [np.empty(0, np.int64)]
         for handle in (self.entities[id].handle for id in self.dying()):
             if handle is not None:
                 table, row = handle._select()
-                gone.append(table.serials[: table.count] if row is None else table.serials[row : row + 1])
-        serials = np.concatenate(gone)
-        return np.unique(np.concatenate([serials, *store.send(DOOMED, serials)])) if len(serials) else serials
+                gone.append(table.uids[: table.count] if row is None else table.uids[row : row + 1])
+        uids = np.concatenate(gone)
+        return np.unique(np.concatenate([uids, *store.send(DESPAWNING, uids)])) if len(uids) else uids
 
     def unseen(self) -> np.ndarray | None:
-        """Between steps, the `doomed` serials, which queries and searches pass over; or else None."""
-        return self.doomed() if self._dead and not self.store.stepping else None
+        """Between steps, the `pending_despawns` uids, which queries and searches pass over; or else None."""
+        return self.pending_despawns() if self._dead and not self.store.stepping else None
 
     def hidden(self, kinds: tuple[type, ...]) -> np.ndarray | None:
-        """The `unseen` serials, and those of whatever has one of the plain components `kinds`; or None."""
+        """The `unseen` uids, and those of whatever has one of the plain components `kinds`; or None."""
         gone = self.unseen()
         if not kinds:
             return gone
         handles = (self.entities[id].handle for kind in kinds for id in self._members.get(kind, ()))
-        serials = np.array([handle._serial for handle in handles if handle is not None], np.int64)
-        return serials if gone is None else np.concatenate((serials, gone))
+        uids = np.array([handle._uid for handle in handles if handle is not None], np.int64)
+        return uids if gone is None else np.concatenate((uids, gone))
 
     def holders_of(self, kinds: tuple[type, ...]) -> list[_Components]:
         """The esper entities that have all of `kinds`, oldest first; between steps, less the deleted ones."""
@@ -334,11 +334,11 @@ class EsperLink(Roster):
                 esper.clear_dead_entities()
 
     def contents(self) -> list[tuple[int, int | None, dict[type, Any]]]:
-        """Each esper entity's id, serial and plain components, by id."""
+        """Each esper entity's id, uid and plain components, by id."""
         return [
             (
                 id,
-                None if held.handle is None else held.handle._serial,
+                None if held.handle is None else held.handle._uid,
                 {kind: each for kind, each in held.items() if not isinstance(each, Component)},
             )
             for id, held in sorted(self.entities.items())
@@ -367,19 +367,17 @@ class EsperLink(Roster):
 
     def faults(self) -> Iterator[str]:
         """Describe each way in which esper's entities and the tables disagree."""
-        tied = {held.handle._serial: id for id, held in self.entities.items() if held.handle is not None}
+        tied = {held.handle._uid: id for id, held in self.entities.items() if held.handle is not None}
         if (
             tied != self.ids
             or tied.keys() != self.handles.keys()
             or max(self.entities, default=0) >= self.next_id
         ):
             yield "esper's entities and ours disagree"
-        for serial, handle in self.handles.items():
+        for uid, handle in self.handles.items():
             table, row = handle._select()
-            ours = {
-                type(each) for each in self.entities[tied[serial]].values() if isinstance(each, Component)
-            }
-            if ours != set(table.components_of(row)) or (row is not None and serial not in table.tracked):
+            ours = {type(each) for each in self.entities[tied[uid]].values() if isinstance(each, Component)}
+            if ours != set(table.components_of(row)) or (row is not None and uid not in table.tracked):
                 yield f"esper and the tables disagree on the components of {handle!r}"
         members = {(kind, id) for id, held in self.entities.items() for kind in held}
         if members != {(kind, id) for kind, ids in self._members.items() for id in ids}:
@@ -396,10 +394,10 @@ class EsperLink(Roster):
 
     def mirror(self, table: Table) -> None:
         """Give the members that have an esper id the array components that they have now."""
-        for serial in table.tracked & self.ids.keys():
-            id, handle = self.ids[serial], self.handles[serial]
+        for uid in table.tracked & self.ids.keys():
+            id, handle = self.ids[uid], self.handles[uid]
             handle._select()
-            held, kinds = self.entities[id], table.components_of(table.find(serial))
+            held, kinds = self.entities[id], table.components_of(table.find(uid))
             stale = [kind for kind in held if issubclass(kind, Component) and kind not in kinds]
             self.unlist(id, stale)
             for kind in stale:

@@ -27,15 +27,15 @@ class Excerpt(Table):
     source: Table
 
     def __init__(self, source: Table, needed: Kinds, excluded: Kinds, link: Hiding) -> None:
-        super().__init__((), source.serial)
+        super().__init__((), source.uid)
         self.source, self.static, self.lent = source, source.static, True
         self._needed, self._excluded, self._link = needed, excluded, link
         self._rows, self._rows_epoch = np.empty(0, np.intp), -1
         self._picked_at: Any = None
         self._taken: dict[Any, int] = {}
-        """The stamps of the source's columns when they were last copied."""
+        """The revisions of the source's columns when they were last copied."""
         self._given: dict[Any, int] = {}
-        """The stamps of its own columns when they were last written back."""
+        """The revisions of its own columns when they were last written back."""
         self._before: dict[Field, np.ndarray] = {}
         """Its values at that time. Only those that differ are written back, as the source changes too."""
 
@@ -50,7 +50,7 @@ class Excerpt(Table):
     def origin(self, rows: Any) -> tuple[Table, Any]:
         self.write_back()
         self.source.compact()
-        return self.source, self.source.find_many(self.serials.take(rows))
+        return self.source, self.source.find_many(self.uids.take(rows))
 
     def write_back(self) -> None:
         """Give the source what has been written here."""
@@ -80,7 +80,7 @@ class Excerpt(Table):
             return
         source.compact()
         masks = [mask for kind in (*self._needed, *self._excluded) if (mask := source.uneven.get(kind))]
-        state = (source.epoch, [source.stamp(mask) for mask in masks])
+        state = (source.epoch, [source.revision(mask) for mask in masks])
         if state != self._picked_at or self._link is not None:
             self._pick()
             self._picked_at = state
@@ -102,7 +102,7 @@ class Excerpt(Table):
         """Where its rows are in the source; -1 for those that have gone."""
         if self._rows_epoch != self.source.epoch:
             self._rows, self._rows_epoch = (
-                self.source.find_many(self.serials[: self.count]),
+                self.source.find_many(self.uids[: self.count]),
                 self.source.epoch,
             )
         return self._rows
@@ -112,15 +112,15 @@ class Excerpt(Table):
         masks = [source.holders(kind) for kind in self._needed]
         masks += [~source.holders(kind) for kind in self._excluded]
         if self._link is not None and (gone := self._link[0].hidden(self._link[1])) is not None:
-            masks.append(~np.isin(source.serials[: source.count], gone))
+            masks.append(~np.isin(source.uids[: source.count], gone))
         rows = masks.pop().nonzero()[0] if masks else np.arange(source.count)
         for mask in masks:
             rows = rows[mask[rows]]
         self._mirror_columns()
-        serials = source.serials.take(rows)
-        if not np.array_equal(serials, self.serials[: self.count]):
+        uids = source.uids.take(rows)
+        if not np.array_equal(uids, self.uids[: self.count]):
             self.remove(np.arange(self.count))
-            self.append(serials, {})
+            self.append(uids, {})
             self._taken.clear()
         self._rows, self._rows_epoch = rows, source.epoch
 
@@ -140,6 +140,6 @@ class Excerpt(Table):
             if field.owner in kinds and not (is_mask and field.owner in self._needed):
                 self.add_column(field)
         self.blanks = False  # the source sees to that
-        for stamps, table in ((self._taken, source), (self._given, self)):
-            if len(stamps) > len(table.columns):
-                stamps.clear()
+        for revisions, table in ((self._taken, source), (self._given, self)):
+            if len(revisions) > len(table.columns):
+                revisions.clear()

@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 C = TypeVar("C", bound=Component)
 NOBODY = -(2**31)
 """The index of no member. It is negative, and too far so for numpy to count it from an array's end."""
-BRANCHES = "branches"
-"""The key, in the memo of a deep copy, of a function from a serial and a branch to the copy's branch."""
+GENERATIONS = "generations"
+"""The key, in the memo of a deep copy, of a function from a uid and a generation to the copy's generation."""
 _NOWHERE = Table(())
 _NOWHERE.retire()
 
@@ -32,15 +32,15 @@ class Handle(HandleMemory):
 
     __slots__ = ()
     _store: Store
-    _serial: int
-    _branch: int
+    _uid: int
+    _generation: int
     _table: Table
     _views: dict[type[Component], Any]
     _epoch: int
     _row: int
 
-    def __init__(self, store: Store, serial: int, branch: int, table: Table | None = None) -> None:
-        HandleMemory.__init__(self, store, serial, branch, table or _NOWHERE)
+    def __init__(self, store: Store, uid: int, generation: int, table: Table | None = None) -> None:
+        HandleMemory.__init__(self, store, uid, generation, table or _NOWHERE)
 
     def _found(self) -> bool:
         """Bring the handle up to date, and say whether what it names still exists."""
@@ -103,24 +103,26 @@ class Handle(HandleMemory):
         return (
             isinstance(other, Handle)
             and self._store is other._store
-            and (self._serial, self._branch) == (other._serial, other._branch)
+            and (self._uid, self._generation) == (other._uid, other._generation)
         )
 
     def __hash__(self) -> int:
-        moved = self._store.first_serials
-        return moved.get((self._serial, self._branch), self._serial) if moved else self._serial
+        moved = self._store.first_uids
+        return moved.get((self._uid, self._generation), self._uid) if moved else self._uid
 
     def __deepcopy__(self, memo: dict[Any, Any]) -> Self:
         store = memo.get(id(self._store), self._store)  # another one in a snapshot or a copy of the world
-        branch = memo[BRANCHES](self._serial, self._branch) if BRANCHES in memo else self._branch
-        return self if store is self._store else type(self)(store, self._serial, branch)
+        generation = (
+            memo[GENERATIONS](self._uid, self._generation) if GENERATIONS in memo else self._generation
+        )
+        return self if store is self._store else type(self)(store, self._uid, generation)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._store, self._serial, self._branch)
+        return type(self), (self._store, self._uid, self._generation)
 
     def __repr__(self) -> str:
-        name = self._store.name_of.get(self._serial) if self._found() else None
-        return f"<{type(self).__name__} {f'#{self._serial}' if name is None else repr(name)}>"
+        name = self._store.name_of.get(self._uid) if self._found() else None
+        return f"<{type(self).__name__} {f'#{self._uid}' if name is None else repr(name)}>"
 
 
 class Row(Handle):
@@ -131,10 +133,10 @@ class Row(Handle):
     def _found(self) -> bool:
         if self._is_in_place():
             return True
-        if self._store.branch_of(self._serial) != self._branch:
+        if self._store.generation_of(self._uid) != self._generation:
             return False
-        row = self._table.find(self._serial)
-        place = self._store.locate(self._serial) if row is None else (self._table, row)
+        row = self._table.find(self._uid)
+        place = self._store.locate(self._uid) if row is None else (self._table, row)
         if place is None:
             return False
         self._table, self._row = place
@@ -164,8 +166,8 @@ class Rows(Handle):
     __slots__ = ()
 
     def _found(self) -> bool:
-        if self._table.retired and self._store.branch_of(self._serial) == self._branch:
-            self._table = self._store.groups.get(self._serial, _NOWHERE)
+        if self._table.retired and self._store.generation_of(self._uid) == self._generation:
+            self._table = self._store.groups.get(self._uid, _NOWHERE)
         return not self._table.retired
 
     def _select(self) -> tuple[Table, None]:
@@ -196,7 +198,7 @@ class Rows(Handle):
         table, row = member._select()
         if table is self._table.source:
             self._table.compact()
-            return self._table.find(member._serial)
+            return self._table.find(member._uid)
         return row if table is self._table else None
 
 
@@ -234,14 +236,14 @@ def store_of(owner: Any) -> Store:
     return owner._store
 
 
-def serial_of(handle: Handle) -> int:
-    """The serial of an entity or group; -1 for a block of lone entities."""
-    return handle._serial
+def uid_of(handle: Handle) -> int:
+    """The uid of an entity or group; -1 for a block of lone entities."""
+    return handle._uid
 
 
-def branch_of(handle: Handle) -> int:
-    """The branch of history in which it was spawned."""
-    return handle._branch
+def generation_of(handle: Handle) -> int:
+    """The generation of history in which it was spawned."""
+    return handle._generation
 
 
 def exists(handle: Handle) -> bool:

@@ -25,25 +25,25 @@ def or_default(table: Table, field: Field, rows: np.ndarray | None) -> np.ndarra
     return values(table, field, rows) if field in table.columns else field.default
 
 
-def locate(tables: Iterable[Table], serials: np.ndarray) -> Iterator[tuple[Table, Any, np.ndarray | None]]:
-    """For each compacted table that has some of `serials`: it, an index that picks them, and their rows.
+def locate(tables: Iterable[Table], uids: np.ndarray) -> Iterator[tuple[Table, Any, np.ndarray | None]]:
+    """For each compacted table that has some of `uids`: it, an index that picks them, and their rows.
 
     The index is `ALL` where it has them all, and the rows are None where they are just its rows in order.
     """
-    if not len(serials):
+    if not len(uids):
         return
-    low, high, missing = int(serials.min()), int(serials.max()), len(serials)
+    low, high, missing = int(uids.min()), int(uids.max()), len(uids)
     for table in tables:
-        own = table.serials[: table.count]
+        own = table.uids[: table.count]
         if not table.count or own[0] > high or own[-1] < low:
             continue
-        if len(own) == len(serials) and (own == serials).all():
+        if len(own) == len(uids) and (own == uids).all():
             yield table, ALL, None
             return
-        rows = table.find_many(serials)
+        rows = table.find_many(uids)
         found = (rows >= 0).nonzero()[0]
         if len(found):
-            yield (table, ALL, rows) if len(found) == len(serials) else (table, found, rows[found])
+            yield (table, ALL, rows) if len(found) == len(uids) else (table, found, rows[found])
             missing -= len(found)
             if not missing:
                 return

@@ -1,8 +1,8 @@
 """What a game made before its first step, and which of a saved world's entities its handles stand for.
 
-Serials that are given out then are in branch 0, so a handle from one run works on a save from another. That
-is right only while both runs spawn the same things. Where they differ, the saved entities move to a branch of
-their own, and the handles are pointed at those that have their names.
+Uids that are given out then are in generation 0, so a handle from one run works on a save from another. That
+is right only while both runs spawn the same things. Where they differ, the saved entities move to a
+generation of their own, and the handles are pointed at those that have their names.
 """
 
 from __future__ import annotations
@@ -19,10 +19,10 @@ import numpy as np
 from ecs_sprites.ecs.handles import Handle
 from ecs_sprites.ecs.plugin import DEFINING, LABELLING, REPOINTED
 from ecs_sprites.ecs.resource import Resource
-from ecs_sprites.ecs.store import Lineage, Store
+from ecs_sprites.ecs.store import Generations, Store
 
 Identity = tuple[int, int]
-"""A serial and a branch."""
+"""A uid and a generation."""
 Name = tuple[str, ...]
 """Something that a setup made, such as ``("menus", "pause")``."""
 LONE = -1
@@ -33,7 +33,7 @@ NAMES, COMPLETE = "names", "complete"
 class Spawned(NamedTuple):
     """A lone entity or a group."""
 
-    serial: int
+    uid: int
     name: str | None
     members: int
     """`LONE` for an entity."""
@@ -49,10 +49,10 @@ class Spawned(NamedTuple):
 
 
 class SetupRecord:
-    """What one run of a game spawned before its first step: the serials below `end`."""
+    """What one run of a game spawned before its first step: the uids below `end`."""
 
     def __init__(self, run: int, end: int, parts: list[Any], names: Mapping[int, str], whole: bool) -> None:
-        """`parts` are serials, members and labels, as arrays or lists. `whole` is false if some have gone."""
+        """`parts` are uids, members and labels, as arrays or lists. `whole` is false if some have gone."""
         self.run, self.end, self.whole = run, end, whole
         self._parts, self._names = parts, names
         self.had: frozenset[Name] | None = frozenset()
@@ -69,8 +69,8 @@ class SetupRecord:
         parts = []
         for table in store.tables:
             count, labels = table.compact(), [x for x in store.send(LABELLING, table) if x is not None]
-            serials = table.serials[:count] if table.serial is None else [table.serial]
-            parts.append((serials, LONE if table.serial is None else count, labels[0] if labels else ""))
+            uids = table.uids[:count] if table.uid is None else [table.uid]
+            parts.append((uids, LONE if table.uid is None else count, labels[0] if labels else ""))
         return cls(run, end, parts, dict(store.name_of), whole)
 
     @cached_property
@@ -78,13 +78,13 @@ class SetupRecord:
         """In spawn order."""
         found: list[Spawned] = []
         for part in self._parts:
-            serials, members, labels = (np.broadcast_to(each, len(part[0])).tolist() for each in part)
-            found += map(Spawned, serials, map(self._names.get, serials), members, labels)
-        return sorted((each for each in found if each.serial < self.end), key=lambda each: each.serial)
+            uids, members, labels = (np.broadcast_to(each, len(part[0])).tolist() for each in part)
+            found += map(Spawned, uids, map(self._names.get, uids), members, labels)
+        return sorted((each for each in found if each.uid < self.end), key=lambda each: each.uid)
 
     @cached_property
-    def branch(self) -> int:
-        """The branch of its entities in a world whose own setup was another."""
+    def generation(self) -> int:
+        """The generation of its entities in a world whose own setup was another."""
         return int.from_bytes(hashlib.sha256(repr((self.end, self.spawned)).encode()).digest()[:6])
 
     def by_key(self) -> dict[Any, Spawned]:
@@ -99,9 +99,9 @@ class SetupRecord:
         return found
 
     def is_repeated_by(self, other: SetupRecord) -> bool:
-        """Whether each serial means in `other` what it does here. A sprite may have been drawn at random."""
-        own = {each.serial: each for each in self.spawned}
-        pairs = [(own[each.serial], each) for each in other.spawned if each.serial in own]
+        """Whether each uid means in `other` what it does here. A sprite may have been drawn at random."""
+        own = {each.uid: each for each in self.spawned}
+        pairs = [(own[each.uid], each) for each in other.spawned if each.uid in own]
         if (
             self.end != other.end
             or len(pairs) != len(other.spawned)
@@ -122,12 +122,12 @@ class Pairing:
         own: SetupRecord,
         other: SetupRecord,
         named: Callable[[str, bool], int | None],
-        branch_of: Callable[[int], int],
+        generation_of: Callable[[int], int],
     ) -> None:
-        """``named(name, is_lone)`` finds a serial in the state, and `branch_of` gives its branch there."""
+        """``named(name, is_lone)`` finds a uid in the state, and `generation_of` its generation there."""
         self.record = own if own.run == other.run and own.end > other.end else other
-        self.serials: dict[int, int] = {}
-        """For the world's serials that have another in the state, or another branch, the state's."""
+        self.uids: dict[int, int] = {}
+        """For the world's uids that have another in the state, or another generation, the state's."""
         self._differing, self._other = range(0), other
         self._is_own = own.run == other.run
         if self._is_own:
@@ -136,37 +136,37 @@ class Pairing:
             self.record = own
             return
         ours, theirs = own.by_key(), other.by_key()
-        first = [each.serial for each in (*ours.values(), *theirs.values())]
-        agreed = {each.serial for key, each in ours.items() if key in theirs and theirs[key][:3] == each[:3]}
+        first = [each.uid for each in (*ours.values(), *theirs.values())]
+        agreed = {each.uid for key, each in ours.items() if key in theirs and theirs[key][:3] == each[:3]}
         self._differing = range(min(own.end, other.end, *(set(first) - agreed)), own.end)
         for key, each in ours.items():
-            if each.serial in self._differing:
-                serial = theirs[key].serial if key in theirs else None
-                if serial is not None and branch_of(serial) not in (0, other.branch):
-                    serial = None  # a restore took it back, and another entity has had its serial since
-                if serial is None and each.name is not None:
-                    serial = named(each.name, each.members == LONE)
-                if serial is not None:
-                    self.serials[each.serial] = serial
+            if each.uid in self._differing:
+                uid = theirs[key].uid if key in theirs else None
+                if uid is not None and generation_of(uid) not in (0, other.generation):
+                    uid = None  # a restore took it back, and another entity has had its uid since
+                if uid is None and each.name is not None:
+                    uid = named(each.name, each.members == LONE)
+                if uid is not None:
+                    self.uids[each.uid] = uid
 
-    def find(self, serial: int) -> int | None:
-        """The serial in the state of one of the world's setup."""
-        return self.serials.get(serial) if serial in self._differing else serial
+    def find(self, uid: int) -> int | None:
+        """The uid in the state of one of the world's setup."""
+        return self.uids.get(uid) if uid in self._differing else uid
 
-    def branch(self, serial: int, branch: int) -> int:
-        """The branch, in the world, of an entity of the state."""
-        if self._is_own or (branch and branch != self._other.branch):
-            return branch
+    def generation(self, uid: int, generation: int) -> int:
+        """The generation, in the world, of an entity of the state."""
+        if self._is_own or (generation and generation != self._other.generation):
+            return generation
         # One that has moved is set apart as well, or its old handles would be those of another in the world.
-        return self._other.branch if self._differing and serial >= self._differing.start else 0
+        return self._other.generation if self._differing and uid >= self._differing.start else 0
 
-    def lineage(self, lineage: Lineage, store: Store) -> Lineage:
+    def generations(self, generations: Generations, store: Store) -> Generations:
         """The state's, as the world is to have it."""
         pairs: list[tuple[int, int]] = []
-        for first in sorted({first for first, _ in lineage} | {self._differing.start}):
-            branch = self.branch(first, store.branch_of(first, lineage))
-            if not pairs or pairs[-1][1] != branch:
-                pairs.append((first, branch))
+        for first in sorted({first for first, _ in generations} | {self._differing.start}):
+            generation = self.generation(first, store.generation_of(first, generations))
+            if not pairs or pairs[-1][1] != generation:
+                pairs.append((first, generation))
         return tuple(pairs)
 
 
@@ -178,7 +178,7 @@ class Setup(Resource):
         self.own: SetupRecord | None = None
         self.of_state: SetupRecord | None = None
         self.handles: dict[int, Handle] = {}
-        """By the serial that each was given."""
+        """By the uid that each was given."""
         self.moved: dict[int, Identity] = {}
         """Where those point now that point elsewhere."""
         self.defined: dict[str, Any] | None = None
@@ -188,7 +188,7 @@ class Setup(Resource):
 
     def record(self) -> SetupRecord:
         """This world's own; so far, if it is under way."""
-        return self.own or SetupRecord.of(self.store, self._run, self.store.next_serial)
+        return self.own or SetupRecord.of(self.store, self._run, self.store.next_uid)
 
     def definitions(self, *, complete: bool = False) -> dict[str, Any]:
         """What the plugins' `DEFINING` hooks noted at its end or at an earlier save; or else note now."""
@@ -209,7 +209,7 @@ class Setup(Resource):
             self.own = self.of_state = self.record()
 
     def point(self, moved: dict[int, Identity]) -> None:
-        """Point its handles at other entities, or back. The store's rows and lineage are already the new."""
+        """Point its handles at other entities, or back. The store's rows and generations are already new."""
         store, before, self.moved = self.store, self.moved, moved
         moves = {before.get(n, (n, 0)): moved.get(n, (n, 0)) for n in before.keys() | moved.keys()}
         if all(old == new for old, new in moves.items()):
@@ -217,8 +217,8 @@ class Setup(Resource):
         handles = {id(each): each for each in (*store.link.handles.values(), *self.handles.values())}
         store.link.handles.clear()
         for handle in handles.values():
-            if (place := moves.get((handle._serial, handle._branch))) is not None:
+            if (place := moves.get((handle._uid, handle._generation))) is not None:
                 type(handle).__init__(handle, store, *place)
-            if store.branch_of(handle._serial) == handle._branch:
-                store.link.handles[handle._serial] = handle
+            if store.generation_of(handle._uid) == handle._generation:
+                store.link.handles[handle._uid] = handle
         store.send(REPOINTED, moves)

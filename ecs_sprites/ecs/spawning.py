@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.ecs.component import Component, is_built_in
-from ecs_sprites.ecs.draft import Parts
 from ecs_sprites.ecs.handles import Rows
+from ecs_sprites.ecs.pending import Parts
 from ecs_sprites.ecs.plugin import SPAWNING
 from ecs_sprites.ecs.resource import Clock
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.errors import EcsSpritesError, InvalidValueError, UnknownNameError, UsageError, suggest
-from ecs_sprites.kernels.spawns import likeness_of_members, repeated, spawn_again, split_options
+from ecs_sprites.kernels.spawns import cache_key_of_members, repeated, spawn_again, split_options
 from ecs_sprites.limiting import limits
 
 _MISTAKES = (type(None), tuple, list, str, int, float)
@@ -30,18 +30,18 @@ def spawn(
     static: bool = False,
 ) -> Any:
     """Make one entity, or with a `count` a group, and return its handle."""
-    likeness = None
+    cache_key = None
     if count is None:
         own = _plain_values(components) if components else ()
         handle = spawn_again(store, store.resources[Clock], components, own, options, name, limits)
         if handle is not None:
             return handle
-        likeness, _ = split_options(own, options, store.plugins.repeats)
+        cache_key, _ = split_options(own, options, store.plugins.repeats)
     parts, plain = gather_parts(store, components, options)
     for complete in store.hooks[SPAWNING]:
         complete(store, parts)
     if count is None:
-        handle = store.create_row(parts, name, likeness)
+        handle = store.create_row(parts, name, cache_key)
         plain += [each for each in components if isinstance(each, Component)]
     else:
         handle = store.create_group(parts, count, name, static)
@@ -53,8 +53,8 @@ def grow(group: Rows, count: int, components: tuple[Any, ...], options: Mapping[
     """Add `count` members that start from the group's own options and these, and return their rows."""
     store, (table, _) = group._store, group._select()
     start, repeats = table.count, store.plugins.repeats
-    likeness = None if components else likeness_of_members(table, options, repeats)
-    if (known := store.drafts.get(likeness)) is not None:
+    cache_key = None if components else cache_key_of_members(table, options, repeats)
+    if (known := store.spawn_cache.get(cache_key)) is not None:
         values = {
             repeats[keyword]: repeats[keyword]._coerce(value, store, count)
             for keyword, value in options.items()
@@ -67,11 +67,11 @@ def grow(group: Rows, count: int, components: tuple[Any, ...], options: Mapping[
     missing = [kind for kind in given if kind not in table.components and kind._idle_by_default]
     own = table.components_of(None)
     parts = given | {k: k._inherit(table.template.get(k._qualified, {}), given) for k in own}
-    is_repeatable = likeness and all(map(table.holds, given)) and _can_repeat(store, parts)
+    is_repeatable = cache_key and all(map(table.holds, given)) and _can_repeat(store, parts)
     for kind in missing:
         store.link.add_component(group, kind())
     try:
-        store.grow(table, parts, count, likeness=likeness if is_repeatable else None)
+        store.grow(table, parts, count, cache_key=cache_key if is_repeatable else None)
     except EcsSpritesError:
         for kind in missing:
             store.link.remove_component(group, kind)

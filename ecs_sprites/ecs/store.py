@@ -13,9 +13,9 @@ import numpy as np
 
 from ecs_sprites.ecs.catalog import Plugins
 from ecs_sprites.ecs.component import Component
-from ecs_sprites.ecs.draft import Draft, Parts, Repeat
 from ecs_sprites.ecs.esper_link import EsperLink
 from ecs_sprites.ecs.pausing import CURRENT
+from ecs_sprites.ecs.pending import Parts, PendingSpawn, Repeat
 from ecs_sprites.ecs.plugin import DESPAWNED, MENTIONED, SPAWNING, STEPPING, Plugin
 from ecs_sprites.ecs.resource import Resource, make_resource
 from ecs_sprites.ecs.schedule import Schedule
@@ -29,8 +29,8 @@ if TYPE_CHECKING:
     from ecs_sprites.ecs.handles import Handle, Row, Rows
 
 R = TypeVar("R", bound=Resource)
-Lineage = tuple[tuple[int, int], ...]
-_MOST_DRAFTS, _LINEAGE_ROOM = 256, 32
+Generations = tuple[tuple[int, int], ...]
+_MOST_CACHED, _GENERATIONS_ROOM = 256, 32
 
 
 class Store:
@@ -53,12 +53,12 @@ class Store:
         self.row_type, self.rows_type = handle_types
         self.tables: list[Table] = []
         self.groups: dict[int, Table] = {}
-        self.next_serial = 0
-        self.lineage: Lineage = ((0, 0),)
-        """(First serial, branch) pairs. A restore reuses serials, and the branch tells their owners apart."""
-        self.lineage_room = _LINEAGE_ROOM
-        """The length beyond which a step prunes the lineage."""
-        self.serial_named: dict[str, int] = {}
+        self.next_uid = 0
+        self.generations: Generations = ((0, 0),)
+        """(First uid, generation) pairs. A restore reuses uids, and the generation tells them apart."""
+        self.generations_room = _GENERATIONS_ROOM
+        """The length beyond which a step prunes the generations."""
+        self.uid_named: dict[str, int] = {}
         self.name_of: dict[int, str] = {}
         self.components: dict[str, type[Component]] = {}
         """The components that have been used or registered here, by name."""
@@ -75,14 +75,14 @@ class Store:
         """The one that plays the world: that took its last step, or else made it."""
         self.interrupted = False
         """Whether a change was cut short, as by Ctrl-C."""
-        self.first_serials: dict[tuple[int, int], int] = {}
-        """For each serial and branch that a load has pointed a handle at, the serial that is its hash."""
+        self.first_uids: dict[tuple[int, int], int] = {}
+        """For each uid and generation that a load has pointed a handle at, the uid that is its hash."""
         self.world: Any = lambda: None
         """A weak reference."""
         self.timings: dict[str, float] | None = None
         """Seconds that each system took in the last step, kept while this is not None."""
         self.link = EsperLink(self)
-        self.drafts: dict[Any, Repeat] = {}
+        self.spawn_cache: dict[Any, Repeat] = {}
         """Checked spawns, for others that differ only in their numbers."""
         self._archetypes: dict[frozenset[type[Component]], Table] = {}
         self._matches: dict[tuple[type[Component], ...], list[Table]] = {}
@@ -138,9 +138,9 @@ class Store:
 
     def named(self, name: str) -> Any:
         """The handle of the entity or group called `name`."""
-        if not isinstance(name, str) or name not in self.serial_named:
-            raise UnknownNameError(f"no entity is called {name!r}{suggest(name, self.serial_named)}")
-        return self.handle(self.serial_named[name])
+        if not isinstance(name, str) or name not in self.uid_named:
+            raise UnknownNameError(f"no entity is called {name!r}{suggest(name, self.uid_named)}")
+        return self.handle(self.uid_named[name])
 
     def tables_with(self, *components: type[Component]) -> list[Table]:
         """The compacted tables that have rows and all of `components`, oldest first."""
@@ -154,41 +154,41 @@ class Store:
         """The number of live rows."""
         return sum(table.count - table.removed for table in self.tables)
 
-    def locate(self, serial: int) -> tuple[Table, int] | None:
+    def locate(self, uid: int) -> tuple[Table, int] | None:
         """The table and row of a live entity."""
-        table = table_of(self.tables, serial) if 0 <= serial < self.next_serial else None
-        return None if table is None else (table, table.find(serial))
+        table = table_of(self.tables, uid) if 0 <= uid < self.next_uid else None
+        return None if table is None else (table, table.find(uid))
 
-    def handle(self, serial: int, table: Table | None = None, lineage: Lineage | None = None) -> Any:
-        """The handle of the entity or group that has `serial`; `table` is where to look first."""
-        branch = self.branch_of(serial, lineage)
-        known = self.link.handles.get(serial)
-        if known is not None and known._branch == branch:
+    def handle(self, uid: int, table: Table | None = None, generations: Generations | None = None) -> Any:
+        """The handle of the entity or group that has `uid`; `table` is where to look first."""
+        generation = self.generation_of(uid, generations)
+        known = self.link.handles.get(uid)
+        if known is not None and known._generation == generation:
             return known
         table = table and (table.source or table)
-        kind = self.rows_type if serial in self.groups else self.row_type
-        return kind(self, serial, branch, self.groups.get(serial, table))
+        kind = self.rows_type if uid in self.groups else self.row_type
+        return kind(self, uid, generation, self.groups.get(uid, table))
 
-    def branch_of(self, serial: int, lineage: Lineage | None = None) -> int:
-        """The branch of history in which `serial` was given out."""
-        lineage = lineage or self.lineage
-        return lineage[bisect_right(lineage, (serial + 1,)) - 1][1]
+    def generation_of(self, uid: int, generations: Generations | None = None) -> int:
+        """The generation of history in which `uid` was given out."""
+        generations = generations or self.generations
+        return generations[bisect_right(generations, (uid + 1,)) - 1][1]
 
-    def branch(self) -> None:
-        """Set what is spawned from now on apart from whatever had the same serials in another history."""
-        past = self.lineage[: bisect_right(self.lineage, (self.next_serial,))]
-        self.lineage = (*past, (self.next_serial, int.from_bytes(os.urandom(6))))
+    def generation(self) -> None:
+        """Set what is spawned from now on apart from whatever had the same uids in another history."""
+        past = self.generations[: bisect_right(self.generations, (self.next_uid,))]
+        self.generations = (*past, (self.next_uid, int.from_bytes(os.urandom(6))))
 
-    def prune_lineage(self) -> None:
-        """Drop the branches that have no entity left, or each restore would add one for good."""
-        living = [table.serials[: table.count] for table in self.tables]
-        serials = np.concatenate([np.array(list(self.groups), np.int64), *living, *self.send(MENTIONED)])
-        firsts = np.array([first for first, _ in self.lineage], np.int64)
+    def prune_generations(self) -> None:
+        """Drop the generations that have no entity left, or each restore would add one for good."""
+        living = [table.uids[: table.count] for table in self.tables]
+        uids = np.concatenate([np.array(list(self.groups), np.int64), *living, *self.send(MENTIONED)])
+        firsts = np.array([first for first, _ in self.generations], np.int64)
         is_kept = np.zeros(len(firsts), bool)
-        is_kept[firsts.searchsorted(serials[serials >= 0], "right") - 1] = True
+        is_kept[firsts.searchsorted(uids[uids >= 0], "right") - 1] = True
         is_kept[:3] = is_kept[-1] = True  # the setup may lie in two, and the third is where it ends
-        self.lineage = tuple(compress(self.lineage, is_kept))
-        self.lineage_room = len(self.lineage) * 5 // 4 + _LINEAGE_ROOM
+        self.generations = tuple(compress(self.generations, is_kept))
+        self.generations_room = len(self.generations) * 5 // 4 + _GENERATIONS_ROOM
 
     def check_names(self, components: Iterable[type[Component]]) -> None:
         """Refuse a second class with a name that is in use: scenes and saved worlds go by names."""
@@ -207,7 +207,7 @@ class Store:
         self.check_names(components)
         self.components.update({component._qualified: component for component in components})
 
-    def draft_order(self, parts: Parts) -> tuple[list[tuple[type[Component], bool]], bool]:
+    def prepare_order(self, parts: Parts) -> tuple[list[tuple[type[Component], bool]], bool]:
         """The components in the order of their starting values, and whether all have been registered.
 
         Built-ins go first, in the order of plugins: some read others, and random draws must not depend on
@@ -218,63 +218,63 @@ class Store:
             return self._orders[key], True
         self.check_names(parts)
         self.use_owners(parts)
-        places, plain = self.plugins.places, vars(Component)["_draft"].__func__
+        places, plain = self.plugins.places, vars(Component)["_prepare"].__func__
         ordered = sorted(parts, key=lambda kind: places.get(kind, (len(self.plugins.ranks), 0)))
-        order = [(kind, kind._draft.__func__ is not plain) for kind in ordered]  # type: ignore[attr-defined]
+        order = [(kind, kind._prepare.__func__ is not plain) for kind in ordered]  # type: ignore[attr-defined]
         if all(self.components.get(kind._qualified) is kind for kind in parts):
             self._orders[key] = order
         return order, False
 
-    def create_row(self, parts: Parts, name: str | None = None, likeness: Any = None) -> Any:
+    def create_row(self, parts: Parts, name: str | None = None, cache_key: Any = None) -> Any:
         """Make a lone entity and return its handle, which esper does not know of yet.
 
-        With a `likeness`, its draft is kept in `drafts`, if it can serve again.
+        With a `cache_key`, its pending spawn is kept in `spawn_cache`, if it can serve again.
         """
         self.check_room(1, name)
-        draft, table = Draft(self, parts, None, name=name), self._archetype(parts)
-        self._keep(likeness, table, draft)
-        serial = self.next_serial
-        table.append(serial, draft.values)
-        self.next_serial += 1
-        self.give_name(serial, name, table)
-        handle = last_row(self.row_type, self, serial, self.lineage[-1][1], table)
-        draft.finish(table, table.count - 1)
+        pending, table = PendingSpawn(self, parts, None, name=name), self._archetype(parts)
+        self._keep(cache_key, table, pending)
+        uid = self.next_uid
+        table.append(uid, pending.values)
+        self.next_uid += 1
+        self.give_name(uid, name, table)
+        handle = last_row(self.row_type, self, uid, self.generations[-1][1], table)
+        pending.finish(table, table.count - 1)
         return handle
 
     def create_group(self, parts: Parts, count: int, name: str | None = None, static: bool = False) -> Any:
         """Make a group and return its handle, which esper does not know of yet."""
         self.check_room(count, name)
-        draft = Draft(self, parts, count, static=static, name=name)
-        serial = self.next_serial
-        table = Table(parts, serial)
-        table.template, table.static = draft.inheritable(parts), static
-        self._append(table, draft, serial + 1)
+        pending = PendingSpawn(self, parts, count, static=static, name=name)
+        uid = self.next_uid
+        table = Table(parts, uid)
+        table.template, table.static = pending.inheritable(parts), static
+        self._append(table, pending, uid + 1)
         self.adopt(table)
-        self.give_name(serial, name, None)
-        return self.rows_type(self, serial, self.lineage[-1][1], table)
+        self.give_name(uid, name, None)
+        return self.rows_type(self, uid, self.generations[-1][1], table)
 
-    def grow(self, table: Table, parts: Parts, count: int, checked: Any = (), likeness: Any = None) -> None:
+    def grow(self, table: Table, parts: Parts, count: int, checked: Any = (), cache_key: Any = None) -> None:
         """Add `count` members to a group's compacted table. `checked` are values of further fields."""
         self.check_room(count, None)
-        draft = Draft(self, parts, count, static=table.static)
-        self._keep(likeness, table, draft)
-        draft.values.update(checked)
-        self._append(table, draft, self.next_serial)
+        pending = PendingSpawn(self, parts, count, static=table.static)
+        self._keep(cache_key, table, pending)
+        pending.values.update(checked)
+        self._append(table, pending, self.next_uid)
 
     def add_members(self, table: Table, values: Values, count: int) -> None:
         """`grow`, from values that have been checked."""
         self.check_room(count, None)
-        table.append(range(self.next_serial, self.next_serial + count), values)
-        self.next_serial += count
+        table.append(range(self.next_uid, self.next_uid + count), values)
+        self.next_uid += count
 
     def adopt(self, table: Table) -> None:
         """Take in a new table."""
         self.tables.append(table)
         self._wake_for(table)
-        if table.serial is None:
+        if table.uid is None:
             self._archetypes[frozenset(table.components)] = table
         else:
-            self.groups[table.serial] = table
+            self.groups[table.uid] = table
         for components, tables in self._matches.items():
             if table.components.keys() >= set(components):
                 tables.append(table)
@@ -282,18 +282,18 @@ class Store:
     def add_component(self, handle: Handle, component: type[Component], values: Any) -> None:
         """Give an entity or a whole group `component`, or start theirs afresh."""
         table, row = handle._select()
-        draft = Draft(self, {component: values}, table.count if row is None else None, (table, row))
+        pending = PendingSpawn(self, {component: values}, table.count if row is None else None, (table, row))
         if row is None:
             table.make_even(component)
             table.add_component(component)
-            table.template.update(draft.inheritable({component: values}))
+            table.template.update(pending.inheritable({component: values}))
             self._regroup(table)
-        elif table.serial is not None:
+        elif table.uid is not None:
             self.mark(table, component, row, True)
         elif component not in table.components:
             table, row = self._move(table, row, [*table.components, component])
-        _reset(table, component, row, draft.values)
-        draft.finish(table, row or 0)
+        _reset(table, component, row, pending.values)
+        pending.finish(table, row or 0)
 
     def remove_component(self, handle: Handle, component: type[Component]) -> None:
         """Take `component` from an entity or a whole group."""
@@ -302,7 +302,7 @@ class Store:
             table.remove_component(component)
             table.template.pop(component._qualified, None)
             self._regroup(table)
-        elif table.serial is not None:
+        elif table.uid is not None:
             _reset(table, component, row, {})
             self.mark(table, component, row, False)
         else:
@@ -332,57 +332,57 @@ class Store:
         if table.source is not None:
             table, rows = table.origin(rows)
         if table.removed and len(rows):
-            serials = table.serials.take(rows)
+            uids = table.uids.take(rows)
             table.compact()
-            rows = table.find_many(serials, skip=True)
+            rows = table.find_many(uids, skip=True)
         if len(rows):
-            serials = table.serials.take(rows)
+            uids = table.uids.take(rows)
             table.remove(rows)
-            self._forget(table, serials)
+            self._forget(table, uids)
 
     def delete_group(self, table: Table) -> None:
         """Remove a group and its members."""
-        assert table.serial is not None
+        assert table.uid is not None
         table.compact()
-        serials = table.serials[: table.count]
+        uids = table.uids[: table.count]
         self.tables.remove(table)
-        del self.groups[table.serial]
+        del self.groups[table.uid]
         for components, tables in self._matches.items():
             if table.components.keys() >= set(components):
                 tables.remove(table)
         table.retire()
-        self._release(table.serial)
-        self._forget(table, serials)
+        self._release(table.uid)
+        self._forget(table, uids)
 
     def clear(self) -> None:
         """Drop every table and name, telling neither esper nor the hooks."""
         for table in self.tables:
             table.retire()
         self.tables = []
-        for index in (self.groups, self._archetypes, self._matches, self.serial_named, self.name_of):
+        for index in (self.groups, self._archetypes, self._matches, self.uid_named, self.name_of):
             index.clear()
-        self.drafts.clear()
+        self.spawn_cache.clear()
 
-    def _append(self, table: Table, draft: Draft, first: int) -> None:
-        start, count = table.count, draft.count or 0
-        table.append(range(first, first + count), draft.values)
-        for kind in draft.parts if count else ():
+    def _append(self, table: Table, pending: PendingSpawn, first: int) -> None:
+        start, count = table.count, pending.count or 0
+        table.append(range(first, first + count), pending.values)
+        for kind in pending.parts if count else ():
             if not (table.holds(kind) or kind._only_starts):  # the new members alone have it
                 self.mark(table, kind, slice(start, table.count), True)
-                _reset(table, kind, slice(start, table.count), draft.values)
-        self.next_serial = first + count
-        draft.finish(table, start)
+                _reset(table, kind, slice(start, table.count), pending.values)
+        self.next_uid = first + count
+        pending.finish(table, start)
 
-    def _keep(self, likeness: Any, table: Table, draft: Draft) -> None:
-        if likeness is not None and draft.from_now is not None and not draft.after:
-            if len(self.drafts) >= _MOST_DRAFTS:
-                self.drafts.clear()
+    def _keep(self, cache_key: Any, table: Table, pending: PendingSpawn) -> None:
+        if cache_key is not None and pending.from_now is not None and not pending.after:
+            if len(self.spawn_cache) >= _MOST_CACHED:
+                self.spawn_cache.clear()
             values = {
                 field: np.full(field.shape, each, field.dtype).tobytes()
-                for field, each in draft.values.items()
+                for field, each in pending.values.items()
                 if each.ndim <= len(field.shape)  # the others are given again with each spawn
             }
-            self.drafts[likeness] = (table, values, draft.from_now)
+            self.spawn_cache[cache_key] = (table, values, pending.from_now)
 
     def _wake_for(self, table: Table) -> None:
         self.use_owners(table.components)
@@ -397,7 +397,7 @@ class Store:
     def _reindex(self, table: Table) -> None:
         self._wake_for(table)
         self._matches.clear()
-        self.drafts.clear()
+        self.spawn_cache.clear()
 
     def _archetype(self, components: Iterable[type[Component]]) -> Table:
         key = frozenset(components)
@@ -406,52 +406,52 @@ class Store:
         return self._archetypes[key]
 
     def _move(self, table: Table, row: int, components: list[type[Component]]) -> tuple[Table, int]:
-        target, serial = self._archetype(components), int(table.serials[row])
+        target, uid = self._archetype(components), int(table.uids[row])
         values = {field: table.cell(field, row) for field in table.columns if field.owner in components}
         for field in values:
             target.add_column(field)
-        place = target.insert(serial, values)
+        place = target.insert(uid, values)
         table.remove_later(row)
-        if serial in table.tracked:
-            table.tracked.remove(serial)
-            target.tracked.add(serial)
+        if uid in table.tracked:
+            table.tracked.remove(uid)
+            target.tracked.add(uid)
         return target, place
 
     def check_room(self, count: int, name: str | None) -> None:
         """Refuse so many more entities, or one of that name."""
-        if self.next_serial + count > limits.entities:  # cheap, and no less than the true count
+        if self.next_uid + count > limits.entities:  # cheap, and no less than the true count
             limits.check("entities", self.entity_count() + count, "entities")
         if name is not None and not isinstance(name, str):
             raise InvalidValueError(f"expected a string, got {name!r}", key=("name",))
-        if name in self.serial_named:
-            if self.link.frees_name(self.serial_named[name]):
-                self.handle(self.serial_named[name])._despawn()
+        if name in self.uid_named:
+            if self.link.frees_name(self.uid_named[name]):
+                self.handle(self.uid_named[name])._despawn()
             else:
                 raise UsageError(f"there is already an entity called {name!r}", key=("name",))
 
-    def give_name(self, serial: int, name: str | None, table: Table | None) -> None:
+    def give_name(self, uid: int, name: str | None, table: Table | None) -> None:
         """Name a new group, or a new entity in `table`."""
         if name is not None:
-            self.serial_named[name], self.name_of[serial] = serial, name
+            self.uid_named[name], self.name_of[uid] = uid, name
             if table is not None:
-                table.tracked.add(serial)
+                table.tracked.add(uid)
 
-    def _forget(self, table: Table, serials: np.ndarray) -> None:
+    def _forget(self, table: Table, uids: np.ndarray) -> None:
         if table.tracked:
-            for serial in table.tracked.intersection(serials.tolist()):
-                table.tracked.remove(serial)
-                self._release(serial)
+            for uid in table.tracked.intersection(uids.tolist()):
+                table.tracked.remove(uid)
+                self._release(uid)
         for hook in self.despawn_hooks:
-            hook(self, serials)
+            hook(self, uids)
 
-    def release_name(self, serial: int) -> None:
+    def release_name(self, uid: int) -> None:
         """Free the name, if any, of what has gone."""
-        if serial in self.name_of:
-            del self.serial_named[self.name_of.pop(serial)]
+        if uid in self.name_of:
+            del self.uid_named[self.name_of.pop(uid)]
 
-    def _release(self, serial: int) -> None:
-        self.release_name(serial)
-        self.link.unregister(serial)
+    def _release(self, uid: int) -> None:
+        self.release_name(uid)
+        self.link.unregister(uid)
 
 
 def _reset(table: Table, component: type[Component], rows: Any, values: Values) -> None:

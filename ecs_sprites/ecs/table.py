@@ -23,13 +23,13 @@ Values = Mapping[Field, np.ndarray]
 class Table(TableMemory):
     """One group's members, or all the lone entities that have one set of components.
 
-    Every entity has a serial number, which rises in spawn order. Rows stay sorted by it, so it is both the
+    Every entity has a uid number, which rises in spawn order. Rows stay sorted by it, so it is both the
     draw order and the way from a handle to its row. Rows despawned one by one count as `removed` until
     `compact` closes all their gaps at once, which it must before the columns are used as arrays.
     """
 
     columns: dict[Field, Column]
-    serials: np.ndarray
+    uids: np.ndarray
     """Valid up to `count`. That part never changes while it is kept, so it may be kept to name rows later."""
     count: int
     capacity: int
@@ -42,10 +42,10 @@ class Table(TableMemory):
     blanks: bool
     source: Table | None
 
-    def __init__(self, components: Iterable[type[Component]], serial: int | None = None) -> None:
+    def __init__(self, components: Iterable[type[Component]], uid: int | None = None) -> None:
         super().__init__()
-        self.serial = serial
-        """The group's own serial; None for a table of lone entities."""
+        self.uid = uid
+        """The group's own uid; None for a table of lone entities."""
         self.static = False
         """Whether the group was declared to stay put, which makes an index of its positions pay."""
         self.template: dict[str, dict[str, Any]] = {}
@@ -60,7 +60,7 @@ class Table(TableMemory):
         self.excerpts: dict[Any, Excerpt] = {}
         self._blanked: dict[Any, int] = {}
         self.tracked: set[int] = set()
-        """The serials of the rows that have a name or an esper id."""
+        """The uids of the rows that have a name or an esper id."""
         for component in components:
             self.add_component(component)
 
@@ -169,20 +169,20 @@ class Table(TableMemory):
         for field in fields:
             column = self.columns.pop(field)
             column.lock_views(column.data)
-            self.epoch += column.version  # so that a later column of this field never repeats a stamp
+            self.epoch += column.version  # so that a later column of this field never repeats a revision
         self._index_columns()
         self._point_at_masks()
 
-    def insert(self, serial: int, values: Values) -> int:
+    def insert(self, uid: int, values: Values) -> int:
         """Add one row at its place in spawn order, and return that place."""
         self.compact()
-        row, last = bisect_left(self.serials.data, serial, 0, self.count), self.count
-        self.append(serial, values)
+        row, last = bisect_left(self.uids.data, uid, 0, self.count), self.count
+        self.append(uid, values)
         if row < last:
-            self._own_serials()
+            self._own_uids()
             self._leave_views()
             for data in (
-                self.serials,
+                self.uids,
                 *(each.data for each in self.columns.values() if each.data is not None),
             ):
                 data[row + 1 : last + 1], data[row] = data[row:last], data[last].copy()

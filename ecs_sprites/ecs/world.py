@@ -161,17 +161,19 @@ class BaseWorld:
         self._store.register(*components)
 
     def __contains__(self, name: object) -> bool:
-        serial = self._store.serial_named.get(name) if isinstance(name, str) else None
-        return serial is not None and not self._store.link.frees_name(serial)
+        uid = self._store.uid_named.get(name) if isinstance(name, str) else None
+        return uid is not None and not self._store.link.frees_name(uid)
 
     def __iter__(self) -> Iterator[str]:
         """The names of the named entities and groups."""
-        return iter([name for name in self._store.serial_named if name in self])
+        return iter([name for name in self._store.uid_named if name in self])
 
     @property
     def entity_count(self) -> int:
         """How many entities have array components, counting each member of a group."""
-        return self._store.entity_count() - (0 if self._store.stepping else len(self._store.link.doomed()))
+        return self._store.entity_count() - (
+            0 if self._store.stepping else len(self._store.link.pending_despawns())
+        )
 
     def activate(self) -> AbstractContextManager[None]:
         """A context in which this is esper's current world, as it is during a step."""
@@ -229,11 +231,11 @@ class BaseWorld:
             hook(store, dt, ticks)
         if clock.frozen:
             clock.frozen = max(clock.frozen - given, 0)
-        if len(store.lineage) == 1:
+        if len(store.generations) == 1:
             store.resource(Setup).end()
-            store.branch()  # only what was spawned before the first step is the same in every run
-        elif len(store.lineage) > store.lineage_room:
-            store.prune_lineage()
+            store.generation()  # only what was spawned before the first step is the same in every run
+        elif len(store.generations) > store.generations_room:
+            store.prune_generations()
         dt, clock.carry = ticks / TICKS_PER_SECOND, carry
         try:
             store.link.sweep()

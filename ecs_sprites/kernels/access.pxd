@@ -13,8 +13,8 @@ cdef class HandleMemory:
     cdef void* got_kind  # what `get` last found in `_views`, and the table's `layout` then
     cdef void* got
     cdef int64_t got_layout
-    cdef int64_t number  # `_serial`
-    cdef readonly object _store, _serial, _branch
+    cdef int64_t number  # `_uid`
+    cdef readonly object _store, _uid, _generation
     cdef readonly dict _views
 
     @cython.final

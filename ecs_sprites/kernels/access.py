@@ -1,4 +1,4 @@
-# cython: infer_types=True, auto_pickle=False, binding=False
+# cython: infer_types=True
 """Reading and writing one entity's values at the cost of an attribute.
 
 Only plain numbers that are plainly right are handled here. All else goes to the subclasses in `core`, which
@@ -32,13 +32,13 @@ slow_get = cython.declare(object, None)
 class HandleMemory:
     """Where a handle last found its row."""
 
-    def __init__(self, store: Any, serial: Any, branch: Any, table: Any) -> None:
-        self._store, self._serial, self._branch, self._table = store, serial, branch, table
+    def __init__(self, store: Any, uid: Any, generation: Any, table: Any) -> None:
+        self._store, self._uid, self._generation, self._table = store, uid, generation, table
         if self._views is None:  # a load may point it elsewhere
             self._views = {}
         self._epoch = self._row = -1
         self.got_kind = cython.NULL
-        self.number = serial if -(2**62) < serial < 2**62 else -1
+        self.number = uid if -(2**62) < uid < 2**62 else -1
 
     def row(self):
         """Its row, if it is one entity that is still in the table that it was last found in; else -1."""
@@ -55,11 +55,11 @@ class HandleMemory:
             # Most often it has stayed, or a few rows before it have gone.
             row = self._row if self._row < self._table.count else self._table.count - 1
             least = max(row - 8, 0)
-            while row > least and self._table.serial_at[row] > self.number:
+            while row > least and self._table.uid_at[row] > self.number:
                 row -= 1
             if (
                 row < 0
-                or self._table.serial_at[row] != self.number
+                or self._table.uid_at[row] != self.number
                 or (self._table.removed and self._table.gone[row])
             ):
                 row = self._table.search(self.number)

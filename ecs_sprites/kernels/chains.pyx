@@ -1,4 +1,4 @@
-"""An index from serials to the entries of a list that only grows."""
+"""An index from uids to the entries of a list that only grows."""
 
 from libc.stdint cimport int32_t, int64_t, uint64_t
 

@@ -1,4 +1,4 @@
-# cython: infer_types=True, auto_pickle=False, binding=False
+# cython: infer_types=True
 """Small jobs on arrays of whole numbers, for which numpy would need several calls that each cost more."""
 
 from typing import Any
@@ -58,7 +58,7 @@ def look_up(flags: np.ndarray, indices: np.ndarray) -> np.ndarray:
 
 
 def pick_notes(notes: bytes, kind: int64_t, slots: Any, track_of: np.ndarray) -> Any:
-    """The serials, tracks, ticks and counts of the frame timers' notes of one kind; None if there are none.
+    """The uids, tracks, ticks and counts of the frame timers' notes of one kind; None if there are none.
 
     They must be at one of the sorted `slots`, unless that is None. `track_of` has each slot's track.
     """
@@ -87,7 +87,7 @@ def pick_notes(notes: bytes, kind: int64_t, slots: Any, track_of: np.ndarray) ->
     if not count:
         return None
     arrays = empty(count, LONG), empty(count, INT), empty(count, LONG), empty(count, LONG)
-    serials = cython.cast(cython.pointer(int64_t), address(arrays[0], 0))
+    uids = cython.cast(cython.pointer(int64_t), address(arrays[0], 0))
     tracks = cython.cast(cython.pointer(int32_t), address(arrays[1], 0))
     ticks = cython.cast(cython.pointer(int64_t), address(arrays[2], 0))
     counts = cython.cast(cython.pointer(int64_t), address(arrays[3], 0))
@@ -95,7 +95,7 @@ def pick_notes(notes: bytes, kind: int64_t, slots: Any, track_of: np.ndarray) ->
     track = cython.cast(cython.pointer(int32_t), address(track_of, 4 * known))
     for index in range(count):
         own = note + hits[index]
-        serials[index], ticks[index], counts[index] = own[1], own[3], 1
+        uids[index], ticks[index], counts[index] = own[1], own[3], 1
         tracks[index] = track[own[2]] if 0 <= own[2] < known else 0
     return arrays
 

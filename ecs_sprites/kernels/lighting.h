@@ -1,4 +1,4 @@
-/* Light for the rasteriser's pictures, a line at a time: shaders/light.glsl and shaders/coat.glsl.
+/* Light for the rasteriser's pictures, a line at a time: shaders/light.glsl and shaders/composite.glsl.
  *
  * A line of light has its reds, then its greens and then its blues, each `step` floats, in whole vectors.
  */

@@ -1,4 +1,4 @@
-# cython: infer_types=True, auto_pickle=False, binding=False
+# cython: infer_types=True
 """From many tables' columns to the attributes of the draw list, and the order of its rows.
 
 Attributes are known by their number, and sets of them are bits.
@@ -15,7 +15,7 @@ from cython.cimports.ecs_sprites.kernels.tables import (
     address,
     column_at,
     prefetch,
-    stamp_of,
+    revision_of,
 )
 from cython.cimports.libc.stdint import int16_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from cython.cimports.libc.string import memcpy, memset
@@ -105,7 +105,7 @@ class SourceMemory:
     picked: cython.p_Py_ssize_t
     columns: list
     column: cython.p_void[64]
-    stamps: int64_t[64]
+    revisions: int64_t[64]
 
     def __init__(self, recipe: Recipe, table: TableMemory, own_style: uint32_t) -> None:
         self.recipe, self.table, self.own_style, self.epoch = recipe, table, own_style, -1
@@ -134,18 +134,18 @@ class SourceMemory:
             if not found or found != self.column[index]:
                 column = table.need(recipe.fields[index])
                 self.columns[index] = column  # which keeps it alive
-                self.column[index], self.stamps[index] = cython.cast(cython.p_void, column), -1
+                self.column[index], self.revisions[index] = cython.cast(cython.p_void, column), -1
                 watched |= cython.cast(uint64_t, 1) << index
         self.varying = self.used = 0
         for index in range(recipe.field_count):
             if not watched >> index & 1:
                 continue
             column = cython.cast(ColumnMemory, self.column[index])
-            stamp: int64_t = stamp_of(column)
-            if stamp != self.stamps[index] or fields >> index & 1:
+            revision: int64_t = revision_of(column)
+            if revision != self.revisions[index] or fields >> index & 1:
                 fields |= cython.cast(uint64_t, 1) << index
                 self.changed |= recipe.attributes[index]
-                self.stamps[index] = stamp
+                self.revisions[index] = revision
             varies: cython.bint = column.stride or self.blended_fields >> index & 1
             self.varying |= recipe.attributes[index] if varies else 0
             self.used |= cython.cast(uint64_t, varies or not column.is_default) << index
@@ -182,11 +182,7 @@ class SourceMemory:
             differs |= layers[row] ^ layers[0]
         is_one: cython.bint = not column.stride or (self.table.count and not differs)
         first: int64_t = (
-            self.table.serial
-            if self.table.serial is not None
-            else self.table.serial_at[0]
-            if self.table.count
-            else 0
+            self.table.uid if self.table.uid is not None else self.table.uid_at[0] if self.table.count else 0
         )
         self.moved, self.layer = True, layers[0] if is_one else None
         self.rank = (layers[0] if is_one else 0) * (cython.cast(int64_t, 1) << 48) + 2 * first
@@ -389,9 +385,7 @@ def split(sources: list[Any], y_sorted: Any, large: cython.Py_ssize_t) -> tuple[
     whole, pool = [], []
     source: SourceMemory
     for source in sources:
-        is_large: cython.bint = len(sources) == 1 or (
-            source.count >= large and source.table.serial is not None
-        )
+        is_large: cython.bint = len(sources) == 1 or (source.count >= large and source.table.uid is not None)
         if is_large and source.layer is not None and source.layer not in y_sorted:
             whole.append(source)
         elif source.count:
@@ -411,14 +405,14 @@ def draw_keys(sources: list[Any]) -> tuple[np.ndarray, bool]:
     at = to = cython.cast(cython.pointer(int64_t), address(keys, 0))
     for source in sources:
         layers = cython.cast(ColumnMemory, source.column[source.recipe.layer])
-        is_group: cython.bint = source.table.serial is not None
+        is_group: cython.bint = source.table.uid is not None
         is_text: int64_t = source.owners is not None
-        group: int64_t = source.table.serial if is_group else 0
+        group: int64_t = source.table.uid if is_group else 0
         for index in range(source.count):
             row = source.picked[index] if source.picked else index
             layer = cython.cast(cython.pointer(int16_t), layers.at + row * layers.stride)[0]
             # Doubled, so that an entity's text can come just after its sprite.
-            place: int64_t = 2 * (group if is_group else source.table.serial_at[row]) + is_text
+            place: int64_t = 2 * (group if is_group else source.table.uid_at[row]) + is_text
             to[index] = layer * (cython.cast(int64_t, 1) << 48) + place
         to += source.count
     for index in range(1, total):
@@ -459,13 +453,13 @@ def sort_keys(sources: list[Any], positions: np.ndarray, given: dict[Any, Any]) 
             for index in range(source.count):
                 to[2 * (start + index)], to[2 * (start + index) + 1] = heads[index, 0], heads[index, 1]
         elif to:
-            group: int64_t = -1 if source.table.serial is None else source.table.serial
-            owners = source.table.serial_at
+            group: int64_t = -1 if source.table.uid is None else source.table.uid
+            owners = source.table.uid_at
             if source.owners is not None:
                 owners = cython.cast(cython.pointer(int64_t), address(source.owners, 8 * source.table.count))
             for index in range(source.count):
                 row = source.picked[index] if source.picked else index
-                to[2 * (start + index)] = source.table.serial_at[row] if group < 0 else group
+                to[2 * (start + index)] = source.table.uid_at[row] if group < 0 else group
                 to[2 * (start + index) + 1] = owners[row]
         start = end
     return ties

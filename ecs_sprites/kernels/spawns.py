@@ -1,4 +1,4 @@
-# cython: infer_types=True, auto_pickle=False, binding=False
+# cython: infer_types=True
 """The bookkeeping of a spawn that is like an earlier one, and of entities that come and go in esper."""
 
 from collections.abc import Mapping
@@ -22,27 +22,27 @@ def split_options(own: Any, options: dict, fields: dict) -> tuple:
     The key is None unless all is plain. `own` has the user's classes, each with its values by field.
     `fields` has each keyword's column, or else anything but None.
     """
-    likeness, numbers = [], {}
+    cache_key, numbers = [], {}
     if own is None:
         return None, numbers
     for keyword, value in options.items():
         field = fields.get(keyword)
         if field is not None and type(value) is str:
-            likeness.append((keyword, value))
+            cache_key.append((keyword, value))
         elif isinstance(field, Accessor):
             if not _encode(field, value, numbers):
                 return None, numbers
-            likeness.append(keyword)
+            cache_key.append(keyword)
         elif field is not None and (type(value) is float or type(value) is int):
-            likeness.append((keyword, value))
+            cache_key.append((keyword, value))
         else:
             return None, numbers
     for kind, values in own.items() if own else ():
-        likeness += kind, *values
+        cache_key += kind, *values
         for field, value in values.items():
             if not _encode(field, value, numbers):
                 return None, numbers
-    return tuple(likeness), numbers
+    return tuple(cache_key), numbers
 
 
 @cython.cfunc
@@ -55,7 +55,7 @@ def _encode(field: Accessor, value: object, numbers: dict) -> cython.bint:
     return True
 
 
-def likeness_of_members(table: Any, options: Mapping[str, Any], fields: dict[str, Any]) -> Any:
+def cache_key_of_members(table: Any, options: Mapping[str, Any], fields: dict[str, Any]) -> Any:
     """A key for spawns into a group with these keywords; None unless each gives only its own column."""
     for keyword, value in options.items():
         field = fields.get(keyword)
@@ -79,11 +79,11 @@ def repeated(values: dict, from_now: dict, now: cython.longlong, own: dict) -> d
 
 
 @cython.ccall
-def last_row(kind: Any, store: Any, serial: Any, branch: Any, table: TableMemory) -> Any:
+def last_row(kind: Any, store: Any, uid: Any, generation: Any, table: TableMemory) -> Any:
     """A handle of class `kind` to the row that has just been added to `table`."""
     handle = cython.cast(HandleMemory, bare_instance(kind, ()))
-    handle._store, handle._serial, handle._branch, handle._table = store, serial, branch, table
-    handle._views, handle.number, handle._row, handle._epoch = {}, serial, table.count - 1, table.epoch
+    handle._store, handle._uid, handle._generation, handle._table = store, uid, generation, table
+    handle._views, handle.number, handle._row, handle._epoch = {}, uid, table.count - 1, table.epoch
     return handle
 
 
@@ -91,21 +91,21 @@ def spawn_again(
     store: Any, clock: Any, components: tuple, own: Any, options: dict, name: Any, limits: Any
 ) -> Any:
     """Spawn one entity with the checks of an earlier one, and return its handle; None if there was none."""
-    likeness, numbers = split_options(own, options, store.plugins.repeats)
-    known: tuple = cython.cast(dict, store.drafts).get(likeness)
+    cache_key, numbers = split_options(own, options, store.plugins.repeats)
+    known: tuple = cython.cast(dict, store.spawn_cache).get(cache_key)
     if known is None:
         return None
     table: TableMemory
     table, values, from_now = known
-    serial, link = store.next_serial, cython.cast(Roster, store.link, typecheck=True)
-    if name is not None or serial >= limits.entities:
+    uid, link = store.next_uid, cython.cast(Roster, store.link, typecheck=True)
+    if name is not None or uid >= limits.entities:
         store.check_room(1, name)
-    table.append(serial, repeated(values, from_now, clock.now, numbers))
-    store.next_serial = serial + 1
-    lineage: tuple = store.lineage
-    handle = last_row(store.row_type, store, serial, lineage[len(lineage) - 1][1], table)
+    table.append(uid, repeated(values, from_now, clock.now, numbers))
+    store.next_uid = uid + 1
+    generations: tuple = store.generations
+    handle = last_row(store.row_type, store, uid, generations[len(generations) - 1][1], table)
     if name is not None:
-        store.give_name(serial, name, table)
+        store.give_name(uid, name, table)
     if components:
         link.register(handle, components)
     else:
@@ -125,14 +125,14 @@ def despawn_in_place(handle: HandleMemory) -> bool:
 def despawn_row(store: Any, table: TableMemory, row: cython.Py_ssize_t) -> Any:
     """Despawn one row, in constant time."""
     table.remove_later(row)
-    serial: object = table.serial_at[row]
-    if PySet_Discard(table.tracked, serial):
-        if serial in cython.cast(dict, store.name_of):
-            store.release_name(serial)
-        Roster.unregister(store.link, serial)
-    serials = table.serials[row : row + 1]
+    uid: object = table.uid_at[row]
+    if PySet_Discard(table.tracked, uid):
+        if uid in cython.cast(dict, store.name_of):
+            store.release_name(uid)
+        Roster.unregister(store.link, uid)
+    uids = table.uids[row : row + 1]
     for hook in cython.cast(list, store.despawn_hooks):
-        hook(store, serials)
+        hook(store, uids)
 
 
 def set_view(handle: HandleMemory, kind: Any, view: Any) -> None:
@@ -187,10 +187,10 @@ class Roster:
     @cython.ccall
     def tie(self, id: Any, held: Any, handle: HandleMemory) -> Any:
         """Make the esper entity `held` that of `handle`."""
-        held.handle = self.handles[handle._serial] = handle
-        self.ids[handle._serial] = id
+        held.handle = self.handles[handle._uid] = handle
+        self.ids[handle._uid] = id
         if handle.row() >= 0 or self.row_of(handle) is not None:
-            handle._table.tracked.add(handle._serial)
+            handle._table.tracked.add(handle._uid)
 
     @cython.ccall
     def give_views(self, id: Any, held: Any, handle: HandleMemory) -> Any:
@@ -210,13 +210,13 @@ class Roster:
             self.enlist(id, kind)
 
     @cython.ccall
-    def unregister(self, serial: Any) -> Any:
+    def unregister(self, uid: Any) -> Any:
         """Remove the esper entity, if there is one, of a row or group that has gone."""
-        id = self.ids.get(serial)
+        id = self.ids.get(uid)
         if id is not None:
-            handle: HandleMemory = self.handles[serial]
+            handle: HandleMemory = self.handles[uid]
             held = cython.cast(dict, self.entities)[id]
-            del self.ids[serial], self.handles[serial]
+            del self.ids[uid], self.handles[uid]
             PyDict_DelItem(self.entities, id)
             PySet_Discard(self._dead, id)
             Roster.unlist(self, id, held)

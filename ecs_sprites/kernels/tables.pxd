@@ -31,24 +31,24 @@ cdef class ColumnMemory:
     cdef int hold(self, object data) except -1
     cdef int refill(self, object value) except -1
     cpdef dense(self, Py_ssize_t count, Py_ssize_t capacity)
-    cpdef int64_t stamp(self) except -1
+    cpdef int64_t revision(self) except -1
 
 
 cdef class TableMemory:
     cdef readonly dict columns
     cdef public dict components, uneven
     cdef public set tracked
-    cdef readonly object serials
+    cdef readonly object uids
     cdef readonly Py_ssize_t capacity, removed
     cdef public Py_ssize_t count
     cdef public int64_t epoch
     cdef int64_t layout  # differs between tables, and changes when a column comes or goes
-    cdef public object serial
+    cdef public object uid
     cdef public bint static, retired
     cdef public bint lent  # whether `_settle` has rows to exchange with another table
     cdef public bint blanks  # whether it has rows to keep idle
     cdef public TableMemory source  # of an excerpt
-    cdef int64_t* serial_at
+    cdef int64_t* uid_at
     cdef void** by_index
     cdef Py_ssize_t indexed
     cdef unsigned char* gone  # a flag for each row that waits to be removed
@@ -57,16 +57,16 @@ cdef class TableMemory:
     cdef dict derived
     cdef public object timers  # its world's frame timers, once an animator here has asked for them
     cdef object spare  # the last vector that was read from one of its rows
-    cdef int64_t synced, idle_stamp, idle_until  # the frame timers' notes
+    cdef int64_t synced, idle_revision, idle_until  # the frame timers' notes
 
     cdef ColumnMemory need(self, FieldLayout field)
     cdef char* writable(self, ColumnMemory column) except NULL
     cdef int put(self, ColumnMemory column, Py_ssize_t row, const void* value) except -1
-    cdef Py_ssize_t search(self, int64_t serial) noexcept
+    cdef Py_ssize_t search(self, int64_t uid) noexcept
     cdef int extend(self, ColumnMemory column, char* one, Py_ssize_t end) except -1
     cdef int close_gaps(self, const Py_ssize_t* rows, Py_ssize_t many) except -1
     cpdef int _leave_views(self) except -1
-    cpdef append(self, serials, dict values)
+    cpdef append(self, uids, dict values)
     cpdef remove_later(self, Py_ssize_t row)
     cpdef Py_ssize_t compact(self) except -1
 
@@ -105,8 +105,8 @@ cdef inline char* value_at(ColumnMemory column, Py_ssize_t row) noexcept:
     return column.at + row * column.stride
 
 
-cdef inline int64_t stamp_of(ColumnMemory column) except -1:
-    return column.version if column.views is None else column.stamp()
+cdef inline int64_t revision_of(ColumnMemory column) except -1:
+    return column.version if column.views is None else column.revision()
 
 
 cdef inline void look_ahead(list tables, Py_ssize_t place, FieldLayout a, FieldLayout b, FieldLayout c) noexcept:

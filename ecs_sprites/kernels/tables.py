@@ -1,7 +1,7 @@
-# cython: infer_types=True, auto_pickle=False, binding=False
+# cython: infer_types=True
 """The memory of tables and columns, which other kernels reach with no Python between. See tables.pxd.
 
-`core.table.Table` and `core.column.Column` are these, with what need not be quick.
+`ecs.table.Table` and `ecs.column.Column` are these, with what need not be quick.
 """
 
 from collections.abc import Callable, Hashable, Iterable
@@ -71,7 +71,7 @@ class ColumnMemory:
             self.version += 1
         return self.data
 
-    def stamp(self):
+    def revision(self):
         """A number that differs from the last one if the values may have changed in between."""
         if self.views is not None:
             self.version += 1
@@ -80,11 +80,11 @@ class ColumnMemory:
 
 
 class TableMemory:
-    """Columns of one length, and the serials of their rows."""
+    """Columns of one length, and the uids of their rows."""
 
     def __init__(self) -> None:
-        self.columns, self.derived, self.synced, self.idle_stamp = {}, {}, -1, -1
-        self._hold_serials(empty(0, np.int64))
+        self.columns, self.derived, self.synced, self.idle_revision = {}, {}, -1, -1
+        self._hold_uids(empty(0, np.int64))
 
     def need(self, field):
         column = column_at(self, field) if field is not None else cython.NULL
@@ -148,18 +148,18 @@ class TableMemory:
                     return
         self.write(field)[slice(None) if rows is None else rows] = value
 
-    def stamp(self, field: Any) -> int:
+    def revision(self, field: Any) -> int:
         """A number that changes whenever the column may have, also through a view that a user kept."""
-        return stamp_of(self.need(field)) + self.epoch
+        return revision_of(self.need(field)) + self.epoch
 
-    def changed(self, stamps: dict[Any, int]) -> list[Any]:
-        """The fields whose values may have changed since the last call with `stamps`, which it fills in."""
+    def changed(self, revisions: dict[Any, int]) -> list[Any]:
+        """The fields whose values may have changed since the last call with `revisions`, which it fills."""
         found = []
         column: ColumnMemory
         for column in self.columns.values():
-            stamp: object = stamp_of(column)
-            if stamps.get(column) != stamp:
-                stamps[column] = stamp
+            revision: object = revision_of(column)
+            if revisions.get(column) != revision:
+                revisions[column] = revision
                 found.append(column.field)
         return found
 
@@ -168,46 +168,46 @@ class TableMemory:
         found = []
         column: ColumnMemory
         for column in self.columns.values():
-            if column.views is not None and column.stamp() and column.views is not None:
+            if column.views is not None and column.revision() and column.views is not None:
                 found.append(column.field)
         return found
 
     def derive(self, key: Hashable, fields: Iterable[Any], compute: Callable[[Any], T]) -> T:
         """``compute(table)``, kept under `key` until one of `fields` may have changed."""
-        stamps = [self.epoch]
+        revisions = [self.epoch]
         for field in fields:
-            stamps.append(stamp_of(self.need(field)))
+            revisions.append(revision_of(self.need(field)))
         known = self.derived.get(key)
-        if known is None or known[0] != stamps:
-            known = self.derived[key] = (stamps, compute(self))
+        if known is None or known[0] != revisions:
+            known = self.derived[key] = (revisions, compute(self))
         return known[1]
 
-    def search(self, serial):
+    def search(self, uid):
         low: cython.Py_ssize_t = 0
         left = self.count
         while left > 1:  # with no branch to mispredict
             half = left >> 1
-            low += half if self.serial_at[low + half - 1] < serial else 0
+            low += half if self.uid_at[low + half - 1] < uid else 0
             left -= half
-        found: cython.bint = left and self.serial_at[low] == serial
+        found: cython.bint = left and self.uid_at[low] == uid
         return low if found and not (self.removed and self.gone[low]) else -1
 
-    def find(self, serial: Any) -> int | None:
-        """The row that has `serial`, if it is here and alive."""
-        row: cython.Py_ssize_t = self.search(serial) if -(2**62) < serial < 2**62 else -1
+    def find(self, uid: Any) -> int | None:
+        """The row that has `uid`, if it is here and alive."""
+        row: cython.Py_ssize_t = self.search(uid) if -(2**62) < uid < 2**62 else -1
         return None if row < 0 else row
 
-    def find_many(self, serials: Any, *, skip: cython.bint = False) -> np.ndarray:
-        """The row of each serial in a compacted table. One that is not here gets -1, or is skipped."""
-        serials = asarray(serials, np.int64, "C")
-        many: cython.Py_ssize_t = len(serials)
+    def find_many(self, uids: Any, *, skip: cython.bint = False) -> np.ndarray:
+        """The row of each uid in a compacted table. One that is not here gets -1, or is skipped."""
+        uids = asarray(uids, np.int64, "C")
+        many: cython.Py_ssize_t = len(uids)
         rows = empty(many, np.intp)
-        at = cython.cast(cython.pointer(int64_t), address(serials, 8 * many))
+        at = cython.cast(cython.pointer(int64_t), address(uids, 8 * many))
         to = cython.cast(cython.p_Py_ssize_t, address(rows, 0))
         row: cython.Py_ssize_t = -1
         found: cython.Py_ssize_t = 0
         for index in range(many):
-            is_next: cython.bint = row + 1 < self.count and self.serial_at[row + 1] == at[index]
+            is_next: cython.bint = row + 1 < self.count and self.uid_at[row + 1] == at[index]
             to[found] = row = row + 1 if is_next else self.search(at[index])
             found += row >= 0 or not skip
         return rows if found == many else rows[:found]
@@ -227,24 +227,24 @@ class TableMemory:
             row += 1
         return row
 
-    def append(self, serials, values):
-        """Add one row, or one for each of `serials`, at the end. Fields left out get their default.
+    def append(self, uids, values):
+        """Add one row, or one for each of `uids`, at the end. Fields left out get their default.
 
         One value for all the new rows may be given as its bytes.
         """
         start = self.count
-        is_one: cython.bint = type(serials) is int or isinstance(serials, int)
-        end: cython.Py_ssize_t = start + (1 if is_one else len(serials))
+        is_one: cython.bint = type(uids) is int or isinstance(uids, int)
+        end: cython.Py_ssize_t = start + (1 if is_one else len(uids))
         if end > self.capacity:
             self._resize(max(end, self.capacity * 3 // 2, 8))
         if is_one:
-            self.serial_at[start] = serials
-        elif type(serials) is range:
-            first: int64_t = serials.start
+            self.uid_at[start] = uids
+        elif type(uids) is range:
+            first: int64_t = uids.start
             for row in range(start, end):
-                self.serial_at[row] = first + row - start
+                self.uid_at[row] = first + row - start
         else:
-            self.serials[start:end] = serials
+            self.uids[start:end] = uids
         self.epoch += 1
         column: ColumnMemory
         field: FieldLayout
@@ -301,7 +301,7 @@ class TableMemory:
         if self.removed:
             memory = bytearray(self.removed * cython.sizeof(cython.Py_ssize_t))
             rows = cython.cast(cython.p_Py_ssize_t, address(memory, 0))
-            self._own_serials()
+            self._own_uids()
             many: cython.Py_ssize_t = 0
             block: cython.Py_ssize_t
             for block in range((self.capacity >> BLOCK_BITS) + 1):
@@ -324,7 +324,7 @@ class TableMemory:
         for index in range(many):
             if self.removed or not (at[index - 1] if index else -1) < at[index] < self.count:
                 raise IndexError("expected sorted, distinct rows of a compacted table")
-        self._own_serials()
+        self._own_uids()
         self.close_gaps(at, many)
 
     def close_gaps(self, rows, many):
@@ -335,7 +335,7 @@ class TableMemory:
         for column in self.columns.values():
             if column.stride:
                 _close(column.at, column.size, self.count, rows, many)
-        _close(cython.cast(cython.p_char, self.serial_at), 8, self.count, rows, many)
+        _close(cython.cast(cython.p_char, self.uid_at), 8, self.count, rows, many)
         self.count -= many
         self.epoch += 1
         if self.count * 4 < self.capacity > 1024:
@@ -371,7 +371,7 @@ class TableMemory:
         """Before rows move or go: leave the views that users keep with the old memory, and lock them."""
         column: ColumnMemory
         for column in self.columns.values():
-            if column.views is not None and column.stamp() and column.views is not None:
+            if column.views is not None and column.revision() and column.views is not None:
                 old = column.data
                 data = empty(old.shape, column.field.numbers)
                 memcpy(address(data, 0), column.at, self.count * column.size)
@@ -379,14 +379,14 @@ class TableMemory:
                 column.lock_views(old)
         return 0
 
-    def _own_serials(self) -> None:
+    def _own_uids(self) -> None:
         """Before they are changed in place. Whoever keeps them names rows by them."""
-        if Py_REFCNT(self.serials) > 2:
-            self._hold_serials(self.serials.copy())
+        if Py_REFCNT(self.uids) > 2:
+            self._hold_uids(self.uids.copy())
 
-    def _hold_serials(self, serials: Any) -> None:
-        self.serial_at = cython.cast(cython.pointer(int64_t), address(serials, 0))
-        self.serials = serials
+    def _hold_uids(self, uids: Any) -> None:
+        self.uid_at = cython.cast(cython.pointer(int64_t), address(uids, 0))
+        self.uids = uids
 
     def _make_flags(self) -> None:
         old, blocks = self.gone_memory, (self.capacity >> BLOCK_BITS) + 1
@@ -405,12 +405,12 @@ class TableMemory:
                 data = empty((capacity, *column.field.row_shape), column.field.numbers)
                 data[: self.count] = column.data[: self.count]
                 moves.append((column, data, column.data))
-        serials = empty(capacity, np.int64)
-        serials[: self.count] = self.serials[: self.count]
+        uids = empty(capacity, np.int64)
+        uids[: self.count] = self.uids[: self.count]
         for column, data, _ in moves:
             column.hold(data)
             column.version += 1
-        self._hold_serials(serials)
+        self._hold_uids(uids)
         self.capacity = capacity
         if self.removed:
             self._make_flags()
@@ -476,13 +476,11 @@ def _close(
         memmove(at + (row - gone) * size, at + (row + 1) * size, (end - row - 1) * size)
 
 
-def table_of(tables: list[Any], serial: cython.longlong) -> Any:
-    """The one of `tables` that has a living row with that serial, or None."""
+def table_of(tables: list[Any], uid: cython.longlong) -> Any:
+    """The one of `tables` that has a living row with that uid, or None."""
     table: TableMemory
     for table in tables:
-        in_range: cython.bint = (
-            table.count and table.serial_at[0] <= serial <= table.serial_at[table.count - 1]
-        )
-        if in_range and table.search(serial) >= 0:
+        in_range: cython.bint = table.count and table.uid_at[0] <= uid <= table.uid_at[table.count - 1]
+        if in_range and table.search(uid) >= 0:
             return table
     return None

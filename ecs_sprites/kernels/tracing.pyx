@@ -1,4 +1,3 @@
-# cython: auto_pickle=False, binding=False
 """A trace function in C, as Python 3.11 needs one to trace another thread."""
 
 

@@ -122,7 +122,7 @@ class DrawList:
     def rewrite(self, source: Source, rows: range) -> None:
         """After `update`, write again some rows of a source's table that lie together in the list.
 
-        The fields in `EDITED` may have been changed with no new stamp.
+        The fields in `EDITED` may have been changed with no new revision.
         """
         low, high = rows.start, rows.stop
         picked: slice | np.ndarray = slice(low, high)
@@ -171,12 +171,12 @@ class DrawList:
         whole = [run.source for run in self.runs if run.source and run.source not in self._inputs[2]]
         return pooled + sum(source.count for source in whole if source in under or source.rank < key)
 
-    def serials(self) -> np.ndarray:
-        """The serial of each row's entity."""
-        pool = np.concatenate([np.empty(0, np.int64), *(source.serials() for source in self._pool)])
+    def uids(self) -> np.ndarray:
+        """The uid of each row's entity."""
+        pool = np.concatenate([np.empty(0, np.int64), *(source.uids() for source in self._pool)])
         pool = pool if self._order is None else pool.take(self._order)
         parts = [
-            pool[run.offset : run.offset + run.length] if run.source is None else run.source.serials()
+            pool[run.offset : run.offset + run.length] if run.source is None else run.source.uids()
             for run in self.runs
         ]
         return np.concatenate([pool[:0], *parts])

@@ -1,4 +1,4 @@
-"""What is drawn on the screen besides the world: figures, boxes, a message, the cursor, and a veil."""
+"""What is drawn on the screen besides the world: figures, boxes, a message, the cursor, and a overlay."""
 
 from __future__ import annotations
 

@@ -53,7 +53,7 @@ def find_owners(world: BaseWorld, min_alpha: int) -> Owners:
     with store_of(world).resource(Renderers):
         system = system_for(world, "owners")
         system.pack()
-        serials = np.append(system._back_end.scene.rows.serials(), -1)[system._back_end.top_rows(min_alpha)]
-    found, places = np.unique(np.append(-1, serials), return_inverse=True)
-    index = np.where(places[1:], places[1:] - 1, NOBODY).astype(np.int32).reshape(serials.shape)
-    return Owners(index, [store_of(world).handle(serial) for serial in found[1:].tolist()])
+        uids = np.append(system._back_end.scene.rows.uids(), -1)[system._back_end.top_rows(min_alpha)]
+    found, places = np.unique(np.append(-1, uids), return_inverse=True)
+    index = np.where(places[1:], places[1:] - 1, NOBODY).astype(np.int32).reshape(uids.shape)
+    return Owners(index, [store_of(world).handle(uid) for uid in found[1:].tolist()])

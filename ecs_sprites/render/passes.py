@@ -63,12 +63,14 @@ class Pass(NamedTuple):
     effects: tuple[ShaderDef, ...] = ()
     """Applied in turn to all that."""
 
-    def coats(self) -> Iterator[Coat]:
+    def composites(self) -> Iterator[Composite]:
         """The background and the batches, in runs that are all lit or all unlit."""
-        runs = [Coat(None, tuple(run), lit) for lit, run in groupby(self.batches, lambda batch: batch.lit)]
+        runs = [
+            Composite(None, tuple(run), lit) for lit, run in groupby(self.batches, lambda batch: batch.lit)
+        ]
         if self.background is not None:
             lit = self.lights is not None and self.lights.layers is None
-            yield Coat(self.background, runs.pop(0).batches if runs and runs[0].lit == lit else (), lit)
+            yield Composite(self.background, runs.pop(0).batches if runs and runs[0].lit == lit else (), lit)
         yield from runs
 
     def place_of(self, inner: Pass, width: int, height: int) -> tuple[int, int, int, int]:
@@ -79,7 +81,7 @@ class Pass(NamedTuple):
         return left, top, right, bottom
 
 
-class Coat(NamedTuple):
+class Composite(NamedTuple):
     """Part of a pass. A lit one is drawn by itself, multiplied by the light, and then laid on the rest."""
 
     background: Rgba | None

@@ -52,7 +52,7 @@ class RenderSystem(esper.Processor):
         """Text for a banner across the bottom."""
         self.pointer: tuple[float, float] | None = None
         """Where, in logical pixels, to draw the sprite that `display.cursor` names."""
-        self.veil: Any = None
+        self.overlay: Any = None
         """A colour to lay over what is already in the window, under the world's sprites."""
         self.viewport: Viewport | None = None
         """Where the view lay in the framebuffer at the last `draw`."""
@@ -82,7 +82,7 @@ class RenderSystem(esper.Processor):
         try:
             self._back_end.scene.background = self.world.background
             self._back_end.scene.begin(self.fraction, instead)
-            is_plain = self.pointer is None and self.veil is None and self._statistics is None
+            is_plain = self.pointer is None and self.overlay is None and self._statistics is None
             if self.show_stats or self.show_boxes or self.message or not is_plain:
                 self._back_end.pack(*self._overlays())
             else:
@@ -141,8 +141,8 @@ class RenderSystem(esper.Processor):
         under, over = self._overlay_rows = self._overlay_rows or (Overlay(scene), Overlay(scene))
         under.start()
         over.start()
-        if self.veil is not None:
-            under.rectangle(0, 0, *self.world.size, parse_color(self.veil))
+        if self.overlay is not None:
+            under.rectangle(0, 0, *self.world.size, parse_color(self.overlay))
         if self.show_boxes:
             over.boxes()
         if self.show_stats:

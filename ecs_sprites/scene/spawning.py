@@ -43,7 +43,7 @@ class Spawner:
 
     def spawn_all(self, entries: list[Entry]) -> None:
         """Spawn `entries` in order."""
-        self._entities = dict.fromkeys(self.store.serial_named)
+        self._entities = dict.fromkeys(self.store.uid_named)
         self._check_total(entries)
         for entry in entries:
             self._claim_names(entry)

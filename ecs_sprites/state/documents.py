@@ -38,18 +38,18 @@ def document_of(store: Store, encoder: Encoder, art: Art) -> dict[str, Any]:
         "art": art is True,
         "tables": [encoder.data(_table_data(table, encoder), "a group") for table in state._tables],
         "names": state._names,
-        "next_serial": state._next_serial,
-        "lineage": state._lineage,
+        "next_serial": state._next_uid,
+        "lineage": state._generations,
         "setup": [setup.run, setup.end, setup.whole, setup.spawned],
         "had": store.resource(Setup).history(setup),
         "resources": resources,
         "esper": [
             [
                 id,
-                serial,
+                uid,
                 [[encoder.class_name(kind), encoder.component(each)] for kind, each in plain.items()],
             ]
-            for id, serial, plain in state._esper
+            for id, uid, plain in state._esper
         ],
         "next_id": state._next_id,
         "dying": state._dying,
@@ -73,20 +73,20 @@ def snapshot_of(
     decoder.classes = ChainMap(decoder.classes, like.plugins.components)  # type: ignore[arg-type]
     found = (_table_from(decoder.decode(table), decoder) for table in document["tables"])
     tables = [table for table in found if table is not None]
-    limits.check("entities", sum(len(table.serials) for table in tables), "entities")
+    limits.check("entities", sum(len(table.uids) for table in tables), "entities")
     check_resources(like, document["resources"])
     resources = {key: decoder.decode(value) for key, value in document["resources"].items()}
     migrate_states(document, resources)
     scratch = scratch_store(like)
     snapshot = Snapshot(
         tables,
-        {name: int(serial) for name, serial in document["names"].items()},
+        {name: int(uid) for name, uid in document["names"].items()},
         int(document["next_serial"]),
-        tuple((int(first), int(branch)) for first, branch in document["lineage"]),
+        tuple((int(first), int(generation)) for first, generation in document["lineage"]),
         {key: scratch.resource(kinds[key]).from_plain(each) for key, each in resources.items()},
         [
-            (int(id), serial, {decoder.class_named(kind): decoder.decode(each) for kind, each in plain})
-            for id, serial, plain in document["esper"]
+            (int(id), uid, {decoder.class_named(kind): decoder.decode(each) for kind, each in plain})
+            for id, uid, plain in document["esper"]
         ],
         int(document["next_id"]),
         [int(id) for id in document.get("dying", ())],
@@ -100,13 +100,15 @@ def snapshot_of(
 
 def _setup_from(run: int, end: int, whole: bool, spawned: list[Any]) -> SetupRecord:
     part = [[kind(each[at]) for each in spawned] for at, kind in ((0, int), (2, int), (3, str))]
-    names = {int(serial): str(name) for serial, name, _, _ in spawned if name is not None}
+    names = {int(uid): str(name) for uid, name, _, _ in spawned if name is not None}
     return SetupRecord(int(run), int(end), [part], names, bool(whole))
 
 
 def _guessed_setup(like: Store, snapshot: Snapshot) -> SetupRecord:
     """Format 1 has only those of the setup's entities that were still alive."""
-    end = min((first for first, branch in snapshot._lineage if branch), default=snapshot._next_serial)
+    end = min(
+        (first for first, generation in snapshot._generations if generation), default=snapshot._next_uid
+    )
     return SetupRecord.of(scratch_store(like, snapshot), -1, end, whole=False)
 
 
@@ -114,19 +116,19 @@ def _table_data(table: TableState, encoder: Encoder) -> dict[str, Any]:
     fields = (field for kind in table.components for field in fields_of(kind).values())
     return {
         "components": [encoder.class_name(kind) for kind in table.components],
-        "serial": table.serial,
+        "serial": table.uid,
         "static": table.static,
         "template": table.template,
-        "serials": table.serials,
+        "serials": table.uids,
         "values": {saved_name(field): values for field, values in table.values.items()},
         "defaults": {saved_name(field): field.default for field in fields if field not in table.values},
     }
 
 
 def _table_from(data: dict[str, Any], decoder: Decoder) -> TableState | None:
-    serial = None if data["serial"] is None else int(data["serial"])
-    serials = data["serials"].astype(np.int64, casting="equiv", copy=False)
-    if serial is None and not len(serials) and not decoder.classes.keys() >= set(data["components"]):
+    uid = None if data["serial"] is None else int(data["serial"])
+    uids = data["serials"].astype(np.int64, casting="equiv", copy=False)
+    if uid is None and not len(uids) and not decoder.classes.keys() >= set(data["components"]):
         return None
     kinds = {name: kind for name in data["components"] if (kind := decoder.class_named(name)) is not None}
     for name in [name for name, kind in kinds.items() if not issubclass(kind, Component)]:
@@ -135,15 +137,15 @@ def _table_from(data: dict[str, Any], decoder: Decoder) -> TableState | None:
     for key, array in (*data.get("defaults", {}).items(), *data["values"].items()):
         owner, _, name = key.partition(".")
         field = column_named(kinds[owner], name) if owner in kinds else None
-        fitted = None if field is None else _fitted(array, field, len(serials))
+        fitted = None if field is None else _fitted(array, field, len(uids))
         if field is not None and fitted is not None:
             if key in data["values"] or fitted.tobytes() != field.default.tobytes():
                 values[field] = fitted
-        elif owner in kinds and key in data["values"] and len(serials):
+        elif owner in kinds and key in data["values"] and len(uids):
             form = "" if field is None else f" as {array.dtype} of shape {array.shape}"
             decoder.lose(f"the field {key}{form}")
     template = {name: dict(options) for name, options in data["template"].items()}
-    return TableState(tuple(kinds.values()), serial, bool(data["static"]), template, serials, values)
+    return TableState(tuple(kinds.values()), uid, bool(data["static"]), template, uids, values)
 
 
 def _fitted(array: np.ndarray, field: Field, count: int) -> np.ndarray | None:

@@ -26,21 +26,21 @@ def state_hash(store: Store) -> str:
         store.link.sweep()
     state = capture(store, borrow=True)
     encoder = Encoder(store, digest, for_hash=True)
-    groups = {table.serial: table for table in state._tables if table.serial is not None}
+    groups = {table.uid: table for table in state._tables if table.uid is not None}
     resources = {
         key: store.resource(store.plugins.resources[key]).hashed_state() for key in sorted(state._resources)
     }
     ours = {
-        "entities": _rows(store, [table for table in state._tables if table.serial is None]),
-        "groups": [[serial, _group(store, groups[serial])] for serial in sorted(groups)],
+        "entities": _rows(store, [table for table in state._tables if table.uid is None]),
+        "groups": [[uid, _group(store, groups[uid])] for uid in sorted(groups)],
         "names": sorted(state._names.items()),
-        "next id": state._next_serial,
+        "next id": state._next_uid,
         "resources": {key: value for key, value in resources.items() if value is not None},
     }
     plain = sorted(state._esper, key=lambda entity: (entity[1] is None, entity[1] or 0))
     theirs = [
-        [serial, [encoder.component(held[kind]) for kind in sorted(held, key=lambda kind: kind.__name__)]]
-        for _, serial, held in plain
+        [uid, [encoder.component(held[kind]) for kind in sorted(held, key=lambda kind: kind.__name__)]]
+        for _, uid, held in plain
         if held
     ]
     text = json.dumps([encoder.data(ours, "the world"), theirs, *encoder.parts])
@@ -71,25 +71,25 @@ def _as_lists(option: Any) -> Any:
 
 def _rows(store: Store, tables: list[TableState]) -> dict[str, Any]:
     """Who is there and who has each component, and the fields that hold more than their default."""
-    tables = [table for table in tables if len(table.serials)]
+    tables = [table for table in tables if len(table.uids)]
     holders, fields = defaultdict(list), set[Field]()
     for table in tables:
         values = dict(table.values)
         store.send(HASHING, table.components, values)
         fields.update(values)
         for kind in table.components:
-            holders[kind].append((table.serials, values))
+            holders[kind].append((table.uids, values))
     found: dict[str, Any] = (
-        {"ids": np.sort(np.concatenate([table.serials for table in tables]))} if tables else {}
+        {"ids": np.sort(np.concatenate([table.uids for table in tables]))} if tables else {}
     )
     for kind, parts in holders.items():
-        serials = np.concatenate([serials for serials, _ in parts])
-        order = serials.argsort(kind="stable")
-        found[qualified_name(kind)] = "all" if len(serials) == len(found["ids"]) else serials[order]
+        uids = np.concatenate([uids for uids, _ in parts])
+        order = uids.argsort(kind="stable")
+        found[qualified_name(kind)] = "all" if len(uids) == len(found["ids"]) else uids[order]
         for field in [field for field in fields if field.owner is kind]:
             columns = [
-                np.broadcast_to(values.get(field, field.default), (len(serials), *field.shape))
-                for serials, values in parts
+                np.broadcast_to(values.get(field, field.default), (len(uids), *field.shape))
+                for uids, values in parts
             ]
             column = _column(field, np.concatenate(columns)[order] if parts[1:] else columns[0])
             if column is not None:

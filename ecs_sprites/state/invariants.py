@@ -23,19 +23,19 @@ _MEND = "restore a snapshot or load a save"
 def broken_invariants(store: Store) -> Iterator[str]:
     """Describe each thing that is wrong. Later checks may rely on earlier ones, so stop at the first."""
     tables = store.tables_with()
-    serials = [table.serials[: table.count] for table in tables]
-    every = np.sort(np.concatenate([np.array(list(store.groups), np.int64), *serials]))
-    if (
-        not all_below(every, store.next_serial)
-        or (every[1:] == every[:-1]).any()
-        or store.next_serial > 2**60
-    ):
+    uids = [table.uids[: table.count] for table in tables]
+    every = np.sort(np.concatenate([np.array(list(store.groups), np.int64), *uids]))
+    if not all_below(every, store.next_uid) or (every[1:] == every[:-1]).any() or store.next_uid > 2**60:
         yield "two entities have one serial, or a serial was never given out"
-    if any((each[1:] <= each[:-1]).any() for each in serials):
+    if any((each[1:] <= each[:-1]).any() for each in uids):
         yield "rows are out of spawn order"
-    if not store.lineage or store.lineage[0][0] != 0 or list(store.lineage) != sorted(store.lineage):
+    if (
+        not store.generations
+        or store.generations[0][0] != 0
+        or list(store.generations) != sorted(store.generations)
+    ):
         yield "the lineage is out of order"
-    if not np.isin(list(store.name_of), every).all() or len(store.name_of) != len(store.serial_named):
+    if not np.isin(list(store.name_of), every).all() or len(store.name_of) != len(store.uid_named):
         yield "a name belongs to no entity"
     clock = store.resource(Clock)
     if not (
@@ -59,7 +59,7 @@ def require_sound(store: Store) -> None:
         raise SaveError(f"the saved world is damaged: {fault}")
 
 
-def vouch_for(store: Store) -> None:
+def check_invariants(store: Store) -> None:
     """After an interrupt, raise if the world is plainly broken, and else warn: not all harm can be seen."""
     if store.interrupted:
         try:

@@ -91,13 +91,13 @@ class Match:
         return [
             each
             for each in (() if own.is_repeated_by(self._setup) else own.spawned)
-            if self.is_new(*each.key) and each.name not in self.saved.serial_named
-            if each.serial < self.below
+            if self.is_new(*each.key) and each.name not in self.saved.uid_named
+            if each.uid < self.below
         ]
 
-    def saved_id(self, serial: int) -> int:
+    def saved_id(self, uid: int) -> int:
         """The id in the save of an entity or group of the running setup; -1 if it is not there."""
-        found = self._pairing.find(serial) if serial >= 0 else None
+        found = self._pairing.find(uid) if uid >= 0 else None
         return found if found is not None and (found in self.saved.groups or self.saved.locate(found)) else -1
 
     def lose(self, what: str) -> None:
@@ -132,9 +132,9 @@ class Matched(NamedTuple):
         if match.added and setup.defined is None:
             setup.defined = dict(match.defined)  # the next load needs all of it too
         restore(store, self.snapshot, match.kept, match.added, copies)
-        for serial, components in plain.items():
-            handle = store.handle(serial)
-            known = store.link.entities[store.link.ids.get(serial) or store.link.register(handle)]
+        for uid, components in plain.items():
+            handle = store.handle(uid)
+            known = store.link.entities[store.link.ids.get(uid) or store.link.register(handle)]
             for each in components:
                 if type(each) not in known:
                     store.link.add_component(handle, each)
@@ -161,10 +161,8 @@ def matched(
         check()
     refuse([*gone, *match.gone])
     states = {key: state for key, state in match.states.items() if state is not None}
-    tables, names = [table_state(each, True) for each in saved.tables], dict(saved.serial_named)
-    snapshot = replace(
-        snapshot, _tables=tables, _resources=states, _names=names, _next_serial=saved.next_serial
-    )
+    tables, names = [table_state(each, True) for each in saved.tables], dict(saved.uid_named)
+    snapshot = replace(snapshot, _tables=tables, _resources=states, _names=names, _next_uid=saved.next_uid)
     restore(match.art, without_objects(snapshot))
     require_sound(match.art)
     return Matched(snapshot, match)

@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.ecs.component import Component, contents_of, qualified_name, with_contents
-from ecs_sprites.ecs.handles import Handle, Row, branch_of, exists, serial_of, store_of
+from ecs_sprites.ecs.handles import Handle, Row, exists, generation_of, store_of, uid_of
 from ecs_sprites.ecs.references import Reference, parts_of, reference_from
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.ecs.vector import Pair, Vector
@@ -192,15 +192,15 @@ class Encoder:
         return ["object", name, arguments, (yield self._encode(state, where, depth))]
 
     def _handle(self, handle: Handle, where: Where) -> Any:
-        if store_of(handle) is not self._store or serial_of(handle) < 0:
+        if store_of(handle) is not self._store or uid_of(handle) < 0:
             raise SaveError(
                 f"cannot save {_spelt(where)}: {handle!r} is not an entity or group of this world"
             )
         kind = "entity" if isinstance(handle, Row) else "group"
         if self._for_hash:
             is_known = not isinstance(self._store, Store) or exists(handle)
-            return [kind, serial_of(handle) if is_known else None]
-        return [kind, serial_of(handle), branch_of(handle)]
+            return [kind, uid_of(handle) if is_known else None]
+        return [kind, uid_of(handle), generation_of(handle)]
 
 
 class _Ranker(Encoder):
@@ -301,9 +301,9 @@ class Decoder(Filler):
                 return self._shared[known]
             case ["part", int(index)]:
                 return (yield self._decode(self._parts.pop(index)))
-            case ["entity" | "group", int(serial), int(branch)]:
+            case ["entity" | "group", int(uid), int(generation)]:
                 kind = self._store.row_type if tag == "entity" else self._store.rows_type
-                return kind(self._store, serial, branch)
+                return kind(self._store, uid, generation)
             case ["reference", *parts]:
                 return reference_from(self._store, parts)
             case ["array", str(dtype), list(shape), where]:

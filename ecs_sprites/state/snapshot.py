@@ -10,18 +10,18 @@ import numpy as np
 
 from ecs_sprites.ecs.component import Component
 from ecs_sprites.ecs.field import Field
-from ecs_sprites.ecs.handles import BRANCHES
+from ecs_sprites.ecs.handles import GENERATIONS
 from ecs_sprites.ecs.plugin import CAPTURING, OBJECTING, RESTORED
 from ecs_sprites.ecs.resource import USERS, Random
 from ecs_sprites.ecs.setup import Pairing, Setup, SetupRecord
-from ecs_sprites.ecs.store import Lineage, Store
+from ecs_sprites.ecs.store import Generations, Store
 from ecs_sprites.ecs.table import Table
 from ecs_sprites.errors import SaveError
 from ecs_sprites.state.graphs import Copier
-from ecs_sprites.state.invariants import vouch_for
+from ecs_sprites.state.invariants import check_invariants
 
 EsperEntity = tuple[int, int | None, dict[type, Any]]
-"""An esper id, the serial of its row or group, and its plain components."""
+"""An esper id, the uid of its row or group, and its plain components."""
 
 
 @dataclass(frozen=True)
@@ -29,10 +29,10 @@ class TableState:
     """One table. `values` has one value, or one for each row, for every column that is not all default."""
 
     components: tuple[type[Component], ...]
-    serial: int | None
+    uid: int | None
     static: bool
     template: dict[str, dict[str, Any]]
-    serials: np.ndarray
+    uids: np.ndarray
     values: dict[Field, np.ndarray]
 
 
@@ -41,7 +41,7 @@ class Nowhere:
 
     def __init__(self, handle_types: tuple[type, type]) -> None:
         self.row_type, self.rows_type = handle_types
-        self.first_serials: dict[Any, int] = {}
+        self.first_uids: dict[Any, int] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return nowhere, ((self.row_type, self.rows_type),)
@@ -61,8 +61,8 @@ class Snapshot:
 
     _tables: list[TableState]
     _names: dict[str, int]
-    _next_serial: int
-    _lineage: Lineage
+    _next_uid: int
+    _generations: Generations
     _resources: dict[str, Any]
     _esper: list[EsperEntity]
     _next_id: int
@@ -101,7 +101,7 @@ def take_snapshot(store: Store) -> Snapshot:
 
 def capture(store: Store, *, borrow: bool = False) -> Snapshot:
     """The state of `store`. To `borrow` copies nothing, so the result lasts only until the world changes."""
-    vouch_for(store)
+    check_invariants(store)
     store.send(CAPTURING)
     store.resource(Random)  # the seed is state even before the first draw
     esper, kinds, setup = store.link.contents(), store.plugins.resources.loaded, store.resource(Setup)
@@ -111,9 +111,9 @@ def capture(store: Store, *, borrow: bool = False) -> Snapshot:
     owner = store if borrow else nowhere((store.row_type, store.rows_type))
     return Snapshot(
         [table_state(table, borrow) for table in store.tables],
-        dict(store.serial_named),
-        store.next_serial,
-        store.lineage,
+        dict(store.uid_named),
+        store.next_uid,
+        store.generations,
         {key: state for key, state in states.items() if state is not None},
         esper if borrow else _copied(esper, {id(store): owner}),
         store.link.next_id,
@@ -138,17 +138,17 @@ def restore(
     components = {kind: None for table in snapshot._tables for kind in table.components}
     store.check_names(components)
     setup, pairing = store.resource(Setup), pairing_of(store, snapshot)
-    pairing.serials.update(added or {})
-    lineage = pairing.lineage(snapshot._lineage, store)
-    moved = {own: (serial, store.branch_of(serial, lineage)) for own, serial in pairing.serials.items()}
-    store.first_serials.update({place: own for own, place in moved.items()})
+    pairing.uids.update(added or {})
+    generations = pairing.generations(snapshot._generations, store)
+    moved = {own: (uid, store.generation_of(uid, generations)) for own, uid in pairing.uids.items()}
+    store.first_uids.update({place: own for own, place in moved.items()})
 
-    def branch(serial: int, branch: int) -> int:
-        is_alive = branch == store.branch_of(serial, snapshot._lineage)
-        return pairing.branch(serial, branch) if is_alive else branch
+    def generation(uid: int, generation: int) -> int:
+        is_alive = generation == store.generation_of(uid, snapshot._generations)
+        return pairing.generation(uid, generation) if is_alive else generation
 
     memo = {} if copies is None else copies
-    memo.update({id(snapshot._owner): store, BRANCHES: branch})
+    memo.update({id(snapshot._owner): store, GENERATIONS: generation})
     esper = _copied(snapshot._esper, memo)
     tables = [_table(state) for state in snapshot._tables]
     kinds = store.plugins.resources
@@ -166,13 +166,13 @@ def restore(
     store.clear()
     for table in tables:
         store.adopt(table)
-    store.serial_named.update(snapshot._names)
-    store.name_of.update({serial: name for name, serial in snapshot._names.items()})
+    store.uid_named.update(snapshot._names)
+    store.name_of.update({uid: name for name, uid in snapshot._names.items()})
     named = np.array(list(store.name_of), np.int64)
     for table in tables:
         table.tracked.update(named[table.find_many(named) >= 0].tolist())
-    store.next_serial, store.lineage, setup.of_state = snapshot._next_serial, lineage, pairing.record
-    store.branch()
+    store.next_uid, store.generations, setup.of_state = snapshot._next_uid, generations, pairing.record
+    store.generation()
     setup.point(moved)
     store.link.refill(esper, snapshot._next_id, snapshot._dying)
     for resource, state in states:
@@ -201,7 +201,7 @@ def scratch_store(like: Store, snapshot: Snapshot | None = None) -> Store:
 
 def without_objects(snapshot: Snapshot) -> Snapshot:
     """`snapshot` with no plain components, which are slow to copy."""
-    return replace(snapshot, _esper=[(id, serial, {}) for id, serial, _ in snapshot._esper])
+    return replace(snapshot, _esper=[(id, uid, {}) for id, uid, _ in snapshot._esper])
 
 
 def table_state(table: Table, borrow: bool) -> TableState:
@@ -213,29 +213,29 @@ def table_state(table: Table, borrow: bool) -> TableState:
             values[field] = table.read(field) if borrow else table.read(field).copy()
         elif not table.untouched(field):
             values[field] = column.fill
-    serials, template = table.serials[: table.count], _template(table.template)
-    return TableState(tuple(table.components), table.serial, table.static, template, serials, values)
+    uids, template = table.uids[: table.count], _template(table.template)
+    return TableState(tuple(table.components), table.uid, table.static, template, uids, values)
 
 
 def pairing_of(store: Store, snapshot: Snapshot) -> Pairing:
     """How the state's entities stand for those of the world's setup."""
 
     def named(name: str, is_lone: bool) -> int | None:
-        serial = snapshot._names.get(name)
-        return serial if is_lone != any(table.serial == serial for table in snapshot._tables) else None
+        uid = snapshot._names.get(name)
+        return uid if is_lone != any(table.uid == uid for table in snapshot._tables) else None
 
     own = store.resource(Setup).record()
     return Pairing(
-        own, snapshot._setup or own, named, lambda serial: store.branch_of(serial, snapshot._lineage)
+        own, snapshot._setup or own, named, lambda uid: store.generation_of(uid, snapshot._generations)
     )
 
 
 def _table(state: TableState) -> Table:
-    table = Table(state.components, state.serial)
+    table = Table(state.components, state.uid)
     table.static, table.template = state.static, _template(state.template)
     for field in state.values:
         table.add_column(field)
-    table.append(state.serials, state.values)
+    table.append(state.uids, state.values)
     return table
 
 
@@ -253,4 +253,4 @@ def _copied(entities: list[EsperEntity], memo: dict[Any, Any]) -> list[EsperEnti
         except Exception as error:
             raise SaveError(f"the {type(component).__name__} component cannot be copied: {error}") from error
 
-    return [(id, serial, {k: copied(c) for k, c in plain.items()}) for id, serial, plain in entities]
+    return [(id, uid, {k: copied(c) for k, c in plain.items()}) for id, uid, plain in entities]

@@ -109,6 +109,6 @@ def test_handles_keep_their_meaning_through_many_rollbacks():
             old = snapshot
             world.add_system(lambda world, dt: heard.extend(event.entity for event in world.events))
     assert all(each.alive for each in kept) and not any(each.alive for each in undone + brief)
-    assert heard == brief[4:-1] and len(world._store.lineage) < 100
+    assert heard == brief[4:-1] and len(world._store.generations) < 100
     world.restore(old)
     assert [each for each in kept + undone + brief if each.alive] == kept[:1]

@@ -57,9 +57,9 @@ def test_random_spawns_match_those_checked_afresh(seed):
             world.step(0.03)
             if number == 120:
                 world.restore(snapshot)
-        worlds[1]._store.drafts.clear()
+        worlds[1]._store.spawn_cache.clear()
         assert [each.kind for each in worlds[0].events] == [each.kind for each in worlds[1].events]
-    assert worlds[0]._store.drafts and worlds[0].state_hash() == worlds[1].state_hash()
+    assert worlds[0]._store.spawn_cache and worlds[0].state_hash() == worlds[1].state_hash()
 
 
 def test_a_repeated_spawn_is_still_checked(monkeypatch):
@@ -115,8 +115,8 @@ def test_random_members_match_those_checked_afresh(seed):
                 world[name].add(Health, points=number)
             assert len(world[name].spawn(count, **keys)) == count
             world.step(0.03)
-        repeats += len(worlds[0]._store.drafts)
-        worlds[1]._store.drafts.clear()
+        repeats += len(worlds[0]._store.spawn_cache)
+        worlds[1]._store.spawn_cache.clear()
         assert [each.kind for each in worlds[0].events] == [each.kind for each in worlds[1].events]
     assert repeats and worlds[0].state_hash() == worlds[1].state_hash()
 

@@ -20,23 +20,23 @@ def table_of(count):
 @pytest.mark.parametrize("gone", [1, 3, 500, 19_990, 20_000])
 def test_removal_keeps_order_and_gives_memory_back(gone):
     table, rows = table_of(20_000), sorted(random.Random(gone).sample(range(20_000), gone))
-    before = table.serials
+    before = table.uids
     table.remove(np.array(rows))
     kept = np.delete(np.arange(20_000), rows)
-    assert np.array_equal(table.serials[: table.count], kept)
+    assert np.array_equal(table.uids[: table.count], kept)
     assert np.array_equal(table.read(Pair.value), np.stack((kept * 2, kept * 2 + 1), axis=1))
     assert np.array_equal(before, np.arange(20_000)) and table.capacity <= max(4 * table.count, 1024)
 
 
 def test_the_stamp_changes_for_as_long_as_any_part_of_a_users_view_lives():
     table = table_of(4)
-    assert table.stamp(Pair.value) == table.stamp(Pair.value)
+    assert table.revision(Pair.value) == table.revision(Pair.value)
     part = table.columns[Pair.value].user_view(4, table.capacity)[1:, 0][::2]
-    stamps = [table.stamp(Pair.value), table.stamp(Pair.value)]
+    revisions = [table.revision(Pair.value), table.revision(Pair.value)]
     part[0] = 99
     del part
-    stamps.append(table.stamp(Pair.value))
-    assert len(set(stamps)) == 3 and table.stamp(Pair.value) == stamps[-1]
+    revisions.append(table.revision(Pair.value))
+    assert len(set(revisions)) == 3 and table.revision(Pair.value) == revisions[-1]
     assert table.read(Pair.value)[1, 0] == 99
 
 
@@ -59,11 +59,11 @@ def test_an_impossible_field(arguments):
 
 
 def test_a_column_that_is_removed_and_added_again_never_repeats_a_stamp():
-    table, stamps = table_of(3), []
+    table, revisions = table_of(3), []
     for _ in range(3):
         for _ in range(10):
             table.write(Pair.value)
-            stamps.append(table.stamp(Pair.value))
+            revisions.append(table.revision(Pair.value))
         table.remove_component(Pair)
         table.add_component(Pair)
-    assert len(set(stamps)) == len(stamps)
+    assert len(set(revisions)) == len(revisions)

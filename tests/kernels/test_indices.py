@@ -25,9 +25,9 @@ def test_only_indices_in_range_are_plainly_rows():
 def test_find_many_matches_a_dictionary():
     rng = np.random.default_rng(1)
     for count in range(20):
-        table, serials = Table(()), np.sort(rng.choice(30, count, replace=False))
-        table.append(serials, {})
-        rows = {serial: row for row, serial in enumerate(serials.tolist())}
+        table, uids = Table(()), np.sort(rng.choice(30, count, replace=False))
+        table.append(uids, {})
+        rows = {uid: row for row, uid in enumerate(uids.tolist())}
         for asked in (np.arange(-1, 32), rng.integers(-2, 33, 50)):
             assert table.find_many(asked).tolist() == [rows.get(each, -1) for each in asked.tolist()]
 
@@ -38,8 +38,8 @@ def test_picked_notes_match_a_filter():
         notes = rng.integers(0, (4, 99, 10, 10**12), (count, 4))
         for slots in (None, *(np.sort(rng.choice(10, size, replace=False)) for size in (0, 1, 4))):
             wanted = [
-                (serial, slot // 3, tick, 1)
-                for kind, serial, slot, tick in notes.tolist()
+                (uid, slot // 3, tick, 1)
+                for kind, uid, slot, tick in notes.tolist()
                 if kind == 3 and (slots is None or slot in slots)
             ]
             found = pick_notes(notes.tobytes(), 3, slots, track_of)

@@ -21,11 +21,11 @@ class Mark(es.Component):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_a_table_equals_a_list(seed):
-    dice, table, model, serial = random.Random(seed), Table([Mark], 0), [], 0
+    dice, table, model, uid = random.Random(seed), Table([Mark], 0), [], 0
     for _ in range(400):
         choice = dice.random()
         if choice < 0.1:
-            added = np.arange(serial, serial := serial + dice.choice([1, 5, 1500]))
+            added = np.arange(uid, uid := uid + dice.choice([1, 5, 1500]))
             table.append(added, {Mark.number: added * 3})
             model += added.tolist()
         elif choice < 0.9 and model:
@@ -36,7 +36,7 @@ def test_a_table_equals_a_list(seed):
             assert table.find(gone) is None
         else:
             assert table.compact() == len(model)
-            assert table.serials[: table.count].tolist() == (table.read(Mark.number) // 3).tolist() == model
+            assert table.uids[: table.count].tolist() == (table.read(Mark.number) // 3).tolist() == model
 
 
 @pytest.mark.parametrize("shape", [(), 2, 5])

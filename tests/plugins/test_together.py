@@ -94,7 +94,7 @@ def test_text_can_be_a_particle_and_fade():
 def meddle(world, rng):
     """One random call. What it does depends only on the world's state and on `rng`."""
     blocks = [block for (block,) in world.query(es.Entity) if len(block)]
-    everyone = sorted((each for block in blocks for each in block), key=lambda each: each._serial)
+    everyone = sorted((each for block in blocks for each in block), key=lambda each: each._uid)
     one, other = (rng.choice(everyone) if everyone else world.spawn("s") for _ in range(2))
     name, goal = rng.choice([("position", (3, 4)), ("alpha", 9), ("scale", {"min": 1, "max": 2})])
     keys = {rng.choice(["to", "by"]): goal, "duration": 0.3, "delay": rng.choice([0, 0.1])}

@@ -18,17 +18,17 @@ from tests.render.helper import GREEN, RED, difference, inked, noise, packed_pic
 
 
 def expected_order(world):
-    """(serial, position, frame, colour) of each entity, sorted in the obvious way."""
+    """(uid, position, frame, colour) of each entity, sorted in the obvious way."""
     y_sorted = {layer.order for layer in world.layers.values() if layer.y_sort}
     rows = []
     for table in world._store.tables_with(es.Transform, es.SpriteRef):
         fields = (es.SpriteRef.layer, es.Transform.position, FRAME, es.SpriteRef.color)
         columns = [table.read(field).tolist() for field in fields]
-        for serial, layer, position, frame, color in zip(table.serials.tolist(), *columns, strict=False):
-            if not world._store.handle(serial, table).alive:  # esper is to delete it
+        for uid, layer, position, frame, color in zip(table.uids.tolist(), *columns, strict=False):
+            if not world._store.handle(uid, table).alive:  # esper is to delete it
                 continue
-            place = serial if table.serial is None else table.serial
-            rows.append(((layer, position[1] * (layer in y_sorted), place, serial), position, frame, color))
+            place = uid if table.uid is None else table.uid
+            rows.append(((layer, position[1] * (layer in y_sorted), place, uid), position, frame, color))
     return [(key[-1], *rest) for key, *rest in sorted(rows)]
 
 
@@ -41,7 +41,7 @@ def listed(system):
         np.resize(back_end.rows.items[name], count).view(ATTRIBUTES[name].dtype).reshape(count, -1)
         for name in ("position", "frame", "color")
     )
-    parts = (back_end.scene.rows.serials(), position, frame[:, 0], color)
+    parts = (back_end.scene.rows.uids(), position, frame[:, 0], color)
     return list(zip(*(part.tolist() for part in parts), strict=True))
 
 

@@ -51,11 +51,11 @@ class Play(random.Random):
     def one(self, *components):
         """An entity that has `components`: a lone one or a member."""
         store = self.world._store
-        tables = sorted(store.tables_with(*components), key=lambda table: table.serials[0])
+        tables = sorted(store.tables_with(*components), key=lambda table: table.uids[0])
         if not tables:
             raise es.UsageError("there is none")
         table = self.choice(tables)
-        entity = store.handle(int(table.serials[self.randrange(table.count)]), table)
+        entity = store.handle(int(table.uids[self.randrange(table.count)]), table)
         if not all(map(entity.has, components)):
             raise es.UsageError("this member lacks one")
         return entity
@@ -63,10 +63,10 @@ class Play(random.Random):
     def group(self, *components):
         """A group that has `components`, which may be empty."""
         store = self.world._store
-        serials = sorted(n for n, t in store.groups.items() if all(map(t.holds, components)))
-        if not serials:
+        uids = sorted(n for n, t in store.groups.items() if all(map(t.holds, components)))
+        if not uids:
             raise es.UsageError("there is none")
-        return store.handle(self.choice(serials))
+        return store.handle(self.choice(uids))
 
     def target(self, *components):
         """An entity or a group."""

@@ -268,7 +268,7 @@ def test_a_world_that_would_not_load_is_not_saved(tmp_path):
     world, path = make_world(), tmp_path / "w"
     group = world.spawn_many("s", 3)
     world.save(path)
-    group._table.serials[:2] = group._table.serials[1]
+    group._table.uids[:2] = group._table.uids[1]
     with pytest.raises(es.SaveError, match="would not load"):
         world.save(path)
     assert es.load_world(path).entity_count == 3

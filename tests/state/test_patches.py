@@ -77,9 +77,9 @@ def described(world):
     layers = {each.order: name for name, each in world.layers.items()}
     found = {}
     for table in world._store.tables_with():
-        for serial in table.serials[: table.count].tolist():
-            entity = world._store.handle(serial)
-            found[serial] = seen = [entity.name, sorted(kind.__name__ for kind in table.components)]
+        for uid in table.uids[: table.count].tolist():
+            entity = world._store.handle(uid)
+            found[uid] = seen = [entity.name, sorted(kind.__name__ for kind in table.components)]
             if entity.has(es.Transform):
                 seen.append(np.nan_to_num(entity.transform.position).tolist())
             if entity.has(es.SpriteRef):
@@ -92,7 +92,7 @@ def described(world):
                 if entity.has(es.Animator):
                     seen += [entity.animator.action, entity.animator.queue, entity.animator.finished]
     events = sorted((each.kind, each.name or "", each.action or "", each.time) for each in world.events)
-    return [found[serial] for serial in sorted(found)], events
+    return [found[uid] for uid in sorted(found)], events
 
 
 @pytest.mark.parametrize("seed", range(GAMES))

@@ -22,7 +22,7 @@ from ecs_sprites.ecs.store import Store
 
 def _capture(store: Store) -> None:
     subscriptions = store.resource(EventSystem).subscriptions
-    subscriptions.captured = max(subscriptions.captured, store.next_serial)
+    subscriptions.captured = max(subscriptions.captured, store.next_uid)
 
 
 def _handlers(store: Store) -> list[str]:

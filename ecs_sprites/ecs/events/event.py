@@ -52,7 +52,7 @@ class Events(Sequence[Event]):
     ) -> None:
         """`records` are those of `source`, and `keep` gives a mask for each batch or report."""
         self._source, self._records, self._reports, self._keep = source, records, reports, keep
-        self._store, self._lineage = source.store, source.store.lineage
+        self._store, self._generations = source.store, source.store.generations
 
     @cached_property
     def _merged(self) -> Merged:
@@ -64,11 +64,11 @@ class Events(Sequence[Event]):
         if self._keep is not None:
             self._reports = [report.pick(self._keep(report)) for report in self._reports]
         sources: list[Any] = [self._merged, *self._reports]
-        sizes = [len(each.serials) for each in sources]
+        sizes = [len(each.uids) for each in sources]
         order = np.stack((np.arange(len(sizes)).repeat(sizes), np.concatenate([*map(np.arange, sizes)])))
         if not self._reports:
             return order
-        keys = [np.concatenate([getattr(each, key) for each in sources]) for key in ("serials", "ticks")]
+        keys = [np.concatenate([getattr(each, key) for each in sources]) for key in ("uids", "ticks")]
         return order[:, np.lexsort(keys)]
 
     def __len__(self) -> int:
@@ -101,14 +101,14 @@ class Events(Sequence[Event]):
         names, handle = self._source.actions, self._handle
         for source, place in zip(sources.tolist(), places.tolist(), strict=True):
             if not source:
-                label, serial, track, ticks, count = next(animated)
+                label, uid, track, ticks, count = next(animated)
                 kind, name = labels[label]
-                yield Event(kind, handle(serial), names[track], name, ticks / TICKS_PER_SECOND, count), None
+                yield Event(kind, handle(uid), names[track], name, ticks / TICKS_PER_SECOND, count), None
                 continue
             kind, name, group, *arrays = self._reports[source - 1]
-            serial, ticks, count, other, *pairs = (array[place].tolist() for array in arrays)
+            uid, ticks, count, other, *pairs = (array[place].tolist() for array in arrays)
             position, normal = (None if isnan(x) else (x, y) for x, y in pairs)
-            entity, time = handle(serial, self._store.groups.get(group)), ticks / TICKS_PER_SECOND
+            entity, time = handle(uid, self._store.groups.get(group)), ticks / TICKS_PER_SECOND
             event = Event(kind, entity, "", name, time, count, position, normal, handle(other))
             has_gone = entity is not None and not entity.alive
             yield event, group if has_gone and self._store.plugins.events[kind].fatal else None
@@ -116,5 +116,5 @@ class Events(Sequence[Event]):
     def _make(self, part: slice) -> Iterator[Event]:
         return (event for event, _ in self.with_groups(part))
 
-    def _handle(self, serial: int, table: Table | None = None) -> Any:
-        return None if serial == NONE else self._store.handle(serial, table, self._lineage)
+    def _handle(self, uid: int, table: Table | None = None) -> Any:
+        return None if uid == NONE else self._store.handle(uid, table, self._generations)

@@ -14,7 +14,7 @@ from ecs_sprites.ecs.table import Table
 from ecs_sprites.spec import Flag, Keys
 
 NONE = -1
-"""In place of a serial."""
+"""In place of a uid."""
 LOCATING = "locating"
 """A signal, with a table whose positions are about to be reported; a hook may bring them up to date."""
 POSITIONS = "positions"
@@ -33,8 +33,8 @@ class Report(NamedTuple):
     kind: str
     name: str | None
     group: int
-    """The serial of the group that the entities were in."""
-    serials: np.ndarray
+    """The uid of the group that the entities were in."""
+    uids: np.ndarray
     ticks: np.ndarray
     counts: np.ndarray
     others: np.ndarray
@@ -47,7 +47,7 @@ class Report(NamedTuple):
 
     def is_valid(self) -> bool:
         """Whether it can be read, which one from a damaged file might not be."""
-        count = len(self.serials)
+        count = len(self.uids)
         return (
             isinstance(self.kind, str)
             and isinstance(self.name, str | None)
@@ -106,9 +106,9 @@ class Reports(Resource):
         if positions is None and table is not None:
             self.store.send(LOCATING, table)
             positions = next(iter(self.store.send(POSITIONS, table, rows)), None)
-        serials = NONE if table is None else table.serials.take(rows)
-        group = NONE if table is None or table.serial is None else table.serial
-        whole = [np.full(count, each, np.int64) for each in (serials, ticks, counts, others)]
+        uids = NONE if table is None else table.uids.take(rows)
+        group = NONE if table is None or table.uid is None else table.uid
+        whole = [np.full(count, each, np.int64) for each in (uids, ticks, counts, others)]
         pairs = [np.full((count, 2), np.nan if x is None else x, np.float32) for x in (positions, normals)]
         self.pending.append(Report(kind, name, group, *whole, *pairs))
 

@@ -17,7 +17,7 @@ class EventBatch(NamedTuple):
 
     kind: str
     name: str | None
-    serials: np.ndarray
+    uids: np.ndarray
     tracks: np.ndarray
     ticks: np.ndarray
     counts: np.ndarray
@@ -28,7 +28,7 @@ class Merged(NamedTuple):
 
     labels: list[tuple[str, str | None]]
     label: np.ndarray
-    serials: np.ndarray
+    uids: np.ndarray
     tracks: np.ndarray
     ticks: np.ndarray
     counts: np.ndarray
@@ -81,21 +81,21 @@ class EventSource(Resource):
         if keep is not None:
             founds = [pick(found, keep(found)) for found in founds]
         labels = list(dict.fromkeys((found.kind, found.name) for found in founds))
-        label = np.repeat([labels.index(found[:2]) for found in founds], [len(f.serials) for f in founds])
-        serials, tracks, ticks, counts = (
+        label = np.repeat([labels.index(found[:2]) for found in founds], [len(f.uids) for f in founds])
+        uids, tracks, ticks, counts = (
             np.concatenate([np.empty(0, np.int64), *(found[part] for found in founds)])
             for part in (2, 3, 4, 5)
         )
         label = label.astype(np.intp)
         if not len(label):
-            return Merged(labels, label, serials, tracks, ticks, counts)
-        order = np.lexsort((ticks, label, tracks, serials))
-        keys = np.stack((label, tracks, serials))[:, order]
+            return Merged(labels, label, uids, tracks, ticks, counts)
+        order = np.lexsort((ticks, label, tracks, uids))
+        keys = np.stack((label, tracks, uids))[:, order]
         starts = np.flatnonzero(np.append(True, (keys[:, 1:] != keys[:, :-1]).any(axis=0)))
         firsts, totals = order[starts], np.add.reduceat(counts[order], starts)
-        final = np.lexsort((firsts, serials[firsts], ticks[firsts]))
+        final = np.lexsort((firsts, uids[firsts], ticks[firsts]))
         firsts = firsts[final]
-        return Merged(labels, label[firsts], serials[firsts], tracks[firsts], ticks[firsts], totals[final])
+        return Merged(labels, label[firsts], uids[firsts], tracks[firsts], ticks[firsts], totals[final])
 
 
 def pick(found: EventBatch, mask: np.ndarray) -> EventBatch:

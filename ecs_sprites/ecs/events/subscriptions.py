@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs.handles import Handle, Row, branch_of, exists, serial_of
+from ecs_sprites.ecs.handles import Handle, Row, exists, generation_of, uid_of
 from ecs_sprites.ecs.store import Store
 
 Topic = tuple[str, str | None, str | None]
@@ -24,44 +24,44 @@ class Subscription:
     handler: Callable[[Any], Any]
     topic: Topic
     is_entity: bool
-    serial: int
+    uid: int
     """Of its target."""
-    branch: int
+    generation: int
     number: int
     active: bool = True
 
 
 class Audience:
-    """The subscriptions to one topic, by the serial of their target."""
+    """The subscriptions to one topic, by the uid of their target."""
 
     def __init__(self) -> None:
         self.entities: dict[int, dict[Subscription, None]] = {}
         self.groups: dict[int, dict[Subscription, None]] = {}
         """Those with no target are here too."""
         self.members: np.ndarray | None = None
-        """The sorted serials in those groups, worked out once in a step."""
+        """The sorted uids in those groups, worked out once in a step."""
 
     def shelf(self, subscription: Subscription) -> dict[Any, dict[Subscription, None]]:
         """Where it is filed."""
         return self.entities if subscription.is_entity else self.groups
 
-    def mask(self, store: Store, serials: np.ndarray, group: int | None) -> Any:
-        """Which of `serials` someone may want. `group` is theirs, if that is known."""
+    def mask(self, store: Store, uids: np.ndarray, group: int | None) -> Any:
+        """Which of `uids` someone may want. `group` is theirs, if that is known."""
         if _ANYONE in self.groups or group in self.groups:
             return True
-        mask = np.zeros(len(serials), bool)
+        mask = np.zeros(len(uids), bool)
         if len(self.entities) > _FEW:
-            mask = np.fromiter(map(self.entities.__contains__, serials.tolist()), bool, len(serials))
+            mask = np.fromiter(map(self.entities.__contains__, uids.tolist()), bool, len(uids))
         else:
-            for serial in self.entities:
-                mask |= serials == serial
+            for uid in self.entities:
+                mask |= uids == uid
         if self.groups and group is None:
             if self.members is None:
-                tables = [store.groups[serial] for serial in self.groups.keys() & store.groups.keys()]
-                parts = [table.serials[: table.count] for table in tables]
+                tables = [store.groups[uid] for uid in self.groups.keys() & store.groups.keys()]
+                parts = [table.uids[: table.count] for table in tables]
                 self.members = parts[0] if len(parts) == 1 else np.sort(np.concatenate([[-1], *parts]))
             if len(self.members):
-                mask |= self.members.take(self.members.searchsorted(serials), mode="clip") == serials
+                mask |= self.members.take(self.members.searchsorted(uids), mode="clip") == uids
         return mask
 
 
@@ -74,7 +74,7 @@ class Subscriptions:
         self.count = 0
         """How many there have been."""
         self.captured = 0
-        """Entities with a lower serial may be in a snapshot, and so may come back."""
+        """Entities with a lower uid may be in a snapshot, and so may come back."""
         self._by_handler: dict[Any, dict[Subscription, None]] = {}
         self._gone: list[Subscription] = []
         self._has_dropped = False
@@ -82,19 +82,19 @@ class Subscriptions:
     def __iter__(self) -> Iterator[Subscription]:
         """Those that can still be called, oldest first."""
         every = self.every()
-        living = (each for each in every if each.serial == _ANYONE or exists(self._store.handle(each.serial)))
+        living = (each for each in every if each.uid == _ANYONE or exists(self._store.handle(each.uid)))
         return iter(sorted(living, key=lambda each: each.number))
 
     def add(self, handler: Callable[[Any], Any], topic: Topic, target: Handle | None) -> None:
         """Subscribe `handler`."""
-        serial, branch = (_ANYONE, 0) if target is None else (serial_of(target), branch_of(target))
-        self.file(Subscription(handler, topic, isinstance(target, Row), serial, branch, self.count))
+        uid, generation = (_ANYONE, 0) if target is None else (uid_of(target), generation_of(target))
+        self.file(Subscription(handler, topic, isinstance(target, Row), uid, generation, self.count))
 
     def file(self, subscription: Subscription) -> None:
         """Take in a subscription that has its number."""
         self.count = max(self.count, subscription.number + 1)
         shelf = self.by_topic.setdefault(subscription.topic, Audience()).shelf(subscription)
-        shelf.setdefault(subscription.serial, {})[subscription] = None
+        shelf.setdefault(subscription.uid, {})[subscription] = None
         self._by_handler.setdefault(_key(subscription.handler), {})[subscription] = None
 
     def every(self) -> list[Subscription]:
@@ -102,12 +102,12 @@ class Subscriptions:
         return [each for alike in self._by_handler.values() for each in alike]
 
     def move(self, moves: dict[tuple[int, int], tuple[int, int]]) -> None:
-        """Follow the targets that a load has given another serial and branch."""
-        self.captured = max(self.captured, self._store.next_serial)
+        """Follow the targets that a load has given another uid and generation."""
+        self.captured = max(self.captured, self._store.next_uid)
         for each in self.every():
-            if (place := moves.get((each.serial, each.branch))) is not None:
+            if (place := moves.get((each.uid, each.generation))) is not None:
                 self._drop(each)
-                self.file(replace(each, serial=place[0], branch=place[1], active=True))
+                self.file(replace(each, uid=place[0], generation=place[1], active=True))
 
     def remove(self, handler: Callable[[Any], Any]) -> bool:
         """End every subscription of `handler`, and say whether it can have had any."""
@@ -127,23 +127,21 @@ class Subscriptions:
         for audience in self.audiences(*topic):
             found += audience.groups.get(_ANYONE, ())
             if entity is not None:
-                branch = branch_of(entity)
-                found += [s for s in audience.entities.get(serial_of(entity), ()) if s.branch == branch]
+                generation = generation_of(entity)
+                found += [s for s in audience.entities.get(uid_of(entity), ()) if s.generation == generation]
             if group in audience.groups:
-                branch = self._store.branch_of(group)
-                found += [s for s in audience.groups[group] if s.branch == branch]
+                generation = self._store.generation_of(group)
+                found += [s for s in audience.groups[group] if s.generation == generation]
         return sorted(found, key=lambda each: each.number) if len(found) > 1 else found
 
-    def note_despawn(self, serials: np.ndarray) -> None:
+    def note_despawn(self, uids: np.ndarray) -> None:
         """Let go of the subscriptions of entities that have gone, unless those can be restored or loaded."""
         for (kind, _, _), audience in list(self.by_topic.items()):
-            if len(audience.entities) > _FEW or len(serials) <= _FEW:
-                gone: Any = filter(audience.entities.__contains__, serials.tolist())
+            if len(audience.entities) > _FEW or len(uids) <= _FEW:
+                gone: Any = filter(audience.entities.__contains__, uids.tolist())
             else:
-                gone = [serial for serial in audience.entities if serial in serials]
-            lost = [
-                s for serial in gone if serial >= self.captured for s in audience.entities[serial] if s.branch
-            ]
+                gone = [uid for uid in audience.entities if uid in uids]
+            lost = [s for uid in gone if uid >= self.captured for s in audience.entities[uid] if s.generation]
             if self._store.plugins.events[kind].fatal:
                 self._gone += lost  # they have yet to hear of it
             else:
@@ -151,7 +149,7 @@ class Subscriptions:
 
     def sweep(self) -> None:
         """Let go of those that were kept to hear of their target's end."""
-        self._forget([each for each in self._gone if each.serial >= self.captured])
+        self._forget([each for each in self._gone if each.uid >= self.captured])
         self._gone = []
 
     def _forget(self, subscriptions: list[Subscription]) -> None:
@@ -164,7 +162,7 @@ class Subscriptions:
         subscription.active = False
         audience = self.by_topic[subscription.topic]
         shelves = (audience.shelf(subscription), self._by_handler)
-        for shelf, key in zip(shelves, (subscription.serial, _key(subscription.handler)), strict=True):
+        for shelf, key in zip(shelves, (subscription.uid, _key(subscription.handler)), strict=True):
             del shelf[key][subscription]
             if not shelf[key]:
                 del shelf[key]

@@ -14,7 +14,7 @@ from ecs_sprites.ecs.events.reports import NONE, Report, Reports
 from ecs_sprites.ecs.events.source import EventBatch, EventSource
 from ecs_sprites.ecs.events.subscriptions import Subscription, Subscriptions
 from ecs_sprites.ecs.field import read_only
-from ecs_sprites.ecs.handles import Handle, Row, place_of, row_numbers, rows_of, serial_of, store_of
+from ecs_sprites.ecs.handles import Handle, Row, place_of, row_numbers, rows_of, store_of, uid_of
 from ecs_sprites.ecs.resource import Clock
 from ecs_sprites.ecs.schedule import System, calls_users, check_plain
 from ecs_sprites.ecs.store import Store
@@ -56,17 +56,15 @@ class EventSystem(System):
 
     def last_of(self, entity: Row) -> Events:
         """Those of one entity."""
-        serial = serial_of(entity)
-        return Events(
-            self.source, self.source.last, self._reports.last, lambda found: found.serials == serial
-        )
+        uid = uid_of(entity)
+        return Events(self.source, self.source.last, self._reports.last, lambda found: found.uids == uid)
 
     def rows(self, table: Table, kind: str, name: str | None, action: str | None) -> np.ndarray:
         """The sorted rows of a compacted table that had a matching event in the last step."""
         if not self._is_reported(kind, name, action):
             return self.source.rows(table, kind, name, action)
-        serials = [report.serials for report in self._reported(kind, name)]
-        rows = table.find_many(np.concatenate([np.empty(0, np.int64), *serials]), skip=True)
+        uids = [report.uids for report in self._reported(kind, name)]
+        rows = table.find_many(np.concatenate([np.empty(0, np.int64), *uids]), skip=True)
         return distinct(rows)
 
     def positions(self, kind: str, name: str | None, target: Any) -> np.ndarray:
@@ -76,13 +74,13 @@ class EventSystem(System):
             raise UsageError(f"{kind} events have no position; read those of group.events(...)")
         reports = self._reported(kind, name)
         if isinstance(target, Row):
-            reports = [report.pick(report.serials == serial_of(target)) for report in reports]
+            reports = [report.pick(report.uids == uid_of(target)) for report in reports]
         elif target is not None:
-            reports = [report for report in reports if report.group == serial_of(target)]
+            reports = [report for report in reports if report.group == uid_of(target)]
         if not reports:
             return read_only(np.empty((0, 2), np.float32))
-        serials, ticks, positions = (np.concatenate([each[at] for each in reports]) for at in (3, 4, 7))
-        return read_only(positions[np.lexsort((serials, ticks))])
+        uids, ticks, positions = (np.concatenate([each[at] for each in reports]) for at in (3, 4, 7))
+        return read_only(positions[np.lexsort((uids, ticks))])
 
     def on(self, kind: str, handler: Any, name: str | None, action: str | None, target: Any) -> Any:
         """Subscribe `handler`; or, with none, return a decorator that does."""
@@ -124,28 +122,28 @@ class EventSystem(System):
                 position = position[rows]
             if position.shape not in ((2,), (len(rows), 2)):
                 raise InvalidValueError(f"expected one point or {len(rows)}", key=("position",))
-        now, others = self.store.resource(Clock).now, NONE if other is None else serial_of(other)
+        now, others = self.store.resource(Clock).now, NONE if other is None else uid_of(other)
         table, rows = (None, rows) if table is None else table.origin(rows)
         self._reports.note(kind, table, rows, now, name=name, others=others, positions=position)
 
     def get_code(self) -> list[tuple[Any, ...]]:
         every = [
-            (x.handler, x.topic, x.is_entity, x.serial, x.branch, x.number)
+            (x.handler, x.topic, x.is_entity, x.uid, x.generation, x.number)
             for x in self.subscriptions.every()
         ]
         return [(self.forwarding, self._reports.handled), *every]
 
     def set_code(self, code: list[tuple[Any, ...]]) -> None:
         (self.forwarding, self._reports.handled), *every = code
-        self.subscriptions.captured = self.store.next_serial
+        self.subscriptions.captured = self.store.next_uid
         for each in every:
             self.subscriptions.file(Subscription(*each))
 
     def mentioned(self) -> np.ndarray:
-        """The serials that the last step's events, and those that wait, may hand out."""
-        found = [each.serials for each in self.source.find(self.source.last)]
+        """The uids that the last step's events, and those that wait, may hand out."""
+        found = [each.uids for each in self.source.find(self.source.last)]
         for report in (*self._reports.last, *self._reports.pending):
-            found += report.serials, report.others, np.array([report.group])
+            found += report.uids, report.others, np.array([report.group])
         return np.concatenate([np.empty(0, np.int64), *found])
 
     def process(self, dt: float) -> None:
@@ -177,7 +175,7 @@ class EventSystem(System):
         return [each for each in self._reports.last if each.kind == kind and name in (None, each.name)]
 
     def _check_target(self, target: Any) -> None:
-        is_ours = isinstance(target, Handle) and store_of(target) is self.store and serial_of(target) >= 0
+        is_ours = isinstance(target, Handle) and store_of(target) is self.store and uid_of(target) >= 0
         if target is not None and not is_ours:
             raise InvalidValueError(
                 f"expected an Entity or Group of this world, got {target!r}", key=("target",)
@@ -191,15 +189,15 @@ class EventSystem(System):
             audience.members = None
 
         def keep(found: EventBatch | Report) -> np.ndarray:
-            mask = np.full(len(found.serials), found.kind in forwarded)
+            mask = np.full(len(found.uids), found.kind in forwarded)
             if isinstance(found, Report):
                 for audience in subscriptions.audiences(found.kind, found.name, None):
-                    mask |= audience.mask(self.store, found.serials, found.group)
+                    mask |= audience.mask(self.store, found.uids, found.group)
                 return mask
             for (kind, name, action), audience in subscriptions.by_topic.items():
                 if kind == found.kind and name in (None, found.name):
                     playing = True if action is None else self.source.actions[found.tracks] == action
-                    mask |= playing & audience.mask(self.store, found.serials, None)
+                    mask |= playing & audience.mask(self.store, found.uids, None)
             return mask
 
         is_heard = forwarded or any(kinds[kind].source for kind, _, _ in subscriptions.by_topic)
@@ -214,7 +212,7 @@ class EventSystem(System):
                 may_go = entity is not None and former_group is None
                 if may_go and not entity.alive:
                     continue
-                group = place_of(entity)[0].serial if may_go else former_group
+                group = place_of(entity)[0].uid if may_go else former_group
                 for each in subscriptions.matching((event.kind, event.name, event.action), entity, group):
                     if each.active and each.number < known and (not may_go or entity.alive):
                         each.handler(event)
@@ -228,26 +226,26 @@ class EventSystem(System):
 
     def _drop_later(self, despawned: list[tuple[np.ndarray, Event]]) -> None:
         """Drop an entity's events that come after the event whose handler despawned it."""
-        serials = np.concatenate([gone for gone, _ in despawned])
+        uids = np.concatenate([gone for gone, _ in despawned])
         moments = [round(event.time * TICKS_PER_SECOND) for _, event in despawned]
-        order = serials.argsort()
-        serials, until = serials[order], np.repeat(moments, [len(gone) for gone, _ in despawned])[order]
+        order = uids.argsort()
+        uids, until = uids[order], np.repeat(moments, [len(gone) for gone, _ in despawned])[order]
 
         def earlier(found: EventBatch | Report) -> np.ndarray:
-            at = np.minimum(serials.searchsorted(found.serials), len(serials) - 1)
-            return (serials[at] != found.serials) | (found.ticks <= until[at])
+            at = np.minimum(uids.searchsorted(found.uids), len(uids) - 1)
+            return (uids[at] != found.uids) | (found.ticks <= until[at])
 
-        if len(serials):
+        if len(uids):
             self.source.keep_last(earlier)
             self._reports.last = [report.pick(earlier(report)) for report in self._reports.last]
 
 
-def note_despawn(store: Store, serials: np.ndarray) -> None:
+def note_despawn(store: Store, uids: np.ndarray) -> None:
     """Hear of entities that have gone. It is no method, as one more call would show in a despawn's time."""
     system = store.resources.get(EventSystem) or store.resource(EventSystem)
     if system.source.pending:
         system.source.note_despawn()
     if system.subscriptions.by_topic:
-        system.subscriptions.note_despawn(serials)
+        system.subscriptions.note_despawn(uids)
     if system._delivering is not None:
-        system._despawned.append((serials, system._delivering))
+        system._despawned.append((uids, system._delivering))

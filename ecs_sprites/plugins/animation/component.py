@@ -13,11 +13,11 @@ from ecs_sprites.ecs import (
     SECONDS,
     Component,
     Declared,
-    Draft,
     Each,
     Field,
     Handle,
     Pair,
+    PendingSpawn,
     Row,
     Table,
     by_value,
@@ -30,7 +30,6 @@ from ecs_sprites.ecs import (
 )
 from ecs_sprites.errors import InvalidValueError, UsageError
 from ecs_sprites.kernels.indices import distinct, look_up
-from ecs_sprites.kernels.quick_play import play_one, quick_play, track_of
 from ecs_sprites.plugins.animation.columns import (
     DEADLINE,
     DESPAWN,
@@ -49,13 +48,14 @@ from ecs_sprites.plugins.animation.columns import (
 from ecs_sprites.plugins.animation.facing import Facing
 from ecs_sprites.plugins.animation.machines import Machines
 from ecs_sprites.plugins.animation.playback import Playback
+from ecs_sprites.plugins.animation.quick_play_kernel import play_one, quick_play, track_of
 from ecs_sprites.plugins.animation.starting import (
     ACTION,
     PHASE,
     action_list,
     by_member,
-    draft_playback,
     phase_ticks,
+    prepare_playback,
 )
 from ecs_sprites.plugins.animation.tracks import Tracks
 from ecs_sprites.spec import as_numbers, as_points
@@ -90,8 +90,8 @@ class Animator(Component):
         """
         if where is True and despawn is None and len(actions) == 1 and play_one(self, actions[0], restart):
             return self
-        playback, table, lots = self._open_lots(where, actions)
-        for rows, sequence in lots:
+        playback, table, batches = self._open_batches(where, actions)
+        for rows, sequence in batches:
             playback.play(table, rows, sequence, restart)
             if despawn is not None:
                 table.assign(DESPAWN, rows, despawn)
@@ -102,8 +102,8 @@ class Animator(Component):
 
     def enqueue(self, *actions: Any, where: Any = True) -> Self:
         """Play `actions` after all that is queued; at once, if nothing is playing. It returns itself."""
-        playback, table, lots = self._open_lots(where, actions)
-        for rows, sequence in lots:
+        playback, table, batches = self._open_batches(where, actions)
+        for rows, sequence in batches:
             playback.enqueue(table, rows, sequence)
         return self
 
@@ -296,20 +296,20 @@ class Animator(Component):
         playback.sync([table])
         return playback, table, rows if where is True or in_order else distinct(rows)
 
-    def _open_lots(self, where: Any, actions: Any) -> tuple[Playback, Table, list[tuple[np.ndarray, Any]]]:
+    def _open_batches(self, where: Any, actions: Any) -> tuple[Playback, Table, list[tuple[np.ndarray, Any]]]:
         """Also sort the rows by the actions that they are given."""
         sequence = action_list(actions[0] if len(actions) == 1 else actions)
         is_shared = not any(map(isinstance, sequence, repeat(np.ndarray)))
         playback, table, rows = self._open(where, in_order=not is_shared)
-        lots = [(rows, sequence)] if is_shared else by_member(sequence, rows, table.count)
+        batches = [(rows, sequence)] if is_shared else by_member(sequence, rows, table.count)
         for kind in table.uneven.keys() & (Animator, SpriteRef) if table.uneven else ():
-            lots = [(picked[table.holders(kind)[picked]], own) for picked, own in lots]
+            batches = [(picked[table.holders(kind)[picked]], own) for picked, own in batches]
         if is_shared:
-            return playback, table, lots if len(lots[0][0]) else []
-        for picked, own in lots:  # so that a wrong name changes nothing
+            return playback, table, batches if len(batches[0][0]) else []
+        for picked, own in batches:  # so that a wrong name changes nothing
             for action in own:
                 playback.tracks.resolve(action, table.read(SPRITE, picked))
-        return playback, table, [(distinct(picked), own) for picked, own in lots if len(picked)]
+        return playback, table, [(distinct(picked), own) for picked, own in batches if len(picked)]
 
     def _open_with(self, where: Any, given: dict[str, Any]) -> tuple[Playback, Table, np.ndarray, Any]:
         """Also check numbers, of which there may be one, one for each picked row, or one for each row."""
@@ -343,15 +343,15 @@ class Animator(Component):
         return parameter_field(parameter) if kind == "parameter" else super()._column_named(name)
 
     @classmethod
-    def _draft(cls, draft: Draft, values: Mapping[str, Any]) -> None:
+    def _prepare(cls, pending: PendingSpawn, values: Mapping[str, Any]) -> None:
         for name in values:
             if name in cls._fields:
-                draft.put(cls._fields[name], values[name])
+                pending.put(cls._fields[name], values[name])
         if "facing" in values:
-            draft.put(FACING, values["facing"])
-        draft_playback(draft, values)
-        if "facing" in values and draft.get(SPRITE) is not None:
-            draft.after.append(draft.store.resource(Facing).refresh)
+            pending.put(FACING, values["facing"])
+        prepare_playback(pending, values)
+        if "facing" in values and pending.get(SPRITE) is not None:
+            pending.after.append(pending.store.resource(Facing).refresh)
 
 
 if not TYPE_CHECKING:

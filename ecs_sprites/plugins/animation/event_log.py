@@ -50,17 +50,17 @@ class EventLog(EventSource):
 
     def rows(self, table: Table, kind: str, name: str | None, action: str | None) -> np.ndarray:
         self.check(kind, name, action)
-        is_group = table.serial is not None and table.source is None  # whose rows were never in another
-        tracks, serials = Tracks.of(self.store), []
+        is_group = table.uid is not None and table.source is None  # whose rows were never in another
+        tracks, uids = Tracks.of(self.store), []
         for record in self.last:
-            is_own = not is_group or record.table is None or record.table.serial == table.serial
+            is_own = not is_group or record.table is None or record.table.uid == table.uid
             for found in record.find(tracks, kind, name) if is_own else ():
-                serials.append(
-                    found.serials if action is None else found.serials[tracks.names[found.tracks] == action]
+                uids.append(
+                    found.uids if action is None else found.uids[tracks.names[found.tracks] == action]
                 )
-        if not serials:
+        if not uids:
             return np.empty(0, np.intp)
-        rows = table.find_many(serials[0] if len(serials) == 1 else np.concatenate(serials), skip=True)
+        rows = table.find_many(uids[0] if len(uids) == 1 else np.concatenate(uids), skip=True)
         return distinct(rows)
 
     def check(self, kind: str, name: str | None, action: str | None) -> None:
@@ -97,7 +97,7 @@ class EventLog(EventSource):
         self._despawned = True
 
     def _of_living(self, found: EventBatch) -> EventBatch:
-        alive = np.zeros(len(found.serials), bool)
+        alive = np.zeros(len(found.uids), bool)
         for table in self.store.tables_with():
-            alive |= table.find_many(found.serials) >= 0
+            alive |= table.find_many(found.uids) >= 0
         return pick(found, alive)

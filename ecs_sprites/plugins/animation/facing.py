@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+import ecs_sprites.plugins.animation.facing_kernel as facing
 from ecs_sprites.ecs import Resource, Store, Table
-from ecs_sprites.kernels import facing  # type: ignore[attr-defined]
 from ecs_sprites.plugins.animation.columns import FACING, SLOT
 from ecs_sprites.plugins.animation.tracks import MIRRORED, Tracks
 from ecs_sprites.stage.sprite import FRAME, SPRITE, SpriteRef

@@ -24,7 +24,7 @@ def animation_faults(store: Store) -> Iterator[str]:
     if not ((rest[1:] >= 0) & (rest[1:] < np.arange(1, len(rest)))).all():
         yield "a queue never ends"
     for found in log.find(log.pending + log.last):
-        whole = all(each.dtype.kind == "i" and each.shape == (len(found.serials),) for each in found[2:])
+        whole = all(each.dtype.kind == "i" and each.shape == (len(found.uids),) for each in found[2:])
         named = found.kind in KINDS and isinstance(found.name, str | None)
         if not named or not whole or not all_below(found.tracks, len(tracks.names)):
             yield "an event is malformed"

@@ -9,8 +9,8 @@ import numpy as np
 from ecs_sprites.assets.machine import Machine
 from ecs_sprites.ecs import Resource, Store, Table, extended
 from ecs_sprites.errors import UnknownNameError, suggest
-from ecs_sprites.kernels.machines import COMPARISONS, SWITCHES, TransitionTables
 from ecs_sprites.plugins.animation.columns import DONE, PAUSED, QUEUE, SLOT, TRIGGERS, parameter_field
+from ecs_sprites.plugins.animation.machines_kernel import COMPARISONS, SWITCHES, TransitionTables
 from ecs_sprites.plugins.animation.playback import Playback
 from ecs_sprites.stage.sprite import SPRITE, Library
 
@@ -24,7 +24,7 @@ class Machines(Resource):
         self.playback = store.resource(Playback)
         self._has_machine = np.zeros(0, bool)
         self._firsts, self._sources = np.zeros(1, np.int64), np.zeros(0, np.int64)
-        self._ways, self._conditions = np.zeros((1, 6), np.int64), np.zeros((0, 4))
+        self._transitions, self._conditions = np.zeros((1, 6), np.int64), np.zeros((0, 4))
         self._parameters: list[Any] = []
         self._tables: Any = None
         self._declared: dict[tuple[str, str], np.ndarray] = {}
@@ -105,10 +105,10 @@ class Machines(Resource):
             machine = self.library.sprites[number].machine
             if machine is not None:
                 self._add(machine, self.playback.tracks.by_sprite[number])
-            self._firsts = extended(self._firsts, [len(self._ways) - 1])
+            self._firsts = extended(self._firsts, [len(self._transitions) - 1])
             self._has_machine = extended(self._has_machine, [machine is not None])
-        if len(self._ways) > 1:
-            arrays = (self._firsts, self._ways, self._sources, self._conditions)
+        if len(self._transitions) > 1:
+            arrays = (self._firsts, self._transitions, self._sources, self._conditions)
             self._tables = TransitionTables(*arrays, self._parameters, (SPRITE, SLOT, PAUSED, DONE, TRIGGERS))
 
     def _add(self, machine: Machine, tracks: dict[str, int]) -> None:
@@ -119,13 +119,15 @@ class Machines(Resource):
                 self._conditions = extended(self._conditions, [condition])
                 self._parameters.append(parameter_field(name))
             trigger = -1 if each.trigger is None else machine.triggers.index(each.trigger)
-            self._ways[-1, 2:] = (
+            self._transitions[-1, 2:] = (
                 tracks[each.target],
                 trigger,
                 SWITCHES.index(each.switch),
                 each.sources is None,
             )
-            self._ways = extended(self._ways, [(len(self._sources), len(self._conditions), 0, 0, 0, 0)])
+            self._transitions = extended(
+                self._transitions, [(len(self._sources), len(self._conditions), 0, 0, 0, 0)]
+            )
 
 
 def _declared(machine: Machine | None, what: str) -> dict[str, float]:

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.ecs import Clock, Resource, Store, Table, by_value, coerce
-from ecs_sprites.kernels.playback import FrameTimers
 from ecs_sprites.plugins.animation.columns import (
     DEADLINE,
     DONE,
@@ -22,6 +21,7 @@ from ecs_sprites.plugins.animation.columns import (
     TRIGGERS,
 )
 from ecs_sprites.plugins.animation.event_log import EventLog
+from ecs_sprites.plugins.animation.playback_kernel import FrameTimers
 from ecs_sprites.plugins.animation.records import Notes, Span, known
 from ecs_sprites.plugins.animation.tracks import Queues, Tracks
 from ecs_sprites.stage.sprite import FRAME, SPRITE, Library
@@ -214,15 +214,15 @@ class Playback(Resource):
         table.assign(DEADLINE, rows, deadline)
         table.assign(SLACK, rows, slack if np.count_nonzero(slack) else 0)
 
-    def log_one(self, notes: bytes, serial: int) -> None:
+    def log_one(self, notes: bytes, uid: int) -> None:
         """Note what a call did to one entity. Calls on different ones share a record, to be read at once."""
         pending = self.log.pending
         last = pending[-1] if pending else None
-        if type(last) is Notes and last.entities is not None and serial not in last.entities:
+        if type(last) is Notes and last.entities is not None and uid not in last.entities:
             last.parts.append(notes)
-            last.entities.add(serial)
+            last.entities.add(uid)
         else:
-            pending.append(Notes(notes, serial))
+            pending.append(Notes(notes, uid))
 
     def log_notes(self) -> None:
         """Note what the kernel has done since the last call."""

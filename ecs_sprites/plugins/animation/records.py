@@ -10,7 +10,7 @@ import numpy as np
 
 from ecs_sprites.ecs import EventBatch, Table
 from ecs_sprites.kernels.indices import pick_notes
-from ecs_sprites.kernels.playback import NOTE_KINDS
+from ecs_sprites.plugins.animation.playback_kernel import NOTE_KINDS
 from ecs_sprites.plugins.animation.tracks import Tracks
 from ecs_sprites.timebase import RATE_ONE
 
@@ -20,13 +20,13 @@ _ENTERED = NOTE_KINDS.index("entered")
 
 
 class Record:
-    """Something that happened to `rows` of a table, named by the serials that they had then."""
+    """Something that happened to `rows` of a table, named by the uids that they had then."""
 
-    __slots__ = ("rows", "serials", "table")
+    __slots__ = ("rows", "table", "uids")
 
     def __init__(self, table: Table, rows: np.ndarray) -> None:
         self.table: Table | None = table
-        self.serials = table.serials
+        self.uids = table.uids
         self.rows = rows
 
     def find(self, tracks: Tracks, kind: str | None, name: str | None) -> Iterator[EventBatch]:
@@ -36,10 +36,8 @@ class Record:
     def _found(
         self, kind: str, name: str | None, hit: Any, track: Any, ticks: Any, counts: Any
     ) -> EventBatch:
-        serials = self.serials.take(self.rows[hit])
-        return EventBatch(
-            kind, name, serials, *(_spread(each, len(serials)) for each in (track, ticks, counts))
-        )
+        uids = self.uids.take(self.rows[hit])
+        return EventBatch(kind, name, uids, *(_spread(each, len(uids)) for each in (track, ticks, counts)))
 
 
 class ReadyRecord(Record):
@@ -58,11 +56,11 @@ class ReadyRecord(Record):
 def known(kind: str, table: Table, rows: np.ndarray, tracks: Any, ticks: Any, counts: Any = 1) -> ReadyRecord:
     """A record of one event of `kind` on each of `rows`."""
     arrays = (_spread(each, len(rows)) for each in (tracks, ticks, counts))
-    return ReadyRecord(EventBatch(kind, None, table.serials.take(rows), *arrays), table)
+    return ReadyRecord(EventBatch(kind, None, table.uids.take(rows), *arrays), table)
 
 
 class Notes(Record):
-    """Rows of kind, serial, slot and tick, from the kernel. Within one, an entity's are in time order."""
+    """Rows of kind, uid, slot and tick, from the kernel. Within one, an entity's are in time order."""
 
     __slots__ = ("entities", "parts")
 

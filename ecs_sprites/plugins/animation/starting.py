@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs import FRACTION, Declared, Draft, Option, Random, Table, Varying
+from ecs_sprites.ecs import FRACTION, Declared, Option, PendingSpawn, Random, Table, Varying
 from ecs_sprites.errors import InvalidValueError, under_key
 from ecs_sprites.plugins.animation.columns import DEADLINE, PAUSED, QUEUE, RATE, SLACK, SLOT, SPEED
 from ecs_sprites.plugins.animation.playback import Playback, rate_of, slot_at, timer
@@ -29,37 +29,37 @@ PHASE = Declared(
 )
 
 
-def draft_playback(draft: Draft, options: Mapping[str, Any]) -> None:
-    """Put in `draft` the state for `action` at `phase`. Its sprite and speed must be there already."""
-    playback, sprites = draft.store.resource(Playback), draft.get(SPRITE)
+def prepare_playback(pending: PendingSpawn, options: Mapping[str, Any]) -> None:
+    """Put in `pending` the state for `action` at `phase`. Its sprite and speed must be there already."""
+    playback, sprites = pending.store.resource(Playback), pending.get(SPRITE)
     rate = RATE.default
-    if SPEED in draft.values or PAUSED in draft.values:
-        rate = draft.values[RATE] = rate_of(*(draft.values.get(f, f.default) for f in (SPEED, PAUSED)))
+    if SPEED in pending.values or PAUSED in pending.values:
+        rate = pending.values[RATE] = rate_of(*(pending.values.get(f, f.default) for f in (SPEED, PAUSED)))
     action = options.get("action")
     if sprites is None:
         if action is not None:
             raise InvalidValueError("an action needs a SpriteRef; add that first", key=("action",))
         return
     tracks = playback.tracks
-    is_plain = rate is RATE.default and not (sprites.ndim or draft.static)
-    if is_plain and _draft_plainly(draft, playback, int(sprites), options):
+    is_plain = rate is RATE.default and not (sprites.ndim or pending.static)
+    if is_plain and _prepare_plainly(pending, playback, int(sprites), options):
         return
-    draft.from_now = None
+    pending.from_now = None
     if action is not None:
         with under_key("action"):
-            track, queue = _sequence(draft, playback, sprites, action)
-        draft.values[QUEUE] = np.asarray(queue, np.int32)
-    elif "action" in options or FRAME in draft.values:
+            track, queue = _sequence(pending, playback, sprites, action)
+        pending.values[QUEUE] = np.asarray(queue, np.int32)
+    elif "action" in options or FRAME in pending.values:
         return
     else:
         track = tracks.lookup(0)[sprites]
-        if draft.static:
-            draft.values[FRAME] = np.asarray(tracks.frame[tracks.first[track]])
+        if pending.static:
+            pending.values[FRAME] = np.asarray(tracks.frame[tracks.first[track]])
             return
 
     ticks: Any = 0
     if "phase" in options:
-        phase = draft.coerce(PHASE, options["phase"], SLOT.owner)
+        phase = pending.coerce(PHASE, options["phase"], SLOT.owner)
         ticks = phase_ticks(phase, tracks.length(track))
     slot, left = slot_at(tracks, track, ticks)
     deadline, slack = (
@@ -71,30 +71,32 @@ def draft_playback(draft: Draft, options: Mapping[str, Any]) -> None:
         deadline = np.where(track > 0, deadline, DEADLINE.default)
     frame = (
         tracks.frame[slot]
-        if FRAME not in draft.values
-        else np.where(track, tracks.frame[slot], draft.values[FRAME])
+        if FRAME not in pending.values
+        else np.where(track, tracks.frame[slot], pending.values[FRAME])
     )
     for field, value in ((SLOT, slot), (FRAME, frame), (DEADLINE, deadline), (SLACK, slack)):
-        draft.values[field] = np.asarray(value, field.dtype)
+        pending.values[field] = np.asarray(value, field.dtype)
 
     def started(table: Table, rows: np.ndarray) -> None:
-        if draft.onto is not None:
+        if pending.onto is not None:
             table.assign(FRAME, rows, frame)
         at_start = np.broadcast_to(ticks == 0, rows.shape)
         first, reached = (np.broadcast_to(each, rows.shape)[at_start] for each in (track, slot))
         playback.note_start(table, rows[at_start], first, reached)
 
-    if draft.onto is not None or np.count_nonzero(tracks.has_markers[track]):
-        draft.after.append(started)
+    if pending.onto is not None or np.count_nonzero(tracks.has_markers[track]):
+        pending.after.append(started)
 
 
-def _draft_plainly(draft: Draft, playback: Playback, sprite: int, options: Mapping[str, Any]) -> bool:
+def _prepare_plainly(
+    pending: PendingSpawn, playback: Playback, sprite: int, options: Mapping[str, Any]
+) -> bool:
     """Rows that all start one action, in plain numbers, as numpy's calls would cost the most."""
     tracks, action = playback.tracks, options.get("action", 0)
     if (
         "phase" in options
-        or draft.onto is not None
-        or FRAME in draft.values
+        or pending.onto is not None
+        or FRAME in pending.values
         or not (type(action) is str or "action" not in options)
     ):
         return False
@@ -103,11 +105,11 @@ def _draft_plainly(draft: Draft, playback: Playback, sprite: int, options: Mappi
     ticks = tracks.ticks.item(slot)
     if not ticks or tracks.has_markers[track]:
         return not track and "action" not in options  # a sprite with no actions needs nothing
-    values = draft.values
+    values = pending.values
     values[SLOT], values[FRAME] = tracks.first[track, ...], tracks.frame[slot, ...]
     values[DEADLINE] = np.array(playback.clock.now + ticks)
-    if draft.from_now is not None:
-        draft.from_now[DEADLINE] = ticks
+    if pending.from_now is not None:
+        pending.from_now[DEADLINE] = ticks
     return True
 
 
@@ -125,33 +127,33 @@ def action_list(action: Any) -> list[Any]:
 
 
 def by_member(actions: list[Any], rows: np.ndarray, count: int) -> list[tuple[np.ndarray, list[Any]]]:
-    """Lots of rows, each with its actions. An array has an action for each of `rows`, or of `count`."""
-    lots: list[tuple[np.ndarray, list[Any]]] = [(np.arange(len(rows)), [])]
+    """Batches of rows, each with its actions. An array has an action for each of `rows`, or of `count`."""
+    batches: list[tuple[np.ndarray, list[Any]]] = [(np.arange(len(rows)), [])]
     for action in actions:
         if not isinstance(action, np.ndarray):
-            lots = [(places, [*sequence, action]) for places, sequence in lots]
+            batches = [(places, [*sequence, action]) for places, sequence in batches]
             continue
         if action.shape not in ((), rows.shape, (count,)):
             raise InvalidValueError(f"expected an action for each of {len(rows)}, got shape {action.shape}")
         each = action[rows] if action.shape == (count,) != rows.shape else np.broadcast_to(action, rows.shape)
-        waiting, lots = lots, []
+        waiting, batches = batches, []
         for places, sequence in waiting:
             while len(places):  # there are few different ones, and sorting strings is slow
                 same, one = each[places] == each[places[:1]], each.item(places[0])
                 if not same[0] or not isinstance(one, str | int | np.integer):
                     raise InvalidValueError(f"expected names or numbers of actions, got {one!r}")
-                lots.append((places[same], [*sequence, one]))
+                batches.append((places[same], [*sequence, one]))
                 places = places[~same]
-    return [(rows[places], sequence) for places, sequence in lots]
+    return [(rows[places], sequence) for places, sequence in batches]
 
 
-def _sequence(draft: Draft, playback: Playback, sprites: np.ndarray, action: Any) -> tuple[Any, Any]:
+def _sequence(pending: PendingSpawn, playback: Playback, sprites: np.ndarray, action: Any) -> tuple[Any, Any]:
     if not isinstance(action, Mapping):
         return playback.sequence(sprites, action_list(action))
     if action.keys() != {"choice"}:
         raise InvalidValueError("expected an action, a list to play in turn, or a list under choice")
-    count = 1 if draft.count is None else draft.count
+    count = 1 if pending.count is None else pending.count
     options = [playback.sequence(sprites, action_list(each)) for each in action_list(action["choice"])]
-    chosen = draft.store.resource(Random).indices(len(options), count), np.arange(count)
+    chosen = pending.store.resource(Random).indices(len(options), count), np.arange(count)
     track, queue = (np.stack([np.broadcast_to(o[part], count) for o in options])[chosen] for part in (0, 1))
-    return (track[0], queue[0]) if draft.count is None else (track, queue)
+    return (track[0], queue[0]) if pending.count is None else (track, queue)

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
+import ecs_sprites.plugins.animation.facing_kernel as kernel
 from ecs_sprites.assets.action import Action, schedule_of
 from ecs_sprites.assets.directions import COMPASS, mirrored
 from ecs_sprites.assets.sprite import SpriteDef
 from ecs_sprites.ecs import Resource, Store, extended
 from ecs_sprites.errors import InvalidValueError, LimitError, UnknownNameError, suggest
-from ecs_sprites.kernels import facing as kernel  # type: ignore[attr-defined]
 from ecs_sprites.kernels.indices import distinct
 from ecs_sprites.plugins.animation.columns import QUEUE
 from ecs_sprites.stage.sprite import Library

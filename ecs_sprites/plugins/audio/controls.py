@@ -9,7 +9,7 @@ from typing import Any
 
 from ecs_sprites.assets.files import resolve
 from ecs_sprites.assets.sound import read_sound
-from ecs_sprites.ecs import Handle, Reference, Store, serial_of
+from ecs_sprites.ecs import Handle, Reference, Store, uid_of
 from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.plugins.audio.hearing import Places, places_in
 from ecs_sprites.plugins.audio.mix import PITCH, VOLUME, Music, Played, SoundDef
@@ -80,7 +80,7 @@ class Audio:
         if not loop:
             state.ask(name, places, float(volume), float(pitch), number)
         else:
-            follows = serial_of(at) if isinstance(at, Handle) and serial_of(at) >= 0 else None
+            follows = uid_of(at) if isinstance(at, Handle) and uid_of(at) >= 0 else None
             points = places.points.astype(float) if places is not None and follows is None else None
             state.start_loop(Looping(number, name, float(volume), float(pitch), follows, points))
         return Voice(state.store, number, name)

@@ -50,11 +50,11 @@ class MarkerSounds(System):
         self._sprites_seen = len(self._library.sprites)
         for marker, sounds in self._by_marker.items() if self._log.pending else ():
             if batches := self._log.find(self._log.pending, "marker", marker):
-                self._play(np.concatenate([each.serials for each in batches]), sounds)
+                self._play(np.concatenate([each.uids for each in batches]), sounds)
 
-    def _play(self, serials: np.ndarray, sounds: dict[str, list[int]]) -> None:
+    def _play(self, uids: np.ndarray, sounds: dict[str, list[int]]) -> None:
         for table in self.store.tables_with(SpriteRef, Transform):
-            found = table.find_many(serials)
+            found = table.find_many(uids)
             if not len(found := found[found >= 0]):
                 continue
             for name, sprites in sounds.items():

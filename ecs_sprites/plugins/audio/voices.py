@@ -22,7 +22,7 @@ class Shot(NamedTuple):
 
 
 class Looping(NamedTuple):
-    """An effect that repeats: at the entity or group whose serial it `follows`, at `points`, or nowhere."""
+    """An effect that repeats: at the entity or group whose uid it `follows`, at `points`, or nowhere."""
 
     number: int
     name: str
@@ -66,9 +66,9 @@ class Voices(Resource):
             return places_in(*rows_of(self.store.handle(loop.follows)))
         return None if loop.points is None else Places(loop.points)
 
-    def _has_position(self, serial: int) -> bool:
-        table = self.store.groups.get(serial)
-        if table is None and (place := self.store.locate(serial)) is not None:
+    def _has_position(self, uid: int) -> bool:
+        table = self.store.groups.get(uid)
+        if table is None and (place := self.store.locate(uid)) is not None:
             table = place[0]
         return table is not None and Transform in table.components
 

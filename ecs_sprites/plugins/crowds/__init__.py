@@ -41,7 +41,7 @@ def _faults(store: Store) -> Iterator[str]:
 
 def _followers(store: Store) -> list[np.ndarray]:
     tables = store.tables_with(Crowd, SolidBox)
-    return [table.serials[: table.count][table.read(FLOW) != 0] for table in tables]
+    return [table.uids[: table.count][table.read(FLOW) != 0] for table in tables]
 
 
 def _define(store: Store, defined: dict[str, Any]) -> None:

@@ -7,9 +7,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ecs_sprites.kernels import detours, obstacles, terrain  # type: ignore[attr-defined]
+import ecs_sprites.plugins.crowds.detours as detours
+import ecs_sprites.plugins.crowds.terrain as terrain
 from ecs_sprites.plugins.crowds.costs import Costs
-from ecs_sprites.plugins.solids import CellGrid
+from ecs_sprites.plugins.solids import (
+    CellGrid,
+    obstacles,  # type: ignore[attr-defined]
+)
 
 _USUAL_CELL = 16
 """Pixels, where there is no grid to go by."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs import Component, Declared, Draft, Each, Field, Store, read_only, stored
+from ecs_sprites.ecs import Component, Declared, Each, Field, PendingSpawn, Store, read_only, stored
 from ecs_sprites.errors import UnknownNameError, UsageError, suggest
 from ecs_sprites.plugins.crowds.fields import FlowFields
 from ecs_sprites.spec import Number, Spec, String
@@ -78,6 +78,6 @@ class Crowd(Component):
         return {**super()._current_values(), "flow": self.flow}
 
     @classmethod
-    def _draft(cls, draft: Draft, values: Mapping[str, Any]) -> None:
+    def _prepare(cls, pending: PendingSpawn, values: Mapping[str, Any]) -> None:
         for name, value in values.items():
-            draft.put(FLOW if name == "flow" else cls._fields[name], value)
+            pending.put(FLOW if name == "flow" else cls._fields[name], value)

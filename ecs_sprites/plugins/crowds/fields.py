@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
-from ecs_sprites.ecs import Handle, Pair, Resource, Store, Table, place_of, serial_of
+import ecs_sprites.plugins.crowds.flow as flow
+from ecs_sprites.ecs import Handle, Pair, Resource, Store, Table, place_of, uid_of
 from ecs_sprites.errors import InvalidValueError, LimitError, SaveError, UsageError, under_key
-from ecs_sprites.kernels import flow  # type: ignore[attr-defined]
 from ecs_sprites.plugins.crowds.costs import Costs
 from ecs_sprites.plugins.crowds.searches import Cache
 from ecs_sprites.plugins.crowds.walkers import Kinds, Walkers
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from ecs_sprites.hints import Many, Point, Points
 
 FOLLOWERS = "followers"
-"""A signal, whose hook returns arrays of the serials of the solid entities that follow a field."""
+"""A signal, whose hook returns arrays of the uids of the solid entities that follow a field."""
 Made = dict[Kinds, "flow.Paths"]
 _WIDEST = 32
 _POINT = ListOf(Number(-1e9, 1e9), 2)
@@ -122,11 +122,11 @@ class FlowField:
         return path
 
     def _paths(self, kinds: Kinds, starts: np.ndarray | None, ends: np.ndarray | None = None) -> flow.Paths:
-        """To the goals, or else to `ends`. With no `starts`, which are serials, no entity is in the way."""
+        """To the goals, or else to `ends`. With no `starts`, which are uids, no entity is in the way."""
         store, goals = self._store, []
         for goal in self._goals:
             if isinstance(goal, str):  # one that is not there at present is no goal
-                goal = store.named(goal) if goal in store.serial_named else None
+                goal = store.named(goal) if goal in store.uid_named else None
                 if goal is None or Transform not in place_of(goal)[0].components:
                     continue
             goals.append(Walkers.of(store, goal, "goal"))
@@ -135,9 +135,9 @@ class FlowField:
         solids, boxes = store.resource(Solids), _NO_BOXES
         passes = passed_kinds(kinds + self._passes) if kinds else self._passes
         if starts is not None and store.tables_with(SolidBox):
-            boxes, serials = solids.standing(passes)
+            boxes, uids = solids.standing(passes)
             followers = [each for found in store.send(FOLLOWERS) for each in found]
-            boxes = boxes[~np.isin(serials, np.concatenate([starts, *followers, *(g.solid for g in goals)]))]
+            boxes = boxes[~np.isin(uids, np.concatenate([starts, *followers, *(g.solid for g in goals)]))]
         if (key := (passes, starts is None)) not in self._caches:
             self._caches[key] = Cache(store)
         return self._caches[key].paths(solids.grids_for(passes), boxes, self._costs, ends, self._clearance)
@@ -202,9 +202,9 @@ def make_field(
     lasting: list[Any] = []
     for each in goals:
         if isinstance(each, Handle):
-            if serial_of(each) not in store.name_of:
+            if uid_of(each) not in store.name_of:
                 raise UsageError(f"{each!r} needs a name to be the goal of a named field", key=("goal",))
-            each = store.name_of[serial_of(each)]
+            each = store.name_of[uid_of(each)]
         lasting += [each] if isinstance(each, str) else each.tolist()
     _GOALS.check(lasting, ("goal",))
     field._goals = lasting
@@ -248,7 +248,7 @@ class FlowFields(Resource):
         numbers, entities = [0, *(goals.index(each) + 1 for each in goals)], []
         for number, own in zip(numbers[1:], goals, strict=True):
             for name in own:
-                if isinstance(name, str) and name in store.serial_named:
+                if isinstance(name, str) and name in store.uid_named:
                     table, row = place_of(store.named(name))
                     if row is not None:
                         entities.append((table, row, number))

@@ -7,8 +7,10 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
+import ecs_sprites.plugins.crowds.flow as flow
+import ecs_sprites.plugins.crowds.search as search
+import ecs_sprites.plugins.crowds.terrain as terrain
 from ecs_sprites.ecs import Resource, Store
-from ecs_sprites.kernels import flow, search, terrain  # type: ignore[attr-defined]
 from ecs_sprites.plugins.crowds.areas import areas_of
 from ecs_sprites.plugins.crowds.costs import Costs
 from ecs_sprites.plugins.solids import CellGrid

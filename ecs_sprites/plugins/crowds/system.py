@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import ecs_sprites.plugins.crowds.separation as separation
 from ecs_sprites.ecs import System
-from ecs_sprites.kernels import separation  # type: ignore[attr-defined]
 from ecs_sprites.plugins.crowds.component import FLOW, RANK, Crowd
 from ecs_sprites.plugins.crowds.fields import FlowFields, Made, steer
 from ecs_sprites.plugins.crowds.walkers import Walkers
@@ -45,7 +45,7 @@ class SeparationSystem(System):
         if not (tables := self.store.tables_with(Crowd, Transform)) or not dt:
             return
         tables = [table for table in tables if not table.untouched(Crowd.separation)]
-        tables.sort(key=lambda table: table.serials[0])  # the order of tables is no part of the state
+        tables.sort(key=lambda table: table.uids[0])  # the order of tables is no part of the state
         fields = (Transform.position, Motion.velocity, Crowd.separation, FLOW, RANK)
         parties, goals = self.store.resource(FlowFields).parties()
         places = [(tables.index(table), row, party) for table, row, party in goals if table in tables]

@@ -14,7 +14,7 @@ from ecs_sprites.spec import as_points
 from ecs_sprites.stage.sprite import Geometry
 from ecs_sprites.stage.transform import Transform, check_target
 
-NO_SERIALS = np.empty(0, np.int64)
+NO_UIDS = np.empty(0, np.int64)
 _NO_BOXES = np.empty((0, 4), np.float32)
 Kinds = tuple[str, ...]
 
@@ -25,8 +25,8 @@ class Walkers(NamedTuple):
     low: np.ndarray
     """Shape (n, 2): the top left corners."""
     high: np.ndarray
-    solid: np.ndarray = NO_SERIALS
-    """The serials of those that are solid, which are not in their own way."""
+    solid: np.ndarray = NO_UIDS
+    """The uids of those that are solid, which are not in their own way."""
     passes: Kinds | np.ndarray = ()
     """The kinds of solid that they all go through, or an array of those of each."""
     is_one: bool = False
@@ -34,9 +34,9 @@ class Walkers(NamedTuple):
     @classmethod
     def in_table(cls, store: Store, table: Table, rows: np.ndarray | None, is_one: bool = False) -> Walkers:
         """Some rows of a compacted table, or all."""
-        solid = NO_SERIALS
+        solid = NO_UIDS
         if SolidBox in table.components:
-            solid = table.serials[slice(table.count) if rows is None else rows]
+            solid = table.uids[slice(table.count) if rows is None else rows]
         if Body not in table.components:
             points = table.read(Transform.position, rows)
             return cls(points, points, solid, (), is_one)

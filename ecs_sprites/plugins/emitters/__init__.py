@@ -17,16 +17,16 @@ from ecs_sprites.stage.transform import Transform
 
 
 def _refuse_particles(store: Store, table: Table) -> None:
-    if table.serial in store.resource(Plans).by_group:
+    if table.uid in store.resource(Plans).by_group:
         raise UsageError("particles cannot have a parent; attach their emitter", key=("child",))
 
 
 def _refuse_removal(store: Store, table: Table, component: type) -> None:
     options = {**table.template.get("es:Animator", {}), **table.template.get("es:Tweens", {})}
     looks = [SpriteRef] if options.get("action") is not None or options.get("tweens") else []
-    if component in (Transform, Motion, Lifetime, *looks) and table.serial in store.resource(Plans).by_group:
+    if component in (Transform, Motion, Lifetime, *looks) and table.uid in store.resource(Plans).by_group:
         name = component.__name__
-        raise UsageError(f"{store.handle(table.serial or 0)!r} holds particles, which need {name}")
+        raise UsageError(f"{store.handle(table.uid or 0)!r} holds particles, which need {name}")
 
 
 def _start(store: Store, *added: Any) -> None:

@@ -9,14 +9,14 @@ import numpy as np
 
 from ecs_sprites.ecs import (
     Component,
-    Draft,
     Field,
     Option,
+    PendingSpawn,
     place_of,
     qualified_name,
-    serial_of,
     store_of,
     stored,
+    uid_of,
 )
 from ecs_sprites.errors import UsageError, under_key
 from ecs_sprites.plugins.emitters.settings import EMITTER_SPEC, particle_parts, plan_of
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from ecs_sprites.entities import Group
 
 PARTICLES = Field(np.int64, default=-1)
-"""The serial of the group that its particles go to, by which its plan is kept."""
+"""The uid of the group that its particles go to, by which its plan is kept."""
 BEGAN = Field(np.int64)
 """The world tick that its times count from."""
 NEXT = Field(np.int64, default=NEVER)
@@ -34,7 +34,7 @@ NEXT = Field(np.int64, default=NEVER)
 PREVIOUS = Field(np.float32, 2, default=np.nan)
 """Where it was at the last step's emission; NaN if it was not emitting."""
 EMITTERS_ADDED = "emitters added"
-"""A signal, with a table, its new emitters' rows, their particles' serial, and the plan if that is new."""
+"""A signal, with a table, its new emitters' rows, their particles' uid, and the plan if that is new."""
 _SHARED = "_particles"
 """The one key of the settings that a group's later members inherit, so that they join its particles."""
 
@@ -52,40 +52,40 @@ class Emitter(Component):
     def particles(self) -> Group:
         """The `Group` of its particles."""
         target = self._attached()
-        serials = np.ravel(stored(target, PARTICLES))
-        if not len(serials):
+        uids = np.ravel(stored(target, PARTICLES))
+        if not len(uids):
             settings = place_of(target)[0].template.get(qualified_name(Emitter), {}).get("settings") or {}
-            serials = np.ravel(settings.get(_SHARED, -1))
-        if (serials != serials[0]).any() or int(serials[0]) not in store_of(target).groups:
+            uids = np.ravel(settings.get(_SHARED, -1))
+        if (uids != uids[0]).any() or int(uids[0]) not in store_of(target).groups:
             raise UsageError(f"{target!r} does not have exactly one group of particles")
-        return store_of(target).handle(int(serials[0]))
+        return store_of(target).handle(int(uids[0]))
 
     @classmethod
-    def _draft(cls, draft: Draft, values: Mapping[str, Any]) -> None:
-        store, settings = draft.store, values.get("settings")
+    def _prepare(cls, pending: PendingSpawn, values: Mapping[str, Any]) -> None:
+        store, settings = pending.store, values.get("settings")
         if "emitting" in values:
-            draft.put(cls.emitting, values["emitting"])
+            pending.put(cls.emitting, values["emitting"])
         if settings is None:
             return
-        if isinstance(settings, Mapping) and type(serial := settings.get(_SHARED)) is int:
-            draft.after.append(lambda table, rows: store.send(EMITTERS_ADDED, table, rows, serial))
+        if isinstance(settings, Mapping) and type(uid := settings.get(_SHARED)) is int:
+            pending.after.append(lambda table, rows: store.send(EMITTERS_ADDED, table, rows, uid))
             return
         with under_key("emitter"):
             EMITTER_SPEC.check(settings)
             name = settings.get("name")
-            if name is not None and (name in store.serial_named or name == draft.name):
+            if name is not None and (name in store.uid_named or name == pending.name):
                 raise UsageError(f"there is already an entity called {name!r}", key=("name",))
             parts = particle_parts(store, settings)
-            plan = plan_of(store, settings, parts, draft.count or 1)
-        whole_group = draft.onto is not None and draft.onto[1] is None
+            plan = plan_of(store, settings, parts, pending.count or 1)
+        whole_group = pending.onto is not None and pending.onto[1] is None
 
         def start(table: Any, rows: np.ndarray) -> None:
-            shared = table.serial is not None and (whole_group or table.serial not in store.groups)
+            shared = table.uid is not None and (whole_group or table.uid not in store.groups)
             group = store.create_group(parts, 0, name)
             store.link.register(group)
             if shared:
-                table.template[qualified_name(Emitter)]["settings"] = {_SHARED: serial_of(group)}
-            owner = table.serial if shared else None
-            store.send(EMITTERS_ADDED, table, rows, serial_of(group), {**plan, "owner": owner})
+                table.template[qualified_name(Emitter)]["settings"] = {_SHARED: uid_of(group)}
+            owner = table.uid if shared else None
+            store.send(EMITTERS_ADDED, table, rows, uid_of(group), {**plan, "owner": owner})
 
-        draft.after.append(start)
+        pending.after.append(start)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs import Clock, Draft, Store, Table, qualified_name
+from ecs_sprites.ecs import Clock, PendingSpawn, Store, Table, qualified_name
 from ecs_sprites.errors import UsageError
 from ecs_sprites.plugins.animation import DEADLINE, Animator
 from ecs_sprites.plugins.lifetime import ENDS, Lifetime
@@ -31,7 +31,7 @@ class ParticleRecipe:
         for kind in (Transform, Motion, Lifetime):
             if kind not in table.components:
                 raise UsageError(
-                    f"{store.handle(table.serial or 0)!r} holds particles, which need {kind.__name__}"
+                    f"{store.handle(table.uid or 0)!r} holds particles, which need {kind.__name__}"
                 )
         self._store, self._table, self._clock = store, table, store.resource(Clock)
         self._sources = [*table.components, *table.template.values()]
@@ -44,9 +44,9 @@ class ParticleRecipe:
         for kinds in _APART if self._parts.keys() <= _USUAL else ():
             parts: Any = {kind: self._parts[kind] for kind in kinds if kind in self._parts}
             if not any(isinstance(value, Mapping) for each in parts.values() for value in each.values()):
-                draft = Draft(store, parts, None, static=table.static)
-                if not draft.after:
-                    self._values.update(draft.values)
+                pending = PendingSpawn(store, parts, None, static=table.static)
+                if not pending.after:
+                    self._values.update(pending.values)
                     self._parts = {kind: each for kind, each in self._parts.items() if kind not in parts}
         ticks = {field: int(self._values.get(field, NEVER)) for field in (DEADLINE, ENDS)}
         self._waits = {field: tick - self._clock.now for field, tick in ticks.items() if tick != NEVER}

@@ -13,8 +13,8 @@ from ecs_sprites.ecs import (
     SPAWNING,
     Component,
     Declared,
-    Draft,
     Parts,
+    PendingSpawn,
     Random,
     Store,
     Transaction,
@@ -96,7 +96,7 @@ def _without_arrays(value: Any) -> Any:
 def plan_of(store: Store, settings: Mapping[str, Any], parts: Parts, emitters: int) -> dict[str, Any]:
     """The emitter's timing in ticks, as plain data. It raises for anything that would fail later."""
     with Transaction(store) as trial:
-        Draft(store, parts, None)
+        PendingSpawn(store, parts, None)
         launch_velocity(store, settings.get("launch", {"speed": 0}), None)
         trial.take_back(store.resource(Random))
     lifetime = settings.get("lifetime", 1)
@@ -133,7 +133,7 @@ def plan_of(store: Store, settings: Mapping[str, Any], parts: Parts, emitters: i
 
 def check_room(store: Store, more: int, what: str) -> None:
     """Refuse so many `more` entities if they would pass the limit."""
-    if store.next_serial + more > limits.entities:  # cheap, and no less than the true count
+    if store.next_uid + more > limits.entities:  # cheap, and no less than the true count
         limits.check("entities", store.entity_count() + more, what)
 
 

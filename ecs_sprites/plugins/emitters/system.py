@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-import ecs_sprites.kernels.emitters as kernel
+import ecs_sprites.plugins.emitters.emitters as kernel
 from ecs_sprites.ecs import (
     Clock,
     Reports,
@@ -61,7 +61,7 @@ _PLAN = Keys(
 
 
 class Plans(Resource):
-    """Each emitter's timing, by the serial of its group of particles. That group holds their options."""
+    """Each emitter's timing, by the uid of its group of particles. That group holds their options."""
 
     state_key = "emitters"
 
@@ -71,25 +71,25 @@ class Plans(Resource):
         self.recipes: dict[int, ParticleRecipe] = {}
         self._timings: dict[int, np.ndarray] = {}
 
-    def timing(self, serial: int) -> np.ndarray:
+    def timing(self, uid: int) -> np.ndarray:
         """A plan as the kernel takes it."""
-        if serial not in self._timings:
-            plan = self.by_group[serial]
+        if uid not in self._timings:
+            plan = self.by_group[uid]
             numbers = [
                 *plan["rate"],
                 plan["longest"],
                 NEVER if plan["duration"] is None else plan["duration"],
             ]
-            self._timings[serial] = np.array(numbers + [n for each in plan["bursts"] for n in each], np.int64)
-        return self._timings[serial]
+            self._timings[uid] = np.array(numbers + [n for each in plan["bursts"] for n in each], np.int64)
+        return self._timings[uid]
 
-    def remove(self, serial: int) -> None:
+    def remove(self, uid: int) -> None:
         """Forget a plan."""
         for known in (self.by_group, self.recipes, self._timings):
-            known.pop(serial, None)
+            known.pop(uid, None)
 
     def get_state(self) -> Any:
-        return copy.deepcopy([[serial, plan] for serial, plan in self.by_group.items()]) or None
+        return copy.deepcopy([[uid, plan] for uid, plan in self.by_group.items()]) or None
 
     def set_state(self, state: Any) -> None:
         for _, plan in state or ():
@@ -98,7 +98,7 @@ class Plans(Resource):
             )
             if plan.keys() != _PLAN.keys.keys() or not plan["rate"][1]:
                 raise ValueError("malformed emitter")
-        self.by_group = {int(serial): copy.deepcopy(plan) for serial, plan in state or ()}
+        self.by_group = {int(uid): copy.deepcopy(plan) for uid, plan in state or ()}
         self.recipes, self._timings = {}, {}
 
 
@@ -127,53 +127,53 @@ class EmitterSystem(System):
             self.store.resource(HierarchySystem).place_all()
         for table in tables:
             table.compact()
-            for serial, rows in sorted(self._nursery.due(table, end).items()):
-                self._run(table, rows, serial, end, step)
+            for uid, rows in sorted(self._nursery.due(table, end).items()):
+                self._run(table, rows, uid, end, step)
         self._nursery.remember(tables, False)
         self._retire(tables)
 
     def burst(self, table: Table, rows: np.ndarray, count: int, at: np.ndarray | None) -> None:
         """Make `count` particles now at each of `rows`, or with one row's settings at each point of `at`."""
         jobs = list(by_value(table.read(PARTICLES, rows)))
-        if any(serial not in self._plans.by_group or serial not in self.store.groups for serial, _ in jobs):
+        if any(uid not in self._plans.by_group or uid not in self.store.groups for uid, _ in jobs):
             raise UsageError("this emitter has no group of particles")
         origins = table.read(Transform.position, rows) if at is None else at
         check_room(self.store, count * len(origins), "entities")
         now = self._clock.now
-        for serial, alike in jobs:
+        for uid, alike in jobs:
             places = origins[alike]
             places = places[np.isfinite(places).all(axis=1)].repeat(count, axis=0)
-            self._make(serial, places, np.full(len(places), now), now)
+            self._make(uid, places, np.full(len(places), now), now)
 
-    def start(self, table: Table, rows: np.ndarray, serial: int, plan: Plan | None = None) -> None:
-        """Set new emitters going, with their particles in the group `serial`."""
+    def start(self, table: Table, rows: np.ndarray, uid: int, plan: Plan | None = None) -> None:
+        """Set new emitters going, with their particles in the group `uid`."""
         if plan is not None:
-            self._plans.by_group[serial] = plan
-        if serial in self._plans.by_group and len(rows):
-            began = self._clock.now - self._plans.by_group[serial]["prewarm"]
-            for field, value in ((PARTICLES, serial), (BEGAN, began), (NEXT, began)):
+            self._plans.by_group[uid] = plan
+        if uid in self._plans.by_group and len(rows):
+            began = self._clock.now - self._plans.by_group[uid]["prewarm"]
+            for field, value in ((PARTICLES, uid), (BEGAN, began), (NEXT, began)):
                 table.assign(field, rows, value)
             if Transform in table.components:
-                self._run(table, rows.tolist(), serial, self._clock.now, 0)
+                self._run(table, rows.tolist(), uid, self._clock.now, 0)
 
-    def _run(self, table: Table, rows: list[int], serial: int, end: int, step: int) -> None:
-        if serial not in self._plans.by_group or serial not in self.store.groups:
+    def _run(self, table: Table, rows: list[int], uid: int, end: int, step: int) -> None:
+        if uid not in self._plans.by_group or uid not in self.store.groups:
             table.assign(NEXT, rows, NEVER)
             return
-        born = self._nursery.births(table, rows, self._plans.timing(serial), end, step, limits.entities)
+        born = self._nursery.births(table, rows, self._plans.timing(uid), end, step, limits.entities)
         if isinstance(born, float):
             limits.check("entities", int(born), "particles")
-        self._make(serial, born[0], born[1], end)
+        self._make(uid, born[0], born[1], end)
 
-    def _make(self, serial: int, origins: np.ndarray, births: np.ndarray, end: int) -> None:
+    def _make(self, uid: int, origins: np.ndarray, births: np.ndarray, end: int) -> None:
         """Add a particle for each origin and tick of birth, oldest first, as it is at tick `end`."""
-        store, table, count, now = self.store, self.store.groups[serial], len(births), self._clock.now
+        store, table, count, now = self.store, self.store.groups[uid], len(births), self._clock.now
         if not count:
             return
-        recipe = self._plans.recipes.get(serial)
+        recipe = self._plans.recipes.get(uid)
         if recipe is None or not recipe.fits():
-            recipe = self._plans.recipes[serial] = ParticleRecipe(store, table)
-        start, launch = table.compact(), self._plans.by_group[serial]["launch"]
+            recipe = self._plans.recipes[uid] = ParticleRecipe(store, table)
+        start, launch = table.compact(), self._plans.by_group[uid]["launch"]
         recipe.add(count)
         rows, push = np.arange(start, table.count), launch_velocity(store, launch, count) if launch else None
         if births[0] < now and SLOT in table.columns:
@@ -201,11 +201,11 @@ class EmitterSystem(System):
         """Delete the nameless groups whose emitters and particles have all gone."""
         store, plans = self.store, self._plans.by_group
         used = [table.derive("particle groups", (PARTICLES,), _particle_groups) for table in tables]
-        for serial in sorted((plans.keys() - store.groups.keys()) | set(plans).difference(*used)):
-            group = store.groups.get(serial)
-            if group is None or not (group.count or plans[serial]["owner"] in store.groups):
-                self._plans.remove(serial)
-                if group is not None and serial not in store.name_of:
+        for uid in sorted((plans.keys() - store.groups.keys()) | set(plans).difference(*used)):
+            group = store.groups.get(uid)
+            if group is None or not (group.count or plans[uid]["owner"] in store.groups):
+                self._plans.remove(uid)
+                if group is not None and uid not in store.name_of:
                     store.delete_group(group)
 
 

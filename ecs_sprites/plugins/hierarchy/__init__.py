@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ecs_sprites.ecs import DESPAWNED, DOOMED, LOCATING, MATCHING, RESTORED, Plugin, Store, Table
+from ecs_sprites.ecs import DESPAWNED, DESPAWNING, LOCATING, MATCHING, RESTORED, Plugin, Store, Table
 from ecs_sprites.plugins.hierarchy.commands import ATTACHING, attach, children, detach
 from ecs_sprites.plugins.hierarchy.component import CHILDREN_ADDED, LOCALS, PARENT, Attachment
 from ecs_sprites.plugins.hierarchy.inheritance import Inheritance
@@ -30,10 +30,10 @@ PLUGIN = Plugin(
     systems=SYSTEMS,
     hooks={
         CHILDREN_ADDED: _add_children,
-        DESPAWNED: lambda store, serials: store.resource(HierarchySystem).despawn_children(serials),
+        DESPAWNED: lambda store, uids: store.resource(HierarchySystem).despawn_children(uids),
         RESTORED: lambda store: store.resource(HierarchySystem).note_restored(),
         LOCATING: _locate,
-        DOOMED: descendants,
+        DESPAWNING: descendants,
         MATCHING: match_sockets,
         DRAWING: extension(f"{__name__}.extracting.FamilyExtension"),
     },

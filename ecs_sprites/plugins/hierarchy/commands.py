@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs import PairField, Row, Rows, Store, Table, coerce, rows_of, serial_of
+from ecs_sprites.ecs import PairField, Row, Rows, Store, Table, coerce, rows_of, uid_of
 from ecs_sprites.errors import InvalidValueError, UsageError
 from ecs_sprites.plugins.hierarchy.component import (
     PARENT,
@@ -47,16 +47,16 @@ def attach(
     )
     if not len(rows) and where is not True:
         return
-    serials = table.serials.take(rows)
-    system.check_cycle(serials, parents)
+    uids = table.uids.take(rows)
+    system.check_cycle(uids, parents)
     store.share(table, Attachment)
     if Attachment in table.components:
         system.release(table, rows)
-    elif table.serial is None:
+    elif table.uid is None:
         child.add(Attachment)
         table, rows = rows_of(child)
     else:
-        store.handle(table.serial).add(Attachment)
+        store.handle(table.uid).add(Attachment)
     system.place_all()
     for field, value in ((PARENT, parents), (SOCKET, socket_number), (Attachment.upright, upright)):
         table.assign(field, None if count is not None and where is True else rows, value)
@@ -85,15 +85,15 @@ def children(store: Store, parent: Any) -> list[Any]:
         raise InvalidValueError(f"expected one entity, got {parent!r}", key=("parent",))
     select(store, parent, True, "parent")
     found = {
-        store.handle(int(table.serials[row]), table)
-        for table, rows in store.resource(HierarchySystem).children_of(np.array([serial_of(parent)])).items()
+        store.handle(int(table.uids[row]), table)
+        for table, rows in store.resource(HierarchySystem).children_of(np.array([uid_of(parent)])).items()
         for row in rows
     }
-    return sorted((child for child in found if store.stepping or child.alive), key=serial_of)
+    return sorted((child for child in found if store.stepping or child.alive), key=uid_of)
 
 
 def _children(store: Store, child: Any, where: Any) -> tuple[Table, np.ndarray]:
     table, rows = select(store, child, where, "child")
-    if serial_of(child) < 0:
+    if uid_of(child) < 0:
         raise UsageError("expected an entity or a group, not a block of a query", key=("child",))
     return table, rows

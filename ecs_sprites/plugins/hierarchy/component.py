@@ -10,12 +10,12 @@ import numpy as np
 from ecs_sprites.ecs import (
     Component,
     Declared,
-    Draft,
     Each,
     Field,
     Handle,
     Option,
     PairField,
+    PendingSpawn,
     Row,
     Rows,
     Store,
@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 
 NOBODY = -1
 PARENT = Field(np.int64, default=NOBODY)
-"""The parent's serial. It lets some members of a group be children while the others are not."""
+"""The parent's uid. It lets some members of a group be children while the others are not."""
 SOCKET = Field(np.int32, default=NOBODY)
 """A place in `socket_names`."""
 LAST = (
@@ -87,35 +87,35 @@ class Attachment(Component):
         """The parent `Entity` or None; for a group, a list of them."""
         if self._target is None:
             return self._values.get("parent")
-        store, serials = store_of(self._target), stored(self._target, PARENT)
-        found = [None if serial == NOBODY else store.handle(serial) for serial in np.ravel(serials).tolist()]
-        return found if serials.ndim else found[0]
+        store, uids = store_of(self._target), stored(self._target, PARENT)
+        found = [None if uid == NOBODY else store.handle(uid) for uid in np.ravel(uids).tolist()]
+        return found if uids.ndim else found[0]
 
     @classmethod
-    def _draft(cls, draft: Draft, values: Mapping[str, Any]) -> None:
-        store, parent = draft.store, values.get("parent")
-        if draft.onto is not None and parent is not None:
+    def _prepare(cls, pending: PendingSpawn, values: Mapping[str, Any]) -> None:
+        store, parent = pending.store, values.get("parent")
+        if pending.onto is not None and parent is not None:
             raise UsageError("give an existing entity a parent with world.attach", key=("parent",))
         for local, seen in LOCALS.items():
             if local.name in values:
-                draft.put(local, values[local.name])
-            elif parent is not None and seen in draft.values:
-                draft.values[local] = draft.values[seen]
+                pending.put(local, values[local.name])
+            elif parent is not None and seen in pending.values:
+                pending.values[local] = pending.values[seen]
         if "upright" in values:
-            draft.put(cls.upright, values["upright"])
+            pending.put(cls.upright, values["upright"])
         if parent is None:
             if values.get("socket") is not None and "parent" not in values:
                 raise InvalidValueError("a socket needs a parent", key=("socket",))
             return
-        serials, socket = find_parents(store, parent, values.get("socket"), draft.count)
-        draft.values[PARENT], draft.values[SOCKET] = serials, np.asarray(socket, np.int32)
+        uids, socket = find_parents(store, parent, values.get("socket"), pending.count)
+        pending.values[PARENT], pending.values[SOCKET] = uids, np.asarray(socket, np.int32)
 
         def place(table: Table, rows: np.ndarray) -> None:
-            if table.serial is not None and table.serial not in store.groups:  # a group that is being made
-                set_default_parent(table, serials, values.get("socket"))
+            if table.uid is not None and table.uid not in store.groups:  # a group that is being made
+                set_default_parent(table, uids, values.get("socket"))
             store.send(CHILDREN_ADDED, table, rows)
 
-        draft.after.append(place)
+        pending.after.append(place)
 
 
 LOCALS: dict[Field, Field] = {
@@ -143,20 +143,20 @@ def socket_names(store: Store) -> list[str]:
 
 
 def find_parents(store: Store, parent: Any, socket: Any, count: int | None) -> tuple[np.ndarray, int]:
-    """One serial, or one for each of `count` children, and the socket's number."""
+    """One uid, or one for each of `count` children, and the socket's number."""
     with under_key("parent"):
         handle, where = _handle(store, parent)
         table, rows = rows_of(handle, where)
         if Transform not in table.components:
             raise UsageError(f"{handle!r} has no Transform to follow")
-        serials = table.serials.take(rows)
+        uids = table.uids.take(rows)
         if isinstance(handle, Row) or (count is None and len(rows) == 1):
-            serials = serials.reshape(())
+            uids = uids.reshape(())
         elif len(rows) != count:
             children = 1 if count is None else count
             raise InvalidValueError(f"expected one parent, or one for each of {children}, got {len(rows)}")
     if socket is None or not len(rows):
-        return serials, NOBODY
+        return uids, NOBODY
     if SPRITE not in table.columns:
         raise UsageError(f"{handle!r} has no sprite, so it has no points", key=("socket",))
     library = store.resource(Library)
@@ -165,7 +165,7 @@ def find_parents(store: Store, parent: Any, socket: Any, count: int | None) -> t
         if not isinstance(socket, str) or socket not in points:
             message = f"sprite {library.names[sprite]!r} has no point {socket!r}{suggest(socket, points)}"
             raise UnknownNameError(message, key=("socket",))
-    return serials, socket_names(store).index(socket)
+    return uids, socket_names(store).index(socket)
 
 
 def _handle(store: Store, parent: Any) -> tuple[Handle, Any]:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
-import ecs_sprites.kernels.hierarchy as kernel
+import ecs_sprites.plugins.hierarchy.hierarchy as kernel
 from ecs_sprites.ecs import Resource, Store, Table
 from ecs_sprites.kernels.tables import touched
 from ecs_sprites.plugins.hierarchy.component import Attachment
@@ -28,7 +28,7 @@ class Inheritance(Resource):
         """For the tables of children where it matters: whether each row is shown, and how it is sorted.
 
         `y_sorted` are numbers of layers. `positions` are drawn in place of some tables' own. Ties go by the
-        ancestor that a row is sorted with: by its group's serial (or its own), and then by its own.
+        ancestor that a row is sorted with: by its group's uid (or its own), and then by its own.
         """
         tables = self.store.tables_with(Attachment, Transform)
         hiding = touched(self.store.tables_with(SpriteRef), SpriteRef.visible) if tables else ()

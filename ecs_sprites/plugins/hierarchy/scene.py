@@ -27,7 +27,7 @@ class HierarchyRules(EntityRules):
 
     def adjust(self, entry: Entry) -> None:
         parent = entry.values.get("parent")
-        if parent is not None and (parent not in self.spawner.store.serial_named or parent in self._unplaced):
+        if parent is not None and (parent not in self.spawner.store.uid_named or parent in self._unplaced):
             entry.put_off("parent", "socket")
             entry.values.setdefault("upright", False)  # which gives it an Attachment
             self._unplaced.add(entry.values.get("name"))
@@ -37,7 +37,7 @@ class HierarchyRules(EntityRules):
     def finish(self, waiting: list[tuple[Entry, Any]]) -> None:
         store = self.spawner.store
         for entry, child in waiting:
-            if (parent := entry.later.get("parent")) in store.serial_named:
+            if (parent := entry.later.get("parent")) in store.uid_named:
                 with self.spawner.mistakes.noting(entry):
                     _link(
                         store, child, parent, None if self._is_flawed(parent) else entry.later.get("socket")
@@ -56,11 +56,11 @@ class HierarchyRules(EntityRules):
 def _link(store: Store, child: Handle, parent: Any, socket: str | None) -> None:
     """Give a parent to `child`, which has an `Attachment`, and make its transform the local one."""
     (table, rows), is_group = rows_of(child), isinstance(child, Rows)
-    serials, socket_number = find_parents(store, parent, socket, len(rows) if is_group else None)
-    table.assign(PARENT, rows, serials)
+    uids, socket_number = find_parents(store, parent, socket, len(rows) if is_group else None)
+    table.assign(PARENT, rows, uids)
     table.assign(SOCKET, rows, socket_number)
     if is_group:
-        set_default_parent(table, serials, socket)
+        set_default_parent(table, uids, socket)
     store.resource(HierarchySystem).note_children(table, rows)
     store.resource(HierarchySystem).take_locals(table, rows, keep_place=False)
 

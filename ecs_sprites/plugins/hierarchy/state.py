@@ -34,11 +34,11 @@ def match_sockets(store: Store, match: Match) -> None:
             require(options["socket"], np.array([options["parent"]["serial"]]))
 
 
-def descendants(store: Store, serials: np.ndarray) -> np.ndarray:
-    """The serials of all that descends from `serials`."""
+def descendants(store: Store, uids: np.ndarray) -> np.ndarray:
+    """The uids of all that descends from `uids`."""
     tables, found = store.tables_with(Attachment), [np.empty(0, np.int64)]
-    while tables and len(serials):
-        serials = np.concatenate([t.serials[: t.count][np.isin(t.read(PARENT), serials)] for t in tables])
-        serials = np.setdiff1d(serials, np.concatenate(found))
-        found.append(serials)
+    while tables and len(uids):
+        uids = np.concatenate([t.uids[: t.count][np.isin(t.read(PARENT), uids)] for t in tables])
+        uids = np.setdiff1d(uids, np.concatenate(found))
+        found.append(uids)
     return np.concatenate(found)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-import ecs_sprites.kernels.hierarchy as kernel
+import ecs_sprites.plugins.hierarchy.hierarchy as kernel
 from ecs_sprites.ecs import Phase, Store, System, Table, or_default
 from ecs_sprites.errors import UsageError
 from ecs_sprites.kernels.indices import distinct
@@ -89,17 +89,17 @@ class HierarchySystem(System):
             self._find_kin()
         self._kin.add(table, rows)
 
-    def children_of(self, serials: np.ndarray) -> dict[Table, list[int]]:
+    def children_of(self, uids: np.ndarray) -> dict[Table, list[int]]:
         """The rows of their children in each table, which may not be compacted: unsorted, and maybe twice."""
         if self._kin is None:
             self._find_kin()
-        return self._kin.children(serials, self.store.tables) if self._kin else {}
+        return self._kin.children(uids, self.store.tables) if self._kin else {}
 
     def check_cycle(self, children: np.ndarray, parents: np.ndarray) -> None:
         """Refuse to give `children` these `parents` if one of them would be its own ancestor."""
         tables = self.store.tables_with(Attachment)
         _depths(
-            np.concatenate([children, *(table.serials[: table.count] for table in tables)]),
+            np.concatenate([children, *(table.uids[: table.count] for table in tables)]),
             np.concatenate([np.broadcast_to(parents, children.shape), *(t.read(PARENT) for t in tables)]),
         )
 
@@ -117,11 +117,11 @@ class HierarchySystem(System):
         for field in (PARENT, SOCKET, STATE, *LAST):
             table.assign(field, rows, field.default)
 
-    def despawn_children(self, serials: np.ndarray) -> None:
-        """Despawn all that descends from `serials`, which have gone."""
+    def despawn_children(self, uids: np.ndarray) -> None:
+        """Despawn all that descends from `uids`, which have gone."""
         if self._kin is not None and not self._kin:
             return
-        self._gone.append(serials)
+        self._gone.append(uids)
         if len(self._gone) > 1:
             return  # an outer call is working through the list, which keeps a long chain off the stack
         try:
@@ -149,13 +149,13 @@ class HierarchySystem(System):
         return self.store.resource(Geometry).rects(self._sockets[1][socket], "points")
 
 
-def _depths(serials: np.ndarray, parents: np.ndarray) -> np.ndarray:
-    """How many of `serials` are each one's ancestors. Where a serial is there twice, the first counts."""
-    order = serials.argsort(kind="stable")
-    up = order[np.minimum(serials.searchsorted(parents, sorter=order), len(serials) - 1)]
-    up = np.append(np.where(serials[up] == parents, up, -1), -1)
+def _depths(uids: np.ndarray, parents: np.ndarray) -> np.ndarray:
+    """How many of `uids` are each one's ancestors. Where a uid is there twice, the first counts."""
+    order = uids.argsort(kind="stable")
+    up = order[np.minimum(uids.searchsorted(parents, sorter=order), len(uids) - 1)]
+    up = np.append(np.where(uids[up] == parents, up, -1), -1)
     depths = (up >= 0).astype(np.int64)
-    for _ in range(len(serials).bit_length() + 1):  # each round doubles the generations that are crossed
+    for _ in range(len(uids).bit_length() + 1):  # each round doubles the generations that are crossed
         if (up < 0).all():
             return depths[:-1]
         depths, up = depths + depths[up], up[up]

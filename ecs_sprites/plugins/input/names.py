@@ -21,11 +21,11 @@ KEYS = (
     ),
     *("mouse_left", "mouse_middle", "mouse_right", "mouse_4", "mouse_5", "wheel_up", "wheel_down"),
 )
-_WAYS = ("left", "right", "up", "down")
+_DIRECTIONS = ("left", "right", "up", "down")
 PAD_CONTROLS = (
-    *("a", "b", "x", "y", "back", "start", "guide", *_WAYS),
+    *("a", "b", "x", "y", "back", "start", "guide", *_DIRECTIONS),
     *(f"{side}_{part}" for side in ("left", "right") for part in ("shoulder", "trigger", "stick")),
-    *(f"{side}_stick_{way}" for side in ("left", "right") for way in _WAYS),
+    *(f"{side}_stick_{way}" for side in ("left", "right") for way in _DIRECTIONS),
 )
 PAD_NUMBERS = (1, 2, 3, 4)
 PAD_KEYS = {f"pad{number}_{each}": (number, each) for number in ("", *PAD_NUMBERS) for each in PAD_CONTROLS}

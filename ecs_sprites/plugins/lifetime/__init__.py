@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-import ecs_sprites.kernels.emitters as kernel
+import ecs_sprites.plugins.lifetime.due as kernel
 from ecs_sprites.ecs import (
     SECONDS,
     Clock,
     Component,
     Declared,
-    Draft,
     Each,
     EventKind,
     Field,
+    PendingSpawn,
     Phase,
     Plugin,
     Reports,
@@ -77,14 +77,14 @@ class Lifetime(Component):
         return {"remaining": self.remaining}
 
     @classmethod
-    def _draft(cls, draft: Draft, values: Mapping[str, Any]) -> None:
+    def _prepare(cls, pending: PendingSpawn, values: Mapping[str, Any]) -> None:
         if values.get("remaining") is not None:
-            seconds = draft.coerce(LIFETIME, values["remaining"], cls)
-            draft.values[ENDS] = _ends(seconds, draft.store.resource(Clock).now)
+            seconds = pending.coerce(LIFETIME, values["remaining"], cls)
+            pending.values[ENDS] = _ends(seconds, pending.store.resource(Clock).now)
             if seconds.ndim or not seconds < MAX_SECONDS:
-                draft.from_now = None
-            elif draft.from_now is not None:
-                draft.from_now[ENDS] = int(to_ticks(seconds))
+                pending.from_now = None
+            elif pending.from_now is not None:
+                pending.from_now[ENDS] = int(to_ticks(seconds))
 
 
 class LifetimeSystem(System):

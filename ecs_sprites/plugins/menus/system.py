@@ -10,9 +10,9 @@ from ecs_sprites.plugins.menus.layout import MenuLayout, track_of
 from ecs_sprites.plugins.menus.state import Menus, MenuState
 from ecs_sprites.plugins.one_offs import OneOffs
 
-_WAYS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
+_DIRECTIONS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 BINDINGS = {
-    **{f"menu_{way}": (way, f"pad_{way}", f"pad_left_stick_{way}") for way in _WAYS},
+    **{f"menu_{way}": (way, f"pad_{way}", f"pad_left_stick_{way}") for way in _DIRECTIONS},
     "menu_choose": ("enter", "num_enter", "space", "pad_a"),
     "menu_back": ("escape", "pad_b"),
 }
@@ -90,7 +90,7 @@ class MenuSystem(System):
                 menu.first, menu.focus = first, min(enabled, key=lambda place: abs(place - menu.focus))
 
     def _follow_keys(self, menu: MenuState, keys: InputState) -> None:
-        pressed, held = _ways(keys, keys.pressed), _ways(keys, keys.on)
+        pressed, held = _directions(keys, keys.pressed), _directions(keys, keys.on)
         # A key that was down before the menu opened, to walk with, never begins to repeat.
         menu.held = 1 if pressed else menu.held + 1 if held and menu.held else 0
         late = menu.held - 1 - round(_FIRST_REPEAT * self.store.step_rate)
@@ -98,7 +98,7 @@ class MenuSystem(System):
         is_row = menu.options.get("direction") == "row"
         columns = 1 if is_row else menu.options.get("columns", 1)
         for way in pressed or (held if repeats else ()):
-            along, across = _WAYS[way] if is_row else _WAYS[way][::-1]
+            along, across = _DIRECTIONS[way] if is_row else _DIRECTIONS[way][::-1]
             item = menu.items[menu.focus]
             if along:
                 menu.focus, menu.dragging = menu.next_in_column(menu.focus, along, columns), False
@@ -127,11 +127,11 @@ def is_chosen(keys: InputState) -> bool:
     return ACTION + "menu_choose" in keys.pressed and not is_alt_enter
 
 
-def _ways(keys: InputState, signals: frozenset[str]) -> list[str]:
+def _directions(keys: InputState, signals: frozenset[str]) -> list[str]:
     """The directions among `signals`, less any that a stick is only leaning to."""
-    found = [way for way in _WAYS if f"{ACTION}menu_{way}" in signals]
+    found = [way for way in _DIRECTIONS if f"{ACTION}menu_{way}" in signals]
     if found and keys.strengths:
-        far = {way: keys.strength(f"{ACTION}menu_{way}") for way in _WAYS}
+        far = {way: keys.strength(f"{ACTION}menu_{way}") for way in _DIRECTIONS}
         strongest = max(far, key=far.__getitem__)
         return [way for way in found if way == strongest or far[way] in (0, 1)]
     return found

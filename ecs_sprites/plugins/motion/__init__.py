@@ -17,8 +17,8 @@ from ecs_sprites.ecs import (
     RectField,
     System,
 )
-from ecs_sprites.kernels.motion import move, slow_down
 from ecs_sprites.kernels.tables import is_unused
+from ecs_sprites.plugins.motion.motion_kernel import move, slow_down
 from ecs_sprites.spec import Number
 from ecs_sprites.stage.transform import Transform
 
@@ -67,9 +67,9 @@ class MotionSystem(System):
 
     def process(self, dt: float) -> None:
         store = self.store
-        for table, serials in move(store.tables_with(Transform, Motion), _FIELDS, dt, store.size):
+        for table, uids in move(store.tables_with(Transform, Motion), _FIELDS, dt, store.size):
             table.compact()
-            rows = table.find_many(np.array(serials), skip=True)  # some may have gone with their parents
+            rows = table.find_many(np.array(uids), skip=True)  # some may have gone with their parents
             store.despawn_rows(table, rows)
 
 

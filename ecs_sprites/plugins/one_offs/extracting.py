@@ -29,7 +29,7 @@ class OneOffsExtension(TextExtension):
                 (self._texts if is_text else scene.tables).append(table)
             if table.count and noted:
                 # A lone entity changes its table when it gains a component.
-                owners = (t for t in self.store.tables_with(Transform) if t in noted or t.serial is None)
+                owners = (t for t in self.store.tables_with(Transform) if t in noted or t.uid is None)
                 scene.drawn_as(table)[Transform.position] = followed(table, owners, scene.positions_of)
 
     def extract(self) -> None:

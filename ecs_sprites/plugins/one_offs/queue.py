@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-import ecs_sprites.kernels.singles as kernel
+import ecs_sprites.plugins.one_offs.singles as kernel
 from ecs_sprites.ecs import (
     Clock,
     Component,
-    Draft,
     Field,
     Handle,
+    PendingSpawn,
     Store,
     System,
     Table,
@@ -29,7 +29,7 @@ from ecs_sprites.spec import as_numbers
 from ecs_sprites.stage.sprite import ALPHA, LENGTH, SpriteRef
 from ecs_sprites.stage.transform import Transform
 
-FIRST_SERIAL = 2**46
+FIRST_UID = 2**46
 """Above every entity's, so that a one-off is on top within its layer."""
 _SPRITE_KEYS = {key: kind for kind in (Transform, SpriteRef) for key in options_of(kind)}
 _TEXT_KEYS = {**_SPRITE_KEYS, **dict.fromkeys(options_of(Text), Text)}
@@ -54,7 +54,7 @@ class OneOffs(System):
         self._step = 0
         self._clock, self._strings = store.resource(Clock), store.resource(Strings)
         self.singles = kernel.Singles(
-            store, self._clock, self._add_style, self._prepare, self._owner_from, FIRST_SERIAL
+            store, self._clock, self._add_style, self._prepare, self._owner_from, FIRST_UID
         )
         """Takes draws of one thing each, in plain numbers. Many become rows at once."""
         self._styles: list[Values] = []
@@ -77,7 +77,7 @@ class OneOffs(System):
             self._add_rows(is_text, given, owner)
 
     def _owner_from(self, options: dict[str, Any]) -> tuple[dict[str, Any], Any]:
-        """The options other than `on`, and the serial or serials of that."""
+        """The options other than `on`, and the uid or uids of that."""
         options, owner = dict(options), NOBODY
         if (target := options.pop("on", None)) is not None:
             self._drop_undrawn()
@@ -99,7 +99,7 @@ class OneOffs(System):
                 colors = values.get(SpriteRef.color, SpriteRef.color.default)
                 values[SpriteRef.color] = np.where(has_color[:, None], draws["color"], colors)
             if self.owners[key[0]]:
-                values[DrawnOn.serial] = draws["owner"]
+                values[DrawnOn.uid] = draws["owner"]
             if key[1]:
                 self._strings.tidy()
                 values[Text.text] = np.array(list(map(self._strings.key_of, texts)), np.int64)
@@ -193,11 +193,11 @@ class OneOffs(System):
             if not isinstance(options["position"], Mapping) and positions.shape == (2,):
                 options["position"] = tuple(positions.tolist())
         values, table = self.checked(options, is_text, count), self._table(self.store.stepping, is_text)
-        values = {**values, DrawnOn.serial: np.asarray(owner, np.int64)}
+        values = {**values, DrawnOn.uid: np.asarray(owner, np.int64)}
         count = 1 if count is None else count
         limits.check("entities", table.count + count, "one-off draws")
-        table.append(self.singles.serial + np.arange(count, dtype=np.int64), values)
-        self.singles.serial, self.singles.room = self.singles.serial + count, 0
+        table.append(self.singles.uid + np.arange(count, dtype=np.int64), values)
+        self.singles.uid, self.singles.room = self.singles.uid + count, 0
 
     def checked(self, options: dict[str, Any], is_text: bool, count: int | None) -> Values:
         """The columns' values for the options of `count` draws, or with None of one."""
@@ -212,15 +212,15 @@ class OneOffs(System):
         is_shape = options.get("sprite") is None and options.get("shape") is not None
         looks = parts.pop(SpriteRef, {}) if is_text or is_shape else {}
         looks.pop("sprite", None)
-        draft = Draft(self.store, parts, count)
+        pending = PendingSpawn(self.store, parts, count)
         if "alpha" in looks:
-            color = np.array(draft.coerce(SpriteRef.color, looks.get("color", "white")))
-            alpha = draft.coerce(ALPHA, looks.pop("alpha"), SpriteRef)
+            color = np.array(pending.coerce(SpriteRef.color, looks.get("color", "white")))
+            alpha = pending.coerce(ALPHA, looks.pop("alpha"), SpriteRef)
             looks["color"] = np.broadcast_arrays(color, alpha[..., None])[0].copy()
             looks["color"][..., 3] = alpha
         for key, value in looks.items():
-            draft.put(fields_of(SpriteRef)[key], value)
-        return draft.values
+            pending.put(fields_of(SpriteRef)[key], value)
+        return pending.values
 
     def _table(self, in_step: bool, is_text: bool) -> Table:
         if (in_step, is_text) not in self.tables:

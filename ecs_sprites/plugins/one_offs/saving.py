@@ -8,7 +8,7 @@ import numpy as np
 
 from ecs_sprites.ecs import ChoiceField, Store, all_below, saved_name
 from ecs_sprites.plugins.one_offs.following import DrawnOn
-from ecs_sprites.plugins.one_offs.queue import FIRST_SERIAL, OneOffs
+from ecs_sprites.plugins.one_offs.queue import FIRST_UID, OneOffs
 from ecs_sprites.plugins.text import Strings, Text
 from ecs_sprites.stage.sprite import FRAME, SPRITE, Layers, Library, SpriteRef
 
@@ -25,7 +25,7 @@ def queued_draws(store: Store) -> dict[str, Any]:
         "tables": [
             {
                 "text": is_text,
-                "order": table.serials[: table.count] - FIRST_SERIAL,
+                "order": table.uids[: table.count] - FIRST_UID,
                 "values": {saved_name(x): table.read(x) for x in table.columns if not table.untouched(x)},
             }
             for is_text, table in tables.items()
@@ -60,7 +60,7 @@ def queue_again(store: Store, data: dict[str, Any]) -> None:
         for name in data["layers"].keys() & layers.keys():
             moved = np.where(before == data["layers"][name], layers[name].order, values[SpriteRef.layer])
             values[SpriteRef.layer] = moved.astype(before.dtype)
-        table.append(FIRST_SERIAL + order[kept], {field: each[kept] for field, each in values.items()})
-        if (values[DrawnOn.serial] >= 0).any():
+        table.append(FIRST_UID + order[kept], {field: each[kept] for field, each in values.items()})
+        if (values[DrawnOn.uid] >= 0).any():
             queue.owners[True].update(store.tables_with())
-        queue.singles.serial = max(queue.singles.serial, FIRST_SERIAL + int(order.max()) + 1)
+        queue.singles.uid = max(queue.singles.uid, FIRST_UID + int(order.max()) + 1)

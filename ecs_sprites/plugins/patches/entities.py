@@ -17,7 +17,7 @@ from ecs_sprites.ecs import (
     Table,
     exists,
     qualified_name,
-    serial_of,
+    uid_of,
 )
 from ecs_sprites.plugins.animation import DEADLINE, QUEUE, Queues
 from ecs_sprites.plugins.crowds import FLOW, FlowFields
@@ -26,7 +26,7 @@ from ecs_sprites.plugins.hierarchy import PARENT, Attachment
 from ecs_sprites.plugins.lifetime import ENDS
 from ecs_sprites.plugins.patches.start import SetupState
 from ecs_sprites.plugins.tilemap import MapObject
-from ecs_sprites.plugins.timers import DUE, GROUP, NAME, SERIAL
+from ecs_sprites.plugins.timers import DUE, GROUP, NAME, UID
 from ecs_sprites.stage.sprite import Layers
 from ecs_sprites.state.snapshot import TableState
 from ecs_sprites.timebase import NEVER
@@ -54,12 +54,12 @@ class Additions(Resource):
             return
         self.takes_settings = match.had is not None and match.below == np.inf
         for table in self._start.tables:
-            if table.serial is None:
-                self._places |= {n: (table, slice(at, at + 1)) for at, n in enumerate(table.serials.tolist())}
+            if table.uid is None:
+                self._places |= {n: (table, slice(at, at + 1)) for at, n in enumerate(table.uids.tolist())}
             else:
-                self._places[table.serial] = table, slice(None)
-        chosen = {each.serial for each in match.new_entities(own) if self._is_whole(each.serial)}
-        chosen -= {serial for serial, _ in self._start.states["emitters"] or ()}  # they go with their emitter
+                self._places[table.uid] = table, slice(None)
+        chosen = {each.uid for each in match.new_entities(own) if self._is_whole(each.uid)}
+        chosen -= {uid for uid, _ in self._start.states["emitters"] or ()}  # they go with their emitter
         for record in self._start.states["maps"] or ():
             chosen -= (parts := set(_parts_of(record)))
             if self._is_new_map(record, parts):
@@ -69,11 +69,11 @@ class Additions(Resource):
         if self._maps:
             self._order_layers()
 
-    def ids(self, serials: Any) -> np.ndarray:
+    def ids(self, uids: Any) -> np.ndarray:
         """The ids in the saved world; -1 for those that are not in it."""
-        known, which = np.unique(serials, return_inverse=True)
+        known, which = np.unique(uids, return_inverse=True)
         found = [self._new[n] if n in self._new else self._match.saved_id(n) for n in known.tolist()]
-        return np.array(found, np.int64)[which].reshape(np.shape(serials))
+        return np.array(found, np.int64)[which].reshape(np.shape(uids))
 
     def add(self) -> None:
         """Put the new things in the saved states, and later in the saved tables."""
@@ -85,9 +85,9 @@ class Additions(Resource):
             return
         own, states = self._start.states, self._match.states
         plans = [
-            [self._new[serial], {**plan, "owner": self._new.get(plan["owner"])}]
-            for serial, plan in own["emitters"] or ()
-            if serial in self._new
+            [self._new[uid], {**plan, "owner": self._new.get(plan["owner"])}]
+            for uid, plan in own["emitters"] or ()
+            if uid in self._new
         ]
         for key, added in (
             ("emitters", plans),
@@ -98,30 +98,30 @@ class Additions(Resource):
         self._add_maps()
         self._match.checks.append(self._add_rows)
 
-    def _is_whole(self, serial: int) -> bool:
+    def _is_whole(self, uid: int) -> bool:
         """Whether its rows were kept, and its plain components are still to be had."""
-        return serial in self._places and (not self._start.plain.get(serial) or bool(self._plain(serial)))
+        return uid in self._places and (not self._start.plain.get(uid) or bool(self._plain(uid)))
 
-    def _plain(self, serial: int) -> dict[type, Any]:
+    def _plain(self, uid: int) -> dict[type, Any]:
         """The objects that the setup gave it. A load gives the world copies, so they stay as they are."""
         setup, link = self._running.resource(Setup), self._running.link
-        handle = setup.handles.get(serial) if setup.own else link.handles.get(serial)
-        if serial not in setup.originals and handle is not None and exists(handle):
-            held, names = link.entities[link.ids[serial_of(handle)]], self._start.plain[serial]
-            setup.originals[serial] = {
+        handle = setup.handles.get(uid) if setup.own else link.handles.get(uid)
+        if uid not in setup.originals and handle is not None and exists(handle):
+            held, names = link.entities[link.ids[uid_of(handle)]], self._start.plain[uid]
+            setup.originals[uid] = {
                 kind: each
                 for kind, each in held.items()
                 if kind.__name__ in names and not isinstance(each, Component)
             }
-        return setup.originals.get(serial, {})
+        return setup.originals.get(uid, {})
 
     def _is_new_map(self, record: dict[str, Any], parts: set[int]) -> bool:
         match = self._match
-        names = [self._start.names[serial] for serial in parts if serial in self._start.names]
+        names = [self._start.names[uid] for uid in parts if uid in self._start.names]
         return (
             match.is_new("maps", record["name"])
             and all(record["name"] != each["name"] for each in match.states.get("maps", ()))
-            and all(match.is_new("entities", name) and name not in self.store.serial_named for name in names)
+            and all(match.is_new("entities", name) and name not in self.store.uid_named for name in names)
             and all(self._is_whole(n) and n < match.below for n in parts)
         )
 
@@ -149,12 +149,10 @@ class Additions(Resource):
         """With their nameless children and their particles, and without those whose parent has gone."""
         if not chosen:
             return chosen
-        owner = {
-            n: serial for serial, (table, rows) in self._places.items() for n in table.serials[rows].tolist()
-        }
+        owner = {n: uid for uid, (table, rows) in self._places.items() for n in table.uids[rows].tolist()}
         parents = {
-            serial: {owner.get(n, n) for n in _column(*place, PARENT).tolist() if n >= 0}
-            for serial, place in self._places.items()
+            uid: {owner.get(n, n) for n in _column(*place, PARENT).tolist() if n >= 0}
+            for uid, place in self._places.items()
             if Attachment in place[0].components
         }
         followers = {
@@ -162,11 +160,11 @@ class Additions(Resource):
         }
         plans = {n: plan for n, plan in self._start.states["emitters"] or () if n in self._places}
         parents |= {n: {plan["owner"]} - {None} for n, plan in plans.items()}
-        for serial, place in self._places.items():
+        for uid, place in self._places.items():
             for group in (
                 plans.keys() & _column(*place, PARTICLES).tolist() if PARTICLES in place[0].values else ()
             ):
-                parents[group].add(serial)
+                parents[group].add(uid)
         followers |= {n for n in plans if parents[n]}
         while more := {n for n in followers - chosen if parents[n] <= chosen}:
             chosen |= more
@@ -180,10 +178,10 @@ class Additions(Resource):
 
     def _number(self, chosen: set[int]) -> None:
         members = (
-            n for table, rows in map(self._places.__getitem__, chosen) for n in table.serials[rows].tolist()
+            n for table, rows in map(self._places.__getitem__, chosen) for n in table.uids[rows].tolist()
         )
-        self._new = {n: self.store.next_serial + at for at, n in enumerate(sorted({*chosen, *members}))}
-        self._match.added = {serial: self._new[serial] for serial in sorted(chosen)}
+        self._new = {n: self.store.next_uid + at for at, n in enumerate(sorted({*chosen, *members}))}
+        self._match.added = {uid: self._new[uid] for uid in sorted(chosen)}
 
     def _later(self, ticks: np.ndarray) -> np.ndarray:
         """The setup's ticks, counted from the time of the save."""
@@ -194,12 +192,12 @@ class Additions(Resource):
             return
         names, saved = self._match.states.get("timers") or ([], own[1][:, :0])
         is_new = [self.takes_settings and x not in names and self._match.is_new("timers", x) for x in own[0]]
-        timers = own[1][:, np.take(is_new, own[1][NAME]) | np.isin(own[1][SERIAL], list(self._new))]
-        timers = timers[:, (timers[SERIAL] < 0) | (self.ids(timers[SERIAL]) >= 0)]
+        timers = own[1][:, np.take(is_new, own[1][NAME]) | np.isin(own[1][UID], list(self._new))]
+        timers = timers[:, (timers[UID] < 0) | (self.ids(timers[UID]) >= 0)]
         if timers.size:
             names = list(dict.fromkeys((*names, *own[0])))
             timers[NAME] = np.take([names.index(name) for name in own[0]], timers[NAME])
-            for row in (SERIAL, GROUP):
+            for row in (UID, GROUP):
                 timers[row] = np.where(timers[row] < 0, timers[row], self.ids(timers[row]))
             timers[DUE] = self._later(timers[DUE])
             self._match.states["timers"] = [names, np.concatenate((saved, timers), axis=1)]
@@ -208,9 +206,9 @@ class Additions(Resource):
         batches = []
         for kind, arrays in self._start.states["tweens"] or ():
             if (some := np.isin(arrays[0], list(self._new))).any():
-                serials, begin, zero, duration, cutoff, *rest = (each[some] for each in arrays)
+                uids, begin, zero, duration, cutoff, *rest = (each[some] for each in arrays)
                 begin, zero, cutoff = map(self._later, (begin, zero, cutoff))
-                batches.append([kind, [self.ids(serials), begin, zero, duration, cutoff, *rest]])
+                batches.append([kind, [self.ids(uids), begin, zero, duration, cutoff, *rest]])
         return batches
 
     def _add_maps(self) -> None:
@@ -219,7 +217,7 @@ class Additions(Resource):
             return
         records, layers = list(states.get("maps") or ()), self._match.art.resource(Layers)
         for record in self._maps:
-            number = max([self.store.next_serial, *(each["number"] + 1 for each in records)])
+            number = max([self.store.next_uid, *(each["number"] + 1 for each in records)])
             self._map_numbers[record["number"]] = number
             moved = {
                 "number": number,
@@ -240,14 +238,12 @@ class Additions(Resource):
     def _add_rows(self) -> None:
         store, match = self.store, self._match
         for state in self._start.tables:
-            rows = np.isin(state.serials, list(self._new))
-            if state.serial not in self._new and not rows.any():
+            rows = np.isin(state.uids, list(self._new))
+            if state.uid not in self._new and not rows.any():
                 continue
-            alike = (
-                x for x in store.tables if x.serial is None and set(x.components) == set(state.components)
-            )
-            if state.serial is not None or (table := next(alike, None)) is None:
-                table = Table(state.components, self._new.get(state.serial))
+            alike = (x for x in store.tables if x.uid is None and set(x.components) == set(state.components))
+            if state.uid is not None or (table := next(alike, None)) is None:
+                table = Table(state.components, self._new.get(state.uid))
                 table.static, table.template = state.static, self._template(state)
                 store.adopt(table)
             for field in state.values:
@@ -255,14 +251,14 @@ class Additions(Resource):
             fields = {*state.values, *[BEGAN] * (Emitter in state.components)} if rows.any() else ()
             table.compact()
             table.append(
-                self.ids(state.serials[rows]), {x: self._moved(x, _column(state, rows, x)) for x in fields}
+                self.ids(state.uids[rows]), {x: self._moved(x, _column(state, rows, x)) for x in fields}
             )
-        store.next_serial += len(self._new)
-        for serial, new in match.added.items():
-            if serial in self._start.names:
-                store.serial_named.setdefault(self._start.names[serial], new)
-            if serial in self._start.plain:
-                match.plain[new] = list(self._plain(serial).values()) if self._start.plain[serial] else []
+        store.next_uid += len(self._new)
+        for uid, new in match.added.items():
+            if uid in self._start.names:
+                store.uid_named.setdefault(self._start.names[uid], new)
+            if uid in self._start.plain:
+                match.plain[new] = list(self._plain(uid).values()) if self._start.plain[uid] else []
 
     def _moved(self, field: Field, values: np.ndarray) -> np.ndarray:
         """A column of the setup's, with the saved world's times and numbers."""
@@ -302,29 +298,29 @@ class Additions(Resource):
     def _add_components(self) -> None:
         """The user's components that the setup now gives to a named entity which the save has too."""
         store, match = self.store, self._match
-        for serial, name in self._start.names.items():
-            new = match.saved_id(serial) if serial in self._places and serial not in self._new else -1
+        for uid, name in self._start.names.items():
+            new = match.saved_id(uid) if uid in self._places and uid not in self._new else -1
             if new < 0 or match.is_new("entities", name):
                 continue
-            (state, rows), handle = self._places[serial], store.handle(new)
+            (state, rows), handle = self._places[uid], store.handle(new)
             for kind in state.components:
                 key = qualified_name(kind)
                 if ":" not in key and match.is_new("components", name, key) and not handle.has(kind):
                     store.add_component(handle, kind, {})
                     table, row = store.locate(new) or (store.groups[new], None)
-                    for field in (x for x in state.values if x.owner is kind and len(state.serials)):
+                    for field in (x for x in state.values if x.owner is kind and len(state.uids)):
                         table.assign(field, row, _column(state, rows, field)[0])
                     if row is None and key in state.template:
                         table.template[key] = dict(state.template[key])
-            if kinds := [x for x in self._start.plain.get(serial, ()) if match.is_new("components", name, x)]:
-                match.plain[new] = [x for kind, x in self._plain(serial).items() if kind.__name__ in kinds]
+            if kinds := [x for x in self._start.plain.get(uid, ()) if match.is_new("components", name, x)]:
+                match.plain[new] = [x for kind, x in self._plain(uid).items() if kind.__name__ in kinds]
 
 
 def _parts_of(record: dict[str, Any]) -> list[int]:
     """The ids of a map's entities and groups."""
-    groups = (serial for layer in record["layers"] for serial in layer["groups"])
+    groups = (uid for layer in record["layers"] for uid in layer["groups"])
     return [n for n in (*record["background"], *groups, *(x["serial"] for x in record["objects"])) if n >= 0]
 
 
 def _column(table: TableState, rows: slice | np.ndarray, field: Field) -> np.ndarray:
-    return np.broadcast_to(table.values.get(field, field.default), (len(table.serials), *field.shape))[rows]
+    return np.broadcast_to(table.values.get(field, field.default), (len(table.uids), *field.shape))[rows]

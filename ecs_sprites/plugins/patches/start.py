@@ -30,7 +30,7 @@ class SetupState:
 
 def note_start(store: Store, defined: dict[str, Any]) -> None:
     """The `DEFINING` hook."""
-    kinds, room = store.plugins.resources.loaded, store.next_serial if defined[COMPLETE] else MOST_ROWS
+    kinds, room = store.plugins.resources.loaded, store.next_uid if defined[COMPLETE] else MOST_ROWS
     made = {key: store.resources.get(kinds.get(key, Resource)) for key in (*_BY_NAME, *_OTHERS)}
     states = {key: each and each.get_state() for key, each in made.items()}
     own = {kind for plugin in store.used for kind in plugin.resources if resource_fields(kind)}
@@ -55,7 +55,7 @@ def _names(store: Store, start: SetupState) -> Iterator[Name]:
     yield from (("grids", each["name"]) for each in (states["grids"] or {}).get("grids", ()))
     yield from (("maps", each["name"]) for each in states["maps"] or ())
     yield from (("timers", name) for name in (states["timers"] or [()])[0])
-    for serial, name in start.names.items():
-        table = store.groups[serial] if serial in store.groups else (store.locate(serial) or (None,))[0]
+    for uid, name in start.names.items():
+        table = store.groups[uid] if uid in store.groups else (store.locate(uid) or (None,))[0]
         own = [kind for kind in map(qualified_name, table.components if table else ()) if ":" not in kind]
-        yield from (("components", name, kind) for kind in (*own, *start.plain.get(serial, ())))
+        yield from (("components", name, kind) for kind in (*own, *start.plain.get(uid, ())))

@@ -19,9 +19,9 @@ def go_on_with(store: Store, returned: object) -> None:
         store.resource(ScriptRunner).begin_now()
 
 
-def _lose(store: Store, serials: np.ndarray) -> None:
+def _lose(store: Store, uids: np.ndarray) -> None:
     if (runner := store.resource(ScriptRunner)).by_target:
-        runner.lose(serials)
+        runner.lose(uids)
 
 
 def _match(store: Store, match: Match) -> None:

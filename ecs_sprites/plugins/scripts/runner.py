@@ -110,7 +110,7 @@ class ScriptRunner(System):
         """A heap of ticks and numbers."""
         self._polled: dict[int, tuple[Any, list[Task]]] = {}
         self._active: dict[Activity, list[np.ndarray]] = {}
-        """Serials, over the numbers of the tasks that wait for them."""
+        """Uids, over the numbers of the tasks that wait for them."""
 
     def add(self, task: Task) -> None:
         """Have `task` begin at the scripts' next turn."""
@@ -131,10 +131,10 @@ class ScriptRunner(System):
         if task is not self.current:
             self._close(task)
 
-    def lose(self, serials: np.ndarray) -> None:
+    def lose(self, uids: np.ndarray) -> None:
         """End the tasks of entities that have gone. Their code runs later, as a despawn is under way."""
-        for serial in sorted(self.by_target.keys() & serials.tolist()):
-            for task in list(self.by_target[serial]):
+        for uid in sorted(self.by_target.keys() & uids.tolist()):
+            for task in list(self.by_target[uid]):
                 self._forget(task)
                 self._orphans.append(task)
 
@@ -248,16 +248,16 @@ class ScriptRunner(System):
             elif isinstance(part, Task):
                 part.followers.append(task)
             elif type(part) is tuple:
-                activity, serials = part
-                task.parts_left += len(serials) - 1
-                waits = np.stack((serials, np.full(len(serials), task.number, np.int64)))
+                activity, uids = part
+                task.parts_left += len(uids) - 1
+                waits = np.stack((uids, np.full(len(uids), task.number, np.int64)))
                 self._active.setdefault(activity, []).append(waits)
             else:
                 self._polled.setdefault(id(part), (part, []))[1].append(task)
         return None
 
     def _part(self, task: Task, wait: Any) -> Any:
-        """Ticks, a task, an activity with its serials, or something to ask in each step."""
+        """Ticks, a task, an activity with its uids, or something to ask in each step."""
         if wait is None or (isinstance(wait, Real) and not isinstance(wait, bool)):
             return int(ticks_nearest(wait or 0, "yield"))
         if isinstance(wait, Animator) and isinstance(target := contents_of(wait), Handle):

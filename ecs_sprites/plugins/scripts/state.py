@@ -22,8 +22,8 @@ from ecs_sprites.ecs import (
     parts_of,
     place_of,
     reference_from,
-    serial_of,
     store_of,
+    uid_of,
 )
 from ecs_sprites.errors import EcsSpritesWarning, InvalidValueError
 from ecs_sprites.plugins.scripts.runner import Call, Key, Script, ScriptRunner, Task, generator_of
@@ -79,7 +79,7 @@ class Scripts(Resource):
         self.counts[name] = key[1] + 1
         if self.store.resource(Setup).defined is None:
             self.of_setup[key] = call if restart else (None, (), {})
-        self.runner.add(Task(key, call, target and serial_of(target), bool(restart), stack=[generator]))
+        self.runner.add(Task(key, call, target and uid_of(target), bool(restart), stack=[generator]))
         return Script(self.store, *key)
 
     @property
@@ -224,7 +224,7 @@ class Scripts(Resource):
 def _packed(argument: Any) -> tuple[str, Any]:
     """Entities go by their ids, so that they are those of the world that is restored."""
     if isinstance(argument, Handle):
-        return "entity", serial_of(argument) if exists(argument) else None
+        return "entity", uid_of(argument) if exists(argument) else None
     if isinstance(argument, list | tuple) and argument and all(isinstance(x, Handle) for x in argument):
         return "entities", [*map(_packed, argument)]
     return "value", argument

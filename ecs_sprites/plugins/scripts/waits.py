@@ -51,13 +51,13 @@ class Activity(NamedTuple):
 
     property: Any
 
-    def busy(self, store: Store, serials: np.ndarray) -> np.ndarray:
+    def busy(self, store: Store, uids: np.ndarray) -> np.ndarray:
         """Which of those entities are still at it."""
         if self.property is not None:
-            return store.resource(RunningTweens).find(serials, find_target(store, self.property))
-        found, tracks = np.zeros(len(serials), bool), Tracks.of(store)
+            return store.resource(RunningTweens).find(uids, find_target(store, self.property))
+        found, tracks = np.zeros(len(uids), bool), Tracks.of(store)
         for table in store.tables_with(Animator):
-            rows = table.find_many(serials)
+            rows = table.find_many(uids)
             if len(some := (rows >= 0).nonzero()[0]):
                 track, done, queue = (table.read(field, rows[some]) for field in (SLOT, DONE, QUEUE))
                 track = tracks.track[track]
@@ -72,20 +72,20 @@ class ActivityWait(Wait):
 
     def __init__(self, target: Handle, property: Any, where: Any = True) -> None:
         self._target, self._property = target, property
-        self._picked = None if where is True else _serials(target, where)
+        self._picked = None if where is True else _uids(target, where)
 
     @property
     def done(self) -> bool:
-        store, activity, serials = self._parts()
-        return not activity.busy(store, serials).any()
+        store, activity, uids = self._parts()
+        return not activity.busy(store, uids).any()
 
     def _parts(self) -> tuple[Store, Activity, np.ndarray]:
-        serials = _serials(self._target, True) if self._picked is None else self._picked
-        return store_of(self._target), Activity(self._property), serials
+        uids = _uids(self._target, True) if self._picked is None else self._picked
+        return store_of(self._target), Activity(self._property), uids
 
 
-def _serials(target: Handle, where: Any) -> np.ndarray:
+def _uids(target: Handle, where: Any) -> np.ndarray:
     if not exists(target):
         return np.empty(0, np.int64)
     table, rows = rows_of(target, where)
-    return table.serials.take(rows)
+    return table.uids.take(rows)

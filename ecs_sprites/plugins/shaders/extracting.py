@@ -45,7 +45,7 @@ def _stretches(scene: Extractor) -> list[Stretch]:
         if not source.count or table.untouched(SpriteRef.material):
             continue
         own = np.arange(table.count) if source.rows is None else source.rows
-        own = own if source.owners is None else table.find_many(source.serials())
+        own = own if source.owners is None else table.find_many(source.uids())
         keys, places = table.read(SpriteRef.material, own), rows.places_of({source: np.arange(source.count)})
         for number, shader in enumerate(shaders):
             if len(picked := np.flatnonzero(keys == key_of(shader.name))):

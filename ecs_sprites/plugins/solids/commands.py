@@ -45,9 +45,9 @@ def move(store: Store, target: Any, by: Any) -> Hits:
     kernel, now = solids.kernel(), store.resource(Clock).now
     moves_solids, sides = SolidBox in table.components or kernel.pushables, np.zeros(len(rows), np.uint8)
     if moves_solids and kernel.has_moved:  # only this move, and none before it, pushes however far it goes
-        serials, kernel = table.serials[rows], solids.settle(kernel, 0, now)
+        uids, kernel = table.uids[rows], solids.settle(kernel, 0, now)
         table.compact()
-        rows = table.find_many(serials)
+        rows = table.find_many(uids)
         if (is_there := rows >= 0).any():
             (sides[is_there],) = kernel.move([(table, rows[is_there], offsets[is_there])], True)
     else:

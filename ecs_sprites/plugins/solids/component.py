@@ -11,9 +11,9 @@ from ecs_sprites.ecs import (
     ChoiceField,
     Component,
     Declared,
-    Draft,
     Each,
     Field,
+    PendingSpawn,
     Store,
     read_only,
     store_of,
@@ -36,7 +36,7 @@ SIDES = Field(np.uint8)
 KNOWN_SIDES = Field(np.uint8)
 """Those of the step before."""
 FLOOR = Field(np.int64, default=-1)
-"""The serial of the entity that a body stands on."""
+"""The uid of the entity that a body stands on."""
 LAST_BOX = Field(np.float32, 4, default=np.nan)
 """The edges, from its position, that a body had when it last moved."""
 SETTLED_BOX = Field(np.float64, 4, default=np.nan)
@@ -63,11 +63,11 @@ class Body(Component):
     def floor(self) -> Each[Entity | None]:
         """The solid entity that it stood on in the last step; None on tiles and in the air."""
         target = self._attached()
-        store, serials = store_of(target), stored(target, type(self)._floor)
-        distinct, places = np.unique(serials, return_inverse=True)
+        store, uids = store_of(target), stored(target, type(self)._floor)
+        distinct, places = np.unique(uids, return_inverse=True)
         floors = (store.handle(each) if store.locate(each) else None for each in distinct.tolist())
         found = np.fromiter(floors, object, len(distinct))
-        return read_only(found[places]) if np.ndim(serials) else found[0]
+        return read_only(found[places]) if np.ndim(uids) else found[0]
 
     @property
     def on_floor(self) -> Each[bool]:
@@ -121,9 +121,9 @@ class SolidBox(Component):
     _idle = {"solid": False}  # noqa: RUF012
 
     @classmethod
-    def _draft(cls, draft: Draft, values: Mapping[str, Any]) -> None:
-        super()._draft(draft, values)
-        if draft.get(SPRITE) is None and values.get("solid") is not False:
+    def _prepare(cls, pending: PendingSpawn, values: Mapping[str, Any]) -> None:
+        super()._prepare(pending, values)
+        if pending.get(SPRITE) is None and values.get("solid") is not False:
             raise InvalidValueError(
                 "it has no sprite, so no box; for an unseen one, give visible=False", key=("solid",)
             )

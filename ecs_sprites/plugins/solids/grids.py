@@ -58,7 +58,7 @@ class CellShapes(NamedTuple):
     margin: float
     """The most pixels by which any reaches out of its cell."""
     owners: np.ndarray | None = None
-    """The int64 serial of the entity that each segment belongs to, if they do."""
+    """The int64 uid of the entity that each segment belongs to, if they do."""
 
 
 class CellGrid:

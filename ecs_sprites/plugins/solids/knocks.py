@@ -88,7 +88,7 @@ def knock(
         check_target(store, each, "target")
         place_of(each, Motion)
         table, rows = rows_of(each, where)
-        parts.append(table.serials[rows])
+        parts.append(table.uids[rows])
         if where is not True and speeds.shape == (table.count, 2) != (len(rows), 2):
             speeds = speeds[rows]
     ids, end = np.concatenate(parts), store.resource(Clock).now + ticks_nearest(seconds, "seconds")

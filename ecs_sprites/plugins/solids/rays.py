@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
+import ecs_sprites.plugins.solids.rays_kernel as rays
 from ecs_sprites.ecs import NOBODY, Pair, Store, by_value
 from ecs_sprites.errors import InvalidValueError
-from ecs_sprites.kernels import rays  # type: ignore[attr-defined]
 from ecs_sprites.plugins.solids.grids import Cell, CellGrid
 from ecs_sprites.plugins.solids.kinds import packed, passed_kinds
 from ecs_sprites.plugins.solids.solids import Solids
@@ -33,8 +33,8 @@ class RayHits:
     index: Any
     """The member of `among` that it hit; otherwise None, or `NOBODY` in an array."""
     _store: Store = field(repr=False)
-    _serials: Any = field(repr=False)
-    _lineage: Any = field(repr=False)
+    _uids: Any = field(repr=False)
+    _generations: Any = field(repr=False)
     _grids: list[CellGrid] = field(repr=False)
     _places: np.ndarray = field(repr=False)
     """For each ray: its place among the grids or -1, and there a column, a row and a segment."""
@@ -47,16 +47,16 @@ class RayHits:
             if number >= 0:
                 found = self._grids[number].numbered(places[picked, 1:3], places[picked, 3])
                 cells[picked] = NOBODY if found is None else found
-        if np.ndim(self._serials):
+        if np.ndim(self._uids):
             return cells
         return None if cells[0, 0] == NOBODY else Cell(*cells[0].tolist())
 
     @cached_property
     def entity(self) -> Any:
         """The `Entity` that it hit, solid or of `among`; None for a tile or a miss. Many rays give a list."""
-        serials = np.ravel(self._serials).tolist()
-        found = [None if n < 0 else self._store.handle(n, lineage=self._lineage) for n in serials]
-        return found if np.ndim(self._serials) else found[0]
+        uids = np.ravel(self._uids).tolist()
+        found = [None if n < 0 else self._store.handle(n, generations=self._generations) for n in uids]
+        return found if np.ndim(self._uids) else found[0]
 
     def __bool__(self) -> bool:
         return bool(np.any(self.distance < np.inf))
@@ -89,20 +89,20 @@ def raycast(
     if among is None and not (box is None and radius is None and where is True):
         raise InvalidValueError("box, radius and where go with among")
     side = Side(store, [] if among is None else among, "among", where).without_unseen()
-    members, known = side.serials(), store.resource(Solids)
+    members, known = side.uids(), store.resource(Solids)
     owners, targets = (
-        np.broadcast_to(np.int64(-1) if x is None else x.serials(), len(first)) for x in (source, target)
+        np.broadcast_to(np.int64(-1) if x is None else x.uids(), len(first)) for x in (source, target)
     )
     boxes = [None if target is None else _boxes(store, each, len(first)) for each in (source, target)]
     obstacles = known.kernel(is_fitted=False).obstacles if solids else None
     shapes = None if among is None else side.shapes(box, radius, True)
-    when, normal, serials, index, places = rays.cast(
+    when, normal, uids, index, places = rays.cast(
         obstacles, shapes, members, first, last, owners, targets, *boxes, one_way, passed
     )
-    if len(members) and (as_solid := (serials >= 0) & (index < 0)).any():
+    if len(members) and (as_solid := (uids >= 0) & (index < 0)).any():
         order = members.argsort(kind="stable")
-        found = order.take(members.searchsorted(serials[as_solid], sorter=order), mode="clip")
-        index[as_solid] = np.where(members[found] == serials[as_solid], found, -1)
+        found = order.take(members.searchsorted(uids[as_solid], sorter=order), mode="clip")
+        index[as_solid] = np.where(members[found] == uids[as_solid], found, -1)
     index[index >= 0] = side.numbers(index[index >= 0])
     index[index < 0] = NOBODY
     with np.errstate(invalid="ignore", over="ignore"):
@@ -111,15 +111,15 @@ def raycast(
         point = np.where(is_hit[:, None], first + way * when[:, None], last)
     if not is_one:
         return RayHits(
-            distance, point, normal, index, store, serials, store.lineage, known.known_grids, places
+            distance, point, normal, index, store, uids, store.generations, known.known_grids, places
         )
     one = (distance.item(), Pair(point[0].tolist()), Pair(normal[0].tolist()))
     return RayHits(
         *one,
         None if index[0] < 0 else index.item(),
         store,
-        serials[0],
-        store.lineage,
+        uids[0],
+        store.generations,
         known.known_grids,
         places,
     )

@@ -17,7 +17,7 @@ class ShapeGrid(CellGrid):
 
     Shape k is ``segments[starts[k]:starts[k + 1]]``. A segment is two points in world pixels, and 1 if it
     is part of a clockwise loop. `cells` has the column and row that a ray reports for each shape, and
-    `serials` the entity that each belongs to.
+    `uids` the entity that each belongs to.
     """
 
     has_cells = False
@@ -29,7 +29,7 @@ class ShapeGrid(CellGrid):
         *,
         one_way: bool = False,
         cells: ArrayLike | None = None,
-        serials: ArrayLike | None = None,
+        uids: ArrayLike | None = None,
     ) -> None:
         lines, lengths = np.asarray(segments, float), np.diff(starts)
         shape_of = np.repeat(np.arange(len(lengths)), lengths)
@@ -56,7 +56,7 @@ class ShapeGrid(CellGrid):
         super().__init__(np.where(self.outlines, ONE_WAY if one_way else SOLID, EMPTY), origin, (size, size))
         own = lines[listed]
         own[:, :4] -= np.tile(origin + np.column_stack((column, row)) * size, 2)
-        owners = None if serials is None else np.asarray(serials, np.int64)[shape_of[listed]]
+        owners = None if uids is None else np.asarray(uids, np.int64)[shape_of[listed]]
         self.shapes = CellShapes(np.r_[0, runs, len(own)].astype(np.int32), own, 0.0, owners)
         self._cells = None if cells is None else np.asarray(cells, np.int32)[shape_of[listed]]
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+import ecs_sprites.plugins.solids.bodies as bodies
 from ecs_sprites.ecs import Reports, Resource, Store, Table
-from ecs_sprites.kernels import bodies  # type: ignore[attr-defined]
 from ecs_sprites.plugins.motion import Motion
 from ecs_sprites.plugins.solids.component import (
     FLOOR,
@@ -57,10 +57,10 @@ class Solids(Resource):
         return [grid for grid in self.grids if grid.solid_kind not in passes]
 
     def standing(self, passes: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-        """The edges (n, 4) and serials of the entities that stop everyone and stand still, oldest first."""
-        boxes, serials = self.kernel(is_fitted=False).standing(packed(passes))
-        order = serials.argsort()
-        return boxes[order], serials[order]
+        """The edges (n, 4) and uids of the entities that stop everyone and stand still, oldest first."""
+        boxes, uids = self.kernel(is_fitted=False).standing(packed(passes))
+        order = uids.argsort()
+        return boxes[order], uids[order]
 
     def kernel(self, *, is_fitted: bool = True) -> bodies.Bodies:
         """With the solids as they are now. If it `is_fitted`, a body has the box that it last moved with."""
@@ -79,7 +79,7 @@ class Solids(Resource):
     def hold(self, seconds: float, start: int, ticks: int) -> list[tuple[Table, np.ndarray, np.ndarray]]:
         """Stop the bodies that motion would take into a solid, in a step of `ticks` from `start`.
 
-        Gives a table, the serials of rows that do more than stop, and their later velocities or NaN.
+        Gives a table, the uids of rows that do more than stop, and their later velocities or NaN.
         """
         kernel = self.kernel()
         kernel.begin_step(self.store.tables_with(Body, Transform))
@@ -107,11 +107,11 @@ class Solids(Resource):
         hits, despawned = kernel.settle(tables, seconds, self._reports.wanted("collided"))
         self._report(hits, time, 0)
         by_table: dict[Table, set[int]] = {}
-        for table, serial in despawned:
-            by_table.setdefault(table, set()).add(serial)
-        for table, serials in by_table.items():
+        for table, uid in despawned:
+            by_table.setdefault(table, set()).add(uid)
+        for table, uids in by_table.items():
             table.compact()  # some may have gone with their parents
-            self.store.despawn_rows(table, table.find_many(sorted(serials), skip=True))
+            self.store.despawn_rows(table, table.find_many(sorted(uids), skip=True))
         return self.kernel() if despawned else kernel
 
     def _report(self, hits: list[tuple[Table, np.ndarray]], start: int, ticks: int) -> None:

@@ -21,7 +21,7 @@ class _Stops(Resource):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self.pending: list[tuple[Table, np.ndarray, np.ndarray]] = []
-        """A table, the serials of rows that do more than stop, and their new velocities or NaN."""
+        """A table, the uids of rows that do more than stop, and their new velocities or NaN."""
 
 
 class _BodySystem(System):
@@ -52,12 +52,12 @@ class ReboundSystem(_BodySystem):
     def process(self, dt: float) -> None:
         store = self.store
         while self._pending:
-            table, serials, velocity = self._pending.pop(0)
+            table, uids, velocity = self._pending.pop(0)
             table.compact()
-            rows = table.find_many(serials)
+            rows = table.find_many(uids)
             if (rows < 0).any() or not {Body, Motion} <= table.components.keys():  # a system came between
-                for table, picked, _ in locate(store.tables_with(Body, Motion), serials):
-                    self._pending.append((table, serials[picked], velocity[picked]))
+                for table, picked, _ in locate(store.tables_with(Body, Motion), uids):
+                    self._pending.append((table, uids[picked], velocity[picked]))
                 continue
             held = table.write(Motion.velocity)
             held[rows] = np.where(np.isnan(velocity), held[rows], velocity)

@@ -191,10 +191,10 @@ def _topmost(
     numbers = np.broadcast_to(or_default(table, SpriteRef.layer, rows), rows.shape)
     top = int(numbers.max())
     rows = rows[numbers == top]
-    serials = table.serials.take(rows)
-    keys = [serials if table.serial is None else np.full(len(rows), table.serial), rows]
+    uids = table.uids.take(rows)
+    keys = [uids if table.uid is None else np.full(len(rows), table.uid), rows]
     if top in y_sorted:
         y, heads = sort_keys(table, rows, table.read(Transform.position), inherited)
-        keys = [y, *((keys[0], serials) if heads is None else heads.T), *keys]
+        keys = [y, *((keys[0], uids) if heads is None else heads.T), *keys]
     last = np.lexsort(keys[::-1])[-1]
     return top, *(key[last].item() for key in keys)

@@ -6,9 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+import ecs_sprites.plugins.spatial.nearest as closest
+import ecs_sprites.plugins.spatial.outlines as outlines
+import ecs_sprites.plugins.spatial.overlaps as meeting
 from ecs_sprites.ecs import NOBODY, Store
 from ecs_sprites.errors import InvalidValueError
-from ecs_sprites.kernels import closest, meeting, outlines  # type: ignore[attr-defined]
 from ecs_sprites.limiting import limits
 from ecs_sprites.plugins.spatial.picking import topmost
 from ecs_sprites.plugins.spatial.sides import Side, checked_radii, circles, points_of
@@ -92,7 +94,7 @@ def nearest(store: Store, group: Any, point: Any, radius: float | None, where: A
     if k is not None:
         Number(1, whole=True).check(k, ("k",))
         limits.check("entities", int(k) * max(len(queries), 1), "neighbours asked for")
-    ids = (side.serials(), source.serials()) if source is not None and source.may_share(side) else ()
+    ids = (side.uids(), source.uids()) if source is not None and source.may_share(side) else ()
     found, _ = closest.closest(side.positions(), queries, int(k or 1), reach * reach, *ids)
     if side.indices is not None:
         found = np.append(side.indices, -1)[found]
@@ -114,10 +116,10 @@ def pick(store: Store, point: Any, pixels: bool, among: Any) -> Any:
         tables = [part for part in Side(store, among, "among").parts if part[0].count]
     if (gone := store.link.unseen()) is not None:
         tables = [(table, np.arange(table.count) if rows is None else rows) for table, rows in tables]
-        tables = [(table, rows[~np.isin(table.serials[rows], gone)]) for table, rows in tables]
+        tables = [(table, rows[~np.isin(table.uids[rows], gone)]) for table, rows in tables]
     with np.errstate(all="ignore"):
         found = topmost(store, tables, place.tolist(), pixels)
-    return None if found is None else store.handle(int(found[0].serials[found[1]]), found[0])
+    return None if found is None else store.handle(int(found[0].uids[found[1]]), found[0])
 
 
 def _meeting(
@@ -132,7 +134,7 @@ def _meeting(
 def _without_selves(a: Side, i: np.ndarray, b: Side, j: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     if not len(i) or not a.may_share(b):
         return i, j
-    others = a.serials()[i] != b.serials()[j]
+    others = a.uids()[i] != b.uids()[j]
     return i[others], j[others]
 
 

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+import ecs_sprites.plugins.spatial.outlines as outlines
 from ecs_sprites.ecs import Handle, Row, Store, Table, row_numbers, rows_of
 from ecs_sprites.errors import InvalidValueError, under_key
-from ecs_sprites.kernels import outlines  # type: ignore[attr-defined]
 from ecs_sprites.kernels.indices import distinct
 from ecs_sprites.spec import as_array, as_points
 from ecs_sprites.stage.sprite import BODY, Geometry, SpriteRef
@@ -58,7 +58,7 @@ class Side:
         """Itself, less the entities that esper is to delete at the next step."""
         if (gone := self.store.link.unseen()) is None:
             return self
-        kept = self.numbers(np.flatnonzero(~np.isin(self.serials(), gone)))
+        kept = self.numbers(np.flatnonzero(~np.isin(self.uids(), gone)))
         return Side(self.store, self.target, self.key, bool(len(kept)) if self.is_single else kept)
 
     def gather(
@@ -78,15 +78,13 @@ class Side:
         """Shape (n, 2)."""
         return self.gather(lambda table, rows: table.read(Transform.position, rows), _NO_POINTS)
 
-    def serials(self) -> np.ndarray:
+    def uids(self) -> np.ndarray:
         """What tells whether a member here is one of another side's."""
-        return self.gather(lambda t, rows: t.serials[slice(t.count) if rows is None else rows], _NO_SERIALS)
+        return self.gather(lambda t, rows: t.uids[slice(t.count) if rows is None else rows], _NO_UIDS)
 
     def may_share(self, other: Side) -> bool:
         """Whether an entity could be on both sides."""
-        ours, theirs = (
-            {t if t.serial is None else t.serial for t, _ in side.parts} for side in (self, other)
-        )
+        ours, theirs = ({t if t.uid is None else t.uid for t, _ in side.parts} for side in (self, other))
         return not ours.isdisjoint(theirs)
 
     def numbers(self, picked: np.ndarray) -> np.ndarray:
@@ -141,7 +139,7 @@ class Side:
 
 
 _NO_POINTS, _NO_EDGES, _NO_CORNERS = (np.empty(shape, np.float32) for shape in ((0, 2), (4, 0), (0, 4, 2)))
-_NO_SERIALS = np.empty(0, np.int64)
+_NO_UIDS = np.empty(0, np.int64)
 
 
 def points_of(store: Store, point: Any, key: str, dtype: type = np.float32) -> tuple[np.ndarray, Side | None]:

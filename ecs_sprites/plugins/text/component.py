@@ -19,11 +19,11 @@ from ecs_sprites.ecs import (
     ColorField,
     Component,
     Declared,
-    Draft,
     Each,
     Handle,
     Pair,
     PairField,
+    PendingSpawn,
     Resource,
     Store,
     Table,
@@ -221,9 +221,9 @@ class Text(Component):
         return read_only(np.array([len(letters_of(*pair)[0]) for pair in pairs], np.int64))
 
     @classmethod
-    def _draft(cls, draft: Draft, values: Mapping[str, Any]) -> None:
-        draft.store.resource(Strings).tidy()
-        super()._draft(draft, values)
+    def _prepare(cls, pending: PendingSpawn, values: Mapping[str, Any]) -> None:
+        pending.store.resource(Strings).tidy()
+        super()._prepare(pending, values)
 
 
 def wording_keys(table: Table, rows: np.ndarray | None = None) -> np.ndarray:

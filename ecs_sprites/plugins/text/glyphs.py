@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-import ecs_sprites.kernels.glyph_rows as kernel
+import ecs_sprites.plugins.text.glyph_rows as kernel
 from ecs_sprites.assets.sprite import Frame, SpriteDef
 from ecs_sprites.ecs import Field, Store, Table, or_default
 from ecs_sprites.limiting import limits
@@ -121,12 +121,12 @@ class Glyphs:
         if len(changed) or len(keys) != len(self._rows.runs):
             self._arrange(keys, styles)
         self._reveals = np.floor(table.read(Text.reveal))
-        self.source.owners = serials = table.serials.take(self._owners)
+        self.source.owners = uids = table.uids.take(self._owners)
         values = {field: self._inherited(field) for field in _INHERITED}
         if (color := or_default(table, SpriteRef.color, None)).ndim == 1:  # so that it may stay shared
             values[SpriteRef.color] = color
         glyphs.count = 0
-        glyphs.append(serials if table.serial is None else np.full(len(serials), table.serial), values)
+        glyphs.append(uids if table.uid is None else np.full(len(uids), table.uid), values)
         self._rows.write(None, _ALL_BITS)
         self._epoch, self.source.edits = table.epoch, []
 

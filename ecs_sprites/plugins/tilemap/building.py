@@ -12,7 +12,7 @@ import numpy as np
 from ecs_sprites.assets.files import Location, in_file, warn
 from ecs_sprites.assets.sprite import Point, SpriteDef, table_bytes
 from ecs_sprites.assets.tiled.model import Map, TiledLayer
-from ecs_sprites.ecs import Clock, Store, serial_of, spawn
+from ecs_sprites.ecs import Clock, Store, spawn, uid_of
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest
 from ecs_sprites.limiting import limits
 from ecs_sprites.plugins.solids import checked_kind
@@ -89,8 +89,8 @@ class MapPlan:
         slant = {key: getattr(layout, key) for key in LAYOUT.keys}
         described = ((number, tile) for number, tile in tiled.tiles.items() if tile.kind or tile.properties)
         return {
-            # Rises with the serials, so that a handle to a removed map does not name a later one.
-            "number": max([self.store.next_serial, *(record["number"] + 1 for record in self.others)]),
+            # Rises with the uids, so that a handle to a removed map does not name a later one.
+            "number": max([self.store.next_uid, *(record["number"] + 1 for record in self.others)]),
             "name": self.name,
             "start": self.store.resource(Clock).now,
             "tile_size": layout.tile_size,
@@ -209,7 +209,7 @@ class MapPlan:
 
         def add() -> None:
             entity = spawn(self.store, (), {"sprite": sprite, **options})
-            self.record["background"].append(serial_of(entity))
+            self.record["background"].append(uid_of(entity))
 
         self._count(1)
         self.spawns.append(add)
@@ -259,7 +259,7 @@ class MapPlan:
         self, layer: Record, sprite: str, count: int, /, *components: Any, **options: Any
     ) -> None:
         group = spawn(self.store, components, {**options, "sprite": sprite}, None, count, static=True)
-        layer["groups"].append(serial_of(group))
+        layer["groups"].append(uid_of(group))
 
     def _plan_tiles(self, layer: TiledLayer, record: Record, look: dict[str, Any]) -> None:
         assert layer.grid is not None

@@ -18,12 +18,12 @@ class _LayerIndex:
     def __init__(self, store: Store, record: Record, layer: Record) -> None:
         grid = layer["grid"]
         self.overlapping = count_overlapping(record, grid)
-        self.serials = np.full(grid.size, -1)
+        self.uids = np.full(grid.size, -1)
         """The entity in each cell, which the user may have despawned."""
         for table in map_tiles.tables_of(store, layer):
             cells = table.read(TileCell._cell)
             known = (cells >= 0) & (cells < grid.size)
-            self.serials[cells[known]] = table.serials[: table.count][known]
+            self.uids[cells[known]] = table.uids[: table.count][known]
 
 
 def set_tiles(store: Store, old: Record, number: int, places: np.ndarray, gids: np.ndarray) -> None:
@@ -45,16 +45,16 @@ def set_tiles(store: Store, old: Record, number: int, places: np.ndarray, gids: 
     layer["grid"].reshape(-1)[places] = gids
     store.resource(MapGrids).update(old, record, number, places)
     index.overlapping += count_overlapping(record, gids) - count_overlapping(record, before)
-    tables, filled, first = map_tiles.tables_of(store, layer), places[gids != 0], store.next_serial
+    tables, filled, first = map_tiles.tables_of(store, layer), places[gids != 0], store.next_uid
     # A new row is drawn last, which is wrong where tiles can overlap. There, a tile takes the row of the one
     # that it replaces; if it replaces none, the layer is spawned again.
-    kept, gone = None, index.serials[places]
+    kept, gone = None, index.uids[places]
     if len(filled) and index.overlapping:
-        if layer["mixed"] and (tables[0].find_many(index.serials[filled]) >= 0).all():
-            kept, gone = index.serials[filled], gone[gids == 0]
+        if layer["mixed"] and (tables[0].find_many(index.uids[filled]) >= 0).all():
+            kept, gone = index.uids[filled], gone[gids == 0]
         else:
             layer["mixed"], filled = True, in_render_order(record, layer)
-            gone = np.concatenate([table.serials[: table.count] for table in tables])
+            gone = np.concatenate([table.uids[: table.count] for table in tables])
     for table in tables:
         rows = np.sort(table.find_many(gone))
         store.despawn_rows(table, rows[rows >= 0])
@@ -62,13 +62,13 @@ def set_tiles(store: Store, old: Record, number: int, places: np.ndarray, gids: 
     if kept is not None:
         _move_last_rows(store, map_tiles.tables_of(store, layer)[0], kept)
     for table in map_tiles.tables_of(store, layer):
-        start = int(table.serials[: table.count].searchsorted(first))
-        index.serials[table.read(TileCell._cell)[start:]] = table.serials[start : table.count]
+        start = int(table.uids[: table.count].searchsorted(first))
+        index.uids[table.read(TileCell._cell)[start:]] = table.uids[start : table.count]
 
 
-def _move_last_rows(store: Store, table: Table, serials: np.ndarray) -> None:
-    """Give the rows with those `serials` the values of as many last rows, and despawn those."""
-    rows, last = table.find_many(serials), np.arange(table.count - len(serials), table.count)
+def _move_last_rows(store: Store, table: Table, uids: np.ndarray) -> None:
+    """Give the rows with those `uids` the values of as many last rows, and despawn those."""
+    rows, last = table.find_many(uids), np.arange(table.count - len(uids), table.count)
     for field in table.columns:
         if table.uniform(field) is None:
             values = table.read(field, last)

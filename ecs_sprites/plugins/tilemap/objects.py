@@ -12,7 +12,7 @@ from ecs_sprites.assets.tiled.collision import corners_of, object_segments, plac
 from ecs_sprites.assets.tiled.documents import color_of
 from ecs_sprites.assets.tiled.gids import ANIMATION, FLIP_X, FLIP_Y, ID_MASK
 from ecs_sprites.assets.tiled.model import Object, Tile, TiledLayer
-from ecs_sprites.ecs import Templates, place_of, serial_of, spawn_described
+from ecs_sprites.ecs import Templates, place_of, spawn_described, uid_of
 from ecs_sprites.errors import under_key
 from ecs_sprites.plugins.solids import checked_kind
 from ecs_sprites.plugins.text import Fonts
@@ -30,7 +30,7 @@ class ObjectPlan:
     def __init__(self, plan: MapPlan) -> None:
         self._plan, self._store = plan, plan.store
         self._texts = TextObjects(self._store.resource(Fonts))
-        self._names = set(self._store.serial_named)
+        self._names = set(self._store.uid_named)
         self._planned: list[tuple[Record, dict[str, Any]]] = []
         if plan.options.get("spawn") and not self._store.resource(Templates).named:
             warn(plan.file, "spawn is true, but the world has no templates; add them before the map")
@@ -49,7 +49,7 @@ class ObjectPlan:
             table, row = place_of(entity)
             table.assign(MapObject._map, row, number)
             table.assign(MapObject._index, row, index)
-            record["serial"] = serial_of(entity)
+            record["serial"] = uid_of(entity)
         old = maps.records[[each["number"] for each in maps.records].index(number)]
         maps.replace(old, CheckedRecord(old, objects=[record for record, _ in self._planned]))
 

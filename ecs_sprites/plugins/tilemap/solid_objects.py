@@ -20,16 +20,16 @@ class _ObjectShapes:
 
     def __init__(self, objects: list[Record], one_way: bool, solid_kind: str | None) -> None:
         self._one_way, self._solid_kind = one_way, solid_kind
-        self._serials = np.array([each["serial"] for each in objects], np.int64)
+        self._uids = np.array([each["serial"] for each in objects], np.int64)
         self._counts = np.array([len(each["solid"]["segments"]) for each in objects])
         self._segments = np.concatenate([each["solid"]["segments"] for each in objects])
         self._poses = np.full((len(objects), 3), np.nan)
         self.grids: list[CellGrid] = []
 
-    def follow(self, serials: np.ndarray, poses: np.ndarray) -> None:
-        """Take the x, y and rotation of its entities from those of some sorted `serials`."""
-        own, is_there = np.full_like(self._poses, np.nan), np.isin(self._serials, serials)
-        own[is_there] = poses[serials.searchsorted(self._serials[is_there])]
+    def follow(self, uids: np.ndarray, poses: np.ndarray) -> None:
+        """Take the x, y and rotation of its entities from those of some sorted `uids`."""
+        own, is_there = np.full_like(self._poses, np.nan), np.isin(self._uids, uids)
+        own[is_there] = poses[uids.searchsorted(self._uids[is_there])]
         if np.array_equal(own, self._poses, equal_nan=True):
             return
         self._poses, self.grids, kept = own, [], (np.abs(own) < _FAR).all(axis=1)
@@ -38,7 +38,7 @@ class _ObjectShapes:
             segments = self._segments[kept.repeat(self._counts)]
             segments = placed(segments, each[:, :2], np.ones((len(each), 2)), each[:, 2])
             starts = np.r_[0, self._counts[kept].cumsum()]
-            grid = ShapeGrid(starts, segments, one_way=self._one_way, serials=self._serials[kept])
+            grid = ShapeGrid(starts, segments, one_way=self._one_way, uids=self._uids[kept])
             grid.solid_kind, self.grids = self._solid_kind, [grid]
 
 
@@ -71,16 +71,16 @@ class ObjectGrids(Resource):
         ]
         if self._poses is None or len(found) != len(self._poses) or not all(map(is_, found, self._poses)):
             self._poses = found
-            serials = np.concatenate([np.empty(0, np.int64), *(each[0] for each in found)])
-            poses, order = np.concatenate([np.empty((0, 3)), *(each[1] for each in found)]), serials.argsort()
+            uids = np.concatenate([np.empty(0, np.int64), *(each[0] for each in found)])
+            poses, order = np.concatenate([np.empty((0, 3)), *(each[1] for each in found)]), uids.argsort()
             for outlines in self._outlines:
-                outlines.follow(serials[order], poses[order])
+                outlines.follow(uids[order], poses[order])
         return [grid for outlines in self._outlines for grid in outlines.grids]
 
 
 def _poses(table: Table) -> tuple[np.ndarray, np.ndarray]:
     poses = np.column_stack((table.read(Transform.position), table.read(Transform.rotation)))
-    return table.serials[: table.count].copy(), poses
+    return table.uids[: table.count].copy(), poses
 
 
 def _outlines_of(objects: list[Record]) -> list[_ObjectShapes]:

@@ -12,7 +12,7 @@ from ecs_sprites.assets.sprite import ANCHORS
 from ecs_sprites.assets.tiled.collision import turned
 from ecs_sprites.ecs import (
     SPAWNING,
-    Draft,
+    PendingSpawn,
     Random,
     Store,
     Templates,
@@ -74,7 +74,7 @@ def try_out(store: Store, keys: Mapping[str, Any], layers: Container[str], sprit
     parts, _ = gather_parts(store, components, options)
     with Transaction(store) as trial:
         store.send(SPAWNING, parts)
-        Draft(store, parts, None)
+        PendingSpawn(store, parts, None)
         trial.take_back(store.resource(Random))
 
 

@@ -48,7 +48,7 @@ def refuse_removal(store: Store, table: Table, component: type) -> None:
     """Setting a tile needs these."""
     if component in (TileCell, Transform, SpriteRef, Animator) and TileCell in table.components:
         name = component.__name__
-        raise UsageError(f"{store.handle(table.serial or 0)!r} holds a map's tiles, which need {name}")
+        raise UsageError(f"{store.handle(table.uid or 0)!r} holds a map's tiles, which need {name}")
 
 
 def sprites_in_use(store: Store) -> set[str]:

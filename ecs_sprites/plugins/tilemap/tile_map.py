@@ -130,11 +130,11 @@ class TileMap:
         record = self._find()
         if record is None:
             return
-        serials = [serial for layer in record["layers"] for serial in layer["groups"]]
-        serials += [*record["background"], *(each["serial"] for each in record["objects"])]
+        uids = [uid for layer in record["layers"] for uid in layer["groups"]]
+        uids += [*record["background"], *(each["serial"] for each in record["objects"])]
         shown = sprites_in_use(self._store)
-        for serial in serials:
-            remove(self._store.handle(serial))
+        for uid in uids:
+            remove(self._store.handle(uid))
         layers.set_state([each for each in layers.get_state() or () if each[0] not in record["own_layers"]])
         maps.replace(record, None)
         library = self._store.resource(Library)
@@ -206,7 +206,7 @@ class MapLayer:
     def groups(self) -> tuple[Group, ...]:
         """Its still and its animated tiles, or the copies of its image: to hide or tint."""
         store = self._map._store
-        return tuple(store.handle(serial) for serial in self._record()["groups"] if serial in store.groups)
+        return tuple(store.handle(uid) for uid in self._record()["groups"] if uid in store.groups)
 
     def cell_at(self, point: Any) -> Any:
         """The cell that a world point is in; for an array of points, an array of cells."""

@@ -129,7 +129,7 @@ def add_outlines(record: Record, tiled: Map, wanted: set[int], needed: set[int],
 
 def tables_of(store: Store, layer: Record) -> list[Table]:
     """Those of a tile layer's groups, compacted."""
-    return [place_of(store.handle(serial))[0] for serial in layer["groups"]]
+    return [place_of(store.handle(uid))[0] for uid in layer["groups"]]
 
 
 def add_tiles(store: Store, record: Record, layer: Record, cells: np.ndarray) -> None:
@@ -137,10 +137,10 @@ def add_tiles(store: Store, record: Record, layer: Record, cells: np.ndarray) ->
     gids = layer["grid"].reshape(-1)[cells]
     rows = tile_rows(record, gids)
     apart = record["tiles"]["animated"][rows] & (not layer["mixed"])
-    for serial, picked in zip(layer["groups"], (~apart, apart), strict=True):
+    for uid, picked in zip(layer["groups"], (~apart, apart), strict=True):
         if picked.any():
             part = slice(None) if picked.all() else picked
-            _append(store.handle(serial), record, layer, cells[part], gids[part], rows[part])
+            _append(store.handle(uid), record, layer, cells[part], gids[part], rows[part])
 
 
 def keep_look(store: Store, layer: Record) -> None:
@@ -157,7 +157,7 @@ def keep_look(store: Store, layer: Record) -> None:
                     look[field.name], table.template[qualified_name(SpriteRef)].get(field.name, ())
                 ):
                     table.template[qualified_name(SpriteRef)] = look
-                    store.drafts.clear()
+                    store.spawn_cache.clear()
 
 
 def _append(group: Any, record: Record, layer: Record, cells: Any, gids: Any, rows: Any) -> None:

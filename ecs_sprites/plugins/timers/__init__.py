@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ecs_sprites.ecs import Builder, Entry, EventKind, Phase, Plugin, Section
 from ecs_sprites.plugins.timers.commands import TIMER_SPEC, TimerStarter, cancel, start, time_left
-from ecs_sprites.plugins.timers.system import DUE, GROUP, NAME, SERIAL, TimerSystem
+from ecs_sprites.plugins.timers.system import DUE, GROUP, NAME, UID, TimerSystem
 from ecs_sprites.spec import ListOf
 
 

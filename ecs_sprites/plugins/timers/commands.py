@@ -12,8 +12,8 @@ from ecs_sprites.ecs import (
     Clock,
     Component,
     Declared,
-    Draft,
     Option,
+    PendingSpawn,
     Row,
     Rows,
     Store,
@@ -54,22 +54,22 @@ class TimerStarter(Component):
     _takes, _only_starts = (TIMERS,), True
 
     @classmethod
-    def _draft(cls, draft: Draft, values: Mapping[str, Any]) -> None:
-        given, system = values.get("timers"), draft.store.resource(TimerSystem)
+    def _prepare(cls, pending: PendingSpawn, values: Mapping[str, Any]) -> None:
+        given, system = values.get("timers"), pending.store.resource(TimerSystem)
         if given is None:
             return
         TIMERS.spec.check(given, ("timers",))
         timers = []
         for index, keys in enumerate(given):
             with under_key("timers", index):
-                timers.append((keys["name"], _read(draft.store, keys, draft.count)))
+                timers.append((keys["name"], _read(pending.store, keys, pending.count)))
         listed = (isinstance(value, list | tuple | np.ndarray) for keys in given for value in keys.values())
-        draft.note(cls, "timers", given, any(listed))
+        pending.note(cls, "timers", given, any(listed))
 
         def start(table: Table, rows: np.ndarray) -> None:
             system.add(table, rows, timers)
 
-        draft.after.append(start)
+        pending.after.append(start)
 
 
 def start(store: Store, target: Any, where: Any, **keys: Any) -> None:
@@ -90,22 +90,22 @@ def cancel(store: Store, name: str | None, target: Any, where: Any) -> None:
     """`World.cancel_timers`."""
     if name is not None:
         String().check(name, ("name",))
-    store.resource(TimerSystem).cancel(name, _serials(store, target, where))
+    store.resource(TimerSystem).cancel(name, _uids(store, target, where))
 
 
 def time_left(store: Store, name: str, target: Any) -> Any:
     """`World.time_left`."""
     String().check(name, ("name",))
-    due = store.resource(TimerSystem).next_due(name, _serials(store, target, True))
+    due = store.resource(TimerSystem).next_due(name, _uids(store, target, True))
     seconds = np.where(due == NEVER, np.inf, (due - store.resource(Clock).now) / TICKS_PER_SECOND)
     return seconds.item() if target is None or isinstance(target, Row) else read_only(seconds)
 
 
-def _serials(store: Store, target: Any, where: Any) -> np.ndarray | None:
+def _uids(store: Store, target: Any, where: Any) -> np.ndarray | None:
     if target is None:
         return None
     table, rows = select(store, target, where, "target")
-    return table.serials.take(distinct(rows))
+    return table.uids.take(distinct(rows))
 
 
 def _read(store: Store, keys: Mapping[str, Any], count: int | None) -> tuple[Any, Any, Any]:

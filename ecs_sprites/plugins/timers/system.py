@@ -11,7 +11,7 @@ from ecs_sprites.ecs import NONE, Clock, Reports, Store, System, Table
 from ecs_sprites.plugins.lifetime import ENDS
 from ecs_sprites.timebase import MAX_TICKS, NEVER
 
-NAME, SERIAL, GROUP, DUE, INTERVAL, LEFT = range(6)
+NAME, UID, GROUP, DUE, INTERVAL, LEFT = range(6)
 """A timer's numbers: its name's place, its entity and that one's group, ticks, and how often it may fire."""
 
 
@@ -36,24 +36,24 @@ class TimerSystem(System):
         for name, (wait, interval, times) in timers:
             new = self._room[:, self._count : self._count + len(rows)]
             new[NAME] = self._names.setdefault(name, len(self._names))
-            new[SERIAL] = NONE if table is None else table.serials.take(rows)
-            new[GROUP] = NONE if table is None or table.serial is None else table.serial
+            new[UID] = NONE if table is None else table.uids.take(rows)
+            new[GROUP] = NONE if table is None or table.uid is None else table.uid
             new[DUE], new[INTERVAL], new[LEFT] = self._clock.now + wait, interval, times
             self._count += len(rows)
         self._next = self._clock.now
         self.store.wake(TimerSystem)
 
-    def cancel(self, name: str | None, serials: np.ndarray | None) -> None:
+    def cancel(self, name: str | None, uids: np.ndarray | None) -> None:
         """End the timers of that name and those entities; None stands for any."""
-        self._timers[DUE, self._matching(name, serials)] = NEVER
+        self._timers[DUE, self._matching(name, uids)] = NEVER
 
-    def next_due(self, name: str, serials: np.ndarray | None) -> np.ndarray:
-        """The next tick of a timer of that name, or NEVER: for each of sorted `serials`, or once for any."""
-        timers = self._timers[:, self._matching(name, serials)]
-        if serials is None:
+    def next_due(self, name: str, uids: np.ndarray | None) -> np.ndarray:
+        """The next tick of a timer of that name, or NEVER: for each of sorted `uids`, or once for any."""
+        timers = self._timers[:, self._matching(name, uids)]
+        if uids is None:
             return timers[DUE, self._are_living(timers)].min(initial=NEVER, keepdims=True)
-        due = np.full(len(serials), NEVER)
-        np.minimum.at(due, serials.searchsorted(timers[SERIAL]), timers[DUE])
+        due = np.full(len(uids), NEVER)
+        np.minimum.at(due, uids.searchsorted(timers[UID]), timers[DUE])
         return due
 
     def process(self, dt: float) -> None:
@@ -126,13 +126,13 @@ class TimerSystem(System):
         timers[NAME] = order.argsort()[index]
         return [names[number] for number in numbers[order].tolist()], timers
 
-    def _matching(self, name: str | None, serials: np.ndarray | None) -> np.ndarray:
+    def _matching(self, name: str | None, uids: np.ndarray | None) -> np.ndarray:
         timers = self._timers
-        if serials is None:
+        if uids is None:
             found = np.arange(self._count)
         else:
-            own = timers[SERIAL]
-            found = (own == serials[0] if len(serials) == 1 else np.isin(own, serials)).nonzero()[0]
+            own = timers[UID]
+            found = (own == uids[0] if len(uids) == 1 else np.isin(own, uids)).nonzero()[0]
         return found if name is None else found[timers[NAME, found] == self._names.get(name, -1)]
 
     def _are_living(self, timers: np.ndarray) -> np.ndarray:
@@ -146,15 +146,15 @@ class TimerSystem(System):
 
         It moves no row, as a spawn may be under way.
         """
-        serials, store = timers[SERIAL], self.store
-        missing = serials != NONE
+        uids, store = timers[UID], self.store
+        missing = uids != NONE
         if not missing.all():
-            yield None, (~missing).nonzero()[0], serials[~missing]
+            yield None, (~missing).nonzero()[0], uids[~missing]
 
         def look(table: Table, some: np.ndarray) -> Iterator[Any]:
-            rows = table.find_many(serials[some])
+            rows = table.find_many(uids[some])
             if table.removed:
-                rows[[table.find(serial) is None for serial in serials[some].tolist()]] = -1
+                rows[[table.find(uid) is None for uid in uids[some].tolist()]] = -1
             if (found := rows >= 0).any():
                 missing[some[found]] = False
                 yield table, some[found], rows[found]
@@ -164,5 +164,5 @@ class TimerSystem(System):
             if (group := store.groups.get(int(timers[GROUP, some[0]]))) is not None:
                 yield from look(group, some)
         for table in store.tables if missing.any() else ():  # in an old save, members have left groups
-            if table.serial is None and table.count:
+            if table.uid is None and table.count:
                 yield from look(table, missing.nonzero()[0])

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-import ecs_sprites.kernels.pair_changes as kernel
+import ecs_sprites.plugins.triggers.pair_changes as kernel
 from ecs_sprites.ecs import (
     DEFINING,
     MATCHING,
@@ -25,7 +25,7 @@ from ecs_sprites.ecs import (
     System,
     by_value,
     exists,
-    serial_of,
+    uid_of,
 )
 from ecs_sprites.errors import EcsSpritesError, InvalidValueError, SaveError
 from ecs_sprites.plugins.spatial import Side, overlaps
@@ -68,7 +68,7 @@ class _Watch:
         if not len(i):
             return targets, _NO_PAIRS
         a, b = Side(self.store, targets[0], "a"), Side(self.store, targets[-1], "b")
-        pairs = np.stack((a.serials()[i], b.serials()[j], a.gather(_groups, _NO_PAIRS[0])[i]))
+        pairs = np.stack((a.uids()[i], b.uids()[j], a.gather(_groups, _NO_PAIRS[0])[i]))
         if any(isinstance(each, list) for each in targets):  # in any order, and perhaps with one twice
             pairs = pairs[:, np.lexsort(pairs[1::-1])]
             pairs = np.ascontiguousarray(pairs[:, np.append(True, np.diff(pairs[:2]).any(axis=0))])
@@ -76,11 +76,11 @@ class _Watch:
 
     def _report(self, kind: str, pairs: np.ndarray, first: Any) -> None:
         side, now = Side(self.store, first, "a"), self.store.resource(Clock).now
-        serials, positions = side.serials(), np.full((pairs.shape[1], 2), np.nan, np.float32)
-        if len(serials):
-            order = serials.argsort(kind="stable")
-            at = order[np.minimum(serials.searchsorted(pairs[0], sorter=order), len(serials) - 1)]
-            here = serials[at] == pairs[0]
+        uids, positions = side.uids(), np.full((pairs.shape[1], 2), np.nan, np.float32)
+        if len(uids):
+            order = uids.argsort(kind="stable")
+            at = order[np.minimum(uids.searchsorted(pairs[0], sorter=order), len(uids) - 1)]
+            here = uids[at] == pairs[0]
             positions[here] = side.positions()[at[here]]
         for group, some in by_value(pairs[2]):
             ids, others = pairs[:2, some]
@@ -96,7 +96,7 @@ def _overlaps(store: Store, a: Any, b: Any, keys: Mapping[str, Any]) -> tuple[np
 
 
 def _groups(table: Any, rows: np.ndarray | None) -> np.ndarray:
-    group = NONE if table.serial is None else table.serial
+    group = NONE if table.uid is None else table.uid
     return np.full(table.count if rows is None else len(rows), group, np.int64)
 
 
@@ -117,7 +117,7 @@ class Triggers(System):
         _overlaps(self.store, a, b, keys)  # which checks them
         keys = {key: each if isinstance(each, str) else float(each) for key, each in keys.items()}
         for side, target in (("a", a), ("b", b))[: 1 if b is None else 2]:
-            keys[side] = [*map(serial_of, [target] if isinstance(target, Handle) else target)]
+            keys[side] = [*map(uid_of, [target] if isinstance(target, Handle) else target)]
             if -1 in keys[side]:
                 raise InvalidValueError("a query's block does not last; give entities or groups", key=(side,))
         if not any(each.keys == {**keys, "number": each.keys["number"]} for each in self.watches):

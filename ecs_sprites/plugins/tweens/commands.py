@@ -64,7 +64,7 @@ def _start(store: Store, table: Table, rows: Any, tweens: list[Tween]) -> None:
 def _tweened(store: Store, target: Any, property: Any, where: Any) -> tuple[np.ndarray, Target | None]:
     changed = None if property is None else find_target(store, property)
     table, rows = select(store, target, where, "target")
-    return table.serials.take(rows), changed
+    return table.uids.take(rows), changed
 
 
 def _picked(target: Target, key: str, value: Any, count: int, rows: np.ndarray) -> Any:

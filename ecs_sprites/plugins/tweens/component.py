@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs import Clock, Component, Draft, Option, Store
+from ecs_sprites.ecs import Clock, Component, Option, PendingSpawn, Store
 from ecs_sprites.plugins.hierarchy import PARENT, HierarchySystem
 from ecs_sprites.plugins.lifetime import ENDS
 from ecs_sprites.plugins.tweens.reading import TWEEN_SPEC, read_tweens
@@ -25,18 +25,18 @@ class Tweens(Component):
     _takes, _only_starts = (TWEENS,), True
 
     @classmethod
-    def _draft(cls, draft: Draft, values: Mapping[str, Any]) -> None:
-        given, store = values.get("tweens"), draft.store
+    def _prepare(cls, pending: PendingSpawn, values: Mapping[str, Any]) -> None:
+        given, store = values.get("tweens"), pending.store
         if given is None:
             return
         TWEENS.spec.check(given, ("tweens",))
-        left = ticks_left(store, draft.get(ENDS))
-        kinds = [*draft.parts, *(draft.onto[0].components if draft.onto else ())]
-        tweens = read_tweens(store, given, draft.count, left, lambda name: find_target(store, name, kinds))
-        draft.note(cls, "tweens", given, any(tween.per_row for tween in tweens))
-        draft.after.append(lambda table, rows: store.resource(RunningTweens).start(table, rows, tweens))
-        if PARENT in draft.values:  # their first values are local ones
-            draft.after.append(store.resource(HierarchySystem).place_rows)
+        left = ticks_left(store, pending.get(ENDS))
+        kinds = [*pending.parts, *(pending.onto[0].components if pending.onto else ())]
+        tweens = read_tweens(store, given, pending.count, left, lambda name: find_target(store, name, kinds))
+        pending.note(cls, "tweens", given, any(tween.per_row for tween in tweens))
+        pending.after.append(lambda table, rows: store.resource(RunningTweens).start(table, rows, tweens))
+        if PARENT in pending.values:  # their first values are local ones
+            pending.after.append(store.resource(HierarchySystem).place_rows)
 
 
 def ticks_left(store: Store, ends: np.ndarray | None) -> np.ndarray | None:

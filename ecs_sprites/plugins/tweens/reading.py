@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-import ecs_sprites.kernels.tweens as kernel
+import ecs_sprites.plugins.tweens.tweens as kernel
 from ecs_sprites.ecs import FRACTION, SECONDS, Declared, Field, Store, Varying, coerce
 from ecs_sprites.errors import EcsSpritesError, InvalidValueError, under_key
 from ecs_sprites.plugins.tweens.targets import Target, target_of

@@ -1,6 +1,6 @@
 """Tweens as snapshots, hashes and saved worlds hold them: in batches of those that are alike.
 
-A batch is [rank, property, relative, easing, mode] and arrays sorted by serial: the `_TIMES`, goals and
+A batch is [rank, property, relative, easing, mode] and arrays sorted by uid: the `_TIMES`, goals and
 memos, and repeats if it has any.
 """
 
@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-import ecs_sprites.kernels.tweens as kernel
+import ecs_sprites.plugins.tweens.tweens as kernel
 
 _TIMES = ("serial", "begin", "zero", "duration", "cutoff")
 _ALIKE = ("rank", "relative", "easing", "mode")

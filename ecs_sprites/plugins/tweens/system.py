@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-import ecs_sprites.kernels.tweens as kernel
+import ecs_sprites.plugins.tweens.tweens as kernel
 from ecs_sprites.ecs import Clock, Field, Reports, Resource, Store, System, Table
 from ecs_sprites.plugins.hierarchy import LOCALS, PARENT
 from ecs_sprites.plugins.tweens.reading import EASING_NUMBERS, MODE_NUMBERS, Tween
@@ -27,7 +27,7 @@ class RunningTweens(Resource):
         super().__init__(store)
         self.pools: dict[Target, Any] = {}
         self.finished: list[tuple[str, list[Table], np.ndarray]] = []
-        """For `report`: a property, tables, and each tween's table, serial and tick."""
+        """For `report`: a property, tables, and each tween's table, uid and tick."""
         self._clock, self.reports = store.resource(Clock), store.resource(Reports)
 
     def target(self, name: str) -> Target:
@@ -64,7 +64,7 @@ class RunningTweens(Resource):
         for target, start in starts.items():
             pool = self.pools[target]
             if ended := pool.show(start, now, reporting):
-                done, ticks = table.serials[: table.count].searchsorted(ended[1][:, 1]), ended[1][:, 2]
+                done, ticks = table.uids[: table.count].searchsorted(ended[1][:, 1]), ended[1][:, 2]
                 self.note(target.name, table, done, ticks, at_once=True)
             moved |= pool.moved_a_child
         return moved
@@ -89,12 +89,12 @@ class RunningTweens(Resource):
                 rows = table.find_many(part[:, 1])
                 self.note(name, table, rows[rows >= 0], part[rows >= 0, 2], at_once=False)
 
-    def find(self, serials: np.ndarray, target: Target | None, *, stop: bool = False) -> np.ndarray:
-        """Which of `serials` have a tween of `target`, or of any. `stop` ends those where they are."""
-        found = np.zeros(len(serials), np.uint8)
+    def find(self, uids: np.ndarray, target: Target | None, *, stop: bool = False) -> np.ndarray:
+        """Which of `uids` have a tween of `target`, or of any. `stop` ends those where they are."""
+        found = np.zeros(len(uids), np.uint8)
         for each, pool in self.pools.items():
             if target is None or each.name == target.name:
-                pool.find(serials, found, stop)
+                pool.find(uids, found, stop)
         return found.view(bool)
 
     def get_state(self) -> Any:

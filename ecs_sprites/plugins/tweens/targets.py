@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-import ecs_sprites.kernels.tweens as kernel
+import ecs_sprites.plugins.tweens.tweens as kernel
 from ecs_sprites.ecs import (
     ColorField,
     Component,

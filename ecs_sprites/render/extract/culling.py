@@ -54,7 +54,7 @@ class Culler:
         self._covered: Box | None = None
         """Every position in this box is among `_rows`."""
         self._noted: tuple[np.ndarray, int, object] | None = None
-        """In a static group: the serials of `_rows`, the last of all, and `_positions_now`."""
+        """In a static group: the uids of `_rows`, the last of all, and `_positions_now`."""
         self._index: _Index | None = None
         self._epoch = -1
         self._wait = 0
@@ -62,7 +62,7 @@ class Culler:
         self._last_reach = self._noticed = 0.0
 
     def notice(self, rows: np.ndarray) -> None:
-        """Allow for `rows` having changed their size with no new stamp on their columns."""
+        """Allow for `rows` having changed their size with no new revision on their columns."""
         self._noticed = max(self._noticed, self._reach(self._source.table, rows))
 
     def rows(self, views: Any) -> np.ndarray | None:
@@ -110,7 +110,7 @@ class Culler:
             and self._source.owners is None
             and not self._source.blended
         ):
-            self._noted = (table.serials.take(rows), table.serials[table.count - 1], _positions_now(table))
+            self._noted = (table.uids.take(rows), table.uids[table.count - 1], _positions_now(table))
 
     def _follow_rows(self) -> bool:
         """After spawns and despawns in a static group, look only at the new rows. Says whether it could."""
@@ -120,7 +120,7 @@ class Culler:
         shown, last, positions = self._noted
         if positions != _positions_now(table):
             return False
-        start = int(table.serials[: table.count].searchsorted(last, "right"))
+        start = int(table.uids[: table.count].searchsorted(last, "right"))
         added = inside(table.read(Transform.position)[start:], self._covered) + start
         self._keep(np.concatenate((table.find_many(shown, skip=True), added)))
         return True
@@ -166,7 +166,7 @@ class _Index:
 def _positions_now(table: Table) -> object:
     """It differs once a position may have been written, but not because rows have come or gone."""
     column = table.columns[Transform.position]
-    return column, column.stamp()
+    return column, column.revision()
 
 
 def _holds(outer: Box, inner: Box) -> bool:

@@ -129,7 +129,7 @@ class Extractor:
                 self._cullers[source] = Culler(source, self._radii_of, self._seen)
             source.show(self._cullers[source].rows(instead))
         if self.store.link.dying():
-            self._hide(self.store.link.doomed())
+            self._hide(self.store.link.pending_despawns())
 
     def finish(self, under: Sequence[Source] = (), over: Sequence[Source] = ()) -> None:
         """Write the draw list, with polled sources that go `under` and `over` all of the world's."""
@@ -189,14 +189,14 @@ class Extractor:
                 has_offsets and SpriteRef in table.components and not table.untouched(SpriteRef.sort_offset)
             )
             if is_moved and (source.layer is None or source.layer in self.y_sorted):
-                rows = source.rows if source.owners is None else table.find_many(source.serials())
+                rows = source.rows if source.owners is None else table.find_many(source.uids())
                 keys[source] = sort_keys(table, rows, self.positions_of(table), self.sort_keys)
         return keys
 
-    def _hide(self, serials: np.ndarray) -> None:
+    def _hide(self, uids: np.ndarray) -> None:
         """Leave out what esper is to delete. Deleting it now would make drawing change the world."""
         for source in self.sources:
-            hidden = np.isin(source.serials(), serials)
+            hidden = np.isin(source.uids(), uids)
             if hidden.any():
                 source.show(np.flatnonzero(~hidden) if source.rows is None else source.rows[~hidden])
 

@@ -56,12 +56,12 @@ class Source(SourceMemory):
     rank: int
     """The key of its first row in the draw order."""
     owners: np.ndarray | None
-    """The serial of the entity that each row is a part of, if the rows are not entities."""
+    """The uid of the entity that each row is a part of, if the rows are not entities."""
 
     def __init__(self, table: Table, on_screen: bool = False) -> None:
         super().__init__(_RECIPE, table, ON_SCREEN * on_screen)
         self.edits: list[range] = []
-        """Runs of rows that have been changed with no new stamp. Whoever passes them on empties it."""
+        """Runs of rows that have been changed with no new revision. Whoever passes them on empties it."""
 
     def has_changed(self, name: str) -> bool:
         """Whether that attribute may differ from the last poll's."""
@@ -77,7 +77,7 @@ class Source(SourceMemory):
             return self.whole(_COLUMNS[name])
         return gather([self], NUMBERS[name], np.empty(self.count, ITEMS[name]))
 
-    def serials(self) -> np.ndarray:
-        """The serial of each row's entity."""
-        serials = self.table.serials[: self.table.count] if self.owners is None else self.owners
-        return serials if self.rows is None else serials.take(self.rows)
+    def uids(self) -> np.ndarray:
+        """The uid of each row's entity."""
+        uids = self.table.uids[: self.table.count] if self.owners is None else self.owners
+        return uids if self.rows is None else uids.take(self.rows)

@@ -48,7 +48,7 @@ class Styles:
             return []
         for source in rows.sources:
             if source.count and (source.used & _STYLING or self.smooth):
-                # Glyphs are rewritten with no new stamp.
+                # Glyphs are rewritten with no new revision.
                 is_stale = source.moved or source.changed & _WATCHED or source.owners is not None
                 self._styled[source] = (
                     self._search(source) if is_stale or source not in known else known[source]

@@ -139,16 +139,16 @@ class GlBackEnd:
 
     def _carry_out(self, job: Pass, area: Area, clears: bool) -> None:
         compositor, light = self.objects.compositor, None
-        for background, batches, lit in job.coats():
+        for background, batches, lit in job.composites():
             if background is not None and (clears or background[3] == 255):
                 clear(area, CLEAR if lit else background)
             elif background is not None and not lit:
                 compositor.fill(area, background)
             if lit and job.lights is not None:
                 light = light or compositor.light_map(job.lights, job.view)
-                with compositor.drawing_in("coat", area[2:], background or CLEAR) as coat:
+                with compositor.drawing_in("composite", area[2:], background or CLEAR) as composite:
                     self._draw_batches(job.view, batches, (0, 0, *area[2:]))
-                compositor.lay(area, coat, light)
+                compositor.lay(area, composite, light)
             else:
                 self._draw_batches(job.view, batches, area)
         for inner in job.inner:

@@ -63,11 +63,11 @@ class GlCompositor:
                 pyglet_link.draw_instances(len(rows))
         return texture
 
-    def lay(self, area: Area, coat: int, light: int) -> None:
+    def lay(self, area: Area, composite: int, light: int) -> None:
         """Lay a texture, times a light map, over what is in `area`."""
         with SavedState() as state:
-            at = self.use(state, pyglet_link.flat_program("coat"), area)
-            for unit, (name, texture) in enumerate(((b"coat", coat), (b"light", light))):
+            at = self.use(state, pyglet_link.flat_program("composite"), area)
+            for unit, (name, texture) in enumerate(((b"composite", composite), (b"light", light))):
                 state.texture(unit, gl.GL_TEXTURE_2D, texture)
                 gl.glUniform1i(at(name), unit)
             gl.glUniform4i(at(b"area"), *area)
@@ -77,7 +77,7 @@ class GlCompositor:
     def fill(self, area: Area, color: Rgba) -> None:
         """Lay a colour over what is in `area`."""
         with SavedState() as state:
-            at = self.use(state, pyglet_link.flat_program("coat"), area)
+            at = self.use(state, pyglet_link.flat_program("composite"), area)
             gl.glUniform4f(at(b"color"), *_premultiplied(color))
             pyglet_link.draw_instances(1)
 

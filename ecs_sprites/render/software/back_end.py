@@ -161,7 +161,7 @@ class SoftwareBackEnd:
         """It holds nothing but memory."""
 
     def _carry_out(self, target: np.ndarray, job: Pass, clears: bool) -> None:
-        for background, batches, lit in job.coats():
+        for background, batches, lit in job.composites():
             start = background and _word(background)
             covers = background is not None and (clears or background[3] == 255)
             if not lit and (covers or background is None):

@@ -19,9 +19,9 @@ from ecs_sprites.ecs import (
     Tweenable,
     Vector,
     place_of,
-    serial_of,
     setting,
     store_of,
+    uid_of,
 )
 from ecs_sprites.errors import InvalidValueError, UsageError, under_key
 from ecs_sprites.spec import as_points
@@ -71,8 +71,8 @@ class Camera(Tweenable):
     @property
     def target(self) -> Any:
         """The entity that it follows, or None."""
-        store, serial = self._settings.store, self._settings.values["follow"]
-        return None if serial is None or store.locate(serial) is None else store.handle(serial)
+        store, uid = self._settings.store, self._settings.values["follow"]
+        return None if uid is None or store.locate(uid) is None else store.handle(uid)
 
     @property
     def visible(self) -> tuple[float, float, float, float]:
@@ -100,7 +100,7 @@ class Camera(Tweenable):
             raise InvalidValueError("expected x, y, width and height, with no negative size", key=("bounds",))
         if keys.get("follow") is not None:
             with under_key("follow"):
-                keys["follow"] = self._serial_of(keys["follow"])
+                keys["follow"] = self._uid_of(keys["follow"])
         if "follow" in keys and keys["follow"] is None:
             state.start()  # so that it stays where it is
         state.values = {**state.values, **keys}
@@ -134,7 +134,7 @@ class Camera(Tweenable):
             return view.of_layer(found)._replace(origin=view.origin)
         return view.of_layer(found)
 
-    def _serial_of(self, entity: Any) -> int:
+    def _uid_of(self, entity: Any) -> int:
         store = self._settings.store
         if isinstance(entity, str):
             entity = store.named(entity)
@@ -144,7 +144,7 @@ class Camera(Tweenable):
         if store_of(entity) is not store:
             raise UsageError(f"{entity!r} is in another world")
         place_of(entity, Transform)
-        return serial_of(entity)
+        return uid_of(entity)
 
     def __repr__(self) -> str:
         return f"<Camera at {self.position}, zoom {self.zoom:g}>"

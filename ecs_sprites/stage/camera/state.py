@@ -36,7 +36,7 @@ CAMERA_SPEC = Keys(
 
 
 class CameraState(Settings):
-    """The camera's settings. `follow` is a serial.
+    """The camera's settings. `follow` is a uid.
 
     `position` is None until it is moved or has followed into a step. Until then it is wherever its target is,
     so that it never glides in from a place where it was not seen. `found_at` is where that target was at

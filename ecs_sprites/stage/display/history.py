@@ -19,24 +19,24 @@ class History(Resource):
         super().__init__(store)
         self.tables: dict[Table, tuple[np.ndarray, dict[Field, tuple[int, np.ndarray]]]] = {}
         self._views: dict[CameraState, View] = {}
-        self._lineage = store.lineage
+        self._generations = store.generations
         """A restore makes another, and then what was noted is not this history's."""
 
     def record(self) -> None:
         """Note the present."""
         known, self.tables = self.tables, {}
         cameras = (self.store.resource(CameraState), *self.store.resource(Views).named.values())
-        self._views, self._lineage = {camera: camera.view() for camera in cameras}, self.store.lineage
+        self._views, self._generations = {camera: camera.view() for camera in cameras}, self.store.generations
         for table in self.store.tables_with(Transform):
             if not table.static:
                 old, copies = known[table][1] if table in known else {}, {}
                 for field in BLENDED:
-                    stamp, shared = table.stamp(field), table.uniform(field)
-                    if field in old and old[field][0] == stamp:
+                    revision, shared = table.revision(field), table.uniform(field)
+                    if field in old and old[field][0] == revision:
                         copies[field] = old[field]
                     else:
-                        copies[field] = (stamp, table.read(field).copy() if shared is None else shared)
-                self.tables[table] = (table.serials[: table.count], copies)
+                        copies[field] = (revision, table.read(field).copy() if shared is None else shared)
+                self.tables[table] = (table.uids[: table.count], copies)
 
     def forget(self) -> None:
         """Drop what was noted."""
@@ -45,7 +45,7 @@ class History(Resource):
     def view(self, camera: CameraState, fraction: float) -> View:
         """A camera's view, `fraction` of the way from the noted one to what it is now."""
         old, now = self._views.get(camera), camera.view()
-        if old is None or old.size != now.size or self._lineage is not self.store.lineage:
+        if old is None or old.size != now.size or self._generations is not self.store.generations:
             return now
         x, y = (new - was for new, was in zip(now.shift, old.shift, strict=True))
         if max(abs(x), abs(y)) > self._jump():
@@ -61,19 +61,19 @@ class History(Resource):
         """A column `fraction` of the way from what was noted to what it is; None if that is what it is."""
         if table not in self.tables:
             return None
-        serials, copies = self.tables[table]
-        stamp, old = copies[field]
+        uids, copies = self.tables[table]
+        revision, old = copies[field]
         shared = table.uniform(field)
-        if stamp == table.stamp(field) or shared is old:
+        if revision == table.revision(field) or shared is old:
             return None
         now = table.read(field)
         with np.errstate(invalid="ignore", over="ignore"):
-            if np.array_equal(serials, table.serials[: table.count]):
+            if np.array_equal(uids, table.uids[: table.count]):
                 change = now - old
             else:
-                rows = np.minimum(np.searchsorted(serials, table.serials[: table.count]), len(serials) - 1)
+                rows = np.minimum(np.searchsorted(uids, table.uids[: table.count]), len(uids) - 1)
                 change = now - (old.take(rows, axis=0) if old.ndim > len(field.shape) else old)
-                change[serials.take(rows) != table.serials[: table.count]] = 0
+                change[uids.take(rows) != table.uids[: table.count]] = 0
             if field is Transform.rotation:
                 change -= np.round(change / 360) * 360
             # A wrap or a teleport is not a movement to show, nor is a sprite's turning over by its scale.

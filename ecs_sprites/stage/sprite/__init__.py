@@ -102,7 +102,7 @@ def _hash_sprites(store: Store, components: tuple[type, ...], columns: dict[Any,
 def _label(store: Store, table: Table) -> Any:
     if SpriteRef not in table.components:
         return None
-    if table.serial is None:
+    if table.uid is None:
         return np.array(store.resource(Library).names, object).take(table.read(SPRITE), mode="clip")
     name = table.template.get(qualified_name(SpriteRef), {}).get("sprite")
     return name if isinstance(name, str) else None

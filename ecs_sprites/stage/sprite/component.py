@@ -14,9 +14,9 @@ from ecs_sprites.ecs import (
     ColorField,
     Component,
     Declared,
-    Draft,
     Each,
     NameField,
+    PendingSpawn,
     RectField,
     Store,
     by_value,
@@ -245,26 +245,26 @@ class SpriteRef(Component):
         return {**super()._current_values(), "sprite": self.sprite, "frame": stored(self._attached(), FRAME)}
 
     @classmethod
-    def _draft(cls, draft: Draft, values: Mapping[str, Any]) -> None:
+    def _prepare(cls, pending: PendingSpawn, values: Mapping[str, Any]) -> None:
         if "sprite" not in values:
             raise InvalidValueError("a SpriteRef needs the name of a sprite", key=("sprite",))
         for name, value in values.items():
             if name == "sprite":
-                draft.put(SPRITE, value)
+                pending.put(SPRITE, value)
             elif name == "frame":
-                numbers = _frame_numbers(draft.store, draft.values[SPRITE], value, draft.count)
-                draft.note(cls, name, value, numbers.ndim > 0)
-                draft.values[FRAME] = numbers
+                numbers = _frame_numbers(pending.store, pending.values[SPRITE], value, pending.count)
+                pending.note(cls, name, value, numbers.ndim > 0)
+                pending.values[FRAME] = numbers
             elif name == "alpha":
-                alpha = draft.coerce(ALPHA, value, cls)
-                color = draft.values.get(cls.color, cls.color.default)
+                alpha = pending.coerce(ALPHA, value, cls)
+                color = pending.values.get(cls.color, cls.color.default)
                 color = np.broadcast_arrays(color, alpha[..., None])[0].copy()
                 color[..., 3] = alpha
-                draft.values[cls.color] = color
+                pending.values[cls.color] = color
             else:
-                draft.put(cls._fields[name], value)
-        if draft.onto is not None:
-            draft.after.append(partial(draft.store.send, SPRITE_CHANGED))
+                pending.put(cls._fields[name], value)
+        if pending.onto is not None:
+            pending.after.append(partial(pending.store.send, SPRITE_CHANGED))
 
 
 def _frame_numbers(store: Store, sprites: np.ndarray, frame: Any, count: int | None) -> np.ndarray:

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+import ecs_sprites.stage.sprite.placement as placement
 from ecs_sprites.assets.sprite import SpriteDef, body_boxes
 from ecs_sprites.ecs import Resource, Store, Table, extended, values
 from ecs_sprites.errors import UnknownNameError, suggest
-from ecs_sprites.kernels import placement  # type: ignore[attr-defined]
 from ecs_sprites.stage.sprite.component import FRAME, SPRITE, SpriteRef
 from ecs_sprites.stage.sprite.library import Library
 from ecs_sprites.stage.transform import Transform

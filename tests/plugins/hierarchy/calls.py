@@ -22,8 +22,8 @@ def call_detach(play):
 def check(play):
     store = play.world._store
     for table in store.tables_with(es.Attachment):
-        for serial in table.serials[: table.count].tolist():
-            child = store.handle(serial)  # a member may lack what its group has
+        for uid in table.uids[: table.count].tolist():
+            child = store.handle(uid)  # a member may lack what its group has
             parent = child.get(es.Attachment).parent if child.has(es.Attachment) else None
             assert parent is None or parent._found()
 

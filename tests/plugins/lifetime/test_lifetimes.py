@@ -33,12 +33,12 @@ def test_members_have_their_own_and_later_ones_start_afresh():
 
 def test_as_a_component_it_can_be_added_and_removed():
     world = make_world()
-    doomed, spared = world.spawn("s"), world.spawn("s", es.Lifetime(1))
-    doomed.add(es.Lifetime(1))
+    pending_despawns, spared = world.spawn("s"), world.spawn("s", es.Lifetime(1))
+    pending_despawns.add(es.Lifetime(1))
     world.step(0.25)
     assert spared.remove(es.Lifetime).remaining == 0.75
     world.step(1)
-    assert (doomed.alive, spared.alive) == (False, True)
+    assert (pending_despawns.alive, spared.alive) == (False, True)
 
 
 def test_one_spawned_by_a_system_gets_all_its_steps():

@@ -145,7 +145,7 @@ def test_edges_apply_to_a_static_group_and_cost_it_nothing_while_all_are_inside(
     world = make_world()
     rocks = world.spawn_many("s", 2, position=[(10, 10), (130, 10)], static=True, edges="wrap")
     world.step()
-    stamp = rocks._table.stamp(es.Transform.position)
+    revision = rocks._table.revision(es.Transform.position)
     world.step()
-    assert rocks._table.stamp(es.Transform.position) == stamp
+    assert rocks._table.revision(es.Transform.position) == revision
     assert rocks.transform.position.tolist() == [[10, 10], [30, 10]]

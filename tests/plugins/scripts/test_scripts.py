@@ -79,8 +79,8 @@ def test_a_tween_of_some_members_waits_for_the_last_of_just_those():
 
 def test_a_wait_for_what_is_despawned_ends():
     world = new_world()
-    doomed = world.spawn("s", lifetime=0.25)
-    assert waited(lambda w: w.tween(doomed, "alpha", to=0, duration=9), world)[0] in (15, 16)
+    pending_despawns = world.spawn("s", lifetime=0.25)
+    assert waited(lambda w: w.tween(pending_despawns, "alpha", to=0, duration=9), world)[0] in (15, 16)
 
 
 def test_waits_do_not_add_up_their_rounding_and_stop_with_the_worlds_time():

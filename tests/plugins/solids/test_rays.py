@@ -129,11 +129,11 @@ def test_mistakes_are_named():
 
 def test_a_ray_against_solids_carries_out_no_deferred_delete():
     world = es.World()
-    doomed = world.spawn()
+    pending_despawns = world.spawn()
     with world.activate():
-        esper.delete_entity(doomed.id)
+        esper.delete_entity(pending_despawns.id)
     world.raycast((0, 0), (9, 9))
-    assert len(world._store.link.doomed()) == 1
+    assert len(world._store.link.pending_despawns()) == 1
 
 
 @pytest.mark.parametrize("origin", [0, 0.1, 20_000.3])

@@ -50,7 +50,7 @@ def test_moves_equal_an_exact_model(seed):
 
 def test_a_ray_names_the_cell_and_the_entity_of_a_shape():
     diamonds = [np.add([(0, 8), (16, 0), (32, 8), (16, 16)], (16 * n, 8 * n)) for n in range(3)]
-    world = world_of(diamonds, cells=[(0, 5), (1, 5), (2, 5)], serials=[2, 1, 0])
+    world = world_of(diamonds, cells=[(0, 5), (1, 5), (2, 5)], uids=[2, 1, 0])
     owners = [world.spawn() for _ in range(3)]
     hits = world.raycast([(20, -50), (36, -50), (48, 24)], [(20, 50), (36, 50), (48, 99)])
     assert hits.cell.tolist() == [[0, 5], [1, 5], [2, 5]] and hits.entity == owners[::-1]

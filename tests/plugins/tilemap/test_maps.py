@@ -154,14 +154,14 @@ def test_a_step_touches_only_the_animated_tiles(tmp_path):
     still, animated = (group._select()[0] for group in level.layers["ground"].groups)
     assert (still.static, still.count, animated.count) == (True, 5, 1)
 
-    def stamps(table):
-        return [table.stamp(field) for field in table.columns]
+    def revisions(table):
+        return [table.revision(field) for field in table.columns]
 
     world.step()
-    before = stamps(still), stamps(animated)
+    before = revisions(still), revisions(animated)
     world.step(0.1)
-    assert stamps(still) == before[0]
-    assert stamps(animated) != before[1]
+    assert revisions(still) == before[0]
+    assert revisions(animated) != before[1]
 
 
 def test_a_million_tiles(tmp_path):

@@ -1,0 +1,342 @@
+# build: avx2
+"""The pushes that part overlapping circles.
+
+Circles of about one size are sorted into cells as wide as the largest of them. The cells wrap round a table,
+so its size follows their number and not how far they are spread. Smaller circles look the larger ones up.
+"""
+
+from libc.math cimport fabsf, sqrt, sqrtf
+from libc.stdint cimport int64_t, uint32_t
+from libc.string cimport memset
+
+from ecs_sprites.kernels.tables cimport ColumnMemory, TableMemory, address, value_at
+
+import numpy as np
+
+from ecs_sprites.kernels.threads import run_in_parts
+
+cdef extern from "contacts.h" nogil:
+    ctypedef struct Circle:
+        float x, y, radius, heading_x, heading_y, rank
+        int party
+        float push_x, push_y, contacts, ahead, on_top, crossing, aside
+    ctypedef struct Run:
+        int start, end
+        float weight
+    ctypedef struct Columns:
+        float *xs
+        float *ys
+        float *radii
+        float *ranks
+        float *heading_xs
+        float *heading_ys
+        int *parties
+    const float HEAD_ON
+    void SOON(const void *)
+    void add_contacts(Circle *, int, const Run *, int, const Columns *, bint)
+
+cdef enum:
+    SAMPLE = 32  # the most that are looked at in a row of three cells
+    SIZES = 8  # classes, each of half the radius of the last; the smallest takes all the rest
+
+cdef float FAR = 1e9, TINY = 1e-3, BRAKING = 3, FRICTION = 0.04, DAMPING = 0.5, SWERVE = 0.4
+
+cdef struct Bins:
+    double per_pixel
+    uint32_t width, mask
+    int count
+    int *ends  # of each cell's run, after a 0
+    int *order
+    uint32_t *cells
+    Columns all
+
+
+cdef inline uint32_t _mixed(uint32_t bits) noexcept nogil:
+    bits = (bits ^ bits >> 16) * <uint32_t> 0x45D9F3B
+    bits = (bits ^ bits >> 16) * <uint32_t> 0x45D9F3B
+    return bits ^ bits >> 16
+
+
+cdef inline uint32_t _cell(const Bins *bins, float x, float y) noexcept nogil:
+    # The sums are positive, so that the casts round down.
+    cdef uint32_t column = <uint32_t> <int64_t> (x * bins.per_pixel + 1e12)
+    return (<uint32_t> <int64_t> (y * bins.per_pixel + 1e12) * bins.width + column) & bins.mask
+
+
+cdef inline void _run(const Bins *bins, uint32_t first, uint32_t last, uint32_t salt, Run *run) noexcept nogil:
+    run.start, run.end, run.weight = bins.ends[first], bins.ends[last + 1], 1
+    cdef int count = run.end - run.start
+    if count > SAMPLE:
+        run.start += _mixed(salt) % <uint32_t> (count - SAMPLE + 1)
+        run.end, run.weight = run.start + SAMPLE, <float> count / SAMPLE
+
+
+cdef inline int _runs_round(const Bins *bins, uint32_t cell, uint32_t salt, Run *runs) noexcept nogil:
+    """Those of the nine cells round one: three, or more where the table wraps."""
+    cdef int row, count = 0
+    cdef uint32_t first, last
+    for row in range(3):
+        first = (cell + (row - 1) * bins.width - 1) & bins.mask
+        last = (first + 2) & bins.mask
+        if last < first:
+            _run(bins, first, bins.mask, salt, runs + count)
+            first, count = 0, count + 1
+        _run(bins, first, last, salt + row, runs + count)
+        count += 1
+    return count
+
+
+cdef void _sort(Bins *bins, const Circle *circles, int total, float least, float most) noexcept nogil:
+    """Take in the circles whose radii are from `least` to `most`."""
+    cdef float left = FAR, top = FAR, right = -FAR, bottom = -FAR
+    cdef int n, place
+    cdef const Circle *circle
+    bins.count, bins.mask, bins.per_pixel = 0, 255, 0.5 / most
+    for n in range(total):
+        circle = circles + n
+        if least <= circle.radius <= most:
+            left, right = min(left, circle.x), max(right, circle.x)
+            top, bottom = min(top, circle.y), max(bottom, circle.y)
+            bins.count += 1
+    while bins.mask < 2 * <uint32_t> bins.count:
+        bins.mask = 2 * bins.mask + 1
+    cdef double shape = (right - left + 6 * <double> most) / (bottom - top + 6 * <double> most)
+    bins.width = <uint32_t> sqrt(bins.mask * min(max(shape, 1 / 16.0), 16.0)) | 1
+    memset(bins.ends, 0, (bins.mask + <size_t> 3) * sizeof(int))
+    for n in range(total):
+        if least <= circles[n].radius <= most:
+            bins.cells[n] = _cell(bins, circles[n].x, circles[n].y)
+            bins.ends[bins.cells[n] + 2] += 1
+    place = 0
+    for n in range(2, <int> bins.mask + 3):
+        place += bins.ends[n]
+        bins.ends[n] = place
+    for n in range(total):
+        if least <= circles[n].radius <= most:
+            bins.order[bins.ends[bins.cells[n] + 1]] = n
+            bins.ends[bins.cells[n] + 1] += 1
+    for n in range(bins.count, bins.count + 16):
+        bins.order[n] = bins.order[0]
+    for n in range(bins.count + 8):
+        circle = circles + bins.order[n]
+        bins.all.xs[n], bins.all.ys[n], bins.all.radii[n] = circle.x, circle.y, circle.radius
+        bins.all.ranks[n] = circle.rank
+        if bins.all.parties:
+            bins.all.heading_xs[n], bins.all.heading_ys[n] = circle.heading_x, circle.heading_y
+            bins.all.parties[n] = circle.party
+
+
+cdef inline float _gives_way(const Circle *circle, const Circle *other) noexcept nogil:
+    """In a tight place the one with further to go takes the whole push, or two would wedge in any doorway."""
+    if not (circle.rank and other.rank and min(circle.rank, other.rank) < 0):
+        return 1
+    cdef float own = fabsf(circle.rank), its = fabsf(other.rank)
+    return 2 if its < own or (its == own and other < circle) else 0
+
+
+cdef inline void _touch(Circle *circle, const Circle *other, float length, float weight) noexcept nogil:
+    cdef float x = circle.x - other.x, y = circle.y - other.y, reach = circle.radius + other.radius
+    cdef float share, towards
+    if length > <float> 1e-6:
+        weight *= _gives_way(circle, other)
+        share = weight * (reach - length) / (length * reach)
+        circle.push_x += x * reach * share
+        circle.push_y += y * reach * share
+        towards = max((x * circle.heading_x + y * circle.heading_y) * -share, <float> 0)
+        circle.ahead += towards
+        if (
+            other.party != circle.party and (other.heading_x != 0 or other.heading_y != 0) if circle.party
+            else other.heading_x * circle.heading_x + other.heading_y * circle.heading_y < HEAD_ON
+        ):
+            circle.crossing += towards
+            circle.aside += towards * (y * circle.heading_x - x * circle.heading_y)
+    else:
+        circle.on_top += weight * reach
+    circle.contacts += weight
+
+
+cdef class _Sorted:
+    """Circles in their cells, for threads to share."""
+
+    cdef Bins bins
+    cdef Circle *circles
+    cdef object held  # their memory, for a thread that outlasts an interrupt
+
+    def meet(self, int start, int stop):
+        """Sum the contacts that some of them have with the others."""
+        cdef const Bins *bins = &self.bins
+        cdef Run runs[6]
+        cdef int n, count
+        with nogil:
+            for n in range(start, stop):
+                SOON(self.circles + bins.order[n + 8])
+                count = _runs_round(bins, _cell(bins, bins.all.xs[n], bins.all.ys[n]), 3 * <uint32_t> n, runs)
+                if bins.all.parties:  # two calls, so that each is compiled for its case
+                    add_contacts(self.circles + bins.order[n], n, runs, count, &bins.all, True)
+                else:
+                    add_contacts(self.circles + bins.order[n], n, runs, count, &bins.all, False)
+
+
+cdef void _meet_smaller(const Bins *bins, Circle *circles, int total, float least) noexcept nogil:
+    """Sum the contacts between the sorted circles and the smaller ones."""
+    cdef Run runs[6]
+    cdef int n, run, place
+    cdef uint32_t salt = 0  # not from `n`, which counts rows that have no radius if their column has an array
+    cdef float x, y, length
+    cdef Circle *circle
+    for n in range(total):
+        circle = circles + n
+        if not 0 < circle.radius < least:
+            continue
+        salt += 3
+        for run in range(_runs_round(bins, _cell(bins, circle.x, circle.y), salt, runs)):
+            for place in range(runs[run].start, runs[run].end):
+                x, y = circle.x - bins.all.xs[place], circle.y - bins.all.ys[place]
+                length = sqrtf(x * x + y * y)
+                if length < circle.radius + bins.all.radii[place]:
+                    _touch(circle, circles + bins.order[place], length, runs[run].weight)
+                    _touch(circles + bins.order[place], circle, length, runs[run].weight)
+
+
+cdef inline bint _push(
+    const Circle *circle, uint32_t salt, const float *velocity, float seconds, double *out
+) noexcept:
+    """Write what is to be added to the step that it is about to take. Say if the sum is no move at all."""
+    cdef float x = circle.push_x, y = circle.push_y, across, down, length
+    if circle.on_top:  # those on one spot each take a direction of their own
+        salt = _mixed(salt + 1)
+        across, down = <float> ((salt & 0xFFFF) - 32767.5), <float> ((salt >> 16) - 32767.5)
+        length = circle.on_top / sqrtf(across * across + down * down)
+        x, y = x + across * length, y + down * length
+    # Half of each overlap; less among many contacts, or a packed crowd would shiver.
+    cdef float scale = <float> 1.875 / max(circle.contacts, <float> 3.75)
+    scale = min(scale, circle.radius / max(sqrtf(x * x + y * y), TINY * TINY))
+    x, y = x * scale, y * scale
+    out[0], out[1] = x, y
+    if not circle.ahead:
+        return False
+    # It also gives up some of the step that it is about to take into others, or those behind would crush them.
+    # A long step is given up more gradually, or it would overshoot and come back for ever.
+    cdef float step = (velocity[0] * circle.heading_x + velocity[1] * circle.heading_y) * seconds
+    cdef float waits = min(min(BRAKING, 2 * circle.radius / step) * circle.ahead, <float> 1), aside, grip, kept = 1
+    x, y = x + velocity[0] * seconds * (1 - waits), y + velocity[1] * seconds * (1 - waits)
+    if circle.crossing:
+        # It steps further to the side that it is on, and on a tie to its right. One that steers itself might be at
+        # its goal, so it leans only just enough to break the tie.
+        aside = circle.radius / 4 if circle.party else 2 * TINY + (fabsf(circle.x) + fabsf(circle.y)) * <float> 2e-7
+        aside, length = aside + SWERVE * circle.aside / circle.crossing, step * min(3 * waits, <float> 0.75)
+        aside = min(max(aside, -length), length)
+        x, y = x - circle.heading_y * aside, y + circle.heading_x * aside
+    if not circle.crossing or (not circle.party and circle.contacts > 2):  # friction brings a packed crowd to rest
+        across, down = x - velocity[0] * seconds, y - velocity[1] * seconds
+        length, grip = sqrtf(x * x + y * y), min((across * across + down * down) / (step * step), <float> 1)
+        kept = (length - FRICTION * grip * step) * (1 - DAMPING * grip)
+        kept = kept / length if kept > step * <float> 0.02 else 0
+    out[0], out[1] = x * kept - velocity[0] * seconds, y * kept - velocity[1] * seconds
+    return not kept
+
+
+def pushes(list tables not None, tuple fields not None, const int[::1] parties not None, goals, float seconds):
+    """For each table with rows to push: it, the rows and their pushes. Followers who are held lose their velocity.
+
+    `fields` are position, velocity, radius, flow field and rank; a table need not have velocities. `parties` has a
+    number for each flow field, after a 0 for none. `goals` are triples of a table's place, a row and a party.
+    """
+    cdef TableMemory table
+    cdef Py_ssize_t row, total = sum([table.count for table in tables]), n = 0
+    if total >= 2**28:
+        raise ValueError("too many circles")
+    cdef Py_ssize_t room = total + 16
+    held = np.empty(total * sizeof(Circle), np.uint8), np.empty(9 * room + 4 * total + 260, np.int32)
+    cdef Circle *circles = <Circle *> address(held[0], 0)
+    cdef Circle *circle
+    cdef Bins bins
+    bins.order = <int *> address(held[1], 0)
+    bins.cells, bins.ends = <uint32_t *> (bins.order + room), bins.order + 9 * room
+    cdef float *floats = <float *> (bins.order + 2 * room)
+    bins.all = Columns(
+        floats, floats + room, floats + 2 * room, floats + 3 * room, floats + 4 * room, floats + 5 * room, NULL
+    )
+    cdef ColumnMemory positions, velocities, radii, flows, ranks
+    cdef int party, sole_party = -1
+    cdef bint may_cross = False
+    cdef const float *pair
+    cdef float still[2]
+    cdef float length, least, smallest = FAR, most = 0
+    still[0] = still[1] = 0
+    starts = []
+    for table in tables:
+        positions, velocities, radii = table.need(fields[0]), table.columns.get(fields[1]), table.need(fields[2])
+        flows, ranks = table.need(fields[3]), table.need(fields[4])
+        starts.append(n)
+        for row in range(table.count):
+            party = (<const int *> value_at(flows, row))[0]
+            party = parties[party] if 0 <= party < parties.shape[0] else 0
+            circle, pair, n = circles + n, <const float *> value_at(positions, row), n + 1
+            circle[0] = Circle(
+                pair[0], pair[1], (<const float *> value_at(radii, row))[0], 0, 0, 0, party, 0, 0, 0, 0, 0, 0, 0
+            )
+            if not (fabsf(circle.x) < FAR and fabsf(circle.y) < FAR and TINY <= circle.radius < FAR):
+                circle.radius = 0
+                continue
+            smallest, most = min(smallest, circle.radius), max(most, circle.radius)
+            pair = &still[0] if velocities is None else <float *> value_at(velocities, row)
+            length = sqrtf(pair[0] * pair[0] + pair[1] * pair[1])
+            if TINY < length < FAR:
+                length = 1 / length
+                circle.heading_x, circle.heading_y = pair[0] * length, pair[1] * length
+                may_cross |= (party == 0) | ((party != sole_party) & (sole_party >= 0))
+                sole_party, circle.rank = party, (<const float *> value_at(ranks, row))[0] if party else 0
+    if may_cross:
+        bins.all.parties = bins.order + 8 * room
+    awaited = []
+    for place, row, party in goals:
+        if not 0 <= row < (<TableMemory?> tables[place]).count:
+            raise IndexError(row)
+        circle = circles + <Py_ssize_t> starts[place] + row
+        circle.party = circle.party or party
+        if not (circle.heading_x or circle.heading_y):
+            awaited.append(circle - circles)
+    cdef int size
+    cdef _Sorted in_cells = _Sorted()
+    in_cells.circles, in_cells.held = circles, held
+    for size in range(SIZES):
+        if not most:
+            break
+        least = most / 2 if size < SIZES - 1 else smallest
+        _sort(&bins, circles, total, least, most)
+        in_cells.bins = bins
+        run_in_parts(in_cells.meet, bins.count, 8000)
+        if smallest < least:
+            _meet_smaller(&bins, circles, total, least)
+        most = 0
+        for n in range(total if smallest < least else 0):
+            if circles[n].radius < least:
+                most = max(most, circles[n].radius)
+
+    for n in awaited:  # or those who come to it would push it ahead of them for ever
+        circles[n].contacts = 0
+    found_rows, found_pushes, found = np.empty(total + 1, np.intp), np.empty((total + 1, 2)), []
+    cdef Py_ssize_t[::1] rows = found_rows
+    cdef double[:, ::1] by = found_pushes
+    cdef Py_ssize_t start, touching, end = 0, first = 0
+    for table in tables:
+        start, velocities = end, table.columns.get(fields[1])
+        for row in range(table.count):
+            rows[end] = row
+            end += circles[first + row].contacts > 0
+        touching, end, flows = end, start, table.need(fields[3])
+        for n in range(start, touching):
+            rows[end] = row = rows[n]
+            pair = &still[0] if velocities is None else <float *> value_at(velocities, row)
+            if (
+                _push(circles + first + row, <uint32_t> table.uid_at[row], pair, seconds, &by[end, 0])
+                and circles[first + row].party and (<const int *> value_at(flows, row))[0]
+            ):
+                table.put(velocities, row, still)
+            else:
+                end += 1
+        first += table.count
+        if end > start:
+            found.append((table, found_rows[start:end], found_pushes[start:end]))
+    return found
