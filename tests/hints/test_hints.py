@@ -61,7 +61,7 @@ def test_a_checker_flags_the_planted_mistakes_and_nothing_in_the_games_or_the_ma
     for page in PAGES:
         code = "\n".join(text for kind, text in examples(page) if kind == "python")
         if page.stem != "tutorial":  # whose examples are fragments
-            (tmp_path / f"page_{page.stem.replace('-', '_')}.py").write_text(
+            (tmp_path / f"page_{page.parent.name}_{page.stem}.py".replace("-", "_")).write_text(
                 with_types(code), encoding="utf-8"
             )
     planted = {("sample.py", n) for n, line in enumerate(sample.splitlines(), 1) if line.endswith("# wrong")}
