@@ -275,7 +275,7 @@ def bag(world):
 
     @world.add_system
     def choose(world, dt):
-        world["about"].get(es.Text).text = ITEMS.get(menu.focus, "It is empty.")
+        world["about"].get(es.Text).text = ITEMS.get(menu.focus or "", "It is empty.")
         if menu.chosen == "potion" or world.input.pressed("menu_back"):
             game.pop(menu.chosen)
 

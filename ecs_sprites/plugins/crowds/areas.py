@@ -10,9 +10,9 @@ import numpy as np
 import ecs_sprites.plugins.crowds.detours as detours
 import ecs_sprites.plugins.crowds.terrain as terrain
 from ecs_sprites.plugins.crowds.costs import Costs
-from ecs_sprites.plugins.solids import (
+from ecs_sprites.plugins.solids import (  # type: ignore[attr-defined]
     CellGrid,
-    obstacles,  # type: ignore[attr-defined]
+    obstacles,
 )
 
 _USUAL_CELL = 16

@@ -50,7 +50,8 @@ class Walkers(NamedTuple):
         """A point, an array of them, an entity, a group, or a list of entities and groups."""
         if isinstance(given, Handle):
             table, row = check_target(store, given, key)
-            return cls.in_table(store, *((table, None) if row is None else rows_of(given)), row is not None)
+            table, rows = (table, None) if row is None else rows_of(given)
+            return cls.in_table(store, table, rows, row is not None)
         if not (isinstance(given, list | tuple) and given and isinstance(given[0], Handle)):
             points = as_points(given, key)
             rows = points.reshape(-1, 2)

@@ -79,14 +79,21 @@ class SpeechBox:
             draw_rect(self.store, self.rect, 0, {"color": colors["panel_color"], "layer": LAYER})
             draw_rect(self.store, self.rect, scale, {"color": colors["button_color"], "layer": LAYER})
         if keys.get("portrait") in art:
-            size = art[keys["portrait"]].frames[0].size
+            sprite = art[keys["portrait"]]
+            frame = next((action.frames[0] for action in sprite.actions.values()), 0)  # as an entity starts
+            size = sprite.frames[frame].size
             zoom = self.inner / max(*size, 1)
             zoom = zoom // 1 or zoom
             at = [
                 each + self.pad + (self.inner - side * zoom) // 2
                 for each, side in zip((x, y), size, strict=True)
             ]
-            queue.add(keys["portrait"], at, {"scale": zoom, "anchor": "top-left", "layer": LAYER}, False)
+            queue.add(
+                keys["portrait"],
+                at,
+                {"frame": frame, "scale": zoom, "anchor": "top-left", "layer": LAYER},
+                False,
+            )
         font = keys.get("font") if keys.get("font") in self.store.resource(Fonts).named else None
         looks, top = {"font": font, "scale": scale, "layer": LAYER}, y + self.pad
         if "speaker" in keys:

@@ -113,7 +113,7 @@ class _OfResource(SettingsTweens):
             type(resource).__name__,
             {k: copy.copy(each) for k, each in own if can_tween(each)},
         )
-        super().__init__(resource.store, resource, type(Component)(self.noun, (Component,), fields))
+        super().__init__(resource.store, resource, type(self.noun, (Component,), fields))
 
     def _values(self) -> Mapping[str, Any]:
         return {name: getattr(self._settings, name) for name in self._fields}
