@@ -137,7 +137,9 @@ class Loop:
                 self._owed = 0
                 break
         # A scene that has just been entered or loaded would be drawn without what its systems draw.
-        is_new = self._stepped[0] is not self.world
+        # In a fade, that frame is the black one.
+        is_hidden = isinstance(self.game, Director) and self.game._fade is not None
+        is_new = self._stepped[0] is not self.world and not is_hidden
         if not self.finished and (is_new or (was_drawn and self._stepped != (world, self._input.restores))):
             self.step()
             taken += 1
