@@ -143,7 +143,7 @@ class EmitterSystem(System):
         for uid, alike in jobs:
             places = origins[alike]
             places = places[np.isfinite(places).all(axis=1)].repeat(count, axis=0)
-            self._make(uid, places, np.full(len(places), now), now)
+            self._make(uid, places, np.full(len(places), now, np.int64), now)
 
     def start(self, table: Table, rows: np.ndarray, uid: int, plan: Plan | None = None) -> None:
         """Set new emitters going, with their particles in the group `uid`."""

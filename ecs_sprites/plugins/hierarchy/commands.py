@@ -86,7 +86,9 @@ def children(store: Store, parent: Any) -> list[Any]:
     select(store, parent, True, "parent")
     found = {
         store.handle(int(table.uids[row]), table)
-        for table, rows in store.resource(HierarchySystem).children_of(np.array([uid_of(parent)])).items()
+        for table, rows in store.resource(HierarchySystem)
+        .children_of(np.array([uid_of(parent)], np.int64))
+        .items()
         for row in rows
     }
     return sorted((child for child in found if store.stepping or child.alive), key=uid_of)

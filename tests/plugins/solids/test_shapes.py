@@ -79,7 +79,7 @@ def hills(folder, rng, **options):
         row = min(ends) // 16
         left, right = sorted(np.subtract(ends, row * 16).tolist())
         kinds += [(left, right)] * ((left, right) not in kinds)
-        grid[row, column] = kinds.index((left, right)) + 2 + FLIP_X * (ends[0] > ends[1])
+        grid[row, column] = kinds.index((left, right)) + 2 + FLIP_X * bool(ends[0] > ends[1])
         grid[row + 1 :, column] = 0 if options.get("one_way") else 1
     shapes = [polygon([(0, left), (16, right), (16, 16), (0, 16)]) for left, right in kinds]
     return shaped_world(folder, shapes, grid, **options), np.array(heights, float)
