@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import os
 import warnings
+import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from modulefinder import ModuleFinder
@@ -25,10 +26,12 @@ from ecs_sprites.world import World
 def gather(script: Path, added: Iterable[Path] = ()) -> tuple[set[Path], dict[Path, str]]:
     """The absolute paths of the game's code, of what that names, and of all that its scenes read.
 
-    Beside them come the private files that the code names, each with the reason that it is left out.
+    `script` may be a scene, which then is the whole game. Beside them come the private files that the
+    code names, each with the reason that it is left out.
     """
     home, asked = script.parent, {each for path in added for each in _added(path)}
-    sources, named, left_out = _sources(script), set(asked), {}
+    is_scene = script.suffix == ".toml"
+    sources, named, left_out = [] if is_scene else _sources(script), set(asked), {}
     for source in sources:  # which grows by the modules that are named as files
         for path in set(_named_in(source, home)) - named:
             if reason := why_private(path, home):
@@ -36,10 +39,13 @@ def gather(script: Path, added: Iterable[Path] = ()) -> tuple[set[Path], dict[Pa
             else:
                 named.add(path)
                 sources += [path] if path.suffix == ".py" and path not in sources else []
-    found = {path for path in _files_in(home) if path.suffix == ".toml" and not why_private(path, home)}
-    scenes = [path for path in sorted(found | named) if _is_scene(path)]
+    found = () if is_scene else _files_in(home)
+    tomls = {path for path in found if path.suffix == ".toml" and not why_private(path, home)}
+    scenes = [path for path in sorted(tomls | named) if _is_scene(path)]
     with warnings.catch_warnings(), recording_reads() as read:
         warnings.simplefilter("ignore", EcsSpritesWarning)
+        if is_scene:
+            build_scene(World, script).close()
         _load_scenes(scenes)
         for path in sorted(named - read):
             _follow(path)
@@ -83,7 +89,9 @@ def _named_in(source: Path, home: Path) -> Iterator[Path]:
         return
     for folder, pattern in itertools.product({home, source.parent}, patterns):
         with suppress(OSError, ValueError, NotImplementedError):  # most strings are no paths
-            for found in [folder / pattern] if (folder / pattern).exists() else folder.glob(pattern):
+            spelt = folder / pattern
+            spelt = next(filter(zipfile.is_zipfile, spelt.parents), spelt)  # a path may lead into a zip
+            for found in [spelt] if spelt.exists() else folder.glob(pattern):
                 path = Path(os.path.abspath(found))
                 on_the_way = (each for each in path.parents if not home.is_relative_to(each))
                 if not (home.is_relative_to(path) or any(map(_is_generated, on_the_way))):
@@ -104,7 +112,7 @@ def _files_in(path: Path) -> Iterator[Path]:
 
 def _is_generated(folder: Path) -> bool:
     """Whether it is an environment, an earlier build or Python's cache."""
-    marks = ("pyvenv.cfg", "conda-meta", "_internal")
+    marks = ("pyvenv.cfg", "conda-meta", "_internal", "libraries.bin")
     return folder.name == "__pycache__" or any(os.path.exists(folder / mark) for mark in marks)
 
 

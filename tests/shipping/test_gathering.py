@@ -1,5 +1,6 @@
 """Which files a build takes, and where it puts them."""
 
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -65,6 +66,12 @@ def test_a_name_that_the_code_works_out_takes_all_that_it_could_be(home, code, w
 def test_a_module_that_is_imported_by_name_is_taken_with_what_it_names(home):
     write(home / "rooms/cave.py", 'open("intro.lvl")')
     assert taken(home, 'importlib.import_module(f"rooms.{name}")') == {"rooms/cave.py", "intro.lvl"}
+
+
+def test_a_path_into_a_zip_takes_the_zip(home):
+    with zipfile.ZipFile(home / "pack.zip", "w") as pack:
+        pack.writestr("art/notes.txt", "")
+    assert taken(home, '"pack.zip/art/notes.txt"') == {"pack.zip"}
 
 
 @pytest.fixture

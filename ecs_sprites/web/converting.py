@@ -1,0 +1,77 @@
+"""Pictures and sounds that the runtime has no decoder for, rewritten without loss in a format that it has.
+
+A file keeps its name, since its format is known by its content.
+"""
+
+from __future__ import annotations
+
+import io
+import zipfile
+from contextlib import suppress
+from pathlib import Path
+
+from PIL import Image
+
+from ecs_sprites.assets.decoding import decode_image, decoding, open_image
+from ecs_sprites.assets.formats import webp
+from ecs_sprites.assets.images import png_bytes
+from ecs_sprites.assets.sound import Sound
+from ecs_sprites.errors import EcsSpritesError
+
+
+def for_the_page(data: bytes, path: Path) -> bytes:
+    """What to ship for the file at `path`. One that the desktop cannot read either stays as it is."""
+    with suppress(EcsSpritesError, zipfile.BadZipFile):
+        if webp.recognises(data):
+            return _as_apng(data)
+        if data.startswith((b"\xff\xd8\xff", b"II*\0", b"MM\0*")) or data[8:15] == b"WEBPVP8":
+            return png_bytes(Image.fromarray(decode_image(data, path)))
+        if _is_rare_sound(data):
+            return _as_flac(Sound(data))
+        if data.startswith(b"PK\3\4"):
+            return _converted_zip(data, path)
+    return data
+
+
+def _is_rare_sound(data: bytes) -> bool:
+    """Opus or FLAC in an OGG, AIFF, or a WAV of neither integers nor floats."""
+    if data[8:12] == b"WAVE":
+        at = data.find(b"fmt ") + 8
+        return data[at : at + 2] not in (b"\1\0", b"\3\0", b"\xfe\xff")
+    return data[8:11] == b"AIF" or (data.startswith(b"OggS") and b"\1vorbis" not in data[:100])
+
+
+def _as_apng(data: bytes) -> bytes:
+    frames, durations, file = [], [], io.BytesIO()
+    with decoding():
+        image = open_image(data)
+        for number in range(getattr(image, "n_frames", 1)):
+            image.seek(number)
+            frames.append(image.convert("RGBA"))
+            durations.append(image.info["duration"])
+    options = {"duration": durations, "loop": image.info.get("loop", 0)}
+    frames[0].save(file, "PNG", save_all=True, append_images=frames[1:], **options)
+    return file.getvalue()
+
+
+def _as_flac(sound: Sound) -> bytes:
+    import soundfile
+
+    file = io.BytesIO()
+    with soundfile.SoundFile(file, "w", sound.rate, 2, "PCM_16", format="FLAC") as stream:
+        for block in sound.blocks():
+            stream.write(block.copy())
+    return file.getvalue()
+
+
+def _converted_zip(data: bytes, path: Path) -> bytes:
+    file, changed = io.BytesIO(), False
+    with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as new:
+        for member in old.infolist():
+            if member.flag_bits & 1:  # encrypted
+                return data
+            before = old.read(member)
+            after = before if before.startswith(b"PK") else for_the_page(before, path / member.filename)
+            changed |= after is not before
+            new.writestr(member, after)
+    return file.getvalue() if changed else data

@@ -1,0 +1,120 @@
+"""The folder and the zip that `ecs-sprites build --web` writes, and a server to try them on."""
+
+from __future__ import annotations
+
+import hashlib
+import html
+import io
+import json
+import os
+import re
+import tempfile
+import zipfile
+from collections.abc import Mapping
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import ClassVar
+
+from ecs_sprites.atomic import atomic_write
+from ecs_sprites.errors import FileError
+from ecs_sprites.web.checks import problems_in
+from ecs_sprites.web.converting import for_the_page
+from ecs_sprites.web.packages import Packages
+
+_MARK = "libraries.bin"
+_FETCHED = ("pyodide.asm.wasm", "python_stdlib.zip", "libraries.bin", "game.zip")
+_SITE_PACKAGES = "lib/python3.14/site-packages"
+
+
+def zip_of(folder: Path) -> Path:
+    """The zip that goes with a site's folder."""
+    return Path(f"{os.path.abspath(folder)}.zip")
+
+
+def check_site_output(folder: Path) -> None:
+    """Only an earlier build is ever replaced."""
+    archive, problem = zip_of(folder), "exists and is not an earlier build; choose another with -o"
+    if folder.exists() and not (folder / _MARK).is_file() and (folder.is_file() or any(folder.iterdir())):
+        raise FileError(problem, file=str(folder))
+    if archive.exists() and not (zipfile.is_zipfile(archive) and zipfile.Path(archive, _MARK).exists()):
+        raise FileError(problem, file=str(archive))
+
+
+def make_site(
+    script: Path, places: Mapping[Path, Path], runtime: Mapping[str, bytes], name: str | None
+) -> tuple[dict[str, bytes], list[str]]:
+    """The site's files by name, and a line for each thing that will not work in it."""
+    files, facts = dict(runtime), json.loads(runtime["runtime.json"])
+    del files["runtime.json"]
+    packages, problems = Packages(facts["modules"]), []
+    for path in sorted(places):
+        shown = os.path.relpath(path, script.parent)
+        for line, message in [*packages.take_imports(path, script.parent), *problems_in(path)]:
+            problems.append(f"{shown}:{line}: {message}" if line else f"{shown}: {message}")
+    game = {
+        f"game/{place.as_posix()}": for_the_page(path.read_bytes(), path) for path, place in places.items()
+    }
+    game |= {f"{_SITE_PACKAGES}/{place}": path.read_bytes() for place, path in packages.files.items()}
+    files["game.zip"] = _zipped(game)
+    files |= {place: path.read_bytes() for place, path in packages.licences.items()}
+    settings = {
+        "script": f"/game/{places[script].as_posix()}",
+        # Many games may share a host's storage, and most scripts are called game.py.
+        "id": _digest((name or f"{script.parent.name}/{script.name}").encode(errors="replace")),
+        "lock": facts["lock"],
+        "files": {each: {"size": len(files[each]), "version": _digest(files[each])} for each in _FETCHED},
+    }
+    fields = {"title": html.escape(name or script.stem), "settings": html.escape(json.dumps(settings))}
+    page = re.sub(r"\{\{(\w+)\}\}", lambda found: fields[found[1]], files["index.html"].decode())
+    return files | {"index.html": page.encode(errors="replace")}, problems
+
+
+def write_site(files: Mapping[str, bytes], folder: Path) -> None:
+    """Write the folder and its zip. An older build goes last."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".build-", dir=folder.parent.absolute()) as temporary:
+        for name, data in files.items():
+            Path(temporary, "new", name).parent.mkdir(parents=True, exist_ok=True)
+            Path(temporary, "new", name).write_bytes(data)
+        with atomic_write(zip_of(folder)) as stream:
+            stream.write(_zipped(files))
+        if folder.exists():
+            folder.rename(Path(temporary, "old"))
+        Path(temporary, "new").rename(folder)
+
+
+def open_server(folder: Path) -> ThreadingHTTPServer:
+    """A server of `folder` for this machine alone, on a free port. It has yet to be told to serve."""
+    handler = partial(_Handler, directory=str(folder.absolute()))
+    try:
+        return ThreadingHTTPServer(("127.0.0.1", 8000), handler)  # a browser keeps saves for each port
+    except OSError:
+        return ThreadingHTTPServer(("127.0.0.1", 0), handler)
+
+
+class _Handler(SimpleHTTPRequestHandler):
+    # The registry of Windows may call a script plain text.
+    extensions_map: ClassVar[dict[str, str]] = {".js": "text/javascript"}  # type: ignore[misc]
+
+    def end_headers(self) -> None:
+        self.send_header("Cache-Control", "no-store")
+        super().end_headers()
+
+    def log_message(self, *_: object) -> None:
+        pass
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
+def _zipped(files: Mapping[str, bytes]) -> bytes:
+    """With no dates in it, so that the same game gives the same bytes."""
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, data in sorted(files.items()):
+            member = zipfile.ZipInfo(name)
+            member.external_attr = 0o100644 << 16
+            archive.writestr(member, data, zipfile.ZIP_DEFLATED)
+    return file.getvalue()
