@@ -3,6 +3,7 @@
 
 typedef float Lanes __attribute__((vector_size(32)));
 typedef int LaneMask __attribute__((vector_size(32)));
+typedef float Four __attribute__((vector_size(16)));
 
 typedef struct {
     float x, y, radius;
@@ -27,10 +28,17 @@ typedef struct {
 
 #define HEAD_ON -0.9f /* the cosine between two headings */
 #define SOON(address) __builtin_prefetch(address, 1)
-#define LANE_SUM(v) (((v[0] + v[4]) + (v[2] + v[6])) + ((v[1] + v[5]) + (v[3] + v[7])))
+#define HALVED(v) ((Four) {v[0], v[1], v[2], v[3]} + (Four) {v[4], v[5], v[6], v[7]})
+#define PAIRED(a, b) ((Four) {a[0], b[0], a[1], b[1]} + (Four) {a[2], b[2], a[3], b[3]})
 #define ONLY(mask, v) ((Lanes) ((LaneMask) (v) & (mask)))
 #define EITHER(mask, a, b) ((Lanes) (((LaneMask) (a) & (mask)) | ((LaneMask) (b) & ~(mask))))
 #define ABS(v) ONLY(0x7FFFFFFF, v)
+
+/* The sum of each one's lanes. */
+static inline Four sums(Four a, Four b, Four c, Four d) {
+    const Four ab = PAIRED(a, b), cd = PAIRED(c, d);
+    return (Four) {ab[0], ab[1], cd[0], cd[1]} + (Four) {ab[2], ab[3], cd[2], cd[3]};
+}
 
 /* The arrays must be readable for eight items past the end of any run. `own` is the circle's place in them. */
 static inline __attribute__((always_inline)) void add_contacts(
@@ -85,13 +93,15 @@ static inline __attribute__((always_inline)) void add_contacts(
             at += 8;
         } while (at < runs[run].end);
     }
-    circle->push_x += LANE_SUM(push_x);
-    circle->push_y += LANE_SUM(push_y);
-    circle->contacts += LANE_SUM(contacts);
-    circle->ahead += LANE_SUM(ahead);
-    circle->on_top += LANE_SUM(on_top);
+    const Four first = sums(HALVED(push_x), HALVED(push_y), HALVED(contacts), HALVED(ahead));
+    const Four second = sums(HALVED(on_top), HALVED(crossing), HALVED(aside), HALVED(zero));
+    circle->push_x += first[0];
+    circle->push_y += first[1];
+    circle->contacts += first[2];
+    circle->ahead += first[3];
+    circle->on_top += second[0];
     if (may_cross) {
-        circle->crossing += LANE_SUM(crossing);
-        circle->aside += LANE_SUM(aside);
+        circle->crossing += second[1];
+        circle->aside += second[2];
     }
 }

@@ -8,8 +8,8 @@ from ecs_sprites.plugins.crowds.reachable cimport nearest_reachable
 from ecs_sprites.plugins.crowds.search cimport Node, Page, Search, aim_of, node_of
 from ecs_sprites.kernels.tables cimport prefetch
 from ecs_sprites.plugins.crowds.terrain cimport (
-    BY_WALL, OPEN, OUTSIDE, ROUGH, Area, Terrain, cells_of, column_of, cost_of, flags_of, has_node, link,
-    links_of, middle_of, node_at, row_of, spot_of,
+    BY_WALL, OPEN, OUTSIDE, ROUGH, UNPLACED, Area, Chunk, Terrain, cells_of, chunk_number, column_of, cost_of,
+    flags_of, has_node, in_chunk, link, links_of, middle_of, node_at, row_of, spot_of,
 )
 
 import numpy as np
@@ -107,12 +107,21 @@ cdef class Paths:
         cdef Heading heading
         cdef Point point, size
         cdef _Guide guide = None
+        cdef Terrain terrain = None  # these two are the guide's, held here to spare counting references
+        cdef Search search = None
+        cdef bint is_even = False
         for n in range(low.shape[0]):
             point = Point((low[n, 0] + high[n, 0]) * <float> 0.5, (low[n, 1] + high[n, 1]) * <float> 0.5)
             size = self.size_of(low[n, 0], low[n, 1], high[n, 0], high[n, 1])
-            if guide is None or not _serves(guide.terrain, point, size):
+            if guide is None or not _serves(terrain, point, size):
                 guide = self.guide_at(point, size, None)
-            out[n] = self.straight(point, &heading) if guide is None else guide.find(point, size, -1, &heading)
+                if guide is None:
+                    out[n] = self.straight(point, &heading)
+                    continue
+                terrain, search, is_even = guide.terrain, guide.search, guide.terrain.area.costs is None
+            out[n] = _known_distance(guide, terrain, search, point) if is_even else -1
+            if out[n] < 0:
+                out[n] = guide.find(point, size, -1, &heading)
         return result
 
     def steer(
@@ -142,6 +151,8 @@ cdef class Paths:
         cdef Heading heading
         cdef Point size
         cdef _Guide guide = None
+        cdef Terrain terrain = None
+        cdef bint has_areas = len(self.areas) > 0
         cdef Shortcut known = _shortcut(None, 0)
         while start < count:
             stop = min(start + BATCH, count)
@@ -162,9 +173,9 @@ cdef class Paths:
                     continue
                 x, y = xs[n - start], ys[n - start]
                 size = self.size_of(low[n, 0], low[n, 1], high[n, 0], high[n, 1])
-                if self.areas and (guide is None or not _serves(guide.terrain, Point(x, y), size)):
+                if has_areas and (guide is None or not _serves(terrain, Point(x, y), size)):
                     guide = self.guide_at(Point(x, y), size, None)
-                    known = _shortcut(guide, self.narrowest)
+                    known, terrain = _shortcut(guide, self.narrowest), None if guide is None else guide.terrain
                 if (
                     self.straight(Point(x, y), &heading) if guide is None
                     else guide.find(Point(x, y), size, max(0.0, speeds[n] * seconds), &heading)
@@ -240,6 +251,23 @@ cdef inline bint _serves(Terrain terrain, Point point, Point size) noexcept:
         (terrain.across.least < size.x) & (size.x <= terrain.across.most)
         & (terrain.down.least < size.y) & (size.y <= terrain.down.most)
     ) and holds(terrain.bounds, point)
+
+
+cdef inline double _known_distance(_Guide guide, Terrain terrain, Search search, Point point) noexcept:
+    """What `find` gives on open ground with no costs, from a node whose aim is known; otherwise -1."""
+    cdef int at = node_at(terrain, point), number = chunk_number(terrain, at), own = in_chunk(terrain, at)
+    cdef const Chunk *chunk = terrain.chunks[number]
+    cdef const Page *page = search.pages[number]
+    if not (chunk and page and chunk.flags[own] & (OPEN | ROUGH | UNPLACED) == OPEN):
+        return -1
+    cdef int aim = page.nodes[own].aim
+    if aim < 0 or not fabs(point.x) + fabs(point.y) < FAR:
+        return -1
+    cdef const Node *node = &search.pages[chunk_number(terrain, aim)].nodes[in_chunk(terrain, aim)]
+    cdef int goal = -1 - node.parent
+    if 0 <= goal < guide.goals.shape[0] and (aim == at or not guide.is_aside[goal]):
+        return apart(point, guide.goal(goal))
+    return guide.rest + node.distance + apart(point, spot_of(terrain, aim))
 
 
 cdef Shortcut _shortcut(_Guide guide, double narrowest) noexcept:

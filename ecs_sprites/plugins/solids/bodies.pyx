@@ -5,7 +5,7 @@ from libc.math cimport INFINITY, NAN, copysign, fabs, floor, isfinite, sqrt
 from libc.string cimport memcmp, memcpy, memset
 
 from ecs_sprites.plugins.spatial.boxtree cimport Block
-from ecs_sprites.plugins.solids.cells cimport Box, Contact, grown, shifted
+from ecs_sprites.plugins.solids.cells cimport Box, Cells, Contact, grown, shifted
 from ecs_sprites.plugins.solids.obstacles cimport Obstacles, Passage, plain_passage
 from ecs_sprites.plugins.solids.pieces cimport Piece, pushed_side
 from ecs_sprites.stage.sprite.placement cimport Edges, FrameRects, Looks, Placed, Strided, edges_of
@@ -30,6 +30,7 @@ cdef enum:
 
 include "body_tables.pxi"
 include "carrying.pxi"
+include "open_ground.pxi"
 include "moving.pxi"
 
 

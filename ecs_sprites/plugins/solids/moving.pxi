@@ -41,6 +41,7 @@ cdef class Stops:
 cdef list _hold(Bodies bodies, list tables, float seconds):
     cdef Columns rows
     cdef Obstacles solids = bodies.obstacles
+    cdef Ground ground = _ground(solids)
     cdef Stops stops
     cdef Mover mover
     cdef Mover *queued
@@ -60,7 +61,7 @@ cdef list _hold(Bodies bodies, list tables, float seconds):
         mover.rows, mover.out = <void *> rows, <void *> stops
         row = -1
         while True:
-            row = _skip_free(solids, rows, row + 1, seconds) if rows.first < 0 else row + 1
+            row = _skip_free(solids, &ground, rows, row + 1, seconds) if rows.first < 0 else row + 1
             if row >= rows.table.count:
                 break
             mover.row, mover.response, mover.solid = (
@@ -105,8 +106,10 @@ cdef list _move(Bodies bodies, list moves, bint is_willed):
     cdef float *last
     cdef float *at
     cdef Obstacles solids = bodies.obstacles
+    cdef Ground ground = _ground(solids)
     cdef Box own
-    cdef Py_ssize_t n
+    cdef double x, y
+    cdef Py_ssize_t n, row
     cdef int count = 0
     cdef list results = []
     for table, numbers, by in moves:
@@ -121,18 +124,19 @@ cdef list _move(Bodies bodies, list moves, bint is_willed):
         rows.look(bodies.rects)
         mover.rows, mover.speed, mover.gain, own = <void *> rows, [0, 0], [0, 0], rows.shared_box
         for n in range(numbers.shape[0]):
-            if not 0 <= numbers[n] < rows.table.count:
-                raise IndexError(f"no row {numbers[n]}")
-            mover.row, mover.trip.move = numbers[n], [by[n, 0], by[n, 1]]
-            mover.out = sides + n if sides else NULL
-            mover.solid, at = bodies.solid_of(rows, mover.row), position + 2 * mover.row
+            row, x, y = numbers[n], by[n, 0], by[n, 1]
+            if not 0 <= row < rows.table.count:
+                raise IndexError(f"no row {row}")
+            mover.solid, at = bodies.solid_of(rows, row), position + 2 * row
             if not rows.is_alike:
-                own = rows.own_box(mover.row)
-            if mover.solid == NULL and _is_free(
-                solids, &own, at, last + 4 * mover.row if last else NULL, mover.trip.move, -1
+                own = rows.own_box(row)
+            if (
+                mover.solid == NULL and _has_box(last + 4 * row if last else NULL, &own)
+                and _is_open(solids, &ground, &own, at, x, y)
             ):
-                at[0], at[1] = <float> (at[0] + by[n, 0]), <float> (at[1] + by[n, 1])
+                at[0], at[1] = <float> (at[0] + x), <float> (at[1] + y)
                 continue
+            mover.row, mover.trip.move, mover.out = row, [x, y], sides + n if sides else NULL
             mover.falls = rows.falls(mover.row)
             mover.falls |= is_willed and not rows.column[RESPONSE]  # the caller's move may have gravity in it
             mover.gait = (0 if mover.falls else GLIDES) | PUSHES * is_willed
@@ -155,45 +159,6 @@ cdef inline int _gait(int response, bint falls) noexcept nogil:
     return (0 if response == DESPAWN else PUSHES) | (0 if falls else GLIDES | SLIPS * (response == SLIDE))
 
 
-cdef inline bint _is_free(
-    Obstacles solids, const Box *own, const float *at, const float *last, const double *move, long long uid
-) noexcept nogil:
-    """The quick way, which most bodies take: its box is as it was, and nothing is near its move."""
-    if last != NULL and not (
-        (last[0] == <float> own.low[0]) & (last[1] == <float> own.low[1])
-        & (last[2] == <float> own.high[0]) & (last[3] == <float> own.high[1])
-    ):
-        return False
-    cdef Box box = shifted(own, at[0], at[1])
-    return solids.is_clear(&box, move, uid)
-
-
-cdef Py_ssize_t _skip_free(Obstacles solids, Columns rows, Py_ssize_t row, float seconds) except -1:
-    """The first row from `row` on that needs more than the quick way, in a table that has no solids."""
-    cdef const float *position = <const float *> rows.at(LOCATION, 0)
-    cdef const float *last = <const float *> rows.at(LAST_BOX, 0)
-    cdef Strided velocities = rows.strided(VELOCITY), pulls = rows.strided(ACCELERATION)
-    cdef Strided responses = rows.strided(RESPONSE), sides = rows.strided(SIDES)
-    cdef const float *velocity
-    cdef const float *pull
-    cdef double move[2]
-    cdef Box own = rows.shared_box
-    cdef int axis
-    while row < rows.table.count and not sides.data[row * sides.step]:
-        velocity = <const float *> (velocities.data + row * velocities.step)
-        pull = <const float *> (pulls.data + row * pulls.step)
-        for axis in range(2):
-            move[axis] = <float> (<float> (velocity[axis] + <float> (pull[axis] * seconds)) * seconds)
-        if not rows.is_alike:
-            own = rows.own_box(row)
-        if <unsigned char> responses.data[row * responses.step] >= RESPONSES or not _is_free(
-            solids, &own, position + 2 * row, last + 4 * row, move, -1
-        ):
-            break
-        row += 1
-    return row
-
-
 cdef bint _go(Bodies bodies, Columns rows, Mover *mover, const float *position, float *last) noexcept:
     """Make its trip, and say whether that is all. It is not if there is something to push."""
     cdef Box own = rows.own_box(mover.row)
@@ -202,7 +167,9 @@ cdef bint _go(Bodies bodies, Columns rows, Mover *mover, const float *position, 
     mover.trip.start = [position[2 * mover.row], position[2 * mover.row + 1]]
     if mover.solid:
         mover.trip.start = [mover.solid.at[0], mover.solid.at[1]]
-        if _is_free(bodies.obstacles, &own, mover.solid.at, last, mover.trip.move, passage.own):
+        if _has_box(last, &own) and _is_clear(
+            bodies.obstacles, &own, mover.solid.at, mover.trip.move[0], mover.trip.move[1], passage.own
+        ):
             mover.trip.sides, mover.trip.held, mover.trip.is_calm = 0, [False, False], True
             mover.trip.end[0] = mover.trip.start[0] + mover.trip.move[0]
             mover.trip.end[1] = mover.trip.start[1] + mover.trip.move[1]

@@ -9,6 +9,7 @@ from ecs_sprites.kernels.tables cimport ColumnMemory, FieldLayout, column_at
 import numpy as np
 
 cdef Py_ssize_t[PLACING_COLUMNS] ROW_BYTES = [8, 8, 4, 24, 1, 1, 12, 8, 1, 4, 4]
+cdef float[2] SIGNS = [1, -1]
 cdef float[3] LEFT_ANCHOR = [0, 0.5, 1]
 
 cdef enum:
@@ -65,14 +66,13 @@ cdef class FrameRects:
         if not 0 <= sprite < self.firsts.shape[0]:
             out[0] = Placed(0, 0, 0, 0, 1, 0, 0, 1, 0, 0, False, False)
             return
-        cdef int frame = (<const int *> floats_at(looks, FRAME, row))[0]
-        frame = self.firsts[sprite] + max(min(frame, self.lasts[sprite] - self.firsts[sprite]), 0)
-        cdef const float *rect = &self.rects[frame, 0]
-        cdef const float *own
+        cdef int frame = _frame_at(self, looks, row, sprite)
+        out[0] = _scaled(&self.rects[frame, 0], looks, row)
+        if _is_plain(looks):
+            return
+        cdef const float *own = &self.frames[frame, 0]
         cdef const float *given
-        out.u, out.v, out.width, out.height = rect[0], rect[1], rect[2], rect[3]
         cdef float sized[4]
-        own = &self.frames[frame, 0]
         if not looks.column[SIZE].is_default:
             given = floats_at(looks, SIZE, row)
             _resize(given[0], own, 0, sized, &out.u, &out.width)
@@ -84,14 +84,10 @@ cdef class FrameRects:
                 given = LEFT_ANCHOR
             out.u = out.u + own[0] - _anchor(given, own, 0)
             out.v = out.v + own[1] - _anchor(given, own, 1)
-        given = floats_at(looks, SCALE, row)
-        cdef float a = -given[0] if (<const char *> floats_at(looks, FLIP_X, row))[0] else given[0]
-        cdef float d = -given[1] if (<const char *> floats_at(looks, FLIP_Y, row))[0] else given[1]
-        cdef float b = 0, c = 0, cosine = 1, sine = 0
+        cdef float a = out.a, b = 0, c = 0, d = out.d, cosine = 1, sine = 0
         cdef double angle
         out.has_matrix = not looks.column[MATRIX].is_default
         out.is_turned = out.has_matrix or not looks.column[ROTATION].is_default
-        out.right = out.down = 0
         if out.is_turned:
             angle = <double> floats_at(looks, ROTATION, row)[0] * (M_PI / 180)
             if angle != 0:  # rounded, so that quarter turns come out exact
@@ -128,12 +124,20 @@ cdef class FrameRects:
         if alike and is_all and looks.column[POSITION].step and not placed.is_turned:
             _upright(placed, floats_at(&looks, POSITION, 0), total, &out[0, 0])
             return result
+        cdef bint is_plain = not alike and _is_plain(&looks)
+        cdef int sprite
+        cdef Placed plain
         for n in range(total):
             row = n if is_all else _checked(rows[n], count)
-            if not alike:
-                self.place(&looks, row, &placed)
-            world_origin(&looks, row, &placed, origin)
-            edges = edges_of(&placed, origin[0], origin[1])
+            sprite = (<const int *> floats_at(&looks, SPRITE, row))[0] if is_plain else -1
+            if 0 <= sprite < self.firsts.shape[0]:  # as `place`, but in registers
+                plain = _scaled(&self.rects[_frame_at(self, &looks, row, sprite), 0], &looks, row)
+                edges = edges_of(&plain, floats_at(&looks, POSITION, row)[0], floats_at(&looks, POSITION, row)[1])
+            else:
+                if not alike:
+                    self.place(&looks, row, &placed)
+                world_origin(&looks, row, &placed, origin)
+                edges = edges_of(&placed, origin[0], origin[1])
             out[0, n], out[1, n], out[2, n], out[3, n] = edges.left, edges.top, edges.right, edges.bottom
         return result
 
@@ -170,6 +174,27 @@ cdef class FrameRects:
         cdef Edges edges = edges_of(&placed, origin[0], origin[1])
         cdef float width = edges.right - edges.left, height = edges.bottom - edges.top
         return (edges.left, edges.top, width, height) if width == width and height == height else None
+
+
+cdef inline bint _is_plain(const Looks *looks) noexcept nogil:
+    """Whether the frames are only scaled and flipped."""
+    return (
+        looks.column[SIZE].is_default & looks.column[ANCHOR].is_default & looks.column[SHAPE].is_default
+        & looks.column[MATRIX].is_default & looks.column[ROTATION].is_default
+    )
+
+
+cdef inline int _frame_at(FrameRects rects, const Looks *looks, Py_ssize_t row, int sprite) noexcept nogil:
+    cdef int frame = (<const int *> floats_at(looks, FRAME, row))[0]
+    return rects.firsts[sprite] + max(min(frame, rects.lasts[sprite] - rects.firsts[sprite]), 0)
+
+
+cdef inline Placed _scaled(const float *rect, const Looks *looks, Py_ssize_t row) noexcept nogil:
+    """The signs come from a table, as a branch on each row's flip could not be predicted."""
+    cdef const float *scale = floats_at(looks, SCALE, row)
+    cdef float a = scale[0] * SIGNS[(<const char *> floats_at(looks, FLIP_X, row))[0] != 0]
+    cdef float d = scale[1] * SIGNS[(<const char *> floats_at(looks, FLIP_Y, row))[0] != 0]
+    return Placed(rect[0], rect[1], rect[2], rect[3], a, 0, 0, d, 0, 0, False, False)
 
 
 cdef inline void _resize(
