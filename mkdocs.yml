@@ -101,6 +101,7 @@ nav:
           - integration.md
           - packing.md
           - shipping.md
+          - web.md
   - About:
       - performance.md
       - limits.md
