@@ -22,10 +22,10 @@ from ecs_sprites.web.site import zip_of
 from tests.web.browser import Visit, open_chromium, serving
 
 SCENES = Path(__file__).resolve().parent.parent / "scenes"
-# Each with the frames that come first. Enter starts Horde, whose crowd then takes a while to gather.
+# Each with the frames that come first. Enter starts Horde, and the timing ends before its idle hero dies.
 SETUPS = {
     "swarm": (SCENES / "swarm.toml", 10),
-    "horde": (SCENES / "horde/game.py", 600),
+    "horde": (SCENES / "horde/game.py", 120),
 }
 TIMED_FRAMES = """(count) => Array.from({ length: count }, () => {
   const start = performance.now();

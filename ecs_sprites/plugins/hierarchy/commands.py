@@ -84,11 +84,10 @@ def children(store: Store, parent: Any) -> list[Any]:
     if not isinstance(parent, Row):
         raise InvalidValueError(f"expected one entity, got {parent!r}", key=("parent",))
     select(store, parent, True, "parent")
+    uids = np.array([uid_of(parent)], np.int64)
     found = {
         store.handle(int(table.uids[row]), table)
-        for table, rows in store.resource(HierarchySystem)
-        .children_of(np.array([uid_of(parent)], np.int64))
-        .items()
+        for table, rows in store.resource(HierarchySystem).children_of(uids).items()
         for row in rows
     }
     return sorted((child for child in found if store.stepping or child.alive), key=uid_of)
