@@ -21,7 +21,7 @@ micromamba create --quiet --yes --prefix "$work/python" --platform win-64 --over
 
 # With the wheel's package in place of the checkout's.
 mkdir "$work/project"
-cp -r LICENSE README.md pyproject.toml benchmarks docs scenes tests "$work/python/Lib/site-packages/ecs_sprites" "$work/project"
+cp -r LICENSE README.md CHANGELOG.md pyproject.toml benchmarks docs scenes tests "$work/python/Lib/site-packages/ecs_sprites" "$work/project"
 cd "$work/project"
 if [ $# = 0 ]; then
   set -- --ignore=tests/{kernels/test_build.py,hints,scene/test_schema.py}

@@ -11,6 +11,7 @@ import warnings
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
+from ecs_sprites import __version__
 from ecs_sprites.errors import EcsSpritesError, EcsSpritesWarning, printable, suggest
 
 COMMANDS = ("new", "run", "render", "simulate", "check", "schema", "build", "pack", "inspect", "stress")
@@ -93,12 +94,7 @@ class _Parser(argparse.ArgumentParser):
 
 class _Version(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
-        from importlib import metadata
-
-        try:
-            print(f"ecs-sprites {metadata.version('ecs-sprites')}")
-        except metadata.PackageNotFoundError:
-            print("ecs-sprites (not installed, so its version is unknown)")
+        print(f"ecs-sprites {__version__}")
         parser.exit()
 
 

@@ -1,10 +1,10 @@
 import importlib
 import os
+import re
 import shlex
 import signal
 import subprocess
 import sys
-import tomllib
 
 import pytest
 
@@ -43,7 +43,7 @@ def test_the_manual_has_every_command_and_option(name, capsys):
 
 
 def test_version(capsys):
-    version = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["version"]
+    version = re.findall(r"^## (.*)", (ROOT / "CHANGELOG.md").read_text(encoding="utf-8"), re.MULTILINE)[0]
     assert main(["--version"]) == 0
     assert capsys.readouterr().out == f"ecs-sprites {version}\n"
 

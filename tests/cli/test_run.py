@@ -101,5 +101,5 @@ def test_misuse_of_run_is_named():
         es.run(es.World(), frames=-1)
     with pytest.raises(es.UsageError, match="only a Director"):
         es.run(es.World(), watch=True)
-    with pytest.raises(es.UsageError, match="choose one"):
-        es.run(es.World(), record="a.json", replay="b.json")
+    with pytest.raises(es.UsageError, match="watch cannot go with"):
+        es.run(es.Director(), watch=True, replay="b.json")

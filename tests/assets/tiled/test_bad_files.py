@@ -166,8 +166,10 @@ def test_a_map_in_a_zip_and_the_files_to_watch(tmp_path):
 
 CAPPED = """
 import json, resource, sys
-import zstandard, charset_normalizer
+import zstandard, charset_normalizer, PIL.Image
 import ecs_sprites as es
+
+es.World().maps  # the cap is on what a file takes, and not on the library's own code
 
 with open("/proc/self/statm") as status:
     cap = int(status.read().split()[0]) * resource.getpagesize() + 60 * 2**20
