@@ -164,7 +164,8 @@ def mistakes(event: es.Event) -> None:
     print(bats[world.nearest(bats, hero)])  # wrong
     world.entity_named("hero").spawn(1)  # wrong
     print(world.group_named("bats").group)  # wrong
-    world.query(Tag)  # wrong
+    world.query(Tag)
+    world.query("Tag")  # wrong
     for (motion,) in world.query(es.Motion):
         print(motion.position)  # wrong
 

@@ -100,8 +100,8 @@ class Mischief:
         elif kind == 8:
             with world.activate():
                 esper.delete_entity(thing.id, immediate=dice.random() < 0.5)
-        elif kind == 9 and thing.has(es.Motion):
-            (thing[0] if is_group and len(thing) else thing).remove(es.Motion)
+        elif kind == 9 and (one := thing[0] if is_group and len(thing) else thing).has(es.Motion):
+            one.remove(es.Motion)
         elif kind == 10 and dice.random() < 0.3:
             if self.snapshot is None:
                 self.snapshot = world.snapshot()

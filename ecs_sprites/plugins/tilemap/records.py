@@ -13,6 +13,7 @@ from ecs_sprites.assets.tiled.gids import ID_MASK
 from ecs_sprites.assets.tiled.layout import ORIENTATIONS, CellLayout
 from ecs_sprites.ecs import Component, Field, Pair, Resource, Store, store_of, stored
 from ecs_sprites.errors import SaveError, UsageError
+from ecs_sprites.plugins.solids import Body
 from ecs_sprites.spec import Flag, Keys, ListOf, Number, Spec, String
 from ecs_sprites.stage.sprite import Library
 
@@ -150,6 +151,7 @@ class Maps(Resource):
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
+        store.use_owners([Body])  # a map's cells are solids even where no body is
         self.records: tuple[Record, ...] = ()
         self.indices: dict[tuple[int, int], Any] = {}
         """For the editor, by the numbers of a map and a layer."""

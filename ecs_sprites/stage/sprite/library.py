@@ -58,7 +58,8 @@ class Library(Resource):
     def add(self, name: str, sprite: SpriteDef) -> SpriteDef:
         """Add `sprite`, and return it with its held frames timed by this world's step rate."""
         if not isinstance(name, str) or not isinstance(sprite, SpriteDef):
-            raise InvalidValueError(f"expected a name and a SpriteDef, got {name!r} and {sprite!r}")
+            given = f"{name!r} and a {type(sprite).__name__}"
+            raise InvalidValueError(f"expected a name and a SpriteDef from es.load_sprite(...), got {given}")
         if name in self.ids:
             raise UsageError(f"there is already a sprite called {name!r}")
         pixels = self.pixel_count + sum(frame.pixels.size // 4 for frame in sprite.frames)
