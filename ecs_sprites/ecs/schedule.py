@@ -32,26 +32,39 @@ class Phase(IntEnum):
     """The parts of a step, in order, as esper's priorities. Users' systems have 0 by default."""
 
     BEGIN = 1_000_000
+    """Before anything else."""
     INPUT = 1000
+    """Keys that were pressed since the last step take effect."""
     UPDATE = 0
     """A game's own logic."""
     TWEENS = -100
+    """Tweened values are set."""
     STEERING = -150
+    """Flow fields set velocities."""
     DRAG = -160
+    """Drag slows velocities."""
     STEERED = -170
+    """Crowds keep apart, and sprites face their velocity."""
     BEFORE_MOTION = -190
     """Velocities are final, but for knocks and solids."""
     MOTION = -200
+    """Positions move."""
     AFTER_MOTION = -210
     """Everything has moved, and solids have stopped it."""
     EMISSION = -250
+    """Emitters make particles."""
     ANIMATION = -300
     """The clock moves here."""
     TIMERS = -325
+    """Timers come due."""
     EXPIRY = -350
+    """Lifetimes run out."""
     HIERARCHY = -400
+    """Children follow their parents."""
     CAMERA = -500
+    """Cameras follow their targets."""
     EVENTS = -1000
+    """Events are published, and handlers run."""
 
 
 class System(esper.Processor, Resource):
