@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import cython
 import numpy as np
+from cython.cimports.cpython.list import PyList_GetItem
 from cython.cimports.cpython.ref import Py_REFCNT
 from cython.cimports.libc.string import memcmp, memcpy, memmove
 
@@ -421,8 +422,24 @@ class TableMemory:
                 column.lock_views(old)
 
 
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def _is_ready(table: cython.p_void) -> cython.bint:
+    return cython.cast(TableMemory, table).count > 0 and not (
+        cython.cast(TableMemory, table).removed
+        or cython.cast(TableMemory, table).lent
+        or cython.cast(TableMemory, table).blanks
+    )
+
+
 def with_rows(tables: list[Any]) -> list[Any]:
     """Those of `tables` that have rows, compacted."""
+    for place in range(len(tables)):  # most often they all are, which is seen without counting references
+        if not _is_ready(PyList_GetItem(tables, place)):
+            break
+    else:
+        return tables[:]
     found = []
     table: TableMemory
     for table in tables:

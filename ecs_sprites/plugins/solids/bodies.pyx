@@ -1,6 +1,7 @@
 """Bodies moved against solids, and pushed or carried by solid entities."""
 
 cimport cython
+from cpython.list cimport PyList_GetItem
 from libc.math cimport INFINITY, NAN, copysign, fabs, floor, isfinite, sqrt
 from libc.string cimport memcmp, memcpy, memset
 
@@ -8,7 +9,9 @@ from ecs_sprites.plugins.spatial.boxtree cimport Block
 from ecs_sprites.plugins.solids.cells cimport Box, Cells, Contact, grown, shifted
 from ecs_sprites.plugins.solids.obstacles cimport Obstacles, Passage, plain_passage
 from ecs_sprites.plugins.solids.pieces cimport Piece, pushed_side
-from ecs_sprites.stage.sprite.placement cimport Edges, FrameRects, Looks, Placed, Strided, edges_of
+from ecs_sprites.stage.sprite.placement cimport (
+    PLACING_COLUMNS, Edges, FrameRects, Looks, Placed, Strided, edges_of
+)
 from ecs_sprites.plugins.solids.pushing cimport Heap, Link, Pusher, passage_of, pushed_gait
 from ecs_sprites.plugins.solids.solid_index cimport (
     DROPS, FALLS, GIVES_WAY, KIND_BYTES, PASSES_BYTES, PLATFORM, PRESENT, PUSHABLE, WALKS, Solid, SolidIndex,
@@ -45,7 +48,8 @@ cdef class Bodies:
     cdef SolidIndex index
     cdef Pusher pusher
     cdef Heap heap
-    cdef Block queue
+    cdef Block queue, row_memory
+    cdef void **solid_rows  # as `solid_tables`, for the loops over them all that each call makes
     cdef FrameRects rects
     cdef tuple fields
     cdef list solid_tables, watched, written, with_hits, used
@@ -56,7 +60,7 @@ cdef class Bodies:
         if [(<FieldLayout?> field).size for field in fields] != ROW_BYTES:
             raise ValueError("these are not the fields of bodies and solids")
         self.fields, self.index, self.pusher = fields, SolidIndex(), Pusher()
-        self.heap, self.queue = Heap(), Block()
+        self.heap, self.queue, self.row_memory = Heap(), Block(), Block()
         self.solid_tables, self.written, self.with_hits, self.used, self.by_table = [], [], [], [], {}
         self.watched = []
         self.use_grids([])
@@ -182,7 +186,7 @@ cdef class Bodies:
     cdef list end(self):
         cdef Columns rows
         for rows in self.written:
-            rows.revision = rows.revision_now(self.watched)
+            rows.revision = rows.revision_now()
         hits = [rows.take_hits() for rows in self.with_hits]
         self.written, self.with_hits, self.used, self.is_whole = [], [], [], True
         return hits

@@ -22,6 +22,8 @@ cdef class Columns:
     cdef TableMemory table
     cdef object held
     cdef void *column[FIELDS]
+    cdef void *watched[<int> FIELDS + <int> PLACING_COLUMNS]  # the columns whose changes the index must follow
+    cdef int watched_count
     cdef long long epoch, revision, name_revision
     cdef int first  # where its rows begin in the index, or -1
     cdef bint is_fitted, has_misfits  # whether the index has the boxes as they last moved; whether any differ
@@ -90,13 +92,31 @@ cdef class Columns:
         cdef Box own = self.own_box(row)
         return as_last_moved(&own, <const float *> self.at(LAST_BOX, row)) if self.column[LAST_BOX] else own
 
-    cdef long long revision_now(self, list watched) except -1:
+    cdef int watch(self, list fields) except -1:
+        self.revision, self.watched_count = -1, 0
+        for field in fields:
+            self.watched[self.watched_count] = column_at(self.table, <FieldLayout> field)
+            self.watched_count += self.watched[self.watched_count] != NULL
+        return 0
+
+    cdef inline long long revision_now(self) except -1:
         cdef long long total = 0
-        cdef void *column
-        for field in watched:
-            if (column := column_at(self.table, <FieldLayout> field)):
-                total += revision_of(<ColumnMemory> column)
+        cdef int n
+        for n in range(self.watched_count):
+            if (<ColumnMemory> self.watched[n]).views is None:  # `revision_of` would count a reference
+                total += (<ColumnMemory> self.watched[n]).version
+            else:
+                total += revision_of(<ColumnMemory> self.watched[n])
         return total
+
+    cdef inline bint is_measured(self, bint is_fitted) except -1:
+        return (
+            self.revision_now() == self.revision and not self.is_stale
+            and (self.is_fitted == is_fitted or not self.has_misfits)
+        )
+
+    cdef inline bint is_of(self, const void *table) noexcept:
+        return <void *> self.table == table and self.epoch == self.table.epoch
 
     cdef int touch(self, Py_ssize_t row, const Contact *contact, bint notes_hit) except -1:
         """Set a body's side. A hit is noted only if that side was free in this step and the last."""
@@ -196,34 +216,31 @@ cdef int _update(Bodies bodies, list tables, bint is_fitted) except -1:
     cdef int number
     cdef bint is_built = bodies.is_whole and len(tables) == len(bodies.solid_tables)
     for number in range(len(tables) if is_built else 0):
-        rows = <Columns> bodies.solid_tables[number]
-        is_built &= rows.table is tables[number] and rows.epoch == rows.table.epoch
+        is_built &= (<Columns> bodies.solid_rows[number]).is_of(PyList_GetItem(tables, number))
     bodies.is_whole = False  # should it be interrupted
     # Among many small tables, each column that need not be looked at saves a cache miss.
     cdef tuple fields = bodies.fields[: LAST_BOX + 1] + bodies.rects.fields if tables else ()
     cdef list watched = [field for field in fields if (<FieldLayout> field).touched]
-    if watched != bodies.watched:
-        for rows in bodies.solid_tables:
-            rows.revision = -1
-        bodies.watched = watched
     if not is_built:
         bodies.solid_tables, bodies.by_table = [Columns(table, bodies.fields) for table in tables], {}
-        for rows in bodies.solid_tables:
+        bodies.solid_rows = <void **> bodies.row_memory.room(len(tables) * sizeof(void *))
+        for number, rows in enumerate(bodies.solid_tables):
+            bodies.solid_rows[number] = <void *> rows
             if not rows.column[SOLIDITY]:
                 raise ValueError("expected tables of solids")
             rows.first, bodies.by_table[rows.table] = <int> count, rows
             count += rows.table.count
         index.clear(<int> count)
         bodies.pusher.reserve(<int> count)
+    if not is_built or watched != bodies.watched:
+        for rows in bodies.solid_tables:
+            rows.watch(watched)
+        bodies.watched = watched
     for number in range(len(tables)):
-        rows = <Columns> bodies.solid_tables[number]
-        revision = rows.revision_now(watched)
-        if (
-            revision == rows.revision and not rows.is_stale
-            and (rows.is_fitted == is_fitted or not rows.has_misfits)
-        ):
+        if (<Columns> bodies.solid_rows[number]).is_measured(is_fitted):
             continue
-        rows.revision, revision = revision, revision_of(<ColumnMemory> rows.column[KIND])
+        rows = <Columns> bodies.solid_rows[number]
+        rows.revision, revision = rows.revision_now(), revision_of(<ColumnMemory> rows.column[KIND])
         revision += revision_of(<ColumnMemory> rows.column[PASSES]) if rows.column[PASSES] else 0
         if revision != rows.name_revision:
             index.wake_all()
