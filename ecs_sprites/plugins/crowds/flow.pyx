@@ -103,25 +103,22 @@ cdef class Paths:
         """For each body, the cost of its path; infinity if it has none."""
         result = np.empty(_boxes(low, high))
         cdef double[::1] out = result
-        cdef Py_ssize_t n
+        cdef Py_ssize_t n, start = 0, stop
         cdef Heading heading
         cdef Point point, size
         cdef _Guide guide = None
-        cdef Terrain terrain = None  # these two are the guide's, held here to spare counting references
-        cdef Search search = None
-        cdef bint is_even = False
-        for n in range(low.shape[0]):
-            point = Point((low[n, 0] + high[n, 0]) * <float> 0.5, (low[n, 1] + high[n, 1]) * <float> 0.5)
-            size = self.size_of(low[n, 0], low[n, 1], high[n, 0], high[n, 1])
-            if guide is None or not _serves(terrain, point, size):
-                guide = self.guide_at(point, size, None)
-                if guide is None:
-                    out[n] = self.straight(point, &heading)
+        while start < low.shape[0]:
+            stop = min(start + BATCH, low.shape[0]) if start else 1  # the first finds a guide for the others
+            _known_distances(guide, self.narrowest, low, high, start, stop, &out[start])
+            for n in range(start, stop):
+                if out[n] >= 0:
                     continue
-                terrain, search, is_even = guide.terrain, guide.search, guide.terrain.area.costs is None
-            out[n] = _known_distance(guide, terrain, search, point) if is_even else -1
-            if out[n] < 0:
-                out[n] = guide.find(point, size, -1, &heading)
+                point = Point((low[n, 0] + high[n, 0]) * <float> 0.5, (low[n, 1] + high[n, 1]) * <float> 0.5)
+                size = self.size_of(low[n, 0], low[n, 1], high[n, 0], high[n, 1])
+                if guide is None or not _serves(guide.terrain, point, size):
+                    guide = self.guide_at(point, size, None)
+                out[n] = self.straight(point, &heading) if guide is None else guide.find(point, size, -1, &heading)
+            start = stop
         return result
 
     def steer(
@@ -253,21 +250,45 @@ cdef inline bint _serves(Terrain terrain, Point point, Point size) noexcept:
     ) and holds(terrain.bounds, point)
 
 
-cdef inline double _known_distance(_Guide guide, Terrain terrain, Search search, Point point) noexcept:
-    """What `find` gives on open ground with no costs, from a node whose aim is known; otherwise -1."""
-    cdef int at = node_at(terrain, point), number = chunk_number(terrain, at), own = in_chunk(terrain, at)
-    cdef const Chunk *chunk = terrain.chunks[number]
-    cdef const Page *page = search.pages[number]
-    if not (chunk and page and chunk.flags[own] & (OPEN | ROUGH | UNPLACED) == OPEN):
-        return -1
-    cdef int aim = page.nodes[own].aim
-    if aim < 0 or not fabs(point.x) + fabs(point.y) < FAR:
-        return -1
-    cdef const Node *node = &search.pages[chunk_number(terrain, aim)].nodes[in_chunk(terrain, aim)]
-    cdef int goal = -1 - node.parent
-    if 0 <= goal < guide.goals.shape[0] and (aim == at or not guide.is_aside[goal]):
-        return apart(point, guide.goal(goal))
-    return guide.rest + node.distance + apart(point, spot_of(terrain, aim))
+cdef int _known_distances(
+    _Guide guide, double narrowest, const float[:, :] low, const float[:, :] high, Py_ssize_t start, Py_ssize_t stop,
+    double *out,
+) except -1:
+    """What `find` gives for a batch, on open ground with no costs and from nodes whose aims are known; or -1."""
+    cdef Py_ssize_t n, row
+    for n in range(stop - start):
+        out[n] = -1
+    if guide is None or guide.terrain.area.costs is not None:
+        return 0
+    cdef Terrain terrain = guide.terrain
+    cdef Shortcut known = _shortcut(guide, narrowest)
+    cdef Point[BATCH] points
+    cdef int[BATCH] nodes, aims
+    cdef const Chunk *chunk
+    cdef const Page *page
+    cdef const Node *node
+    cdef int at, goal
+    # In short loops, so that many bodies can wait for memory at once.
+    for n in range(stop - start):
+        row = start + n
+        points[n] = Point((low[row, 0] + high[row, 0]) * <float> 0.5, (low[row, 1] + high[row, 1]) * <float> 0.5)
+        nodes[n] = _node(&known, points[n].x, points[n].y, high[row, 0] - low[row, 0], high[row, 1] - low[row, 1])
+    for n in range(stop - start):
+        at, aims[n] = nodes[n], -1
+        if at >= 0 and fabs(points[n].x) + fabs(points[n].y) < FAR:
+            chunk, page = terrain.chunks[chunk_number(terrain, at)], known.pages[chunk_number(terrain, at)]
+            if chunk and page and chunk.flags[in_chunk(terrain, at)] & (OPEN | ROUGH | UNPLACED) == OPEN:
+                aims[n] = page.nodes[in_chunk(terrain, at)].aim
+    for n in range(stop - start):
+        if (at := aims[n]) < 0:
+            continue
+        node = &known.pages[chunk_number(terrain, at)].nodes[in_chunk(terrain, at)]
+        goal = -1 - node.parent
+        if 0 <= goal < guide.goals.shape[0] and (at == nodes[n] or not guide.is_aside[goal]):
+            out[n] = apart(points[n], guide.goal(goal))
+        else:
+            out[n] = guide.rest + node.distance + apart(points[n], spot_of(terrain, at))
+    return 0
 
 
 cdef Shortcut _shortcut(_Guide guide, double narrowest) noexcept:
@@ -288,15 +309,23 @@ cdef Shortcut _shortcut(_Guide guide, double narrowest) noexcept:
     )
 
 
-cdef inline float *_target(const Shortcut *known, double x, double y, float wide, float high) noexcept:
-    """Where the fixed heading of a body's node is kept; or `UNKNOWN` if that takes a closer look."""
+cdef inline int _node(const Shortcut *known, double x, double y, float wide, float high) noexcept:
+    """A body's node; or -1 if that takes a closer look."""
     x, y = (x - known.origin.x) * known.per_pixel.x, (y - known.origin.y) * known.per_pixel.y
     if not (
         0 <= x < known.counts.x and 0 <= y < known.counts.y
         and known.narrowest < wide <= known.widest and known.lowest < high <= known.highest
     ):
+        return -1
+    return <int> y << known.shift + 5 | <int> x
+
+
+cdef inline float *_target(const Shortcut *known, double x, double y, float wide, float high) noexcept:
+    """Where the fixed heading of a body's node is kept; or `UNKNOWN` if that takes a closer look."""
+    cdef int at = _node(known, x, y, wide, high)
+    if at < 0:
         return UNKNOWN
-    cdef int column = <int> x, row = <int> y
+    cdef int column = at & (32 << known.shift) - 1, row = at >> known.shift + 5
     cdef Page *page = known.pages[row >> 5 << known.shift | column >> 5]
     return &page.targets[(row & 31) << 5 | column & 31][0] if page else &UNKNOWN[0]
 
