@@ -217,18 +217,21 @@ def moves_of_solids(world: es.World, size: int) -> Work:
     return lambda: [world.move(each, (way, way)) for way in (1, -1) for each in movers]
 
 
-def measure(build: Callable[[es.World, int], Work], size: int, rounds: int) -> float:
-    """The least milliseconds that the case's work takes."""
-    with es.World() as world:
-        world.add_sprite("s", es.load_sprite(ART, fps=8))
-        work, least = build(world, size), np.inf
+def measure(build: Callable[[es.World, int], Work], sizes: tuple[int, int], rounds: int) -> list[float]:
+    """The least milliseconds of the work at each size. They take turns, as a machine's speed drifts."""
+    with es.World() as small, es.World() as large:
+        works, least = [], [np.inf, np.inf]
+        for world, size in zip((small, large), sizes, strict=True):
+            world.add_sprite("s", es.load_sprite(ART, fps=8))
+            works.append(build(world, size))
         for _ in range(rounds):
-            calls, start = 0, thread_time()
-            while not calls or thread_time() - start < 0.002 * rounds:
-                work()
-                calls += 1
-            least = min(least, (thread_time() - start) / calls)
-        return least * 1000
+            for place, work in enumerate(works):
+                calls, start = 0, thread_time()
+                while not calls or thread_time() - start < 0.002 * rounds:
+                    work()
+                    calls += 1
+                least[place] = min(least[place], (thread_time() - start) / calls * 1000)
+        return least
 
 
 def main() -> None:
@@ -242,7 +245,7 @@ def main() -> None:
     for name in options.cases or CASES:
         build, size, limit = CASES[name]
         size = 20 if options.tiny else size
-        small, large = (measure(build, each, 1 if options.tiny else 7) for each in (size // 10, size))
+        small, large = measure(build, (size // 10, size), 1 if options.tiny else 7)
         cells = (f"{size // 10:,}, {size:,}", f"{small:.3g}, {large:.3g}", f"{large / small:.1f}", limit)
         print(f"| {build.__doc__} | {' | '.join(map(str, cells))} |", flush=True)
         past += [name] * (large / small > limit and not options.tiny)
