@@ -82,7 +82,7 @@ def _summary(worker: Worker, bursts: Sequence[dict[str, Any]]) -> dict[str, Any]
 def start_times(repeats: int) -> dict[str, dict[str, float]]:
     """Median milliseconds from starting Python to the import's end, and to a first frame of 200 sprites."""
     modules = {
-        "ecs_sprites": "ecs_sprites",
+        "ecs_sprites": "ecs_sprites.world",  # the package by itself imports nothing
         "Arcade": "arcade",
         "pyglet": "pyglet.sprite",
         "pygame-ce": "pygame",
