@@ -193,7 +193,9 @@ class Block(BlockParts, Rows):
         except IndexError:
             raise _NoSuchMember(f"no member {index} in {count}") from None
         except TypeError:
-            raise InvalidValueError("expected one index; for several members, use where=") from None
+            raise InvalidValueError(
+                "expected one index; index an array with [0] for its first, or use where="
+            ) from None
         return self._store.handle(int(table.uids[row]), table)
 
     def __iter__(self) -> Iterator[Entity]:

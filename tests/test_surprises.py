@@ -111,3 +111,18 @@ def test_names_and_components_of_the_wrong_type_are_refused(world):
     for call in (lambda: world.add_layer([]), lambda: list(world.query(es.Transform, without=None))):
         with pytest.raises(es.InvalidValueError):
             call()
+
+
+def test_a_misspelt_keyword_of_a_scene_names_the_scene():
+    game = es.Director()
+    game.add("cave", es.World, lambda world, door=0: None)
+    with pytest.raises(es.UsageError, match=r"scene 'cave'.*'dor'"):
+        game.switch("cave", dor=1)
+
+
+@pytest.mark.parametrize("index", [(0.5, 1.0), (2, 0)])
+def test_a_grid_says_how_it_is_indexed(index):
+    grid = es.World().add_grid(["..#", "..."])
+    for call in (lambda: grid[index], lambda: grid.__setitem__(index, True)):
+        with pytest.raises(es.InvalidValueError, match=r"\[row, column\].*2 rows and 3 columns"):
+            call()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import os
 import time
 from collections.abc import Callable, Iterable, Mapping
@@ -96,6 +97,11 @@ class SceneBuilder:
     ) -> Scene:
         """A new world from the scene's source and setup."""
         made, began, self.art.used = self.defs[name], time.time_ns(), set()
+        if inspect.isfunction(made.setup):
+            try:
+                inspect.signature(made.setup, follow_wrapped=False).bind(None, **arguments)
+            except TypeError as error:
+                raise UsageError(f"the setup of the scene {name!r}: {error}") from None
         with recording_reads() as reads:
             try:
                 world = self._make_world(name, {} if made.setup else arguments, living)

@@ -192,15 +192,16 @@ class SolidGrid:
         return (*grid.origin, grid.size[0] * grid.kinds.shape[1], grid.size[1] * grid.kinds.shape[0])
 
     def __getitem__(self, index: Any) -> Any:
-        found = self._held().kinds[_as_index(index)] != EMPTY
+        found = _cells_at(self._held().kinds, _as_index(index)) != EMPTY
         return read_only(found) if found.ndim else bool(found)
 
     def __setitem__(self, index: Any, cells: Any) -> None:
         grid, filled, index = self._held(), _booleans(cells), _as_index(index)
+        shape = _cells_at(grid.kinds, index).shape
         try:
             grid.put(index, filled * grid.kind)
         except ValueError:
-            message = f"expected shape {grid.kinds[index].shape}, got {filled.shape}"
+            message = f"expected shape {shape}, got {filled.shape}"
             raise InvalidValueError(message, key=("cells",)) from None
 
     def remove(self) -> None:
@@ -235,6 +236,19 @@ def load_grids(build: Builder, entries: list[Entry]) -> None:
         with build.mistakes.noting(entry):
             if "cells" in keys and not entry.lost:
                 build.store.resource(ArrayGrids).add(keys.pop("cells"), keys)
+
+
+class _NoSuchCell(InvalidValueError, IndexError):
+    pass
+
+
+def _cells_at(kinds: np.ndarray, index: Any) -> np.ndarray:
+    try:
+        return kinds[index]
+    except IndexError:
+        rows, columns = kinds.shape
+        message = f"expected [row, column] in whole numbers, within {rows} rows and {columns} columns"
+        raise _NoSuchCell(f"{message}; got {reprlib.repr(index)}") from None
 
 
 def _as_index(index: Any) -> Any:
