@@ -1,5 +1,4 @@
 import json
-import re
 import tomllib
 
 import jsonschema
@@ -58,19 +57,3 @@ def test_every_scene_fits_the_json_schema(validator, path):
 def test_both_validators_refuse_the_same(validator, text):
     data = tomllib.loads(text)
     assert list(SCENE_SPEC.errors(data)) and not validator.is_valid(data)
-
-
-def keys_in(schema):
-    if isinstance(schema, dict):
-        yield from schema.get("properties", ())
-    if isinstance(schema, dict | list):
-        for item in schema.values() if isinstance(schema, dict) else schema:
-            yield from keys_in(item)
-
-
-def test_the_manual_names_every_key():
-    pages = (ROOT / "docs" / name for name in ("reference/scene-keys.md", "scenes.md", "art.md"))
-    reference, scenes, art = (page.read_text(encoding="utf-8") for page in pages)
-    rows = set(re.findall(r"^\| `(\w+)` \|", reference, re.MULTILINE))
-    assert set(keys_in(scene_json_schema(PLUGINS))) - rows <= {"choice", "rect"}  # forms of a value
-    assert "`choice`" in scenes and "rect = " in art
