@@ -7,13 +7,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-import ecs_sprites.plugins.crowds.detours as detours
-import ecs_sprites.plugins.crowds.terrain as terrain
+import ecs_sprites.plugins.crowds.flow as flow
 from ecs_sprites.plugins.crowds.costs import Costs
-from ecs_sprites.plugins.solids import (  # type: ignore[attr-defined]
-    CellGrid,
-    obstacles,
-)
+from ecs_sprites.plugins.solids import CellGrid
 
 _USUAL_CELL = 16
 """Pixels, where there is no grid to go by."""
@@ -27,7 +23,7 @@ _EVERYWHERE, _NOWHERE = np.repeat([-np.inf, np.inf], 2), np.zeros(4)
 
 def areas_of(
     grids: list[CellGrid], boxes: np.ndarray, maps: np.ndarray, costs: Costs | None
-) -> list[terrain.Area]:
+) -> list[flow.Area]:
     """For `grids`, the (n, 4) `boxes` of solid entities, and the (n, 4, 2) corners of `maps`."""
     grids = [grid for grid in grids if grid.kinds.size] + ([costs.shut] if costs else [])
     if not (grids or len(boxes)):
@@ -75,7 +71,7 @@ def _clusters(edges: np.ndarray, gap: float) -> Iterator[np.ndarray]:
             yield np.sort(rows)
 
 
-def _area(grids: list[CellGrid], maps: np.ndarray, edges: np.ndarray, costs: Costs | None) -> terrain.Area:
+def _area(grids: list[CellGrid], maps: np.ndarray, edges: np.ndarray, costs: Costs | None) -> flow.Area:
     """`edges` are those of the grids, then of the solid entities, and then of the maps."""
     boxes, has_cells = (
         edges[len(grids) : len(edges) - len(maps)],
@@ -98,11 +94,11 @@ def _area(grids: list[CellGrid], maps: np.ndarray, edges: np.ndarray, costs: Cos
     most = min(_SPARE_CELLS + 64 * sum(grid.kinds.size for grid in grids), _MOST_CELLS)
     while ((bounds[2:] - bounds[:2]) / size + 4 * _MARGIN).prod() > most:
         size, is_rough = size * 2, True
-    walls = detours.Walls(obstacles.Obstacles(grids, boxes), grids, np.abs(bounds).max())
+    walls = flow.Walls(grids, boxes, np.abs(bounds).max())
     inside = _hull(edges[has_cells]) if has_cells else _NOWHERE if len(maps) else _EVERYWHERE
     if has_cells:  # where a map adds nothing, the whole of a body stays on the cells
         maps = maps[((maps < inside[:2]) | (maps > inside[2:])).any(axis=(1, 2))]
-    return terrain.Area(walls, origin, size, bounds, inside, maps, margin, is_rough, costs)
+    return flow.Area(walls, origin, size, bounds, inside, maps, margin, is_rough, costs)
 
 
 def _cell_for(grids: list[CellGrid], boxes: np.ndarray) -> float:

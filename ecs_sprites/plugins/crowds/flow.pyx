@@ -1,23 +1,28 @@
 """From any point to the nearest goal: where a body of any size heads, how far it has to go, and its whole path."""
 
 cimport cython
-from libc.math cimport INFINITY, NAN, ceil, copysignf, fabs, rint, sqrtf
+from cpython.mem cimport PyMem_Calloc, PyMem_Free, PyMem_Malloc, PyMem_Realloc
+from libc.math cimport INFINITY, NAN, ceil, copysignf, fabs, floor, hypot, rint, sqrt, sqrtf
+from libc.stdint cimport int64_t, uint64_t
 
-from ecs_sprites.plugins.crowds.detours cimport Point, Rect, Route, apart, clip, grown, holds
-from ecs_sprites.plugins.crowds.reachable cimport nearest_reachable
-from ecs_sprites.plugins.crowds.search cimport Node, Page, Search, aim_of, node_of
 from ecs_sprites.kernels.tables cimport prefetch
-from ecs_sprites.plugins.crowds.terrain cimport (
-    BY_WALL, OPEN, OUTSIDE, ROUGH, UNPLACED, Area, Chunk, Terrain, cells_of, chunk_number, column_of, cost_of,
-    flags_of, has_node, in_chunk, link, links_of, middle_of, node_at, row_of, spot_of,
-)
+from ecs_sprites.plugins.solids.bodies cimport Box, Piece, blocks, each_wall
+from ecs_sprites.plugins.spatial.boxtree cimport Block
 
 import numpy as np
+
+from ecs_sprites.plugins.solids.bodies import Obstacles
+
+cdef double FAR = 1e12
+
+include "detours.pxi"
+include "terrain.pxi"
+include "search.pxi"
+include "reachable.pxi"
 
 cdef enum:
     BATCH = 128
 
-cdef double FAR = 1e12
 cdef float[3] UNKNOWN = [NAN, NAN, NAN]
 
 cdef struct Heading:

@@ -1,4 +1,4 @@
-# Part of flow.pyx: from a point in one area to the place that a body heads for next.
+# From a point in one area to the place that a body heads for next.
 
 @cython.final
 cdef class _Guide:

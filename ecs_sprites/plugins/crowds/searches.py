@@ -8,8 +8,6 @@ from typing import Generic, TypeVar
 import numpy as np
 
 import ecs_sprites.plugins.crowds.flow as flow
-import ecs_sprites.plugins.crowds.search as search
-import ecs_sprites.plugins.crowds.terrain as terrain
 from ecs_sprites.ecs import Resource, Store
 from ecs_sprites.plugins.crowds.areas import areas_of
 from ecs_sprites.plugins.crowds.costs import Costs
@@ -40,9 +38,9 @@ class Searches(Resource):
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self.areas: _Recent[list[terrain.Area]] = _Recent(lambda _: _NODES)
-        self.terrains: _Recent[terrain.Terrain] = _Recent(lambda each: each.nodes)
-        self.searches: _Recent[search.Search] = _Recent(lambda each: each.nodes)
+        self.areas: _Recent[list[flow.Area]] = _Recent(lambda _: _NODES)
+        self.terrains: _Recent[flow.Terrain] = _Recent(lambda each: each.nodes)
+        self.searches: _Recent[flow.Search] = _Recent(lambda each: each.nodes)
 
 
 class Cache:
@@ -51,9 +49,9 @@ class Cache:
     def __init__(self, store: Store) -> None:
         self._store, self._shared = store, store.resource(Searches)
         self._key: Hashable = None
-        self._areas: list[terrain.Area] = []
-        self._terrains: dict[Hashable, terrain.Terrain] = {}
-        self._searches: dict[terrain.Terrain, tuple[bytes, search.Search]] = {}
+        self._areas: list[flow.Area] = []
+        self._terrains: dict[Hashable, flow.Terrain] = {}
+        self._searches: dict[flow.Terrain, tuple[bytes, flow.Search]] = {}
 
     def paths(
         self,
@@ -71,18 +69,16 @@ class Cache:
             self._key, self._terrains, self._searches = key, {}, {}
         return flow.Paths(self._areas, goals, clearance, self)
 
-    def terrain_for(
-        self, area: terrain.Area, rounded: Hashable, width: float, height: float
-    ) -> terrain.Terrain:
+    def terrain_for(self, area: flow.Area, rounded: Hashable, width: float, height: float) -> flow.Terrain:
         """For a body of that many pixels, and all whose size is `rounded` to the same."""
         if (key := (area, rounded)) not in self._terrains:
-            self._terrains[key] = self._shared.terrains.get(key, lambda: terrain.Terrain(area, width, height))
+            self._terrains[key] = self._shared.terrains.get(key, lambda: flow.Terrain(area, width, height))
         return self._terrains[key]
 
-    def search_from(self, nodes: terrain.Terrain, starts: np.ndarray) -> search.Search:
+    def search_from(self, nodes: flow.Terrain, starts: np.ndarray) -> flow.Search:
         """`starts` has a node and a distance for each goal."""
         key = starts.tobytes()
         if nodes not in self._searches or self._searches[nodes][0] != key:
-            found = self._shared.searches.get((nodes, key), lambda: search.Search(nodes, starts.tolist()))
+            found = self._shared.searches.get((nodes, key), lambda: flow.Search(nodes, starts.tolist()))
             self._searches[nodes] = key, found
         return self._searches[nodes][1]

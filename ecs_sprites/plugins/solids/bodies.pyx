@@ -1,29 +1,17 @@
-"""Bodies moved against solids, and pushed or carried by solid entities."""
+"""Bodies moved against solids, pushed or carried by solid entities; and rays cast among them."""
 
 cimport cython
 from cpython.list cimport PyList_GetItem
 from libc.math cimport INFINITY, NAN, copysign, fabs, floor, isfinite, sqrt
 from libc.string cimport memcmp, memcpy, memset
 
-from ecs_sprites.plugins.spatial.boxtree cimport Block
-from ecs_sprites.plugins.solids.cells cimport Box, Cells, Contact, grown, shifted
-from ecs_sprites.plugins.solids.obstacles cimport Obstacles, Passage, plain_passage
-from ecs_sprites.plugins.solids.pieces cimport Piece, pushed_side
-from ecs_sprites.stage.sprite.placement cimport (
-    PLACING_COLUMNS, Edges, FrameRects, Looks, Placed, Strided, edges_of
-)
-from ecs_sprites.plugins.solids.pushing cimport Heap, Link, Pusher, passage_of, pushed_gait
-from ecs_sprites.plugins.solids.solid_index cimport (
-    DROPS, FALLS, GIVES_WAY, KIND_BYTES, PASSES_BYTES, PLATFORM, PRESENT, PUSHABLE, WALKS, Solid, SolidIndex,
-    names
-)
 from ecs_sprites.kernels.tables cimport (
     ColumnMemory, FieldLayout, TableMemory, address, column_at, revision_of, value_at
 )
-from ecs_sprites.plugins.solids.travel cimport (
-    AVOIDS, BOTTOM, BOUNCES, CRUSHED, GLIDES, PINNED_SHIFT, PUSHES, SLIPS, STEPS, Trip, as_last_moved,
-    contact_at,
-    has_contact, note, side_of, slide, travel, widened,
+from ecs_sprites.plugins.spatial.boxtree cimport DEPTH, Block, BoxTree, Item, Node, is_leaf
+from ecs_sprites.plugins.spatial.outlines cimport CIRCLE, UPRIGHT, Outline, Shapes, edges_at, outline_at
+from ecs_sprites.stage.sprite.placement cimport (
+    PLACING_COLUMNS, Edges, FrameRects, Looks, Placed, Strided, edges_of
 )
 
 import numpy as np
@@ -31,6 +19,20 @@ import numpy as np
 cdef enum:
     SLIDE, BOUNCE, TURN, DESPAWN, RESPONSES
 
+# What is solid.
+include "cells.pxi"
+include "walks.pxi"
+include "solid_index.pxi"
+include "pieces.pxi"
+include "obstacles.pxi"
+include "segments.pxi"
+include "rays.pxi"
+# One box among those.
+include "travel.pxi"
+include "freeing.pxi"
+include "gliding.pxi"
+include "pushing.pxi"
+# The rows of tables.
 include "body_tables.pxi"
 include "carrying.pxi"
 include "open_ground.pxi"

@@ -1,4 +1,4 @@
-# The columns of bodies and solids, and the index that is kept in step with them. It is part of bodies.pyx.
+# The columns of bodies and solids, and the index that is kept in step with them.
 
 cdef enum:  # `Bodies` takes the fields in this order; the index is made from those up to LAST_BOX
     KIND, PASSES, SOLIDITY, PUSHABILITY, SETTLED_BOX, RESPONSE, DROP, SIDES, ACCELERATION, LOCATION, LAST_BOX

@@ -1,4 +1,4 @@
-# What solid entities do to bodies as they move. It is part of bodies.pyx.
+# What solid entities do to bodies as they move.
 
 cdef enum:
     ROUNDS = 64  # how often a push can pass from a solid to a body that is not, and on to a solid

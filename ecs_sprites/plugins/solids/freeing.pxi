@@ -1,4 +1,4 @@
-# Getting a box out of the solids that it starts in. It is part of travel.pyx.
+# Getting a box out of the solids that it starts in.
 
 cdef enum:
     BURIED = 16  # in more entities than this, no way out is looked for
@@ -23,10 +23,10 @@ cdef void _survey(Obstacles solids, const Box *box, const Passage *passage, Esca
     )
     escape.until, escape.shortest, escape.push, escape.count = 1, INFINITY, [0, 0], 0
     escape.oldest, escape.depths = -1, [0, 0, 0, 0]
-    solids.each_entity(box, STILL, &escape.until, passage, NULL, _measure, escape)
+    solids.each_entity(box, STILL, &escape.until, passage, NULL, _note_depth, escape)
 
 
-cdef void _measure(const Piece *piece, void *context) noexcept nogil:
+cdef void _note_depth(const Piece *piece, void *context) noexcept nogil:
     cdef Escape *escape = <Escape *> context
     cdef int axis
     if piece.is_one_way or not overlaps_piece(piece, escape.box, 2 * escape.slack):

@@ -1,4 +1,4 @@
-# The move of a box that has no down. It is part of travel.pyx.
+# The move of a box that has no down.
 
 cdef double HEAD_ON = 0.4
 """A move goes straight at a wall while it has no more than this along the wall for each pixel into it."""

@@ -1,4 +1,4 @@
-# The moves that bodies make themselves. It is part of bodies.pyx.
+# The moves that bodies make themselves.
 #
 # Bodies that are not solid all move against the solids as they were. Solid ones, and any that push, wait in
 # a queue and then move one at a time, each against the others as they are by then, so no two take one place.

@@ -1,4 +1,4 @@
-# The quick way, which most bodies take: nothing is near their move. It is part of bodies.pyx.
+# The quick way, which most bodies take: nothing is near their move.
 
 cdef struct Ground:
     # The one grid that is all there is to hit. Otherwise it has no cells.

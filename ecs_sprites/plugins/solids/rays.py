@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-import ecs_sprites.plugins.solids.rays_kernel as rays
+import ecs_sprites.plugins.solids.bodies as bodies
 from ecs_sprites.ecs import NOBODY, Pair, Store, by_value
 from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.plugins.solids.grids import Cell, CellGrid
@@ -96,7 +96,7 @@ def raycast(
     boxes = [None if target is None else _boxes(store, each, len(first)) for each in (source, target)]
     obstacles = known.kernel(is_fitted=False).obstacles if solids else None
     shapes = None if among is None else side.shapes(box, radius, True)
-    when, normal, uids, index, places = rays.cast(
+    when, normal, uids, index, places = bodies.cast(
         obstacles, shapes, members, first, last, owners, targets, *boxes, one_way, passed
     )
     if len(members) and (as_solid := (uids >= 0) & (index < 0)).any():

@@ -1,4 +1,4 @@
-# The outlines of a grid's cells. It is part of obstacles.pyx.
+# The outlines of a grid's cells.
 
 cdef _take_outlines(Cells *cells, grid):
     cdef const int[:, ::1] numbers = grid.outlines

@@ -1,6 +1,6 @@
 """Solid bodies among each other: piles, rows, and what crushes them."""
 
-import ecs_sprites.plugins.solids.obstacles as obstacles
+import ecs_sprites.plugins.solids.bodies as bodies
 import numpy as np
 import pytest
 
@@ -81,7 +81,7 @@ def is_crushed(group):
 
 
 def tiles_of(world):
-    return obstacles.Obstacles(world._store.resource(Solids).grids)
+    return bodies.Obstacles(world._store.resource(Solids).grids)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -1,13 +1,62 @@
-"""Exact short routes for a box among the solids that are near it.
+# Exact short routes for a box among the solids that are near it.
+#
+# A box is given by its middle and `half` its size. With a `half` of 0 it is a point, which may start on a surface.
 
-A box is given by its middle and `half` its size. With a `half` of 0 it is a point, which may start on a surface.
-"""
+cdef enum:
+    MOST_CORNERS = 48  # that one route considers
 
-cimport cython
-from libc.math cimport INFINITY, fabs
+cdef struct Point:
+    double x, y
 
-from ecs_sprites.plugins.solids.cells cimport SOLID, Box, clipped
-from ecs_sprites.plugins.solids.pieces cimport Piece
+cdef struct Rect:
+    Point low, high
+
+cdef struct Wall:
+    # A box; or with a normal, the slanted segment across it.
+    Point low, high, normal
+    double offset
+
+cdef struct Route:
+    int count
+    Point corners[MOST_CORNERS]  # between its ends
+
+
+cdef inline double apart(Point a, Point b) noexcept nogil:
+    return sqrt((a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y))
+
+
+cdef inline Point between(Point a, Point b, double share) noexcept nogil:
+    return Point(a.x + (b.x - a.x) * share, a.y + (b.y - a.y) * share)
+
+
+cdef inline Rect spanning(Point a, Point b) noexcept nogil:
+    return Rect(Point(min(a.x, b.x), min(a.y, b.y)), Point(max(a.x, b.x), max(a.y, b.y)))
+
+
+cdef inline Rect grown(Rect rect, double x, double y) noexcept nogil:
+    return Rect(Point(rect.low.x - x, rect.low.y - y), Point(rect.high.x + x, rect.high.y + y))
+
+
+cdef inline bint holds(Rect rect, Point point) noexcept nogil:
+    return rect.low.x <= point.x < rect.high.x and rect.low.y <= point.y < rect.high.y
+
+
+cdef inline bint narrow(double start, double move, double low, double high, double *shares) noexcept nogil:
+    """Keep the part of a move, from `shares[0]` to `shares[1]`, that is between two bounds. Say if any is left."""
+    if move == 0:
+        return low < start < high
+    low, high = (low - start) / move, (high - start) / move
+    shares[0], shares[1] = max(shares[0], min(low, high)), min(shares[1], max(low, high))
+    return shares[0] < shares[1]
+
+
+cdef inline bint clip(Rect rect, Point start, Point end, double *shares) noexcept nogil:
+    """Whether a line crosses a rectangle, and the shares of it at which it enters and leaves."""
+    shares[0], shares[1] = 0, 1
+    return narrow(start.x, end.x - start.x, rect.low.x, rect.high.x, shares) and narrow(
+        start.y, end.y - start.y, rect.low.y, rect.high.y, shares
+    )
+
 
 cdef struct Line:
     double x, y, offset  # its normal, and how far it is along that
@@ -16,48 +65,28 @@ cdef struct Found:
     Wall *walls
     Py_ssize_t count, room
 
-cdef double[2] STILL = [0, 0]
-cdef double WHOLE_WAY = 1
-
-
-@cython.final
-cdef class _Grid:
-    cdef const unsigned char[:, ::1] kinds
-    cdef const int[:, ::1] outlines
-    cdef Point origin, size
-
-    def __cinit__(self, grid):
-        self.kinds, self.outlines = grid.kinds, grid.outlines
-        self.origin, self.size = Point(grid.origin[0], grid.origin[1]), Point(grid.size[0], grid.size[1])
-        if grid.outlines is not None and grid.outlines.shape != grid.kinds.shape:
-            raise ValueError("the shapes disagree")
-
 
 @cython.final
 cdef class Walls:
-    """The `solids` of `grids` and of entities, none further than `reach` pixels from the origin."""
+    """Those of `grids` and of the `boxes` of entities, none further than `reach` pixels from the origin."""
 
-    def __cinit__(self, Obstacles solids not None, grids, double reach):
-        self.solids, self.grids, self.memory = solids, [_Grid(grid) for grid in grids], Block()
+    cdef object solids
+    cdef Block memory
+    cdef Wall *near
+    cdef int count
+    cdef double slack
+
+    def __cinit__(self, grids, boxes, double reach):
+        self.solids, self.memory = Obstacles(grids, boxes), Block()
         self.slack = 1.0 / 512 + reach / 2097152  # more than bodies sink into what they rest on
 
     cdef int gather(self, Rect middles, Point half) except -1:
         """Find what a box could touch with its middle in a rectangle. The other methods know only of that."""
-        cdef Box box
-        cdef _Grid grid
-        cdef Point low, high
-        cdef Py_ssize_t row, column
         cdef Rect area = grown(middles, half.x + self.slack, half.y + self.slack)
         cdef Found found = Found(self.near, 0, self.memory.size // sizeof(Wall))
-        for grid in self.grids:
-            low = Point((area.low.x - grid.origin.x) / grid.size.x, (area.low.y - grid.origin.y) / grid.size.y)
-            high = Point((area.high.x - grid.origin.x) / grid.size.x, (area.high.y - grid.origin.y) / grid.size.y)
-            for row in range(clipped(low.y, grid.kinds.shape[0]), clipped(high.y + 1, grid.kinds.shape[0])):
-                for column in range(clipped(low.x, grid.kinds.shape[1]), clipped(high.x + 1, grid.kinds.shape[1])):
-                    if grid.kinds[row, column] & SOLID and (grid.outlines is None or not grid.outlines[row, column]):
-                        _add(&found, _cell(grid, column, row))
+        cdef Box box
         box.low, box.high = [area.low.x, area.low.y], [area.high.x, area.high.y]
-        self.solids.each_piece(&box, STILL, &WHOLE_WAY, _take, &found)
+        each_wall(self.solids, &box, _take, &found)
         if found.count > found.room:
             self.near = <Wall *> self.memory.room(found.count * sizeof(Wall))
             return self.gather(middles, half)
@@ -97,7 +126,7 @@ cdef class Walls:
         if self.free_share(point, point, half) < 1:
             return False
         box.low, box.high = [point.x, point.y], [point.x, point.y]
-        return not self.solids.blocks(&box)
+        return not blocks(self.solids, &box)
 
     cdef bint nearest_free(self, Rect area, Point half, Point *point) noexcept:
         """Move `point` to the nearest place in `area` where the box is free, and say if there is one."""
@@ -174,11 +203,6 @@ cdef class Walls:
             route.corners[route.count] = places[at]
             route.count += 1
         return True
-
-
-cdef inline Wall _cell(_Grid grid, Py_ssize_t column, Py_ssize_t row) noexcept:
-    cdef Point low = Point(grid.origin.x + column * grid.size.x, grid.origin.y + row * grid.size.y)
-    return Wall(low, Point(low.x + grid.size.x, low.y + grid.size.y), Point(0, 0), 0)
 
 
 cdef void _take(const Piece *piece, void *found) noexcept nogil:

@@ -2,7 +2,6 @@
 # at any speed. An overlap of less than `slack` counts as touching, which absorbs the rounding of float32
 # positions: a box that rests on a floor is neither inside it nor caught on the seams between its tiles.
 
-from libc.math cimport INFINITY, fabs
 
 cdef enum:
     EMPTY, ONE_WAY, SOLID
@@ -20,10 +19,6 @@ cdef struct Cells:
     double margin  # the most that a segment reaches out of its cell
     const long long *owners  # NULL, or the uid of the entity that each segment belongs to
     const char *solid_kind
-
-cdef struct Box:
-    double low[2]
-    double high[2]
 
 cdef struct Contact:
     double when  # the fraction of the move; more than 1 if there is none

@@ -1,14 +1,4 @@
-"""How near a body can come to a point that it may have no path to."""
-
-cimport cython
-from libc.math cimport INFINITY, fabs, hypot
-
-from ecs_sprites.plugins.crowds.detours cimport Rect, Route, Walls, apart, grown, holds
-from ecs_sprites.plugins.crowds.search cimport Search, node_of
-from ecs_sprites.plugins.crowds.terrain cimport (
-    AREA, OPEN, OUTSIDE, SIDE, cells_of, column_of, flags_of, has_node, node_at, row_of, spot_of
-)
-
+# How near a body can come to a point that it may have no path to.
 
 @cython.final
 cdef class _Best:

@@ -1,20 +1,6 @@
 # Boxes against single pieces: a solid entity's box, or one segment of a tile's outline. They overlap when
 # they do along x, along y and, if the piece slants, along its normal.
 
-from libc.math cimport INFINITY, fabs
-
-from ecs_sprites.plugins.solids.cells cimport Box, Contact
-from ecs_sprites.plugins.solids.solid_index cimport GIVES_WAY, PLATFORM, Solid
-
-cdef struct Piece:
-    Box box
-    Solid *solid  # NULL for a segment
-    bint slants, is_one_way
-    double normal[2]
-    double offset  # of its line, along the normal
-    long long uid  # of the entity that it belongs to, or -1
-    int grid, segment  # a segment's numbers
-    Py_ssize_t cell
 
 cdef struct Spans:
     # On each axis, a box overlaps the piece once it has moved by more than `low` and less than `high`.

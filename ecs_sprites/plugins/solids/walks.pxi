@@ -1,7 +1,5 @@
 # The items of a tree that a moving box touches.
 
-from ecs_sprites.plugins.spatial.boxtree cimport DEPTH, Item, Node, is_leaf
-from ecs_sprites.plugins.solids.cells cimport Box
 
 cdef struct Core:
     float edge[4]

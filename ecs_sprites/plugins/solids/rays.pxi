@@ -1,16 +1,4 @@
-"""Rays against solids, and against the shapes of entities."""
-
-from libc.math cimport INFINITY, fabs, isfinite, sqrt
-
-from ecs_sprites.plugins.spatial.boxtree cimport DEPTH, Block, BoxTree, Item, Node, is_leaf
-from ecs_sprites.plugins.solids.cells cimport ONE_WAY, SOLID, Box, Cells, blocked, grown, whole_below
-from ecs_sprites.plugins.solids.obstacles cimport Obstacles, Passage, plain_passage
-from ecs_sprites.plugins.spatial.outlines cimport CIRCLE, UPRIGHT, Outline, Shapes, edges_at, outline_at
-from ecs_sprites.plugins.solids.pieces cimport Piece
-from ecs_sprites.plugins.solids.solid_index cimport PASSES_BYTES, names
-from ecs_sprites.plugins.solids.walks cimport Walk, crosses, next_item
-
-import numpy as np
+# Rays against solids, and against the shapes of entities.
 
 cdef struct Ray:
     Box start

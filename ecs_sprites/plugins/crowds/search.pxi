@@ -1,19 +1,42 @@
-"""Shortest paths over a terrain's nodes.
-
-A search spreads from the goals in order of distance, and only as far as it has been asked. Each node then aims at
-the furthest node on its path with nothing in the rectangle between them, so open ground is crossed in straight lines.
-"""
-
-cimport cython
-from cpython.mem cimport PyMem_Calloc, PyMem_Free, PyMem_Malloc, PyMem_Realloc
-from libc.math cimport INFINITY, NAN, sqrt
-
-from ecs_sprites.plugins.crowds.terrain cimport (
-    OPEN, OUTSIDE, beside, chunk_of, column_of, cost_of, flags_of, link, links_of, row_of
-)
+# Shortest paths over a terrain's nodes.
+#
+# A search spreads from the goals in order of distance, and only as far as it has been asked. Each node then aims at
+# the furthest node on its path with nothing in the rectangle between them, so open ground is crossed in straight lines.
 
 cdef enum:
-    UNKNOWN = -1  # these stand in for a node's aim
+    BUCKETS = 256
+
+cdef struct Node:
+    double distance
+    int parent  # for a goal's node, -1 less the goal's number
+    int aim  # negative until it is asked for
+
+cdef struct Page:
+    Node nodes[AREA]
+    float targets[AREA][3]  # where one heads from each node and the rest from there, if fixed and known; or NaN
+
+cdef struct Pile:
+    int *nodes
+    int count, room
+
+
+cdef inline Page *page_of(Search search, int at) except NULL:
+    cdef Page *page = search.pages[chunk_number(search.terrain, at)]
+    return page if page else search.make(chunk_number(search.terrain, at))
+
+
+cdef inline Node *node_of(Search search, int at) except NULL:
+    return &page_of(search, at).nodes[in_chunk(search.terrain, at)]
+
+
+cdef inline int aim_of(Search search, int at) except -2:
+    """The node that one heads for, or -1 with no path."""
+    cdef int aim = node_of(search, at).aim
+    return aim if aim >= 0 else search.find_aim(at)
+
+
+cdef enum:
+    NO_AIM = -1  # these stand in for a node's aim
     WAITING = -2
     CUT_OFF = -3
 
@@ -39,6 +62,18 @@ cdef class Search:
 
     `goals` has pairs of a node, or -1, and the distance that it starts with.
     """
+
+    cdef readonly Terrain terrain
+    cdef Page **pages
+    cdef int page_count, floods
+    cdef Pile buckets[BUCKETS]  # a ring, which sorts the nodes that wait by their distance
+    cdef Pile spare
+    cdef list late  # the buckets and nodes of goals that have yet to join in, the first last
+    cdef int64_t waiting, done  # the buckets before `done` are empty for good
+    cdef int64_t work
+    cdef readonly Py_ssize_t nodes  # that it has memory for
+    cdef double per_bucket
+    cdef bint stays_inside
 
     def __cinit__(self, Terrain terrain not None, goals):
         cdef int n, at
@@ -80,7 +115,7 @@ cdef class Search:
         if not page:
             raise MemoryError
         for n in range(AREA):
-            page.nodes[n] = Node(INFINITY, 0, UNKNOWN)
+            page.nodes[n] = Node(INFINITY, 0, NO_AIM)
         for n in range(AREA):
             page.targets[n][0] = page.targets[n][1] = page.targets[n][2] = NAN
         self.pages[number], self.nodes = page, self.nodes + AREA
@@ -154,7 +189,7 @@ cdef int _empty_bucket(Search search) except -1:
         search.done = max(search.done, search.late[len(search.late) - 1][0])
     while search.late and search.late[len(search.late) - 1][0] <= search.done:
         at = search.late.pop()[1]
-        if node_of(search, at).parent < 0 and node_of(search, at).aim == UNKNOWN:
+        if node_of(search, at).parent < 0 and node_of(search, at).aim == NO_AIM:
             _queue(search, at, node_of(search, at), search.done)
     cdef Pile *pile = search.buckets + (search.done & BUCKETS - 1)
     while turn < pile.count:
@@ -162,7 +197,7 @@ cdef int _empty_bucket(Search search) except -1:
         node, own = node_of(search, at), in_chunk(terrain, at)
         if node.aim != WAITING:  # it was reached again by a shorter path
             continue
-        node.aim, links = UNKNOWN, links_of(terrain, at)
+        node.aim, links = NO_AIM, links_of(terrain, at)
         is_central = 0 < own & 31 < 31 and 0 < own >> 5 < 31
         # The margin lets in those who start there. It is no way round for those who are inside.
         is_shut_out = search.stays_inside and chunk_of(terrain, at).flags[own] & OUTSIDE

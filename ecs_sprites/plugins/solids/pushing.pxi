@@ -1,12 +1,26 @@
-"""Rows of solid bodies, pushed along by a box that runs into the first."""
+# Rows of solid bodies, pushed along by a box that runs into the first.
 
-cimport cython
-from libc.math cimport fabs
+cdef struct Turn:
+    # The least goes first. The uid breaks ties, so that the order of tables and trees does not count.
+    double first, second
+    long long uid
+    int index
 
-from ecs_sprites.plugins.solids.cells cimport Box, Contact, shifted
-from ecs_sprites.plugins.solids.pieces cimport Piece, pushed_side
-from ecs_sprites.plugins.solids.solid_index cimport GIVES_WAY, PLATFORM
-from ecs_sprites.plugins.solids.travel cimport has_contact, slide, widened
+
+cdef struct Link:
+    Solid *solid
+    float at[2]
+    double forced
+
+
+cdef inline Passage passage_of(const Solid *solid) noexcept nogil:
+    return Passage(solid.uid, solid.kind, solid.passes, solid.flags & DROPS != 0, 0, NULL, 0)
+
+
+cdef inline int pushed_gait(bint falls, int axis) noexcept nogil:
+    """What is pushed keeps up with the push, as far as slopes let it."""
+    return SIDEWAYS if axis and not falls else 0
+
 
 cdef struct Front:
     # A box that is to go `need` along `axis`, for which those ahead must make room.
@@ -23,6 +37,10 @@ cdef struct Front:
 
 @cython.final
 cdef class Heap:
+    cdef Block memory
+    cdef Turn *turns
+    cdef int count
+
     def __cinit__(self):
         self.memory = Block()
 
@@ -64,6 +82,12 @@ cdef inline bint _is_before(const Turn *one, const Turn *other) noexcept nogil:
 @cython.final
 cdef class Pusher:
     """`links` has those that the last push reached, the nearest first."""
+
+    cdef Heap heap
+    cdef Block memory
+    cdef Link *links
+    cdef int count
+    cdef long long round_mark
 
     def __cinit__(self):
         self.heap, self.memory = Heap(), Block()

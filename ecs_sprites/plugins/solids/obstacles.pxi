@@ -1,19 +1,32 @@
-"""All that stops boxes: whole cells, the outlines of tiles, and solid entities."""
+# All that stops boxes: whole cells, the outlines of tiles, and solid entities.
 
-cimport cython
-from libc.math cimport INFINITY, fabs, sqrt
+cdef struct Passage:
+    # What a box passes through.
+    long long own  # the entity with this uid
+    const char *kind  # the entities that pass this kind
+    const char *passes  # these kinds
+    bint drop  # all that is one-way
+    int through  # the entities that have one of these flags
+    const Box *pushed  # unless NULL, the entities that have just run into a box there,
+    int unless  # except those that have one of these flags
 
-from ecs_sprites.plugins.spatial.boxtree cimport Item
-from ecs_sprites.plugins.solids.cells cimport (
-    ONE_WAY, SOLID, blocked, clipped, end_cell, first_cell, grown, hit_cells, whole_below
-)
-from ecs_sprites.plugins.solids.pieces cimport hit_piece, instant, overlaps_piece, pushed_side
-from ecs_sprites.plugins.solids.solid_index cimport PRESENT
-from ecs_sprites.plugins.solids.walks cimport NEARBY, begin_walk, next_item, set_edges
+cdef enum:
+    IN_CELLS = 1
+    IN_ENTITY = 2
 
-import numpy as np
 
-include "segments.pxi"
+cdef inline Passage plain_passage() noexcept nogil:
+    return Passage(-1, b"", b"", False, 0, NULL, 0)
+
+
+cdef inline bint lets_through(const Solid *solid, const Passage *passage) noexcept nogil:
+    """If either of two passes the other, neither stops or pushes the other."""
+    return (
+        solid.uid == passage.own or solid.flags & passage.through
+        or (passage.drop and solid.flags & PLATFORM)
+        or names(passage.passes, solid.kind) or names(solid.passes, passage.kind)
+    )
+
 
 cdef struct Search:
     const Box *box
@@ -33,6 +46,16 @@ cdef class Obstacles:
 
     `boxes` are the finite edges of solids that stand still, in shape (n, 4).
     """
+
+    cdef list held
+    cdef Block grid_memory, item_memory
+    cdef BoxTree grid_tree
+    cdef Cells *grids
+    cdef Nearby nearby  # the grids round the last box that `is_clear` was asked about
+    cdef int grid_count
+    cdef bint has_outlines
+    cdef double slack
+    cdef SolidIndex entities
 
     def __cinit__(self, grids, const double[:, :] boxes=None):
         cdef const unsigned char[:, ::1] kinds
@@ -101,14 +124,6 @@ cdef class Obstacles:
     cdef void walk_grids(self, Walk *walk) noexcept nogil:
         begin_walk(walk, self.grid_tree.nodes, self.grid_tree.items, self.grid_count)
         walk.is_lone, walk.nearby = self.grid_count == 1, &self.nearby
-
-    cdef void each_piece(
-        self, const Box *box, const double *move, const double *until, Visit visit, void *context
-    ) noexcept nogil:
-        """Visit all but whole cells that a box touches before the fraction `until` of its move."""
-        cdef Passage passage = plain_passage()
-        self.each_segment(box, move, until, &passage, visit, context)
-        self.each_entity(box, move, until, &passage, NULL, visit, context)
 
     cdef void each_segment(
         self, const Box *box, const double *move, const double *until, const Passage *passage, Visit visit,
@@ -211,11 +226,6 @@ cdef class Obstacles:
             return True
         return grid.outlines and _encloses(grid, x, y, kinds, found)
 
-    cdef bint blocks(self, const Box *box) noexcept nogil:
-        """Whether it overlaps anything solid, of any kind."""
-        cdef Passage passage = plain_passage()
-        return self.inside(box, &passage) != 0
-
     cdef int inside(self, const Box *box, const Passage *passage) noexcept nogil:
         """What it overlaps that is solid: 0, or bits."""
         cdef double first[2]
@@ -243,6 +253,35 @@ cdef class Obstacles:
         search.until = 1
         self.each_entity(box, STILL, &search.until, passage, NULL, _try_overlap, &search)
         return search.found
+
+
+cdef void each_wall(object obstacles, const Box *box, Visit visit, void *context) noexcept:
+    """Visit the solid cells, the segments and the entities that a box touches."""
+    cdef Obstacles solids = <Obstacles> obstacles
+    cdef Passage passage = plain_passage()
+    cdef double whole = 1
+    cdef const Cells *grid
+    cdef Py_ssize_t n, row, column, cell, left, right
+    cdef Piece piece
+    memset(&piece, 0, sizeof(Piece))
+    for n in range(solids.grid_count):
+        grid = solids.grids + n
+        left, right = _cell_at(grid, 0, box.low[0], 0), _cell_at(grid, 0, box.high[0], 1)
+        for row in range(_cell_at(grid, 1, box.low[1], 0), _cell_at(grid, 1, box.high[1], 1)):
+            for column in range(left, right):
+                cell = row * <Py_ssize_t> grid.shape[0] + column
+                if grid.kinds[cell] & SOLID and not (grid.outlines and grid.outlines[cell]):
+                    piece.box.low = [grid.origin[0] + column * grid.size[0], grid.origin[1] + row * grid.size[1]]
+                    piece.box.high = [piece.box.low[0] + grid.size[0], piece.box.low[1] + grid.size[1]]
+                    visit(&piece, context)
+    solids.each_segment(box, STILL, &whole, &passage, visit, context)
+    solids.each_entity(box, STILL, &whole, &passage, NULL, visit, context)
+
+
+cdef bint blocks(object obstacles, const Box *box) noexcept:
+    """Whether a box overlaps anything solid, of any kind."""
+    cdef Passage passage = plain_passage()
+    return (<Obstacles> obstacles).inside(box, &passage) != 0
 
 
 cdef inline double _slack(double reach) noexcept nogil:
