@@ -1,7 +1,5 @@
 """Colours as users write them."""
 
-from __future__ import annotations
-
 import operator
 import re
 from typing import Any

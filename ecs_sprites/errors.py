@@ -1,7 +1,5 @@
 """The errors and the warning that ecs_sprites raises, and helpers that word them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """The validator. A description of plain data both checks a value and prints as JSON Schema."""
 
-from __future__ import annotations
-
 import math
 import numbers
 import reprlib

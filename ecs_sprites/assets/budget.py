@@ -4,8 +4,6 @@ Real art takes a few dozen times the size of its files, so a load may take that,
 The costs are estimates, made before the memory is taken.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar

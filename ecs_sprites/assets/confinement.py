@@ -1,7 +1,5 @@
 """Which folders a scene may search, and which files a stranger's scene may read."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager

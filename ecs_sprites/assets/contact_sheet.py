@@ -1,7 +1,5 @@
 """A labelled picture of a sprite's frames, with their anchors, boxes and points."""
 
-from __future__ import annotations
-
 import itertools
 import math
 import unicodedata

@@ -1,7 +1,5 @@
 """Cutting images into frames: by a grid, by rectangles or by named parts."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """Image files and Pillow's images, as pixels. Importing it loads Pillow and its codecs."""
 
-from __future__ import annotations
-
 import io
 import re
 import struct

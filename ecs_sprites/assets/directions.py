@@ -1,7 +1,5 @@
 """Sprites that face several ways: each action has one timing, and a list of frames for each direction."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any

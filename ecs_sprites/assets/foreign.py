@@ -1,7 +1,5 @@
 """Formats that are not read: what each is called, and what to do with it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """What a piece of the user's GLSL declares, which is read with no GL."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 from functools import cached_property

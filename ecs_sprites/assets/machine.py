@@ -1,7 +1,5 @@
 """A state machine as it is declared: transitions between a sprite's actions."""
 
-from __future__ import annotations
-
 import copy
 import math
 import re

@@ -1,7 +1,5 @@
 """Actions that no file spells out: those that numbered names imply, and the one of a plain animation."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """Every key of ``[sprites.NAME]``, which are also the options of `load_sprite`."""
 
-from __future__ import annotations
-
 import dataclasses
 
 from ecs_sprites.assets.action import TIMING_KEYS

@@ -1,7 +1,5 @@
 """Picking a sprite's frames by number, name, range, pattern or grid cell."""
 
-from __future__ import annotations
-
 import fnmatch
 import re
 import sys

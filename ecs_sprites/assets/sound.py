@@ -1,7 +1,5 @@
 """Sound files, as 16-bit stereo frames. WAV is read here, and everything else by soundfile."""
 
-from __future__ import annotations
-
 import io
 import struct
 from collections.abc import Iterator

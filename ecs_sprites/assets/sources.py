@@ -1,7 +1,5 @@
 """Turning a sprite's `source` (files, folders, globs, images, arrays) into one `SpriteDef`."""
 
-from __future__ import annotations
-
 import dataclasses
 import itertools
 import os

@@ -1,7 +1,5 @@
 """Making a world from a scene's sections, going on after each mistake to find the rest."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterable, Iterator, MutableMapping
 from contextlib import contextmanager

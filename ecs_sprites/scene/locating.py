@@ -1,7 +1,5 @@
 """Finding the line of a key in TOML text, which `tomllib` does not tell."""
 
-from __future__ import annotations
-
 import re
 import tomllib
 

@@ -1,7 +1,5 @@
 """Reading a scene file and those that it includes into checked sections."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections import defaultdict

@@ -1,7 +1,5 @@
 """Every key of a scene, gathered from the plugins. The validator and the JSON Schema both come from this."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any

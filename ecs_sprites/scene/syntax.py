@@ -1,7 +1,5 @@
 """Naming the likely cause of a TOML syntax error, where it is hard to see."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 

@@ -1,7 +1,5 @@
 """Filling in entities and templates from the templates that they name."""
 
-from __future__ import annotations
-
 from ecs_sprites.errors import InvalidValueError, LimitError
 from ecs_sprites.limiting import limits
 from ecs_sprites.scene.entries import Entry, Mistakes

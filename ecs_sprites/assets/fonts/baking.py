@@ -1,17 +1,14 @@
 """A TrueType font as plain pixels, so that it can be stored without its file."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import product
 from typing import Any
 
 from ecs_sprites.assets.fonts.font import Font, font_state, packed_glyphs, typeface_of
-from ecs_sprites.assets.fonts.glyph import Glyph
+from ecs_sprites.assets.fonts.glyph import ASCII, Glyph
 from ecs_sprites.assets.fonts.layout import lay_out
 from ecs_sprites.assets.fonts.typeface import Typeface
 
-_ASCII = "".join(map(chr, range(32, 127)))
 _WESTERN = "".join(map(chr, [*range(0xA0, 0x100), 0x152, 0x153, *range(0x2010, 0x2027), 0x20AC]))
 
 
@@ -45,5 +42,5 @@ def _with_pixels(state: dict[str, Any], trial: Typeface, real: Typeface) -> dict
     if trial.outlines is None:
         return state
     glyphs = {key: Glyph(form.pixels, (form.x, form.y), form.advance) for key, form in trial.glyphs().items()}
-    kerning = {pair: by for pair in (*product(_ASCII, repeat=2), *trial.pairs) if (by := real.kerning(pair))}
+    kerning = {pair: by for pair in (*product(ASCII, repeat=2), *trial.pairs) if (by := real.kerning(pair))}
     return {**state, **packed_glyphs(glyphs, kerning), "outlines": None, "runs": trial.runs}

@@ -1,19 +1,17 @@
-"""AngelCode BMFont files, and what the channels of their pages mean."""
-
-from __future__ import annotations
+"""AngelCode BMFont files in their four forms, and what the channels of their pages mean."""
 
 import re
 import struct
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
 from ecs_sprites.assets.budget import afford, spend
 from ecs_sprites.assets.decoding import read_image
-from ecs_sprites.assets.files import read_text, warn
-from ecs_sprites.assets.fonts.bmfont_forms import CHAR_KEYS, records_of
-from ecs_sprites.assets.fonts.font import Font
+from ecs_sprites.assets.files import decode_text, parse_json, parse_xml, read_text, warn
+from ecs_sprites.assets.fonts.font import Font, make_font
 from ecs_sprites.assets.fonts.glyph import Glyph, white
 from ecs_sprites.assets.formats import libgdx
 from ecs_sprites.assets.naming import without_extension
@@ -30,30 +28,31 @@ _CHARSETS = (
     *(("THAI", 222, 874), ("EASTEUROPE", 238, 1250)),
 )
 """The names and numbers that Windows has for code pages."""
+Records = Iterator[tuple[str, Mapping[str, Any]]]
+_CHAR_KEYS = ("id", "x", "y", "width", "height", "xoffset", "yoffset", "xadvance", "page", "chnl")
+_PAIR = re.compile(r'(?<![^\s"])(\w+)[ \t]*=(?:[ \t]*(?:"([^"]*)"|(?!\w+[ \t]*=)(\S+)))?')
+_LETTER = r"""\b(?:letter|char)="(?:"|[^"]{1,12})"(?=[\s/>]|$)"""
+"""A note of the character that some tools add, with no escapes."""
+_BARE_FILE = re.compile(r'\bfile=([^"\s][^"=]*\.\w+)\s*$')
+_COMMON = ("lineheight", "base", "alphachnl", "redchnl", "greenchnl", "bluechnl")
 
 
 def read_bmfont(data: bytes, file: Location, keys: Mapping[str, Any]) -> Font:
     """The font, with the page images that lie beside `file`."""
     try:
-        records = list(records_of(data, file))
-        header = dict(reversed(records))
-        if "common" not in header:
+        tagged = defaultdict(list)
+        for tag, values in _records(data, file):
+            tagged[tag.lower()].append({key.lower(): value for key, value in values.items()})
+        if "common" not in tagged:
             raise FileError("not a BMFont file: it has no common line")
-        common = header["common"]
+        common, info = tagged["common"][0], next(iter(tagged["info"]), {})
         line_height, base = _whole(common["lineheight"]), _whole(common.get("base", 0))
         contents = [_whole(common.get(f"{name}chnl", 0)) for name in ("red", "green", "blue", "alpha")]
-        spread = _spread(header["distancefield"]) if "distancefield" in header else 0
-        names = {_whole(values.get("id", 0)): str(values["file"]) for tag, values in records if tag == "page"}
-        chars = [
-            [_whole(values[key] if key in CHAR_KEYS[:5] else values.get(key, 0)) for key in CHAR_KEYS]
-            for tag, values in records
-            if tag == "char"
-        ]
-        pairs = [
-            [_whole(values[key]) for key in ("first", "second", "amount")]
-            for tag, values in records
-            if tag == "kerning"
-        ]
+        spread = _spread(tagged["distancefield"][0]) if "distancefield" in tagged else 0
+        names = {_whole(each.get("id", 0)): str(each["file"]) for each in tagged["page"]}
+        filled = (dict.fromkeys(_CHAR_KEYS[5:], 0) | each for each in tagged["char"])
+        chars = [[_whole(each[key]) for key in _CHAR_KEYS] for each in filled]
+        pairs = [[_whole(each[key]) for key in ("first", "second", "amount")] for each in tagged["kerning"]]
     except KeyError as error:
         raise FileError(f"a line of the font lacks {error.args[0].replace('lineh', 'lineH')}") from None
     except (ValueError, TypeError, AttributeError, OverflowError, struct.error) as error:
@@ -62,7 +61,7 @@ def read_bmfont(data: bytes, file: Location, keys: Mapping[str, Any]) -> Font:
     limits.check("total_pixels", area, "pixels in a font")
     afford(4 * area, "the font")
     pages = {number: _page(file, name, number) for number, name in names.items()}
-    spelt, glyphs = _characters([char[0] for char in chars], header.get("info", {})), {}
+    spelt, glyphs = _characters([char[0] for char in chars], info), {}
     for code, x, y, width, height, left, top, advance, page, channel in chars:
         if code not in spelt:
             continue  # -1 is the generator's glyph for a missing character
@@ -70,9 +69,8 @@ def read_bmfont(data: bytes, file: Location, keys: Mapping[str, Any]) -> Font:
             raise FileError(f"character {code} is on page {page}, which the font does not list")
         whole, has_alpha, is_grey = pages[page]
         pixels = whole[y : y + height, x : x + width]
-        if min(width, height) < 0 or (
-            width and height and (min(x, y) < 0 or pixels.shape[:2] != (height, width))
-        ):
+        is_outside = min(x, y) < 0 or pixels.shape[:2] != (height, width)
+        if min(width, height) < 0 or (width and height and is_outside):
             size = f"{whole.shape[1]}x{whole.shape[0]}"
             raise FileError(f"character {code}, {width}x{height} at {x}, {y}, is outside its {size} page")
         if not pixels.size:
@@ -89,7 +87,8 @@ def read_bmfont(data: bytes, file: Location, keys: Mapping[str, Any]) -> Font:
         glyphs[spelt[code]] = Glyph(pixels, (left, top), advance)
     kerning = {(spelt[a], spelt[b]): float(amount) for a, b, amount in pairs if a in spelt and b in spelt}
     options = {"filter": "linear", **keys} if spread else keys
-    return Font._of(glyphs, max(line_height, 1), kerning, options, **({"baseline": base} if base > 0 else {}))
+    more = {"baseline": base} if base > 0 else {}
+    return make_font(glyphs, max(line_height, 1), kerning, options, **more)
 
 
 def _whole(value: Any) -> int:
@@ -166,3 +165,66 @@ def _outlined(values: np.ndarray) -> np.ndarray:
 def _from_distances(pixels: np.ndarray, spread: float, in_alpha: bool) -> np.ndarray:
     distances = pixels[..., 3] if in_alpha else np.median(pixels[..., :3], axis=-1)
     return white(np.rint(np.clip((distances / 255 - 0.5) * spread + 0.5, 0, 1) * 255))
+
+
+def is_bmfont(data: bytes) -> bool:
+    """Whether `data` starts as one of the forms does."""
+    start = data[:200].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+    if start.startswith(b"{"):
+        return b'"chars"' in data or b'"glyphs"' in data
+    return bool(re.match(rb"BMF|info\s|common\s|<\?xml|<font", start))
+
+
+def _records(data: bytes, file: Location) -> Records:
+    """The tagged records of any form."""
+    if data.startswith(b"BMF"):
+        return _binary(data)
+    text = decode_text(data).lstrip()
+    if text.startswith("<"):
+        root = parse_xml(re.sub(_LETTER.encode(), b"", data), file)
+        return ((element.tag, element.attrib) for element in root.iter())
+    return _json(parse_json(text, file)) if text.startswith("{") else _lines(text)
+
+
+def _lines(text: str) -> Records:
+    for line in filter(str.strip, text.split("\n")):
+        values = {key: quoted or bare for key, quoted, bare in _PAIR.findall(re.sub(_LETTER, "", line))}
+        if line.startswith("page") and (name := _BARE_FILE.search(line)):
+            values["file"] = name[1]
+        yield line.split()[0], values
+
+
+def _json(document: Any) -> Records:
+    if "glyphs" in document and "atlas" in document:
+        raise FileError("is in msdf-atlas-gen's own form, which is not supported; export a BMFont file")
+    yield from ((tag, document[tag]) for tag in ("info", "common", "distanceField") if tag in document)
+    yield from (("page", {"id": n, "file": name}) for n, name in enumerate(document.get("pages", ())))
+    yield from (("char", values) for values in document.get("chars", ()))
+    yield from (("kerning", values) for values in document.get("kernings", ()))
+
+
+def _binary(data: bytes) -> Records:
+    if data[3:4] != b"\3":
+        raise FileError("only version 3 of the binary BMFont form is supported")
+    start = 4
+    while start < len(data):
+        kind, size = struct.unpack_from("<BI", data, start)
+        block, start = data[start + 5 : start + 5 + size], start + 5 + size
+        if len(block) < size:
+            raise ValueError("it ends early")
+        if kind == 1:
+            flags, charset = struct.unpack_from("<2xBB", block)
+            is_unicode = int(flags & 0x42 > 0)  # tools count the bits from either end
+            yield "info", {"unicode": is_unicode, "charset": charset}
+        elif kind == 2:
+            values = struct.unpack_from("<HH7x4B", block.ljust(15, b"\0"))
+            yield "common", dict(zip(_COMMON, values, strict=True))
+        elif kind == 3:
+            for number, name in enumerate(block.rstrip(b"\0").split(b"\0")):
+                yield "page", {"id": number, "file": decode_text(name)}
+        elif kind == 4:
+            for values in struct.iter_unpack("<I4H3h2B", block):
+                yield "char", dict(zip(_CHAR_KEYS, values, strict=True))
+        elif kind == 5:
+            for first, second, amount in struct.iter_unpack("<IIh", block):
+                yield "kerning", {"first": first, "second": second, "amount": amount}

@@ -1,13 +1,11 @@
 """The default font: printable ASCII in pixels, with capitals 7 high on lines of 10."""
 
-from __future__ import annotations
-
 from functools import cache
 
 import numpy as np
 
-from ecs_sprites.assets.fonts.font import Font
-from ecs_sprites.assets.fonts.glyph import Glyph, white
+from ecs_sprites.assets.fonts.font import Font, make_font
+from ecs_sprites.assets.fonts.glyph import Glyph
 
 # Each line is a character, the row that it starts on, and its rows of pixels.
 _GLYPHS = r"""
@@ -114,6 +112,7 @@ def built_in_font() -> Font:
     glyphs = {" ": Glyph(np.zeros((0, 0, 4), np.uint8), (0, 0), 3)}
     for line in _GLYPHS.strip().split("\n"):
         character, top, *rows = line.split()
-        alpha = np.array([[255 * (pixel == "#") for pixel in row] for row in rows], np.uint8)
-        glyphs[character] = Glyph(white(alpha), (0, int(top) + 1), alpha.shape[1] + 1)
-    return Font._of(glyphs, 10, {}, {})
+        ink = "".join(rows).encode().replace(b"#", b"\xff\xff\xff\xff").replace(b".", b"\xff\xff\xff\0")
+        pixels = np.frombuffer(ink, np.uint8).reshape(len(rows), -1, 4)
+        glyphs[character] = Glyph(pixels, (0, int(top) + 1), len(rows[0]) + 1)
+    return make_font(glyphs, 10, {}, {})

@@ -1,7 +1,5 @@
 """A font, as plain data that a saved world can hold."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -16,6 +14,7 @@ from ecs_sprites.spec import Flag, ListOf, Number, String
 
 SIZE, LETTER_SPACING, OUTLINE_WIDTH = Number(1, 1024), Number(-1024, 1024), Number(1, 16, whole=True)
 MOST_FALLBACKS = 64
+Kerning = Mapping[tuple[str, str], float]
 _MOST_SIZES, _LONGEST_KEPT = 32768, 200
 
 
@@ -27,28 +26,6 @@ class Font:
         """Plain data, never changed, from which the same font can be made."""
         self._typeface = Typeface(state)
         self._sizes: dict[tuple[str, float, bool], tuple[int, int]] = {}
-
-    @classmethod
-    def _of(
-        cls,
-        glyphs: Mapping[str, Glyph],
-        line_height: int,
-        kerning: Mapping[tuple[str, str], float],
-        options: Mapping[str, Any],
-        **more: Any,
-    ) -> Font:
-        if not glyphs:
-            raise InvalidValueError("the font has no characters")
-        spend(sum(FRAME_BYTES + glyph.pixels.size for glyph in glyphs.values()), "the font")
-        spacing = options.get("letter_spacing", 0)
-        state = {
-            **packed_glyphs({c: g._replace(advance=g.advance + spacing) for c, g in glyphs.items()}, kerning),
-            "line_height": int(options.get("line_height", line_height)),
-            "filter": options.get("filter", "nearest"),
-            "letter_spacing": float(spacing),
-            "outline_width": int(options.get("outline_width", 1)),
-        }
-        return cls(state | more)
 
     @property
     def characters(self) -> str:
@@ -84,7 +61,25 @@ class Font:
         return f"<Font: {len(self.characters)} characters, lines of {self.line_height} px>"
 
 
-def packed_glyphs(glyphs: Mapping[str, Glyph], kerning: Mapping[tuple[str, str], float]) -> dict[str, Any]:
+def make_font(
+    glyphs: Mapping[str, Glyph], line_height: int, kerning: Kerning, options: Mapping[str, Any], **more: Any
+) -> Font:
+    """A font of `glyphs`, with the `options` that all fonts take. `more` goes into its state as it is."""
+    if not glyphs:
+        raise InvalidValueError("the font has no characters")
+    spend(sum(FRAME_BYTES + glyph.pixels.size for glyph in glyphs.values()), "the font")
+    spacing = options.get("letter_spacing", 0)
+    state = {
+        **packed_glyphs({c: g._replace(advance=g.advance + spacing) for c, g in glyphs.items()}, kerning),
+        "line_height": int(options.get("line_height", line_height)),
+        "filter": options.get("filter", "nearest"),
+        "letter_spacing": float(spacing),
+        "outline_width": int(options.get("outline_width", 1)),
+    }
+    return Font(state | more)
+
+
+def packed_glyphs(glyphs: Mapping[str, Glyph], kerning: Kerning) -> dict[str, Any]:
     """The part of a font's state that holds its glyphs."""
     numbers = {character: number for number, character in enumerate(glyphs)}
     pairs = [(numbers[a], numbers[b], by) for (a, b), by in kerning.items() if {a, b} <= numbers.keys()]

@@ -1,13 +1,15 @@
 """One character's picture."""
 
-from __future__ import annotations
-
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ecs_sprites.assets.sprite import Frame, SpriteDef
+
+ASCII = "".join(map(chr, range(32, 127)))
+FIRST_NUMBERED = 0xF0000
+"""The private character that stands for glyph 0 of a TrueType file, where glyphs go by their numbers."""
 
 
 class Glyph(NamedTuple):

@@ -1,10 +1,9 @@
 """Text broken into lines, and each glyph's place."""
 
-from __future__ import annotations
-
 import math
 import unicodedata
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -122,15 +121,9 @@ def _may_break(text: str, index: int) -> bool:
 def _as_seen(line: list[Cell], levels: list[int]) -> list[Cell]:
     """A line from left to right: each run at or above a level is reversed, from the highest level down."""
     for level in range(max((levels[cell[0]] for cell in line), default=0), 0, -1):
-        seen: list[Cell] = []
-        run: list[Cell] = []
-        for cell in line:
-            if levels[cell[0]] >= level:
-                run.append(cell)
-            else:
-                seen += [*run[::-1], cell]
-                run = []
-        line = seen + run[::-1]
+        is_turned = [levels[cell[0]] >= level for cell in line]
+        runs = groupby(range(len(line)), is_turned.__getitem__)
+        line = [line[at] for turned, run in runs for at in sorted(run, reverse=turned)]
     return line
 
 

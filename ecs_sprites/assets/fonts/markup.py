@@ -1,14 +1,12 @@
 """Colour within a line: ``[color=red]hot[/color]``, and ``[[`` for a bracket."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 
 from ecs_sprites.colors import Rgba, parse_color
 from ecs_sprites.errors import InvalidValueError
 
-_TAG = re.compile(r"(\[\[|\[/color\]|\[color=[^\[\]\n]{1,40}\])")
+_TAG = r"(\[\[|\[/color\]|\[color=[^\[\]\n]{1,40}\])"  # not compiled here, which would slow every first text
 Span = tuple[int, int, Rgba]
 """The first letter, the one after the last, and their colour."""
 
@@ -18,7 +16,7 @@ def letters_of(text: str, markup: bool) -> tuple[str, list[Span]]:
     if not markup:
         return _composed(text), []
     pieces, spans, colors, at = [], [], list[Rgba](), 0
-    for index, piece in enumerate(_TAG.split(text)):
+    for index, piece in enumerate(re.split(_TAG, text)):
         if index % 2:
             if piece == "[/color]" and colors:
                 colors.pop()

@@ -1,7 +1,5 @@
 """A TrueType or OpenType font at one size, whose glyphs Pillow draws as they are asked for."""
 
-from __future__ import annotations
-
 import io
 import math
 import unicodedata
@@ -9,10 +7,10 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw
 
-from ecs_sprites.assets.fonts.glyph import Glyph, white
-from ecs_sprites.assets.fonts.sfnt import FIRST_NUMBERED, Sfnt
+from ecs_sprites.assets.fonts.glyph import FIRST_NUMBERED, Glyph, white
+from ecs_sprites.assets.fonts.sfnt import Sfnt
 from ecs_sprites.assets.images import check_size
 from ecs_sprites.limiting import limits
 
@@ -22,12 +20,10 @@ class Outlines:
 
     def __init__(self, data: bytes, size: float, antialias: bool) -> None:
         self.size, self._data, self._mode = size, data, "L" if antialias else "1"
-        self._pixels = 0
-
-    @cached_property
-    def sfnt(self) -> Sfnt:
-        """The file's tables."""
-        return Sfnt(self._data)
+        self._pixels, self.sfnt = 0, Sfnt(data)
+        # A font of pictures has only certain sizes, of which the next larger is scaled down.
+        sizes = sorted(float(each) for each in self.sfnt.bitmap_sizes if each) or [size]
+        self._drawn_size = next((each for each in sizes if each >= size), sizes[-1])
 
     @property
     def metrics(self) -> tuple[int, int]:
@@ -60,12 +56,6 @@ class Outlines:
     def _missing(self) -> Glyph:
         return self._draw(self._face, "\U0010ffff")
 
-    @cached_property
-    def _drawn_size(self) -> float:
-        """A font of pictures has only certain sizes, of which the next larger is scaled down."""
-        sizes = sorted(float(size) for size in self.sfnt.bitmap_sizes if size) or [self.size]
-        return next((size for size in sizes if size >= self.size), sizes[-1])
-
     def _open(self, data: bytes) -> Any:
         from PIL import ImageFont
 
@@ -77,18 +67,14 @@ class Outlines:
         return glyph
 
     def _draw(self, face: Any, character: str) -> Glyph:
-        from PIL import ImageDraw
-
         mode, scale = "RGBA" if self.sfnt.is_colored else self._mode, self.size / self._drawn_size
         box, advance = face.getbbox(character, mode), face.getlength(character, mode) * scale
         left, top, right, bottom = map(int, box)
         if scale != 1:  # outwards, to whole pixels of the scaled glyph
             left, top = (math.floor(each * scale) for each in box[:2])
             right, bottom = (math.ceil(each * scale) for each in box[2:])
-        size, drawn = (
-            (right - left, bottom - top),
-            (round((right - left) / scale), round((bottom - top) / scale)),
-        )
+        size = (right - left, bottom - top)
+        drawn = (round(size[0] / scale), round(size[1] / scale))
         check_size(*max(size, drawn), "glyph")
         if min(size) <= 0:
             return Glyph(white(np.zeros((0, 0), np.uint8)), (left, top), advance)

@@ -1,7 +1,5 @@
 """What Pillow does not tell of a TrueType or OpenType file: its characters and its kerning."""
 
-from __future__ import annotations
-
 import struct
 import unicodedata
 from bisect import bisect_left
@@ -11,10 +9,9 @@ from functools import cached_property
 from itertools import islice
 
 from ecs_sprites.assets.files import inflate
+from ecs_sprites.assets.fonts.glyph import FIRST_NUMBERED
 from ecs_sprites.errors import FileError
 
-FIRST_NUMBERED = 0xF0000
-"""In `Sfnt.numbered`, the code of glyph 0."""
 _MOST_TABLES, _MOST_SUBTABLES = 64, 2048
 _SCRIPTS = {"LATIN": b"latn", "CYRIL": b"cyrl", "GREEK": b"grek", "HIRAG": b"kana", "KATAK": b"kana"}
 _DAMAGE = (struct.error, KeyError, IndexError, ZeroDivisionError, FileError)

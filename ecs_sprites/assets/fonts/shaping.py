@@ -1,7 +1,5 @@
 """From a paragraph's characters to glyphs, in the order that they are read."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from functools import cache

@@ -10,21 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ecs_sprites.assets.fonts.glyph import Glyph, Letterform
-from ecs_sprites.assets.fonts.outlines import Outlines
-from ecs_sprites.assets.fonts.sfnt import FIRST_NUMBERED
+from ecs_sprites.assets.fonts.glyph import FIRST_NUMBERED, Glyph, Letterform
 from ecs_sprites.errors import EcsSpritesWarning
 
-_SAME_MEANING = (
-    "<compat>",
-    "<wide>",
-    "<narrow>",
-    "<small>",
-    "<initial>",
-    "<medial>",
-    "<final>",
-    "<isolated>",
-)
+_SAME_MEANING = ("<compat", "<wide", "<narrow", "<small", "<initial", "<medial", "<final", "<isolated")
 """The decompositions that change only a character's look; not so that of a fraction or a power."""
 _PLAIN_FORMS = {
     **dict.fromkeys("\u2018\u2019\u201a\u201b\u2032\u02bc\u02b9\xb4", "'"),
@@ -33,15 +22,8 @@ _PLAIN_FORMS = {
     **dict.fromkeys("\u2014\u2015", "--"),
     **dict.fromkeys("\u2022\u25e6\u2217", "*"),
     **dict.fromkeys("\u2044\u2215", "/"),
-    **{
-        "\u2039": "<",
-        "\u203a": ">",
-        "\xd7": "x",
-        "\xa9": "(C)",
-        "\xae": "(R)",
-        "\u2190": "<-",
-        "\u2192": "->",
-    },
+    **{"\u2039": "<", "\u203a": ">", "\u2190": "<-", "\u2192": "->"},
+    **{"\xd7": "x", "\xa9": "(C)", "\xae": "(R)"},
 }
 """What was typed, for the quotes, dashes and signs that word processors put in its place."""
 _MOST_KEPT = 2**16
@@ -65,14 +47,14 @@ class Typeface:
         characters, self.line_height = state["characters"], state["line_height"]
         self.outline_width: int = state.get("outline_width", 1)
         self.fallbacks = [Typeface(each) for each in state.get("fallbacks", ())]
-        self.outlines: Outlines | None = None
+        self.outlines = None
         if source := state.get("outlines"):
+            from ecs_sprites.assets.fonts.outlines import Outlines  # only such a font needs Pillow
+
             self.outlines = Outlines(source["file"].tobytes(), source["size"], source["antialias"])
         self.shown: dict[str, Shown] = {}
         """What `find` has found."""
-        self.pairs = {
-            (characters[int(a)], characters[int(b)]): amount for a, b, amount in state["kerning"].tolist()
-        }
+        self.pairs = {(characters[int(a)], characters[int(b)]): by for a, b, by in state["kerning"].tolist()}
         self._quiet, self._warned = quiet, set[str]()
         self.shaper: Any = None
         self.runs: dict[str, list[Any]] = dict(state.get("runs", ()))
@@ -80,15 +62,12 @@ class Typeface:
         self._is_colored = bool(state.get("colored"))
         self._filter, self._spacing = state["filter"], state.get("letter_spacing", 0)
         self._forms: dict[str | int, Letterform | None] = {}
-        start = 0
-        for character, (width, height, x, y, advance) in zip(
-            characters, state["metrics"].tolist(), strict=True
-        ):
+        start, metrics = 0, state["metrics"].tolist()
+        for character, (width, height, x, y, advance) in zip(characters, metrics, strict=True):
             end = start + int(width) * int(height) * 4
             pixels, start = state["pixels"][start:end].reshape(int(height), int(width), 4), end
-            self._forms[character] = Letterform(
-                Glyph(pixels, (int(x), int(y)), advance), self._filter, self._is_colored
-            )
+            glyph = Glyph(pixels, (int(x), int(y)), advance)
+            self._forms[character] = Letterform(glyph, self._filter, self._is_colored)
         self.baseline: int = state["baseline"] if "baseline" in state else self._foot()
 
     def own(self, character: str) -> Letterform | None:
@@ -105,10 +84,7 @@ class Typeface:
 
     def glyphs(self) -> dict[str, Letterform]:
         """Those that it has drawn so far. One that goes by its number has a private character."""
-        forms = self._forms.items()
-        return {
-            key if isinstance(key, str) else chr(FIRST_NUMBERED + key): form for key, form in forms if form
-        }
+        return {k if isinstance(k, str) else chr(FIRST_NUMBERED + k): v for k, v in self._forms.items() if v}
 
     def kerning(self, pair: tuple[str, str]) -> float:
         """Pixels to add between two characters."""

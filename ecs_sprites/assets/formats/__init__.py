@@ -3,8 +3,6 @@
 Those that a plain picture does not need are imported when they are first used, for a quicker start.
 """
 
-from __future__ import annotations
-
 import io
 import os
 import re

@@ -1,7 +1,5 @@
 """Animated PNG. Pillow only decodes each picture, as its own blending and disposal are inexact."""
 
-from __future__ import annotations
-
 import struct
 import zlib
 

@@ -1,7 +1,5 @@
 """The sheets that Aseprite exports: hash or array JSON, with durations, tags and slices."""
 
-from __future__ import annotations
-
 import dataclasses
 import itertools
 import re

@@ -1,7 +1,5 @@
 """Reading little-endian binary files without running off their end."""
 
-from __future__ import annotations
-
 import struct
 from typing import Any
 

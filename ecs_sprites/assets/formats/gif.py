@@ -1,7 +1,5 @@
 """GIF, composed as browsers do it. Pillow only unpacks each picture, as its own disposal differs."""
 
-from __future__ import annotations
-
 import struct
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """The frame entries that TexturePacker's JSON has, and that Aseprite and other packers copy."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ecs_sprites.assets.formats.fields import Fields

@@ -1,7 +1,5 @@
 """libGDX and Spine ``.atlas`` text, in the old syntax (``xy``, ``orig``) and the new (``bounds``)."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, field
 

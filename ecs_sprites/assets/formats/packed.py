@@ -1,7 +1,5 @@
 """``meta.ecs_sprites``: what ``ecs-sprites pack`` adds to TexturePacker JSON, so that nothing is lost."""
 
-from __future__ import annotations
-
 import dataclasses
 from collections.abc import Mapping, Sequence
 from typing import Any

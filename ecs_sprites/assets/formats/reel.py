@@ -1,7 +1,5 @@
 """What the animated image formats share: whole pictures, each with a time, played in turn."""
 
-from __future__ import annotations
-
 import dataclasses
 
 import numpy as np

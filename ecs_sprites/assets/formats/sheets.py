@@ -1,7 +1,5 @@
 """What the atlas formats share: finding page images, and rebuilding frames from regions of them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from pathlib import PureWindowsPath
 

@@ -1,7 +1,5 @@
 """``.sprite`` text: a name, then for each action a bracketed header and one image path a line."""
 
-from __future__ import annotations
-
 from ecs_sprites.assets.action import Action
 from ecs_sprites.assets.cutting import whole_frame
 from ecs_sprites.assets.decoding import read_image

@@ -1,7 +1,5 @@
 """Starling and Sparrow XML, as TexturePacker, Adobe Animate and Kenney's packs write it."""
 
-from __future__ import annotations
-
 from xml.etree.ElementTree import Element
 
 from ecs_sprites.assets.formats.fields import Fields

@@ -1,7 +1,5 @@
 """Aseprite's tags and slices, which mean the same in its own files and in its JSON."""
 
-from __future__ import annotations
-
 import dataclasses
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass

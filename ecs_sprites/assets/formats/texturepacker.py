@@ -1,7 +1,5 @@
 """TexturePacker JSON: hash or array, with the Phaser and Pixi dialects."""
 
-from __future__ import annotations
-
 import os
 from collections import deque
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Animated WebP, which libwebp composes."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ecs_sprites.assets.decoding import decoding, open_image

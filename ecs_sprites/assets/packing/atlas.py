@@ -1,7 +1,5 @@
 """Packing a whole set of images into pages."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any

@@ -4,8 +4,6 @@ It needs every size in advance and costs rectangles x distinct sizes, but wastes
 MaxRects, so the batch packer tries it as often as its budget allows.
 """
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """An open page of rectangles, which takes them one at a time."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """An image made ready for packing: checked, trimmed, and painted on a page with its padding."""
 
-from __future__ import annotations
-
 import hashlib
 import reprlib
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """A packed sprite as TexturePacker hash JSON, one document for each page."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Bisection: each placement cuts one free rectangle in two."""
 
-from __future__ import annotations
-
 from bisect import bisect_left, insort
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Laying out a whole set of rectangles on as few and as small pages as can be found."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """MaxRects: free space as all of its largest rectangles, which may overlap."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ecs_sprites.assets.packing.guillotine import Spot

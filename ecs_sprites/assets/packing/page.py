@@ -1,7 +1,5 @@
 """An open page of pixels, which takes images one at a time."""
 
-from __future__ import annotations
-
 import numpy as np
 from PIL import Image
 

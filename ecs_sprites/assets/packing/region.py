@@ -1,7 +1,5 @@
 """Where an image lies in an atlas, and the way from its coordinates to the page's."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Replacing several files so that a failure leaves all the old ones as they were."""
 
-from __future__ import annotations
-
 import os
 import shutil
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """Writing a sprite as an atlas, without harm to any file that is not an earlier one."""
 
-from __future__ import annotations
-
 import itertools
 import os
 import re

@@ -1,7 +1,5 @@
 """Skyline: rectangles rest on the outline of those before them."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 
 from ecs_sprites.assets.packing.guillotine import Guillotine, Spot

@@ -3,8 +3,6 @@
 A stamp holds the page's number and a digest of the content, so it also shows whether the file was edited.
 """
 
-from __future__ import annotations
-
 import hashlib
 import io
 import json

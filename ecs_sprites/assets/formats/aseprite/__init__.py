@@ -1,7 +1,5 @@
 """Aseprite's own files, ``.aseprite`` and ``.ase``."""
 
-from __future__ import annotations
-
 from ecs_sprites.assets.files import warn
 from ecs_sprites.assets.formats.aseprite.composite import Compositor
 from ecs_sprites.assets.formats.aseprite.parse import parse

@@ -3,8 +3,6 @@
 A mode takes the backdrop's and the source's colours, as rows of red, green and blue from 0 to 255.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The chunks of an Aseprite file, with their pixels still packed."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
