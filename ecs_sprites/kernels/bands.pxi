@@ -5,92 +5,68 @@
 
 cdef enum:
     MOST_BANDS = 32  # at once, with a bit for each in a word
-    BATCH = 16 * BLOCK  # rows between looks at whether a band is full
     AHEAD = 12  # entries that are fetched before they are needed
     BAND_PIXELS = 150_000  # at most, unless the picture is very wide
-    KEPT_BYTES = 1 << 23  # of a workspace's lists, between pictures
+
+cdef struct Job:
+    const Scene *scene
+    Placing placing
+    Scratch *scratches
+    Laying laying
 
 
-cdef class Workspace:
-    """The memory that one thread draws with. Nothing that it holds is used for a second picture."""
-
+cdef int draw_picture(const Scene *scene, Band picture, Laying laying, double work) except -1:
+    cdef int threads = threads_for(work), thread, lines = picture.bottom
+    cdef size_t count = max(scene.rows.count - scene.rows.first, 0) + <size_t>BLOCK
+    cdef size_t batches = count // BATCH + 1, hidden = hidden_length(picture.width) * sizeof(uint32_t)
+    cdef size_t own = (count * sizeof(Seen) + hidden + laying_bytes(&laying) + 127) // 64 * 64
+    cdef Workspace workspace = take_workspace(
+        threads, <uint64_t>own * threads + <uint64_t>count * (sizeof(Entry) + 4) + batches * sizeof(int)
+    )
+    cdef Job job
+    cdef Placing *placing = &job.placing
     cdef Scratch *scratch
-    cdef void *memory
-    cdef void *lists
-    cdef size_t room
-
-    def __cinit__(self):
-        self.memory = calloc(1, sizeof(Scratch) + 64)
-        if not self.memory:
-            raise MemoryError
-        self.scratch = <Scratch *>(<uintptr_t>self.memory // 64 * 64 + 64)
-
-    def __dealloc__(self):
-        free(self.memory)
-        free(self.lists)
-
-    cdef make_room(self, int rows, int width):
-        cdef size_t count = max(rows, 0) + BLOCK, row_bytes = sizeof(Entry) + sizeof(Seen) + sizeof(uint32_t)
-        cdef uint64_t needed = <uint64_t>count * row_bytes + hidden_length(width) * sizeof(uint32_t)
-        if needed > self.room:
-            free(self.lists)
-            self.lists = malloc(needed) if <size_t>needed == needed else NULL
-            self.room = needed if self.lists else 0
-            if not self.lists:
-                raise MemoryError
-        self.scratch.entries = <Entry *>self.lists
-        self.scratch.seen = <Seen *>(self.scratch.entries + count)
-        self.scratch.reached = <uint32_t *>(self.scratch.seen + count)
-        self.scratch.hidden.words = self.scratch.reached + count
+    job.scene, job.scratches, job.laying, placing.part = scene, workspace.scratches, laying, picture
+    # Threads end together only if each has several bands.
+    placing.shift = 5 + (picture.width * <int>MOST_LINES <= BAND_PIXELS and lines > (threads - 1) * 256)
+    placing.entries = <Entry *>(workspace.lists + own * threads)
+    placing.reached = <uint32_t *>(placing.entries + count)
+    placing.is_placed = <int *>(placing.reached + count)
+    for thread in range(threads):
+        scratch = &workspace.scratches[thread]
+        scratch.entries, scratch.reached = placing.entries, placing.reached
+        scratch.seen = <Seen *>(workspace.lists + own * thread)
+        scratch.hidden.words = <uint32_t *>(scratch.seen + count)
+        scratch.spare = <char *>scratch.hidden.words + hidden
+    while placing.part.top < lines:
+        placing.part.bottom, placing.taken = min(placing.part.top + (<int>MOST_BANDS << placing.shift), lines), 0
+        memset(placing.is_placed, 0, batches * sizeof(int))
+        run_in_parts(draw_band, &job, placing.part.bottom - placing.part.top, 1 << placing.shift, threads)
+        placing.part.top = placing.part.bottom
+    return put_back(workspace)
 
 
-# Fresh memory would cost a small picture more than its drawing does.
-cdef list spare_workspaces = []
-
-
-cdef Workspace take_workspace():
-    cdef Workspace workspace = spare_workspaces.pop() if spare_workspaces else Workspace()
-    start_looks(&workspace.scratch.looks)
-    start_cache(&workspace.scratch.cache)
-    return workspace
-
-
-cdef put_back(Workspace workspace):
-    if workspace.room > KEPT_BYTES:
-        free(workspace.lists)
-        workspace.lists, workspace.room = NULL, 0
-    spare_workspaces.append(workspace)
-
-
-cdef void draw_bands(
-    const Scene *scene, Band part, Scratch *scratch, const uint32_t *background
-) noexcept nogil:
-    """Draw some lines of the picture, over `background` unless that is NULL."""
-    cdef int shift = 6 if part.width * <int>MOST_LINES <= BAND_PIXELS else 5
-    cdef int end = part.bottom, rows = scene.rows.count - scene.rows.first, number, placed, first, seen
-    cdef bint is_dense
-    cdef Band band = part
-    memset(scratch.hidden.words, 255, hidden_length(part.width) * sizeof(uint32_t))
-    while part.top < end:
-        part.bottom, placed = min(part.top + (<int>MOST_BANDS << shift), end), 0
-        for number in range(((part.bottom - part.top - 1) >> shift) + 1):
-            band.top = part.top + (number << shift)
-            band.bottom = min(band.top + (1 << shift), part.bottom)
-            start_hidden(&scratch.hidden, band.width, band.bottom - band.top)
-            scratch.stack.count = seen = first = is_dense = 0
-            # Rows are placed only as they are needed, so that those behind a full picture cost nothing.
-            while first < rows and not all_is_hidden(&scratch.hidden):
-                while placed < min(first + <int>BATCH, rows):
-                    place_block(scene, &part, shift, scratch, placed)
-                    placed += BLOCK
-                seen = find_seen(
-                    scene, &band, number, scratch, first, min(first + <int>BATCH, placed), seen, &is_dense
-                )
-                first += BATCH
-            if background and needs_clearing(scene, &band, scratch):
-                fill(&band, 0, band.top, band.width, band.bottom, background[0])
-            paint_seen(scene, &band, scratch, seen)
-        part.top = part.bottom
+cdef void draw_band(void *shared, int thread, int start, int stop) noexcept nogil:
+    cdef Job *job = <Job *>shared
+    cdef const Scene *scene = job.scene
+    cdef Scratch *scratch = &job.scratches[thread]
+    cdef Band band = job.placing.part
+    cdef int rows = scene.rows.count - scene.rows.first, number = start >> job.placing.shift, first = 0, seen = 0
+    cdef bint is_dense = False
+    if start_scratch(scratch, job.scratches):
+        memset(scratch.hidden.words, 255, hidden_length(band.width) * sizeof(uint32_t))
+        start_laying(&job.laying, scratch.spare)
+    band.top, band.bottom, scratch.stack.count = band.top + start, band.top + stop, 0
+    start_hidden(&scratch.hidden, band.width, stop - start)
+    # Rows are placed only as they are needed, so that those behind a full picture cost nothing.
+    while first < rows and not all_is_hidden(&scratch.hidden):
+        place_batch(scene, &job.placing, scratch, first // <int>BATCH)
+        seen = find_seen(scene, &band, number, scratch, first, min(first + <int>BATCH, rows), seen, &is_dense)
+        first += BATCH
+    if scene.clears and needs_clearing(scene, &band, scratch):
+        fill(&band, 0, band.top, band.width, band.bottom, scene.background)
+    paint_seen(scene, &band, scratch, seen)
+    lay_band(&job.laying, &band, scratch.spare)
 
 
 cdef inline bint needs_clearing(const Scene *scene, const Band *band, Scratch *scratch) noexcept nogil:

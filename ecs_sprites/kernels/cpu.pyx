@@ -1,4 +1,15 @@
-"""What the processor can do."""
+"""What the processor can do, and sharing a loop among its cores."""
+
+import os
+
+from libc.stdlib cimport getenv
+
+cdef extern from "threads.h":
+    enum:
+        MOST_THREADS
+    void run_parts(Work work, void *job, int count, int step, int threads)
+    void end_workers()
+    void forget_workers()
 
 cdef extern from *:
     """
@@ -18,7 +29,46 @@ cdef extern from *:
     """
     bint cpu_has_avx2()
 
+THREAD_WORK = 60_000
+"""The nanoseconds of work that pay for waking a thread."""
+cdef int cores = 0
+
 
 def has_avx2():
     """Whether it runs AVX2 and the bit instructions that came with it."""
     return cpu_has_avx2()
+
+
+cdef int threads_for(double nanoseconds) except -1:
+    """How many threads so much work repays. ECS_SPRITES_THREADS is the most, or else the cores up to 8."""
+    global cores
+    cdef double wanted = nanoseconds / THREAD_WORK
+    if not wanted >= 2:
+        return 1
+    cdef const char *setting = getenv("ECS_SPRITES_THREADS")
+    if setting and (text := setting.decode("utf-8", "replace").strip()):
+        if not text.isdecimal() or int(text) < 1:
+            raise ValueError(f"ECS_SPRITES_THREADS must be a whole number from 1 up, not {text!r}.")
+        return <int>min(wanted, <double>min(int(text), <int>MOST_THREADS))
+    if not cores:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return <int>min(wanted, cores, 8)  # beyond about 8, the kernels wait for memory
+
+
+cdef void run_in_parts(Work work, void *job, int count, int step, int threads) noexcept:
+    """Call `work`, without the GIL, on ranges of `step` items that cover `range(count)` once."""
+    run_parts(work, job, count, step, min(threads, (count - 1) // step + 1))
+
+
+def _before_fork():
+    end_workers()
+
+
+def _in_child():
+    global cores
+    cores = 0
+    forget_workers()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_before_fork, after_in_child=_in_child)

@@ -97,3 +97,47 @@ OUT_OF_LINE void lay_lit(
     const Words pixels = lit(load_some(from + most, rest), light, step, most, stretch);
     store_some(to + most, replaces ? pixels : over(pixels, load_some(to + most, rest)), rest);
 }
+
+/* How a layer is multiplied by the light and laid on `target`; there is nothing to do if that has no pixels.
+ * The light has `columns` by `lines` pixels, and is stretched to fit. It is never kept. */
+typedef struct {
+    Band target;
+    const Light *lights;
+    int count, columns, lines, replaces;
+    float ambient[3];
+} Laying;
+
+INLINE size_t stretch_bytes(const Laying *laying) {
+    return in_vectors(laying->target.width) / LANES * sizeof(Picks);
+}
+
+/* The memory that each thread needs. */
+INLINE size_t laying_bytes(const Laying *laying) {
+    const size_t line = 3 * sizeof(float) * in_vectors(laying->columns);
+    return 64 + stretch_bytes(laying) + line + laying->count * sizeof(Light);
+}
+
+INLINE char *aligned(void *memory) { return (char *)memory + -(uintptr_t)memory % 64; }
+
+INLINE void start_laying(const Laying *laying, void *memory) {
+    if (laying->target.width != laying->columns)
+        find_stretch((Picks *)aligned(memory), laying->target.width, laying->columns);
+}
+
+OUT_OF_LINE void lay_band(const Laying *laying, const Band *layer, void *memory) {
+    enum { LINES = 16 }; /* that share a list of the lights near them */
+    const Band *target = &laying->target;
+    const Picks *stretch = target->width == laying->columns ? NULL : (Picks *)aligned(memory);
+    const int step = in_vectors(laying->columns);
+    float *light = (float *)(aligned(memory) + stretch_bytes(laying));
+    Light *near = (Light *)(light + 3 * step);
+    for (int y = layer->top, known = -1, listed = 0, found = 0; target->pixels && y < layer->bottom; y++) {
+        const int source = (2 * (int64_t)y + 1) * laying->lines / (2 * target->bottom);
+        if (source >= listed)
+            listed = source + LINES, found = lights_near(near, laying->lights, laying->count, source, listed);
+        if (source != known) shine(light, step, known = source, laying->ambient, near, found);
+        lay_lit(
+            pixel_at(target, 0, y), pixel_at(layer, 0, y), target->width, light, step, stretch, laying->replaces
+        );
+    }
+}

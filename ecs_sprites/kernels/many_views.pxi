@@ -18,61 +18,51 @@ cdef struct Bunch:
 cdef struct Extent:
     float left, top, right, bottom
 
+cdef struct Views:
+    const Scene *scene
+    Band first
+    Py_ssize_t words  # of each picture
+    const double *shifts
+    Scratch *scratches
+    Bunch *bunches
+    Extent *extents
+    int bunch_count
 
-cdef class ManyViews:
-    """What `model` would draw, in each of `targets`, with its view at each of `shifts`. It is not turned."""
 
-    cdef Rasteriser model
-    cdef uint32_t[:, :, :] targets
-    cdef const double[:, :] shifts
-    cdef Bunch *bunches
-    cdef Extent *extents
-    cdef int count
+cdef int draw_pictures(const Scene *scene, Band first, const double *shifts, int count) except -1:
+    """Pictures that lie end to end, with the view at each of `shifts`. It is not turned."""
+    cdef Py_ssize_t words = first.step * first.bottom
+    cdef int threads = threads_for(<double>count * words / 4), thread
+    cdef size_t bunches = max(scene.rows.count - scene.rows.first + BUNCH - 1, 0) // BUNCH
+    cdef size_t own = (bunches * BUNCH + 1) * sizeof(int)
+    cdef Workspace workspace = take_workspace(
+        threads, <uint64_t>bunches * (sizeof(Bunch) + sizeof(Extent)) + <uint64_t>own * threads
+    )
+    cdef Views views = Views(scene, first, words, shifts, workspace.scratches, NULL, NULL, bunches)
+    views.bunches = <Bunch *>workspace.lists
+    views.extents = <Extent *>(views.bunches + bunches)
+    for thread in range(threads):
+        workspace.scratches[thread].spare = <char *>(views.extents + bunches) + own * thread
+    measure(scene[0], views.bunches, views.extents, bunches)
+    run_in_parts(draw_views, &views, count, 1, threads)
+    return put_back(workspace)
 
-    def __init__(self, Rasteriser model not None, uint32_t[:, :, :] targets not None, shifts):
-        self.model, self.targets, self.shifts = model, targets, shifts
-        sizes = (targets.shape[0], targets.shape[1], targets.shape[2], self.shifts.shape[1])
-        if sizes != (self.shifts.shape[0], model.target.shape[0], model.target.shape[1], 2):
-            raise ValueError("there must be a shift for each picture, and all must have the model's size")
-        if targets.shape[2] > 1 and targets.strides[2] != 4:
-            raise ValueError("each line of a picture must be one piece of memory")
-        self.count = max(model.scene.rows.count - model.scene.rows.first + BUNCH - 1, 0) // BUNCH
-        self.bunches = <Bunch *>malloc((self.count + 1) * sizeof(Bunch))
-        self.extents = <Extent *>malloc((self.count + 1) * sizeof(Extent))
-        if not (self.bunches and self.extents):
-            raise MemoryError
-        measure(model.scene, self.bunches, self.extents, self.count)
 
-    def __dealloc__(self):
-        free(self.bunches)
-        free(self.extents)
-
-    def draw(self, int first, int end):
-        """Draw the pictures from `first` up to `end`, without the GIL."""
-        cdef Scene scene = self.model.scene
-        cdef Py_ssize_t step = self.targets.strides[1] // 4
-        cdef Band band = Band(NULL, step, self.targets.shape[2], 0, self.targets.shape[1])
-        cdef bint clears = self.model.background is not None
-        cdef uint32_t background = self.model.background if clears else 0
-        cdef Workspace workspace = take_workspace()
-        cdef Scratch *scratch = workspace.scratch
-        cdef int *rows = <int *>malloc((<size_t>self.count * BUNCH + 1) * sizeof(int))
-        cdef int view, place, found
-        try:
-            if not rows:
-                raise MemoryError
-            with nogil:
-                for view in range(max(first, 0), min(end, self.targets.shape[0])):
-                    band.pixels = &self.targets[view, 0, 0]
-                    scene.lens.shift[0], scene.lens.shift[1] = self.shifts[view, 0], self.shifts[view, 1]
-                    if clears:
-                        fill(&band, 0, 0, band.width, band.bottom, background)
-                    found = rows_near(&scene, self.bunches, self.extents, self.count, rows)
-                    for place in range(found):
-                        paint_row(&scene, band, scratch, rows[place])
-        finally:
-            put_back(workspace)
-            free(rows)
+cdef void draw_views(void *shared, int thread, int start, int stop) noexcept nogil:
+    cdef const Views *views = <Views *>shared
+    cdef Scene scene = views.scene[0]
+    cdef Scratch *scratch = &views.scratches[thread]
+    cdef Band band = views.first
+    cdef int *rows = <int *>scratch.spare
+    cdef int view, place
+    start_scratch(scratch, views.scratches)
+    for view in range(start, stop):
+        band.pixels = views.first.pixels + view * views.words
+        scene.lens.shift[0], scene.lens.shift[1] = views.shifts[2 * view], views.shifts[2 * view + 1]
+        if scene.clears:
+            fill(&band, 0, 0, band.width, band.bottom, scene.background)
+        for place in range(rows_near(&scene, views.bunches, views.extents, views.bunch_count, rows)):
+            paint_row(&scene, band, scratch, rows[place])
 
 
 cdef inline void paint_row(const Scene *scene, Band band, Scratch *scratch, int row) noexcept nogil:

@@ -1,4 +1,4 @@
-# The rasteriser's C. outline_cache.h includes all the rest.
+# The rasteriser's C. outline_cache.h includes all the rest but the light.
 
 from libc.stdint cimport uint32_t, uint64_t
 
@@ -102,7 +102,7 @@ cdef extern from "outline_cache.h" nogil:
     void blend_fragments(const Band *band, const Fragments *stack, int first, int end, const Paint *paint)
     void draw_block(const Band *band, const Quad *quad, const Paint *paint)
 
-    void start_cache(Cache *cache)
+    void start_cache(Cache *cache, Cache *first)
     bint is_half_full(const Cache *cache)
     void *cached(const Cache *cache, uint32_t start)
     bint can_be_cached(Cell cell)
@@ -127,3 +127,19 @@ cdef extern from "outline_cache.h" nogil:
     )
     bint is_only_outlined(const Quad *quad)
     bint take_outline(Cache *cache, Quad *quad, Cell *cell, Paint *paint)
+
+
+cdef extern from "lighting.h" nogil:
+    ctypedef struct Light:
+        pass
+
+    ctypedef struct Laying:
+        Band target
+        const Light *lights
+        int count, columns, lines
+        bint replaces
+        float ambient[3]
+
+    size_t laying_bytes(const Laying *laying)
+    void start_laying(const Laying *laying, void *memory)
+    void lay_band(const Laying *laying, const Band *layer, void *memory)

@@ -1,7 +1,18 @@
 # Part of raster.pyx: finding where each row lies in the picture, and whether it has a cached sprite.
 
+cdef extern from * nogil:
+    """
+    #define read_shared(number) __atomic_load_n(number, __ATOMIC_ACQUIRE)
+    #define take_next(counter) __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED)
+    #define publish(flag) __atomic_store_n(flag, 1, __ATOMIC_RELEASE)
+    """
+    int read_shared(int *number)
+    int take_next(int *counter)
+    void publish(int *flag)
+
 cdef enum:
     BLOCK = 64  # rows of the draw list at a time, with a bit for each in a word
+    BATCH = 16 * BLOCK  # rows that a thread takes to place, and between looks at whether a band is full
 
 cdef struct Entry:
     # A row's pixels, perhaps outside the picture. For a cached sprite, `right` is instead its start in the
@@ -19,14 +30,36 @@ cdef struct Seen:
     int fragments  # where the row's own start on the stack; or -1
     uint64_t lines  # a bit for each line of the band in which a cached sprite shows
 
-cdef struct Scratch:
+cdef struct Placing:
+    # What the threads share, for some lines of the picture.
+    Band part
+    int shift  # a band has `1 << shift` lines
     Entry *entries  # for each row, from the front
     uint32_t *reached  # the same, with a bit for each band that it reaches
+    int *is_placed  # for each batch
+    int taken  # how many batches some thread has started on
+
+cdef struct Scratch:
+    # One thread's.
+    bint is_started
+    Entry *entries  # the `Placing`'s
+    uint32_t *reached
     Seen *seen
+    void *spare
     Hidden hidden
     Looks looks
     Fragments stack
     Cache cache
+
+
+cdef inline void place_batch(const Scene *scene, Placing *placing, Scratch *scratch, int batch) noexcept nogil:
+    """Return once a batch is placed. While another thread is at it, this one places the next."""
+    cdef int rows = scene.rows.count - scene.rows.first, batches = (rows - 1) // <int>BATCH + 1, own, block
+    while not read_shared(&placing.is_placed[batch]):
+        if read_shared(&placing.taken) < batches and (own := take_next(&placing.taken)) < batches:
+            for block in range((min(rows - own * <int>BATCH, <int>BATCH) - 1) // <int>BLOCK + 1):
+                place_block(scene, &placing.part, placing.shift, scratch, own * <int>BATCH + block * <int>BLOCK)
+            publish(&placing.is_placed[own])
 
 
 cdef void place_block(

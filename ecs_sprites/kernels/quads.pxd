@@ -35,6 +35,7 @@ cdef struct Rows:
     Attribute shaping[MOST_SHAPING]  # the attributes, other than those in `UNSHAPING`, that rows do not share
     int shaping_count
     bint has_outlines, has_matrices  # whether any row may have one
+    # raster.pyx fills these by their order in `ATTRIBUTES` and `PACKED`.
     Attribute position, sprite, frame, style, color, scale, rotation, anchor, crop, matrix_x, matrix_y, flash
     Attribute outline, form
     Packed layer, cutoff, blend, filter, flip_x, flip_y, visible, shape, tiled
@@ -62,6 +63,8 @@ cdef struct Scene:
     Py_ssize_t frame_count, sprite_count, layer_count, texel_count, lowest_layer
     Lens lens
     int min_alpha
+    bint clears
+    uint32_t background
     bint is_crowded  # whether it pays for cached sprites to hide and be hidden
 
 

@@ -38,9 +38,11 @@ typedef struct {
     ALIGNED uint32_t texels[];
 } CachedSprite;
 
-/* Each table has the starts in `words` of what was made, or 0. What loses its slot is made again. */
+/* One thread's. Each table has the starts of what was made, or 0. What loses its slot is made again.
+ *
+ * Starts are counted from the `words` of the first thread's cache, so that any thread can follow them. */
 typedef struct {
-    uint32_t used;
+    uint32_t *base, used, end;
     uint32_t maps[1 << SLOT_BITS], sprites[1 << SLOT_BITS], outlined[1 << SLOT_BITS];
     uint32_t scale_keys[1 << SCALE_BITS];
     uint32_t scales[1 << SCALE_BITS][64]; /* a map for each 64th of a pixel at which a sprite may start */
@@ -48,20 +50,21 @@ typedef struct {
     ALIGNED uint32_t words[CACHE_WORDS];
 } Cache;
 
-INLINE void start_cache(Cache *cache) {
+INLINE void start_cache(Cache *cache, Cache *first) {
     memset(cache, 0, offsetof(Cache, scales));
-    cache->used = 16;
+    const uint32_t start = cache->words - first->words;
+    cache->base = first->words, cache->used = start + 16, cache->end = start + CACHE_WORDS;
 }
 
 INLINE uint32_t slot_of(uint32_t key, int bits) { return key * 0x9E3779B1u >> (32 - bits); }
-INLINE void *cached(const Cache *cache, uint32_t start) { return (void *)(cache->words + start); }
+INLINE void *cached(const Cache *cache, uint32_t start) { return cache->base + start; }
 
-INLINE int is_half_full(const Cache *cache) { return cache->used > CACHE_WORDS / 2; }
+INLINE int is_half_full(const Cache *cache) { return cache->end - cache->used < CACHE_WORDS / 2; }
 
 /* The start of so many new bytes, or 0 if there is no room. */
 INLINE uint32_t reserve(Cache *cache, size_t bytes) {
     const uint32_t start = cache->used, words = (bytes + 63) / 64 * 16;
-    if (words > CACHE_WORDS - start) return 0;
+    if (words > cache->end - start) return 0;
     cache->used += words;
     return start;
 }

@@ -1,12 +1,12 @@
 """Ambient light and lights, beside pictures that are worked out with Pillow and numpy."""
 
-import ecs_sprites.kernels.lighting as kernel
 import numpy as np
 import pytest
 from PIL import Image, ImageChops
 
 import ecs_sprites as es
 from ecs_sprites.render import RenderSystem
+from ecs_sprites.render.pictures import system_for
 from tests.render.helper import DRAW_CALLS, WHITE, difference, noise, solid, world_with
 
 SIZE = (48, 36)
@@ -148,6 +148,10 @@ def test_the_kernels_stay_inside_their_arrays(seed):
     height, width, lines, columns = random.integers(1, 40, 4)
     guarded, lights = np.full((height + 2, width + 2), 9, np.uint32), random.choice(WILD, (seed * 3, 8))
     layer = random.integers(0, 2**32, (height, width), np.uint32)
-    kernel.lay(guarded[1:-1, 1:-1], layer, lights, (0, 1, 2), (columns, lines), seed % 2, -3, 99)
+    system = system_for(world_with(), "software")
+    system.pack()
+    light = (guarded[1:-1, 1:-1], seed % 2, (columns, lines), (0, 1, 2), lights)
+    system._back_end._rasteriser().draw(layer, range(0), system._back_end.scene.view, None, light)
+    assert (guarded != 9).any()
     guarded[1:-1, 1:-1] = 9
     assert (guarded == 9).all()

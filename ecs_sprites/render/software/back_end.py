@@ -2,37 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache, partial
-from typing import Any
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 
-import ecs_sprites.kernels.lighting as lighting
 import ecs_sprites.kernels.raster as raster
 from ecs_sprites.colors import Rgba
 from ecs_sprites.ecs.store import Store
-from ecs_sprites.kernels.threads import run_in_parts
 from ecs_sprites.render.attributes import FIELDS, ITEMS, NAMES_OF, STYLE_BITS
 from ecs_sprites.render.extract.extractor import Extractor
-from ecs_sprites.render.extract.lights import Lights
 from ecs_sprites.render.extract.source import Source
 from ecs_sprites.render.frames import FrameTable
-from ecs_sprites.render.passes import Batch, Pass, sprite_pass
+from ecs_sprites.render.passes import Batch, Material, Pass, sprite_pass
 from ecs_sprites.render.viewport import Viewport
-from ecs_sprites.stage.camera import View
 
-_THREAD_WORK = 200_000
-"""The nanoseconds of work that pay for starting a thread."""
-_LIGHT_WORK = 10_000
-"""Those that one light takes."""
 _PACKED = {
     field.keyword: (NAMES_OF[field][0], STYLE_BITS[field], field.bits) for field in FIELDS if field.bits
 }
 _BLACK, _NO_ROW = 0xFF000000, 0xFFFFFFFF
-_DAYLIGHT = np.zeros((0, 8), np.float32), (1, 1, 1), (1, 1)
-_Stage = tuple[Callable[[int, int], object], float]
-"""What draws the lines from one up to another, and about how many nanoseconds all of them take."""
+_DAYLIGHT = (1, 1), (1, 1, 1), np.zeros((0, 8), np.float32)
+_NO_BATCH = (Batch(range(0), Material()),)
 
 
 class ArrayRows:
@@ -135,62 +125,56 @@ class SoftwareBackEnd:
 
     def pictures(self, job: Pass, shifts: np.ndarray) -> np.ndarray:
         """`picture` for each of many shifts of the pass's view."""
-        pixels = np.empty((len(shifts), *job.view.size[::-1], 4), np.uint8)
-        words, start = pixels.view(np.uint32)[..., 0], job.background and _word(job.background)
+        words = np.empty((len(shifts), *job.view.size[::-1]), np.uint32)
         if job.lights is not None:
             for target, (x, y) in zip(words, shifts.tolist(), strict=True):
                 self._carry_out(target, job._replace(view=job.view._replace(shift=(x, y))), True)
-            return pixels
-        for span in [batch.rows for batch in job.batches] or [range(0)]:
-            many = raster.ManyViews(self._rasteriser(words[0], span, job.view, start, 0), words, shifts)
-            run_in_parts(many.draw, len(words), 8 * _THREAD_WORK // words[0].size)
-            start = None
-        return pixels
+        else:
+            rasteriser, start = self._rasteriser(), job.background and _word(job.background)
+            for batch in job.batches or _NO_BATCH:
+                rasteriser.draw_many(words, batch.rows, job.view, start, np.ascontiguousarray(shifts, float))
+                start = None
+        return words[..., None].view(np.uint8)
 
     def top_rows(self, min_alpha: int) -> np.ndarray:
         """For each pixel of the view, the last row of the draw list that has `min_alpha` there, or -1."""
         job = sprite_pass(self.scene, None, "stretch", None)
         rows = np.empty(job.view.size[::-1], np.int32)
-        self._rasterise(rows.view(np.uint32), job, _NO_ROW, int(min_alpha))
-        for target, inner in _inner_targets(rows.view(np.uint32), job):
+        self._rasterise(rows, job, _NO_ROW, min_alpha)
+        for target, inner in _inner_targets(rows, job):
             hides = inner.background is not None and inner.background[3] >= min_alpha
-            self._rasterise(target, inner, _NO_ROW if hides else None, int(min_alpha))
+            self._rasterise(target, inner, _NO_ROW if hides else None, min_alpha)
         return rows
 
     def close(self) -> None:
         """It holds nothing but memory."""
 
     def _carry_out(self, target: np.ndarray, job: Pass, clears: bool) -> None:
+        rasteriser, view = self._rasteriser(), job.view
         for background, batches, lit in job.composites():
-            start = background and _word(background)
+            layer, light, start = target, None, background and _word(background)
             covers = background is not None and (clears or background[3] == 255)
-            if not lit and (covers or background is None):
-                _draw_all(len(target), self._stages(target, batches, job.view, start))
-                continue
-            layer = target if covers else np.empty_like(target)
-            laying = _laying(target, layer, job.lights if lit else None, job.view, covers)
-            _draw_all(len(target), [*self._stages(layer, batches, job.view, start or 0), laying])
-        for part_of_target, inner in _inner_targets(target, job):
+            if lit or not (covers or background is None):
+                layer, start = target if covers else np.empty_like(target), start or 0
+                light = (target, covers, *_DAYLIGHT)
+            if lit and job.lights:
+                light = (target, covers, view.size, job.lights.ambient, job.lights.seen(view))
+            *others, last = batches or _NO_BATCH
+            for batch in others:
+                rasteriser.draw(layer, batch.rows, view, start)
+                start = None
+            rasteriser.draw(layer, last.rows, view, start, light)
+        for part_of_target, inner in _inner_targets(target, job) if job.inner else ():
             self._carry_out(part_of_target, inner, False)
 
     def _rasterise(self, target: np.ndarray, job: Pass, start: int | None, min_alpha: int = 0) -> None:
-        _draw_all(len(target), self._stages(target, job.batches, job.view, start, min_alpha))
+        for batch in job.batches or _NO_BATCH:
+            self._rasteriser(int(min_alpha)).draw(target, batch.rows, job.view, start)
+            start = None
 
-    def _stages(
-        self, target: np.ndarray, batches: Sequence[Batch], view: View, start: int | None, min_alpha: int = 0
-    ) -> list[_Stage]:
-        stages = []
-        for span in [batch.rows for batch in batches] or [range(0)]:
-            rasteriser, start = self._rasteriser(target, span, view, start, min_alpha), None
-            stages.append((rasteriser.draw, rasteriser.work))
-        return stages
-
-    def _rasteriser(
-        self, target: np.ndarray, span: range, view: View, start: int | None, min_alpha: int
-    ) -> Any:
-        table, rows = self.frames, (self.rows.items, _PACKED, span.start, span.stop)
-        tables = (table.frames, table.sprites, table.layers, table.lowest_layer, self.texels.words)
-        return raster.Rasteriser(target, *rows, *tables, view, start, min_alpha)
+    def _rasteriser(self, min_alpha: int = 0) -> raster.Rasteriser:
+        count = self.scene.rows.count
+        return raster.Rasteriser(self.rows.items, _PACKED, count, self.frames, self.texels.words, min_alpha)
 
 
 def _inner_targets(target: np.ndarray, job: Pass) -> Iterator[tuple[np.ndarray, Pass]]:
@@ -198,24 +182,6 @@ def _inner_targets(target: np.ndarray, job: Pass) -> Iterator[tuple[np.ndarray, 
         left, top, right, bottom = job.place_of(inner, target.shape[1], target.shape[0])
         if right > left and bottom > top:
             yield target[top:bottom, left:right], inner
-
-
-def _laying(
-    target: np.ndarray, layer: np.ndarray, lights: Lights | None, view: View, replaces: bool
-) -> _Stage:
-    light = (lights.seen(view), lights.ambient, view.size) if lights else _DAYLIGHT
-    work = target.size / 2 + len(light[0]) * _LIGHT_WORK
-    return partial(lighting.lay, target, layer, *light, replaces), work
-
-
-def _draw_all(lines: int, stages: list[_Stage]) -> None:
-    """Each thread takes its lines through every stage, as they are then in its own cache."""
-
-    def draw(top: int, bottom: int) -> None:
-        for stage, _ in stages:
-            stage(top, bottom)
-
-    run_in_parts(draw, lines, int(lines * _THREAD_WORK / sum(work for _, work in stages)))
 
 
 @lru_cache(64)

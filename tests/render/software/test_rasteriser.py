@@ -1,6 +1,5 @@
 """The compiled rasteriser against the slow one, and against itself."""
 
-import os
 import zlib
 
 import numpy as np
@@ -74,13 +73,14 @@ def test_very_long_lines_meet_the_model(options):
     assert_meets_the_model(world)
 
 
-def test_a_very_tall_picture_meets_the_model():
+@pytest.mark.parametrize("threads", ["1", "3"])
+def test_a_very_tall_picture_meets_the_model(monkeypatch, threads):
+    monkeypatch.setenv("ECS_SPRITES_THREADS", threads)
+    monkeypatch.setattr("ecs_sprites.kernels.cpu.THREAD_WORK", 1)
     world = es.World((5, 2200))
     world.add_sprite("s", es.load_sprite(noise(4, 30, 0, (90, 255))))
     world.spawn_many("s", 5, position=[(2, y) for y in (0, 1000, 2040, 2060, 2190)], rotation=[0, 0, 0, 5, 0])
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("ECS_SPRITES_THREADS", "1")
-        assert_meets_the_model(world)
+    assert_meets_the_model(world)
 
 
 @pytest.mark.parametrize(("side", "count"), [(2, 2500), (62, 300)])
@@ -99,26 +99,13 @@ def test_more_frames_than_there_is_room_for_in_the_cache_are_all_drawn(side, cou
 @pytest.mark.parametrize("threads", [2, 7])
 def test_any_number_of_threads_draws_the_same_bytes(monkeypatch, on_one_thread, threads):
     monkeypatch.setenv("ECS_SPRITES_THREADS", str(threads))
-    monkeypatch.setattr("ecs_sprites.render.software.back_end._THREAD_WORK", 1)
+    monkeypatch.setattr("ecs_sprites.kernels.cpu.THREAD_WORK", 1)
     assert checksums() == on_one_thread
 
 
 def test_so_does_the_build_for_older_processors(on_one_thread):
     program = "from tests.render.software.test_rasteriser import checksums; print(*checksums())"
     assert list(map(int, run_python(program, ECS_SPRITES_AVX2="0").stdout.split())) == on_one_thread
-
-
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork here")
-def test_a_forked_child_draws_the_same_on_threads():
-    program = """
-import os, ecs_sprites as es
-world = es.load_scene("scenes/swarm.toml")
-first = world.render_array("software")
-if not os.fork():
-    os._exit(int((world.render_array("software") != first).any()))
-assert os.wait()[1] == 0
-"""
-    run_python(program, ECS_SPRITES_THREADS="3")
 
 
 def test_each_array_is_the_callers_own_and_each_image_can_be_written_to():

@@ -1,4 +1,4 @@
-// One instance is one light, which is added to the light map. kernels/lighting.pyx does the same.
+// One instance is one light, which is added to the light map. kernels/lighting.h does the same.
 
 uniform sampler2D lights;  // two texels each: x, y and radius; and a colour
 uniform vec2 size;
