@@ -129,7 +129,9 @@ class World(BaseWorld):
         `options` are starting values for the built-in components, such as `position` and `action`. Any number
         may be ``{"min": ..., "max": ...}`` or ``{"choice": [...]}``. `components` are the user's own.
         """
-        keys: Any = options if sprite is None else {**options, "sprite": sprite}
+        keys: Any = options
+        if sprite is not None:
+            keys["sprite"] = sprite
         return spawn(self._store, components, keys, name)
 
     def spawn_many(

@@ -22,7 +22,8 @@ FLAGS = [
     "-DPyListObject=struct { void *hidden[7]; }",
 ]
 CYTHON = """
-import json, sys
+import gc, json, sys
+gc.disable()  # collecting took a quarter of the time
 from Cython.Compiler.Main import main
 for sys.argv in json.load(sys.stdin):
     main(command_line=1)

@@ -15,6 +15,14 @@ cdef class FieldLayout:
     cdef Py_ssize_t touched  # how many columns of it, in all worlds, hold anything but the default
 
 
+cdef class Watcher:
+    cdef list changed
+    cdef int number
+    cdef bint is_told
+
+    cdef int tell(self) except -1
+
+
 cdef class ColumnMemory:
     cdef readonly FieldLayout field
     cdef readonly object data, fill
@@ -25,6 +33,7 @@ cdef class ColumnMemory:
     cdef bint is_default
     cdef public ColumnMemory mask  # if only some rows have its component: the column that says which
     cdef public bint mask_has  # what that holds for those that do
+    cdef Watcher watcher  # or None
     cdef int64_t given  # the table's epoch when `append` last had a value for it
 
     cdef void mark(self, bint is_default) noexcept
@@ -47,6 +56,7 @@ cdef class TableMemory:
     cdef public bint static, retired
     cdef public bint lent  # whether `_settle` has rows to exchange with another table
     cdef public bint blanks  # whether it has rows to keep idle
+    cdef bint is_watched  # whether rows that come or go change `tables_version`
     cdef public TableMemory source  # of an excerpt
     cdef int64_t* uid_at
     cdef void** by_index

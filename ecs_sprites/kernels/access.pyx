@@ -1,46 +1,47 @@
 # cython: infer_types=True
 """Reading and writing one entity's values at the cost of an attribute.
 
-Only plain numbers that are plainly right are handled here. All else goes to the subclasses in `core`, which
+Only plain numbers that are plainly right are handled here. All else goes to the subclasses in `ecs`, which
 give the same results, and the errors.
 """
 
-from typing import Any
+cimport cython
+from cpython.float cimport PyFloat_AsDouble
+from cpython.list cimport PyList_Append, PyList_SetItem, PyList_Size
+from cpython.long cimport PyLong_AsLongLongAndOverflow
+from cpython.ref cimport Py_INCREF
+from cpython.tuple cimport PyTuple_GetItem, PyTuple_Size
+from libc.math cimport fabs, isinf
+from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t
+from libc.string cimport memcpy
 
-import cython
+from ecs_sprites.kernels.tables cimport ColumnMemory, FieldLayout, address, held_at, value_at
+
 import numpy as np
-from cython.cimports.cpython.float import PyFloat_AsDouble
-from cython.cimports.cpython.list import PyList_Append, PyList_SetItem, PyList_Size
-from cython.cimports.cpython.long import PyLong_AsLongLongAndOverflow
-from cython.cimports.cpython.ref import Py_INCREF
-from cython.cimports.cpython.tuple import PyTuple_GetItem, PyTuple_Size
-from cython.cimports.ecs_sprites.kernels.tables import ColumnMemory, FieldLayout, address, held_at, value_at
-from cython.cimports.libc.math import fabs, isinf
-from cython.cimports.libc.stdint import int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t
-from cython.cimports.libc.string import memcpy
 
+# The dtypes that are handled, in the order of `Accessor.kind`.
 KINDS = ("f4", "f8", "b1", "u1", "u2", "u4", "i1", "i2", "i4", "i8")
-"""The dtypes that are handled, in the order of `Accessor.kind`."""
-LONGEST = cython.declare(cython.int, 4)
-EXACT = cython.declare(cython.double, 9007199254740992.0)
-NUMPY_NUMBERS = cython.declare(tuple, (np.float32, np.integer, np.bool_))
-DOUBLE = cython.declare(object, np.dtype(float))
-empty = cython.declare(object, np.empty)
-slow_get = cython.declare(object, None)
+cdef int LONGEST = 4
+cdef double EXACT = 9007199254740992.0
+cdef tuple NUMPY_NUMBERS = (np.float32, np.integer, np.bool_)
+cdef object DOUBLE = np.dtype(float)
+cdef object empty = np.empty
+cdef object slow_get = None
 
 
-class HandleMemory:
+cdef class HandleMemory:
     """Where a handle last found its row."""
 
-    def __init__(self, store: Any, uid: Any, generation: Any, table: Any) -> None:
+    def __init__(self, store, uid, generation, table):
         self._store, self._uid, self._generation, self._table = store, uid, generation, table
         if self._views is None:  # a load may point it elsewhere
             self._views = {}
         self._epoch = self._row = -1
-        self.got_kind = cython.NULL
+        self.got_kind = NULL
         self.number = uid if -(2**62) < uid < 2**62 else -1
 
-    def row(self):
+    @cython.final
+    cdef Py_ssize_t row(self) noexcept:
         """Its row, if it is one entity that is still in the table that it was last found in; else -1."""
         if self._row < 0 or self._table is None:
             return -1
@@ -48,7 +49,8 @@ class HandleMemory:
             return self._row
         return self.find_row()
 
-    def find_row(self):
+    @cython.final
+    cdef Py_ssize_t find_row(self) noexcept:
         if self._table.lent:
             self._table._settle()
         if self._epoch != self._table.epoch:
@@ -68,50 +70,48 @@ class HandleMemory:
             self._row, self._epoch = row, self._table.epoch
         return self._row if self._row < self._table.count else -1
 
-    def _is_in_place(self) -> bool:
+    def _is_in_place(self):
         return self.row() >= 0
 
 
-class ViewMemory:
+cdef class ViewMemory:
     """The handle that a component reads through."""
 
 
-@cython.cclass
-class ViewOf:
+cdef class ViewOf:
     """A handle's attribute that is its view of one component. There are four, each with its `place`."""
 
-    kind: object
-    place: cython.int
-    checked: object
-    __dict__: dict
+    cdef object kind
+    cdef int place
+    cdef object checked
+    cdef dict __dict__
 
-    def __init__(self, place: cython.int, kind: Any, doc: str) -> None:
+    def __init__(self, int place, kind, doc):
         self.place, self.kind, self.__doc__ = place & 3, kind, doc
 
     def __get__(self, handle, owner):
         if handle is None:
             return self
-        if type_of(handle) != cython.cast(cython.p_void, self.checked):
-            self.checked = type(cython.cast(HandleMemory, handle, typecheck=True))
-        if not cython.cast(HandleMemory, handle).lent[self.place]:
-            view = cython.cast(HandleMemory, handle)._views.get(self.kind)
+        if type_of(handle) != <void*>self.checked:
+            self.checked = type(<HandleMemory?>handle)
+        if not (<HandleMemory>handle).lent[self.place]:
+            view = (<HandleMemory>handle)._views.get(self.kind)
             if view is None:
                 return handle._view(self.kind)
-            cython.cast(HandleMemory, handle).lent[self.place] = cython.cast(cython.p_void, view)
+            (<HandleMemory>handle).lent[self.place] = <void*>view
         for place in range(4):  # a script that wants one most often wants the others next
-            prefetch(cython.cast(HandleMemory, handle).lent[place])
-        return cython.cast(object, cython.cast(HandleMemory, handle).lent[self.place])
+            prefetch((<HandleMemory>handle).lent[place])
+        return <object>(<HandleMemory>handle).lent[self.place]
 
     def __set__(self, handle, value):
         raise AttributeError("a component cannot be assigned; set its fields, or use add()")
 
 
-@cython.cclass
-class Numbers(list):
+cdef class Numbers(list):
     """A short vector that remembers where it was read from."""
 
-    _view = cython.declare(object, visibility="public")
-    _field = cython.declare(object, visibility="public")
+    cdef public object _view
+    cdef public object _field
 
     @property
     def x(self):
@@ -131,61 +131,61 @@ class Numbers(list):
     def y(self, value):
         self.put(1, value) or self.__setitem__(1, value)
 
-    def _assign(self, index: object, value: object) -> bool:
+    def _assign(self, index, value):
         """Set one number here and on the entity, and say whether that could be done."""
         return type(index) is int and 0 <= index < LONGEST and self.put(index, value)
 
-    @cython.cfunc
     @cython.final
-    def put(self, place: cython.Py_ssize_t, value: object) -> cython.bint:
+    cdef bint put(self, Py_ssize_t place, value) except -1:
         if not isinstance(self._field, Accessor):
             return False
-        field: Accessor = self._field
-        target = cython.cast(ViewMemory, self._view, typecheck=True)._target
+        cdef Accessor field = self._field
+        target = (<ViewMemory?>self._view)._target
         row = (
             -1
             if target is None or not field.writes or place >= min(field.width, PyList_Size(self))
             else target.row()
         )
-        found = held_at(target._table, field, row) if row >= 0 else cython.NULL
-        if found == cython.NULL:
+        found = held_at(target._table, field, row) if row >= 0 else NULL
+        if found == NULL:
             return False
-        column = cython.cast(ColumnMemory, found)
-        memory = cython.declare(cython.double[4])
+        column = <ColumnMemory>found
+        cdef double memory[4]
         memcpy(memory, value_at(column, row), field.size)
-        if not field.store(value, cython.cast(cython.p_char, memory), place):
+        if not field.store(value, <char*>memory, place):
             return False
         target._table.put(column, row, memory)
-        number = field.load(cython.cast(cython.p_char, memory), place)
+        number = field.load(<char*>memory, place)
         Py_INCREF(number)  # which the list takes over
         PyList_SetItem(self, place, number)
         return True
 
-    def _combine(self, other: object, operation: cython.int) -> Any:
+    def _combine(self, other, int operation):
         """It plus (0), minus (1) or times (2) a number or a tuple of them; None for anything else."""
-        is_one: cython.bint = type(other) is float or type(other) is int
+        cdef bint is_one = type(other) is float or type(other) is int
         if not is_one and (
             (type(other) is not tuple and type(other) is not type(self)) or len(other) != len(self)
         ):
             return None
-        result: Numbers = Numbers.__new__(type(self))
+        cdef Numbers result = Numbers.__new__(type(self))
         for index in range(len(self)):
             a, b = self[index], other if is_one else other[index]
             list.append(result, a + b if operation == 0 else a - b if operation == 1 else a * b)
         return result
 
 
-class Accessor(FieldLayout):
+cdef class Accessor(FieldLayout):
     """A field as a descriptor. A subclass gives `_get(view)` and `_set(view, value)` for the rest."""
 
-    def target_of(self, view):
-        if type_of(view) != cython.cast(cython.p_void, self.checked):
+    @cython.final
+    cdef HandleMemory target_of(self, object view):
+        if type_of(view) != <void*>self.checked:
             if not isinstance(view, ViewMemory):
                 raise TypeError("a field belongs in a Component")
             self.checked = type(view)
-        return cython.cast(ViewMemory, view)._target
+        return (<ViewMemory>view)._target
 
-    def _allow(self, reads: bool, writes: bool, spreads: bool, low: float, high: float, vector: Any) -> None:
+    def _allow(self, reads, writes, spreads, low, high, vector):
         """Say whether stored numbers are shown as they are, and whether those in range are stored so."""
         name, self.vector = self.numbers.str[1:], vector
         if name in KINDS and (self.axes == 0 or (self.axes == 1 and 0 < self.row_shape[0] <= LONGEST)):
@@ -201,30 +201,31 @@ class Accessor(FieldLayout):
             return self
         target = self.target_of(view)
         row = target.row() if self.reads and target is not None else -1
-        column = held_at(target._table, self, row) if row >= 0 else cython.NULL
-        if column == cython.NULL:
+        column = held_at(target._table, self, row) if row >= 0 else NULL
+        if column == NULL:
             return self._get(view)
-        at = value_at(cython.cast(ColumnMemory, column), row)
+        at = value_at(<ColumnMemory>column, row)
         if not self.width:
             return self.load(at, 0)
-        memory = cython.declare(cython.double[4])
+        cdef double memory[4]
         memcpy(memory, at, self.size)  # making the vector may run the garbage collector, and so anything
+        cdef Numbers vector
         # The last vector serves again if nobody has kept it, as in ``x, y = position``.
-        is_free: cython.bint = (
+        cdef bint is_free = (
             target._table.spare is not None
-            and references_to(cython.cast(cython.p_void, target._table.spare)) == 1
+            and references_to(<void*>target._table.spare) == 1
         )
         if is_free and PyList_Size(target._table.spare) == self.width:
-            vector: Numbers = cython.cast(Numbers, target._table.spare)
+            vector = <Numbers>target._table.spare
             for index in range(self.width):
-                number = self.load(cython.cast(cython.p_char, memory), index)
+                number = self.load(<char*>memory, index)
                 Py_INCREF(number)  # which the list takes over
                 PyList_SetItem(vector, index, number)
         else:
             owner = target._table
             vector = Numbers.__new__(self.vector)
             for index in range(self.width):
-                PyList_Append(vector, self.load(cython.cast(cython.p_char, memory), index))
+                PyList_Append(vector, self.load(<char*>memory, index))
             owner.spare = vector
         vector._view = view
         if vector._field is not self:
@@ -233,32 +234,32 @@ class Accessor(FieldLayout):
 
     def __set__(self, view, value):
         target = self.target_of(view)
-        memory = cython.declare(cython.double[4])
+        cdef double memory[4]
         row = -1
-        if target is not None and target._row >= 0 and self.encode(value, cython.cast(cython.p_char, memory)):
+        if target is not None and target._row >= 0 and self.encode(value, <char*>memory):
             row = target.row()
-        column = held_at(target._table, self, row) if row >= 0 else cython.NULL
-        if column == cython.NULL:
+        column = held_at(target._table, self, row) if row >= 0 else NULL
+        if column == NULL:
             self._set(view, value)
         else:
-            target._table.put(cython.cast(ColumnMemory, column), row, memory)
+            target._table.put(<ColumnMemory>column, row, memory)
 
-    def _vector_of(self, numbers: list[Any], view: Any) -> Any:
+    def _vector_of(self, numbers, view):
         """`numbers` as a vector that was read from `view`."""
-        vector: Numbers = self.vector(numbers)
+        cdef Numbers vector = self.vector(numbers)
         vector._view, vector._field = view, self
         return vector
 
-    def _plainly(self, value: object) -> Any:
+    def _plainly(self, value):
         """One entity's `value` as an array; None unless it is plainly right."""
-        memory = cython.declare(cython.double[4])
-        if not self.encode(value, cython.cast(cython.p_char, memory)):
+        cdef double memory[4]
+        if not self.encode(value, <char*>memory):
             return None
         array = empty(self.row_shape, self.numbers)
         memcpy(address(array, self.size), memory, self.size)
         return array
 
-    def _plainly_each(self, value: object, count: cython.Py_ssize_t) -> Any:
+    def _plainly_each(self, value, Py_ssize_t count):
         """An array of doubles, with a value for each of `count` entities, as float32; or None, as above."""
         if not self.writes or self.kind or type(value) is not np.ndarray or value.dtype != DOUBLE:
             return None
@@ -269,17 +270,18 @@ class Accessor(FieldLayout):
             empty(value.shape, self.numbers),
             count * max(self.width, 1),
         )
-        at = cython.cast(cython.p_double, address(value, 8 * many))
-        to = cython.cast(cython.p_float, address(array, 4 * many))
+        at = <double*>address(value, 8 * many)
+        to = <float*>address(array, 4 * many)
         low, high = max(self.low, -3e38), min(self.high, 3e38)
-        wrong: cython.int = 0
+        cdef bint is_right, wrong = False
         for index in range(many):
-            is_right: cython.bint = (at[index] >= low) & (at[index] <= high)
-            to[index] = cython.cast(cython.float, at[index] if is_right else 0)
+            is_right = (at[index] >= low) & (at[index] <= high)
+            to[index] = <float>(at[index] if is_right else 0)
             wrong |= not is_right
         return None if wrong else array
 
-    def encode(self, value, to):
+    @cython.final
+    cdef bint encode(self, object value, char* to) except -1:
         if not self.writes:
             return False
         if not self.width:
@@ -288,24 +290,25 @@ class Accessor(FieldLayout):
             if PyTuple_Size(value) != self.width:
                 return False
             for index in range(self.width):
-                if not self.store(cython.cast(object, PyTuple_GetItem(value, index)), to, index):
+                if not self.store(<object>PyTuple_GetItem(value, index), to, index):
                     return False
             return True
-        is_many: cython.bint = isinstance(value, list)
+        cdef bint is_many = isinstance(value, list)
         if (len(value) != self.width) if is_many else not self.spreads:
             return False
-        for index in range(self.width):  # noqa: SIM110
+        for index in range(self.width):
             if not self.store(value[index] if is_many else value, to, index):
                 return False
         return True
 
-    def store(self, value, to, index):
-        number: cython.double
-        overflow: cython.int = 0
+    @cython.final
+    cdef bint store(self, object value, char* to, Py_ssize_t index) except -1:
+        cdef double number
+        cdef int overflow = 0
         if type(value) is float:
             number = PyFloat_AsDouble(value)
         elif type(value) is int or isinstance(value, int):
-            number = PyLong_AsLongLongAndOverflow(value, cython.address(overflow))
+            number = PyLong_AsLongLongAndOverflow(value, &overflow)
             if overflow or fabs(number) >= EXACT:
                 return False
         elif isinstance(value, float):
@@ -319,69 +322,67 @@ class Accessor(FieldLayout):
         if not self.low <= number <= self.high:
             return False
         if self.kind == 0:
-            cython.cast(cython.p_float, to)[index] = cython.cast(cython.float, number)
-            return not isinf(cython.cast(cython.p_float, to)[index])
+            (<float*>to)[index] = <float>number
+            return not isinf((<float*>to)[index])
         if self.kind == 1:
-            cython.cast(cython.p_double, to)[index] = number
+            (<double*>to)[index] = number
             return True
-        whole = cython.cast(int64_t, number)
+        whole = <int64_t>number
         if self.kind == 2 or self.kind == 3 or self.kind == 6:
-            cython.cast(cython.pointer(uint8_t), to)[index] = cython.cast(uint8_t, whole)
+            (<uint8_t*>to)[index] = <uint8_t>whole
         elif self.kind == 4 or self.kind == 7:
-            cython.cast(cython.pointer(uint16_t), to)[index] = cython.cast(uint16_t, whole)
+            (<uint16_t*>to)[index] = <uint16_t>whole
         elif self.kind == 9:
-            cython.cast(cython.pointer(int64_t), to)[index] = whole
+            (<int64_t*>to)[index] = whole
         else:
-            cython.cast(cython.pointer(uint32_t), to)[index] = cython.cast(uint32_t, whole)
+            (<uint32_t*>to)[index] = <uint32_t>whole
         return whole == number
 
-    def load(self, at, index):
+    @cython.final
+    cdef object load(self, char* at, Py_ssize_t index):
         if self.kind == 0:
-            return cython.cast(cython.p_float, at)[index]
+            return (<float*>at)[index]
         if self.kind == 1:
-            return cython.cast(cython.p_double, at)[index]
+            return (<double*>at)[index]
         if self.kind == 2:
             return at[index] != 0
         if self.kind == 3:
-            return cython.cast(cython.pointer(uint8_t), at)[index]
+            return (<uint8_t*>at)[index]
         if self.kind == 4:
-            return cython.cast(cython.pointer(uint16_t), at)[index]
+            return (<uint16_t*>at)[index]
         if self.kind == 5:
-            return cython.cast(cython.pointer(uint32_t), at)[index]
+            return (<uint32_t*>at)[index]
         if self.kind == 6:
-            return cython.cast(cython.pointer(int8_t), at)[index]
+            return (<int8_t*>at)[index]
         if self.kind == 7:
-            return cython.cast(cython.pointer(int16_t), at)[index]
+            return (<int16_t*>at)[index]
         if self.kind == 8:
-            return cython.cast(cython.pointer(int32_t), at)[index]
-        return cython.cast(cython.pointer(int64_t), at)[index]
+            return (<int32_t*>at)[index]
+        return (<int64_t*>at)[index]
 
 
-def quick_get(handle: Any, method: Any) -> Any:
+def quick_get(handle, method):
     """A `get` for the class `handle` that needs no Python frame for a known view. `method` does the rest."""
     global slow_get
     slow_get = method
-    text: cython.p_const_char = (
+    cdef const char* text = (
         b"get($self, /, kind)\n--\n\nThe component of class `kind`: one of ours, or a plain esper one."
     )
-    return fast_method(handle, b"get", cython.cast(cython.p_void, _get), text)
+    return fast_method(handle, b"get", <void*>_get, text)
 
 
-@cython.cfunc
-def _get(
-    handle: HandleMemory, given: cython.pp_void, count: cython.Py_ssize_t, names: cython.p_void
-) -> object:
+cdef object _get(HandleMemory handle, void** given, Py_ssize_t count, void* names):
     if count == 1 and not names and handle.row() >= 0:
         for place in range(4):
             prefetch(handle.lent[place])
         if handle.got_kind == given[0] and handle.got_layout == handle._table.layout:
-            return cython.cast(object, handle.got)
-        kind = cython.cast(object, given[0])
+            return <object>handle.got
+        kind = <object>given[0]
         view = handle._views.get(kind)
         if view is not None and kind in handle._table.components and kind not in handle._table.uneven:
-            handle.got_kind, handle.got = given[0], cython.cast(cython.p_void, view)
+            handle.got_kind, handle.got = given[0], <void*>view
             handle.got_layout = handle._table.layout
             return view
-    keywords = cython.cast(tuple, names) if names else ()
-    values = [cython.cast(object, given[index]) for index in range(count + len(keywords))]
+    keywords = <tuple>names if names else ()
+    values = [<object>given[index] for index in range(count + len(keywords))]
     return slow_get(handle, *values[:count], **dict(zip(keywords, values[count:], strict=True)))

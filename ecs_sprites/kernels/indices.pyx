@@ -1,82 +1,77 @@
 # cython: infer_types=True
 """Small jobs on arrays of whole numbers, for which numpy would need several calls that each cost more."""
 
-from typing import Any
+from libc.stdint cimport int32_t, int64_t
 
-import cython
+from ecs_sprites.kernels.tables cimport address
+
 import numpy as np
-from cython.cimports.ecs_sprites.kernels.tables import address
-from cython.cimports.libc.stdint import int32_t, int64_t
 
-asarray, empty = np.asarray, np.empty
-LONG, INT = np.dtype(np.int64), np.dtype(np.int32)
+cdef object asarray = np.asarray, empty = np.empty, LONG = np.dtype(np.int64), INT = np.dtype(np.int32)
 
 
-def distinct(values: np.ndarray) -> np.ndarray:
+def distinct(values):
     """Whole numbers, sorted and without repeats."""
     numbers = asarray(values, LONG, "C")
-    many: cython.Py_ssize_t = len(numbers)
-    at = cython.cast(cython.pointer(int64_t), address(numbers, 8 * many))
-    falls: cython.int = 0
+    cdef Py_ssize_t many = len(numbers)
+    at = <int64_t*>address(numbers, 8 * many)
+    cdef int falls = 0
     for index in range(1, many):
         falls |= at[index] <= at[index - 1]
     if not falls:
         return values
     numbers = numbers.copy()
     numbers.sort()
-    at = cython.cast(cython.pointer(int64_t), address(numbers, 8 * many))
-    kept: cython.Py_ssize_t = 1
+    at = <int64_t*>address(numbers, 8 * many)
+    cdef Py_ssize_t kept = 1
     for index in range(1, many):
         at[kept] = at[index]
         kept += at[kept] != at[kept - 1]
     return numbers[:kept].astype(values.dtype, copy=False)
 
 
-def are_rows(values: Any, count: int64_t) -> bool:
+def are_rows(values, int64_t count):
     """Whether it is plainly an array of row numbers below `count`."""
     if type(values) is not np.ndarray or values.dtype != np.intp or values.ndim != 1 or values.itemsize != 8:
         return False
     numbers = asarray(values, LONG, "C")
-    many: cython.Py_ssize_t = len(numbers)
-    at = cython.cast(cython.pointer(int64_t), address(numbers, 8 * many))
-    wrong: cython.int = 0
+    cdef Py_ssize_t many = len(numbers)
+    at = <int64_t*>address(numbers, 8 * many)
+    cdef int wrong = 0
     for index in range(many):
         wrong |= (at[index] < 0) | (at[index] >= count)
     return not wrong
 
 
-def look_up(flags: np.ndarray, indices: np.ndarray) -> np.ndarray:
+def look_up(flags, indices):
     """``flags[indices]`` for booleans, with False out of range. numpy would first widen all the indices."""
     indices, found = asarray(indices, INT, "C"), empty(indices.shape, bool)
-    known: cython.size_t = len(flags)
-    many: cython.Py_ssize_t = found.size
+    cdef size_t known = len(flags)
+    cdef Py_ssize_t many = found.size
     table, to = address(flags, known), address(found, many)
-    at = cython.cast(cython.pointer(int32_t), address(indices, 4 * many))
+    at = <int32_t*>address(indices, 4 * many)
     for index in range(many):
-        to[index] = table[at[index]] if cython.cast(cython.size_t, at[index]) < known else 0
+        to[index] = table[at[index]] if <size_t>at[index] < known else 0
     return found
 
 
-def pick_notes(notes: bytes, kind: int64_t, slots: Any, track_of: np.ndarray) -> Any:
+def pick_notes(bytes notes, int64_t kind, slots, track_of):
     """The uids, tracks, ticks and counts of the frame timers' notes of one kind; None if there are none.
 
     They must be at one of the sorted `slots`, unless that is None. `track_of` has each slot's track.
     """
-    many: cython.Py_ssize_t = len(notes) // 32
-    note = cython.cast(cython.pointer(int64_t), address(notes, 0))
+    cdef Py_ssize_t many = len(notes) // 32
+    note = <int64_t*>address(notes, 0)
     memory = bytearray(8 * many + 8)
-    index: cython.Py_ssize_t
-    count: cython.Py_ssize_t = 0
-    low: cython.Py_ssize_t
-    left: cython.Py_ssize_t
-    hits = cython.cast(cython.pointer(int64_t), address(memory, 0))
+    cdef Py_ssize_t index, low, left, length, count = 0
+    hits = <int64_t*>address(memory, 0)
     for index in range(many):
         hits[count] = 4 * index
         count += note[4 * index] == kind
     if slots is not None and count:
         slots, many, count = asarray(slots, LONG, "C"), count, 0
-        length: cython.Py_ssize_t = len(slots)
-        wanted = cython.cast(cython.pointer(int64_t), address(slots, 8 * length))
+        length = len(slots)
+        wanted = <int64_t*>address(slots, 8 * length)
         for index in range(many):
             low, left, slot = 0, length, note[hits[index] + 2]
             while left > 1:
@@ -87,12 +82,12 @@ def pick_notes(notes: bytes, kind: int64_t, slots: Any, track_of: np.ndarray) ->
     if not count:
         return None
     arrays = empty(count, LONG), empty(count, INT), empty(count, LONG), empty(count, LONG)
-    uids = cython.cast(cython.pointer(int64_t), address(arrays[0], 0))
-    tracks = cython.cast(cython.pointer(int32_t), address(arrays[1], 0))
-    ticks = cython.cast(cython.pointer(int64_t), address(arrays[2], 0))
-    counts = cython.cast(cython.pointer(int64_t), address(arrays[3], 0))
-    known: cython.Py_ssize_t = len(track_of)
-    track = cython.cast(cython.pointer(int32_t), address(track_of, 4 * known))
+    uids = <int64_t*>address(arrays[0], 0)
+    tracks = <int32_t*>address(arrays[1], 0)
+    ticks = <int64_t*>address(arrays[2], 0)
+    counts = <int64_t*>address(arrays[3], 0)
+    cdef Py_ssize_t known = len(track_of)
+    track = <int32_t*>address(track_of, 4 * known)
     for index in range(count):
         own = note + hits[index]
         uids[index], ticks[index], counts[index] = own[1], own[3], 1
@@ -100,6 +95,6 @@ def pick_notes(notes: bytes, kind: int64_t, slots: Any, track_of: np.ndarray) ->
     return arrays
 
 
-def address_of(array: Any) -> int:
+def address_of(array):
     """Where a contiguous array's memory is. ``array.ctypes.data`` takes twenty times as long."""
-    return cython.cast(cython.size_t, address(array, 0))
+    return <size_t>address(array, 0)
