@@ -61,51 +61,51 @@ nav:
           - guides/test.md
           - guides/plugin.md
           - guides/publish.md
-  - Reference:
-      - Names and keys:
-          - reference/index.md
-          - reference/scene-keys.md
-          - reference/world.md
-          - reference/entities.md
-          - reference/components.md
-          - reference/objects.md
-          - reference/running.md
-          - reference/art.md
-          - reference/extending.md
-          - reference/errors.md
-          - reference/testing.md
-          - reference/render.md
-          - reference/packing.md
-          - cli.md
-      - The rules in full:
-          - entities.md
-          - scenes.md
-          - art.md
-          - animation.md
-          - drawing.md
-          - shapes.md
-          - text.md
-          - views-and-light.md
-          - game-logic.md
-          - solids.md
-          - maps.md
-          - crowds.md
-          - input-and-windows.md
-          - menus.md
-          - scripts.md
-          - sound.md
-          - director.md
-          - state.md
-          - testing.md
-          - plugins.md
-          - integration.md
-          - packing.md
           - shipping.md
           - web.md
+  - Reference:
+      - reference/index.md
+      - The world:
+          - reference/world.md
+          - reference/entities.md
+          - reference/events.md
+          - reference/scenes.md
+          - reference/plugins.md
+      - Movement:
+          - reference/motion.md
+          - reference/searches.md
+          - reference/solids.md
+          - reference/maps.md
+          - reference/crowds.md
+          - reference/tweens.md
+      - Pictures:
+          - reference/art.md
+          - reference/animation.md
+          - reference/drawing.md
+          - reference/text.md
+          - reference/particles.md
+          - reference/camera.md
+          - reference/light.md
+          - reference/rendering.md
+      - The player:
+          - reference/input.md
+          - reference/window.md
+          - reference/menus.md
+          - reference/scripts.md
+          - reference/sound.md
+          - reference/director.md
+          - reference/saves.md
+      - Tools:
+          - reference/testing.md
+          - reference/cli.md
+          - reference/packing.md
+          - reference/integration.md
+          - reference/errors.md
   - About:
       - performance.md
       - limits.md
-      - architecture.md
-      - internals.md
-      - kernels.md
-      - writing.md
+      - Changing the code:
+          - architecture.md
+          - internals.md
+          - kernels.md
+          - writing.md

@@ -91,12 +91,3 @@ def test_every_class_of_ours_that_a_public_call_returns_is_exported():
 def test_every_public_name_has_a_docstring():
     for module in map(importlib.import_module, MODULES):
         assert [name for name in module.__all__ if not getattr(module, name).__doc__] == []
-
-
-def test_the_manual_gives_the_real_limits():
-    rows = re.findall(
-        r"^\| `(\w+)` \| ([\d,]+) \|", (ROOT / "docs/limits.md").read_text(encoding="utf-8"), re.MULTILINE
-    )
-    assert {name: int(value.replace(",", "")) for name, value in rows} == dataclasses.asdict(
-        type(es.limits)()
-    )

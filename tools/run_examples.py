@@ -2,7 +2,8 @@
 
 The Python blocks of a page are one program, in which `es.run` opens no window. A block that starts with a
 comment naming a file is that file. A comment of the form ``<!-- then ... -->`` holds Python that the reader
-does not see: it plays the example with `play`, checks it, and draws it with `picture`.
+does not see: it plays the example with `play`, checks it, and draws it with `picture`. A page of the
+reference starts with the example of its index.
 """
 
 from __future__ import annotations
@@ -22,6 +23,7 @@ BLOCK = re.compile(
     r"(<!-- (?:not run|opens a window) -->\n)?(?:```(\w+)\n(.*?)^```|<!-- then\n(.*?)^-->)",
     re.DOTALL | re.MULTILINE,
 )
+GENERATED = re.compile(r"^<!-- generated: .*?^<!-- end -->", re.DOTALL | re.MULTILINE)
 BEFORE = """\
 import ecs_sprites as _es
 
@@ -57,7 +59,7 @@ def run(folder: Path, *arguments: str) -> None:
 
 def examples(page: Path) -> list[tuple[str, str]]:
     """The language and the text of each block that is to be run. The unseen ones are "then"."""
-    blocks = BLOCK.findall(page.read_text(encoding="utf-8")) if page.parent.name != "reference" else []
+    blocks = BLOCK.findall(GENERATED.sub("", page.read_text(encoding="utf-8")))
     return [(kind or "then", code or unseen) for skip, kind, code, unseen in blocks if not skip]
 
 
@@ -77,7 +79,7 @@ def run_page(page: Path, folder: Path) -> None:
     if page.name == "tutorial.md":
         return follow_tutorial(page, folder)
     shutil.copytree(ROOT / "scenes", folder / "scenes")
-    program = []
+    program = examples(page.with_name("index.md")) if page.parent.name == "reference" else []
     for kind, code in examples(page):
         if named := re.match(r"# ([\w/]+\.(?:py|toml))\n", code):
             (folder / named[1]).write_text(code, encoding="utf-8")
