@@ -11,7 +11,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
 
-from tools.reference import Entry, commands, keys, names  # noqa: E402
+from tools.reference import Entry, commands, keys, names, table  # noqa: E402
 
 FOLDER = ROOT / "docs" / "reference"
 REGION = re.compile(r"^<!-- generated: (.*?) -->\n.*?^<!-- end -->$", re.DOTALL | re.MULTILINE)
@@ -28,11 +28,6 @@ class Reference:
     def __init__(self) -> None:
         self.pages = {page.name: page.read_text(encoding="utf-8") for page in sorted(FOLDER.glob("*.md"))}
         self.entries = {item: entry for part in (keys, names, commands) for item, entry in part.entries()}
-        public = sorted(names.PUBLIC, key=lambda name: ("." in name, name.lower()))
-        calls = [item for item in self.entries if item.startswith("World.")]
-        for item, targets in (("names", public), ("calls", calls)):
-            links = (f"[`{self.entries[target].heading}`](@{target})" for target in targets)
-            self.entries[item] = Entry("", [", ".join(links)])
         self.listed = [
             (item, page)
             for page, text in self.pages.items()
@@ -40,6 +35,18 @@ class Reference:
             for item in items.split()
         ]
         self.page_of = dict(self.listed)
+        self.entries["names"] = self.index(list(names.PUBLIC))
+        self.entries["calls"] = self.index([item for item in self.entries if item.startswith("World.")])
+
+    def index(self, items: list[str]) -> Entry:
+        """A table of links to `items`, with a row for each page."""
+        rows = []
+        for page, text in self.pages.items():
+            links = [
+                f"[`{self.entries[item].heading}`](@{item})" for item in items if self.find(item) == page
+            ]
+            rows += [[text.partition("\n")[0].removeprefix("# "), ", ".join(links)]] if links else []
+        return Entry("", [table(("Subject", "Names"), sorted(rows, key=lambda row: row[0].lower()))])
 
     def find(self, item: str) -> str | None:
         """The page that shows an item."""
