@@ -111,6 +111,8 @@ def tables_in(keys: spec.Keys, path: str = "", within: str = "") -> Iterator[tup
                 found = Table(f"[{within}{name}.NAME]", inner)
             case spec.ListOf(item=spec.Keys() as inner) if inner.keys:
                 found = Table(f"[[{within}{name}]]", inner)
+            case spec.ListOf(item=spec.Either(options=(spec.Keys() as inner, spec.String()))):
+                found = Table(f"[[{within}{name}]]", inner)
             case _:
                 continue
         yield path + name, found
