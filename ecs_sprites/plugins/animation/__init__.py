@@ -25,10 +25,8 @@ from ecs_sprites.ecs import (
 )
 from ecs_sprites.plugins.animation.columns import DEADLINE, DONE, FACE_VELOCITY, QUEUE, RATE, SLOT
 from ecs_sprites.plugins.animation.component import Animator
-from ecs_sprites.plugins.animation.event_log import EventLog
-from ecs_sprites.plugins.animation.facing import Facing
+from ecs_sprites.plugins.animation.event_log import KINDS, EventLog
 from ecs_sprites.plugins.animation.playback import Playback
-from ecs_sprites.plugins.animation.records import KINDS
 from ecs_sprites.plugins.animation.system import AnimationSystem, FacingSystem, FinishSystem
 from ecs_sprites.plugins.animation.tracks import Queues, Tracks
 from ecs_sprites.stage.sprite import SPRITE_CHANGED, SpriteRef
@@ -42,7 +40,6 @@ def _give_animator(store: Store, parts: dict[type[Component], dict[str, Any]]) -
 def _follow_sprite(store: Store, table: Table, rows: np.ndarray) -> None:
     if Animator in table.components:
         store.resource(Playback).follow_sprite(table, rows)
-        store.resource(Facing).refresh(table, rows)
 
 
 def _capture(store: Store) -> None:

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 import numpy as np
 
 from ecs_sprites.assets.directions import COMPASS
 from ecs_sprites.ecs import ChoiceField, Declared, Field
 from ecs_sprites.spec import Number
+from ecs_sprites.stage.sprite import FRAME, SPRITE, SpriteRef
 from ecs_sprites.timebase import MAX_SPEED, NEVER, RATE_ONE
 
 SPEED = Declared(
@@ -32,13 +35,13 @@ QUEUE = Field(np.int32)
 DONE = Field(np.bool_)
 TRIGGERS = Field(np.uint64)
 """One bit for each trigger of the sprite's state machine."""
+KERNEL_FIELDS: tuple[Field, ...] = (SPRITE, FRAME, SpriteRef.flip_x, SLOT, DEADLINE, SLACK, RATE, QUEUE, DONE)
+KERNEL_FIELDS += (SPEED, PAUSED, FACING, TRIGGERS)
 
-_PARAMETERS: dict[str, Field] = {}
 
-
+@cache
 def parameter_field(name: str) -> Field:
     """The column of a state machine parameter, which a table gains when it is first set. NaN means unset."""
-    if name not in _PARAMETERS:
-        _PARAMETERS[name] = Field(np.float64, default=np.nan)
-        _PARAMETERS[name].__set_name__(SLOT.owner, f"parameter:{name}")
-    return _PARAMETERS[name]
+    field = Field(np.float64, default=np.nan)
+    field.__set_name__(SLOT.owner, f"parameter:{name}")
+    return field

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+import ecs_sprites.plugins.animation.animation as kernel
 from ecs_sprites.ecs import (
     FRACTION,
     SECONDS,
@@ -45,10 +46,8 @@ from ecs_sprites.plugins.animation.columns import (
     TRIGGERS,
     parameter_field,
 )
-from ecs_sprites.plugins.animation.facing import Facing
 from ecs_sprites.plugins.animation.machines import Machines
 from ecs_sprites.plugins.animation.playback import Playback
-from ecs_sprites.plugins.animation.quick_play_kernel import play_one, quick_play, track_of
 from ecs_sprites.plugins.animation.starting import (
     ACTION,
     PHASE,
@@ -62,6 +61,9 @@ from ecs_sprites.spec import as_numbers, as_points
 from ecs_sprites.stage.sprite import SPRITE, SpriteRef
 from ecs_sprites.stage.transform import Transform, check_target
 from ecs_sprites.timebase import TICKS_PER_SECOND, to_ticks
+
+play_one, track_of = kernel.play_one, kernel.track_of
+_DIRECTIONS = np.array(FACING.choices, object)
 
 
 class Animator(Component):
@@ -113,9 +115,8 @@ class Animator(Component):
         A zero vector changes nothing. An entity in place of the vectors is looked at.
         """
         playback, table, rows = self._open(where, in_order=True)
-        store = playback.store
         if isinstance(vectors, Handle):
-            check_target(store, vectors, "vectors")
+            check_target(playback.store, vectors, "vectors")
             place_of(self._attached(), Transform)
             seen, own = stored(vectors, Transform.position), stored(self._attached(), Transform.position)
             if seen.ndim > 1 and seen.shape != own.shape:
@@ -131,7 +132,7 @@ class Animator(Component):
             raise InvalidValueError(message, key=("vectors",))
         if len(rows) and not playback.tracks.any_directions:
             raise UsageError('no sprite has directions; give one some, as in directions=["right"]')
-        store.resource(Facing).kernel.face(table, rows, np.broadcast_to(vectors, (len(rows), 2)))
+        playback.timers.face(table, rows, vectors)
 
     @property
     def facing(self) -> Each[str | None]:
@@ -139,7 +140,7 @@ class Animator(Component):
         if self._target is None:
             return self._values.get("facing")
         playback, table, rows = self._open(True)
-        return self._result(playback.store.resource(Facing).names(table, rows))
+        return self._result(_DIRECTIONS[playback.tracks.shown(table, rows)])
 
     @facing.setter
     def facing(self, direction: Any) -> None:
@@ -153,13 +154,13 @@ class Animator(Component):
         if not codes.all():
             raise InvalidValueError("expected a direction, got None", key=("facing",))
         table.assign(FACING, rows, codes)
-        playback.store.resource(Facing).refresh(table, rows)
+        playback.timers.show_facings(table, rows)
 
     @property
     def facing_vector(self) -> Each[tuple[float, float]]:
         """`facing` as x and y with a length of 1; zero if the sprite has no directions."""
         playback, table, rows = self._open(True)
-        vectors = playback.store.resource(Facing).vectors(table, rows)
+        vectors = kernel.VECTORS[playback.tracks.shown(table, rows)]
         return Pair(vectors[0].tolist()) if isinstance(self._target, Row) else read_only(vectors)
 
     def pause(self, *, where: Any = True) -> None:
@@ -175,7 +176,7 @@ class Animator(Component):
     def stop(self, *, where: Any = True) -> None:
         """End the action and empty the queue. The frame stays, and `action` becomes None."""
         playback, table, rows = self._open(where)
-        playback.stop(table, rows)
+        playback.timers.stop(table, rows)
 
     def seek(self, time: Any = None, *, frame: Any = None, phase: Any = None, where: Any = True) -> None:
         """Jump, with no events, to `time` seconds, place `frame` or fraction `phase` of the action."""
@@ -195,7 +196,7 @@ class Animator(Component):
         else:
             SECONDS.check_all(value, ("time",))
             ticks = to_ticks(value)
-        playback.place(table, rows, track, ticks)
+        playback.timers.seek(table, rows, ticks)
 
     def set(self, *, where: Any = True, **parameters: Any) -> None:
         """Set parameters of the sprite's state machine to numbers, booleans or arrays of them."""
@@ -248,13 +249,13 @@ class Animator(Component):
     def time(self) -> Each[float]:
         """Seconds into the current action; into its current cycle, if it is endless."""
         playback, table, rows = self._open(True)
-        return self._result(playback.elapsed(table, rows)[1] / TICKS_PER_SECOND)
+        return self._result(playback.timers.elapsed(table, rows) / TICKS_PER_SECOND)
 
     @property
     def progress(self) -> Each[float]:
         """`time` as a fraction of the action's length, from 0 to 1."""
         playback, table, rows = self._open(True)
-        track, ticks = playback.elapsed(table, rows)
+        track, ticks = playback.tracks.track[table.read(SLOT, rows)], playback.timers.elapsed(table, rows)
         return self._result(ticks / np.maximum(playback.tracks.length(track), 1))
 
     @property
@@ -351,8 +352,8 @@ class Animator(Component):
             pending.put(FACING, values["facing"])
         prepare_playback(pending, values)
         if "facing" in values and pending.get(SPRITE) is not None:
-            pending.after.append(pending.store.resource(Facing).refresh)
+            pending.after.append(pending.store.resource(Playback).timers.show_facings)
 
 
 if not TYPE_CHECKING:
-    Animator.play = quick_play(Animator)
+    Animator.play = kernel.quick_play(Animator)

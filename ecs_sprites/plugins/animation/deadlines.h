@@ -35,18 +35,24 @@ static inline int find_due(const int64_t *deadlines, int count, int64_t now, int
     return (int)many;
 }
 
+/* An event that happened `count` times to an entity, first at the world tick `tick`. */
+typedef struct {
+    int64_t uid, tick, count;
+    int32_t slot, kind;
+} Note;
+
 /* What follows a slot. `ticks` is far below zero if going there is more than a change of frame. */
 typedef struct {
     int64_t ticks, slot, frame, ends;
 } NextSlot;
 
 /* Move on those of `due` that need only their next slot, and keep and count the others. With `stops`, those are
-   also the ones that end an action. Each loop is noted at `*notes`, with its row in the place of a serial. */
+   also the ones that end an action. Each loop is noted at `*notes`, with its row in the place of its uid. */
 static inline int step_due(
     int64_t *deadlines, int32_t *slots, int32_t *frames, int *due, int many, const NextSlot *table, size_t known,
-    int64_t now, int64_t stops, int64_t **notes
+    int64_t now, int64_t stops, Note **notes
 ) {
-    int64_t *note = *notes;
+    Note *note = *notes;
     int *kept = due;
     for (const int *at = due; at < due + many; at++) {
         size_t row = *at, left = (uint32_t)slots[row];
@@ -62,8 +68,8 @@ static inline int step_due(
         }
         deadlines[row] = began + next.ticks, slots[row] = (int32_t)next.slot, frames[row] = (int32_t)next.frame;
         /* Always written, and kept only for a loop: a branch here could not be predicted. */
-        note[1] = row, note[2] = left, note[3] = began;
-        note += 4 * (next.ends & 1);
+        note->uid = row, note->slot = (int32_t)left, note->tick = began;
+        note += next.ends & 1;
     }
     *notes = note;
     return (int)(kept - due);

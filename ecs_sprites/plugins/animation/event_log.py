@@ -7,11 +7,27 @@ from typing import Any
 
 import numpy as np
 
+import ecs_sprites.plugins.animation.animation as kernel
 from ecs_sprites.ecs import EventBatch, EventSource, EventSystem, Store, Table, pick
 from ecs_sprites.errors import UnknownNameError, suggest
 from ecs_sprites.kernels.indices import distinct
-from ecs_sprites.plugins.animation.records import KINDS, ReadyRecord, Record
 from ecs_sprites.plugins.animation.tracks import Tracks
+
+KINDS = ("marker", "looped", "finished", "interrupted")
+
+
+class Notes:
+    """What the kernel noted, to be worked out only if it is read. An entity's notes are in time order."""
+
+    __slots__ = ("entities", "parts")
+
+    def __init__(self, notes: bytes, entity: int | None) -> None:
+        self.parts = [notes]
+        self.entities = None if entity is None else {entity}
+        """Whose they are, if they come from calls on one entity at a time; more such calls may join in."""
+
+
+Record = Notes | EventBatch
 
 
 class EventLog(EventSource):
@@ -26,10 +42,19 @@ class EventLog(EventSource):
         store.resource(EventSystem).source = self
         self._despawned = False
 
+    def add(self, notes: bytes, entity: int | None = None) -> None:
+        """Keep the kernel's notes. Calls on different single entities share a record, to be read at once."""
+        last = self.pending[-1] if self.pending else None
+        if type(last) is Notes and last.entities and entity is not None and entity not in last.entities:
+            last.parts.append(notes)
+            last.entities.add(entity)
+        elif notes:
+            self.pending.append(Notes(notes, entity))
+
     def begin(self) -> None:
         """Drop the waiting events of entities that were despawned before their step came."""
         if self._despawned and self.pending:
-            self.pending = [ReadyRecord(found) for found in map(self._of_living, self.find(self.pending))]
+            self.pending = [self._of_living(found) for found in self.find(self.pending)]
         self._despawned = False
 
     @property
@@ -37,27 +62,32 @@ class EventLog(EventSource):
         return Tracks.of(self.store).names
 
     def is_name(self, name: str) -> bool:
-        return name in Tracks.of(self.store).markers
+        return ("marker", name) in Tracks.of(self.store).events
 
     def keep_last(self, keep: Callable[[EventBatch], np.ndarray]) -> None:
-        self.last = [ReadyRecord(pick(found, keep(found))) for found in self.find(self.last)]
+        self.last = [pick(found, keep(found)) for found in self.find(self.last)]
 
     def find(
         self, records: Iterable[Record], kind: str | None = None, name: str | None = None
     ) -> list[EventBatch]:
-        tracks = Tracks.of(self.store)
-        return [found for record in records for found in record.find(tracks, kind, name)]
+        tracks, found = Tracks.of(self.store), []
+        wanted = [(n, e) for e, n in tracks.events.items() if kind in (None, e[0]) and name in (None, e[1])]
+        for record in records:
+            if isinstance(record, Notes):
+                record.parts = [b"".join(record.parts)]
+                for number, event in wanted:
+                    if arrays := kernel.pick_notes(record.parts[0], number, tracks.track):
+                        found.append(EventBatch(*event, *arrays))
+            elif kind in (None, record.kind) and name in (None, record.name):
+                found.append(record)
+        return found
 
     def rows(self, table: Table, kind: str, name: str | None, action: str | None) -> np.ndarray:
         self.check(kind, name, action)
-        is_group = table.uid is not None and table.source is None  # whose rows were never in another
-        tracks, uids = Tracks.of(self.store), []
-        for record in self.last:
-            is_own = not is_group or record.table is None or record.table.uid == table.uid
-            for found in record.find(tracks, kind, name) if is_own else ():
-                uids.append(
-                    found.uids if action is None else found.uids[tracks.names[found.tracks] == action]
-                )
+        uids = [
+            found.uids if action is None else found.uids[self.actions[found.tracks] == action]
+            for found in self.find(self.last, kind, name)
+        ]
         if not uids:
             return np.empty(0, np.intp)
         rows = table.find_many(uids[0] if len(uids) == 1 else np.concatenate(uids), skip=True)
@@ -69,8 +99,9 @@ class EventLog(EventSource):
             raise UnknownNameError(f'unknown kind of event {kind!r}; write "marker", name={kind!r}')
         if name is not None and kind != "marker":
             raise UnknownNameError(f"only markers have a name; for an action, write action={name!r}")
-        if name is not None and name not in tracks.markers:
-            raise UnknownNameError(f"no action has a marker {name!r}{suggest(name, tracks.markers)}")
+        if name is not None and not self.is_name(name):
+            markers = [marker for _, marker in tracks.events if marker is not None]
+            raise UnknownNameError(f"no action has a marker {name!r}{suggest(name, markers)}")
         if action is not None and action not in tracks.known_names:
             raise UnknownNameError(f"no sprite has an action {action!r}{suggest(action, tracks.names[1:])}")
 
@@ -81,8 +112,8 @@ class EventLog(EventSource):
 
     def set_state(self, state: Any) -> None:
         pending, last = state or ([], [])
-        self.pending = [ReadyRecord(EventBatch(*found)) for found in pending]
-        self.last = [ReadyRecord(EventBatch(*found)) for found in last]
+        self.pending = [EventBatch(*found) for found in pending]
+        self.last = [EventBatch(*found) for found in last]
         self._despawned = False
 
     def hashed_state(self) -> Any:

@@ -9,8 +9,7 @@ import numpy as np
 from ecs_sprites.ecs import Store, all_below, coerce, saved_name
 from ecs_sprites.plugins.animation.columns import DEADLINE, DONE, FACING, QUEUE, RATE, SLACK, SLOT, SPEED
 from ecs_sprites.plugins.animation.component import Animator
-from ecs_sprites.plugins.animation.event_log import EventLog
-from ecs_sprites.plugins.animation.records import KINDS
+from ecs_sprites.plugins.animation.event_log import KINDS, EventLog
 from ecs_sprites.plugins.animation.tracks import Queues, Tracks
 from ecs_sprites.timebase import MAX_SPEED, MAX_TICKS, NEVER, RATE_ONE
 
@@ -32,8 +31,8 @@ def animation_faults(store: Store) -> Iterator[str]:
         coerce(SPEED, table.read(SPEED), None, table.count)
         slot, rate, deadline = table.read(SLOT), table.read(RATE), table.read(DEADLINE)
         limits = {
-            SLOT: len(Tracks.of(store).track),
-            QUEUE: len(store.resource(Queues).pairs),
+            SLOT: len(tracks.track),
+            QUEUE: len(rest),
             RATE: MAX_SPEED * RATE_ONE + 1,
             FACING: len(FACING.choices),
             SLACK: MAX_TICKS,

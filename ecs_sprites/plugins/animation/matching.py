@@ -12,10 +12,9 @@ from ecs_sprites.kernels.indices import distinct
 from ecs_sprites.plugins.animation.columns import DEADLINE, DONE, FACING, QUEUE, RATE, SLACK, SLOT, TRIGGERS
 from ecs_sprites.plugins.animation.component import Animator
 from ecs_sprites.plugins.animation.event_log import EventLog
-from ecs_sprites.plugins.animation.playback import Playback, timer
 from ecs_sprites.plugins.animation.tracks import Queues, Tracks
 from ecs_sprites.stage.sprite import FRAME, GONE, SPRITE, Renumbering, sprites_of_later_members
-from ecs_sprites.timebase import RATE_ONE
+from ecs_sprites.timebase import NEVER, RATE_ONE
 
 
 def match_actions(store: Store, match: Match) -> None:
@@ -95,15 +94,19 @@ class _Actions:
             match.put(table, FRAME, np.where((before > 0) & follows, new.frames(slot, facings), frames))
         rows = ((slot > 0) & ~done & (was_done | (new.ticks[slot] != old.ticks[before]))).nonzero()[0]
         if len(rows):
-            share = match.saved.resource(Playback).remaining(table, rows) / np.maximum(
-                old.ticks[before[rows]], 1
-            )
-            left = np.ceil(share.clip(0, RATE_ONE) * new.ticks[slot[rows]]).astype(np.int64)
-            times = timer(match.saved.resource(Clock).now, left, table.read(RATE, rows))
-            for field, values in zip((DEADLINE, SLACK), times, strict=True):
-                column = table.read(field).copy()
-                column[rows] = values
-                match.put(table, field, column)
+            self.move_timers(table, rows, old.ticks[before[rows]], new.ticks[slot[rows]])
+
+    def move_timers(self, table: Table, rows: np.ndarray, before: np.ndarray, after: np.ndarray) -> None:
+        """Keep `rows` as far through frames that lasted `before` ticks and now last `after`."""
+        deadlines, slacks = table.read(DEADLINE).copy(), table.read(SLACK).copy()
+        now, rate = self.match.saved.resource(Clock).now, table.read(RATE, rows)
+        left = np.where(deadlines[rows] == NEVER, slacks[rows], (deadlines[rows] - now) * rate - slacks[rows])
+        left = np.ceil((left / np.maximum(before, 1)).clip(0, RATE_ONE) * after).astype(np.int64)
+        wait = -(-left // np.maximum(rate, 1))
+        deadlines[rows] = np.where(rate > 0, now + wait, NEVER)
+        slacks[rows] = np.where(rate > 0, wait * rate - left, left)
+        self.match.put(table, DEADLINE, deadlines)
+        self.match.put(table, SLACK, slacks)
 
     def move_queues(self, table: Table) -> None:
         old, new = self.match.saved.resource(Queues), self.match.art.resource(Queues)

@@ -10,7 +10,7 @@ import numpy as np
 from ecs_sprites.ecs import FRACTION, Declared, Option, PendingSpawn, Random, Table, Varying
 from ecs_sprites.errors import InvalidValueError, under_key
 from ecs_sprites.plugins.animation.columns import DEADLINE, PAUSED, QUEUE, RATE, SLACK, SLOT, SPEED
-from ecs_sprites.plugins.animation.playback import Playback, rate_of, slot_at, timer
+from ecs_sprites.plugins.animation.playback import Playback
 from ecs_sprites.spec import Either, ListOf, String
 from ecs_sprites.stage.sprite import FRAME, INDEX, SPRITE
 from ecs_sprites.timebase import RATE_ONE
@@ -34,7 +34,8 @@ def prepare_playback(pending: PendingSpawn, options: Mapping[str, Any]) -> None:
     playback, sprites = pending.store.resource(Playback), pending.get(SPRITE)
     rate = RATE.default
     if SPEED in pending.values or PAUSED in pending.values:
-        rate = pending.values[RATE] = rate_of(*(pending.values.get(f, f.default) for f in (SPEED, PAUSED)))
+        speed, paused = (pending.values.get(field, field.default) for field in (SPEED, PAUSED))
+        rate = pending.values[RATE] = np.where(paused, 0, np.rint(speed * RATE_ONE)).astype(np.int32)
     action = options.get("action")
     if sprites is None:
         if action is not None:
@@ -61,28 +62,16 @@ def prepare_playback(pending: PendingSpawn, options: Mapping[str, Any]) -> None:
     if "phase" in options:
         phase = pending.coerce(PHASE, options["phase"], SLOT.owner)
         ticks = phase_ticks(phase, tracks.length(track))
-    slot, left = slot_at(tracks, track, ticks)
-    deadline, slack = (
-        (playback.clock.now + left, 0)
-        if rate is RATE.default
-        else timer(playback.clock.now, left * RATE_ONE, rate)
+    slot, deadline, slack = playback.timers.first_state(track, ticks, rate)
+    frame = np.where(track, tracks.frame[slot], pending.values.get(FRAME, 0)).astype(np.int32)
+    pending.values.update(
+        {SLOT: slot, FRAME: frame, DEADLINE: deadline, SLACK: slack if slack.any() else SLACK.default}
     )
-    if not track.all():
-        deadline = np.where(track > 0, deadline, DEADLINE.default)
-    frame = (
-        tracks.frame[slot]
-        if FRAME not in pending.values
-        else np.where(track, tracks.frame[slot], pending.values[FRAME])
-    )
-    for field, value in ((SLOT, slot), (FRAME, frame), (DEADLINE, deadline), (SLACK, slack)):
-        pending.values[field] = np.asarray(value, field.dtype)
 
     def started(table: Table, rows: np.ndarray) -> None:
         if pending.onto is not None:
             table.assign(FRAME, rows, frame)
-        at_start = np.broadcast_to(ticks == 0, rows.shape)
-        first, reached = (np.broadcast_to(each, rows.shape)[at_start] for each in (track, slot))
-        playback.note_start(table, rows[at_start], first, reached)
+        playback.timers.note_start(table, rows[np.broadcast_to(ticks == 0, rows.shape)])
 
     if pending.onto is not None or np.count_nonzero(tracks.has_markers[track]):
         pending.after.append(started)

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-from ecs_sprites.ecs import Store, System
+from ecs_sprites.ecs import Store, System, values
 from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.kernels.tables import is_unused, touched
-from ecs_sprites.plugins.animation.catch_up import catch_up
 from ecs_sprites.plugins.animation.columns import DESPAWN, DONE, FACE_VELOCITY, RATE
 from ecs_sprites.plugins.animation.component import Animator
-from ecs_sprites.plugins.animation.event_log import EventLog
-from ecs_sprites.plugins.animation.facing import Facing
 from ecs_sprites.plugins.animation.machines import Machines
 from ecs_sprites.plugins.animation.playback import Playback
 from ecs_sprites.plugins.animation.tracks import Tracks
@@ -25,7 +22,6 @@ class AnimationSystem(System):
         super().__init__(store)
         self._playback = store.resource(Playback)
         self._machines = store.resource(Machines)
-        self._log = store.resource(EventLog)
 
     def check(self, ticks: int) -> None:
         """Refuse a step of `ticks` that 64 bits could not hold."""
@@ -40,35 +36,28 @@ class AnimationSystem(System):
     def process(self, dt: float) -> None:
         playback, ticks = self._playback, ticks_nearest(dt)
         self.check(ticks)
-        self._log.begin()
+        playback.log.begin()
         playback.queues.prune()
         tables = self.store.tables_with(Animator, SpriteRef)
         playback.sync(tables)
-        with_machines = (
-            dict.fromkeys(filter(self._machines.used_in, tables)) if self._machines.exist() else ()
-        )
-        for table in with_machines:
-            self._machines.evaluate(table)
-        playback.clock.now += ticks
-        playback.clock.steps += 1
-        for table, rows in playback.advance(tables, with_machines):
-            catch_up(playback, table, rows, table in with_machines)
+        timers, machines, clock = playback.timers, self._machines.compiled(), playback.clock
+        with_machines = () if machines is None else machines.run(timers, tables)
+        clock.now += ticks
+        clock.steps += 1
+        timers.advance(tables, clock.now, playback.queues.pairs, with_machines)
+        playback.log.add(timers.take_notes())
 
 
 class FacingSystem(System):
     """Runs before solids take away a velocity, so that one who walks into a wall faces it."""
 
-    def __init__(self, store: Store) -> None:
-        super().__init__(store)
-        self._facing = store.resource(Facing)
-
     def process(self, dt: float) -> None:
         if is_unused(FACE_VELOCITY) or not Tracks.of(self.store).any_directions:
             return
-        for table in self.store.tables_with(Animator, SpriteRef, Motion):
-            if not table.untouched(FACE_VELOCITY):
-                rows = None if table.uniform(FACE_VELOCITY) else table.read(FACE_VELOCITY).nonzero()[0]
-                self._facing.kernel.face(table, rows, table.read(Motion.velocity, rows))
+        timers = self.store.resource(Playback).timers
+        for table in touched(self.store.tables_with(Animator, SpriteRef, Motion), FACE_VELOCITY):
+            rows = None if table.uniform(FACE_VELOCITY) else table.read(FACE_VELOCITY).nonzero()[0]
+            timers.face(table, rows, values(table, Motion.velocity, rows))
 
 
 class FinishSystem(System):

@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-import ecs_sprites.plugins.animation.facing_kernel as kernel
+import ecs_sprites.plugins.animation.animation as kernel
 from ecs_sprites.assets.action import Action, schedule_of
 from ecs_sprites.assets.directions import COMPASS, mirrored
 from ecs_sprites.assets.sprite import SpriteDef
-from ecs_sprites.ecs import Resource, Store, extended
+from ecs_sprites.ecs import Resource, Store, Table, extended
 from ecs_sprites.errors import InvalidValueError, LimitError, UnknownNameError, suggest
 from ecs_sprites.kernels.indices import distinct
-from ecs_sprites.plugins.animation.columns import QUEUE
-from ecs_sprites.stage.sprite import Library
+from ecs_sprites.plugins.animation.columns import FACING, QUEUE
+from ecs_sprites.stage.sprite import SPRITE, Library
 from ecs_sprites.timebase import MAX_TICKS
 
 _NO_SLOTS = np.zeros(0, np.int32)
@@ -24,7 +24,9 @@ _NOT_PLAIN = -(2**62)
 """In place of the ticks of a next slot that is an event to enter, or of none."""
 _QUEUE_ROOM = 128
 _PICKS = (str, int, np.integer)
-_FACINGS, MIRRORED = len(COMPASS) + 1, 16
+_FACINGS, _MIRRORED = len(COMPASS) + 1, 16
+PLAIN_EVENTS = ("interrupted", "finished", "looped")
+"""In the kernel's order, which is also that of one entity's events at one tick."""
 
 
 class Tracks(Resource):
@@ -44,29 +46,26 @@ class Tracks(Resource):
         self.loop = np.full(1, -1, np.int32)
         """The slot that an endless track goes back to; -1 for a track that finishes."""
         self.has_markers = np.zeros(1, bool)
+        self.first_marks = np.zeros(2, np.int32)
+        """Where each track's `marks` begin; one more entry ends the last."""
         # By slot:
         self.track = np.zeros(1, np.int32)
         self.frame = np.zeros(1, np.int32)
         self.place = np.zeros(1, np.int32)
-        self.next = np.zeros(1, np.int32)
-        """The last slot of a track that finishes leads to itself."""
-        self.is_last = np.ones(1, bool)
-        self.is_marked = np.zeros(1, bool)
-        """Whether entering the slot is an event: a marker, or a lap."""
         self.ticks, self.start, self.end = (np.zeros(1, np.int64) for _ in range(3))
         self.turn = np.zeros(1, np.int32)
         """The slot's row in `turned`; 0 if it has one frame for all directions."""
         self.onward = np.array([[_NOT_PLAIN, 0, 0, 1]], np.int64)
-        """Side by side for the kernel: the next slot's ticks, number and frame, and `is_last`."""
+        """For the kernel: the next slot's ticks, number and frame, and whether this one is the last."""
         self.turned = np.zeros((1, _FACINGS), np.int32)
         """A frame for each value of FACING."""
         self.compass = np.zeros((0, _FACINGS), np.uint8)
-        """By sprite and FACING, the direction that shows, plus MIRRORED; 0 with no directions."""
+        """By sprite and FACING, the direction that shows, plus _MIRRORED; 0 with no directions."""
         self.any_directions = False
-        self.markers: dict[str, np.ndarray] = {}
-        """For each marker name, the sorted slots that have it."""
-        self.laps = np.zeros(0, np.intp)
-        """The sorted slots that begin a new cycle of a finite track."""
+        self.events: dict[tuple[str, str | None], int] = {(x, None): n for n, x in enumerate(PLAIN_EVENTS)}
+        """A number for each kind of event, and for each marker's name."""
+        self.marks = np.zeros(0, np.int64)
+        """Slots that have a marker or begin a lap, plus the event's number << 32. A track's are sorted."""
         self.known_names: set[str] = set()
         self.by_sprite: list[dict[str, int]] = []
         self._slots_of: dict[str, np.ndarray] = {}
@@ -121,6 +120,10 @@ class Tracks(Resource):
         turn = self.turn[slots]
         return np.where(turn, self.turned[turn, np.minimum(facings, _FACINGS - 1)], self.frame[slots])
 
+    def shown(self, table: Table, rows: np.ndarray) -> np.ndarray:
+        """The value of FACING for the direction that each row shows; 0 if its sprite has none."""
+        return self.compass[table.read(SPRITE, rows), table.read(FACING, rows)] % _MIRRORED
+
     def length(self, tracks: Any) -> Any:
         """Ticks until each track finishes or first loops."""
         return self.end[self.last[tracks]] - self.start[self.first[tracks]]
@@ -154,42 +157,37 @@ class Tracks(Resource):
     def _add(self, name: str, action: Action, turned: np.ndarray | None) -> int:
         """Put an action's track at the end of every table, and return its number."""
         schedule, track, first = schedule_of(action), len(self.actions), len(self.track)
-        slots = np.arange(first, first + len(schedule.places))
+        slots = np.arange(first, first + len(schedule.places), dtype=np.int64)
         last, loop = int(slots[-1]), -1 if schedule.loop_slot is None else first + schedule.loop_slot
-        following, is_last = slots + 1, slots == last
-        following[-1] = last if loop < 0 else loop
+        following = np.append(slots[1:], last if loop < 0 else loop)
         frames, ends = np.array(action.frames)[schedule.places], self.end[-1] + schedule.ticks.cumsum()
+        marks = [(self.events["looped", None] << 32) + slots[schedule.loops]]
+        for marker, places in action.markers.items():
+            number = self.events.setdefault(("marker", marker), len(self.events))
+            marks.append((number << 32) + slots[np.isin(schedule.places, places)])
+        marked = np.sort(np.concatenate(marks))
+        is_plain = ~np.isin(following, marked & 0xFFFFFFFF) & (following != slots)
+        ticks = np.where(is_plain, schedule.ticks[following - first], _NOT_PLAIN)
         rows: dict[str, Any] = {
             "names": [name],
             "first": [first],
             "last": [last],
             "loop": [loop],
-            "has_markers": [False],
+            "has_markers": [any(map(len, marks[1:]))],
+            "first_marks": [len(self.marks) + len(marked)],
+            "marks": marked,
             "track": [track] * len(slots),
             "frame": frames,
             "turn": [0] * len(slots) if turned is None else len(self.turned) + schedule.places,
             "turned": () if turned is None else turned,
             "place": schedule.places,
-            "next": following,
-            "is_last": is_last,
             "ticks": schedule.ticks,
             "start": ends - schedule.ticks,
             "end": ends,
-            "is_marked": np.isin(slots, slots[schedule.loops]),
-            "laps": slots[schedule.loops],
+            "onward": np.stack((ticks, following, frames[following - first], slots == last), axis=1),
         }
         for table, values in rows.items():
             setattr(self, table, extended(getattr(self, table), values))
-        for marker, places in action.markers.items():
-            at = slots[np.isin(schedule.places, places)]
-            self.markers[marker] = extended(self.markers.get(marker, np.zeros(0, np.intp)), at)
-            self.is_marked[at] = True
-            self.has_markers[track] |= len(at) > 0
-        is_plain = ~self.is_marked[following] & ~(is_last & (following == slots))
-        ticks = np.where(is_plain, self.ticks[following], _NOT_PLAIN)
-        self.onward = extended(
-            self.onward, np.stack((ticks, following, self.frame[following], is_last), axis=1)
-        )
         self.actions.append(action)
         self.known_names.add(name)
         return track
@@ -204,7 +202,7 @@ def _compass(sprite: SpriteDef) -> tuple[list[int], list[int]]:
     first = COMPASS.index(own[0]) + 1
     shown = [COMPASS[kernel.nearest(offered, facing or first, first) - 1] for facing in range(_FACINGS)]
     return (
-        [COMPASS.index(each) + 1 + MIRRORED * (each not in own) for each in shown],
+        [COMPASS.index(each) + 1 + _MIRRORED * (each not in own) for each in shown],
         [own.index(each if each in own else mirrored(each)) for each in shown],
     )
 

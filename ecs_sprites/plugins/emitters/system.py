@@ -32,6 +32,7 @@ from ecs_sprites.plugins.lifetime import ENDS
 from ecs_sprites.plugins.motion import Motion
 from ecs_sprites.plugins.tweens import RunningTweens
 from ecs_sprites.spec import Keys, ListOf, Number, as_points
+from ecs_sprites.stage.sprite import SPRITE
 from ecs_sprites.stage.transform import Transform, select
 from ecs_sprites.timebase import MAX_TICKS, NEVER, RATE_ONE, ticks_nearest
 
@@ -176,7 +177,7 @@ class EmitterSystem(System):
         start, launch = table.compact(), self._plans.by_group[uid]["launch"]
         recipe.add(count)
         rows, push = np.arange(start, table.count), launch_velocity(store, launch, count) if launch else None
-        if births[0] < now and SLOT in table.columns:
+        if births[0] < now and SLOT in table.columns and SPRITE in table.columns:
             self._age_animation(table, rows, np.maximum(now - births, 0))
         lives, any_over = self._nursery.launch(table, start, origins, births, push, now, end)
         if drawn := recipe.tweens(lives):
@@ -192,10 +193,8 @@ class EmitterSystem(System):
 
     def _age_animation(self, table: Table, rows: np.ndarray, ticks: np.ndarray) -> None:
         """Move actions on by `ticks`."""
-        playback = self.store.resource(Playback)
-        track, played = playback.elapsed(table, rows)
-        played = played + (ticks * (table.read(RATE, rows) / RATE_ONE)).astype(np.int64)
-        playback.place(table, rows[track > 0], track[track > 0], played[track > 0])
+        timers, speed = self.store.resource(Playback).timers, table.read(RATE, rows) / RATE_ONE
+        timers.seek(table, rows, timers.elapsed(table, rows) + (ticks * speed).astype(np.int64))
 
     def _retire(self, tables: list[Table]) -> None:
         """Delete the nameless groups whose emitters and particles have all gone."""

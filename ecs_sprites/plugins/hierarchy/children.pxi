@@ -63,9 +63,7 @@ cdef inline bint is_uniform(Columns* columns, int first, int last) noexcept:
 cdef inline int change(Columns* columns, int field, Py_ssize_t row, const void* value, size_t size) except -1:
     """Only a new value makes an array, or a new revision."""
     if memcmp(at(columns, field, row), value, size):
-        if not (<ColumnMemory>columns.of[field]).stride:
-            (<TableMemory>columns.table).writable(<ColumnMemory>columns.of[field])
-        (<ColumnMemory>columns.of[field]).version += 1
+        (<TableMemory>columns.table).writable(<ColumnMemory>columns.of[field])
         memcpy(at(columns, field, row), value, size)
     return 0
 

@@ -207,7 +207,7 @@ cdef class Placer:
                 column = <ColumnMemory>child.of[field]
                 # Each row equals the one before it if the stretch equals itself one row on.
                 if memcmp(at(child, field, row), at(child, field, row + 1), count * column.size):
-                    column.version += 1
+                    (<TableMemory>child.table).writable(column)
                     i = 1
                     while i <= count:
                         memcpy(at(child, field, row + i), at(child, field, row), min(i, count + 1 - i) * column.size)
@@ -343,7 +343,7 @@ cdef class Kin:
 
     def __init__(self, FieldLayout parent not None):
         if parent.size != 8:
-            raise ValueError("this is not a field of serials")
+            raise ValueError("this is not a field of uids")
         self.parent, self.chains, self.tables, self.uids = parent, Chains(), [], bytearray()
 
     def __len__(self):

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-import ecs_sprites.plugins.lifetime.due as kernel
 from ecs_sprites.ecs import (
     SECONDS,
     Clock,
@@ -28,6 +27,7 @@ from ecs_sprites.ecs import (
     store_of,
     stored,
 )
+from ecs_sprites.plugins.motion import with_due
 from ecs_sprites.spec import Number
 from ecs_sprites.timebase import MAX_SECONDS, NEVER, TICKS_PER_SECOND, to_ticks
 
@@ -97,7 +97,7 @@ class LifetimeSystem(System):
         if not tables:
             return
         now, reports = self.store.resource(Clock).now, self.store.resource(Reports)
-        tables = kernel.with_due(tables, ENDS, now)
+        tables = with_due(tables, ENDS, now)
         for table in tables if reports.wanted("expired") else ():  # first, as a child goes with its parent
             rows = (table.read(ENDS) <= now).nonzero()[0]
             reports.note("expired", table, rows, table.read(ENDS, rows))

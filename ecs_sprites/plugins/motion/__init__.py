@@ -6,6 +6,7 @@ import math
 
 import numpy as np
 
+import ecs_sprites.plugins.motion.motion as kernel
 from ecs_sprites.ecs import (
     SPAWNING,
     ChoiceField,
@@ -18,9 +19,11 @@ from ecs_sprites.ecs import (
     System,
 )
 from ecs_sprites.kernels.tables import is_unused
-from ecs_sprites.plugins.motion.motion_kernel import move, slow_down
 from ecs_sprites.spec import Number
 from ecs_sprites.stage.transform import Transform
+
+with_due = kernel.with_due
+"""For lifetimes, whose one small loop is not worth a compiled module."""
 
 
 class Motion(Component):
@@ -59,7 +62,7 @@ class DragSystem(System):
 
     def process(self, dt: float) -> None:
         if not (is_unused(Motion.drag) and is_unused(Motion.max_speed)):
-            slow_down(self.store.tables_with(Transform, Motion), _SLOWING, dt)
+            kernel.slow_down(self.store.tables_with(Transform, Motion), _SLOWING, dt)
 
 
 class MotionSystem(System):
@@ -67,7 +70,7 @@ class MotionSystem(System):
 
     def process(self, dt: float) -> None:
         store = self.store
-        for table, uids in move(store.tables_with(Transform, Motion), _FIELDS, dt, store.size):
+        for table, uids in kernel.move(store.tables_with(Transform, Motion), _FIELDS, dt, store.size):
             table.compact()
             rows = table.find_many(np.array(uids), skip=True)  # some may have gone with their parents
             store.despawn_rows(table, rows)

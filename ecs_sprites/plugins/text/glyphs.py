@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-import ecs_sprites.plugins.text.glyph_rows as kernel
+import ecs_sprites.plugins.text.text as kernel
 from ecs_sprites.assets.sprite import Frame, SpriteDef
 from ecs_sprites.ecs import Field, Store, Table, or_default
 from ecs_sprites.limiting import limits

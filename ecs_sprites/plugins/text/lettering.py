@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-import ecs_sprites.plugins.text.lettering_kernel as kernel
+import ecs_sprites.plugins.text.text as kernel
 from ecs_sprites.assets.fonts.font import typeface_of
 from ecs_sprites.assets.fonts.layout import lay_out, plain_form
 from ecs_sprites.assets.fonts.typeface import Typeface

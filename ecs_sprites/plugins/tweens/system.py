@@ -97,6 +97,10 @@ class RunningTweens(Resource):
                 pool.find(uids, found, stop)
         return found.view(bool)
 
+    def version(self, target: Target) -> object:
+        """Something that changes whenever a tween of `target` ends or is stopped."""
+        return [(pool, pool.drops) for each, pool in self.pools.items() if each.name == target.name]
+
     def get_state(self) -> Any:
         batches = [
             batch

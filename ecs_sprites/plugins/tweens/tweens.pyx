@@ -55,7 +55,7 @@ cdef class TweenPool:
     cdef Record* records
     cdef double* values
     cdef Py_ssize_t first, width, numbers, size, used, capacity, absolutes
-    cdef readonly Py_ssize_t count
+    cdef readonly Py_ssize_t count, drops
     cdef readonly bint moved_a_child
     cdef int kind
     cdef double low, high
@@ -215,7 +215,7 @@ cdef class TweenPool:
 
     cdef inline void drop(self, Record* tween) noexcept:
         tween.gone, self.steady[(tween - self.records) // RUN].until = True, 0
-        self.count -= 1
+        self.count, self.drops = self.count - 1, self.drops + 1
         self.absolutes -= not tween.relative
         if tween.place >= 0:
             (<Place>self.places[tween.place]).tweens -= 1

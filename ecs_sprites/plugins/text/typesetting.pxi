@@ -1,19 +1,6 @@
-"""Laying out texts that need no wrapping, markup or shaping. `assets/fonts/layout.py` gives the same places."""
-
-from libc.math cimport fabs
-from libc.stdint cimport int32_t, int64_t, uint8_t
-
-from ecs_sprites.kernels.tables cimport address
-
-import numpy as np
+# Laying out texts that need no wrapping, markup or shaping. `assets/fonts/layout.py` gives the same places.
 
 cdef enum:
-    ALIGN = 3  # the bits of a text's style
-    OUTLINED = 4
-    SHADOWED = 8
-    OWN = 0  # inks
-    OUTLINE = 2
-    SHADOW = 3
     MOST_KEPT = 65536
 
 
@@ -46,10 +33,10 @@ cdef class Typesetter:
         self.letters, self.silhouettes, self.outlines = {}, {}, {}
 
     cdef Py_ssize_t place(
-        self, str text, int align, int ink, int width, int32_t[:, ::1] out, Py_ssize_t end, float* size
+        self, str text, int align, int ink, int width, Glyph* out, Py_ssize_t end, float* size
     ) except -2:
         """Write one ink of `text` from row `end` on. Gives the new end, or -1 if it needs the full layout."""
-        cdef dict known = self.letters if ink == OWN else self.outlines if width else self.silhouettes
+        cdef dict known = self.letters if ink == OWN_INK else self.outlines if width else self.silhouettes
         cdef Py_ssize_t index = 0, start = end, at, line
         cdef double pen = 0, top = 0
         cdef int64_t widest = 0
@@ -62,7 +49,7 @@ cdef class Typesetter:
             for character in <object>written:
                 found = known.get(character, self)
                 if found is self:
-                    found = known[character] = self.find(character, -1 if ink == OWN else width)
+                    found = known[character] = self.find(character, -1 if ink == OWN_INK else width)
                     self.kept += 1
                 if found is None:
                     return -1
@@ -75,9 +62,9 @@ cdef class Typesetter:
                 if not fabs(pen) + top < 1e9:
                     return -1
                 if letter.sprite:
-                    out[end, 0], out[end, 3], out[end, 4], out[end, 5] = letter.sprite, index, ink, 0
-                    out[end, 1] = <int32_t>(pen + 0.5) + letter.x - 1 - width
-                    out[end, 2] = <int32_t>top + letter.y - 1 - width
+                    out[end] = Glyph(letter.sprite, letter.x - 1 - width, letter.y - 1 - width, index, ink, 0)
+                    out[end].x += <int32_t>(pen + 0.5)
+                    out[end].y += <int32_t>top
                     end += 1
                 pen, last, index = pen + letter.advance, letter.character, index + 1
             widest = <int64_t>(pen + 0.5) if top == 0 else max(widest, <int64_t>(pen + 0.5))
@@ -86,27 +73,28 @@ cdef class Typesetter:
                 ends.append((end, <int64_t>(pen + 0.5)))
         for line, own in ends:
             for at in range(start, line):
-                out[at, 1] += (widest - <int64_t>own) * align // 2
+                out[at].x += (widest - <int64_t>own) * align // 2
             start = line
         size[0], size[1] = widest, top
         return end
 
 
-def lay_out_plain(list texts not None, list setters not None, const uint8_t[::1] styles not None):
+def lay_out_plain(list texts not None, list setters not None, style_array):
     """The glyphs of all `texts`, each one's first glyph, count of them and size; and those that were left out.
 
     A glyph is its sprite, x, y, letter, ink and colour. A text is left out if it needs the full layout, or
     has None for its setter.
     """
     cdef Py_ssize_t many = len(texts), room = 0, end = 0, at, index
-    if not many == len(setters) == len(styles):
+    cdef uint8_t* styles = <uint8_t*>address(style_array, many)
+    if many != len(setters):
         raise ValueError("the lengths differ")
     for index in range(many):
         if setters[index] is not None:
             room += len(<str?>texts[index]) * (1 + (styles[index] & OUTLINED > 0) + (styles[index] & SHADOWED > 0))
     glyphs, counts, sizes = np.empty((room, 6), np.int32), np.empty(many, np.int64), np.empty((many, 2), np.float32)
     starts, others = np.empty(many, np.int64), []
-    cdef int32_t[:, ::1] out = glyphs
+    cdef Glyph* out = <Glyph*>address(glyphs, 0)
     cdef int64_t* counted = <int64_t*>address(counts, 0)
     cdef int64_t* started = <int64_t*>address(starts, 0)
     cdef float* size = <float*>address(sizes, 0)
@@ -117,11 +105,11 @@ def lay_out_plain(list texts not None, list setters not None, const uint8_t[::1]
         at = -1 if setter is None else end
         width = setter.outline_width if at >= 0 and style & OUTLINED else 0
         if at >= 0 and style & SHADOWED:
-            at = setter.place(texts[index], style & ALIGN, SHADOW, width, out, at, size + 2 * index)
+            at = setter.place(texts[index], style & ALIGNMENT, SHADOW_INK, width, out, at, size + 2 * index)
         if at >= 0 and style & OUTLINED:
-            at = setter.place(texts[index], style & ALIGN, OUTLINE, width, out, at, size + 2 * index)
+            at = setter.place(texts[index], style & ALIGNMENT, OUTLINE_INK, width, out, at, size + 2 * index)
         if at >= 0:
-            at = setter.place(texts[index], style & ALIGN, OWN, 0, out, at, size + 2 * index)
+            at = setter.place(texts[index], style & ALIGNMENT, OWN_INK, 0, out, at, size + 2 * index)
         if at < 0:
             others.append(index)
         started[index], counted[index] = end, max(at - end, 0)

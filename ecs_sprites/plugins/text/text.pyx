@@ -1,7 +1,7 @@
-"""From a table of texts and their laid-out glyphs to the columns of a table of sprites."""
+"""From a table of texts to the columns of a table of sprites, with a row for each glyph."""
 
 cimport cython
-from libc.math cimport floorf
+from libc.math cimport fabs, floorf
 from libc.stdint cimport int32_t, int64_t, uint8_t
 from libc.string cimport memcpy
 
@@ -19,7 +19,8 @@ cdef enum:
     OWN_INK, MARKED_INK, OUTLINE_INK, SHADOW_INK
 
 cdef enum:
-    OUTLINED = 4  # the bits of a text's style, above its alignment
+    ALIGNMENT = 3  # the bits of a text's style
+    OUTLINED = 4
     SHADOWED = 8
     ANCHOR_FRACTION = 1
     ANCHOR_PIXELS = 2
@@ -32,6 +33,8 @@ cdef struct Run:
     float width, height
 
 RUN = np.dtype([("key", "i8"), ("start", "i8"), ("length", "i8"), ("room", "i8"), ("size", "f4", 2)])
+
+include "typesetting.pxi"
 
 
 @cython.final
