@@ -81,7 +81,7 @@ class Handle(HandleMemory):
         if row is None:
             if type(field)._present_many is not Field._present_many:  # a computed copy, which needs no array
                 return field._present_many(table.read(field))
-            return table.columns[field].user_view(table.count, table.capacity)
+            return table.columns[field].user_view(table.count, table.capacity, self._store.old_views)
         return field._present(table.cell(field, row), view)
 
     def _copy(self, field: Field) -> Any:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from ecs_sprites.ecs.catalog import Plugins
+from ecs_sprites.ecs.column import OldView
 from ecs_sprites.ecs.component import Component
 from ecs_sprites.ecs.esper_link import EsperLink
 from ecs_sprites.ecs.pausing import CURRENT
@@ -81,6 +82,8 @@ class Store:
         """A weak reference."""
         self.timings: dict[str, float] | None = None
         """Seconds that each system took in the last step, kept while this is not None."""
+        self.old_views: list[OldView] = []
+        """The arrays that users keep although their rows have moved."""
         self.link = EsperLink(self)
         self.spawn_cache: dict[Any, Repeat] = {}
         """Checked spawns, for others that differ only in their numbers."""

@@ -12,7 +12,7 @@ import numpy as np
 
 from ecs_sprites.colors import Rgba, parse_color
 from ecs_sprites.ecs.catalog import Plugins
-from ecs_sprites.ecs.column import GIVEN_UP, warn_of_lost_writes
+from ecs_sprites.ecs.column import refuse_old_writes
 from ecs_sprites.ecs.component import Component
 from ecs_sprites.ecs.esper_link import ENTERED, leave_links
 from ecs_sprites.ecs.handles import Row, Rows
@@ -142,7 +142,7 @@ class BaseWorld:
     def random(self) -> np.random.Generator:
         """The seeded generator. Snapshots include it, so a game that draws from it replays exactly.
 
-        In a plugin's systems it is the plugin's own, so that no other plugin changes what that one draws.
+        Random ranges and choices take nothing from it, and in a plugin's systems it is the plugin's own.
         """
         return self._store.resource(Random).generator
 
@@ -222,8 +222,8 @@ class BaseWorld:
         ticks, carry = clock.scaled(given := ticks_nearest(1 / store.step_rate if dt is None else dt))
         if store.stepping:
             raise UsageError("a world cannot be stepped from inside its own step")
-        if GIVEN_UP:
-            warn_of_lost_writes()
+        if store.old_views:
+            refuse_old_writes(store.old_views)
         if store.interrupted:
             store.send(RESUMING)
             store.interrupted = False
@@ -251,6 +251,8 @@ class BaseWorld:
             store.stepping = False
             store.interrupted |= cut_a_change_short(error)
             raise
+        if store.old_views:
+            refuse_old_writes(store.old_views)
 
     def close(self) -> None:
         """Despawn everything and free the GL objects now, not when the garbage collector comes."""

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from ecs_sprites.ecs.column import refuse_old_writes
 from ecs_sprites.ecs.component import Component
 from ecs_sprites.ecs.field import Field
 from ecs_sprites.ecs.handles import GENERATIONS
@@ -102,6 +103,7 @@ def take_snapshot(store: Store) -> Snapshot:
 def capture(store: Store, *, borrow: bool = False) -> Snapshot:
     """The state of `store`. To `borrow` copies nothing, so the result lasts only until the world changes."""
     check_invariants(store)
+    refuse_old_writes(store.old_views)
     store.send(CAPTURING)
     store.resource(Random)  # the seed is state even before the first draw
     esper, kinds, setup = store.link.contents(), store.plugins.resources.loaded, store.resource(Setup)

@@ -315,9 +315,31 @@ def test_a_view_that_is_kept_over_a_despawn_reaches_no_other_member(change):
     with pytest.raises(ValueError, match="read-only"):
         whole[2] = 99
     part[0] = 99
-    with pytest.warns(es.EcsSpritesWarning, match="a write to a slice of rotation was lost"):
+    with pytest.raises(es.UsageError, match="a slice of rotation was written to"):
         world.step(0)
     assert 99 not in group.transform.rotation
+
+
+def test_a_system_that_writes_to_an_old_slice_fails_its_own_step_and_no_other_worlds():
+    def drift(world, dt):
+        x = group.transform.position[:, 0]
+        group.despawn(x == 0)
+        x += 10
+
+    world, other = make_world(), make_world()
+    group = world.spawn_many("s", 3, position=[(0, 0), (1, 0), (2, 0)])
+    y = group.transform.position[:, 1]
+    world.add_system(drift)
+    with pytest.raises(es.UsageError, match=r"slice of position .* read the attribute again"):
+        world.step()
+    assert (group.transform.position[:, 0].tolist(), world.steps) == ([1, 2], 1)
+    y[1] = 7
+    other.step()
+    with pytest.raises(es.UsageError, match="slice of position"):
+        world.snapshot()
+    del y
+    world.step()
+    assert group.transform.position.tolist() == [[11, 0], [12, 0]] and not world._store.old_views
 
 
 def test_a_querys_view_reaches_no_entity_that_joins_its_block():

@@ -31,7 +31,7 @@ def test_removal_keeps_order_and_gives_memory_back(gone):
 def test_the_stamp_changes_for_as_long_as_any_part_of_a_users_view_lives():
     table = table_of(4)
     assert table.revision(Pair.value) == table.revision(Pair.value)
-    part = table.columns[Pair.value].user_view(4, table.capacity)[1:, 0][::2]
+    part = table.columns[Pair.value].user_view(4, table.capacity, [])[1:, 0][::2]
     revisions = [table.revision(Pair.value), table.revision(Pair.value)]
     part[0] = 99
     del part

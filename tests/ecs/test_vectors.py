@@ -1,6 +1,5 @@
 import copy
 import pickle
-import warnings
 
 import esper
 import numpy as np
@@ -101,22 +100,20 @@ def test_alpha_is_rounded():
 
 @pytest.mark.parametrize("kept", [True, False])
 @pytest.mark.parametrize("change", ["spawn", "restore", "remove"])
-def test_a_write_through_a_slice_of_memory_that_has_moved_warns_once(change, kept):
+def test_a_write_through_a_slice_of_memory_that_has_moved_raises_once(change, kept):
     world = make_world()
     group = world.spawn_many("s", 8)
     snapshot, x, unused = world.snapshot(), group.motion.velocity[:, 0], group.transform.position[1:]
     {"spawn": lambda: group.spawn(99), "restore": lambda: world.restore(snapshot)}.get(
         change, lambda: group.remove(es.Motion)
     )()
-    with warnings.catch_warnings(action="error"):
-        world.step()
+    world.step()
     x += 5
     if not kept:
         del x
-    with pytest.warns(es.EcsSpritesWarning, match="a write to a slice of velocity was lost"):
+    with pytest.raises(es.UsageError, match="a slice of velocity was written to"):
         world.step()
-    with warnings.catch_warnings(action="error"):
-        world.step()
+    world.step()
     assert not unused.any()
 
 
