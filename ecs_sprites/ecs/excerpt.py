@@ -63,9 +63,12 @@ class Excerpt(Table):
             if field.owner in self.source.components and differs.any():
                 self._before[field] = now.copy()
                 self.source.add_column(field)
-                if rows.min() < 0:
-                    now, differs, rows = (each[rows >= 0] for each in (now, differs, rows))
-                self.source.assign(field, rows, np.where(differs, now, self.source.read(field, rows)))
+                kept = rows >= 0
+                if field.owner in self.source.uneven and self.source.count:
+                    kept &= self.source.holders(field.owner, rows)
+                if not kept.all():
+                    now, differs, rows = now[kept], differs[kept], rows[kept]
+                self.source.assign_safely(field, rows, np.where(differs, now, self.source.read(field, rows)))
 
     def update_views(self) -> bool:
         """Bring the views that users keep up to date, and say whether there are any."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 
 from ecs_sprites.ecs.column import Column
-from ecs_sprites.ecs.component import HAS, LACKS, Component
+from ecs_sprites.ecs.component import HAS, LACKS, Component, is_built_in
 from ecs_sprites.ecs.field import Field
 from ecs_sprites.kernels.tables import TableMemory
 
@@ -96,11 +96,11 @@ class Table(TableMemory):
         """Those that it `holds`."""
         return [kind for kind in self.components if self.holds(kind, row)] if self.uneven else self.components
 
-    def holders(self, component: type[Component]) -> np.ndarray:
-        """A mask of the rows that have `component`. Not for writing to."""
+    def holders(self, component: type[Component], rows: np.ndarray | None = None) -> np.ndarray:
+        """A mask of the rows, or of those of `rows`, that have `component`. Not for writing to."""
         if (mask := self.uneven.get(component)) is None:
-            return np.full(self.count, component in self.components)
-        return self.read(mask) if mask.name == HAS else ~self.read(mask)
+            return np.full(self.count if rows is None else len(rows), component in self.components)
+        return self.read(mask, rows) if mask.name == HAS else ~self.read(mask, rows)
 
     def mark(self, component: type[Component], rows: Any, has: bool) -> None:
         """Say whether some members have `component`, whose columns are made if the group has none."""
@@ -142,23 +142,32 @@ class Table(TableMemory):
             self.lent = sum(excerpt.update_views() for excerpt in self.excerpts.values()) > 0
 
     def _blank(self) -> None:
+        """Make the rows that lack a built-in component idle: the new ones, and all in a changed column."""
         changed = self.changed(self._blanked)
-        has_new_rows = self._blanked.get(None) != self.epoch
-        for kind, mask in self.uneven.items():
-            is_stale = has_new_rows or mask in changed
-            fields = [each for each in (self.columns if is_stale else changed) if each.owner is kind]
-            for field in fields if kind._qualified.startswith("es:") else ():
-                is_plain = field.name not in kind._idle
-                if field is mask or (is_plain and self.untouched(field)):
-                    continue
+        new = bisect_left(self.uids.data, self._blanked.get(None, 0), 0, self.count)
+        for field in self.columns if changed or new < self.count else ():
+            kind = field.owner
+            if (mask := self.uneven.get(kind, field)) is field or not is_built_in(kind):
+                continue
+            start, is_plain = 0 if field in changed or mask in changed else new, field.name not in kind._idle
+            if start < self.count and not (is_plain and self.untouched(field)):
                 value = field.default if is_plain else field._coerce(kind._idle[field.name], None, None)
-                rows = (~self.holders(kind)).nonzero()[0]
+                rows = start + (self.read(mask)[start:] == (mask.name == LACKS)).nonzero()[0]
                 if self.read(field, rows).tobytes() != value.tobytes() * len(rows):
-                    self.assign(field, rows, value)
-        self._blanked[None] = self.epoch
+                    self.assign_safely(field, rows, value)
+        if self.count:
+            self._blanked[None] = int(self.uids[self.count - 1]) + 1
+
+    def assign_safely(self, field: Field, rows: np.ndarray, values: np.ndarray) -> None:
+        """`assign`, where that cannot wake an idle row. It spares `compact` a look at all the rows."""
+        column = self.columns[field]
+        is_blank = self._blanked.get(column) == column.version
+        self.assign(field, rows, values)
+        if is_blank:
+            self._blanked[column] = column.version
 
     def _point_at_masks(self) -> None:
-        self.blanks = any(kind._qualified.startswith("es:") for kind in self.uneven)
+        self.blanks = any(map(is_built_in, self.uneven))
         self._blanked = {}
         for field, column in self.columns.items():
             mask = self.uneven.get(field.owner)

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import ecs_sprites as es
+from ecs_sprites.ecs import Table
 from tests.sprites import CLIP, assert_sound, make_world
 
 
@@ -240,6 +241,36 @@ def test_a_built_in_component_acts_on_a_member_as_on_a_lone_entity(change):
         )
 
     assert play(True) == play(False)
+
+
+def test_a_query_over_a_built_in_component_reads_only_its_holders_and_new_members(monkeypatch):
+    def brighten():
+        only(world, es.Light)[0].radius += 1
+        return len(bats.spawn(2))
+
+    def read(table, field, rows=None):
+        sizes.append(0 if rows is None else len(rows))
+        return Table.__base__.read(table, field, rows)
+
+    world, sizes = make_world(), []
+    bats = bats_in(world, 1000)
+    bats[1].add(es.Light(radius=9))
+    brighten(), brighten(), world.step()
+    monkeypatch.setattr(Table, "read", read)
+    brighten(), brighten(), world.step()
+    assert max(sizes) == 2 and bats[1].get(es.Light).radius == 13
+    assert np.flatnonzero(bats._table.read(es.Light.radius)).tolist() == [1]
+
+
+def test_a_kept_view_does_not_wake_a_member_that_has_lost_the_component():
+    world = make_world()
+    bats = bats_in(world)
+    bats[1].add(es.Light(radius=9)), bats[2].add(es.Light(radius=9))
+    radius = only(world, es.Light)[0].radius
+    bats[1].remove(es.Light), world.step()
+    radius[:] = 20
+    world.step()
+    assert bats._table.read(es.Light.radius).tolist() == [0, 0, 20, 0]
 
 
 def test_what_is_written_to_a_whole_group_passes_over_a_member_that_lacks_the_component():
