@@ -12,6 +12,7 @@ from typing import Any
 from ecs_sprites.ecs.component import Component
 from ecs_sprites.ecs.handles import store_of
 from ecs_sprites.ecs.plugin import Plugin
+from ecs_sprites.ecs.setup import Setup
 from ecs_sprites.errors import EcsSpritesWarning
 from ecs_sprites.scene.building import build_scene
 from ecs_sprites.world import World
@@ -31,7 +32,9 @@ def load_scene(
     scene's. No code is imported or run, and no window or GL is needed. `root` is a folder or zip file
     that confines a stranger's scene: neither the scene nor anything that it pulls in may lie outside.
     """
-    return build_scene(World, path, components, seed, root=root, plugins=plugins)
+    world = build_scene(World, path, components, seed, root=root, plugins=plugins)
+    store_of(world).resource(Setup).scene = os.path.basename(path)
+    return world
 
 
 def load_world(

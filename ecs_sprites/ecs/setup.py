@@ -182,6 +182,8 @@ class Setup(Resource):
         self.moved: dict[int, Identity] = {}
         """Where those point now that point elsewhere."""
         self.defined: dict[str, Any] | None = None
+        self.scene: str | None = None
+        """The name, with no folder, of the scene file that made the world."""
         self.originals: dict[int, dict[type, Any]] = {}
         """The plain components of those entities that a load has had to add."""
         self._run = int.from_bytes(os.urandom(6))

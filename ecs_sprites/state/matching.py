@@ -12,7 +12,7 @@ import numpy as np
 from ecs_sprites.ecs.component import Component, qualified_name
 from ecs_sprites.ecs.field import Field
 from ecs_sprites.ecs.plugin import CHOOSING, MATCHING
-from ecs_sprites.ecs.setup import Setup, SetupRecord, Spawned
+from ecs_sprites.ecs.setup import NAMES, Setup, SetupRecord, Spawned
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.ecs.table import Table
 from ecs_sprites.errors import SaveError
@@ -27,6 +27,9 @@ from ecs_sprites.state.snapshot import (
     table_state,
     without_objects,
 )
+
+_LEVEL_PARTS = ("scene", "maps", "entities", "nameless", "nameless groups")
+"""The kinds of `Name` that tell one level from another."""
 
 
 class Match:
@@ -81,10 +84,21 @@ class Match:
         return {name: saved[name] if name in saved else own[name] for name in names}
 
     def is_patch(self, own: SetupRecord) -> bool:
-        """Whether `own` is a later version of the saved setup. If it lacks a name, it is another level."""
+        """Whether `own` is a later version of the saved setup, and not another level."""
         if own.run == self._setup.run or not (self._setup.whole or self.had is not None):
             return False
-        return self._is_same_scene or all(key in own.keys for key in self._setup.keys if key[0] == "entities")
+        saved, running = (
+            {name for name in each if name[0] in _LEVEL_PARTS}
+            for each in ({*self._setup.keys, *(self.had or ())}, {*own.keys, *self.defined[NAMES]})
+        )
+        lost, gained = saved - running, running - saved
+        if self._is_same_scene or any(name[0] == "scene" for name in saved & running):
+            return True
+        replaced = {name[0] for name in lost} & {name[0] for name in gained}
+        if "maps" in replaced or ("scene" in replaced and "entities" in {name[0] for name in lost}):
+            return False
+        lost, gained = ({name for name in each if name[0] != "scene"} for each in (lost, gained))
+        return len(saved & running) >= min(len(lost), len(gained))
 
     def new_entities(self, own: SetupRecord) -> list[Spawned]:
         """Those of the setup `own` whose name is new, or that have none and are the first of their kind."""

@@ -185,11 +185,49 @@ def test_a_new_map_keeps_its_place_among_the_layers(tmp_path, path):
     assert new.render("software") == old.render("software")
 
 
+def named(*names):
+    return lambda world: [world.spawn("s", name=name) for name in names]
+
+
+@pytest.mark.parametrize("removed", [["boss"], ["boss", "bat", "orc"]])
+def test_a_patch_that_removes_entities_keeps_all_that_it_added(path, removed):
+    played(first_version(named(*removed)), path)
+    new = first_version(lambda world: (named("key")(world), world.every(1, "drip")))
+    new.camera.zoom, key = 2, new["key"]
+    new.load(path)
+    assert set(new) == {"hero", "arrow", "key", *removed} and key == new["key"]
+    assert (new.time_left("drip"), new.camera.zoom) == (1, 2)
+    key.despawn()
+    new.save(path)
+    again = first_version(named("key", "door"))
+    again.load(path)
+    assert set(again) == {"hero", "arrow", "door", *removed}
+
+
 def test_a_save_of_another_level_gains_nothing_from_this_one(path):
-    old = played(first_version(lambda world: world.spawn("s", name="boss")), path)
-    new = first_version(lambda world: (world.spawn("s", name="key"), world.every(1, "drip")))
+    old = played(first_version(named("boss", "lava")), path)
+    new = first_version(lambda world: (named("key", "door")(world), world.every(1, "drip")))
     new.load(path)
     assert new.state_hash() == old.state_hash()
+
+
+def test_a_scenes_file_tells_a_patch_from_another_level(tmp_path, path):
+    def scene(file, *names):
+        (tmp_path / file).write_text("format = 1\n" + "".join(f'[[entities]]\nname = "{x}"\n' for x in names))
+        return es.load_scene(tmp_path / file)
+
+    scene("cave.toml", "hero", "boss").save(path)
+    patched, other = scene("cave.toml", "key", "door"), scene("town.toml", "hero", "key")
+    patched.load(path), other.load(path)
+    assert (set(patched), set(other)) == ({"hero", "boss", "key", "door"}, {"hero", "boss"})
+
+
+def test_a_level_with_another_map_is_another_level(tmp_path, path):
+    source, old, new = tmx(tmp_path, sheet(tmp_path)[0], layer([[1]])), first_version(), first_version()
+    old.add_map(source, name="cave"), new.add_map(source, name="town")
+    old.save(path)
+    new.load(path)
+    assert list(new.maps) == ["cave"]
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from ecs_sprites.ecs import COMPLETE, NAMES, Name, Resource, Store, qualified_name, resource_fields
+from ecs_sprites.ecs import COMPLETE, NAMES, Name, Resource, Setup, Store, qualified_name, resource_fields
 from ecs_sprites.state.snapshot import TableState, table_state
 
 MOST_ROWS = 20_000
@@ -47,6 +47,8 @@ def note_start(store: Store, defined: dict[str, Any]) -> None:
 
 def _names(store: Store, start: SetupState) -> Iterator[Name]:
     states = start.states
+    if (scene := store.resource(Setup).scene) is not None:
+        yield "scene", scene
     yield from ((key, name) for key in _BY_NAME for name in states[key] or ())
     yield from (("menus", name, item) for name, x in (states["menus"] or {}).items() for item in x["items"])
     yield from (
