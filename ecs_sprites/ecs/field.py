@@ -158,12 +158,13 @@ class Field(Accessor):
         if store is None:
             raise self._error("a random value needs a world")
         random, rows = store.resource(Random), 1 if count is None else count
+        stream = self.name if self.owner is None else f"{self.owner.__name__}.{self.name}"
         if spread.keys() == {"choice"} and isinstance(spread["choice"], list | tuple) and spread["choice"]:
             options = np.stack([self._coerce(option, store, None) for option in spread["choice"]])
-            drawn = options[random.indices(len(options), rows, self.owner)]
+            drawn = options[random.indices(len(options), rows, stream)]
         elif spread.keys() == {"min", "max"}:
             low, width, shape = self._range(spread["min"], spread["max"], store)
-            drawn = low + random.units((rows, *shape), self.owner) * width
+            drawn = low + random.units((rows, *shape), stream) * width
             drawn = (drawn if self.dtype.kind == "f" else np.floor(drawn)).astype(self.dtype)
         else:
             raise self._error(f"expected min and max, or a list under choice, got {reprlib.repr(spread)}")

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 import numpy as np
@@ -152,52 +153,80 @@ class Clock(Resource):
 
 
 class Random(Resource):
-    """The world's seeded generator, and one for each of a game's own plugins."""
+    """Seeded streams of random numbers. Each plugin and each field has its own, so none disturbs another."""
 
     state_key, may_keep = "random", True
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self.stream = ""
-        """The name of the game's own plugin that is running, if one is."""
-        self._streams: dict[str, np.random.Generator] = {}
+        self._seed, self._plugin, self._is_shared = store.seed, "", False
+        self._generators: dict[str, np.random.Generator] = {}
+        """Those that `World.random` has given, by plugin."""
+        self._for_fields: dict[str, np.random.Generator] = {}
+        self._drawn: dict[str, int] = {}
+        """How many numbers each field's stream has given, which is all of its state."""
+
+    @contextmanager
+    def drawn_by(self, plugin: str) -> Iterator[None]:
+        """A context in which all random numbers come from the streams of `plugin`."""
+        outer, self._plugin = self._plugin, f"{self._plugin}/{plugin}"
+        try:
+            yield
+        finally:
+            self._plugin = outer
 
     @property
     def generator(self) -> np.random.Generator:
-        """That of the running plugin, or else the world's."""
-        return self._generator(self.stream)
+        """That of the running plugin, or else the game's."""
+        return self._generator("" if self._is_shared else self._plugin)
 
-    def units(self, shape: int | tuple[int, ...], owner: type | None = None) -> np.ndarray:
-        """Random numbers from 0 to 1, for a field of `owner`. A failed transaction takes them back."""
+    def units(self, shape: int | tuple[int, ...], field: str) -> np.ndarray:
+        """Random numbers from 0 to 1 for the field of that name. A failed transaction takes them back."""
         self.store.will_change(self)
-        plugins = self.store.plugins
-        plugin = plugins.owner_of(owner) if plugins.added and owner else None
-        return self._generator(plugin.name if plugin in plugins.added else self.stream).random(shape)
+        if self._is_shared:
+            return self.generator.random(shape)
+        name = f"{self._plugin} {field}"
+        drawn = self._drawn.get(name, 0)
+        if name not in self._for_fields:
+            self._for_fields[name] = np.random.Generator(self._seeded(name).advance(drawn))
+        numbers = self._for_fields[name].random(shape)
+        if numbers.size:
+            self._drawn[name] = drawn + numbers.size
+        return numbers
 
-    def indices(self, below: int, count: int, owner: type | None = None) -> np.ndarray:
+    def indices(self, below: int, count: int, field: str = "action") -> np.ndarray:
         """`count` random indices. They come from `random`, whose stream numpy has never changed."""
-        return (self.units(count, owner) * below).astype(np.intp)
+        return (self.units(count, field) * below).astype(np.intp)
 
     def get_state(self) -> Any:
-        others = {
-            name: each.bit_generator.state
-            for name, each in sorted(self._streams.items())
-            if name and each.bit_generator.state != self._seeded(name).state
-        }
-        return {**self._generator("").bit_generator.state, **({"plugins": others} if others else {})}
+        plugins = {name: each.bit_generator.state for name, each in self._generators.items() if name}
+        streams = {"seed": self._seed, "plugins": plugins, "drawn": dict(self._drawn)}
+        return self._generator("").bit_generator.state | ({} if self._is_shared else streams)
+
+    def hashed_state(self) -> Any:
+        state = self.get_state()
+        used = [each for each in state.get("plugins", {}).items() if each[1] != self._seeded(each[0]).state]
+        return {**state, "plugins": dict(sorted(used)), "drawn": sorted(self._drawn.items())}
 
     def set_state(self, state: Any) -> None:
         states = {"": state, **state.get("plugins", {})} if state else {}
-        for name in {*states, *self._streams}:
+        seed, drawn = (state or {}).get("seed", self.store.seed), (state or {}).get("drawn", {})
+        self._is_shared = bool(state) and "seed" not in state  # formats 1 and 2 hold one stream for all
+        if seed != self._seed:
+            self._seed, self._for_fields = np.random.SeedSequence(int(seed)).entropy, {}
+        before, self._drawn = self._drawn, {name: int(count) for name, count in drawn.items()}
+        for name, each in self._for_fields.items():
+            each.bit_generator.advance(self._drawn.get(name, 0) - before.get(name, 0))  # type: ignore[attr-defined]
+        for name in {*states, *self._generators}:
             self._generator(name).bit_generator.state = states.get(name) or self._seeded(name).state
 
     def _generator(self, name: str) -> np.random.Generator:
-        if name not in self._streams:
-            self._streams[name] = np.random.Generator(self._seeded(name))
-        return self._streams[name]
+        if name not in self._generators:
+            self._generators[name] = np.random.Generator(self._seeded(name))
+        return self._generators[name]
 
     def _seeded(self, name: str) -> np.random.PCG64:
-        return np.random.PCG64(np.random.SeedSequence(self.store.seed, spawn_key=tuple(name.encode())))
+        return np.random.PCG64(np.random.SeedSequence(self._seed, spawn_key=tuple(name.encode())))
 
 
 class Transaction:

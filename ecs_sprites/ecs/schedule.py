@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 import esper
 
-from ecs_sprites.ecs.resource import Random, Resource
+from ecs_sprites.ecs.resource import USERS, Random, Resource
 from ecs_sprites.errors import InvalidValueError, UsageError
 
 if TYPE_CHECKING:
@@ -134,11 +134,8 @@ class PluginFunction(System):
 
     @calls_users
     def process(self, dt: float) -> None:
-        self._random.stream = self._stream
-        try:
+        with self._random.drawn_by(self._stream):
             _check_result(self, self.function(self.store.world(), dt))
-        finally:
-            self._random.stream = ""
 
 
 def phases_of(systems: Mapping[float, Iterable[Any]]) -> dict[Any, float]:
@@ -177,7 +174,7 @@ class Schedule:
         for place, (system, priority) in enumerate(plugin.systems.items()):
             rank = (self._store.plugins.rank_of(plugin), place)
             if not isinstance(system, type):
-                self._insert(PluginFunction(self._store, system, plugin.name), priority, rank)
+                self._insert(PluginFunction(self._store, system, USERS + plugin.name), priority, rank)
             else:
                 self.waiting[system] = (priority, rank)
         self.wake([system for system in self.waiting if system.wakes_for is None])  # type: ignore[attr-defined]

@@ -9,10 +9,22 @@ import esper
 import pytest
 
 import ecs_sprites as es
+from ecs_sprites.ecs import Random
 from tests.state.game import CLASSES, Brain, Mood, build, played, setup
 from tests.state.test_patches import described, patched
 
 FOLDER = Path(__file__).parents[1] / "fixtures/format2"
+
+
+@pytest.fixture(autouse=True)
+def one_stream(monkeypatch):
+    """The games that were saved drew all their random numbers from one stream, as a save of theirs does."""
+
+    def start(self, store, start=Random.__init__):
+        start(self, store)
+        self.set_state(self.generator.bit_generator.state)
+
+    monkeypatch.setattr(Random, "__init__", start)
 
 
 def world_to_save():
