@@ -24,7 +24,7 @@ SAME_AS = {
 }  # fmt: skip
 """Tables whose keys are described in another."""
 DEFAULTS = {
-    "top": {"format": "1", "seed": "0", "time_scale": "1", "hit_stop": "0"},
+    "top": {"seed": "0", "time_scale": "1", "hit_stop": "0"},
     "window": {"size": "`[640, 360]`", "title": '`"ecs_sprites"`', "scaling": '`"fit"`'},
     "layers": {"order": "one above the highest so far, from 1"},
     "camera": {
@@ -44,7 +44,7 @@ DEFAULTS = {
     "sounds": {"bus": '`"effects"`', "loop_from": "0"},
     "music": {"fade": "0"},
     "timers": {"repeat": "for ever"},
-    "dialogue": {"speed": "40"},
+    "dialogue": {"speed": "40", "scale": "1 for each 180 pixels of the view's shorter side"},
     "menus": {"visible": "true", "gap": "3", "columns": "1"},
     "menus.items": {"kind": '`"button"`', "enabled": "true"},
     "entities": {
