@@ -64,7 +64,7 @@ nav:
           - shipping.md
           - web.md
   - Reference:
-      - reference/index.md
+      - Overview: reference/index.md
       - The world:
           - reference/world.md
           - reference/entities.md
