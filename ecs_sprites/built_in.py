@@ -6,9 +6,8 @@ import math
 
 from ecs_sprites.ecs import Phase
 from ecs_sprites.ecs.catalog import Plugins
-from ecs_sprites.ecs.events import HOOKS
 from ecs_sprites.ecs.events.reports import Reports
-from ecs_sprites.ecs.events.system import EventSystem
+from ecs_sprites.ecs.events.system import HOOKS, EventSystem
 from ecs_sprites.ecs.plugin import DEFINING, MATCHING, RESUMING, Plugin
 from ecs_sprites.ecs.resource import Clock, Random
 from ecs_sprites.ecs.schedule import TimeCheck

@@ -3,10 +3,8 @@
 from typing import TYPE_CHECKING
 
 from ecs_sprites.ecs.component import Component, Each, contents_of, fields_of, options_of, qualified_name
-from ecs_sprites.ecs.events import events_section
-from ecs_sprites.ecs.events.event import Event
-from ecs_sprites.ecs.events.reports import LOCATING, NONE, POSITIONS, Report, Reports
-from ecs_sprites.ecs.events.source import EventBatch, EventSource, pick
+from ecs_sprites.ecs.events.event import Event, EventBatch, EventSource, pick
+from ecs_sprites.ecs.events.reports import LOCATING, NONE, POSITIONS, Report, Reports, events_section
 from ecs_sprites.ecs.events.system import EventSystem
 from ecs_sprites.ecs.field import Field, coerce, read_only, saved_name
 from ecs_sprites.ecs.fields import (
@@ -17,6 +15,7 @@ from ecs_sprites.ecs.fields import (
     ChoiceField,
     ColorField,
     Declared,
+    NameField,
     Option,
     PairField,
     RectField,
@@ -24,10 +23,13 @@ from ecs_sprites.ecs.fields import (
 from ecs_sprites.ecs.handles import (
     NOBODY,
     Handle,
+    Reference,
     Row,
     Rows,
     exists,
+    parts_of,
     place_of,
+    reference_from,
     remove,
     row_numbers,
     rows_of,
@@ -36,7 +38,6 @@ from ecs_sprites.ecs.handles import (
     uid_of,
 )
 from ecs_sprites.ecs.lookup import all_below, by_value, extended, locate, or_default, values
-from ecs_sprites.ecs.name_field import NameField
 from ecs_sprites.ecs.pending import Parts, PendingSpawn
 from ecs_sprites.ecs.plugin import (
     CAPTURING,
@@ -48,32 +49,29 @@ from ecs_sprites.ecs.plugin import (
     HASHING,
     LABELLING,
     MATCHING,
-    MENTIONED,
     OBJECTING,
     REMOVING,
-    REPOINTED,
     RESTORED,
     SPAWNING,
     STEPPING,
-    USER_CODE,
     EntityRules,
     EventKind,
     Plugin,
     Section,
 )
-from ecs_sprites.ecs.references import Reference, parts_of, reference_from
 from ecs_sprites.ecs.resource import (
     USERS,
     Clock,
     Random,
     Resource,
+    Settings,
     Transaction,
     Tweenable,
     resource_fields,
+    setting,
     without_defaults,
 )
 from ecs_sprites.ecs.schedule import FunctionSystem, Phase, System, calls_users
-from ecs_sprites.ecs.settings import Settings, setting
 from ecs_sprites.ecs.setup import COMPLETE, NAMES, Name, Setup
 from ecs_sprites.ecs.spawning import checked_count, gather_parts, spawn
 from ecs_sprites.ecs.store import Store

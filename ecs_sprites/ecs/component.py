@@ -149,18 +149,14 @@ class Component(ComponentViews, metaclass=_Slotted):
     def __reduce__(self) -> tuple[Any, ...]:
         return with_contents, (type(self), contents_of(self))
 
-    def _shown_values(self) -> str:
-        try:
-            values = self._current_values()
-        except EcsSpritesError:  # its entity has gone, or has lost it
-            return ""
-        shown = [f"{name}={_shown(value)}" for name, value in values.items()]
-        return f": {', '.join(shown)}" if shown else ""
-
     def __repr__(self) -> str:
-        if self._target is not None:
-            return f"<{type(self).__name__} of {self._target!r}{self._shown_values()}>"
-        return f"{type(self).__name__}({', '.join(f'{key}={each!r}' for key, each in self._values.items())})"
+        if self._target is None:
+            return f"{type(self).__name__}({', '.join(f'{k}={v!r}' for k, v in self._values.items())})"
+        try:
+            values = ", ".join(f"{name}={_shown(value)}" for name, value in self._current_values().items())
+        except EcsSpritesError:  # its entity has gone, or has lost it
+            values = ""
+        return f"<{type(self).__name__} of {self._target!r}{values and f': {values}'}>"
 
 
 def _shown(value: Any) -> str:

@@ -10,7 +10,7 @@ from __future__ import annotations
 import itertools
 import os
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from ecs_sprites.ecs.store import Store
     from ecs_sprites.ecs.table import Table
 
+EsperEntity = tuple[int, int | None, dict[type, Any]]
+"""An esper id, the uid of its row or group, and its plain components."""
 _LOCK = threading.RLock()  # esper's current world belongs to the whole process
 _NUMBERS = itertools.count(1)
 ENTERED: list[tuple[EsperLink, str]] = []
@@ -62,7 +64,9 @@ class _Components(dict[type, Any]):
     def __setitem__(self, kind: type, component: Any) -> None:
         if isinstance(component, Component) and self.get(kind) is not component:
             try:
-                _check_alias(self.link.store, kind, component)
+                if kind is not type(component) and is_built_in(kind):  # systems find columns by their class
+                    name = type(component).__name__
+                    raise UsageError(f"a {name} cannot stand for {kind.__name__}; add both")
                 component = self.link._attach(self, component)
             except BaseException:
                 self.link.unlist(self.id, () if kind in self else (kind,))
@@ -323,9 +327,8 @@ class EsperLink(Roster):
 
     def event_handlers(self) -> list[tuple[str, Any]]:
         """Each handler of esper's events, with the event's name."""
-        return [
-            (name, each()) for name, handlers in list(self._context[-1].items()) for each in list(handlers)
-        ]
+        registry = list(self._context[-1].items())
+        return [(name, each()) for name, handlers in registry for each in list(handlers)]
 
     def sweep(self) -> None:
         """Carry out esper's deferred deletes. During a step they wait, as esper's users expect."""
@@ -333,30 +336,20 @@ class EsperLink(Roster):
             with self:
                 esper.clear_dead_entities()
 
-    def contents(self) -> list[tuple[int, int | None, dict[type, Any]]]:
+    def contents(self) -> list[EsperEntity]:
         """Each esper entity's id, uid and plain components, by id."""
-        return [
-            (
-                id,
-                None if held.handle is None else held.handle._uid,
-                {kind: each for kind, each in held.items() if not isinstance(each, Component)},
-            )
-            for id, held in sorted(self.entities.items())
-        ]
+        found = []
+        for id, held in sorted(self.entities.items()):
+            plain = {kind: each for kind, each in held.items() if not isinstance(each, Component)}
+            found.append((id, None if held.handle is None else held.handle._uid, plain))
+        return found
 
-    def refill(
-        self,
-        contents: Iterable[tuple[int, int | None, Mapping[type, Any]]],
-        next_id: int,
-        dying: Iterable[int] = (),
-    ) -> None:
+    def refill(self, contents: Iterable[EsperEntity], next_id: int, dying: Iterable[int] = ()) -> None:
         """Replace all the esper entities, once the store's rows are in place."""
         rows = [(id, None if n is None else self.store.handle(n), plain) for id, n, plain in contents]
         dict.clear(self.entities)
-        self._dead.clear()
-        self.ids.clear()
-        self.handles.clear()
-        self._members.clear()
+        for index in (self._dead, self.ids, self.handles, self._members):
+            index.clear()
         self.list_under(0, ())  # which empties esper's caches
         for id, handle, plain in rows:
             self.create(id, handle, plain)
@@ -368,11 +361,8 @@ class EsperLink(Roster):
     def faults(self) -> Iterator[str]:
         """Describe each way in which esper's entities and the tables disagree."""
         tied = {held.handle._uid: id for id, held in self.entities.items() if held.handle is not None}
-        if (
-            tied != self.ids
-            or tied.keys() != self.handles.keys()
-            or max(self.entities, default=0) >= self.next_id
-        ):
+        has_later_ids = max(self.entities, default=0) >= self.next_id
+        if tied != self.ids or tied.keys() != self.handles.keys() or has_later_ids:
             yield "esper's entities and ours disagree"
         for uid, handle in self.handles.items():
             table, row = handle._select()
@@ -411,9 +401,3 @@ def _bound(component: Component, handle: Handle) -> Component:
         component._target = handle
         set_view(handle, type(component), component)
     return handle._view(type(component))
-
-
-def _check_alias(store: Store, kind: type, component: Component) -> None:
-    """Our systems find columns by their own classes, so they would never see a stand-in's."""
-    if kind is not type(component) and is_built_in(kind):
-        raise UsageError(f"a {type(component).__name__} cannot stand for {kind.__name__}; add both")

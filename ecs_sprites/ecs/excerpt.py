@@ -104,10 +104,7 @@ class Excerpt(Table):
     def _source_rows(self) -> np.ndarray:
         """Where its rows are in the source; -1 for those that have gone."""
         if self._rows_epoch != self.source.epoch:
-            self._rows, self._rows_epoch = (
-                self.source.find_many(self.uids[: self.count]),
-                self.source.epoch,
-            )
+            self._rows, self._rows_epoch = self.source.find_many(self.uids[: self.count]), self.source.epoch
         return self._rows
 
     def _pick(self) -> None:

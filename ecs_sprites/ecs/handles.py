@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import reprlib
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 import numpy as np
 
@@ -112,9 +112,8 @@ class Handle(HandleMemory):
 
     def __deepcopy__(self, memo: dict[Any, Any]) -> Self:
         store = memo.get(id(self._store), self._store)  # another one in a snapshot or a copy of the world
-        generation = (
-            memo[GENERATIONS](self._uid, self._generation) if GENERATIONS in memo else self._generation
-        )
+        renumber = memo.get(GENERATIONS, lambda uid, generation: generation)
+        generation = renumber(self._uid, self._generation)
         return self if store is self._store else type(self)(store, self._uid, generation)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -202,28 +201,49 @@ class Rows(Handle):
         return row if table is self._table else None
 
 
+class Reference:
+    """A handle of what is no entity, such as a sound. Its key is plain data, so that a save can hold it."""
+
+    __slots__ = ("_key", "_store")
+    _kinds: ClassVar[dict[str, type[Reference]]] = {}
+
+    def __init__(self, store: Store, *key: Any) -> None:
+        self._store, self._key = store, key
+
+    def __init_subclass__(cls) -> None:
+        cls._kinds[cls.__name__] = cls
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, type(self)) and self._store is other._store and self._key == other._key
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        store = memo.get(id(self._store), self._store)  # another one in a snapshot or a copy of the world
+        return type(self)(store, *self._key)
+
+
 def row_numbers(where: Any, count: int) -> np.ndarray:
     """Turn a mask over `count` rows, or indices (from the end if negative, in a list), into row numbers."""
     if are_rows(where, count):
         return where
-    picked = as_array(where)
+    picked, key = as_array(where), ("where",)
     if picked.dtype.kind == "b":
         if picked.shape not in ((count,), ()):
-            raise InvalidValueError(
-                f"expected a mask of shape {(count,)}, got {picked.shape}", key=("where",)
-            )
+            raise InvalidValueError(f"expected a mask of shape ({count},), got {picked.shape}", key=key)
         return picked.nonzero()[0] if picked.ndim else np.arange(count if picked else 0)
     if picked.size == 0:
         return np.empty(0, np.intp)
     if picked.dtype.kind not in "iu" or picked.ndim > 1:
-        raise InvalidValueError(f"expected a mask or indices, got {reprlib.repr(where)}", key=("where",))
+        raise InvalidValueError(f"expected a mask or indices, got {reprlib.repr(where)}", key=key)
     low, high = int(picked.min()), int(picked.max())
     if low == NOBODY:
-        raise InvalidValueError("these indices hold a search's miss; use found[found >= 0]", key=("where",))
+        raise InvalidValueError("these indices hold a search's miss; use found[found >= 0]", key=key)
     if low < -count or high >= count:
-        raise InvalidValueError(f"no index {high if high >= count else low} in {count} rows", key=("where",))
+        raise InvalidValueError(f"no index {high if high >= count else low} in {count} rows", key=key)
     if low < 0 and isinstance(where, np.ndarray):  # it is more often a miss than the last member
-        raise InvalidValueError(f"an array of indices cannot hold {low}; leave out misses", key=("where",))
+        raise InvalidValueError(f"an array of indices cannot hold {low}; leave out misses", key=key)
     rows = picked.astype(np.intp, copy=False).reshape(-1)
     return rows % count if low < 0 else rows
 
@@ -269,3 +289,13 @@ def stored(handle: Handle, field: Field) -> Any:
 def remove(handle: Handle) -> None:
     """Despawn an entity or delete a group, if it exists."""
     handle._despawn()
+
+
+def parts_of(reference: Reference) -> list[Any]:
+    """The name of its class, and then its key."""
+    return [type(reference).__name__, *reference._key]
+
+
+def reference_from(store: Store, parts: list[Any]) -> Reference:
+    """The reverse of `parts_of`."""
+    return Reference._kinds[parts[0]](store, *parts[1:])

@@ -34,11 +34,7 @@ class PendingSpawn:
         static: bool = False,
         name: str | None = None,
     ) -> None:
-        self.store = store
-        self.parts = parts
-        self.count = count
-        self.onto = onto
-        self.static = static
+        self.store, self.parts, self.count, self.onto, self.static = store, parts, count, onto, static
         self.name = name
         """What the new entity or group will be called."""
         self.values: dict[Field, np.ndarray] = {}
@@ -83,12 +79,10 @@ class PendingSpawn:
 
     def inheritable(self, parts: Parts) -> dict[str, dict[str, Any]]:
         """By component name, the options that suit later members too: all but those given row by row."""
-        return {
-            kind._qualified: copy.deepcopy(
-                {k: v for k, v in values.items() if (kind, k) not in self._per_row}
-            )
-            for kind, values in parts.items()
-        }
+        found = {}
+        for kind, values in parts.items():
+            found[kind._qualified] = {k: v for k, v in values.items() if (kind, k) not in self._per_row}
+        return copy.deepcopy(found)
 
     def finish(self, table: Table, start: int) -> None:
         """Make the calls in `after` for the rows that begin at `start`."""

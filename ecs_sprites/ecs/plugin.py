@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from ecs_sprites.ecs.component import Component, options_of
 from ecs_sprites.ecs.resource import Resource
 from ecs_sprites.ecs.schedule import phases_of
-from ecs_sprites.errors import InvalidValueError
+from ecs_sprites.errors import InvalidValueError, under_key
 from ecs_sprites.spec import ListOf, Spec, String
 
 if TYPE_CHECKING:
@@ -141,13 +141,13 @@ class Plugin:
             raise InvalidValueError(f"expected a name for the plugin, got {name!r}")
         self.name, self.hooks, self.sections, self.rules = name, dict(hooks or {}), tuple(sections), rules
         names = [events] if isinstance(events, str) else events
-        self.events = (
-            dict(names) if isinstance(names, Mapping) else dict.fromkeys(names, EventKind(fatal=True))
-        )
+        kind = EventKind(fatal=True)
+        self.events = dict(names) if isinstance(names, Mapping) else dict.fromkeys(names, kind)
         ListOf(String()).check(list(self.events), ("events",))
         self.components = _subclasses(components, Component, "components")
         self.resources = _subclasses(resources, Resource, "resources")
-        self.systems = phases_of({} if systems is None else systems)
+        with under_key("systems"):
+            self.systems = phases_of({} if systems is None else systems)
 
     def __repr__(self) -> str:
         return f"<Plugin {self.name!r}>"

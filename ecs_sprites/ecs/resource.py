@@ -5,12 +5,15 @@ from __future__ import annotations
 import copy
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 import numpy as np
 
+from ecs_sprites.ecs.vector import Pair
 from ecs_sprites.errors import SaveError, UnknownNameError, UsageError, suggest
 from ecs_sprites.kernels.access import Accessor
+from ecs_sprites.spec import Spec
 from ecs_sprites.timebase import RATE_ONE
 
 if TYPE_CHECKING:
@@ -120,6 +123,49 @@ def without_defaults(fields: Mapping[str, Any], defaults: Mapping[str, Any]) -> 
     return {name: value for name, value in sorted(fields.items()) if value != defaults[name]} or None
 
 
+class Settings(Resource):
+    """Named values, each a number, string, flag, tuple or None."""
+
+    DEFAULTS: ClassVar[dict[str, Any]] = {}
+    STATE_SPEC: ClassVar[Spec]
+    TWEENED: ClassVar[dict[str, Field]] = {}
+    """The values that tweens can change, each with a field that gives its shape and range."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.set_state(None)
+
+    def current(self) -> Mapping[str, Any]:
+        """The values that are in effect."""
+        return self.values
+
+    def update(self, changed: Mapping[str, Any]) -> None:
+        """Take new values that have been checked."""
+        self.values = {**self.values, **changed}
+
+    def get_state(self) -> Any:
+        changed = without_defaults(self.values, self.DEFAULTS) or {}
+        return {k: list(v) if isinstance(v, tuple) else v for k, v in changed.items()} or None
+
+    def set_state(self, state: Any) -> None:
+        if state is not None:
+            self.STATE_SPEC.check(state)
+        given = {key: tuple(v) if isinstance(v, list) else v for key, v in (state or {}).items()}
+        self.values: dict[str, Any] = {**self.DEFAULTS, **given}
+        """Replaced on every change and never edited, so that its identity tells of a change."""
+
+
+def setting(name: str, doc: str, *, is_pair: bool = True) -> Any:
+    """A property that reads one of `_settings` and writes it through `set`. Two numbers may be a `Pair`."""
+
+    def read(self: Any) -> Any:
+        value = self._settings.values[name]
+        is_two = is_pair and type(value) is tuple and len(value) == 2
+        return Pair(value, partial(setattr, self, name)) if is_two else value
+
+    return property(read, lambda self, value: self.set(**{name: value}), doc=doc)
+
+
 _NEW_CLOCK = {"now": 0, "rate": RATE_ONE, "carry": 0, "steps": 0, "frozen": 0}
 
 
@@ -141,10 +187,8 @@ class Clock(Resource):
 
     def set_state(self, state: Any) -> None:
         state = {**_NEW_CLOCK, **(state or {})}
-        self.now, self.rate, self.carry, self.steps = (
-            int(state[k]) for k in ("now", "rate", "carry", "steps")
-        )
-        self.frozen = max(int(state["frozen"]), 0)
+        self.now, self.rate, self.carry, self.steps, frozen = (int(state[name]) for name in _NEW_CLOCK)
+        self.frozen = max(frozen, 0)
         """The caller's ticks that are left of a hit-stop."""
 
     def hashed_state(self) -> Any:
@@ -300,10 +344,8 @@ def _declare(kind: Any) -> None:
     if kind.get_state is Resource.get_state:
         for name, each in vars(kind).items():
             if isinstance(each, list | dict | set) and name.islower() and name[0] != "_":
-                advice = "use es.Field, or give get_state and set_state; call a constant in capitals"
-                raise UsageError(
-                    f"{kind.__name__}.{name} would be shared by all worlds, and in no save; {advice}"
-                )
+                fault = f"{kind.__name__}.{name} would be shared by all worlds, and in no save; use es.Field"
+                raise UsageError(f"{fault}, or give get_state and set_state; call a constant in capitals")
         kind.get_state, kind.hashed_state, kind.from_plain = _get_state, _hashed_state, _from_plain
         kind.set_state, kind.__setattr__ = _set_state, _set_attribute
         kind.__repr__ = _repr if kind.__repr__ is object.__repr__ else kind.__repr__

@@ -141,20 +141,18 @@ class PluginFunction(System):
 def phases_of(systems: Mapping[float, Iterable[Any]]) -> dict[Any, float]:
     """Each of a plugin's systems, checked, with its priority."""
     if not isinstance(systems, Mapping):
-        raise InvalidValueError(
-            "expected functions by phase: {es.Phase.UPDATE: [function]}", key=("systems",)
-        )
+        raise InvalidValueError("expected functions by phase: {es.Phase.UPDATE: [function]}")
     found = {}
     for phase, each in systems.items():
         if isinstance(phase, bool) or not isinstance(phase, int | float) or math.isnan(phase):
-            raise InvalidValueError(f"expected an es.Phase, got {phase!r}", key=("systems",))
+            raise InvalidValueError(f"expected an es.Phase, got {phase!r}")
         for system in each if isinstance(each, Iterable) else (each,):
             if not (isinstance(system, type) and issubclass(system, System)):
                 if isinstance(system, type) or not callable(system):
-                    raise InvalidValueError(f"expected a function, got {system!r}", key=("systems",))
+                    raise InvalidValueError(f"expected a function, got {system!r}")
                 check_system(FunctionSystem(None, system), phase)
             if system in found:
-                raise InvalidValueError(f"{system!r} is listed twice", key=("systems",))
+                raise InvalidValueError(f"{system!r} is listed twice")
             found[system] = phase
     return found
 

@@ -102,11 +102,8 @@ class SetupRecord:
         """Whether each uid means in `other` what it does here. A sprite may have been drawn at random."""
         own = {each.uid: each for each in self.spawned}
         pairs = [(own[each.uid], each) for each in other.spawned if each.uid in own]
-        if (
-            self.end != other.end
-            or len(pairs) != len(other.spawned)
-            or (other.whole and len(pairs) != len(own))
-        ):
+        has_more = other.whole and len(pairs) != len(own)
+        if self.end != other.end or len(pairs) != len(other.spawned) or has_more:
             return False
         if any(a.name != b.name or (a.members == LONE) != (b.members == LONE) for a, b in pairs):
             return False

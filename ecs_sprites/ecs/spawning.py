@@ -55,10 +55,7 @@ def grow(group: Rows, count: int, components: tuple[Any, ...], options: Mapping[
     start, repeats = table.count, store.plugins.repeats
     cache_key = None if components else cache_key_of_members(table, options, repeats)
     if (known := store.spawn_cache.get(cache_key)) is not None:
-        values = {
-            repeats[keyword]: repeats[keyword]._coerce(value, store, count)
-            for keyword, value in options.items()
-        }
+        values = {repeats[key]: repeats[key]._coerce(value, store, count) for key, value in options.items()}
         store.add_members(table, repeated(known[1], known[2], store.resources[Clock].now, values), count)
         return np.arange(start, table.count)
     given, plain = gather_parts(store, components, options)
@@ -67,7 +64,7 @@ def grow(group: Rows, count: int, components: tuple[Any, ...], options: Mapping[
     missing = [kind for kind in given if kind not in table.components and kind._idle_by_default]
     own = table.components_of(None)
     parts = given | {k: k._inherit(table.template.get(k._qualified, {}), given) for k in own}
-    is_repeatable = cache_key and all(map(table.holds, given)) and _can_repeat(store, parts)
+    is_repeatable = cache_key and all(map(table.holds, given)) and _can_repeat(parts)
     for kind in missing:
         store.link.add_component(group, kind())
     try:
@@ -90,7 +87,7 @@ def _plain_values(components: tuple[Any, ...]) -> dict[type, dict[Any, Any]] | N
     return found
 
 
-def _can_repeat(store: Store, parts: Parts) -> bool:
+def _can_repeat(parts: Parts) -> bool:
     """Whether what new members inherit gives the same columns every time, and draws no random number."""
     for kind, values in parts.items():
         if is_built_in(kind):

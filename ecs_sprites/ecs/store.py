@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from ecs_sprites.ecs.catalog import Plugins
-from ecs_sprites.ecs.column import OldView
 from ecs_sprites.ecs.component import Component
 from ecs_sprites.ecs.esper_link import EsperLink
 from ecs_sprites.ecs.pausing import CURRENT
@@ -20,7 +19,7 @@ from ecs_sprites.ecs.pending import Parts, PendingSpawn, Repeat
 from ecs_sprites.ecs.plugin import DESPAWNED, MENTIONED, SPAWNING, STEPPING, Plugin
 from ecs_sprites.ecs.resource import Resource, make_resource
 from ecs_sprites.ecs.schedule import Schedule
-from ecs_sprites.ecs.table import Table, Values
+from ecs_sprites.ecs.table import OldView, Table, Values
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest
 from ecs_sprites.kernels.spawns import despawn_row, last_row
 from ecs_sprites.kernels.tables import table_of, with_rows
@@ -177,7 +176,7 @@ class Store:
         generations = generations or self.generations
         return generations[bisect_right(generations, (uid + 1,)) - 1][1]
 
-    def generation(self) -> None:
+    def begin_generation(self) -> None:
         """Set what is spawned from now on apart from whatever had the same uids in another history."""
         past = self.generations[: bisect_right(self.generations, (self.next_uid,))]
         self.generations = (*past, (self.next_uid, int.from_bytes(os.urandom(6))))

@@ -36,9 +36,8 @@ class Templates(Resource):
         for key in keys:
             if key not in known:
                 raise UnknownNameError(f"unknown option{suggest(key, known)}", key=(key,))
-        self.named[name] = copy.deepcopy(
-            self.fill(keys.pop("template"), keys) if "template" in keys else keys
-        )
+        keys = self.fill(keys.pop("template"), keys) if "template" in keys else keys
+        self.named[name] = copy.deepcopy(keys)
 
     def fill(self, template: Any, keys: Mapping[str, Any]) -> dict[str, Any]:
         """`keys` over those of the template of that name."""
@@ -82,10 +81,8 @@ def spawn_described(store: Store, keys: Mapping[str, Any], *extra: Any) -> Any:
     if count is None and static:
         raise InvalidValueError("only a group can be static; give a count", key=("static",))
     with Transaction(store):
-        if count is not None:
-            count = checked_count(
-                int(coerce(COUNT, count, store, None)) if isinstance(count, Mapping) else count
-            )
+        count = int(coerce(COUNT, count, store, None)) if isinstance(count, Mapping) else count
+        count = None if count is None else checked_count(count)
         return spawn(store, (*components, *extra), options, name, count, bool(static))
 
 
@@ -118,7 +115,6 @@ def own_component(store: Store, name: str) -> type[Component]:
 def _component_tables(keys: Mapping[str, Any]) -> Mapping[str, Mapping[str, Any]]:
     tables = keys.get("components", {})
     if not (isinstance(tables, Mapping) and all(isinstance(each, Mapping) for each in tables.values())):
-        raise InvalidValueError(
-            'expected fields by class name: {"Health": {"points": 3}}', key=("components",)
-        )
+        example = '{"Health": {"points": 3}}'
+        raise InvalidValueError(f"expected fields by class name: {example}", key=("components",))
     return tables

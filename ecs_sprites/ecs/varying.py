@@ -36,12 +36,11 @@ class Varying(Spec):
         """How many members `value` is for, if it is a list with an item for each."""
         if not (self.listed and isinstance(value, list) and value):
             return None
-        if self.value.fits(value) and not (
-            any(self.value.errors(value))
-            and (isinstance(value[0], list) or not any(self.value.errors(value[0])))
-        ):
-            return None
-        return len(value)
+        if not self.value.fits(value):
+            return len(value)
+        is_wrong = any(self.value.errors(value))  # as one value; so it may be a list of them
+        is_many = is_wrong and (isinstance(value[0], list) or not any(self.value.errors(value[0])))
+        return len(value) if is_many else None
 
     def _content_errors(self, value: Any, key: KeyPath) -> Errors:
         if not isinstance(value, Mapping):
@@ -55,10 +54,8 @@ class Varying(Spec):
         known = Keys({name: Spec() for form in forms for name in form.keys})
         misspelt = [error for error in known.errors(value, key) if error.message.endswith("?")]
         spelt = " or ".join(("{ choice = [...] }", "{ min = ..., max = ... }")[: len(forms)])
-        whole = InvalidValueError(
-            f"expected {self.describe()}, or {spelt}; got a table of other keys", key=key
-        )
-        return iter(misspelt or [whole])
+        message = f"expected {self.describe()}, or {spelt}; got a table of other keys"
+        return iter(misspelt or [InvalidValueError(message, key=key)])
 
     def _is_many_numbers(self, value: Any) -> bool:
         """A quick yes for a long list. Files hold no tuples or arrays, so those are left to the field."""

@@ -27,7 +27,7 @@ def _elementwise(operation: Callable[[Any, Any], Any], *, swap: bool = False) ->
         if len(others) != len(self):
             raise InvalidValueError(f"cannot combine {len(self)} numbers with {len(others)}")
         numbers = map(operation, others, self) if swap else map(operation, self, others)
-        return Vector(numbers) if isinstance(self, list) else Pair(numbers)
+        return self._like(numbers)
 
     return apply
 
@@ -46,6 +46,9 @@ class _Arithmetic:
     __floordiv__ = _elementwise(operator.floordiv)
     __mod__ = _elementwise(operator.mod)
     __pow__ = _elementwise(operator.pow)
+
+    def _like(self, numbers: Any) -> Any:
+        return Vector(numbers) if isinstance(self, list) else Pair(numbers)
 
     def __neg__(self: Any) -> Any:
         return self._like(map(operator.neg, self))
@@ -106,9 +109,6 @@ class Vector(_Arithmetic, Numbers):
         """The same numbers, cut off from the entity."""
         return Vector(self)
 
-    def _like(self, numbers: Any) -> Vector:
-        return Vector(numbers)
-
     def __reduce__(self) -> tuple[Any, ...]:
         return Vector, (list(self),)
 
@@ -130,9 +130,6 @@ class Pair(_Arithmetic, tuple):
 
     x = property(operator.itemgetter(0), lambda self, x: self._assign((x, self[1])), doc="The first number.")
     y = property(operator.itemgetter(1), lambda self, y: self._assign((self[0], y)), doc="The second number.")
-
-    def _like(self, numbers: Any) -> Pair:
-        return Pair(numbers)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (tuple(self),)

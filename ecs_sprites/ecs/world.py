@@ -12,7 +12,6 @@ import numpy as np
 
 from ecs_sprites.colors import Rgba, parse_color
 from ecs_sprites.ecs.catalog import Plugins
-from ecs_sprites.ecs.column import refuse_old_writes
 from ecs_sprites.ecs.component import Component
 from ecs_sprites.ecs.esper_link import ENTERED, leave_links
 from ecs_sprites.ecs.handles import Row, Rows
@@ -29,6 +28,7 @@ from ecs_sprites.ecs.schedule import (
 )
 from ecs_sprites.ecs.setup import Setup
 from ecs_sprites.ecs.store import Store
+from ecs_sprites.ecs.table import refuse_old_writes
 from ecs_sprites.ecs.vector import Pair
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, under_key
 from ecs_sprites.spec import Keys, ListOf, Number
@@ -71,13 +71,8 @@ class BaseWorld:
         `plugins` are a game's own, beside the built-in ones.
         """
         SETTINGS_SPEC.check({"size": size, "seed": seed, "step_rate": step_rate})
-        self._store = Store(
-            self._plugins.plus(plugins),
-            (int(size[0]), int(size[1])),
-            int(seed),
-            step_rate,
-            self._handle_types,
-        )
+        size = int(size[0]), int(size[1])
+        self._store = Store(self._plugins.plus(plugins), size, int(seed), step_rate, self._handle_types)
         self._store.world = weakref.ref(self)
         self._clock = self._store.resource(Clock)
         self.background = background
@@ -171,9 +166,8 @@ class BaseWorld:
     @property
     def entity_count(self) -> int:
         """How many entities have array components, counting each member of a group."""
-        return self._store.entity_count() - (
-            0 if self._store.stepping else len(self._store.link.pending_despawns())
-        )
+        gone = self._store.link.unseen()
+        return self._store.entity_count() - (0 if gone is None else len(gone))
 
     def activate(self) -> AbstractContextManager[None]:
         """A context in which this is esper's current world, as it is during a step."""
@@ -196,11 +190,9 @@ class BaseWorld:
     def remove_system(self, system: Callable[..., object] | esper.Processor) -> None:
         """Remove a function or processor that was added."""
         for processor in self._store.link.processors:
-            if processor is system or (
-                isinstance(processor, FunctionSystem) and processor.function == system
-            ):
-                self._store.link.remove_processor(processor)
-                return
+            is_its = isinstance(processor, FunctionSystem) and processor.function == system
+            if is_its or processor is system:
+                return self._store.link.remove_processor(processor)
         raise UnknownNameError(f"{system!r} is not one of this world's systems")
 
     def step(self, dt: float | None = None) -> None:
@@ -233,7 +225,7 @@ class BaseWorld:
             clock.frozen = max(clock.frozen - given, 0)
         if len(store.generations) == 1:
             store.resource(Setup).end()
-            store.generation()  # only what was spawned before the first step is the same in every run
+            store.begin_generation()  # only what was spawned before the first step is the same in every run
         elif len(store.generations) > store.generations_room:
             store.prune_generations()
         dt, clock.carry = ticks / TICKS_PER_SECOND, carry

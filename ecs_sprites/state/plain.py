@@ -17,8 +17,17 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.ecs.component import Component, contents_of, qualified_name, with_contents
-from ecs_sprites.ecs.handles import Handle, Row, exists, generation_of, store_of, uid_of
-from ecs_sprites.ecs.references import Reference, parts_of, reference_from
+from ecs_sprites.ecs.handles import (
+    Handle,
+    Reference,
+    Row,
+    exists,
+    generation_of,
+    parts_of,
+    reference_from,
+    store_of,
+    uid_of,
+)
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.ecs.vector import Pair, Vector
 from ecs_sprites.ecs.world import BaseWorld

@@ -8,21 +8,18 @@ from typing import Any, Self
 
 import numpy as np
 
-from ecs_sprites.ecs.column import refuse_old_writes
 from ecs_sprites.ecs.component import Component
+from ecs_sprites.ecs.esper_link import EsperEntity
 from ecs_sprites.ecs.field import Field
 from ecs_sprites.ecs.handles import GENERATIONS
 from ecs_sprites.ecs.plugin import CAPTURING, OBJECTING, RESTORED
 from ecs_sprites.ecs.resource import USERS, Random
 from ecs_sprites.ecs.setup import Pairing, Setup, SetupRecord
 from ecs_sprites.ecs.store import Generations, Store
-from ecs_sprites.ecs.table import Table
+from ecs_sprites.ecs.table import Table, refuse_old_writes
 from ecs_sprites.errors import SaveError
 from ecs_sprites.state.graphs import Copier
 from ecs_sprites.state.invariants import check_invariants
-
-EsperEntity = tuple[int, int | None, dict[type, Any]]
-"""An esper id, the uid of its row or group, and its plain components."""
 
 
 @dataclass(frozen=True)
@@ -174,7 +171,7 @@ def restore(
     for table in tables:
         table.tracked.update(named[table.find_many(named) >= 0].tolist())
     store.next_uid, store.generations, setup.of_state = snapshot._next_uid, generations, pairing.record
-    store.generation()
+    store.begin_generation()
     setup.point(moved)
     store.link.refill(esper, snapshot._next_id, snapshot._dying)
     for resource, state in states:

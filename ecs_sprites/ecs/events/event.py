@@ -1,17 +1,18 @@
-"""Events as Python objects, which are made only when they are read."""
+"""Events as Python objects. They are made only when they are read, from reports and a source's records."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from math import isnan
-from typing import Any, overload
+from typing import Any, NamedTuple, overload
 
 import numpy as np
 
 from ecs_sprites.ecs.events.reports import NONE, Report
-from ecs_sprites.ecs.events.source import EventSource, Merged
+from ecs_sprites.ecs.resource import Resource
+from ecs_sprites.ecs.store import Store
 from ecs_sprites.ecs.table import Table
 from ecs_sprites.timebase import TICKS_PER_SECOND
 
@@ -42,6 +43,94 @@ class Event:
     def __repr__(self) -> str:
         values = [(field, getattr(self, field.name)) for field in fields(self)]
         return f"Event({', '.join(f'{f.name}={x!r}' for f, x in values if x is not f.default)})"
+
+
+class EventBatch(NamedTuple):
+    """Events of one kind and name, as parallel arrays. `tracks` are places in their source's `actions`."""
+
+    kind: str
+    name: str | None
+    uids: np.ndarray
+    tracks: np.ndarray
+    ticks: np.ndarray
+    counts: np.ndarray
+
+
+class Merged(NamedTuple):
+    """Events in order, with repeats merged. `labels[label[i]]` is the kind and name of event i."""
+
+    labels: list[tuple[str, str | None]]
+    label: np.ndarray
+    uids: np.ndarray
+    tracks: np.ndarray
+    ticks: np.ndarray
+    counts: np.ndarray
+
+
+class EventSource(Resource):
+    """Works out events that are too many to note one by one. This base never has any.
+
+    Its records pile up in `pending`, and become `last` when a step ends. A world has one source.
+    """
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.pending: list[Any] = []
+        self.last: list[Any] = []
+
+    @property
+    def actions(self) -> np.ndarray:
+        """The name of each action that events can have."""
+        return np.empty(0, object)
+
+    def find(self, records: list[Any], kind: str | None = None, name: str | None = None) -> list[EventBatch]:
+        """The matching events in `records`, in the order that they were noted."""
+        return []
+
+    def check(self, kind: str, name: str | None, action: str | None) -> None:
+        """Refuse a filter that nothing could match."""
+
+    def is_name(self, name: str) -> bool:
+        """Whether its events can have that name."""
+        return False
+
+    def rows(self, table: Table, kind: str, name: str | None, action: str | None) -> np.ndarray:
+        """The sorted rows of a compacted table that had a matching event in the last step."""
+        return np.empty(0, np.intp)
+
+    def keep_last(self, keep: Callable[[EventBatch], np.ndarray]) -> None:
+        """Drop the last step's events but those in the masks that `keep` gives."""
+
+    def note_despawn(self) -> None:
+        """Some waiting events may now be of entities that have gone."""
+
+    def publish(self) -> None:
+        """End the step."""
+        self.last, self.pending = self.pending, []
+
+    def merge(self, records: list[Any], keep: Any = None) -> Merged:
+        """All the events in `records` in time order, ties in spawn order. `keep` masks each `EventBatch`."""
+        founds = self.find(records)
+        if keep is not None:
+            founds = [pick(found, keep(found)) for found in founds]
+        labels = list(dict.fromkeys((found.kind, found.name) for found in founds))
+        label = np.repeat([labels.index(found[:2]) for found in founds], [len(f.uids) for f in founds])
+        label, none = label.astype(np.intp), np.empty(0, np.int64)
+        uids, tracks, ticks, counts = (np.concatenate([none, *(f[n] for f in founds)]) for n in range(2, 6))
+        if not len(label):
+            return Merged(labels, label, uids, tracks, ticks, counts)
+        order = np.lexsort((ticks, label, tracks, uids))
+        keys = np.stack((label, tracks, uids))[:, order]
+        starts = np.flatnonzero(np.append(True, (keys[:, 1:] != keys[:, :-1]).any(axis=0)))
+        firsts, totals = order[starts], np.add.reduceat(counts[order], starts)
+        final = np.lexsort((firsts, uids[firsts], ticks[firsts]))
+        firsts = firsts[final]
+        return Merged(labels, label[firsts], uids[firsts], tracks[firsts], ticks[firsts], totals[final])
+
+
+def pick(found: EventBatch, mask: np.ndarray) -> EventBatch:
+    """The events in `found` that `mask` selects."""
+    return EventBatch(found.kind, found.name, *(array[mask] for array in found[2:]))
 
 
 class Events(Sequence[Event]):

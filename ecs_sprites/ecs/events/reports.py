@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ecs_sprites.ecs.plugin import EventKind
+from ecs_sprites.ecs.plugin import EventKind, Section
 from ecs_sprites.ecs.resource import Resource
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.ecs.table import Table
@@ -135,3 +135,12 @@ class Reports(Resource):
         """Those that wait for a step. Asking for the optional ones must not change the hash."""
         kinds = self.store.plugins.events
         return [each._asdict() for each in self.pending if not kinds[each.kind].optional] or None
+
+
+def events_section(kinds: Mapping[str, EventKind]) -> Section:
+    """The part of a scene's ``events`` that asks for the optional ones among a plugin's `kinds`."""
+
+    def load(build: Any, entry: Any) -> None:
+        build.store.resource(Reports).enable(kind for kind, wanted in entry.values.items() if wanted)
+
+    return Section("events", optional_kinds(kinds), load)

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable
+from operator import attrgetter
 from typing import Any
 
 import esper
 import numpy as np
 
-from ecs_sprites.ecs.events.event import Event, Events
+from ecs_sprites.ecs.events.event import Event, EventBatch, Events, EventSource
 from ecs_sprites.ecs.events.reports import NONE, Report, Reports
-from ecs_sprites.ecs.events.source import EventBatch, EventSource
 from ecs_sprites.ecs.events.subscriptions import Subscription, Subscriptions
 from ecs_sprites.ecs.field import read_only
 from ecs_sprites.ecs.handles import Handle, Row, place_of, row_numbers, rows_of, store_of, uid_of
+from ecs_sprites.ecs.plugin import CAPTURING, DESPAWNED, MENTIONED, REPOINTED, RESTORED, USER_CODE
 from ecs_sprites.ecs.resource import Clock
 from ecs_sprites.ecs.schedule import System, calls_users, check_plain
 from ecs_sprites.ecs.store import Store
@@ -45,13 +46,9 @@ class EventSystem(System):
     @property
     def last(self) -> Events:
         """The last step's events."""
-        known = self._last
-        if (
-            known is None
-            or known._records is not self.source.last
-            or known._reports is not self._reports.last
-        ):
-            known = self._last = Events(self.source, self.source.last, self._reports.last)
+        known, records, reports = self._last, self.source.last, self._reports.last
+        if known is None or known._records is not records or known._reports is not reports:
+            known = self._last = Events(self.source, records, reports)
         return known
 
     def last_of(self, entity: Row) -> Events:
@@ -64,8 +61,7 @@ class EventSystem(System):
         if not self._is_reported(kind, name, action):
             return self.source.rows(table, kind, name, action)
         uids = [report.uids for report in self._reported(kind, name)]
-        rows = table.find_many(np.concatenate([np.empty(0, np.int64), *uids]), skip=True)
-        return distinct(rows)
+        return distinct(table.find_many(np.concatenate([np.empty(0, np.int64), *uids]), skip=True))
 
     def positions(self, kind: str, name: str | None, target: Any) -> np.ndarray:
         """`World.event_positions`."""
@@ -109,10 +105,7 @@ class EventSystem(System):
         if not self._is_reported(kind, name, None):
             self.source.check(kind, name, None)
             raise UsageError(f"{kind} events cannot be sent; they are worked out")
-        if target is not None and not (isinstance(target, Handle) and store_of(target) is self.store):
-            raise InvalidValueError(
-                f"expected an entity or group of this world, got {target!r}", key=("target",)
-            )
+        self._check_target(target, may_be_block=True)
         if other is not None and not (isinstance(other, Row) and store_of(other) is self.store):
             raise InvalidValueError(f"expected an entity of this world, got {other!r}", key=("other",))
         table, rows = (None, row_numbers(where, 1)) if target is None else rows_of(target, where)
@@ -127,11 +120,8 @@ class EventSystem(System):
         self._reports.note(kind, table, rows, now, name=name, others=others, positions=position)
 
     def get_code(self) -> list[tuple[Any, ...]]:
-        every = [
-            (x.handler, x.topic, x.is_entity, x.uid, x.generation, x.number)
-            for x in self.subscriptions.every()
-        ]
-        return [(self.forwarding, self._reports.handled), *every]
+        parts = attrgetter("handler", "topic", "is_entity", "uid", "generation", "number")
+        return [(self.forwarding, self._reports.handled), *map(parts, self.subscriptions.every())]
 
     def set_code(self, code: list[tuple[Any, ...]]) -> None:
         (self.forwarding, self._reports.handled), *every = code
@@ -174,12 +164,11 @@ class EventSystem(System):
             raise UsageError(f"this world has no {kind} events until world.enable_events({kind!r})")
         return [each for each in self._reports.last if each.kind == kind and name in (None, each.name)]
 
-    def _check_target(self, target: Any) -> None:
-        is_ours = isinstance(target, Handle) and store_of(target) is self.store and uid_of(target) >= 0
-        if target is not None and not is_ours:
-            raise InvalidValueError(
-                f"expected an Entity or Group of this world, got {target!r}", key=("target",)
-            )
+    def _check_target(self, target: Any, *, may_be_block: bool = False) -> None:
+        is_ours = isinstance(target, Handle) and store_of(target) is self.store
+        if target is not None and not (is_ours and (may_be_block or uid_of(target) >= 0)):
+            message = f"expected an Entity or Group of this world, got {target!r}"
+            raise InvalidValueError(message, key=("target",))
 
     @calls_users
     def _deliver(self) -> None:
@@ -249,3 +238,23 @@ def note_despawn(store: Store, uids: np.ndarray) -> None:
         system.subscriptions.note_despawn(uids)
     if system._delivering is not None:
         system._despawned.append((uids, system._delivering))
+
+
+def _capture(store: Store) -> None:
+    subscriptions = store.resource(EventSystem).subscriptions
+    subscriptions.captured = max(subscriptions.captured, store.next_uid)
+
+
+def _handlers(store: Store) -> list[str]:
+    handlers = [each.handler for each in store.resource(EventSystem).subscriptions]
+    return [f"handler {getattr(each, '__name__', type(each).__name__)}" for each in handlers]
+
+
+HOOKS: dict[str, Any] = {
+    DESPAWNED: note_despawn,
+    CAPTURING: _capture,
+    RESTORED: lambda store: store.resource(EventSystem).backlog.clear(),
+    MENTIONED: lambda store: store.resource(EventSystem).mentioned(),
+    REPOINTED: lambda store, moves: store.resource(EventSystem).subscriptions.move(moves),
+    USER_CODE: _handlers,
+}
