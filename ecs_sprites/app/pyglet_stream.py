@@ -6,6 +6,7 @@ in step with the clock.
 
 from __future__ import annotations
 
+import ctypes
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,6 +18,8 @@ from pyglet.media.codecs import AudioData, AudioFormat
 from pyglet.media.drivers.base import AbstractAudioDriver, AbstractAudioPlayer
 
 from ecs_sprites.plugins.audio import RATE
+
+_ALC_CONNECTED = 0x313
 
 
 class _Owner:
@@ -35,7 +38,7 @@ class PygletStream(Source):
     audio_format: Any
 
     def __init__(self, driver: Any, read: Callable[[int], bytes], latency: float) -> None:
-        self.audio_format, self._read = AudioFormat(2, 16, RATE), read
+        self.audio_format, self._read, self._driver = AudioFormat(2, 16, RATE), read, driver
         usual, AbstractAudioPlayer.audio_buffer_length = AbstractAudioPlayer.audio_buffer_length, latency
         try:
             player = self._player = driver.create_audio_player(self, _Owner)
@@ -53,7 +56,9 @@ class PygletStream(Source):
     def is_precise(self) -> bool:
         return True
 
-    def get_audio_data(self, num_bytes: int, compensation_time: float = 0.0) -> AudioData:
+    def get_audio_data(self, num_bytes: int, compensation_time: float = 0.0) -> AudioData | None:
+        if _is_unplugged(self._driver):  # it would go on taking sound, as fast as it is given
+            return None
         data = self._read(num_bytes // 4)
         return AudioData(data, len(data))
 
@@ -73,9 +78,15 @@ def open_stream(read: Callable[[int], bytes], latency: float) -> PygletStream | 
 
 
 def _driver() -> AbstractAudioDriver:
-    """pyglet's. It chooses only once, so on Windows it would miss a first headset that is plugged in."""
+    """pyglet's. It opens a device only once, so it would miss one that is plugged in later."""
     driver = drivers.get_audio_driver()
-    if (
+    if _is_unplugged(driver):
+        new = type(driver)()  # which raises while there is no device
+        with suppress(Exception):
+            driver.context.make_current()
+            driver.delete()
+        driver = drivers._audio_driver = new
+    elif (
         sys.platform == "win32"
         and type(driver).__name__ == "SilentDriver"
         and "xaudio2" in pyglet.options.audio
@@ -86,3 +97,15 @@ def _driver() -> AbstractAudioDriver:
         if get_audio_device_manager().get_default_output() is not None:
             driver = drivers._audio_driver = xaudio2.create_audio_driver()
     return driver
+
+
+def _is_unplugged(driver: Any) -> bool:
+    """Whether it is OpenAL's and has lost its device, which then never works again."""
+    if type(driver).__name__ != "OpenALDriver":
+        return False
+    from pyglet.media.drivers.openal import lib_alc
+
+    if lib_alc.alcIsExtensionPresent(driver.device._al_device, b"ALC_EXT_disconnect") in (0, b"\0"):
+        return False
+    lib_alc.alcGetIntegerv(driver.device._al_device, _ALC_CONNECTED, 1, connected := ctypes.c_int(1))
+    return not connected.value

@@ -1,9 +1,11 @@
 """Sound on a real PulseAudio server of the test's own, whose output is recorded."""
 
+import ctypes.util
 import os
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -14,7 +16,7 @@ import pytest
 import ecs_sprites as es
 from ecs_sprites.ecs.handles import store_of
 from ecs_sprites.plugins.audio.state import AudioState
-from tests.sounds import RATE, add_sound
+from tests.sounds import RATE, add_sound, wav
 from tests.window import PATIENCE, stop, unavailable
 
 
@@ -150,3 +152,42 @@ def test_a_server_that_starts_after_the_game_is_found(server, tmp_path, monkeypa
         wait_until(lambda: 100 in server.heard(), game.frame)
     finally:
         game.speaker.close()
+
+
+THROUGH_OPENAL = """
+import os, time, pyglet
+pyglet.options.audio, pyglet.options.shadow_window = ("openal",), False
+import ecs_sprites as es
+from ecs_sprites.app.speaker import Speaker
+from ecs_sprites.ecs import store_of
+from ecs_sprites.plugins.audio import AudioState
+
+world, speaker = es.World(), Speaker()
+world.audio.add("theme", "theme.wav")
+world.audio.music("theme")
+while not os.path.exists("end"):
+    speaker.update([store_of(world).resource(AudioState)], 0.05)
+    time.sleep(0.02)
+speaker.close()
+"""
+
+
+def test_openal_is_opened_again_after_its_device_has_gone(server, tmp_path, monkeypatch):
+    if not ctypes.util.find_library("openal"):
+        unavailable("OpenAL is not installed")
+    monkeypatch.setenv("ALSOFT_DRIVERS", "pulse")
+    (tmp_path / "theme.wav").write_bytes(wav(np.full(900, 8000, "<i2")))
+    server.start()
+    game = subprocess.Popen([sys.executable, "-c", THROUGH_OPENAL], cwd=tmp_path, stderr=subprocess.PIPE)
+    try:
+        for away in (1, 0, None):
+            wait_until(lambda: (server.heard() > 4000).sum() > RATE // 10 or game.poll() is not None)
+            if away is not None:
+                server.stop()
+                time.sleep(away)
+                server.start()
+        assert game.poll() is None and server.streams() == 1
+        (tmp_path / "end").touch()
+        assert b"Traceback" not in game.communicate(timeout=PATIENCE)[1] and game.returncode == 0
+    finally:
+        stop(game)
