@@ -115,6 +115,8 @@ class Dialogue(System):
             is_chosen(keys) or KEY + "mouse_left" in keys.pressed,
             speech["keys"].get("speed", 40),
         )
+        if is_pressed:  # or the hero would swing while the key that closed the box is still down
+            keys.spent |= keys.pressed & (keys.signals_of("menu_choose") | {KEY + "mouse_left"})
         if menu.chosen is not None:
             self.answers[str(speech["number"])] = menu.items[menu.focus].text
             self.answers = dict(list(self.answers.items())[-_MOST_ANSWERS:])
@@ -169,7 +171,7 @@ class Dialogue(System):
             return
         self.start()
         if _MENU not in menus:
-            add_menu(self.store, _MENU, {"items": [], "panel_color": "transparent"})
+            add_menu(self.store, _MENU, {"items": [], "panel_color": "transparent", "modal": False})
         keys, (page, *more) = self.queue[0]["keys"], self.queue[0]["pages"]
         if more or menus[_MENU].items or self.queue[0]["letters"] < len(letters_of(page, True)[0]):
             return
@@ -187,7 +189,14 @@ class Dialogue(System):
             add_menu(
                 self.store,
                 _MENU,
-                {**options, "items": items, "scale": unit, "item_size": size, "gap": 3 * unit},
+                {
+                    **options,
+                    "items": items,
+                    "scale": unit,
+                    "item_size": size,
+                    "gap": 3 * unit,
+                    "modal": False,
+                },
             )
             _, _, across, down = MenuLayout(menus[_MENU], self.store.size).panel
             middle = y + height + unit + down / 2 if keys.get("side") == "top" else y - unit - down / 2

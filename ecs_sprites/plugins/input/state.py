@@ -17,7 +17,7 @@ INPUT_SPEC = Keys(
 
 STRENGTH_SPEC = Number(0, 1)
 PADS_SPEC = ListOf(Number(1, len(PAD_NUMBERS), whole=True))
-_SIGNALS = ("down", "pressed", "released", "next_pressed", "next_released")
+_SIGNALS = ("down", "pressed", "released", "next_pressed", "next_released", "spent")
 _STATE_SPEC = Keys(
     {
         **dict.fromkeys(("bindings", "rebound"), Keys(others=ListOf(KEY_SPEC))),
@@ -48,6 +48,8 @@ class InputState(Resource):
     released: frozenset[str]
     next_pressed: frozenset[str]
     next_released: frozenset[str]
+    spent: frozenset[str]
+    """The keys whose press a menu has used. The game sees nothing more of them until their next press."""
     strengths: dict[str, float]
     """Of the signals that are pushed part of the way, whether or not that is far enough to be down."""
     pads: tuple[int, ...]
@@ -73,6 +75,10 @@ class InputState(Resource):
         self.dead_zone = 0.2
         self.shown: frozenset[str] | None = None
         """Unless it is None, the only signals that the game's code sees in this step."""
+        self.taken: frozenset[str] = frozenset()
+        """The signals that a menu keeps from the game's code in this step."""
+        self.spare: frozenset[str] = frozenset()
+        """Those of them whose presses it has no use for, and passes on."""
         self.set_state(None)
 
     def set(self, signal: str, down: bool, was_held: bool = False) -> None:
@@ -81,7 +87,7 @@ class InputState(Resource):
             self._tell("release" if not down else "hold" if was_held else "press", signal)
             before = self.on
             self.down = self.down ^ {signal}
-            self.on = self._with_actions(self.down)
+            self.on = self.with_actions(self.down)
             if down and was_held:
                 return
             if down and self.rebinding is not None and signal.startswith(KEY):
@@ -134,7 +140,7 @@ class InputState(Resource):
         """Give `action` exactly these keys. One that is down already holds it, with no press."""
         self.bindings[action] = tuple(dict.fromkeys(keys))
         self.wants_pads |= any(key in PAD_KEYS for key in self.bindings[action])
-        self.on = self._with_actions(self.down)
+        self.on = self.with_actions(self.down)
 
     def rebind(self, action: str, keys: Iterable[str]) -> None:
         """`bind`, here and in every later scene that has `action`."""
@@ -153,7 +159,21 @@ class InputState(Resource):
     def hide(self, but: Iterable[str] | None) -> None:
         """Show the game's code only these keys and actions, and the keys' actions; with None, all."""
         signals = frozenset(kind + name for name in but or () for kind in (KEY, ACTION))
-        self.shown = None if but is None else self._with_actions(signals)
+        self.shown = None if but is None else self.with_actions(signals)
+
+    def signals_of(self, *actions: str) -> frozenset[str]:
+        """Those of the keys that hold these actions."""
+        keys = frozenset(KEY + key for action in actions for key in self.bindings.get(action, ()))
+        return keys.union(own for own, common in ANY_PAD.items() if common in keys)
+
+    def with_actions(self, signals: frozenset[str]) -> frozenset[str]:
+        """`signals`, and all that they hold."""
+        signals = signals.union([ANY_PAD[signal] for signal in signals if signal in ANY_PAD])
+        return signals.union(
+            ACTION + action
+            for action, keys in self.bindings.items()
+            if any(KEY + key in signals for key in keys)
+        )
 
     def binds(self, key: str) -> bool:
         """Whether any action has `key`."""
@@ -164,7 +184,9 @@ class InputState(Resource):
         self.pressed, self.released = self.next_pressed, self.next_released
         self.next_pressed = self.next_released = frozenset()
         self.typed, self.next_typed = self.next_typed, ""
-        self.busy = bool(self.pressed or self.released or self.typed)
+        self.spent = (self.spent - self.pressed) & (self.on | self.released)
+        self.taken, self.spare = self.spent and self.with_actions(self.spent), frozenset()
+        self.busy = bool(self.pressed or self.released or self.typed or self.spent)
 
     def take_over(self, other: InputState) -> None:
         """Carry on from another world's input. Held keys stay held, but a press that it has seen is spent."""
@@ -174,22 +196,14 @@ class InputState(Resource):
         self.strengths, self.pads, self.dead_zone = dict(other.strengths), other.pads, other.dead_zone
         self.wants_pads |= other.wants_pads
         self.typed = self.next_typed = ""
-        self.on = self._with_actions(self.down)
+        self.on = self.with_actions(self.down)
         unseen = frozenset(signal for signal in other.next_pressed if signal.startswith(KEY))
-        self.next_pressed = self._with_actions(unseen)
+        self.next_pressed = self.with_actions(unseen)
         self.next_released = (before | self.next_pressed) - self.on
-        self.pressed = self.released = frozenset()
+        self.pressed = self.released = self.spent = frozenset()
         self.busy = True
         (x, y), (width, height), (old_width, old_height) = other.pointer, self.store.size, other.store.size
         self.pointer = (x * width / old_width, y * height / old_height)
-
-    def _with_actions(self, signals: frozenset[str]) -> frozenset[str]:
-        signals = signals.union([ANY_PAD[signal] for signal in signals if signal in ANY_PAD])
-        return signals.union(
-            ACTION + action
-            for action, keys in self.bindings.items()
-            if any(KEY + key in signals for key in keys)
-        )
 
     def _tell(self, what: str, value: Any) -> None:
         # What a system does during a step, it will do again in the replay.
@@ -224,14 +238,14 @@ class InputState(Resource):
         self.rebound = {action: tuple(keys) for action, keys in state.get("rebound", {}).items()}
         x, y = state.get("pointer", (0, 0))
         self.pointer = (float(x), float(y))
-        signals = [frozenset(state.get(name, ())) for name in _SIGNALS]
-        self.down, self.pressed, self.released, self.next_pressed, self.next_released = signals
-        self.on = self._with_actions(self.down)
+        for name in _SIGNALS:
+            setattr(self, name, frozenset(state.get(name, ())))
+        self.on = self.with_actions(self.down)
         self.strengths, self.pads = dict(state.get("strengths", {})), tuple(state.get("pads", ()))
         self.typed, self.next_typed = state.get("typed", ""), state.get("next_typed", "")
         self.rebinding = state.get("rebinding")
         self.wants_pads |= any(key in PAD_KEYS for keys in self.bindings.values() for key in keys)
-        self.busy = any(signals) or bool(self.typed or self.next_typed)
+        self.busy = True
         self.restores += 1
 
 

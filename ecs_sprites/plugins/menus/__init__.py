@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from ecs_sprites.ecs import MATCHING, RESTORED, Builder, Entry, Match, Phase, Plugin, Section, Store
@@ -17,7 +19,11 @@ from ecs_sprites.stage.sprite import GONE, Library, Renumbering
 def _load(build: Builder, entries: dict[str, Entry]) -> None:
     broken = {name for _, name in build.broken}
     for name, entry in entries.items():
-        icons = () if entry.lost else (item.get("icon") for item in entry.values["items"])
+        icons = (
+            ()
+            if entry.lost
+            else (item.get("icon") for item in entry.values["items"] if isinstance(item, Mapping))
+        )
         if not entry.lost and broken.isdisjoint(
             (*map(entry.values.get, ("panel", "button", "font")), *icons)
         ):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from ecs_sprites.ecs import Store
+from ecs_sprites.ecs import Clock, Store
 from ecs_sprites.errors import UnknownNameError, UsageError, suggest, under_key
 from ecs_sprites.plugins.audio import AudioState
 from ecs_sprites.plugins.input import InputState
@@ -24,7 +24,8 @@ def add_menu(store: Store, name: str, keys: Mapping[str, Any]) -> Menu:
     menus = store.resource(Menus).named
     if name in menus:
         raise UsageError(f"there is already a menu called {name!r}")
-    menus[name] = check_menu(store, keys)
+    menus[name] = check_menu(store, {"items": (), **keys})
+    menus[name].opened = store.stepping or store.resource(Clock).steps > 0
     start_system(store)
     return Menu(store, name)
 
@@ -62,7 +63,7 @@ class Menu:
     @property
     def chosen(self) -> str | None:
         """The name of the button that was pressed, or the toggle or slider that changed, in this step."""
-        return self._state().chosen
+        return self._state().chosen if self._name in self._menus.named else None
 
     @property
     def focus(self) -> str | None:
@@ -79,7 +80,7 @@ class Menu:
     @property
     def visible(self) -> bool:
         """Whether it is drawn. Of the visible menus, the last that was added gets the input."""
-        return self._state().visible
+        return self._name in self._menus.named and self._state().visible
 
     @visible.setter
     def visible(self, visible: bool) -> None:
@@ -121,6 +122,10 @@ class Menu:
     def __getitem__(self, name: str) -> MenuItem:
         self._place_of(name)
         return MenuItem(self, name)
+
+    def __contains__(self, item: object) -> bool:
+        name = item.name if isinstance(item, MenuItem) else item
+        return any(each.name == name for each in self._state().items)
 
     def __iter__(self) -> Iterator[MenuItem]:
         return iter([MenuItem(self, item.name) for item in self._state().items])

@@ -31,7 +31,10 @@ _PIXELS = Number(0, 65536)
 COLORS = {"color": "#c8cce0", "focus_color": "#ffd860", "button_color": "#343858", "panel_color": "#181a2ce8"}
 MENU_SPEC = Keys(
     {
-        "items": ListOf(ITEM_SPEC, doc="Its buttons, toggles and sliders."),
+        "items": ListOf(
+            Either((ITEM_SPEC, String())),
+            doc="Its buttons, toggles and sliders. A string is a button's name.",
+        ),
         "position": ListOf(Number(), 2, doc="Its centre on the screen; the view's centre by default."),
         "direction": String(("column", "row"), doc="How the items line up; a column by default."),
         "columns": Number(1, 1000, whole=True, doc="How many items lie side by side."),
@@ -48,6 +51,10 @@ MENU_SPEC = Keys(
         "panel_color": Color(doc="The colour, or the tint, of the panel."),
         "sounds": Keys({"move": String(), "choose": String()}, doc="Sounds for moving and for choosing."),
         "back": String(doc="The item that Esc or a pad's B chooses."),
+        "modal": Flag(
+            doc="Whether it keeps its keys from the game. By default it does, unless it is a toolbar: one "
+            "with a position that has shown since the scene began."
+        ),
         "visible": Flag(doc="A hidden menu takes no input."),
     },
     required=("items",),
@@ -58,6 +65,7 @@ _PLAY_SPEC = Keys(
         "chosen": String(),
         "held": Number(0, whole=True),
         "dragging": Flag(),
+        "opened": Flag(),
         "clicked": String(),
         "first": Number(0, whole=True),
         "pointer": ListOf(Number(), 2),
@@ -132,13 +140,16 @@ class MenuState:
     """The item on which the mouse button went down, until it is let go."""
     first: int = 0
     """How many lines have scrolled out of view."""
+    opened: bool = False
+    """Whether it was added in play, or has been hidden."""
 
     @classmethod
     def from_keys(cls, keys: Mapping[str, Any]) -> MenuState:
         """Check those of `MENU_SPEC`."""
         MENU_SPEC.check(keys)
         items: dict[str, Item] = {}
-        for place, each in enumerate(keys["items"]):
+        for place, given in enumerate(keys["items"]):
+            each = {"name": given} if isinstance(given, str) else given
             with under_key("items", place):
                 if each["name"] in items:
                     raise InvalidValueError(
@@ -177,6 +188,11 @@ class MenuState:
     def visible(self) -> bool:
         """Whether it is drawn and may take input."""
         return self.options.get("visible", True)
+
+    @property
+    def is_modal(self) -> bool:
+        """Whether it keeps its keys from the game."""
+        return self.options.get("modal", self.opened or "position" not in self.options)
 
     @property
     def focused(self) -> int | None:

@@ -366,3 +366,99 @@ def test_items_grow_to_fit_their_text():
     )
     left, _, right, _ = focus_box(world)
     assert right - left == 41 * 6 + 8
+
+
+def game_beneath():
+    """A world, and a function that takes a step and says what its system saw."""
+    world, seen = es.World((320, 180)), set()
+    world.input.bind("walk", "down", "s", "pad1_down")
+    world.input.bind("swing", "space")
+    names = ("walk", "swing", "left", "tab", "escape", "mouse_left", "menu_down")
+
+    @world.add_system
+    def look(world, dt):
+        seen.clear()
+        for how in ("held", "pressed", "released"):
+            seen.update(
+                f"{x} {how}"
+                for x in names[: 6 + bool(world.input.bindings.get(names[6]))]
+                if getattr(world.input, how)(x)
+            )
+
+    def step(*keys):
+        world.input.press(*keys)
+        world.step()
+        return seen
+
+    return world, step
+
+
+TWO = [{"name": "a"}, {"name": "b"}]
+
+
+@pytest.mark.parametrize("key", ["down", "s", "pad1_down", "left", "space", "escape"])
+@pytest.mark.parametrize("at_first", [False, True])
+def test_a_menu_that_is_opened_keeps_its_keys_from_the_game(key, at_first):
+    world, step = game_beneath()
+    keys = {"items": TWO, "back": "b", "position": (60, 60), "visible": False}
+    menu = world.add_menu("pause", **keys) if at_first else None
+    step()
+    menu = menu or world.add_menu("pause", **keys)
+    menu.visible = True
+    own = {"menu_down held", "menu_down pressed"} if key.endswith("down") else set()
+    assert step(key, "tab") == {"tab held", "tab pressed", *own}
+
+
+@pytest.mark.parametrize("box", [False, True])
+def test_the_key_that_closed_it_is_unseen_until_its_next_press_also_after_a_restore(box):
+    world, step = game_beneath()
+    if box:
+        world.say("Hello", speed=0)
+        step()
+        assert not step("space") and world.speech is None
+    else:
+        menu = world.add_menu("pause", items=TWO)
+        assert not step("space") and menu.chosen == "a"
+        menu.remove()
+    world.restore(world.snapshot())
+    assert not step()
+    world.input.release()
+    assert not step()
+    assert step("space") == {"swing held", "swing pressed"}
+
+
+def test_a_direction_is_the_games_again_once_the_menu_has_gone():
+    world, step = game_beneath()
+    menu = world.add_menu("pause", items=TWO)
+    assert "walk held" not in step("down") and "walk held" not in step()
+    menu.visible = False
+    assert "walk held" in step()
+
+
+def test_a_screen_of_buttons_passes_on_the_presses_that_it_has_no_use_for():
+    world, step = game_beneath()
+    world.add_menu("options", items=TWO)
+    assert step("left") == {"left pressed"} and step("escape") == {"escape held", "escape pressed"}
+
+
+@pytest.mark.parametrize("keys", [{"position": (60, 30)}, {"modal": False}])
+def test_a_toolbar_shares_the_keys_and_takes_only_the_clicks_on_it(keys):
+    world, step = game_beneath()
+    world.add_menu("tools", items=TWO, **keys)
+    assert {"walk held", "swing pressed"} <= step("down", "space")
+    for at, is_seen in ((keys.get("position", (160, 90)), False), ((300, 170), True)):
+        world.input.release()
+        world.input.screen_pointer = at
+        assert ("mouse_left pressed" in step("mouse_left")) == is_seen
+
+
+def test_an_item_may_be_just_a_name_and_a_menu_that_was_removed_chooses_nothing(tmp_path):
+    (tmp_path / "scene.toml").write_text('menus.main.items = ["Play", { name = "Quit" }]')
+    world = es.load_scene(tmp_path / "scene.toml")
+    menu, bag = world.menu("main"), world.add_menu("bag", visible=False)
+    assert "Play" in menu and menu["Quit"] in menu and "Play" not in bag
+    world.input.tap("enter")
+    world.step()
+    assert menu.chosen == "Play"
+    menu.remove()
+    assert menu.chosen is None and not menu.visible
