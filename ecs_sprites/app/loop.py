@@ -55,8 +55,8 @@ class Loop:
         self._pads: dict[int, dict[str, tuple[bool, float]]] = {}
         self._pointer: tuple[float, float] | None = None
         self._restores = self._input.restores
-        self._replay = None if replay is None else (InputRecording.load(replay), replay)
-        self._script = None if self._replay is None else self._replay[0].play(game)
+        self._replay = None if replay is None else InputRecording.load(replay)
+        self._script = None if self._replay is None else self._replay.play(game)
 
     @property
     def world(self) -> World:
@@ -66,13 +66,17 @@ class Loop:
     @property
     def open_worlds(self) -> list[World]:
         """The one that steps, and those that wait below it."""
-        return [scene.world for scene in self.game._stack] if isinstance(self.game, Director) else [self.game]
+        return (
+            [scene.world for scene in self.game._game.stack]
+            if isinstance(self.game, Director)
+            else [self.game]
+        )
 
     @property
     def visible(self) -> list[World]:
         """The ones to draw, from the bottom."""
         game = self.game
-        return [*game._visible(), *game._curtains()] if isinstance(game, Director) else [game]
+        return [*game._scenes.visible(), *game._scenes.curtains()] if isinstance(game, Director) else [game]
 
     @property
     def replaying(self) -> bool:
@@ -138,7 +142,7 @@ class Loop:
                 break
         # A scene that has just been entered or loaded would be drawn without what its systems draw.
         # In a fade, that frame is the black one.
-        is_hidden = isinstance(self.game, Director) and self.game._fade is not None
+        is_hidden = isinstance(self.game, Director) and self.game._scenes.fade is not None
         is_new = self._stepped[0] is not self.world and not is_hidden
         if not self.finished and (is_new or (was_drawn and self._stepped != (world, self._input.restores))):
             self.step()
@@ -148,29 +152,22 @@ class Loop:
     def step(self) -> None:
         """Take one step: the recording's next, or else a fixed one."""
         self._stepped = self.world, self._input.restores
-        if self._script is None or self._replay is None:
-            if self._input.restores != self._restores:
-                self._send_all()
-            self.game.step()
-        else:
-            try:
-                dt = next(self._script)
-            except StopIteration:
-                self.end_replay()
-                return
+        if self._script is None and self._input.restores != self._restores:
+            self._send_all()
+        if (dt := None if self._script is None else next(self._script, ...)) is not ...:
             self.game.step(dt)
-        if self._take_quit():
+            self.finished |= self._take_quit()
+        # A recording runs out before a step, or else with the step in which the game quit.
+        if (
+            self._replay
+            and self._script
+            and (dt is ... or (self.finished and next(self._script, ...) is ...))
+        ):
             self.finished = True
-            if self._replay is not None and next(self._script or iter(()), ...) is ...:
-                self.end_replay()
-
-    def end_replay(self) -> None:
-        """Compare the state with the recording's, which has run out."""
-        assert self._replay is not None
-        recording, path = self._replay
-        self.finished = True
-        if recording.check_end(self.game, path, in_window=True):
-            print(f"replayed {recording.steps} steps to the recorded state hash {recording.state_hash}")
+            if self._replay.check_end(self.game, in_window=True):
+                print(
+                    f"replayed {self._replay.steps} steps to the recorded state hash {self._replay.state_hash}"
+                )
 
     def ask_to_close(self) -> None:
         """The player wants to end the game, which its hook may refuse."""

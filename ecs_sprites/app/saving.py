@@ -1,49 +1,24 @@
 """A director's game in one file: its state, and its open and kept scenes."""
 
-from __future__ import annotations
-
-import hashlib
-import json
 import math
 import os
+import sys
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ecs_sprites.app.scenes import Scene
+from ecs_sprites.app.scenes import Game, Scene, SceneBuilder
+from ecs_sprites.app.stack import Change, SceneStack
 from ecs_sprites.ecs.handles import store_of
 from ecs_sprites.errors import SaveError
+from ecs_sprites.plugins.input import input_of
 from ecs_sprites.plugins.one_offs import queue_again, queued_draws
 from ecs_sprites.state.archive import SCENES, Archive, ArchiveWriter, reading
 from ecs_sprites.state.matching import refuse
-from ecs_sprites.state.plain import Decoder, Encoder, digest
+from ecs_sprites.state.plain import Decoder, Encoder
 from ecs_sprites.state.worlds import checked_keep, saved_form, state_for
 
 _CONTAINERS = (dict, list, set, deque)
-
-
-@dataclass
-class Game:
-    """All that a director saves."""
-
-    state: Any
-    result: Any
-    stack: list[Scene]
-    kept: list[Scene]
-    """Those with ``keep=True``, open or not."""
-
-    @property
-    def scenes(self) -> list[Scene]:
-        """The open ones from the bottom, and then the others."""
-        return list(dict.fromkeys((*self.stack, *self.kept)))
-
-
-def digest_of(*values: Any) -> str:
-    """A hash of users' objects."""
-    encoder = Encoder(None, digest, for_hash=True)
-    text = json.dumps([[encoder.component(each) for each in values], encoder.parts])
-    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def saved_game(game: Game, writer: ArchiveWriter, art: bool | None) -> dict[str, Any]:
@@ -73,26 +48,55 @@ def saved_game(game: Game, writer: ArchiveWriter, art: bool | None) -> dict[str,
         for each in game.scenes
     ]
     for scene, saved in zip(game.scenes, scenes, strict=True):
-        saved |= {"open": scene in game.stack, "kept": scene in game.kept, "inputs": scene.inputs}
-        with scene.world.activate():
-            saved["world"] = saved_form(
-                scene.world, writer, scene.own_art if art is None else bool(art), first, shared
-            )
+        saved |= {"open": scene in game.stack, "kept": scene in game.kept.values(), "inputs": scene.inputs}
+        try:
+            with scene.world.activate():
+                own_art = scene.own_art if art is None else bool(art)
+                saved["world"] = saved_form(scene.world, writer, own_art, first, shared)
+        except SaveError as error:
+            raise SaveError(f"the scene {scene.name!r}: {error}") from error
         if scene in game.stack:
             saved["draws"] = first.data(queued_draws(store_of(scene.world)), "the one-off draws")
     return {**document, "scenes": scenes}
 
 
-class SavedGame:
+def load_game(
+    scenes: SceneStack, path: str | os.PathLike[str], classes: list[type], keep: Iterable[str]
+) -> None:
+    """Read all of a file now, and ask for its scenes and its state to replace the running ones."""
+    running, state, before = scenes.game, scenes.game.state, _contents_of(scenes.game.state)
+    keep = keep if isinstance(keep, str) else list(keep)
+    # The saved stack already shows the changes of scene that the setup functions will ask for.
+    outer = scenes.busy, scenes.next_fade, scenes.changes
+    scenes.busy, scenes.next_fade, scenes.changes = True, None, []
+    try:
+        game = _SavedGame(path, classes, scenes.builder, running).load(keep)
+        contents, keys = _contents_of(game.state), input_of(game.stack[-1].world).get_state()
+    finally:
+        running.state = state
+        _put_contents(state, before)
+        scenes.busy, scenes.next_fade, scenes.changes = outer
+
+    def finish() -> None:
+        running.state = game.state
+        _put_contents(game.state, contents)
+        if "input" not in keep and game.stack[-1] is running.stack[-1]:
+            input_of(game.stack[-1].world).set_state(
+                keys
+            )  # a change of scene hands over the keys that are down
+
+    scenes.request(Change(sys.maxsize, result=game.result, loaded=game, finish=finish))
+
+
+class _SavedGame:
     """A file on its way into a director."""
 
-    state: Any
-
     def __init__(
-        self, path: str | os.PathLike[str], classes: list[type], known: Collection[str], state: Any
+        self, path: str | os.PathLike[str], classes: list[type], builder: SceneBuilder, running: Game
     ) -> None:
-        """The saved state goes into the object `state`, if that is of the same class."""
-        self._path, self._classes = path, [type(state), *classes]
+        """The saved state goes into the running game's object, if that is of the same class."""
+        state, self._builder, self._running = running.state, builder, running
+        self._path, self._classes = path, [type(state), *builder.components, *classes]
         with reading(path):
             self._archive = Archive(path, SCENES)
             self._scenes = self._archive.document["scenes"]
@@ -102,12 +106,14 @@ class SavedGame:
             is_alike = isinstance(saved, list) and saved[0] == "first"
             is_alike &= isinstance(state, _CONTAINERS) or _is_open(state)
             if is_alike:
-                put_contents(state, None)
+                _put_contents(state, None)
             self._refills: list[Mapping[int, Any]] = [{0: state} if is_alike else {}]
             gone = self._decode()
-            refuse([*gone, *(f"the scene {x['name']!r}" for x in self._scenes if x["name"] not in known)])
-        if self.state is None:  # the game had none when it was saved
-            self.state = state
+            refuse(
+                [*gone, *(f"the scene {x['name']!r}" for x in self._scenes if x["name"] not in builder.defs)]
+            )
+        if self.state is not None:  # or the game had none when it was saved
+            running.state = self.state  # for the setup functions
 
     def _decode(self) -> dict[str, None]:
         """Read the state, the result and the arguments; the second time, into the same objects."""
@@ -124,38 +130,35 @@ class SavedGame:
         self._refills, (self.state, self.result, *self._arguments) = list(refills), values
         return gone
 
-    def load(
-        self, build: Callable[[str, dict[str, Any]], Scene], keep: str | Iterable[str], running: Game
-    ) -> Game:
-        """Build each scene, and load it. The player's settings are those of the `running` game."""
-        game, scenes = Game(self.state, self.result, [], []), list[Scene]()
+    def load(self, keep: Iterable[str]) -> Game:
+        """Build each scene, and load it. The player's settings are those of the running game."""
+        game, scenes = Game(self._running.state, self.result), list[Scene]()
         try:
             for saved, arguments in zip(self._scenes, self._arguments, strict=True):
-                scenes.append(build(saved["name"], dict(arguments)))
-                game.stack += scenes[-1:] * bool(saved["open"])
-                game.kept += scenes[-1:] * bool(saved["kept"])
+                scenes.append(scene := self._builder.build(saved["name"], dict(arguments), self._running))
+                if saved["open"]:
+                    game.stack.append(scene)
+                if self._builder.defs[scene.name].keep and (saved["open"] or saved["kept"]):
+                    game.kept[scene.name] = scene
             with reading(self._path):
                 self._decode()  # to undo whatever the setup functions have done to those objects
-            self._load_worlds(scenes, keep if isinstance(keep, str) else list(keep), running)
+            self._load_worlds(scenes, keep)
         except BaseException:
             for scene in scenes:
                 scene.world.close()
             raise
         return game
 
-    def _load_worlds(self, scenes: list[Scene], keep: str | list[str], running: Game) -> None:
+    def _load_worlds(self, scenes: list[Scene], keep: Iterable[str]) -> None:
         # The scenes' components are copied, but not the objects that the setup functions now hold.
         copies: dict[Any, Any] = {id(each): each for refill in self._refills for each in refill.values()}
         errors = []
         for scene, saved in zip(scenes, self._scenes, strict=True):
             store = store_of(scene.world)
             kept = checked_keep(store, keep)
-            _take_settings(scene, running, kept)
-            below = (
-                math.inf
-                if scene.inputs is not None and saved.get("inputs") == scene.inputs
-                else scene.from_file
-            )
+            _take_settings(scene, self._running, kept)
+            is_same_setup = scene.inputs is not None and saved.get("inputs") == scene.inputs
+            below = math.inf if is_same_setup else scene.from_file
             try:
                 with reading(self._path):
                     found = state_for(
@@ -163,9 +166,8 @@ class SavedGame:
                     )
                     found.apply(store, copies)
                     if "draws" in saved:
-                        queue_again(
-                            store, Decoder(None, (), self._archive.get_array, (), {}).decode(saved["draws"])
-                        )
+                        decoder = Decoder(None, (), self._archive.get_array, (), {})
+                        queue_again(store, decoder.decode(saved["draws"]))
             except SaveError as error:
                 errors.append(f"the scene {scene.name!r}: {error.message}")
         if errors:
@@ -186,18 +188,15 @@ def _take_settings(scene: Scene, running: Game, kept: list[str]) -> None:
             store.resource(kind).set_state(store_of(twin).resource(kind).get_state())
 
 
-Contents = tuple[Any, Any] | None
-
-
-def contents_of(value: Any) -> Contents:
+def _contents_of(value: Any) -> tuple[Any, Any]:
     """What a container or an ordinary object holds now, one level deep."""
     items = value.copy() if isinstance(value, _CONTAINERS) else None
     state = object.__getstate__(value) if _is_open(value) and items is None else None
     return items, dict(state) if isinstance(state, dict) else state
 
 
-def put_contents(value: Any, contents: Contents) -> None:
-    """Make `value` hold what `contents_of` gave; with None, nothing."""
+def _put_contents(value: Any, contents: tuple[Any, Any] | None) -> None:
+    """Make `value` hold what `_contents_of` gave; with None, nothing."""
     items, state = contents or (None, None)
     if isinstance(value, _CONTAINERS):
         value.clear()

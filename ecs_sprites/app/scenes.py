@@ -2,26 +2,28 @@
 
 from __future__ import annotations
 
+import hashlib
 import inspect
+import json
 import os
 import time
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from ecs_sprites.assets.confinement import Root
 from ecs_sprites.assets.files import recording_reads
+from ecs_sprites.ecs import Component, Plugin, store_of
 from ecs_sprites.ecs.catalog import giving
-from ecs_sprites.ecs.component import Component
-from ecs_sprites.ecs.handles import store_of
-from ecs_sprites.ecs.plugin import Plugin
 from ecs_sprites.errors import InvalidValueError, UsageError
 from ecs_sprites.plugins.audio import AudioState, Mix, Music
 from ecs_sprites.plugins.scripts import Outcome, go_on_with
 from ecs_sprites.plugins.text import Fonts
 from ecs_sprites.stage.display import DisplayState, Screen
 from ecs_sprites.stage.sprite import Library
+from ecs_sprites.state.plain import Encoder, digest
 from ecs_sprites.world import World
 
 Source = str | os.PathLike[str] | Callable[..., World]
@@ -59,9 +61,40 @@ class Scene:
     """The ids below this are of entities that its scene file made."""
     entry: Mapping[str, Any] | None = None
     """The keywords of its last entry."""
-    is_forgotten: bool = False
     outcome: Outcome = field(default_factory=Outcome)
     """Ends when it is popped."""
+
+
+@dataclass
+class Game:
+    """All that a director saves."""
+
+    state: Any
+    result: Any = None
+    stack: list[Scene] = field(default_factory=list)
+    kept: dict[str, Scene] = field(default_factory=dict)
+    """Those with ``keep=True``, open or not."""
+
+    @property
+    def scenes(self) -> list[Scene]:
+        """The open ones from the bottom, and then the others."""
+        return list(dict.fromkeys((*self.stack, *(self.kept[name] for name in sorted(self.kept)))))
+
+
+def digest_of(*values: Any) -> str:
+    """A hash of users' objects."""
+    encoder = Encoder(None, digest, for_hash=True)
+    text = json.dumps([[encoder.component(each) for each in values], encoder.parts])
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def check_keywords(function: object, keywords: Mapping[str, Any], what: str) -> None:
+    """Refuse keywords that a function of the world does not take."""
+    if inspect.isfunction(function):
+        try:
+            inspect.signature(function, follow_wrapped=False).bind(None, **keywords)
+        except TypeError as error:
+            raise UsageError(f"{what}: {error}") from None
 
 
 class _ArtCache(dict[Any, Any]):
@@ -92,19 +125,15 @@ class SceneBuilder:
         self._art_files: dict[Any, set[Path]] = {}
         self._screen: Screen | None = None
 
-    def build(
-        self, name: str, arguments: dict[str, Any], inputs: str | None, living: Iterable[Scene]
-    ) -> Scene:
+    def build(self, name: str, arguments: dict[str, Any], game: Game) -> Scene:
         """A new world from the scene's source and setup."""
-        made, began, self.art.used = self.defs[name], time.time_ns(), set()
-        if inspect.isfunction(made.setup):
-            try:
-                inspect.signature(made.setup, follow_wrapped=False).bind(None, **arguments)
-            except TypeError as error:
-                raise UsageError(f"the setup of the scene {name!r}: {error}") from None
+        made, began, inputs, self.art.used = self.defs[name], time.time_ns(), None, set()
+        check_keywords(made.setup, arguments, f"the setup of the scene {name!r}")
+        with suppress(Exception):  # a game that is never saved may hold anything
+            inputs = digest_of(game.state, arguments)
         with recording_reads() as reads:
             try:
-                world = self._make_world(name, {} if made.setup else arguments, living)
+                world = self._make_world(name, {} if made.setup else arguments, game.scenes)
                 store = store_of(world)
                 from_file = 0 if callable(made.source) else store.next_uid
                 music, before = store.resource(AudioState).mix.music, self.mix.music

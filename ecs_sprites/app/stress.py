@@ -4,13 +4,19 @@ from __future__ import annotations
 
 import math
 import statistics
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from time import perf_counter
 
 import numpy as np
 
+from ecs_sprites.app.desktop import close_window, open_window, run_frames
+from ecs_sprites.app.painter import Painter
 from ecs_sprites.assets.loader import load_sprite
+from ecs_sprites.errors import RenderError
+from ecs_sprites.render.gl.context import use_offscreen_context
+from ecs_sprites.render.pictures import system_for
 from ecs_sprites.world import World
 
 SIZE = (1280, 720)
@@ -109,3 +115,82 @@ def trials(
         median = statistics.median(times[_WARM_UP:])
         search.note(count, median)
         yield count, median
+
+
+class Stage(ExitStack):
+    """Where the swarm is drawn: in a window unless `headless`; failing that, off screen; or else with no GL.
+
+    The window does not wait for the screen. Closing it, or Esc, ends the test early.
+    """
+
+    def __init__(self, world: World, headless: bool, backend: str) -> None:
+        super().__init__()
+        self.world, self._window = world, None
+        if not headless:
+            with suppress(RenderError):
+                self._window = open_window(world.size, world.title, vsync=False)
+                self.callback(close_window, self._window)
+        try:
+            self._painter: Painter | None = self._open_gl(backend)
+        except RenderError:
+            if backend == "gl" or self._window is not None:
+                self.close()
+                raise
+            self._painter, self.name = None, "the software back end, with no OpenGL"
+        self._system = system_for(world, "software") if self._painter is None else self._painter.system(world)
+        self.callback(world.close)
+
+    def update(self) -> None:
+        """All of a frame but the draw."""
+        self.world.step()
+        self._system.pack()
+
+    def frame(self) -> None:
+        """A whole frame, to the end of its drawing."""
+        if self._painter is None:
+            self.world.step()
+            self.world.render_array("software")
+            return
+        self.update()
+        self._system.draw(
+            self._window.get_framebuffer_size() if self._window else self.world.size, clear=True
+        )
+        self._painter.finish()
+        if self._window is not None:
+            self._window.flip()
+        self._finish()
+
+    def play(self, work: Iterator[int]) -> None:
+        """Go through `work`, which yields the count after each frame."""
+
+        def one_frame() -> bool:
+            if (count := next(work, None)) is not None and self._window is not None:
+                title = f"{self.world.title}: {count:,} sprites"
+                if self._window.caption != title:
+                    self._window.set_caption(title)
+            return count is not None
+
+        if self._window is not None:
+            run_frames(self._window, one_frame, lambda: 0)
+        while self._window is None and one_frame():
+            pass
+
+    def _open_gl(self, backend: str) -> Painter:
+        if self._window is None:
+            use_offscreen_context()
+        from pyglet import gl
+        from pyglet.image.buffer import Framebuffer, Renderbuffer
+
+        if self._window is None:
+            pixels, target = Renderbuffer(*self.world.size, gl.GL_RGBA8), Framebuffer()
+            target.attach_renderbuffer(pixels)
+            target.bind()
+            for undo in (pixels.delete, target.delete, target.unbind):
+                self.callback(undo)
+        painter, self._finish = Painter(backend), gl.glFinish
+        self.callback(painter.close)
+        place = (
+            "a {}x{} window".format(*self._window.get_framebuffer_size()) if self._window else "off screen"
+        )
+        self.name = f"{place}, on {painter.name}"
+        return painter

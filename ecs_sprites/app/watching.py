@@ -62,7 +62,7 @@ class Watcher:
             return False
         self._changed |= {path for path, revision in self._seen.items() if revision != self._loaded[path]}
         try:
-            self.director._reload(self._changed)
+            self.director._scenes.reload(self._changed)
         except EcsSpritesError as error:
             self.error = str(error)
         except Exception:  # a setup function may trip over a half-edited scene

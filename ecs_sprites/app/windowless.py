@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 import re
-import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -36,40 +35,35 @@ class _LoopAsWorld:
         return picture.resize(self.size, Image.Resampling.NEAREST)
 
 
-def record_instead(loop: Loop, reason: str, frames: int | None, backend: str = "auto") -> Path:
+def record_instead(loop: Loop, reason: str, frames: int | None, backend: str = "auto") -> None:
     """Say why there is no window, and record a few seconds to a new file. A replay then runs to its end."""
     seconds = SECONDS if frames is None else min(frames, SECONDS * 60) / 60
     print(f"No window: {reason}. Recording {seconds:.3g} s to a GIF instead.", file=sys.stderr, flush=True)
     stem = "-".join(re.findall(r"\w+", str(loop.world.title).lower()))[:60] or "scene"
     room = min(most // side for most, side in zip(_SMALL, loop.world.size, strict=True))
-    with tempfile.TemporaryDirectory() as folder:
-        made = Path(folder) / "made.gif"
-        record(_LoopAsWorld(loop), made, seconds, 30 if room else 10, backend, scale=min(max(room, 1), 4))
+    try:
+        path = new_file(Path(), stem)
+    except OSError:  # such as a read-only folder
         try:
-            path = copy_to_new_file(made, Path(), stem)
-        except OSError:  # such as a read-only folder
-            try:
-                path = copy_to_new_file(made, Path(tempfile.gettempdir()), stem)
-            except OSError as error:
-                raise FileError(f"cannot write a GIF: {error.strerror or error}") from error
+            path = new_file(Path(tempfile.gettempdir()), stem)
+        except OSError as error:
+            raise FileError(f"cannot write a GIF: {error.strerror or error}") from error
+    try:
+        record(_LoopAsWorld(loop), path, seconds, 30 if room else 10, backend, scale=min(max(room, 1), 4))
+    except BaseException:
+        path.unlink()
+        raise
     print(f"Wrote {path}", flush=True)
     while loop.replaying and not loop.finished:
         loop.step()
-    return path
 
 
-def copy_to_new_file(source: Path, folder: Path, stem: str) -> Path:
-    """Copy to STEM.gif, or STEM-2.gif and so on: the first that it can create itself, even in a race."""
-    names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+def new_file(folder: Path, stem: str) -> Path:
+    """Make STEM.gif, or STEM-2.gif and so on: the first that it can create itself, even in a race."""
+    path, numbers = folder / f"{stem}.gif", itertools.count(2)
     while True:
-        path = folder / f"{next(names)}.gif"
         try:
             path.touch(exist_ok=False)
+            return path
         except FileExistsError:
-            continue
-        try:
-            shutil.copyfile(source, path)
-        except BaseException:
-            path.unlink()
-            raise
-        return path
+            path = folder / f"{stem}-{next(numbers)}.gif"

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Iterator
-from contextlib import closing
 from time import perf_counter
 from typing import TYPE_CHECKING
 
@@ -37,13 +36,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Print each count as it is tried, and then the limits."""
-    from ecs_sprites.app.stress import Search, empty_swarm, trials
-    from ecs_sprites.app.stress_stage import best_stage
+    from ecs_sprites.app.stress import Search, Stage, empty_swarm, trials
     from ecs_sprites.limiting import limits
 
     names = list(_MEASURES) if args.measure == "both" else [args.measure]
     searches = {name: Search(1 / args.fps, min(args.max_count, limits.entities)) for name in names}
-    with closing(best_stage(empty_swarm(), args.headless, args.backend)) as stage:
+    with Stage(empty_swarm(), args.headless, args.backend) as stage:
         print(f"Moving, animated 16 px sprites; {stage.name}", flush=True)
 
         def work() -> Iterator[int]:

@@ -10,7 +10,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from ecs_sprites.app import desktop, player
+from ecs_sprites.app import desktop, view
 from tests.window import ROOT, start_screen
 
 START = """
@@ -286,7 +286,7 @@ def test_on_macos_the_side_buttons_are_not_the_middle_one(monkeypatch, number, n
     cocoa = Mock()
     cocoa.NSApplication.sharedApplication().currentEvent().buttonNumber.return_value = number
     monkeypatch.setitem(sys.modules, "pyglet.window.cocoa", cocoa)
-    assert player._button_name(2) == name and player._button_name(1) == "mouse_left"
+    assert view._button_name(2) == name and view._button_name(1) == "mouse_left"
 
 
 @pytest.mark.parametrize("variables", [{}, {"DISPLAY": ""}])

@@ -328,3 +328,41 @@ def test_a_director_confines_a_scene_whatever_its_others_have_loaded(tmp_path):
     game.add("theirs", tmp_path / "mods" / "a.toml", root=tmp_path / "mods")
     with pytest.raises(es.SceneError, match="outside the root"):
         game.push("theirs")
+
+
+@pytest.mark.parametrize("in_setup", [False, True])
+@pytest.mark.parametrize("seconds", [0, 0.2])
+def test_a_script_may_wait_for_a_scene_inside_the_block_of_a_fade(seconds, in_setup):
+    game, bought = es.Director(), []
+
+    def visit(world):
+        with game.fade(seconds):
+            bought.append((yield game.push("shop")))
+
+    game.add("town", es.World, visit if in_setup else lambda world: world.start(visit))
+    game.add("shop", es.World, lambda world: world.add_system(lambda world, dt: game.pop("rope")))
+    testing.step_until(game, lambda: bought, 1)
+    assert bought == ["rope"] and game.stack == ("town",)
+
+
+def test_mistakes_with_fades_entries_and_kept_scenes_are_named(slot):
+    def wrong(world):
+        yield game.fade()
+
+    def slow(world):
+        yield 10
+
+    game = es.Director()
+    game.add("farm", es.World, lambda world, at=None: world.start(slow), keep=True)
+    game.add("cave", es.World, enter=lambda world: None)
+    for name, keywords in (("farm", {"at": np.ones(2)}), ("cave", {})) * 2:
+        game.switch(name, **keywords)
+    with pytest.raises(es.UsageError, match="needs enter= to take at"):
+        game.switch("farm", at=np.zeros(2))
+    with pytest.raises(es.UsageError, match=r"enter of the scene 'cave'.*door"):
+        game.switch("cave", door=1)
+    with pytest.raises(es.SaveError, match="the scene 'farm': the script 'slow'"):
+        game.save(slot)
+    game.world.start(wrong)
+    with pytest.raises(es.InvalidValueError, match="a script cannot wait for"):
+        game.step()

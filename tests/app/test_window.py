@@ -129,7 +129,7 @@ def test_keys_the_pointer_the_cursor_and_losing_focus(window, tmp_path):
             world.quit()
     es.run(world)
     from ecs_sprites.app.keyboard import key_names
-    from ecs_sprites.app.player import MOUSE_BUTTONS
+    from ecs_sprites.app.view import MOUSE_BUTTONS
     print("no symbol:", *sorted(set(KEYS) - {*key_names().values(), *MOUSE_BUTTONS.values()}))
     """
     with script(window, tmp_path, code) as app:

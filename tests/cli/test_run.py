@@ -9,7 +9,7 @@ import pytest
 from PIL import Image, ImageSequence
 
 import ecs_sprites as es
-from ecs_sprites.app.windowless import copy_to_new_file
+from ecs_sprites.app.windowless import new_file
 from ecs_sprites.cli import main
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*software back end")
@@ -45,8 +45,8 @@ def test_with_no_display_it_says_so_and_records_a_new_gif(folder):
 
 def test_racing_writers_each_get_a_file_of_their_own(folder):
     def write(number):
-        (folder / str(number)).write_text(str(number))
-        return copy_to_new_file(folder / str(number), folder, "out")
+        (path := new_file(folder, "out")).write_text(str(number))
+        return path
 
     with ThreadPoolExecutor(8) as pool:
         paths = list(pool.map(write, range(40)))

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from ecs_sprites.app.stress import PRECISION, Search, empty_swarm, resize_swarm
-from ecs_sprites.app.stress_stage import Stage
+from ecs_sprites.app.stress import PRECISION, Search, Stage, empty_swarm, resize_swarm
 from ecs_sprites.cli import main
 from tests.window import screen  # noqa: F401
 
@@ -29,10 +28,10 @@ def test_every_member_of_a_resized_swarm_moves_and_animates():
     assert len(swarm) == 500 and len(set(frame)) == 8 and len(np.unique(position, axis=0)) == 500
     assert (swarm.transform.position != position).any(axis=1).all()
     assert (swarm.sprite_ref.frame == (frame + 1) % 8).all()
-    stage = Stage(world)
-    stage.update()
-    stage.frame()
-    assert world.steps == 3
+    with Stage(world, True, "auto") as stage:
+        stage.update()
+        stage.frame()
+        assert world.steps == 3
 
 
 def test_it_reports_both_measures_and_says_when_it_found_no_limit(capsys):

@@ -6,6 +6,7 @@ import json
 import os
 import shlex
 import sys
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -48,6 +49,8 @@ class InputRecording:
     state_hash: Any = None
     """Of the game at the end, where that is known."""
     version: int = VERSION
+    file: str = ""
+    """The one that it was loaded from."""
     _dt: float | None = None
 
     def add(self, kind: str, value: Any) -> None:
@@ -91,37 +94,32 @@ class InputRecording:
                     _EVENT_KIND.check(kind, (1,))
                     _check_value(kind, value)
                 previous = step
-        return cls(data["events"], data["steps"], data.get("state_hash"), data["version"])
+        return cls(data["events"], data["steps"], data.get("state_hash"), data["version"], os.fspath(path))
 
     def play(self, game: Any) -> Iterator[float | None]:
         """Before each step, give `game` its input and yield the dt; the caller takes the step."""
-        dt, at = None, 0
+        dt, events = None, deque(self.events)
         for step in range(self.steps + 1):
-            while at < len(self.events) and self.events[at][0] == step:
-                _, kind, value = self.events[at]
-                at += 1
+            while events and events[0][0] == step:
+                (_, kind, value), state = events.popleft(), input_of(game)
                 if kind == "dt":
                     dt = value
-                elif kind == "pointer":
-                    input_of(game).point(value)
                 elif kind == "strength":
-                    input_of(game).set_strength(*value)
-                elif kind == "pads":
-                    input_of(game).connect(value)
-                elif kind == "text":
-                    input_of(game).type(value)
+                    state.set_strength(*value)
+                elif kind in ("pointer", "pads", "text"):
+                    {"pointer": state.point, "pads": state.connect, "text": state.type}[kind](value)
                 else:
-                    input_of(game).set(value, kind != "release", kind == "hold")
+                    state.set(value, kind != "release", kind == "hold")
             if step < self.steps:
                 yield dt
 
-    def check_end(self, game: Any, path: str | os.PathLike[str], in_window: bool = False) -> bool | None:
+    def check_end(self, game: Any, in_window: bool = False) -> bool | None:
         """Whether `game` is in the state that the recording ended in, or None if that cannot be known."""
-        name = os.fspath(path)
+        name = self.file
         if self.state_hash is None or (self.version < VERSION and input_of(game).recording is not None):
             return None
         if self.version < VERSION:
-            new = os.fspath(Path(path).with_suffix(".new.json"))
+            new = os.fspath(Path(name).with_suffix(".new.json"))
             command = f"with game.record_input({new!r}): game.replay_input({name!r})"
             if in_window and Path(sys.argv[0]).stem == "ecs-sprites":
                 command = shlex.join(["ecs-sprites", *sys.argv[1:], "--record", new])
@@ -207,4 +205,4 @@ def replay_input(game: Any, path: str | os.PathLike[str]) -> bool | None:
     recording = InputRecording.load(path)
     for dt in recording.play(game):
         game.step(dt)
-    return recording.check_end(game, path)
+    return recording.check_end(game)

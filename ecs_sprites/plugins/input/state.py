@@ -191,6 +191,7 @@ class InputState(Resource):
     def take_over(self, other: InputState) -> None:
         """Carry on from another world's input. Held keys stay held, but a press that it has seen is spent."""
         before, self.down = self.on, other.down
+        self.recording, other.recording = other.recording, None
         for action, keys in other.rebound.items():
             self.rebind(action, keys)
         self.strengths, self.pads, self.dead_zone = dict(other.strengths), other.pads, other.dead_zone

@@ -8,6 +8,7 @@ import itertools
 import reprlib
 from collections import deque
 from collections.abc import Generator, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any
@@ -271,7 +272,7 @@ class ScriptRunner(System):
             return other or 0
         if inspect.isgenerator(wait) or inspect.isgeneratorfunction(wait):
             raise InvalidValueError(f"to wait for the script {wait.__name__}, yield world.start(...)")
-        if isinstance(wait, Wait) or callable(wait):
+        if isinstance(wait, Wait) or (callable(wait) and not isinstance(wait, AbstractContextManager)):
             return wait
         raise InvalidValueError(
             f"a script cannot wait for {reprlib.repr(wait)}; yield seconds, None, a function that becomes "
