@@ -562,7 +562,7 @@ class DialogueKeywords(TypedDict, total=False):
     markup: Truth | None
     """Read [color=red] and [/color] in its text; false by default."""
     sounds: Keyed | None
-    """Sounds, by what happens."""
+    """Sounds, by their cause."""
     passes: Items[str] | None
     """Keys and actions that the game still sees; Esc and Start by default."""
 
@@ -625,8 +625,8 @@ class MaterialKeywords(TypedDict, total=False):
     'For each `in` variable, a field such as "Burning.heat" or "velocity".'
 
 class MenuKeywords(TypedDict, total=False):
-    items: Items[Keyed]
-    """Its buttons, toggles and sliders."""
+    items: Items[Keyed | str]
+    """Its buttons, toggles and sliders. A string is a button's name."""
     position: Items[Real]
     """Its centre on the screen; the view's centre by default."""
     direction: Literal['column', 'row']
@@ -659,6 +659,8 @@ class MenuKeywords(TypedDict, total=False):
     """Sounds for moving and for choosing."""
     back: str
     """The item that Esc or a pad's B chooses."""
+    modal: Truth
+    """Whether it keeps its keys from the game, unlike a toolbar (a menu with a position that has shown since the scene began); by default true, except in a toolbar."""
     visible: Truth
     """A hidden menu takes no input."""
 

@@ -3,8 +3,6 @@
 pyglet is imported inside the functions, because importing its window module already needs a display.
 """
 
-from __future__ import annotations
-
 import signal
 import sys
 import time

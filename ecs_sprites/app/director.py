@@ -50,7 +50,7 @@ class Director:
 
     @property
     def state(self) -> Any:
-        """The game's own object. It is in each save and hash once, and a load fills it in place."""
+        """Your own object, which outlives scenes. It is saved with the game, and loaded in place."""
         return self._game.state
 
     @state.setter
@@ -99,7 +99,7 @@ class Director:
         save: bool = True,
         root: str | os.PathLike[str] | None = None,
     ) -> Callable[[F], F]:
-        """`add` as a decorator of the setup function."""
+        """A decorator for a scene's setup function, with the arguments of `add`."""
 
         def add(setup: F) -> F:
             self.add(name, source, setup, enter=enter, keep=keep, save=save, root=root)
@@ -108,7 +108,7 @@ class Director:
         return add
 
     def switch(self, name: str, /, **arguments: Any) -> None:
-        """Put the scene `name` in the place of the top one. Asked in a step, it happens when that ends."""
+        """Replace the top scene with the scene `name`. Called during a step, it does so when that ends."""
         self._scenes.request(Change(1, self._known(name), arguments))
 
     def push(self, name: str, /, **arguments: Any) -> Wait:
@@ -122,7 +122,7 @@ class Director:
         return change.outcome
 
     def pop(self, result: Any = None) -> None:
-        """Leave the top scene and go on with the one below, whose next step finds `result`."""
+        """Close the top scene and go back to the one below. In its next step, `game.result` is `result`."""
         self._scenes.request(Change(1, result=result))
 
     @property
@@ -131,7 +131,7 @@ class Director:
         return self._game.result
 
     def forget(self, *names: str) -> None:
-        """Have these kept scenes, or with no names all of them, built anew on their next entry."""
+        """Drop these kept scenes, or all of them, so that they are built afresh on their next entry."""
         for name in [self._known(name) for name in names] or list(self._game.kept):
             self._game.kept.pop(name, None)
         if not self._scenes.busy:

@@ -1,7 +1,5 @@
 """An entity's components and values, as text for a paused window."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -4,8 +4,6 @@ pyglet reports only the symbol that a key makes, which changes with both. Which 
 inside pyglet, so `Keyboard` listens there.
 """
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple

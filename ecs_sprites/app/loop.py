@@ -1,7 +1,5 @@
 """The fixed-step loop, and what keys do to it. Nothing here needs a window."""
 
-from __future__ import annotations
-
 import math
 import os
 import shlex
@@ -158,16 +156,11 @@ class Loop:
             self.game.step(dt)
             self.finished |= self._take_quit()
         # A recording runs out before a step, or else with the step in which the game quit.
-        if (
-            self._replay
-            and self._script
-            and (dt is ... or (self.finished and next(self._script, ...) is ...))
-        ):
+        replay, script = self._replay, self._script
+        if replay and script and (dt is ... or (self.finished and next(script, ...) is ...)):
             self.finished = True
-            if self._replay.check_end(self.game, in_window=True):
-                print(
-                    f"replayed {self._replay.steps} steps to the recorded state hash {self._replay.state_hash}"
-                )
+            if replay.check_end(self.game, in_window=True):
+                print(f"replayed {replay.steps} steps to the recorded state hash {replay.state_hash}")
 
     def ask_to_close(self) -> None:
         """The player wants to end the game, which its hook may refuse."""

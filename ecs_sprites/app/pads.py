@@ -1,7 +1,5 @@
 """pyglet's controllers, as pads 1 to 4."""
 
-from __future__ import annotations
-
 import ctypes
 import math
 import sys

@@ -1,7 +1,5 @@
 """What draws a window's frames: GL, or the rasteriser, whose pictures GL then only shows."""
 
-from __future__ import annotations
-
 from ecs_sprites.ecs.handles import store_of
 from ecs_sprites.render import RenderSystem
 from ecs_sprites.render.pictures import SoftwareSystem, has_glsl

@@ -3,8 +3,6 @@
 pyglet's own driver buffers a fifth of a second, and cannot connect again once the server has gone.
 """
 
-from __future__ import annotations
-
 import ctypes
 import os
 import sys

@@ -4,8 +4,6 @@ It uses the driver's own player, because pyglet's `Player` buffers most of a sec
 in step with the clock.
 """
 
-from __future__ import annotations
-
 import ctypes
 import sys
 from collections.abc import Callable

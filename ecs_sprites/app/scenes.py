@@ -1,7 +1,5 @@
 """How a director builds its scenes, and what they share."""
 
-from __future__ import annotations
-
 import hashlib
 import inspect
 import json

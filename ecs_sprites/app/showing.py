@@ -1,7 +1,5 @@
 """What a window and a page both need of a loop's scenes: their picture, and their sound."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from ecs_sprites.app.loop import Loop

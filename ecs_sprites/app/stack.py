@@ -34,7 +34,7 @@ class Change:
 
 @dataclass
 class Fade:
-    """A fade to a colour and back. Times are in ticks, so that the scenes change in the same step in every run."""
+    """To a colour and back. Times are in ticks, so that the scenes change in the same step in every run."""
 
     color: Rgba
     half: int

@@ -1,7 +1,5 @@
 """Finding how many swarm sprites this machine can animate at a frame rate."""
 
-from __future__ import annotations
-
 import math
 import statistics
 from collections.abc import Callable, Generator, Iterator

@@ -1,7 +1,5 @@
 """A player's settings and saves, in the folder that their system has for such things."""
 
-from __future__ import annotations
-
 import copy
 import json
 import os

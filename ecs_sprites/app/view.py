@@ -1,7 +1,5 @@
 """A game in a pyglet window, ours or the user's: events go in, and frames and sound come out."""
 
-from __future__ import annotations
-
 import sys
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Reloading a director's scenes when the files that they were built from change."""
 
-from __future__ import annotations
-
 import os
 import stat
 import sys

@@ -1,7 +1,5 @@
 """`run`: a game in a window."""
 
-from __future__ import annotations
-
 import os
 import sys
 import time

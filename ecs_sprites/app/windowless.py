@@ -1,7 +1,5 @@
 """What `run` does where no window can be opened: it records a GIF."""
 
-from __future__ import annotations
-
 import itertools
 import re
 import sys

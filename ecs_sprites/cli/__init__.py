@@ -1,7 +1,5 @@
 """The ``ecs-sprites`` command. Each subcommand is a module with HELP, EXAMPLE, add_arguments and run."""
 
-from __future__ import annotations
-
 import argparse
 import importlib
 import io
@@ -70,7 +68,7 @@ def _parser() -> argparse.ArgumentParser:
         epilog="example:\n  ecs-sprites new mygame\n  ecs-sprites run mygame/scene.toml",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("--version", action=_Version, nargs=0, help="print the version and exit")
+    parser.add_argument("--version", action="version", version=f"ecs-sprites {__version__}")
     parser.set_defaults(command=None)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name in COMMANDS:
@@ -90,12 +88,6 @@ def _parser() -> argparse.ArgumentParser:
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         super().error(printable(message))  # a shell's wildcard brings in the names of files
-
-
-class _Version(argparse.Action):
-    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
-        print(f"ecs-sprites {__version__}")
-        parser.exit()
 
 
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:

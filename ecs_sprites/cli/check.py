@@ -1,7 +1,5 @@
 """``ecs-sprites check``: every mistake of each scene."""
 
-from __future__ import annotations
-
 import argparse
 import sys
 import warnings

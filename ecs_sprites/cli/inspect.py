@@ -5,12 +5,11 @@ from __future__ import annotations
 import argparse
 import hashlib
 import json
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ecs_sprites.cli.art_options import add_art_arguments, art_options
+from ecs_sprites.cli.arguments import add_art_arguments, art_options, counted, is_among
 from ecs_sprites.errors import FileError, printable
 
 if TYPE_CHECKING:
@@ -19,6 +18,7 @@ if TYPE_CHECKING:
 
 HELP = "list the frames and actions of a piece of art, or draw them on a contact sheet"
 EXAMPLE = "ecs-sprites inspect art/hero.png --grid 32x32 --sheet frames.png"
+_ACTION_KEYS = ("frames", "durations", "mode", "reverse", "repeat", "loop_from")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,10 +39,7 @@ def run(args: argparse.Namespace) -> int:
         sprite = load_sprite(args.sources, **art_options(args))
     if args.sheet is not None:
         _save_sheet(sprite, args.sheet, read)
-    if args.json:
-        print(json.dumps(_as_data(sprite), indent=2))
-    else:
-        print("\n".join(_listing(sprite)))
+    print(json.dumps(_as_data(sprite), indent=2) if args.json else "\n".join(_listing(sprite)))
     return 0
 
 
@@ -52,7 +49,7 @@ def _save_sheet(sprite: SpriteDef, file: str, inputs: Iterable[Path]) -> None:
 
     if not file.lower().endswith(".png"):
         raise FileError("the name of a contact sheet must end in .png", file=file)
-    if os.path.exists(file) and any(os.path.exists(each) and os.path.samefile(each, file) for each in inputs):
+    if is_among(file, inputs):
         raise FileError("is one of the inputs, so it is never overwritten; choose another name", file=file)
     sheet = contact_sheet(sprite)
     with atomic_write(file) as stream:
@@ -77,12 +74,7 @@ def _as_data(sprite: SpriteDef) -> dict[str, Any]:
         ],
         "actions": {
             name: {
-                "frames": list(action.frames),
-                "durations": list(action.durations),
-                "mode": action.mode,
-                "reverse": action.reverse,
-                "repeat": action.repeat,
-                "loop_from": action.loop_from,
+                **{key: getattr(action, key) for key in _ACTION_KEYS},
                 "markers": {marker: list(places) for marker, places in action.markers.items()},
             }
             for name, action in sprite.actions.items()
@@ -105,32 +97,21 @@ def _digest(sprite: SpriteDef, number: int) -> str:
 
 
 def _listing(sprite: SpriteDef) -> Iterator[str]:
-    frames, actions = len(sprite.frames), len(sprite.actions)
-    counts = f"{frames} frame{'s' * (frames != 1)}, {actions} action{'s' * (actions != 1)}"
+    counts = f"{counted(len(sprite.frames), 'frame')}, {counted(len(sprite.actions), 'action')}"
     yield f"{printable(sprite.name)}: {counts}"
     marks: list[list[str]] = [[] for _ in sprite.frames]
     for name, by_frame in (*sprite.boxes.items(), *sprite.points.items()):
         for number, values in by_frame.items():
             marks[number].append(f"{name} [{_numbers(values)}]")
-    yield from _table(
-        ("frame", "name", "size", "anchor", "boxes and points"),
-        (
-            (
-                str(n),
-                frame.name,
-                "{}x{}".format(*frame.size),
-                _numbers(sprite.anchor_of(n)),
-                "; ".join(marks[n]),
-            )
-            for n, frame in enumerate(sprite.frames)
-        ),
+    rows = (
+        (str(n), each.name, "{}x{}".format(*each.size), _numbers(sprite.anchor_of(n)), "; ".join(marks[n]))
+        for n, each in enumerate(sprite.frames)
     )
+    yield from _table(("frame", "name", "size", "anchor", "boxes and points"), rows)
     if sprite.body is not None:
         yield f"\nbody [{_numbers(sprite.body)}]"
-    yield from _table(
-        ("action", "mode", "timing", "length", "markers", "frames"),
-        (_action_row(name, action) for name, action in sprite.actions.items()),
-    )
+    actions = map(_action_row, sprite.actions, sprite.actions.values())
+    yield from _table(("action", "mode", "timing", "length", "markers", "frames"), actions)
 
 
 def _action_row(name: str, action: Action) -> tuple[str, ...]:

@@ -1,7 +1,5 @@
 """``ecs-sprites new``: a small game to start from."""
 
-from __future__ import annotations
-
 import argparse
 import os
 from contextlib import ExitStack, suppress

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from typing import TYPE_CHECKING, Any
 
-from ecs_sprites.cli.art_options import add_art_arguments, art_options
+from ecs_sprites.cli.arguments import add_art_arguments, art_options, counted
 from ecs_sprites.errors import printable
 
 if TYPE_CHECKING:
@@ -64,12 +64,9 @@ def run(args: argparse.Namespace) -> int:
             rotate=args.rotate,
             method=args.method,
         )
-    frames, pages = len(sprite.frames), len(atlas.pages)
+    counts = f"{counted(len(sprite.frames), 'frame')} on {counted(len(atlas.pages), 'page')}"
     sizes = ", ".join(dict.fromkeys(f"{page.width}x{page.height}" for page in atlas.pages))
-    print(
-        f"{printable(args.output)}: {frames} frame{'s' * (frames != 1)} on {pages} page{'s' * (pages != 1)} "
-        f"({sizes}), {atlas.fill:.1%} full"
-    )
+    print(f"{printable(args.output)}: {counts} ({sizes}), {atlas.fill:.1%} full")
     return 0
 
 

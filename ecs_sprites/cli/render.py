@@ -8,13 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ecs_sprites.atomic import atomic_write
-from ecs_sprites.cli.arguments import (
-    add_backend_argument,
-    add_scene_arguments,
-    amount,
-    open_scene,
-    whole_number,
-)
+from ecs_sprites.cli import arguments
+from ecs_sprites.cli.arguments import amount, counted, is_among, open_scene, whole_number
 from ecs_sprites.errors import FileError, InvalidValueError, printable
 
 if TYPE_CHECKING:
@@ -29,7 +24,7 @@ _DURATION, _FPS = 3.0, 25.0
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
-    add_scene_arguments(parser)
+    arguments.add_scene_arguments(parser)
     add = parser.add_argument
     add("-o", "--output", required=True, metavar="OUT", help="a .png, .gif, .webp or .apng file")
     add("--time", type=amount, default=0.0, metavar="T", help="seconds to run first (default: 0)")
@@ -40,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"seconds to record (default: {_DURATION:g}; for a .png, one still picture)",
     )
     add("--fps", type=amount, metavar="N", help=f"frames a second of a recording (default: {_FPS:g})")
-    add_backend_argument(parser, "where there is one")
+    arguments.add_backend_argument(parser, "where there is one")
     add("--scale", type=whole_number(1), default=1, metavar="N", help="times as wide and high (default: 1)")
 
 
@@ -58,7 +53,10 @@ def run(args: argparse.Namespace) -> int:
     with recording_reads() as inputs:
         world = open_scene(args)
     with world:
-        _check_output(output, inputs)
+        if not os.path.isdir(output.parent):
+            raise FileError(f"cannot write: there is no folder {output.parent}", file=str(output))
+        if is_among(output, inputs):
+            raise FileError("is part of the scene, and will not be overwritten", file=str(output))
         width, height = (side * args.scale for side in world.size)
         limits.check("image_pixels", width * height, "pixels in the picture")
         _advance(world, args.time)
@@ -73,16 +71,9 @@ def run(args: argparse.Namespace) -> int:
             duration = _DURATION if args.duration is None else args.duration
             fps = _FPS if args.fps is None else args.fps
             frames = record(world, output, duration, fps, backend=args.backend, scale=args.scale)
-            length = f"{duration:g} s in {frames} frame{'s' * (frames != 1)}"
+            length = f"{duration:g} s in {counted(frames, 'frame')}"
             print(f"{printable(args.output)}: {width}x{height}, {length}")
     return 0
-
-
-def _check_output(output: Path, inputs: set[Path]) -> None:
-    if not os.path.isdir(output.parent):
-        raise FileError(f"cannot write: there is no folder {output.parent}", file=str(output))
-    if os.path.exists(output) and any(os.path.exists(each) and output.samefile(each) for each in inputs):
-        raise FileError("is part of the scene, and will not be overwritten", file=str(output))
 
 
 def _advance(world: World, seconds: float) -> None:

@@ -1,7 +1,5 @@
 """``ecs-sprites schema``: the JSON Schema of scenes."""
 
-from __future__ import annotations
-
 import argparse
 import json
 from typing import Any

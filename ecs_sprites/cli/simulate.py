@@ -1,10 +1,8 @@
 """``ecs-sprites simulate``: run a scene with no window, and print what happens as JSON Lines."""
 
-from __future__ import annotations
-
 import argparse
 import json
-from typing import Any
+from itertools import chain
 
 from ecs_sprites.cli.arguments import add_scene_arguments, amount, open_scene, whole_number
 
@@ -18,12 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--steps", type=whole_number(0), required=True, metavar="N", help="how many steps to take")
     add("--dt", type=amount, metavar="T", help="seconds in a step, such as 1/60 (default: the scene's step)")
-    add(
-        "--every",
-        type=whole_number(1),
-        metavar="N",
-        help="print states every N steps, not only first and last",
-    )
+    add("--every", type=whole_number(1), metavar="N", help="also print the states every N steps")
     add("--members", action="store_true", help="print each member of a group, as well as the group's summary")
     add("--hash-only", action="store_true", help="print only the last line")
 
@@ -41,14 +34,9 @@ def run(args: argparse.Namespace) -> int:
             if step:
                 world.step(args.dt)
             if not args.hash_only:
-                _print(*trace.events())
-                if step in (0, args.steps) or (args.every and step % args.every == 0):
-                    for state in trace.states():
-                        _print(state)
-        _print({"type": "hash", "step": world.steps, "time": world.time, "state_hash": world.state_hash()})
+                is_due = step in (0, args.steps) or (args.every and step % args.every == 0)
+                for record in chain(trace.events(), trace.states() if is_due else ()):
+                    print(json.dumps(record))
+        last = {"type": "hash", "step": world.steps, "time": world.time, "state_hash": world.state_hash()}
+        print(json.dumps(last))
     return 0
-
-
-def _print(*records: dict[str, Any]) -> None:
-    for record in records:
-        print(json.dumps(record))

@@ -1,7 +1,5 @@
 """A world's states and events as plain records. A group is summed up, so its size costs no lines."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from typing import Any
@@ -51,18 +49,16 @@ class Trace:
 
     def _reports(self) -> Iterator[Record]:
         for report in self._store.resource(Reports).last:
-            start = {"type": "event", "step": self._world.steps}
             what = {"kind": report.kind, "action": None, "marker": report.name}
             if report.group != NONE and not self._members and len(report.uids):
-                time, who = int(report.ticks.min()) / TICKS_PER_SECOND, self._who(report.group)
                 sums = {"members": len(report.uids), "count": int(report.counts.sum())}
-                yield {**start, "time": time, **who, **what, **sums}
+                yield {**self._event(report.ticks.min()), **self._who(report.group), **what, **sums}
                 continue
             for at, uid in enumerate(report.uids.tolist()):
                 who = {"id": None, "name": None} if uid == NONE else self._who(uid)
                 who.update({} if report.group == NONE else {"group": report.group})
                 own = {"count": int(report.counts[at]), "position": _numbers(report.positions[at])}
-                yield {**start, "time": int(report.ticks[at]) / TICKS_PER_SECOND, **who, **what, **own}
+                yield {**self._event(report.ticks[at]), **who, **what, **own}
 
     def _animation_events(self) -> list[Record]:
         log = self._store.resource(EventLog)
@@ -81,21 +77,19 @@ class Trace:
         records = []
         for first, size, total in sorted(zip(firsts.tolist(), sizes.tolist(), totals.tolist(), strict=True)):
             kind, marker = labels[label[first]]
-            record = {
-                "type": "event",
-                "step": self._world.steps,
-                "time": int(ticks[first]) / TICKS_PER_SECOND,
-            }
+            record = self._event(ticks[first])
             if summed[first]:
                 record.update(self._who(int(group[first])), members=size)
             else:
                 record.update(self._who(int(uid[first])))
                 if group[first] != _LONE:
                     record["group"] = int(group[first])
-            records.append(
-                {**record, "kind": kind, "action": actions[track[first]], "marker": marker, "count": total}
-            )
+            what = {"kind": kind, "action": actions[track[first]], "marker": marker, "count": total}
+            records.append(record | what)
         return records
+
+    def _event(self, tick: int) -> Record:
+        return {"type": "event", "step": self._world.steps, "time": int(tick) / TICKS_PER_SECOND}
 
     def _who(self, uid: int) -> Record:
         return {"id": uid, "name": self._names.get(uid)}

@@ -1,7 +1,5 @@
 """Comparing a picture with one that was approved."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 from typing import Any

@@ -26,9 +26,11 @@ class Moment:
     time: float
     """World time in seconds."""
     action: str | None
+    """The name of the action that shows."""
     frame: int | None
     """The place in the action's frame list."""
     events: tuple[Event, ...]
+    """The entity's events in that step."""
 
 
 class Timeline(list[Moment]):

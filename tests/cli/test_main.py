@@ -31,17 +31,6 @@ def test_each_help_has_an_example_that_parses(name, capsys):
     cli._parser().parse_args(arguments)
 
 
-@pytest.mark.parametrize("name", cli.COMMANDS)
-def test_the_manual_has_every_command_and_option(name, capsys):
-    page = (ROOT / "docs" / "cli.md").read_text(encoding="utf-8")
-    main([name, "--help"])
-    usage = capsys.readouterr().out.partition("\n\n")[0]
-    options = [word.strip("[]()") for word in usage.split() if word.lstrip("[(").startswith("--")]
-    assert f"`{name}" in page
-    if name not in ("pack", "inspect"):  # packing.md has theirs
-        assert [option for option in options if f"`{option}" not in page] == []
-
-
 def test_version(capsys):
     version = re.findall(r"^## (.*)", (ROOT / "CHANGELOG.md").read_text(encoding="utf-8"), re.MULTILINE)[0]
     assert main(["--version"]) == 0

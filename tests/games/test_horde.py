@@ -78,6 +78,7 @@ def test_a_swing_kills_on_its_marker_and_the_dead_go_after_their_animation():
     hero, enemies = world["hero"], world["enemies"]
     ahead, behind = enemies[0], enemies[1]
     ahead.transform.position, behind.transform.position = (1046, 1024), (990, 1024)
+    ahead.animator.speed = 1  # each has a random one
     game.input.tap("attack")
     run(game, 7)
     assert (hero.animator.action, ahead.animator.action, len(world["bolts"])) == ("attack", "walk", 0)

@@ -1,18 +1,15 @@
 """Sounds and music, as requests. No device is involved, and nothing here is in the state hash."""
 
-from __future__ import annotations
-
 import os
 
 from ecs_sprites.assets.files import resolve
 from ecs_sprites.assets.sound import read_sound
 from ecs_sprites.ecs import RESTORED, STEPPING, Builder, Entry, Phase, Plugin, Section
 from ecs_sprites.plugins.audio.controls import MUSIC_KEYS, Audio, Voice
-from ecs_sprites.plugins.audio.mix import SOUND_SPEC, Mix, Music
+from ecs_sprites.plugins.audio.mix import SOUND_SPEC, Mix, Music, Played
 from ecs_sprites.plugins.audio.mixer import RATE, Mixer
-from ecs_sprites.plugins.audio.state import AudioState, Played
+from ecs_sprites.plugins.audio.state import AudioState, Voices
 from ecs_sprites.plugins.audio.system import MarkerSounds, SoundSystem, begin_step, start_systems
-from ecs_sprites.plugins.audio.voices import Voices
 from ecs_sprites.spec import Keys, String
 from ecs_sprites.stage.sprite import Library
 

@@ -1,7 +1,5 @@
 """Sound as games ask for it."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping
 from types import MappingProxyType
@@ -13,9 +11,8 @@ from ecs_sprites.ecs import Handle, Reference, Store, uid_of
 from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.plugins.audio.hearing import Places, places_in
 from ecs_sprites.plugins.audio.mix import PITCH, VOLUME, Music, Played, SoundDef
-from ecs_sprites.plugins.audio.state import AudioState
+from ecs_sprites.plugins.audio.state import AudioState, Looping
 from ecs_sprites.plugins.audio.system import start_systems
-from ecs_sprites.plugins.audio.voices import Looping
 from ecs_sprites.spec import Flag, Keys, Number, String, as_points
 from ecs_sprites.stage.transform import select
 

@@ -1,7 +1,5 @@
 """How loud a place in the world is, and on which side."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -48,12 +46,8 @@ def loudest(
     outside, distance, pan = heard
     ranks = distance if reach is None else distance + outside * 1e6  # so that the loudest come first
     best = np.argpartition(ranks, min(count, len(ranks)) - 1)[:count]
-    return [
-        (1.0 if reach is None else max(1 - far / reach, 0.0), -rank, min(max(side, -1.0), 1.0))
-        for far, rank, side in zip(
-            outside[best].tolist(), ranks[best].tolist(), pan[best].tolist(), strict=True
-        )
-    ]
+    volumes = np.ones(len(best)) if reach is None else np.maximum(1 - outside[best] / reach, 0)
+    return list(zip(volumes.tolist(), (-ranks[best]).tolist(), pan[best].clip(-1, 1).tolist(), strict=True))
 
 
 def _listeners(store: Store) -> Iterator[CameraState]:
@@ -82,9 +76,7 @@ def _from_view(store: Store, camera: CameraState, places: Places) -> np.ndarray:
                 screen[:, on_it] = view.of_layer(layer).to_screen(*points[:, on_it])
         offsets = np.maximum(np.fmin(screen - (half + origin), 1e9), -1e9)  # NaN is far away too
     outside = np.maximum(abs(offsets) - half, 0)
-    return np.array(
-        [np.hypot(outside[0], outside[1]), np.hypot(offsets[0], offsets[1]), offsets[0] / half[0]]
-    )
+    return np.array([np.hypot(*outside), np.hypot(*offsets), offsets[0] / half[0]])
 
 
 def _misses(store: Store, camera: CameraState, places: Places, heard: np.ndarray) -> np.ndarray:

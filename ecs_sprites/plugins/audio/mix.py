@@ -1,7 +1,5 @@
 """What a game asks to be heard, as plain records."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
@@ -46,12 +44,15 @@ class Played:
     """A sound that a step started."""
 
     name: str
+    """The name of the sound."""
     volume: float
     """From 0 to 1, before the volume of its bus."""
     pan: float
     """From -1 at the view's left edge to 1 at its right."""
     pitch: float
+    """The factor on its speed."""
     bus: str
+    """The bus whose volume it follows."""
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,5 @@
 """Mixes all that a game plays into one stream of samples. It knows no device."""
 
-from __future__ import annotations
-
 import math
 import warnings
 from collections import Counter
@@ -9,7 +7,6 @@ from collections.abc import Hashable, Iterator, Sequence
 
 import numpy as np
 
-from ecs_sprites.assets.sound import Sound
 from ecs_sprites.errors import EcsSpritesWarning, FileError
 from ecs_sprites.plugins.audio import mixing  # type: ignore[attr-defined]
 from ecs_sprites.plugins.audio.mix import Music, Played, SoundDef, Start, Stop, makes_way
@@ -143,19 +140,14 @@ class Mixer:
 
 
 def _blocks_of(name: str, definition: SoundDef, loop: bool) -> Iterator[np.ndarray]:
-    if definition.sound is None:
+    if (sound := definition.sound) is None:
         message = f"a saved world holds no samples, so {name!r} is silent until world.audio.add loads it"
         warnings.warn(message, EcsSpritesWarning, stacklevel=1)
-        return iter(())
-    return _decoded(
-        name, definition.sound, int(definition.loop_from * definition.sound.rate) if loop else None
-    )
-
-
-def _decoded(name: str, sound: Sound, loop_from: int | None) -> Iterator[np.ndarray]:
+        return
+    loop_from = int(definition.loop_from * sound.rate)
     try:
         yield from sound.blocks()
-        while loop_from is not None and (first := next(lap := sound.blocks(loop_from), None)) is not None:
+        while loop and (first := next(lap := sound.blocks(loop_from), None)) is not None:
             yield first
             yield from lap
     except FileError as error:  # raised, it would end the device's thread and with it all sound

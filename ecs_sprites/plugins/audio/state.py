@@ -1,19 +1,117 @@
 """The sounds that a world has, and what it has asked to be heard."""
 
-from __future__ import annotations
-
 import heapq
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ecs_sprites.assets.sound import Sound
-from ecs_sprites.ecs import Resource, Store
+from ecs_sprites.ecs import Resource, Store, rows_of
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest
-from ecs_sprites.plugins.audio.hearing import Places, loudest
-from ecs_sprites.plugins.audio.mix import MAX_VOICES, OPTIONS, Mix, Played, SoundDef, Start, Stop, makes_way
-from ecs_sprites.plugins.audio.voices import Looping, Shot, Voices
+from ecs_sprites.plugins.audio.hearing import Places, loudest, places_in
+from ecs_sprites.plugins.audio.mix import (
+    MAX_VOICES,
+    OPTIONS,
+    PITCH,
+    VOLUME,
+    Mix,
+    Played,
+    SoundDef,
+    Start,
+    Stop,
+    makes_way,
+)
 from ecs_sprites.spec import Keys, String
+from ecs_sprites.stage.transform import Transform
+
+
+class Shot(NamedTuple):
+    """An effect that plays once, with the seconds that are `left` of it."""
+
+    number: int
+    name: str
+    bus: str
+    left: float
+
+
+class Looping(NamedTuple):
+    """An effect that repeats: at the entity or group whose uid it `follows`, at `points`, or nowhere."""
+
+    number: int
+    name: str
+    volume: float
+    pitch: float
+    follows: int | None
+    points: np.ndarray | None
+
+
+class Voices(Resource):
+    """They are in snapshots and saves, because a game can ask whether one is playing."""
+
+    state_key = "voices"
+    count: int
+    """How many voices there have been, and so the number of the last."""
+    shots: list[Shot]
+    loops: list[Looping]
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.new_loops: set[int] = set()
+        """The numbers of those that the next `played` will list."""
+        self.set_state(None)
+
+    def advance(self, seconds: float, mix: Mix) -> None:
+        """Let time pass."""
+        if self.shots:
+            self.shots = [
+                each if mix.holds(each.bus) else Shot(each.number, each.name, each.bus, each.left - seconds)
+                for each in self.shots
+                if each.left > seconds + 1e-9 or mix.holds(each.bus)
+            ]
+
+    def live_loops(self) -> list[Looping]:
+        """The loops, less those whose entity has gone."""
+        return [each for each in self.loops if each.follows is None or self._has_position(each.follows)]
+
+    def places_of(self, loop: Looping) -> Places | None:
+        """Where a live loop is now."""
+        if loop.follows is not None:
+            return places_in(*rows_of(self.store.handle(loop.follows)))
+        return None if loop.points is None else Places(loop.points)
+
+    def _has_position(self, uid: int) -> bool:
+        table = self.store.groups.get(uid)
+        if table is None and (place := self.store.locate(uid)) is not None:
+            table = place[0]
+        return table is not None and Transform in table.components
+
+    def get_state(self) -> Any:
+        if not (self.count or self.shots):
+            return None
+        return {"count": self.count, "shots": [*map(list, self.shots)], "loops": [*map(list, self.loops)]}
+
+    def set_state(self, state: Any) -> None:
+        state = state or {"count": 0, "shots": (), "loops": ()}
+        self.count = int(state["count"])
+        self.shots = [Shot(int(n), str(name), str(bus), float(left)) for n, name, bus, left in state["shots"]]
+        self.loops = [_checked(*each) for each in state["loops"]]
+
+    def hashed_state(self) -> Any:
+        return None
+
+    def close(self) -> None:
+        # An effect outlasts its scene and can still be stopped, but no step will count it down.
+        self.shots, self.loops = [each._replace(left=0) for each in self.shots], []
+
+
+def _checked(
+    number: int, name: str, volume: float, pitch: float, follows: int | None, points: Any
+) -> Looping:
+    """A loop from a file, which may be damaged."""
+    VOLUME.check(volume, ("volume",))
+    PITCH.check(pitch, ("pitch",))
+    points = None if points is None else np.array(points, float).reshape(-1, 2)
+    return Looping(int(number), str(name), volume, pitch, None if follows is None else int(follows), points)
 
 
 class _Request(NamedTuple):
@@ -67,6 +165,11 @@ class AudioState(Resource):
         if len(asked) > 4 * MAX_VOICES:
             asked[:] = heapq.nlargest(definition.voices, asked)
 
+    def cue(self, name: str | None) -> None:
+        """Play a sound of a menu or a dialogue, if the world has one of that name."""
+        if name is not None and name in self.named:
+            self.ask(name, None)
+
     def start_loop(self, loop: Looping) -> None:
         """Loop a sound from now on."""
         loops = self.voices.loops = self.voices.live_loops()
@@ -83,14 +186,10 @@ class AudioState(Resource):
 
     def is_playing(self, number: int, name: str) -> bool:
         """Whether that voice is about to start, or has yet to end."""
-        voices = self.voices
-        effects: list[Shot | Looping] = [
-            *(each for each in voices.shots if each.left > 0),
-            *voices.live_loops(),
-        ]
-        return any((each.number, each.name) == (number, name) for each in effects) or any(
-            each.number == number and each.volume > 0 for each in self.mix.asked.get(self, {}).get(name, ())
-        )
+        shots = [(each.number, each.name) for each in self.voices.shots if each.left > 0]
+        loops = [(each.number, each.name) for each in self.voices.live_loops()]
+        asked = self.mix.asked.get(self, {}).get(name, ())
+        return (number, name) in shots + loops or any(x.number == number and x.volume > 0 for x in asked)
 
     def stop(self, number: int, name: str) -> None:
         """End that voice."""
@@ -122,14 +221,13 @@ class AudioState(Resource):
         for at in sorted(sorted(range(len(chosen)), key=lambda at: chosen[at][0])[:MAX_VOICES]):
             _, name, request = chosen[at]
             definition = self.named[name]
-            played.append(
-                Played(name, request.volume, request.pan, request.pitch, definition.bus or "effects")
-            )
+            bus = definition.bus or "effects"
+            played.append(Played(name, request.volume, request.pan, request.pitch, bus))
             self.mix.waiting.append(Start((self._token, request.number, name), played[-1], definition))
             if (oldest := makes_way([each.name for each in shots], name, definition.voices)) is not None:
                 del shots[oldest]
             seconds = definition.sound.length / definition.sound.rate if definition.sound else 0
-            shots.append(Shot(request.number, name, played[-1].bus, seconds / request.pitch))
+            shots.append(Shot(request.number, name, bus, seconds / request.pitch))
         if new := self.voices.new_loops:
             played += [self._heard(each).played for each in self.voices.live_loops() if each.number in new]
             new.clear()

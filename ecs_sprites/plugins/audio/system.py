@@ -1,7 +1,5 @@
 """Sounds on markers, and the end of a step's requests."""
 
-from __future__ import annotations
-
 import warnings
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Dialogue: boxes of text that types itself, with portraits and choices."""
 
-from __future__ import annotations
-
 from ecs_sprites.ecs import MATCHING, RESTORED, Builder, Entry, Match, Phase, Plugin, Section, Store
 from ecs_sprites.plugins.dialogue.box import STYLE_SPEC
 from ecs_sprites.plugins.dialogue.state import Dialogue, Speech
@@ -9,11 +7,8 @@ from ecs_sprites.plugins.dialogue.state import Dialogue, Speech
 
 def _load(build: Builder, entry: Entry) -> None:
     broken = {name for _, name in build.broken}
-    if (
-        entry.values
-        and not entry.lost
-        and broken.isdisjoint(map(entry.values.get, ("panel", "button", "font")))
-    ):
+    art = map(entry.values.get, ("panel", "button", "font"))
+    if entry.values and not entry.lost and broken.isdisjoint(art):
         with build.mistakes.noting(entry):
             build.store.resource(Dialogue).set_style(entry.values)
 

@@ -1,7 +1,5 @@
 """The box of a speech: its keys, its pages and its picture."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
@@ -13,8 +11,7 @@ from ecs_sprites.assets.fonts.layout import lay_out
 from ecs_sprites.assets.fonts.markup import letters_of
 from ecs_sprites.colors import parse_color
 from ecs_sprites.ecs import Store
-from ecs_sprites.plugins.menus import COLORS, LAYER, MENU_SPEC
-from ecs_sprites.plugins.one_offs import OneOffs, draw_rect
+from ecs_sprites.plugins.menus import COLORS, MENU_SPEC, SOUNDS, MenuPen
 from ecs_sprites.plugins.text import Fonts
 from ecs_sprites.spec import Color, Flag, Keys, ListOf, Number, String
 from ecs_sprites.stage.sprite import Library
@@ -29,7 +26,9 @@ STYLE_SPEC = Keys(
         "margin": Number(0, 65536, doc="Pixels between the box and the view's edges."),
         "speed": Number(0, 10**9, doc="Letters a second; 40 by default, and 0 for all at once."),
         "markup": Flag(doc="Read [color=red] and [/color] in its text; false by default."),
-        "sounds": Keys(dict.fromkeys(("type", "move", "choose"), String()), doc="Sounds, by what happens."),
+        "sounds": Keys(
+            {"type": String(doc="Plays as letters appear."), **SOUNDS}, doc="Sounds, by their cause."
+        ),
         "passes": ListOf(
             String(), doc="Keys and actions that the game still sees; Esc and Start by default."
         ),
@@ -68,41 +67,27 @@ class SpeechBox:
 
     def draw(self, page: str, letters: int, prompt: int | None) -> None:
         """Queue it with so many letters of `page`, and the mark that asks for a key `prompt` pixels down."""
-        keys, (x, y, width, height), scale = self.keys, self.rect, self.scale
-        queue, art = self.store.resource(OneOffs), self.store.resource(Library).usable
-        colors = {key: tuple(parse_color(keys.get(key, usual))) for key, usual in COLORS.items()}
-        if keys.get("panel") in art:
-            looks = {"size": (width / scale, height / scale), "scale": scale, "anchor": "top-left"}
-            tint = colors["panel_color"] if "panel_color" in keys else "white"
-            queue.add(keys["panel"], (x, y), {**looks, "color": tint, "layer": LAYER}, False)
-        else:
-            draw_rect(self.store, self.rect, 0, {"color": colors["panel_color"], "layer": LAYER})
-            draw_rect(self.store, self.rect, scale, {"color": colors["button_color"], "layer": LAYER})
-        if keys.get("portrait") in art:
+        (x, y, width, height), scale, art = self.rect, self.scale, self.store.resource(Library).usable
+        known = {"panel": art, "portrait": art, "font": self.store.resource(Fonts).named}
+        # A save may name art that the game no longer has.
+        keys = {key: each for key, each in self.keys.items() if key not in known or each in known[key]}
+        pen, top = MenuPen(self.store, {**keys, "scale": scale}), y + self.pad
+        pen.plate(self.rect, "panel")
+        if "panel" not in keys:
+            pen.rect(self.rect, pen.color("button_color"), scale)
+        if "portrait" in keys:
             sprite = art[keys["portrait"]]
             frame = next((action.frames[0] for action in sprite.actions.values()), 0)  # as an entity starts
-            size = sprite.frames[frame].size
-            zoom = self.inner / max(*size, 1)
+            across, down = sprite.frames[frame].size
+            zoom = self.inner / max(across, down, 1)
             zoom = zoom // 1 or zoom
-            at = [
-                each + self.pad + (self.inner - side * zoom) // 2
-                for each, side in zip((x, y), size, strict=True)
-            ]
-            queue.add(
-                keys["portrait"],
-                at,
-                {"frame": frame, "scale": zoom, "anchor": "top-left", "layer": LAYER},
-                False,
-            )
-        font = keys.get("font") if keys.get("font") in self.store.resource(Fonts).named else None
-        looks, top = {"font": font, "scale": scale, "layer": LAYER}, y + self.pad
+            at = x + self.pad + (self.inner - across * zoom) // 2, top + (self.inner - down * zoom) // 2
+            pen.sprite(keys["portrait"], at, frame=frame, scale=zoom)
         if "speaker" in keys:
-            color = tuple(parse_color(keys.get("speaker_color", colors["focus_color"])))
-            queue.add(keys["speaker"], (self.left, top), {**looks, "color": color}, True)
+            color = parse_color(keys.get("speaker_color", pen.color("focus_color")))
+            pen.text(keys["speaker"], (self.left, top), color)
             top += self.line
-        looks |= {"color": colors["color"], "wrap": self.wrap, "markup": True, "reveal": letters}
-        queue.add(page, (self.left, top), looks, True)
+        pen.text(page, (self.left, top), pen.color("color"), wrap=self.wrap, markup=True, reveal=letters)
         for row in () if prompt is None else range(3):
             left, top = x + width - (10 - row) * scale, y + height - (9 - row - (prompt or 0)) * scale
-            mark = left, top, (5 - 2 * row) * scale, scale
-            draw_rect(self.store, mark, 0, {"color": colors["focus_color"], "layer": LAYER})
+            pen.rect((left, top, (5 - 2 * row) * scale, scale), pen.color("focus_color"))

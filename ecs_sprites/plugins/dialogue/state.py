@@ -1,19 +1,16 @@
 """Speeches, which wait their turn, type themselves and take the player's keys."""
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Mapping
 from typing import Any
 
 from ecs_sprites.assets.fonts.markup import letters_of
-from ecs_sprites.colors import parse_color
 from ecs_sprites.ecs import Clock, Reference, Store, System
 from ecs_sprites.errors import InvalidValueError, under_key
 from ecs_sprites.plugins.audio import AudioState
 from ecs_sprites.plugins.dialogue.box import MENU_KEYS, STYLE_SPEC, SpeechBox
 from ecs_sprites.plugins.input import KEY, InputState
-from ecs_sprites.plugins.menus import MenuLayout, Menus, add_menu, check_menu, is_chosen
+from ecs_sprites.plugins.menus import MenuLayout, Menus, add_menu, check_menu, is_chosen, plain_keys
 from ecs_sprites.plugins.one_offs import OneOffs
 from ecs_sprites.plugins.scripts import Wait
 from ecs_sprites.spec import Keys, ListOf, Number, String
@@ -58,6 +55,9 @@ class Speech(Reference, Wait):
         """End it with no answer. Doing so again is harmless."""
         if (state := self._state()) is not None:
             self._store.resource(Dialogue).end(state)
+
+    def __repr__(self) -> str:
+        return f"<Speech {self.text!r}>"
 
     def _state(self) -> dict[str, Any] | None:
         return next((x for x in self._store.resource(Dialogue).queue if x["number"] == self._key[0]), None)
@@ -108,13 +108,12 @@ class Dialogue(System):
             return keys.hide(None)
         speech, menu = self.queue[0], menus[_MENU]
         keys.hide(speech["keys"].get("passes", ("escape", "pad_start")))
-        if menu is not next((each for each in reversed(menus.values()) if each.visible), None):
+        if menu is not self.store.resource(Menus).top:
             return None
         before, length = speech["letters"], len(letters_of(speech["pages"][0], True)[0])
-        is_pressed, speed = (
-            is_chosen(keys) or KEY + "mouse_left" in keys.pressed,
-            speech["keys"].get("speed", 40),
-        )
+        is_pressed = is_chosen(keys) or KEY + "mouse_left" in keys.pressed
+        speed, sounds = speech["keys"].get("speed", 40), speech["keys"].get("sounds", {})
+        cue = self.store.resource(AudioState).cue
         if is_pressed:  # or the hero would swing while the key that closed the box is still down
             keys.spent |= keys.pressed & (keys.signals_of("menu_choose") | {KEY + "mouse_left"})
         if menu.chosen is not None:
@@ -124,12 +123,12 @@ class Dialogue(System):
         elif before < length:
             typed = before + speed * (dt or 1 / self.store.step_rate)
             speech["letters"] = length if is_pressed or not speed else min(round(typed, 6), length)
-            self._sound(speech, "type" if before // 3 != speech["letters"] // 3 else None)
+            cue(sounds.get("type") if before // 3 != speech["letters"] // 3 else None)
         elif is_pressed and speech["pages"][1:]:
             speech["pages"], speech["letters"] = speech["pages"][1:], 0
-            self._sound(speech, "move")
+            cue(sounds.get("move"))
         elif is_pressed and not speech["keys"].get("choices"):
-            self._sound(speech, "move")
+            cue(sounds.get("move"))
             self.end(speech)
         return self._show()
 
@@ -161,7 +160,7 @@ class Dialogue(System):
         if "portrait" in keys:
             with under_key("portrait"):
                 self.store.resource(Library).id_of(keys["portrait"])
-        return {key: _plain(key, each) for key, each in keys.items()}
+        return plain_keys(keys)
 
     def _show(self) -> None:
         """Make the menu what the first speech needs."""
@@ -186,29 +185,11 @@ class Dialogue(System):
                 "rows": max(min(len(items), int(room // (size[1] + 3 * unit))), 1),
             }
             del menus[_MENU]
-            add_menu(
-                self.store,
-                _MENU,
-                {
-                    **options,
-                    "items": items,
-                    "scale": unit,
-                    "item_size": size,
-                    "gap": 3 * unit,
-                    "modal": False,
-                },
-            )
+            options |= {"items": items, "scale": unit, "item_size": size, "gap": 3 * unit, "modal": False}
+            menu = add_menu(self.store, _MENU, options)
             _, _, across, down = MenuLayout(menus[_MENU], self.store.size).panel
             middle = y + height + unit + down / 2 if keys.get("side") == "top" else y - unit - down / 2
-            menus[_MENU].options = dict(
-                sorted({**menus[_MENU].options, "position": [x + width - across / 2, middle]}.items())
-            )
-
-    def _sound(self, speech: dict[str, Any], what: str | None) -> None:
-        if (name := speech["keys"].get("sounds", {}).get(what)) in (
-            audio := self.store.resource(AudioState)
-        ).named:
-            audio.ask(name, None)
+            menu.set(position=(x + width - across / 2, middle))
 
 
 def _draw(store: Store) -> None:
@@ -218,11 +199,3 @@ def _draw(store: Store) -> None:
         is_typed = letters >= len(letters_of(page, True)[0]) and not is_asking
         bob = int(store.resource(Clock).steps * 3 / store.step_rate) % 2
         SpeechBox(store, speech["keys"]).draw(page, letters, bob if is_typed else None)
-
-
-def _plain(key: str, value: Any) -> Any:
-    if key.endswith("color"):
-        return list(parse_color(value))
-    if key in ("choices", "passes"):
-        return [*map(str, value)]
-    return dict(value) if isinstance(value, Mapping) else value.item() if hasattr(value, "item") else value

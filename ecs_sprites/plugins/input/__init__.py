@@ -1,7 +1,5 @@
 """Keys, pads, the pointer and typed text as state, and recordings of them. No window is involved."""
 
-from __future__ import annotations
-
 from ecs_sprites.ecs import MATCHING, STEPPING, Builder, Entry, Match, Phase, Plugin, Section, Store
 from ecs_sprites.plugins.input.controls import Input
 from ecs_sprites.plugins.input.names import ACTION, ANY_PAD, KEY, KEYS, PAD_CONTROLS, PAD_NUMBERS

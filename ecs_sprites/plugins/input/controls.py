@@ -1,7 +1,5 @@
 """Input as games read it."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """The names of keys, mouse buttons and the controls of pads. All of them count as keys."""
 
-from __future__ import annotations
-
 import string
 
 from ecs_sprites.spec import String

@@ -81,10 +81,8 @@ class InputRecording:
         with in_file(os.fspath(path)):
             if not isinstance(data, dict) or data.get("format") != FORMAT:
                 raise FileError("is not a recording of input")
-            if data.get("version") not in range(1, VERSION + 1):
-                raise FileError(
-                    f"has version {data.get('version')!r}, and this release reads up to {VERSION}"
-                )
+            if (version := data.get("version")) not in range(1, VERSION + 1):
+                raise FileError(f"has version {version!r}, and this release reads up to {VERSION}")
             _FILE_SPEC.check(data)
             limits.check("recorded_steps", data["steps"], "steps")
             previous = 0
@@ -125,10 +123,8 @@ class InputRecording:
                 command = shlex.join(["ecs-sprites", *sys.argv[1:], "--record", new])
             elif in_window:
                 command = f"es.run(game, replay={name!r}, record={new!r})"
-            reason = (
-                "all its input was replayed, but an earlier release made it, so its hash cannot be compared"
-            )
-            warn(name, f"{reason}. This records it anew: {command}")
+            reason = "an earlier release made it, so its hash cannot be compared"
+            warn(name, f"all its input was replayed, but {reason}. This records it anew: {command}")
             return None
         if not (same := self.state_hash == _hash_of(game)):
             warn(name, "the replay did not end in the recorded state; has the game changed?")
@@ -163,16 +159,14 @@ def _hash_of(game: Any) -> Any:
 
 def _check_target(path: str | os.PathLike[str]) -> None:
     """Fail before the play, not after it; and never put a recording in the place of some other file."""
-    target = Path(os.path.realpath(path))
+    target, name = Path(os.path.realpath(path)), os.fspath(path)
     try:
         if not (target.parent.is_dir() and os.access(target.parent, os.W_OK)):
-            raise FileError("cannot write: its folder is missing or read-only", file=os.fspath(path))
+            raise FileError("cannot write: its folder is missing or read-only", file=name)
         if target.exists() and not (target.is_file() and _may_replace(target)):
-            raise FileError(
-                "exists and is not a recording of input; choose another name", file=os.fspath(path)
-            )
+            raise FileError("exists and is not a recording of input; choose another name", file=name)
     except OSError as error:
-        raise FileError(f"cannot write: {error.strerror or error}", file=os.fspath(path)) from None
+        raise FileError(f"cannot write: {error.strerror or error}", file=name) from None
 
 
 def _may_replace(file: Path) -> bool:

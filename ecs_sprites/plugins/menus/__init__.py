@@ -1,16 +1,14 @@
 """Buttons, toggles and sliders in a column or a row."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 import numpy as np
 
 from ecs_sprites.ecs import MATCHING, RESTORED, Builder, Entry, Match, Phase, Plugin, Section, Store
 from ecs_sprites.plugins.menus.controls import Menu, MenuItem, add_menu, check_menu
-from ecs_sprites.plugins.menus.drawing import LAYER
+from ecs_sprites.plugins.menus.drawing import MenuPen
 from ecs_sprites.plugins.menus.layout import MenuLayout
-from ecs_sprites.plugins.menus.state import COLORS, MENU_SPEC, Menus
+from ecs_sprites.plugins.menus.state import COLORS, MENU_SPEC, SOUNDS, Menus, plain_keys
 from ecs_sprites.plugins.menus.system import MenuSystem, is_chosen, start_system
 from ecs_sprites.spec import Keys
 from ecs_sprites.stage.sprite import GONE, Library, Renumbering
@@ -19,26 +17,18 @@ from ecs_sprites.stage.sprite import GONE, Library, Renumbering
 def _load(build: Builder, entries: dict[str, Entry]) -> None:
     broken = {name for _, name in build.broken}
     for name, entry in entries.items():
-        icons = (
-            ()
-            if entry.lost
-            else (item.get("icon") for item in entry.values["items"] if isinstance(item, Mapping))
-        )
-        if not entry.lost and broken.isdisjoint(
-            (*map(entry.values.get, ("panel", "button", "font")), *icons)
-        ):
+        if entry.lost:
+            continue
+        icons = [item.get("icon") for item in entry.values["items"] if isinstance(item, Mapping)]
+        if broken.isdisjoint((*map(entry.values.get, ("panel", "button", "font")), *icons)):
             with build.mistakes.noting(entry):
                 add_menu(build.store, name, entry.values)
 
 
 def _match_sprites(store: Store, match: Match) -> None:
     """An icon shows the same frame, whatever number that has now."""
-    menus, library, numbers = (
-        match.saved.resource(Menus),
-        match.saved.resource(Library),
-        match.saved.resource(Renumbering),
-    )
-    art = match.art.resource(Library).usable
+    menus, library = match.saved.resource(Menus), match.saved.resource(Library)
+    numbers, art = match.saved.resource(Renumbering), match.art.resource(Library).usable
     for menu in menus.named.values():
         for _, sprite, _ in menu.sprites():
             if sprite not in art:

@@ -104,10 +104,8 @@ class Menu:
         old, items = self._state(), keys.get("items", self)
         if isinstance(items, Iterable) and not isinstance(items, str | Mapping):
             items = [{"name": x.name, **x._item().state()} if isinstance(x, MenuItem) else x for x in items]
-        keys = {
-            key: each for key, each in {**old.options, **keys, "items": items}.items() if each is not None
-        }
-        new = check_menu(self._menus.store, keys)
+        keys = {**old.options, **keys, "items": items}
+        new = check_menu(self._menus.store, {key: each for key, each in keys.items() if each is not None})
         places = {item.name: place for place, item in enumerate(new.items)}
         nearest = max(min(old.focus, len(places) - 1), 0)
         old.focus = places.get(old.items[old.focus].name, nearest) if old.items else 0
@@ -134,11 +132,10 @@ class Menu:
         return f"<Menu {self._name!r}>"
 
     def _state(self) -> MenuState:
-        if not isinstance(self._name, str) or self._name not in self._menus.named:
-            raise UnknownNameError(
-                f"no menu is called {self._name!r}{suggest(self._name, self._menus.named)}"
-            )
-        return self._menus.named[self._name]
+        name, named = self._name, self._menus.named
+        if not isinstance(name, str) or name not in named:
+            raise UnknownNameError(f"no menu is called {name!r}{suggest(name, named)}")
+        return named[name]
 
     def _place_of(self, name: str) -> int:
         names = [item.name for item in self._state().items]

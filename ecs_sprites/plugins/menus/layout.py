@@ -1,7 +1,5 @@
 """Where a menu's parts are. No font or sprite has a say, so that a click replays on any machine."""
 
-from __future__ import annotations
-
 from ecs_sprites.plugins.menus.state import Item, MenuState
 
 Rect = tuple[float, float, float, float]
@@ -17,6 +15,7 @@ class MenuLayout:
         options, scale = menu.options, menu.options.get("scale", 1)
         self.is_row = options.get("direction") == "row"
         self.per_line = 1 if self.is_row else options.get("columns", 1)
+        self._count = len(menu.items)
         self.lines = max(-(-len(menu.items) // self.per_line), 1)
         self.gap = gap = options.get("gap", 3 * scale)
         width, height = options.get("item_size") or self._item_size(menu.items, scale, view[0])
@@ -32,14 +31,15 @@ class MenuLayout:
         centre = options.get("position", (view[0] / 2, view[1] / 2))
         x, y = (_start(*each, 2 * gap) for each in zip(centre, spans, view, strict=True))
         self.panel: Rect = (x - 2 * gap, y - 2 * gap, spans[0] + 4 * gap, spans[1] + 4 * gap)
-        places = range(
-            self.first * self.per_line, min((self.first + self.shown) * self.per_line, len(menu.items))
-        )
         self.rects: dict[int, Rect] = {
             place: (x + at % across * (width + gap), y + at // across * (height + gap), width, height)
-            for at, place in enumerate(places)
+            for at, place in enumerate(self.places(self.first))
         }
         """Those of the items that show, by their places."""
+
+    def places(self, first: int) -> range:
+        """Those of the items that show, if the line `first` is the first that does."""
+        return range(first * self.per_line, min((first + self.shown) * self.per_line, self._count))
 
     def scroll_bar(self) -> tuple[Rect, Rect] | None:
         """Its track and its thumb, in the panel's margin; None if all the lines show."""

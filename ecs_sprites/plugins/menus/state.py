@@ -27,8 +27,10 @@ ITEM_SPEC = Keys(
     },
     required=("name",),
 )
+_LISTS = {"position": float, "item_size": float, "choices": str, "passes": str}
 _PIXELS = Number(0, 65536)
 COLORS = {"color": "#c8cce0", "focus_color": "#ffd860", "button_color": "#343858", "panel_color": "#181a2ce8"}
+SOUNDS = {"move": String(doc="Plays as the player moves on."), "choose": String(doc="Plays on a choice.")}
 MENU_SPEC = Keys(
     {
         "items": ListOf(
@@ -49,11 +51,11 @@ MENU_SPEC = Keys(
         "focus_color": Color(doc="The colour of the item that has the focus."),
         "button_color": Color(doc="The colour, or the tint, behind each item."),
         "panel_color": Color(doc="The colour, or the tint, of the panel."),
-        "sounds": Keys({"move": String(), "choose": String()}, doc="Sounds for moving and for choosing."),
+        "sounds": Keys(SOUNDS, doc="Sounds for moving and for choosing."),
         "back": String(doc="The item that Esc or a pad's B chooses."),
         "modal": Flag(
-            doc="Whether it keeps its keys from the game. By default it does, unless it is a toolbar: one "
-            "with a position that has shown since the scene began."
+            doc="Whether it keeps its keys from the game, unlike a toolbar (a menu with a position that has "
+            "shown since the scene began); by default true, except in a toolbar."
         ),
         "visible": Flag(doc="A hidden menu takes no input."),
     },
@@ -91,8 +93,7 @@ class Item:
     @classmethod
     def from_keys(cls, keys: Mapping[str, Any]) -> Item:
         """From those of `ITEM_SPEC`, which have been checked."""
-        plain = {key: each.item() if hasattr(each, "item") else each for key, each in keys.items()}
-        item = cls(**{"text": "" if "icon" in keys else keys["name"], **plain})
+        item = cls(**{"text": "" if "icon" in keys else keys["name"], **plain_keys(keys)})
         if not 0 < item.max - item.min < 1e300:
             raise InvalidValueError(f"expected more than min, {item.min}, got {item.max}", key=("max",))
         if "step" not in keys:
@@ -151,28 +152,22 @@ class MenuState:
         for place, given in enumerate(keys["items"]):
             each = {"name": given} if isinstance(given, str) else given
             with under_key("items", place):
-                if each["name"] in items:
-                    raise InvalidValueError(
-                        f"there is already an item called {each['name']!r}", key=("name",)
-                    )
-                items[each["name"]] = Item.from_keys(each)
+                if (name := each["name"]) in items:
+                    raise InvalidValueError(f"there is already an item called {name!r}", key=("name",))
+                items[name] = Item.from_keys(each)
         if "rows" in keys and keys.get("direction") == "row":
             raise InvalidValueError("a row has one; give columns for how many items show", key=("rows",))
-        if "back" in keys and keys["back"] not in items:
-            raise UnknownNameError(
-                f"no item is called {keys['back']!r}{suggest(keys['back'], items)}", key=("back",)
-            )
-        options = {key: _plain(key, value) for key, value in sorted(keys.items()) if key != "items"}
-        return cls(options, list(items.values()))
+        if (back := keys.get("back")) not in (None, *items):
+            raise UnknownNameError(f"no item is called {back!r}{suggest(back, items)}", key=("back",))
+        return cls(plain_keys(keys), list(items.values()))
 
     @classmethod
     def from_state(cls, state: Mapping[str, Any]) -> MenuState:
         """Check what `state` gave."""
         items = [{**keys, "name": name} for name, keys in state["items"].items()]
         menu = cls.from_keys({**state["options"], "items": items})
-        _PLAY_SPEC.check(
-            play := {key: each for key, each in state.items() if key not in ("options", "items")}
-        )
+        play = {key: each for key, each in state.items() if key not in ("options", "items")}
+        _PLAY_SPEC.check(play)
         vars(menu).update(copy.deepcopy(play))
         menu.focus = list(state["items"]).index(play["focus"]) if "focus" in play else 0
         return menu
@@ -208,9 +203,8 @@ class MenuState:
         """The first enabled item below `place`, or above it if `way` is -1, going round."""
         lines = -(-len(self.items) // columns)
         for far in range(1, lines):
-            found = min(
-                (place // columns + way * far) % lines * columns + place % columns, len(self.items) - 1
-            )
+            line = (place // columns + way * far) % lines
+            found = min(line * columns + place % columns, len(self.items) - 1)
             if self.items[found].enabled:
                 return found
         return place
@@ -223,11 +217,16 @@ class MenuState:
                 yield ("items", place, "icon"), item.icon, item.frame
 
 
+def plain_keys(keys: Mapping[str, Any]) -> dict[str, Any]:
+    """Checked keys of a menu, an item or a dialogue as plain data, in order."""
+    return {key: _plain(key, value) for key, value in sorted(keys.items()) if key != "items"}
+
+
 def _plain(key: str, value: Any) -> Any:
-    if key in COLORS:
+    if key.endswith("color"):
         return list(parse_color(value))
-    if key in ("position", "item_size"):
-        return [float(each) for each in value]
+    if key in _LISTS:
+        return [*map(_LISTS[key], value)]
     return dict(value) if isinstance(value, Mapping) else value.item() if hasattr(value, "item") else value
 
 
@@ -239,6 +238,11 @@ class Menus(Resource):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self.named: dict[str, MenuState] = {}
+
+    @property
+    def top(self) -> MenuState | None:
+        """The one that gets the input."""
+        return next((menu for menu in reversed(self.named.values()) if menu.visible), None)
 
     def get_state(self) -> Any:
         return {name: menu.state() for name, menu in self.named.items()} or None

@@ -1,12 +1,10 @@
 """Focus and choices, from keys, pads and the pointer."""
 
-from __future__ import annotations
-
 from ecs_sprites.ecs import Store, System
 from ecs_sprites.plugins.audio import AudioState
 from ecs_sprites.plugins.input import ACTION, KEY, InputState
 from ecs_sprites.plugins.menus.drawing import draw_menus
-from ecs_sprites.plugins.menus.layout import MenuLayout, track_of
+from ecs_sprites.plugins.menus.layout import MenuLayout, Rect, track_of
 from ecs_sprites.plugins.menus.state import Menus, MenuState
 from ecs_sprites.plugins.one_offs import OneOffs
 
@@ -37,9 +35,9 @@ class MenuSystem(System):
     wakes_for = ()
 
     def process(self, dt: float) -> None:
-        menus, keys = list(self.store.resource(Menus).named.values()), self.store.resource(InputState)
-        top = next((menu for menu in reversed(menus) if menu.visible), None)
-        for menu in menus:
+        menus, keys = self.store.resource(Menus), self.store.resource(InputState)
+        top = menus.top
+        for menu in menus.named.values():
             menu.chosen, menu.opened = None, menu.opened or not menu.visible
             if menu is top and (before := menu.focused) is not None:
                 if menu.focus != before:
@@ -51,7 +49,8 @@ class MenuSystem(System):
                     menu.first = MenuLayout(menu, self.store.size).first
                 if menu.chosen is not None or menu.focus != before:
                     slid = menu.chosen is None or menu.items[menu.focus].kind == "slider"
-                    self._sound(menu.options.get("sounds", {}).get("move" if slid else "choose"))
+                    sound = menu.options.get("sounds", {}).get("move" if slid else "choose")
+                    self.store.resource(AudioState).cue(sound)
             else:
                 menu.held, menu.dragging, menu.pointer, menu.clicked = 0, False, None, None
         if top is not None:
@@ -59,10 +58,8 @@ class MenuSystem(System):
 
     def _take_keys(self, menu: MenuState, keys: InputState) -> None:
         """Keep from the game what works the menu, but for the menu's own actions."""
-        if _CLICK in keys.pressed:
-            (x, y), (left, top, width, height) = keys.pointer, MenuLayout(menu, self.store.size).panel
-            if left <= x < left + width and top <= y < top + height:
-                keys.spent |= {_CLICK}
+        if _CLICK in keys.pressed and _holds(MenuLayout(menu, self.store.size).panel, keys.pointer):
+            keys.spent |= {_CLICK}
         taken = frozenset[str]()
         if menu.is_modal and (keys.on or keys.pressed or keys.strengths):
             if is_chosen(keys):
@@ -87,12 +84,12 @@ class MenuSystem(System):
         if not (moved or clicked or let_go):
             return
         rects, under = MenuLayout(menu, self.store.size).rects, None
-        for place, (left, top, width, height) in () if menu.dragging else rects.items():
-            if left <= x < left + width and top <= y < top + height and menu.items[place].enabled:
+        for place, rect in () if menu.dragging else rects.items():
+            if _holds(rect, keys.pointer) and menu.items[place].enabled:
                 menu.focus, under = place, menu.items[place].name
                 if clicked:
                     # A click on a slider's text must not throw it to its left end.
-                    on_track = x >= track_of(rects[place])[0] - height / 2
+                    on_track = x >= track_of(rect)[0] - rect[3] / 2
                     menu.dragging = on_track and menu.items[place].kind == "slider"
         if clicked:
             menu.clicked = under
@@ -108,10 +105,7 @@ class MenuSystem(System):
         if way := (KEY + "wheel_down" in keys.pressed) - (KEY + "wheel_up" in keys.pressed):
             layout = MenuLayout(menu, self.store.size)
             first = max(min(layout.first + way, layout.lines - layout.shown), 0)
-            places = range(
-                first * layout.per_line, min((first + layout.shown) * layout.per_line, len(menu.items))
-            )
-            if enabled := [place for place in places if menu.items[place].enabled]:
+            if enabled := [place for place in layout.places(first) if menu.items[place].enabled]:
                 menu.first, menu.focus = first, min(enabled, key=lambda place: abs(place - menu.focus))
 
     def _follow_keys(self, menu: MenuState, keys: InputState) -> None:
@@ -141,15 +135,15 @@ class MenuSystem(System):
                     menu.focus = place
                     _choose(menu)
 
-    def _sound(self, name: str | None) -> None:
-        if name in (audio := self.store.resource(AudioState)).named:
-            audio.ask(name, None)
-
 
 def is_chosen(keys: InputState) -> bool:
     """Whether the key that chooses went down for this step. Alt+Enter is the window's."""
     is_alt_enter = not _ENTER.isdisjoint(keys.pressed) and not _ALT.isdisjoint(keys.on | keys.pressed)
     return ACTION + "menu_choose" in keys.pressed and not is_alt_enter
+
+
+def _holds(rect: Rect, point: tuple[float, float]) -> bool:
+    return rect[0] <= point[0] < rect[0] + rect[2] and rect[1] <= point[1] < rect[1] + rect[3]
 
 
 def _directions(keys: InputState, signals: frozenset[str]) -> list[str]:

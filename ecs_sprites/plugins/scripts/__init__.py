@@ -1,12 +1,10 @@
 """Scripts: generators that wait for time, tweens, actions, conditions, scenes and answers."""
 
-from __future__ import annotations
-
 import inspect
 
 import numpy as np
 
-from ecs_sprites.ecs import DESPAWNED, MATCHING, OBJECTING, Match, Phase, Plugin, Store
+from ecs_sprites.ecs import DESPAWNED, MATCHING, OBJECTING, Phase, Plugin, Store
 from ecs_sprites.plugins.scripts.runner import Script, ScriptRunner
 from ecs_sprites.plugins.scripts.state import Scripts
 from ecs_sprites.plugins.scripts.waits import ActivityWait, Outcome, Until, Wait
@@ -24,18 +22,13 @@ def _lose(store: Store, uids: np.ndarray) -> None:
         runner.lose(uids)
 
 
-def _match(store: Store, match: Match) -> None:
-    if match.is_load:
-        store.resource(Scripts).match(match)
-
-
-def _object(store: Store, to_file: bool) -> str | None:
-    return store.resource(Scripts).objection(to_file)
-
-
 PLUGIN = Plugin(
     "scripts",
     resources=(Scripts,),
     systems={Phase.TWEENS + 50: [ScriptRunner]},
-    hooks={DESPAWNED: _lose, MATCHING: _match, OBJECTING: _object},
+    hooks={
+        DESPAWNED: _lose,
+        MATCHING: lambda store, match: store.resource(Scripts).match(match) if match.is_load else None,
+        OBJECTING: lambda store, to_file: store.resource(Scripts).objection(to_file),
+    },
 )

@@ -70,6 +70,7 @@ class Script(Reference, Wait):
 
     @property
     def done(self) -> bool:
+        """Whether it has ended or been cancelled."""
         return not self.running
 
     @property
@@ -112,6 +113,8 @@ class ScriptRunner(System):
         self._polled: dict[int, tuple[Any, list[Task]]] = {}
         self._active: dict[Activity, list[np.ndarray]] = {}
         """Uids, over the numbers of the tasks that wait for them."""
+        self._versions: dict[Activity, object] = {}
+        """Of each activity at the last look, unless a wait has been added since."""
 
     def add(self, task: Task) -> None:
         """Have `task` begin at the scripts' next turn."""
@@ -158,7 +161,9 @@ class ScriptRunner(System):
         while self._timed and self._timed[0][0] <= self._clock.now:
             self._release(self._living.get(heapq.heappop(self._timed)[1]))
         for activity in list(self._active):
-            self._look_at(activity)
+            if (version := activity.version(self.store)) != self._versions.get(activity):
+                self._versions[activity] = version
+                self._look_at(activity)
         for number in list(self._polled):
             self._poll(number)
         if self._ready:
@@ -177,6 +182,8 @@ class ScriptRunner(System):
             waits = waits.compress(busy, 1)
         if waits.size:
             self._active[activity] = [waits]
+        else:
+            del self._versions[activity]
 
     @calls_users
     def _poll(self, number: int) -> None:
@@ -253,6 +260,7 @@ class ScriptRunner(System):
                 task.parts_left += len(uids) - 1
                 waits = np.stack((uids, np.full(len(uids), task.number, np.int64)))
                 self._active.setdefault(activity, []).append(waits)
+                self._versions.pop(activity, None)
             else:
                 self._polled.setdefault(id(part), (part, []))[1].append(task)
         return None

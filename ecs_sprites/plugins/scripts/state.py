@@ -1,7 +1,5 @@
 """Starting scripts, and what snapshots and saves hold of them: only those that can begin again."""
 
-from __future__ import annotations
-
 import inspect
 import sys
 import warnings
@@ -91,10 +89,10 @@ class Scripts(Resource):
         """Why the world cannot be stored now."""
         tasks = self.runner.tasks.values()
         if names := dict.fromkeys(repr(task.key[0].rpartition(".")[2]) for task in tasks if not task.restart):
-            return (
-                f"the script {', '.join(names)} is running, and code cannot be stored; "
-                "wait for can_save, or start it with restart=True"
-            )
+            advice = "wait for can_save, or start it with restart=True"
+            if self.runner.current in tasks:
+                advice += '; to save from it, end it with world.after(0, "save") and handle that timer'
+            return f"the script {', '.join(names)} is running, and code cannot be stored; {advice}"
         for task in tasks if to_file else ():
             if task.call is not None and task.key not in self.of_setup:
                 function, args, keywords = task.call
@@ -126,13 +124,9 @@ class Scripts(Resource):
         return sorted([*task.key, task.target] for task in self.runner.tasks.values()) or None
 
     def to_plain(self, state: Any) -> Any:
-        return {
-            **state,
-            "scripts": [
-                {key: x for key, x in record.items() if key not in ("function", "findable") and _is_plain(x)}
-                for record in state["scripts"]
-            ],
-        }
+        own = ("function", "findable")
+        records = [{k: x for k, x in of.items() if k not in own and _is_plain(x)} for of in state["scripts"]]
+        return {**state, "scripts": records}
 
     def from_plain(self, data: Any) -> Any:
         _COUNTS.check(data["counts"])
@@ -185,15 +179,11 @@ class Scripts(Resource):
             reference_from(self.store, record["box"]).close()  # type: ignore[attr-defined]
         call = self.of_setup.get(task.key) if record["of setup"] else None
         if (call is None or call[0] is None) and "arguments" in record:
-            function = record.get("function") or (
-                record.get("findable") and self._find(record.get("module", ""), record["name"])
-            )
-            args, keywords = record["arguments"]
-            call = (
-                function,
-                (*map(self._unpacked, args),),
-                {k: self._unpacked(x) for k, x in keywords.items()},
-            )
+            function, (args, keywords) = record.get("function"), record["arguments"]
+            if function is None and record.get("findable"):
+                function = self._find(record.get("module", ""), record["name"])
+            keywords = {key: self._unpacked(each) for key, each in keywords.items()}
+            call = function, (*map(self._unpacked, args),), keywords
         del self._restored[task.key]
         if call is None or not call[0]:
             message = f"the save had the script {record['name']!r} running, which this game does not have"

@@ -1,7 +1,5 @@
 """What a script can wait for, besides time and conditions."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -50,6 +48,12 @@ class Activity(NamedTuple):
     """A tween of a property, or with None an action. One look serves all who wait for the same."""
 
     property: Any
+
+    def version(self, store: Store) -> object:
+        """Something that changes whenever one may have ended."""
+        if self.property is None:
+            return object()
+        return store.resource(RunningTweens).version(find_target(store, self.property))
 
     def busy(self, store: Store, uids: np.ndarray) -> np.ndarray:
         """Which of those entities are still at it."""

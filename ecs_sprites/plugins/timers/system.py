@@ -1,7 +1,5 @@
 """Timers as rows of numbers, each due on an exact tick."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

@@ -334,3 +334,41 @@ def test_a_component_can_hold_a_script_through_a_save_and_a_pickle(tmp_path):
         assert len(each.scripts) == 1
         each["hero"].get(Guard).script.cancel()
         assert not each.scripts
+
+
+def test_scripts_that_wait_for_tweens_are_looked_at_only_when_one_ends(monkeypatch):
+    from ecs_sprites.plugins.tweens import RunningTweens
+
+    world, looks, find = es.World(), [], RunningTweens.find
+    monkeypatch.setattr(RunningTweens, "find", lambda *a, **k: looks.append(1) or find(*a, **k))
+
+    def walk(world, who, seconds):
+        yield world.tween(who, "position", to=(9, 9), duration=seconds)
+
+    walkers = [world.spawn() for _ in range(4)]
+    scripts = [world.start(walk, who, seconds) for who, seconds in zip(walkers, (1, 9, 9, 9), strict=True)]
+    for _ in range(58):
+        world.step()
+    assert len(looks) == 1
+    endings = (lambda: world.step(0.1), lambda: world.stop_tweens(walkers[1]), walkers[2].despawn)
+    for count, end in enumerate(endings, 1):
+        end()
+        world.step()
+        world.step()  # scripts run before tweens
+        assert [each.done for each in scripts] == [at < count for at in range(4)]
+
+
+def test_a_script_that_saves_itself_is_told_a_way_that_works(tmp_path):
+    world, path = es.World(), tmp_path / "slot.esw"
+    world.on("timer", lambda event: world.save(path, version=7), name="save")
+
+    def save_point(world):
+        yield
+        with pytest.raises(es.SaveError, match=r"'save_point' is running.*world.after"):
+            world.save(path)
+        world.after(0, "save")
+
+    world.start(save_point)
+    for _ in range(3):
+        world.step()
+    assert es.saved_version(path) == 7
