@@ -58,7 +58,7 @@ class _Parts(Handle):
     def box(self, name: str = BODY) -> Any:
         """x, y, width and height, in world pixels, of the upright box round the current frame's box `name`.
 
-        One entity gives a tuple, or None if its frame has no such box; many give a row each, NaN for none.
+        It is None if the frame has no such box. A group gives a row for each member, with NaN for those.
         """
         if (
             isinstance(self, Row)
@@ -69,11 +69,11 @@ class _Parts(Handle):
         return self._shape(np.stack((left, top, right - left, bottom - top), axis=-1))
 
     def corners(self, name: str = BODY) -> Any:
-        """The four corners of box `name` in world pixels, turned with the sprite. Absent as for `box`."""
+        """The four corners of box `name` in world pixels, turned with the sprite. See also `box`."""
         return self._shape(self._measure("corners", name))
 
     def point(self, name: str) -> Any:
-        """The current frame's point `name` in world pixels. Absent as for `box`."""
+        """The current frame's point `name` in world pixels. It is None, or NaN in a group, if absent."""
         return self._shape(self._measure("points", name))
 
     def __dir__(self) -> list[str]:
@@ -111,7 +111,7 @@ class _Registered(_Parts):
 
     @property
     def id(self) -> int:
-        """The esper entity. A member of a group gets one of its own when this is first read."""
+        """Its number in esper. A member of a group gets one of its own when this is first read."""
         self._select()
         link = self._store.link
         return link.ids.get(self._uid) or link.register(self)
@@ -248,7 +248,10 @@ class Block(BlockParts, Rows):
 
 
 class Group(_Registered, Block):
-    """Entities that were spawned together, and are one entity to esper. It lives on when it is empty."""
+    """Entities of one kind, whose components are arrays with a row for each member.
+
+    It is one entity to esper, and it still exists when it is empty.
+    """
 
     __slots__ = ()
 

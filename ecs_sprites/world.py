@@ -159,13 +159,13 @@ class World(BaseWorld):
         return handle
 
     def entity_named(self, name: str) -> Entity:
-        """``world[name]`` for a name that must be an entity's, which a type checker then knows."""
+        """Like ``world[name]``, but a type checker knows that it is an entity. A group's name raises."""
         if not isinstance(handle := self[name], Entity):
             raise InvalidValueError(f"{name!r} is a group, not an entity; use group_named")
         return handle
 
     def group_named(self, name: str) -> Group:
-        """``world[name]`` for a name that must be a group's, which a type checker then knows."""
+        """Like ``world[name]``, but a type checker knows that it is a group. An entity's name raises."""
         if not isinstance(handle := self[name], Group):
             raise InvalidValueError(f"{name!r} is an entity, not a group; use entity_named")
         return handle
@@ -263,9 +263,10 @@ class World(BaseWorld):
         action: str | None = None,
         target: Entity | Group | None = None,
     ) -> Any:
-        """Call ``handler(event)`` at the end of each step for events of `kind`; or decorate one.
+        """Call ``handler(event)`` for each event of `kind`, at the end of the step.
 
-        `name`, `action` and `target` narrow it. A handler may play, spawn and despawn.
+        With no handler, it is a decorator. `name`, `action` and `target` keep only the events that match.
+        A handler may play, spawn and despawn.
         """
         return self._store.resource(EventSystem).on(kind, handler, name, action, target)
 
@@ -283,14 +284,14 @@ class World(BaseWorld):
         other: Entity | None = None,
         where: Where = True,
     ) -> None:
-        """Have an event of a plugin's `kind`: on `target`, on the members that `where` picks, or on nothing.
+        """Send an event of a plugin's `kind` about `target`, the members that `where` picks, or nothing.
 
         It belongs to the step under way, or else the next. `position` is by default the entity's own.
         """
         self._store.resource(EventSystem).send(kind, target, name, position, other, where)
 
     def enable_events(self, *kinds: str, enabled: bool = True) -> None:
-        """Have events of further `kinds`, such as "expired", in `events`. A handler asks for its own."""
+        """Also collect events of these `kinds`, such as "expired". A handler does this for its own kind."""
         self._store.resource(Reports).enable(kinds, enabled)
 
     def event_positions(
@@ -322,7 +323,7 @@ class World(BaseWorld):
         plugins.hierarchy.attach(self._store, child, parent, offset, socket, upright, where)
 
     def detach(self, child: Entity | Group, *, where: Where = True) -> None:
-        """Free `child`, or the members that `where` picks, as it is seen. Doing so again is harmless."""
+        """Free `child`, or the members that `where` picks, from its parent. It stays where it is seen."""
         plugins.hierarchy.detach(self._store, child, where)
 
     def children(self, parent: Entity) -> list[Entity]:
@@ -377,9 +378,10 @@ class World(BaseWorld):
     def after(
         self, seconds: Seconds, name: str, *, target: Entity | Block | None = None, where: Where = True
     ) -> None:
-        """Have a "timer" event called `name` in so many `seconds` of world time.
+        """Send a "timer" event called `name` after `seconds` of world time.
 
-        With a `target` it is that entity's, and goes with it; a group's members get one each.
+        With a `target`, the timer belongs to that entity and ends when it is despawned. Each member of a
+        group gets its own.
         """
         plugins.timers.start(self._store, target, where, name=name, after=seconds)
 
@@ -393,7 +395,10 @@ class World(BaseWorld):
         after: Seconds | None = None,
         repeat: Numbers | Keyed | None = None,
     ) -> None:
-        """As `after`, again and again or `repeat` times. `after` gives the seconds until the first."""
+        """Send a "timer" event called `name` every `seconds`, for ever or `repeat` times.
+
+        `after` is the wait before the first. `target` is as for `World.after`.
+        """
         plugins.timers.start(self._store, target, where, name=name, every=seconds, after=after, repeat=repeat)
 
     def cancel_timers(
@@ -464,9 +469,10 @@ class World(BaseWorld):
         radius_a: Real | None = None,
         radius_b: Real | None = None,
     ) -> None:
-        """Have "entered" and "exited" events called `name` as pairs begin and cease to be in `overlaps`.
+        """Send an "entered" event when an entity of `a` begins to overlap one of `b`, and "exited" after.
 
-        An event's `entity` is of `a`, and its `other` of `b`. Later members of a group are watched too.
+        The events are called `name`. Their `entity` belongs to `a`, and their `other` to `b`. Later members
+        of a group are watched too. Shapes are as for `overlaps`.
         """
         keys = {"name": name, "box_a": box_a, "box_b": box_b, "radius_a": radius_a, "radius_b": radius_b}
         self._store.resource(plugins.triggers.Triggers).watch(a, b, keys)
@@ -967,7 +973,7 @@ class World(BaseWorld):
     ) -> None:
         """Take the state of a saved world, matched by name.
 
-        This world's art and code stay, as do the player's bindings and all that a patch's setup added.
+        This world keeps its art, its code, the player's bindings, and what an update to the game has added.
         `components` are the user's classes that the file holds, beyond those that this world has now. `keep`
         names parts to leave as they are: "input", "display", "templates" or "random".
         """

@@ -55,44 +55,20 @@ def look_up(flags, indices):
     return found
 
 
-def pick_notes(bytes notes, int64_t kind, slots, track_of):
-    """The uids, tracks, ticks and counts of the frame timers' notes of one kind; None if there are none.
-
-    They must be at one of the sorted `slots`, unless that is None. `track_of` has each slot's track.
-    """
-    cdef Py_ssize_t many = len(notes) // 32
-    note = <int64_t*>address(notes, 0)
-    memory = bytearray(8 * many + 8)
-    cdef Py_ssize_t index, low, left, length, count = 0
-    hits = <int64_t*>address(memory, 0)
-    for index in range(many):
-        hits[count] = 4 * index
-        count += note[4 * index] == kind
-    if slots is not None and count:
-        slots, many, count = asarray(slots, LONG, "C"), count, 0
-        length = len(slots)
-        wanted = <int64_t*>address(slots, 8 * length)
-        for index in range(many):
-            low, left, slot = 0, length, note[hits[index] + 2]
-            while left > 1:
-                low += left >> 1 if wanted[low + (left >> 1) - 1] < slot else 0
-                left -= left >> 1
-            hits[count] = hits[index]
-            count += left > 0 and wanted[low] == slot
-    if not count:
-        return None
-    arrays = empty(count, LONG), empty(count, INT), empty(count, LONG), empty(count, LONG)
-    uids = <int64_t*>address(arrays[0], 0)
-    tracks = <int32_t*>address(arrays[1], 0)
-    ticks = <int64_t*>address(arrays[2], 0)
-    counts = <int64_t*>address(arrays[3], 0)
-    cdef Py_ssize_t known = len(track_of)
-    track = <int32_t*>address(track_of, 4 * known)
-    for index in range(count):
-        own = note + hits[index]
-        uids[index], ticks[index], counts[index] = own[1], own[3], 1
-        tracks[index] = track[own[2]] if 0 <= own[2] < known else 0
-    return arrays
+def missing_pairs(pairs, others):
+    """The places in `pairs` of those that `others` lacks. Each is two rows of numbers, sorted by column."""
+    pairs, others = asarray(pairs, LONG, "C"), asarray(others, LONG, "C")
+    cdef Py_ssize_t i, j = 0, count = 0, n = pairs.shape[1], m = others.shape[1]
+    cdef int64_t* a = <int64_t*>address(pairs, 16 * n)
+    cdef int64_t* b = <int64_t*>address(others, 16 * m)
+    found = empty(n, np.intp)
+    cdef Py_ssize_t* to = <Py_ssize_t*>address(found, 0)
+    for i in range(n):
+        while j < m and (b[j] < a[i] or (b[j] == a[i] and b[m + j] < a[n + i])):
+            j += 1
+        to[count] = i
+        count += not (j < m and b[j] == a[i] and b[m + j] == a[n + i])
+    return found[:count]
 
 
 def address_of(array):

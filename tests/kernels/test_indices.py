@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from ecs_sprites.ecs.table import Table
-from ecs_sprites.kernels.indices import are_rows, distinct, pick_notes
+from ecs_sprites.kernels.indices import are_rows, distinct, missing_pairs
 
 
 @pytest.mark.parametrize("dtype", [np.intp, np.int32, np.uint8])
@@ -32,15 +32,10 @@ def test_find_many_matches_a_dictionary():
             assert table.find_many(asked).tolist() == [rows.get(each, -1) for each in asked.tolist()]
 
 
-def test_picked_notes_match_a_filter():
-    rng, track_of = np.random.default_rng(2), np.arange(10, dtype=np.int32) // 3
+def test_missing_pairs_match_sets():
+    rng = np.random.default_rng(2)
     for count in range(30):
-        notes = rng.integers(0, (4, 99, 10, 10**12), (count, 4))
-        for slots in (None, *(np.sort(rng.choice(10, size, replace=False)) for size in (0, 1, 4))):
-            wanted = [
-                (uid, slot // 3, tick, 1)
-                for kind, uid, slot, tick in notes.tolist()
-                if kind == 3 and (slots is None or slot in slots)
-            ]
-            found = pick_notes(notes.tobytes(), 3, slots, track_of)
-            assert list(zip(*found or (), strict=True)) == wanted
+        pairs, others = (np.unique(rng.integers(0, 5, (2, size)), axis=1) for size in (count, 29 - count))
+        known = set(map(tuple, others.T.tolist()))
+        wanted = [place for place, pair in enumerate(pairs.T.tolist()) if tuple(pair) not in known]
+        assert missing_pairs(pairs, others).tolist() == wanted

@@ -89,3 +89,6 @@ cdef void _select(Item *items, int first, int last, int middle, int side) noexce
             first = up
         else:
             return
+
+
+include "nearest.pxi"

@@ -285,7 +285,7 @@ cdef int _sort(const int *keys, const int *values, Py_ssize_t count, int below, 
     return 0
 
 
-def meeting(Shapes a not None, Shapes b, bint touching, double most):
+def find_pairs(Shapes a not None, Shapes b, bint touching, double most):
     """Indices into `a` and `b`, shape (2, pairs) and sorted, and how many boxes were looked at.
 
     With no `b`, they are the pairs within `a`. `touching` counts for two circles. Past `most`

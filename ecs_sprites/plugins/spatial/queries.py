@@ -1,14 +1,12 @@
 """Overlaps, neighbours and picking, from the arguments that `World` is given."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np
 
-import ecs_sprites.plugins.spatial.nearest as closest
+import ecs_sprites.plugins.spatial.boxtree as boxtree
 import ecs_sprites.plugins.spatial.outlines as outlines
-import ecs_sprites.plugins.spatial.overlaps as meeting
+import ecs_sprites.plugins.spatial.overlaps as kernel
 from ecs_sprites.ecs import NOBODY, Store
 from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.limiting import limits
@@ -57,11 +55,11 @@ def overlaps(
     ours = theirs = first.shapes(box_a, radius_a, False, "_a")
     if b is None or (a == b and box_a == box_b and _same(radius_a, radius_b) and _same(where_a, where_b)):
         box_b, radius_b = box_a, radius_a
-        i, j = _meeting(ours, None)
+        i, j = _pairs(ours, None)
     else:
         second = Side(store, b, "b", where_b).without_unseen()
         theirs = second.shapes(box_b, radius_b, False, "_b")
-        i, j = _meeting(ours, theirs)
+        i, j = _pairs(ours, theirs)
     if first is not second or isinstance(a, list | tuple):  # which may have an entity twice
         i, j = _without_selves(first, i, second, j)
     if exact and len(i):  # only those whose upright boxes overlap are worth turning
@@ -78,7 +76,7 @@ def within(store: Store, group: Any, point: Any, radius: Any, where: Any) -> Any
     side = Side(store, group, "group", where).without_unseen()
     points, source = points_of(store, point, "point")
     radii = checked_radii(radius, len(points) if points.ndim == 2 else None, "radius")
-    i, j = _meeting(circles(points.reshape(-1, 2), radii), circles(side.positions(), np.zeros(())), True)
+    i, j = _pairs(circles(points.reshape(-1, 2), radii), circles(side.positions(), np.zeros(())), True)
     if source is not None:
         i, j = _without_selves(source, i, side, j)
     return side.numbers(j) if points.ndim == 1 else Pairs(i, side.numbers(j))
@@ -95,7 +93,7 @@ def nearest(store: Store, group: Any, point: Any, radius: float | None, where: A
         Number(1, whole=True).check(k, ("k",))
         limits.check("entities", int(k) * max(len(queries), 1), "neighbours asked for")
     ids = (side.uids(), source.uids()) if source is not None and source.may_share(side) else ()
-    found, _ = closest.closest(side.positions(), queries, int(k or 1), reach * reach, *ids)
+    found, _ = boxtree.nearest(side.positions(), queries, int(k or 1), reach * reach, *ids)
     if side.indices is not None:
         found = np.append(side.indices, -1)[found]
     found[found < 0] = NOBODY
@@ -122,10 +120,10 @@ def pick(store: Store, point: Any, pixels: bool, among: Any) -> Any:
     return None if found is None else store.handle(int(found[0].uids[found[1]]), found[0])
 
 
-def _meeting(
+def _pairs(
     a: outlines.Shapes, b: outlines.Shapes | None, touching: bool = False
 ) -> tuple[np.ndarray, np.ndarray]:
-    pairs, _ = meeting.meeting(a, b, touching, limits.entities)
+    pairs, _ = kernel.find_pairs(a, b, touching, limits.entities)
     if isinstance(pairs, int):
         limits.check("entities", pairs, "overlapping pairs")
     return pairs[0], pairs[1]

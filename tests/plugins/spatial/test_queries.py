@@ -263,8 +263,7 @@ def test_the_work_follows_sprites_and_pairs(layout, monkeypatch):
         here, there = 300 * np.c_[np.cos(turns), np.sin(turns)], (there / 500 - 2) * (layout == "ring")
     a = world.spawn_many("s", count, position=here, scale=scale)
     b = world.spawn_many("s", count, position=there, scale=other_scale)
-    for name in ("meeting", "closest"):
-        module = getattr(queries, name)
+    for module, name in ((queries.kernel, "find_pairs"), (queries.boxtree, "nearest")):
         kernel = getattr(module, name)
         monkeypatch.setattr(module, name, lambda *given, f=kernel: results.append(f(*given)) or results[-1])
     radius = 2 if layout == "near miss" else 3

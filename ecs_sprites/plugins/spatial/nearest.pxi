@@ -1,9 +1,6 @@
-"""The nearest few of many points to each of many points."""
+# The nearest few of many points to each of many points.
 
-cimport cython
 from libc.math cimport fabs, isfinite, sqrt
-
-from ecs_sprites.plugins.spatial.boxtree cimport Block, BoxTree, Item, Node, is_leaf
 
 import numpy as np
 
@@ -99,7 +96,7 @@ cdef class _Finder:
                 self.visit(2 * number + 1 - is_second)
 
 
-def closest(
+def nearest(
     const float[:, :] points not None,
     const float[:, :] queries not None,
     Py_ssize_t wanted,
