@@ -1,7 +1,5 @@
 """``ecs-sprites build``: a game as a folder that runs with no Python, or in a browser."""
 
-from __future__ import annotations
-
 import argparse
 import os
 import sys
@@ -45,10 +43,10 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _for_the_desktop(args: argparse.Namespace, script: Path, name: str) -> None:
-    from ecs_sprites.shipping.freezing import check_output, freeze
+    from ecs_sprites.shipping.freezing import check_freezing, freeze
 
     folder = Path(args.output or Path("dist", name))
-    check_output(folder)
+    check_freezing(folder)
     places = _listed(script, args.add)
     options = [f"--icon={os.path.abspath(args.icon)}"] if args.icon else []
     options += ["--windowed"] if sys.platform == "win32" and not args.console else []
@@ -77,7 +75,7 @@ def _for_the_web(args: argparse.Namespace, script: Path, name: str) -> None:
     print(f"Wrote {printable(folder)} for any static host, and beside it {archive} for itch.io.")
     if args.serve:
         with open_server(folder) as server, suppress(KeyboardInterrupt):
-            address = f"http://127.0.0.1:{server.server_port}/"
+            address = f"http://127.0.0.1:{server.server_address[1]}/"
             print(f"Serving it at {address} until you press Ctrl-C.", flush=True)
             # A browser in a terminal does not return, and would wait for the server for ever.
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()

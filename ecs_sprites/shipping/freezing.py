@@ -1,17 +1,14 @@
 """A folder that runs a game with no Python."""
 
-from __future__ import annotations
-
-import shutil
 import subprocess
 import sys
-import tempfile
 from collections.abc import Mapping
 from importlib.util import find_spec
 from pathlib import Path
 
-from ecs_sprites.errors import FileError, UsageError
+from ecs_sprites.errors import UsageError
 from ecs_sprites.shipping import hook_dirs
+from ecs_sprites.shipping.output import check_output, replacing, write_file
 from ecs_sprites.shipping.privacy import hide_home
 
 _FILES = Path("_internal", "game_files")
@@ -29,19 +26,17 @@ sys.exit()
 _SYSTEM_LIBRARIES = ("libstdc++.so.*", "libgcc_s.so.*", "libX*.so.*", "libxcb.so.*", "libfontconfig.so.*")
 
 
-def check_output(folder: Path) -> None:
+def check_freezing(folder: Path) -> None:
     """Refuse at once what `freeze` would fail on at its end."""
     if find_spec("PyInstaller") is None:
         raise UsageError("building needs the extra `build`: pip install pyinstaller")
-    if folder.exists() and not (folder / _FILES).is_dir() and (folder.is_file() or any(folder.iterdir())):
-        raise FileError("exists and is not an earlier build; choose another with -o", file=str(folder))
+    check_output(folder, _FILES)
 
 
 def freeze(script: Path, places: Mapping[Path, Path], folder: Path, name: str, options: list[str]) -> None:
     """Write the program `name` to `folder`, with each file at its place. An older build goes last."""
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".build-", dir=folder.parent.absolute()) as temporary:
-        work = Path(temporary)
+    with replacing(folder) as built:
+        work = built.parent
         launcher = work / "start_game.py"
         launcher.write_text(_LAUNCHER.format(script=str(_FILES.name / places[script])), "ascii")
         command = [sys.executable, "-m", "PyInstaller", f"--name={name}", "--log-level=WARN", *options]
@@ -52,16 +47,11 @@ def freeze(script: Path, places: Mapping[Path, Path], folder: Path, name: str, o
         if done.returncode:
             print(done.stderr, file=sys.stderr)
             raise UsageError("PyInstaller failed, as it says above")
-        built = work / "dist" / name
+        (work / "dist" / name).rename(built)
         for pattern in _SYSTEM_LIBRARIES:
             for library in (built / "_internal").glob(pattern):
                 if not library.is_symlink():  # a link leads to a wheel's own copy, under a name of its own
                     library.unlink()
         hide_home(built / "_internal")
         for path, place in places.items():
-            copy = built / _FILES / place
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, copy)
-        if folder.exists():
-            folder.rename(work / "old")
-        built.rename(folder)
+            write_file(built / _FILES / place, path.read_bytes())

@@ -1,7 +1,5 @@
 """Finding the files that a game needs, without running it."""
 
-from __future__ import annotations
-
 import itertools
 import os
 import warnings

@@ -1,7 +1,5 @@
 """What must not reach players: the author's hidden files and saves, and the paths of their machine."""
 
-from __future__ import annotations
-
 import os
 import re
 import stat
@@ -19,10 +17,8 @@ def why_private(path: Path, base: Path) -> str | None:
     for each in (path, *path.parents):
         if base.is_relative_to(each) or each == each.parent:
             break
-        if (
-            each.name.startswith(".")
-            or getattr(each.stat(), "st_file_attributes", 0) & stat.FILE_ATTRIBUTE_HIDDEN
-        ):
+        attributes = getattr(each.stat(), "st_file_attributes", 0)
+        if each.name.startswith(".") or attributes & stat.FILE_ATTRIBUTE_HIDDEN:
             return "hidden"
     return "a saved game" if _is_save(path) else None
 
@@ -47,7 +43,7 @@ def places_in_build(script: Path, files: Collection[Path]) -> dict[Path, Path]:
     absolute = _absolute_paths({Path.home(), *(path.parent for path in files)})
     unspelt = {folder for folder in {*script.parent.parents, Path.home()} if root in folder.parents}
     for path in sorted(files):
-        text = _text_of(path)
+        text = text_of(path.read_bytes())
         if found := absolute.search(text):
             message = f"names {found[0]}, a path of this machine, which players do not have; make it relative"
             raise FileError(message, file=str(path), line=text.count("\n", 0, found.start()) + 1)
@@ -68,13 +64,11 @@ def _absolute_paths(folders: Collection[Path]) -> re.Pattern[str]:
     )
 
 
-def _text_of(path: Path) -> str:
+def text_of(data: bytes) -> str:
     """A text file's content, and nothing for any other."""
-    with path.open("rb") as file:
-        head = file.read(1024)
-        if head.startswith((b"\xff\xfe", b"\xfe\xff")):
-            return (head + file.read()).decode("utf-16", "replace")
-        return "" if b"\0" in head else (head + file.read()).decode("utf-8", "replace")
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return data.decode("utf-16", "replace")
+    return "" if b"\0" in data[:1024] else data.decode("utf-8", "replace")
 
 
 def hide_home(folder: Path) -> None:
@@ -84,9 +78,7 @@ def hide_home(folder: Path) -> None:
         return
     blanked = b"/".ljust(len(home), b"_") + prefix[len(home) :]  # as long, so that a library stays whole
     # A library of macOS is signed, and cannot be changed.
-    for path in (
-        *folder.glob("_sysconfigdata*.py"),
-        *(folder.rglob("*.so*") if sys.platform == "linux" else ()),
-    ):
+    libraries = folder.rglob("*.so*") if sys.platform == "linux" else ()
+    for path in (*folder.glob("_sysconfigdata*.py"), *libraries):
         if not path.is_symlink() and path.is_file() and prefix in (data := path.read_bytes()):
             path.write_bytes(data.replace(prefix, blanked))

@@ -1,7 +1,5 @@
 """The paths that a Python file spells, as far as can be told without running it."""
 
-from __future__ import annotations
-
 import ast
 import posixpath
 import re

@@ -1,7 +1,5 @@
 """What a game uses that cannot work in a page, as far as its files show."""
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Iterator
 from contextlib import suppress
@@ -20,6 +18,7 @@ _NAMES = {
     **dict.fromkeys(("os.fork", "os.system", "os.popen"), _PROCESSES),
     **dict.fromkeys(("socket", "urllib.request", "http.client"), _NETWORK),
     **dict.fromkeys(("ecs_sprites.GameView", "ecs_sprites.render.RenderSystem"), "a page has no GL window"),
+    "atexit.register": "a page never exits, so this is never called; save as the game goes",
 }
 _RUN = "ecs_sprites.run"
 _WINDOW_OPTIONS = ("on_open", "on_draw", "on_close", "record", "watch")
@@ -73,8 +72,10 @@ class _GameCode:
             elif isinstance(node, ast.Call) and self._name(node.func) == _RUN:
                 options = (each.arg for each in node.keywords if each.arg in _WINDOW_OPTIONS)
                 yield from ((node.lineno, f"a page ignores {option}= of es.run") for option in options)
-            elif isinstance(node, ast.Try) and node.finalbody and self._runs(node.body):
-                yield node.finalbody[0].lineno, _AROUND_RUN
+            elif isinstance(node, ast.Try) and self._runs(node.body):
+                catching = [x for x in node.handlers if not x.type or "BaseException" in ast.unparse(x.type)]
+                yield from ((each.lineno, _AROUND_RUN) for each in (*catching, *node.finalbody[:1]))
+                yield from ((each.lineno, _AFTER_RUN) for each in node.orelse[:1])
             elif isinstance(node, ast.With) and self._runs(node.body) and not self._holds_the_game(node):
                 yield node.lineno, _AROUND_RUN
             if isinstance(node, ast.For | ast.While) and self._runs(node.body):

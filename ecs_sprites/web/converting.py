@@ -1,11 +1,11 @@
-"""Pictures and sounds that the runtime has no decoder for, rewritten without loss in a format that it has.
+"""What a game's files need in order to work in a page.
 
-A file keeps its name, since its format is known by its content.
+A picture or a sound that the runtime has no decoder for is rewritten, without loss, in a format that it has.
+It keeps its name, since its format is known by its content.
 """
 
-from __future__ import annotations
-
 import io
+import re
 import zipfile
 from contextlib import suppress
 from pathlib import Path
@@ -13,10 +13,13 @@ from pathlib import Path
 from PIL import Image
 
 from ecs_sprites.assets.decoding import decode_image, decoding, open_image
+from ecs_sprites.assets.fonts.sfnt import Sfnt
+from ecs_sprites.assets.fonts.shaping import is_shaped
 from ecs_sprites.assets.formats import webp
 from ecs_sprites.assets.images import png_bytes
 from ecs_sprites.assets.sound import Sound
 from ecs_sprites.errors import EcsSpritesError
+from ecs_sprites.shipping.privacy import text_of
 
 
 def for_the_page(data: bytes, path: Path) -> bytes:
@@ -31,6 +34,19 @@ def for_the_page(data: bytes, path: Path) -> bytes:
         if data.startswith(b"PK\3\4"):
             return _converted_zip(data, path)
     return data
+
+
+def needs_shaping(data: bytes) -> bool:
+    """Whether a file has letters that join or run from right to left, as text or in a font."""
+    if is_shaped("".join(filter(str.isalpha, Sfnt(data).numbers))):  # only a font has any
+        return True
+    if data.startswith(b"PK\3\4"):
+        with suppress(zipfile.BadZipFile, RuntimeError), zipfile.ZipFile(io.BytesIO(data)) as archive:
+            return any(
+                needs_shaping(each) for each in map(archive.read, archive.infolist()) if each[:2] != b"PK"
+            )
+    text = re.sub(r"\\u([0-9a-fA-F]{4})", lambda escape: chr(int(escape[1], 16)), text_of(data))
+    return is_shaped(text) or "uharfbuzz" in text
 
 
 def _is_rare_sound(data: bytes) -> bool:

@@ -1,7 +1,5 @@
 """`run` in a page. It does for page.js what `app.frames` and `app.player` do for a pyglet window."""
 
-from __future__ import annotations
-
 import json
 import math
 import os
@@ -30,19 +28,8 @@ from ecs_sprites.world import World
 MOST_PIXELS = 1920 * 1200
 """One thread draws no more than this. On a larger screen each drawn pixel fills a whole square."""
 _PAD_BUTTONS = (
-    *(
-        "a",
-        "b",
-        "x",
-        "y",
-        "left_shoulder",
-        "right_shoulder",
-        "left_trigger",
-        "right_trigger",
-        "back",
-        "start",
-    ),
-    *("left_stick", "right_stick", "up", "down", "left", "right", "guide"),
+    "a b x y left_shoulder right_shoulder left_trigger right_trigger back start left_stick right_stick "
+    "up down left right guide"
 )
 """In the order of a browser's standard layout."""
 
@@ -85,11 +72,8 @@ class PagePlayer:
 
     def _draw(self, width: int, height: int) -> None:
         across, down = self.loop.world.size
-        needed, room = (
-            math.ceil(math.sqrt(width * height / MOST_PIXELS)),
-            min(width // across, height // down),
-        )
-        square = max(min(needed, room), 1)
+        needed = math.ceil(math.sqrt(width * height / MOST_PIXELS))
+        square = max(min(needed, width // across, height // down), 1)
         size = width // square, height // square
         self._scenes.draw(size, self._pointing)
         page.show(self._framebuffer.pixels, *size, square)
@@ -148,7 +132,7 @@ class PagePlayer:
         free = sorted(set(PAD_NUMBERS) - {pad.number for pad in self._pads.values()})
         if index in self._pads or free:
             pad = self._pads[index] if index in self._pads else self._pads.setdefault(index, Pad(free[0]))
-            for name, travel in zip(_PAD_BUTTONS, buttons, strict=False):
+            for name, travel in zip(_PAD_BUTTONS.split(), buttons, strict=False):
                 (pad.triggers if name.endswith("trigger") else pad.buttons)[name] = travel
             left_x, left_y, right_x, right_y, *_ = [*axes, 0, 0, 0, 0]
             pad.sticks = {"left_stick": (left_x, -left_y), "right_stick": (right_x, -right_y)}

@@ -1,7 +1,5 @@
 """The installed packages that a game imports. Those in pure Python go along."""
 
-from __future__ import annotations
-
 import ast
 import sys
 from collections.abc import Collection, Iterator

@@ -1,26 +1,26 @@
 """The folder and the zip that `ecs-sprites build --web` writes, and a server to try them on."""
 
-from __future__ import annotations
-
 import hashlib
 import html
 import io
 import json
 import os
 import re
-import tempfile
 import zipfile
 from collections.abc import Mapping
 from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.server import SimpleHTTPRequestHandler
 from pathlib import Path
+from socketserver import ThreadingTCPServer
 from typing import ClassVar
 
 from ecs_sprites.atomic import atomic_write
 from ecs_sprites.errors import FileError
+from ecs_sprites.shipping.output import NOT_A_BUILD, check_output, replacing, write_file
 from ecs_sprites.web.checks import problems_in
-from ecs_sprites.web.converting import for_the_page
+from ecs_sprites.web.converting import for_the_page, needs_shaping
 from ecs_sprites.web.packages import Packages
+from ecs_sprites.web.runtime import SHAPING
 
 _MARK = "libraries.bin"
 _FETCHED = ("pyodide.asm.wasm", "python_stdlib.zip", "libraries.bin", "game.zip")
@@ -34,19 +34,18 @@ def zip_of(folder: Path) -> Path:
 
 def check_site_output(folder: Path) -> None:
     """Only an earlier build is ever replaced."""
-    archive, problem = zip_of(folder), "exists and is not an earlier build; choose another with -o"
-    if folder.exists() and not (folder / _MARK).is_file() and (folder.is_file() or any(folder.iterdir())):
-        raise FileError(problem, file=str(folder))
+    check_output(folder, _MARK)
+    archive = zip_of(folder)
     if archive.exists() and not (zipfile.is_zipfile(archive) and zipfile.Path(archive, _MARK).exists()):
-        raise FileError(problem, file=str(archive))
+        raise FileError(NOT_A_BUILD, file=str(archive))
 
 
 def make_site(
     script: Path, places: Mapping[Path, Path], runtime: Mapping[str, bytes], name: str | None
 ) -> tuple[dict[str, bytes], list[str]]:
     """The site's files by name, and a line for each thing that will not work in it."""
-    files, facts = dict(runtime), json.loads(runtime["runtime.json"])
-    del files["runtime.json"]
+    files = {place: data for place, data in runtime.items() if not place.startswith(SHAPING)}
+    facts = json.loads(files.pop("runtime.json"))
     packages, problems = Packages(facts["modules"]), []
     for path in sorted(places):
         shown = os.path.relpath(path, script.parent)
@@ -55,7 +54,10 @@ def make_site(
     game = {
         f"game/{place.as_posix()}": for_the_page(path.read_bytes(), path) for path, place in places.items()
     }
-    game |= {f"{_SITE_PACKAGES}/{place}": path.read_bytes() for place, path in packages.files.items()}
+    libraries = {place: path.read_bytes() for place, path in packages.files.items()}
+    if any(map(needs_shaping, [*game.values(), *libraries.values()])):
+        libraries |= {place: data for place, data in runtime.items() if place.startswith(SHAPING)}
+    game |= {f"{_SITE_PACKAGES}/{place}": data for place, data in libraries.items()}
     files["game.zip"] = _zipped(game)
     files |= {place: path.read_bytes() for place, path in packages.licences.items()}
     settings = {
@@ -72,25 +74,25 @@ def make_site(
 
 def write_site(files: Mapping[str, bytes], folder: Path) -> None:
     """Write the folder and its zip. An older build goes last."""
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".build-", dir=folder.parent.absolute()) as temporary:
+    with replacing(folder) as new:
         for name, data in files.items():
-            Path(temporary, "new", name).parent.mkdir(parents=True, exist_ok=True)
-            Path(temporary, "new", name).write_bytes(data)
+            write_file(new / name, data)
         with atomic_write(zip_of(folder)) as stream:
             stream.write(_zipped(files))
-        if folder.exists():
-            folder.rename(Path(temporary, "old"))
-        Path(temporary, "new").rename(folder)
 
 
-def open_server(folder: Path) -> ThreadingHTTPServer:
+def open_server(folder: Path) -> ThreadingTCPServer:
     """A server of `folder` for this machine alone, on a free port. It has yet to be told to serve."""
     handler = partial(_Handler, directory=str(folder.absolute()))
     try:
-        return ThreadingHTTPServer(("127.0.0.1", 8000), handler)  # a browser keeps saves for each port
+        return _Server(("127.0.0.1", 8000), handler)  # a browser keeps saves for each port
     except OSError:
-        return ThreadingHTTPServer(("127.0.0.1", 0), handler)
+        return _Server(("127.0.0.1", 0), handler)
+
+
+class _Server(ThreadingTCPServer):
+    daemon_threads = True
+    allow_reuse_address = os.name != "nt"  # there it would share a port that another program listens on
 
 
 class _Handler(SimpleHTTPRequestHandler):

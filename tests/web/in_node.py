@@ -2,28 +2,17 @@
 
 import subprocess
 import threading
-import zlib
-from collections import defaultdict
-from itertools import count
 
 import pytest
 
 
 def pytest_addoption(parser):
-    parser.addoption("--half", type=int, help="0 or 1: the half of the files to run")
-    parser.addoption("--cases", type=int, help="the most cases of each test to run")
-
-
-def pytest_ignore_collect(collection_path, config):
-    is_others = zlib.crc32(collection_path.name.encode()) % 2 != config.getoption("half")
-    return True if collection_path.name.startswith("test_") and is_others else None
+    parser.addoption("--half", type=int, help="0 or 1, to run every other test")
 
 
 def pytest_collection_modifyitems(config, items):
-    cases = defaultdict(count)
-    items[:] = [
-        each for each in items if next(cases[each.nodeid.partition("[")[0]]) < config.getoption("cases")
-    ]
+    if (half := config.getoption("half")) is not None:
+        items[:] = items[half::2]
 
 
 def pytest_configure():

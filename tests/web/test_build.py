@@ -6,13 +6,15 @@ import subprocess
 import sys
 import urllib.request
 import zipfile
+from pathlib import Path
 
 import pytest
+from PIL import ImageFont
 
 from ecs_sprites.cli import main
-from ecs_sprites.errors import FileError
-from ecs_sprites.web import downloads
 from ecs_sprites.web.checks import problems_in
+from ecs_sprites.web.converting import needs_shaping
+from ecs_sprites.web.site import open_server
 
 START = "import ecs_sprites as es\n"
 
@@ -37,6 +39,7 @@ def test_the_zip_is_the_folder_with_licences_and_nothing_of_this_machine(build, 
     }
     with zipfile.ZipFile(tmp_path / "dist/game-web.zip") as archive:
         assert {name: archive.read(name) for name in archive.namelist()} == files
+    assert zipfile.ZipFile(site / "game.zip").namelist() == ["game/game.py"]
     assert "index.html" in files and all(f"licenses/{x}/LICENSE.txt" in files for x in ("numpy", "freetype"))
     assert not any(
         str(each).encode() in data for data in files.values() for each in (tmp_path, runtime.parent)
@@ -67,10 +70,13 @@ def test_pure_packages_go_along_and_the_others_are_named(build, tmp_path):
     (tmp_path / "rules.py").write_text("import tqdm, json, numpy\n")
     status, error = build(
         "import rules\nimport pyglet\nimport _cffi_backend\nimport tkinter\nimport nowhere\n"
+        "import zstandard\n"  # of which a page has only what a map needs
     )
     named = re.findall(r"game.py:(\d): cannot import (\w+)", error)
-    assert named == [("2", "pyglet"), ("3", "_cffi_backend"), ("4", "tkinter"), ("5", "nowhere")]
-    assert status == 0 and error.count("warning") == 4 and any(tmp_path.glob("dist/*/licenses/tqdm/*"))
+    assert named == list(
+        zip("23456", ["pyglet", "_cffi_backend", "tkinter", "nowhere", "zstandard"], strict=True)
+    )
+    assert status == 0 and error.count("warning") == 5 and any(tmp_path.glob("dist/*/licenses/tqdm/*"))
     assert zipfile.Path(
         tmp_path / "dist/game-web/game.zip", "lib/python3.14/site-packages/tqdm/std.py"
     ).exists()
@@ -83,6 +89,10 @@ def test_pure_packages_go_along_and_the_others_are_named(build, tmp_path):
         ("def main():\n    es.run(game)\nif True:\n    main()\n    print(score)", 6, "never runs"),
         ("from ecs_sprites import run as go\nwhile again():\n    go(game)", 3, "never runs"),
         ("try:\n    es.run(game)\nfinally:\n    save()", 5, "leaves this block"),
+        ("try:\n    es.run(game)\nexcept:\n    report()", 4, "leaves this block"),
+        ("try:\n    es.run(game)\nexcept Exception:\n    report()", None, None),
+        ("try:\n    es.run(game)\nexcept OSError:\n    pass\nelse:\n    save()", 7, "never runs"),
+        ("import atexit\natexit.register(save)", 3, "never called"),
         ("with open('log') as log:\n    es.run(game)", 2, "leaves this block"),
         ("es.run(game, on_close=save)", 2, "on_close"),
         ("from threading import Thread\nThread(target=f).start()", 3, "thread"),
@@ -104,18 +114,27 @@ def test_glsl_in_a_scene_is_named(tmp_path):
     assert "GLSL" in problems_in(tmp_path / "scene.toml")[0][1]
 
 
-@pytest.mark.parametrize("failure", [KeyboardInterrupt, FileError])
-def test_an_interrupted_or_wrong_download_leaves_nothing(tmp_path, monkeypatch, failure):
-    def download(_, folder):
-        (folder / "esper.whl").write_bytes(b"half")
-        if failure is KeyboardInterrupt:
-            raise failure
+@pytest.mark.parametrize(
+    ("name", "content", "is_taken"),
+    [
+        ("words.txt", "Zo\u00eb \u0416".encode(), False),
+        ("words.txt", "\u05e9\u05dc".encode("utf-16"), True),
+        ("words.json", rb'["\u0645\u0631"]', True),
+        ("letters.ttf", "DejaVuSerif.ttf", False),
+        ("letters.ttf", "DejaVuSans.ttf", True),  # which has Arabic, for a player to type
+    ],
+)
+@pytest.mark.parametrize("is_zipped", [False, True])
+def test_which_files_need_shaping(tmp_path, name, content, is_taken, is_zipped):
+    data = Path(ImageFont.truetype(content).path).read_bytes() if isinstance(content, str) else content
+    with zipfile.ZipFile(tmp_path / "pack.zip", "w") as pack:
+        pack.writestr(name, data)
+    assert needs_shaping((tmp_path / "pack.zip").read_bytes() if is_zipped else data) == is_taken
 
-    monkeypatch.setenv("ECS_SPRITES_CACHE", str(tmp_path))
-    monkeypatch.setattr(downloads, "_download", download)
-    with pytest.raises(failure):
-        downloads.fetch("esper")
-    assert list((tmp_path / "web").iterdir()) == []
+
+def test_the_server_never_shares_a_port(tmp_path):
+    with open_server(tmp_path) as first, open_server(tmp_path) as second:
+        assert first.server_address != second.server_address
 
 
 def test_serve_opens_it_from_this_machine(tmp_path, runtime, monkeypatch):

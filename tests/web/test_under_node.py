@@ -1,10 +1,6 @@
-"""The tests of the core and the plugins, on the runtime that a page has.
-
-Each runs with its first two sets of parameters, or as many as ECS_SPRITES_WEB_CASES says.
-"""
+"""The tests of the core and the plugins, on the runtime that a page has."""
 
 import json
-import os
 import subprocess
 from pathlib import Path
 
@@ -23,7 +19,6 @@ def test_the_core_and_the_plugins(runtime, tmp_path):
     lock = json.dumps(json.loads(read_runtime(runtime)["runtime.json"])["lock"])
     command = node(Path(__file__).with_name("node.mjs"), tmp_path / "site", lock, ROOT, *FOLDERS)
     command += ["-q", "--capture=sys", "--tb=short", "-p", "tests.web.in_node", "-p", "no:cacheprovider"]
-    command += [f"--cases={os.environ.get('ECS_SPRITES_WEB_CASES', 2)}"]
     halves = [
         subprocess.Popen([*command, f"--half={half}"], stdout=file, stderr=subprocess.STDOUT)
         for half in (0, 1)

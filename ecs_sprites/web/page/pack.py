@@ -41,12 +41,11 @@ def main() -> None:
                 files.update([bytecode(place, old.read(place))])
     disk.write("python_stdlib.zip", first.getvalue())
     disk.writeCompressed("libraries.bin", marshal.dumps(files))
+    modules = {*AT_START, *sys.builtin_module_names, *(x.split("/")[0].split(".")[0] for x in files)}
     facts = {
         "version": job["version"],
         "lock": {"info": json.loads(disk.lock)["info"], "packages": {}},
-        "modules": sorted(
-            {*AT_START, *sys.builtin_module_names, *(x.split("/")[0].split(".")[0] for x in files)}
-        ),
+        "modules": sorted(modules - set(job["stand_ins"]) | {"uharfbuzz"}),
     }
     disk.write("runtime.json", json.dumps(facts).encode())
 
