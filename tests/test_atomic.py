@@ -4,15 +4,13 @@ import sys
 
 import pytest
 
-from ecs_sprites.assets.packing.replacing import replace_together
-from ecs_sprites.atomic import atomic_write
+from ecs_sprites.atomic import atomic_write, replace_together
 
 # Each stops just before its file would take its place, and says so.
 WRITER = """
 import os, sys
 from pathlib import Path
-from ecs_sprites.assets.packing.replacing import replace_together
-from ecs_sprites.atomic import atomic_write
+from ecs_sprites.atomic import atomic_write, replace_together
 
 replace = os.replace
 os.replace = lambda *paths: (print(flush=True), sys.stdin.read(), replace(*paths))

@@ -1,13 +1,12 @@
-"""The memory of one whole load: a scene, or else a sprite, font or map with all its files.
+"""What one load spends and shares. A load is a scene, or else a sprite, font or map with all its files.
 
 Real art takes a few dozen times the size of its files, so a load may take that, and `limits.load_bytes` more.
 The costs are estimates, made before the memory is taken.
 """
 
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from ecs_sprites.limiting import limits
@@ -21,11 +20,10 @@ _EXPANSION = 32
 T = TypeVar("T")
 
 
-@dataclass(eq=False, repr=False)
-class _Load:
-    spent: int = 0
-    files: set[Hashable] = field(default_factory=set)
-    made: dict[Hashable, Any] = field(default_factory=dict)
+class _Load(ExitStack):
+    def __init__(self) -> None:
+        super().__init__()
+        self.spent, self.made = 0, dict[Hashable, Any]()
 
 
 _load: ContextVar[_Load | None] = ContextVar("load", default=None)
@@ -33,19 +31,23 @@ _load: ContextVar[_Load | None] = ContextVar("load", default=None)
 
 @contextmanager
 def one_load() -> Iterator[None]:
-    """Add up what the block spends, unless it is part of a larger load."""
-    token = _load.set(_load.get() or _Load())
-    try:
+    """Make the block one load, unless it is part of a larger one."""
+    with ExitStack() if _load.get() else _Load() as load:
+        if isinstance(load, _Load):
+            load.callback(_load.reset, _load.set(load))
         yield
-    finally:
-        _load.reset(token)
+
+
+def kept_open(file: AbstractContextManager[T]) -> T:
+    """Open `file` until the load ends."""
+    load = _load.get()
+    assert load is not None
+    return load.enter_context(file)
 
 
 def earn(file: Hashable, size: int) -> None:
     """Allow for a file of `size` bytes on the disk, the first time that the load reads it."""
-    if (load := _load.get()) and file not in load.files:
-        load.files.add(file)
-        load.spent -= size * _EXPANSION
+    shared(("earned", file), lambda: spend(-size * _EXPANSION, "the file"))
 
 
 def afford(size: int, what: str) -> None:

@@ -5,55 +5,33 @@ Every reader takes a `Location` from `resolve`, or a plain path.
 
 from __future__ import annotations
 
+import io
 import os
 import re
 import stat
+import struct
 import warnings
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
-from ecs_sprites.assets.budget import ENTRY_BYTES, afford, earn
+from ecs_sprites.assets.budget import ENTRY_BYTES, afford, earn, one_load
+from ecs_sprites.assets.budget import one_load as caching_folders  # noqa: F401
 from ecs_sprites.assets.confinement import require_inside_root
-from ecs_sprites.assets.paths import (
-    Location,
-    Place,
-    caching_folders,
-    composed,
-    find,
-    open_archive,
-    record,
-    recording_reads,
-    resolve,
-)
+from ecs_sprites.assets.paths import Location, Place, composed, open_archive, record, resolve
+from ecs_sprites.assets.paths import recording_reads as recording_reads
 from ecs_sprites.errors import EcsSpritesError, EcsSpritesWarning, FileError, LimitError
 from ecs_sprites.limiting import limits
 
 if TYPE_CHECKING:
     from xml.etree import ElementTree
 
-__all__ = [
-    "Location",
-    "caching_folders",
-    "decode_text",
-    "find",
-    "in_file",
-    "inflate",
-    "parse_json",
-    "parse_toml",
-    "parse_xml",
-    "read_bytes",
-    "read_json",
-    "read_text",
-    "recording_reads",
-    "resolve",
-    "warn",
-]
-
 # Where several fit, the first is meant. Latin-1 stands for Windows-1252 with bytes that Python's table lacks.
 _PREFERRED = ["utf_8", "cp1252", "latin_1"]
 _ENCODINGS = [*_PREFERRED, "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_LONG_KEY = r"""(?m)^[ \t\[]*+((?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+') *+\. *+){9,})"""
+_DECLARED = rb"""(?i)\s*<\?xml[^>]*encoding\s*=\s*["'](?!utf)([\w.-]+)"""
 
 
 @contextmanager
@@ -74,29 +52,29 @@ def warn(file: Place, message: str) -> None:
     warnings.warn(f"{file}: {message}", EcsSpritesWarning, stacklevel=2)
 
 
+@one_load()
 def read_bytes(file: Place) -> bytes:
     """All of a file or zip member, within `limits.file_bytes` and `limits.unpacked_bytes`."""
-    with caching_folders():
-        place = resolve(".", file)
-        require_inside_root(place, str(place))
-        record(place.path)
-        with in_file(place):
-            if place.is_folder():
-                raise FileError("is a folder or archive, where a file is needed")
-            try:
-                if place.member is not None:
-                    return _read_member(place, place.member)
-                status = os.stat(place.path)
-                if not stat.S_ISREG(status.st_mode):
-                    raise FileError("is not an ordinary file")
-                limits.check("file_bytes", status.st_size, "bytes in the file")
-                earn((status.st_dev, status.st_ino or place), status.st_size)
-                data = place.path.read_bytes()
-            except OSError as error:
-                raise FileError(f"cannot be read: {error.strerror or error}") from None
-            if data.startswith(b"version https://git-lfs"):
-                raise FileError("is a Git LFS pointer, not the file itself; run git lfs pull")
-            return data
+    place = resolve(".", file)
+    require_inside_root(place, str(place))
+    record(place.path)
+    with in_file(place):
+        if place.is_folder():
+            raise FileError("is a folder or archive, where a file is needed")
+        try:
+            if place.member is not None:
+                return _read_member(place, place.member)
+            status = os.stat(place.path)
+            if not stat.S_ISREG(status.st_mode):
+                raise FileError("is not an ordinary file")
+            limits.check("file_bytes", status.st_size, "bytes in the file")
+            earn((status.st_dev, status.st_ino or place), status.st_size)
+            data = place.path.read_bytes()
+        except OSError as error:
+            raise FileError(f"cannot be read: {error.strerror or error}") from None
+        if data.startswith(b"version https://git-lfs"):
+            raise FileError("is a Git LFS pointer, not the file itself; run git lfs pull")
+        return data
 
 
 def _read_member(place: Location, member: tuple[str, ...]) -> bytes:
@@ -121,6 +99,20 @@ def _read_member(place: Location, member: tuple[str, ...]) -> bytes:
             return stream.read(info.file_size + 1)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
         raise FileError(f"cannot be unpacked: {error}") from None
+
+
+class Cursor(io.BytesIO):
+    """A little-endian binary file. Taking more than it has is a `FileError`."""
+
+    def take(self, count: int) -> bytes:
+        """The next `count` bytes."""
+        if len(data := self.read(min(count, 2**31 - 1))) != count:
+            raise FileError("is cut short or damaged")
+        return data
+
+    def unpack(self, layout: str) -> tuple[Any, ...]:
+        """The next values, in the `struct` `layout`."""
+        return struct.unpack(f"<{layout}", self.take(struct.calcsize(f"<{layout}")))
 
 
 def inflate(data: bytes | memoryview, size: int, what: str) -> bytes:
@@ -164,7 +156,7 @@ def parse_json(text: str, file: Place, pairs: Callable[[list[tuple[str, Any]]], 
     """Parse the JSON `text` of `file`. `pairs` makes each object from its keys and values."""
     import json
 
-    with in_file(file):
+    with _parsing(file):
         try:
             return _shallow(json.loads(text, object_pairs_hook=pairs))
         except json.JSONDecodeError as error:
@@ -176,19 +168,15 @@ def parse_json(text: str, file: Place, pairs: Callable[[list[tuple[str, Any]]], 
             raise FileError(f"not valid JSON: {cause} (column {error.colno})", line=error.lineno) from None
         except ValueError:
             raise FileError("not valid JSON: a number is too long") from None
-        except RecursionError:
-            raise _too_deep() from None
 
 
 def parse_toml(text: str, file: Place) -> dict[str, Any]:
     """Parse the TOML `text` of `file`."""
     import tomllib
 
-    with in_file(file):
+    with _parsing(file):
         # tomllib takes quadratic time and memory over the parts of one dotted key.
-        for key in re.finditer(
-            r"""(?m)^[ \t\[]*+((?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+') *+\. *+){9,})""", text
-        ):
+        for key in re.finditer(_LONG_KEY, text):
             limits.check("nesting", key[1].count("."), "depth of nesting")
         try:
             return _shallow(tomllib.loads(text))
@@ -198,59 +186,48 @@ def parse_toml(text: str, file: Place) -> dict[str, Any]:
                 raise FileError(f"not valid TOML: {error}") from None
             line = int(found[2]) if found[2] else text.rstrip("\n").count("\n") + 1
             raise FileError(f"not valid TOML: {found[1]} ({found[3] or 'at the end'})", line=line) from None
-        except RecursionError:
-            raise _too_deep() from None
 
 
 def parse_xml(data: bytes, file: Place) -> ElementTree.Element:
     """Parse the XML `data` of `file`, dropping the prefixes of tags. Declaring an entity is an error."""
-    with in_file(file):
-        with suppress(FileError, LookupError, ValueError):
-            try:
-                return _xml_tree(data, None)
-            except ValueError:  # expat leaves multi-byte encodings, such as Shift JIS, to its caller
-                declared = re.findall(rb"""encoding\s*=\s*["']([\w.-]+)""", data[:200])[0]
-                return _xml_tree(data.decode(declared.decode()).encode(), "utf-8")
-        # An editor that saves a file in another encoding leaves the declaration as it was.
-        return _xml_tree(decode_text(data).encode(), "utf-8")
-
-
-def _xml_tree(data: bytes, encoding: str | None) -> ElementTree.Element:
     from xml.etree import ElementTree
     from xml.parsers import expat
 
-    builder = ElementTree.TreeBuilder()
-    parser = expat.ParserCreate(encoding)
-    depth = 0
+    builder, parser, open_tags = ElementTree.TreeBuilder(), expat.ParserCreate(), list[str]()
 
     def start(tag: str, attributes: dict[str, str]) -> None:
-        nonlocal depth
-        depth += 1
-        limits.check("nesting", depth, "depth of nesting")
-        builder.start(tag.rpartition(":")[2], {key: composed(value) for key, value in attributes.items()})
-
-    def end(tag: str) -> None:
-        nonlocal depth
-        depth -= 1
-        builder.end(tag.rpartition(":")[2])
+        open_tags.append(builder.start(tag.rpartition(":")[2], attributes).tag)
+        limits.check("nesting", len(open_tags), "depth of nesting")
 
     def refuse_entity(name: str, *_: object) -> None:
-        raise LimitError(f"declares the XML entity {name}; entity expansion is refused", line=line_now())
+        message = f"declares the XML entity {name}; entity expansion is refused"
+        raise LimitError(message, line=parser.CurrentLineNumber + skipped)
 
-    def line_now() -> int:
-        return parser.CurrentLineNumber + skipped
-
-    body = data.lstrip()
-    skipped = data.count(b"\n", 0, len(data) - len(body))
-    parser.StartElementHandler, parser.EndElementHandler = start, end
-    parser.CharacterDataHandler = lambda text: builder.data(composed(text))
-    parser.EntityDeclHandler = refuse_entity
+    parser.StartElementHandler, parser.EndElementHandler = start, lambda _: builder.end(open_tags.pop())
+    parser.CharacterDataHandler, parser.EntityDeclHandler = builder.data, refuse_entity
     parser.buffer_text = parser.specified_attributes = True
-    try:
-        parser.Parse(body, True)
-    except expat.ExpatError as error:
-        raise FileError(f"not valid XML: {expat.ErrorString(error.code)}", line=line_now()) from None
+    if declared := re.match(_DECLARED, data):
+        with suppress(LookupError, ValueError):  # an editor may have saved it in another encoding since
+            data = data.decode(declared[1].decode()).encode()
+    with in_file(file):
+        text = decode_text(data)
+        skipped = text.count("\n", 0, len(text) - len(text.lstrip()))
+        try:
+            parser.Parse(text.lstrip(), True)
+        except expat.ExpatError as error:
+            message = f"not valid XML: {expat.ErrorString(error.code)}"
+            raise FileError(message, line=error.lineno + skipped) from None
     return builder.close()
+
+
+@contextmanager
+def _parsing(file: Place) -> Iterator[None]:
+    try:
+        with in_file(file):
+            yield
+    except RecursionError:
+        message = f"nested deeper than the limit of {limits.nesting} (ecs_sprites.limits.nesting)"
+        raise LimitError(message, file=str(file)) from None
 
 
 def _shallow(document: Any) -> Any:
@@ -260,7 +237,3 @@ def _shallow(document: Any) -> Any:
         limits.check("nesting", depth, "depth of nesting")
         level = [item for each in level for item in (each.values() if isinstance(each, dict) else each)]
     return document
-
-
-def _too_deep() -> LimitError:
-    return LimitError(f"nested deeper than the limit of {limits.nesting} (ecs_sprites.limits.nesting)")

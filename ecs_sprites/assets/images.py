@@ -19,6 +19,8 @@ IMAGE_SUFFIXES = frozenset(
     [".png", ".apng", ".gif", ".webp", ".bmp", ".tga", ".jpg", ".jpeg", ".tif", ".tiff", ".pcx", ".qoi"]
 )
 ASEPRITE_SUFFIXES = frozenset((".aseprite", ".ase"))
+ASEPRITE_MAGIC = b"\xe0\xa5"
+"""At byte 4 of such a file."""
 ART_SUFFIXES = IMAGE_SUFFIXES | ASEPRITE_SUFFIXES | {".sprite", ".atlas", ".json", ".xml"}
 
 

@@ -15,12 +15,11 @@ from ecs_sprites.assets.budget import ENTRY_BYTES, afford, one_load, spend
 from ecs_sprites.assets.cutting import CUTTING_KEYS, Cells, cut
 from ecs_sprites.assets.directions import Turning
 from ecs_sprites.assets.images import keyed
-from ecs_sprites.assets.layer_choice import LayerChoice
 from ecs_sprites.assets.machine import Machine
 from ecs_sprites.assets.naming import DEFAULT_ACTION, UntimedAction
 from ecs_sprites.assets.options import SHARED_TIMING, SPRITE_SPEC
-from ecs_sprites.assets.paths import Place, caching_folders
-from ecs_sprites.assets.picking import FramePicker
+from ecs_sprites.assets.paths import Place
+from ecs_sprites.assets.picking import FramePicker, LayerChoice
 from ecs_sprites.assets.sources import Joiner, read_source
 from ecs_sprites.assets.sprite import Frame, SpriteDef, fitted_body
 from ecs_sprites.colors import parse_color
@@ -48,18 +47,17 @@ def load_sprite_from(folder: Place, source: Any, options: Mapping[str, Any]) -> 
     """As `load_sprite`, with paths relative to `folder`. Key paths start inside the sprite's table."""
     options, own_sources = _checked(options)
     layers = LayerChoice(options.get("layers"))
-    with caching_folders():
-        if source is None and not own_sources:
-            raise InvalidValueError("needs the key source")
-        for key in ("rows", "rects", "parts", "slice"):
-            if source is None and key in options:
-                raise InvalidValueError("needs the sprite's own source", key=(key,))
-        main, cells = (None, {}) if source is None else _art(folder, source, options, layers)
-        shared = {key: options[key] for key in _ACTION_SOURCE_KEYS if key in options}
-        own_art = {}
-        for name, own_source in own_sources.items():
-            with under_key("actions", name):
-                own_art[name] = _art(folder, own_source, shared, layers)
+    if source is None and not own_sources:
+        raise InvalidValueError("needs the key source")
+    for key in ("rows", "rects", "parts", "slice"):
+        if source is None and key in options:
+            raise InvalidValueError("needs the sprite's own source", key=(key,))
+    main, cells = (None, {}) if source is None else _art(folder, source, options, layers)
+    shared = {key: options[key] for key in _ACTION_SOURCE_KEYS if key in options}
+    own_art = {}
+    for name, own_source in own_sources.items():
+        with under_key("actions", name):
+            own_art[name] = _art(folder, own_source, shared, layers)
     with under_key("layers"):
         layers.check()
 

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import fnmatch
+import itertools
 import os
 import re
 import sys
 import unicodedata
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path, PurePath, PurePosixPath
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from ecs_sprites.assets.budget import one_load
-from ecs_sprites.assets.confinement import is_inside_root, require_inside_root, require_searchable
+from ecs_sprites.assets.budget import kept_open, one_load, shared
+from ecs_sprites.assets.confinement import is_inside_root, real_path, require_inside_root, require_searchable
 from ecs_sprites.errors import FileError, suggest
 from ecs_sprites.limiting import limits
 
@@ -56,7 +57,7 @@ class Location:
         """Whether it is a folder or a whole zip archive."""
         if self.member is None:
             return os.path.isdir(self.path)
-        with caching_folders():
+        with one_load():
             return not self.member or self.member in open_archive(self.path).folders
 
     def __str__(self) -> str:
@@ -66,26 +67,16 @@ class Location:
 Place = Location | str | os.PathLike[str]
 
 
-@dataclass(eq=False, repr=False)
-class OpenZip:
+class OpenZip(NamedTuple):
     """An open zip file and its index."""
 
     zip: zipfile.ZipFile
-    files: dict[tuple[str, ...], zipfile.ZipInfo] = field(default_factory=dict)
-    folders: dict[tuple[str, ...], set[str]] = field(default_factory=lambda: {(): set()})
+    files: dict[tuple[str, ...], zipfile.ZipInfo]
+    folders: dict[tuple[str, ...], set[str]]
 
 
-@dataclass(eq=False, repr=False)
-class _Listings:
-    closing: ExitStack
-    archives: dict[Path, OpenZip] = field(default_factory=dict)
-    listings: dict[Location, dict[str, str]] = field(default_factory=dict)
-
-
-_cache: ContextVar[_Listings | None] = ContextVar("cache", default=None)
-_recorders: ContextVar[tuple[tuple[set[Path], Callable[[], object]], ...]] = ContextVar(
-    "recorders", default=()
-)
+_Recorder = tuple[set[Path], Callable[[], object]]
+_recorders: ContextVar[tuple[_Recorder, ...]] = ContextVar("recorders", default=())
 
 
 @contextmanager
@@ -107,49 +98,32 @@ def record(path: Path) -> None:
             on_new()
 
 
-@contextmanager
-def caching_folders() -> Iterator[None]:
-    """List each folder and open each archive only once in the block, so that many files cost linear time."""
-    if _cache.get() is not None:
-        yield
-        return
-    with ExitStack() as closing, one_load():
-        closing.callback(_cache.reset, _cache.set(_Listings(closing)))
-        yield
-
-
 def open_archive(path: Path) -> OpenZip:
-    """The zip file at `path`, which stays open until `caching_folders` ends."""
+    """The zip file at `path`, which is opened once in a load, so that many members cost linear time."""
+    return shared(("archive", path), lambda: _indexed(path))
+
+
+def _indexed(path: Path) -> OpenZip:
     import zipfile
 
-    cache = _cache.get()
-    assert cache is not None
-    if path not in cache.archives:
-        record(path)
-        try:
-            archive = OpenZip(cache.closing.enter_context(zipfile.ZipFile(path)))
-        except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError) as error:
-            raise FileError(f"cannot be read as a zip archive: {error}", file=str(path)) from None
-        for info in archive.zip.infolist():
-            parts = tuple(part for part in re.split(r"[/\\]", _member_name(info)) if part not in ("", "."))
-            limits.check("nesting", len(parts), f"depth of folders in {path}")
-            for depth, part in enumerate(parts):
-                archive.folders.setdefault(parts[:depth], set()).add(part)
-            if info.filename.endswith(("/", "\\")):
-                archive.folders.setdefault(parts, set())
-            else:
-                archive.files[parts] = info
-        cache.archives[path] = archive
-    return cache.archives[path]
-
-
-def _member_name(info: zipfile.ZipInfo) -> str:
-    if info.flag_bits & 0x800:
-        return info.filename
-    try:  # macOS writes UTF-8 names without the flag that says so
-        return info.filename.encode("cp437").decode("utf-8")
-    except UnicodeError:
-        return info.filename
+    record(path)
+    try:
+        archive = OpenZip(kept_open(zipfile.ZipFile(path)), {}, {(): set()})
+    except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError) as error:
+        raise FileError(f"cannot be read as a zip archive: {error}", file=str(path)) from None
+    for info in archive.zip.infolist():
+        name = info.filename
+        with suppress(UnicodeError):  # macOS writes UTF-8 names without the flag that says so
+            name = name if info.flag_bits & 0x800 else name.encode("cp437").decode()
+        parts = tuple(part for part in re.split(r"[/\\]", name) if part not in ("", "."))
+        limits.check("nesting", len(parts), f"depth of folders in {path}")
+        for depth, part in enumerate(parts):
+            archive.folders.setdefault(parts[:depth], set()).add(part)
+        if name.endswith(("/", "\\")):
+            archive.folders.setdefault(parts, set())
+        else:
+            archive.files[parts] = info
+    return archive
 
 
 def composed(name: str) -> str:
@@ -167,6 +141,7 @@ def natural_key(name: str) -> tuple[list[str | tuple[int, str]], str]:
     return [(len(p.lstrip("0")), p.lstrip("0")) if odd % 2 else p for odd, p in enumerate(pieces)], name
 
 
+@one_load()
 def resolve(folder: Place, written: Place) -> Location:
     """Find the file or folder that a user wrote as `written`, relative to `folder`.
 
@@ -175,16 +150,9 @@ def resolve(folder: Place, written: Place) -> Location:
     """
     if isinstance(written, Location):
         return written
-    with caching_folders():
-        here, parts = _start(folder, written)
-        for index, part in enumerate(parts):
-            found = _child(here, part, os.fspath(written))
-            if found is None:
-                record(here.path if here.member is not None else here.path.joinpath(*parts[index:]))
-                raise _not_found(here, part, os.fspath(written))
-            here = found
-        require_inside_root(here, os.fspath(written))
-        return here
+    here = _descend(*_start(folder, written), os.fspath(written))
+    require_inside_root(here, os.fspath(written))
+    return here
 
 
 def find(folder: Place, written: Place) -> Location | None:
@@ -202,39 +170,27 @@ def is_pattern(written: str) -> bool:
     return any(mark in written for mark in "*?[")
 
 
+@one_load()
 def glob(folder: Place, pattern: Place) -> list[Location]:
     """The files that match `pattern`, in natural order, without hidden ones. ``**`` is any folders."""
-    with caching_folders():
-        start, parts = _start(folder, str(pattern))
-        level = [start]
-        for index, part in enumerate(parts):
-            for here in level if is_pattern(part) and not _follows_a_name(parts, index) else ():
-                require_searchable(here, folder, str(pattern))
-            if part == "**":
-                level = [each for here in level for each in _walk(here, folder, str(pattern))]
-                if index < len(parts) - 1:
-                    level = [here for here in level if here.is_folder()]
-            elif is_pattern(part):
-                level = [each for here in level for each in _matches(here, part)]
-            elif index == 0 or not any(map(is_pattern, parts[:index])):
-                found = _child(level[0], part, str(pattern))
-                if found is None:
-                    record(level[0].path / part)
-                    raise _not_found(level[0], part, str(pattern))
-                level = [found]
-            else:
-                level = [found for here in level if (found := _child(here, part, str(pattern)))]
-                for here in level if part == ".." else ():
-                    require_searchable(here, folder, str(pattern))
-            level = list(dict.fromkeys(level))
-        return [here for here in level if not here.is_folder()]
-
-
-def _follows_a_name(parts: tuple[str, ...], index: int) -> bool:
-    """Whether that part of a pattern picks files from one folder, which the pattern names."""
-    return (
-        index == len(parts) - 1 > 0 and parts[index - 1] != ".." and not any(map(is_pattern, parts[:index]))
-    )
+    start, parts = _start(folder, written := str(pattern))
+    named = tuple(itertools.takewhile(lambda part: not is_pattern(part), parts))
+    level, rest = [_descend(start, named, written)], parts[len(named) :]
+    picks_from_named_folder = len(rest) == 1 and named[-1:] not in ((), ("..",))
+    for index, part in enumerate(rest, 1):
+        for here in level if is_pattern(part) and not picks_from_named_folder else ():
+            require_searchable(here, folder, written)
+        if part == "**":
+            level = [each for here in level for each in _walk(here, folder, written)]
+            level = [here for here in level if index == len(rest) or here.is_folder()]
+        elif is_pattern(part):
+            level = [each for here in level for each in _matches(here, part)]
+        else:
+            level = [found for here in level if (found := _child(here, part, written))]
+            for here in level if part == ".." else ():
+                require_searchable(here, folder, written)
+        level = list(dict.fromkeys(level))
+    return [here for here in level if not here.is_folder()]
 
 
 def children(folder: Location) -> list[Location]:
@@ -242,43 +198,47 @@ def children(folder: Location) -> list[Location]:
     if not folder.is_folder():
         return []
     require_inside_root(folder, str(folder))
-    with caching_folders():
-        record(folder.path)
-        listing = _listing(folder)
-        names = [name for name in listing if not name.startswith(".") and name != "__MACOSX"]
-        names.sort(key=lambda name: (natural_key(name.rpartition(".")[0] or name), name))
-        return [_join(folder, listing[name]) for name in names]
+    record(folder.path)
+    listing = _listing(folder)
+    names = [name for name in listing if not name.startswith(".") and name != "__MACOSX"]
+    names.sort(key=lambda name: (natural_key(name.rpartition(".")[0] or name), name))
+    return [_join(folder, listing[name]) for name in names]
 
 
+@one_load()
 def files_under(folder: Location, asked_in: Place = ".") -> list[Location]:
-    """Every file in `folder` and its subfolders, in natural order, without hidden ones.
-
-    `asked_in` is the folder of the scene that names it, if one does.
-    """
-    with caching_folders():
-        return [each for each in _walk(folder, asked_in, str(folder)) if not each.is_folder()]
+    """As `children`, but every file at any depth. `asked_in` is the folder of the scene that names it."""
+    return [each for each in _walk(folder, asked_in, str(folder)) if not each.is_folder()]
 
 
 def files_above(folder: Location, suffix: str) -> list[Location]:
     """The files with that extension in `folder`, or else in the nearest folder above it that has any."""
     here, below = Location(Path(os.path.abspath(folder.path)), folder.member), None
-    with caching_folders():
-        while here != below and is_inside_root(here):
-            found = [_join(here, name) for name in _listing(here).values() if name.lower().endswith(suffix)]
-            if found := [each for each in found if not each.name.startswith(".") and not each.is_folder()]:
-                return found
-            here, below = here.parent if here.member or here.path.name else here, here
+    while here != below and is_inside_root(here):
+        found = [_join(here, name) for name in _listing(here).values() if name.lower().endswith(suffix)]
+        if found := [each for each in found if not each.name.startswith(".") and not each.is_folder()]:
+            return found
+        here, below = here.parent if here.member or here.path.name else here, here
     return []
 
 
+def _descend(here: Location, parts: tuple[str, ...], written: str) -> Location:
+    for index, part in enumerate(parts):
+        if (found := _child(here, part, written)) is None:
+            record(here.path if here.member is not None else here.path.joinpath(*parts[index:]))
+            raise FileError(
+                f"cannot find {written}{_why_missing(here, part) if is_inside_root(here) else ''}"
+            )
+        here = found
+    return here
+
+
 def _walk(top: Location, asked_in: Place, written: str) -> Iterator[Location]:
-    seen = set()
-    waiting = [top]
+    seen, waiting = set(), [top]
     while waiting:
         here = waiting.pop()
         if here.is_folder():
-            real = (os.path.realpath(here.path), here.member)
-            if real in seen:  # a link back to a folder already listed
+            if (real := real_path(here)) in seen:  # a link back to a folder already listed
                 continue
             seen.add(real)
             require_searchable(here, asked_in, written)
@@ -334,34 +294,30 @@ def _join(folder: Location, name: str) -> Location:
 
 
 def _entered(place: Location) -> Location:
+    """`place`, or the top folder inside it if it is a zip archive."""
     if place.member is None and os.path.isfile(place.path):
         with suppress(OSError), open(place.path, "rb") as stream:
-            # One with a program in front of it is only looked for under its own extension.
-            if stream.read(4) == b"PK\3\4" or (place.suffix == ".zip" and _is_zip(place.path)):
+            if stream.read(4) == b"PK\3\4":
                 return Location(place.path, ())
+            if place.suffix == ".zip":  # it may have a program in front of it
+                import zipfile
+
+                return Location(place.path, () if zipfile.is_zipfile(stream) else None)
     return place
 
 
-def _is_zip(path: Path) -> bool:
-    import zipfile
-
-    return zipfile.is_zipfile(path)
-
-
 def _listing(folder: Location) -> dict[str, str]:
-    """Each name in `folder` as it would be typed, with the name as it is stored."""
-    cache = _cache.get()
-    assert cache is not None
-    if folder not in cache.listings:
-        if folder.member is not None:
-            names = sorted(open_archive(folder.path).folders.get(folder.member, ()))
-        else:
-            try:
-                names = sorted(os.listdir(folder.path))
-            except OSError:
-                names = []
-        cache.listings[folder] = {composed(name): name for name in names}
-    return cache.listings[folder]
+    """Each name in `folder` as it would be typed, with the name as it is stored. A load lists it once."""
+    return shared(folder, lambda: {composed(name): name for name in sorted(_stored_names(folder))})
+
+
+@one_load()
+def _stored_names(folder: Location) -> Iterable[str]:
+    if folder.member is not None:
+        return open_archive(folder.path).folders.get(folder.member, ())
+    with suppress(OSError):
+        return os.listdir(folder.path)
+    return ()
 
 
 def _other_case(folder: Location, name: str) -> str | None:
@@ -369,16 +325,12 @@ def _other_case(folder: Location, name: str) -> str | None:
     return next((each for each in _listing(folder) if each.casefold() == wanted), None)
 
 
-def _not_found(folder: Location, name: str, written: str) -> FileError:
-    if not is_inside_root(folder):
-        return FileError(f"cannot find {written}")
+def _why_missing(folder: Location, name: str) -> str:
     if real := _other_case(folder, name):
-        return FileError(f"cannot find {written}: the real name is {real}, and case matters")
+        return f": the real name is {real}, and case matters"
     if not folder.is_folder():
-        nested = folder.member and folder.suffix == ".zip"
-        other = f"{folder} is not a folder, and cannot be read as a zip archive"
-        reason = "an archive inside another cannot be read" if nested else other
-        return FileError(f"cannot find {written}: {reason}")
+        if folder.member and folder.suffix == ".zip":
+            return ": an archive inside another cannot be read"
+        return f": {folder} is not a folder, and cannot be read as a zip archive"
     hint = suggest(name, (each for each in _listing(folder) if not each.startswith(".")))
-    where = "" if str(folder) == "." else f" (no {name} in {folder})"
-    return FileError(f"cannot find {written}{where}{hint if hint.endswith('?') else ''}")
+    return ("" if str(folder) == "." else f" (no {name} in {folder})") + (hint if hint.endswith("?") else "")

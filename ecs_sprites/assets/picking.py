@@ -1,4 +1,6 @@
-"""Picking a sprite's frames by number, name, range, pattern or grid cell."""
+"""What a user picks: frames by number, name, range, pattern or grid cell, and layers by name or pattern."""
+
+from __future__ import annotations
 
 import fnmatch
 import re
@@ -6,7 +8,7 @@ import sys
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,6 +20,8 @@ from ecs_sprites.errors import InvalidValueError, UnknownNameError, suggest, und
 from ecs_sprites.limiting import limits
 
 _RANGE = re.compile(r"\s*([0-9]{1,18})\s*(?:[-\u2013]\s*([0-9]{1,18})\s*)?")
+if TYPE_CHECKING:
+    from ecs_sprites.assets.formats.aseprite.parse import AsepriteLayer
 
 
 class FramePicker:
@@ -96,3 +100,36 @@ def _span(text: str) -> range | None:
         return None
     first, last = int(found[1]), int(found[2] or found[1])
     return range(first, last + 1) if first <= last else range(first, last - 1, -1)
+
+
+class LayerChoice:
+    """The `layers` option, which may apply to several files; None draws the layers that are visible."""
+
+    def __init__(self, wanted: str | Sequence[str] | None = None) -> None:
+        self._wanted = None if wanted is None else [wanted] if isinstance(wanted, str) else list(wanted)
+        self._offered: dict[str, None] = {}
+        self._matched: set[str] = set()
+
+    def shown(self, layers: Sequence[AsepriteLayer]) -> list[bool]:
+        """For each layer, whether it is drawn: one that is asked for is, even if hidden."""
+        shown: list[bool] = []
+        for layer in layers:
+            inherited = self._wanted is None if layer.parent is None else shown[layer.parent]
+            names = (composed(layer.name), composed(layer.path))
+            asking = {wanted for wanted in self._wanted or () if _is_among(composed(wanted), names)}
+            self._offered[layer.path] = None
+            self._matched |= asking
+            shown.append(not layer.is_reference and (bool(asking) or (inherited and layer.visible)))
+        return shown
+
+    def check(self) -> None:
+        """Raise if something that was asked for is in none of the files read."""
+        for wanted in self._wanted or ():
+            if not self._offered:
+                raise InvalidValueError("only .aseprite and .ase files have layers")
+            if wanted not in self._matched:
+                raise UnknownNameError(f"unknown layer {wanted!r}{suggest(wanted, self._offered)}")
+
+
+def _is_among(wanted: str, names: tuple[str, str]) -> bool:
+    return any(name == wanted or fnmatch.fnmatchcase(name, wanted) for name in names)

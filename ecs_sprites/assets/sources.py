@@ -16,9 +16,9 @@ from ecs_sprites.assets.budget import ENTRY_BYTES, FRAME_BYTES, spend
 from ecs_sprites.assets.cutting import whole_frame
 from ecs_sprites.assets.files import warn
 from ecs_sprites.assets.images import ART_SUFFIXES, ASEPRITE_SUFFIXES, IMAGE_SUFFIXES, is_pillow, pixels_of
-from ecs_sprites.assets.layer_choice import LayerChoice
 from ecs_sprites.assets.naming import DEFAULT_ACTION, UntimedAction, numbered_actions
 from ecs_sprites.assets.paths import Location, Place
+from ecs_sprites.assets.picking import LayerChoice
 from ecs_sprites.assets.sprite import Frame, SpriteDef, mark_count
 from ecs_sprites.errors import FileError, InvalidValueError
 from ecs_sprites.limiting import limits

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, MutableMapping
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from ecs_sprites.assets.budget import one_load
 from ecs_sprites.assets.confinement import Root, reading_scene
 from ecs_sprites.assets.files import warn
-from ecs_sprites.assets.paths import caching_folders
 from ecs_sprites.ecs.component import Component
 from ecs_sprites.ecs.handles import store_of
 from ecs_sprites.ecs.plugin import Plugin
@@ -38,7 +38,7 @@ def build_scene(
     if not isinstance(path, str | os.PathLike):
         raise InvalidValueError(f"expected the path of a scene file, got {path!r}")
     classes, mistakes = tuple(components) if isinstance(components, Iterable) else (components,), Mistakes()
-    with caching_folders(), reading_scene(root):
+    with one_load(), reading_scene(root):
         scene, used = read_scene(path, known := plugins_of(kind).plus(plugins), mistakes)
         settings, window = scene["settings"].values, scene["window"].values
         world = kind(

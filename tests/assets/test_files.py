@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from ecs_sprites.assets import files
+from ecs_sprites.assets import files, paths
 from ecs_sprites.assets.fonts import load_font
 from ecs_sprites.assets.loader import load_sprite, load_sprite_from
 from ecs_sprites.assets.tiled.reader import read_map
@@ -184,7 +184,7 @@ def test_recording_has_files_folders_archives_and_what_was_missing(tmp_path):
     with files.recording_reads() as outer:
         load_sprite_from(tmp_path, ["run", "a.zip/b.png"], {})
         with files.recording_reads() as inner:
-            assert files.find(tmp_path, "later/x.png") is None
+            assert paths.find(tmp_path, "later/x.png") is None
     assert inner == {tmp_path / "later" / "x.png"}
     assert outer == inner | {tmp_path / "run", tmp_path / "run" / "1.png", tmp_path / "a.zip"}
 

@@ -14,10 +14,10 @@ from ecs_sprites.assets.cutting import whole_frame
 from ecs_sprites.assets.decoding import decode_image, decoding, looks_like_image
 from ecs_sprites.assets.files import decode_text, in_file, parse_json, parse_xml, read_bytes, warn
 from ecs_sprites.assets.foreign import naming_foreign
-from ecs_sprites.assets.formats import apng, gif, webp
-from ecs_sprites.assets.images import ASEPRITE_SUFFIXES, IMAGE_SUFFIXES, pixels_of
-from ecs_sprites.assets.layer_choice import ASEPRITE_MAGIC, LayerChoice
+from ecs_sprites.assets.formats.animated import read_picture
+from ecs_sprites.assets.images import ASEPRITE_MAGIC, ASEPRITE_SUFFIXES, IMAGE_SUFFIXES, pixels_of
 from ecs_sprites.assets.paths import Location, find
+from ecs_sprites.assets.picking import LayerChoice
 from ecs_sprites.assets.sprite import SpriteDef
 from ecs_sprites.errors import FileError
 
@@ -33,15 +33,14 @@ def read_art(file: Location, layers: LayerChoice) -> SpriteDef:
     with in_file(file), naming_foreign(data, file):
         if not data:
             raise FileError("is empty")
-        if looks_like_image(data):
-            return _read_picture(data, file)
         is_markup = re.match(rb'(\xef\xbb\xbf)?\s*(\{\s*"|<\?xml|<TextureAtlas)', data)
-        if data[4:6] == ASEPRITE_MAGIC or (file.suffix in ASEPRITE_SUFFIXES and not is_markup):
+        suffix = "" if is_markup else file.suffix
+        if looks_like_image(data) or (suffix in IMAGE_SUFFIXES and data[4:6] != ASEPRITE_MAGIC):
+            return read_picture(data, file)
+        if data[4:6] == ASEPRITE_MAGIC or suffix in ASEPRITE_SUFFIXES:
             from ecs_sprites.assets.formats import aseprite
 
             return aseprite.read(data, file, layers)
-        if file.suffix in IMAGE_SUFFIXES and not is_markup:
-            return _read_picture(data, file)
         return _read_text(data, file)
 
 
@@ -55,21 +54,14 @@ def read_pillow(image: Image.Image) -> SpriteDef:
         if path and (file := find(".", path)):
             return read_art(file, LayerChoice())
         if isinstance(stream := getattr(image, "fp", None), io.BytesIO) and not stream.closed:
-            return _read_picture(stream.getvalue(), Location(Path("image")))
+            return read_picture(stream.getvalue(), Location(Path("image")))
         warn(name or "image", "only the first frame of this Pillow animation is read; give its file instead")
     return SpriteDef((whole_frame(name or "0", pixels_of(image)),), name=name)
 
 
-def _read_picture(data: bytes, file: Location) -> SpriteDef:
-    for reader in (gif, apng, webp):
-        if reader.recognises(data):
-            return reader.read(data, file)
-    return SpriteDef((whole_frame(file.stem, decode_image(data, file)),), name=file.stem)
-
-
 def _read_text(data: bytes, file: Location) -> SpriteDef:
     from ecs_sprites.assets.formats import aseprite_json, libgdx, sprite_text, starling, texturepacker
-    from ecs_sprites.assets.formats.fields import json_object
+    from ecs_sprites.assets.formats.sheets import json_object
 
     try:
         text = decode_text(data)

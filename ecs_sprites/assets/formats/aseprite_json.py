@@ -8,10 +8,9 @@ from typing import Any
 
 from ecs_sprites.assets.files import warn
 from ecs_sprites.assets.formats import packed
-from ecs_sprites.assets.formats.fields import Fields
-from ecs_sprites.assets.formats.json_frames import add_frame, read_page
-from ecs_sprites.assets.formats.sheets import Sheets
+from ecs_sprites.assets.formats.sheets import Fields, Sheets
 from ecs_sprites.assets.formats.tags import Slice, SliceKey, Tag, tagged_actions, with_slices
+from ecs_sprites.assets.formats.texturepacker import add_frame, read_page
 from ecs_sprites.assets.naming import without_extension
 from ecs_sprites.assets.paths import Location
 from ecs_sprites.assets.sprite import SpriteDef

@@ -8,8 +8,7 @@ import numpy as np
 from ecs_sprites.assets.action import Action
 from ecs_sprites.assets.decoding import unpremultiplied
 from ecs_sprites.assets.files import in_file
-from ecs_sprites.assets.formats.fields import Fields
-from ecs_sprites.assets.formats.sheets import Sheets, region
+from ecs_sprites.assets.formats.sheets import Fields, Sheets, region
 from ecs_sprites.assets.naming import UntimedAction, numbered_actions, without_extension
 from ecs_sprites.assets.paths import Location
 from ecs_sprites.assets.sprite import Frame, SpriteDef

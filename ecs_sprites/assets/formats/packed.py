@@ -6,7 +6,7 @@ from typing import Any
 
 from ecs_sprites.assets.action import TIMING_KEYS, Action
 from ecs_sprites.assets.directions import turns_from
-from ecs_sprites.assets.formats.fields import Fields
+from ecs_sprites.assets.formats.sheets import Fields
 from ecs_sprites.assets.machine import MACHINE_SPEC, Machine
 from ecs_sprites.assets.naming import UntimedAction
 from ecs_sprites.assets.options import BORDERS, BOX, POINT

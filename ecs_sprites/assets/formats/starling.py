@@ -2,8 +2,7 @@
 
 from xml.etree.ElementTree import Element
 
-from ecs_sprites.assets.formats.fields import Fields
-from ecs_sprites.assets.formats.sheets import Sheets, region
+from ecs_sprites.assets.formats.sheets import Fields, Sheets, region
 from ecs_sprites.assets.naming import numbered_actions, without_extension
 from ecs_sprites.assets.paths import Location
 from ecs_sprites.assets.sprite import Point, SpriteDef

@@ -1,14 +1,28 @@
-"""A packed sprite as TexturePacker hash JSON, one document for each page."""
+"""The content of an atlas's files: for each page, a PNG image and a document of TexturePacker hash JSON.
 
+Each has a signature, of its page's number and its content. By that a later run knows it from a user's own
+file, and sees whether it was edited.
+"""
+
+import hashlib
+import io
+import json
 from collections.abc import Mapping, Sequence
-from typing import Any
+from pathlib import Path
+from typing import Any, Literal
 
+from PIL import Image, PngImagePlugin
+
+from ecs_sprites.assets.decoding import decoding, open_image
 from ecs_sprites.assets.directions import plain_turns
+from ecs_sprites.assets.files import read_bytes, read_json
+from ecs_sprites.assets.formats.packed import FORMAT, KEY
 from ecs_sprites.assets.naming import UntimedAction
 from ecs_sprites.assets.packing.atlas import Atlas
 from ecs_sprites.assets.sprite import SpriteDef
+from ecs_sprites.errors import EcsSpritesError
 
-FORMAT = 1
+_SIGNATURE = "ecs_sprites_stamp"
 
 
 def describe_pages(
@@ -45,7 +59,7 @@ def describe_pages(
     first["meta"] = first.pop("meta")  # last, where other tools put it
     if len(documents) > 1:
         first["meta"]["related_multi_packs"] = [json_name for json_name, _ in file_names[1:]]
-    first["meta"]["ecs_sprites"] = _beyond_the_standard(sprite, keys)
+    first["meta"][KEY] = _beyond_the_standard(sprite, keys)
     return documents
 
 
@@ -96,3 +110,61 @@ def _unique(names: Sequence[str]) -> list[str]:
         last.setdefault(name, 1)
         keys.append(key)
     return keys
+
+
+def encode_page(image: Image.Image, page: int) -> bytes:
+    """A signed PNG file."""
+    chunks = PngImagePlugin.PngInfo()
+    chunks.add_text(_SIGNATURE, _signature(page, image.tobytes()))
+    stream = io.BytesIO()
+    image.save(stream, "PNG", pnginfo=chunks)
+    return stream.getvalue()
+
+
+def encode_document(document: dict[str, Any], page: int) -> bytes:
+    """A signed JSON file, with a line for each frame so that changes to it are easy to read."""
+    plain = json.loads(json.dumps(document, default=lambda numpy_value: numpy_value.tolist()))
+    plain["meta"][_SIGNATURE] = _signature(page, _canonical(plain))
+    return (_spread_out(plain, "") + "\n").encode("ascii")
+
+
+def origin_of(file: Path, page: int) -> Literal["ours", "edited", "foreign"]:
+    """Whether `file` is as it was written for page number `page`, has changed since, or never was."""
+    try:
+        if file.suffix == ".png":
+            with decoding():
+                image = open_image(read_bytes(file))
+                found = image.info.get(_SIGNATURE)
+                content = image.tobytes() if found else b""
+        else:
+            document = read_json(file)
+            meta = document.get("meta") if isinstance(document, dict) else None
+            found = meta.pop(_SIGNATURE, None) if isinstance(meta, dict) else None
+            content = _canonical(document)
+    except EcsSpritesError:
+        return "foreign"
+    if found == _signature(page, content):
+        return "ours"
+    return "edited" if str(found).startswith(f"{page}:") else "foreign"
+
+
+def _signature(page: int, content: bytes) -> str:
+    return f"{page}:{hashlib.sha256(content).hexdigest()[:32]}"
+
+
+def _canonical(document: Any) -> bytes:
+    return json.dumps(document, sort_keys=True).encode("ascii")
+
+
+def _spread_out(value: Any, indent: str, levels: int = 2) -> str:
+    if not levels or not value or not isinstance(value, dict | list):
+        return json.dumps(value)
+    inner = indent + "  "
+    if isinstance(value, list):
+        lines = [inner + json.dumps(item) for item in value]
+        return "[\n" + ",\n".join(lines) + f"\n{indent}]"
+    lines = []
+    for key, item in value.items():
+        deeper = 3 if key == "meta" and not indent else levels - 1
+        lines.append(f"{inner}{json.dumps(key)}: {_spread_out(item, inner, deeper)}")
+    return "{\n" + ",\n".join(lines) + f"\n{indent}}}"

@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from ecs_sprites.assets.packing.atlas import Atlas, pack
-from ecs_sprites.assets.packing.documents import describe_pages
-from ecs_sprites.assets.packing.replacing import replace_together
-from ecs_sprites.assets.packing.stamps import encode_document, encode_page, origin_of
+from ecs_sprites.assets.packing.documents import describe_pages, encode_document, encode_page, origin_of
 from ecs_sprites.assets.sprite import SpriteDef
+from ecs_sprites.atomic import replace_together
 from ecs_sprites.errors import FileError, InvalidValueError
 
 _PACKED = 0.5  # how far through the work packing ends, for `progress`

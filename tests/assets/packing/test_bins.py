@@ -3,7 +3,7 @@ import random
 import numpy as np
 import pytest
 
-from ecs_sprites.assets.packing import maxrects
+from ecs_sprites.assets.packing import bins
 from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.packing import Bin
 from tests.assets.packing.helper import assert_apart
@@ -38,7 +38,7 @@ def test_maxrects_takes_the_highest_free_place_and_refuses_only_when_there_is_no
 
 
 def test_maxrects_stays_right_when_it_forgets_free_space(monkeypatch):
-    monkeypatch.setattr(maxrects, "MOST_FREE", 16)
+    monkeypatch.setattr(bins, "MOST_FREE", 16)
     rng, page = random.Random(1), Bin(200, 200)
     sizes = [(rng.randint(1, 12), rng.randint(1, 12)) for _ in range(500)]
     assert_apart(sizes, [page.insert(*size) for size in sizes], [(200, 200)])

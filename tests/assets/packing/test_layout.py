@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from ecs_sprites.assets.packing.bestfit import best_fit
+from ecs_sprites.assets.packing.layout import best_fit
 from ecs_sprites.errors import InvalidValueError, LimitError
 from ecs_sprites.limiting import limits
 from ecs_sprites.packing import Place, pack_rects

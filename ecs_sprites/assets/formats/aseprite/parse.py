@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ecs_sprites.assets.formats.binary import Cursor
-from ecs_sprites.assets.formats.reel import check_reel
+from ecs_sprites.assets.files import Cursor
+from ecs_sprites.assets.formats.animated import check_animation
 from ecs_sprites.assets.formats.tags import DIRECTIONS, Slice, SliceKey, Tag
-from ecs_sprites.assets.layer_choice import ASEPRITE_MAGIC
+from ecs_sprites.assets.images import ASEPRITE_MAGIC
 from ecs_sprites.errors import FileError
 from ecs_sprites.limiting import limits
 
@@ -113,7 +113,7 @@ def parse(data: bytes) -> Document:
     count, width, height, depth, flags, speed, transparent, *ratio = cursor.unpack("6xHHHHIH8xB5xBB92x")
     if depth not in (8, 16, 32):
         raise FileError(f"a colour depth of {depth} bits is not supported")
-    check_reel(width, height, count)
+    check_animation(width, height, count)
     document = Document((width, height), depth // 8, transparent, (ratio[0], ratio[1]), flags)
     palette = np.zeros((256, 4), np.uint8)
     has_new_palette = False
@@ -199,12 +199,12 @@ def _add_cel(chunk: Cursor, document: Document, frame: StoredFrame) -> None:
         picture = document.frames[origin].cels[layer].picture
     elif kind in (_RAW_CEL, _COMPRESSED_CEL):
         width, height = chunk.unpack("HH")
-        picture = CelImage(width, height, chunk.take(chunk.remaining), kind == _COMPRESSED_CEL)
+        picture = CelImage(width, height, chunk.read(), kind == _COMPRESSED_CEL)
     elif kind == _TILEMAP_CEL:
         width, height, bits, *masks = chunk.unpack("HHHIIII10x")
         if bits not in (8, 16, 32):
             raise FileError(f"{where} has {bits} bits for each tile, which is not supported")
-        picture = CelImage(width, height, chunk.take(chunk.remaining), True, bits, tuple(masks))
+        picture = CelImage(width, height, chunk.read(), True, bits, tuple(masks))
     else:
         raise FileError(f"{where} is of type {kind}, which is not supported")
     frame.cels[layer] = Cel(layer, x, y, opacity, z_index, picture)
