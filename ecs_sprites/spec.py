@@ -55,7 +55,6 @@ class Spec:
         return {}
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Flag(Spec):
     """True or false."""
 
@@ -205,13 +204,12 @@ class Either(Spec):
 
     def _content_errors(self, value: Any, key: KeyPath) -> Errors:
         attempts = [list(option.errors(value, key)) for option in self.options if option.fits(value)]
-        yield from sorted(attempts, key=len)[0]
+        yield from min(attempts, key=len)
 
     def _schema(self) -> dict[str, Any]:
         return {"anyOf": [option.json_schema() for option in self.options]}
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Color(Spec):
     """Whatever `parse_color` takes."""
 

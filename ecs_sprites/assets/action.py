@@ -35,6 +35,8 @@ TIMING_KEYS: dict[str, Spec] = {
         others=Either((_INDEX, ListOf(_INDEX))), doc="Event names, each with its place or places in frames."
     ),
 }
+PACE_KEYS = ("fps", "durations", "holds")
+"""The ways to time an action, of which it has one."""
 _OPTIONS = Keys({"frames": ListOf(_INDEX), "step_rate": Number(1, 100_000), **TIMING_KEYS})
 
 
@@ -66,6 +68,7 @@ class Action:
     repeat: int | None
     loop_from: int | None
     markers: Mapping[str, tuple[int, ...]]
+    _pace: tuple[str, np.ndarray, float]
 
     def __init__(
         self,
@@ -88,30 +91,35 @@ class Action:
             raise InvalidValueError("an action needs at least one frame", key=("frames",))
         limits.check("frames", count * (repeat or 1), "frames of an action, with its repeats")
         spend(ENTRY_BYTES * count, "the actions")
-        timing = _timing(given, count)
+        pace = only_pace(given) or "fps"
+        value = np.asarray(given.get(pace, DEFAULT_FPS), int if pace == "holds" else float)
+        if value.ndim and len(value) != count:
+            raise InvalidValueError(f"{len(value)} {pace} for {count} frames", key=(pace,))
+        seconds = 1 / value if pace == "fps" else value / (step_rate if pace == "holds" else 1)
+        if seconds.max() > MAX_FRAME_SECONDS:
+            raise InvalidValueError(f"a frame lasts at most {MAX_FRAME_SECONDS} seconds", key=(pace,))
         places = {name: _places(at, count, "markers", name) for name, at in (markers or {}).items()}
         self.__dict__.update(
             frames=tuple(map(operator.index, frames)),
-            durations=_seconds(timing, count, step_rate),
+            durations=tuple(np.broadcast_to(seconds, count).tolist()),
             mode=mode,
             reverse=bool(reverse),
             repeat=None if repeat is None else int(repeat),
             loop_from=None if loop_from is None else _places(loop_from, count, "loop_from")[0],
             markers=MappingProxyType(places),
-            _timing=timing,
-            _step_rate=step_rate,
+            _pace=(pace, value.copy(), step_rate),
         )
         # Not by way of the schedule, which is unrolled only once the limits have let the whole sprite in.
         played = self.durations
         if self.endless and self.loop_from is not None:
             played = played[: self.loop_from + 1] if self.reverse else played[self.loop_from :]
         if not ticks_down(max(played)):
-            raise InvalidValueError("the frames that play last 0 seconds in all", key=tuple(timing))
+            raise InvalidValueError("the frames that play last 0 seconds in all", key=(pace,))
 
     @property
     def fps(self) -> float:
         """Frames a second; the mean, if the frames differ."""
-        return self.__dict__["_timing"].get("fps") or len(self.frames) / sum(self.durations)
+        return float(self._pace[1]) if self._pace[0] == "fps" else len(self.frames) / sum(self.durations)
 
     @property
     def length(self) -> float:
@@ -147,28 +155,21 @@ class Action:
 
     def options(self) -> dict[str, Any]:
         """Plain data from which ``Action(**options)`` makes this action again."""
-        timing = self.__dict__["_timing"]
+        pace, value, step_rate = self._pace
         extras = {
-            "step_rate": self.__dict__["_step_rate"] if "holds" in timing else None,
+            "step_rate": step_rate if pace == "holds" else None,
             "reverse": self.reverse or None,
             "repeat": self.repeat,
             "loop_from": self.loop_from,
             "markers": {name: list(places) for name, places in self.markers.items()} or None,
         }
-        return {
-            "frames": list(self.frames),
-            **{name: list(value) if isinstance(value, tuple) else value for name, value in timing.items()},
-            "mode": self.mode,
-            **{name: value for name, value in extras.items() if value is not None},
-        }
+        given = {name: extra for name, extra in extras.items() if extra is not None}
+        return {"frames": list(self.frames), pace: value.tolist(), "mode": self.mode, **given}
 
     def replace(self, **changes: Any) -> Action:
         """A copy with some options changed. Any new timing takes the place of the old."""
         Keys(dict.fromkeys(_OPTIONS.keys, Spec())).check(changes)
-        options = self.options()
-        if changes.keys() & {"fps", "durations", "holds"}:
-            del options[next(iter(self.__dict__["_timing"]))]
-        return Action(**{**options, **changes})
+        return Action(**overlaid(self.options(), changes))
 
     @cached_property
     def _schedule(self) -> Timetable:
@@ -220,27 +221,21 @@ def unrolled_bytes(action: Action) -> int:
     return passes * (ENTRY_BYTES * len(action.frames) + 16 * sum(map(len, action.markers.values())))
 
 
+def only_pace(options: Mapping[str, Any]) -> str | None:
+    """Which of `PACE_KEYS` is among `options`, if any. Two are a mistake."""
+    if len(paces := [key for key in PACE_KEYS if key in options]) > 1:
+        raise InvalidValueError(f"give only one of {' and '.join(paces)}", key=(paces[1],))
+    return paces[0] if paces else None
+
+
+def overlaid(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
+    """An action's options with others laid over them. Any new timing takes the place of the old."""
+    dropped = () if over.keys().isdisjoint(PACE_KEYS) else PACE_KEYS
+    return {**{key: value for key, value in under.items() if key not in dropped}, **over}
+
+
 def _from_options(options: dict[str, Any]) -> Action:
     return Action(**options)
-
-
-def _timing(given: dict[str, Any], count: int) -> dict[str, Any]:
-    names = [name for name in ("fps", "durations", "holds") if name in given]
-    if len(names) > 1:
-        raise InvalidValueError(f"give only one of {' and '.join(names)}", key=(names[1],))
-    name = names[0] if names else "fps"
-    value = np.asarray(given.get(name, DEFAULT_FPS), int if name == "holds" else float)
-    if value.ndim and len(value) != count:
-        raise InvalidValueError(f"{len(value)} {name} for {count} frames", key=(name,))
-    return {name: tuple(value.tolist()) if value.ndim else value.item()}
-
-
-def _seconds(timing: dict[str, Any], count: int, step_rate: float) -> tuple[float, ...]:
-    ((name, value),) = timing.items()
-    seconds = 1 / value if name == "fps" else np.divide(value, step_rate if name == "holds" else 1)
-    if np.max(seconds) > MAX_FRAME_SECONDS:
-        raise InvalidValueError(f"a frame lasts at most {MAX_FRAME_SECONDS} seconds", key=(name,))
-    return tuple(np.broadcast_to(seconds, count).tolist())
 
 
 def _places(value: Any, count: int, *key: str) -> tuple[int, ...]:

@@ -10,11 +10,12 @@ from ecs_sprites.assets.budget import FRAME_BYTES, spend
 from ecs_sprites.assets.files import in_file, parse_json, parse_toml, read_text
 from ecs_sprites.assets.options import PARTS_SPEC
 from ecs_sprites.assets.paths import Place, natural_key, resolve
-from ecs_sprites.assets.sprite import ANCHORS, Frame
+from ecs_sprites.assets.sprite import ANCHORS, Frame, SpriteDef, untrimmed
 from ecs_sprites.errors import InvalidValueError, under_key
 from ecs_sprites.limiting import limits
 
-Cells = dict[tuple[int, int], int]
+_Cell = tuple[int, int]
+Cells = dict[_Cell, int]
 """The frame number of each column and row of a grid."""
 
 GRID_KEYS = ("grid", "margin", "spacing", "origin", "rows")
@@ -26,9 +27,8 @@ def crop(pixels: np.ndarray, rect: Sequence[int], what: str = "the rectangle") -
     x, y, width, height = map(int, rect)
     full_height, full_width = pixels.shape[:2]
     if min(x, y, width, height) < 0 or x + width > full_width or y + height > full_height:
-        raise InvalidValueError(
-            f"{what}, {width}x{height} at ({x}, {y}), is outside its {full_width}x{full_height} image"
-        )
+        place = f"{width}x{height} at ({x}, {y})"
+        raise InvalidValueError(f"{what}, {place}, is outside its {full_width}x{full_height} image")
     return pixels[y : y + height, x : x + width]
 
 
@@ -37,20 +37,18 @@ def whole_frame(name: str, pixels: np.ndarray, duration: float | None = None) ->
     return Frame(name, pixels, (pixels.shape[1], pixels.shape[0]), duration=duration)
 
 
-def cut(
-    sheets: Sequence[Frame], name: str, options: Mapping[str, Any], folder: Place
-) -> tuple[list[Frame], Cells]:
+def cut(sheets: SpriteDef, options: Mapping[str, Any], folder: Place) -> tuple[SpriteDef, Cells]:
     """The frames that `options` cut from `sheets`: the grid's cells, then rects, then parts."""
     frames: list[Frame] = []
     cells: Cells = {}
-    prefix = f"{name}_" if name else ""
+    prefix = f"{sheets.name}_" if sheets.name else ""
     for key in GRID_KEYS:
         if key in options and "grid" not in options:
             raise InvalidValueError("needs grid, the size of a cell", key=(key,))
     for key in ("rects", "parts"):
-        if key in options and len(sheets) > 1:
-            raise InvalidValueError(f"needs a source of one image, not {len(sheets)}", key=(key,))
-    images = [_untrimmed(sheet) for sheet in sheets]
+        if key in options and len(sheets.frames) > 1:
+            raise InvalidValueError(f"needs a source of one image, not {len(sheets.frames)}", key=(key,))
+    images = [untrimmed(sheet) for sheet in sheets.frames]
     if "grid" in options:
         for cell, pixels in _grid(images, options):
             cells[cell] = len(frames)
@@ -61,22 +59,10 @@ def cut(
     if "parts" in options:
         with under_key("parts"):
             frames += _declared_parts(images[0], options["parts"], folder)
-    return frames, cells
+    return SpriteDef(tuple(frames), name=sheets.name, anchor=sheets.anchor, filter=sheets.filter), cells
 
 
-def _untrimmed(frame: Frame) -> np.ndarray:
-    (width, height), (x, y) = frame.size, frame.offset
-    if frame.pixels.shape[:2] == (height, width):
-        return frame.pixels
-    spend(4 * width * height, "the untrimmed frames")
-    pixels = np.zeros((height, width, 4), np.uint8)
-    pixels[y : y + frame.pixels.shape[0], x : x + frame.pixels.shape[1]] = frame.pixels
-    return pixels
-
-
-def _grid(
-    images: Sequence[np.ndarray], options: Mapping[str, Any]
-) -> Iterator[tuple[tuple[int, int], np.ndarray]]:
+def _grid(images: list[np.ndarray], options: Mapping[str, Any]) -> Iterator[tuple[_Cell, np.ndarray]]:
     (width, height), margin, spacing, origin = (
         np.broadcast_to(options.get(key, 0), 2).tolist() for key in GRID_KEYS[:4]
     )

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,7 +26,7 @@ class Variable(NamedTuple):
     length: int | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class Glsl:
     """GLSL, which starts at `line` of `file`."""
 
@@ -35,12 +34,12 @@ class Glsl:
     file: str
     line: int = 1
 
-    @cached_property
-    def _parsed(self) -> tuple[str, dict[str, Variable], dict[str, Variable]]:
+    def __post_init__(self) -> None:
         text = re.sub(_COMMENT, lambda found: " " + "\n" * found[0].count("\n"), self.text)
         text = re.sub(r"(?m)^[ \t]*#[ \t]*version.*", "", text)
         numbers = dict(re.findall(r"(?:#\s*define|const\s+int)\s+(\w+)[\s=]+(\d{1,6})\b", text))
-        uniforms, inputs = dict[str, Variable](), dict[str, Variable]()
+        self.uniforms, self.inputs = dict[str, Variable](), dict[str, Variable]()
+        """Those that it declares, and its ``in`` variables."""
 
         def note(found: re.Match[str]) -> str:
             is_uniform, names = found[1] == "uniform", found[3]
@@ -51,26 +50,12 @@ class Glsl:
             for name, length in re.findall(_NAME, names):
                 length = numbers.get(length, length)
                 variable = Variable(found[2], int(length) if re.fullmatch(r"\d{1,6}", length) else None)
-                (uniforms if is_uniform else inputs)[name] = variable
+                (self.uniforms if is_uniform else self.inputs)[name] = variable
             # An input becomes a plain variable, which is filled for each sprite.
             return found[0] if is_uniform else "\n" * found[1].count("\n") + found[0][len(found[1]) :]
 
-        return re.sub(_DECLARATION, note, text), uniforms, inputs
-
-    @property
-    def body(self) -> str:
+        self.body = re.sub(_DECLARATION, note, text)
         """The text, line for line, made fit to be part of a shader."""
-        return self._parsed[0]
-
-    @property
-    def uniforms(self) -> dict[str, Variable]:
-        """Those that it declares."""
-        return self._parsed[1]
-
-    @property
-    def inputs(self) -> dict[str, Variable]:
-        """Its ``in`` variables."""
-        return self._parsed[2]
 
     def check(self) -> None:
         """Refuse what no compiler is needed to see."""
@@ -107,9 +92,8 @@ class Glsl:
         numbers = as_numbers(given, dtype, (name,))
         if numbers.shape != shape or not (np.abs(numbers.astype(float)) < 3e38).all():
             what = f"{length} of {kind}" if length else f"one {kind}"
-            raise InvalidValueError(
-                f"expected finite numbers for {what}, got {numbers.tolist()}", key=(name,)
-            )
+            message = f"expected finite numbers for {what}, got {numbers.tolist()}"
+            raise InvalidValueError(message, key=(name,))
         return numbers.tolist()
 
 

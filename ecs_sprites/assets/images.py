@@ -78,8 +78,8 @@ def from_array(array: np.ndarray) -> np.ndarray:
     return pixels
 
 
-def png_bytes(image: Image.Image) -> bytes:
-    """`image` as a PNG file."""
+def png_bytes(image: Image.Image, **options: Any) -> bytes:
+    """`image` as a PNG file, with Pillow's `options`."""
     file = io.BytesIO()
-    image.save(file, "PNG")
+    image.save(file, "PNG", **options)
     return file.getvalue()

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
-from ecs_sprites.assets.action import Action, unrolled_bytes
+from ecs_sprites.assets.action import Action, only_pace, overlaid, unrolled_bytes
 from ecs_sprites.assets.budget import ENTRY_BYTES, afford, one_load, spend
 from ecs_sprites.assets.cutting import CUTTING_KEYS, Cells, cut
 from ecs_sprites.assets.directions import Turning
@@ -28,7 +28,6 @@ from ecs_sprites.errors import EcsSpritesWarning, InvalidValueError, UnknownName
 if TYPE_CHECKING:
     from ecs_sprites.declared_hints import SpriteKeywords
 
-_PACE_KEYS = frozenset(("fps", "durations", "holds"))
 # The grid and the colour key also apply to an action's own source; rows, rects and parts don't.
 _ACTION_SOURCE_KEYS = ("grid", "margin", "spacing", "origin", "color_key")
 
@@ -78,8 +77,8 @@ def load_sprite_from(folder: Place, source: Any, options: Mapping[str, Any]) -> 
                 picked[name] = [starts[name] + n for n in FramePicker(art.frames, own_cells).pick(wanted)]
             elif "frames" in declared:
                 picked[name] = picker.pick(declared["frames"])
-            listed += len(picked.get(name, ()))
             if name in picked:
+                listed += len(picked[name])
                 picked[name] = turning.share(name, picked[name])
             afford(ENTRY_BYTES * listed, "the actions")
     actions = turning.merge(_actions(main.actions if main else {}, picked, joiner.frames, options))
@@ -130,9 +129,7 @@ def _turning(main: SpriteDef | None, options: dict[str, Any], own_art: Mapping[s
     return turning
 
 
-def _art(
-    folder: Place, source: Any, options: Mapping[str, Any], layers: LayerChoice
-) -> tuple[SpriteDef, Cells]:
+def _art(folder: Place, source: Any, options: dict[str, Any], layers: LayerChoice) -> tuple[SpriteDef, Cells]:
     with under_key("source"):
         sprite = read_source(folder, source, layers)
     if "color_key" in options:
@@ -147,8 +144,7 @@ def _art(
         return sprite, {}
     if len(sprite.frames) > 1 and any(type(action) is Action for action in sprite.actions.values()):
         raise InvalidValueError("the source brings its own frames and actions, and cannot be cut", key=(key,))
-    frames, cells = cut(sprite.frames, sprite.name, options, folder)
-    return SpriteDef(tuple(frames), name=sprite.name, anchor=sprite.anchor, filter=sprite.filter), cells
+    return cut(sprite, options, folder)
 
 
 def _keyed(frames: tuple[Frame, ...], key: Any) -> tuple[Frame, ...]:
@@ -162,16 +158,12 @@ def _keyed(frames: tuple[Frame, ...], key: Any) -> tuple[Frame, ...]:
 
 
 def _actions(
-    brought: Mapping[str, Action],
-    picked: dict[str, list[int]],
-    frames: list[Frame],
-    options: Mapping[str, Any],
+    brought: Mapping[str, Action], picked: dict[str, list[int]], frames: list[Frame], options: dict[str, Any]
 ) -> dict[str, Action]:
     """The file's actions and the declared ones, each with the most specific timing that is given."""
     declared = options.get("actions", {})
     shared = {key: options[key] for key in SHARED_TIMING if key in options}
-    if len(paces := [key for key in shared if key in _PACE_KEYS]) > 1:
-        raise InvalidValueError(f"give only one of {' and '.join(paces)}", key=(paces[1],))
+    only_pace(shared)
     if not brought and not picked and (shared or DEFAULT_ACTION in declared):
         brought = {DEFAULT_ACTION: UntimedAction(range(len(frames)))}
     elif picked and list(brought) == [DEFAULT_ACTION] and DEFAULT_ACTION not in declared:
@@ -184,12 +176,12 @@ def _actions(
         own = {key: value for key, value in declared.get(name, {}).items() if key != "frames"}
         takes_shared = name in picked or name not in timed or name == DEFAULT_ACTION
         shared_applies |= takes_shared
-        changes = _overlaid(shared if takes_shared else {}, own)
+        changes = overlaid(shared if takes_shared else {}, own)
         with under_key("actions", name):
             if name in picked:
                 durations = [frames[number].duration for number in picked[name]]
                 from_file = {"durations": durations} if durations and None not in durations else {}
-                actions[name] = Action(picked[name], **_overlaid(from_file, changes))
+                actions[name] = Action(picked[name], **overlaid(from_file, changes))
             elif name not in brought:
                 hint = suggest(name, brought) if brought else ""
                 raise UnknownNameError(f"needs frames, as the source has no action of this name{hint}")
@@ -199,7 +191,7 @@ def _actions(
                     kept.pop("repeat", None)
                 elif "repeat" in changes and kept["mode"] == "once":
                     kept["mode"] = "loop"
-                actions[name] = Action(**_overlaid(kept, changes))
+                actions[name] = Action(**overlaid(kept, changes))
             else:
                 actions[name] = brought[name]
     if shared and not shared_applies:
@@ -207,11 +199,6 @@ def _actions(
         message = f"{key} has no effect, as the source times every action; set actions.NAME.{key}"
         warnings.warn(message, EcsSpritesWarning, stacklevel=5)
     return actions
-
-
-def _overlaid(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
-    dropped = _PACE_KEYS if _PACE_KEYS & over.keys() else ()
-    return {**{key: value for key, value in under.items() if key not in dropped}, **over}
 
 
 def _finished(

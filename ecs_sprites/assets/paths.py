@@ -226,9 +226,8 @@ def _descend(here: Location, parts: tuple[str, ...], written: str) -> Location:
     for index, part in enumerate(parts):
         if (found := _child(here, part, written)) is None:
             record(here.path if here.member is not None else here.path.joinpath(*parts[index:]))
-            raise FileError(
-                f"cannot find {written}{_why_missing(here, part) if is_inside_root(here) else ''}"
-            )
+            why = _why_missing(here, part) if is_inside_root(here) else ""
+            raise FileError(f"cannot find {written}{why}")
         here = found
     return here
 

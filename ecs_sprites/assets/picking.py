@@ -1,14 +1,13 @@
 """What a user picks: frames by number, name, range, pattern or grid cell, and layers by name or pattern."""
 
-from __future__ import annotations
-
 import fnmatch
+import itertools
 import re
 import sys
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -20,16 +19,13 @@ from ecs_sprites.errors import InvalidValueError, UnknownNameError, suggest, und
 from ecs_sprites.limiting import limits
 
 _RANGE = re.compile(r"\s*([0-9]{1,18})\s*(?:[-\u2013]\s*([0-9]{1,18})\s*)?")
-if TYPE_CHECKING:
-    from ecs_sprites.assets.formats.aseprite.parse import AsepriteLayer
 
 
 class FramePicker:
     """Turns what a user writes for `frames` into frame numbers."""
 
     def __init__(self, frames: Sequence[Frame], cells: Cells) -> None:
-        self._frames = frames
-        self._cells = cells
+        self._frames, self._cells = frames, cells
 
     def pick(self, wanted: Any) -> list[int]:
         """The numbers of one choice, or of a list of them."""
@@ -74,9 +70,8 @@ class FramePicker:
         names = sorted(filter(matches, self._sorted_names[first:last]), key=natural_key)
         if not names:
             hint = suggest(text, dict.fromkeys(frame.name for frame in self._frames))
-            raise UnknownNameError(
-                f"{'no frame matches' if is_pattern(text) else 'unknown frame'} {text!r}{hint}"
-            )
+            problem = "no frame matches" if is_pattern(text) else "unknown frame"
+            raise UnknownNameError(f"{problem} {text!r}{hint}")
         return list(dict.fromkeys(number for name in names for number in self._by_name[name]))
 
     def _cell(self, column: Any, row: Any) -> list[int]:
@@ -106,30 +101,21 @@ class LayerChoice:
     """The `layers` option, which may apply to several files; None draws the layers that are visible."""
 
     def __init__(self, wanted: str | Sequence[str] | None = None) -> None:
-        self._wanted = None if wanted is None else [wanted] if isinstance(wanted, str) else list(wanted)
-        self._offered: dict[str, None] = {}
-        self._matched: set[str] = set()
+        self.wanted = None if wanted is None else [wanted] if isinstance(wanted, str) else list(wanted)
+        self._offered, self._matched = dict[str, None](), set[str]()
 
-    def shown(self, layers: Sequence[AsepriteLayer]) -> list[bool]:
-        """For each layer, whether it is drawn: one that is asked for is, even if hidden."""
-        shown: list[bool] = []
-        for layer in layers:
-            inherited = self._wanted is None if layer.parent is None else shown[layer.parent]
-            names = (composed(layer.name), composed(layer.path))
-            asking = {wanted for wanted in self._wanted or () if _is_among(composed(wanted), names)}
-            self._offered[layer.path] = None
-            self._matched |= asking
-            shown.append(not layer.is_reference and (bool(asking) or (inherited and layer.visible)))
-        return shown
+    def asks_for(self, name: str, path: str) -> bool:
+        """Whether the option names the layer, which a file offers, or has a pattern that fits it."""
+        pairs = itertools.product(self.wanted or (), (composed(name), composed(path)))
+        asking = {x for x, each in pairs if each == composed(x) or fnmatch.fnmatchcase(each, composed(x))}
+        self._offered[path] = None
+        self._matched |= asking
+        return bool(asking)
 
     def check(self) -> None:
         """Raise if something that was asked for is in none of the files read."""
-        for wanted in self._wanted or ():
+        for wanted in self.wanted or ():
             if not self._offered:
                 raise InvalidValueError("only .aseprite and .ase files have layers")
             if wanted not in self._matched:
                 raise UnknownNameError(f"unknown layer {wanted!r}{suggest(wanted, self._offered)}")
-
-
-def _is_among(wanted: str, names: tuple[str, str]) -> bool:
-    return any(name == wanted or fnmatch.fnmatchcase(name, wanted) for name in names)

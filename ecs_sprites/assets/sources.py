@@ -1,11 +1,10 @@
 """Turning a sprite's `source` (files, folders, globs, images, arrays) into one `SpriteDef`."""
 
 import dataclasses
-import itertools
 import os
 import re
 import reprlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -46,27 +45,16 @@ class Joiner:
         return start
 
 
-def shifted(action: Action, start: int) -> Action:
-    """`action`, for frames that now begin at `start`."""
-    return type(action)(**{**action.options(), "frames": [start + frame for frame in action.frames]})
-
-
 def read_source(folder: Place, source: Any, layers: LayerChoice) -> SpriteDef:
     """All the art that `source` names, with paths relative to `folder`."""
     listed = isinstance(source, Sequence) and not isinstance(source, str | bytes)
-    if listed or (isinstance(source, np.ndarray) and source.ndim == 4):
-        if not len(source):
-            raise InvalidValueError("the list of sources is empty")
-        items = []
-        for each in source:
-            items += _expand(folder, each)
-            limits.check("frames", len(items), "files in the source")
-    else:
-        items = _expand(folder, source)
-    if len(items) == 1:
-        return _read(items[0], layers)
-    limits.check("frames", len(items), "files in the source")
-    return _joined(items, layers)
+    items = []
+    for each in source if listed or (isinstance(source, np.ndarray) and source.ndim == 4) else [source]:
+        items += _expand(folder, each)
+        limits.check("frames", len(items), "files in the source")
+    if not items:
+        raise InvalidValueError("the list of sources is empty")
+    return _read(items[0], layers) if len(items) == 1 else _joined(items, layers)
 
 
 def _expand(folder: Place, source: Any) -> list[Any]:
@@ -129,7 +117,7 @@ def _read(item: Any, layers: LayerChoice) -> SpriteDef:
 def _joined(items: list[Any], layers: LayerChoice) -> SpriteDef:
     joiner = Joiner()
     actions: dict[str, Action] = {}
-    stills: list[tuple[int, Location | None]] = []
+    stills: dict[int, Location] = {}
     first, directions, turns = None, tuple[str, ...](), {}
     for item in items:
         sprite = _read(item, layers)
@@ -140,12 +128,13 @@ def _joined(items: list[Any], layers: LayerChoice) -> SpriteDef:
         elif sprite.anchor != first.anchor:
             frames = [dataclasses.replace(f, anchor=sprite.anchor_of(n)) for n, f in enumerate(frames)]
         start = joiner.add(dataclasses.replace(sprite, frames=tuple(frames)))
-        if len(frames) == 1 and not sprite.actions:
-            stills.append((start, item if isinstance(item, Location) else None))
+        if len(frames) == 1 and not sprite.actions and isinstance(item, Location):
+            stills[start] = item
         for name, action in sprite.actions.items():
             wanted = sprite.name if name == DEFAULT_ACTION and sprite.name else name
             wanted = _unused(wanted, sprite.name, actions)
-            actions[wanted] = shifted(action, start)
+            shifted: dict[str, Any] = {"frames": [start + number for number in action.frames]}
+            actions[wanted] = type(action)(**action.options() | shifted)
             if name in sprite.turns:
                 turns[wanted] = tuple(tuple(start + n for n in each) for each in sprite.turns[name])
         directions = directions or sprite.directions
@@ -173,27 +162,22 @@ def _unused(name: str, owner: str, taken: dict[str, Action]) -> str:
     return candidate if candidate not in taken else f"{candidate}#{len(taken)}"
 
 
-def _shared_folders(files: Sequence[Location]) -> list[str]:
+def _shared_folders(files: Iterable[Location]) -> list[str]:
     folders = [os.path.abspath(str(folder)).split(os.sep) for folder in {file.parent for file in files}]
-    alike = itertools.takewhile(lambda names: len(set(names)) == 1, zip(*folders, strict=False))
-    return [names[0] for names in alike]
+    return list(os.path.commonprefix(folders))  # noqa: RUF071  # of lists, so it compares whole names
 
 
 def _common_name(items: list[Any]) -> str:
     files = [item for item in items if isinstance(item, Location)]
     name = paths.composed("".join(_shared_folders(files)[-1:]))
-    return (
-        os.path.splitext(name)[0]
-        if files and files[0].member and name == Location(files[0].path).name
-        else name
-    )
+    is_archive = files and files[0].member and name == Location(files[0].path).name
+    return os.path.splitext(name)[0] if is_archive else name
 
 
-def _numbered_names(stills: list[tuple[int, Location | None]]) -> Iterator[tuple[int, str]]:
+def _numbered_names(stills: dict[int, Location]) -> Iterator[tuple[int, str]]:
     """Each file's path below the folder that they share, so that run/1.png and walk/1.png stay apart."""
-    files = [(number, file) for number, file in stills if file is not None]
-    depth = len(_shared_folders([file for _, file in files]))
-    for number, file in files:
+    depth = len(_shared_folders(stills.values()))
+    for number, file in stills.items():
         folders = os.path.abspath(str(file.parent)).split(os.sep)[depth:]
         if folders and file.stem.rstrip("0123456789").rstrip(" _-").casefold() == folders[-1].casefold():
             folders.pop()  # run/run_1.png is "run", not "run/run"

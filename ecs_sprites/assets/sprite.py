@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ecs_sprites.assets.action import Action, unrolled_bytes
-from ecs_sprites.assets.budget import ENTRY_BYTES, FRAME_BYTES
+from ecs_sprites.assets.budget import ENTRY_BYTES, FRAME_BYTES, spend
 from ecs_sprites.assets.directions import Turns, check_turns
 from ecs_sprites.assets.machine import Machine
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, suggest
@@ -101,13 +101,9 @@ class SpriteDef:
             raise InvalidValueError("a sprite needs at least one frame")
         for name, action in self.actions.items():
             if max(action.frames) >= len(self.frames):
-                raise InvalidValueError(
-                    f"frame {max(action.frames)} is past the sprite's {len(self.frames)} frames",
-                    key=("actions", name, "frames"),
-                )
-        limits.check(
-            "load_bytes", table_bytes(self), "bytes in the sprite's frames and actions, with repeats"
-        )
+                message = f"frame {max(action.frames)} is past the sprite's {len(self.frames)} frames"
+                raise InvalidValueError(message, key=("actions", name, "frames"))
+        limits.check("load_bytes", table_bytes(self), "bytes in the sprite's frames and repeated actions")
         if self.directions or self.turns:
             check_turns(self.directions, self.turns, self.actions, len(self.frames))
         markers = dict.fromkeys(marker for action in self.actions.values() for marker in action.markers)
@@ -184,9 +180,26 @@ class SpriteDef:
         return f"<SpriteDef {self.name!r}: {len(self.frames)} frames, actions {list(self.actions)}>"
 
 
+def untrimmed(frame: Frame) -> np.ndarray:
+    """The pixels of `frame` with their transparent margins."""
+    (width, height), (x, y) = frame.size, frame.offset
+    if frame.pixels.shape[:2] == (height, width):
+        return frame.pixels
+    limits.check("image_pixels", width * height, "pixels in an untrimmed frame")
+    spend(4 * width * height, "the untrimmed frames")
+    pixels = np.zeros((height, width, 4), np.uint8)
+    pixels[y : y + frame.pixels.shape[0], x : x + frame.pixels.shape[1]] = frame.pixels
+    return pixels
+
+
 def body_boxes(sprite: SpriteDef) -> list[Rect]:
     """Each frame's body box, in pixels from its anchor."""
     return sprite._bodies
+
+
+def plain_marks(marks: Mapping[str, Mapping[int, Sequence[float]]]) -> dict[str, dict[str, list[float]]]:
+    """Boxes or points by name and frame number, as JSON can hold them."""
+    return {name: {str(n): list(by_frame[n]) for n in sorted(by_frame)} for name, by_frame in marks.items()}
 
 
 def mark_count(sprite: SpriteDef) -> int:

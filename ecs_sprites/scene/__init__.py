@@ -1,1 +1,1 @@
-"""SceneData files: their schema, their includes and templates, and building a `World` from them."""
+"""Scene files: their schema, their includes and templates, and building a `World` from them."""

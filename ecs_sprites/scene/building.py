@@ -15,11 +15,10 @@ from ecs_sprites.ecs.resource import USERS
 from ecs_sprites.ecs.templates import Templates
 from ecs_sprites.ecs.world import BaseWorld, plugins_of
 from ecs_sprites.errors import EcsSpritesError, InvalidValueError, UnknownNameError, suggest
-from ecs_sprites.scene.entries import Entry, Mistakes
+from ecs_sprites.scene.entries import Entry, Mistakes, SceneTemplates
 from ecs_sprites.scene.reading import read_scene
 from ecs_sprites.scene.schema import WINDOW_KEYS
 from ecs_sprites.scene.spawning import Spawner
-from ecs_sprites.scene.templates import SceneTemplates
 
 W = TypeVar("W", bound=BaseWorld)
 
@@ -101,7 +100,7 @@ class Builder:
         used = {entry.values.get("template") for entry in (*scene["entities"], *scene["templates"].values())}
         templates = SceneTemplates(scene["templates"], self.mistakes)
         entities = [templates.apply(entry) for entry in scene["entities"]]
-        self.spawner, filled = Spawner(self, self.store, skip_components), templates.filled()
+        self.spawner, filled = Spawner(self, self.store, skip_components), templates.filled
         for entry in filled.values():
             self.spawner.check_components(entry)
         self.store.resource(Templates).named = {name: dict(entry.values) for name, entry in filled.items()}
@@ -135,9 +134,8 @@ class Builder:
         """Check templates that nothing builds on, by spawning them in a world that is thrown away."""
         if not templates:
             return
-        with type(self._world)(
-            self._world.size, step_rate=self._world.step_rate, plugins=self.store.plugins.added
-        ) as scratch:
+        world, plugins = self._world, self.store.plugins.added
+        with type(world)(world.size, step_rate=world.step_rate, plugins=plugins) as scratch:
             store = store_of(scratch)
             store.register(*self.store.components.values())
             for kind in (section.resource for section in self.sections if section.keyword):

@@ -13,12 +13,14 @@ from ecs_sprites.ecs.templates import merge_keys
 from ecs_sprites.errors import (
     EcsSpritesError,
     FileError,
+    InvalidValueError,
     KeyPath,
     LimitError,
     SceneError,
     UnknownNameError,
     suggest,
 )
+from ecs_sprites.limiting import limits
 from ecs_sprites.scene.locating import KeyLines
 
 _FEW_NAMES = 50
@@ -106,9 +108,6 @@ class Mistakes:
         self._found: dict[tuple[int, KeyPath, str], tuple[int, EcsSpritesError]] = {}
         self._comparisons_left = _COMPARISONS
 
-    def __bool__(self) -> bool:
-        return bool(self._found)
-
     def add(self, entry: Entry, error: EcsSpritesError) -> None:
         """Note `error`, whose key path starts inside `entry`."""
         if error.file is not None:
@@ -147,3 +146,48 @@ class Mistakes:
         if self._found:
             found = sorted(self._found.values(), key=lambda pair: (pair[0], pair[1].line or 0))
             raise SceneError(error for _, error in found)
+
+
+class SceneTemplates:
+    """A scene's templates. `filled` has each with the keys of those that it builds on."""
+
+    def __init__(self, declared: dict[str, Entry], mistakes: Mistakes) -> None:
+        self._declared, self._mistakes = declared, mistakes
+        self.filled, self._depths = dict[str, Entry](), dict[str | None, int]()
+        for name in declared:
+            self._fill_chain(name)
+        self.filled = {name: self.filled[name] for name in declared}
+
+    def apply(self, entry: Entry) -> Entry:
+        """`entry` with its template's keys in place of the key ``template``."""
+        name = entry.values.pop("template", None)
+        if name in self.filled:
+            return entry.over(self.filled[name])
+        if name is not None:
+            self._mistakes.add_unknown(entry, ("template",), "template", name, self._declared)
+        if name is not None or "template" in entry.lost:
+            entry.lost.add("*")
+        return entry
+
+    def _fill_chain(self, name: str | None) -> None:
+        chain: dict[str, Entry] = {}
+        while name is not None and name in self._declared and name not in self.filled:
+            if name in chain:
+                names = list(chain)
+                circle = " > ".join([*names[names.index(name) :][:20], name])
+                error = InvalidValueError(f"the templates form a cycle: {circle}", key=("template",))
+                self._mistakes.add(chain[names[-1]], error)
+                chain[names[-1]].lose("template")
+                break
+            chain[name] = self._declared[name]
+            name = chain[name].values.get("template")
+        for name, entry in reversed(chain.items()):
+            depth = self._depths[name] = self._depths.get(entry.values.get("template"), 0) + 1
+            try:
+                limits.check("nesting", depth, "depth of templates")
+            except LimitError as over:
+                entry.lose("template")
+                if depth == limits.nesting + 1:
+                    over.key = ("template",)
+                    self._mistakes.add(entry, over)
+            self.filled[name] = self.apply(entry)

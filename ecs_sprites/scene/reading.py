@@ -1,20 +1,18 @@
 """Reading a scene file and those that it includes into checked sections."""
 
-import os
 import re
 from collections import defaultdict
-from pathlib import Path
 from typing import Any
 
-from ecs_sprites.assets.confinement import reading_scene
+from ecs_sprites.assets.confinement import reading_scene, real_path
 from ecs_sprites.assets.files import Location, parse_toml, read_text, resolve, warn
 from ecs_sprites.ecs.catalog import Plugins
 from ecs_sprites.ecs.plugin import Plugin
 from ecs_sprites.errors import EcsSpritesError, FileError, InvalidValueError, KeyPath, UnknownNameError
 from ecs_sprites.limiting import limits
 from ecs_sprites.scene.entries import Entry, Mistakes, SceneFile
+from ecs_sprites.scene.locating import syntax_hint
 from ecs_sprites.scene.schema import FORMAT, SETTINGS, scene_spec
-from ecs_sprites.scene.syntax import syntax_hint
 from ecs_sprites.spec import Keys, ListOf
 
 
@@ -56,7 +54,7 @@ class _SceneReader:
 
     def read(self, file: Location, includers: tuple[Location, ...]) -> None:
         source = SceneFile(file, "", len(self.opened))
-        self.opened.add(_identity(file))
+        self.opened.add(real_path(file))
         source.text = read_text(file)
         if not source.text.strip():
             warn(file, "the file is empty")
@@ -74,21 +72,15 @@ class _SceneReader:
             raise FileError("is not a scene", file=str(file))  # its mistakes would quote a private file
         version = data.get("format", FORMAT)
         if type(version) is int and version > FORMAT:
-            raise FileError(
-                f"this is a format {version} scene, and this ecs_sprites reads format {FORMAT}; upgrade it",
-                key=("format",),
-                file=str(file),
-                line=source.lines.line_of(("format",)),
-            )
+            message = f"this is a format {version} scene, and this ecs_sprites reads format {FORMAT}"
+            line = source.lines.line_of(("format",))
+            raise FileError(f"{message}; upgrade it", key=("format",), file=str(file), line=line)
         whole = Entry(source, (), data)
         lost = self.check(whole, errors)
         included = data.get("include", [])
-        if isinstance(included, str):
-            self.include(whole, ("include",), included, includers)
-        elif isinstance(included, list):
-            for index, written in enumerate(included):
-                if isinstance(written, str):
-                    self.include(whole, ("include", index), written, includers)
+        for index, written in enumerate(included) if isinstance(included, list) else [(None, included)]:
+            if isinstance(written, str):
+                self.include(whole, ("include",) if index is None else ("include", index), written, includers)
         self.take(source, data, lost)
 
     def include(self, whole: Entry, key: KeyPath, written: str, includers: tuple[Location, ...]) -> None:
@@ -96,14 +88,13 @@ class _SceneReader:
         order = len(self.opened)
         try:
             file = resolve(whole.source.file.parent, written)
-            identity = _identity(file)
+            identity = real_path(file)
             if identity in self.opened:  # once is enough, however many files ask for it
-                places = [_identity(each) for each in chain]
+                places = [real_path(each) for each in chain]
                 if identity in places:
                     circle = " > ".join(each.name for each in (*chain[places.index(identity) :], file))
-                    self.mistakes.add(
-                        whole, InvalidValueError(f"the includes form a cycle: {circle}", key=key)
-                    )
+                    cycle = InvalidValueError(f"the includes form a cycle: {circle}", key=key)
+                    self.mistakes.add(whole, cycle)
             elif not self.over_limit:
                 self.over_limit = True
                 limits.check("nesting", len(chain), "depth of includes")
@@ -129,16 +120,14 @@ class _SceneReader:
             depth = 0 if len(key) == 1 else 1 if section in self.merged else 2
             lost[key[:depth]].add(key[depth] if len(key) > depth else "*")
             is_window_key = len(key) == 1 and section in self.window_keys
-            meant = None if is_window_key else _likely_key(error)
+            suggested = re.fullmatch(r"unknown key; did you mean (\w+)\?", error.message)
+            meant = suggested[1] if suggested and not is_window_key else None
             if meant is not None:
                 lost[key[:-1]].add(meant)
             is_table = len(key) == 1 and isinstance(whole.values[section], dict)
             is_stray = is_table and meant is None and section not in self.spec.keys
-            if (
-                is_stray
-                or "include" in (section, key[-1])
-                or (len(key) == 1 and (meant or section) in ("include", *self.named, *self.listed))
-            ):
+            has_names = len(key) == 1 and (meant or section) in ("include", *self.named, *self.listed)
+            if is_stray or has_names or "include" in (section, key[-1]):
                 self.mistakes.names_are_missing = True
             if is_table and section in self.listed:
                 error.message = f"expected a list of tables; write [[{section}]], with double brackets"
@@ -165,35 +154,21 @@ class _SceneReader:
             earlier = self.scene.get(name)
             self.scene[name] = table if earlier is None else _key_by_key(table, earlier)
         for name in self.named:
-            self.scene[name].update(
-                {key: entry(table, name, key) for key, table in section(name, dict).items()}
-            )
+            self.scene[name] |= {key: entry(table, name, key) for key, table in section(name, dict).items()}
         for name in self.listed:
             self.scene[name] += [entry(table, name, index) for index, table in enumerate(section(name, list))]
 
 
-def _keys_in(data: dict[str, Any]) -> set[str]:
+def _keys_in(value: Any) -> set[str]:
     """The keys of a file's tables, at any depth."""
-    keys, waiting = set[str](), list[Any]([data])
-    while waiting:
-        each = waiting.pop()
-        if isinstance(each, dict):
-            keys.update(each)
-        items = each.values() if isinstance(each, dict) else each
-        waiting += [item for item in items if isinstance(item, dict | list)]
-    return keys
+    keys, items = (set(value), value.values()) if isinstance(value, dict) else (set(), value)
+    return keys.union(*(_keys_in(item) for item in items if isinstance(item, dict | list)))
 
 
 def _is_foreign(file: Location, scene: Location, keys_known: list[bool]) -> bool:
     """Whether an included file lies outside the scene's folder, and at least half its keys are unknown."""
-    is_outside = not Path(os.path.realpath(str(file))).is_relative_to(os.path.realpath(str(scene.parent)))
+    is_outside = not real_path(file).is_relative_to(real_path(scene.parent))
     return is_outside and 0 < len(keys_known) >= 2 * sum(keys_known)
-
-
-def _likely_key(error: EcsSpritesError) -> str | None:
-    """The key that was suggested for an unknown one."""
-    found = re.fullmatch(r"unknown key; did you mean (\w+)\?", error.message)
-    return found[1] if found else None
 
 
 def _key_by_key(later: Entry, earlier: Entry) -> Entry:
@@ -201,7 +176,3 @@ def _key_by_key(later: Entry, earlier: Entry) -> Entry:
     origins = {key: earlier.origin_of(key) for key in kept}
     values = {**earlier.values, **later.values}
     return Entry(later.source, later.key, values, earlier.lost | later.lost, origins)
-
-
-def _identity(file: Location) -> Any:
-    return os.path.realpath(file.path), file.member

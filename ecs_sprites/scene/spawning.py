@@ -94,7 +94,7 @@ class Spawner:
 
     def _check_total(self, entries: list[Entry]) -> None:
         """Refuse too many entities before any of them takes memory."""
-        total, over = self.store.entity_count(), False
+        total = self.store.entity_count()
         for entry in entries:
             total += _most(entry.values.get("count", 1))
             try:
@@ -102,10 +102,9 @@ class Spawner:
             except LimitError as error:
                 error.key = ("count",) if "count" in entry.values else ()
                 self.mistakes.add(entry, error)
-                over = True
-                break
-        for entry in entries if over else ():
-            entry.lose("count")
+                for each in entries:
+                    each.lose("count")
+                return
 
     def _claim_names(self, entry: Entry) -> None:
         self._nameless |= not entry.lost.isdisjoint(("name", *self._nested))
@@ -138,10 +137,8 @@ class Spawner:
                 if key or not entry.lost:
                     self.mistakes.add(entry, error)
                 if key[:1] == ("components",) and len(key) > 1:
-                    others = {
-                        name: each for name, each in entry.values["components"].items() if name != key[1]
-                    }
-                    entry.values["components"] = others
+                    components = entry.values["components"].items()
+                    entry.values["components"] = {name: each for name, each in components if name != key[1]}
                 elif key:
                     entry.lose(str(key[0]))
                 else:
@@ -161,11 +158,9 @@ class Spawner:
                         entry.lose(str(key[0]))
 
     def _check_members(self, entry: Entry) -> None:
-        count = entry.values.get("count")
+        count, keywords = entry.values.get("count"), self.store.plugins.keywords
         for key, value in list(entry.values.items()):
-            spec = (
-                self.store.plugins.keywords[key].declared.spec if key in self.store.plugins.keywords else None
-            )
+            spec = keywords[key].declared.spec if key in keywords else None
             members = spec.members(value) if isinstance(spec, Varying) and isinstance(value, list) else None
             if members not in (None, count):
                 if not entry.lacks("count"):

@@ -243,7 +243,7 @@ def test_joined_letters_are_what_pillow_shapes(extra, dejavu, text):
 
 
 def test_without_the_extra_there_is_one_warning(monkeypatch):
-    monkeypatch.setattr("ecs_sprites.assets.fonts.shaping._libraries", lambda: None)
+    monkeypatch.setattr("ecs_sprites.assets.fonts.layout._libraries", lambda: None)
     with pytest.warns(es.EcsSpritesWarning, match="extra 'text'") as said:
         assert spelt("אבגa", "a אב ג\nא") == "a ג בא"
     assert len(said) == 1

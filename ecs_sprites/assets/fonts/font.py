@@ -1,12 +1,13 @@
-"""A font, as plain data that a saved world can hold."""
+"""A font, and its state: plain data that a saved world can hold, with or without its TrueType file."""
 
 from collections.abc import Mapping, Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
 
 from ecs_sprites.assets.budget import FRAME_BYTES, spend
-from ecs_sprites.assets.fonts.glyph import Glyph
+from ecs_sprites.assets.fonts.glyph import ASCII, Glyph
 from ecs_sprites.assets.fonts.layout import lay_out
 from ecs_sprites.assets.fonts.typeface import Typeface
 from ecs_sprites.errors import InvalidValueError, SaveError
@@ -16,6 +17,7 @@ SIZE, LETTER_SPACING, OUTLINE_WIDTH = Number(1, 1024), Number(-1024, 1024), Numb
 MOST_FALLBACKS = 64
 Kerning = Mapping[tuple[str, str], float]
 _MOST_SIZES, _LONGEST_KEPT = 32768, 200
+_WESTERN = "".join(map(chr, [*range(0xA0, 0x100), 0x152, 0x153, *range(0x2010, 0x2027), 0x20AC]))
 
 
 class Font:
@@ -70,7 +72,7 @@ def make_font(
     spend(sum(FRAME_BYTES + glyph.pixels.size for glyph in glyphs.values()), "the font")
     spacing = options.get("letter_spacing", 0)
     state = {
-        **packed_glyphs({c: g._replace(advance=g.advance + spacing) for c, g in glyphs.items()}, kerning),
+        **_packed_glyphs({c: g._replace(advance=g.advance + spacing) for c, g in glyphs.items()}, kerning),
         "line_height": int(options.get("line_height", line_height)),
         "filter": options.get("filter", "nearest"),
         "letter_spacing": float(spacing),
@@ -79,7 +81,7 @@ def make_font(
     return Font(state | more)
 
 
-def packed_glyphs(glyphs: Mapping[str, Glyph], kerning: Kerning) -> dict[str, Any]:
+def _packed_glyphs(glyphs: Mapping[str, Glyph], kerning: Kerning) -> dict[str, Any]:
     """The part of a font's state that holds its glyphs."""
     numbers = {character: number for number, character in enumerate(glyphs)}
     pairs = [(numbers[a], numbers[b], by) for (a, b), by in kerning.items() if {a, b} <= numbers.keys()]
@@ -143,3 +145,37 @@ def _check(state: Mapping[str, Any]) -> None:
         raise SaveError("a font's measurements are damaged")
     if pixels.shape != (metrics[:, :2].astype(int).prod(axis=1).sum() * 4,):
         raise SaveError("a font's pixels do not match its measurements")
+
+
+def has_file(font: Font) -> bool:
+    """Whether it, or a fallback, draws its glyphs from a TrueType file."""
+    face = typeface_of(font)
+    return any(each.outlines for each in (face, *face.fallbacks))
+
+
+def is_baked(font: Font) -> bool:
+    """Whether it came from `baked`, and so may lack glyphs that the real font has."""
+    return bool(font_state(font).get("baked"))
+
+
+def baked(font: Font, texts: Sequence[str]) -> dict[str, Any]:
+    """The font's state with no file in it. It draws `texts`, and the characters shown so far, as it did."""
+    state, real = font_state(font), typeface_of(font)
+    if not has_file(font):
+        return state
+    trial = Typeface(state, quiet=True)  # a new one, which has no trace of texts that are gone
+    for character in (*_WESTERN, *list(real.shown)):
+        trial.find(character)
+    for text, markup in product(texts, (False, True)):
+        lay_out(trial, text, markup=markup)
+    states = (state, *state.get("fallbacks", ()))
+    first, *others = map(_with_pixels, states, (trial, *trial.fallbacks), (real, *real.fallbacks))
+    return {**first, "fallbacks": others, "baked": True}
+
+
+def _with_pixels(state: dict[str, Any], trial: Typeface, real: Typeface) -> dict[str, Any]:
+    if trial.outlines is None:
+        return state
+    glyphs = {key: Glyph(form.pixels, (form.x, form.y), form.advance) for key, form in trial.glyphs().items()}
+    kerning = {pair: by for pair in (*product(ASCII, repeat=2), *trial.pairs) if (by := real.kerning(pair))}
+    return {**state, **_packed_glyphs(glyphs, kerning), "outlines": None, "runs": trial.runs}

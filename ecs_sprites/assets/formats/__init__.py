@@ -11,7 +11,7 @@ from pathlib import Path
 from PIL import Image
 
 from ecs_sprites.assets.cutting import whole_frame
-from ecs_sprites.assets.decoding import decode_image, decoding, looks_like_image
+from ecs_sprites.assets.decoding import decoding, looks_like_image
 from ecs_sprites.assets.files import decode_text, in_file, parse_json, parse_xml, read_bytes, warn
 from ecs_sprites.assets.foreign import naming_foreign
 from ecs_sprites.assets.formats.animated import read_picture
@@ -61,7 +61,7 @@ def read_pillow(image: Image.Image) -> SpriteDef:
 
 def _read_text(data: bytes, file: Location) -> SpriteDef:
     from ecs_sprites.assets.formats import aseprite_json, libgdx, sprite_text, starling, texturepacker
-    from ecs_sprites.assets.formats.sheets import json_object
+    from ecs_sprites.assets.formats.sheets import JsonObject
 
     try:
         text = decode_text(data)
@@ -73,7 +73,7 @@ def _read_text(data: bytes, file: Location) -> SpriteDef:
         return sprite_text.read(text, file)
     commented = start == "/" and re.search(r"(?m)(^|\*/)[ \t]*+\{", text)
     if start == "{" or commented or (file.suffix == ".json" and start != "<"):
-        document = parse_json(text, file, json_object)
+        document = parse_json(text, file, JsonObject)
         reader = aseprite_json if aseprite_json.recognises(document) else texturepacker
         return reader.read(document, file)
     if start == "<" or file.suffix == ".xml":

@@ -1,6 +1,5 @@
 """The sheets that Aseprite exports: hash or array JSON, with durations, tags and slices."""
 
-import dataclasses
 import itertools
 import re
 from collections import Counter
@@ -48,9 +47,7 @@ def read(document: Any, file: Location) -> SpriteDef:
     if len(parts) == 1:
         placed = _by_tag_in_names(tags, names) or [(tag, parts[0][1]) for tag in tags]
     elif not tags:
-        placed = [
-            (Tag(title, 0, len(span) - 1, "forward", 0), span) for title, span in parts if len(span) > 1
-        ]
+        placed = [(Tag(title, 0, len(span) - 1, "forward", 0), span) for title, span in parts if span[1:]]
     elif _are_layers(parts):
         placed = [(_renamed(tag, title), span) for title, span in parts for tag in tags]
     else:
@@ -59,15 +56,14 @@ def read(document: Any, file: Location) -> SpriteDef:
         warn(file, "its slices are left out: it has several sprites, and does not say whose they are")
         slices = []
     actions = tagged_actions(sheets.frames, placed) if placed or len(parts) == 1 else {}
-    sprite = SpriteDef(tuple(sheets.frames), actions, name=sheets.name)
-    return with_slices(sprite, slices, [span for _, span in parts])
+    return with_slices(sheets.frames, actions, sheets.name, slices, [span for _, span in parts])
 
 
 def _by_number(entries: list[tuple[str, Fields]]) -> list[tuple[str, Fields]]:
     """Tags count frames in order, but a JSON tool may have reordered the keys: ``a 10`` before ``a 2``."""
     ordered = []
-    for _, group in itertools.groupby(entries, key=lambda entry: _title_and_number(entry[0])[0]):
-        run = list(group)
+    for _, span in _runs([name for name, _ in entries]):
+        run = entries[span.start : span.stop]
         numbers = [int(_title_and_number(name)[1][-9:] or -1) for name, _ in run]
         if sorted(numbers) == list(range(min(numbers), min(numbers) + len(run))):
             run = [run[place] for place in sorted(range(len(run)), key=numbers.__getitem__)]
@@ -84,27 +80,22 @@ def _tag(entry: Fields) -> Tag:
 def _slice(entry: Fields) -> Slice:
     keys = []
     for key in entry.tables("keys"):
-        x, y, width, height = (key.table("bounds").number(name) for name in "xywh")
-        pivot = (key.table("pivot").number("x"), key.table("pivot").number("y")) if "pivot" in key else None
-        center: Any = tuple(key.table("center").number(name) for name in "xywh") if "center" in key else None
-        keys.append(SliceKey(max(key.whole("frame", 0), 0), (x, y, width, height), pivot, center))
-    return Slice(entry.text("name"), keys)
+        box: Any = tuple(map(key.table("bounds").number, "xywh"))
+        pivot, center = key.numbers("pivot", "xy"), key.numbers("center", "xywh")
+        keys.append(SliceKey(max(key.whole("frame", 0), 0), box, pivot, center))
+    return entry.text("name"), keys
 
 
 def _parts(names: list[str], tags: list[Tag]) -> list[_Part]:
     """The sprites on the sheet. Only frame names tell them apart: ``hero 0.ase``, ``bat.ase``."""
     whole = [("", range(len(names)))]
-    parts: list[_Part] = []
-    first_numbers = set()
-    for title, group in itertools.groupby(map(_title_and_number, names), key=lambda pair: pair[0]):
-        numbers = [number for _, number in group]
-        start = parts[-1][1].stop if parts else 0
-        parts.append((title, range(start, start + len(numbers))))
-        first_numbers.add(numbers[0].lstrip("0"))
+    parts = _runs(names)
+    first_numbers = {_title_and_number(names[span[0]])[1].lstrip("0") for _, span in parts}
     tag_names = {tag.name for tag in tags}
     named_by_tags = any(title in tag_names or " #" in title for title, _ in parts)
+    overlap = any(later.first <= earlier.first for earlier, later in itertools.pairwise(tags))
     # Numbers that run on across titles are those of one sprite, with a naming scheme of its own.
-    if len(parts) == 1 or len(first_numbers - {""}) > 1 or (named_by_tags and not _overlap(tags)):
+    if len(parts) == 1 or len(first_numbers - {""}) > 1 or (named_by_tags and not overlap):
         return whole
     longest = max(len(span) for _, span in parts)
     if any(tag.last >= longest for tag in tags):
@@ -113,8 +104,10 @@ def _parts(names: list[str], tags: list[Tag]) -> list[_Part]:
     return parts if is_file or longest > 1 else whole
 
 
-def _overlap(tags: list[Tag]) -> bool:
-    return any(later.first <= earlier.first for earlier, later in itertools.pairwise(tags))
+def _runs(names: list[str]) -> list[_Part]:
+    """Each stretch of frames whose names have one title."""
+    groups = itertools.groupby(range(len(names)), lambda number: _title_and_number(names[number])[0])
+    return [(title, range(run[0], run[-1] + 1)) for title, group in groups if (run := list(group))]
 
 
 def _title_and_number(name: str) -> tuple[str, str]:
@@ -130,19 +123,15 @@ def _are_layers(parts: list[_Part]) -> bool:
 
 def _renamed(tag: Tag, title: str) -> Tag:
     layer = re.search(r" \((.*)\)$", title)
-    return dataclasses.replace(tag, name=f"{layer[1] if layer else title}/{tag.name}")
+    return tag._replace(name=f"{layer[1] if layer else title}/{tag.name}")
 
 
 def _by_tag_in_names(tags: list[Tag], names: list[str]) -> list[tuple[Tag, range]]:
     """A sheet split by tags (``hero #run 0.ase``) repeats or omits frames, so go by their names."""
-    spans, start = {}, 0
-    for title, group in itertools.groupby(_title_and_number(name)[0] for name in names):
-        stop = start + len(list(group))
-        spans[title.partition(" #")[2]] = range(start, stop)
-        start = stop
+    spans = {title.partition(" #")[2]: span for title, span in _runs(names)}
     if not all(tag.name and len(spans.get(tag.name, ())) == tag.last - tag.first + 1 for tag in tags):
         return []
-    return [(dataclasses.replace(tag, first=0, last=tag.last - tag.first), spans[tag.name]) for tag in tags]
+    return [(tag._replace(first=0, last=tag.last - tag.first), spans[tag.name]) for tag in tags]
 
 
 def _by_sprite(tags: list[Tag], parts: list[_Part], file: Location) -> list[tuple[Tag, range]]:
@@ -162,11 +151,9 @@ def _by_sprite(tags: list[Tag], parts: list[_Part], file: Location) -> list[tupl
             names.add(tag.name)
             previous = tag
         if len(set(owners)) < len(parts):
-            warn(
-                file,
-                "has several sprites, and does not say whose each tag is; they are given out in order. "
-                "To be sure, export with --tagname-format {title}/{tag}",
-            )
+            advice = "To be sure, export with --tagname-format {title}/{tag}"
+            problem = "has several sprites, and does not say whose each tag is; they are given out in order"
+            warn(file, f"{problem}. {advice}")
     uses = Counter(tag.name for tag in tags)
     owned = ((tag, parts[index or 0]) for tag, index in zip(tags, owners, strict=True))
     return [(_renamed(tag, title) if uses[tag.name] > 1 else tag, span) for tag, (title, span) in owned]

@@ -9,7 +9,7 @@ from ecs_sprites.assets.action import Action
 from ecs_sprites.assets.decoding import unpremultiplied
 from ecs_sprites.assets.files import in_file
 from ecs_sprites.assets.formats.sheets import Fields, Sheets, region
-from ecs_sprites.assets.naming import UntimedAction, numbered_actions, without_extension
+from ecs_sprites.assets.naming import UntimedAction, without_extension
 from ecs_sprites.assets.paths import Location
 from ecs_sprites.assets.sprite import Frame, SpriteDef
 from ecs_sprites.errors import FileError
@@ -41,11 +41,8 @@ class _Paragraph:
             return default
         found = re.fullmatch(r"\s*,\s*".join([r"([-+]?[0-9]{1,9})"] * count) + ",?", self.values[key])
         if found is None:
-            raise FileError(
-                f"expected {count} whole number{'s' * (count > 1)}, got {self.values[key][:60]!r}",
-                key=(self.name, key),
-                line=self.lines[key],
-            )
+            message = f"expected {count} whole number{'s' * (count > 1)}, got {self.values[key][:60]!r}"
+            raise FileError(message, key=(self.name, key), line=self.lines[key])
         return tuple(map(int, found.groups()))
 
 
@@ -65,7 +62,12 @@ def read(text: str, file: Location) -> SpriteDef:
                 _add_region(sheets, page, block)
     if not sheets.frames:
         raise FileError("has no regions")
-    return SpriteDef(tuple(sheets.frames), _actions(sheets.frames), name=sheets.name)
+    runs: dict[str, list[tuple[int, int]]] = {}
+    for number, frame in enumerate(sheets.frames):
+        if frame.index is not None:
+            runs.setdefault(frame.name, []).append((frame.index, number))
+    actions: dict[str, Action] = {name: UntimedAction([n for _, n in sorted(x)]) for name, x in runs.items()}
+    return sheets.sprite(actions, (n for n, frame in enumerate(sheets.frames) if frame.index is None))
 
 
 def _blocks(text: str) -> list[_Paragraph]:
@@ -87,9 +89,8 @@ def _blocks(text: str) -> list[_Paragraph]:
 
 def _page(sheets: Sheets, block: _Paragraph, alone: bool) -> np.ndarray:
     about = Fields(block.values, (block.name,))
-    sheets.note_scale(about.number("scale", 1))
     width, height = block.numbers("size", 2, (0, 0))
-    page = sheets.page(sheets.file, block.name, (width, height), alone=alone)
+    page = sheets.page(sheets.file, block.name, (width, height), about.number("scale", 1), alone)
     return unpremultiplied(page) if about.flag("pma") else page
 
 
@@ -109,26 +110,8 @@ def _add_region(sheets: Sheets, page: np.ndarray, block: _Paragraph) -> None:
     quarters = _ANTICLOCKWISE_QUARTERS[rotate]
     rect = (x, y, height, width) if quarters % 2 else (x, y, width, height)
     (index,) = block.numbers("index", 1, (-1,))
-    sheets.add(
-        block.name,
-        region(page, block.name, rect, -quarters),
-        (full_width, full_height),
-        (left, full_height - height - bottom),
-        index=index if index >= 0 else None,
-    )
+    pixels, offset = region(page, block.name, rect, -quarters), (left, full_height - height - bottom)
+    size = (full_width, full_height)
+    sheets.add(Frame(block.name, pixels, size, offset, index=index if index >= 0 else None))
     if "split" in block.values:  # left, right, top, bottom
         sheets.slice_last(lambda: [block.numbers("split", 4)[side] for side in (0, 2, 1, 3)])
-
-
-def _actions(frames: list[Frame]) -> dict[str, Action]:
-    runs: dict[str, list[tuple[int, int]]] = {}
-    for number, frame in enumerate(frames):
-        if frame.index is not None:
-            runs.setdefault(frame.name, []).append((frame.index, number))
-    actions: dict[str, Action] = {
-        name: UntimedAction([number for _, number in sorted(run)]) for name, run in runs.items()
-    }
-    plain = ((number, frame.name) for number, frame in enumerate(frames) if frame.index is None)
-    for name, action in numbered_actions(plain).items():
-        actions.setdefault(name, action)
-    return actions

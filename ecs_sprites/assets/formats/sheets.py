@@ -3,40 +3,34 @@
 from __future__ import annotations
 
 import reprlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import PureWindowsPath
 from typing import Any
 
 import numpy as np
 
+from ecs_sprites.assets.action import Action
 from ecs_sprites.assets.cutting import crop
 from ecs_sprites.assets.decoding import read_image
 from ecs_sprites.assets.files import warn
 from ecs_sprites.assets.images import IMAGE_SUFFIXES, check_size
+from ecs_sprites.assets.naming import numbered_actions
 from ecs_sprites.assets.options import MAX_COORDINATE
 from ecs_sprites.assets.paths import Location, find, resolve
-from ecs_sprites.assets.sprite import Frame, Point
+from ecs_sprites.assets.sprite import Frame, Point, SpriteDef
 from ecs_sprites.errors import EcsSpritesError, FileError, KeyPath
 from ecs_sprites.limiting import limits
 
 _LIKELY_SUFFIXES = (".png", *sorted(IMAGE_SUFFIXES - {".png"}))
 
 
-class _Repeating(dict[str, Any]):
-    """A JSON object in which a key comes twice."""
+class JsonObject(dict[str, Any]):
+    """A JSON object that also keeps its pairs if a key is `repeated`."""
 
-    pairs: list[tuple[str, Any]]
-
-
-def json_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Make a JSON object from which `Fields.entries` can still get the values of repeated keys."""
-    plain = dict(pairs)
-    if len(plain) == len(pairs):
-        return plain
-    repeating = _Repeating(plain)
-    repeating.pairs = pairs
-    return repeating
+    def __init__(self, pairs: list[tuple[str, Any]]) -> None:
+        super().__init__(pairs)
+        self.repeated = pairs if len(pairs) > len(self) else None
 
 
 class Fields:
@@ -45,8 +39,7 @@ class Fields:
     def __init__(self, values: Any, key: KeyPath = ()) -> None:
         if not isinstance(values, Mapping):
             raise FileError(f"expected a table, got {reprlib.repr(values)}", key=key)
-        self.values = values
-        self.key = key
+        self.values, self.key = values, key
 
     def __contains__(self, name: str) -> bool:
         return self.values.get(name) is not None
@@ -77,8 +70,8 @@ class Fields:
     def entries(self, name: str) -> Iterator[tuple[str, Fields]]:
         """Named tables, from a table (repeated keys too) or from a list where each has a ``filename``."""
         value = self._get(name, None)
-        if isinstance(value, dict):
-            for each, item in value.pairs if isinstance(value, _Repeating) else value.items():
+        if isinstance(value, JsonObject):
+            for each, item in value.repeated or value.items():
                 yield each, Fields(item, (*self.key, name, each))
         else:
             for index, entry in enumerate(self.tables(name)):
@@ -94,12 +87,14 @@ class Fields:
     def number(self, name: str, default: float | None = None) -> float:
         """A number of a size that art can have."""
         value = self._get(name, default)
-        try:
+        with suppress(TypeError, ValueError, OverflowError):
             if not isinstance(value, bool) and abs(number := float(value)) <= MAX_COORDINATE:
                 return number
-        except (TypeError, ValueError, OverflowError):
-            pass
         raise self._mismatch(name, "a number")
+
+    def numbers(self, name: str, keys: Iterable[str]) -> Any:
+        """The numbers under `keys` in the table called `name`, as a tuple; None if there is no such table."""
+        return tuple(map(self.table(name).number, keys)) if name in self else None
 
     def whole(self, name: str, default: int | None = None) -> int:
         """A whole number."""
@@ -129,16 +124,10 @@ class Sheets:
     """The pages and frames of one atlas, as it is read."""
 
     def __init__(self, file: Location) -> None:
-        self.file = file
-        self.frames: list[Frame] = []
+        self.file, self.frames, self._warned = file, list[Frame](), set[str]()
         self._pages = self._page_pixels = self._frame_pixels = 0
-        self._warned: set[str] = set()
-
-    @property
-    def name(self) -> str:
-        """The atlas's own name, without extensions such as ``.atlas.txt``."""
-        stem, _, inner = self.file.stem.rpartition(".")
-        return stem if stem and inner.lower() in ("atlas", "ase", "aseprite", "png") else self.file.stem
+        stem, _, inner = file.stem.rpartition(".")
+        self.name = stem if stem and inner.lower() in ("atlas", "ase", "aseprite", "png") else file.stem
 
     def warn_once(self, feature: str, message: str) -> None:
         """Warn about `feature`, unless another frame or page already has."""
@@ -146,14 +135,11 @@ class Sheets:
             self._warned.add(feature)
             warn(self.file, message)
 
-    def note_scale(self, scale: float) -> None:
-        """Warn if the art was exported larger or smaller than it is meant to be drawn."""
-        if scale > 0 and scale != 1:
-            self.warn_once(
-                "scale",
-                f"scale {scale:g} is not applied: frames keep their stored size; "
-                f"give entities scale = {1 / scale:g} for the original size",
-            )
+    def sprite(self, actions: dict[str, Action], loose: Iterable[int]) -> SpriteDef:
+        """The frames with `actions`, and with those that the names of the `loose` frames imply."""
+        for name, action in numbered_actions((n, self.frames[n].name) for n in loose).items():
+            actions.setdefault(name, action)
+        return SpriteDef(tuple(self.frames), actions, name=self.name)
 
     def slice_last(self, read_borders: Callable[[], Sequence[float]]) -> None:
         """Give the last frame nine-slice borders: left, top, right and bottom. Bad ones are a warning."""
@@ -162,11 +148,14 @@ class Sheets:
         except EcsSpritesError as error:
             self.warn_once("nine-slice", f"its nine-slice borders are left out: {error.message}")
 
-    def page(self, named_in: Location, written: str, size: tuple[float, float], *, alone: bool) -> np.ndarray:
+    def page(self, named_in: Location, written: str, size: Point, scale: float, alone: bool) -> np.ndarray:
         """The image that `named_in` calls `written` and says is `size` (0 where it doesn't say).
 
         Only a file that names one page `alone` may fall back on the image of its own stem.
         """
+        if scale > 0 and scale != 1:
+            message = f"scale {scale:g} is not applied: frames keep their stored size; give entities"
+            self.warn_once("scale", f"{message} scale = {1 / scale:g} for the original size")
         self._pages += 1
         limits.check("atlas_pages", self._pages, "pages in the atlas")
         image = _find_page(named_in, written, alone)
@@ -178,20 +167,10 @@ class Sheets:
             warn(named_in, f"says that {image.name} is {size[0]:g}x{size[1]:g}, but it is {width}x{height}")
         return pixels
 
-    def add(
-        self,
-        name: str,
-        pixels: np.ndarray,
-        size: tuple[int, int] | None = None,
-        offset: tuple[int, int] = (0, 0),
-        anchor: Point | None = None,
-        *,
-        duration: float | None = None,
-        index: int | None = None,
-    ) -> None:
-        """Add a frame: upright `pixels` at `offset` from the top left of an untrimmed `size`."""
+    def add(self, frame: Frame) -> None:
+        """Add a frame as its file gives it, with a size and an offset that may not fit its pixels."""
+        name, pixels, size, offset, anchor = frame.name, frame.pixels, frame.size, frame.offset, frame.anchor
         height, width = pixels.shape[:2]
-        size = size or (width, height)
         if min(size) < 0:
             raise FileError(f"frame {name} has a size of {size[0]}x{size[1]}")
         if not pixels.size:
@@ -209,9 +188,9 @@ class Sheets:
             offset = (offset[0] - left, offset[1] - top)
         check_size(*size, "frame")
         self._frame_pixels += size[0] * size[1]
-        limits.check("total_pixels", self._frame_pixels, "pixels in the atlas's frames")
-        limits.check("frames", len(self.frames) + 1, "frames in the atlas")
-        self.frames.append(Frame(name, pixels, size, offset, anchor, duration, index))
+        limits.check("total_pixels", self._frame_pixels, "pixels in the sprite's frames")
+        limits.check("frames", len(self.frames) + 1, "frames in the sprite")
+        self.frames.append(Frame(name, pixels, size, offset, anchor, frame.duration, frame.index))
 
 
 def region(page: np.ndarray, name: str, rect: tuple[int, int, int, int], clockwise: int = 0) -> np.ndarray:

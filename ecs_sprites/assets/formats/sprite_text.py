@@ -4,10 +4,10 @@ from ecs_sprites.assets.action import Action
 from ecs_sprites.assets.cutting import whole_frame
 from ecs_sprites.assets.decoding import read_image
 from ecs_sprites.assets.files import in_file
+from ecs_sprites.assets.formats.sheets import Sheets
 from ecs_sprites.assets.paths import Location, resolve
-from ecs_sprites.assets.sprite import Frame, SpriteDef
+from ecs_sprites.assets.sprite import SpriteDef
 from ecs_sprites.errors import FileError, under_key
-from ecs_sprites.limiting import limits
 
 _MODES = {"loop": "loop", "noloop": "once"}
 _Line = tuple[int, str]
@@ -23,10 +23,7 @@ def read(text: str, file: Location) -> SpriteDef:
     if starts[0] != 1:
         message = "expected the sprite's name, then [ on a line of its own"
         raise FileError(message, line=lines[min(starts[0], 1)][0])
-    frames: list[Frame] = []
-    numbers: dict[Location, int] = {}
-    actions: dict[str, Action] = {}
-    pixels = 0
+    sheets, numbers, actions = Sheets(file), dict[Location, int](), dict[str, Action]()
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
         name, fps, mode = _header(lines[start:end])
         if name in actions:
@@ -36,15 +33,12 @@ def read(text: str, file: Location) -> SpriteDef:
             with in_file(file, number), under_key(name):
                 image = resolve(file.parent, written)
                 if image not in numbers:
-                    limits.check("frames", len(frames) + 1, "frames in the sprite")
-                    numbers[image] = len(frames)
-                    frames.append(whole_frame(image.stem, read_image(image)))
-                    pixels += frames[-1].size[0] * frames[-1].size[1]
-                    limits.check("total_pixels", pixels, "pixels in the sprite's frames")
+                    numbers[image] = len(numbers)
+                    sheets.add(whole_frame(image.stem, read_image(image)))
                 listed.append(numbers[image])
         with in_file(file, lines[start + (2 if listed else 1)][0]), under_key(name):
             actions[name] = Action(listed, fps=fps, mode=mode)
-    return SpriteDef(tuple(frames), actions, name=lines[0][1])
+    return SpriteDef(tuple(sheets.frames), actions, name=lines[0][1])
 
 
 def _header(lines: list[_Line]) -> tuple[str, float, str]:

@@ -3,9 +3,9 @@
 from xml.etree.ElementTree import Element
 
 from ecs_sprites.assets.formats.sheets import Fields, Sheets, region
-from ecs_sprites.assets.naming import numbered_actions, without_extension
+from ecs_sprites.assets.naming import without_extension
 from ecs_sprites.assets.paths import Location
-from ecs_sprites.assets.sprite import Point, SpriteDef
+from ecs_sprites.assets.sprite import Frame, Point, SpriteDef
 from ecs_sprites.errors import FileError
 
 
@@ -16,15 +16,13 @@ def read(root: Element, file: Location) -> SpriteDef:
         raise FileError(f"its root is <{root.tag}>, not <TextureAtlas>{hint}")
     elements = list(root.iter("SubTexture"))
     if not elements:
-        hint = (
-            "; generic XML is not supported: export Starling XML" if root.find("sprite") is not None else ""
-        )
+        is_generic = root.find("sprite") is not None
+        hint = "; generic XML is not supported: export Starling XML" if is_generic else ""
         raise FileError(f"has no <SubTexture>{hint}")
     sheets = Sheets(file)
     about = Fields(root.attrib, ("TextureAtlas",))
-    sheets.note_scale(about.number("scale", 1))
     declared = (about.number("width", 0), about.number("height", 0))
-    page = sheets.page(file, about.text("imagePath", ""), declared, alone=True)
+    page = sheets.page(file, about.text("imagePath", ""), declared, about.number("scale", 1), alone=True)
     pivots: dict[str, Point] = {}
     for number, element in enumerate(elements):
         name = Fields(element.attrib, ("SubTexture", number)).text("name")
@@ -39,9 +37,7 @@ def read(root: Element, file: Location) -> SpriteDef:
         animation = without_extension(name).rstrip("0123456789")
         if "pivotX" in entry or "pivotY" in entry:
             pivots[animation] = (entry.number("pivotX", 0), entry.number("pivotY", 0))
-        if all(size):
-            sheets.add(name, pixels, size, offset, pivots.get(animation))
-        else:
-            sheets.add(name, pixels, anchor=pivots.get(animation))
-    actions = numbered_actions(enumerate(frame.name for frame in sheets.frames))
-    return SpriteDef(tuple(sheets.frames), actions, name=sheets.name)
+        if not all(size):
+            size, offset = (pixels.shape[1], pixels.shape[0]), (0, 0)
+        sheets.add(Frame(name, pixels, size, offset, pivots.get(animation)))
+    return sheets.sprite({}, range(len(elements)))

@@ -1,9 +1,8 @@
 """Aseprite's tags and slices, which mean the same in its own files and in its JSON."""
 
 import dataclasses
-from collections.abc import Container, Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,8 +19,7 @@ _MARKS_PER_FRAME = 16
 """Slices hold across frames, so a small file can ask for many; this many times `limits.frames` are let in."""
 
 
-@dataclass(frozen=True)
-class Tag:
+class Tag(NamedTuple):
     """Frames `first` to `last` inclusive; a `repeat` of 0 is endless."""
 
     name: str
@@ -31,8 +29,7 @@ class Tag:
     repeat: int
 
 
-@dataclass(frozen=True)
-class SliceKey:
+class SliceKey(NamedTuple):
     """A slice from `frame` until its next key. `pivot` and `center` are measured from the box's corner."""
 
     frame: int
@@ -42,23 +39,19 @@ class SliceKey:
     """The middle part, if it is a nine-slice."""
 
 
-@dataclass(frozen=True)
-class Slice:
-    """A named rectangle that may move from frame to frame."""
-
-    name: str
-    keys: Sequence[SliceKey]
+Slice = tuple[str, Sequence[SliceKey]]
+"""The name and the keys of a rectangle that may move from frame to frame."""
 
 
-def unused_name(name: str, taken: Container[str], serial: int) -> str:
+def _unused_name(name: str, taken: Collection[str]) -> str:
     """`name`, or failing that a variant: Aseprite lets tags and slices share one."""
     for candidate in (name, *(f"{name}_{number}" for number in range(2, 20))):
         if candidate not in taken:
             return candidate
-    return f"{name}#{serial}"
+    return f"{name}#{len(taken)}"
 
 
-def tag_action(tag: Tag, frames: Sequence[Frame], span: range) -> Action:
+def _tag_action(tag: Tag, frames: Sequence[Frame], span: range) -> Action:
     """The action of `tag`, whose frame numbers count within `span` of `frames`."""
     if not 0 <= tag.first <= tag.last < len(span):
         covered = f"frames {tag.first} to {tag.last}"
@@ -81,27 +74,29 @@ def tagged_actions(frames: Sequence[Frame], tags: Iterable[tuple[Tag, range]]) -
     actions: dict[str, Action] = {}
     shown = 0
     for tag, span in tags:
-        action = actions[unused_name(tag.name, actions, len(actions))] = tag_action(tag, frames, span)
+        action = actions[_unused_name(tag.name, actions)] = _tag_action(tag, frames, span)
         shown += len(action.frames) * (action.repeat or 1)
         limits.check("frames", shown // _MARKS_PER_FRAME, "frames in all the tags, in sixteens")
     return actions or played_in_turn(frames)
 
 
-def with_slices(sprite: SpriteDef, slices: Sequence[Slice], spans: Sequence[range]) -> SpriteDef:
-    """`sprite` with a box for each slice and a point for each pivot, in each of `spans` of its frames.
+def with_slices(
+    frames: list[Frame], actions: dict[str, Action], title: str, slices: list[Slice], spans: list[range]
+) -> SpriteDef:
+    """A sprite with a box for each slice and a point for each pivot, in each of `spans` of its frames.
 
     The anchor is the pivot (or centre) of a slice called anchor, pivot or origin; else the first pivot.
     If just one slice is a nine-slice, its middle part is that of the frames.
     """
-    marks = len(slices) * len(sprite.frames)
+    marks = len(slices) * len(frames)
     limits.check("frames", marks // _MARKS_PER_FRAME, "slices times frames, in sixteens")
     boxes: dict[str, dict[int, Any]] = {}
     points: dict[str, dict[int, Point]] = {}
     centers: dict[str, dict[int, Rect]] = {}
-    for each in slices:
-        name = unused_name(each.name, boxes, len(boxes))
+    for wanted, keys in slices:
+        name = _unused_name(wanted, boxes)
         boxes[name] = {}
-        keys = sorted(each.keys, key=lambda key: key.frame)
+        keys = sorted(keys, key=lambda key: key.frame)
         for key, following in zip(keys, [*keys[1:], None], strict=False):
             x, y, width, height = key.box
             if width <= 0 or height <= 0:  # hidden from here on
@@ -117,16 +112,13 @@ def with_slices(sprite: SpriteDef, slices: Sequence[Slice], spans: Sequence[rang
     boxes = {name: by_frame for name, by_frame in boxes.items() if by_frame}
     points = {name: by_frame for name, by_frame in points.items() if by_frame}
     anchors = points[min(points, key=lambda name: name.lower() not in _ANCHOR_NAMES)] if points else {}
-    frames = [
-        dataclasses.replace(frame, anchor=anchors[number]) if number in anchors else frame
-        for number, frame in enumerate(sprite.frames)
-    ]
+    for number, anchor in anchors.items():
+        frames[number] = dataclasses.replace(frames[number], anchor=anchor)
     for name in centers if len(centers) == 1 else ():
         for number, center in centers[name].items():
             frames[number] = _with_center(frames[number], center, boxes[name][number])
     body = next((box for name in boxes if name.lower() == "body" for box in boxes[name].values()), None)
-    marked = dataclasses.replace(sprite, frames=tuple(frames), boxes=boxes, points=points, body=body)
-    return dataclasses.replace(marked, centers=centers)
+    return SpriteDef(tuple(frames), actions, title, boxes=boxes, points=points, body=body, centers=centers)
 
 
 def cut_to_slice(sprite: SpriteDef, name: str) -> SpriteDef:

@@ -1,20 +1,18 @@
 """TexturePacker JSON: hash or array, with the Phaser and Pixi dialects. Aseprite copies its frame entries."""
 
-import os
-from collections import deque
-from collections.abc import Iterator
 from pathlib import PureWindowsPath
 from typing import Any
 
 import numpy as np
 
 from ecs_sprites.assets.action import Action
+from ecs_sprites.assets.confinement import real_path
 from ecs_sprites.assets.files import in_file, parse_json, read_text
 from ecs_sprites.assets.formats import packed
-from ecs_sprites.assets.formats.sheets import Fields, Sheets, json_object, region
-from ecs_sprites.assets.naming import UntimedAction, numbered_actions, without_extension
+from ecs_sprites.assets.formats.sheets import Fields, JsonObject, Sheets, region
+from ecs_sprites.assets.naming import UntimedAction, without_extension
 from ecs_sprites.assets.paths import Location, composed, find, resolve
-from ecs_sprites.assets.sprite import SpriteDef
+from ecs_sprites.assets.sprite import Frame, SpriteDef
 from ecs_sprites.errors import FileError, suggest, under_key
 from ecs_sprites.limiting import limits
 
@@ -22,9 +20,11 @@ from ecs_sprites.limiting import limits
 def read(document: Any, file: Location) -> SpriteDef:
     """Read an atlas and the further packs that it names."""
     if not isinstance(document, dict) or not document.keys() & {"frames", "textures"}:
-        raise FileError(f"is JSON, but not an atlas: it has no frames or textures{_other_kind(document)}")
+        is_map = isinstance(document, dict) and "tilesets" in document
+        hint = "; a Tiled map goes under [[maps]]" if is_map else ""
+        raise FileError(f"is JSON, but not an atlas: it has no frames or textures{hint}")
     sheets = Sheets(file)
-    packs = list(_packs(Fields(document), file))
+    packs = _packs(Fields(document), file)
     ours = next(((place, pack) for place, pack in packs if packed.KEY in pack.table("meta")), None)
     if ours is not None:
         packed.check_format(ours[1].table("meta").table(packed.KEY))
@@ -41,33 +41,24 @@ def read(document: Any, file: Location) -> SpriteDef:
     names = [frame.name for frame in sheets.frames]
     actions = _animations(packs, names)
     used = {number for action in actions.values() for number in action.frames}
-    for name, action in numbered_actions(pair for pair in enumerate(names) if pair[0] not in used).items():
-        actions.setdefault(name, action)
-    return SpriteDef(tuple(sheets.frames), actions, name=sheets.name)
+    return sheets.sprite(actions, (number for number in range(len(names)) if number not in used))
 
 
-def _other_kind(document: Any) -> str:
-    is_map = isinstance(document, dict) and "tilesets" in document
-    return "; a Tiled map goes under [[maps]]" if is_map else ""
-
-
-def _packs(first: Fields, file: Location) -> Iterator[tuple[Location, Fields]]:
+def _packs(first: Fields, file: Location) -> list[tuple[Location, Fields]]:
     """Each pack once: TexturePacker has every pack name all the others."""
-    seen = {(os.path.realpath(file.path), file.member)}
-    waiting = deque([(file, first)])
-    while waiting:
-        place, pack = waiting.popleft()
-        yield place, pack
+    seen, packs = {real_path(file)}, [(file, first)]
+    for place, pack in packs:
         with in_file(place):
             for written in map(str, pack.table("meta").items("related_multi_packs")):
                 folder = place.parent
                 other = find(folder, written) or find(folder, PureWindowsPath(written).name)
                 other = other or resolve(folder, written)
-                if (identity := (os.path.realpath(other.path), other.member)) not in seen:
+                if (identity := real_path(other)) not in seen:
                     seen.add(identity)
                     limits.check("includes", len(seen) - 1, "files in related_multi_packs")
                     with in_file(other):
-                        waiting.append((other, Fields(parse_json(read_text(other), other, json_object))))
+                        packs.append((other, Fields(parse_json(read_text(other), other, JsonObject))))
+    return packs
 
 
 def _animations(packs: list[tuple[Location, Fields]], names: list[str]) -> dict[str, Action]:
@@ -93,10 +84,8 @@ def _animations(packs: list[tuple[Location, Fields]], names: list[str]) -> dict[
 
 def read_page(sheets: Sheets, file: Location, about: Fields, *, alone: bool) -> np.ndarray:
     """The image that `about`, a ``meta`` table or an item of ``textures``, describes."""
-    size = about.table("size")
-    sheets.note_scale(about.number("scale", 1))
-    declared = (size.number("w", 0), size.number("h", 0))
-    return sheets.page(file, about.text("image", ""), declared, alone=alone)
+    declared = (about.table("size").number("w", 0), about.table("size").number("h", 0))
+    return sheets.page(file, about.text("image", ""), declared, about.number("scale", 1), alone)
 
 
 def add_frame(sheets: Sheets, page: np.ndarray, name: str, entry: Fields, *, aseprite: bool = False) -> None:
@@ -122,7 +111,7 @@ def add_frame(sheets: Sheets, page: np.ndarray, name: str, entry: Fields, *, ase
     pivot = entry.table("anchor" if "anchor" in entry else "pivot")
     anchor = (pivot.number("x") * size[0], pivot.number("y") * size[1]) if pivot.values else None
     duration = entry.number("duration", 100) / 1000 if aseprite else None
-    sheets.add(name, pixels, size, offset, anchor, duration=duration)
+    sheets.add(Frame(name, pixels, size, offset, anchor, duration))
     if "borders" in entry or "scale9Borders" in entry:
         sheets.slice_last(lambda: _borders(entry, size))
 
@@ -130,8 +119,8 @@ def add_frame(sheets: Sheets, page: np.ndarray, name: str, entry: Fields, *, ase
 def _borders(entry: Fields, size: tuple[int, int]) -> list[float]:
     """PixiJS's sheets give the borders, and Phaser's the part between them."""
     if "borders" in entry:
-        return [entry.table("borders").number(side) for side in ("left", "top", "right", "bottom")]
-    x, y, width, height = (entry.table("scale9Borders").number(key) for key in "xywh")
+        return entry.numbers("borders", ("left", "top", "right", "bottom"))
+    x, y, width, height = entry.numbers("scale9Borders", "xywh")
     return [x, y, size[0] - x - width, size[1] - y - height]
 
 

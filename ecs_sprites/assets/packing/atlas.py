@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image
 
+from ecs_sprites.assets.cutting import whole_frame
 from ecs_sprites.assets.images import pixels_of
 from ecs_sprites.assets.packing.bins import DEFAULT_OPEN_METHOD, Bin, Place
 from ecs_sprites.assets.packing.layout import DEFAULT_MAX_SIZE, pack_rects, page_side
-from ecs_sprites.assets.sprite import Frame
+from ecs_sprites.assets.sprite import Frame, untrimmed
 from ecs_sprites.errors import InvalidValueError, under_key
 from ecs_sprites.limiting import limits
 from ecs_sprites.spec import Number
@@ -129,35 +130,19 @@ class Cutout(NamedTuple):
 
 def cut_out(image: Picture, trim: bool) -> Cutout:
     """The whole of `image` as RGBA or, with `trim`, the smallest rectangle that holds all that shows."""
-    if isinstance(image, Frame):
-        pixels, (x, y), size = image.pixels, image.offset, image.size
-    else:
-        pixels, (x, y) = _rgba(image), (0, 0)
-        size = (pixels.shape[1], pixels.shape[0])
-    if trim and pixels.size:
-        alpha = pixels[..., 3]
-        (rows,) = alpha.max(axis=1).nonzero()
-        if not len(rows):
-            return Cutout(_BLANK, (0, 0), size)
-        (columns,) = alpha.max(axis=0).nonzero()
-        left, top = int(columns[0]), int(rows[0])
-        return Cutout(pixels[top : rows[-1] + 1, left : columns[-1] + 1], (x + left, y + top), size)
-    if trim or 0 in size:
-        return Cutout(_BLANK, (0, 0), size)
-    if pixels.shape[1::-1] != size:
-        limits.check("image_pixels", size[0] * size[1], "pixels in an untrimmed frame")
-        whole = np.zeros((size[1], size[0], 4), np.uint8)
-        whole[y : y + pixels.shape[0], x : x + pixels.shape[1]] = pixels
-        pixels = whole
-    return Cutout(pixels, (0, 0), size)
-
-
-def _rgba(image: object) -> np.ndarray:
-    if isinstance(image, Image.Image):
-        return pixels_of(image)
-    if isinstance(image, np.ndarray):
-        return image if image.dtype == np.uint8 and image.shape[2:] == (4,) else pixels_of(image)
-    raise InvalidValueError(f"expected a Pillow image or a numpy array, got {reprlib.repr(image)}")
+    if not isinstance(image, Frame):
+        if not isinstance(image, Image.Image | np.ndarray):
+            raise InvalidValueError(f"expected a Pillow image or a numpy array, got {reprlib.repr(image)}")
+        is_rgba = isinstance(image, np.ndarray) and image.dtype == np.uint8 and image.shape[2:] == (4,)
+        image = whole_frame("", np.asarray(image) if is_rgba else pixels_of(image))
+    if not trim and all(image.size):
+        return Cutout(untrimmed(image), (0, 0), image.size)
+    rows, columns = (image.pixels[..., 3].max(axis=axis, initial=0).nonzero()[0] for axis in (1, 0))
+    if not len(rows):
+        return Cutout(_BLANK, (0, 0), image.size)
+    left, top = int(columns[0]), int(rows[0])
+    kept = image.pixels[top : rows[-1] + 1, left : columns[-1] + 1]
+    return Cutout(kept, (image.offset[0] + left, image.offset[1] + top), image.size)
 
 
 class Page:
@@ -206,7 +191,7 @@ class Page:
             place = self._bin.insert(width + 2 * self._padding, height + 2 * self._padding)
             if place is None:
                 return None
-            place = Place(place.x, place.y, place.rotated, self._number)
+            place = place._replace(page=self._number)
             cutout.paint(self.pixels, place, self._padding, self._extrude)
             if self._merge:
                 self._stored[identity] = place
@@ -263,7 +248,10 @@ def pack(
     for number, (name, image) in enumerate(named.items()):
         with under_key("images", name):
             cutout = cut_out(image, trim)
-            _check_fit(cutout, padding, side)
+            if max(cutout.size) + 2 * padding > side:
+                what = "{}x{}".format(*cutout.size) + (f", with padding of {padding}," if padding else "")
+                page = f"a page of {side}x{side}"
+                raise InvalidValueError(f"{what} does not fit on {page}; raise the maximum size")
         _, slot = stored.setdefault(cutout.identity() if merge else number, (cutout, len(stored)))
         cutouts[name] = cutout, slot
         report(_CUT * number / len(named))
@@ -292,12 +280,3 @@ def pack(
     covered = sum(cutout.size[0] * cutout.size[1] for cutout in distinct)
     report(1.0)
     return Atlas([Image.fromarray(page) for page in pages], regions, covered / (sum(areas) or 1))
-
-
-def _check_fit(cutout: Cutout, padding: int, side: int) -> None:
-    if max(cutout.size) + 2 * padding > side:
-        width, height = cutout.size
-        padded = f", with padding of {padding}," if padding else ""
-        raise InvalidValueError(
-            f"{width}x{height}{padded} does not fit on a page of {side}x{side}; raise the maximum size"
-        )

@@ -1,20 +1,35 @@
-"""Writing a sprite as an atlas, without harm to any file that is not an earlier one."""
+"""Writing a sprite as PNG pages and TexturePacker JSON, with no harm to a file that is not an earlier atlas.
 
+Each file has a signature, of its page's number and its content. By that a later run knows it from a user's
+own, and sees whether it was edited.
+"""
+
+import hashlib
 import itertools
+import json
 import os
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
+from PIL import Image, PngImagePlugin
+
+from ecs_sprites.assets.decoding import decoding, open_image
+from ecs_sprites.assets.directions import plain_turns
+from ecs_sprites.assets.files import read_bytes, read_json
+from ecs_sprites.assets.formats.packed import FORMAT, KEY
+from ecs_sprites.assets.images import png_bytes
+from ecs_sprites.assets.naming import UntimedAction
 from ecs_sprites.assets.packing.atlas import Atlas, pack
-from ecs_sprites.assets.packing.documents import describe_pages, encode_document, encode_page, origin_of
-from ecs_sprites.assets.sprite import SpriteDef
+from ecs_sprites.assets.sprite import SpriteDef, plain_marks
 from ecs_sprites.atomic import replace_together
-from ecs_sprites.errors import FileError, InvalidValueError
+from ecs_sprites.errors import EcsSpritesError, FileError, InvalidValueError
 
+_NOT_OURS = {"edited": "has been edited since it was packed", "foreign": "is not from this atlas"}
 _PACKED = 0.5  # how far through the work packing ends, for `progress`
+_SIGNATURE = "ecs_sprites_stamp"
 
 
 def save_atlas(
@@ -38,24 +53,24 @@ def save_atlas(
     inputs = {_identity(file) for file in protect} - {None}
     files.check_free(0, inputs, force)
     labels = [f"{frame.name} (frame {number})" for number, frame in enumerate(sprite.frames)]
-    atlas = pack(
-        dict(zip(labels, sprite.frames, strict=True)),
-        progress=lambda share: report(share * _PACKED),
-        **options,
-    )
+    frames = dict(zip(labels, sprite.frames, strict=True))
+    atlas = pack(frames, progress=lambda share: report(share * _PACKED), **options)
     atlas = Atlas(atlas.pages, dict(enumerate(atlas.regions.values())), atlas.fill)
     pages = [files.of_page(page) for page in range(len(atlas.pages))]
     for page in range(1, len(pages)):
         files.check_free(page, inputs, force)
 
-    documents = describe_pages(sprite, atlas, [(text.name, image.name) for text, image in pages])
+    documents = _documents(sprite, atlas, pages)
     contents = {}
     # The first page's JSON goes last, as that is the file that programs open and watch.
     for page, (text, image) in reversed(list(enumerate(pages))):
-        contents[image] = encode_page(atlas.pages[page], page)
-        contents[text] = encode_document(documents[page], page)
+        contents[image] = _encode_page(atlas.pages[page], page)
+        contents[text] = _encode_document(documents[page], page)
         report(1 - (1 - _PACKED) * page / len(pages))
-    files.make_folder()
+    try:
+        (folder := Path(path).parent).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise FileError(f"cannot make the folder: {error.strerror or error}", file=str(folder)) from error
     replace_together(contents)
     files.remove_pages_from(len(pages), inputs)
     return atlas
@@ -98,19 +113,9 @@ class AtlasFiles:
             elif force or (origin := origin_of(file, page)) == "ours":
                 continue
             else:
-                what = (
-                    "has been edited since it was packed" if origin == "edited" else "is not from this atlas"
-                )
+                what = _NOT_OURS[origin]
                 problem = f"exists and {what}; choose another output name, or replace it with --force"
             raise FileError(problem, file=os.fspath(file))
-
-    def make_folder(self) -> None:
-        """Make the folder that the files go in, if it is not there."""
-        try:
-            self._first.parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            message = f"cannot make the folder: {error.strerror or error}"
-            raise FileError(message, file=os.fspath(self._first.parent)) from error
 
     def remove_pages_from(self, first: int, inputs: Collection[object]) -> None:
         """Delete the unedited pages that an earlier, longer atlas left."""
@@ -131,3 +136,128 @@ def _identity(file: str | os.PathLike[str]) -> object:
     except OSError:
         return None
     return (status.st_dev, status.st_ino) if status.st_ino else os.path.normcase(os.path.realpath(file))
+
+
+def _documents(sprite: SpriteDef, atlas: Atlas, files: list[tuple[Path, Path]]) -> list[dict[str, Any]]:
+    """The documents for `atlas`, whose regions are `sprite`'s frames. Each page has a JSON and a PNG file."""
+    keys = _unique(sprite.frame_names)
+    documents: list[dict[str, Any]] = []
+    for page, (_, image) in zip(atlas.pages, files, strict=True):
+        size = {"w": page.width, "h": page.height}
+        meta = {"app": "ecs-sprites", "image": image.name, "format": "RGBA8888", "size": size, "scale": "1"}
+        documents.append({"frames": {}, "meta": meta})
+    for number, region in atlas.regions.items():
+        (width, height), (full_width, full_height) = region.size, region.source_size
+        anchor_x, anchor_y = sprite.anchor_of(number)
+        documents[region.page]["frames"][keys[number]] = {
+            "frame": {"x": region.x, "y": region.y, "w": width, "h": height},
+            "rotated": region.rotated,
+            "trimmed": region.size != region.source_size,
+            "spriteSourceSize": {"x": region.offset[0], "y": region.offset[1], "w": width, "h": height},
+            "sourceSize": {"w": full_width, "h": full_height},
+            "pivot": {"x": anchor_x / (full_width or 1), "y": anchor_y / (full_height or 1)},
+        }
+    first = documents[0]
+    first["animations"] = {name: [keys[n] for n in action.frames] for name, action in sprite.actions.items()}
+    first["meta"] = first.pop("meta")  # last, where other tools put it
+    if len(documents) > 1:
+        first["meta"]["related_multi_packs"] = [text.name for text, _ in files[1:]]
+    first["meta"][KEY] = _beyond_the_standard(sprite, keys)
+    return documents
+
+
+def _beyond_the_standard(sprite: SpriteDef, keys: Sequence[str]) -> dict[str, Any]:
+    """What TexturePacker's format has no place for."""
+    return {
+        "format": FORMAT,
+        "name": sprite.name,
+        "filter": sprite.filter,
+        "frames": [
+            {"key": key, "name": frame.name, "anchor": list(sprite.anchor_of(number))}
+            | ({} if frame.duration is None else {"duration": frame.duration})
+            | ({} if frame.nine_slice is None else {"nine_slice": list(frame.nine_slice)})
+            for number, (key, frame) in enumerate(zip(keys, sprite.frames, strict=True))
+        ],
+        "actions": {name: action.options() for name, action in sprite.actions.items()},
+        "action_order": list(sprite.actions),
+        "untimed": [name for name, action in sprite.actions.items() if isinstance(action, UntimedAction)],
+        "boxes": plain_marks(sprite.boxes),
+        "points": plain_marks(sprite.points),
+        "body": None if sprite.body is None else list(sprite.body),
+        "machine": None if sprite.machine is None else sprite.machine.options,
+        **({"sounds": dict(sprite.sounds)} if sprite.sounds else {}),
+        **plain_turns(sprite.directions, sprite.turns),
+    }
+
+
+def _unique(names: Sequence[str]) -> list[str]:
+    """The names, with a repeat of ``x`` changed to ``x~2``, ``x~3`` and so on."""
+    taken = set(names)
+    last: dict[str, int] = {}
+    keys = []
+    for name in names:
+        key = name
+        if name in last:
+            while key in taken:
+                last[name] += 1
+                key = f"{name}~{last[name]}"
+            taken.add(key)
+        last.setdefault(name, 1)
+        keys.append(key)
+    return keys
+
+
+def _encode_page(image: Image.Image, page: int) -> bytes:
+    """A signed PNG file."""
+    chunks = PngImagePlugin.PngInfo()
+    chunks.add_text(_SIGNATURE, _signature(page, image.tobytes()))
+    return png_bytes(image, pnginfo=chunks)
+
+
+def _encode_document(document: dict[str, Any], page: int) -> bytes:
+    """A signed JSON file, with a line for each frame so that changes to it are easy to read."""
+    plain = json.loads(json.dumps(document, default=lambda numpy_value: numpy_value.tolist()))
+    plain["meta"][_SIGNATURE] = _signature(page, _canonical(plain))
+    return (_spread_out(plain, "") + "\n").encode("ascii")
+
+
+def origin_of(file: Path, page: int) -> Literal["ours", "edited", "foreign"]:
+    """Whether `file` is as it was written for page number `page`, has changed since, or never was."""
+    try:
+        if file.suffix == ".png":
+            with decoding():
+                image = open_image(read_bytes(file))
+                found = image.info.get(_SIGNATURE)
+                content = image.tobytes() if found else b""
+        else:
+            document = read_json(file)
+            meta = document.get("meta") if isinstance(document, dict) else None
+            found = meta.pop(_SIGNATURE, None) if isinstance(meta, dict) else None
+            content = _canonical(document)
+    except EcsSpritesError:
+        return "foreign"
+    if found == _signature(page, content):
+        return "ours"
+    return "edited" if str(found).startswith(f"{page}:") else "foreign"
+
+
+def _signature(page: int, content: bytes) -> str:
+    return f"{page}:{hashlib.sha256(content).hexdigest()[:32]}"
+
+
+def _canonical(document: Any) -> bytes:
+    return json.dumps(document, sort_keys=True).encode("ascii")
+
+
+def _spread_out(value: Any, indent: str, levels: int = 2) -> str:
+    if not levels or not value or not isinstance(value, dict | list):
+        return json.dumps(value)
+    inner = indent + "  "
+    if isinstance(value, list):
+        lines = [inner + json.dumps(item) for item in value]
+        return "[\n" + ",\n".join(lines) + f"\n{indent}]"
+    lines = []
+    for key, item in value.items():
+        deeper = 3 if key == "meta" and not indent else levels - 1
+        lines.append(f"{inner}{json.dumps(key)}: {_spread_out(item, inner, deeper)}")
+    return "{\n" + ",\n".join(lines) + f"\n{indent}}}"

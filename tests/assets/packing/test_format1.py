@@ -7,7 +7,7 @@ import numpy as np
 from ecs_sprites.assets.action import Action
 from ecs_sprites.assets.loader import load_sprite
 from ecs_sprites.assets.machine import Machine
-from ecs_sprites.assets.packing.documents import origin_of
+from ecs_sprites.assets.packing.saving import origin_of
 from ecs_sprites.assets.sprite import Frame, SpriteDef
 from tests.assets.packing.helper import assert_same_sprite
 
