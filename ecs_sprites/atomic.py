@@ -23,33 +23,31 @@ _LOCK = re.compile(r"\.ecs-sprites-[0-9a-f]{16}\.lock")
 @contextmanager
 def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """Open a binary file that takes the place of `path` only if the block ends without an exception."""
-    with _writing(path) as target, _hidden_files(target.parent) as hidden:
-        hidden.append(new := hidden[0].with_suffix(".tmp"))
-        with _synced(new, target) as stream:
+    with _writing(path) as target, temporary_prefix(target.parent) as prefix:
+        with _synced(new := Path(f"{prefix}tmp"), target) as stream:
             yield stream
         os.replace(new, target)
 
 
 def replace_together(contents: Mapping[Path, bytes]) -> None:
     """Write every file, or none. They take their places in the order given."""
-    with ExitStack() as cleaning, ExitStack() as undoing:
-        hidden_in, staged = cache(lambda folder: cleaning.enter_context(_hidden_files(folder))), {}
+    with ExitStack() as locks, ExitStack() as undoing:
+        prefix_in, staged = cache(lambda folder: locks.enter_context(temporary_prefix(folder))), {}
         # All that needs room on the disk comes before the first old file is touched.
         for number, (path, content) in enumerate(contents.items()):
             with _writing(path) as target:
-                hidden = hidden_in(target.parent)
-                new, old = (hidden[0].with_suffix(f".{number}.{age}") for age in ("new", "old"))
-                hidden += new, old
-                staged[path] = new, old, hidden
+                new = staged[path] = Path(f"{prefix_in(target.parent)}{number}.new")
                 with _synced(new, target) as stream:
                     stream.write(content)
+                undoing.callback(_restore, target, new, new.with_suffix(".old"))
                 if target.exists():
-                    _back_up(target, old)
-        for path, (new, old, hidden) in staged.items():
+                    _back_up(target, new.with_suffix(".old"))
+        for path, new in staged.items():
             with _writing(path) as target:
-                undoing.callback(_restore, target, new, old, hidden)
                 os.replace(new, target)
         undoing.pop_all()
+        for new in staged.values():
+            _remove(new.with_suffix(".old"))
 
 
 @contextmanager
@@ -62,6 +60,27 @@ def taking_turns(lock: Path) -> Iterator[None]:
             with suppress(OSError):  # some network disks have no locks
                 fcntl.flock(stream, fcntl.LOCK_EX)
         yield
+
+
+@contextmanager
+def temporary_prefix(folder: Path) -> Iterator[str]:
+    """How the paths of one writer's hidden files in `folder` begin. They go at the end, as do dead writers'.
+
+    A writer keeps a lock file open, which the system lets go of however the process ends.
+    """
+    _clear_leftovers(folder)
+    prefix = f".ecs-sprites-{os.urandom(8).hex()}."
+    try:
+        with open(folder / f"{prefix}lock", "xb") as stream:
+            if sys.platform != "win32":
+                with suppress(OSError):  # on a disk with no locks, nothing is cleared either
+                    fcntl.flock(stream, fcntl.LOCK_EX)
+            yield str(folder / prefix)
+    finally:
+        for name in {*_names(folder), f"{prefix}lock"}:
+            # A backup that could not be moved back is the only copy of its file.
+            if name.startswith(prefix) and not name.endswith(".old"):
+                _remove(folder / name)
 
 
 @contextmanager
@@ -96,45 +115,39 @@ def _back_up(file: Path, backup: Path) -> None:
         shutil.copy2(file, backup)
 
 
-def _restore(file: Path, new: Path, old: Path, leftovers: list[Path]) -> None:
-    if not new.exists():
-        leftovers.remove(old)  # if it cannot be moved back, it is the only copy, and stays
-        with suppress(OSError):
-            os.replace(old, file) if old.exists() else file.unlink()
+def _restore(file: Path, new: Path, old: Path) -> None:
+    with suppress(OSError):
+        if new.exists():
+            old.unlink()
+        elif old.exists():
+            os.replace(old, file)
+        else:
+            file.unlink()
 
 
-@contextmanager
-def _hidden_files(folder: Path) -> Iterator[list[Path]]:
-    """A list of one writer's files in `folder`, which are removed at the end. Dead writers' go first.
+def _names(folder: Path) -> list[str]:
+    with suppress(OSError):
+        return os.listdir(folder)
+    return []
 
-    The first is a lock file that stays open, and that the system lets go of however the process ends.
-    The others differ from it only in their extensions.
-    """
-    _clear_leftovers(folder)
-    files = [folder / f".ecs-sprites-{os.urandom(8).hex()}.lock"]
-    try:
-        with open(files[0], "xb") as stream:
-            if sys.platform != "win32":
-                with suppress(OSError):  # on a disk with no locks, nothing is cleared either
-                    fcntl.flock(stream, fcntl.LOCK_EX)
-            yield files
-    finally:
-        for file in reversed(files):
-            with suppress(OSError):
-                file.unlink()
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):
+        if path.is_dir():
+            import shutil  # slow to load, and seldom needed
+
+            shutil.rmtree(path)
+        else:
+            path.unlink()
 
 
 def _clear_leftovers(folder: Path) -> None:
-    try:
-        names = os.listdir(folder)
-    except OSError:
-        return
-    for lock in filter(_LOCK.fullmatch, names):
+    for lock in filter(_LOCK.fullmatch, names := _names(folder)):
         with suppress(OSError):  # its writer is alive
             if sys.platform != "win32":  # Windows refuses to remove an open file
                 with open(folder / lock, "r+b") as stream:
                     fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
             (folder / lock).unlink()
             for name in names:
-                if name != lock and name.startswith(lock.removesuffix("lock")):
-                    (folder / name).unlink(missing_ok=True)
+                if name.startswith(lock.removesuffix("lock")):
+                    _remove(folder / name)

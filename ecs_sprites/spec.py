@@ -251,11 +251,11 @@ def as_numbers(value: Any, dtype: np.dtype, key: KeyPath) -> np.ndarray:
     if array.dtype.kind not in "biuf":
         raise InvalidValueError(f"expected numbers, got {reprlib.repr(value)}", key=key)
     if dtype.kind == "f":
-        try:
-            with np.errstate(over="raise"):
-                return array.astype(dtype)
-        except FloatingPointError:
-            raise InvalidValueError(f"{reprlib.repr(value)} is too large for {dtype}", key=key) from None
+        with np.errstate(over="ignore"):  # WebAssembly would not raise
+            cast = array.astype(dtype)
+        if (endless := np.count_nonzero(np.isinf(cast))) and endless > np.count_nonzero(np.isinf(array)):
+            raise InvalidValueError(f"{reprlib.repr(value)} is too large for {dtype}", key=key)
+        return cast
     with np.errstate(invalid="ignore"):
         cast = array.astype(dtype)
     if not (cast == array).all():

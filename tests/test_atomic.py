@@ -1,10 +1,12 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from ecs_sprites.atomic import atomic_write, replace_together
+from ecs_sprites.errors import FileError
 
 # Each stops just before its file would take its place, and says so.
 WRITER = """
@@ -70,3 +72,27 @@ def test_a_live_writer_in_this_process_keeps_its_file(tmp_path):
         write("save", tmp_path / "a", b"inner")
         stream.write(b"outer")
     assert (tmp_path / "a").read_bytes() == b"outer"
+
+
+def test_a_dead_writers_folder_is_cleared(tmp_path):
+    prefix = tmp_path / f".ecs-sprites-{'0' * 16}"
+    Path(f"{prefix}.lock").touch()
+    Path(f"{prefix}.site/inner").mkdir(parents=True)
+    write("save", tmp_path / "a", b"new")
+    assert os.listdir(tmp_path) == ["a"]
+
+
+def test_an_old_file_that_cannot_be_moved_back_is_kept(tmp_path, monkeypatch):
+    def once(*paths):
+        monkeypatch.setattr(os, "replace", refuse)
+        real(*paths)
+
+    def refuse(*paths):
+        raise OSError("the disk has gone")
+
+    (tmp_path / "a").write_bytes(b"old")
+    real = os.replace
+    monkeypatch.setattr(os, "replace", once)
+    with pytest.raises(FileError, match="b: cannot write: the disk has gone"):
+        replace_together({tmp_path / "a": b"new", tmp_path / "b": b"new"})
+    assert sorted(file.read_bytes() for file in tmp_path.iterdir()) == [b"new", b"old"]

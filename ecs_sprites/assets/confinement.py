@@ -32,9 +32,10 @@ def is_inside_root(path: object) -> bool:
 
 def require_inside_root(path: object, written: str, *, passing: bool = False) -> None:
     """Refuse a path outside the root, whether or not it exists. One that is only `passing` may lie above."""
-    forms = (os.path.abspath(str(path)), real_path(path)) if passing and _roots.get() else ()
-    if not is_inside_root(path) and not any(map(Path.is_relative_to, _roots.get() or (), forms)):
-        raise FileError(f"{written} is outside the root folder, which this scene may not leave")
+    if (roots := _roots.get()) and not is_inside_root(path):
+        forms = (os.path.abspath(str(path)), real_path(path)) if passing else ()
+        if not any(root.is_relative_to(form) for root, form in zip(roots, forms, strict=False)):
+            raise FileError(f"{written} is outside the root folder, which this scene may not leave")
 
 
 def require_searchable(searched: object, scene_folder: object, written: str) -> None:

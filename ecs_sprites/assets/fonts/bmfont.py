@@ -80,8 +80,7 @@ def read_bmfont(data: bytes, file: Location, keys: Mapping[str, Any]) -> Font:
         elif channel in _CHANNELS or (is_grey and not has_alpha and whole[0, 0, 3] == 255):
             # A packed page has glyphs in each channel. An 8-bit one's grey is what alpha would hold.
             index = _CHANNELS.get(channel, 0)
-            values = pixels[..., index]
-            pixels = _outlined(values) if _BOTH in (contents[3], contents[index]) else white(values)
+            pixels = (_outlined if _BOTH in (contents[3], contents[index]) else white)(pixels[..., index])
         else:
             pixels = _from_channels(pixels, contents, has_alpha)
         glyphs[spelt[code]] = Glyph(pixels, (left, top), advance)

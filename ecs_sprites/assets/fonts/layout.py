@@ -75,7 +75,7 @@ def lay_out(font: Typeface, text: str, align: float = 0, wrap: float = 0, markup
 def plain_form(font: Typeface, character: str) -> tuple[str, Letterform] | None:
     """The one glyph of a character that looks the same in any company, and the name that it is kerned by."""
     is_jamo = "\u1100" <= character <= "\u11ff"
-    if character < " " or is_jamo or _is_mark(character) or _is_shaped(character):
+    if character < " " or is_jamo or _is_mark(character) or is_shaped(character):
         return None
     face, forms, _, is_true = font.find(character)
     is_plain = is_true and face is font and len(forms) == 1 and unicodedata.is_normalized("NFC", character)
@@ -188,14 +188,14 @@ def _color(name: str) -> Rgba | None:
         return None
 
 
-def _is_shaped(text: str) -> bool:
+def is_shaped(text: str) -> bool:
     """Whether it has letters that join, or that run from right to left."""
     return not text.isascii() and re.search(_SHAPED, text) is not None
 
 
 def _cells_of(font: Typeface, text: str) -> tuple[list[Cell], list[int] | None]:
     """A paragraph's glyphs; and if any may run right to left, each character's embedding level."""
-    if not _is_shaped(text):
+    if not is_shaped(text):
         return _plain_cells(font, text, 0), None
     if _libraries() is None:
         font.warn(

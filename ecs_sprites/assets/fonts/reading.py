@@ -16,6 +16,7 @@ from ecs_sprites.assets.fonts.bmfont import is_bmfont, read_bmfont
 from ecs_sprites.assets.fonts.font import Font, font_state, make_font
 from ecs_sprites.assets.fonts.glyph import ASCII, Glyph
 from ecs_sprites.assets.fonts.outlines import Outlines
+from ecs_sprites.assets.fonts.sfnt import is_truetype
 from ecs_sprites.assets.foreign import naming_foreign
 from ecs_sprites.assets.images import keyed, pixels_of
 from ecs_sprites.assets.paths import Place, resolve
@@ -24,7 +25,6 @@ from ecs_sprites.errors import FileError, InvalidValueError
 from ecs_sprites.limiting import limits
 
 _COMMON = ("letter_spacing", "line_height", "filter", "outline_width")
-_TRUETYPE = (b"\0\1\0\0", b"OTTO", b"true", b"ttcf", b"wOFF", b"wOF2")
 _GRID = ("characters", "grid", "margin", "spacing", "proportional", "color_key")
 _OTHER_FONTS: dict[bytes | tuple[bytes, ...], str] = {
     b"STARTFONT": "a BDF font",
@@ -44,7 +44,7 @@ def read_fallback(folder: Place, source: object, font: Font, named: Mapping[str,
         return source if isinstance(source, Font) else named[str(source)]
     state = font_state(font)
     keys = {key: state[key] for key in ("filter", "letter_spacing")}
-    if read_bytes(resolve(folder, source)).startswith(_TRUETYPE):
+    if is_truetype(read_bytes(resolve(folder, source))):
         like = {"size": min(font.line_height, 1024), "antialias": state["filter"] == "linear"}
         keys |= {key: (state.get("outlines") or like)[key] for key in like}
     return read_font(folder, source, keys)
@@ -58,7 +58,7 @@ def read_font(folder: Place, source: object, keys: Mapping[str, Any]) -> Font:
         raise InvalidValueError(f"expected a path or an image, got {reprlib.repr(source)}", key=("source",))
     file = resolve(folder, source)
     data = read_bytes(file)
-    if data.startswith(_TRUETYPE):
+    if is_truetype(data):
         _only(keys, ("characters", "size", "antialias"), "a TrueType font")
         with in_file(file):
             return _read_truetype(data, keys)

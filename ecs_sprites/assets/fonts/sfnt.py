@@ -84,6 +84,11 @@ class Sfnt:
         return _file({**self.tables, b"cmap": header + group})
 
 
+def is_truetype(data: bytes) -> bool:
+    """Whether `data` starts as a font that FreeType reads."""
+    return data[:4] in (b"\0\1\0\0", b"OTTO", b"true", b"ttcf", b"wOFF", b"wOF2")
+
+
 def _word(data: Bytes, at: int, kind: str = ">H") -> int:
     return struct.unpack_from(kind, data, at)[0]
 
