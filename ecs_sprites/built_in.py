@@ -1,7 +1,5 @@
 """The plugins that every world has."""
 
-from __future__ import annotations
-
 import math
 
 from ecs_sprites.ecs import Phase

@@ -1,7 +1,5 @@
 """New worlds from files: scenes and saved worlds."""
 
-from __future__ import annotations
-
 import os
 import warnings
 from collections import Counter

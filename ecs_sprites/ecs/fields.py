@@ -1,7 +1,5 @@
 """How built-in components declare what they take. Keywords, scene keys and shader inputs come from this."""
 
-from __future__ import annotations
-
 import math
 import reprlib
 from collections.abc import Mapping

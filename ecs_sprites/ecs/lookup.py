@@ -1,7 +1,5 @@
 """Finding rows and values in tables, and growing arrays beside them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from typing import Any
 

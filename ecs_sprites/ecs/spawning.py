@@ -1,7 +1,5 @@
 """From the arguments of a spawn to rows."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Iterable, Mapping
 from typing import Any

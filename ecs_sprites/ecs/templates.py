@@ -1,7 +1,5 @@
 """Sets of spawn options under names, and spawning from the keys that a scene gives an entity."""
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Mapping
 from typing import Any

@@ -1,7 +1,5 @@
 """The spec of an entity's value, which may be random or differ by member."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property

@@ -129,7 +129,7 @@ class BaseWorld:
     def hit_stop(self, seconds: float) -> None:
         """Stop world time for the next `seconds` of steps, in which systems get a `dt` of 0.
 
-        One that is under way is made no shorter. `time_scale` has no part in how long it lasts.
+        If two overlap, time resumes when both have ended. `time_scale` does not change how long it lasts.
         """
         self._clock.frozen = max(self._clock.frozen, ticks_nearest(seconds, "seconds"))
 
@@ -142,7 +142,7 @@ class BaseWorld:
         return self._store.resource(Random).generator
 
     def resource(self, kind: type[_Resource]) -> _Resource:
-        """This world's one `kind`, which one of its plugins lists."""
+        """This world's instance of the resource class `kind`, which one of its plugins must list."""
         if kind not in self._store.resources or not self._store.plugins.owner_of(kind):
             name = getattr(kind, "__name__", kind)
             raise UnknownNameError(f"{name} is no resource of this world; pass its plugin in plugins=[...]")
@@ -174,7 +174,7 @@ class BaseWorld:
         return self._store.link
 
     def add_system(self, system: _System, priority: int | None = None) -> _System:
-        """Add a function of ``(world, dt)``, or an `esper.Processor`, and return it; so it can decorate.
+        """Add a function of ``(world, dt)`` or an `esper.Processor`. It returns it, so it works as a decorator.
 
         Higher priorities run first. The default, 0, is before motion (-200) and animation (-300).
         """
@@ -247,7 +247,7 @@ class BaseWorld:
             refuse_old_writes(store.old_views)
 
     def close(self) -> None:
-        """Despawn everything and free the GL objects now, not when the garbage collector comes."""
+        """Despawn everything and free the GL objects now, without waiting for the garbage collector."""
         for resource in list(self._store.resources.values()):
             resource.close()
         self._store.clear()

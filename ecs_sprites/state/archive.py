@@ -1,7 +1,5 @@
 """The file of saved worlds: a zip of ``world.json``, and of ``arrays.bin`` with the bytes of its arrays."""
 
-from __future__ import annotations
-
 import io
 import json
 import math
@@ -107,23 +105,21 @@ class Archive:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if "world.json" not in archive.namelist():
                 raise SaveError("is not a saved world")
-            limits.check(
-                "unpacked_bytes", sum(i.file_size for i in archive.infolist()), "bytes in the saved world"
-            )
+            size = sum(each.file_size for each in archive.infolist())
+            limits.check("unpacked_bytes", size, "bytes in the saved world")
             self.document: dict[str, Any] = json.loads(_member(archive, "world.json"))
             found, number = self.document.get("kind"), self.document.get("format")
             if found not in (WORLD, SCENES):
                 raise SaveError("is not a saved world")
-            if kind is not None and number not in range(1, FORMAT + 1):
-                raise SaveError(
-                    f"has format {number}, and this version of ecs_sprites reads formats up to {FORMAT}; "
-                    "upgrade ecs_sprites"
-                )
-            if kind not in (None, found):
+            if kind is None:
+                return
+            if number not in range(1, FORMAT + 1):
+                known = f"this version of ecs_sprites reads formats up to {FORMAT}"
+                raise SaveError(f"has format {number}, and {known}; upgrade ecs_sprites")
+            if kind != found:
                 raise SaveError(f"holds {_LOADED_BY[found]}")
-            if kind is not None:
-                migrate(self.document)
-            self._bytes = b"" if kind is None else _member(archive, "arrays.bin")
+            migrate(self.document)
+            self._bytes = _member(archive, "arrays.bin")
         self.rewind()
 
     def rewind(self) -> None:

@@ -1,7 +1,5 @@
 """Objects of the user's classes, where a class may have changed since they were saved."""
 
-from __future__ import annotations
-
 import dataclasses
 import dis
 import inspect
@@ -17,13 +15,9 @@ from ecs_sprites.state.graphs import set_state
 Lose = Callable[[str], None]
 
 
+@cache
 def attributes_of(kind: Any) -> list[str]:
     """The fields of a dataclass or named tuple, or else the attributes that the constructor assigns."""
-    return _attributes_of(kind)
-
-
-@cache
-def _attributes_of(kind: Any) -> list[str]:
     if dataclasses.is_dataclass(kind):
         return [field.name for field in dataclasses.fields(kind)]
     if issubclass(kind, tuple):
@@ -48,31 +42,20 @@ def fill_object(value: Any, state: Any, before: list[str] | None, lose: Lose) ->
     """Give `value` its saved `state`, and a default for each attribute that its class has gained."""
     kind, now = type(value), attributes_of(type(value))
     restores = getattr(kind, "__setstate__", None)
-    if (
-        getattr(restores, "__module__", None) == "dataclasses"
-    ):  # a frozen one with slots, whose state is a list
+    if getattr(restores, "__module__", None) == "dataclasses":  # frozen with slots, so its state is a list
         state = dict(zip(now if before is None else before, state, strict=False))
     elif restores is not None or isinstance(value, tuple):
-        set_state(value, state)
-        return
-    for attributes in state if isinstance(state, tuple) else (state,):
-        for name, each in (attributes or {}).items():
-            try:
-                object.__setattr__(value, name, each)
-            except AttributeError:
-                lose(f"the field {kind.__name__}.{name}")
+        return set_state(value, state)
+    attributes, slots = state if isinstance(state, tuple) else (state, None)
+    held = {**(attributes or {}), **(slots or {})}
+    for name, each in held.items():
+        try:
+            object.__setattr__(value, name, each)
+        except AttributeError:
+            lose(f"the field {kind.__name__}.{name}")
     if before is None and dataclasses.is_dataclass(kind):
-        before = [
-            each.name
-            for each in dataclasses.fields(kind)
-            if not each.init and each.default_factory is MISSING
-        ]
+        before = [x.name for x in dataclasses.fields(kind) if not x.init and x.default_factory is MISSING]
     if before is not None and before != now:
-        held = {
-            name
-            for attributes in (state if isinstance(state, tuple) else (state,))
-            for name in attributes or ()
-        }
         _give_defaults(value, [name for name in now if name not in before and name not in held], lose)
 
 

@@ -1,7 +1,5 @@
 """Copying and pickling a whole world: its state as a snapshot, and then its code."""
 
-from __future__ import annotations
-
 import dis
 import inspect
 import io
@@ -88,10 +86,8 @@ def _arguments(world: BaseWorld) -> tuple[Any, ...]:
     store, setup = store_of(world), store_of(world).resource(Setup)
     if store.stepping:
         raise UsageError("a world cannot be copied during its own step; take a snapshot there")
-    settings, classes = (
-        (store.size, store.seed, store.step_rate, store.plugins.added),
-        list(store.components.values()),
-    )
+    settings = store.size, store.seed, store.step_rate, store.plugins.added
+    classes = list(store.components.values())
     return type(world), settings, classes, setup.record(), setup.definitions(), take_snapshot(store)
 
 
@@ -115,17 +111,10 @@ def _world_from(
 def _code(world: BaseWorld) -> Code:
     store, setup = store_of(world), store_of(world).resource(Setup)
     resources = {kind: each.get_code() for kind, each in list(store.resources.items())}
+    systems = [each for each in store.link.processors if not isinstance(each, System)]
     code = Code(
-        {
-            name: value
-            for name, value in vars(world).items()
-            if value is not store and value is not store.schedule
-        },
-        [
-            (each.function if isinstance(each, FunctionSystem) else each, each.priority)
-            for each in store.link.processors
-            if not isinstance(each, System)
-        ],
+        {name: x for name, x in vars(world).items() if x is not store and x is not store.schedule},
+        [(each.function if isinstance(each, FunctionSystem) else each, each.priority) for each in systems],
         store.link.event_handlers(),
         {kind: each for kind, each in resources.items() if each is not None},
         setup.handles if setup.own else dict(store.link.handles),

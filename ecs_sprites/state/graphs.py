@@ -1,7 +1,5 @@
 """Walking and copying graphs of objects with no recursion, so that a chain may have any length."""
 
-from __future__ import annotations
-
 import copy
 import copyreg
 import weakref
@@ -14,6 +12,7 @@ from ecs_sprites.errors import SaveError
 Walk = Generator[Any, Any, Any]
 """A recursive function as a generator, which yields each inner call and is sent its result."""
 ATOMS = frozenset((type(None), bool, int, float, str, bytes))
+_WHOLE = (type, weakref.ref)
 
 
 def result_of(walk: Walk) -> Any:
@@ -93,11 +92,7 @@ class Copier(Filler):
             made, pairs = self._note(value, {}), value.items()
         elif isinstance(value, BaseWorld):
             raise SaveError("it holds a World")
-        elif (
-            kind.__module__ == "builtins"
-            or isinstance(value, type | weakref.ref)
-            or hasattr(kind, "__deepcopy__")
-        ):
+        elif kind.__module__ == "builtins" or isinstance(value, _WHOLE) or hasattr(kind, "__deepcopy__"):
             return copy.deepcopy(value, self._memo)
         else:
             reduce = copyreg.dispatch_table.get(kind)

@@ -1,7 +1,5 @@
 """One digest of a world's state. It goes by names and values, and not by how they lie in memory."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 from collections import defaultdict
@@ -27,9 +25,8 @@ def state_hash(store: Store) -> str:
     state = capture(store, borrow=True)
     encoder = Encoder(store, digest, for_hash=True)
     groups = {table.uid: table for table in state._tables if table.uid is not None}
-    resources = {
-        key: store.resource(store.plugins.resources[key]).hashed_state() for key in sorted(state._resources)
-    }
+    kinds = store.plugins.resources
+    resources = {key: store.resource(kinds[key]).hashed_state() for key in sorted(state._resources)}
     ours = {
         "entities": _rows(store, [table for table in state._tables if table.uid is None]),
         "groups": [[uid, _group(store, groups[uid])] for uid in sorted(groups)],
@@ -72,25 +69,21 @@ def _as_lists(option: Any) -> Any:
 def _rows(store: Store, tables: list[TableState]) -> dict[str, Any]:
     """Who is there and who has each component, and the fields that hold more than their default."""
     tables = [table for table in tables if len(table.uids)]
+    if not tables:
+        return {}
     holders, fields = defaultdict(list), set[Field]()
     for table in tables:
-        values = dict(table.values)
-        store.send(HASHING, table.components, values)
-        fields.update(values)
+        store.send(HASHING, table.components, table.values)
+        fields.update(table.values)
         for kind in table.components:
-            holders[kind].append((table.uids, values))
-    found: dict[str, Any] = (
-        {"ids": np.sort(np.concatenate([table.uids for table in tables]))} if tables else {}
-    )
+            holders[kind].append(table)
+    found: dict[str, Any] = {"ids": np.sort(np.concatenate([table.uids for table in tables]))}
     for kind, parts in holders.items():
-        uids = np.concatenate([uids for uids, _ in parts])
+        uids = np.concatenate([table.uids for table in parts])
         order = uids.argsort(kind="stable")
         found[qualified_name(kind)] = "all" if len(uids) == len(found["ids"]) else uids[order]
         for field in [field for field in fields if field.owner is kind]:
-            columns = [
-                np.broadcast_to(values.get(field, field.default), (len(uids), *field.shape))
-                for uids, values in parts
-            ]
+            columns = [table.column(field) for table in parts]
             column = _column(field, np.concatenate(columns)[order] if parts[1:] else columns[0])
             if column is not None:
                 found[saved_name(field)] = column

@@ -1,7 +1,5 @@
 """What must hold of a world's storage. Tests check it after each change, and a load before it is trusted."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Iterator
 
@@ -26,23 +24,17 @@ def broken_invariants(store: Store) -> Iterator[str]:
     uids = [table.uids[: table.count] for table in tables]
     every = np.sort(np.concatenate([np.array(list(store.groups), np.int64), *uids]))
     if not all_below(every, store.next_uid) or (every[1:] == every[:-1]).any() or store.next_uid > 2**60:
-        yield "two entities have one serial, or a serial was never given out"
+        yield "two entities have one id, or an id was never given out"
     if any((each[1:] <= each[:-1]).any() for each in uids):
         yield "rows are out of spawn order"
-    if (
-        not store.generations
-        or store.generations[0][0] != 0
-        or list(store.generations) != sorted(store.generations)
-    ):
-        yield "the lineage is out of order"
+    generations = list(store.generations)
+    if not generations or generations[0][0] != 0 or generations != sorted(generations):
+        yield "the generations are out of order"
     if not np.isin(list(store.name_of), every).all() or len(store.name_of) != len(store.uid_named):
         yield "a name belongs to no entity"
     clock = store.resource(Clock)
-    if not (
-        0 <= clock.now <= MAX_TICKS
-        and 0 <= clock.rate <= MAX_SPEED * RATE_ONE
-        and 0 <= clock.carry < RATE_ONE
-    ):
+    bounds = (clock.now, MAX_TICKS), (clock.rate, MAX_SPEED * RATE_ONE), (clock.carry, RATE_ONE - 1)
+    if not all(0 <= value <= most for value, most in bounds):
         yield "the clock is out of range"
     for table in tables:
         for field in table.columns:

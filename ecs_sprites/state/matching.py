@@ -1,7 +1,5 @@
 """Making a saved state mean the same in a later version of the game, whose things have other numbers."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -46,11 +44,10 @@ class Match:
         kept: Collection[str],
         below: float | None,
     ) -> None:
-        saved = scratch_store(store, snapshot)
-        require_sound(saved)
-        self.saved = saved
+        self.saved = scratch_store(store, snapshot)
         """The saved world as it was, with its own art. Columns change only after the last hook."""
-        self.art = scratch_store(saved)
+        require_sound(self.saved)
+        self.art = scratch_store(store)
         """A store that the hooks of earlier plugins have given the art that the loaded world will have."""
         self.states = {key: each for key, each in snapshot._resources.items() if key not in kept}
         """The saved resources' states by key. Replace one; never edit it."""

@@ -1,7 +1,5 @@
 """Plain components in a pickled snapshot."""
 
-from __future__ import annotations
-
 import io
 import pickle
 from contextlib import suppress
@@ -36,9 +34,8 @@ def pickled_components(entities: list[Any], owner: Any) -> Any:
             try:
                 pickle.dumps(component)
             except Exception as error:
-                raise SaveError(
-                    f"the {type(component).__name__} component cannot be pickled: {error}"
-                ) from error
+                name = type(component).__name__
+                raise SaveError(f"the {name} component cannot be pickled: {error}") from error
         raise
     if pickler.has_own_hashes:
         with suppress(SaveError):  # they hold more than plain data

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMappin
 from enum import Enum
 from fractions import Fraction
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,7 @@ _NEW_OBJECT = vars(copyreg)["__newobj__"]
 _DEEPEST = 64
 """What lies deeper in a user's object goes in a part of its own, as JSON is read and written by recursion."""
 _AS_IS = (type(None), bool, str)
+_AS_TEXT: dict[type, Callable[[Any], str]] = {int: hex, bytes: bytes.hex, complex: str, Fraction: str}
 Where = tuple[Any, ...]
 """A name; or the place of a container, a format and a key."""
 
@@ -106,14 +108,14 @@ class Encoder:
             return self._handle(value, where)
         if isinstance(value, Reference):
             if store_of(value) is not self._store:
-                raise SaveError(f"cannot save {_spelt(where)}: {value!r} is not of this world")
+                raise _unsavable(where, f"{value!r} is not of this world")
             return ["reference", *([] if self._for_hash else parts_of(value))]
         if self._numbers is None:
             return (yield from self._compound(value, where, depth + 1)) if self._enter(where, depth) else None
         if depth > _DEEPEST:
             self.parts.append((yield self._encode(value, where, 0)))
             return ["part", len(self.parts) - 1]
-        if kind in (tuple, frozenset, int, bytes, complex, Fraction):
+        if kind in (tuple, frozenset) or kind in _AS_TEXT:
             return (yield from self._compound(value, where, depth + 1))
         if id(value) in self._numbers:
             return ["same", self._numbers[id(value)]]
@@ -124,8 +126,7 @@ class Encoder:
     def _enter(self, where: Where, depth: int) -> bool:
         """Whether to go into a container of plain data, which may hold itself."""
         if depth > limits.nesting:
-            place = _spelt(where)[:80]
-            raise SaveError(f"cannot save {place}: it is nested deeper than ecs_sprites.limits.nesting")
+            raise _unsavable(where, "it is nested deeper than ecs_sprites.limits.nesting")
         return True
 
     def _items(self, values: Iterable[Any], where: Where, depth: int) -> Walk:
@@ -175,26 +176,22 @@ class Encoder:
         if isinstance(value, np.ndarray) and value.dtype.kind in "biufcU":
             array = np.asarray(value, value.dtype.newbyteorder("<"), order="C")
             return ["array", array.dtype.str[1:], list(array.shape), self._put_array(array)]
-        if kind in (int, bytes, complex, Fraction):
-            return [
-                kind.__name__.lower(),
-                hex(value) if kind is int else value.hex() if kind is bytes else str(value),
-            ]
+        if kind in _AS_TEXT:
+            return [kind.__name__.lower(), _AS_TEXT[kind](value)]
         if isinstance(value, Path):
             return ["path", os.fspath(value)]
         if isinstance(value, Component):
-            return [
-                "component",
-                self.class_name(kind),
-                (yield self._encode(contents_of(value), where, depth)),
-            ]
+            name = self.class_name(kind)
+            return ["component", name, (yield self._encode(contents_of(value), where, depth))]
         try:
             recipe: Any = None if isinstance(value, BaseWorld) else value.__reduce_ex__(2)
             make, (_, *arguments), state, *extras = recipe
         except (TypeError, ValueError):
             make = None
+        if isinstance(value, SimpleNamespace):
+            make, arguments, state, extras = _NEW_OBJECT, [], vars(value), []
         if make is not _NEW_OBJECT or any(extras):
-            raise SaveError(f"cannot save {_spelt(where)}: a {kind.__name__} is not plain data")
+            raise _unsavable(where, f"a {kind.__name__} is not plain data")
         if type(state) is dict:
             state = dict(state)  # not the live __dict__, which must not count as a shared object
         name, arguments = self.class_name(kind), (yield from self._items(arguments, where, depth))
@@ -202,9 +199,7 @@ class Encoder:
 
     def _handle(self, handle: Handle, where: Where) -> Any:
         if store_of(handle) is not self._store or uid_of(handle) < 0:
-            raise SaveError(
-                f"cannot save {_spelt(where)}: {handle!r} is not an entity or group of this world"
-            )
+            raise _unsavable(where, f"{handle!r} is not an entity or group of this world")
         kind = "entity" if isinstance(handle, Row) else "group"
         if self._for_hash:
             is_known = not isinstance(self._store, Store) or exists(handle)
@@ -234,12 +229,13 @@ def digest(array: np.ndarray) -> str:
     return hashlib.sha256(array.reshape(-1).view(np.uint8).data).hexdigest()
 
 
-def _spelt(where: Where) -> str:
+def _unsavable(where: Where, reason: str) -> SaveError:
     pieces = []
     while len(where) > 1:
         where, form, key = where
         pieces.append(form.format(key))
-    return where[0] + "".join(reversed(pieces if len(pieces) < 20 else [*pieces[:8], "..", *pieces[-8:]]))
+    path = "".join(reversed(pieces if len(pieces) < 20 else [*pieces[:8], "..", *pieces[-8:]]))
+    return SaveError(f"cannot save {where[0]}{path}: {reason}")
 
 
 class Decoder(Filler):
@@ -260,7 +256,8 @@ class Decoder(Filler):
         """`shared` holds the objects that the decoders of earlier parts of the file have made, by number."""
         super().__init__()
         self._store, self._get_array, self._attributes = store, get_array, attributes
-        self.classes: MutableMapping[str, Any] = {qualified_name(kind): kind for kind in (*_PLAIN, *classes)}
+        known = (*_PLAIN, SimpleNamespace, *classes)
+        self.classes: MutableMapping[str, Any] = {qualified_name(kind): kind for kind in known}
         self._parts, self._shared = dict(enumerate(parts)), {} if shared is None else shared
         self.refill: Mapping[int, Any] = {}
         """Objects to fill in place of new ones, by number."""
@@ -292,14 +289,12 @@ class Decoder(Filler):
         tag, *parts = data
         if tag == "first":
             value, old = (yield from self._decode(parts[1], parts[0])), self.refill.get(parts[0])
-            if type(old) is type(value) is np.ndarray and (old.shape, old.dtype) == (
-                value.shape,
-                value.dtype,
-            ):
+            are_arrays = type(old) is type(value) is np.ndarray
+            if are_arrays and old.shape == value.shape and old.dtype == value.dtype:
                 old[...], value = value, old
             self._shared[parts[0]] = value
             return value
-        if tag in ("list", "set", "dict", "deque", "object", *_MAPPINGS):
+        if tag in _CONTAINERS or tag in _MAPPINGS or tag in ("deque", "object"):
             return (yield from self._container(tag, parts, number))
         if tag in _COLLECTIONS:
             return _COLLECTIONS[tag]((yield from self._each(parts)))
@@ -341,9 +336,7 @@ class Decoder(Filler):
             factory = parts.pop(0)
             value = _MAPPINGS[tag](*[kind for kind in _PLAIN if kind.__name__ == factory])
         else:
-            value = (
-                deque(maxlen=parts.pop(0)) if tag == "deque" else {"dict": dict, "set": set}.get(tag, list)()
-            )
+            value = deque(maxlen=parts.pop(0)) if tag == "deque" else _CONTAINERS[tag]()
         if number is not None:
             if type(old := self.refill.get(number)) is type(value) and not isinstance(old, tuple):
                 value = old
@@ -373,11 +366,8 @@ def _simple_attributes(state: Any) -> Iterator[tuple[str, Any]]:
                 yield name, tuple(each[1:]) if isinstance(each, list) and each[0] == "tuple" else each
 
 
-def _fraction(text: str) -> Fraction:
-    return Fraction(*map(int, text.split("/")))  # Fraction(text) would expand "1e999999999"
-
-
 _PLAIN = (bool, int, float, complex, str, bytes, list, tuple, dict, set, frozenset, deque, np.ndarray)
+_CONTAINERS: dict[str, Any] = {"list": list, "set": set, "dict": dict}
 _MAPPINGS: dict[str, Any] = {"ordereddict": OrderedDict, "counter": Counter, "defaultdict": defaultdict}
 _COLLECTIONS: dict[str, Any] = {"tuple": tuple, "frozenset": frozenset, "vector": Vector}
 _TEXTS: dict[str, Any] = {
@@ -385,7 +375,7 @@ _TEXTS: dict[str, Any] = {
     "int": lambda text: int(text, 16),
     "bytes": bytes.fromhex,
     "complex": complex,
-    "fraction": _fraction,
+    "fraction": lambda text: Fraction(*map(int, text.split("/"))),  # Fraction(text) would expand "1e9999"
     "path": Path,
 }
 

@@ -1,10 +1,9 @@
 """A world's state, copied in memory."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from functools import cache
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -22,8 +21,7 @@ from ecs_sprites.state.graphs import Copier
 from ecs_sprites.state.invariants import check_invariants
 
 
-@dataclass(frozen=True)
-class TableState:
+class TableState(NamedTuple):
     """One table. `values` has one value, or one for each row, for every column that is not all default."""
 
     components: tuple[type[Component], ...]
@@ -32,6 +30,10 @@ class TableState:
     template: dict[str, dict[str, Any]]
     uids: np.ndarray
     values: dict[Field, np.ndarray]
+
+    def column(self, field: Field) -> np.ndarray:
+        """A value for each row."""
+        return np.broadcast_to(self.values.get(field, field.default), (len(self.uids), *field.shape))
 
 
 class Nowhere:
@@ -45,12 +47,10 @@ class Nowhere:
         return nowhere, ((self.row_type, self.rows_type),)
 
 
-_NOWHERES: dict[tuple[type, type], Nowhere] = {}
-
-
+@cache
 def nowhere(handle_types: tuple[type, type]) -> Nowhere:
     """The one `Nowhere` for such handles."""
-    return _NOWHERES.setdefault(handle_types, Nowhere(handle_types))
+    return Nowhere(handle_types)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -104,9 +104,8 @@ def capture(store: Store, *, borrow: bool = False) -> Snapshot:
     store.send(CAPTURING)
     store.resource(Random)  # the seed is state even before the first draw
     esper, kinds, setup = store.link.contents(), store.plugins.resources.loaded, store.resource(Setup)
-    states = {
-        key: store.resources[kind].get_state() for key, kind in list(kinds.items()) if kind in store.resources
-    }
+    made = store.resources
+    states = {key: made[kind].get_state() for key, kind in list(kinds.items()) if kind in made}
     owner = store if borrow else nowhere((store.row_type, store.rows_type))
     return Snapshot(
         [table_state(table, borrow) for table in store.tables],
@@ -223,10 +222,8 @@ def pairing_of(store: Store, snapshot: Snapshot) -> Pairing:
         uid = snapshot._names.get(name)
         return uid if is_lone != any(table.uid == uid for table in snapshot._tables) else None
 
-    own = store.resource(Setup).record()
-    return Pairing(
-        own, snapshot._setup or own, named, lambda uid: store.generation_of(uid, snapshot._generations)
-    )
+    own, generations = store.resource(Setup).record(), snapshot._generations
+    return Pairing(own, snapshot._setup or own, named, lambda uid: store.generation_of(uid, generations))
 
 
 def _table(state: TableState) -> Table:

@@ -9,6 +9,7 @@ import threading
 import warnings
 from collections import Counter, OrderedDict, defaultdict
 from dataclasses import dataclass, field
+from types import SimpleNamespace
 
 import esper
 import numpy as np
@@ -406,3 +407,13 @@ def test_a_short_ring_of_objects_that_hash_by_an_attribute_is_copied_every_way(k
     twins = pickle.loads(pickle.dumps(world)), copy.deepcopy(world), es.load_world(tmp_path / "ring", [Stop])
     for start in (twin["guard"].get(Stop) for twin in twins):
         assert [start in each.near for each in start.near] == [True, True]
+
+
+def test_a_simple_namespace_is_saved_like_any_object_and_needs_no_listing(tmp_path):
+    world, purse = es.World(), SimpleNamespace(coins=3)
+    purse.own = purse
+    world.spawn(None, purse, name="hero")
+    world.save(tmp_path / "w")
+    loaded = es.load_world(tmp_path / "w")
+    held = loaded["hero"].get(SimpleNamespace)
+    assert (held.coins, held.own is held, loaded.state_hash()) == (3, True, world.state_hash())

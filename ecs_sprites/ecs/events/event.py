@@ -1,7 +1,5 @@
 """Events as Python objects. They are made only when they are read, from reports and a source's records."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property

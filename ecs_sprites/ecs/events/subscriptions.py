@@ -1,7 +1,5 @@
 """Handlers, filed by what they want, so that an event costs no more for those that want others."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any

@@ -1,7 +1,5 @@
 """Publishing events at the end of a step, and delivering them to handlers."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Callable
 from operator import attrgetter

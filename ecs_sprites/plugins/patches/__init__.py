@@ -3,21 +3,19 @@
 A save lists what its own setup made. So a thing that it lacks is either new, or was removed in play.
 """
 
-from __future__ import annotations
-
 from ecs_sprites.ecs import CHOOSING, DEFINING, MATCHING, Match, Plugin, Store
 from ecs_sprites.plugins.patches.start import note_start
 
 
 def _choose(store: Store, match: Match) -> None:
-    from ecs_sprites.plugins.patches.entities import Additions  # it imports most plugins
+    from ecs_sprites.plugins.patches.additions import Additions  # it imports most plugins
 
     if match.is_load:
         match.saved.resource(Additions).choose(store, match)
 
 
 def _keep(store: Store, match: Match) -> None:
-    from ecs_sprites.plugins.patches.keeping import keep
+    from ecs_sprites.plugins.patches.additions import keep
 
     if match.is_load:
         keep(store, match)

@@ -1,7 +1,5 @@
 """The world as its setup left it, kept for the loads that may come."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -50,10 +48,9 @@ def _names(store: Store, start: SetupState) -> Iterator[Name]:
     if (scene := store.resource(Setup).scene) is not None:
         yield "scene", scene
     yield from ((key, name) for key in _BY_NAME for name in states[key] or ())
-    yield from (("menus", name, item) for name, x in (states["menus"] or {}).items() for item in x["items"])
-    yield from (
-        ("menu keys", name, key) for name, x in (states["menus"] or {}).items() for key in x["options"]
-    )
+    for name, menu in (states["menus"] or {}).items():
+        yield from (("menus", name, item) for item in menu["items"])
+        yield from (("menu keys", name, key) for key in menu["options"])
     yield from (("grids", each["name"]) for each in (states["grids"] or {}).get("grids", ()))
     yield from (("maps", each["name"]) for each in states["maps"] or ())
     yield from (("timers", name) for name in (states["timers"] or [()])[0])

@@ -1,16 +1,16 @@
-"""The entities, components and maps that a patch added, moved into a saved world with new ids and times."""
-
-from __future__ import annotations
+"""Putting what a patch added into a saved world: entities and maps, with new ids and times, and settings."""
 
 from typing import Any
 
 import numpy as np
 
 from ecs_sprites.ecs import (
+    USERS,
     Clock,
     Component,
     Field,
     Match,
+    Reports,
     Resource,
     Setup,
     Store,
@@ -20,19 +20,26 @@ from ecs_sprites.ecs import (
     uid_of,
 )
 from ecs_sprites.plugins.animation import DEADLINE, QUEUE, Queues
+from ecs_sprites.plugins.canvas import Canvases
 from ecs_sprites.plugins.crowds import FLOW, FlowFields
 from ecs_sprites.plugins.emitters import BEGAN, NEXT, PARTICLES, Emitter
 from ecs_sprites.plugins.hierarchy import PARENT, Attachment
 from ecs_sprites.plugins.lifetime import ENDS
+from ecs_sprites.plugins.lights import LightingState
+from ecs_sprites.plugins.menus import Menus
 from ecs_sprites.plugins.patches.start import SetupState
+from ecs_sprites.plugins.solids import ArrayGrids
 from ecs_sprites.plugins.tilemap import MapObject
 from ecs_sprites.plugins.timers import DUE, GROUP, NAME, UID
+from ecs_sprites.stage.camera import CameraState, Views
+from ecs_sprites.stage.display import DisplayState
 from ecs_sprites.stage.sprite import Layers
 from ecs_sprites.state.snapshot import TableState
 from ecs_sprites.timebase import NEVER
 
 _TICKS, _IDS = (DEADLINE, ENDS, BEGAN, NEXT), (PARENT, PARTICLES)
 _MAP_NUMBER = vars(MapObject)["_map"]
+_PLAYERS_DISPLAY = ("scaling", "scale", "interpolate")
 Place = tuple[TableState, slice]
 """A lone entity's row, or all the rows of a group."""
 
@@ -89,11 +96,8 @@ class Additions(Resource):
             for uid, plan in own["emitters"] or ()
             if uid in self._new
         ]
-        for key, added in (
-            ("emitters", plans),
-            ("tweens", self._tweens()),
-            ("strings", own["strings"] or ()),
-        ):
+        strings = own["strings"] or ()
+        for key, added in (("emitters", plans), ("tweens", self._tweens()), ("strings", strings)):
             states[key] = [*(states.get(key) or ()), *added] or None
         self._add_maps()
         self._match.checks.append(self._add_rows)
@@ -108,11 +112,8 @@ class Additions(Resource):
         handle = setup.handles.get(uid) if setup.own else link.handles.get(uid)
         if uid not in setup.originals and handle is not None and exists(handle):
             held, names = link.entities[link.ids[uid_of(handle)]], self._start.plain[uid]
-            setup.originals[uid] = {
-                kind: each
-                for kind, each in held.items()
-                if kind.__name__ in names and not isinstance(each, Component)
-            }
+            plain = {kind: each for kind, each in held.items() if not isinstance(each, Component)}
+            setup.originals[uid] = {kind: each for kind, each in plain.items() if kind.__name__ in names}
         return setup.originals.get(uid, {})
 
     def _is_new_map(self, record: dict[str, Any], parts: set[int]) -> bool:
@@ -151,35 +152,28 @@ class Additions(Resource):
             return chosen
         owner = {n: uid for uid, (table, rows) in self._places.items() for n in table.uids[rows].tolist()}
         parents = {
-            uid: {owner.get(n, n) for n in _column(*place, PARENT).tolist() if n >= 0}
-            for uid, place in self._places.items()
-            if Attachment in place[0].components
+            uid: {owner.get(n, n) for n in table.column(PARENT)[rows].tolist() if n >= 0}
+            for uid, (table, rows) in self._places.items()
+            if Attachment in table.components
         }
-        followers = {
-            n for n, each in parents.items() if each and n not in self._start.names and self._is_whole(n)
-        }
+        followers = {n for n in parents.keys() - self._start.names if parents[n] and self._is_whole(n)}
         plans = {n: plan for n, plan in self._start.states["emitters"] or () if n in self._places}
         parents |= {n: {plan["owner"]} - {None} for n, plan in plans.items()}
-        for uid, place in self._places.items():
-            for group in (
-                plans.keys() & _column(*place, PARTICLES).tolist() if PARTICLES in place[0].values else ()
-            ):
-                parents[group].add(uid)
+        for uid, (table, rows) in self._places.items():
+            if PARTICLES in table.values:
+                for group in plans.keys() & table.column(PARTICLES)[rows].tolist():
+                    parents[group].add(uid)
         followers |= {n for n in plans if parents[n]}
         while more := {n for n in followers - chosen if parents[n] <= chosen}:
             chosen |= more
-        while lost := {
-            n
-            for n in chosen
-            if any(x not in chosen and self._match.saved_id(x) < 0 for x in parents.get(n, ()))
-        }:
+        saved_id = self._match.saved_id
+        while lost := {n for n in chosen if any(saved_id(x) < 0 for x in parents.get(n, set()) - chosen)}:
             chosen -= lost
         return chosen
 
     def _number(self, chosen: set[int]) -> None:
-        members = (
-            n for table, rows in map(self._places.__getitem__, chosen) for n in table.uids[rows].tolist()
-        )
+        places = [self._places[uid] for uid in chosen]
+        members = (n for table, rows in places for n in table.uids[rows].tolist())
         self._new = {n: self.store.next_uid + at for at, n in enumerate(sorted({*chosen, *members}))}
         self._match.added = {uid: self._new[uid] for uid in sorted(chosen)}
 
@@ -219,13 +213,12 @@ class Additions(Resource):
         for record in self._maps:
             number = max([self.store.next_uid, *(each["number"] + 1 for each in records)])
             self._map_numbers[record["number"]] = number
+            own = [{**x, "groups": [self._new.get(n, n) for n in x["groups"]]} for x in record["layers"]]
             moved = {
                 "number": number,
                 "start": record["start"] + self.store.resource(Clock).now,
                 "background": [self._new[n] for n in record["background"]],
-                "layers": [
-                    {**x, "groups": [self._new.get(n, n) for n in x["groups"]]} for x in record["layers"]
-                ],
+                "layers": own,
                 "objects": [{**x, "serial": self._new.get(x["serial"], -1)} for x in record["objects"]],
             }
             records.append(record | moved)
@@ -250,9 +243,8 @@ class Additions(Resource):
                 table.add_column(field)
             fields = {*state.values, *[BEGAN] * (Emitter in state.components)} if rows.any() else ()
             table.compact()
-            table.append(
-                self.ids(state.uids[rows]), {x: self._moved(x, _column(state, rows, x)) for x in fields}
-            )
+            values = {field: self._moved(field, state.column(field)[rows]) for field in fields}
+            table.append(self.ids(state.uids[rows]), values)
         store.next_uid += len(self._new)
         for uid, new in match.added.items():
             if uid in self._start.names:
@@ -266,11 +258,9 @@ class Additions(Resource):
             return self._later(values)
         if field in _IDS:
             return np.where(values < 0, values, self.ids(values))
-        known, which = (
-            np.unique(values, return_inverse=True) if field in (FLOW, QUEUE, _MAP_NUMBER) else (None, None)
-        )
-        if known is None:
+        if field not in (FLOW, QUEUE, _MAP_NUMBER):
             return values
+        known, which = np.unique(values, return_inverse=True)
         return np.array([self._renumbered(field, n) for n in known.tolist()], field.dtype)[which]
 
     def _renumbered(self, field: Field, number: int) -> int:
@@ -309,7 +299,7 @@ class Additions(Resource):
                     store.add_component(handle, kind, {})
                     table, row = store.locate(new) or (store.groups[new], None)
                     for field in (x for x in state.values if x.owner is kind and len(state.uids)):
-                        table.assign(field, row, _column(state, rows, field)[0])
+                        table.assign(field, row, state.column(field)[rows][0])
                     if row is None and key in state.template:
                         table.template[key] = dict(state.template[key])
             if kinds := [x for x in self._start.plain.get(uid, ()) if match.is_new("components", name, x)]:
@@ -322,5 +312,62 @@ def _parts_of(record: dict[str, Any]) -> list[int]:
     return [n for n in (*record["background"], *groups, *(x["serial"] for x in record["objects"])) if n >= 0]
 
 
-def _column(table: TableState, rows: slice | np.ndarray, field: Field) -> np.ndarray:
-    return np.broadcast_to(table.values.get(field, field.default), (len(table.uids), *field.shape))[rows]
+def keep(store: Store, match: Match) -> None:
+    """Add them to the saved states."""
+    start, additions = match.defined[SetupState.KEY], match.saved.resource(Additions)
+    additions.add()
+    settings = (CameraState, LightingState, DisplayState) if additions.takes_settings else ()
+    for key in {kind.state_key for kind in (Menus, Views, Canvases, *settings)}.difference(match.kept):
+        own = start.states[key] or {}
+        if key == CameraState.state_key:
+            own = _following(own, additions)
+        elif key == Views.state_key:
+            own = {name: {**x, "camera": _following(x["camera"], additions)} for name, x in own.items()}
+        match.states[key] = match.with_added(match.states.get(key) or {}, own, key) or None
+    _keep_menu_items(match, start)
+    _keep_grids(match, start)
+    _keep_display(store, match)
+    _keep_fields(match, start)
+    reports = match.saved.resource(Reports)
+    reports.enabled |= store.resource(Reports).enabled  # handlers stay, and must go on hearing
+    match.states[Reports.state_key] = reports.get_state()
+
+
+def _following(camera: dict[str, Any], additions: Additions) -> dict[str, Any]:
+    """A camera's settings, with the id that what it follows has in the save."""
+    target = int(additions.ids(camera.get("follow", -1)))
+    others = {key: each for key, each in camera.items() if key != "follow"}
+    return others if target < 0 else {**others, "follow": target}
+
+
+def _keep_menu_items(match: Match, start: SetupState) -> None:
+    menus = dict(match.states[Menus.state_key] or {})
+    for name, own in (start.states[Menus.state_key] or {}).items():
+        if name in menus:
+            items = match.with_added(menus[name]["items"], own["items"], Menus.state_key, name)
+            left_out = ("visible",) if own["options"].get("back") in items else ("visible", "back")
+            options = {key: each for key, each in own["options"].items() if key not in left_out}
+            options = match.with_added(menus[name]["options"], options, "menu keys", name)
+            menus[name] = {**menus[name], "items": items, "options": dict(sorted(options.items()))}
+    match.states[Menus.state_key] = menus or None
+
+
+def _keep_grids(match: Match, start: SetupState) -> None:
+    key = ArrayGrids.state_key
+    saved, own = match.states.get(key) or {"removed": 0, "grids": []}, start.states[key]
+    if own and (match.had is not None or not saved["removed"]):
+        theirs, ours = ({each["name"]: each for each in state["grids"]} for state in (saved, own))
+        match.states[key] = {**saved, "grids": list(match.with_added(theirs, ours, key).values())}
+
+
+def _keep_fields(match: Match, start: SetupState) -> None:
+    """The fields of a game's own resources that the save lacks."""
+    for key, own in start.states.items():
+        if key.startswith(USERS) and isinstance(own, dict) and key not in match.kept:
+            match.states[key] = own | (match.states.get(key) or {})
+
+
+def _keep_display(store: Store, match: Match) -> None:
+    key, own = DisplayState.state_key, store.resource(DisplayState).get_state() or {}
+    saved = {name: x for name, x in (match.states.get(key) or {}).items() if name not in _PLAYERS_DISPLAY}
+    match.states[key] = saved | {name: own[name] for name in _PLAYERS_DISPLAY if name in own} or None
