@@ -130,6 +130,8 @@ class Settings(Resource):
     STATE_SPEC: ClassVar[Spec]
     TWEENED: ClassVar[dict[str, Field]] = {}
     """The values that tweens can change, each with a field that gives its shape and range."""
+    values: dict[str, Any]
+    """Replaced on every change and never edited, so that its identity tells of a change."""
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
@@ -151,8 +153,7 @@ class Settings(Resource):
         if state is not None:
             self.STATE_SPEC.check(state)
         given = {key: tuple(v) if isinstance(v, list) else v for key, v in (state or {}).items()}
-        self.values: dict[str, Any] = {**self.DEFAULTS, **given}
-        """Replaced on every change and never edited, so that its identity tells of a change."""
+        self.values = {**self.DEFAULTS, **given}
 
 
 def setting(name: str, doc: str, *, is_pair: bool = True) -> Any:
@@ -245,7 +246,7 @@ class Random(Resource):
     def get_state(self) -> Any:
         plugins = {name: each.bit_generator.state for name, each in self._generators.items() if name}
         streams = {"seed": self._seed, "plugins": plugins, "drawn": dict(self._drawn)}
-        return self._generator("").bit_generator.state | ({} if self._is_shared else streams)
+        return {**self._generator("").bit_generator.state, **({} if self._is_shared else streams)}
 
     def hashed_state(self) -> Any:
         state = self.get_state()
@@ -257,7 +258,7 @@ class Random(Resource):
         seed, drawn = (state or {}).get("seed", self.store.seed), (state or {}).get("drawn", {})
         self._is_shared = bool(state) and "seed" not in state  # formats 1 and 2 hold one stream for all
         if seed != self._seed:
-            self._seed, self._for_fields = np.random.SeedSequence(int(seed)).entropy, {}
+            self._seed, self._for_fields = abs(int(seed)), {}
         before, self._drawn = self._drawn, {name: int(count) for name, count in drawn.items()}
         for name, each in self._for_fields.items():
             each.bit_generator.advance(self._drawn.get(name, 0) - before.get(name, 0))  # type: ignore[attr-defined]

@@ -174,8 +174,9 @@ class BaseWorld:
         return self._store.link
 
     def add_system(self, system: _System, priority: int | None = None) -> _System:
-        """Add a function of ``(world, dt)`` or an `esper.Processor`. It returns it, so it works as a decorator.
+        """Add a function of ``(world, dt)`` or an `esper.Processor`.
 
+        It returns the system, so you can use it as a decorator.
         Higher priorities run first. The default, 0, is before motion (-200) and animation (-300).
         """
         if not isinstance(system, esper.Processor) and (isinstance(system, type) or not callable(system)):

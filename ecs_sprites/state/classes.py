@@ -40,8 +40,8 @@ def new_object(kind: Any, arguments: list[Any], before: list[str] | None, lose: 
 
 def fill_object(value: Any, state: Any, before: list[str] | None, lose: Lose) -> None:
     """Give `value` its saved `state`, and a default for each attribute that its class has gained."""
-    kind, now = type(value), attributes_of(type(value))
-    restores = getattr(kind, "__setstate__", None)
+    kind: Any = type(value)
+    now, restores = attributes_of(kind), getattr(kind, "__setstate__", None)
     if getattr(restores, "__module__", None) == "dataclasses":  # frozen with slots, so its state is a list
         state = dict(zip(now if before is None else before, state, strict=False))
     elif restores is not None or isinstance(value, tuple):

@@ -1,6 +1,7 @@
 """Making a saved state mean the same in a later version of the game, whose things have other numbers."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -88,14 +89,14 @@ class Match:
             {name for name in each if name[0] in _LEVEL_PARTS}
             for each in ({*self._setup.keys, *(self.had or ())}, {*own.keys, *self.defined[NAMES]})
         )
-        lost, gained = saved - running, running - saved
-        if self._is_same_scene or any(name[0] == "scene" for name in saved & running):
+        parts = saved & running, saved - running, running - saved
+        shared, lost, gained = (Counter(name[0] for name in each) for each in parts)
+        if self._is_same_scene or shared["scene"]:
             return True
-        replaced = {name[0] for name in lost} & {name[0] for name in gained}
-        if "maps" in replaced or ("scene" in replaced and "entities" in {name[0] for name in lost}):
+        has_other_maps = lost["maps"] and gained["maps"] and not shared["maps"]
+        if has_other_maps or (lost["scene"] and gained["scene"] and lost["entities"]):
             return False
-        lost, gained = ({name for name in each if name[0] != "scene"} for each in (lost, gained))
-        return len(saved & running) >= min(len(lost), len(gained))
+        return shared.total() >= min(each.total() - each["scene"] for each in (lost, gained))
 
     def new_entities(self, own: SetupRecord) -> list[Spawned]:
         """Those of the setup `own` whose name is new, or that have none and are the first of their kind."""

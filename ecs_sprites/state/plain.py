@@ -62,7 +62,7 @@ class Encoder:
         self._shared: dict[int, int] = {}
         self._kept: list[Any] = []
         self._ranks: dict[int, str] = {}
-        self.classes: dict[str, type] = {}
+        self.classes: dict[str, Any] = {}
         self.parts: list[Any] = []
 
     def follow(self, earlier: Encoder) -> None:
@@ -288,7 +288,7 @@ class Decoder(Filler):
             return data
         tag, *parts = data
         if tag == "first":
-            value, old = (yield from self._decode(parts[1], parts[0])), self.refill.get(parts[0])
+            value, old = (yield from self._decode(parts[1], parts[0])), self.refill.get(parts[0], ())
             are_arrays = type(old) is type(value) is np.ndarray
             if are_arrays and old.shape == value.shape and old.dtype == value.dtype:
                 old[...], value = value, old

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -39,18 +38,20 @@ class TableState(NamedTuple):
 class Nowhere:
     """In place of a store, for the handles in a snapshot: they belong to no world until it is restored."""
 
-    def __init__(self, handle_types: tuple[type, type]) -> None:
-        self.row_type, self.rows_type = handle_types
+    def __init__(self, row_type: type, rows_type: type) -> None:
+        self.row_type, self.rows_type = row_type, rows_type
         self.first_uids: dict[Any, int] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return nowhere, ((self.row_type, self.rows_type),)
+        return nowhere, (self.row_type, self.rows_type)
 
 
-@cache
-def nowhere(handle_types: tuple[type, type]) -> Nowhere:
+_NOWHERES: dict[tuple[type, type], Nowhere] = {}
+
+
+def nowhere(row_type: type, rows_type: type) -> Nowhere:
     """The one `Nowhere` for such handles."""
-    return Nowhere(handle_types)
+    return _NOWHERES.setdefault((row_type, rows_type), Nowhere(row_type, rows_type))
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -106,7 +107,7 @@ def capture(store: Store, *, borrow: bool = False) -> Snapshot:
     esper, kinds, setup = store.link.contents(), store.plugins.resources.loaded, store.resource(Setup)
     made = store.resources
     states = {key: made[kind].get_state() for key, kind in list(kinds.items()) if kind in made}
-    owner = store if borrow else nowhere((store.row_type, store.rows_type))
+    owner = store if borrow else nowhere(store.row_type, store.rows_type)
     return Snapshot(
         [table_state(table, borrow) for table in store.tables],
         dict(store.uid_named),

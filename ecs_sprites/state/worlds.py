@@ -209,7 +209,7 @@ def _snapshot_of(
     shared: dict[int, Any] | None = None,
 ) -> tuple[Snapshot, list[str]]:
     """The state, with its own numbers; and the classes and fields that are gone, which are left out of it."""
-    owner, kinds = nowhere((like.row_type, like.rows_type)), like.plugins.resources
+    owner, kinds = nowhere(like.row_type, like.rows_type), like.plugins.resources
     parts, attributes = document.get("parts", ()), document.get("attributes", {})
     decoder = Decoder(owner, classes, get_array, parts, attributes, shared)
     decoder.classes = ChainMap(decoder.classes, like.plugins.components)  # type: ignore[arg-type]
