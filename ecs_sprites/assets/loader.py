@@ -215,7 +215,7 @@ def _finished(
     if "nine_slice" in options:
         with under_key("nine_slice"):
             frames = [frame.sliced(np.broadcast_to(options["nine_slice"], 4).tolist()) for frame in frames]
-    for kind, marks in (("boxes", joiner.boxes), ("points", joiner.points)):
+    for kind, marks in joiner.marks.items():
         for name, declared in options.get(kind, {}).items():
             with under_key(kind, name):
                 marks[name] = _by_frame(declared, picker, len(frames))
@@ -232,13 +232,12 @@ def _finished(
         name=base.name,
         anchor=anchor if isinstance(anchor, str) else _floats(anchor),
         filter=options.get("filter", base.filter),
-        boxes=joiner.boxes,
-        points=joiner.points,
         body=body,
         machine=machine,
         sounds={**base.sounds, **options.get("sounds", {})},
         directions=turning.directions,
         turns=turning.turns,
+        **joiner.marks,
     )
     return dataclasses.replace(sprite, body=fitted_body(sprite)) if is_fitted else sprite
 

@@ -28,8 +28,8 @@ class Joiner:
 
     def __init__(self) -> None:
         self.frames: list[Frame] = []
-        self.boxes: dict[str, dict[int, Any]] = {}
-        self.points: dict[str, dict[int, Any]] = {}
+        self.marks: dict[str, Any] = {"boxes": {}, "points": {}, "centers": {}}
+        """Those fields of a `SpriteDef`."""
         self._pixels = 0
 
     def add(self, sprite: SpriteDef) -> int:
@@ -39,8 +39,8 @@ class Joiner:
         limits.check("frames", start + len(sprite.frames), "frames in the sprite")
         limits.check("total_pixels", self._pixels, "pixels in the sprite's frames")
         self.frames += sprite.frames
-        for mine, theirs in ((self.boxes, sprite.boxes), (self.points, sprite.points)):
-            for name, by_frame in theirs.items():
+        for kind, mine in self.marks.items():
+            for name, by_frame in getattr(sprite, kind).items():
                 mine.setdefault(name, {}).update({start + frame: at for frame, at in by_frame.items()})
         return start
 
@@ -118,7 +118,7 @@ def _joined(items: list[Any], layers: LayerChoice) -> SpriteDef:
     joiner = Joiner()
     actions: dict[str, Action] = {}
     stills: dict[int, Location] = {}
-    first, directions, turns = None, tuple[str, ...](), {}
+    first, directions, turns, sounds = None, tuple[str, ...](), {}, dict[str, str]()
     for item in items:
         sprite = _read(item, layers)
         first = first or sprite
@@ -137,7 +137,7 @@ def _joined(items: list[Any], layers: LayerChoice) -> SpriteDef:
             actions[wanted] = type(action)(**action.options() | shifted)
             if name in sprite.turns:
                 turns[wanted] = tuple(tuple(start + n for n in each) for each in sprite.turns[name])
-        directions = directions or sprite.directions
+        directions, sounds = directions or sprite.directions, {**sprite.sounds, **sounds}
         if sprite.directions not in ((), directions):
             raise InvalidValueError("the sources have different directions")
     assert first is not None
@@ -150,10 +150,10 @@ def _joined(items: list[Any], layers: LayerChoice) -> SpriteDef:
         frames=tuple(joiner.frames),
         actions=actions,
         name=_common_name(items) or first.name,
-        boxes=joiner.boxes,
-        points=joiner.points,
+        sounds=sounds,
         directions=directions,
         turns=turns,
+        **joiner.marks,
     )
 
 

@@ -55,6 +55,7 @@ def test_a_comment_in_another_code_page_does_not_stop_a_file(tmp_path):
         ("ISO-8859-2", "iso-8859-2", "Łódź"),
         ("windows-1251", "cp1251", "Привет"),
         ("Shift_JIS", "shift_jis", "勇者"),
+        ("KOI8-U", "koi8_u", "Їжак"),
         ("UTF-8", "cp1252", "café"),
         ("UTF-8", "utf-32", "café"),
         ("UTF-16", "utf-8", "café"),

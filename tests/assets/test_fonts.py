@@ -1,6 +1,8 @@
 import random
 import string
 import struct
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -154,3 +156,11 @@ def test_mistakes_are_named(truetype):
     truetype.write_bytes(truetype.read_bytes()[:200])
     with pytest.raises(es.FileError, match=r"font\.ttf"):
         es.load_font(truetype)
+
+
+def test_the_built_in_font_needs_no_pillow_and_no_reader():
+    program = (
+        "import sys; from ecs_sprites.assets.fonts import built_in_font; built_in_font().measure('Hi');"
+        "print([name for name in ('PIL', 'ecs_sprites.assets.files') if name in sys.modules])"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"

@@ -265,3 +265,19 @@ def test_a_file_with_its_own_actions_is_not_cut(tagged):
 
 def test_every_option_is_described():
     assert [name for name, spec in SPRITE_SPEC.keys.items() if not spec.doc] == []
+
+
+def test_a_loaded_sprite_and_a_list_keep_the_middles_of_their_nine_slices(tmp_path):
+    slices = [ase.slice_(name, [(0, 1, 1, 4, 5)], nine_patch=True) for name in ("button", "panel")]
+    file = write(tmp_path / "ui.aseprite", ase.file((8, 8), slices))
+    for source, count in ((file, 1), (load_sprite(file), 1), ([file, file], 2)):
+        frames = load_sprite(source, slice="button").frames
+        assert [frame.nine_slice for frame in frames] == [(1, 2, 2, 2)] * count
+
+
+def test_a_list_of_sprites_keeps_the_sounds_of_each():
+    walk, swing = (
+        load_sprite(SHEET, actions={name: {"frames": 0, "markers": {marker: 0}}}, sounds={marker: sound})
+        for name, marker, sound in (("walk", "step", "thud"), ("swing", "hit", "clang"))
+    )
+    assert load_sprite([walk, swing]).sounds == {"step": "thud", "hit": "clang"}

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from PIL import ImageSequence
+from PIL import Image, ImageSequence
 
 from ecs_sprites.assets.budget import spend
 from ecs_sprites.assets.cutting import crop, whole_frame
@@ -202,10 +202,7 @@ def _read_png(data: bytes, file: Location) -> tuple[_Shown, int]:
         alone = PNG_SIGNATURE + header + colors + _chunk(b"IDAT", b"".join(pieces)) + _chunk(b"IEND", b"")
         pixels = decode_passing(alone, file)
         before = area.copy() if dispose == _RESTORE else 0
-        if blends:
-            _draw_over(area, pixels)
-        else:
-            area[:] = pixels
+        area[:] = Image.alpha_composite(Image.fromarray(area), Image.fromarray(pixels)) if blends else pixels
         shown.append((canvas.copy(), delay / (per_second or 100)))
         if dispose != _KEEP:
             area[:] = before
@@ -214,13 +211,3 @@ def _read_png(data: bytes, file: Location) -> tuple[_Shown, int]:
 
 def _chunk(kind: bytes, body: bytes) -> bytes:
     return struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
-
-
-def _draw_over(area: np.ndarray, pixels: np.ndarray) -> None:
-    alpha = pixels[..., 3]
-    np.copyto(area, pixels, where=(alpha == 255)[..., None])
-    partial = (alpha > 0) & (alpha < 255)
-    top, under = pixels[partial].astype(np.float32), area[partial].astype(np.float32)
-    showing = under[:, 3:] * (1 - top[:, 3:] / 255)
-    total = top[:, 3:] + showing
-    area[partial] = np.rint(np.hstack([(top[:, :3] * top[:, 3:] + under[:, :3] * showing) / total, total]))
