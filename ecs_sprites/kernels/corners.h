@@ -63,12 +63,7 @@ INLINE Four floor_of(Four values) { return _mm_floor_ps(values); }
 INLINE int every(FourInts mask) { return !~(((TwoLongs)mask)[0] & ((TwoLongs)mask)[1]); }
 INLINE Four lesser_of(Four a, Four b) { return one_of(a < b, a, b); }
 INLINE Four greater_of(Four a, Four b) { return one_of(a > b, a, b); }
-INLINE Four floor_of(Four values) {
-    const FourInts has_fraction = size_of(values) < 0x1p23f;
-    const FourInts cut = __builtin_convertvector(one_of(has_fraction, values, (Four){0}), FourInts);
-    const Four whole = __builtin_convertvector(cut + (__builtin_convertvector(cut, Four) > values), Four);
-    return one_of(has_fraction, whole, values);
-}
+INLINE Four floor_of(Four values) { return floored(values); }
 #endif
 
 INLINE int are_upright(Four x, Four y) {

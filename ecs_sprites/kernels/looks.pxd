@@ -1,41 +1,10 @@
-# Rows of a crowd differ in position, scale, rotation and colour, but have few looks. Once one row with a look
-# has been through the vertex stage, the others need only their corners found.
+# Keeping and finding the looks of looks.h.
 
 from libc.stdint cimport uint32_t
 from libc.string cimport memcmp, memset
 
-from ecs_sprites.kernels.pixels cimport Cell, Form
-from ecs_sprites.kernels.quads cimport Attribute, Rows, Scene, aim, floats_of, word_of
-
-
-cdef enum:
-    LOOK_BITS = 10
-    UNSIZED = 1 << 30
-
-cdef struct Art:
-    Cell cell
-    bint can_be_cached
-    int margins  # 0, or for a filtered quad what `margins_of` gives
-
-cdef struct Found:
-    # A look's cached sprites and maps of lines, or 0. Rounding gives it up to three sizes each way, and it
-    # may start at any 64th of a pixel.
-    uint32_t sprites[3][64]
-    uint32_t lines[3][64]
-
-cdef struct Look:
-    uint32_t sprite, frame, style
-    int row  # the one that it was taken from
-    bint is_shaded  # whether its cell has that row's colour and flash in it
-    Form form  # which is not styled
-    Art art
-    Found *found
-    int across, down  # less 1, the size in 64ths of a pixel that its `Found` is for; or UNSIZED
-
-cdef struct Looks:
-    char is_used[1 << LOOK_BITS]
-    Look slots[1 << LOOK_BITS]
-    Found found[1 << LOOK_BITS]
+from ecs_sprites.kernels.pixels cimport LOOK_SLOT, UNSIZED, Art, Attribute, Form, Look, Looks
+from ecs_sprites.kernels.quads cimport Rows, Scene, aim, floats_of, word_of
 
 
 cdef inline void start_looks(Looks *looks) noexcept nogil:
@@ -47,18 +16,17 @@ cdef inline uint32_t _slot(const Rows *rows, int row) noexcept nogil:
     if rows.has_outlines:
         outline = word_of(rows.outline, row)
         style += outline + word_of(rows.color, row) * 13 if outline >> 24 else 0
-    cdef uint32_t mixed = (word_of(rows.sprite, row) * 97 + (style ^ style >> 15)) * 0x9E3779B1U
-    return ((mixed >> (32 - LOOK_BITS)) + word_of(rows.frame, row)) & ((1 << LOOK_BITS) - 1)
+    return LOOK_SLOT(word_of(rows.sprite, row), word_of(rows.frame, row), style)
 
 
 cdef inline void keep_look(
     Looks *looks, const Rows *rows, int row, bint is_shaded, const Form *form, const Art *art
 ) noexcept nogil:
     cdef uint32_t slot = _slot(rows, row)
-    looks.is_used[slot] = True
+    looks.is_used[slot] = ~0U
     looks.slots[slot] = Look(
         word_of(rows.sprite, row), word_of(rows.frame, row), word_of(rows.style, row),
-        row, is_shaded, form[0], art[0], &looks.found[slot], UNSIZED, UNSIZED,
+        row, is_shaded, UNSIZED, UNSIZED, form[0], art[0],
     )
 
 

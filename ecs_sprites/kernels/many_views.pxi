@@ -70,11 +70,11 @@ cdef inline void paint_row(const Scene *scene, Band band, Scratch *scratch, int 
     cdef Entry entry
     aim_look(&scratch.looks, scene, row)
     placed.look = sliding_look(scene, scratch, row)
-    if not slide_look(scene, row, &entry, &placed):
+    if not slide_look(scene, scratch, row, &entry, &placed):
         locate_any(scene, scratch, row, &entry, &placed)
     if not reaches(&entry, &band):
         return
-    find_in_cache(&scratch.cache, &entry, &placed)
+    find_in_cache(scratch, &entry, &placed)
     cdef int end = min(entry.bottom, band.bottom)
     band.top = max(entry.top, 0)
     mark_cached(&entry, &placed)

@@ -1,11 +1,11 @@
-# The rasteriser's C. outline_cache.h includes all the rest but the light.
+# The rasteriser's C. looks.h includes all the rest but the light.
 
 from libc.stdint cimport uint32_t, uint64_t
 
 
-cdef extern from "outline_cache.h" nogil:
+cdef extern from "looks.h" nogil:
     enum:
-        OPAQUE, CUTOUT, CIRCLE, LINE, MOST_LINES, FRAGMENT
+        OPAQUE, CUTOUT, CIRCLE, LINE, MOST_LINES, FRAGMENT, LOOK_BITS, UNSIZED, BLOCK "BLOCK_ROWS"
 
     ctypedef struct Paint:
         uint32_t tint, flash
@@ -71,6 +71,39 @@ cdef extern from "outline_cache.h" nogil:
     ctypedef struct CachedSprite:
         bint has_solid, is_solid
 
+    ctypedef struct Attribute:
+        const char *first
+        Py_ssize_t step
+
+    ctypedef struct Art:
+        Cell cell
+        bint can_be_cached
+        int margins
+
+    ctypedef struct Look:
+        uint32_t sprite, frame, style
+        int row
+        bint is_shaded
+        int across, down
+        Form form
+        Art art
+
+    ctypedef struct Found:
+        uint32_t sprites[3][64]
+        uint32_t lines[3][64]
+
+    ctypedef struct Looks:
+        uint32_t is_used[1]
+        Look slots[1]
+        Found found[1]
+
+    ctypedef struct Entry:
+        int left, top, right, bottom
+
+    ctypedef struct Block:
+        uint32_t slots[1]
+        int edges[4][1]
+
     uint64_t bits_at(const uint32_t *words, int place)
     int lowest_bit "__builtin_ctzll"(uint64_t bits)
     void prefetch "__builtin_prefetch"(const void *address)
@@ -127,6 +160,16 @@ cdef extern from "outline_cache.h" nogil:
     )
     bint is_only_outlined(const Quad *quad)
     bint take_outline(Cache *cache, Quad *quad, Cell *cell, Paint *paint)
+
+    uint32_t LOOK_SLOT(uint32_t sprite, uint32_t frame, uint32_t style)
+    uint64_t find_slots(
+        Block *block, const Looks *looks, int front, int count, Attribute sprites, Attribute frames,
+        Attribute styles, Attribute rotations,
+    )
+    uint64_t slide_block(
+        Entry *entries, uint32_t *reached, Block *block, uint64_t *known, const Looks *looks, const Lens *lens,
+        const Band *part, int shift, int front, int count, Attribute positions, Attribute scales,
+    )
 
 
 cdef extern from "lighting.h" nogil:

@@ -11,13 +11,7 @@ cdef extern from * nogil:
     void publish(int *flag)
 
 cdef enum:
-    BLOCK = 64  # rows of the draw list at a time, with a bit for each in a word
-    BATCH = 16 * BLOCK  # rows that a thread takes to place, and between looks at whether a band is full
-
-cdef struct Entry:
-    # A row's pixels, perhaps outside the picture. For a cached sprite, `right` is instead its start in the
-    # cache, negated, and `bottom` is the start of the map of its lines.
-    int left, top, right, bottom
+    BATCH = 1024  # rows that a thread takes to place, and between looks at whether a band is full
 
 cdef struct Placed:
     int edges[4]
@@ -66,40 +60,45 @@ cdef void place_block(
     const Scene *scene, const Band *part, int shift, Scratch *scratch, int first
 ) noexcept nogil:
     """Fill in the entries from `first`, for bands of `1 << shift` lines."""
-    cdef Placed placed[BLOCK]
+    cdef const Rows *rows = &scene.rows
     cdef Entry *entries = scratch.entries + first
     cdef uint32_t *reached = scratch.reached + first
-    cdef int front = scene.rows.count - 1 - first, place
-    cdef int count = min(front + 1 - scene.rows.first, <int>BLOCK)
-    cdef Band band = part[0]
-    cdef uint64_t others = 0, wanted = 0
-    cdef bint is_in
-    # Short loops with few branches let the processor work on several rows at once.
-    for place in range(count):
-        placed[place].look = sliding_look(scene, scratch, front - place)
-    for place in range(count):
-        if not slide_look(scene, front - place, &entries[place], &placed[place]):
-            others |= <uint64_t>1 << place
-    while others:
-        place = lowest_bit(others)
-        others &= others - 1
-        locate_any(scene, scratch, front - place, &entries[place], &placed[place])
-    for place in range(count):
-        is_in = reaches(&entries[place], &band)
-        reached[place] = -<uint32_t>is_in & (
-            (2U << ((min(entries[place].bottom, band.bottom) - 1 - band.top) >> shift & 31))
-            - (1U << (max(entries[place].top - band.top, 0) >> shift & 31))
+    cdef int front = rows.count - 1 - first, count = min(front + 1 - rows.first, <int>BLOCK), place, side
+    cdef uint64_t known = 0, todo
+    cdef Block block
+    cdef Placed placed
+    if rows.shaping_count or rows.has_outlines or rows.has_matrices:
+        for place in range(count):
+            placed.look = sliding_look(scene, scratch, front - place)
+            block.slots[place] = placed.look - scratch.looks.slots if placed.look else 0
+            known |= <uint64_t>(placed.look != NULL) << place
+    else:
+        known = find_slots(
+            &block, &scratch.looks, front, count, rows.sprite, rows.frame, rows.style, rows.rotation
         )
-    for place in range(count, BLOCK):
-        reached[place] = 0
-    for place in range(count):
-        wanted |= <uint64_t>(placed[place].art.can_be_cached & (reached[place] != 0)) << place
-    while wanted:
-        place = lowest_bit(wanted)
-        wanted &= wanted - 1
-        find_in_cache(&scratch.cache, &entries[place], &placed[place])
-    for place in range(count):
-        mark_cached(&entries[place], &placed[place])
+    todo = slide_block(
+        entries, reached, &block, &known, &scratch.looks, &scene.lens, part, shift, front, count,
+        rows.position, rows.scale,
+    )
+    while todo:
+        place, todo = lowest_bit(todo), todo & todo - 1
+        placed.look = &scratch.looks.slots[block.slots[place]]
+        placed.art, placed.sprite = placed.look.art, 0
+        for side in range(4):
+            placed.edges[side] = block.edges[side][place]
+        find_in_cache(scratch, &entries[place], &placed)
+        mark_cached(&entries[place], &placed)
+    todo = ~known & ~<uint64_t>0 >> (64 - count)
+    while todo:
+        place, todo = lowest_bit(todo), todo & todo - 1
+        locate_any(scene, scratch, front - place, &entries[place], &placed)
+        if reaches(&entries[place], part):
+            reached[place] = (
+                (2U << ((min(entries[place].bottom, part.bottom) - 1 - part.top) >> shift))
+                - (1U << (max(entries[place].top - part.top, 0) >> shift))
+            )
+            find_in_cache(scratch, &entries[place], &placed)
+            mark_cached(&entries[place], &placed)
 
 
 cdef inline void mark_cached(Entry *entry, const Placed *placed) noexcept nogil:
@@ -121,7 +120,9 @@ cdef inline Look *sliding_look(const Scene *scene, Scratch *scratch, int row) no
     return <Look *>look if look != NULL and look.form.sine == 0 else NULL
 
 
-cdef inline bint slide_look(const Scene *scene, int row, Entry *entry, Placed *placed) noexcept nogil:
+cdef inline bint slide_look(
+    const Scene *scene, Scratch *scratch, int row, Entry *entry, Placed *placed
+) noexcept nogil:
     cdef const Look *look = placed.look
     if look == NULL or not slide(
         &look.form, &scene.lens, floats_of(scene.rows.position, row), look.form.edges,
@@ -130,9 +131,10 @@ cdef inline bint slide_look(const Scene *scene, int row, Entry *entry, Placed *p
         return False
     cdef const int *edges = placed.edges
     cdef unsigned across = edges[2] - edges[0] - look.across, down = edges[3] - edges[1] - look.down
+    cdef const Found *found = &scratch.looks.found[look - scratch.looks.slots]
     if across < 3 and down < 3:
-        placed.sprite = look.found.sprites[across][edges[0] & 63]
-        placed.lines = look.found.lines[down][edges[1] & 63]
+        placed.sprite = found.sprites[across][edges[0] & 63]
+        placed.lines = found.lines[down][edges[1] & 63]
         if placed.sprite and placed.lines:
             placed.art.can_be_cached = False
             return True
@@ -187,29 +189,24 @@ cdef bint find_look(
     return True
 
 
-cdef inline void find_in_cache(Cache *cache, Entry *entry, Placed *placed) noexcept nogil:
+cdef inline void find_in_cache(Scratch *scratch, Entry *entry, Placed *placed) noexcept nogil:
     cdef Cell cell = placed.art.cell
     cdef int margins = placed.art.margins
     if not placed.art.can_be_cached:
         return
     if margins and not drop_margins(margins, cell, placed.edges, &entry.left):
         return
-    placed.sprite = sprite_of(cache, cell, placed.edges, &placed.lines)
+    placed.sprite = sprite_of(&scratch.cache, cell, placed.edges, &placed.lines)
     if placed.look != NULL and placed.sprite != 0 and not margins:
-        keep_found(placed.look, placed)
+        keep_found(placed.look, &scratch.looks.found[placed.look - scratch.looks.slots], placed)
 
 
-cdef inline void keep_found(Look *look, Placed *placed) noexcept nogil:
+cdef inline void keep_found(Look *look, Found *found, Placed *placed) noexcept nogil:
     cdef const int *edges = placed.edges
-    # Another look may have taken its slot since.
-    if not look.art.can_be_cached or look.art.margins:
-        return
-    if memcmp(&look.art.cell, &placed.art.cell, sizeof(Cell)):
-        return
     if look.across == UNSIZED:
         look.across, look.down = edges[2] - edges[0] - 1, edges[3] - edges[1] - 1
-        memset(look.found, 0, sizeof(Found))
+        memset(found, 0, sizeof(Found))
     cdef unsigned across = edges[2] - edges[0] - look.across, down = edges[3] - edges[1] - look.down
     if across < 3 and down < 3:
-        look.found.sprites[across][edges[0] & 63] = placed.sprite
-        look.found.lines[down][edges[1] & 63] = placed.lines
+        found.sprites[across][edges[0] & 63] = placed.sprite
+        found.lines[down][edges[1] & 63] = placed.lines

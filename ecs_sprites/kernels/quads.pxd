@@ -6,7 +6,7 @@ from libc.stdint cimport int16_t, int32_t, uint32_t
 from libc.string cimport memset
 
 from ecs_sprites.kernels.pixels cimport (
-    CIRCLE, CUTOUT, LINE, OPAQUE, Cell, Form, Lens, Paint, Quad, Style, project,
+    CIRCLE, CUTOUT, LINE, OPAQUE, Attribute, Cell, Form, Lens, Paint, Quad, Style, project,
 )
 
 
@@ -20,10 +20,6 @@ cdef enum:
 cdef enum:
     ANCHOR_FRACTION = 1
     ANCHOR_PIXELS = 2
-
-cdef struct Attribute:
-    const char *first
-    Py_ssize_t step  # in bytes; 0 where all rows share one value
 
 cdef struct Packed:
     # A small field, which shares a word with others.

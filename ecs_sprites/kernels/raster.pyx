@@ -11,12 +11,10 @@ from libc.stdlib cimport calloc, free, malloc
 from libc.string cimport memcmp, memset
 
 from ecs_sprites.kernels.cpu cimport run_in_parts, threads_for
-from ecs_sprites.kernels.looks cimport (
-    UNSIZED, Art, Found, Look, Looks, has_matrix, keep_look, look_of, start_looks,
-)
+from ecs_sprites.kernels.looks cimport has_matrix, keep_look, look_of, start_looks
 from ecs_sprites.kernels.pixels cimport *
 from ecs_sprites.kernels.quads cimport (
-    MOST_SHAPING, Attribute, FrameRecord, LayerRecord, Packed, Rows, Scene, SpriteRecord,
+    MOST_SHAPING, FrameRecord, LayerRecord, Packed, Rows, Scene, SpriteRecord,
     bits_of, find_cell, find_corners, find_form, floats_of, paint_of, word_of,
 )
 

@@ -14,26 +14,32 @@ typedef void (*Work)(void *job, int thread, int start, int stop);
 typedef struct {
     PyThread_type_lock wake, done;
     int state;
-} Worker;
+    int next, end, left; /* of its parts */
+} __attribute__((aligned(64))) Worker;
 
 static struct {
     Worker workers[MOST_THREADS]; /* the first is the caller's place */
     int started, is_busy; /* these two change only under the GIL */
     Work work; /* NULL tells the workers to end */
     void *job;
-    int count, step;
-    unsigned next;
+    int count, step, threads;
 } pool;
 
 static int change_state(Worker *worker, int from, int to) {
     return __atomic_compare_exchange_n(&worker->state, &from, to, 0, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
 }
 
-/* Whoever is free takes the next part, so nobody waits for a thread that is slow to wake. */
+/* A thread takes its own parts from the first on, since their memory is in its cache from the last call. Then
+ * it takes the others' from the last back, so nobody waits for a thread that is slow to wake. */
 static void take_parts(int thread) {
-    const unsigned count = pool.count, step = pool.step;
-    for (unsigned start; (start = __atomic_fetch_add(&pool.next, step, __ATOMIC_RELAXED)) < count;)
-        pool.work(pool.job, thread, start, count - start < step ? count : start + step);
+    for (int other = 0; other < pool.threads; other++) {
+        Worker *owner = pool.workers + (thread + other) % pool.threads;
+        while (__atomic_sub_fetch(&owner->left, 1, __ATOMIC_RELAXED) >= 0) {
+            const int part = other ? __atomic_sub_fetch(&owner->end, 1, __ATOMIC_RELAXED) : owner->next++;
+            const int start = part * pool.step, rest = pool.count - start;
+            pool.work(pool.job, thread, start, start + (rest < pool.step ? rest : pool.step));
+        }
+    }
 }
 
 static void serve(void *given) {
@@ -80,7 +86,12 @@ static void run_parts(Work work, void *job, int count, int step, int threads) {
     if (threads > 1) pool.is_busy = 1;
     Py_BEGIN_ALLOW_THREADS
     if (threads > 1) {
-        pool.work = work, pool.job = job, pool.count = count, pool.step = step, pool.next = 0;
+        pool.work = work, pool.job = job, pool.count = count, pool.step = step, pool.threads = threads;
+        for (long long n = 0, parts = (count - 1) / step + 1; n < threads; n++) {
+            Worker *worker = pool.workers + n;
+            worker->next = parts * n / threads, worker->end = parts * (n + 1) / threads;
+            worker->left = worker->end - worker->next;
+        }
         for (int n = 1; n < threads; n++) call_worker(pool.workers + n);
         take_parts(0);
         for (int n = 1; n < threads; n++) wait_for(pool.workers + n);

@@ -62,6 +62,7 @@ INLINE Words bits_from(Words place) {
 }
 INLINE Floats at_least(Floats value, Floats limit) { return _mm256_max_ps(value, limit); }
 INLINE Floats at_most(Floats value, Floats limit) { return _mm256_min_ps(value, limit); }
+INLINE Floats floored(Floats values) { return _mm256_floor_ps(values); }
 INLINE Floats root(Floats squares) { return _mm256_sqrt_ps(squares); }
 INLINE Words add_saturated(Words a, Words b) { return (Words)_mm256_adds_epu8(M(a), M(b)); }
 INLINE Halves over_255(Halves product) {
@@ -110,6 +111,11 @@ INLINE Words bits_from(Words place) {
 }
 INLINE Floats at_least(Floats value, Floats limit) { return either(value > limit, value, limit); }
 INLINE Floats at_most(Floats value, Floats limit) { return either(value < limit, value, limit); }
+INLINE Floats floored(Floats values) {
+    const Ints has_fraction = (Floats)((Words)values & 0x7FFFFFFF) < 0x1p23f;
+    const Words cut = truncated(either(has_fraction, values, all(0)));
+    return either(has_fraction, floats(cut + (Words)(floats(cut) > values)), values);
+}
 INLINE Floats root(Floats squares) {
     for (int lane = 0; lane < LANES; lane++) squares[lane] = __builtin_sqrtf(squares[lane]);
     return squares;
