@@ -1,7 +1,5 @@
 """A row of the draw list: its attributes, which come from the fields that are declared as drawn."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 

@@ -4,8 +4,6 @@ A large group on a plain layer is one *run* of the list, written straight from i
 go in a *pool*, which is sorted as a whole and then cut into runs wherever such a group comes between.
 """
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
@@ -91,8 +89,9 @@ class DrawList:
         if is_new:
             self._inputs, self.sources = inputs, [*under, *sources, *over]
         changed, any_moved, self.used = packing.changes(self.sources)
-        moved |= any_moved
-        lost = False
+        moved, lost = moved or any_moved, False
+        if not (changed or moved or sort_keys or self._sort_keys):
+            return
         if moved:
             self._arrange(under, sources, over, y_sorted)
             lost = self.sink.reserve(self.count)
@@ -201,7 +200,7 @@ class DrawList:
                     if end > first:
                         self.sink.write(name, first, np.frombuffer(value, ITEMS[name]).repeat(end - first))
                 self._filled[name][source] = (start, start + length, value)
-            elif source.has_changed(name) or (kept is not self.runs and run not in kept):
+            elif source.changed >> NUMBERS[name] & 1 or (kept is not self.runs and run not in kept):
                 self.sink.write(name, start, source.values(name))
 
     def _gather(self, name: str, places: np.ndarray | None) -> np.ndarray:

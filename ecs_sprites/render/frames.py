@@ -1,7 +1,5 @@
 """The frame table: for each frame of each sprite, its box, its anchor and where its texels are kept."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -12,9 +10,12 @@ import numpy as np
 from ecs_sprites.assets.cutting import whole_frame
 from ecs_sprites.assets.sprite import FILTERS, Frame, Point
 from ecs_sprites.ecs.lookup import extended
+from ecs_sprites.kernels.packing import make_cell
 from ecs_sprites.render.extract.extractor import Extractor
 from ecs_sprites.stage.sprite import PAINTED, Layer, swapped
 
+Place = tuple[float, float, float, float]
+"""Four numbers by which a back end finds a cell."""
 Box = tuple[int, int, int, int]
 """Left, top, right and bottom."""
 
@@ -30,14 +31,10 @@ class Paintable(Protocol):
 
 
 class Texels(Protocol):
-    """Where a back end keeps *cells*: a frame's premultiplied pixels, trimmed, with a border of one pixel.
+    """Where a back end keeps *cells*: frames' pixels, as `make_cell` gives them."""
 
-    The border repeats the edge where that is the frame's own, and is clear where a margin was trimmed off.
-    So a cell filters exactly as the whole frame would.
-    """
-
-    def add(self, cell: np.ndarray, merge: bool) -> tuple[Any, tuple[float, float, float, float]]:
-        """Keep `cell`, once for equal ones if `merge`. Return a handle, and four numbers that locate it."""
+    def add(self, cell: np.ndarray, merge: bool) -> tuple[Any, Place]:
+        """Keep `cell`, once for equal ones if `merge`. Return a handle and its place."""
 
     def repaint(self, handle: Any, x: int, y: int, patch: np.ndarray) -> None:
         """Replace the part of a cell that starts at `x`, `y`."""
@@ -51,6 +48,10 @@ class _Painted:
     convert: Callable[[np.ndarray], np.ndarray] | None = None
     handle: Any = None
     revision: int = 0
+
+    def cell(self) -> tuple[Box, np.ndarray]:
+        pixels = self.surface.pixels if self.convert is None else self.convert(self.surface.pixels)
+        return make_cell(pixels, 0, 0, pixels.shape[1], pixels.shape[0], False)
 
 
 class FrameTable:
@@ -89,12 +90,7 @@ class FrameTable:
             self._add_halves(scene)
         for each in self._painted:
             if each.surface.revision != each.revision:
-                if each.convert is None:
-                    for box in each.surface.changes_since(each.revision):
-                        self._repaint(each.handle, each.surface.pixels, box)
-                else:
-                    self.texels.repaint(each.handle, 0, 0, _whole(each.convert(each.surface.pixels))[1])
-                each.revision = each.surface.revision
+                self._repaint(each)
 
     def _add_sprites(self, scene: Extractor) -> None:
         library, (known, known_extras) = scene.library, self._counts
@@ -142,14 +138,14 @@ class FrameTable:
         cells: list[tuple[int, np.ndarray, _Painted | None]] = []
         for row, (frame, anchor, painted) in enumerate(entries):
             if painted is None:
-                box, cell = _trimmed(frame)
+                box, cell = make_cell(frame.pixels, *frame.offset, *frame.size, True)
             else:
-                box, cell = _whole((painted.convert or np.asarray)(painted.surface.pixels))
+                box, cell = painted.cell()
             frames[row, :2] = box, (*anchor, *frame.size)
             if frame.nine_slice:
                 frames[row, 3] = frame.nine_slice
             cells.append((row, cell, painted))
-        for row, cell, painted in sorted(cells, key=lambda each: (-max(each[1].shape[:2]), -each[1].size)):
+        for row, cell, painted in sorted(cells, key=lambda each: (-max(each[1].shape), -each[1].size)):
             handle, frames[row, 2] = self.texels.add(cell, merge=painted is None)
             if painted is not None:
                 painted.handle, painted.revision = handle, painted.surface.revision
@@ -166,13 +162,17 @@ class FrameTable:
         self._named_layers = named
         self.revision += 1
 
-    def _repaint(self, handle: Any, pixels: np.ndarray, box: Box) -> None:
-        left, top, right, bottom = box
-        height, width = pixels.shape[:2]
-        border = ((int(top == 0), int(bottom == height)), (int(left == 0), int(right == width)), (0, 0))
-        patch = _premultiplied(pixels[top:bottom, left:right])
-        patch = np.pad(patch, border, mode="edge") if np.any(border) else patch
-        self.texels.repaint(handle, left + 1 - border[1][0], top + 1 - border[0][0], patch)
+    def _repaint(self, painted: _Painted) -> None:
+        surface, (height, width) = painted.surface, painted.surface.pixels.shape[:2]
+        if painted.convert is not None:
+            self.texels.repaint(painted.handle, 0, 0, painted.cell()[1])
+        for left, top, right, bottom in () if painted.convert else surface.changes_since(painted.revision):
+            cell = make_cell(surface.pixels[top:bottom, left:right], left, top, width, height, False)[1]
+            # Its border is wanted only at the canvas's edges.
+            x, y = int(left > 0), int(top > 0)
+            patch = cell[y : len(cell) - (bottom < height), x : cell.shape[1] - (right < width)]
+            self.texels.repaint(painted.handle, left + x, top + y, patch)
+        painted.revision = surface.revision
 
 
 def slot(number: Any) -> Any:
@@ -195,46 +195,3 @@ def _shrunk(pixels: np.ndarray, level: int, first: Any = None) -> np.ndarray:
     image = Image.fromarray(pixels if first is None else first(pixels))
     width, height = (-(-side >> level) for side in image.size)
     return np.asarray(image.resize((width, height), Image.Resampling.BOX))
-
-
-def _whole(pixels: np.ndarray) -> tuple[Box, np.ndarray]:
-    box = (0, 0, pixels.shape[1], pixels.shape[0])
-    return box, _cell(pixels, box, box[2:])
-
-
-def _trimmed(frame: Frame) -> tuple[Box, np.ndarray]:
-    (x, y), (width, height) = frame.offset, frame.size
-    pixels = frame.pixels[max(-y, 0) : max(height - y, 0), max(-x, 0) : max(width - x, 0)]
-    x, y, alpha = max(x, 0), max(y, 0), pixels[..., 3]
-    rows, columns = np.flatnonzero(alpha.any(axis=1)), np.flatnonzero(alpha.any(axis=0))
-    if not len(rows):
-        return (0, 0, 0, 0), np.zeros((2, 2, 4), np.uint8)
-    left, top, right, bottom = int(columns[0]), int(rows[0]), int(columns[-1]) + 1, int(rows[-1]) + 1
-    box = (x + left, y + top, x + right, y + bottom)
-    return box, _cell(pixels[top:bottom, left:right], box, frame.size)
-
-
-def _premultiplied(pixels: np.ndarray) -> np.ndarray:
-    """Contiguous, and with each colour multiplied by its alpha."""
-    pixels = np.ascontiguousarray(pixels)
-    if pixels[..., 3].min(initial=255) == 255:
-        return pixels
-    from PIL import Image
-
-    image = Image.frombuffer("RGBA", pixels.shape[1::-1], pixels, "raw", "RGBA", 0, 1)
-    return np.frombuffer(image.convert("RGBa").tobytes(), np.uint8).reshape(pixels.shape)
-
-
-def _cell(pixels: np.ndarray, box: Box, size: tuple[int, int]) -> np.ndarray:
-    height, width = pixels.shape[:2]
-    cell = np.zeros((height + 2, width + 2), np.uint32)
-    cell[1:-1, 1:-1] = _premultiplied(pixels).view(np.uint32)[..., 0]
-    if box[0] == 0:
-        cell[:, 0] = cell[:, 1]
-    if box[2] == size[0]:
-        cell[:, -1] = cell[:, -2]
-    if box[1] == 0:
-        cell[0] = cell[1]
-    if box[3] == size[1]:
-        cell[-1] = cell[-2]
-    return cell.view(np.uint8).reshape(height + 2, width + 2, 4)

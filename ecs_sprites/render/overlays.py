@@ -1,6 +1,4 @@
-"""What is drawn on the screen besides the world: figures, boxes, a message, the cursor, and a overlay."""
-
-from __future__ import annotations
+"""What is drawn on the screen besides the world: figures, boxes, a message, the cursor, and a colour."""
 
 import math
 import textwrap

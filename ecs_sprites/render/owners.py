@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import reprlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from ecs_sprites.ecs.handles import NOBODY, Handle, Row, store_of
 from ecs_sprites.ecs.world import BaseWorld
 from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.render.pictures import system_for
+from ecs_sprites.render.software.back_end import SoftwareBackEnd
 from ecs_sprites.render.system import Renderers
 from ecs_sprites.spec import Number
 
@@ -51,9 +52,8 @@ def find_owners(world: BaseWorld, min_alpha: int) -> Owners:
     Number(1, 255, whole=True).check(min_alpha, ("min_alpha",))
     check_size(*world.size, "picture")
     with store_of(world).resource(Renderers):
-        system = system_for(world, "owners")
-        system.pack()
-        uids = np.append(system._back_end.scene.rows.uids(), -1)[system._back_end.top_rows(min_alpha)]
+        back_end = cast(SoftwareBackEnd, system_for(world, "owners")._pack())
+        uids = np.append(back_end.scene.rows.uids(), -1)[back_end.top_rows(min_alpha)]
     found, places = np.unique(np.append(-1, uids), return_inverse=True)
     index = np.where(places[1:], places[1:] - 1, NOBODY).astype(np.int32).reshape(uids.shape)
     return Owners(index, [store_of(world).handle(uid) for uid in found[1:].tolist()])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -10,12 +11,12 @@ from ecs_sprites.assets.glsl import ShaderDef
 from ecs_sprites.colors import Rgba
 from ecs_sprites.limiting import limits
 from ecs_sprites.render.attributes import FIELDS
-from ecs_sprites.render.extract.extension import Stretch
+from ecs_sprites.render.extract.extension import Lights, Stretch
 from ecs_sprites.render.extract.extractor import Extractor
-from ecs_sprites.render.extract.lights import Lights
 from ecs_sprites.stage.camera import View
 from ecs_sprites.stage.sprite import Layers
 
+CLEAR = (0, 0, 0, 0)
 _START, _END = -(2**15), 2**15
 """The lowest layer, and one above the highest."""
 _SHAPING, _SHADING = (
@@ -63,30 +64,34 @@ class Pass(NamedTuple):
     effects: tuple[ShaderDef, ...] = ()
     """Applied in turn to all that."""
 
-    def composites(self) -> Iterator[Composite]:
-        """The background and the batches, in runs that are all lit or all unlit."""
-        runs = [
-            Composite(None, tuple(run), lit) for lit, run in groupby(self.batches, lambda batch: batch.lit)
-        ]
-        if self.background is not None:
-            lit = self.lights is not None and self.lights.layers is None
-            yield Composite(self.background, runs.pop(0).batches if runs and runs[0].lit == lit else (), lit)
-        yield from runs
+    def composites(self) -> list[tuple[Rgba | None, tuple[Batch, ...], bool]]:
+        """Its parts in turn: a background, batches, and whether they are lit.
 
-    def place_of(self, inner: Pass, width: int, height: int) -> tuple[int, int, int, int]:
-        """Left, top, right and bottom of an inner pass, when this one has so many pixels."""
-        (x, y), (across, down), size = inner.view.origin, inner.view.size, self.view.size
-        left, right = ((2 * each * width + size[0]) // (2 * size[0]) for each in (x, x + across))
-        top, bottom = ((2 * each * height + size[1]) // (2 * size[1]) for each in (y, y + down))
-        return left, top, right, bottom
+        A lit part is drawn by itself, multiplied by the light, and then laid on the rest.
+        """
+        if self.lights is None:
+            return [(self.background, self.batches, False)]
+        runs = [(None, tuple(run), lit) for lit, run in groupby(self.batches, lambda batch: batch.lit)]
+        if self.background is None:
+            return [*runs]
+        lit = self.lights.layers is None
+        return [(self.background, runs.pop(0)[1] if runs and runs[0][2] == lit else (), lit), *runs]
+
+    def parts(self, width: int, height: int) -> Iterator[tuple[Pass, int, int, int, int]]:
+        """Each inner pass that shows, and its left, top, right and bottom when this has so many pixels."""
+        for inner in self.inner:
+            (x, y), (across, down), size = inner.view.origin, inner.view.size, self.view.size
+            left, right = ((2 * each * width + size[0]) // (2 * size[0]) for each in (x, x + across))
+            top, bottom = ((2 * each * height + size[1]) // (2 * size[1]) for each in (y, y + down))
+            if right > left and bottom > top:
+                yield inner, left, top, right, bottom
 
 
-class Composite(NamedTuple):
-    """Part of a pass. A lit one is drawn by itself, multiplied by the light, and then laid on the rest."""
-
-    background: Rgba | None
-    batches: tuple[Batch, ...]
-    lit: bool
+@lru_cache(64)
+def premultiplied(color: Rgba) -> bytes:
+    """A colour as it is in a picture."""
+    *channels, alpha = map(int, color)
+    return bytes([*(round(channel * alpha / 255) for channel in channels), alpha])
 
 
 def sprite_pass(
@@ -100,7 +105,7 @@ def sprite_pass(
     world = _window_pass(scene, everything[start:end], background)._replace(effects=tuple(scene.effects))
     inner = (world, Pass(world.view, _batches(scene, [everything[end:]])))
     under = _batches(scene, [everything[:start]])
-    return Pass(world.view, under, size, scaling, background and (0, 0, 0, 0), inner=inner)
+    return Pass(world.view, under, size, scaling, background and CLEAR, inner=inner)
 
 
 def _window_pass(
@@ -176,7 +181,7 @@ def _spans(scene: Extractor, layers: Collection[str | int]) -> list[range]:
 
 def _batches(scene: Extractor, spans: Sequence[range]) -> tuple[Batch, ...]:
     """As few as will draw `spans`, in the simplest material that shows the whole list."""
-    material = Material(bool(scene.rows.used & _SHAPING), bool(scene.rows.used & _SHADING))
+    material = _simplest(scene.rows.used)
     if scene.lights is None and len(spans) == 1 and not (scene.stretches or scene.styled):
         return (Batch(spans[0], material),) if spans[0] else ()
     edges, batches = _lit_edges(scene), list[Batch]()
@@ -187,8 +192,20 @@ def _batches(scene: Extractor, spans: Sequence[range]) -> tuple[Batch, ...]:
                 if batches and (batches[-1].rows.stop, batches[-1].lit) == (rows.start, lit):
                     rows = range(batches.pop().rows.start, rows.stop)
                 batches.append(Batch(rows, material, lit))
-    batches = [part for batch in batches for part in _by_style(batch, scene.styled)]
-    return tuple(part for batch in batches for part in _by_material(batch, scene.stretches))
+    parts = []
+    for batch in batches:
+        for rows, styled in _cut(batch.rows, scene.styled):
+            own = material if styled is None else Material(True, True, True)
+            for part, user in _cut(rows, (stretch.rows for stretch in scene.stretches)):
+                stretch = None if user is None else scene.stretches[user]
+                variant = own._replace(shaded=True, user=True) if stretch else own
+                parts.append(Batch(part, variant, batch.lit, stretch))
+    return tuple(parts)
+
+
+@lru_cache(64)
+def _simplest(used: int) -> Material:
+    return Material(bool(used & _SHAPING), bool(used & _SHADING))
 
 
 def _cut(rows: range, runs: Iterable[range]) -> Iterator[tuple[range, int | None]]:
@@ -202,19 +219,6 @@ def _cut(rows: range, runs: Iterable[range]) -> Iterator[tuple[range, int | None
             at = part.stop
     if rows.stop > at:
         yield range(at, rows.stop), None
-
-
-def _by_style(batch: Batch, runs: Sequence[range]) -> Iterator[Batch]:
-    for rows, number in _cut(batch.rows, runs):
-        yield Batch(rows, batch.material if number is None else Material(True, True, True), batch.lit)
-
-
-def _by_material(batch: Batch, stretches: Sequence[Stretch]) -> Iterator[Batch]:
-    for rows, number in _cut(batch.rows, (stretch.rows for stretch in stretches)):
-        if number is None:
-            yield batch._replace(rows=rows)
-        else:
-            yield Batch(rows, batch.material._replace(shaded=True, user=True), batch.lit, stretches[number])
 
 
 def _lit_edges(scene: Extractor) -> list[int]:

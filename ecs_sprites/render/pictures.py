@@ -6,8 +6,8 @@ import random
 import warnings
 import weakref
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
-from typing import Any
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from ecs_sprites.ecs.handles import Handle, store_of
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.ecs.world import BaseWorld
 from ecs_sprites.errors import EcsSpritesWarning, InvalidValueError, RenderError, under_key
+from ecs_sprites.limiting import limits
 from ecs_sprites.render.passes import camera_pass, sprite_pass
 from ecs_sprites.render.software.back_end import SoftwareBackEnd, SoftwareFramebuffer
 from ecs_sprites.render.system import Renderers, RenderSystem
@@ -25,8 +26,10 @@ from ecs_sprites.stage.camera import CAMERA_SPEC, CameraState, View
 from ecs_sprites.stage.sprite import MATERIALS, NEEDS_GL, Layers
 from ecs_sprites.stage.transform import Transform, select
 
+if TYPE_CHECKING:
+    from ecs_sprites.hints import Color
+
 _BACKENDS = ("auto", "gl", "software")
-_IN_SOFTWARE = nullcontext("software")
 OPTIONS = Keys({"backend": String(_BACKENDS), "scale": Number(1, 64, whole=True)})
 _VIEWS_OPTIONS = Keys(
     {**OPTIONS.keys, "size": ListOf(Number(1, whole=True), 2), "zoom": CAMERA_SPEC.keys["zoom"]}
@@ -75,43 +78,43 @@ class SoftwareSystem(RenderSystem):
         return SoftwareBackEnd(store, self._framebuffer)
 
 
-class OwnersSystem(SoftwareSystem):
-    """Packs only what entities show, and leaves one-off draws for the next picture."""
-
-    def _new_back_end(self, store: Store) -> SoftwareBackEnd:
-        back_end = super()._new_back_end(store)
-        back_end.scene.takes_one_offs = False
-        return back_end
-
-
-_SYSTEMS = {"gl": RenderSystem, "software": SoftwareSystem, "owners": OwnersSystem}
-
-
 def system_for(world: BaseWorld, backend: str) -> RenderSystem:
-    """The world's own render system for pictures, of one of the kinds in `_SYSTEMS`."""
+    """The world's own render system for pictures: "gl", "software", or "owners", which takes no one-offs."""
     systems = store_of(world).resource(Renderers).offscreen
     if backend not in systems:
-        systems[backend] = _SYSTEMS[backend](world)
+        systems[backend] = RenderSystem(world) if backend == "gl" else SoftwareSystem(world)
+        systems[backend]._takes_one_offs = backend != "owners"
     if backend == "gl":
         _recent.use(systems[backend])
     return systems[backend]
 
 
 def picture(
-    world: BaseWorld, backend: str, scale: int = 1, background: Any = None, **overlays: Any
+    world: BaseWorld, backend: str, scale: int = 1, background: Color | None = None, **overlays: float
 ) -> np.ndarray:
     """The world as a new array of RGBA bytes. `overlays` are attributes of `RenderSystem`."""
+    # Each of these checks would take a tenth of a small frame.
     if type(backend) is not str or backend not in _BACKENDS or type(scale) is not int or not 0 < scale <= 64:
-        OPTIONS.check({"backend": backend, "scale": scale})  # which takes a tenth of a small frame
-    store, color = store_of(world), _background(world, background)
+        OPTIONS.check({"backend": backend, "scale": scale})
+    store, color = store_of(world), world.background if background is None else _parsed(background)
     size = (store.size[0] * int(scale), store.size[1] * int(scale))
-    check_size(*size, "picture")
-    with store.resource(Renderers), _chosen(store, backend, size) as backend:
-        system = system_for(world, backend)
-        vars(system).update({"show_stats": False, "show_boxes": False, **overlays})
-        system._pack(())
-        pixels = system._back_end.picture(sprite_pass(system._back_end.scene, size, "stretch", color))
-    return _finished(pixels, color, backend)
+    if size[0] * size[1] > limits.image_pixels:
+        check_size(*size, "picture")
+    with store.resource(Renderers):
+        if backend == "software":
+            return _picture(system_for(world, backend), size, color, overlays)
+        with _chosen(store, backend, size) as backend:
+            return _picture(system_for(world, backend), size, color, overlays)
+
+
+def _picture(
+    system: RenderSystem, size: tuple[int, int], color: Rgba, overlays: dict[str, float]
+) -> np.ndarray:
+    system.show_stats = system.show_boxes = False
+    for name, value in overlays.items():
+        setattr(system, name, value)
+    back_end = system._pack()
+    return _finished(back_end.picture(sprite_pass(back_end.scene, size, "stretch", color)), color, system)
 
 
 def many_pictures(
@@ -127,7 +130,7 @@ def many_pictures(
     if not (np.abs(points) < 1e30).all():
         raise InvalidValueError("expected finite points", key=("centres",))
     layers = None if layers is None else store.resource(Layers).checked(layers)
-    color = _background(world, background)
+    color = world.background if background is None else _parsed(background)
     if not len(points):
         return np.empty((0, size[1], size[0], 4), np.uint8)
     check_size(size[0], size[1] * len(points), "picture of all the views")
@@ -137,24 +140,23 @@ def many_pictures(
     with store.resource(Renderers), _chosen(store, "software" if is_plain else backend, size) as backend:
         system = system_for(world, backend)
         system.show_stats = system.show_boxes = False
-        system._pack([view._replace(shift=tuple(end.tolist())) for end in (shifts.min(0), shifts.max(0))])
-        pixels = system._back_end.pictures(camera_pass(system._back_end.scene, view, layers, color), shifts)
-    return _finished(pixels.reshape(-1, size[0], 4), color, backend).reshape(pixels.shape)
+        ends = [view._replace(shift=tuple(end.tolist())) for end in (shifts.min(0), shifts.max(0))]
+        back_end = system._pack(ends)
+        pixels = back_end.pictures(camera_pass(back_end.scene, view, layers, color), shifts)
+    return _finished(pixels.reshape(-1, size[0], 4), color, system).reshape(pixels.shape)
 
 
-def _finished(pixels: np.ndarray, background: Rgba, backend: str) -> np.ndarray:
+def _finished(pixels: np.ndarray, background: Rgba, system: RenderSystem) -> np.ndarray:
     if background[3] < 255:
         return _straight(pixels)
-    if backend == "gl":  # a driver may round an alpha down
+    if type(system) is RenderSystem:  # a GL driver may round an alpha down
         pixels[..., 3] = 255
     return pixels
 
 
-def _background(world: BaseWorld, given: Any) -> Rgba:
-    if given is None:
-        return world.background
+def _parsed(background: Color) -> Rgba:
     with under_key("background"):
-        return parse_color(given)
+        return parse_color(background)
 
 
 def has_glsl(store: Store) -> bool:
@@ -162,13 +164,12 @@ def has_glsl(store: Store) -> bool:
     return any(store.send(NEEDS_GL))
 
 
-def _chosen(store: Store, backend: str, size: tuple[int, int]) -> AbstractContextManager[str]:
-    """The back end to use; if that is GL, with a context for the length of the block."""
-    return _IN_SOFTWARE if backend == "software" else _chosen_by_gl(store, backend, size)
-
-
 @contextmanager
-def _chosen_by_gl(store: Store, backend: str, size: tuple[int, int]) -> Iterator[str]:
+def _chosen(store: Store, backend: str, size: tuple[int, int]) -> Iterator[str]:
+    """The back end to use; if that is GL, with a context for the length of the block."""
+    if backend == "software":
+        yield backend
+        return
     from ecs_sprites.render.gl.context import offscreen_context
 
     global _warned

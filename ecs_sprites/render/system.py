@@ -37,6 +37,7 @@ class RenderSystem(esper.Processor):
     """
 
     priority = -2000
+    _takes_one_offs = True
 
     def __init__(self, world: BaseWorld) -> None:
         if not isinstance(world, BaseWorld):
@@ -65,32 +66,33 @@ class RenderSystem(esper.Processor):
         self._times: dict[str, float] = {}
         self._art_revision = 0
         self._renderers = store_of(world).resource(Renderers)
-        self._renderers.add(self)
+        self._renderers.systems.add(self)
 
     def pack(self) -> None:
         """Bring the vertex list and the atlas up to date, uploading only what has changed."""
         with self._renderers:
-            self._pack(())
+            self._pack()
 
-    def _pack(self, instead: Sequence[View]) -> None:
-        began = perf_counter()
-        revision = self._library.revision
-        if self._back_end is None or not self._back_end.is_current or revision != self._art_revision:
+    def _pack(self, instead: Sequence[View] = ()) -> GlBackEnd | SoftwareBackEnd:
+        began, back_end = perf_counter(), self._back_end
+        if back_end is None or not back_end.is_current or self._library.revision != self._art_revision:
             self._drop_back_end()
-            self._art_revision = revision
-            self._back_end = self._new_back_end(store_of(self.world))
+            self._art_revision = self._library.revision
+            back_end = self._back_end = self._new_back_end(store_of(self.world))
+            back_end.scene.takes_one_offs = self._takes_one_offs
         try:
-            self._back_end.scene.background = self.world.background
-            self._back_end.scene.begin(self.fraction, instead)
+            back_end.scene.background = self.world.background
+            back_end.scene.begin(self.fraction, instead)
             is_plain = self.pointer is None and self.overlay is None and self._statistics is None
             if self.show_stats or self.show_boxes or self.message or not is_plain:
-                self._back_end.pack(*self._overlays())
+                back_end.pack(*self._overlays())
             else:
-                self._back_end.pack((), ())
+                back_end.pack([], [])
         except BaseException:
             self._drop_back_end()  # it has missed some changes, and so must start again
             raise
         self._times["pack"] = perf_counter() - began
+        return back_end
 
     def draw(self, size: tuple[int, int] | None = None, *, clear: bool = False) -> None:
         """Draw what was last packed: in one call, unless there are views, light or materials.
@@ -100,7 +102,7 @@ class RenderSystem(esper.Processor):
         """
         with self._renderers:
             if self._back_end is None or not self._back_end.is_current:
-                self._pack(())
+                self._pack()
             began, background = perf_counter(), self.world.background if clear else None
             self.viewport = self._back_end.draw(
                 sprite_pass(self._back_end.scene, size, self._display.values["scaling"], background)
@@ -164,7 +166,7 @@ class Renderers(Resource):
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self._systems: weakref.WeakSet[RenderSystem] = weakref.WeakSet()
+        self.systems: weakref.WeakSet[RenderSystem] = weakref.WeakSet()
         self.offscreen: dict[str, Any] = {}
         """By back end, the one that makes the world's pictures."""
         self._lock = threading.RLock()
@@ -176,10 +178,6 @@ class Renderers(Resource):
     def __exit__(self, *exception: object) -> None:
         self._lock.release()
 
-    def add(self, system: RenderSystem) -> None:
-        """Note a new one."""
-        self._systems.add(system)
-
     def close(self) -> None:
-        for system in list(self._systems):
+        for system in list(self.systems):
             system.close()

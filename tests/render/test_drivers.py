@@ -11,12 +11,12 @@ ROUND = "pixel = floor(pixel * 16.0 + 0.5) / 16.0;\nbool drawn ="
 
 @pytest.fixture
 def driver(gl, monkeypatch):
-    from ecs_sprites.render.gl import pyglet_link
+    from ecs_sprites.render.gl import programs
 
     def change(edit, bits):
-        real = pyglet_link.shader_source
-        monkeypatch.setattr(pyglet_link, "shader_source", lambda *arguments: edit(real(*arguments)))
-        monkeypatch.setattr(pyglet_link, "subpixel_bits", lambda: bits)
+        real = programs.shader_source
+        monkeypatch.setattr(programs, "shader_source", lambda *arguments: edit(real(*arguments)))
+        monkeypatch.setattr(programs, "subpixel_bits", lambda: bits)
         monkeypatch.setitem(vars(gl.current_context.object_space), "ecs_sprites_programs", {})
 
     return change

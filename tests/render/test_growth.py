@@ -87,14 +87,14 @@ def test_one_changed_text_sends_only_its_own_rows(calls):
 
 @pytest.mark.parametrize("filter", ["nearest", "linear"])
 def test_pages_that_come_late_go_in_further_textures(small_pages, monkeypatch, calls, filter):
-    monkeypatch.setattr("ecs_sprites.render.gl.textures.BANK_PIXELS", 2 * 64 * 64)
+    monkeypatch.setattr("ecs_sprites.render.gl.atlas.BANK_PIXELS", 2 * 64 * 64)
     world, made = world_with((240, 200)), calls("glTexImage3D")
     for number in range(30):
         side = 100 if number == 9 else 40  # one is in pieces
         world.add_sprite(str(number), es.load_sprite(noise(side, side, number), anchor="top-left"))
         world.spawn(str(number), position=(number % 6 * 40, number // 6 * 40), filter=filter)
         assert difference(world.render("gl"), world.render("software")).max() <= 2 * (filter == "linear")
-    assert len(system_for(world, "gl")._back_end.objects.pages.names) > 8
+    assert len(system_for(world, "gl")._back_end.objects.atlas.banks) > 8
     assert max(call[-5] for call in made[:9]) <= 4
 
 

@@ -30,7 +30,8 @@ def test_a_domain_has_a_buffer_for_each_attribute_and_keeps_it_as_the_list_grows
     assert (rows.vertex_list.start, rows.vertex_list.count) == (0, 1024)
     rows.write("frame", 998, np.array([7, 8], np.int32))
     rows.share("color", bytes(4))
-    rows.bind(0)
+    gl.glBindVertexArray(rows.vertex_array)
+    rows.start_at(0)
     frame, color = map(list(link.ATTRIBUTES).index, ("frame", "color"))
     names = ("ENABLED", "INTEGER", "NORMALIZED", "SIZE")
     assert [attribute(gl, frame, name) for name in (*names, "DIVISOR")] == [1, 1, 0, 1, 1]
@@ -55,10 +56,12 @@ def test_our_functions_skip_the_error_check_and_pyglets_keep_theirs(gl, link):
 
 @pytest.mark.parametrize("stages", [(0, 0, 0), (1, 0, 0), (0, 1, 0), (1, 1, 0), (1, 1, 1)])
 def test_each_variant_links_once_with_its_attributes_in_their_places(gl, link, stages):
+    from ecs_sprites.render.gl.programs import built_in
+
     shaped, shaded, styled = map(bool, stages)
-    program, uniforms = link.program(Material(shaped, shaded, styled))
-    assert link.program(Material(shaped, shaded, styled))[0] == program
-    assert min(uniforms.values()) >= 0
+    program, uniform, *_ = built_in(Material(shaped, shaded, styled))
+    assert built_in(Material(shaped, shaded, styled)).id == program
+    assert min(map(uniform, ["pages", "tables", "starts", "layer_range", "camera", "sizes", "snap"])) >= 0
     for location, name in enumerate(link.ATTRIBUTES):
         is_used = name in ("position", "sprite", "frame", "style", "color", "scale") or (
             {"flash": shaded, "style1": shaded, "outline": styled, "form": styled}.get(name, shaped)

@@ -201,7 +201,7 @@ def test_a_compile_error_gives_the_users_file_and_line(tmp_path, section):
     ],
 )
 def test_the_logs_of_other_drivers(log):
-    from ecs_sprites.render.gl.user_programs import located
+    from ecs_sprites.render.gl.programs import located
 
     assert str(located(log, Glsl("a\nb\nc", "f.toml", 10))) == "f.toml:11: no x"
 

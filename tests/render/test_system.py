@@ -61,7 +61,7 @@ def test_a_scene_on_several_pages_is_one_draw_call(small_pages, calls):
     world.spawn_many("art", 5, position=[(x * 40, 0) for x in range(5)], frame=range(5))
     system, draws = RenderSystem(world), calls(*DRAW_CALLS)
     system.process(0)
-    assert len(system._back_end.atlas.pages) == 5
+    assert len(system._back_end.objects.atlas.pages) == 5
     assert [call[-1] for call in draws] == [5]
     assert np.array_equal(world.render_array("gl"), np.concatenate(arts, axis=1))
 

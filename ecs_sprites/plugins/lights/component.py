@@ -1,7 +1,5 @@
 """What makes an entity a light."""
 
-from __future__ import annotations
-
 from ecs_sprites.ecs import ColorField, Component, Declared
 from ecs_sprites.spec import Number
 

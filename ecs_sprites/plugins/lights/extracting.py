@@ -1,7 +1,5 @@
 """Lights in a frame."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
@@ -9,9 +7,8 @@ import numpy as np
 from ecs_sprites.ecs import Table, or_default
 from ecs_sprites.plugins.lights.component import BRIGHTEST, FURTHEST, Light
 from ecs_sprites.plugins.lights.lighting import DAYLIGHT, LightingState
-from ecs_sprites.render.extract.extension import Extension
+from ecs_sprites.render.extract.extension import Extension, Lights
 from ecs_sprites.render.extract.extractor import Extractor
-from ecs_sprites.render.extract.lights import Lights
 from ecs_sprites.stage.sprite import SpriteRef
 from ecs_sprites.stage.transform import Transform
 

@@ -1,7 +1,5 @@
 """Sprites, shapes and texts that are drawn for one frame, with no entity."""
 
-from __future__ import annotations
-
 from ecs_sprites.ecs import RESTORED, Phase, Plugin
 from ecs_sprites.plugins.one_offs.polylines import draw_polyline
 from ecs_sprites.plugins.one_offs.queue import OneOffs

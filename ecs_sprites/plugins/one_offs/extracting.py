@@ -1,7 +1,5 @@
 """One-off draws in a frame."""
 
-from __future__ import annotations
-
 from ecs_sprites.ecs import Table
 from ecs_sprites.plugins.one_offs.following import followed
 from ecs_sprites.plugins.one_offs.queue import OneOffs

@@ -1,7 +1,5 @@
 """One-off draws that are made on an entity, and so lie wherever it is drawn."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Lines through several points, with round joints."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

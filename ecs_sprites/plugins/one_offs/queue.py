@@ -1,7 +1,5 @@
 """Sprites, shapes and texts that are drawn for one frame, with no entity. They are not part of the state."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Mapping
 from typing import Any
 

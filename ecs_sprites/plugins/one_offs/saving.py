@@ -1,7 +1,5 @@
 """The last step's draws as plain data. A scene that is covered takes no step in which to make them again."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Shapes that are drawn for one frame, with no entity."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

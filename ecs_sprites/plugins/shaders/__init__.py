@@ -1,7 +1,5 @@
 """The user's GLSL: materials for sprites, and effects on the whole picture."""
 
-from __future__ import annotations
-
 from functools import partial
 
 from ecs_sprites.assets.files import resolve

@@ -1,7 +1,5 @@
 """Which rows of the draw list have the user's materials, and the values of their inputs."""
 
-from __future__ import annotations
-
 import warnings
 from itertools import pairwise
 

@@ -1,11 +1,7 @@
 """Leaving out the rows of a large table that are far from the view."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
-from operator import is_
-from typing import Any
 
 import numpy as np
 
@@ -13,6 +9,7 @@ from ecs_sprites.assets.sprite import SpriteDef
 from ecs_sprites.ecs.field import Field
 from ecs_sprites.ecs.table import Table
 from ecs_sprites.kernels.packing import inside
+from ecs_sprites.render.attributes import NAMES_OF
 from ecs_sprites.render.extract.source import NUMBERS, Source
 from ecs_sprites.stage.sprite import SPRITE, SpriteRef
 from ecs_sprites.stage.transform import Transform
@@ -29,6 +26,7 @@ _SAMPLES = 64
 _PATIENCE = 30
 """Frames for which a moving table is drawn whole once most of it has been found in view."""
 _SIZED_BY = (SPRITE, Transform.scale, Transform.matrix, SpriteRef.anchor, SpriteRef.size, SpriteRef.outline)
+_SIZING = sum(1 << NUMBERS[name] for field in _SIZED_BY for name in NAMES_OF[field])
 
 
 def radius_of(sprite: SpriteDef) -> float:
@@ -41,15 +39,10 @@ def radius_of(sprite: SpriteDef) -> float:
 
 
 class Culler:
-    """Chooses the rows of one source.
+    """Chooses the rows of one source, in every frame. `radii` gives those of some sprite numbers."""
 
-    `radii` gives the radius of each of some sprite numbers, and `seen` the box of a layer in some views.
-    """
-
-    def __init__(
-        self, source: Source, radii: Callable[[np.ndarray], np.ndarray], seen: Callable[..., Box]
-    ) -> None:
-        self._source, self._radii, self._seen = source, radii, seen
+    def __init__(self, source: Source, radii: Callable[[np.ndarray], np.ndarray]) -> None:
+        self._source, self._radii = source, radii
         self._rows: np.ndarray | None = None
         self._covered: Box | None = None
         """Every position in this box is among `_rows`."""
@@ -58,26 +51,29 @@ class Culler:
         self._index: _Index | None = None
         self._epoch = -1
         self._wait = 0
-        self._shared: list[Any] = [False] * len(_SIZED_BY)
-        self._last_reach = self._noticed = 0.0
+        self._known_reach: float | None = None
+        self._edited_reach = 0.0
+        """That of the rows that have been changed with no new revision on their columns."""
 
-    def notice(self, rows: np.ndarray) -> None:
-        """Allow for `rows` having changed their size with no new revision on their columns."""
-        self._noticed = max(self._noticed, self._reach(self._source.table, rows))
-
-    def rows(self, views: Any) -> np.ndarray | None:
-        """The rows that may show in `views`, in order; None for all."""
+    def rows(self, seen: Box) -> np.ndarray | None:
+        """The rows that may show in that box, in order; None for all."""
         source, table = self._source, self._source.table
         if source.changed & _POSITION or self._epoch != table.epoch:
             self._index = None
             if not self._follow_rows():
                 self._covered = None
-            self._epoch, self._noticed = table.epoch, self._noticed if self._epoch == table.epoch else 0
+        if self._epoch != table.epoch:
+            self._epoch, self._edited_reach = table.epoch, 0
+        for edit in source.edits:
+            self._edited_reach = max(self._edited_reach, self._reach(table, np.arange(edit.start, edit.stop)))
+        if source.changed & _SIZING:
+            self._known_reach = None
         if not table.static and self._wait:
             self._wait -= 1
             return None
-        reach = max(self._known_reach(table), self._noticed) + 2
-        left, top, right, bottom = self._seen(source.layer, views)
+        if self._known_reach is None:
+            self._known_reach = table.derive("reach", _SIZED_BY, self._reach)
+        reach, (left, top, right, bottom) = max(self._known_reach, self._edited_reach) + 2, seen
         box = (left - reach, top - reach, right + reach, bottom + reach)
         if not math.isfinite(reach):
             return None
@@ -104,12 +100,8 @@ class Culler:
         table = self._source.table
         self._rows = None if len(rows) == table.count else rows
         self._noted = None
-        if (
-            table.static
-            and self._rows is not None
-            and self._source.owners is None
-            and not self._source.blended
-        ):
+        is_plain = self._source.owners is None and not self._source.blended
+        if table.static and self._rows is not None and is_plain:
             self._noted = (table.uids.take(rows), table.uids[table.count - 1], _positions_now(table))
 
     def _follow_rows(self) -> bool:
@@ -124,14 +116,6 @@ class Culler:
         added = inside(table.read(Transform.position)[start:], self._covered) + start
         self._keep(np.concatenate((table.find_many(shown, skip=True), added)))
         return True
-
-    def _known_reach(self, table: Table) -> float:
-        """`_reach`, which spawns and despawns do not change while all rows have one size."""
-        shared = list(map(table.uniform, _SIZED_BY))
-        if not all(map(is_, shared, self._shared)):
-            self._last_reach = table.derive("reach", _SIZED_BY, self._reach)
-            self._shared = [False if value is None else value for value in shared]  # a column never matches
-        return self._last_reach
 
     def _reach(self, table: Table, rows: np.ndarray | None = None) -> float:
         """How far from its position any row, or any of `rows`, may have a pixel."""

@@ -1,7 +1,5 @@
 """From a world to its draw list, with no GL."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -14,12 +12,11 @@ from ecs_sprites.ecs.field import Field
 from ecs_sprites.ecs.lookup import extended
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.ecs.table import Table
-from ecs_sprites.kernels.packing import poll_all, worth_culling
+from ecs_sprites.kernels.packing import poll_all
 from ecs_sprites.kernels.tables import is_unused
 from ecs_sprites.render.draw_list import DrawList, Sink
 from ecs_sprites.render.extract.culling import LEAST_MOVING, LEAST_STATIC, Box, Culler, radius_of
-from ecs_sprites.render.extract.extension import Extension, Stretch
-from ecs_sprites.render.extract.lights import Lights
+from ecs_sprites.render.extract.extension import Extension, Lights, Stretch
 from ecs_sprites.render.extract.source import Source
 from ecs_sprites.render.extract.styles import Styles
 from ecs_sprites.render.extract.swaps import Copies
@@ -74,10 +71,12 @@ class Extractor:
         self._layers, self._revision = store.resource(Layers), -1
         self._views, self._history, self._fraction = store.resource(Views), store.resource(History), 1.0
         self._extensions: dict[object, Extension] = {}
-        self._stages: list[list[Callable[[], None]]] = [[], [], []]
+        self._before: list[Callable[[], None]] = []
+        self._after: list[Callable[[], None]] = []
         self._sprites: dict[Table, Source] = {}
         self._cullers: dict[Source, Culler] = {}
-        self._last_seen: tuple[Any, Box] = (None, (0, 0, 0, 0))
+        self._boxes: dict[object, Box] = {}
+        """What is seen in this frame, by how a layer moves."""
         self._numbers: dict[SpriteDef, int] = {}
         self._radii, self._measured = np.zeros(1), (0, 0)
 
@@ -112,75 +111,66 @@ class Extractor:
         Rows may be left out that lie outside the box round all the cameras' views, or round those `instead`.
         """
         self._fraction = max(fraction, 0) if fraction < 1 and self._display.values["interpolate"] else 1
-        self._find_views()
-        if len(self.store.hooks.get(DRAWING, ())) != len(self._extensions):
-            self._extend()
-        self.tables = self.store.tables_with(Transform, SpriteRef)
-        self.drawn, self.parts, self.sort_keys, self.shown = {}, {}, {}, {}
-        for table in self.tables if self._fraction < 1 else ():
-            self.drawn_as(table)
-        for prepare in self._stages[0]:
-            prepare()
-        for extract in self._stages[1]:
-            extract()
-        self._poll()
-        for source in worth_culling(self.sources, LEAST_STATIC, LEAST_MOVING):
-            if source not in self._cullers:
-                self._cullers[source] = Culler(source, self._radii_of, self._seen)
-            source.show(self._cullers[source].rows(instead))
-        if self.store.link.dying():
-            self._hide(self.store.link.pending_despawns())
-
-    def finish(self, under: Sequence[Source] = (), over: Sequence[Source] = ()) -> None:
-        """Write the draw list, with polled sources that go `under` and `over` all of the world's."""
-        self.rows.update(
-            [*under], self.sources, [*over], self.y_sorted, self._sort_keys() if self.y_sorted else {}
-        )
-        for source in self.parts:
-            while source.edits:
-                self.rows.rewrite(source, source.edits.pop())
-        if self.runs_glsl:
-            self.styled = self.styles.find_runs(self.rows)
-        for finish in self._stages[2]:
-            finish()
-
-    def _find_views(self) -> None:
-        if self._revision != self._layers.revision:
-            self._revision = self._layers.revision
-            self.layers = {layer.order: layer for layer in self._layers.named.values()}
+        store, layers = self.store, self._layers
+        if self._revision != layers.revision:
+            self._revision = layers.revision
+            self.layers = {layer.order: layer for layer in layers.named.values()}
             self.y_sorted = sorted(order for order, layer in self.layers.items() if layer.y_sort)
-        self.cameras = []
+        self.cameras, self._boxes = [], {}
         for camera in (self._camera, *self._views.named.values()):
             view = self._history.view(camera, self._fraction) if self._fraction < 1 else camera.view()
             if camera is self._camera:
                 self.view = view
             if camera.values["shown"]:
                 self.cameras.append((camera.values, view))
+        if len(store.hooks.get(DRAWING, ())) != len(self._extensions):
+            self._extend()
+        self.tables = store.tables_with(Transform, SpriteRef)
+        self.drawn, self.parts, self.sort_keys, self.shown = {}, {}, {}, {}
+        for table in self.tables if self._fraction < 1 else ():
+            self.drawn_as(table)
+        for stage in self._before:
+            stage()
+        for source, culler in self._poll().items():
+            source.show(culler.rows(self._seen(source.layer, instead)))
+        if store.link.dying():
+            self._hide(store.link.pending_despawns())
+
+    def finish(self, under: list[Source], over: list[Source]) -> None:
+        """Write the draw list, with polled sources that go `under` and `over` all of the world's."""
+        self.rows.update(under, self.sources, over, self.y_sorted, self._sort_keys() if self.y_sorted else {})
+        for source in self.parts:
+            while source.edits:
+                self.rows.rewrite(source, source.edits.pop())
+        if self.runs_glsl:
+            self.styled = self.styles.find_runs(self.rows)
+        for finish in self._after:
+            finish()
 
     def _extend(self) -> None:
         """Meet the plugins that the world has gained."""
         hooks = self.store.hooks[DRAWING]
         self._extensions = {hook: self._extensions.get(hook) or hook(self.store, self) for hook in hooks}
-        for stage, name in zip(self._stages, ("prepare", "extract", "finish"), strict=True):
-            methods = (getattr(each, name) for each in self._extensions.values())
-            stage[:] = [each for each in methods if each.__func__ is not getattr(Extension, name)]
+        prepares, extracts, self._after = (
+            [getattr(each, name) for each in self._extensions.values() if _overrides(each, name)]
+            for name in ("prepare", "extract", "finish")
+        )
+        self._before = prepares + extracts
 
-    def _poll(self) -> None:
+    def _poll(self) -> dict[Source, Culler]:
+        """Returns the sources that are large enough to cull."""
         if self.tables != list(self._sprites):
             self._sprites = {table: self._sprites.get(table) or Source(table) for table in self.tables}
         for table in self.tables if self.copies.palettes.named else ():
             if (copies := self.copies.sprites_of(table)) is not None:
                 self.drawn[table] = {**self.drawn_as(table), SPRITE: copies}
-        sources = [*self._sprites.values(), *self.parts]
-        if self._cullers and sources != self.sources:
-            self._cullers = {source: self._cullers[source] for source in sources if source in self._cullers}
-        self.sources = sources
-        poll_all(sources, self.drawn)
-        for source in self.parts:
-            for edit in source.edits if source in self._cullers else ():
-                self._cullers[source].notice(np.arange(edit.start, edit.stop))
+        self.sources = [*self._sprites.values(), *self.parts]
+        large = poll_all(self.sources, self.drawn, LEAST_STATIC, LEAST_MOVING)
+        if large != list(self._cullers):
+            self._cullers = {each: self._cullers.get(each) or Culler(each, self._radii_of) for each in large}
         if not is_unused(SpriteRef.filter):
-            self.styles.find_smooth(sources)
+            self.styles.find_smooth(self.sources)
+        return self._cullers
 
     def _sort_keys(self) -> dict[Source, SortKeys]:
         keys, has_offsets = {}, not is_unused(SpriteRef.sort_offset)
@@ -202,21 +192,17 @@ class Extractor:
 
     def _seen(self, layer: int | None, instead: Sequence[View]) -> Box:
         """The box of world pixels that is seen on a layer; for None, on any."""
-        views, moves = instead or [view for _, view in self.cameras] or [self.view], None
-        if layer is not None:  # a map's layers mostly share one box
-            named = self.layers.get(layer)
-            moves = ((1.0, 1.0), False) if named is None else (named.parallax, named.screen)
-        if (moves, self._revision, views) != self._last_seen[0]:
-            self._last_seen = (moves, self._revision, views), self._box_round(layer, views)
-        return self._last_seen[1]
-
-    def _box_round(self, layer: int | None, views: Sequence[View]) -> Box:
-        layers = (None, *self.layers.values()) if layer is None else (self.layers.get(layer),)
-        boxes = [view.of_layer(each).box() for view in views for each in layers]
-        if any(each is not None and each.screen for each in layers):
-            boxes.append((0, 0, *self.store.size))
-        lefts, tops, rights, bottoms = zip(*boxes, strict=True)
-        return min(lefts), min(tops), max(rights), max(bottoms)
+        named = self.layers.get(layer)  # type: ignore[arg-type]
+        moves = layer is None or (named and (named.parallax, named.screen))  # a map's layers mostly agree
+        if moves not in self._boxes:
+            boxes: list[Box] = []
+            for each in (None, *self.layers.values()) if layer is None else (named,):
+                for view in instead or [view for _, view in self.cameras] or [self.view]:
+                    boxes.append((view.of_layer(each) if each or view.snap else view).box())
+                if each and each.screen:
+                    boxes.append((0, 0, *self.store.size))
+            self._boxes[moves] = boxes[0] if len(boxes) == 1 else _round(boxes)
+        return self._boxes[moves]
 
     def _radii_of(self, numbers: np.ndarray) -> np.ndarray:
         # Interleaved as in the frame table, so that both lists can grow.
@@ -229,3 +215,12 @@ class Extractor:
             radii[2 * known_extras + 1 : 2 * len(self.extras) : 2] = extras
             self._measured = len(sprites), len(self.extras)
         return self._radii.take((numbers << 1) ^ (numbers >> 31), mode="clip")
+
+
+def _overrides(extension: Extension, name: str) -> bool:
+    return getattr(type(extension), name) is not getattr(Extension, name)
+
+
+def _round(boxes: list[Box]) -> Box:
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)

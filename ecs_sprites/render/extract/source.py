@@ -1,7 +1,5 @@
 """One table's rows as attributes of the draw list, and which of them have changed."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ecs_sprites.ecs.field import Field
@@ -28,9 +26,9 @@ _RECIPE = Recipe(
             NUMBERS[name],
             FIELDS.index(field),
             (each.row or 0) * each.item.itemsize,
+            min(field.default.nbytes, each.item.itemsize),
             STYLE_BITS[field] % 32 if field.bits else sum(f.default.nbytes for f in each.fields[:place]),
             field.bits,
-            min(field.default.nbytes, each.item.itemsize),
         )
         for name, each in ATTRIBUTES.items()
         for place, field in enumerate(each.fields)
@@ -44,28 +42,11 @@ class Source(SourceMemory):
     """Call `poll` once a frame, with the table compacted; the other members then describe it."""
 
     table: Table
-    rows: np.ndarray | None
-    """The rows to draw, in order, if not all."""
-    count: int
-    changed: int
-    """The attributes that may differ from the last poll's."""
-    moved: bool
-    """Whether rows have come, gone or changed layer since then."""
-    layer: int | None
-    """The layer of all rows; None if they differ."""
-    rank: int
-    """The key of its first row in the draw order."""
-    owners: np.ndarray | None
-    """The uid of the entity that each row is a part of, if the rows are not entities."""
 
     def __init__(self, table: Table, on_screen: bool = False) -> None:
         super().__init__(_RECIPE, table, ON_SCREEN * on_screen)
         self.edits: list[range] = []
         """Runs of rows that have been changed with no new revision. Whoever passes them on empties it."""
-
-    def has_changed(self, name: str) -> bool:
-        """Whether that attribute may differ from the last poll's."""
-        return bool(self.changed >> NUMBERS[name] & 1)
 
     def whole(self, field: Field) -> np.ndarray:
         """A column as it is drawn, for all the table's rows."""

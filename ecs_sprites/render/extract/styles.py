@@ -1,7 +1,5 @@
 """The rows that need the longest shader, and the art that needs smaller copies."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ecs_sprites.ecs.lookup import values
@@ -42,10 +40,11 @@ class Styles:
 
     def find_runs(self, rows: DrawList) -> list[range]:
         """A few parts of the list that hold every row that needs the longest shader. Call it every frame."""
-        known, self._styled = self._styled if self._smooth_count == len(self.smooth) else {}, {}
-        self._smooth_count = len(self.smooth)
+        known, self._styled = self._styled, {}
         if not (rows.used & _STYLING or self.smooth):
             return []
+        if self._smooth_count != len(self.smooth):
+            known, self._smooth_count = {}, len(self.smooth)
         for source in rows.sources:
             if source.count and (source.used & _STYLING or self.smooth):
                 # Glyphs are rewritten with no new revision.

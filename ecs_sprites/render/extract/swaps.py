@@ -1,7 +1,5 @@
 """Palette swaps. A row that has one shows a recoloured copy of its sprite, and so costs no more to draw."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 

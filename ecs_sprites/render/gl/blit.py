@@ -1,11 +1,9 @@
 """Showing a finished picture in a window of our own."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ecs_sprites.render.gl.pyglet_link import gl
-from ecs_sprites.render.gl.state import SavedState, generate
+from ecs_sprites.render.gl.state import SavedState, delete, generate
 
 
 class Blitter:
@@ -21,10 +19,9 @@ class Blitter:
         form = (gl.GL_RGBA, gl.GL_UNSIGNED_BYTE)
         with SavedState() as state:
             state.texture(0, target, self._texture)
-            state.transfers("UNPACK")
+            state.transfers()
             state.switch(False, gl.GL_SCISSOR_TEST)
-            state.keep(gl.GL_READ_FRAMEBUFFER_BINDING, gl.glBindFramebuffer, gl.GL_READ_FRAMEBUFFER)
-            gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self._framebuffer)
+            state.reading(self._framebuffer)
             if self._size != (width, height):
                 self._size = (width, height)
                 # Asked this way, Mesa lays the texture out as it does a window, and the blit is a plain copy.
@@ -39,5 +36,5 @@ class Blitter:
 
     def close(self) -> None:
         """Free the GL objects."""
-        gl.glDeleteFramebuffers(1, gl.GLuint(self._framebuffer))
-        gl.glDeleteTextures(1, gl.GLuint(self._texture))
+        delete(gl.glDeleteFramebuffers, self._framebuffer)
+        delete(gl.glDeleteTextures, self._texture)

@@ -1,7 +1,5 @@
 """Finding a GL context to draw pictures in, with or without a display."""
 
-from __future__ import annotations
-
 import ctypes
 import ctypes.util
 import os

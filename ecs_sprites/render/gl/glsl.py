@@ -1,7 +1,5 @@
 """The shaders' text. Their inputs, and the numbers in them, are written from the declared fields."""
 
-from __future__ import annotations
-
 from importlib import resources
 
 import numpy as np

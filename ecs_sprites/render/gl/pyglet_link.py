@@ -3,8 +3,6 @@
 Importing this loads the GL libraries.
 """
 
-from __future__ import annotations
-
 import ctypes
 import os
 import re
@@ -17,23 +15,14 @@ from typing import Any
 import numpy as np
 import pyglet
 import pyglet.gl
-from pyglet.graphics.shader import Shader, ShaderException, ShaderProgram
 from pyglet.graphics.vertexdomain import VertexDomain
 
 from ecs_sprites.errors import RenderError
 from ecs_sprites.kernels.indices import address_of
 from ecs_sprites.render.attributes import ATTRIBUTES, ITEMS
 from ecs_sprites.render.gl.context import failing_as
-from ecs_sprites.render.gl.glsl import flat_source, shader_source
-from ecs_sprites.render.passes import Material
 
-_FORMATS: dict[Any, str] = {np.float32: "f", np.int32: "i", np.uint32: "I", np.uint8: "Bn"}
-_TYPES: dict[Any, str] = {
-    np.float32: "FLOAT",
-    np.int32: "INT",
-    np.uint32: "UNSIGNED_INT",
-    np.uint8: "UNSIGNED_BYTE",
-}
+_FORMATS: dict[type, str] = {np.float32: "f", np.int32: "i", np.uint32: "I", np.uint8: "Bn"}
 _NEVER = 2**27
 """A divisor that no instance reaches, so that all read the buffer's first value. Larger ones are rare."""
 _SOFTWARE = re.compile(
@@ -141,12 +130,8 @@ def free_later(owner: object, context: Any, free: Callable[[bool], None]) -> wea
 
 def collect() -> None:
     """Free what is due and can be reached from the current context."""
-    if (
-        _to_free
-        and os.getpid() == _PROCESS
-        and (current := current_context())
-        and gl.glGetString(gl.GL_VERSION)
-    ):
+    current = current_context() if _to_free and os.getpid() == _PROCESS else None
+    if current and gl.glGetString(gl.GL_VERSION):
         for entry in _to_free[:]:
             context, free = entry
             if context is current or context.canvas is None:
@@ -155,56 +140,16 @@ def collect() -> None:
                     free(context is current)
 
 
-def subpixel_bits() -> int:
-    """To how many binary places the driver keeps a corner's position. GL promises only 4."""
-    bits = ctypes.c_int()
-    gl.glGetIntegerv(gl.GL_SUBPIXEL_BITS, bits)
-    return max(bits.value, 4)
-
-
-def program(material: Material) -> tuple[int, dict[str, int]]:
-    """The id and the uniforms' locations of a variant of the shader. All worlds share it."""
-    space = pyglet.gl.current_context.object_space  # type: ignore[union-attr]
-    programs = vars(space).setdefault("ecs_sprites_programs", {})
-    if material not in programs:
-        try:
-            bits = subpixel_bits()
-            shaders = [
-                Shader(shader_source(stage, material, bits), stage) for stage in ("vertex", "fragment")
-            ]
-            linked = ShaderProgram(*shaders)
-        except ShaderException as error:
-            raise RenderError(f"this OpenGL driver refused the shaders: {error}") from error
-        names = uniforms_of(material)
-        programs[material] = linked, {n: gl.glGetUniformLocation(linked.id, n.encode()) for n in names}
-    linked, locations = programs[material]
-    return linked.id, locations
-
-
-def uniforms_of(material: Material) -> list[str]:
-    """The names of a variant's uniforms."""
-    names = ["pages", "tables", "starts", "layer_range", "camera", "sizes", "snap"]
-    return names + ["banks", "bank_starts"] * bool(material.banks)
-
-
-def flat_program(name: str) -> Any:
-    """The program of a file in ``shaders/`` that holds both stages. All worlds share it."""
-    space = pyglet.gl.current_context.object_space  # type: ignore[union-attr]
-    programs = vars(space).setdefault("ecs_sprites_programs", {})
-    if name not in programs:
-        try:
-            programs[name] = ShaderProgram(*(Shader(flat_source(name, s), s) for s in ("vertex", "fragment")))
-        except ShaderException as error:
-            raise RenderError(f"this OpenGL driver refused the shaders: {error}") from error
-    return programs[name].id
+def shared_programs() -> dict[object, Any]:
+    """A place for the programs that all worlds of the current context share."""
+    return vars(current_context().object_space).setdefault("ecs_sprites_programs", {})
 
 
 class VertexRows:
     """One pyglet vertex list with a row for each sprite, as a sink of the draw list.
 
     Rows go straight from their arrays to its GL buffers. pyglet's own copy of them is never written, and so
-    takes no memory; nor does the buffer of an attribute that all rows share. Whoever calls these methods
-    puts back the bound vertex array and array buffer.
+    takes no memory; nor does the buffer of an attribute that all rows share. Call `unbind` after writing.
     """
 
     def __init__(self) -> None:
@@ -216,11 +161,12 @@ class VertexRows:
         self.vertex_list = self._domain.create(256)
         self.vertex_array = self._domain.vao.id
         self._buffers = {name: buffer.id for name, buffer in self._domain.attrib_name_buffers.items()}
-        self._divisors = dict.fromkeys(ATTRIBUTES, 1)
-        self._firsts = dict.fromkeys(ATTRIBUTES, 0)
+        self._pointers = dict.fromkeys(ATTRIBUTES, (1, 0))
         self._in_full: set[str] = set()
         """The attributes whose buffers have room for every row."""
         self._count = 0
+        self._bound: int | None = None
+        """The user's array buffer, while one of ours is bound."""
         self._may_wait = not is_software(renderer_name())
         """Whether a draw may still be reading the buffers. Software GL has finished when the call returns."""
 
@@ -229,6 +175,7 @@ class VertexRows:
         self._count = count
         if count <= self.vertex_list.count:
             return False
+        self._bind("position")
         self.vertex_list.delete()
         self.vertex_list = self._domain.create(1 << (count - 1).bit_length())
         self._in_full.clear()
@@ -236,14 +183,14 @@ class VertexRows:
 
     def share(self, name: str, value: bytes) -> None:
         """Give all rows one value of an attribute."""
-        gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self._buffers[name])
+        self._bind(name)
         gl.glBufferData(gl.GL_ARRAY_BUFFER, 32, value.ljust(32, b"\0"), gl.GL_DYNAMIC_DRAW)
         self._in_full.discard(name)
 
     def write(self, name: str, start: int, values: np.ndarray) -> None:
         """Set an attribute of the rows from `start` on."""
         size = ITEMS[name].itemsize
-        gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self._buffers[name])
+        self._bind(name)
         # New storage for a whole rewrite, which then need not wait for the last frame's draw.
         if name not in self._in_full or (
             self._may_wait and start == 0 and values.nbytes >= self._count * size
@@ -252,28 +199,32 @@ class VertexRows:
             self._in_full.add(name)
         gl.glBufferSubData(gl.GL_ARRAY_BUFFER, start * size, values.nbytes, address_of(values))
 
-    def bind(self, first: int) -> None:
-        """Make its vertex array current, ready to draw from the row `first`."""
-        gl.glBindVertexArray(self.vertex_array)
-        for location, name in enumerate(ATTRIBUTES):
-            divisor = 1 if name in self._in_full else _NEVER
-            if self._divisors[name] != divisor:
-                self._divisors[name] = divisor
-                gl.glVertexAttribDivisor(location, divisor)
-            if self._firsts[name] != (first if divisor == 1 else 0):
-                self._point(location, name, first if divisor == 1 else 0)
+    def unbind(self) -> None:
+        """Put back the array buffer that was bound."""
+        if self._bound is not None:
+            gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self._bound)
+            self._bound = None
 
-    def _point(self, location: int, name: str, first: int) -> None:
-        """GL 3.3 cannot start a draw at a later instance, so the attribute starts later in its buffer."""
-        self._firsts[name], bound, (dtype, width, *_) = first, ctypes.c_int(), ATTRIBUTES[name]
-        gl.glGetIntegerv(gl.GL_ARRAY_BUFFER_BINDING, bound)
+    def start_at(self, first: int) -> None:
+        """With its vertex array bound, be ready to draw from the row `first`."""
+        for location, (name, attribute) in enumerate(ATTRIBUTES.items()):
+            # GL 3.3 cannot start a draw at a later instance, so the attribute starts later in its buffer.
+            divisor, offset = (1, first * ITEMS[name].itemsize) if name in self._in_full else (_NEVER, 0)
+            if self._pointers[name] != (divisor, offset):
+                self._pointers[name], own = (divisor, offset), self._domain.attribute_names[name]
+                self._bind(name)
+                gl.glVertexAttribDivisor(location, divisor)
+                if attribute.dtype in (np.int32, np.uint32):
+                    gl.glVertexAttribIPointer(location, own.count, own.gl_type, 0, offset)
+                else:
+                    gl.glVertexAttribPointer(location, own.count, own.gl_type, own.normalize, 0, offset)
+        self.unbind()
+
+    def _bind(self, name: str) -> None:
+        if self._bound is None:
+            gl.glGetIntegerv(gl.GL_ARRAY_BUFFER_BINDING, bound := ctypes.c_int())
+            self._bound = bound.value
         gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self._buffers[name])
-        kind, offset = getattr(gl, f"GL_{_TYPES[dtype]}"), first * ITEMS[name].itemsize
-        if dtype in (np.int32, np.uint32):
-            gl.glVertexAttribIPointer(location, width, kind, 0, offset)
-        else:
-            gl.glVertexAttribPointer(location, width, kind, dtype is np.uint8, 0, offset)
-        gl.glBindBuffer(gl.GL_ARRAY_BUFFER, bound.value)
 
     def free(self, own_context: bool) -> None:
         """Delete the GL objects. A vertex array goes with its context, and cannot be reached from another."""

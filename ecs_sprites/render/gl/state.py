@@ -1,12 +1,13 @@
 """Changing GL's state for a while, and putting it back as it was."""
 
-from __future__ import annotations
-
 import ctypes
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Self
 
 from ecs_sprites.render.gl.pyglet_link import gl
+
+Area = tuple[int, int, int, int]
+"""Left, bottom, width and height in a framebuffer."""
 
 
 def integers(name: int, count: int = 1) -> list[int]:
@@ -23,15 +24,33 @@ def generate(function: Callable[..., None]) -> int:
     return name.value
 
 
+def delete(function: Callable[..., None], *names: int) -> None:
+    """Give names to one of the ``glDelete`` functions."""
+    function(len(names), (ctypes.c_uint * len(names))(*names))
+
+
+def set_filter(target: int, kind: int) -> None:
+    """Have the bound texture sampled that way, and never past its edge."""
+    for name in (gl.GL_TEXTURE_MIN_FILTER, gl.GL_TEXTURE_MAG_FILTER):
+        gl.glTexParameteri(target, name, kind)
+    for name in (gl.GL_TEXTURE_WRAP_S, gl.GL_TEXTURE_WRAP_T):
+        gl.glTexParameteri(target, name, gl.GL_CLAMP_TO_EDGE)
+
+
 class SavedState:
     """A ``with`` block at whose end all that was set or kept through it is undone."""
 
     def __init__(self) -> None:
-        self._undo: list[tuple[Callable[..., None], tuple[Any, ...]]] = []
+        self._undo: list[tuple[Callable[..., None], tuple[float, ...]]] = []
 
     def keep(self, name: int, setter: Callable[..., None], *first: int, count: int = 1) -> None:
         """At the end, call `setter` with `first` and what the state `name` is now."""
         self._undo.append((setter, (*first, *integers(name, count))))
+
+    def set(self, name: int, setter: Callable[..., None], *arguments: int, count: int = 1) -> None:
+        """Call `setter`, whose last `count` arguments are the state `name`."""
+        self.keep(name, setter, *arguments[:-count], count=count)
+        setter(*arguments)
 
     def switch(self, on: bool, *capabilities: int) -> None:
         """Enable or disable each of `capabilities`."""
@@ -42,34 +61,42 @@ class SavedState:
 
     def texture(self, unit: int, target: int, texture: int) -> None:
         """Bind a texture, with no sampler object, and leave its unit active."""
-        self.keep(gl.GL_ACTIVE_TEXTURE, gl.glActiveTexture)
-        gl.glActiveTexture(gl.GL_TEXTURE0 + unit)
         binding = gl.GL_TEXTURE_BINDING_2D if target == gl.GL_TEXTURE_2D else gl.GL_TEXTURE_BINDING_2D_ARRAY
-        self.keep(binding, gl.glBindTexture, target)
-        self.keep(gl.GL_SAMPLER_BINDING, gl.glBindSampler, unit)
-        gl.glBindTexture(target, texture)
-        gl.glBindSampler(unit, 0)
+        self.set(gl.GL_ACTIVE_TEXTURE, gl.glActiveTexture, gl.GL_TEXTURE0 + unit)
+        self.set(binding, gl.glBindTexture, target, texture)
+        self.set(gl.GL_SAMPLER_BINDING, gl.glBindSampler, unit, 0)
 
-    def transfers(self, way: str, row_length: int = 0) -> None:
-        """Have pixels go to ("UNPACK") or come from ("PACK") plain memory, in rows of `row_length`."""
-        target = getattr(gl, f"GL_PIXEL_{way}_BUFFER")
-        self.keep(getattr(gl, f"GL_PIXEL_{way}_BUFFER_BINDING"), gl.glBindBuffer, target)
-        gl.glBindBuffer(target, 0)
-        zeros = dict.fromkeys(("SKIP_ROWS", "SKIP_PIXELS", "SKIP_IMAGES", "IMAGE_HEIGHT", "SWAP_BYTES"), 0)
-        for key, value in {"ALIGNMENT": 4, "ROW_LENGTH": row_length, **zeros}.items():
+    def reading(self, framebuffer: int) -> None:
+        """Bind the framebuffer to read from."""
+        self.set(gl.GL_READ_FRAMEBUFFER_BINDING, gl.glBindFramebuffer, gl.GL_READ_FRAMEBUFFER, framebuffer)
+
+    def transfers(self, way: str = "UNPACK") -> None:
+        """Have pixels come from ("UNPACK") or go to ("PACK") one piece of plain memory."""
+        target = f"GL_PIXEL_{way}_BUFFER"
+        self.set(getattr(gl, f"{target}_BINDING"), gl.glBindBuffer, getattr(gl, target), 0)
+        zeros = ("ROW_LENGTH", "SKIP_ROWS", "SKIP_PIXELS", "SKIP_IMAGES", "IMAGE_HEIGHT", "SWAP_BYTES")
+        for key in ("ALIGNMENT", *zeros):
             name = getattr(gl, f"GL_{way}_{key}")
-            self.keep(name, gl.glPixelStorei, name)
-            gl.glPixelStorei(name, value)
+            self.set(name, gl.glPixelStorei, name, 0 if key in zeros else 4)
 
-    def clear_color(self, *rgba: float) -> None:
-        """Set the colour that `glClear` uses."""
+    def clear(self, *rgba: float) -> None:
+        """Fill the framebuffer. Not with glClearBuffer, which in Mesa misses that of a headless window."""
         old = (ctypes.c_float * 4)()
         gl.glGetFloatv(gl.GL_COLOR_CLEAR_VALUE, old)
         self._undo.append((gl.glClearColor, tuple(old)))
         gl.glClearColor(*rgba)
+        gl.glClear(gl.GL_COLOR_BUFFER_BIT)
 
-    def blending(self, by_channel: bool = False) -> None:
-        """Blend premultiplied colours. `by_channel` has a shader's second output say how much is hidden."""
+    def drawing(self, program: int, vertex_array: int, area: Area, by_channel: bool = False) -> None:
+        """Be ready to blend premultiplied quads into `area`.
+
+        With `by_channel`, the program's second output says how much of what is behind is hidden.
+        """
+        self.set(gl.GL_CURRENT_PROGRAM, gl.glUseProgram, program)
+        self.set(gl.GL_VERTEX_ARRAY_BINDING, gl.glBindVertexArray, vertex_array)
+        self.set(gl.GL_VIEWPORT, gl.glViewport, *area, count=4)
+        # With multisampling, a pixel on an edge would be shaded from outside its cell.
+        self.switch(False, gl.GL_DEPTH_TEST, gl.GL_CULL_FACE, gl.GL_MULTISAMPLE)
         self.switch(True, gl.GL_BLEND)
         factors = (gl.GL_BLEND_SRC_RGB, gl.GL_BLEND_DST_RGB, gl.GL_BLEND_SRC_ALPHA)
         self.keep(gl.GL_BLEND_DST_ALPHA, gl.glBlendFuncSeparate, *(integers(name)[0] for name in factors))

@@ -1,10 +1,5 @@
 """The software back end: the same draw list and the same picture, with no GL."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
-
 import numpy as np
 
 import ecs_sprites.kernels.raster as raster
@@ -13,8 +8,8 @@ from ecs_sprites.ecs.store import Store
 from ecs_sprites.render.attributes import FIELDS, ITEMS, NAMES_OF, STYLE_BITS
 from ecs_sprites.render.extract.extractor import Extractor
 from ecs_sprites.render.extract.source import Source
-from ecs_sprites.render.frames import FrameTable
-from ecs_sprites.render.passes import Batch, Material, Pass, sprite_pass
+from ecs_sprites.render.frames import FrameTable, Place
+from ecs_sprites.render.passes import CLEAR, Batch, Material, Pass, premultiplied, sprite_pass
 from ecs_sprites.render.viewport import Viewport
 
 _PACKED = {
@@ -58,9 +53,9 @@ class TexelPool:
         self.words = np.zeros(1, np.uint32)  # with none, the rasteriser would not draw even shapes
         self._used = 0
 
-    def add(self, cell: np.ndarray, merge: bool) -> tuple[tuple[int, int, int], tuple[int, int, int, int]]:
+    def add(self, cell: np.ndarray, merge: bool) -> tuple[tuple[int, int, int], Place]:
         """Keep a cell."""
-        (height, width), start = cell.shape[:2], self._used
+        (height, width), start = cell.shape, self._used
         self._used += width * height
         if self._used > len(self.words):
             size = self._used + self._used // 16 + 4096
@@ -74,7 +69,7 @@ class TexelPool:
     def repaint(self, handle: tuple[int, int, int], x: int, y: int, patch: np.ndarray) -> None:
         """Replace the part of a cell that starts at `x`, `y`."""
         start, width, height = handle
-        cell = self.words[start : start + width * height].view(np.uint8).reshape(height, width, 4)
+        cell = self.words[start : start + width * height].reshape(height, width)
         cell[y : y + patch.shape[0], x : x + patch.shape[1]] = patch
 
 
@@ -97,7 +92,7 @@ class SoftwareBackEnd:
         self.frames = FrameTable(self.texels)
         self._framebuffer = framebuffer or SoftwareFramebuffer()
 
-    def pack(self, under: Sequence[Source], over: Sequence[Source]) -> None:
+    def pack(self, under: list[Source], over: list[Source]) -> None:
         """Take in what has changed since `scene.begin` was last called."""
         self.frames.sync(self.scene)
         self.scene.finish(under, over)
@@ -109,7 +104,7 @@ class SoftwareBackEnd:
             self._framebuffer.pixels = np.zeros(viewport.framebuffer[::-1], np.uint32)
         pixels, (left, top, width, height) = self._framebuffer.pixels, viewport[:4]
         right, bottom = left + width, top + height
-        if job.background is not None:
+        if job.background is not None and (width, height) != viewport.framebuffer:
             pixels[:top] = pixels[bottom:] = pixels[:, :left] = pixels[:, right:] = _BLACK
         self._carry_out(pixels[top:bottom, left:right], job, True)
         return viewport
@@ -119,7 +114,7 @@ class SoftwareBackEnd:
         width, height = job.size or job.view.size
         pixels = np.empty((height, width, 4), np.uint8)
         if job.background is None:
-            job = job._replace(background=(0, 0, 0, 0))
+            job = job._replace(background=CLEAR)
         self._carry_out(pixels.view(np.uint32)[..., 0], job, True)
         return pixels
 
@@ -130,7 +125,7 @@ class SoftwareBackEnd:
             for target, (x, y) in zip(words, shifts.tolist(), strict=True):
                 self._carry_out(target, job._replace(view=job.view._replace(shift=(x, y))), True)
         else:
-            rasteriser, start = self._rasteriser(), job.background and _word(job.background)
+            rasteriser, start = self._rasteriser(), _word(job.background)
             for batch in job.batches or _NO_BATCH:
                 rasteriser.draw_many(words, batch.rows, job.view, start, np.ascontiguousarray(shifts, float))
                 start = None
@@ -141,9 +136,9 @@ class SoftwareBackEnd:
         job = sprite_pass(self.scene, None, "stretch", None)
         rows = np.empty(job.view.size[::-1], np.int32)
         self._rasterise(rows, job, _NO_ROW, min_alpha)
-        for target, inner in _inner_targets(rows, job):
+        for inner, left, top, right, bottom in job.parts(*job.view.size):
             hides = inner.background is not None and inner.background[3] >= min_alpha
-            self._rasterise(target, inner, _NO_ROW if hides else None, min_alpha)
+            self._rasterise(rows[top:bottom, left:right], inner, _NO_ROW if hides else None, min_alpha)
         return rows
 
     def close(self) -> None:
@@ -152,7 +147,7 @@ class SoftwareBackEnd:
     def _carry_out(self, target: np.ndarray, job: Pass, clears: bool) -> None:
         rasteriser, view = self._rasteriser(), job.view
         for background, batches, lit in job.composites():
-            layer, light, start = target, None, background and _word(background)
+            layer, light, start = target, None, _word(background)
             covers = background is not None and (clears or background[3] == 255)
             if lit or not (covers or background is None):
                 layer, start = target if covers else np.empty_like(target), start or 0
@@ -164,8 +159,8 @@ class SoftwareBackEnd:
                 rasteriser.draw(layer, batch.rows, view, start)
                 start = None
             rasteriser.draw(layer, last.rows, view, start, light)
-        for part_of_target, inner in _inner_targets(target, job) if job.inner else ():
-            self._carry_out(part_of_target, inner, False)
+        for inner, left, top, right, bottom in job.parts(*target.shape[::-1]) if job.inner else ():
+            self._carry_out(target[top:bottom, left:right], inner, False)
 
     def _rasterise(self, target: np.ndarray, job: Pass, start: int | None, min_alpha: int = 0) -> None:
         for batch in job.batches or _NO_BATCH:
@@ -177,14 +172,5 @@ class SoftwareBackEnd:
         return raster.Rasteriser(self.rows.items, _PACKED, count, self.frames, self.texels.words, min_alpha)
 
 
-def _inner_targets(target: np.ndarray, job: Pass) -> Iterator[tuple[np.ndarray, Pass]]:
-    for inner in job.inner:
-        left, top, right, bottom = job.place_of(inner, target.shape[1], target.shape[0])
-        if right > left and bottom > top:
-            yield target[top:bottom, left:right], inner
-
-
-@lru_cache(64)
-def _word(color: Rgba) -> int:
-    *channels, alpha = map(int, color)
-    return int.from_bytes([*(round(channel * alpha / 255) for channel in channels), alpha], "little")
+def _word(color: Rgba | None) -> int | None:
+    return color and int.from_bytes(premultiplied(color), "little")

@@ -1,19 +1,18 @@
-"""Programs that hold the user's GLSL, and errors in it that name the user's file and line."""
-
-from __future__ import annotations
+"""Linked programs: ours, and those that hold the user's GLSL, whose errors name the user's file and line."""
 
 import ctypes
 import re
 from collections.abc import Callable
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ecs_sprites.assets.glsl import WIDTHS, Glsl, ShaderDef
 from ecs_sprites.errors import RenderError
 from ecs_sprites.render.gl.glsl import flat_source, shader_source
-from ecs_sprites.render.gl.pyglet_link import gl, subpixel_bits
+from ecs_sprites.render.gl.pyglet_link import gl, shared_programs
+from ecs_sprites.render.gl.state import integers
 from ecs_sprites.render.passes import Material
 
 _OUR_LINES = 30_000
@@ -37,6 +36,19 @@ class Program(NamedTuple):
     """The user's uniforms that no longer have the values that the code starts them with."""
 
 
+def built_in(which: Material | str) -> Program:
+    """A variant of the sprites' shader, or a file in ``shaders/`` that holds both stages."""
+    programs = shared_programs()
+    if which not in programs:
+        programs[which] = _linked(*(_source(stage, which) for stage in ("vertex", "fragment")), _refused, str)
+    return programs[which]
+
+
+def subpixel_bits() -> int:
+    """To how many binary places the driver keeps a corner's position. GL promises only 4."""
+    return max(*integers(gl.GL_SUBPIXEL_BITS), 4)
+
+
 class UserPrograms:
     """One world's. A material has one for each variant of the sprites' shader, and an effect one for None."""
 
@@ -50,7 +62,7 @@ class UserPrograms:
             gl.glDeleteProgram(self._programs.pop(key).id)
         if key not in self._programs:
             try:
-                self._programs[key] = _linked(shader.code, variant)
+                self._programs[key] = _with_code(shader.code, variant)
             except RenderError as error:
                 error.key = ("effects" if variant is None else "materials", shader.name)
                 raise
@@ -81,13 +93,18 @@ def set_uniforms(program: Program, shader: ShaderDef, time: float) -> None:
         setter(program.theirs(name), length or 1, pointer)
 
 
+def _source(stage: str, which: Material | str) -> str:
+    if isinstance(which, str):
+        return flat_source(which, stage)
+    return shader_source(stage, which, subpixel_bits())
+
+
 def _our_source(stage: str, variant: Material | None) -> str:
-    parts = [] if variant is None else [shader_source(stage, variant, subpixel_bits())]
-    parts.append(flat_source("effect" if variant is None else "material", stage))
-    return re.sub(r"(?m)^#(version|line).*", "", "\n".join(parts))
+    parts = ["effect"] if variant is None else [variant, "material"]
+    return re.sub(r"(?m)^#(version|line).*", "", "\n".join(_source(stage, part) for part in parts))
 
 
-def _linked(code: Glsl, variant: Material | None) -> Program:
+def _with_code(code: Glsl, variant: Material | None) -> Program:
     vertex, fragment = _our_source("vertex", variant), _our_source("fragment", variant)
     clashing = set(_GLOBAL.findall(vertex + "\n" + fragment)) - {"art"}
 
@@ -106,34 +123,40 @@ def _linked(code: Glsl, variant: Material | None) -> Program:
         *(f"#undef {name}" for name in (*clashing, *re.findall(r"#[ \t]*define\s+(\w+)", code.body))),
         *(f"#define READ_INPUTS {' '.join(reads)}", fragment),
     ]
+    vertex = f"#version 330 core\n#line {_OUR_LINES}\n{vertex}"
+    return _linked(vertex, "\n".join(lines), lambda log: located(log, code), own)
+
+
+def _linked(
+    vertex: str, fragment: str, error_of: Callable[[str], RenderError], own: Callable[[str], str]
+) -> Program:
+    """`error_of` is given a compiler's log. `own` gives the name that one of the user's has in the text."""
     program = gl.glCreateProgram()
-    try:
-        _attach(program, gl.GL_VERTEX_SHADER, f"#version 330 core\n#line {_OUR_LINES}\n{vertex}", code)
-        _attach(program, gl.GL_FRAGMENT_SHADER, "\n".join(lines), code)
-        gl.glLinkProgram(program)
-        _check(program, gl.GL_LINK_STATUS, gl.glGetProgramiv, gl.glGetProgramInfoLog, code)
-    except RenderError:
-        gl.glDeleteProgram(program)
-        raise
+
+    def check(name: int, status: int, query: Callable[..., None], read_log: Callable[..., None]) -> None:
+        is_sound, log = ctypes.c_int(), ctypes.create_string_buffer(8192)
+        query(name, status, is_sound)
+        if not is_sound.value:
+            read_log(name, len(log), None, log)
+            gl.glDeleteProgram(program)
+            raise error_of(log.value.decode(errors="replace"))
+
+    for stage, text in ((gl.GL_VERTEX_SHADER, vertex), (gl.GL_FRAGMENT_SHADER, fragment)):
+        shader = gl.glCreateShader(stage)
+        source = ctypes.create_string_buffer(text.encode("ascii", "replace"))
+        gl.glShaderSource(shader, 1, ctypes.pointer(ctypes.cast(source, ctypes.POINTER(ctypes.c_char))), None)
+        gl.glCompileShader(shader)
+        gl.glAttachShader(program, shader)
+        gl.glDeleteShader(shader)  # which waits until the program goes
+        check(shader, gl.GL_COMPILE_STATUS, gl.glGetShaderiv, gl.glGetShaderInfoLog)
+    gl.glLinkProgram(program)
+    check(program, gl.GL_LINK_STATUS, gl.glGetProgramiv, gl.glGetProgramInfoLog)
     ours = cache(lambda name: gl.glGetUniformLocation(program, name.encode()))
     return Program(program, ours, lambda name: ours(own(name)), set())
 
 
-def _attach(program: int, stage: int, text: str, code: Glsl) -> None:
-    shader, source = gl.glCreateShader(stage), ctypes.create_string_buffer(text.encode("ascii", "replace"))
-    gl.glShaderSource(shader, 1, ctypes.pointer(ctypes.cast(source, ctypes.POINTER(ctypes.c_char))), None)
-    gl.glCompileShader(shader)
-    gl.glAttachShader(program, shader)
-    gl.glDeleteShader(shader)  # which waits until the program goes
-    _check(shader, gl.GL_COMPILE_STATUS, gl.glGetShaderiv, gl.glGetShaderInfoLog, code)
-
-
-def _check(name: int, status: int, query: Any, read_log: Any, code: Glsl) -> None:
-    is_sound, log = ctypes.c_int(), ctypes.create_string_buffer(8192)
-    query(name, status, is_sound)
-    if not is_sound.value:
-        read_log(name, len(log), None, log)
-        raise located(log.value.decode(errors="replace"), code)
+def _refused(log: str) -> RenderError:
+    return RenderError(f"this OpenGL driver refused the shaders: {log}")
 
 
 def located(log: str, code: Glsl) -> RenderError:
