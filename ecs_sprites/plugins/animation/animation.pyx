@@ -7,7 +7,7 @@ from libc.string cimport memcpy
 
 from ecs_sprites.kernels.access cimport ViewMemory, fast_method
 from ecs_sprites.kernels.tables cimport (
-    ColumnMemory, FieldLayout, TableMemory, address, column_at, held_at, is_default, look_ahead, prefetch,
+    ColumnMemory, FieldLayout, TableMemory, address, column_at, held_at, look_ahead, prefetch,
     revision_of, value_at,
 )
 
@@ -112,9 +112,12 @@ cdef class FrameTimers(Rows):
         cdef TableMemory table
         cdef int64_t revision
         self.now = now
+        if not (self.is_used(SPEED) or self.is_used(PAUSED) or self.is_used(RATE)):
+            return None
         for table in tables:
             if not (self.is_plain(table, SPEED) and self.is_plain(table, PAUSED) and self.is_plain(table, RATE)):
-                revision = revision_of(self.need(table, SPEED)) + revision_of(self.need(table, PAUSED)) + table.epoch
+                revision = revision_of(<ColumnMemory>self.need(table, SPEED)) + table.epoch
+                revision += revision_of(<ColumnMemory>self.need(table, PAUSED))
                 if table.synced != revision:
                     if not self.retime(table, 0, table.count):
                         return table
@@ -141,7 +144,7 @@ cdef class FrameTimers(Rows):
                 tables, place, <FieldLayout>self.field[DEADLINE], <FieldLayout>self.field[SLOT],
                 <FieldLayout>self.field[FRAME],
             )
-            deadlines = self.need(table, DEADLINE)
+            deadlines = <ColumnMemory>self.need(table, DEADLINE)
             if not deadlines.stride and (<int64_t*>deadlines.at)[0] > now:
                 continue
             if table.static and table.idle_until > now and table.idle_revision == deadlines.version + table.epoch:
@@ -165,9 +168,9 @@ cdef class FrameTimers(Rows):
 
     cdef int step_plainly(self, TableMemory table, Py_ssize_t start, int* due, int many, bint has_machine) except -1:
         """Move on those of `due` that need only their next slot at speed 1; keep and count the others."""
-        cdef int64_t* deadlines = <int64_t*>table.writable(self.need(table, DEADLINE)) + start
-        cdef int32_t* slots = <int32_t*>table.writable(self.need(table, SLOT)) + start
-        cdef int32_t* frames = <int32_t*>table.writable(self.need(table, FRAME)) + start
+        cdef int64_t* deadlines = <int64_t*>self.writable(table, DEADLINE) + start
+        cdef int32_t* slots = <int32_t*>self.writable(table, SLOT) + start
+        cdef int32_t* frames = <int32_t*>self.writable(table, FRAME) + start
         cdef int moved[BLOCK]
         cdef int row, turned = 0 if self.is_plain(table, FACING) else many
         cdef bint stops = has_machine or not self.is_plain(table, QUEUE)

@@ -44,7 +44,7 @@ cdef class Machines:
         cdef dict found = {}
         timers.now = timers.owner.clock.now
         for table in tables:
-            sprites = timers.need(table, SPRITE)
+            sprites = <ColumnMemory>timers.need(table, SPRITE)
             if sprites.stride:
                 if not table.derive("has a machine", (sprites.field,), lambda _: self.any_in(sprites, table.count)):
                     continue

@@ -6,7 +6,7 @@ def quick_play(animator):
         raise TypeError("expected a component")
     cdef const char* text = (
         b"play($self, /, *actions, where=True, restart=False, despawn=None)\n--\n\n"
-        b"Play `actions` in turn. The first is left running if it is the current one, unless `restart`."
+        b"Play `actions` one after another. If the first is already playing, it carries on, unless `restart` is true."
     )
     return fast_method(animator, b"play", <void*>play_method, text)
 
@@ -61,7 +61,7 @@ cpdef bint play_one(ViewMemory view, object action, bint restart) except -1:
     if not track or current < 0:
         return False
     if not timers.is_plain(table, QUEUE):
-        table.put(timers.need(table, QUEUE), row, &nothing)
+        table.put(<ColumnMemory>timers.need(table, QUEUE), row, &nothing)
     if restart or current != track:
         timers.now = timers.owner.clock.now
         timers.open(table)

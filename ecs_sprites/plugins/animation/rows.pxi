@@ -18,21 +18,31 @@ cdef class Rows(Notebook):
             self.field[index] = <void*>fields[index]
 
     @cython.final
-    cdef inline ColumnMemory need(self, TableMemory table, int field):
-        return table.need(<FieldLayout>self.field[field])
+    cdef inline void* need(self, TableMemory table, int field) except NULL:
+        """A `ColumnMemory`. Among many small tables, counting references would cost the most."""
+        cdef void* column = column_at(table, <FieldLayout>self.field[field])
+        if not column:
+            raise KeyError(self.fields[field])
+        return column
+
+    @cython.final
+    cdef inline bint is_used(self, int field) noexcept:
+        return (<FieldLayout>self.field[field]).touched > 0
 
     @cython.final
     cdef inline bint is_plain(self, TableMemory table, int field) except -1:
-        return is_default(table, <FieldLayout>self.field[field])
+        return not self.is_used(field) or (<ColumnMemory>self.need(table, field)).is_default
+
+    @cython.final
+    cdef inline char* writable(self, TableMemory table, int field) except NULL:
+        return table.writable(<ColumnMemory>self.need(table, field))
 
     @cython.final
     cdef int open(self, TableMemory table) except -1:
         cdef int index
         self.table = table
         for index in range(FIELDS):
-            self.column[index] = column_at(table, <FieldLayout>self.field[index])
-            if self.column[index] == NULL:
-                raise KeyError(self.fields[index])
+            self.column[index] = self.need(table, index)
         return 0
 
     @cython.final

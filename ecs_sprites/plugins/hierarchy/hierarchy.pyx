@@ -1,4 +1,3 @@
-# build: avx2
 """Placing children by their parents, and finding the children of those that have gone."""
 
 cimport cython

@@ -4,7 +4,7 @@
 from libc.math cimport copysignf, fabsf, fmodf, isfinite, isnan, sqrt
 from libc.stdint cimport int64_t
 
-from ecs_sprites.kernels.tables cimport ColumnMemory, FieldLayout, TableMemory, is_default, look_ahead, value_at
+from ecs_sprites.kernels.tables cimport ColumnMemory, FieldLayout, TableMemory, column_at, is_default, look_ahead, value_at
 
 cdef enum:
     WRAP = 1
@@ -19,7 +19,8 @@ def move(list tables, tuple fields, float step, window):
     """
     cdef FieldLayout position, rotation, velocity, acceleration, spin, edges, bounds
     cdef TableMemory table
-    cdef ColumnMemory speeds, kinds
+    cdef void* speeds
+    cdef void* kinds
     cdef Py_ssize_t place
     cdef float* at
     cdef float[4] view = [0, 0, window[0], window[1]]
@@ -31,13 +32,15 @@ def move(list tables, tuple fields, float step, window):
             turn(<float*>table.writable(table.need(rotation)), table.need(spin), table.count, step)
         if not is_default(table, acceleration):
             add(<float*>table.writable(table.need(velocity)), table.need(acceleration), 0, table.count, step)
-        speeds, kinds = table.need(velocity), table.need(edges)
-        if speeds.is_default and (kinds.is_default or all_inside(table, position, bounds, view)):
+        speeds, kinds = need(table, velocity), need(table, edges)
+        if (<ColumnMemory>speeds).is_default and (is_default(table, edges) or all_inside(table, position, bounds, view)):
             continue  # which leaves the column's revision alone, for the index of a static group
-        at = <float*>table.writable(table.need(position))
-        if kinds.is_default:
-            add(at, speeds, 0, table.count, step)
-        elif (uids := move_within(table, at, speeds, kinds, table.need(bounds), view, step)) is not None:
+        at = <float*>table.writable(<ColumnMemory>need(table, position))
+        if (<ColumnMemory>kinds).is_default:
+            add(at, <ColumnMemory>speeds, 0, table.count, step)
+            continue
+        uids = move_within(table, at, <ColumnMemory>speeds, <ColumnMemory>kinds, <ColumnMemory>need(table, bounds), view, step)
+        if uids is not None:
             leaving.append((table, uids))
     return leaving
 
@@ -94,6 +97,14 @@ def with_due(list tables, FieldLayout field not None, int64_t now):
                 found.append(table)
                 break
     return found
+
+
+cdef inline void* need(TableMemory table, FieldLayout field) except NULL:
+    """`TableMemory.need` with no reference to count, which among many small tables would cost the most."""
+    cdef void* column = column_at(table, field)
+    if not column:
+        raise KeyError(field)
+    return column
 
 
 cdef double decay(double x) noexcept:
