@@ -6,8 +6,8 @@ import importlib
 from types import ModuleType
 
 NAMES = """
-    ecs transform sprite shaders animation motion lifetime hierarchy tweens text emitters canvas camera
-    camera_tweens display one_offs input spatial solids tilemap audio timers crowds lights menus
+    ecs transform sprite shaders animation motion lifetime hierarchy camera tweens text emitters canvas
+    display one_offs input spatial solids tilemap audio timers crowds lights menus
     patches triggers dialogue scripts
 """.split()  # noqa: SIM905
 """In the order of starting values, of hooks, and of the systems within one phase. The first is the core."""

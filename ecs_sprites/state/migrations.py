@@ -23,6 +23,8 @@ def migrate(document: dict[str, Any]) -> None:
         for world in worlds:
             _qualify_tables(world)
             world["states in lists"] = True
+            if tweens := world["resources"].pop("camera tweens", None):
+                world["resources"]["resource tweens"] = ["dict", ["camera", tweens]]
             if sprites := world.pop("sprites", None):  # format 1 keeps them apart from the other resources
                 world["resources"]["sprites"] = [
                     "list",

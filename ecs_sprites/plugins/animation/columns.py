@@ -1,7 +1,5 @@
 """The columns that the animator works on. `Animator` owns them."""
 
-from __future__ import annotations
-
 from functools import cache
 
 import numpy as np

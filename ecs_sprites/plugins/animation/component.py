@@ -112,7 +112,7 @@ class Animator(Component):
     def face(self, vectors: Any, *, where: Any = True) -> None:
         """Show the direction nearest to a vector, or to one for each member, keeping the phase.
 
-        A zero vector changes nothing. An entity in place of the vectors is looked at.
+        A zero vector changes nothing. Pass an entity to face towards it.
         """
         playback, table, rows = self._open(where, in_order=True)
         if isinstance(vectors, Handle):
@@ -234,7 +234,7 @@ class Animator(Component):
 
     @property
     def frame(self) -> Each[int]:
-        """The place in the current action's frame list."""
+        """The frame's place in the action, from 0. `sprite_ref.frame` is its number in the sprite."""
         if track_of(self) >= 0:
             return store_of(self._target).resource(Tracks).place.item(self._slot)
         tracks, slots = self._slots()

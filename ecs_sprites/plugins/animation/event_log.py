@@ -1,7 +1,5 @@
 """The events of the step under way and of the last one."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from typing import Any
 

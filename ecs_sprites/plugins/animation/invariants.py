@@ -1,7 +1,5 @@
 """What must hold of the animator's state."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

@@ -1,7 +1,5 @@
 """State machines, as flat tables that one kernel runs for the rows of any sprites."""
 
-from __future__ import annotations
-
 import numpy as np
 
 import ecs_sprites.plugins.animation.animation as kernel

@@ -1,7 +1,5 @@
 """A saved world's actions and triggers, found by name in the running game."""
 
-from __future__ import annotations
-
 from functools import partial
 from typing import Any
 

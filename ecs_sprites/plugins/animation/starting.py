@@ -1,7 +1,5 @@
 """The animator's columns for rows that are about to be spawned."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Sprites whose pixels can be painted on while the world runs."""
 
-from __future__ import annotations
-
 from ecs_sprites.ecs import MATCHING, Plugin, Store
 from ecs_sprites.plugins.canvas.canvas import CANVAS, Canvas, Canvases, Surface, match_canvases
 from ecs_sprites.stage.sprite import PAINTED

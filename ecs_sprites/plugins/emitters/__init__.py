@@ -1,7 +1,5 @@
 """Entities that make particles."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from ecs_sprites.ecs import REMOVING, RESTORED, STEPPING, EntityRules, Entry, Phase, Plugin, Store, Table
@@ -27,10 +25,6 @@ def _refuse_removal(store: Store, table: Table, component: type) -> None:
     if component in (Transform, Motion, Lifetime, *looks) and table.uid in store.resource(Plans).by_group:
         name = component.__name__
         raise UsageError(f"{store.handle(table.uid or 0)!r} holds particles, which need {name}")
-
-
-def _start(store: Store, *added: Any) -> None:
-    store.resource(EmitterSystem).start(*added)
 
 
 def _wake(store: Store) -> None:
@@ -59,10 +53,8 @@ class _EmitterRules(EntityRules):
     def for_trial(self, values: dict[str, Any]) -> dict[str, Any]:
         if "emitter" not in values:
             return values
-        return {
-            **values,
-            "emitter": {k: v for k, v in values["emitter"].items() if k not in ("name", "prewarm")},
-        }
+        kept = {key: each for key, each in values["emitter"].items() if key not in ("name", "prewarm")}
+        return {**values, "emitter": kept}
 
 
 PLUGIN = Plugin(
@@ -71,7 +63,7 @@ PLUGIN = Plugin(
     resources=(Plans,),
     systems={Phase.EMISSION: [EmitterSystem]},
     hooks={
-        EMITTERS_ADDED: _start,
+        EMITTERS_ADDED: lambda store, *added: store.resource(EmitterSystem).start(*added),
         STEPPING: _begin_step,
         RESTORED: _wake,
         ATTACHING: _refuse_particles,

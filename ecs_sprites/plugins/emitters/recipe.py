@@ -1,10 +1,7 @@
 """A group of particles' options, with all that is the same for every particle worked out once."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Mapping
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +11,7 @@ from ecs_sprites.errors import UsageError
 from ecs_sprites.plugins.animation import DEADLINE, Animator
 from ecs_sprites.plugins.lifetime import ENDS, Lifetime
 from ecs_sprites.plugins.motion import Motion
-from ecs_sprites.plugins.tweens import Tween, Tweens, find_target, read_tweens
+from ecs_sprites.plugins.tweens import Tween, Tweens, read_tweens
 from ecs_sprites.stage.sprite import SpriteRef
 from ecs_sprites.stage.transform import Transform
 from ecs_sprites.timebase import NEVER
@@ -69,7 +66,7 @@ class ParticleRecipe:
         """The tweens of particles that have so many ticks to live."""
         if self._tweens is not None:
             return [each.lasting(lives) if each.fills_life else each for each in self._tweens]
-        tweens = read_tweens(self._store, self._given, len(lives), lives, partial(find_target, self._store))
+        tweens = read_tweens(self._store, self._given, len(lives), lives)
         varies = (isinstance(x, Mapping) or key == "phase" for keys in self._given for key, x in keys.items())
         if not any(varies) and not any(each.per_row for each in tweens):
             self._tweens = list(tweens)

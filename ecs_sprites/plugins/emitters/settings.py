@@ -1,7 +1,5 @@
 """An emitter's settings as users write them, checked and turned into a plan."""
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Mapping
 from fractions import Fraction
@@ -114,19 +112,16 @@ def plan_of(store: Store, settings: Mapping[str, Any], parts: Parts, emitters: i
     ]
     duration = ticks_nearest(settings["duration"]) if "duration" in settings else None
     span = longest if duration is None else min(longest, duration)
-    most = rate * span // TICKS_PER_SECOND + sum(
-        n * (1 + (every and span // every)) for n, _, every in bursts
-    )
+    most = rate * span // TICKS_PER_SECOND + sum(n * (1 + (gap and span // gap)) for n, _, gap in bursts)
     check_room(store, (most + 1) * emitters + 1, "entities, with the particles")
     prewarm = settings.get("prewarm", 0)
+    prewarm = longest * bool(prewarm) if isinstance(prewarm, bool | np.bool_) else ticks_nearest(prewarm)
     return {
         "rate": [rate.numerator, rate.denominator],
         "bursts": bursts,
         "duration": duration,
         "longest": longest,
-        "prewarm": longest * bool(prewarm)
-        if isinstance(prewarm, bool | np.bool_)
-        else ticks_nearest(prewarm),
+        "prewarm": prewarm,
         "launch": copy.deepcopy(settings.get("launch")),
     }
 

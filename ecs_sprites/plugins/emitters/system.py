@@ -1,7 +1,5 @@
 """Making particles. Each has an exact moment of birth, and starts as if it had lived since then."""
 
-from __future__ import annotations
-
 import copy
 from typing import Any
 
@@ -10,6 +8,7 @@ import numpy as np
 import ecs_sprites.plugins.emitters.emitters as kernel
 from ecs_sprites.ecs import (
     Clock,
+    Random,
     Reports,
     Resource,
     Row,
@@ -37,17 +36,10 @@ from ecs_sprites.stage.transform import Transform, select
 from ecs_sprites.timebase import MAX_TICKS, NEVER, RATE_ONE, ticks_nearest
 
 Plan = dict[str, Any]
-_FIELDS = (
-    *(
-        Transform.position,
-        Transform.rotation,
-        Motion.velocity,
-        Motion.acceleration,
-        Motion.spin,
-        Motion.edges,
-    ),
-    *(ENDS, DEADLINE, PARENT, PARTICLES, BEGAN, NEXT, Emitter.emitting, PREVIOUS),
-)
+_MOVING = (Motion.velocity, Motion.acceleration, Motion.spin, Motion.edges)
+_OWN = (PARTICLES, BEGAN, NEXT, Emitter.emitting, PREVIOUS)
+_FIELDS = (Transform.position, Transform.rotation, *_MOVING, ENDS, DEADLINE, PARENT, *_OWN)
+"""In the kernel's order."""
 _WHOLE = Number(0, MAX_TICKS, whole=True)
 _OPTIONAL = ("duration", "owner", "launch")
 _PLAN = Keys(
@@ -76,12 +68,9 @@ class Plans(Resource):
         """A plan as the kernel takes it."""
         if uid not in self._timings:
             plan = self.by_group[uid]
-            numbers = [
-                *plan["rate"],
-                plan["longest"],
-                NEVER if plan["duration"] is None else plan["duration"],
-            ]
-            self._timings[uid] = np.array(numbers + [n for each in plan["bursts"] for n in each], np.int64)
+            duration = NEVER if plan["duration"] is None else plan["duration"]
+            numbers = [*plan["rate"], plan["longest"], duration, *(n for x in plan["bursts"] for n in x)]
+            self._timings[uid] = np.array(numbers, np.int64)
         return self._timings[uid]
 
     def remove(self, uid: int) -> None:
@@ -94,9 +83,7 @@ class Plans(Resource):
 
     def set_state(self, state: Any) -> None:
         for _, plan in state or ():
-            _PLAN.check(
-                {key: value for key, value in plan.items() if key not in _OPTIONAL or value is not None}
-            )
+            _PLAN.check({key: x for key, x in plan.items() if key not in _OPTIONAL or x is not None})
             if plan.keys() != _PLAN.keys.keys() or not plan["rate"][1]:
                 raise ValueError("malformed emitter")
         self.by_group = {int(uid): copy.deepcopy(plan) for uid, plan in state or ()}
@@ -111,7 +98,7 @@ class EmitterSystem(System):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self._plans = store.resource(Plans)
-        self._clock = store.resource(Clock)
+        self._clock, self._random = store.resource(Clock), store.resource(Random)
         self._nursery = kernel.Nursery(_FIELDS, store.size)
 
     def begin_step(self) -> None:
@@ -144,7 +131,8 @@ class EmitterSystem(System):
         for uid, alike in jobs:
             places = origins[alike]
             places = places[np.isfinite(places).all(axis=1)].repeat(count, axis=0)
-            self._make(uid, places, np.full(len(places), now, np.int64), now)
+            with self._random.drawn_by("emitters"):
+                self._make(uid, places, np.full(len(places), now, np.int64), now)
 
     def start(self, table: Table, rows: np.ndarray, uid: int, plan: Plan | None = None) -> None:
         """Set new emitters going, with their particles in the group `uid`."""
@@ -164,7 +152,8 @@ class EmitterSystem(System):
         born = self._nursery.births(table, rows, self._plans.timing(uid), end, step, limits.entities)
         if isinstance(born, float):
             limits.check("entities", int(born), "particles")
-        self._make(uid, born[0], born[1], end)
+        with self._random.drawn_by("emitters"):
+            self._make(uid, born[0], born[1], end)
 
     def _make(self, uid: int, origins: np.ndarray, births: np.ndarray, end: int) -> None:
         """Add a particle for each origin and tick of birth, oldest first, as it is at tick `end`."""

@@ -1,7 +1,5 @@
 """Children that follow their parents, and go with them."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from ecs_sprites.ecs import DESPAWNED, DESPAWNING, LOCATING, MATCHING, RESTORED, Plugin, Store, Table

@@ -1,7 +1,5 @@
 """Attaching and detaching entities that exist."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
@@ -25,13 +23,7 @@ _OFFSET = PairField(name="offset")
 
 
 def attach(
-    store: Store,
-    child: Any,
-    parent: Any,
-    offset: Any,
-    socket: str | None,
-    upright: bool,
-    where: Any,
+    store: Store, child: Any, parent: Any, offset: Any, socket: str | None, upright: bool, where: Any
 ) -> None:
     """`World.attach`."""
     system = store.resource(HierarchySystem)
@@ -40,11 +32,8 @@ def attach(
     count = None if isinstance(child, Row) else len(rows)
     parents, socket_number = find_parents(store, parent, socket, count)
     Flag().check(upright, ("upright",))
-    local = (
-        None
-        if offset is None and socket is None
-        else coerce(_OFFSET, 0 if offset is None else offset, store, count).copy()
-    )
+    keeps_place = offset is None and socket is None
+    local = coerce(_OFFSET, 0 if offset is None else offset, store, count).copy()
     if not len(rows) and where is not True:
         return
     uids = table.uids.take(rows)
@@ -63,9 +52,8 @@ def attach(
     if isinstance(child, Rows) and where is True:
         set_default_parent(table, parents, socket)
     if len(rows):
-        system.note_children(table, rows)
-        system.take_locals(table, rows, keep_place=local is None)
-        if local is not None:
+        system.take_locals(table, rows, keeps_place)
+        if not keeps_place:
             table.assign(Attachment.position, rows, local)
         system.place_all()
 

@@ -55,7 +55,10 @@ CHILDREN_ADDED = "children added"
 
 
 class Attachment(Component):
-    """A child's local values. Its `transform` and flips are in world terms. A write to either holds."""
+    """A child's position, rotation, scale and flips, relative to its parent.
+
+    Its `transform` and its sprite's flips are the same in world terms. You may write to either.
+    """
 
     _parent, _socket, _state = PARENT, SOCKET, STATE
     _last_position, _last_rotation, _last_scale, _last_flip_x, _last_flip_y = LAST

@@ -1,7 +1,5 @@
 """Children in a frame."""
 
-from __future__ import annotations
-
 from ecs_sprites.ecs import or_default
 from ecs_sprites.plugins.hierarchy.component import Attachment
 from ecs_sprites.plugins.hierarchy.inheritance import Inheritance

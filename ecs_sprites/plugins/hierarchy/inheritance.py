@@ -1,7 +1,5 @@
 """What a child takes from its ancestors when it is drawn or picked: being hidden, and its y in a sort."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Parents in scenes. One may come later in the file than its children, whose spawn order must be kept."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -39,9 +37,8 @@ class HierarchyRules(EntityRules):
         for entry, child in waiting:
             if (parent := entry.later.get("parent")) in store.uid_named:
                 with self.spawner.mistakes.noting(entry):
-                    _link(
-                        store, child, parent, None if self._is_flawed(parent) else entry.later.get("socket")
-                    )
+                    socket = None if self._is_flawed(parent) else entry.later.get("socket")
+                    _link(store, child, parent, socket)
         if waiting:  # once, where `attach` would place every child at each call
             store.resource(HierarchySystem).place_all()
 
@@ -61,7 +58,6 @@ def _link(store: Store, child: Handle, parent: Any, socket: str | None) -> None:
     table.assign(SOCKET, rows, socket_number)
     if is_group:
         set_default_parent(table, uids, socket)
-    store.resource(HierarchySystem).note_children(table, rows)
     store.resource(HierarchySystem).take_locals(table, rows, keep_place=False)
 
 

@@ -1,7 +1,5 @@
 """What the hierarchy adds to loading, and to deletes that are deferred."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ecs_sprites.ecs import Match, Store, by_value, locate

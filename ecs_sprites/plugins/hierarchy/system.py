@@ -1,7 +1,5 @@
 """Children that follow their parents, and go with them."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
@@ -98,13 +96,21 @@ class HierarchySystem(System):
     def check_cycle(self, children: np.ndarray, parents: np.ndarray) -> None:
         """Refuse to give `children` these `parents` if one of them would be its own ancestor."""
         tables = self.store.tables_with(Attachment)
-        _depths(
-            np.concatenate([children, *(table.uids[: table.count] for table in tables)]),
-            np.concatenate([np.broadcast_to(parents, children.shape), *(t.read(PARENT) for t in tables)]),
-        )
+        uids = np.concatenate([children, *(table.uids[: table.count] for table in tables)])
+        given = np.broadcast_to(parents, children.shape)
+        parents = np.concatenate([given, *(table.read(PARENT) for table in tables)])
+        order = uids.argsort(kind="stable")  # where a uid is there twice, the first counts
+        up = order[np.minimum(uids.searchsorted(parents, sorter=order), len(uids) - 1)]
+        up = np.append(np.where(uids[up] == parents, up, -1), -1)
+        for _ in range(len(uids).bit_length() + 1):  # each round doubles the generations that are crossed
+            if (up < 0).all():
+                return
+            up = up[up]
+        raise UsageError("that would make a cycle: an entity cannot be its own ancestor", key=("parent",))
 
     def take_locals(self, table: Table, rows: np.ndarray, keep_place: bool) -> None:
         """Fill in new children's local values: their world ones as they are, or what keeps them as seen."""
+        self.note_children(table, rows)
         for local, seen in LOCALS.items():
             table.assign(local, rows, or_default(table, seen, rows))
         table.assign(STATE, rows, STAYING if keep_place else NEW)
@@ -147,19 +153,6 @@ class HierarchySystem(System):
         if self._sockets[0] != sprites:
             self._sockets = sprites, socket_names(self.store)
         return self.store.resource(Geometry).rects(self._sockets[1][socket], "points")
-
-
-def _depths(uids: np.ndarray, parents: np.ndarray) -> np.ndarray:
-    """How many of `uids` are each one's ancestors. Where a uid is there twice, the first counts."""
-    order = uids.argsort(kind="stable")
-    up = order[np.minimum(uids.searchsorted(parents, sorter=order), len(uids) - 1)]
-    up = np.append(np.where(uids[up] == parents, up, -1), -1)
-    depths = (up >= 0).astype(np.int64)
-    for _ in range(len(uids).bit_length() + 1):  # each round doubles the generations that are crossed
-        if (up < 0).all():
-            return depths[:-1]
-        depths, up = depths + depths[up], up[up]
-    raise UsageError("that would make a cycle: an entity cannot be its own ancestor", key=("parent",))
 
 
 class _WritesSystem(System):

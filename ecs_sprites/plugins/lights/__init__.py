@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from ecs_sprites.ecs import Builder, Entry, Phase, Plugin, Section
+from ecs_sprites.ecs import Builder, Entry, Plugin, Section
 from ecs_sprites.plugins.lights.component import Light
 from ecs_sprites.plugins.lights.lighting import LIGHTING_SPEC, Lighting, LightingState
-from ecs_sprites.plugins.lights.tweening import LightingSystem, LightingTweens, tweens_of
 from ecs_sprites.stage.sprite import DRAWING, extension
 
 
@@ -18,8 +17,7 @@ def _load(build: Builder, entry: Entry) -> None:
 PLUGIN = Plugin(
     "lights",
     components=(Light,),
-    resources=(LightingState, LightingTweens),
+    resources=(LightingState,),
     hooks={DRAWING: extension(f"{__name__}.extracting.LightsExtension")},
-    systems={Phase.CAMERA: [LightingSystem]},
     sections=(Section("lighting", LIGHTING_SPEC, _load, after_entities=True),),
 )

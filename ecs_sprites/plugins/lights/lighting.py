@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, ClassVar
 
 from ecs_sprites.colors import parse_color
-from ecs_sprites.ecs import Settings, Store, Tweenable, setting
+from ecs_sprites.ecs import ColorField, Field, Settings, Store, Tweenable, setting
 from ecs_sprites.spec import RGBA, Color, Keys, ListOf
 from ecs_sprites.stage.sprite import ANY_LAYER, Layers
 
@@ -28,12 +28,12 @@ class LightingState(Settings):
 
     DEFAULTS: ClassVar[dict[str, Any]] = {"ambient": DAYLIGHT, "layers": None}
     STATE_SPEC = Keys({"ambient": RGBA, "layers": ListOf(ANY_LAYER)})
+    TWEENED: ClassVar[dict[str, Field]] = {"ambient": ColorField(default=255, tween=True)}
 
 
 class Lighting(Tweenable):
     """A world's lighting. Each attribute may be assigned, or both at once with `set`."""
 
-    tweened_by = "lights"
     __slots__ = ("_settings",)
 
     def __init__(self, store: Store) -> None:
@@ -55,8 +55,3 @@ class Lighting(Tweenable):
 
     def __repr__(self) -> str:
         return f"<Lighting {self._settings.values}>"
-
-
-def lighting_state(lighting: Lighting) -> LightingState:
-    """The settings behind a `Lighting`."""
-    return lighting._settings

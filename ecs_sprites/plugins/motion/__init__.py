@@ -1,7 +1,5 @@
 """Velocity, drag, spin and edges. Whatever `spawn` makes can move."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np
@@ -20,7 +18,7 @@ from ecs_sprites.ecs import (
 )
 from ecs_sprites.kernels.tables import is_unused
 from ecs_sprites.spec import Number
-from ecs_sprites.stage.transform import Transform
+from ecs_sprites.stage.transform import UNSET, Transform
 
 with_due = kernel.with_due
 """For lifetimes, whose one small loop is not worth a compiled module."""
@@ -55,6 +53,7 @@ _FIELDS = (
     Motion.bounds,
 )
 _SLOWING = (Motion.velocity, Motion.acceleration, Motion.drag, Motion.max_speed)
+_UNSET = {Motion.bounds: lambda store, table, rows: (0, 0, *store.size)}
 
 
 class DragSystem(System):
@@ -80,5 +79,5 @@ PLUGIN = Plugin(
     "motion",
     components=(Motion,),
     systems={Phase.DRAG: [DragSystem], Phase.MOTION: [MotionSystem]},
-    hooks={SPAWNING: lambda store, parts: parts.setdefault(Motion, {})},
+    hooks={SPAWNING: lambda store, parts: parts.setdefault(Motion, {}), UNSET: lambda store: _UNSET},
 )

@@ -1,15 +1,23 @@
 """Text on entities, and fonts."""
 
-from __future__ import annotations
+import numpy as np
 
 from ecs_sprites.assets.fonts import FONT_SPEC
-from ecs_sprites.ecs import MATCHING, SPAWNING, EntityRules, Match, Plugin, Section, Store, leaves_of
+from ecs_sprites.ecs import MATCHING, SPAWNING, EntityRules, Match, Plugin, Section, Store, Table, leaves_of
 from ecs_sprites.kernels.indices import distinct
-from ecs_sprites.plugins.text.component import Strings, Text, give_blank_sprite, sizes_of
+from ecs_sprites.plugins.text.component import Strings, Text, give_blank_sprite, lengths_of, sizes_of
 from ecs_sprites.plugins.text.fonts import DEFAULT_FONT, Fonts, load_fonts
 from ecs_sprites.plugins.text.glyphs import TextExtension
 from ecs_sprites.spec import Keys
-from ecs_sprites.stage.sprite import DRAWING, extension
+from ecs_sprites.stage.sprite import DRAWING, SpriteRef, extension, whole_crops
+from ecs_sprites.stage.transform import UNSET
+
+
+def _whole_crops(store: Store, table: Table, rows: np.ndarray) -> np.ndarray:
+    crops = whole_crops(store, table, rows)
+    if Text in table.components:
+        crops[:, 2:] = np.maximum(crops[:, 2:], sizes_of(store, table, rows))
+    return crops
 
 
 def _match_fonts(store: Store, match: Match) -> None:
@@ -36,6 +44,7 @@ PLUGIN = Plugin(
     hooks={
         SPAWNING: give_blank_sprite,
         MATCHING: _match_fonts,
+        UNSET: lambda store: {SpriteRef.crop: _whole_crops, Text.reveal: lengths_of},
         DRAWING: extension(f"{__name__}.glyphs.TextExtension"),
     },
     sections=(

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.assets.fonts import Font
-from ecs_sprites.assets.fonts.markup import letters_of
+from ecs_sprites.assets.fonts.layout import letters_of
 from ecs_sprites.assets.sprite import Frame, SpriteDef
 from ecs_sprites.ecs import (
     ChoiceField,
@@ -32,7 +32,6 @@ from ecs_sprites.ecs import (
     read_only,
     store_of,
     stored,
-    values,
 )
 from ecs_sprites.errors import UnknownNameError, suggest, under_key
 from ecs_sprites.plugins.animation import Animator
@@ -214,26 +213,15 @@ class Text(Component):
     @property
     def length(self) -> Each[int]:
         """The number of its characters, without markup: the least `reveal` that shows them all."""
-        texts, markup = self.text, self.markup
-        if isinstance(texts, str):
-            return len(letters_of(texts, markup)[0])
-        pairs = zip(texts, markup.tolist(), strict=True)
-        return read_only(np.array([len(letters_of(*pair)[0]) for pair in pairs], np.int64))
+        store, (table, row) = store_of(self._attached()), place_of(self._attached(), Text)
+        if row is not None:
+            return _length(store, table, row)
+        return read_only(lengths_of(store, table, None))
 
     @classmethod
     def _prepare(cls, pending: PendingSpawn, values: Mapping[str, Any]) -> None:
         pending.store.resource(Strings).tidy()
         super()._prepare(pending, values)
-
-
-def wording_keys(table: Table, rows: np.ndarray | None = None) -> np.ndarray:
-    """For each row, a digest of its text, font, wrap and markup. The numbers below 64 are left free."""
-    wrap = values(table, Text.wrap, rows).view(np.int32).astype(np.int64)
-    # Texts and fonts are digests, so sums differ too.
-    rest = np.add(
-        np.multiply(values(table, Text.font, rows), 3), (wrap * 2 + values(table, Text.markup, rows)) * 64
-    )
-    return table.read(Text.text, rows) + rest
 
 
 def wording_of(store: Store, table: Table, row: int) -> tuple[Font, str, float, bool]:
@@ -246,9 +234,27 @@ def wording_of(store: Store, table: Table, row: int) -> tuple[Font, str, float, 
 
 def sizes_of(store: Store, table: Table, rows: np.ndarray | None) -> np.ndarray:
     """The width and height of each row's text."""
-    _, firsts, which = np.unique(wording_keys(table, rows), return_index=True, return_inverse=True)
-    sizes = [_size(store, table, row) for row in (firsts if rows is None else rows[firsts]).tolist()]
-    return np.array(sizes, np.int64).reshape(-1, 2)[which]
+    samples, which = _wordings(table, rows)
+    return np.array([_size(store, table, row) for row in samples], np.int64).reshape(-1, 2)[which]
+
+
+def lengths_of(store: Store, table: Table, rows: np.ndarray | None) -> np.ndarray:
+    """The number of characters in each row's text, without markup."""
+    samples, which = _wordings(table, rows)
+    return np.array([_length(store, table, row) for row in samples], np.int64)[which]
+
+
+def _wordings(table: Table, rows: np.ndarray | None) -> tuple[list[int], np.ndarray]:
+    """One row for each distinct text, font, wrap and markup; and which of those each of `rows` is like."""
+    wrap = table.read(Text.wrap, rows).view(np.int32).astype(np.int64) * 2 + table.read(Text.markup, rows)
+    keys = table.read(Text.text, rows) + table.read(Text.font, rows) * 3 + wrap  # sums of digests differ too
+    _, firsts, which = np.unique(keys, return_index=True, return_inverse=True)
+    return (firsts if rows is None else rows[firsts]).tolist(), which
+
+
+def _length(store: Store, table: Table, row: int) -> int:
+    text = store.resource(Strings).known.get(int(table.cell(Text.text, row)), "")
+    return len(letters_of(text, bool(table.cell(Text.markup, row)))[0])
 
 
 def _size(store: Store, table: Table, row: int) -> tuple[int, int]:

@@ -1,12 +1,9 @@
 """The fonts that a world has."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from ecs_sprites.assets.fonts import Font, built_in_font, load_font_from
-from ecs_sprites.assets.fonts.baking import baked, has_file, is_baked
-from ecs_sprites.assets.fonts.font import font_from, font_state
+from ecs_sprites.assets.fonts.font import baked, font_from, font_state, has_file, is_baked
 from ecs_sprites.ecs import Builder, Entry, Resource, Store
 from ecs_sprites.errors import InvalidValueError, UsageError
 

@@ -1,7 +1,5 @@
 """Text as sprites: a table with a row for each glyph of another table's texts."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

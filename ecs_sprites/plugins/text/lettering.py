@@ -1,7 +1,5 @@
 """The glyphs of a table's texts, from back to front."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 

@@ -1,14 +1,11 @@
 """Triggers: events for what begins and ends overlapping."""
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-import ecs_sprites.plugins.triggers.pair_changes as kernel
 from ecs_sprites.ecs import (
     DEFINING,
     MATCHING,
@@ -28,6 +25,7 @@ from ecs_sprites.ecs import (
     uid_of,
 )
 from ecs_sprites.errors import EcsSpritesError, InvalidValueError, SaveError
+from ecs_sprites.kernels.indices import missing_pairs
 from ecs_sprites.plugins.spatial import Side, overlaps
 from ecs_sprites.spec import Keys, ListOf, Number, String
 from ecs_sprites.stage.sprite import SpriteRef
@@ -53,10 +51,10 @@ class _Watch:
             self.sides = {side: [*filter(exists, each)] for side, each in self.sides.items()}
             sides, pairs = self._overlapping({side: self._shaped(side) for side in self.sides})
         if pairs is not _NO_PAIRS or self.pairs.size:
-            (ended, begun), before, self.pairs = kernel.changes(self.pairs, pairs), self.pairs, pairs
-            for kind, changed, some in (("exited", before, ended), ("entered", pairs, begun)):
-                if len(some):
-                    self._report(kind, changed[:, some], sides[0])
+            before, self.pairs = self.pairs, pairs
+            for kind, own, others in (("exited", before, pairs), ("entered", pairs, before)):
+                if len(some := missing_pairs(own, others)):
+                    self._report(kind, own[:, some], sides[0])
 
     def _shaped(self, side: str) -> list[Any]:
         needed = (Transform,) if f"radius_{side}" in self.keys else (Transform, SpriteRef)

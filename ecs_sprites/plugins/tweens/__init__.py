@@ -1,16 +1,23 @@
 """Gradual changes of a field's value."""
 
-from __future__ import annotations
-
 from typing import Any
 
-from ecs_sprites.ecs import EntityRules, EventKind, Phase, Plugin, events_section
-from ecs_sprites.plugins.tweens.commands import stop_tweens, tween, tweening
-from ecs_sprites.plugins.tweens.component import TWEENS, Tweens
+from ecs_sprites.ecs import Builder, EntityRules, Entry, EventKind, Phase, Plugin, Section, events_section
+from ecs_sprites.errors import under_key
+from ecs_sprites.plugins.tweens.commands import TWEENS, Tweens, stop_tweens, tween, tweening
 from ecs_sprites.plugins.tweens.reading import Tween, read_tweens
-from ecs_sprites.plugins.tweens.settings import ResourceTweens, SettingsTweens, tweens_of
+from ecs_sprites.plugins.tweens.settings import ResourceTweens, tweens_of
 from ecs_sprites.plugins.tweens.system import RunningTweens, TweenReportSystem, TweenSystem
-from ecs_sprites.plugins.tweens.targets import Target, find_target
+from ecs_sprites.plugins.tweens.targets import find_target
+from ecs_sprites.spec import Keys
+from ecs_sprites.stage.camera import Camera
+
+
+def _load_camera(build: Builder, entry: Entry) -> None:
+    with build.mistakes.noting(entry):
+        for index, keys in enumerate(entry.values.get("tweens", ())):
+            with under_key("tweens", index):
+                tweens_of(build.store, Camera(build.store)).tween(keys["property"], keys)
 
 
 class _TweenRules(EntityRules):
@@ -28,5 +35,8 @@ PLUGIN = Plugin(
     systems={Phase.TWEENS: [TweenSystem, ResourceTweens], Phase.TIMERS: [TweenReportSystem]},
     rules=_TweenRules,
     events=_EVENTS,
-    sections=(events_section(_EVENTS),),
+    sections=(
+        events_section(_EVENTS),
+        Section("camera", Keys({"tweens": TWEENS.spec}), _load_camera, after_entities=True),
+    ),
 )

@@ -1,4 +1,4 @@
-"""Starting, stopping and asking after the tweens of entities that exist."""
+"""Starting, stopping and asking after the tweens of entities."""
 
 from __future__ import annotations
 
@@ -7,15 +7,50 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs import ColorField, Row, Store, Table, Transaction, place_of, store_of
+from ecs_sprites.ecs import (
+    Clock,
+    ColorField,
+    Component,
+    Option,
+    PendingSpawn,
+    Row,
+    Store,
+    Table,
+    Transaction,
+    place_of,
+    store_of,
+)
 from ecs_sprites.kernels.indices import distinct
-from ecs_sprites.plugins.hierarchy import HierarchySystem
+from ecs_sprites.plugins.hierarchy import PARENT, HierarchySystem
 from ecs_sprites.plugins.lifetime import ENDS
-from ecs_sprites.plugins.tweens.component import ticks_left
-from ecs_sprites.plugins.tweens.reading import TWEEN_SPEC, Tween, read_plain, read_tween
+from ecs_sprites.plugins.tweens.reading import TWEEN_SPEC, Tween, read_plain, read_tween, read_tweens
 from ecs_sprites.plugins.tweens.system import RunningTweens
 from ecs_sprites.plugins.tweens.targets import Target, find_target
+from ecs_sprites.spec import ListOf
 from ecs_sprites.stage.transform import select
+from ecs_sprites.timebase import NEVER
+
+TWEENS = Option("tweens", ListOf(TWEEN_SPEC, doc="Gradual changes of its numeric fields."))
+
+
+class Tweens(Component):
+    """Starts the tweens that an entity is spawned with."""
+
+    _takes, _only_starts = (TWEENS,), True
+
+    @classmethod
+    def _prepare(cls, pending: PendingSpawn, values: Mapping[str, Any]) -> None:
+        given, store = values.get("tweens"), pending.store
+        if given is None:
+            return
+        TWEENS.spec.check(given, ("tweens",))
+        left = _ticks_left(store, pending.get(ENDS))
+        kinds = [*pending.parts, *(pending.onto[0].components if pending.onto else ())]
+        tweens = read_tweens(store, given, pending.count, left, kinds)
+        pending.note(cls, "tweens", given, any(tween.per_row for tween in tweens))
+        pending.after.append(lambda table, rows: store.resource(RunningTweens).start(table, rows, tweens))
+        if PARENT in pending.values:  # their first values are local ones
+            pending.after.append(store.resource(HierarchySystem).place_rows)
 
 
 def tween(store: Store, target: Any, property: Any, where: Any, keys: Mapping[str, Any]) -> None:
@@ -32,7 +67,7 @@ def tween(store: Store, target: Any, property: Any, where: Any, keys: Mapping[st
         rows = distinct(rows)
     if where is not True and table.count != len(rows):
         keys = {key: _picked(changed, key, value, table.count, rows) for key, value in keys.items()}
-    left = ticks_left(store, table.read(ENDS, rows) if ENDS in table.columns else None)
+    left = _ticks_left(store, table.read(ENDS, rows) if ENDS in table.columns else None)
     with Transaction(store):
         tweens = read_tween(store, changed, keys, None if isinstance(target, Row) else len(rows), left)
     _start(store, table, rows, tweens)
@@ -51,9 +86,14 @@ def tweening(store: Store, target: Any, property: Any) -> Any:
 
 def checked_keys(target: Target, keys: Mapping[str, Any]) -> dict[str, Any]:
     """A call's keywords as a table that fits `TWEEN_SPEC`."""
-    keys = {"property": target.name, **{key: value for key, value in keys.items() if value is not None}}
+    keys = {"property": target.name} | {key: value for key, value in keys.items() if value is not None}
     TWEEN_SPEC.check(keys)
     return keys
+
+
+def _ticks_left(store: Store, ends: np.ndarray | None) -> np.ndarray | None:
+    """How long rows have to live, if all of them have an end."""
+    return None if ends is None or (ends == NEVER).any() else ends - store.resource(Clock).now
 
 
 def _start(store: Store, table: Table, rows: Any, tweens: list[Tween]) -> None:

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
 import ecs_sprites.plugins.tweens.tweens as kernel
-from ecs_sprites.ecs import FRACTION, SECONDS, Declared, Field, Store, Varying, coerce
+from ecs_sprites.ecs import FRACTION, SECONDS, Component, Declared, Field, Random, Store, Varying, coerce
 from ecs_sprites.errors import EcsSpritesError, InvalidValueError, under_key
-from ecs_sprites.plugins.tweens.targets import Target, target_of
+from ecs_sprites.plugins.tweens.targets import Target, find_target, target_of
 from ecs_sprites.spec import Keys, Number, Spec, String
 from ecs_sprites.stage.sprite import ALPHA
 from ecs_sprites.timebase import MAX_SECONDS, TICKS_PER_SECOND, to_ticks
@@ -75,13 +75,13 @@ def read_tweens(
     given: Collection[Mapping[str, Any]],
     count: int | None,
     left: Any,
-    find: Callable[[str], Target],
+    kinds: Collection[type[Component]] | None = None,
 ) -> list[Tween]:
-    """A list of tweens in the order in which they begin, `to` before `by`."""
+    """A list of tweens in the order in which they begin, `to` before `by`, for rows that have `kinds`."""
     tweens = []
     for index, keys in enumerate(given):
         with under_key("tweens", index):
-            tweens += read_tween(store, find(keys["property"]), keys, count, left)
+            tweens += read_tween(store, find_target(store, keys["property"], kinds), keys, count, left)
     return sorted(tweens, key=lambda tween: (tween.delay.sum() / max(tween.delay.size, 1), tween.relative))
 
 
@@ -135,7 +135,8 @@ def read_tween(
     def read(key: str, field: Field) -> np.ndarray:
         value = keys.get(key, 0)
         try:
-            array = coerce(field, value, store, count)
+            with store.resource(Random).drawn_by("tweens"):
+                array = coerce(field, value, store, count)
         except EcsSpritesError as error:
             error.key = (key,)
             raise
@@ -152,7 +153,8 @@ def read_tween(
     start = read_value("start", target.value) if "start" in keys else None
     delay = to_ticks(read("delay", _SECONDS)) if "delay" in keys else np.zeros((), np.int64)
     repeat: Any = read("repeat", _REPEAT) if "repeat" in keys else 0
-    if "duration" in keys:
+    fills_life = "duration" not in keys
+    if not fills_life:
         duration = to_ticks(read("duration", _SECONDS))
         if mode != "once" and not duration.all():
             raise InvalidValueError(f"a {mode} needs a duration above 0", key=("duration",))
@@ -164,21 +166,8 @@ def read_tween(
     if "phase" in keys:
         phase = read("phase", _PHASE)
         skipped = np.rint(phase * duration * (2 if mode == "pingpong" else 1)).astype(np.int64)
-    easing = keys.get("easing", "linear")
-    tween = Tween(
-        target,
-        relative,
-        easing,
-        mode,
-        goal,
-        start,
-        duration,
-        delay,
-        skipped,
-        repeat,
-        any(per_row),
-        "duration" not in keys,
-    )
+    tween = Tween(target, relative, keys.get("easing", "linear"), mode, goal, start, duration, delay)
+    tween = tween._replace(skipped=skipped, repeat=repeat, per_row=any(per_row), fills_life=fills_life)
     if target.name != "color" or relative:
         return [tween]
     parts = {target: slice(3)}

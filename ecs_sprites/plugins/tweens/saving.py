@@ -4,8 +4,6 @@ A batch is [rank, property, relative, easing, mode] and arrays sorted by uid: th
 memos, and repeats if it has any.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

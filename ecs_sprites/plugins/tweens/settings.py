@@ -1,9 +1,8 @@
-"""Tweens of settings and of resources. They run on a table of one row, which the values are copied to."""
-
-from __future__ import annotations
+"""Tweens of a resource's fields, such as the camera's zoom. They run on a table of one row."""
 
 import copy
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -14,37 +13,48 @@ from ecs_sprites.ecs import (
     Component,
     Field,
     Resource,
+    Settings,
     Store,
     System,
     Table,
     Transaction,
+    Tweenable,
     fields_of,
     resource_fields,
 )
-from ecs_sprites.errors import InvalidValueError, UsageError, suggest, under_key
+from ecs_sprites.errors import InvalidValueError, UsageError, suggest
 from ecs_sprites.plugins.tweens.commands import checked_keys
 from ecs_sprites.plugins.tweens.reading import read_tween
 from ecs_sprites.plugins.tweens.system import RunningTweens
 from ecs_sprites.plugins.tweens.targets import Target, can_tween, target_of
+from ecs_sprites.stage.camera import Views
 from ecs_sprites.timebase import ticks_nearest
 
+_VIEW = "view:"
+"""With its name, the key of a further view. Any other resource has its `state_key`."""
 
-class SettingsTweens(RunningTweens):
-    """The running and waiting tweens of some settings. `row` has a field for each that can have one."""
 
-    noun: str
+@cache
+def _row_of(kind: type[Resource]) -> type[Component]:
+    """A component with those fields of a resource that can be tweened."""
+    fields = kind.TWEENED if issubclass(kind, Settings) else resource_fields(kind)
+    return type(kind.__name__, (Component,), {k: copy.copy(x) for k, x in fields.items() if can_tween(x)})
 
-    def __init__(self, store: Store, settings: Any, row: type[Component]) -> None:
-        super().__init__(store)
-        self._settings, self._fields, self._table = settings, fields_of(row), Table([row])
+
+class FieldTweens(RunningTweens):
+    """The running and waiting tweens of one resource, whose values are copied to the row and back."""
+
+    def __init__(self, resource: Resource) -> None:
+        super().__init__(resource.store)
+        row = _row_of(type(resource))
+        self._resource, self._fields, self._table = resource, fields_of(row), Table([row])
+        self._noun = resource.state_key.removeprefix(USERS)
         self._table.append(0, {})
-        self.changed: dict[str, Any] = {}
-        """The values that the last `run` set."""
 
-    def target(self, name: Any) -> Target:
+    def target(self, name: str | Field) -> Target:
         name = name.name if isinstance(name, Field) else name
         if not isinstance(name, str) or name not in self._fields:
-            message = f"the {self.noun} has no {name!r}{suggest(name, self._fields)}"
+            message = f"the {self._noun} has no {name!r}{suggest(name, self._fields)}"
             raise InvalidValueError(message, key=("property",))
         return target_of(name, self._fields[name])
 
@@ -55,28 +65,21 @@ class SettingsTweens(RunningTweens):
         position = np.array([self._values().get("position", (np.nan, np.nan))])
         self.reports.note("tweened", None, rows, ticks, name=name, positions=position)
 
-    def tween(self, name: Any, keys: Mapping[str, Any]) -> None:
+    def tween(self, name: str | Field, keys: Mapping[str, Any]) -> None:
         """Start one."""
         name = (target := self.target(name)).column.name
         if self._values()[name] is None:
-            raise UsageError(f"the {self.noun} has no {name} to change; set them first", key=("property",))
+            raise UsageError(f"the {self._noun} has no {name} to change; set them first", key=("property",))
         with Transaction(self.store):
             tweens = read_tween(self.store, target, checked_keys(target, keys), None, None)
         before = self._copy_in()
         self.start(self._table, 0, tweens)
         self._copy_out(before)
 
-    def tween_all(self, given: list[dict[str, Any]]) -> None:
-        """Start those of a scene, in the order of its list."""
-        for index, keys in enumerate(given):
-            with under_key("tweens", index):
-                self.tween(keys["property"], {k: v for k, v in keys.items() if k != "property"})
-
-    def has(self, name: Any, *, stop: bool = False) -> bool:
+    def has(self, name: str | Field | None, *, stop: bool = False) -> bool:
         """Whether there is one on `name`, or with None on anything. `stop` ends those."""
-        return bool(
-            self.find(np.zeros(1, np.int64), None if name is None else self.target(name), stop=stop)[0]
-        )
+        target = None if name is None else self.target(name)
+        return bool(self.find(np.zeros(1, np.int64), target, stop=stop)[0])
 
     def run(self, now: int) -> None:
         before = self._copy_in()
@@ -85,10 +88,9 @@ class SettingsTweens(RunningTweens):
         self.report()
 
     def _values(self) -> Mapping[str, Any]:
-        return self._settings.values
-
-    def _set(self, changed: dict[str, Any]) -> None:
-        self._settings.values = {**self._settings.values, **changed}
+        if isinstance(self._resource, Settings):
+            return self._resource.current()
+        return {name: getattr(self._resource, name) for name in self._fields}
 
     def _copy_in(self) -> dict[str, np.ndarray]:
         values = self._values()
@@ -97,46 +99,31 @@ class SettingsTweens(RunningTweens):
         return {name: self._table.read(field)[0].copy() for name, field in self._fields.items()}
 
     def _copy_out(self, before: dict[str, np.ndarray]) -> None:
-        self.changed = {}
+        changed = {}
         for name, field in self._fields.items():
             value = self._table.read(field)[0]
             if np.isfinite([value, before[name]]).all() and (value != before[name]).any():
-                self.changed[name] = tuple(value.tolist()) if value.ndim else value.item()
-        if self.changed:
-            self._set(self.changed)
-
-
-class _OfResource(SettingsTweens):
-    def __init__(self, resource: Resource) -> None:
-        own = resource_fields(type(resource)).items()
-        self.noun, fields = (
-            type(resource).__name__,
-            {k: copy.copy(each) for k, each in own if can_tween(each)},
-        )
-        super().__init__(resource.store, resource, type(self.noun, (Component,), fields))
-
-    def _values(self) -> Mapping[str, Any]:
-        return {name: getattr(self._settings, name) for name in self._fields}
-
-    def _set(self, changed: dict[str, Any]) -> None:
-        for name, value in changed.items():
-            setattr(self._settings, name, value)
+                changed[name] = tuple(value.tolist()) if value.ndim else value.item()
+        if not isinstance(self._resource, Settings):
+            for name, value in changed.items():
+                setattr(self._resource, name, value)
+        elif changed:
+            self._resource.update(changed)
 
 
 class ResourceTweens(System):
-    """Runs the tweens of a game's own resources."""
+    """Runs the tweens of all resources."""
 
     state_key, wakes_for = "resource tweens", ()
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self._keyed: dict[str, _OfResource] = {}
+        self._keyed: dict[str, FieldTweens] = {}
 
-    def of(self, key: str) -> _OfResource:
-        """Those of the resource with that `state_key`."""
+    def of(self, key: str, resource: Resource) -> FieldTweens:
+        """Those of the resource with that key."""
         if key not in self._keyed:
-            resource = self.store.resource(self.store.plugins.resources[key])
-            self._keyed = dict(sorted({**self._keyed, key: _OfResource(resource)}.items()))
+            self._keyed = dict(sorted({**self._keyed, key: FieldTweens(resource)}.items()))
             self.store.wake(ResourceTweens)
         return self._keyed[key]
 
@@ -154,11 +141,18 @@ class ResourceTweens(System):
     def set_state(self, state: Any) -> None:
         self._keyed = {}
         for key, each in (state or {}).items():
-            self.of(key).set_state(each)
+            if not key.startswith(_VIEW):
+                self.of(key, self.store.resource(self.store.plugins.resources[key])).set_state(each)
+            elif view := self.store.resource(Views).named.get(key.removeprefix(_VIEW)):
+                self.of(key, view).set_state(each)
 
 
-def tweens_of(store: Store, resource: Resource) -> SettingsTweens:
-    """The tweens of a resource that a call of `World` is given."""
-    if store.resources.get(type(resource)) is not resource or not resource.state_key.startswith(USERS):
-        raise InvalidValueError("expected a resource of this world's", key=("target",))
-    return store.resource(ResourceTweens).of(resource.state_key)
+def tweens_of(store: Store, target: Tweenable) -> FieldTweens:
+    """The tweens of a game's own resource, or of the settings behind a camera or the lighting."""
+    resource: Any = target if isinstance(target, Resource) else getattr(target, "_settings", None)
+    if store.resources.get(type(resource)) is resource:
+        return store.resource(ResourceTweens).of(resource.state_key, resource)
+    for name, view in store.resource(Views).named.items():
+        if view is resource:
+            return store.resource(ResourceTweens).of(_VIEW + name, view)
+    raise InvalidValueError("expected this world's camera, view, lighting or resource", key=("target",))

@@ -1,7 +1,7 @@
 """Running tweens. Those of one property share a pool, whichever entities they belong to."""
 
-from __future__ import annotations
-
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from ecs_sprites.plugins.hierarchy import LOCALS, PARENT
 from ecs_sprites.plugins.tweens.reading import EASING_NUMBERS, MODE_NUMBERS, Tween
 from ecs_sprites.plugins.tweens.saving import batches_of, records_of
 from ecs_sprites.plugins.tweens.targets import Target, find_target
-from ecs_sprites.stage.transform import Transform
+from ecs_sprites.stage.transform import UNSET, Transform
 from ecs_sprites.timebase import ticks_nearest
 
 _LOCAL_OF = {seen: local for local, seen in LOCALS.items()}
@@ -130,7 +130,16 @@ class RunningTweens(Resource):
     def _new_pool(self, target: Target) -> Any:
         _, _, _, field, *part = target
         self.store.wake(TweenSystem, TweenReportSystem)
-        return self.pools.setdefault(target, kernel.TweenPool(field, _LOCAL_OF.get(field), PARENT, *part))
+        fill = partial(self._fill_unset, field) if field in self._stand_ins() else None
+        self.pools[target] = kernel.TweenPool(field, _LOCAL_OF.get(field), PARENT, fill, *part)
+        return self.pools[target]
+
+    def _stand_ins(self) -> dict[Field, Callable[[Store, Table, np.ndarray], np.ndarray]]:
+        return {field: find for each in self.store.send(UNSET) for field, find in each.items()}
+
+    def _fill_unset(self, field: Field, table: Table, rows: list[int]) -> None:
+        """Give rows whose tweens begin the values that their unset field stands for."""
+        table.write(field)[rows] = self._stand_ins()[field](self.store, table, np.array(rows))
 
 
 class TweenSystem(System):

@@ -1,7 +1,5 @@
 """What a tween can change: any numeric field, by its keyword or as ``Component.field``."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from functools import lru_cache
 from typing import Any, NamedTuple

@@ -46,11 +46,12 @@ cdef class TweenPool:
     """It changes `width` numbers, from the `first`, of `field`; or of `local` on rows that have a `parent`.
 
     A tween's values are its goal and then its memo. For `to` that is the starting value, NaN until it is
-    known. For `by` it is exactly what has been added so far.
+    known. For `by` it is exactly what has been added so far. If the field's default stands for "unset",
+    ``fill_unset(table, rows)`` gives such rows a value to start from.
     """
 
     cdef FieldLayout field, local, parent
-    cdef object record_memory, value_memory, steady_memory, scratch
+    cdef object record_memory, value_memory, steady_memory, scratch, fill_unset
     cdef Steady* steady
     cdef Record* records
     cdef double* values
@@ -66,7 +67,8 @@ cdef class TweenPool:
     cdef dict place_of
     cdef Chains chains  # which lag behind the records until they are asked for
 
-    def __init__(self, field, local, parent, Py_ssize_t first, Py_ssize_t width, double low, double high):
+    def __init__(self, field, local, parent, fill_unset, Py_ssize_t first, Py_ssize_t width, double low, double high):
+        self.fill_unset = fill_unset
         self.field, self.local, self.parent, self.first, self.width = field, local, parent, first, width
         self.kind, self.numbers = NUMBERS.index(field.dtype.str[1:]), field.default.size
         self.size, self.low, self.high = field.default.nbytes, low, high
@@ -340,6 +342,24 @@ cdef class TweenPool:
                     memo[part] = 0
         return 0
 
+    cdef int find_unset(self, Py_ssize_t start, int64_t now) except -1:
+        """Fill the unset rows of the tweens that have begun and have no value of their own to start from."""
+        cdef dict found = {}
+        cdef Py_ssize_t index
+        cdef Record* tween
+        cdef Place place
+        for index in range(start, self.used):
+            tween = &self.records[index]
+            if tween.gone or tween.begin > now or tween.begin >= tween.cutoff:
+                continue
+            if tween.relative or isnan(self.values[(2 * index + 1) * self.width]):
+                place = self.places[tween.place]
+                if not memcmp(self.cell(tween, place), self.field.initial_at, self.size):
+                    found.setdefault(place.table, []).append(tween.row)
+        for table in found:
+            self.fill_unset(table, found[table])
+        return 0
+
     def exp2(self, count):
         """By numpy, as C's differs from it in the last bit."""
         np.exp2(self.scratch[:count], self.scratch[:count])
@@ -392,6 +412,8 @@ cdef class TweenPool:
         cdef Place place = None
         cdef char* cells = NULL  # of `place`, if it has no children
         cdef Run run
+        if self.fill_unset is not None:
+            self.find_unset(start, now)
         run.finished, run.may_be_unset = 0, self.may_be_unset
         index = start - 1
         while index + 1 < self.used:

@@ -1,18 +1,21 @@
 """Which part of the world is seen."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from ecs_sprites.ecs import STEPPING, Builder, Entry, Phase, Plugin, Section, Store
 from ecs_sprites.spec import Keys
-from ecs_sprites.stage.camera.camera import Camera, CameraSystem, add_view, camera_state
+from ecs_sprites.stage.camera.camera import Camera, CameraSystem, add_view
 from ecs_sprites.stage.camera.effects import SHAKE_SPEC, PixelLock, Shakes
-from ecs_sprites.stage.camera.probing import Probe, probes
-from ecs_sprites.stage.camera.screen import screen_to_world, shown_cameras, shows_the_world, world_to_screen
-from ecs_sprites.stage.camera.state import CAMERA_SPEC, FAR, CameraState
+from ecs_sprites.stage.camera.screen import (
+    Probe,
+    probes,
+    screen_to_world,
+    shown_cameras,
+    shows_the_world,
+    world_to_screen,
+)
+from ecs_sprites.stage.camera.state import CAMERA_SPEC, CameraState, Views, cameras_of
 from ecs_sprites.stage.camera.view import View, rounded
-from ecs_sprites.stage.camera.views import Views
 
 _SECTION = replace(CAMERA_SPEC, keys={**CAMERA_SPEC.keys, "shake": SHAKE_SPEC})
 _VIEWS_SPEC = Keys(
@@ -42,7 +45,8 @@ def _load(build: Builder, entry: Entry) -> None:
 
 
 def _begin_step(store: Store, dt: float | None, ticks: int) -> None:
-    for camera in (store.resource(CameraState), *store.resource(Views).named.values()):
+    for camera in cameras_of(store):
+        camera.is_steered = False
         camera.start()
         if camera.shakes.running:
             camera.shakes.begin_step(dt)

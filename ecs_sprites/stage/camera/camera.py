@@ -1,7 +1,5 @@
 """The camera: which part of the world is seen."""
 
-from __future__ import annotations
-
 import reprlib
 from collections.abc import Callable
 from functools import partial
@@ -25,9 +23,8 @@ from ecs_sprites.ecs import (
 )
 from ecs_sprites.errors import InvalidValueError, UsageError, under_key
 from ecs_sprites.spec import as_points
-from ecs_sprites.stage.camera.state import CAMERA_SPEC, FAR, CameraState
+from ecs_sprites.stage.camera.state import CAMERA_SPEC, FAR, CameraState, Views
 from ecs_sprites.stage.camera.view import View
-from ecs_sprites.stage.camera.views import Views
 from ecs_sprites.stage.sprite import Layer, Layers
 from ecs_sprites.stage.transform import Transform
 
@@ -35,7 +32,6 @@ from ecs_sprites.stage.transform import Transform
 class Camera(Tweenable):
     """A world's camera, or a further view. Attributes may be assigned, or several at once with `set`."""
 
-    tweened_by = "camera_tweens"
     __slots__ = ("_settings",)
 
     def __init__(self, store: Store, _settings: CameraState | None = None) -> None:
@@ -107,7 +103,7 @@ class Camera(Tweenable):
         state.track(0 if self.smoothing else 1)
 
     def follow(self, entity: Any, **keys: Any) -> None:
-        """Keep an entity, or the one of that name, in view; None stops. `keys` are as for `set`."""
+        """Follow an entity, given as itself or by name; None stops following. `keys` are as for `set`."""
         self.set(follow=entity, **keys)
 
     def shake(self, strength: float, duration: float) -> None:
@@ -164,11 +160,6 @@ def add_view(store: Store, name: str, keys: dict[str, Any]) -> Camera:
     camera.set(**keys)
     views.named[name] = state
     return camera
-
-
-def camera_state(camera: Camera) -> CameraState:
-    """The settings behind a `Camera`."""
-    return camera._settings
 
 
 class CameraSystem(System):

@@ -1,7 +1,5 @@
 """What moves the view but not the camera: shakes, and the choice of whole pixels while it follows."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -1,12 +1,13 @@
-"""The camera's settings, and the view that they give."""
-
-from __future__ import annotations
+"""The settings of the world's camera and of further views, and the view that each gives."""
 
 import math
+from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
 
-from ecs_sprites.ecs import Settings, Store
-from ecs_sprites.errors import InvalidValueError
+import numpy as np
+
+from ecs_sprites.ecs import Declared, Field, Resource, Settings, Store
+from ecs_sprites.errors import InvalidValueError, UsageError
 from ecs_sprites.spec import RGBA, Color, Flag, Keys, ListOf, Number, String
 from ecs_sprites.stage.camera.effects import PixelLock, Shakes
 from ecs_sprites.stage.camera.view import View, rounding_to
@@ -35,6 +36,13 @@ CAMERA_SPEC = Keys(
 )
 
 
+class _Numbers(Declared):
+    _spreads = False
+
+    def __init__(self, shape: int | tuple[()], low: float, high: float = FAR) -> None:
+        super().__init__(np.float64, shape, default=1, within=Number(low, high), tween=True)
+
+
 class CameraState(Settings):
     """The camera's settings. `follow` is a uid.
 
@@ -58,8 +66,12 @@ class CameraState(Settings):
             "found_at": CAMERA_SPEC.keys["position"],
         }
     )
+    TWEENED: ClassVar[dict[str, Field]] = {
+        **{"position": _Numbers(2, -FAR), "zoom": _Numbers((), 1e-6, 1e6), "rotation": _Numbers((), -FAR)},
+        **{"smoothing": _Numbers((), 0), "dead_zone": _Numbers(2, 0), "bounds": _Numbers(4, -FAR)},
+    }
     is_steered = False
-    """Set by what has moved it earlier in this step, so that following does not undo that."""
+    """Whether a tween has moved it in this step, so that following does not undo that."""
     _viewed: tuple[Any, View] | None = None
 
     def __init__(self, store: Store) -> None:
@@ -70,6 +82,17 @@ class CameraState(Settings):
         super().set_state(state)
         if self.values["rect"] is not None:
             self.values["rect"] = self.checked_rect(self.values["rect"])
+
+    def current(self) -> Mapping[str, Any]:
+        return {**self.values, "position": self.position}
+
+    def update(self, changed: Mapping[str, Any]) -> None:
+        super().update(changed)
+        if "bounds" in changed:
+            x, y, width, height = changed["bounds"]
+            super().update({"bounds": (x, y, max(width, 0.0), max(height, 0.0))})
+        self.is_steered |= "position" in changed
+        self.keep_in_bounds()
 
     def checked_rect(self, rect: Any) -> tuple[int, ...]:
         """Four whole numbers as a rectangle, if it lies in the window."""
@@ -91,12 +114,12 @@ class CameraState(Settings):
 
     def view(self) -> View:
         """What the camera sees now."""
-        start = (
-            self.position if self.values["position"] is None and self.values["follow"] is not None else None
-        )
-        key = (self.values, self.lock.axes, self.shakes.running, start)
+        values = self.values
+        start = self.position if values["position"] is None and values["follow"] is not None else None
+        key = (values, self.lock.axes, self.shakes.running, start)
         if self._viewed is None or self._viewed[0] != key:
-            view = self._plain_view()
+            rect = self._rect()
+            view = View(rect[2:], self._shift(), values["zoom"], values["rotation"], values["snap"], rect[:2])
             if view.snap:
                 view = self._snapped(view)
             if self.shakes.running:
@@ -157,10 +180,6 @@ class CameraState(Settings):
         (x, y), size = self.position, self._rect()[2:]
         return x - size[0] / 2, y - size[1] / 2
 
-    def _plain_view(self) -> View:
-        values, rect = self.values, self._rect()
-        return View(rect[2:], self._shift(), values["zoom"], values["rotation"], values["snap"], rect[:2])
-
     def _rect(self) -> Any:
         return self.values["rect"] or (0, 0, *self.store.size)
 
@@ -185,3 +204,54 @@ class CameraState(Settings):
                 whole = min(max(whole, low), high) if low <= high else math.floor(shift[axis] + 0.5)
             shift[axis] = rounding_to(whole, shift[axis])
         return view._replace(shift=(shift[0], shift[1]), target=(lock[0][2], lock[1][2]) if lock else None)
+
+
+class Views(Resource):
+    """By name, in the order that they are drawn. Each has shakes and a pixel lock of its own."""
+
+    state_key = "views"
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.named: dict[str, CameraState] = {}
+        self._ever: dict[str, CameraState] = {}
+        """Kept, so that a `Camera` still works after a restore."""
+
+    def blank(self, name: str) -> CameraState:
+        """The settings for a new one, which is not yet among `named`."""
+        String().check(name, ("name",))
+        if name in self.named:
+            raise UsageError(f"there is already a view called {name!r}")
+        return self._with_state(name, {})
+
+    def _with_state(self, name: str, state: dict[str, Any]) -> CameraState:
+        if name not in self._ever:
+            camera = self._ever[name] = CameraState(self.store)
+            camera.shakes, camera.lock = Shakes(self.store), PixelLock(self.store)
+        for part in _parts(self._ever[name]):
+            part.set_state(state.get(part.state_key))
+        return self._ever[name]
+
+    def get_state(self) -> Any:
+        return self._by_name(lambda part: part.get_state())
+
+    def set_state(self, state: Any) -> None:
+        self.named = {str(name): self._with_state(str(name), each) for name, each in (state or {}).items()}
+
+    def hashed_state(self) -> Any:
+        return self._by_name(lambda part: part.hashed_state())
+
+    def _by_name(self, read: Callable[[Resource], Any]) -> Any:
+        return {
+            name: {part.state_key: state for part in _parts(camera) if (state := read(part)) is not None}
+            for name, camera in self.named.items()
+        } or None
+
+
+def cameras_of(store: Store) -> tuple[CameraState, ...]:
+    """The world's own and the further views, from back to front."""
+    return store.resource(CameraState), *store.resource(Views).named.values()
+
+
+def _parts(camera: CameraState) -> tuple[Resource, ...]:
+    return camera, camera.shakes, camera.lock

@@ -69,9 +69,8 @@ class View(NamedTuple):
     def reach(self) -> tuple[float, float]:
         """Half the width and height, in world pixels, of the upright box round what is seen."""
         (cos, sin), (width, height), square = self.turn, self.size, 2 * self.zoom**2
-        return (abs(cos) * width + abs(sin) * height) / square, (
-            abs(sin) * width + abs(cos) * height
-        ) / square
+        cos, sin = abs(cos), abs(sin)
+        return (cos * width + sin * height) / square, (sin * width + cos * height) / square
 
     def box(self) -> tuple[float, float, float, float]:
         """Left, top, right and bottom of that box."""

@@ -1,10 +1,8 @@
 """How a world's logical pixels are shown in a window."""
 
-from __future__ import annotations
-
 from ecs_sprites.ecs import MATCHING, Builder, Entry, Match, Phase, Plugin, Section, Store
 from ecs_sprites.stage.display.display import DISPLAY_SPEC, SPRITE_KEYS, Display, DisplayState, Screen
-from ecs_sprites.stage.display.history import BLENDED, History, HistorySystem
+from ecs_sprites.stage.display.history import BLENDED, History
 from ecs_sprites.stage.sprite import Library
 
 
@@ -29,7 +27,7 @@ def _match_sprites(store: Store, match: Match) -> None:
 PLUGIN = Plugin(
     "display",
     resources=(DisplayState,),
-    systems={Phase.BEGIN: [HistorySystem]},
+    systems={Phase.BEGIN: [History]},
     hooks={MATCHING: _match_sprites},
     sections=(Section("window", DISPLAY_SPEC, _load),),
 )

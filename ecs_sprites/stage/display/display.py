@@ -1,7 +1,5 @@
 """How a world's logical pixels are shown in a window."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any, ClassVar
 

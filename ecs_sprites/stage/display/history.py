@@ -1,32 +1,33 @@
 """Where things were before the last step, to draw them between steps."""
 
-from __future__ import annotations
-
 import numpy as np
 
-from ecs_sprites.ecs import Field, Resource, Store, System, Table
-from ecs_sprites.stage.camera import CameraState, View, Views
+from ecs_sprites.ecs import Field, Store, System, Table
+from ecs_sprites.stage.camera import CameraState, View, cameras_of
 from ecs_sprites.stage.display.display import DisplayState
 from ecs_sprites.stage.transform import Transform
 
 BLENDED = (Transform.position, Transform.rotation, Transform.scale)
 
 
-class History(Resource):
+class History(System):
     """The camera and the transforms as they were before the last step, to draw what lies between."""
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self.tables: dict[Table, tuple[np.ndarray, dict[Field, tuple[int, np.ndarray]]]] = {}
+        self._display = store.resource(DisplayState)
         self._views: dict[CameraState, View] = {}
         self._generations = store.generations
         """A restore makes another, and then what was noted is not this history's."""
 
-    def record(self) -> None:
-        """Note the present."""
-        known, self.tables = self.tables, {}
-        cameras = (self.store.resource(CameraState), *self.store.resource(Views).named.values())
-        self._views, self._generations = {camera: camera.view() for camera in cameras}, self.store.generations
+    def process(self, dt: float) -> None:
+        """Before all other systems, note the present if the display interpolates."""
+        known, self.tables, self._views = self.tables, {}, {}
+        if not self._display.values["interpolate"]:
+            return
+        self._views = {camera: camera.view() for camera in cameras_of(self.store)}
+        self._generations = self.store.generations
         for table in self.store.tables_with(Transform):
             if not table.static:
                 old, copies = known[table][1] if table in known else {}, {}
@@ -37,10 +38,6 @@ class History(Resource):
                     else:
                         copies[field] = (revision, table.read(field).copy() if shared is None else shared)
                 self.tables[table] = (table.uids[: table.count], copies)
-
-    def forget(self) -> None:
-        """Drop what was noted."""
-        self.tables, self._views = {}, {}
 
     def view(self, camera: CameraState, fraction: float) -> View:
         """A camera's view, `fraction` of the way from the noted one to what it is now."""
@@ -87,17 +84,3 @@ class History(Resource):
 
     def _jump(self) -> float:
         return min(self.store.size) / 2 / self.store.resource(CameraState).values["zoom"]
-
-
-class HistorySystem(System):
-    """Before all others, notes where things are, if the display interpolates."""
-
-    def __init__(self, store: Store) -> None:
-        super().__init__(store)
-        self._display, self._history = store.resource(DisplayState), store.resource(History)
-
-    def process(self, dt: float) -> None:
-        if self._display.values["interpolate"]:
-            self._history.record()
-        elif self._history._views:
-            self._history.forget()

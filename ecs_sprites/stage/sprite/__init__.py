@@ -1,7 +1,5 @@
 """What an entity looks like: the world's sprites and layers, and the boxes and points of frames."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,7 +15,6 @@ from ecs_sprites.ecs import (
     MATCHING,
     SPAWNING,
     Component,
-    Match,
     Plugin,
     Section,
     Store,
@@ -27,7 +24,6 @@ from ecs_sprites.ecs import (
 )
 from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.spec import Keys
-from ecs_sprites.stage.sprite.anchors import ANCHOR_FRACTION, resolve_anchors
 from ecs_sprites.stage.sprite.component import (
     ALPHA,
     BLANK,
@@ -48,20 +44,20 @@ from ecs_sprites.stage.sprite.drawing import (
     extension,
     sort_keys,
 )
-from ecs_sprites.stage.sprite.geometry import BODY, Geometry, affine
+from ecs_sprites.stage.sprite.fields import ANCHOR_FRACTION, LENGTH, on_frame, resolve_anchors
+from ecs_sprites.stage.sprite.geometry import BODY, Geometry, affine, frame_sizes, whole_crops
 from ecs_sprites.stage.sprite.layers import ANY_LAYER, LAYER_SPEC, Layer, Layers
 from ecs_sprites.stage.sprite.library import Library
 from ecs_sprites.stage.sprite.matching import (
     GONE,
     Renumbering,
-    match_layers,
-    match_sprites,
+    match_art,
     sprites_of_later_members,
 )
 from ecs_sprites.stage.sprite.palettes import PALETTE_SPEC, Palettes, Swaps, swapped
 from ecs_sprites.stage.sprite.saving import freed_name, is_bare
 from ecs_sprites.stage.sprite.scene import SpriteRules, load_layers, load_palettes, load_sprites
-from ecs_sprites.stage.sprite.sizes import LENGTH, on_frame
+from ecs_sprites.stage.transform import UNSET
 
 
 def _settle_sprite(store: Store, parts: dict[type[Component], dict[str, Any]]) -> None:
@@ -85,11 +81,6 @@ def _faults(store: Store) -> Iterator[str]:
             yield "an entity has an unknown sprite"
 
 
-def _match(store: Store, match: Match) -> None:
-    match_sprites(store, match)
-    match_layers(store, match)
-
-
 def _define(store: Store, defined: dict[str, Any]) -> None:
     defined[Layers.state_key] = store.resource(Layers).get_state() or []
 
@@ -108,6 +99,9 @@ def _label(store: Store, table: Table) -> Any:
     return name if isinstance(name, str) else None
 
 
+_LAYERS = Keys(others=LAYER_SPEC, doc="Layers by name, from back to front.")
+_SPRITES = Keys(others=SPRITE_SPEC, doc="Sprites by name.")
+_PALETTES = Keys(others=PALETTE_SPEC, doc="Palettes by name.")
 PLUGIN = Plugin(
     "sprite",
     components=(SpriteRef,),
@@ -116,33 +110,15 @@ PLUGIN = Plugin(
         SPAWNING: _settle_sprite,
         FAULTS: _faults,
         DEFINING: _define,
-        MATCHING: _match,
+        MATCHING: match_art,
         HASHING: _hash_sprites,
         LABELLING: _label,
+        UNSET: lambda store: {SpriteRef.size: frame_sizes, SpriteRef.crop: whole_crops},
     },
     sections=(
-        Section(
-            "layers",
-            Keys(others=LAYER_SPEC, doc="Layers by name, from back to front."),
-            load_layers,
-            keyword="layer",
-            resource=Layers,
-        ),
-        Section(
-            "sprites",
-            Keys(others=SPRITE_SPEC, doc="Sprites by name."),
-            load_sprites,
-            keyword="sprite",
-            resource=Library,
-        ),
-        Section(
-            "palettes",
-            Keys(others=PALETTE_SPEC, doc="Palettes by name."),
-            load_palettes,
-            keyword="palette",
-            resource=Palettes,
-            built_in=("",),
-        ),
+        Section("layers", _LAYERS, load_layers, keyword="layer", resource=Layers),
+        Section("sprites", _SPRITES, load_sprites, keyword="sprite", resource=Library),
+        Section("palettes", _PALETTES, load_palettes, keyword="palette", resource=Palettes, built_in=("",)),
     ),
     rules=SpriteRules,
 )

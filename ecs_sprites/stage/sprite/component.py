@@ -29,11 +29,10 @@ from ecs_sprites.ecs import (
 )
 from ecs_sprites.errors import InvalidValueError, UsageError, under_key
 from ecs_sprites.spec import Either, Number, Spec, String, as_array
-from ecs_sprites.stage.sprite.anchors import AnchorField
+from ecs_sprites.stage.sprite.fields import LENGTH, AnchorField, SizeField
 from ecs_sprites.stage.sprite.layers import LayerField
 from ecs_sprites.stage.sprite.library import Library
 from ecs_sprites.stage.sprite.palettes import PaletteField
-from ecs_sprites.stage.sprite.sizes import LENGTH, SizeField
 
 
 class _SpriteField(Declared):
@@ -150,34 +149,13 @@ class SpriteRef(Component):
     palette = PaletteField(np.int64, doc="The name of a palette whose colours take the place of the art's.")
     material = _MaterialField(np.uint32, doc="The name of a material: GLSL that colours it.")
     _takes = (
-        SPRITE,
-        FRAME,
-        color,
-        ALPHA,
-        flip_x,
-        flip_y,
-        visible,
-        layer,
-        anchor,
-        blend,
-        cutoff,
-        flash,
-        filter,
-        crop,
-        outline,
-        size,
-        tiled,
-        shape,
-        corner_radius,
-        line_width,
-        palette,
-        material,
-        sort_offset,
+        *(SPRITE, FRAME, color, ALPHA, flip_x, flip_y, visible, layer, anchor, blend, cutoff, flash, filter),
+        *(crop, outline, size, tiled, shape, corner_radius, line_width, palette, material, sort_offset),
     )
 
     @property
     def sprite(self) -> Each[str]:
-        """The sprite's name. Another one starts the action of the same name there, or else its first."""
+        """The sprite's name. Assigning another starts its action of the same name, or else its first."""
         if self._target is None:
             return self._values.get("sprite")
         names, ids = store_of(self._target).resource(Library).names, stored(self._target, SPRITE)

@@ -1,7 +1,5 @@
 """How other plugins take part in drawing, without the renderer's knowing them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from importlib import import_module
 from typing import Any
@@ -40,6 +38,5 @@ def sort_keys(
         y, ties = given[table]
         return (y, ties) if rows is None else (y[rows], None if ties is None else ties[rows])
     with np.errstate(all="ignore"):
-        return positions[slice(None) if rows is None else rows, 1] + or_default(
-            table, SpriteRef.sort_offset, rows
-        ), None
+        y = positions[slice(None) if rows is None else rows, 1]
+        return y + or_default(table, SpriteRef.sort_offset, rows), None

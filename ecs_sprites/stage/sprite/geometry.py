@@ -1,7 +1,5 @@
 """Boxes and points in world pixels, following each entity's frame, flips, scale and rotation."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
@@ -47,6 +45,20 @@ def affine(table: Table, rows: np.ndarray | None = None) -> tuple[Any, ...]:
     return p * a + q * c, p * b + q * d, r * a + s * c, r * b + s * d, x + right, y + down
 
 
+def frame_sizes(store: Store, table: Table, rows: np.ndarray) -> np.ndarray:
+    """The width and height of the frames that `rows` show."""
+    library, sprites = store.resource(Library), table.read(SPRITE, rows)
+    frames = table.read(FRAME, rows).clip(0, library.frame_counts(sprites) - 1)
+    return store.resource(Geometry).frames[library.first_frames[sprites] + frames, 2:]
+
+
+def whole_crops(store: Store, table: Table, rows: np.ndarray) -> np.ndarray:
+    """For each of `rows`, the crop that leaves all of its frame."""
+    sizes = table.read(SpriteRef.size, rows)
+    sizes = np.where(np.isnan(sizes), frame_sizes(store, table, rows), sizes)
+    return np.hstack((np.zeros_like(sizes), sizes))
+
+
 class Geometry(Resource):
     """Tables of the sprites' boxes and points over all frames, each built when it is first asked for."""
 
@@ -56,8 +68,6 @@ class Geometry(Resource):
         self._tables: dict[tuple[str, str], tuple[np.ndarray, int]] = {}
         """By kind and name: a table, and how many sprites it covers."""
         self._rects: dict[tuple[str, str], tuple[placement.FrameRects, int]] = {}
-        self._one_body = np.zeros(0, bool)
-        """For each sprite, whether all its frames have the same body box."""
 
     def bounds(self, table: Table, rows: np.ndarray | None, name: str = BODY) -> np.ndarray:
         """Shape (4, rows): left, top, right and bottom of the upright box round box `name`; NaN for none."""
@@ -77,12 +87,11 @@ class Geometry(Resource):
         if known is None or known[1] != len(self.library.sprites):
             table, starts = self._table(kind, name), self.library.first_frames
             firsts, lasts = starts[:-1], starts[1:] - 1
+            # A sprite whose frames all have the same body needs only the first, which is quicker.
             if (kind, name) == ("boxes", BODY):
-                lasts = np.where(self._one_body, firsts, lasts)
-            known = self._rects[kind, name] = (
-                placement.FrameRects(table, self.frames, firsts, lasts, PLACING),
-                len(firsts),
-            )
+                lasts = np.where(self._table("one body", "")[:, 0] > 0, firsts, lasts)
+            rects = placement.FrameRects(table, self.frames, firsts, lasts, PLACING)
+            known = self._rects[kind, name] = rects, len(firsts)
         return known[0]
 
     @property
@@ -92,28 +101,25 @@ class Geometry(Resource):
 
     def _table(self, kind: str, name: str) -> np.ndarray:
         sprites = self.library.sprites
-        if len(self._one_body) != len(sprites):
-            added = [len(set(body_boxes(sprite))) == 1 for sprite in sprites[len(self._one_body) :]]
-            self._one_body = extended(self._one_body, added)
-        rects, known = self._tables.get((kind, name)) or self._new_table(kind, name)
+        is_named = kind == "points" or (kind == "boxes" and name != BODY)
+        if is_named and (kind, name) not in self._tables:
+            names = dict.fromkeys(each for sprite in sprites for each in getattr(sprite, kind))
+            if name not in names:
+                what, others = ("box", [BODY, *names]) if kind == "boxes" else ("point", list(names))
+                raise UnknownNameError(f"no sprite has a {what} {name!r}{suggest(name, others)}")
+        rects, known = self._tables.get((kind, name)) or (np.zeros((0, 4), np.float32), 0)
         if known != len(sprites):
             rects = extended(rects, [row for sprite in sprites[known:] for row in _rects(sprite, kind, name)])
             self._tables[kind, name] = rects, len(sprites)
         return rects
-
-    def _new_table(self, kind: str, name: str) -> tuple[np.ndarray, int]:
-        if kind != "frames" and (kind, name) != ("boxes", BODY):
-            known = dict.fromkeys(each for sprite in self.library.sprites for each in getattr(sprite, kind))
-            if name not in known:
-                what, others = ("box", [BODY, *known]) if kind == "boxes" else ("point", list(known))
-                raise UnknownNameError(f"no sprite has a {what} {name!r}{suggest(name, others)}")
-        return np.zeros((0, 4), np.float32), 0
 
 
 def _rects(sprite: SpriteDef, kind: str, name: str) -> Any:
     """A sprite's rows of a table."""
     if kind == "frames":
         return [(*sprite.anchor_of(number), *frame.size) for number, frame in enumerate(sprite.frames)]
+    if kind == "one body":
+        return [[len(set(body_boxes(sprite))) == 1] * 4]
     if (kind, name) == ("boxes", BODY):
         return body_boxes(sprite)
     rects = np.full((len(sprite.frames), 4), np.nan, np.float32)

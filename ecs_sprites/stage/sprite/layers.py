@@ -1,7 +1,5 @@
 """Layers: numbers that order drawing, some with a name and settings."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from dataclasses import asdict, astuple, dataclass
 from typing import Any

@@ -1,7 +1,5 @@
 """The sprites that a world knows."""
 
-from __future__ import annotations
-
 import dataclasses
 from collections.abc import Callable, Collection
 from typing import Any

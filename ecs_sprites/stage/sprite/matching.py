@@ -1,7 +1,5 @@
 """A saved world's sprites, frames and layers, found by name in the running game."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable
 from functools import partial
@@ -45,15 +43,19 @@ class Renumbering(Resource):
                 match.lose(f"the frame {name!r} of the sprite {library.names[sprite]!r}")
 
 
-def match_sprites(store: Store, match: Match) -> None:
+def match_art(store: Store, match: Match) -> None:
+    """The `MATCHING` hook."""
+    _match_sprites(store, match)
+    _match_layers(match)
+
+
+def _match_sprites(store: Store, match: Match) -> None:
     """The running game's sprites serve. One that it lacks, as one added in play, comes from the save."""
     own, saved, art = (each.resource(Library) for each in (store, match.saved, match.art))
     for name, sprite in own.named.items():
         theirs = saved.sprites[saved.ids[name]] if name in saved.ids else sprite
-        art.add(
-            name,
-            theirs if is_bare(sprite) and theirs.name != LEFT_OUT and plays_alike(theirs, sprite) else sprite,
-        )
+        refills = is_bare(sprite) and theirs.name != LEFT_OUT and plays_alike(theirs, sprite)
+        art.add(name, theirs if refills else sprite)
     for name, sprite in saved.named.items():
         if name not in art.ids and sprite.name != LEFT_OUT:
             art.add(name, sprite)
@@ -64,14 +66,12 @@ def match_sprites(store: Store, match: Match) -> None:
     numbers.sprites = np.array([art.ids[name] if name in usable else GONE for name in saved.names], np.int32)
     frames = (_frame_numbers(sprite, usable.get(name)) for name, sprite in saved.named.items())
     numbers.frames = np.array([number for each in frames for number in each], np.int32)
-    shown = {
-        table: (table.read(SPRITE), table.read(FRAME).copy()) for table in match.saved.tables_with(SpriteRef)
-    }
-    for table, (sprites, old) in shown.items():
+    shown = {}
+    for table in match.saved.tables_with(SpriteRef):
+        sprites, old = shown[table] = table.read(SPRITE).copy(), table.read(FRAME).copy()
         numbers.require(match, sprites)
         match.put(table, SPRITE, numbers.sprites[sprites])
         match.put(table, FRAME, numbers.frames_of(sprites, old))
-        shown[table] = sprites.copy(), old
 
     def check() -> None:  # by then, rows that play an action have the frame that it shows now
         for table, (sprites, old) in shown.items():
@@ -88,10 +88,8 @@ def match_sprites(store: Store, match: Match) -> None:
 
 def sprites_of_later_members(match: Match, table: Table) -> list[int]:
     """The saved numbers of the sprites that a saved group's new members may start with."""
-    ids, names = (
-        match.saved.resource(Library).ids,
-        table.template.get(qualified_name(SpriteRef), {}).get("sprite"),
-    )
+    ids = match.saved.resource(Library).ids
+    names = table.template.get(qualified_name(SpriteRef), {}).get("sprite")
     return [ids[name] for name in leaves_of(names) if isinstance(name, str) and name in ids]
 
 
@@ -127,7 +125,7 @@ def _keys(names: Iterable[str]) -> dict[tuple[str, int], int]:
     return keys
 
 
-def match_layers(store: Store, match: Match) -> None:
+def _match_layers(match: Match) -> None:
     """The layers of the running game's setup are as it has them. Any others come from the save."""
     saved = match.states.get(Layers.state_key, ())
     own = {each[0]: each for each in match.defined.get(Layers.state_key, ())}
@@ -135,12 +133,8 @@ def match_layers(store: Store, match: Match) -> None:
     clashing = [each for each in saved if each[0] not in own and each[1] in taken]
     taken |= {each[1] for each in saved if each[0] not in own}
     for name, order, *settings in clashing:
-        free = next(
-            n
-            for step in range(1, 2**16)
-            for n in (order + step, order - step)
-            if abs(n) < 2**15 and n not in taken
-        )
+        nearest = (n for step in range(1, 2**16) for n in (order + step, order - step))
+        free = next(n for n in nearest if abs(n) < 2**15 and n not in taken)
         own[name] = (name, free, *settings)
         taken.add(free)
     match.states[Layers.state_key] = list(({each[0]: each for each in saved} | own).values()) or None

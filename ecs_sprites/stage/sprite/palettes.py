@@ -1,7 +1,5 @@
 """Palettes: named swaps of one colour of the art for another."""
 
-from __future__ import annotations
-
 import hashlib
 import reprlib
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """Sprites as plain data, so that a saved world needs no other file."""
 
-from __future__ import annotations
-
 import dataclasses
 import hashlib
 from typing import Any

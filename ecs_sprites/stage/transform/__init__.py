@@ -1,7 +1,5 @@
 """Where an entity is. Whatever `spawn` makes has a place."""
 
-from __future__ import annotations
-
 import reprlib
 from typing import Any
 
@@ -24,6 +22,10 @@ from ecs_sprites.ecs import (
 )
 from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.spec import Either, ListOf, Spec
+
+UNSET = "unset"
+"""A signal. For each field whose default stands for another value, as no size does for the frame's, a hook
+gives a function of the store, a table and rows that returns those values. Tweens start from them."""
 
 
 class _MatrixField(Declared):
@@ -48,7 +50,10 @@ class _MatrixField(Declared):
 
 
 class Transform(Component):
-    """A sprite is shifted by its anchor, flipped and scaled, rotated, put through `matrix`, then moved."""
+    """Where an entity is.
+
+    Its art is flipped and scaled about the anchor, rotated, put through `matrix`, and moved to `position`.
+    """
 
     _repeats = frozenset({"position", "rotation", "scale"})
     _idle = {"position": (np.nan, np.nan)}  # noqa: RUF012

@@ -159,13 +159,13 @@ def test_any_numeric_field_tweens_and_stays_in_its_range():
     assert (stats.ammo, stats.huge, stats.grid.tolist()) == (32767, 0, [[3, 3], [3, 3]])
 
 
-def test_an_unset_field_takes_its_goal_and_a_layer_is_a_number():
+def test_an_unset_crop_starts_from_the_frame_and_a_layer_is_a_number():
     world = make_world()
     one = world.spawn("s")
     world.tween(one, "crop", to=(0, 0, 2, 2), duration=2)
     world.tween(one, "layer", by=-6, duration=2)
     world.step(1)
-    assert (one.sprite_ref.crop, one.sprite_ref.layer) == ((0, 0, 2, 2), -3)
+    assert (one.sprite_ref.crop, one.sprite_ref.layer) == ((0, 0, 3, 3), -3)
 
 
 @pytest.mark.parametrize(

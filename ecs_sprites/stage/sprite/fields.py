@@ -1,6 +1,4 @@
-"""The point of a frame, or of a text, that lands on its entity's position."""
-
-from __future__ import annotations
+"""Anchors and sizes: how they are given, and the places on a frame that they stand for."""
 
 from typing import Any
 
@@ -9,10 +7,11 @@ import numpy as np
 from ecs_sprites.assets.sprite import ANCHORS
 from ecs_sprites.ecs import PAIR, Component, Declared, Pair, Store, read_only
 from ecs_sprites.errors import suggest
-from ecs_sprites.spec import Either, Spec, String
+from ecs_sprites.spec import Either, ListOf, Number, Spec, String
 
 ANCHOR_FRACTION, ANCHOR_PIXELS = 1, 2
 """The kinds of anchor that an entity can have; 0 is its sprite's own."""
+LENGTH = Number(0, 10**9, what="pixels from 0")
 
 
 def resolve_anchors(
@@ -63,3 +62,36 @@ class AnchorField(Declared):
 
 class _Stored(np.ndarray):
     """Anchors as the column holds them."""
+
+
+class SizeField(Declared):
+    """Width and height in pixels. None, stored as NaN, is the frame's own."""
+
+    reads_as, also_takes = ("Vector[float] | None", "NDArray[np.float32]"), "None"
+
+    def __init__(self, **declared: Any) -> None:
+        super().__init__(np.float32, 2, default=np.nan, **declared)
+
+    def _written(self) -> tuple[Spec, Spec | None]:
+        one = Either((LENGTH, ListOf(LENGTH, 2)))
+        return one, one
+
+    def _coerce(self, value: Any, store: Store | None, count: int | None) -> np.ndarray:
+        sizes = self.default if value is None else super()._coerce(value, store, count)
+        if (sizes < 0).any():
+            raise self._error("expected a width and a height, with neither negative")
+        return sizes
+
+    def _present(self, value: np.ndarray, view: Component) -> Any:
+        return None if np.isnan(value).all() else super()._present(value, view)
+
+
+def on_frame(
+    at: np.ndarray, size: np.ndarray, side: int, low: int, high: int, tiled: np.ndarray
+) -> np.ndarray:
+    """Along one axis, the frame's places that show `at` places in `size`. `low` and `high` are borders."""
+    with np.errstate(all="ignore"):
+        shrink, middle = np.minimum(size / (low + high), 1), side - low - high
+        along = np.where(tiled, (at - low) % max(middle, 1), (at - low) * middle / (size - low - high))
+        along = np.where(at >= size - high * shrink, side - (size - at) / shrink, low + along)
+        return np.where(at < low * shrink, at / shrink, along)
