@@ -32,9 +32,11 @@ _load: ContextVar[_Load | None] = ContextVar("load", default=None)
 @contextmanager
 def one_load() -> Iterator[None]:
     """Make the block one load, unless it is part of a larger one."""
-    with ExitStack() if _load.get() else _Load() as load:
-        if isinstance(load, _Load):
-            load.callback(_load.reset, _load.set(load))
+    if _load.get():
+        yield
+        return
+    with _Load() as load:
+        load.callback(_load.reset, _load.set(load))
         yield
 
 

@@ -20,7 +20,8 @@ _UNBROKEN = "\N{NO-BREAK SPACE}\N{FIGURE SPACE}\N{NARROW NO-BREAK SPACE}\N{WORD 
 _DASHES = "-\N{HYPHEN}\N{EN DASH}\N{EM DASH}"
 _NEVER_FIRST = "々ー〜ぁぃぅぇぉっゃゅょァィゥェォッャュョ"
 """Besides closing punctuation, what may not start a line of Japanese."""
-_TAG = r"(\[\[|\[/color\]|\[color=[^\[\]\n]{1,40}\])"  # not compiled here, which would slow every first text
+# The patterns are not compiled here, which would slow the first text of every game.
+_TAG = r"(\[\[|\[/color\]|\[color=[^\[\]\n]{1,40}\])"
 Span = tuple[int, int, Rgba]
 """The first letter, the one after the last, and their colour."""
 Cell = tuple[int, Letterform, float, float, float, int]
@@ -28,7 +29,6 @@ Cell = tuple[int, Letterform, float, float, float, int]
 
 _RIGHT_TO_LEFT = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff"
 _INDIC = "\u0900-\u109f\u1700-\u1a9f\u1b00-\u1c4f\ua800-\uaaff\uabc0-\uabff\U00011000-\U00011fff"
-# Not compiled here, which would slow every start.
 _SHAPED = f"[{_RIGHT_TO_LEFT}{_INDIC}\u200f\u202b\u202e\u2067]"
 _BACKWARDS = f"[{_RIGHT_TO_LEFT}]+(?:\\W+[{_RIGHT_TO_LEFT}]+)*"
 _JOINED = f"[\u0621-\u064a\u066e-\u06d3\u0700-\u08ff{_INDIC}]"
