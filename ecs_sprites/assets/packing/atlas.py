@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image
 
-from ecs_sprites.assets.cutting import whole_frame
 from ecs_sprites.assets.images import pixels_of
 from ecs_sprites.assets.packing.bins import DEFAULT_OPEN_METHOD, Bin, Place
 from ecs_sprites.assets.packing.layout import DEFAULT_MAX_SIZE, pack_rects, page_side
@@ -130,19 +129,21 @@ class Cutout(NamedTuple):
 
 def cut_out(image: Picture, trim: bool) -> Cutout:
     """The whole of `image` as RGBA or, with `trim`, the smallest rectangle that holds all that shows."""
-    if not isinstance(image, Frame):
-        if not isinstance(image, Image.Image | np.ndarray):
-            raise InvalidValueError(f"expected a Pillow image or a numpy array, got {reprlib.repr(image)}")
+    if isinstance(image, Frame):
+        pixels, (x, y), size = image.pixels if trim else untrimmed(image), image.offset, image.size
+    elif isinstance(image, Image.Image | np.ndarray):
         is_rgba = isinstance(image, np.ndarray) and image.dtype == np.uint8 and image.shape[2:] == (4,)
-        image = whole_frame("", np.asarray(image) if is_rgba else pixels_of(image))
-    if not trim and all(image.size):
-        return Cutout(untrimmed(image), (0, 0), image.size)
-    rows, columns = (image.pixels[..., 3].max(axis=axis, initial=0).nonzero()[0] for axis in (1, 0))
-    if not len(rows):
-        return Cutout(_BLANK, (0, 0), image.size)
+        pixels, (x, y) = np.asarray(image) if is_rgba else pixels_of(image), (0, 0)
+        size = (pixels.shape[1], pixels.shape[0])
+    else:
+        raise InvalidValueError(f"expected a Pillow image or a numpy array, got {reprlib.repr(image)}")
+    if not trim and pixels.size:
+        return Cutout(pixels, (0, 0), size)
+    if not pixels.size or not len(rows := pixels[..., 3].max(axis=1).nonzero()[0]):
+        return Cutout(_BLANK, (0, 0), size)
+    (columns,) = pixels[..., 3].max(axis=0).nonzero()
     left, top = int(columns[0]), int(rows[0])
-    kept = image.pixels[top : rows[-1] + 1, left : columns[-1] + 1]
-    return Cutout(kept, (image.offset[0] + left, image.offset[1] + top), image.size)
+    return Cutout(pixels[top : rows[-1] + 1, left : columns[-1] + 1], (x + left, y + top), size)
 
 
 class Page:
