@@ -55,7 +55,7 @@ class Trace:
                 yield {**self._event(report.ticks.min()), **self._who(report.group), **what, **sums}
                 continue
             for at, uid in enumerate(report.uids.tolist()):
-                who = {"id": None, "name": None} if uid == NONE else self._who(uid)
+                who: Record = {"id": None, "name": None} if uid == NONE else self._who(uid)
                 who.update({} if report.group == NONE else {"group": report.group})
                 own = {"count": int(report.counts[at]), "position": _numbers(report.positions[at])}
                 yield {**self._event(report.ticks[at]), **who, **what, **own}

@@ -68,7 +68,7 @@ class SpeechBox:
     def draw(self, page: str, letters: int, prompt: int | None) -> None:
         """Queue it with so many letters of `page`, and the mark that asks for a key `prompt` pixels down."""
         (x, y, width, height), scale, art = self.rect, self.scale, self.store.resource(Library).usable
-        known = {"panel": art, "portrait": art, "font": self.store.resource(Fonts).named}
+        known = {"panel": art.keys(), "portrait": art.keys(), "font": self.store.resource(Fonts).named.keys()}
         # A save may name art that the game no longer has.
         keys = {key: each for key, each in self.keys.items() if key not in known or each in known[key]}
         pen, top = MenuPen(self.store, {**keys, "scale": scale}), y + self.pad

@@ -104,8 +104,12 @@ class InputRecording:
                     dt = value
                 elif kind == "strength":
                     state.set_strength(*value)
-                elif kind in ("pointer", "pads", "text"):
-                    {"pointer": state.point, "pads": state.connect, "text": state.type}[kind](value)
+                elif kind == "pointer":
+                    state.point(value)
+                elif kind == "pads":
+                    state.connect(value)
+                elif kind == "text":
+                    state.type(value)
                 else:
                     state.set(value, kind != "release", kind == "hold")
             if step < self.steps:
