@@ -5,6 +5,7 @@ import os
 import sys
 from collections import deque
 from collections.abc import Iterable, Mapping
+from types import SimpleNamespace
 from typing import Any
 
 from ecs_sprites.app.scenes import Game, Scene, SceneBuilder
@@ -210,4 +211,4 @@ def _put_contents(value: Any, contents: tuple[Any, Any] | None) -> None:
 
 
 def _is_open(value: Any) -> bool:
-    return type(value).__new__ is object.__new__
+    return type(value).__new__ is object.__new__ or isinstance(value, SimpleNamespace)

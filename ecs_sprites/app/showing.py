@@ -32,7 +32,7 @@ class VisibleScenes:
             renderer.message = (message or loop.message) if on_top else None
             pointing = on_top and (has_pointer or loop.replaying) and not top.display.hide_cursor
             renderer.pointer = world.input.screen_pointer if pointing else None
-            renderer.overlay = world.background if depth else None
+            renderer.veil = world.background if depth else None
             renderer.pack()
             renderer.draw(size, clear=depth == 0)
 

@@ -58,7 +58,7 @@ def _save_sheet(sprite: SpriteDef, file: str, inputs: Iterable[Path]) -> None:
 
 def _as_data(sprite: SpriteDef) -> dict[str, Any]:
     from ecs_sprites.assets.directions import plain_turns
-    from ecs_sprites.assets.packing.documents import plain_marks
+    from ecs_sprites.assets.sprite import plain_marks
 
     return {
         "name": sprite.name,

@@ -39,12 +39,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Pack the sources, and print a line about the result."""
-    from ecs_sprites.assets.files import caching_folders, recording_reads
+    from ecs_sprites.assets.budget import one_load
+    from ecs_sprites.assets.files import recording_reads
     from ecs_sprites.assets.loader import load_sprite
     from ecs_sprites.assets.packing.saving import AtlasFiles, save_atlas
     from ecs_sprites.progress import progress_bar
 
-    with caching_folders():
+    with one_load():
         sources, file_count = _without_old_atlas(args.sources, AtlasFiles(args.output))
         with progress_bar("Reading", file_count) as bar, recording_reads(bar.update) as read:
             sprite = load_sprite(sources, **art_options(args))

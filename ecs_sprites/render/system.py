@@ -53,7 +53,7 @@ class RenderSystem(esper.Processor):
         """Text for a banner across the bottom."""
         self.pointer: tuple[float, float] | None = None
         """Where, in logical pixels, to draw the sprite that `display.cursor` names."""
-        self.overlay: Any = None
+        self.veil: Any = None
         """A colour to lay over what is already in the window, under the world's sprites."""
         self.viewport: Viewport | None = None
         """Where the view lay in the framebuffer at the last `draw`."""
@@ -83,7 +83,7 @@ class RenderSystem(esper.Processor):
         try:
             back_end.scene.background = self.world.background
             back_end.scene.begin(self.fraction, instead)
-            is_plain = self.pointer is None and self.overlay is None and self._statistics is None
+            is_plain = self.pointer is None and self.veil is None and self._statistics is None
             if self.show_stats or self.show_boxes or self.message or not is_plain:
                 back_end.pack(*self._overlays())
             else:
@@ -143,8 +143,8 @@ class RenderSystem(esper.Processor):
         under, over = self._overlay_rows = self._overlay_rows or (Overlay(scene), Overlay(scene))
         under.start()
         over.start()
-        if self.overlay is not None:
-            under.rectangle(0, 0, *self.world.size, parse_color(self.overlay))
+        if self.veil is not None:
+            under.rectangle(0, 0, *self.world.size, parse_color(self.veil))
         if self.show_boxes:
             over.boxes()
         if self.show_stats:

@@ -44,7 +44,7 @@ def test_one_world_veiled_over_another_looks_the_same_from_both(gl, size):
         gl.glClear(gl.GL_COLOR_BUFFER_BIT)
         for world in (below, above):
             system = painter.system(world)
-            system.overlay = world.background if world is above else None
+            system.veil = world.background if world is above else None
             system.draw(size, clear=world is below)
         painter.finish()
         painter.close()

@@ -5,6 +5,7 @@ import wave
 import zipfile
 from dataclasses import dataclass, field
 from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -366,3 +367,12 @@ def test_mistakes_with_fades_entries_and_kept_scenes_are_named(slot):
     game.world.start(wrong)
     with pytest.raises(es.InvalidValueError, match="a script cannot wait for"):
         game.step()
+
+
+def test_a_namespace_is_a_state_that_loads_in_place(slot):
+    game = es.Director(state=(state := SimpleNamespace(coins=1)))
+    game.add("farm", es.World)
+    game.save(slot)
+    state.coins, state.later = 2, True
+    game.load(slot)
+    assert game.state is state and vars(state) == {"coins": 1}

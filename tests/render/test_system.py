@@ -76,7 +76,7 @@ def test_every_feature_but_light_and_views_is_one_draw_call(calls, framebuffer):
         light.despawn()
     system = RenderSystem(world)
     system.show_stats = system.show_boxes = True
-    system.message, system.pointer, system.fraction, system.overlay = "paused", (9, 9), 0.5, "#00000080"
+    system.message, system.pointer, system.fraction, system.veil = "paused", (9, 9), 0.5, "#00000080"
     draws = calls(*DRAW_CALLS)
     for frame in range(3):
         world.step()
@@ -120,7 +120,7 @@ def test_it_draws_in_the_users_viewport_over_what_is_there(gl, framebuffer):
     system = RenderSystem(world)
     system.draw()
     assert [framebuffer().getpixel(at) for at in ((50, 30), (57, 37), (58, 37))] == [WHITE, WHITE, GREY]
-    system.overlay = "#00000080"
+    system.veil = "#00000080"
     system.process(0)
     assert [framebuffer().getpixel(at)[0] for at in ((50, 30), (60, 40), (9, 9))] == [255, 51, 102]
 

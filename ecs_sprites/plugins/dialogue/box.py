@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.assets.fonts.font import typeface_of
-from ecs_sprites.assets.fonts.layout import lay_out
-from ecs_sprites.assets.fonts.markup import letters_of
+from ecs_sprites.assets.fonts.layout import lay_out, letters_of
 from ecs_sprites.colors import parse_color
 from ecs_sprites.ecs import Store
 from ecs_sprites.plugins.menus import COLORS, MENU_SPEC, SOUNDS, MenuPen

@@ -4,7 +4,7 @@ import copy
 from collections.abc import Mapping
 from typing import Any
 
-from ecs_sprites.assets.fonts.markup import letters_of
+from ecs_sprites.assets.fonts.layout import letters_of
 from ecs_sprites.ecs import Clock, Reference, Store, System
 from ecs_sprites.errors import InvalidValueError, under_key
 from ecs_sprites.plugins.audio import AudioState
