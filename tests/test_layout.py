@@ -23,7 +23,7 @@ NAMED_TUPLES = {"_replace", "_asdict", "_make"}
 
 
 def package_of(path):
-    if path.suffix == ".pxd" or path.stem.endswith("_kernel"):  # kernels share their C fields
+    if path.suffix == ".pxd":  # kernels share their C fields
         return "kernels"
     return path.parts[:2] if path.parts[0] in HOMES else path.parts[0]
 

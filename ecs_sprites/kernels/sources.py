@@ -32,22 +32,17 @@ for sys.argv in json.load(sys.stdin):
 
 
 def read(package: str) -> dict[str, bytes]:
-    """The text of each kernel and header. A .py file is one if it imports cython, and in a plugin if its
-    name also ends in _kernel."""
-    folders = {"kernels": ".py"}
+    """The text of each kernel and header."""
+    folders = ["kernels"]
     for parent in PLUGIN_FOLDERS:
         plugins = sorted(os.listdir(f"{package}/{parent}"))
-        folders |= {
-            f"{parent}/{each}": "_kernel.py" for each in plugins if "." not in each and each[0] != "_"
-        }
+        folders += [f"{parent}/{each}" for each in plugins if "." not in each and each[0] != "_"]
     texts = {}
-    for folder, python in folders.items():
+    for folder in folders:
         for name in sorted(os.listdir(f"{package}/{folder}")):
-            if name.endswith((python, ".pyx", *HEADERS)) and not name.startswith("."):
+            if name.endswith((".pyx", *HEADERS)) and not name.startswith("."):
                 with open(f"{package}/{folder}/{name}", "rb", buffering=0) as file:
-                    text = b"\n" + file.read()
-                if not name.endswith(".py") or b"\nimport cython" in text or b"\nfrom cython" in text:
-                    texts[f"{folder}/{name}"] = text
+                    texts[f"{folder}/{name}"] = b"\n" + file.read()
     return texts
 
 

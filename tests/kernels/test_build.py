@@ -15,11 +15,10 @@ PLUGINS = Path("ecs_sprites", "plugins")
 PLUGIN_FILES = {
     "gusts/gust.h": "static int gust(void) { return 4; }",
     "gusts/gusting.pxd": 'cdef extern from "gust.h":\n    int gust()',
-    "wind/blow_kernel.py": """# build: avx2
-import cython
-from cython.cimports.ecs_sprites.plugins.gusts.gusting import gust
+    "wind/blow.pyx": """# build: avx2
+from ecs_sprites.plugins.gusts.gusting cimport gust
 def blow():  # clamping is only a word here
-    return gust() * 10 + cython.compiled
+    return gust() * 10 + 1
 """,
 }
 
@@ -117,17 +116,17 @@ def test_a_changed_header_is_noticed_and_only_its_users_are_built(checkout):
     with open(checkout / KERNELS / "clamping.pxd", "a") as file:
         file.write("# changed\n")
     assert "out of date" in python(checkout, "-c", "import ecs_sprites.kernels")
-    assert build(checkout) == "Compiling kernels/loops.py\n"
+    assert build(checkout) == "Compiling kernels/loops.pyx\n"
     assert python(checkout, "-c", "import ecs_sprites.kernels.loops") == ""
 
 
 def test_a_plugin_has_a_kernel_that_uses_the_header_of_another(checkout):
-    program = "from ecs_sprites.plugins.wind import blow_kernel as k; import ecs_sprites as es\n"
+    program = "from ecs_sprites.plugins.wind import blow as k; import ecs_sprites as es\n"
     program += "print(k.blow(), ('avx2' in k.__file__) == es.kernels.AVX2)"
     assert python(checkout, "-c", program) == "41 True\n"
     (checkout / PLUGINS / "gusts/gust.h").write_text("static int gust(void) { return 5; }")
     assert "out of date" in python(checkout, "-c", program)
-    assert build(checkout) == "Compiling plugins/wind/blow_kernel.py\n"
+    assert build(checkout) == "Compiling plugins/wind/blow.pyx\n"
     assert python(checkout, "-c", program) == "51 True\n"
 
 
@@ -135,7 +134,7 @@ def test_a_lost_binary_is_noticed_and_a_removed_kernel_goes(checkout):
     for binary in (checkout / KERNELS).glob("classes.*[od]"):
         binary.unlink()
     assert "out of date" in python(checkout, "-c", "import ecs_sprites.kernels.classes")
-    (checkout / KERNELS / "loops.py").unlink()
+    (checkout / KERNELS / "loops.pyx").unlink()
     assert build(checkout) == ""
     assert "ModuleNotFoundError" in python(checkout, "-c", "import ecs_sprites.kernels.loops")
 
