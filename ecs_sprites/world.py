@@ -373,7 +373,7 @@ class World(BaseWorld):
     def _tweens_of(self, target: Tweenable, where: Where = True) -> Any:
         if where is not True:
             raise InvalidValueError("it goes with a group only", key=("where",))
-        return getattr(plugins, target.tweened_by).tweens_of(self._store, target)
+        return plugins.tweens.tweens_of(self._store, target)
 
     def after(
         self, seconds: Seconds, name: str, *, target: Entity | Block | None = None, where: Where = True
