@@ -11,7 +11,7 @@ import numpy as np
 
 import ecs_sprites.plugins.tweens.tweens as kernel
 
-_TIMES = ("serial", "begin", "zero", "duration", "cutoff")
+_TIMES = ("uid", "begin", "zero", "duration", "cutoff")
 _ALIKE = ("rank", "relative", "easing", "mode")
 
 
@@ -19,7 +19,7 @@ def batches_of(name: str, records: np.ndarray, values: np.ndarray) -> Iterator[l
     """The batches of a pool's contents."""
     if not len(records):
         return
-    order = np.lexsort([records[key] for key in ("serial", *_ALIKE)])
+    order = np.lexsort([records[key] for key in ("uid", *_ALIKE)])
     keys = np.stack([records[key][order] for key in _ALIKE])
     for some in np.split(order, np.flatnonzero(np.diff(keys).any(axis=0)) + 1):
         rank, relative, easing, mode = (int(records[key][some[0]]) for key in _ALIKE)

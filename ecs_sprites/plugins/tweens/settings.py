@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Mapping
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -46,7 +46,8 @@ class FieldTweens(RunningTweens):
 
     def __init__(self, resource: Resource) -> None:
         super().__init__(resource.store)
-        row = _row_of(type(resource))
+        kind: type = type(resource)
+        row = _row_of(kind)
         self._resource, self._fields, self._table = resource, fields_of(row), Table([row])
         self._noun = resource.state_key.removeprefix(USERS)
         self._table.append(0, {})
@@ -149,7 +150,7 @@ class ResourceTweens(System):
 
 def tweens_of(store: Store, target: Tweenable) -> FieldTweens:
     """The tweens of a game's own resource, or of the settings behind a camera or the lighting."""
-    resource: Any = target if isinstance(target, Resource) else getattr(target, "_settings", None)
+    resource: Resource = target if isinstance(target, Resource) else cast(Any, target)._settings
     if store.resources.get(type(resource)) is resource:
         return store.resource(ResourceTweens).of(resource.state_key, resource)
     for name, view in store.resource(Views).named.items():

@@ -21,7 +21,7 @@ EASINGS = (*[f"{curve}_{way}" for curve in CURVES for way in ("in", "out", "in_o
 MODES = ("once", "loop", "pingpong")
 NUMBERS = ("f4", "u1", "f8", "i1", "u2", "i2", "u4", "i4", "u8", "i8")
 RECORD = np.dtype(
-    [(name, "i8") for name in ("serial", "begin", "zero", "duration", "cutoff")]
+    [(name, "i8") for name in ("uid", "begin", "zero", "duration", "cutoff")]
     + [(name, "i4") for name in ("place", "row", "rank", "repeat")]
     + [(name, "u1") for name in ("relative", "easing", "mode", "gone")],
     align=True,
@@ -175,7 +175,7 @@ cdef class TweenPool:
         self.hold(records, values, len(records))
         self.record_memory["place"], self.record_memory["gone"] = -1, 0
         self.used = self.count = len(records)
-        self.absolutes, self.newest = (records["relative"] == 0).sum(), records["serial"].max(initial=-1)
+        self.absolutes, self.newest = (records["relative"] == 0).sum(), records["uid"].max(initial=-1)
         self.is_unplaced = True
 
     cdef int hold(self, records, values, Py_ssize_t capacity) except -1:

@@ -1,5 +1,7 @@
 """The camera, a view and the lighting are tweened as any resource is."""
 
+from pathlib import Path
+
 import pytest
 
 import ecs_sprites as es
@@ -32,3 +34,10 @@ def test_those_of_another_world_are_refused():
     for target, name in tweened(other):
         with pytest.raises(es.EcsSpritesError, match="this world's"):
             world.tween(target, name, to=1, duration=1)
+
+
+def test_the_cameras_tweens_in_a_save_of_format_2_go_on():
+    # It was saved 1 s into 4 s of zoom to 5, and of position by (40, 0) from (50, 25).
+    world = es.load_world(Path(__file__).with_name("camera_format2.esw"))
+    world.step(1)
+    assert (world.camera.position, world.camera.zoom) == ((70, 25), 3)
