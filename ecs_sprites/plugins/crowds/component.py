@@ -44,6 +44,8 @@ def _names(store: Store) -> np.ndarray:
 FLOW = _FlowName(np.int32, doc="The name of a flow field, which sets its velocity in every step.")
 RANK = Field(np.float32)
 """How far a follower had to go in the last step, made negative in a tight place. It decides who gives way."""
+STALLS, STALL = Field(np.uint8), Field(np.float32, 3)
+"""How many checks in a row have found a walker in about one place; and that place, and its rank there."""
 
 
 class Crowd(Component):
@@ -53,7 +55,7 @@ class Crowd(Component):
         doc="A radius in pixels about its position, which others that have one keep out of.",
         within=Number(0, 10**6),
     )
-    _flow, _rank = FLOW, RANK
+    _flow, _rank, _stalls, _stall = FLOW, RANK, STALLS, STALL
     flow_speed = Declared(
         default=60, doc="Pixels a second along its flow field; 60 by default.", within=Number(-(10**6), 10**6)
     )

@@ -25,6 +25,8 @@ FOLLOWERS = "followers"
 """A signal, whose hook returns arrays of the uids of the solid entities that follow a field."""
 Made = dict[Kinds, "flow.Paths"]
 _WIDEST = 32
+_LAST = 2**18
+"""Added to the ranks of those with no path, so that they hold up none who have one."""
 _POINT = ListOf(Number(-1e9, 1e9), 2)
 _GOALS = ListOf(Either((String(), _POINT)))
 _CLEARANCE = Number(0, 1e9, doc="Pixels that paths keep from walls, if that is more than the bodies need.")
@@ -163,7 +165,7 @@ def steer(
             # They walk up to the entities that shut them out, to push them or wait for them.
             instead = velocity[lost], ranks[lost]
             field._paths(kinds, None).steer(low[lost], high[lost], own_speeds[lost], seconds, *instead)
-            velocity[lost] = instead[0]  # with no rank, as none of them can get through
+            velocity[lost], ranks[lost] = instead[0], _LAST + np.abs(instead[1])
         if not isinstance(rows, slice):
             out[0][rows], out[1][rows] = velocity, ranks
 

@@ -3,23 +3,27 @@
 
 Circles of about one size are sorted into cells as wide as the largest of them. The cells wrap round a table,
 so its size follows their number and not how far they are spread. Smaller circles look the larger ones up.
+
+Pushes alone can go to and fro for ever, or hold two fast in a doorway. So walkers that are stuck near a wall form a
+queue: each stands still while it touches one that is before it, and takes no notice of those that are after it.
 """
 
-from libc.math cimport fabsf, sqrt, sqrtf
+from libc.math cimport copysignf, fabsf, sqrt, sqrtf
 from libc.stdint cimport int64_t, uint32_t
 from libc.string cimport memset
 
+from ecs_sprites.kernels.cpu cimport run_in_parts, threads_for
 from ecs_sprites.kernels.tables cimport ColumnMemory, TableMemory, address, value_at
+from ecs_sprites.plugins.solids.bodies cimport Box, blocks
 
 import numpy as np
-
-from ecs_sprites.kernels.threads import run_in_parts
 
 cdef extern from "contacts.h" nogil:
     ctypedef struct Circle:
         float x, y, radius, heading_x, heading_y, rank
         int party
-        float push_x, push_y, contacts, ahead, on_top, crossing, aside
+        short stalls, queue
+        float push_x, push_y, contacts, ahead, on_top, crossing, aside, offset
     ctypedef struct Run:
         int start, end
         float weight
@@ -31,17 +35,25 @@ cdef extern from "contacts.h" nogil:
         float *heading_xs
         float *heading_ys
         int *parties
-    const float HEAD_ON
+    const float FURTHEST, TINY, HEAD_ON, BRAKING, FRICTION, DAMPING, SWERVE, HEADWAY, SQUEEZE, LEVEL
     void SOON(const void *)
-    void add_contacts(Circle *, int, const Run *, int, const Columns *, bint)
+    bint add_contacts(Circle *, int, const Run *, int, const Columns *, bint)
 
 cdef enum:
     SAMPLE = 32  # the most that are looked at in a row of three cells
     SIZES = 8  # classes, each of half the radius of the last; the smallest takes all the rest
 
-cdef float FAR = 1e9, TINY = 1e-3, BRAKING = 3, FRICTION = 0.04, DAMPING = 0.5, SWERVE = 0.4
+cdef enum:  # numbers of stalls
+    STALLED = 2
+    STUCK = 8
+    SETTLED = 10  # it no longer tries to go round others
+
+cdef struct Stall:
+    float x, y  # where it began
+    float rank  # from when it got stuck, so that the order of a queue does not change
 
 cdef struct Bins:
+    Circle *circles
     double per_pixel
     uint32_t width, mask
     int count
@@ -88,7 +100,7 @@ cdef inline int _runs_round(const Bins *bins, uint32_t cell, uint32_t salt, Run 
 
 cdef void _sort(Bins *bins, const Circle *circles, int total, float least, float most) noexcept nogil:
     """Take in the circles whose radii are from `least` to `most`."""
-    cdef float left = FAR, top = FAR, right = -FAR, bottom = -FAR
+    cdef float left = FURTHEST, top = FURTHEST, right = -FURTHEST, bottom = -FURTHEST
     cdef int n, place
     cdef const Circle *circle
     bins.count, bins.mask, bins.per_pixel = 0, 255, 0.5 / most
@@ -104,6 +116,7 @@ cdef void _sort(Bins *bins, const Circle *circles, int total, float least, float
     bins.width = <uint32_t> sqrt(bins.mask * min(max(shape, 1 / 16.0), 16.0)) | 1
     memset(bins.ends, 0, (bins.mask + <size_t> 3) * sizeof(int))
     for n in range(total):
+        bins.cells[n] = bins.mask + 1
         if least <= circles[n].radius <= most:
             bins.cells[n] = _cell(bins, circles[n].x, circles[n].y)
             bins.ends[bins.cells[n] + 2] += 1
@@ -112,34 +125,47 @@ cdef void _sort(Bins *bins, const Circle *circles, int total, float least, float
         place += bins.ends[n]
         bins.ends[n] = place
     for n in range(total):
-        if least <= circles[n].radius <= most:
+        if bins.cells[n] <= bins.mask:
             bins.order[bins.ends[bins.cells[n] + 1]] = n
             bins.ends[bins.cells[n] + 1] += 1
-    for n in range(bins.count, bins.count + 16):
+    for n in range(bins.count, bins.count + 32):
         bins.order[n] = bins.order[0]
     for n in range(bins.count + 8):
+        SOON(circles + bins.order[n + 24])
         circle = circles + bins.order[n]
-        bins.all.xs[n], bins.all.ys[n], bins.all.radii[n] = circle.x, circle.y, circle.radius
-        bins.all.ranks[n] = circle.rank
+        bins.all.xs[n], bins.all.ys[n], bins.all.ranks[n] = circle.x, circle.y, circle.rank
+        bins.all.radii[n] = -circle.radius if circle.stalls >= STUCK else circle.radius
         if bins.all.parties:
             bins.all.heading_xs[n], bins.all.heading_ys[n] = circle.heading_x, circle.heading_y
             bins.all.parties[n] = circle.party
 
 
-cdef inline float _gives_way(const Circle *circle, const Circle *other) noexcept nogil:
-    """In a tight place the one with further to go takes the whole push, or two would wedge in any doorway."""
-    if not (circle.rank and other.rank and min(circle.rank, other.rank) < 0):
-        return 1
-    cdef float own = fabsf(circle.rank), its = fabsf(other.rank)
-    return 2 if its < own or (its == own and other < circle) else 0
+cdef inline bint _is_later(const Circle *circle, const Circle *other, float length) noexcept nogil:
+    """Whether it has further to go; or if that is not known, whether it is the one behind."""
+    if circle.rank and other.rank:
+        return fabsf(other.rank) < fabsf(circle.rank) or (fabsf(other.rank) == fabsf(circle.rank) and other < circle)
+    cdef float lead = (circle.x - other.x) * (circle.heading_x + other.heading_x)
+    lead += (circle.y - other.y) * (circle.heading_y + other.heading_y)
+    return lead < (length if other < circle else -length) * LEVEL
 
 
 cdef inline void _touch(Circle *circle, const Circle *other, float length, float weight) noexcept nogil:
     cdef float x = circle.x - other.x, y = circle.y - other.y, reach = circle.radius + other.radius
-    cdef float share, towards
+    cdef float share, towards, depth = reach - length
+    cdef bint in_queue = circle.party == other.party and max(circle.stalls, other.stalls) >= STUCK
     if length > <float> 1e-6:
-        weight *= _gives_way(circle, other)
-        share = weight * (reach - length) / (length * reach)
+        # In a tight place too, the later takes the whole push, or two would wedge in any doorway.
+        if in_queue or (circle.rank and other.rank and min(circle.rank, other.rank) < 0):
+            weight *= 2 * _is_later(circle, other, length)
+        if in_queue and circle.stalls >= STUCK:
+            depth = max(reach * SQUEEZE - length, <float> 0)
+        if in_queue and weight and (
+            x * circle.heading_x + y * circle.heading_y < (length / 2 if depth else 0)
+            or (circle.stalls >= STUCK and circle.rank and other.rank)  # beside a wall, its heading may swing about
+        ):
+            circle.queue = min(circle.queue + (1 if other.stalls >= STUCK else 2), 2)
+            circle.offset += y * circle.heading_x - x * circle.heading_y
+        share = weight * depth / (length * reach)
         circle.push_x += x * reach * share
         circle.push_y += y * reach * share
         towards = max((x * circle.heading_x + y * circle.heading_y) * -share, <float> 0)
@@ -155,47 +181,48 @@ cdef inline void _touch(Circle *circle, const Circle *other, float length, float
     circle.contacts += weight
 
 
-cdef class _Sorted:
-    """Circles in their cells, for threads to share."""
+cdef void _meet(void *job, int thread, int start, int stop) noexcept nogil:
+    """Sum the contacts that some of the sorted circles have with the others."""
+    cdef const Bins *bins = <const Bins *> job
+    cdef Run runs[6]
+    cdef Circle *circle
+    cdef int n, count
+    for n in range(start, stop):
+        SOON(bins.circles + bins.order[n + 8])
+        count = _runs_round(bins, _cell(bins, bins.all.xs[n], bins.all.ys[n]), 3 * <uint32_t> n, runs)
+        circle = bins.circles + bins.order[n]
+        if circle.stalls >= STUCK or not (
+            # Two calls, so that each is compiled for its case.
+            add_contacts(circle, n, runs, count, &bins.all, True) if bins.all.parties
+            else add_contacts(circle, n, runs, count, &bins.all, False)
+        ):
+            _meet_singly(bins, circle, runs, count, False)
 
-    cdef Bins bins
-    cdef Circle *circles
-    cdef object held  # their memory, for a thread that outlasts an interrupt
 
-    def meet(self, int start, int stop):
-        """Sum the contacts that some of them have with the others."""
-        cdef const Bins *bins = &self.bins
-        cdef Run runs[6]
-        cdef int n, count
-        with nogil:
-            for n in range(start, stop):
-                SOON(self.circles + bins.order[n + 8])
-                count = _runs_round(bins, _cell(bins, bins.all.xs[n], bins.all.ys[n]), 3 * <uint32_t> n, runs)
-                if bins.all.parties:  # two calls, so that each is compiled for its case
-                    add_contacts(self.circles + bins.order[n], n, runs, count, &bins.all, True)
-                else:
-                    add_contacts(self.circles + bins.order[n], n, runs, count, &bins.all, False)
+cdef void _meet_singly(const Bins *bins, Circle *circle, const Run *runs, int count, bint is_mutual) noexcept nogil:
+    cdef float x, y, reach
+    cdef Circle *other
+    cdef int run, place
+    for run in range(count):
+        for place in range(runs[run].start, runs[run].end):
+            x, y = circle.x - bins.all.xs[place], circle.y - bins.all.ys[place]
+            reach, other = circle.radius + fabsf(bins.all.radii[place]), bins.circles + bins.order[place]
+            if x * x + y * y < reach * reach and other != circle:
+                _touch(circle, other, sqrtf(x * x + y * y), runs[run].weight)
+                if is_mutual:
+                    _touch(other, circle, sqrtf(x * x + y * y), runs[run].weight)
 
 
 cdef void _meet_smaller(const Bins *bins, Circle *circles, int total, float least) noexcept nogil:
     """Sum the contacts between the sorted circles and the smaller ones."""
     cdef Run runs[6]
-    cdef int n, run, place
+    cdef int n, count
     cdef uint32_t salt = 0  # not from `n`, which counts rows that have no radius if their column has an array
-    cdef float x, y, length
-    cdef Circle *circle
     for n in range(total):
-        circle = circles + n
-        if not 0 < circle.radius < least:
-            continue
-        salt += 3
-        for run in range(_runs_round(bins, _cell(bins, circle.x, circle.y), salt, runs)):
-            for place in range(runs[run].start, runs[run].end):
-                x, y = circle.x - bins.all.xs[place], circle.y - bins.all.ys[place]
-                length = sqrtf(x * x + y * y)
-                if length < circle.radius + bins.all.radii[place]:
-                    _touch(circle, circles + bins.order[place], length, runs[run].weight)
-                    _touch(circles + bins.order[place], circle, length, runs[run].weight)
+        if 0 < circles[n].radius < least:
+            salt += 3
+            count = _runs_round(bins, _cell(bins, circles[n].x, circles[n].y), salt, runs)
+            _meet_singly(bins, circles + n, runs, count, True)
 
 
 cdef inline bint _push(
@@ -213,6 +240,17 @@ cdef inline bint _push(
     scale = min(scale, circle.radius / max(sqrtf(x * x + y * y), TINY * TINY))
     x, y = x * scale, y * scale
     out[0], out[1] = x, y
+    cdef bint goes_round = (
+        circle.queue == 1 and circle.rank >= 0 and (circle.stalls < STALLED or STUCK <= circle.stalls < SETTLED)
+    )
+    if goes_round or (circle.queue and circle.stalls >= STUCK):
+        if goes_round:  # or those who come in a line would stay in one
+            length = copysignf(seconds * <float> 0.5, circle.offset)
+            x, y = x - velocity[1] * length, y + velocity[0] * length
+        elif x * x + y * y < (circle.radius / 64) ** 2:
+            x = y = 0
+        out[0], out[1] = x - velocity[0] * seconds, y - velocity[1] * seconds
+        return x == 0 and y == 0
     if not circle.ahead:
         return False
     # It also gives up some of the step that it is about to take into others, or those behind would crush them.
@@ -236,19 +274,40 @@ cdef inline bint _push(
     return not kept
 
 
-def pushes(list tables not None, tuple fields not None, const int[::1] parties not None, goals, float seconds):
+cdef inline int _count_stalls(
+    const Circle *circle, const float *velocity, float seconds, solids, int stalls, Stall *stall
+) noexcept:
+    """Only near a wall, or behind one that is stuck, does it get stuck. In the open, pushes pack a crowd better."""
+    cdef float x = circle.x - stall.x, y = circle.y - stall.y
+    cdef float headway = (velocity[0] * circle.heading_x + velocity[1] * circle.heading_y) * max(HEADWAY, 3 * seconds)
+    if not (stalls and x * x + y * y < headway * headway):
+        stall[0] = Stall(circle.x, circle.y, 0) if headway > 0 else Stall(0, 0, 0)
+        return headway > 0
+    if not STALLED <= stalls < STUCK:
+        return min(stalls + 1, SETTLED)
+    cdef double reach = 4 * circle.radius + headway
+    cdef Box near = Box([circle.x - reach, circle.y - reach], [circle.x + reach, circle.y + reach])
+    cdef bint has_tried = stalls == STUCK - 1 or not circle.party  # followers take turns at doors anyway
+    if circle.queue or (has_tried and (circle.rank < 0 or blocks(solids, &near))):
+        stall.rank = circle.rank
+        return STUCK
+    return min(stalls + 1, STUCK - 1)
+
+
+def pushes(list tables not None, tuple fields not None, const int[::1] parties not None, goals, float seconds, solids):
     """For each table with rows to push: it, the rows and their pushes. Followers who are held lose their velocity.
 
-    `fields` are position, velocity, radius, flow field and rank; a table need not have velocities. `parties` has a
-    number for each flow field, after a 0 for none. `goals` are triples of a table's place, a row and a party.
+    `fields` are position, velocity, radius, flow field, rank, the number of stalls and the `Stall`; a table need not
+    have velocities. `parties` has a number for each flow field, after a 0 for none. `goals` are triples of a table's
+    place, a row and a party. Unless `solids` is None, it is the `Obstacles`, and walkers are checked for stalls.
     """
     cdef TableMemory table
     cdef Py_ssize_t row, total = sum([table.count for table in tables]), n = 0
     if total >= 2**28:
         raise ValueError("too many circles")
-    cdef Py_ssize_t room = total + 16
-    held = np.empty(total * sizeof(Circle), np.uint8), np.empty(9 * room + 4 * total + 260, np.int32)
-    cdef Circle *circles = <Circle *> address(held[0], 0)
+    cdef Py_ssize_t room = total + 32
+    held = np.empty(room * sizeof(Circle), np.uint8), np.empty(9 * room + 4 * total + 260, np.int32)
+    cdef Circle *circles = <Circle *> (<size_t> address(held[0], 0) + 63 >> 6 << 6)  # each fills a cache line
     cdef Circle *circle
     cdef Bins bins
     bins.order = <int *> address(held[1], 0)
@@ -257,36 +316,41 @@ def pushes(list tables not None, tuple fields not None, const int[::1] parties n
     bins.all = Columns(
         floats, floats + room, floats + 2 * room, floats + 3 * room, floats + 4 * room, floats + 5 * room, NULL
     )
-    cdef ColumnMemory positions, velocities, radii, flows, ranks
+    cdef ColumnMemory positions, velocities, radii, flows, ranks, stalls, began
     cdef int party, sole_party = -1
     cdef bint may_cross = False
     cdef const float *pair
+    cdef Stall *known
     cdef float still[2]
-    cdef float length, least, smallest = FAR, most = 0
+    cdef float length, least, smallest = FURTHEST, most = 0
     still[0] = still[1] = 0
     starts = []
     for table in tables:
         positions, velocities, radii = table.need(fields[0]), table.columns.get(fields[1]), table.need(fields[2])
-        flows, ranks = table.need(fields[3]), table.need(fields[4])
+        flows, ranks, stalls, began = [table.need(field) for field in fields[3:]]
         starts.append(n)
         for row in range(table.count):
             party = (<const int *> value_at(flows, row))[0]
             party = parties[party] if 0 <= party < parties.shape[0] else 0
             circle, pair, n = circles + n, <const float *> value_at(positions, row), n + 1
             circle[0] = Circle(
-                pair[0], pair[1], (<const float *> value_at(radii, row))[0], 0, 0, 0, party, 0, 0, 0, 0, 0, 0, 0
+                pair[0], pair[1], (<const float *> value_at(radii, row))[0], 0, 0, 0, party,
+                0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
             )
-            if not (fabsf(circle.x) < FAR and fabsf(circle.y) < FAR and TINY <= circle.radius < FAR):
+            if not (fabsf(circle.x) < FURTHEST and fabsf(circle.y) < FURTHEST and TINY <= circle.radius < FURTHEST):
                 circle.radius = 0
                 continue
             smallest, most = min(smallest, circle.radius), max(most, circle.radius)
             pair = &still[0] if velocities is None else <float *> value_at(velocities, row)
             length = sqrtf(pair[0] * pair[0] + pair[1] * pair[1])
-            if TINY < length < FAR:
+            if TINY < length < FURTHEST:
                 length = 1 / length
                 circle.heading_x, circle.heading_y = pair[0] * length, pair[1] * length
                 may_cross |= (party == 0) | ((party != sole_party) & (sole_party >= 0))
                 sole_party, circle.rank = party, (<const float *> value_at(ranks, row))[0] if party else 0
+                circle.stalls = <unsigned char> value_at(stalls, row)[0]
+                if circle.stalls >= STUCK and party:
+                    circle.rank = (<const Stall *> value_at(began, row)).rank
     if may_cross:
         bins.all.parties = bins.order + 8 * room
     awaited = []
@@ -294,19 +358,18 @@ def pushes(list tables not None, tuple fields not None, const int[::1] parties n
         if not 0 <= row < (<TableMemory?> tables[place]).count:
             raise IndexError(row)
         circle = circles + <Py_ssize_t> starts[place] + row
-        circle.party = circle.party or party
+        if not circle.party:
+            circle.party, circle.stalls = party, 0
         if not (circle.heading_x or circle.heading_y):
             awaited.append(circle - circles)
     cdef int size
-    cdef _Sorted in_cells = _Sorted()
-    in_cells.circles, in_cells.held = circles, held
+    bins.circles = circles
     for size in range(SIZES):
         if not most:
             break
         least = most / 2 if size < SIZES - 1 else smallest
         _sort(&bins, circles, total, least, most)
-        in_cells.bins = bins
-        run_in_parts(in_cells.meet, bins.count, 8000)
+        run_in_parts(_meet, &bins, bins.count, 1024, threads_for(25.0 * bins.count))
         if smallest < least:
             _meet_smaller(&bins, circles, total, least)
         most = 0
@@ -319,6 +382,7 @@ def pushes(list tables not None, tuple fields not None, const int[::1] parties n
     found_rows, found_pushes, found = np.empty(total + 1, np.intp), np.empty((total + 1, 2)), []
     cdef Py_ssize_t[::1] rows = found_rows
     cdef double[:, ::1] by = found_pushes
+    cdef unsigned char *counts
     cdef Py_ssize_t start, touching, end = 0, first = 0
     for table in tables:
         start, velocities = end, table.columns.get(fields[1])
@@ -326,6 +390,12 @@ def pushes(list tables not None, tuple fields not None, const int[::1] parties n
             rows[end] = row
             end += circles[first + row].contacts > 0
         touching, end, flows = end, start, table.need(fields[3])
+        if solids is not None and velocities is not None:
+            counts = <unsigned char *> table.writable(table.need(fields[5]))
+            known = <Stall *> table.writable(table.need(fields[6]))
+            for row in range(table.count):
+                pair = <float *> value_at(velocities, row)
+                counts[row] = _count_stalls(circles + first + row, pair, seconds, solids, counts[row], known + row)
         for n in range(start, touching):
             rows[end] = row = rows[n]
             pair = &still[0] if velocities is None else <float *> value_at(velocities, row)

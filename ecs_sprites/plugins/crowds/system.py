@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import ecs_sprites.plugins.crowds.separation as separation
-from ecs_sprites.ecs import System
-from ecs_sprites.plugins.crowds.component import FLOW, RANK, Crowd
+from ecs_sprites.ecs import Clock, System
+from ecs_sprites.plugins.crowds.component import FLOW, RANK, STALL, STALLS, Crowd
 from ecs_sprites.plugins.crowds.fields import FlowFields, Made, steer
 from ecs_sprites.plugins.crowds.walkers import Walkers
 from ecs_sprites.plugins.motion import Motion
 from ecs_sprites.plugins.solids import Solids
 from ecs_sprites.stage.transform import Transform
+from ecs_sprites.timebase import ticks_nearest
+
+_CHECKS = ticks_nearest(0.25)
+"""The time between two looks at which walkers are stuck."""
 
 
 class FlowSystem(System):
@@ -46,7 +50,10 @@ class SeparationSystem(System):
             return
         tables = [table for table in tables if not table.untouched(Crowd.separation)]
         tables.sort(key=lambda table: table.uids[0])  # the order of tables is no part of the state
-        fields = (Transform.position, Motion.velocity, Crowd.separation, FLOW, RANK)
+        fields = (Transform.position, Motion.velocity, Crowd.separation, FLOW, RANK, STALLS, STALL)
         parties, goals = self.store.resource(FlowFields).parties()
         places = [(tables.index(table), row, party) for table, row, party in goals if table in tables]
-        self.store.resource(Solids).move_all(separation.pushes(tables, fields, parties, places, dt))
+        solids, now = self.store.resource(Solids), self.store.resource(Clock).now
+        is_check = now // _CHECKS != (now + ticks_nearest(dt)) // _CHECKS
+        obstacles = solids.kernel().obstacles if is_check else None
+        solids.move_all(separation.pushes(tables, fields, parties, places, dt, obstacles))

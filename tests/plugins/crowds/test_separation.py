@@ -1,4 +1,6 @@
 import math
+import os
+from itertools import groupby, islice
 
 import numpy as np
 import pytest
@@ -8,6 +10,7 @@ from tests.plugins.solids.test_wild_values import WILD
 from tests.sprites import make_world
 
 DT = 1 / 60
+SEEDS = range(int(os.environ.get("ECS_SPRITES_RANDOM_GAMES", 4)))
 
 
 def model(points, radii, velocities):
@@ -249,3 +252,51 @@ def test_a_crowd_gets_through_a_door_that_takes_one_at_a_time(walls, side, radiu
     for _ in range(600):
         world.step()
     assert crowd.transform.position[:, 0].min() > 220
+
+
+def crowd_at_a_door(seed, way, goal=(560, 136), is_shut=False):
+    """Some bodies before a wall with a door of one cell at (200, 136), and what steers them."""
+    rng, world = np.random.default_rng(seed), es.World(seed=seed)
+    world.add_grid(["." * 12 + ("." if row == 8 else "#") + "." * 25 for row in range(17)])
+    if is_shut:
+        world.spawn(shape="rect", size=16, position=(200, 136), solid=True, name="door")
+    field, count, speed = world.flow_field(goal, name="on"), rng.integers(2, 20), rng.uniform(60, 200)
+    side = rng.integers(6, 17)
+    radii = side * rng.uniform(0.4, 0.9) * rng.choice([1, 1, 0.45 if seed % 4 == 3 else 1], count)
+    keys = {"shape": "rect", "size": side, "collide": "slide", "separation": radii}
+    keys |= {"flow": "on", "flow_speed": speed} if way == "following" else {}
+    crowd = world.spawn_many(None, count, position={"min": (100, 80), "max": (175, 190)}, **keys)
+
+    def steer():
+        if way == "by a field":
+            crowd.motion.velocity = field.direction(crowd) * speed
+        elif way == "by waypoints":
+            places = crowd.transform.position
+            left = np.where(places[:, :1] < 208, (216, 136), goal) - places
+            crowd.motion.velocity = left * (speed / np.hypot(*left.T))[:, None]
+
+    return world, crowd, steer
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("place", ["shut door", "shut door, by hand", "in the door", "past it", "by a wall"])
+def test_a_crowd_comes_to_rest_by_walls(place, seed):
+    goal = {"in the door": (200, 136), "past it": (222, 150), "by a wall": (183, 60)}.get(place, (560, 136))
+    way = "by waypoints" if "hand" in place else "following"
+    world, crowd, steer = crowd_at_a_door(seed, way, goal, "shut" in place)
+    halves = (moves_after(world, crowd, 0, steer).max() < 1e-3 for _ in range(40))
+    assert any(
+        is_still and len(list(islice(run, 4))) == 4 for is_still, run in groupby(halves)
+    )  # for two seconds
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("way", ["following", "by a field", "by waypoints"])
+def test_a_crowd_that_waited_at_a_door_gets_through_when_it_opens(way, seed):
+    world, crowd, steer = crowd_at_a_door(seed, way, is_shut=True)
+    moves_after(world, crowd, 150, steer)
+    world["door"].get(es.SolidBox).solid = False
+    assert any(
+        moves_after(world, crowd, 30, steer).any() and crowd.transform.position[:, 0].min() > 208
+        for _ in range(25)
+    )
