@@ -29,8 +29,6 @@ class Tweenable:
     """What `World.tween` takes beside entities: a camera, the lighting or a game's own resource."""
 
     __slots__ = ()
-    tweened_by: ClassVar[str] = "tweens"
-    """The plugin whose ``tweens_of(store, it)`` gives its tweens."""
 
 
 class Resource(Tweenable):

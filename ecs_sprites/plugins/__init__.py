@@ -1,7 +1,5 @@
 """The built-in plugins. Each is a folder here and a name in `NAMES`, and is imported on first use."""
 
-from __future__ import annotations
-
 import importlib
 from types import ModuleType
 

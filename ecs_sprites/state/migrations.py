@@ -1,7 +1,5 @@
 """Saves of earlier formats, rewritten as today's. No other module knows how they differ."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 
