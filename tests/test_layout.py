@@ -113,7 +113,7 @@ def test_the_worked_example_adds_a_plugin_and_its_kernel_with_a_folder_and_a_lin
         tools = shutil.copytree(ROOT / "tools", tmp_path / "tools")
         build, name = (
             runpy.run_path(str(tools / "build_kernels.py"))["Build"](),
-            "plugins/wind/blow_kernel.py",
+            "plugins/wind/kernel.pyx",
         )
         build.modules = {name: build.modules[name]}  # the copy has the others' binaries
         for place, built in build.files().items():
