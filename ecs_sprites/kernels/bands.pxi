@@ -116,13 +116,6 @@ cdef int find_seen(
                 &scratch.hidden, band, sprite, lines_in(scratch, entry), entry.left, entry.top,
                 hides(&paint) & sprite.has_solid,
             )
-        elif sprite_in(scratch, entry).is_solid:  # tiles, which may leave nothing to clear
-            paint = paint_of(scene, row)
-            if hides(&paint):
-                hide_sprite(
-                    &scratch.hidden, band, sprite_in(scratch, entry), lines_in(scratch, entry),
-                    entry.left, entry.top,
-                )
         shown += found[place].lines != 0
     for place in range(length if shown < length else 0):
         scratch.seen[count] = found[place]
@@ -214,15 +207,17 @@ cdef void paint_seen(const Scene *scene, const Band *band, Scratch *scratch, int
             scratch.stack.count = seen.fragments
 
 
+cdef inline bint is_plain(const Scene *scene, int row) noexcept nogil:
+    cdef const Rows *rows = &scene.rows
+    return not (
+        ~word_of(rows.color, row) | word_of(rows.flash, row) >> 24 | bits_of(rows.blend, row) | scene.min_alpha
+    )
+
+
 cdef inline void paint_entry(
     const Scene *scene, const Band *band, Scratch *scratch, const Entry *entry, int row, uint64_t lines
 ) noexcept nogil:
-    cdef const Rows *rows = &scene.rows
-    cdef bint is_plain = not (
-        ~word_of(rows.color, row) | word_of(rows.flash, row) >> 24
-        | bits_of(rows.blend, row) | scene.min_alpha
-    )
-    if not (entry.right < 0 and is_plain and lay_plain_sprite(
+    if not (entry.right < 0 and is_plain(scene, row) and lay_plain_sprite(
         band, sprite_in(scratch, entry), lines_in(scratch, entry), entry.left, entry.top, lines
     )):
         paint_any(scene, band, scratch, entry, row, lines)

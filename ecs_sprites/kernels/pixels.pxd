@@ -69,7 +69,7 @@ cdef extern from "looks.h" nogil:
         pass
 
     ctypedef struct CachedSprite:
-        bint has_solid, is_solid
+        bint has_solid
 
     ctypedef struct Attribute:
         const char *first
@@ -144,9 +144,6 @@ cdef extern from "looks.h" nogil:
     uint32_t sprite_of(Cache *cache, Cell cell, const int *edges, uint32_t *lines)
     bint sprite_is_surely_hidden(
         const Hidden *hidden, const Band *band, const CachedSprite *sprite, const Map *map, int x, int y
-    )
-    void hide_sprite(
-        Hidden *hidden, const Band *band, const CachedSprite *sprite, const Map *map, int x, int y
     )
     uint64_t lines_seen(
         Hidden *hidden, const Band *band, const CachedSprite *sprite, const Map *map, int x, int y, bint marks

@@ -208,15 +208,6 @@ INLINE int sprite_is_surely_hidden(
     return is_surely_hidden(hidden, x, y - band->top, sprite->width, map->count);
 }
 
-/* Hide what is behind one that is all solid. */
-INLINE void hide_sprite(
-    Hidden *hidden, const Band *band, const CachedSprite *sprite, const Map *map, int x, int y
-) {
-    const int top = greatest(y - band->top, -MARGIN_LINES);
-    const int bottom = least(y + map->count - band->top, MOST_LINES + MARGIN_LINES);
-    box_shows(hidden, x, top, x + sprite->width, bottom, 1);
-}
-
 /* A bit for each line of a band in which a cached sprite shows. With `marks`, it hides what is behind. */
 INLINE uint64_t lines_seen(
     Hidden *hidden, const Band *band, const CachedSprite *sprite, const Map *map, int x, int y, int marks
@@ -309,8 +300,9 @@ OUT_OF_LINE void lay_sprite(
 
 /* Copy lines of at least 16 pixels, in `pieces` of that many, of which the last may overlap. */
 INLINE void copy_lines(Patch patch, ptrdiff_t width, ptrdiff_t pieces) {
+#pragma GCC unroll 2
     for (ptrdiff_t line = 0; line < patch.height; line++, patch.to += patch.to_step) {
-        const uint32_t *colors = patch.from + patch.places[line] * patch.step;
+        const uint32_t *colors = patch.from + patch.places[line] * (pieces == 1 ? 16 : patch.step);
         for (ptrdiff_t n = 0; n < pieces; n++) {
             const ptrdiff_t first = n + 1 < pieces ? n * 16 : width - 16;
             for (int at = 0; at < 16; at += LANES) store(patch.to + first + at, load(colors + first + at));
@@ -318,24 +310,28 @@ INLINE void copy_lines(Patch patch, ptrdiff_t width, ptrdiff_t pieces) {
     }
 }
 
+INLINE void lay_hard(Patch patch, ptrdiff_t step) {
+    patch.step = step;
+    lay_in_way(patch, step, NULL, NULL, PLAIN, HARD);
+}
+
 /* `lay_sprite` with no tint or flash, and the usual blend. False, with nothing done, unless it is hard and
- * within the picture, as most are. */
+ * within the picture, as most are, or solid. */
 INLINE int lay_plain_sprite(
     const Band *band, const CachedSprite *sprite, const Map *map, int x, int y, uint64_t lines
 ) {
-    const ptrdiff_t step = sprite->step, width = sprite->width;
-    if (!(sprite->is_hard && x >= 0 && x + step <= band->width)) return 0;
+    const ptrdiff_t step = sprite->step, width = least(x + sprite->width, band->width) - greatest(x, 0);
     const Patch patch = patch_of(band, sprite, map, x, y, lines);
     if (sprite->is_solid && width >= 16) {
-        if (width == 16) copy_lines(patch, 16, 1);
+        if (step == 16) copy_lines(patch, 16, 1);
         else if (width <= 32) copy_lines(patch, width, 2);
         else if (width <= 48) copy_lines(patch, width, 3);
-        else if (width <= 64) copy_lines(patch, width, 4);
         else copy_lines(patch, width, (width + 15) / 16);
-    } else if (step == 16) lay_in_way(patch, 16, NULL, NULL, PLAIN, HARD);
-    else if (step == 24) lay_in_way(patch, 24, NULL, NULL, PLAIN, HARD);
-    else if (step == 32) lay_in_way(patch, 32, NULL, NULL, PLAIN, HARD);
-    else if (step == 40) lay_in_way(patch, 40, NULL, NULL, PLAIN, HARD);
-    else lay_in_way(patch, step, NULL, NULL, PLAIN, HARD);
+    } else if (!(sprite->is_hard && x >= 0 && x + step <= band->width)) return 0;
+    else if (step == 16) lay_hard(patch, 16);
+    else if (step == 24) lay_hard(patch, 24);
+    else if (step == 32) lay_hard(patch, 32);
+    else if (step == 40) lay_hard(patch, 40);
+    else lay_hard(patch, step);
     return 1;
 }

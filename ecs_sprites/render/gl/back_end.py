@@ -3,6 +3,7 @@
 import ctypes
 from collections.abc import Sequence
 from contextlib import nullcontext
+from itertools import cycle
 
 import numpy as np
 
@@ -182,7 +183,8 @@ class GlBackEnd:
                     objects.compositor.bind_table(state, 2, inputs)
                     gl.glUniform1i(at("row_inputs"), 2)
                     gl.glUniform1i(at("row_width"), inputs.shape[1])
-                for unit, bank in zip(BANK_UNITS, atlas.banks, strict=False):
+                # Spare units get a texture too, or software GL would compile the shader again for each bank.
+                for unit, bank in zip(BANK_UNITS[: count + 1], cycle(atlas.banks)):
                     state.texture(unit, gl.GL_TEXTURE_2D_ARRAY, bank)
                 state.texture(1, gl.GL_TEXTURE_2D, objects.tables.name)
                 if count:
