@@ -105,12 +105,12 @@ cdef int find_seen(
         entry, row = &scratch.entries[places[place]], scene.rows.count - 1 - places[place]
         prefetch(&scratch.entries[places[min(place + <int>AHEAD, length - 1)]])
         found[place] = Seen(row, -1, ~<uint64_t>0)
-        if entry.right > 0:
+        if entry.right > 0 and (scene.is_crowded or entry.right - entry.left >= <int>WIDE):
             found[place].lines = box_shows(
                 &scratch.hidden, max(entry.left, 0), max(entry.top, band.top) - band.top,
                 min(entry.right, band.width), min(entry.bottom, band.bottom) - band.top, False,
             ) and sample_row(scene, band, scratch, entry, row, &found[place].fragments)
-        elif scene.is_crowded:
+        elif entry.right <= 0 and scene.is_crowded:
             sprite, paint = sprite_in(scratch, entry), paint_of(scene, row)
             found[place].lines = lines_seen(
                 &scratch.hidden, band, sprite, lines_in(scratch, entry), entry.left, entry.top,

@@ -1,14 +1,10 @@
 # Part of raster.pyx: finding where each row lies in the picture, and whether it has a cached sprite.
 
-cdef extern from * nogil:
-    """
-    #define read_shared(number) __atomic_load_n(number, __ATOMIC_ACQUIRE)
-    #define take_next(counter) __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED)
-    #define publish(flag) __atomic_store_n(flag, 1, __ATOMIC_RELEASE)
-    """
+cdef extern from "spinning.h" nogil:
     int read_shared(int *number)
     int take_next(int *counter)
-    void publish(int *flag)
+    void publish(int *number, int value)
+    void spin(unsigned turns)
 
 cdef enum:
     BATCH = 1024  # rows that a thread takes to place, and between looks at whether a band is full
@@ -49,11 +45,15 @@ cdef struct Scratch:
 cdef inline void place_batch(const Scene *scene, Placing *placing, Scratch *scratch, int batch) noexcept nogil:
     """Return once a batch is placed. While another thread is at it, this one places the next."""
     cdef int rows = scene.rows.count - scene.rows.first, batches = (rows - 1) // <int>BATCH + 1, own, block
+    cdef unsigned turns = 0
     while not read_shared(&placing.is_placed[batch]):
         if read_shared(&placing.taken) < batches and (own := take_next(&placing.taken)) < batches:
             for block in range((min(rows - own * <int>BATCH, <int>BATCH) - 1) // <int>BLOCK + 1):
                 place_block(scene, &placing.part, placing.shift, scratch, own * <int>BATCH + block * <int>BLOCK)
-            publish(&placing.is_placed[own])
+            publish(&placing.is_placed[own], True)
+        else:
+            turns += 1
+            spin(turns)
 
 
 cdef void place_block(

@@ -4,8 +4,9 @@
 #pragma once
 #include <Python.h>
 #include <string.h>
+#include "spinning.h"
 
-enum { MOST_THREADS = 64, SPINS = 200000 };
+enum { MOST_THREADS = 64 };
 /* A thread that is EXCUSED has been called, but the work was done before it woke. */
 enum { ASLEEP, CALLED, EXCUSED, WORKING };
 
@@ -50,7 +51,7 @@ static void serve(void *given) {
         while (!(is_needed = change_state(worker, CALLED, WORKING)) && !change_state(worker, EXCUSED, ASLEEP)) {}
         if (!is_needed) continue;
         if ((goes_on = pool.work != NULL)) take_parts(worker - pool.workers);
-        __atomic_store_n(&worker->state, ASLEEP, __ATOMIC_RELEASE);
+        publish(&worker->state, ASLEEP);
         PyThread_release_lock(worker->done);
     }
 }
@@ -75,7 +76,7 @@ static void call_worker(Worker *worker) {
 static void wait_for(Worker *worker) {
     if (change_state(worker, CALLED, EXCUSED)) return;
     /* Its last part mostly ends sooner than this thread could wake again. */
-    for (int n = 0; n < SPINS && __atomic_load_n(&worker->state, __ATOMIC_RELAXED) == WORKING; n++) {}
+    for (int n = 0; n < SPINS && read_shared(&worker->state) == WORKING; n++) spin(n);
     PyThread_acquire_lock(worker->done, WAIT_LOCK);
 }
 

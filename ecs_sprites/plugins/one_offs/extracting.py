@@ -1,8 +1,9 @@
 """One-off draws in a frame."""
 
+import numpy as np
+
 from ecs_sprites.ecs import Table
-from ecs_sprites.plugins.one_offs.following import followed
-from ecs_sprites.plugins.one_offs.queue import OneOffs
+from ecs_sprites.plugins.one_offs.queue import NOBODY, DrawnOn, OneOffs
 from ecs_sprites.plugins.text import TextExtension
 from ecs_sprites.stage.transform import Transform
 
@@ -26,9 +27,7 @@ class OneOffsExtension(TextExtension):
             if table.count:
                 (self._texts if is_text else scene.tables).append(table)
             if table.count and noted:
-                # A lone entity changes its table when it gains a component.
-                owners = (t for t in self.store.tables_with(Transform) if t in noted or t.uid is None)
-                scene.drawn_as(table)[Transform.position] = followed(table, owners, scene.positions_of)
+                scene.drawn_as(table)[Transform.position] = self._followed(table, noted)
 
     def extract(self) -> None:
         self.show(self._texts)
@@ -37,3 +36,17 @@ class OneOffsExtension(TextExtension):
         queue = self.store.resource(OneOffs)
         if queue.tables and self.scene.takes_one_offs:
             queue.clear(in_step=False)
+
+    def _followed(self, queued: Table, noted: set[Table]) -> np.ndarray:
+        """The positions of one-offs that may be on entities. NaN, which is not drawn, if one is gone."""
+        uids, offsets = queued.read(DrawnOn.uid), queued.read(Transform.position)
+        origins = np.full(offsets.shape, np.nan, np.float32)
+        origins[uids == NOBODY] = 0
+        # A lone entity changes its table when it gains a component.
+        for table in [t for t in self.store.tables_with(Transform) if t in noted or t.uid is None]:
+            rows = table.find_many(uids)
+            if (found := np.flatnonzero(rows >= 0)).size:
+                positions = self.scene.positions_of(table).take(rows.take(found), 0)
+                origins.view(np.uint64)[found, 0] = positions.view(np.uint64)[:, 0]
+        with np.errstate(all="ignore"):
+            return origins + offsets

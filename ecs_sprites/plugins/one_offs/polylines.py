@@ -26,9 +26,8 @@ def draw_polyline(store: Store, points: Any, width: Any, closed: Any, options: d
         raise UnknownNameError(f"a polyline takes only {', '.join(_OPTIONS)}", key=(key,))
     if isinstance(options.get("on"), Handle) and not isinstance(options["on"], Row):
         raise InvalidValueError("expected one entity", key=("on",))
-    looks = store.resource(OneOffs).checked(
-        shape_options("rect", "center", 0, _without_on(options)), False, None
-    )
+    own = {key: value for key, value in options.items() if key != "on"}
+    looks = store.resource(OneOffs).checked(shape_options("rect", "center", 0, own), False, None)
     points = points_of(store, points, "points").reshape(-1, 2).astype(float)
     starts, ends = (points, np.roll(points, -1, 0)) if closed else (points[:-1], points[1:])
     is_whole = np.isfinite(starts).all(1) & np.isfinite(ends).all(1) & (starts != ends).any(1)
@@ -51,10 +50,6 @@ def draw_polyline(store: Store, points: Any, width: Any, closed: Any, options: d
     sizes = np.column_stack((rights - lefts, np.full(len(strips), height)))
     keys = {"shape": "rect", "size": sizes, "anchor": -np.column_stack((lefts, strips * height)), **options}
     store.resource(OneOffs).add(None, np.broadcast_to(origin, sizes.shape), keys, False)
-
-
-def _without_on(options: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in options.items() if key != "on"}
 
 
 def _strips(

@@ -1,6 +1,6 @@
 """Sprites, shapes and texts that are drawn for one frame, with no entity. They are not part of the state."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -18,22 +18,29 @@ from ecs_sprites.ecs import (
     Values,
     fields_of,
     options_of,
+    place_of,
+    uid_of,
 )
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, suggest
 from ecs_sprites.limiting import limits
-from ecs_sprites.plugins.one_offs.following import NOBODY, DrawnOn, owners_of
 from ecs_sprites.plugins.text import Strings, Text
 from ecs_sprites.spec import as_numbers
 from ecs_sprites.stage.sprite import ALPHA, LENGTH, SpriteRef
-from ecs_sprites.stage.transform import Transform
+from ecs_sprites.stage.transform import Transform, check_target
 
+NOBODY = -1
 FIRST_UID = 2**46
 """Above every entity's, so that a one-off is on top within its layer."""
 _SPRITE_KEYS = {key: kind for kind in (Transform, SpriteRef) for key in options_of(kind)}
 _TEXT_KEYS = {**_SPRITE_KEYS, **dict.fromkeys(options_of(Text), Text)}
 del _TEXT_KEYS["sprite"], _TEXT_KEYS["frame"]
-_SCALARS = frozenset((str, int, float))
-_MOST_STYLES, _MOST_UNCHECKED = 1024, 1024
+_MOST_UNCHECKED = 1024
+
+
+class DrawnOn(Component):
+    """With an entity's uid, a one-off's position is an offset from that entity's."""
+
+    uid = Field(np.int64, default=NOBODY)
 
 
 class OneOffs(System):
@@ -52,11 +59,10 @@ class OneOffs(System):
         self._step = 0
         self._clock, self._strings = store.resource(Clock), store.resource(Strings)
         self.singles = kernel.Singles(
-            store, self._clock, self._add_style, self._prepare, self._owner_from, FIRST_UID
+            store, self._clock, self._style, self._prepare, self._owner_from, FIRST_UID
         )
         """Takes draws of one thing each, in plain numbers. Many become rows at once."""
-        self._styles: list[Values] = []
-        self._merged: tuple[list[Values], dict[Field, np.ndarray], dict[Field, np.ndarray]] = [], {}, {}
+        self._merged: tuple[list[kernel.Style], Values, Values] = [], {}, {}
         """Some styles, the fields on which they agree, and each one's values of the others."""
         self._waiting: dict[tuple[bool, bool], kernel.Waiting] = {}
 
@@ -76,10 +82,13 @@ class OneOffs(System):
 
     def _owner_from(self, options: dict[str, Any]) -> tuple[dict[str, Any], Any]:
         """The options other than `on`, and the uid or uids of that."""
-        options, owner = dict(options), NOBODY
+        options = dict(options)
+        owner: int | np.ndarray = NOBODY
         if (target := options.pop("on", None)) is not None:
             self._drop_undrawn()
-            table, owner = owners_of(self.store, target)
+            check_target(self.store, target, "on")
+            table, row = place_of(target)
+            owner = uid_of(target) if row is not None else table.uids[: table.count].copy()
             self.owners[self.store.stepping].add(table)
         return options, owner
 
@@ -88,33 +97,27 @@ class OneOffs(System):
         for key, waiting in self._waiting.items():
             if not waiting.count:
                 continue
-            draws, texts = waiting.take()
-            values = self._style_values(draws["style"])
+            draws = waiting.draws
+            values = self._style_values(list(waiting.styles), draws["style"])
             values[Transform.position] = draws["position"]
-            if (has_color := draws["has_color"]).all():
+            if waiting.has_colors:
                 values[SpriteRef.color] = draws["color"]
-            elif has_color.any():
-                colors = values.get(SpriteRef.color, SpriteRef.color.default)
-                values[SpriteRef.color] = np.where(has_color[:, None], draws["color"], colors)
+            if waiting.has_shapes:
+                values[SpriteRef.size], values[Transform.rotation] = draws["size"], draws["rotation"]
             if self.owners[key[0]]:
                 values[DrawnOn.uid] = draws["owner"]
             if key[1]:
                 self._strings.tidy()
-                values[Text.text] = np.array(list(map(self._strings.key_of, texts)), np.int64)
-            elif not (is_sprite := np.isnan(draws["size"])).all():
-                sizes = values.get(SpriteRef.size, SpriteRef.size.default)
-                values[SpriteRef.size] = (
-                    np.where(is_sprite, sizes, draws["size"]) if is_sprite.any() else draws["size"]
-                )
-                values[Transform.rotation] = values.get(Transform.rotation, np.float32(0)) + draws["rotation"]
-            self.tables[key].append(draws["serial"].copy(), values)
+                values[Text.text] = np.array(list(map(self._strings.key_of, waiting.texts)), np.int64)
+            waiting.clear()
+            self.tables[key].append(draws["uid"].copy(), values)
 
     def clear(self, *, in_step: bool) -> None:
         """Forget those that were queued inside a step, or those that were not."""
         self.owners[in_step].clear()
         for key, table in self.tables.items():
             if key[0] == in_step:
-                self._waiting[key].take()
+                self._waiting[key].clear()
                 if table.count:
                     table.count = 0
                     table.epoch += 1
@@ -122,7 +125,7 @@ class OneOffs(System):
     def close(self) -> None:
         self.clear(in_step=True)
         self.clear(in_step=False)
-        self.singles.styles, self._styles = {}, []  # a restore may give names other numbers
+        self.singles.forget_styles()  # a restore may give names other numbers
 
     def _drop_undrawn(self) -> None:
         """A loop that steps and never draws must not pile them up."""
@@ -132,18 +135,14 @@ class OneOffs(System):
 
     def _prepare(self, is_text: bool) -> kernel.Waiting:
         self._drop_undrawn()
-        table, waiting = (
-            self._table(self.store.stepping, is_text),
-            self._waiting[self.store.stepping, is_text],
-        )
+        table = self._table(self.store.stepping, is_text)
+        waiting = self._waiting[self.store.stepping, is_text]
         limits.check("entities", table.count + waiting.count + 1, "one-off draws")
         self.singles.room = min(limits.entities - table.count - waiting.count, _MOST_UNCHECKED)
         return waiting
 
-    def _add_style(
-        self, key: Hashable, what: Any, edge: Any, options: dict[str, Any], is_text: bool
-    ) -> int | None:
-        """The number of a set of options, which are checked once. None if they might change."""
+    def _style(self, what: Any, edge: Any, options: dict[str, Any], is_text: bool) -> kernel.Style | None:
+        """A set of options, which are checked once. None if they might change."""
         if not all(map(_is_constant, options.values())):
             return None
         if edge is not None:
@@ -151,30 +150,23 @@ class OneOffs(System):
         elif not is_text:
             options = {**options, "sprite": what}
         values = self.checked(options, is_text, None)
-        if len(self._styles) >= _MOST_STYLES:
-            self.flush()
-            self.singles.styles, self._styles = {}, []
-        self.singles.styles[key] = len(self._styles)
-        self._styles.append(values)
-        return len(self._styles) - 1
+        own = (SpriteRef.color, SpriteRef.size, Transform.rotation)
+        return kernel.Style(values, *(values.get(field, field.default).tolist() for field in own))
 
-    def _style_values(self, styles: np.ndarray) -> dict[Field, np.ndarray]:
-        """Each field of those styles: one value if they agree, or else one for each."""
-        is_used = np.bincount(styles) > 0
-        used = [self._styles[style] for style in is_used.nonzero()[0].tolist()]
-        if len(used) == 1:
-            return dict(used[0])
-        if list(map(id, used)) != list(map(id, self._merged[0])):  # most frames use those of the last
+    def _style_values(self, styles: list[kernel.Style], which: np.ndarray) -> Values:
+        """Each field of those styles: one value if they agree, or else one for each of `which`."""
+        if len(styles) == 1:
+            return dict(styles[0].values)
+        if styles != self._merged[0]:  # most frames use those of the last
             shared, stacked = {}, {}
-            for field in {field for style in used for field in style}:
-                each = [style.get(field, field.default) for style in used]
+            for field in {field for style in styles for field in style.values}:
+                each = [style.values.get(field, field.default) for style in styles]
                 if len({value.tobytes() for value in each}) == 1:
                     shared[field] = each[0]
                 else:
                     stacked[field] = np.array(each)
-            self._merged = used, shared, stacked
-        which, (_, shared, stacked) = (is_used.cumsum() - 1).take(styles), self._merged
-        return shared | {field: each.take(which, 0) for field, each in stacked.items()}
+            self._merged = styles, shared, stacked
+        return self._merged[1] | {field: each.take(which, 0) for field, each in self._merged[2].items()}
 
     def _add_rows(self, is_text: bool, options: dict[str, Any], owner: Any) -> None:
         self._drop_undrawn()
@@ -241,4 +233,4 @@ def shape_options(shape: str, anchor: str, width: Any, given: dict[str, Any]) ->
 def _is_constant(value: Any) -> bool:
     if type(value) is tuple:
         return all(type(each) in (int, float) for each in value)
-    return value is None or type(value) is bool or type(value) in _SCALARS
+    return value is None or type(value) in (bool, str, int, float)

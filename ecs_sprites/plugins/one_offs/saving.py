@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 
 from ecs_sprites.ecs import ChoiceField, Store, all_below, saved_name
-from ecs_sprites.plugins.one_offs.following import DrawnOn
-from ecs_sprites.plugins.one_offs.queue import FIRST_UID, OneOffs
+from ecs_sprites.plugins.one_offs.queue import FIRST_UID, DrawnOn, OneOffs
 from ecs_sprites.plugins.text import Strings, Text
 from ecs_sprites.stage.sprite import FRAME, SPRITE, Layers, Library, SpriteRef
 

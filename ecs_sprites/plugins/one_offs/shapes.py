@@ -45,11 +45,8 @@ def draw_line(store: Store, start: Any, end: Any, width: Any, options: dict[str,
     if store.resource(OneOffs).singles.line(start, end, width, options):
         return
     options = shape_options("line", "left", 0, options)
-    starts, ends, widths = (
-        points_of(store, start, "start"),
-        points_of(store, end, "end"),
-        _numbers(width, "width"),
-    )
+    starts, ends = points_of(store, start, "start"), points_of(store, end, "end")
+    widths = _numbers(width, "width")
     LENGTH.check_all(widths, ("width",))
     with np.errstate(all="ignore"):
         x, y = np.moveaxis(np.subtract(*_together("end", ends, starts), dtype=float), -1, 0)
@@ -63,11 +60,8 @@ def _queue(store: Store, position: Any, size: Any, angle: Any, options: dict[str
     """A negative size, such as that of a bar whose owner is past death, shows as none."""
     position, size = _together("position", position, np.fmax(size, 0))
     turned = {"rotation": np.broadcast_to(angle, size.shape[:-1])} if options["shape"] == "line" else {}
-    store.resource(OneOffs).add(None, position, {**options, "size": _one_or_each(size), **turned}, False)
-
-
-def _one_or_each(sizes: np.ndarray) -> Any:
-    return sizes if sizes.ndim > 1 else tuple(sizes.tolist())
+    sizes = size if size.ndim > 1 else tuple(size.tolist())
+    store.resource(OneOffs).add(None, position, {**options, "size": sizes, **turned}, False)
 
 
 def points_of(store: Store, points: Any, key: str) -> np.ndarray:

@@ -1,14 +1,15 @@
 """Queueing one-off draws one at a time. What is not plainly right is declined, and left to the caller."""
 
 from cpython.long cimport PyLong_AsLongLongAndOverflow
-from libc.math cimport M_PI, NAN, atan2, fabs, hypot
+from libc.math cimport M_PI, atan2, fabs, hypot
 from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.string cimport memcpy
 
 import numpy as np
 
 DRAW = np.dtype(
-    [("serial", "i8"), ("owner", "i8"), ("position", "f4", 2), ("size", "f4", 2), ("rotation", "f4")]
-    + [("style", "i4"), ("color", "u1", 4), ("has_color", "?")],
+    [("uid", "i8"), ("owner", "i8"), ("position", "f4", 2), ("size", "f4", 2), ("rotation", "f4")]
+    + [("style", "i4"), ("color", "u1", 4)],
     align=True,
 )
 cdef struct Draw:
@@ -16,7 +17,9 @@ cdef struct Draw:
     float x, y, width, height, rotation
     int32_t style
     uint8_t color[4]
-    uint8_t has_color
+
+cdef enum:
+    MOST_STYLES = 1024
 
 cdef tuple NUMPY_NUMBERS = (np.float32, np.float64, np.int32, np.int64)
 cdef tuple RECT = ("rect", "top-left"), CIRCLE = ("circle", "center"), LINE = ("line", "left")
@@ -34,27 +37,39 @@ cdef inline bint number(object value, double* to) except -1:
 
 
 cdef bint numbers(object values, int count, double* to) except -1:
-    cdef int index
     if not isinstance(values, (tuple, list)) or len(values) != count:
         return False
-    for index in range(count):
-        if not number(values[index], to + index):
+    for value in values:
+        if count < 1 or not number(value, to):
             return False
-    return True
+        count, to = count - 1, to + 1
+    return count == 0
 
 
 cdef bint channels(object color, uint8_t* to) except -1:
-    cdef Py_ssize_t index
+    cdef Py_ssize_t index = 0
     cdef double level
     if (type(color) is not tuple and type(color) is not list) or not 3 <= len(color) <= 4:
         return False
     to[3] = 255
-    for index in range(len(color)):
-        value = color[index]
+    for value in color:
         if type(value) is not int or not (number(value, &level) and 0 <= level <= 255):
             return False
         to[index] = <uint8_t>level
+        index += 1
     return True
+
+
+cdef class Style:
+    """A set of options that has been checked: the columns' `values`, and those that a draw may replace."""
+
+    cdef readonly object values
+    cdef Draw draw
+
+    def __init__(self, values, color, size, float rotation):
+        self.values, self.draw.rotation = values, rotation
+        self.draw.width, self.draw.height = size
+        channels(color, self.draw.color)
 
 
 cdef class Waiting:
@@ -62,37 +77,51 @@ cdef class Waiting:
 
     cdef readonly Py_ssize_t count
     cdef readonly list texts
-    cdef object draws
-    cdef uint8_t[::1] memory
+    cdef readonly dict styles  # each, with its number
+    cdef readonly bint has_colors, has_shapes  # whether any draw has a colour of its own, or a size
+    cdef object memory
+    cdef Draw* first
+    cdef Py_ssize_t room
+    cdef Style last
 
     def __init__(self):
-        self.draws, self.texts = np.zeros(0, DRAW), []
-        self.memory = self.draws.view(np.uint8)
+        self.memory = np.zeros(0, DRAW)
+        self.clear()
 
-    def take(self):
-        """The draws and their texts, which are valid until the next is queued."""
-        taken, self.count, self.texts = (self.draws[: self.count], self.texts), 0, []
-        return taken
+    @property
+    def draws(self):
+        """Valid until the next is queued."""
+        return self.memory[: self.count]
 
-    cdef int add(self, Draw* draw) except -1:
-        if (self.count + 1) * <Py_ssize_t>sizeof(Draw) > self.memory.shape[0]:
-            self.draws = np.concatenate((self.draws, np.zeros(self.count + 64, DRAW)), dtype=DRAW)
-            self.memory = self.draws.view(np.uint8)
-        (<Draw*>&self.memory[0])[self.count] = draw[0]
+    def clear(self):
+        self.count = self.has_colors = self.has_shapes = 0
+        self.texts, self.styles, self.last = [], {}, None
+
+    cdef int add(self, Draw* draw, Style style) except -1:
+        if self.count == self.room:
+            self.memory = np.concatenate((self.memory, np.zeros(self.count + 64, DRAW)), dtype=DRAW)
+            self.first, self.room = <Draw*><size_t>self.memory.ctypes.data, len(self.memory)
+        if style is self.last:
+            draw.style = self.first[self.count - 1].style
+        else:
+            draw.style = self.styles.setdefault(style, len(self.styles))
+        self.first[self.count], self.last = draw[0], style
         self.count += 1
 
 
 cdef class Singles:
-    """Each set of options, less a colour in numbers, is checked once, and is then a numbered style.
+    """Each set of options, less a colour in numbers, is checked once, and is then a `Style`.
 
-    ``check(key, what, edge, options, is_text)`` files one in `styles` and gives its number, or else None. For
-    a shape, `what` is its name and anchor, and `edge` its line width.
+    ``check(what, edge, options, is_text)`` gives one, or else None. For a shape, `what` is its name and
+    anchor, and `edge` its line width.
     ``prepare(is_text)`` gives the `Waiting` to add to. It is asked again whenever the step has changed, or
     `room` has run out. ``owner_from(options)`` takes `on` out of them.
     """
 
     cdef object store, clock, check, prepare, owner_from
-    cdef public dict styles
+    cdef dict styles
+    cdef tuple last_key
+    cdef Style last_style
     cdef public int64_t uid, room
     cdef object steps, stepping
     cdef Waiting waiting
@@ -100,14 +129,18 @@ cdef class Singles:
 
     def __init__(self, store, clock, check, prepare, owner_from, uid):
         self.store, self.clock, self.check, self.prepare = store, clock, check, prepare
-        self.owner_from, self.styles, self.uid = owner_from, {}, uid
+        self.owner_from, self.uid = owner_from, uid
+        self.forget_styles()
+
+    def forget_styles(self):
+        self.styles, self.last_key = {}, ()
 
     def picture(self, what, position, dict options not None, bint is_text):
         """Queue a sprite or a text, and say whether that could be done."""
         cdef double[2] at
         if not (type(what) is str or type(what) is int or type(what) is float) or not numbers(position, 2, at):
             return False
-        if not self.queue(None if is_text else what, None, options, is_text, at, NAN, NAN, 0):
+        if not self.queue(None if is_text else what, None, options, is_text, at, 0, 0, 0):
             return False
         if is_text:
             self.waiting.texts.append(str(what))
@@ -144,32 +177,63 @@ cdef class Singles:
     cdef bint queue(
         self, what, edge, dict options, bint is_text, double* at, double width, double height, double angle
     ) except -1:
-        cdef Draw draw
-        cdef tuple key = (what, type(what), edge)
+        cdef uint8_t color[4]
         owner = -1
         if "on" in options:
             options, owner = self.owner_from(options)
             if type(owner) is not int:
                 return False
-        draw.has_color = "alpha" not in options and channels(options.get("color"), draw.color)
-        if len(options) > draw.has_color:
-            for name, value in options.items():
-                if not (draw.has_color and name == "color"):
-                    key += (name, value, type(value))
-        try:
-            style = self.styles.get(key)
-        except TypeError:  # a list or an array
-            return False
+        cdef bint has_color = channels(options.get("color"), color) and "alpha" not in options
+        cdef Style style = self.style_of(what, edge, options, has_color, is_text)
         if style is None:
-            own = {name: value for name, value in options.items() if not (draw.has_color and name == "color")}
-            if (style := self.check(key, what, edge, own, is_text)) is None:
-                return False
+            return False
         steps, stepping = self.clock.steps, self.store.stepping
         if self.room <= 0 or steps is not self.steps or stepping is not self.stepping or is_text != self.has_texts:
             self.waiting = self.prepare(is_text)
             self.steps, self.stepping, self.has_texts = steps, stepping, is_text
-        draw.uid, draw.owner, draw.style, draw.x, draw.y = self.uid, owner, style, at[0], at[1]
-        draw.width, draw.height, draw.rotation = width, height, angle
-        self.waiting.add(&draw)
+        cdef Draw draw = style.draw
+        draw.uid, draw.owner, draw.x, draw.y = self.uid, owner, at[0], at[1]
+        if has_color:
+            memcpy(draw.color, color, 4)
+            self.waiting.has_colors = True
+        if edge is not None:
+            draw.width, draw.height, draw.rotation = width, height, draw.rotation + <float>angle
+            self.waiting.has_shapes = True
+        self.waiting.add(&draw, style)
         self.uid, self.room = self.uid + 1, self.room - 1
         return True
+
+    cdef Style style_of(self, what, edge, dict options, bint has_color, bint is_text):
+        if self.is_as_last(what, edge, options, has_color):
+            return self.last_style
+        cdef tuple key = (what, type(what), edge)
+        for name, value in options.items():
+            if not (has_color and name == "color"):
+                key += (name, value, type(value))
+        try:
+            style = self.styles.get(key)
+        except TypeError:  # a list or an array
+            return None
+        if style is None:
+            own = {name: value for name, value in options.items() if not (has_color and name == "color")}
+            if (style := self.check(what, edge, own, is_text)) is None:
+                return None
+            if len(self.styles) >= MOST_STYLES:
+                self.styles = {}
+            self.styles[key] = style
+        self.last_key, self.last_style = key, style
+        return self.last_style
+
+    cdef bint is_as_last(self, what, edge, dict options, bint has_color) except -1:
+        """Whether they are the very objects of the last call, as they mostly are in a loop."""
+        cdef tuple key = self.last_key
+        cdef Py_ssize_t at = 3
+        if len(key) != 3 * (len(options) - has_color + 1) or key[0] is not what or key[2] is not edge:
+            return False
+        if len(key) > 3:
+            for name, value in options.items():
+                if at < len(key) and key[at] is name and key[at + 1] is value:
+                    at += 3
+                elif not (has_color and name == "color"):
+                    return False
+        return at == len(key)
