@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from ecs_sprites.atomic import temporary_prefix
 from ecs_sprites.errors import FileError
@@ -21,11 +20,9 @@ def check_output(folder: Path, mark: str | Path) -> None:
 def scratch_folder(parent: Path) -> Iterator[Path]:
     """A hidden folder in `parent` for this block. If the process is killed, the next one removes it."""
     parent.mkdir(parents=True, exist_ok=True)
-    with (
-        temporary_prefix(parent.absolute()) as prefix,
-        TemporaryDirectory(prefix=Path(prefix).name, dir=parent.absolute()) as folder,
-    ):
-        yield Path(folder)
+    with temporary_prefix(parent.absolute()) as prefix:
+        (folder := Path(f"{prefix}work")).mkdir()
+        yield folder
 
 
 @contextmanager

@@ -10,12 +10,12 @@ import zipfile
 from contextlib import suppress
 from pathlib import Path
 
-from PIL import Image
+from PIL import Image, ImageSequence
 
 from ecs_sprites.assets.decoding import decode_image, decoding, open_image
+from ecs_sprites.assets.fonts.layout import is_shaped
 from ecs_sprites.assets.fonts.sfnt import Sfnt
-from ecs_sprites.assets.fonts.shaping import is_shaped
-from ecs_sprites.assets.formats import webp
+from ecs_sprites.assets.formats.animated import is_animated_webp
 from ecs_sprites.assets.images import png_bytes
 from ecs_sprites.assets.sound import Sound
 from ecs_sprites.errors import EcsSpritesError
@@ -25,7 +25,7 @@ from ecs_sprites.shipping.privacy import text_of
 def for_the_page(data: bytes, path: Path) -> bytes:
     """What to ship for the file at `path`. One that the desktop cannot read either stays as it is."""
     with suppress(EcsSpritesError, zipfile.BadZipFile):
-        if webp.recognises(data):
+        if is_animated_webp(data):
             return _as_apng(data)
         if data.startswith((b"\xff\xd8\xff", b"II*\0", b"MM\0*")) or data[8:15] == b"WEBPVP8":
             return png_bytes(Image.fromarray(decode_image(data, path)))
@@ -45,8 +45,7 @@ def needs_shaping(data: bytes) -> bool:
             return any(
                 needs_shaping(each) for each in map(archive.read, archive.infolist()) if each[:2] != b"PK"
             )
-    text = re.sub(r"\\u([0-9a-fA-F]{4})", lambda escape: chr(int(escape[1], 16)), text_of(data))
-    return is_shaped(text) or "uharfbuzz" in text
+    return is_shaped(re.sub(r"\\u([0-9a-fA-F]{4})", lambda escape: chr(int(escape[1], 16)), text_of(data)))
 
 
 def _is_rare_sound(data: bytes) -> bool:
@@ -58,14 +57,10 @@ def _is_rare_sound(data: bytes) -> bool:
 
 
 def _as_apng(data: bytes) -> bytes:
-    frames, durations, file = [], [], io.BytesIO()
     with decoding():
-        image = open_image(data)
-        for number in range(getattr(image, "n_frames", 1)):
-            image.seek(number)
-            frames.append(image.convert("RGBA"))
-            durations.append(image.info["duration"])
-    options = {"duration": durations, "loop": image.info.get("loop", 0)}
+        image, file = open_image(data), io.BytesIO()
+        frames = [frame.convert("RGBA") for frame in ImageSequence.Iterator(image)]
+    options = {"duration": [frame.info["duration"] for frame in frames], "loop": image.info.get("loop", 0)}
     frames[0].save(file, "PNG", save_all=True, append_images=frames[1:], **options)
     return file.getvalue()
 

@@ -60,6 +60,9 @@ DOWNLOADS = {
     "numpy": Download(
         "wheel", "numpy==2.6.0", "25d2d483a1f15de63ea4a840f2ba0995bcf6e752a51394d67d3460632022a7fc"
     ),
+    "tqdm": Download(
+        "wheel", "tqdm==4.70.2", "5420da0446299e28e4ffacbf567e78f76c304202c830ce2d8333284137ec592e"
+    ),
     "esper": Download(
         "wheel", "esper==3.9", "5477d7bf27fe622baa2b9c2a0bf536c70336b2e8590105ef85200f1dbc67eea9"
     ),

@@ -1,4 +1,4 @@
-"""`run` in a page. It does for page.js what `app.frames` and `app.player` do for a pyglet window."""
+"""`run` in a page. It does for page.js what `app.window` and `app.view` do for a pyglet window."""
 
 import json
 import math

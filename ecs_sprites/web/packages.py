@@ -28,7 +28,9 @@ class Packages:
     def __init__(self, present: Collection[str]) -> None:
         self.files: dict[str, Path] = {}
         self.licences: dict[str, Path] = {}
-        self._lacks: dict[str, str | None] = dict.fromkeys([*present, "js", "pyodide_js", "__main__"])
+        self.asked: dict[str, str | None] = {}
+        """Each module that the game needs, and the reason that a page lacks it, if it does."""
+        self._present = {*present, "js", "pyodide_js", "__main__"}
 
     def take_imports(self, source: Path, home: Path) -> Iterator[tuple[int, str]]:
         """Take what `source` imports from outside the folder `home`. Gives each line that will fail."""
@@ -42,10 +44,10 @@ class Packages:
         return dict(metadata.packages_distributions())
 
     def _take(self, name: str) -> str | None:
-        if name not in self._lacks:
-            self._lacks[name] = None
-            self._lacks[name] = self._try(name)
-        return self._lacks[name]
+        if name not in self.asked:
+            self.asked[name] = None  # packages may need each other
+            self.asked[name] = None if name in self._present else self._try(name)
+        return self.asked[name]
 
     def _try(self, name: str) -> str | None:
         if name in sys.stdlib_module_names or name in _FOR_WINDOWS:

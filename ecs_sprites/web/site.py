@@ -55,7 +55,8 @@ def make_site(
         f"game/{place.as_posix()}": for_the_page(path.read_bytes(), path) for path, place in places.items()
     }
     libraries = {place: path.read_bytes() for place, path in packages.files.items()}
-    if any(map(needs_shaping, [*game.values(), *libraries.values()])):
+    texts = [*game.values(), *(data for place, data in libraries.items() if not place.endswith(".py"))]
+    if "uharfbuzz" in packages.asked or any(map(needs_shaping, texts)):
         libraries |= {place: data for place, data in runtime.items() if place.startswith(SHAPING)}
     game |= {f"{_SITE_PACKAGES}/{place}": data for place, data in libraries.items()}
     files["game.zip"] = _zipped(game)

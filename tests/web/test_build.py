@@ -67,7 +67,7 @@ def test_only_an_earlier_build_is_replaced(build, tmp_path, mine):
 
 
 def test_pure_packages_go_along_and_the_others_are_named(build, tmp_path):
-    (tmp_path / "rules.py").write_text("import tqdm, json, numpy\n")
+    (tmp_path / "rules.py").write_text("import packaging, json, numpy\n")
     status, error = build(
         "import rules\nimport pyglet\nimport _cffi_backend\nimport tkinter\nimport nowhere\n"
         "import zstandard\n"  # of which a page has only what a map needs
@@ -76,9 +76,9 @@ def test_pure_packages_go_along_and_the_others_are_named(build, tmp_path):
     assert named == list(
         zip("23456", ["pyglet", "_cffi_backend", "tkinter", "nowhere", "zstandard"], strict=True)
     )
-    assert status == 0 and error.count("warning") == 5 and any(tmp_path.glob("dist/*/licenses/tqdm/*"))
+    assert status == 0 and error.count("warning") == 5 and any(tmp_path.glob("dist/*/licenses/packaging/*"))
     assert zipfile.Path(
-        tmp_path / "dist/game-web/game.zip", "lib/python3.14/site-packages/tqdm/std.py"
+        tmp_path / "dist/game-web/game.zip", "lib/python3.14/site-packages/packaging/version.py"
     ).exists()
 
 

@@ -232,6 +232,11 @@ def test_truetype_text_has_the_desktops_pixels(game, script):
     assert len(np.unique(here[..., 0])) > 50 and np.array_equal(game.python("lettering()"), here)
 
 
+def test_a_world_can_be_recorded(game):
+    game.python("str(es.World((8, 8), background='red').record('/tmp/clip.gif', 0.1))")
+    assert game.python("es.load_sprite('/tmp/clip.gif').image().getpixel((0, 0))") == [255, 0, 0, 255]
+
+
 def test_saves_and_settings_survive_a_reload_and_a_desktop_save_loads(open_game):
     with open_game() as game:
         place = "world['hero'].transform.position"
