@@ -39,7 +39,8 @@ cdef int draw_picture(const Scene *scene, Band picture, Laying laying, double wo
         scratch.hidden.words = <uint32_t *>(scratch.seen + count)
         scratch.spare = <char *>scratch.hidden.words + hidden
     while placing.part.top < lines:
-        placing.part.bottom, placing.taken = min(placing.part.top + (<int>MOST_BANDS << placing.shift), lines), 0
+        placing.part.bottom = min(placing.part.top + (<int>MOST_BANDS << placing.shift), lines)
+        placing.taken = 0
         memset(placing.is_placed, 0, batches * sizeof(int))
         run_in_parts(draw_band, &job, placing.part.bottom - placing.part.top, 1 << placing.shift, threads)
         placing.part.top = placing.part.bottom
@@ -51,7 +52,8 @@ cdef void draw_band(void *shared, int thread, int start, int stop) noexcept nogi
     cdef const Scene *scene = job.scene
     cdef Scratch *scratch = &job.scratches[thread]
     cdef Band band = job.placing.part
-    cdef int rows = scene.rows.count - scene.rows.first, number = start >> job.placing.shift, first = 0, seen = 0
+    cdef int rows = scene.rows.count - scene.rows.first, number = start >> job.placing.shift
+    cdef int first = 0, seen = 0
     cdef bint is_dense = False
     if start_scratch(scratch, job.scratches):
         memset(scratch.hidden.words, 255, hidden_length(band.width) * sizeof(uint32_t))
@@ -105,6 +107,7 @@ cdef int find_seen(
         entry, row = &scratch.entries[places[place]], scene.rows.count - 1 - places[place]
         prefetch(&scratch.entries[places[min(place + <int>AHEAD, length - 1)]])
         found[place] = Seen(row, -1, ~<uint64_t>0)
+        # Where there is no crowd, it is quicker to draw a small row than to find what it hides.
         if entry.right > 0 and (scene.is_crowded or entry.right - entry.left >= <int>WIDE):
             found[place].lines = box_shows(
                 &scratch.hidden, max(entry.left, 0), max(entry.top, band.top) - band.top,
@@ -209,9 +212,8 @@ cdef void paint_seen(const Scene *scene, const Band *band, Scratch *scratch, int
 
 cdef inline bint is_plain(const Scene *scene, int row) noexcept nogil:
     cdef const Rows *rows = &scene.rows
-    return not (
-        ~word_of(rows.color, row) | word_of(rows.flash, row) >> 24 | bits_of(rows.blend, row) | scene.min_alpha
-    )
+    cdef uint32_t shading = ~word_of(rows.color, row) | word_of(rows.flash, row) >> 24
+    return not (shading | bits_of(rows.blend, row) | scene.min_alpha)
 
 
 cdef inline void paint_entry(

@@ -4,7 +4,8 @@
 def make_cell(pixels, Py_ssize_t x, Py_ssize_t y, Py_ssize_t across, Py_ssize_t down, bint trims):
     pixels = np.ascontiguousarray(pixels, np.uint8)
     cdef Py_ssize_t lines = pixels.shape[0], step = pixels.shape[1], line, column
-    cdef Py_ssize_t left = max(-x, 0), top = max(-y, 0), right = min(across - x, step), bottom = min(down - y, lines)
+    cdef Py_ssize_t left = max(-x, 0), top = max(-y, 0)
+    cdef Py_ssize_t right = min(across - x, step), bottom = min(down - y, lines)
     words = <uint32_t *>address(pixels, 4 * lines * step)
     if trims and left < right:
         while top < bottom and is_clear(words + top * step + left, right - left, 1):

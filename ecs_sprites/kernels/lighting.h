@@ -136,8 +136,7 @@ OUT_OF_LINE void lay_band(const Laying *laying, const Band *layer, void *memory)
         if (source >= listed)
             listed = source + LINES, found = lights_near(near, laying->lights, laying->count, source, listed);
         if (source != known) shine(light, step, known = source, laying->ambient, near, found);
-        lay_lit(
-            pixel_at(target, 0, y), pixel_at(layer, 0, y), target->width, light, step, stretch, laying->replaces
-        );
+        uint32_t *to = pixel_at(target, 0, y);
+        lay_lit(to, pixel_at(layer, 0, y), target->width, light, step, stretch, laying->replaces);
     }
 }

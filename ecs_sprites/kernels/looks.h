@@ -1,6 +1,6 @@
-/* Rows of a crowd differ in position, scale, rotation and colour, but have few *looks*. Once one row with a look
- * has been through the vertex stage, the others need only their corners found, and a vector of upright ones
- * is placed at once.
+/* Rows of a crowd differ in position, scale, rotation and colour, but have few *looks*. Once one row with a
+ * look has been through the vertex stage, the others need only their corners found, and a vector of upright
+ * ones is placed at once.
  */
 #pragma once
 #include "outline_cache.h"
@@ -45,10 +45,11 @@ typedef struct {
 
 /* For words or for vectors. */
 #define LOOK_SLOT(sprite, frame, style) \
-    (((((sprite) * 97 + ((style) ^ (style) >> 15)) * 0x9E3779B1u >> (32 - LOOK_BITS)) + (frame)) % (1 << LOOK_BITS))
+    (((((sprite) * 97 + ((style) ^ (style) >> 15)) * 0x9E3779B1u >> (32 - LOOK_BITS)) + (frame)) \
+     % (1 << LOOK_BITS))
 
-/* A row's pixels, perhaps outside the picture. For a cached sprite, `right` is instead its start in the cache,
- * negated, and `bottom` is the start of the map of its lines. */
+/* A row's pixels, perhaps outside the picture. For a cached sprite, `right` is instead its start in the
+ * cache, negated, and `bottom` is the start of the map of its lines. */
 typedef struct {
     int left, top, right, bottom;
 } Entry;
@@ -86,15 +87,16 @@ INLINE Pairs pairs_back(Attribute attribute, int row, int last) {
 /* Find the slots of `count` rows from `front` back, where sprite, frame and style alone tell a look. Gives a
  * bit for each row whose look is known, and which has no rotation. */
 INLINE uint64_t find_slots(
-    Block *block, const Looks *looks, int front, int count, Attribute sprites, Attribute frames, Attribute styles,
-    Attribute rotations
+    Block *block, const Looks *looks, int front, int count, Attribute sprites, Attribute frames,
+    Attribute styles, Attribute rotations
 ) {
     uint64_t known = 0;
     for (int n = 0, last = front + 1 - count; n < count; n += LANES) {
         const Words is_level = (Words)((Floats)words_back(rotations, front - n, last) == 0);
         if (!any(is_level)) continue;
-        const Words sprite = words_back(sprites, front - n, last), frame = words_back(frames, front - n, last);
-        const Words style = words_back(styles, front - n, last), slot = LOOK_SLOT(sprite, frame, style);
+        const Words sprite = words_back(sprites, front - n, last);
+        const Words frame = words_back(frames, front - n, last), style = words_back(styles, front - n, last);
+        const Words slot = LOOK_SLOT(sprite, frame, style);
         Words starts = slot * (uint32_t)(sizeof(Look) / 4);
         store(block->slots + n, slot);
         SPILL(starts);
@@ -120,8 +122,9 @@ INLINE Words bands_reached(Words left, Words top, Words right, Words bottom, con
  * entries, but takes from `known` those that it could not place. Gives a bit for each of the others that
  * reaches the picture and has no cached sprite yet. */
 OUT_OF_LINE uint64_t slide_block(
-    Entry *restrict entries, uint32_t *restrict reached, Block *restrict block, uint64_t *known, const Looks *looks,
-    const Lens *lens, const Band *part, int shift, int front, int count, Attribute positions, Attribute scales
+    Entry *restrict entries, uint32_t *restrict reached, Block *restrict block, uint64_t *known,
+    const Looks *looks, const Lens *lens, const Band *part, int shift, int front, int count,
+    Attribute positions, Attribute scales
 ) {
     uint64_t slid = 0, wanted = 0;
     int boxes[4][BLOCK_ROWS];
@@ -133,8 +136,8 @@ OUT_OF_LINE uint64_t slide_block(
         Words starts = slot * (uint32_t)(sizeof(Look) / 4), low[2], high[2], places[2];
         SPILL(starts);
         const Pairs at = pairs_back(positions, front - n, last), scale = pairs_back(scales, front - n, last);
-        const Pairs near = OF_LOOKS(form.edges[0]), far = OF_LOOKS(form.edges[2]), centre = OF_LOOKS(form.centre);
-        const Pairs turn = OF_LOOKS(form.cosine), size = OF_LOOKS(across);
+        const Pairs near = OF_LOOKS(form.edges[0]), far = OF_LOOKS(form.edges[2]);
+        const Pairs centre = OF_LOOKS(form.centre), turn = OF_LOOKS(form.cosine), size = OF_LOOKS(across);
         Words fits = is_slid &= (Words)((Floats)turn.right == 0);
 #pragma GCC unroll 2
         for (int axis = 0; axis < 2; axis++) {
@@ -147,7 +150,8 @@ OUT_OF_LINE uint64_t slide_block(
                 edge = (Floats)turn.left * (edge - (Floats)ALONG(centre));
                 edge = floored((edge * lens->stretch[axis] + lens->size[axis] * 0.5f) * 64 + 0.5f);
                 is_slid &= (Words)((Floats)((Words)edge & 0x7FFFFFFF) < 0x1p22f);
-                store(block->edges[axis + 2 * side] + n, edges[side] = truncated((Floats)((Words)edge & is_slid)));
+                edges[side] = truncated((Floats)((Words)edge & is_slid));
+                store(block->edges[axis + 2 * side] + n, edges[side]);
             }
             low[axis] = (Words)((Ints)(smaller(edges[0], edges[1]) + 32) >> 6);
             high[axis] = (Words)((Ints)(greater(edges[0], edges[1]) + 32) >> 6);
@@ -167,7 +171,8 @@ OUT_OF_LINE uint64_t slide_block(
         slid |= (uint64_t)top_bits(is_slid) << n;
         wanted |= (uint64_t)top_bits((Words)((bands != 0) & ~is_cached)) << n;
     }
-    for (int n = 0; slid && n < BLOCK_ROWS; n++) entries[n] = (Entry){boxes[0][n], boxes[1][n], boxes[2][n], boxes[3][n]};
+    for (int n = 0; slid && n < BLOCK_ROWS; n++)
+        entries[n] = (Entry){boxes[0][n], boxes[1][n], boxes[2][n], boxes[3][n]};
     *known = slid;
     return wanted;
 }

@@ -36,9 +36,8 @@ def draw_keys(list sources):
         group, is_text = -1 if source.table.uid is None else source.table.uid, source.owners is not None
         for index in range(source.count):
             row = source.picked[index] if source.picked else index
-            to[index] = is_text + key_of(
-                (<int16_t *>(layers.at + row * layers.stride))[0], source.table.uid_at[row] if group < 0 else group
-            )
+            layer = (<int16_t *>(layers.at + row * layers.stride))[0]
+            to[index] = key_of(layer, source.table.uid_at[row] if group < 0 else group) + is_text
         to += source.count
     for index in range(1, total):
         falls |= at[index] < at[index - 1]
@@ -80,7 +79,7 @@ def sort_keys(list sources, positions, dict given):
 
 
 def sort_by_y(positions, order, Py_ssize_t low, Py_ssize_t high, ties=None):
-    cdef Py_ssize_t many = len(positions), count = high - low, index, first = 0
+    cdef Py_ssize_t many = len(positions), count = high - low, index, first = 0, tied
     if not 0 <= low <= high <= len(order) or <uint64_t>high >> 32:
         raise IndexError("no such rows")
     memory = np.empty(3 * count, np.uint64)
@@ -124,14 +123,17 @@ def sort_by_y(positions, order, Py_ssize_t low, Py_ssize_t high, ties=None):
             if index + 16 < count:
                 prefetch(pairs + 2 * old[<uint32_t>keys[index + 16]])
             if index == count or keys[index] >> 32 != keys[first] >> 32:
-                if index - first > 2 or (index - first == 2 and is_after(keys[first], keys[first + 1], old, pairs)):
-                    break_ties(keys + first, spare, index - first, old, pairs)
+                tied = index - first
+                if tied > 2 or (tied == 2 and is_after(keys[first], keys[first + 1], old, pairs)):
+                    break_ties(keys + first, spare, tied, old, pairs)
                 first = index
     for index in range(count):
         rows[index] = old[<uint32_t>keys[index]]
 
 
-cdef void break_ties(uint64_t *keys, uint64_t *spare, Py_ssize_t count, uint64_t *rows, int64_t *ties) noexcept:
+cdef void break_ties(
+    uint64_t *keys, uint64_t *spare, Py_ssize_t count, uint64_t *rows, int64_t *ties
+) noexcept:
     """A merge sort of `keys` by the ties of their `rows`."""
     if count < 2:
         return

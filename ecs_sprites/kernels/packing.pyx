@@ -152,7 +152,9 @@ cdef class SourceMemory:
         for row in range(table.count if column.stride else 0):
             differs |= layers[row] ^ layers[0]
         cdef bint is_one = not column.stride or (table.count > 0 and not differs)
-        cdef int64_t first = <int64_t>table.uid if table.uid is not None else table.uid_at[0] if table.count else 0
+        cdef int64_t first = table.uid_at[0] if table.count else 0
+        if table.uid is not None:
+            first = table.uid
         self.moved, self.layer = True, layers[0] if is_one else None
         self.rank = key_of(layers[0] if is_one else 0, first)
 
@@ -193,7 +195,8 @@ cdef class SourceMemory:
                 memcpy(to, at, count * size)
             else:
                 for word in range(part.length // 4):
-                    copy_rows(to + part.shift + 4 * word, size, places, at + 4 * word, stride, picked, count, 4)
+                    own = to + part.shift + 4 * word
+                    copy_rows(own, size, places, at + 4 * word, stride, picked, count, 4)
         if not first.bits:
             return 0
         copy_rows(to, 4, places, <char *>&common, 0, NULL, count, 4)
@@ -266,11 +269,13 @@ cpdef bytes shared_value(list sources, int attribute):
 def gather(list sources, int attribute, out, places=None):
     cdef SourceMemory source
     cdef Py_ssize_t start = 0, total = len(out), size = out.itemsize
-    cdef Py_ssize_t *at = NULL if places is None else <Py_ssize_t *>address(places, total * sizeof(Py_ssize_t))
+    cdef Py_ssize_t *at = NULL if places is None else <Py_ssize_t *>address(places, total * sizeof(size))
+    if at and len(places) != total:
+        raise IndexError("expected a place for each row")
     to = address(out, 0)
     for source in sources:
         source._check()
-        if start + source.count > total or size != source.recipe.sizes[attribute] or (at and len(places) != total):
+        if start + source.count > total or size != source.recipe.sizes[attribute]:
             raise IndexError("the rows do not fit")
         source._write(attribute, to if at else to + start * size, at + start if at else at, source.count)
         start += source.count

@@ -164,8 +164,9 @@ cdef extern from "looks.h" nogil:
         Attribute styles, Attribute rotations,
     )
     uint64_t slide_block(
-        Entry *entries, uint32_t *reached, Block *block, uint64_t *known, const Looks *looks, const Lens *lens,
-        const Band *part, int shift, int front, int count, Attribute positions, Attribute scales,
+        Entry *entries, uint32_t *reached, Block *block, uint64_t *known, const Looks *looks,
+        const Lens *lens, const Band *part, int shift, int front, int count, Attribute positions,
+        Attribute scales,
     )
 
 

@@ -42,14 +42,18 @@ cdef struct Scratch:
     Cache cache
 
 
-cdef inline void place_batch(const Scene *scene, Placing *placing, Scratch *scratch, int batch) noexcept nogil:
+cdef inline void place_batch(
+    const Scene *scene, Placing *placing, Scratch *scratch, int batch
+) noexcept nogil:
     """Return once a batch is placed. While another thread is at it, this one places the next."""
-    cdef int rows = scene.rows.count - scene.rows.first, batches = (rows - 1) // <int>BATCH + 1, own, block
+    cdef int rows = scene.rows.count - scene.rows.first, batches = (rows - 1) // <int>BATCH + 1, own, first
     cdef unsigned turns = 0
     while not read_shared(&placing.is_placed[batch]):
         if read_shared(&placing.taken) < batches and (own := take_next(&placing.taken)) < batches:
-            for block in range((min(rows - own * <int>BATCH, <int>BATCH) - 1) // <int>BLOCK + 1):
-                place_block(scene, &placing.part, placing.shift, scratch, own * <int>BATCH + block * <int>BLOCK)
+            first = own * <int>BATCH
+            while first < min((own + 1) * <int>BATCH, rows):
+                place_block(scene, &placing.part, placing.shift, scratch, first)
+                first += BLOCK
             publish(&placing.is_placed[own], True)
         else:
             turns += 1

@@ -121,7 +121,8 @@ cdef class Rasteriser:
         cdef Py_ssize_t count
         memset(&laying, 0, sizeof(Laying))
         self._aim(&band, span, view, background)
-        cdef double pixels = <double>band.width * band.bottom, work = CLEARING * pixels + estimate(&self.scene)
+        cdef double pixels = <double>band.width * band.bottom
+        cdef double work = CLEARING * pixels + estimate(&self.scene)
         self.scene.is_crowded = work > CROWDED * pixels
         if light is not None:
             laying.target, laying.replaces = band_of(light[0]), light[1]
@@ -136,7 +137,7 @@ cdef class Rasteriser:
         draw_picture(&self.scene, band, laying, work)
 
     def draw_many(self, pictures, span, view, background, shifts):
-        """`draw` in each of `pictures`, with a view that is not turned at each of `shifts`, which are doubles."""
+        """`draw` in each of `pictures`, with an unturned view at each of `shifts`, which are doubles."""
         cdef Band band = band_of(pictures[0])
         cdef Py_ssize_t count, room
         cdef const double *pairs = <double *>self._items(shifts, 2 * sizeof(double), &count)

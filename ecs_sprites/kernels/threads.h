@@ -48,7 +48,8 @@ static void serve(void *given) {
     for (int goes_on = 1; goes_on;) {
         PyThread_acquire_lock(worker->wake, WAIT_LOCK);
         int is_needed;
-        while (!(is_needed = change_state(worker, CALLED, WORKING)) && !change_state(worker, EXCUSED, ASLEEP)) {}
+        while (!(is_needed = change_state(worker, CALLED, WORKING)))
+            if (change_state(worker, EXCUSED, ASLEEP)) break;
         if (!is_needed) continue;
         if ((goes_on = pool.work != NULL)) take_parts(worker - pool.workers);
         publish(&worker->state, ASLEEP);
@@ -70,7 +71,8 @@ static int start_worker(Worker *worker) {
 }
 
 static void call_worker(Worker *worker) {
-    if (__atomic_exchange_n(&worker->state, CALLED, __ATOMIC_ACQ_REL) == ASLEEP) PyThread_release_lock(worker->wake);
+    if (__atomic_exchange_n(&worker->state, CALLED, __ATOMIC_ACQ_REL) == ASLEEP)
+        PyThread_release_lock(worker->wake);
 }
 
 static void wait_for(Worker *worker) {

@@ -153,7 +153,7 @@ class OneOffs(System):
         own = (SpriteRef.color, SpriteRef.size, Transform.rotation)
         return kernel.Style(values, *(values.get(field, field.default).tolist() for field in own))
 
-    def _style_values(self, styles: list[kernel.Style], which: np.ndarray) -> Values:
+    def _style_values(self, styles: list[kernel.Style], which: np.ndarray) -> dict[Field, np.ndarray]:
         """Each field of those styles: one value if they agree, or else one for each of `which`."""
         if len(styles) == 1:
             return dict(styles[0].values)
@@ -166,7 +166,7 @@ class OneOffs(System):
                 else:
                     stacked[field] = np.array(each)
             self._merged = styles, shared, stacked
-        return self._merged[1] | {field: each.take(which, 0) for field, each in self._merged[2].items()}
+        return {**self._merged[1], **{field: each.take(which, 0) for field, each in self._merged[2].items()}}
 
     def _add_rows(self, is_text: bool, options: dict[str, Any], owner: Any) -> None:
         self._drop_undrawn()

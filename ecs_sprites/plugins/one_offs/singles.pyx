@@ -138,7 +138,7 @@ cdef class Singles:
     def picture(self, what, position, dict options not None, bint is_text):
         """Queue a sprite or a text, and say whether that could be done."""
         cdef double[2] at
-        if not (type(what) is str or type(what) is int or type(what) is float) or not numbers(position, 2, at):
+        if not ((type(what) is str or type(what) is int or type(what) is float) and numbers(position, 2, at)):
             return False
         if not self.queue(None if is_text else what, None, options, is_text, at, 0, 0, 0):
             return False
@@ -188,7 +188,8 @@ cdef class Singles:
         if style is None:
             return False
         steps, stepping = self.clock.steps, self.store.stepping
-        if self.room <= 0 or steps is not self.steps or stepping is not self.stepping or is_text != self.has_texts:
+        cdef bint is_same = steps is self.steps and stepping is self.stepping and is_text == self.has_texts
+        if self.room <= 0 or not is_same:
             self.waiting = self.prepare(is_text)
             self.steps, self.stepping, self.has_texts = steps, stepping, is_text
         cdef Draw draw = style.draw

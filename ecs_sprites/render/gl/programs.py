@@ -40,7 +40,7 @@ def built_in(which: Material | str) -> Program:
     """A variant of the sprites' shader, or a file in ``shaders/`` that holds both stages."""
     programs = shared_programs()
     if which not in programs:
-        programs[which] = _linked(*(_source(stage, which) for stage in ("vertex", "fragment")), _refused, str)
+        programs[which] = _linked(_source("vertex", which), _source("fragment", which), _refused, str)
     return programs[which]
 
 
@@ -100,7 +100,7 @@ def _source(stage: str, which: Material | str) -> str:
 
 
 def _our_source(stage: str, variant: Material | None) -> str:
-    parts = ["effect"] if variant is None else [variant, "material"]
+    parts: list[Material | str] = ["effect"] if variant is None else [variant, "material"]
     return re.sub(r"(?m)^#(version|line).*", "", "\n".join(_source(stage, part) for part in parts))
 
 

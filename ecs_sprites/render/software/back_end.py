@@ -16,7 +16,7 @@ _PACKED = {
     field.keyword: (NAMES_OF[field][0], STYLE_BITS[field], field.bits) for field in FIELDS if field.bits
 }
 _BLACK, _NO_ROW = 0xFF000000, 0xFFFFFFFF
-_DAYLIGHT = (1, 1), (1, 1, 1), np.zeros((0, 8), np.float32)
+_DAYLIGHT = (1, 1), (1.0, 1.0, 1.0), np.zeros((0, 8), np.float32)
 _NO_BATCH = (Batch(range(0), Material()),)
 
 
