@@ -133,7 +133,7 @@ cdef class FrameTimers(Rows):
         cdef TableMemory table
         cdef ColumnMemory deadlines
         cdef Machines machines = None
-        cdef Py_ssize_t place, start, index
+        cdef Py_ssize_t place, block, start, index
         cdef int due[BLOCK + 4]
         cdef int many
         cdef bint any_machines = len(with_machines)
@@ -153,7 +153,8 @@ cdef class FrameTimers(Rows):
                 machines = with_machines.get(table)
             if not deadlines.stride:
                 table.writable(deadlines)
-            for start in range(0, table.count, BLOCK):
+            for block in range((table.count + BLOCK - 1) // BLOCK):
+                start = block * BLOCK
                 many = find_due(<int64_t*>deadlines.at + start, min(<Py_ssize_t>BLOCK, table.count - start), now, due)
                 if many and self.is_plain(table, RATE):
                     many = self.step_plainly(table, start, due, many, machines is not None)
