@@ -659,8 +659,6 @@ class MenuKeywords(TypedDict, total=False):
     """Sounds for moving and for choosing."""
     back: str
     """The item that Esc or a pad's B chooses."""
-    modal: Truth
-    """Whether it keeps its keys from the game, unlike a toolbar (a menu with a position that has shown since the scene began); by default true, except in a toolbar."""
     visible: Truth
     """A hidden menu takes no input."""
 

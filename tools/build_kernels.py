@@ -149,9 +149,9 @@ class Build:
     def _compile(self, name: str, out: Path) -> None:
         stem, inputs, builds = Path(name).stem, self.modules[name], {out: ""}
         if SOURCES["is_vectorised"](name, inputs):
-            builds[out] = "-O3" if self.mode == "fast" else ""
-            if self.has_avx2:
-                builds[out / "avx2"] = f"{builds[out]} {AVX2}"
+            effort = "-O3" if self.mode == "fast" else ""
+            # Few processors lack AVX2, and their build takes half the time with -O1.
+            builds = {out: "-O1", out / "avx2": f"{effort} {AVX2}"} if self.has_avx2 else {out: effort}
         for place, flags in builds.items():
             place.mkdir(exist_ok=True)
             code, binary = out / f"{stem}.c", place / f"{stem}{self.suffix}"

@@ -1,7 +1,7 @@
 # cython: infer_types=True
 """The memory of tables and columns, which other kernels reach with no Python between. See tables.pxd.
 
-`ecs.table.Table` and `ecs.column.Column` are these, with what need not be quick.
+`ecs.table.Table` and `ecs.table.Column` are these, with what need not be quick.
 """
 
 cimport cython

@@ -115,7 +115,7 @@ class Dialogue(System):
         speed, sounds = speech["keys"].get("speed", 40), speech["keys"].get("sounds", {})
         cue = self.store.resource(AudioState).cue
         if is_pressed:  # or the hero would swing while the key that closed the box is still down
-            keys.spent |= keys.pressed & (keys.signals_of("menu_choose") | {KEY + "mouse_left"})
+            keys.spend(keys.pressed & (keys.signals_of("menu_choose") | {KEY + "mouse_left"}))
         if menu.chosen is not None:
             self.answers[str(speech["number"])] = menu.items[menu.focus].text
             self.answers = dict(list(self.answers.items())[-_MOST_ANSWERS:])
@@ -170,7 +170,7 @@ class Dialogue(System):
             return
         self.start()
         if _MENU not in menus:
-            add_menu(self.store, _MENU, {"items": [], "panel_color": "transparent", "modal": False})
+            add_menu(self.store, _MENU, {"items": [], "panel_color": "transparent"})
         keys, (page, *more) = self.queue[0]["keys"], self.queue[0]["pages"]
         if more or menus[_MENU].items or self.queue[0]["letters"] < len(letters_of(page, True)[0]):
             return
@@ -185,7 +185,7 @@ class Dialogue(System):
                 "rows": max(min(len(items), int(room // (size[1] + 3 * unit))), 1),
             }
             del menus[_MENU]
-            options |= {"items": items, "scale": unit, "item_size": size, "gap": 3 * unit, "modal": False}
+            options |= {"items": items, "scale": unit, "item_size": size, "gap": 3 * unit}
             menu = add_menu(self.store, _MENU, options)
             _, _, across, down = MenuLayout(menus[_MENU], self.store.size).panel
             middle = y + height + unit + down / 2 if keys.get("side") == "top" else y - unit - down / 2

@@ -1,7 +1,7 @@
 """Input as games read it."""
 
 import math
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 from types import MappingProxyType
@@ -64,15 +64,13 @@ class Input:
 
     def pressed(self, name: str) -> bool:
         """Whether it went down just before this step. Exactly one step sees each press."""
-        return self._seen(name, self._state.spare) in self._state.pressed
+        return self._seen(name) in self._state.pressed
 
     def released(self, name: str) -> bool:
         """Whether it came up just before this step."""
         state = self._state
-        is_spent = (
-            state.spent and state.store.stepping and self._signal(name) in state.with_actions(state.spent)
-        )
-        return self._signal(name) in state.released and not is_spent
+        signal = self._signal(name)
+        return signal in state.released and not (state.store.stepping and signal in state.taken)
 
     def strength(self, name: str) -> float:
         """How far it is pushed: 0 or 1 for a key, and anything between for a stick or a trigger."""
@@ -181,12 +179,10 @@ class Input:
         is_own_key = isinstance(name, str) and name in self._state.bindings.get(name, ())
         return KEY + name if is_own_key else self._signal(name)
 
-    def _seen(self, name: str, spare: Collection[str] = ()) -> str:
+    def _seen(self, name: str) -> str:
         """Its signal; or while a menu or a box of dialogue has that, one that is never on."""
         signal, state = self._signal(name), self._state
-        is_shown = (signal not in state.taken or signal in spare) and (
-            state.shown is None or signal in state.shown
-        )
+        is_shown = signal not in state.taken and (state.shown is None or signal in state.shown)
         return signal if is_shown or not state.store.stepping else ""
 
     def _signal(self, name: str) -> str:

@@ -49,7 +49,7 @@ class InputState(Resource):
     next_pressed: frozenset[str]
     next_released: frozenset[str]
     spent: frozenset[str]
-    """The keys whose press a menu has used. The game sees nothing more of them until their next press."""
+    """The keys whose press a menu or a dialogue has used, which the game sees again at their next press."""
     strengths: dict[str, float]
     """Of the signals that are pushed part of the way, whether or not that is far enough to be down."""
     pads: tuple[int, ...]
@@ -76,9 +76,7 @@ class InputState(Resource):
         self.shown: frozenset[str] | None = None
         """Unless it is None, the only signals that the game's code sees in this step."""
         self.taken: frozenset[str] = frozenset()
-        """The signals that a menu keeps from the game's code in this step."""
-        self.spare: frozenset[str] = frozenset()
-        """Those of them whose presses it has no use for, and passes on."""
+        """`spent`, with the actions that those keys hold."""
         self.set_state(None)
 
     def set(self, signal: str, down: bool, was_held: bool = False) -> None:
@@ -161,6 +159,11 @@ class InputState(Resource):
         signals = frozenset(kind + name for name in but or () for kind in (KEY, ACTION))
         self.shown = None if but is None else self.with_actions(signals)
 
+    def spend(self, signals: Iterable[str]) -> None:
+        """Keep these keys from the game's code until their next press."""
+        self.spent = self.spent.union(signals)
+        self.taken, self.busy = self.with_actions(self.spent), True
+
     def signals_of(self, *actions: str) -> frozenset[str]:
         """Those of the keys that hold these actions."""
         keys = frozenset(KEY + key for action in actions for key in self.bindings.get(action, ()))
@@ -185,7 +188,7 @@ class InputState(Resource):
         self.next_pressed = self.next_released = frozenset()
         self.typed, self.next_typed = self.next_typed, ""
         self.spent = (self.spent - self.pressed) & (self.on | self.released)
-        self.taken, self.spare = self.spent and self.with_actions(self.spent), frozenset()
+        self.taken = self.spent and self.with_actions(self.spent)
         self.busy = bool(self.pressed or self.released or self.typed or self.spent)
 
     def take_over(self, other: InputState) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from ecs_sprites.ecs import Clock, Store
+from ecs_sprites.ecs import Store
 from ecs_sprites.errors import UnknownNameError, UsageError, suggest, under_key
 from ecs_sprites.plugins.audio import AudioState
 from ecs_sprites.plugins.input import InputState
@@ -25,7 +25,6 @@ def add_menu(store: Store, name: str, keys: Mapping[str, Any]) -> Menu:
     if name in menus:
         raise UsageError(f"there is already a menu called {name!r}")
     menus[name] = check_menu(store, {"items": (), **keys})
-    menus[name].opened = store.stepping or store.resource(Clock).steps > 0
     start_system(store)
     return Menu(store, name)
 

@@ -53,10 +53,6 @@ MENU_SPEC = Keys(
         "panel_color": Color(doc="The colour, or the tint, of the panel."),
         "sounds": Keys(SOUNDS, doc="Sounds for moving and for choosing."),
         "back": String(doc="The item that Esc or a pad's B chooses."),
-        "modal": Flag(
-            doc="Whether it keeps its keys from the game, unlike a toolbar (a menu with a position that has "
-            "shown since the scene began); by default true, except in a toolbar."
-        ),
         "visible": Flag(doc="A hidden menu takes no input."),
     },
     required=("items",),
@@ -67,7 +63,6 @@ _PLAY_SPEC = Keys(
         "chosen": String(),
         "held": Number(0, whole=True),
         "dragging": Flag(),
-        "opened": Flag(),
         "clicked": String(),
         "first": Number(0, whole=True),
         "pointer": ListOf(Number(), 2),
@@ -141,8 +136,6 @@ class MenuState:
     """The item on which the mouse button went down, until it is let go."""
     first: int = 0
     """How many lines have scrolled out of view."""
-    opened: bool = False
-    """Whether it was added in play, or has been hidden."""
 
     @classmethod
     def from_keys(cls, keys: Mapping[str, Any]) -> MenuState:
@@ -183,11 +176,6 @@ class MenuState:
     def visible(self) -> bool:
         """Whether it is drawn and may take input."""
         return self.options.get("visible", True)
-
-    @property
-    def is_modal(self) -> bool:
-        """Whether it keeps its keys from the game."""
-        return self.options.get("modal", self.opened or "position" not in self.options)
 
     @property
     def focused(self) -> int | None:

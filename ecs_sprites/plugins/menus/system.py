@@ -15,7 +15,6 @@ BINDINGS = {
     "menu_back": ("escape", "pad_b"),
 }
 _CLICK = KEY + "mouse_left"
-_WHEEL = frozenset((KEY + "wheel_up", KEY + "wheel_down"))
 _ENTER = frozenset((KEY + "enter", KEY + "num_enter"))
 _ALT = frozenset(KEY + key for key in ("alt", "left_alt", "right_alt"))
 _FIRST_REPEAT, _REPEAT = 0.4, 0.1  # seconds
@@ -38,7 +37,7 @@ class MenuSystem(System):
         menus, keys = self.store.resource(Menus), self.store.resource(InputState)
         top = menus.top
         for menu in menus.named.values():
-            menu.chosen, menu.opened = None, menu.opened or not menu.visible
+            menu.chosen = None
             if menu is top and (before := menu.focused) is not None:
                 if menu.focus != before:
                     menu.focus, menu.first = before, MenuLayout(menu, self.store.size).first
@@ -53,28 +52,8 @@ class MenuSystem(System):
                     self.store.resource(AudioState).cue(sound)
             else:
                 menu.held, menu.dragging, menu.pointer, menu.clicked = 0, False, None, None
-        if top is not None:
-            self._take_keys(top, keys)
-
-    def _take_keys(self, menu: MenuState, keys: InputState) -> None:
-        """Keep from the game what works the menu, but for the menu's own actions."""
-        if _CLICK in keys.pressed and _holds(MenuLayout(menu, self.store.size).panel, keys.pointer):
-            keys.spent |= {_CLICK}
-        taken = frozenset[str]()
-        if menu.is_modal and (keys.on or keys.pressed or keys.strengths):
-            if is_chosen(keys):
-                keys.spent |= keys.pressed & keys.signals_of("menu_choose")
-            if "back" in menu.options:
-                keys.spent |= keys.pressed & keys.signals_of("menu_back")
-            taken = keys.signals_of(*(f"menu_{way}" for way in _DIRECTIONS)) | _WHEEL
-            if not menu.opened and all(x.kind == "button" for x in menu.items[menu.focus :][:1]):
-                # A screen of options may use these to change the button that has the focus.
-                ways = ("up", "down") if menu.options.get("direction") == "row" else ("left", "right")
-                unused = [f"menu_{way}" for way in ways if "columns" not in menu.options]
-                keys.spare = keys.with_actions(keys.signals_of(*unused))
-        if taken or keys.spent:
-            keys.taken = keys.with_actions(taken | keys.spent) - {ACTION + action for action in BINDINGS}
-            keys.busy = True  # so that the next step starts with none taken
+        if top and _CLICK in keys.pressed and _holds(MenuLayout(top, self.store.size).panel, keys.pointer):
+            keys.spend({_CLICK})
 
     def _follow_pointer(self, menu: MenuState, keys: InputState) -> None:
         (x, y), clicked = keys.pointer, _CLICK in keys.pressed

@@ -7,7 +7,6 @@ def call_add_menu(play):
 
 def call_work_a_menu(play):
     menu = play.world.menu("main")
-    menu.set(modal=play.choice([None, True, False]))
     menu.visible = play.random() < 0.8
     menu[play.choice(ITEMS)["name"]].enabled = play.random() < 0.8
     play.world.input.tap(play.choice(["menu_down", "menu_right", "menu_choose", "mouse_left"]))

@@ -396,30 +396,11 @@ def game_beneath():
 TWO = [{"name": "a"}, {"name": "b"}]
 
 
-@pytest.mark.parametrize("key", ["down", "s", "pad1_down", "left", "space", "escape"])
-@pytest.mark.parametrize("at_first", [False, True])
-def test_a_menu_that_is_opened_keeps_its_keys_from_the_game(key, at_first):
+def test_the_key_that_closed_a_dialogue_is_unseen_until_its_next_press_also_after_a_restore():
     world, step = game_beneath()
-    keys = {"items": TWO, "back": "b", "position": (60, 60), "visible": False}
-    menu = world.add_menu("pause", **keys) if at_first else None
+    world.say("Hello", speed=0)
     step()
-    menu = menu or world.add_menu("pause", **keys)
-    menu.visible = True
-    own = {"menu_down held", "menu_down pressed"} if key.endswith("down") else set()
-    assert step(key, "tab") == {"tab held", "tab pressed", *own}
-
-
-@pytest.mark.parametrize("box", [False, True])
-def test_the_key_that_closed_it_is_unseen_until_its_next_press_also_after_a_restore(box):
-    world, step = game_beneath()
-    if box:
-        world.say("Hello", speed=0)
-        step()
-        assert not step("space") and world.speech is None
-    else:
-        menu = world.add_menu("pause", items=TWO)
-        assert not step("space") and menu.chosen == "a"
-        menu.remove()
+    assert not step("space") and world.speech is None
     world.restore(world.snapshot())
     assert not step()
     world.input.release()
@@ -427,26 +408,11 @@ def test_the_key_that_closed_it_is_unseen_until_its_next_press_also_after_a_rest
     assert step("space") == {"swing held", "swing pressed"}
 
 
-def test_a_direction_is_the_games_again_once_the_menu_has_gone():
+def test_a_menu_shares_the_keys_and_takes_only_the_clicks_on_it():
     world, step = game_beneath()
-    menu = world.add_menu("pause", items=TWO)
-    assert "walk held" not in step("down") and "walk held" not in step()
-    menu.visible = False
-    assert "walk held" in step()
-
-
-def test_a_screen_of_buttons_passes_on_the_presses_that_it_has_no_use_for():
-    world, step = game_beneath()
-    world.add_menu("options", items=TWO)
-    assert step("left") == {"left pressed"} and step("escape") == {"escape held", "escape pressed"}
-
-
-@pytest.mark.parametrize("keys", [{"position": (60, 30)}, {"modal": False}])
-def test_a_toolbar_shares_the_keys_and_takes_only_the_clicks_on_it(keys):
-    world, step = game_beneath()
-    world.add_menu("tools", items=TWO, **keys)
+    world.add_menu("tools", items=TWO, position=(60, 30))
     assert {"walk held", "swing pressed"} <= step("down", "space")
-    for at, is_seen in ((keys.get("position", (160, 90)), False), ((300, 170), True)):
+    for at, is_seen in (((60, 30), False), ((300, 170), True)):
         world.input.release()
         world.input.screen_pointer = at
         assert ("mouse_left pressed" in step("mouse_left")) == is_seen
