@@ -33,7 +33,7 @@ def is_inside_root(path: object) -> bool:
 def require_inside_root(path: object, written: str, *, passing: bool = False) -> None:
     """Refuse a path outside the root, whether or not it exists. One that is only `passing` may lie above."""
     if (roots := _roots.get()) and not is_inside_root(path):
-        forms = (os.path.abspath(str(path)), real_path(path)) if passing else ()
+        forms = (Path(os.path.abspath(str(path))), real_path(path)) if passing else ()
         if not any(root.is_relative_to(form) for root, form in zip(roots, forms, strict=False)):
             raise FileError(f"{written} is outside the root folder, which this scene may not leave")
 
