@@ -17,6 +17,8 @@ _LARGEST_ROUGH_CELL, _FENCE = 32, 8
 _GAP, _MARGIN = 256, 64
 """In cells: what parts two areas, and how far one with no grid reaches past its solids."""
 _SPARE_CELLS, _MOST_CELLS = 2**24, 2**29
+_LEVELS = 4
+"""Where no path is found, it may be looked for on cells of half the size, up to so many sizes in all."""
 _FAR = 1e10
 _EVERYWHERE, _NOWHERE = np.repeat([-np.inf, np.inf], 2), np.zeros(4)
 
@@ -92,13 +94,26 @@ def _area(grids: list[CellGrid], maps: np.ndarray, edges: np.ndarray, costs: Cos
     bounds, margin = _hull(edges) + np.repeat([-overhang, overhang], 2), 0 if has_cells else _MARGIN
     # A vast solid is no reason to search a vast number of cells.
     most = min(_SPARE_CELLS + 64 * sum(grid.kinds.size for grid in grids), _MOST_CELLS)
-    while ((bounds[2:] - bounds[:2]) / size + 4 * _MARGIN).prod() > most:
+    while _count(bounds, size) > most:
         size, is_rough = size * 2, True
     walls = flow.Walls(grids, boxes, np.abs(bounds).max())
     inside = _hull(edges[has_cells]) if has_cells else _NOWHERE if len(maps) else _EVERYWHERE
     if has_cells:  # where a map adds nothing, the whole of a body stays on the cells
         maps = maps[((maps < inside[:2]) | (maps > inside[2:])).any(axis=(1, 2))]
-    return flow.Area(walls, origin, size, bounds, inside, maps, margin, is_rough, costs)
+    areas = [flow.Area(walls, origin, size, bounds, inside, maps, margin, is_rough, costs)]
+    has_outlines = any(grid.outlines is not None for grid in grids)
+    thinnest = 0 if has_outlines else (boxes[:, 2:] - boxes[:, :2]).min(initial=np.inf)
+    thinnest = min([thinnest, *(min(grid.size) for grid in grids)])
+    while is_rough and len(areas) < _LEVELS and _count(bounds, size := size / 2) <= most:
+        margin = 2 * margin + 4  # to reach as far
+        areas[-1].finer = flow.Area(walls, origin, size, bounds, inside, maps, margin, True, costs)
+        areas[-1].thinnest = thinnest
+        areas.append(areas[-1].finer)
+    return areas[0]
+
+
+def _count(bounds: np.ndarray, size: np.ndarray) -> float:
+    return ((bounds[2:] - bounds[:2]) / size + 4 * _MARGIN).prod()
 
 
 def _cell_for(grids: list[CellGrid], boxes: np.ndarray) -> float:

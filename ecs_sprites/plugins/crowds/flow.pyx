@@ -98,9 +98,7 @@ cdef class Paths:
             if guide.terrain.area is found:
                 if guide.terrain.across.most == most.x and guide.terrain.down.most == most.y:
                     return guide
-        guide = _Guide(
-            <Terrain?> self.cache.terrain_for(found, (most.x, most.y), size.x, size.y), self.goals, self.cache
-        )
+        guide = _guide_for(found, most, size, self.goals, self.cache)
         self.guides.append(guide)
         return guide
 

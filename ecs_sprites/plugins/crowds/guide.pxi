@@ -9,16 +9,26 @@ cdef class _Guide:
     cdef const double[:, :] goals
     cdef unsigned char[::1] is_aside  # whether a goal is best come at from its node
     cdef double rest  # from the edge of the area to the nearest goal, if all are beyond it
+    cdef bint can_refine  # whether the area has finer cells for bodies this large
+    cdef bint is_doubtful  # whether finer cells might show a path from anywhere that these do not
+    cdef _Guide finer
+    cdef object cache
 
     def __cinit__(self, Terrain terrain, const double[:, :] goals, cache):
         cdef int n, at
         cdef Point goal, half
-        self.terrain, self.goals, self.rest = terrain, goals, INFINITY
+        self.terrain, self.goals, self.rest, self.cache = terrain, goals, INFINITY, cache
+        self.can_refine = terrain.area.finer is not None and max(terrain.across.span, terrain.down.span) <= WIDEST // 2
+        self.is_doubtful = (  # a wall can part the room in a cell, and the cell's one node is on one side
+            min(terrain.across.least, terrain.down.least) > 0 and max(terrain.size.x, terrain.size.y)
+            > max(2 * min(terrain.half.x, terrain.half.y) + terrain.area.thinnest, 4.0)
+        )
         self.is_aside, starts = np.zeros(goals.shape[0], np.uint8), np.zeros((goals.shape[0], 2))
         cdef double[:, ::1] out = starts
         for n in range(goals.shape[0]):
             goal, half = self.goal(n), terrain.half
-            out[n, 0] = at = terrain.locate(goal, &half)
+            out[n, 0] = at = terrain.locate(goal, &half, self.can_refine)
+            self.is_doubtful |= terrain.is_nook(at, goal, terrain.half)
             if at >= 0:
                 self.is_aside[n] = at != node_at(terrain, goal) or flags_of(terrain, at) & ROUGH != 0
                 if not holds(terrain.bounds, goal):  # in whole cells, so that a small move needs no new search
@@ -27,6 +37,15 @@ cdef class _Guide:
         for n in range(goals.shape[0]):
             out[n, 1] = max(out[n, 1] - self.rest, 0.0)
         self.search = <Search?> cache.search_from(terrain, starts)
+
+    cdef _Guide closer_look(self, int at, Point point, Point size):
+        """For a body with no path from its node: the guide for finer cells if those might show one, or else None."""
+        cdef Point most = Point(self.terrain.across.most, self.terrain.down.most)
+        if not (self.can_refine and (self.is_doubtful or self.terrain.is_nook(at, point, self.half_of(size)))):
+            return None
+        if self.finer is None:
+            self.finer = _guide_for(self.terrain.area.finer, most, most, self.goals, self.cache)
+        return self.finer
 
     cdef inline Point goal(self, int number) noexcept:
         return Point(self.goals[number, 0], self.goals[number, 1])
@@ -57,10 +76,10 @@ cdef class _Guide:
         cdef bint is_plain = flags & (OPEN | ROUGH) == OPEN and fabs(point.x) + fabs(point.y) < FAR
         if not is_plain:
             half = self.half_of(size)
-            at = terrain.locate(point, &half)
+            at = terrain.locate(point, &half, self.can_refine)
         aim = -1 if at < 0 else aim_of(self.search, at)
         if aim < 0:
-            return INFINITY
+            return self.find_closely(at, point, size, stride, heading)
         heading.stops = heading.is_fixed = False
         if is_plain and stride >= 0 and aim != at and flags & BY_WALL:
             return self.along_walls(point, at, node_of(self.search, aim).parent < 0, stride, heading)
@@ -82,6 +101,12 @@ cdef class _Guide:
         if aim < 0 or (is_plain and heading.stops):
             return apart(point, heading.to) * cost
         return self.rest + node.distance + apart(point, heading.to if is_plain else spot_of(terrain, aim)) * cost
+
+    cdef double find_closely(self, int at, Point point, Point size, double stride, Heading *heading) except -1:
+        cdef _Guide finer = self.closer_look(at, point, size)
+        cdef double found = INFINITY if finer is None else finer.find(point, size, stride, heading)
+        heading.is_fixed = False
+        return found
 
     cdef int along_walls(self, Point point, int at, bint sees_goal, double stride, Heading *heading) except -1:
         """Beside whole cells it goes from node to node, and lines up early for a corner that could catch its box."""
@@ -169,10 +194,11 @@ cdef class _Guide:
         """Add the corners after `point`, as far as the goal or the area's edge. Gives the goal's number, or -1."""
         cdef Terrain terrain = self.terrain
         cdef Point half = self.half_of(size), able = half, last = point
-        cdef int n, at = terrain.locate(point, &able)
+        cdef int n, at = terrain.locate(point, &able, self.can_refine)
         cdef bint is_free_to_cut = terrain.area.costs is None
         if at < 0 or aim_of(self.search, at) < 0:
-            return -1
+            finer = self.closer_look(at, point, size)
+            return -1 if finer is None else (<_Guide> finer).trace(point, size, points)
         cdef list corners = []  # each with whether it may be cut
         while True:
             if flags_of(terrain, at) & ROUGH:
@@ -202,3 +228,8 @@ cdef class _Guide:
         for n in range(route.count):
             corners.append((route.corners[n], self.terrain.area.costs is None))
         return 0
+
+
+cdef _Guide _guide_for(Area area, Point most, Point size, const double[:, :] goals, cache):
+    """For a body of that `size`, which is rounded to `most`."""
+    return _Guide(<Terrain?> cache.terrain_for(area, (most.x, most.y), size.x, size.y), goals, cache)

@@ -32,7 +32,7 @@ cdef class _Best:
 cdef bint nearest_reachable(Terrain terrain, Point start, Point half, Point goal, Point *found) except -1:
     """It tries rings of nodes round the goal; or if the body is shut in, the nodes that are shut in with it."""
     cdef Point able = half
-    cdef int n, own, ring, column, row, at = terrain.locate(start, &able)
+    cdef int n, own, ring, column, row, at = terrain.locate(start, &able, False)
     if at < 0 or not fabs(goal.x) + fabs(goal.y) < 1e12:
         return False
     cdef _Best best = _Best()

@@ -8,6 +8,7 @@ cdef enum:
     SIDE = 32  # of a chunk, in nodes
     AREA = SIDE * SIDE
     WIDEST = 32  # a larger body counts as one of this many cells
+    NOOK = 6  # nodes
 
 cdef enum:
     OPEN = 1
@@ -134,6 +135,8 @@ cdef class Area:
     cdef const float[:, ::1] costs
     cdef Point cost_origin, cost_size
     cdef double cheapest, dearest
+    cdef public Area finer  # None, or the same with cells half as wide
+    cdef public double thinnest  # no wall is thinner
 
     def __cinit__(self, Walls walls not None, origin, size, bounds, inside, maps, int margin, bint is_rough, costs):
         self.walls, self.margin, self.is_rough, self.costs = walls, margin, is_rough, None
@@ -346,6 +349,30 @@ cdef class Terrain:
         chunk.flags[own] &= ~UNLINKED
         return links
 
+    cdef bint is_nook(self, int at, Point point, Point half) except -1:
+        """Whether a body at a free point has no node, for an `at` of -1, or can get to hardly any others."""
+        cdef int nodes[NOOK]
+        cdef int turn = 0, count = 1, way, n
+        if not (self.area.is_rough and fabs(point.x) + fabs(point.y) < FAR):
+            return False
+        if at < 0:
+            self.walls.gather(Rect(point, point), half)
+            return self.walls.is_free(point, half)
+        nodes[0] = at
+        while turn < count:
+            for way in range(9):
+                if links_of(self, nodes[turn]) >> way & 1:
+                    at = beside(self, nodes[turn], way % 3 - 1, way // 3 - 1)
+                    for n in range(count):
+                        if nodes[n] == at:
+                            break
+                    else:
+                        if count == NOOK:
+                            return False
+                        nodes[count], count = at, count + 1
+            turn += 1
+        return True
+
     cdef bint is_plain(self, int start, int axis, int length) except -1:
         """Whether a node and `length` more, along a row or else a column and either way, have no breaks."""
         cdef int first, count, line, step = 1 << self.shift if axis else 1
@@ -360,8 +387,11 @@ cdef class Terrain:
             start, length = start + count * step, length - count
         return True
 
-    cdef int locate(self, Point point, Point *half) except -2:
-        """The nearest node that a body can get to from a point, or -1. If only a point can, `half` becomes 0."""
+    cdef int locate(self, Point point, Point *half, bint is_strict) except -2:
+        """The nearest node that a body can get to from a point, or -1.
+
+        If only a point can, `half` becomes 0. With `is_strict`, that is tried only for a body that overlaps a wall.
+        """
         if not (fabs(point.x) < FAR and fabs(point.y) < FAR):
             return -1
         cdef int own = node_at(self, point), flags = flags_of(self, own)
@@ -386,7 +416,7 @@ cdef class Terrain:
                         length = apart(point, spot_of(self, at))
                         if length < least and self.route(point, spot_of(self, at), half[0], &route):
                             found, least = at, length
-            if found >= 0:
+            if found >= 0 or is_strict:
                 break
         return found
 

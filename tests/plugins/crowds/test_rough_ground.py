@@ -72,11 +72,10 @@ def joined_to(room, corner):
         reached = wider
 
 
-def assert_clear(world, path, size):
+def is_clear(world, path, size):
     spots = np.stack(np.meshgrid(*[np.linspace(-0.48, 0.48, 9)] * 2), axis=-1).reshape(-1, 1, 2) * size
-    assert not world.solid_at(
-        (np.linspace(path[:-1], path[1:], 60).reshape(-1, 2) + spots).reshape(-1, 2)
-    ).any()
+    along = np.linspace(path[:-1], path[1:], 60).reshape(-1, 2)
+    return not world.solid_at((along + spots).reshape(-1, 2)).any()
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -93,10 +92,53 @@ def test_bodies_get_wherever_they_fit(monkeypatch, seed):
     for body, start in zip(bodies, starts, strict=True):
         path = field.path(body)
         assert path is not None and (path[0] == start).all() and (path[-1] == goal).all()
-        assert_clear(world, path, size)
+        assert is_clear(world, path, size)
     for _ in range(400):
         world.step()
     assert np.abs(bodies.transform.position - goal).max() < 0.01
+
+
+@pytest.mark.parametrize("seed", [*SEEDS[:4], 74, 119, 124, 141, 161, 201, 239, 254, 259])
+def test_every_place_that_a_body_fits_has_a_path_out_and_in(monkeypatch, seed):
+    """The chosen seeds have nooks, and gaps between thin walls."""
+    rng, kind = np.random.default_rng(seed), ("boxes", "polygons", "mixed", "boxes")[seed % 4]
+    world, filled = make_scene(monkeypatch, rng, kind)
+    size = np.array([(8, 8), (5, 11), (14, 14), (20, 10), (3, 3)][seed % 5])
+    room = room_for(filled, size)
+    corner = rng.choice(np.argwhere(room))[::-1]
+    goal, starts = corner + size / 2, np.argwhere(joined_to(room, corner))[:, ::-1] + size / 2
+    keys = {"shape": "rect", "size": tuple(size), "collide": "slide"}
+    bodies, field = world.spawn_many(None, len(starts), position=starts, **keys), world.flow_field(goal)
+    distances = field.distance(bodies)
+    assert np.isfinite(distances).all()
+    at_goal = world.spawn(position=goal, **keys)
+    around = np.pad(room, 1)
+    is_narrow = ~(around[2:, 1:-1] | around[:-2, 1:-1]) | ~(around[1:-1, 2:] | around[1:-1, :-2])
+    for start in np.argwhere(is_narrow & joined_to(room, corner))[::8, ::-1] + size / 2:
+        path = world.find_path(at_goal, start)
+        assert is_clear(world, path, size) or not is_clear(
+            world, path[[-1, -1]], size
+        )  # the model misses tips
+
+
+@pytest.mark.parametrize("top", np.arange(40, 48, 1.5))
+@pytest.mark.parametrize(("side", "gap"), [(3, 3.5), (5, 5), (4, 3.5)])
+def test_a_lane_between_two_thin_fences_is_a_path_for_what_fits(top, side, gap):
+    world = es.World()
+    rects = [
+        (20, top - 1, 60, 1),
+        (20, top + gap, 60, 1),
+        (20, 0, 1, top),
+        (20, top + gap, 1, 100 - top - gap),
+    ]
+    for x, y, *size in [*rects, (-40, 0, 61, 1), (-40, 99, 61, 1), (-40, 0, 1, 100)]:
+        world.spawn(shape="rect", size=size, position=np.divide(size, 2) + np.array((x, y)), solid=True)
+    field = world.flow_field((120, 70), name="out")
+    body = world.spawn(shape="rect", size=side, position=(0, 20), collide="slide", flow="out", flow_speed=120)
+    assert (field.path(body) is not None) == (side <= gap)
+    for _ in range(150):
+        world.step()
+    assert (body.transform.position == (120, 70)) == (side <= gap)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -110,6 +152,6 @@ def test_a_partial_path_ends_as_near_as_the_body_can_come(monkeypatch, seed):
     body = world.spawn(shape="rect", size=tuple(size), position=corner + size / 2, collide="slide")
     for goal in rng.uniform(-30, SIDE + 30, (12, 2)):
         path = world.flow_field(goal).path(body, partial=True)
-        assert_clear(world, path, size)
+        assert is_clear(world, path, size)
         spare = 0.1 if kind in ("boxes", "mixed") else 2
         assert np.hypot(*(path[-1] - goal)) < np.hypot(*(places - goal).T).min() + spare
