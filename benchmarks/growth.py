@@ -217,6 +217,14 @@ def moves_of_solids(world: es.World, size: int) -> Work:
     return lambda: [world.move(each, (way, way)) for way in (1, -1) for each in movers]
 
 
+@case(1000, SOLIDS)
+def moves_of_groups(world: es.World, size: int) -> Work:
+    """a call of `move` for each of so many solid groups of 3"""
+    keys = {"position": spread(3 * size), "solid": True, "collide": "slide"}
+    movers = [world.spawn_many("s", 3, **keys) for _ in range(size)]
+    return lambda: [world.move(each, (way, way)) for way in (1, -1) for each in movers]
+
+
 def measure(build: Callable[[es.World, int], Work], sizes: tuple[int, int], rounds: int) -> list[float]:
     """The least milliseconds of the work at each size. They take turns, as a machine's speed drifts."""
     with es.World() as small, es.World() as large:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ecs_sprites.ecs import SPAWNING, EntityRules, EventKind, Phase, Plugin, Section, events_section
 from ecs_sprites.plugins.solids.commands import Hits, move, solid_at
-from ecs_sprites.plugins.solids.component import Body, SolidBox, give_body
+from ecs_sprites.plugins.solids.component import FLOOR, Body, SolidBox, give_body
 from ecs_sprites.plugins.solids.edges import solid_edges
 from ecs_sprites.plugins.solids.grids import (
     EMPTY,
@@ -21,7 +21,7 @@ from ecs_sprites.plugins.solids.kinds import PASSES_SPEC, checked_kind, passed_k
 from ecs_sprites.plugins.solids.knocks import Knocks, KnockSystem, RecoverySystem, knock
 from ecs_sprites.plugins.solids.rays import RayHits, raycast
 from ecs_sprites.plugins.solids.shapes import ShapeGrid
-from ecs_sprites.plugins.solids.solids import GRIDS, Solids
+from ecs_sprites.plugins.solids.solids import CARRYING, GRIDS, Solids
 from ecs_sprites.plugins.solids.system import ReboundSystem, SweepSystem
 from ecs_sprites.spec import ListOf
 from ecs_sprites.stage.sprite import OUTLINING

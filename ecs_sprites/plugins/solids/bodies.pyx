@@ -1,12 +1,11 @@
 """Bodies moved against solids, pushed or carried by solid entities; and rays cast among them."""
 
 cimport cython
-from cpython.list cimport PyList_GetItem
 from libc.math cimport INFINITY, NAN, copysign, fabs, floor, isfinite, sqrt
 from libc.string cimport memcmp, memcpy, memset
 
 from ecs_sprites.kernels.tables cimport (
-    ColumnMemory, FieldLayout, TableMemory, address, column_at, revision_of, value_at
+    ColumnMemory, FieldLayout, TableMemory, Watcher, address, column_at, revision_of, value_at
 )
 from ecs_sprites.plugins.spatial.boxtree cimport DEPTH, Block, BoxTree, Item, Node, is_leaf
 from ecs_sprites.plugins.spatial.outlines cimport CIRCLE, UPRIGHT, Outline, Shapes, edges_at, outline_at
@@ -50,21 +49,21 @@ cdef class Bodies:
     cdef SolidIndex index
     cdef Pusher pusher
     cdef Heap heap
-    cdef Block queue, row_memory
-    cdef void **solid_rows  # as `solid_tables`, for the loops over them all that each call makes
+    cdef Block queue
     cdef FrameRects rects
     cdef tuple fields
-    cdef list solid_tables, watched, written, with_hits, used
+    cdef list tables, solid_tables, watched, written, with_hits, used
+    cdef list changed  # the places among `solid_tables` of those that may have been written to
     cdef dict by_table
+    cdef dict partly_solid  # its keys are the tables that have bodies which are not solid just now
+    cdef int through  # the flags of the solids that a move passes
     cdef bint is_whole, notes_hits
 
     def __cinit__(self, tuple fields not None):
         if [(<FieldLayout?> field).size for field in fields] != ROW_BYTES:
             raise ValueError("these are not the fields of bodies and solids")
         self.fields, self.index, self.pusher = fields, SolidIndex(), Pusher()
-        self.heap, self.queue, self.row_memory = Heap(), Block(), Block()
-        self.solid_tables, self.written, self.with_hits, self.used, self.by_table = [], [], [], [], {}
-        self.watched = []
+        self.heap, self.queue = Heap(), Block()
         self.use_grids([])
 
     def use_grids(self, grids):
@@ -78,7 +77,10 @@ cdef class Bodies:
         self.index.wake_all()
 
     def update(self, list tables not None, FrameRects rects not None, bint is_fitted):
-        """Take the solid entities as they are. With `is_fitted`, a body has the box it last moved with."""
+        """Take the solid entities as they are. With `is_fitted`, a body has the box it last moved with.
+
+        The list that it was last given stands for the same rows as then.
+        """
         self.rects = rects
         _update(self, tables, is_fitted)
 
@@ -168,10 +170,36 @@ cdef class Bodies:
         self.end()
         return sides
 
-    def settle(self, list tables not None, double seconds, bint notes_hits):
-        """Carry and push these bodies as the solids have moved in `seconds`; if infinite, none has jumped.
+    def carry(self, list moves not None, carriers):
+        """`move`, through the grids with the numbers `carriers`, and into solid bodies, for `settle` to push."""
+        cdef Cells *grids = self.obstacles.grids
+        cdef int n
+        rows = {n: grids[n].shape[1] for n in range(self.obstacles.grid_count) if n in carriers}
+        try:
+            self.through = GIVES_WAY
+            for n in rows:
+                grids[n].shape[1] = 0
+            self.move(moves, False)
+        finally:
+            self.through = 0
+            for n in rows:
+                grids[n].shape[1] = rows[n]
 
-        Returns the hits by table, and the tables and uids of those that a push despawns.
+    def falling(self, TableMemory table not None):
+        """A mask of the rows that have gravity."""
+        cdef Columns rows = Columns(table, self.fields)
+        cdef Py_ssize_t row
+        found = np.empty(table.count, bool)
+        cdef char *out = address(found, table.count)
+        for row in range(table.count):
+            out[row] = rows.falls(row)
+        return found
+
+    def settle(self, list tables not None, double seconds, bint notes_hits):
+        """Carry and push bodies as the solids have moved in `seconds`; if infinite, none has jumped.
+
+        `tables` are those of bodies that are not among the solids'. Returns the hits by table,
+        and the tables and uids of those that a push despawns.
         """
         self.begin(notes_hits)
         despawned = _settle(self, tables, seconds)

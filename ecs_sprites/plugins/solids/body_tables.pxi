@@ -1,10 +1,13 @@
 # The columns of bodies and solids, and the index that is kept in step with them.
 
 cdef enum:  # `Bodies` takes the fields in this order; the index is made from those up to LAST_BOX
-    KIND, PASSES, SOLIDITY, PUSHABILITY, SETTLED_BOX, RESPONSE, DROP, SIDES, ACCELERATION, LOCATION, LAST_BOX
-    KNOWN_SIDES, FLOOR, MOVED_LATELY, VELOCITY, FIELDS
+    KIND, PASSES, SOLIDITY, PUSHABILITY, SETTLED_BOX, RESPONSE, DROP, SIDES, ACCELERATION, DRAG, STEERING
+    LOCATION, LAST_BOX, KNOWN_SIDES, FLOOR, MOVED_LATELY, VELOCITY, FIELDS
 
-cdef Py_ssize_t[FIELDS] ROW_BYTES = [KIND_BYTES, PASSES_BYTES, 1, 1, 32, 1, 1, 1, 8, 8, 16, 1, 8, 1, 8]
+cdef enum:  # see `STEERING` in component.py
+    PULLED, UNDECIDED, STEERED
+
+cdef Py_ssize_t[FIELDS] ROW_BYTES = [KIND_BYTES, PASSES_BYTES, 1, 1, 32, 1, 1, 1, 8, 4, 1, 8, 16, 1, 8, 1, 8]
 
 cdef struct Hit:
     long long row, other
@@ -24,6 +27,7 @@ cdef class Columns:
     cdef void *column[FIELDS]
     cdef void *watched[<int> FIELDS + <int> PLACING_COLUMNS]  # the columns whose changes the index must follow
     cdef int watched_count
+    cdef Watcher watcher
     cdef long long epoch, revision, name_revision
     cdef int first  # where its rows begin in the index, or -1
     cdef bint is_fitted, has_misfits  # whether the index has the boxes as they last moved; whether any differ
@@ -65,7 +69,23 @@ cdef class Columns:
         return not self.column[field] or (<ColumnMemory> self.column[field]).is_default
 
     cdef inline bint falls(self, Py_ssize_t row) noexcept:
-        return self.column[ACCELERATION] != NULL and (<const float *> self.at(ACCELERATION, row))[1] > 0
+        """Whether it has gravity."""
+        if not (self.column[ACCELERATION] and (<const float *> self.at(ACCELERATION, row))[1] > 0):
+            return False
+        cdef int steering = self.byte(STEERING, row, PULLED)
+        return steering == PULLED or (steering == UNDECIDED and not (<const float *> self.at(DRAG, row))[0] > 0)
+
+    cdef int note_steering(self) except -1:
+        cdef const float *acceleration
+        cdef unsigned char steered = STEERED
+        cdef Py_ssize_t row
+        for row in range(0 if self.is_default(STEERING) or self.is_default(ACCELERATION) else self.table.count):
+            acceleration = <const float *> self.at(ACCELERATION, row)
+            if self.at(STEERING, row)[0] == UNDECIDED and (
+                acceleration[1] < 0 or (acceleration[1] == 0 and acceleration[0] != 0)
+            ):
+                self.put(STEERING, row, &steered)
+        return 0
 
     cdef inline Passage passage(self, Py_ssize_t row) noexcept:
         cdef Passage passage = plain_passage()
@@ -96,8 +116,17 @@ cdef class Columns:
         self.revision, self.watched_count = -1, 0
         for field in fields:
             self.watched[self.watched_count] = column_at(self.table, <FieldLayout> field)
-            self.watched_count += self.watched[self.watched_count] != NULL
-        return 0
+            if self.watched[self.watched_count]:
+                (<ColumnMemory> self.watched[self.watched_count]).watcher = self.watcher
+                self.watched_count += 1
+        return self.watcher.tell()
+
+    cdef inline bint has_views(self) noexcept:
+        cdef int n
+        for n in range(self.watched_count):
+            if (<ColumnMemory> self.watched[n]).views is not None:
+                return True
+        return False
 
     cdef inline long long revision_now(self) except -1:
         cdef long long total = 0
@@ -114,9 +143,6 @@ cdef class Columns:
             self.revision_now() == self.revision and not self.is_stale
             and (self.is_fitted == is_fitted or not self.has_misfits)
         )
-
-    cdef inline bint is_of(self, const void *table) noexcept:
-        return <void *> self.table == table and self.epoch == self.table.epoch
 
     cdef int touch(self, Py_ssize_t row, const Contact *contact, bint notes_hit) except -1:
         """Set a body's side. A hit is noted only if that side was free in this step and the last."""
@@ -207,47 +233,74 @@ cdef int _measure(Columns rows, int number, SolidIndex index, bint is_fitted, bi
     return not is_built
 
 
+cdef bint _has_tables(Bodies bodies, list tables) except -1:
+    """Whether the index has the rows of just these."""
+    cdef Columns rows
+    cdef Py_ssize_t number
+    if len(tables) != len(bodies.solid_tables):
+        return False
+    for number, rows in enumerate(bodies.solid_tables):
+        if rows.table is not tables[number] or rows.epoch != rows.table.epoch:
+            return False
+    return True
+
+
+cdef int _take_tables(Bodies bodies, list tables) except -1:
+    cdef Columns rows
+    cdef Py_ssize_t count = 0
+    bodies.solid_tables = [Columns(table, bodies.fields) for table in tables]
+    bodies.by_table, bodies.changed, bodies.watched = {}, [], None
+    for number, rows in enumerate(bodies.solid_tables):
+        if not rows.column[SOLIDITY]:
+            raise ValueError("expected tables of solids")
+        rows.first, bodies.by_table[rows.table], rows.watcher = <int> count, rows, Watcher()
+        rows.watcher.changed, rows.watcher.number, rows.table.is_watched = bodies.changed, number, True
+        count += rows.table.count
+    bodies.index.clear(<int> count)
+    return bodies.pusher.reserve(<int> count)
+
+
 cdef int _update(Bodies bodies, list tables, bint is_fitted) except -1:
     """Bring the index up to date with the tables of solids. It looks only at those that were written to."""
     cdef SolidIndex index = bodies.index
     cdef Columns rows
-    cdef Py_ssize_t count = 0
     cdef long long revision
     cdef int number
-    cdef bint is_built = bodies.is_whole and len(tables) == len(bodies.solid_tables)
-    for number in range(len(tables) if is_built else 0):
-        is_built &= (<Columns> bodies.solid_rows[number]).is_of(PyList_GetItem(tables, number))
-    bodies.is_whole = False  # should it be interrupted
+    cdef bint is_built = bodies.is_whole and (tables is bodies.tables or _has_tables(bodies, tables))
+    bodies.is_whole, bodies.tables = False, tables  # it stays so, should it be interrupted
+    if not is_built:
+        _take_tables(bodies, tables)
     # Among many small tables, each column that need not be looked at saves a cache miss.
     cdef tuple fields = bodies.fields[: LAST_BOX + 1] + bodies.rects.fields if tables else ()
     cdef list watched = [field for field in fields if (<FieldLayout> field).touched]
-    if not is_built:
-        bodies.solid_tables, bodies.by_table = [Columns(table, bodies.fields) for table in tables], {}
-        bodies.solid_rows = <void **> bodies.row_memory.room(len(tables) * sizeof(void *))
-        for number, rows in enumerate(bodies.solid_tables):
-            bodies.solid_rows[number] = <void *> rows
-            if not rows.column[SOLIDITY]:
-                raise ValueError("expected tables of solids")
-            rows.first, bodies.by_table[rows.table] = <int> count, rows
-            count += rows.table.count
-        index.clear(<int> count)
-        bodies.pusher.reserve(<int> count)
-    if not is_built or watched != bodies.watched:
+    if watched != bodies.watched:
         for rows in bodies.solid_tables:
             rows.watch(watched)
         bodies.watched = watched
-    for number in range(len(tables)):
-        if (<Columns> bodies.solid_rows[number]).is_measured(is_fitted):
-            continue
-        rows = <Columns> bodies.solid_rows[number]
-        rows.revision, revision = rows.revision_now(), revision_of(<ColumnMemory> rows.column[KIND])
-        revision += revision_of(<ColumnMemory> rows.column[PASSES]) if rows.column[PASSES] else 0
-        if revision != rows.name_revision:
-            index.wake_all()
-        rows.name_revision = revision
-        rows.look(bodies.rects)
-        is_built &= not _measure(rows, number, index, is_fitted, is_built)
-    index.tidy() if is_built else index.build()
+    cdef list changed = sorted(bodies.changed)
+    del bodies.changed[:]
+    for number in changed:
+        rows = bodies.solid_tables[number]
+        if not rows.is_measured(is_fitted):
+            rows.revision, revision = rows.revision_now(), revision_of(<ColumnMemory> rows.column[KIND])
+            revision += revision_of(<ColumnMemory> rows.column[PASSES]) if rows.column[PASSES] else 0
+            if revision != rows.name_revision:
+                index.wake_all()
+            rows.name_revision = revision
+            rows.look(bodies.rects)
+            is_built &= not _measure(rows, number, index, is_fitted, is_built)
+        rows.watcher.is_told = False
+        if rows.has_misfits or rows.has_views():  # nothing tells of a write through a view
+            rows.watcher.tell()
+    if is_built:
+        index.tidy()
+    else:
+        index.build()
+        bodies.partly_solid = {}
+        for number in range(index.count if index.present < index.count else 0):
+            rows = bodies.solid_tables[index.solids[number].table]
+            if rows.column[RESPONSE] and not index.solids[number].flags:
+                bodies.partly_solid[rows.table] = None
     bodies.is_whole = True
     return 0
 

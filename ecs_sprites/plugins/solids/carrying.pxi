@@ -36,8 +36,7 @@ cdef list _settle(Bodies bodies, list tables, double seconds):
     cdef list despawned = []
     cdef Box reach
     cdef int n, count
-    if index.present == index.count:
-        tables = _not_solid(bodies, tables)
+    tables = [*tables, *bodies.partly_solid]
     _find_starts(bodies, seconds)
     index.keeps_before = True
     for _ in range(ROUNDS):
@@ -63,20 +62,6 @@ cdef list _settle(Bodies bodies, list tables, double seconds):
             break
     index.keeps_before = False
     return despawned
-
-
-cdef list _not_solid(Bodies bodies, list tables):
-    """Of these tables of bodies, those that are not the index's. Both are oldest first."""
-    cdef Py_ssize_t n, place = 0, count = len(bodies.solid_tables)
-    cdef list found = []
-    for n in range(len(tables)):
-        while place < count and not (<Columns> bodies.solid_rows[place]).column[RESPONSE]:
-            place += 1
-        if place < count and (<Columns> bodies.solid_rows[place]).is_of(PyList_GetItem(tables, n)):
-            place += 1
-        else:
-            found.append(tables[n])
-    return found
 
 
 cdef inline long long _new_mark(SolidIndex index) noexcept:

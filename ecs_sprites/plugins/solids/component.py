@@ -20,6 +20,7 @@ from ecs_sprites.ecs import (
     stored,
 )
 from ecs_sprites.errors import InvalidValueError
+from ecs_sprites.plugins.motion import Motion
 from ecs_sprites.plugins.solids.kinds import KindField, PassesField
 from ecs_sprites.spec import Either, Flag, Spec, String
 from ecs_sprites.stage.sprite import SPRITE
@@ -43,6 +44,9 @@ SETTLED_BOX = Field(np.float64, 4, default=np.nan)
 """The edges that a solid had when it last carried and pushed bodies."""
 MOVED_LATELY = Field(np.uint8)
 """For how many more steps a solid that has moved does not count as standing still."""
+STEERING = Field(np.uint8)
+"""Whether a body's acceleration is gravity while it points down. With 0 it is, as the body began with such.
+With 1 it is unless the body has drag. With 2 it is not, as the body has accelerated up or sideways."""
 
 
 class Body(Component):
@@ -56,8 +60,14 @@ class Body(Component):
     drop = Field(np.bool_)
     """Fall through one-way platforms."""
     passes = PassesField("The kinds of solid that it goes through; see solid_kind.")
-    _sides, _known_sides, _last_box, _floor = SIDES, KNOWN_SIDES, LAST_BOX, FLOOR
+    _sides, _known_sides, _last_box, _floor, _steering = SIDES, KNOWN_SIDES, LAST_BOX, FLOOR, STEERING
     _idle = {"collide": None}  # noqa: RUF012
+
+    @classmethod
+    def _prepare(cls, pending: PendingSpawn, values: Mapping[str, Any]) -> None:
+        super()._prepare(pending, values)
+        acceleration = pending.get(Motion.acceleration)
+        pending.values[STEERING] = np.asarray(acceleration is None or acceleration[..., 1] <= 0, np.uint8)
 
     @property
     def floor(self) -> Each[Entity | None]:

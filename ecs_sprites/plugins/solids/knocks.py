@@ -10,6 +10,7 @@ import numpy as np
 from ecs_sprites.ecs import Clock, Resource, Store, System, Table, locate, place_of, rows_of
 from ecs_sprites.errors import InvalidValueError, SaveError
 from ecs_sprites.plugins.motion import Motion
+from ecs_sprites.plugins.solids.solids import Solids
 from ecs_sprites.spec import as_points
 from ecs_sprites.stage.transform import check_target
 from ecs_sprites.timebase import ticks_nearest
@@ -124,7 +125,10 @@ class KnockSystem(System):
             with np.errstate(all="ignore"):
                 steady = given - pull * np.float32(dt)
                 new = np.where(share < 1, own + (steady - own) * share, steady)
-            falls = (pull[:, 1] > 0) & (share[:, 0] > 0)  # then it flies in an arc, which goes on afterwards
+            # With gravity it flies in an arc, which goes on afterwards.
+            falls = (pull[:, 1] > 0) & (share[:, 0] > 0)
+            if falls.any():
+                falls &= self.store.resource(Solids).falling(table)[rows]
             new[falls, 1], own[falls, 1] = given[falls, 1], np.nan
             velocity[rows], knocks.swapped[1][picked] = new, own
 

@@ -58,6 +58,7 @@ cdef list _hold(Bodies bodies, list tables, float seconds):
         all_stops.append(stops := Stops())
         position, last = <float *> _own(bodies, rows).write(LOCATION), <float *> rows.write(LAST_BOX)
         rows.look(bodies.rects)
+        rows.note_steering()
         mover.rows, mover.out = <void *> rows, <void *> stops
         row = -1
         while True:
@@ -77,7 +78,7 @@ cdef list _hold(Bodies bodies, list tables, float seconds):
                 mover.gain[axis] = acceleration[axis] * seconds
                 mover.speed[axis] = velocity[axis] + mover.gain[axis]
                 mover.trip.move[axis] = <float> (mover.speed[axis] * seconds)
-            mover.falls = acceleration[1] > 0
+            mover.falls = rows.falls(row)
             mover.gait = STEPS | _gait(mover.response, mover.falls)
             if mover.solid:
                 mover.solid.move = [mover.trip.move[0], mover.trip.move[1]]
@@ -163,7 +164,7 @@ cdef bint _go(Bodies bodies, Columns rows, Mover *mover, const float *position, 
     """Make its trip, and say whether that is all. It is not if there is something to push."""
     cdef Box own = rows.own_box(mover.row)
     cdef Passage passage = rows.passage(mover.row)
-    last = last + 4 * mover.row if last else NULL
+    last, passage.through = last + 4 * mover.row if last else NULL, bodies.through
     mover.trip.start = [position[2 * mover.row], position[2 * mover.row + 1]]
     if mover.solid:
         mover.trip.start = [mover.solid.at[0], mover.solid.at[1]]

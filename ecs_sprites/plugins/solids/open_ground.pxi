@@ -41,23 +41,22 @@ cdef inline bint _is_open(
     Obstacles solids, const Ground *ground, const Box *own, const float *at, double x, double y
 ) noexcept nogil:
     """`_is_clear` for a body that is not solid, with no call or loop if it meets two cells each way at most."""
-    if not ground.kinds:
-        return _is_clear(solids, own, at, x, y, -1)
     cdef double across = at[0] - ground.left + x / 2, wider = fabs(x) / 2 + ground.margin
     cdef double down = at[1] - ground.top + y / 2, higher = fabs(y) / 2 + ground.margin
     cdef double left = (across - wider + own.low[0]) * ground.across
     cdef double right = (across + wider + own.high[0]) * ground.across
     cdef double top = (down - higher + own.low[1]) * ground.down
     cdef double bottom = (down + higher + own.high[1]) * ground.down
-    if not (0 <= left <= right < ground.wide and 0 <= top <= bottom < ground.high):
-        return _is_clear(solids, own, at, x, y, -1)
-    cdef Py_ssize_t first = <Py_ssize_t> left, last = <Py_ssize_t> right
-    cdef Py_ssize_t upper = <Py_ssize_t> top, lower = <Py_ssize_t> bottom
-    if (last - first) | (lower - upper) > 1:
-        return _is_clear(solids, own, at, x, y, -1)
-    cdef const unsigned char *above = ground.kinds + upper * ground.columns
-    cdef const unsigned char *below = ground.kinds + lower * ground.columns
-    return not (above[first] | above[last] | below[first] | below[last])
+    cdef Py_ssize_t first, last, upper, lower
+    if (0 <= left) & (left <= right) & (right < ground.wide) & (0 <= top) & (top <= bottom) & (bottom < ground.high):
+        first, last, upper, lower = <Py_ssize_t> left, <Py_ssize_t> right, <Py_ssize_t> top, <Py_ssize_t> bottom
+        if (last - first) | (lower - upper) <= 1:
+            upper, lower = upper * ground.columns, lower * ground.columns
+            return not (
+                ground.kinds[upper + first] | ground.kinds[upper + last]
+                | ground.kinds[lower + first] | ground.kinds[lower + last]
+            )
+    return _is_clear(solids, own, at, x, y, -1)
 
 
 cdef Py_ssize_t _skip_free(
@@ -73,16 +72,18 @@ cdef Py_ssize_t _skip_free(
     cdef Box own = rows.shared_box
     cdef float x, y
     while row < rows.table.count and not sides.data[row * sides.step]:
+        if <unsigned char> responses.data[row * responses.step] >= RESPONSES:
+            if last[4 * row] == last[4 * row]:  # it has only just stopped colliding
+                break
+            row += 1
+            continue
         velocity = <const float *> (velocities.data + row * velocities.step)
         pull = <const float *> (pulls.data + row * pulls.step)
         x = <float> (velocity[0] + <float> (pull[0] * seconds)) * seconds
         y = <float> (velocity[1] + <float> (pull[1] * seconds)) * seconds
         if not rows.is_alike:
             own = rows.own_box(row)
-        if not (
-            <unsigned char> responses.data[row * responses.step] < RESPONSES and _has_box(last + 4 * row, &own)
-            and _is_open(solids, ground, &own, position + 2 * row, x, y)
-        ):
+        if not (_has_box(last + 4 * row, &own) and _is_open(solids, ground, &own, position + 2 * row, x, y)):
             break
         row += 1
     return row

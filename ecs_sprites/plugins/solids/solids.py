@@ -7,15 +7,19 @@ from collections.abc import Sequence
 import numpy as np
 
 import ecs_sprites.plugins.solids.bodies as bodies
-from ecs_sprites.ecs import Reports, Resource, Store, Table
+from ecs_sprites.ecs import Clock, Reports, Resource, Store, Table
+from ecs_sprites.kernels.tables import tables_version, with_rows
+from ecs_sprites.plugins.hierarchy import HierarchySystem
 from ecs_sprites.plugins.motion import Motion
 from ecs_sprites.plugins.solids.component import (
     FLOOR,
     KNOWN_SIDES,
     LAST_BOX,
     MOVED_LATELY,
+    RESPONSES,
     SETTLED_BOX,
     SIDES,
+    STEERING,
     Body,
     SolidBox,
 )
@@ -26,10 +30,12 @@ from ecs_sprites.stage.transform import Transform
 
 GRIDS = "grids"
 """A signal, whose hooks return their grids of solid cells."""
+CARRYING = "carrying"
+"""A signal, with a step's seconds. Its hooks carry bodies along with their grids that have moved."""
 _FIELDS = (
     *(SolidBox.solid_kind, Body.passes, SolidBox.solid, SolidBox.pushable, SETTLED_BOX, Body.collide),
-    *(Body.drop, SIDES, Motion.acceleration, Transform.position, LAST_BOX, KNOWN_SIDES, FLOOR),
-    *(MOVED_LATELY, Motion.velocity),
+    *(Body.drop, SIDES, Motion.acceleration, Motion.drag, STEERING, Transform.position, LAST_BOX),
+    *(KNOWN_SIDES, FLOOR, MOVED_LATELY, Motion.velocity),
 )
 """In the kernel's order."""
 Move = tuple[Table, np.ndarray, np.ndarray]
@@ -46,6 +52,11 @@ class Solids(Resource):
         self.known_grids: list[CellGrid] = []
         """Those that the kernel has, in its order."""
         self._versions: list[int] = []
+        # Listing the tables at each call would make a `move` for each of many groups quadratic.
+        self._tables_version = -1
+        self._solid_tables: list[Table] = []
+        self._other_bodies: list[Table] = []
+        self._unsettled: list[Table] = []
 
     @property
     def grids(self) -> list[CellGrid]:
@@ -67,9 +78,32 @@ class Solids(Resource):
         if (grids := self.grids) != self.known_grids:
             self._kernel.use_grids(grids)
             self.known_grids = grids
-        tables = self.store.tables_with(SolidBox, Transform, SpriteRef)
-        self._kernel.update(tables, self._geometry.rects(), is_fitted)
+        if self._tables_version != tables_version():
+            self._list_tables()
+        with_rows(self._unsettled)
+        self._kernel.update(self._solid_tables, self._geometry.rects(), is_fitted)
         return self._kernel
+
+    def _list_tables(self) -> None:
+        solid = self._solid_tables = self.store.tables_with(SolidBox, Transform, SpriteRef)
+        known = set(solid)
+        self._other_bodies = [each for each in self.store.tables_with(Body, Transform) if each not in known]
+        self._unsettled = [each for each in solid if each.excerpts or each.blanks]
+        self._tables_version = tables_version()
+
+    def falling(self, table: Table) -> np.ndarray:
+        """A mask of the rows of a compacted table that have gravity."""
+        return self._kernel.falling(table) if Transform in table.components else np.ones(table.count, bool)
+
+    def carry(self, moves: Sequence[Move], carriers: Sequence[CellGrid]) -> None:
+        """Move the riders of some grids that have just moved, and free any body that those have run into."""
+        self.store.resource(HierarchySystem).take_writes()
+        self.kernel().carry(list(moves), [self.known_grids.index(each) for each in carriers])
+        self.settle(self.kernel(), np.inf, self.store.resource(Clock).now)  # what stands on solid riders
+        tables = self.store.tables_with(Body, Transform)
+        colliding = [(each, np.flatnonzero(each.read(Body.collide) < len(RESPONSES))) for each in tables]
+        self.move_all([(table, rows, np.zeros((len(rows), 2))) for table, rows in colliding])
+        self.store.resource(HierarchySystem).forget_writes()
 
     def move_all(self, moves: Sequence[Move]) -> None:
         """Slide rows along solids. They push nothing, and no two solid ones end up in each other."""
@@ -103,8 +137,9 @@ class Solids(Resource):
         """
         if not kernel.has_moved:
             return kernel
-        tables = self.store.tables_with(Body, Transform)
-        hits, despawned = kernel.settle(tables, seconds, self._reports.wanted("collided"))
+        hits, despawned = kernel.settle(
+            with_rows(self._other_bodies), seconds, self._reports.wanted("collided")
+        )
         self._report(hits, time, 0)
         by_table: dict[Table, set[int]] = {}
         for table, uid in despawned:

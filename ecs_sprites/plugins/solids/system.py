@@ -8,7 +8,7 @@ from ecs_sprites.ecs import Clock, Resource, Store, System, Table, locate
 from ecs_sprites.plugins.hierarchy import HierarchySystem
 from ecs_sprites.plugins.motion import Motion
 from ecs_sprites.plugins.solids.component import RESPONSES, Body, SolidBox
-from ecs_sprites.plugins.solids.solids import Solids
+from ecs_sprites.plugins.solids.solids import CARRYING, Solids
 from ecs_sprites.stage.transform import Transform
 from ecs_sprites.timebase import ticks_nearest
 
@@ -41,6 +41,7 @@ class SweepSystem(_BodySystem):
     def process(self, dt: float) -> None:
         store = self.store
         if dt and (store.tables_with(Body, Transform) or store.tables_with(SolidBox)):
+            store.send(CARRYING, dt)
             self._hierarchy.take_writes()
             self._pending[:] = store.resource(Solids).hold(dt, store.resource(Clock).now, ticks_nearest(dt))
             self._hierarchy.forget_writes()
@@ -62,6 +63,8 @@ class ReboundSystem(_BodySystem):
             held = table.write(Motion.velocity)
             held[rows] = np.where(np.isnan(velocity), held[rows], velocity)
             store.despawn_rows(table, np.sort(rows[table.read(Body.collide, rows) == _DESPAWN]))
+        if dt and store.tables_with(Body):
+            store.send(CARRYING, dt)
         if dt and store.tables_with(SolidBox):
             self._hierarchy.take_writes()
             solids = store.resource(Solids)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ecs_sprites.ecs import DEFINING, MATCHING, REMOVING, Plugin, Section
-from ecs_sprites.plugins.solids import GRIDS
+from ecs_sprites.plugins.solids import CARRYING, GRIDS
 from ecs_sprites.plugins.tilemap.loading import MAP_SPEC, add_map, load_maps
 from ecs_sprites.plugins.tilemap.placing import map_corners
 from ecs_sprites.plugins.tilemap.records import MapObject, Maps, TileCell
@@ -20,6 +20,7 @@ PLUGIN = Plugin(
     resources=(Maps,),
     hooks={
         GRIDS: lambda store: store.resource(MapGrids).grids + store.resource(ObjectGrids).grids,
+        CARRYING: lambda store, seconds: store.resource(ObjectGrids).carry(seconds),
         DEFINING: disown_layers,
         MATCHING: match_tiles,
         REMOVING: refuse_removal,

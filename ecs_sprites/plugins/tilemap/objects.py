@@ -62,6 +62,8 @@ class ObjectPlan:
         if plan.options.get("spawn") and each.kind in store.resource(Templates).named:
             given = spawning.template_keys(store, each.kind, each.properties)
         keys, box = self._own_keys(each, layer, on)
+        scale = np.where((keys.get("flip_x"), keys.get("flip_y")), -1, 1) * keys["scale"]
+        pose = np.array((*keys["position"], each.rotation, *scale), np.float32).tolist()
         has_look = spawning.has_look(given)
         keys = spawning.placed_in(store, box, keys, given) if has_look else spawning.added_to(keys, given)
         if solid := _solid_keys(each, {**each.properties, **given}, on):
@@ -77,6 +79,7 @@ class ObjectPlan:
                         "segments": segments,
                         "one_way": solid["solid"] == "one_way",
                         "kind": solid.get("solid_kind", ""),
+                        "pose": pose,
                     }
         if given:
             spawning.try_out(store, keys, plan.layers, plan.sprites)

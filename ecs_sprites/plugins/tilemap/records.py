@@ -76,7 +76,7 @@ _RECORD = _all_of(
     ),
     objects=ListOf(
         _all_of(
-            {"solid": _all_of(segments=Spec(), one_way=Flag(), kind=String())},
+            {"solid": _all_of(segments=Spec(), one_way=Flag(), kind=String(), pose=ListOf(Number(), 5))},
             **dict.fromkeys(("id", "serial"), _WHOLE),
             **dict.fromkeys(("name", "kind", "shape", "layer"), String()),
             size=_PAIR,
@@ -208,6 +208,8 @@ class MapObject(Component):
 
     _map = Field(np.int64, default=-1)
     _index = Field(np.int32)
+    _carried_at = Field(np.float32, 5, default=np.nan)
+    """The pose of a solid shape when it last carried bodies, once it has moved from its place in the map."""
 
     @property
     def id(self) -> int:

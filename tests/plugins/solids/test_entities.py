@@ -245,3 +245,45 @@ def test_a_handler_hears_of_a_shot_that_a_hit_despawns(world):
     world.step()
     assert len(shots) == 1 and [other for other, _ in heard] == [wall, wall]
     assert np.ravel([at for _, at in heard]) == pytest.approx([40, 5, 39.5, 7], abs=0.01)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_every_kind_of_write_to_a_solid_is_seen_at_once(world, seed):
+    """Only the tables that tell of a write are looked at."""
+
+    class Tag(es.Component):
+        pass
+
+    rng, kept = np.random.default_rng(seed), []
+    spawn = lambda: world.spawn_many("dot", 3, position=rng.uniform(0, 99, (3, 2)), scale=9, solid=True)  # noqa: E731
+    groups, parent, points = [spawn() for _ in range(5)], world.spawn(), rng.uniform(0, 99, (3000, 2))
+    groups.append(world.spawn_many("dot", 2, parent=parent, position=[(0, 0), (30, 0)], scale=9, solid=True))
+
+    def through_a_query():
+        for transform, _ in world.query(es.Transform, Tag):
+            transform.position += 3
+
+    writes = [
+        lambda group: setattr(group.transform, "position", rng.uniform(0, 99, (len(group), 2))),
+        lambda group: setattr(group.transform, "scale", rng.uniform(5, 20)),
+        lambda group: setattr(group.transform, "rotation", rng.uniform(0, 90)),
+        lambda group: setattr(group[0].transform, "position", rng.uniform(0, 99, 2)),
+        lambda group: setattr(group[0].get(es.SolidBox), "solid", bool(rng.integers(2))),
+        lambda group: kept.append(groups[0].transform.position),
+        lambda group: [np.add(view, 2, out=view) for view in kept[-1:] if view.flags.writeable],
+        lambda group: kept.clear(),
+        lambda group: group.spawn(position=rng.uniform(0, 99, 2)),
+        lambda group: len(group) > 1 and group[0].despawn(),
+        lambda group: groups.append(spawn()),
+        lambda group: group[0].add(Tag()),
+        lambda group: through_a_query(),
+        lambda group: world.move(group, rng.uniform(-9, 9, 2)),
+        lambda group: (setattr(parent.transform, "position", rng.uniform(0, 99, 2)), world.step()),
+    ]
+    for choice in rng.integers(len(writes), size=150):
+        writes[choice](groups[rng.integers(len(groups))])
+        found = world.solid_at(points)
+        boxes = np.array([each.box() for group in groups for each in group if each.get(es.SolidBox).solid])
+        depths = np.minimum(points[:, None] - boxes[:, :2], boxes[:, :2] + boxes[:, 2:] - points[:, None])
+        depth = depths.min(axis=2).max(axis=1)
+        assert (found == (depth > 0))[np.abs(depth) > 1e-3].all()

@@ -1,10 +1,10 @@
 """Solid bodies among each other: piles, rows, and what crushes them."""
 
-import ecs_sprites.plugins.solids.bodies as bodies
 import numpy as np
 import pytest
 
 import ecs_sprites as es
+import ecs_sprites.plugins.solids.bodies as bodies
 from ecs_sprites.plugins.solids.solids import Solids
 from tests.plugins.solids.test_entities import FALLS, box, run
 from tests.plugins.solids.test_shapes import FLIP_X, RAMP, polygon, shaped_world

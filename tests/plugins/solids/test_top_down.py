@@ -261,3 +261,54 @@ def test_a_push_of_any_length_leaves_the_pusher_behind_the_crate(world, way):
     hero.motion.velocity = way * 60
     world.step(5)
     assert [np.dot(each.transform.position, way) for each in (hero, crate)] == pytest.approx([180, 190])
+
+
+def quarter_turned(point, turns):
+    for _ in range(turns):
+        point = (-point[1], point[0])
+    return np.array(point, float)
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("slowing", ["drag", "by hand"])
+def test_a_hero_who_is_steered_by_acceleration_finds_all_directions_alike(slowing, seed):
+    """He meets a villager who walks by, a slanted wall and a doorway, and is knocked."""
+    rng, ends = np.random.default_rng(seed), []
+    miss, lean = rng.uniform(1, 3.5), rng.uniform(-100, 100)
+    for turns in range(4):
+        slant = [quarter_turned(each, turns) for each in ((170, 0), (290, 120), (170, 120))]
+        world = world_of([np.array(slant)])
+        for at in ((-120, 40), (-80, 40)):
+            centred(world, quarter_turned(at, turns), 30, solid=True)
+        centred(
+            world, quarter_turned((0, 40), turns), 60, solid=True, velocity=quarter_turned((12, 0), turns)
+        )
+        places = [quarter_turned(at, turns) for at in ((-100 + miss, 0), (0, 0), (200, 0), (500, 0))]
+        heroes = world.spawn_many(None, 4, shape="rect", size=10, position=places, collide="slide")
+        if slowing == "drag":
+            heroes.motion.drag = 5
+        else:  # he has been steered before
+            heroes.motion.acceleration = (-1e-3, 0)
+            world.step()
+        heroes.motion.acceleration = quarter_turned((0, 600), turns)
+        for step in range(60):
+            heroes.motion.velocity *= 0.92 if slowing == "by hand" else 1
+            if step == 20:
+                world.knock(heroes[3], quarter_turned((lean, -200), turns), 0.2)
+            world.step()
+        ends.append([quarter_turned(each, 4 - turns) for each in heroes.transform.position])
+    assert np.array(ends) == pytest.approx(np.array([ends[2]] * 4), abs=0.02)
+    assert ends[0][0][1] > 60 and abs(ends[0][1][0]) < 0.01 and ends[0][2][0] > 220
+
+
+@pytest.mark.parametrize("keys", [{}, {"max_speed": 400}, {"drag": 1, "acceleration": (0, 900)}])
+def test_gravity_may_be_given_late_or_taken_away_for_a_while(world, keys):
+    box(world, 0, 10, 100, 10, solid=True, velocity=(30, 0))
+    rider = box(world, 40, 0, collide="slide", **keys)
+    for acceleration in [(0, 0), *([(50, -900)] if "drag" in keys else []), (0, 900)]:
+        rider.motion.acceleration = acceleration
+        run(world, 2)
+    run(world, 30)
+    rider.motion.velocity, start = (0, 0), rider.transform.position.x
+    run(world, 30)
+    assert rider.transform.position.x - start == pytest.approx(15, abs=0.01)

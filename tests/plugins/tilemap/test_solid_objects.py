@@ -145,3 +145,114 @@ def test_a_ray_names_the_object_that_it_hit(tmp_path, shape):
         world["rock1"],
         world["rock2"],
     ]
+
+
+DECKS = {
+    "polygon": tag("polygon", points="0,0 80,0 60,20 20,20"),
+    "polyline": tag("polyline", points="0,0 80,0"),
+    "capsule": tag("capsule"),
+    "ramp": tag("polygon", points="0,20 80,-20 80,20"),
+}
+
+
+def deck_world(folder, shape, **options):
+    thing = tag("object", DECKS[shape], id=1, name="deck", x=100, y=100, width=80, height=20)
+    wall = tag("object", tag("polyline", points="0,0 0,-300"), id=2, x=400, y=200)
+    world = walls(folder, thing, wall, **(options or {"solid": "walls"}))
+    return world, world["deck"]
+
+
+def faller(world, at, **keys):
+    return world.spawn(shape="rect", size=8, position=at, acceleration=(0, 900), collide="slide", **keys)
+
+
+def run(world, steps):
+    for _ in range(steps):
+        world.step()
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("shape", INSIDE, ids=["rectangle", "ellipse", "capsule", "polygon"])
+def test_a_shape_is_scaled_and_flipped_with_its_entity(tmp_path, shape, seed):
+    rng = np.random.default_rng(seed)
+    thing = tag("object", shape, id=1, name="it", x=30, y=10, width=40, height=20, rotation=90)
+    world, factors = walls(tmp_path, thing, solid="walls"), rng.uniform(1, 3, 2) * rng.choice([1, -1], 2)
+    entity = world["it"]
+    entity.transform.scale = np.multiply(entity.transform.scale, (factors[0], abs(factors[1])))
+    entity.sprite_ref.flip_y = bool(factors[1] < 0)
+    own = rng.uniform(-5, 45, (2, 2000))
+    nearby = [INSIDE[shape](*np.add(own, [[x], [y]])) for x in (-0.3, 0.3) for y in (-0.3, 0.3)]
+    clear = np.ptp(np.array(nearby, int), axis=0) == 0
+    points = np.c_[30 - own[1] * factors[1], 10 + own[0] * factors[0]]
+    assert_array_equal(world.solid_at(points)[clear], nearby[0][clear])
+
+
+@pytest.mark.parametrize("how", ["velocity", "tween", "by hand", "one way"])
+@pytest.mark.parametrize("shape", DECKS)
+def test_a_shape_carries_what_stands_on_it(tmp_path, shape, how):
+    world, deck = deck_world(tmp_path, shape, **({"one_way": "walls"} if how == "one way" else {}))
+    riders = [
+        faller(world, (120, 70)),
+        faller(world, (150, 70), solid=True),
+        faller(world, (150, 50), solid=True),
+    ]
+    aside = world.spawn(shape="rect", size=8, position=(600, 96), collide="slide")
+    run(world, 40)
+    offsets = [each.transform.position - deck.transform.position for each in riders]
+    for velocity in np.random.default_rng([len(shape), len(how)]).uniform(-150, 150, (4, 2)):
+        if how == "tween":
+            world.tween(deck, "position", by=velocity / 4, duration=0.25)
+        elif how != "by hand":
+            deck.motion.velocity = velocity
+        for _ in range(15):
+            if how == "by hand":
+                deck.transform.position += velocity / 60
+            world.step()
+            for rider, offset in zip(riders, offsets, strict=True):
+                assert rider.transform.position - deck.transform.position == pytest.approx(offset, abs=0.05)
+            assert riders[0].get(es.Body).floor == deck
+    assert aside.transform.position == (600, 96)
+
+
+def test_a_rider_goes_with_a_shape_that_turns_or_grows_but_not_through_a_wall_or_on_a_jump(tmp_path):
+    world, deck = deck_world(tmp_path, "polygon")
+    rider = faller(world, (140, 90))
+    run(world, 20)
+    world.tween(deck, "scale", to=(160, 20), duration=0.5)
+    run(world, 31)
+    assert rider.transform.position == pytest.approx((180, 96), abs=0.01)
+    world.tween(deck, "rotation", to=-20, duration=1)
+    run(world, 61)
+    assert rider.transform.position == pytest.approx((175.2, 67.2), abs=1.5) and rider.get(es.Body).on_floor
+    deck.motion.velocity = (600, 0)
+    run(world, 25)
+    assert rider.transform.position.x == pytest.approx(396, abs=0.01)
+    deck.motion.velocity = (0, 0)
+    run(world, 20)
+    deck.transform.position -= (200, 0)
+    world.step()
+    assert rider.transform.position.x == pytest.approx(396, abs=0.01)
+
+
+def test_a_shape_pushes_a_body_with_no_gravity_and_does_not_carry_it(tmp_path):
+    world, deck = deck_world(tmp_path, "capsule")
+    beside, ahead = (
+        world.spawn(shape="rect", size=8, position=at, collide="slide") for at in ((140, 96), (190, 110))
+    )
+    deck.motion.velocity = (60, 0)
+    run(world, 30)
+    assert beside.transform.position == (140, 96)
+    assert ahead.transform.position == pytest.approx((214, 110), abs=0.01)
+
+
+def test_a_ride_goes_on_alike_after_a_restore(tmp_path):
+    world, deck = deck_world(tmp_path, "ramp")
+    faller(world, (140, 70))
+    world.tween(deck, "position", by=(40, -30), duration=0.25, mode="pingpong")
+    run(world, 40)
+    start = world.snapshot()
+    run(world, 25)
+    end = world.state_hash()
+    world.restore(start)
+    run(world, 25)
+    assert world.state_hash() == end
