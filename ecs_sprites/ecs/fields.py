@@ -175,7 +175,8 @@ class ChoiceField(Declared):
             codes[given == choice] = code
         if (codes == len(self.choices)).any():
             wrong = given[codes == len(self.choices)].flat[0]
-            raise self._error(f"unknown value {wrong!r}{suggest(wrong, filter(None, self.choices))}")
+            names = [each for each in self.choices if isinstance(each, str)]
+            raise self._error(f"unknown value {wrong!r}{suggest(wrong, names)}")
         return codes
 
     def _present(self, value: np.ndarray, view: Component) -> Any:
