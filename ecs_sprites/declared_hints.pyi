@@ -20,7 +20,7 @@ from ecs_sprites.plugins.emitters.component import Emitter
 from ecs_sprites.plugins.solids.component import Body
 from ecs_sprites.plugins.solids.component import SolidBox
 from ecs_sprites.plugins.crowds.component import Crowd
-from ecs_sprites.plugins.lights.component import Light
+from ecs_sprites.plugins.lights.lighting import Light
 
 _Many = TypeVar("_Many")
 

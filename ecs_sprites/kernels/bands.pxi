@@ -108,7 +108,7 @@ cdef int find_seen(
         prefetch(&scratch.entries[places[min(place + <int>AHEAD, length - 1)]])
         found[place] = Seen(row, -1, ~<uint64_t>0)
         # Where there is no crowd, it is quicker to draw a small row than to find what it hides.
-        if entry.right > 0 and (scene.is_crowded or entry.right - entry.left >= <int>WIDE):
+        if entry.right > 0 and (scene.is_crowded or entry.right - entry.left >= band.width // 2):
             found[place].lines = box_shows(
                 &scratch.hidden, max(entry.left, 0), max(entry.top, band.top) - band.top,
                 min(entry.right, band.width), min(entry.bottom, band.bottom) - band.top, False,

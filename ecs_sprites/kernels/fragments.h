@@ -136,7 +136,9 @@ INLINE uint32_t take_strip(
     if (!stack) {
         uint32_t *to = pixel_at(band, x, y);
         const int blend = blend_of(paint), room = band->width - x;
-        if (room >= 32 && blend == ALPHA) EACH_VECTOR(n) put(to + n * LANES, LANES, colors[n], paint, ALPHA);
+        if (room >= 32 && blend == ALPHA && is_solid) EACH_VECTOR(n) store(to + n * LANES, colors[n]);
+        else if (room >= 32 && blend == ALPHA)
+            EACH_VECTOR(n) put(to + n * LANES, LANES, colors[n], paint, ALPHA);
         else if (room >= 32 && blend == ADDITIVE)
             EACH_VECTOR(n) put(to + n * LANES, LANES, colors[n], paint, ADDITIVE);
         else EACH_VECTOR(n) put_any(to + n * LANES, room - n * LANES, colors[n], paint, blend);

@@ -5,7 +5,7 @@ from libc.stdint cimport uint32_t, uint64_t
 
 cdef extern from "looks.h" nogil:
     enum:
-        OPAQUE, CUTOUT, CIRCLE, LINE, MOST_LINES, FRAGMENT, WIDE, LOOK_BITS, UNSIZED, BLOCK "BLOCK_ROWS"
+        OPAQUE, CUTOUT, CIRCLE, LINE, MOST_LINES, FRAGMENT, LOOK_BITS, UNSIZED, BLOCK "BLOCK_ROWS"
 
     ctypedef struct Paint:
         uint32_t tint, flash

@@ -19,7 +19,7 @@ from ecs_sprites.render.extract.source import EDITED, NUMBERS, Source
 from ecs_sprites.stage.sprite import SortKeys
 
 LARGE_GROUP = 1024
-_RANK = attrgetter("rank")
+_RANK, _COUNT = attrgetter("rank"), attrgetter("count")
 _NAMES, _EVERY = list(NUMBERS), (1 << len(NUMBERS)) - 1
 _NO_KEYS = np.empty(0, np.int64)
 
@@ -165,10 +165,13 @@ class DrawList:
 
     def start_of(self, layer: int) -> int:
         """The first row that is on `layer` or above it; the layers' numbers end at 32767."""
-        key, under = layer << LAYER_BIT, self._inputs[0]
-        pooled = len(self._keys) if layer > 32767 else int(self._keys.searchsorted(key))
-        whole = [run.source for run in self.runs if run.source and run.source not in self._inputs[2]]
-        return pooled + sum(source.count for source in whole if source in under or source.rank < key)
+        under, _, over, _ = self._inputs
+        if not -32768 < layer <= 32767:
+            return self.count - sum(map(_COUNT, over)) if layer > 0 else sum(map(_COUNT, under))
+        key = layer << LAYER_BIT
+        whole = [run.source for run in self.runs if run.source and run.source not in over]
+        lower = [source.count for source in whole if source in under or source.rank < key]
+        return int(self._keys.searchsorted(key)) + sum(lower)
 
     def uids(self) -> np.ndarray:
         """The uid of each row's entity."""

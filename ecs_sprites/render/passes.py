@@ -192,6 +192,8 @@ def _batches(scene: Extractor, spans: Sequence[range]) -> tuple[Batch, ...]:
                 if batches and (batches[-1].rows.stop, batches[-1].lit) == (rows.start, lit):
                     rows = range(batches.pop().rows.start, rows.stop)
                 batches.append(Batch(rows, material, lit))
+    if not (scene.styled or scene.stretches):
+        return tuple(batches)
     parts = []
     for batch in batches:
         for rows, styled in _cut(batch.rows, scene.styled):

@@ -1,10 +1,7 @@
 """An ambient colour, and entities that give light."""
 
-from __future__ import annotations
-
 from ecs_sprites.ecs import Builder, Entry, Plugin, Section
-from ecs_sprites.plugins.lights.component import Light
-from ecs_sprites.plugins.lights.lighting import LIGHTING_SPEC, Lighting, LightingState
+from ecs_sprites.plugins.lights.lighting import LIGHTING_SPEC, Light, Lighting, LightingState
 from ecs_sprites.stage.sprite import DRAWING, extension
 
 

@@ -1,14 +1,13 @@
-"""The ambient colour, and the layers that light falls on."""
-
-from __future__ import annotations
+"""What makes an entity a light; the ambient colour; and the layers that light falls on."""
 
 from typing import Any, ClassVar
 
 from ecs_sprites.colors import parse_color
-from ecs_sprites.ecs import ColorField, Field, Settings, Store, Tweenable, setting
-from ecs_sprites.spec import RGBA, Color, Keys, ListOf
+from ecs_sprites.ecs import ColorField, Component, Declared, Field, Settings, Store, Tweenable, setting
+from ecs_sprites.spec import RGBA, Color, Keys, ListOf, Number
 from ecs_sprites.stage.sprite import ANY_LAYER, Layers
 
+FURTHEST, BRIGHTEST = 10**6, 100
 DAYLIGHT = (255, 255, 255, 255)
 LIGHTING_SPEC = Keys(
     {
@@ -19,6 +18,29 @@ LIGHTING_SPEC = Keys(
     },
     doc="The light that falls on sprites, besides that of entities.",
 )
+
+
+class Light(Component):
+    """Lights the sprites round an entity's position, fading smoothly to nothing at `radius`."""
+
+    _idle = {"radius": 0}  # noqa: RUF012
+    radius = Declared(
+        default=64,
+        keyword="light_radius",
+        doc="World pixels that its light reaches; 64 by default.",
+        within=Number(0, FURTHEST),
+        tween=True,
+    )
+    color = ColorField(
+        default=255, keyword="light_color", doc="The colour of its light; white by default.", tween=True
+    )
+    intensity = Declared(
+        default=1,
+        keyword="light_intensity",
+        doc="Multiplies the colour of its light; 1 by default.",
+        within=Number(0, BRIGHTEST),
+        tween=True,
+    )
 
 
 class LightingState(Settings):

@@ -5,6 +5,7 @@ import numpy as np
 import ecs_sprites.kernels.raster as raster
 from ecs_sprites.colors import Rgba
 from ecs_sprites.ecs.store import Store
+from ecs_sprites.kernels.indices import address_of
 from ecs_sprites.render.attributes import FIELDS, ITEMS, NAMES_OF, STYLE_BITS
 from ecs_sprites.render.extract.extractor import Extractor
 from ecs_sprites.render.extract.source import Source
@@ -101,7 +102,8 @@ class SoftwareBackEnd:
         """Carry out a pass in its framebuffer, which takes the pass's size."""
         viewport = Viewport.fit(job.view.size, job.size or job.view.size, job.scaling)
         if self._framebuffer.pixels.shape != viewport.framebuffer[::-1]:
-            self._framebuffer.pixels = np.zeros(viewport.framebuffer[::-1], np.uint32)
+            self._framebuffer.pixels = _new_picture(*viewport.framebuffer)
+            self._framebuffer.pixels.fill(0)
         pixels, (left, top, width, height) = self._framebuffer.pixels, viewport[:4]
         right, bottom = left + width, top + height
         if job.background is not None and (width, height) != viewport.framebuffer:
@@ -111,12 +113,11 @@ class SoftwareBackEnd:
 
     def picture(self, job: Pass) -> np.ndarray:
         """Carry out a pass, and return premultiplied RGBA rows from the top."""
-        width, height = job.size or job.view.size
-        pixels = np.empty((height, width, 4), np.uint8)
+        pixels = _new_picture(*job.size or job.view.size)
         if job.background is None:
             job = job._replace(background=CLEAR)
-        self._carry_out(pixels.view(np.uint32)[..., 0], job, True)
-        return pixels
+        self._carry_out(pixels, job, True)
+        return pixels[..., None].view(np.uint8)
 
     def pictures(self, job: Pass, shifts: np.ndarray) -> np.ndarray:
         """`picture` for each of many shifts of the pass's view."""
@@ -174,3 +175,9 @@ class SoftwareBackEnd:
 
 def _word(color: Rgba | None) -> int | None:
     return color and int.from_bytes(premultiplied(color), "little")
+
+
+def _new_picture(width: int, height: int) -> np.ndarray:
+    """Its memory starts on a line of the processor's cache, so that fewer vectors straddle two."""
+    memory = np.empty(4 * width * height + 64, np.uint8)
+    return np.ndarray((height, width), np.uint32, memory, -address_of(memory) % 64)
