@@ -60,7 +60,8 @@ INLINE void draw_by_method(
     const int top = lines.top, way = method >= STYLED ? PLAIN : shader.way;
     const Style style = styled ? quad->style : (Style){0};
     const Words edge = styled ? edge_of(style.outline, paint) : (Words){0};
-    const Words block = method == BLOCK ? shade(~(Words){0}, &shader, shader.way) : (Words){0};
+    const int disc = method == SHAPE && is_disc(&style);
+    const Words block = method == BLOCK || disc ? shade(~(Words){0}, &shader, shader.way) : (Words){0};
     for (int left = quad->left; left < quad->right; left += 32) {
         uint32_t *words = hidden ? hidden_at(hidden, left, top - picture.top) : NULL;
         uint32_t open[MOST_LINES], solid[MOST_LINES];
@@ -81,7 +82,9 @@ INLINE void draw_by_method(
                     const uint32_t x = left + number % 4 * FRAGMENT + part * LANES;
                     const Floats along = floats(lane_numbers() + (x - lines.lefts[line]));
                     const Floats u = lines.u[line] + along * lines.du, v = lines.v[line] + along * lines.dv;
-                    if (styled) {
+                    if (disc) {
+                        ready[count][part] = block & disc_art(&style, u, v);
+                    } else if (styled) {
                         ready[count][part] =
                             styled_colors(&style, lines.axes, cell, u, v, edge, &shader, method == SHAPE);
                     } else {

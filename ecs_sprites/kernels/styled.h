@@ -91,15 +91,28 @@ INLINE int is_block(const Style *style) {
     return style->shape && is_quad(style) && !(style->line_width > 0) && !(style->outline >> 24);
 }
 
+/* Whether it is a filled circle with a hard edge. */
+INLINE int is_disc(const Style *style) {
+    return style->shape == CIRCLE && !style->linear && !(style->line_width > 0) && !(style->outline >> 24);
+}
+
+INLINE Floats from_middle(Floats at, float half) {
+    return at_least((Floats)((Words)(at - half) & 0x7FFFFFFF), all(1e-4f));
+}
+
+INLINE Words disc_art(const Style *style, Floats u, Floats v) {
+    const float wide = style->size[0] * 0.5f, tall = style->size[1] * 0.5f;
+    const Floats across = from_middle(u, wide) * (1 / wide), down = from_middle(v, tall) * (1 / tall);
+    return (Words)(across * across + down * down <= 0x1.000002p0f); /* the most whose root is 1 */
+}
+
 INLINE Words shape_art(const Style *style, Floats u, Floats v, Words *ring) {
     const float wide = style->size[0] * 0.5f, tall = style->size[1] * 0.5f, width = style->line_width;
-    const Floats x = at_least((Floats)((Words)(u - wide) & 0x7FFFFFFF), all(1e-4f));
-    const Floats y = at_least((Floats)((Words)(v - tall) & 0x7FFFFFFF), all(1e-4f));
+    const Floats x = from_middle(u, wide), y = from_middle(v, tall);
     const int is_filled = !(width > 0) && !(style->outline >> 24);
     Floats beyond;
     if (style->shape == CIRCLE) {
         const Floats across = x * (1 / wide), down = y * (1 / tall), share = length_of(across, down);
-        if (is_filled && !style->linear) return (Words)(share <= 1);
         beyond = share * (share - 1) / length_of(across * (1 / wide), down * (1 / tall));
     } else {
         const float most = wide < tall ? wide : tall;

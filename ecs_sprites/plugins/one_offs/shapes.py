@@ -32,9 +32,10 @@ def draw_rect(store: Store, rect: Any, width: Any, options: dict[str, Any]) -> N
 
 def draw_circle(store: Store, center: Any, radius: Any, width: Any, options: dict[str, Any]) -> None:
     """Queue a circle or many."""
-    if isinstance(center, Handle):
-        center, options = (0, 0), {"on": center, **options}
     if store.resource(OneOffs).singles.circle(center, radius, width, options):
+        return
+    if isinstance(center, Handle):
+        draw_circle(store, (0, 0), radius, width, {"on": center, **options})
         return
     sizes = _numbers(radius, "radius")[..., None] * np.array([2.0, 2.0])
     _queue(store, _numbers(center, "center", 2), sizes, 0, shape_options("circle", "center", width, options))

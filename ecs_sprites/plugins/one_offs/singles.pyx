@@ -1,6 +1,9 @@
 """Queueing one-off draws one at a time. What is not plainly right is declined, and left to the caller."""
 
-from cpython.long cimport PyLong_AsLongLongAndOverflow
+from cpython.dict cimport PyDict_Next
+from cpython.list cimport PyList_GetItem
+from cpython.object cimport PyObject
+from cpython.tuple cimport PyTuple_GetItem
 from libc.math cimport M_PI, atan2, fabs, hypot
 from libc.stdint cimport int32_t, int64_t, uint8_t
 from libc.string cimport memcpy
@@ -21,43 +24,59 @@ cdef struct Draw:
 cdef enum:
     MOST_STYLES = 1024
 
+cdef str COLOR = "color"
 cdef tuple NUMPY_NUMBERS = (np.float32, np.float64, np.int32, np.int64)
 cdef tuple RECT = ("rect", "top-left"), CIRCLE = ("circle", "center"), LINE = ("line", "left")
 
 
-cdef inline bint number(object value, double* to) except -1:
+# These take borrowed references, since in the stable ABI even counting one is a call.
+cdef extern from "Python.h":
+    Py_ssize_t Py_SIZE(PyObject* values)
+    bint PyLong_CheckExact(PyObject* value)
+    long long PyLong_AsLongLongAndOverflow(PyObject* value, int* overflow)
+
+
+cdef inline bint number(PyObject* value, double* to) except -1:
     cdef int overflow = 0
-    if type(value) is int:
+    if PyLong_CheckExact(value):
         to[0] = PyLong_AsLongLongAndOverflow(value, &overflow)
-    elif type(value) is float or type(value) in NUMPY_NUMBERS:
-        to[0] = value
+    elif type(<object>value) is float or type(<object>value) in NUMPY_NUMBERS:
+        to[0] = <object>value
     else:
         return False
     return not overflow and fabs(to[0]) < 1e15
 
 
+cdef Py_ssize_t items_of(object values, PyObject** items) except -1:
+    """Borrow up to four items of a tuple or a list, and give its length; for anything else, 0."""
+    cdef bint is_tuple = type(values) is tuple or (type(values) is not list and isinstance(values, tuple))
+    cdef Py_ssize_t index, count = Py_SIZE(<PyObject*>values) if is_tuple or isinstance(values, list) else 0
+    for index in range(min(count, 4)):
+        items[index] = PyTuple_GetItem(values, index) if is_tuple else PyList_GetItem(values, index)
+    return count
+
+
 cdef bint numbers(object values, int count, double* to) except -1:
-    if not isinstance(values, (tuple, list)) or len(values) != count:
+    cdef PyObject* items[4]
+    cdef int index
+    if items_of(values, items) != count:
         return False
-    for value in values:
-        if count < 1 or not number(value, to):
+    for index in range(count):
+        if not number(items[index], to + index):
             return False
-        count, to = count - 1, to + 1
-    return count == 0
+    return True
 
 
 cdef bint channels(object color, uint8_t* to) except -1:
-    cdef Py_ssize_t index = 0
+    cdef PyObject* items[4]
+    cdef Py_ssize_t index, count = items_of(color, items)
     cdef double level
-    if (type(color) is not tuple and type(color) is not list) or not 3 <= len(color) <= 4:
-        return False
     to[3] = 255
-    for value in color:
-        if type(value) is not int or not (number(value, &level) and 0 <= level <= 255):
+    for index in range(min(count, 4)):
+        if not (PyLong_CheckExact(items[index]) and number(items[index], &level) and 0 <= level <= 255):
             return False
         to[index] = <uint8_t>level
-        index += 1
-    return True
+    return 3 <= count <= 4
 
 
 cdef class Style:
@@ -122,6 +141,7 @@ cdef class Singles:
     cdef dict styles
     cdef tuple last_key
     cdef Style last_style
+    cdef bint last_has_color
     cdef public int64_t uid, room
     cdef object steps, stepping
     cdef Waiting waiting
@@ -133,7 +153,7 @@ cdef class Singles:
         self.forget_styles()
 
     def forget_styles(self):
-        self.styles, self.last_key = {}, ()
+        self.styles, self.last_key = {}, (None,)
 
     def picture(self, what, position, dict options not None, bint is_text):
         """Queue a sprite or a text, and say whether that could be done."""
@@ -154,23 +174,23 @@ cdef class Singles:
     def circle(self, center, radius, width, dict options not None):
         """As `picture`."""
         cdef double[3] at
-        if not (numbers(center, 2, at) and number(radius, at + 2)):
+        if not (numbers(center, 2, at) and number(<PyObject*>radius, at + 2)):
             return False
         return self.shape(CIRCLE, width, options, at, 2 * at[2], 2 * at[2], 0)
 
     def line(self, start, end, width, dict options not None):
         """As `picture`."""
         cdef double[5] at
-        if not (numbers(start, 2, at) and numbers(end, 2, at + 2) and number(width, at + 4) and at[4] >= 0):
+        if not (numbers(start, 2, at) and numbers(end, 2, at + 2) and number(<PyObject*>width, at + 4)):
             return False
         cdef double x = at[2] - at[0], y = at[3] - at[1]
-        return self.shape(LINE, 0, options, at, hypot(x, y), at[4], atan2(y, x) * (180 / M_PI))
+        return at[4] >= 0 and self.shape(LINE, 0, options, at, hypot(x, y), at[4], atan2(y, x) * (180 / M_PI))
 
     cdef bint shape(
         self, tuple form, edge, dict options, double* at, double width, double height, double angle
     ) except -1:
         cdef double unused
-        if not number(edge, &unused):
+        if not number(<PyObject*>edge, &unused):
             return False
         return self.queue(form, edge, options, False, at, max(width, 0), max(height, 0), angle)
 
@@ -178,15 +198,18 @@ cdef class Singles:
         self, what, edge, dict options, bint is_text, double* at, double width, double height, double angle
     ) except -1:
         cdef uint8_t color[4]
-        owner = -1
-        if "on" in options:
-            options, owner = self.owner_from(options)
-            if type(owner) is not int:
+        cdef int64_t owner = -1
+        cdef bint has_color = self.last_has_color
+        cdef Style style = self.last_style
+        if not self.is_as_last(what, edge, options, color):
+            if "on" in options:
+                options, uid = self.owner_from(options)
+                if type(uid) is not int:
+                    return False
+                owner = uid
+            has_color = channels(options.get("color"), color) and "alpha" not in options
+            if (style := self.style_of(what, edge, options, has_color, is_text)) is None:
                 return False
-        cdef bint has_color = channels(options.get("color"), color) and "alpha" not in options
-        cdef Style style = self.style_of(what, edge, options, has_color, is_text)
-        if style is None:
-            return False
         steps, stepping = self.clock.steps, self.store.stepping
         cdef bint is_same = steps is self.steps and stepping is self.stepping and is_text == self.has_texts
         if self.room <= 0 or not is_same:
@@ -205,8 +228,6 @@ cdef class Singles:
         return True
 
     cdef Style style_of(self, what, edge, dict options, bint has_color, bint is_text):
-        if self.is_as_last(what, edge, options, has_color):
-            return self.last_style
         cdef tuple key = (what, type(what), edge)
         for name, value in options.items():
             if not (has_color and name == "color"):
@@ -222,19 +243,22 @@ cdef class Singles:
             if len(self.styles) >= MOST_STYLES:
                 self.styles = {}
             self.styles[key] = style
-        self.last_key, self.last_style = key, style
+        self.last_key, self.last_style, self.last_has_color = key, style, has_color
         return self.last_style
 
-    cdef bint is_as_last(self, what, edge, dict options, bint has_color) except -1:
-        """Whether they are the very objects of the last call, as they mostly are in a loop."""
+    cdef bint is_as_last(self, what, edge, dict options, uint8_t* color) except -1:
+        """Whether they are the last call's very objects, but for a colour, as they mostly are in a loop."""
         cdef tuple key = self.last_key
-        cdef Py_ssize_t at = 3
-        if len(key) != 3 * (len(options) - has_color + 1) or key[0] is not what or key[2] is not edge:
+        cdef Py_ssize_t at = 3, place = 0, length = len(key)
+        cdef PyObject *name
+        cdef PyObject *value
+        if length != 3 * (len(options) - self.last_has_color + 1):
             return False
-        if len(key) > 3:
-            for name, value in options.items():
-                if at < len(key) and key[at] is name and key[at + 1] is value:
-                    at += 3
-                elif not (has_color and name == "color"):
-                    return False
-        return at == len(key)
+        if PyTuple_GetItem(key, 0) != <PyObject*>what or PyTuple_GetItem(key, 2) != <PyObject*>edge:
+            return False
+        while PyDict_Next(options, &place, &name, &value):
+            if at < length and PyTuple_GetItem(key, at) == name and PyTuple_GetItem(key, at + 1) == value:
+                at += 3
+            elif not (self.last_has_color and name == <PyObject*>COLOR and channels(<object>value, color)):
+                return False
+        return True

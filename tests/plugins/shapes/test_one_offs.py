@@ -1,5 +1,7 @@
 """Shapes that are drawn once, and one-off draws that stay with an entity."""
 
+import random
+
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
@@ -130,3 +132,32 @@ def test_nothing_to_draw_is_no_mistake(backend):
 def test_mistakes_are_named(call, message):
     with pytest.raises(es.EcsSpritesError, match=message):
         call(world_with())
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_single_draws_that_are_nearly_alike_each_keep_their_own_options(seed):
+    """Arrays of one take the long way, which remembers nothing from call to call."""
+    pictures = []
+    for point in (tuple, np.array):
+        dice, world, options, kind = random.Random(seed), world_with((120, 90)), {}, 0
+        choices = {
+            "color": ["red", (0, 255, 0), [0, 0, 255, 200], (255, 255, 0)],
+            "alpha": [90, 255],
+            "scale": [1, 2],
+            "on": [world.spawn(position=(4, 3)), None],
+        }
+        for number in range(108):
+            key, kind = dice.choice(list(choices)), dice.choice([kind] * 9 + [0, 1, 2, 3])
+            options[key] = dice.choice(choices[key])
+            options.pop(dice.choice([*choices, None, None]), None)
+            x, y, width = number % 12 * 10, number // 12 * 10, dice.choice([0, 0, 0, 1])
+            if kind == 0:
+                world.draw_rect(point((x, y, 4, 3)), width=width, **options)
+            elif kind == 1:
+                world.draw_circle(point((x, y)), 3, width=width, **options)
+            elif kind == 2:
+                world.draw_sprite("dot", point((x, y)), **options)
+            else:
+                world.draw_text("a", point((x, y)), **options)
+        pictures.append(world.render_array("software"))
+    assert pictures[0][..., :3].any() and np.array_equal(*pictures)
