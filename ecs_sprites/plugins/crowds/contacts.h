@@ -49,7 +49,7 @@ static inline Four sums(Four a, Four b, Four c, Four d) {
 }
 
 /* The arrays must be readable for eight items past the end of any run. `own` is the circle's place in them.
-   If it touches one that is stuck, this adds nothing and gives 0. */
+   If it touches one that is stuck, or one on its very spot, this adds nothing and gives 0. */
 static inline __attribute__((always_inline)) int add_contacts(
     Circle *circle, int own, const Run *runs, int run_count, const Columns *all, int may_cross
 ) {
@@ -57,8 +57,7 @@ static inline __attribute__((always_inline)) int add_contacts(
     const Lanes zero = {0};
     const int is_ranked = -(circle->rank != 0), is_tight = -(circle->rank < 0);
     const float own_rank = __builtin_fabsf(circle->rank);
-    Lanes push_x = zero, push_y = zero, contacts = zero, ahead = zero, on_top = zero, crossing = zero, aside = zero;
-    LaneMask stuck = {0};
+    Lanes push_x = zero, push_y = zero, contacts = zero, ahead = zero, crossing = zero, aside = zero;
     for (int run = 0; run < run_count; run++) {
         const Lanes weights = zero + runs[run].weight;
         int at = runs[run].start;
@@ -73,21 +72,18 @@ static inline __attribute__((always_inline)) int add_contacts(
             const Lanes square = x * x + y * y, reach = ABS(radius) + circle->radius;
             for (int n = 0; n < 8; n++) length[n] = __builtin_sqrtf(square[n]);
             const LaneMask meets = (lane + at < runs[run].end) & (lane + at != own) & (length < reach);
-            const LaneMask is_apart = meets & (length > 1e-6f);
-            stuck |= meets & (LaneMask) radius;
             const Lanes onwards = x * circle->heading_x + y * circle->heading_y;
             /* As in `_touch`. */
             const LaneMask takes_turns = ((rank < 0) | is_tight) & (rank != 0) & is_ranked;
             const LaneMask is_later = (ABS(rank) < own_rank) | ((ABS(rank) == own_rank) & (lane + at < own));
             const Lanes yields = EITHER(takes_turns, ONLY(is_later, weights + weights), weights);
             /* How deep the overlap is, as a share of the reach, over the length. The division need not wait for the root. */
-            const Lanes share = ONLY(is_apart, yields / (square * reach) * (length * (reach - length)));
+            const Lanes share = ONLY(meets, yields / (square * reach) * (length * (reach - length)));
             const Lanes towards = ONLY(onwards < 0, onwards * -share);
             push_x += x * reach * share;
             push_y += y * reach * share;
             ahead += towards;
-            contacts += EITHER(is_apart, yields, ONLY(meets, weights));
-            on_top += ONLY(meets & ~is_apart, weights * reach);
+            contacts += ONLY(meets, (LaneMask) yields | (radius < 0) | (square <= 1e-12f)); /* NaN for those */
             if (may_cross) {
                 Lanes heading_x, heading_y;
                 LaneMask party;
@@ -103,18 +99,16 @@ static inline __attribute__((always_inline)) int add_contacts(
             at += 8;
         } while (at < runs[run].end);
     }
-    const Lanes signs = ONLY(stuck < 0, zero + 1);
     const Four first = sums(HALVED(push_x), HALVED(push_y), HALVED(contacts), HALVED(ahead));
-    const Four second = sums(HALVED(on_top), HALVED(crossing), HALVED(aside), HALVED(signs));
-    if (second[3]) return 0;
+    if (first[2] != first[2]) return 0;
     circle->push_x += first[0];
     circle->push_y += first[1];
     circle->contacts += first[2];
     circle->ahead += first[3];
-    circle->on_top += second[0];
     if (may_cross) {
-        circle->crossing += second[1];
-        circle->aside += second[2];
+        const Four second = sums(HALVED(crossing), HALVED(aside), HALVED(zero), HALVED(zero));
+        circle->crossing += second[0];
+        circle->aside += second[1];
     }
     return 1;
 }

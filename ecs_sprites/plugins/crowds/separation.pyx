@@ -13,7 +13,7 @@ from libc.stdint cimport int64_t, uint32_t
 from libc.string cimport memset
 
 from ecs_sprites.kernels.cpu cimport run_in_parts, threads_for
-from ecs_sprites.kernels.tables cimport ColumnMemory, TableMemory, address, value_at
+from ecs_sprites.kernels.tables cimport ColumnMemory, FieldLayout, TableMemory, address, column_at
 from ecs_sprites.plugins.solids.bodies cimport Box, blocks
 
 import numpy as np
@@ -47,6 +47,16 @@ cdef enum:  # numbers of stalls
     STALLED = 2
     STUCK = 8
     SETTLED = 10  # it no longer tries to go round others
+
+cdef enum:  # `pushes` takes the fields in this order
+    POSITION, VELOCITY, RADIUS, FLOW, RANK, STALLS, STALL, FIELDS
+
+cdef float[3] STILL = [0, 0, 0]
+
+cdef struct Column:
+    void *memory
+    const char *at
+    Py_ssize_t stride
 
 cdef struct Stall:
     float x, y  # where it began
@@ -294,63 +304,119 @@ cdef inline int _count_stalls(
     return min(stalls + 1, STUCK - 1)
 
 
+cdef inline const void *_at(const Column *columns, int field, Py_ssize_t row) noexcept:
+    return columns[field].at + row * columns[field].stride
+
+
+cdef inline int _find_columns(TableMemory table, tuple fields, Column *columns) except -1:
+    """One that is missing, or that no table uses, reads as 0."""
+    cdef void *found
+    cdef int n
+    for n in range(FIELDS):
+        found = column_at(table, <FieldLayout> fields[n]) if (<FieldLayout> fields[n]).touched else NULL
+        columns[n] = Column(NULL, <char *> STILL, 0)
+        if found:
+            columns[n] = Column(found, (<ColumnMemory> found).at, (<ColumnMemory> found).stride)
+    return 0
+
+
+cdef inline void _read(Circle *circle, const Column *columns, Py_ssize_t row, int party) noexcept:
+    cdef const float *pair = <const float *> _at(columns, POSITION, row)
+    memset(circle, 0, sizeof(Circle))
+    circle.x, circle.y, circle.radius = pair[0], pair[1], (<const float *> _at(columns, RADIUS, row))[0]
+    circle.party = party
+    if not (fabsf(circle.x) < FURTHEST and fabsf(circle.y) < FURTHEST and TINY <= circle.radius < FURTHEST):
+        circle.radius = 0
+        return
+    pair = <const float *> _at(columns, VELOCITY, row)
+    cdef float length = sqrtf(pair[0] * pair[0] + pair[1] * pair[1])
+    if TINY < length < FURTHEST:
+        length = 1 / length
+        circle.heading_x, circle.heading_y = pair[0] * length, pair[1] * length
+        circle.stalls = (<const unsigned char *> _at(columns, STALLS, row))[0]
+        if circle.party:
+            circle.rank = (<const float *> _at(columns, RANK, row))[0]
+            if circle.stalls >= STUCK:
+                circle.rank = (<const Stall *> _at(columns, STALL, row)).rank
+
+
+cdef int _meet_all(Bins *bins, int total, float smallest, float most) except -1:
+    """Sum the contacts of all circles, whose radii are from `smallest` to `most`."""
+    cdef float least
+    cdef int size, n
+    for size in range(SIZES):
+        if not most:
+            break
+        least = most / 2 if size < SIZES - 1 else smallest
+        _sort(bins, bins.circles, total, least, most)
+        run_in_parts(_meet, bins, bins.count, 1024, threads_for(25.0 * bins.count))
+        if smallest < least:
+            _meet_smaller(bins, bins.circles, total, least)
+        most = 0
+        for n in range(total if smallest < least else 0):
+            if bins.circles[n].radius < least:
+                most = max(most, bins.circles[n].radius)
+    return 0
+
+
+cdef int _check_stalls(TableMemory table, tuple fields, const Circle *circles, float seconds, solids) except -1:
+    cdef Column columns[FIELDS]
+    cdef unsigned char *counts = NULL
+    cdef Stall *stalls = NULL
+    cdef Py_ssize_t row
+    _find_columns(table, fields, columns)
+    for row in range(table.count):
+        if counts == NULL and (circles[row].contacts or (<const char *> _at(columns, STALLS, row))[0]):
+            counts = <unsigned char *> table.writable(table.need(fields[STALLS]))
+            stalls = <Stall *> table.writable(table.need(fields[STALL]))
+        if counts and (circles[row].contacts or counts[row]):
+            counts[row] = _count_stalls(
+                circles + row, <const float *> _at(columns, VELOCITY, row), seconds, solids, counts[row], stalls + row
+            )
+    return 0
+
+
 def pushes(list tables not None, tuple fields not None, const int[::1] parties not None, goals, float seconds, solids):
     """For each table with rows to push: it, the rows and their pushes. Followers who are held lose their velocity.
 
-    `fields` are position, velocity, radius, flow field, rank, the number of stalls and the `Stall`; a table need not
-    have velocities. `parties` has a number for each flow field, after a 0 for none. `goals` are triples of a table's
-    place, a row and a party. Unless `solids` is None, it is the `Obstacles`, and walkers are checked for stalls.
+    A table need not have velocities. `parties` has a number for each flow field, after a 0 for none. `goals` are
+    triples of a table's place, a row and a party. Unless `solids` is None, it is the `Obstacles`, and walkers are
+    checked for stalls.
     """
     cdef TableMemory table
-    cdef Py_ssize_t row, total = sum([table.count for table in tables]), n = 0
-    if total >= 2**28:
-        raise ValueError("too many circles")
+    cdef Py_ssize_t row, total = 0, n = 0
+    starts = []
+    for table in tables:
+        starts.append(total)
+        total += table.count
+    if total >= 2**28 or [(<FieldLayout?> field).size for field in fields] != [8, 8, 4, 4, 4, 1, sizeof(Stall)]:
+        raise ValueError("too many circles, or other fields")
     cdef Py_ssize_t room = total + 32
     held = np.empty(room * sizeof(Circle), np.uint8), np.empty(9 * room + 4 * total + 260, np.int32)
     cdef Circle *circles = <Circle *> (<size_t> address(held[0], 0) + 63 >> 6 << 6)  # each fills a cache line
     cdef Circle *circle
     cdef Bins bins
-    bins.order = <int *> address(held[1], 0)
+    bins.circles, bins.order = circles, <int *> address(held[1], 0)
     bins.cells, bins.ends = <uint32_t *> (bins.order + room), bins.order + 9 * room
     cdef float *floats = <float *> (bins.order + 2 * room)
     bins.all = Columns(
         floats, floats + room, floats + 2 * room, floats + 3 * room, floats + 4 * room, floats + 5 * room, NULL
     )
-    cdef ColumnMemory positions, velocities, radii, flows, ranks, stalls, began
+    cdef Column columns[FIELDS]
     cdef int party, sole_party = -1
     cdef bint may_cross = False
-    cdef const float *pair
-    cdef Stall *known
-    cdef float still[2]
-    cdef float length, least, smallest = FURTHEST, most = 0
-    still[0] = still[1] = 0
-    starts = []
+    cdef float smallest = FURTHEST, most = 0
     for table in tables:
-        positions, velocities, radii = table.need(fields[0]), table.columns.get(fields[1]), table.need(fields[2])
-        flows, ranks, stalls, began = [table.need(field) for field in fields[3:]]
-        starts.append(n)
+        _find_columns(table, fields, columns)
         for row in range(table.count):
-            party = (<const int *> value_at(flows, row))[0]
-            party = parties[party] if 0 <= party < parties.shape[0] else 0
-            circle, pair, n = circles + n, <const float *> value_at(positions, row), n + 1
-            circle[0] = Circle(
-                pair[0], pair[1], (<const float *> value_at(radii, row))[0], 0, 0, 0, party,
-                0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
-            )
-            if not (fabsf(circle.x) < FURTHEST and fabsf(circle.y) < FURTHEST and TINY <= circle.radius < FURTHEST):
-                circle.radius = 0
-                continue
-            smallest, most = min(smallest, circle.radius), max(most, circle.radius)
-            pair = &still[0] if velocities is None else <float *> value_at(velocities, row)
-            length = sqrtf(pair[0] * pair[0] + pair[1] * pair[1])
-            if TINY < length < FURTHEST:
-                length = 1 / length
-                circle.heading_x, circle.heading_y = pair[0] * length, pair[1] * length
-                may_cross |= (party == 0) | ((party != sole_party) & (sole_party >= 0))
-                sole_party, circle.rank = party, (<const float *> value_at(ranks, row))[0] if party else 0
-                circle.stalls = <unsigned char> value_at(stalls, row)[0]
-                if circle.stalls >= STUCK and party:
-                    circle.rank = (<const Stall *> value_at(began, row)).rank
+            circle, n = circles + n, n + 1
+            party = (<const int *> _at(columns, FLOW, row))[0]
+            _read(circle, columns, row, parties[party] if 0 <= party < parties.shape[0] else 0)
+            if circle.radius:
+                smallest, most = min(smallest, circle.radius), max(most, circle.radius)
+            if circle.heading_x or circle.heading_y:
+                may_cross |= (circle.party == 0) | ((circle.party != sole_party) & (sole_party >= 0))
+                sole_party = circle.party
     if may_cross:
         bins.all.parties = bins.order + 8 * room
     awaited = []
@@ -362,51 +428,36 @@ def pushes(list tables not None, tuple fields not None, const int[::1] parties n
             circle.party, circle.stalls = party, 0
         if not (circle.heading_x or circle.heading_y):
             awaited.append(circle - circles)
-    cdef int size
-    bins.circles = circles
-    for size in range(SIZES):
-        if not most:
-            break
-        least = most / 2 if size < SIZES - 1 else smallest
-        _sort(&bins, circles, total, least, most)
-        run_in_parts(_meet, &bins, bins.count, 1024, threads_for(25.0 * bins.count))
-        if smallest < least:
-            _meet_smaller(&bins, circles, total, least)
-        most = 0
-        for n in range(total if smallest < least else 0):
-            if circles[n].radius < least:
-                most = max(most, circles[n].radius)
-
+    _meet_all(&bins, total, smallest, most)
     for n in awaited:  # or those who come to it would push it ahead of them for ever
         circles[n].contacts = 0
+
     found_rows, found_pushes, found = np.empty(total + 1, np.intp), np.empty((total + 1, 2)), []
-    cdef Py_ssize_t[::1] rows = found_rows
-    cdef double[:, ::1] by = found_pushes
-    cdef unsigned char *counts
-    cdef Py_ssize_t start, touching, end = 0, first = 0
+    cdef Py_ssize_t *rows = <Py_ssize_t *> address(found_rows, 0)
+    cdef double *by = <double *> address(found_pushes, 0)
+    cdef const float *velocity
+    cdef Py_ssize_t start, touching, end = 0
     for table in tables:
-        start, velocities = end, table.columns.get(fields[1])
+        if solids is not None:
+            _check_stalls(table, fields, circles, seconds, solids)
+        start = end
         for row in range(table.count):
             rows[end] = row
-            end += circles[first + row].contacts > 0
-        touching, end, flows = end, start, table.need(fields[3])
-        if solids is not None and velocities is not None:
-            counts = <unsigned char *> table.writable(table.need(fields[5]))
-            known = <Stall *> table.writable(table.need(fields[6]))
-            for row in range(table.count):
-                pair = <float *> value_at(velocities, row)
-                counts[row] = _count_stalls(circles + first + row, pair, seconds, solids, counts[row], known + row)
+            end += circles[row].contacts > 0
+        touching, end = end, start
+        if touching > start:
+            _find_columns(table, fields, columns)
         for n in range(start, touching):
             rows[end] = row = rows[n]
-            pair = &still[0] if velocities is None else <float *> value_at(velocities, row)
+            velocity = <const float *> _at(columns, VELOCITY, row)
             if (
-                _push(circles + first + row, <uint32_t> table.uid_at[row], pair, seconds, &by[end, 0])
-                and circles[first + row].party and (<const int *> value_at(flows, row))[0]
+                _push(circles + row, <uint32_t> table.uid_at[row], velocity, seconds, by + 2 * end)
+                and circles[row].party and (<const int *> _at(columns, FLOW, row))[0]
             ):
-                table.put(velocities, row, still)
+                table.put(<ColumnMemory> columns[VELOCITY].memory, row, STILL)
             else:
                 end += 1
-        first += table.count
+        circles += table.count
         if end > start:
             found.append((table, found_rows[start:end], found_pushes[start:end]))
     return found

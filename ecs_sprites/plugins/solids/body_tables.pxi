@@ -28,6 +28,7 @@ cdef class Columns:
     cdef void *watched[<int> FIELDS + <int> PLACING_COLUMNS]  # the columns whose changes the index must follow
     cdef int watched_count
     cdef Watcher watcher
+    cdef bint has_views  # as of the last `revision_now`
     cdef long long epoch, revision, name_revision
     cdef int first  # where its rows begin in the index, or -1
     cdef bint is_fitted, has_misfits  # whether the index has the boxes as they last moved; whether any differ
@@ -121,21 +122,15 @@ cdef class Columns:
                 self.watched_count += 1
         return self.watcher.tell()
 
-    cdef inline bint has_views(self) noexcept:
-        cdef int n
-        for n in range(self.watched_count):
-            if (<ColumnMemory> self.watched[n]).views is not None:
-                return True
-        return False
-
     cdef inline long long revision_now(self) except -1:
         cdef long long total = 0
         cdef int n
+        self.has_views = False
         for n in range(self.watched_count):
             if (<ColumnMemory> self.watched[n]).views is None:  # `revision_of` would count a reference
                 total += (<ColumnMemory> self.watched[n]).version
             else:
-                total += revision_of(<ColumnMemory> self.watched[n])
+                total, self.has_views = total + revision_of(<ColumnMemory> self.watched[n]), True
         return total
 
     cdef inline bint is_measured(self, bint is_fitted) except -1:
@@ -290,7 +285,7 @@ cdef int _update(Bodies bodies, list tables, bint is_fitted) except -1:
             rows.look(bodies.rects)
             is_built &= not _measure(rows, number, index, is_fitted, is_built)
         rows.watcher.is_told = False
-        if rows.has_misfits or rows.has_views():  # nothing tells of a write through a view
+        if rows.has_misfits or rows.has_views:  # nothing tells of a write through a view
             rows.watcher.tell()
     if is_built:
         index.tidy()

@@ -41,18 +41,19 @@ def move(store: Store, target: Any, by: Any) -> Hits:
     (table, rows), offsets = rows_of(target), as_points(by, "by")
     if offsets.shape not in ((2,), (len(rows), 2)) or not (np.abs(offsets) < 1e38).all():
         raise InvalidValueError(f"expected finite pixels of shape (2,) or {(len(rows), 2)}", key=("by",))
-    solids, offsets = store.resource(Solids), np.broadcast_to(offsets, (len(rows), 2))
+    solids, by_row = store.resource(Solids), np.empty((len(rows), 2))
+    by_row[:], rows = offsets, np.asarray(rows, np.intp, "C")
     kernel, now = solids.kernel(), store.resource(Clock).now
     moves_solids, sides = SolidBox in table.components or kernel.pushables, np.zeros(len(rows), np.uint8)
+    is_there: slice | np.ndarray = slice(None)
     if moves_solids and kernel.has_moved:  # only this move, and none before it, pushes however far it goes
         uids, kernel = table.uids[rows], solids.settle(kernel, 0, now)
         table.compact()
         rows = table.find_many(uids)
-        if (is_there := rows >= 0).any():
-            (sides[is_there],) = kernel.move([(table, rows[is_there], offsets[is_there])], True)
-    else:
-        (sides,) = kernel.move([(table, rows, offsets)], True)
-    if moves_solids and kernel.has_moved:
+        is_there = rows >= 0
+    if len(rows := rows[is_there]):
+        (sides[is_there],) = kernel.move([(table, rows, by_row[is_there])], True)
+    if moves_solids:
         solids.settle(kernel, np.inf, now)
     bits = sides.item() if isinstance(target, Row) else sides
     return Hits(*(bits & side != 0 for side in (LEFT, TOP, RIGHT, BOTTOM)))

@@ -97,8 +97,8 @@ cdef list _hold(Bodies bodies, list tables, float seconds):
 
 
 cdef list _move(Bodies bodies, list moves, bint is_willed):
-    cdef const Py_ssize_t[:] numbers
-    cdef const double[:, :] by
+    cdef const Py_ssize_t *numbers
+    cdef const double *by
     cdef char *sides = NULL
     cdef Columns rows
     cdef Mover mover
@@ -110,22 +110,22 @@ cdef list _move(Bodies bodies, list moves, bint is_willed):
     cdef Ground ground = _ground(solids)
     cdef Box own
     cdef double x, y
-    cdef Py_ssize_t n, row
+    cdef Py_ssize_t n, row, many
     cdef int count = 0
     cdef list results = []
-    for table, numbers, by in moves:
-        rows = bodies.columns_of(table)
-        if numbers is None or by is None or (by.shape[0], by.shape[1]) != (numbers.shape[0], 2):
-            raise ValueError("the shapes disagree")
+    for table, given_rows, given_moves in moves:
+        rows, many = bodies.columns_of(table), len(given_rows)
+        numbers = <const Py_ssize_t *> address(given_rows, many * sizeof(Py_ssize_t))
+        by = <const double *> address(given_moves, 2 * many * sizeof(double))
         if is_willed:
-            results.append(result := np.zeros(numbers.shape[0], np.uint8))
-            sides = address(result, numbers.shape[0])
+            results.append(result := np.zeros(many, np.uint8))
+            sides = address(result, many)
         position = <float *> _own(bodies, rows).write(LOCATION)
         last = <float *> rows.write(LAST_BOX) if rows.column[LAST_BOX] else NULL
         rows.look(bodies.rects)
         mover.rows, mover.speed, mover.gain, own = <void *> rows, [0, 0], [0, 0], rows.shared_box
-        for n in range(numbers.shape[0]):
-            row, x, y = numbers[n], by[n, 0], by[n, 1]
+        for n in range(many):
+            row, x, y = numbers[n], by[2 * n], by[2 * n + 1]
             if not 0 <= row < rows.table.count:
                 raise IndexError(f"no row {row}")
             mover.solid, at = bodies.solid_of(rows, row), position + 2 * row

@@ -39,7 +39,7 @@ _FIELDS = (
 )
 """In the kernel's order."""
 Move = tuple[Table, np.ndarray, np.ndarray]
-"""A compacted table, some of its rows, and float64 pixels of shape (n, 2)."""
+"""A compacted table, some of its rows as intp, and float64 pixels of shape (n, 2). Both are contiguous."""
 
 
 class Solids(Resource):

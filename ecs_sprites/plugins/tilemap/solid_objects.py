@@ -103,7 +103,7 @@ class ObjectGrids(Resource):
                 left, _, right, bottom = store.resource(Geometry).bounds(table, rows).astype(float)
                 shifts = shapes.shifts(floors[rows], np.c_[(left + right) / 2, bottom], right - left + 1)
                 rides = (np.abs(shifts) <= _JUMP * max(seconds * 60, 1)).all(axis=1)
-                moves.append((table, rows[rides], shifts[rides]))
+                moves.append((table, rows[rides], np.ascontiguousarray(shifts[rides])))
         solids.carry(moves, [shapes.grids[1] for shapes in moved if shapes.grids[1]])
         for table in store.tables_with(MapObject, Transform, SpriteRef):
             for shapes in moved:
