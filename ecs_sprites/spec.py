@@ -210,6 +210,24 @@ class Either(Spec):
         return {"anyOf": [option.json_schema() for option in self.options]}
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class Array(Spec):
+    """A numpy array, as a saved world holds. A None in `shape` stands for any length from `least`."""
+
+    dtype: str
+    shape: tuple[int | None, ...] = (None,)
+    least: int = 1
+
+    def describe(self) -> str:
+        return f"an array of {self.dtype} in shape {self.shape}"
+
+    def fits(self, value: Any) -> bool:
+        if not isinstance(value, np.ndarray) or (value.dtype, value.ndim) != (self.dtype, len(self.shape)):
+            return False
+        sides = zip(value.shape, self.shape, strict=True)
+        return all(side >= self.least if wanted is None else side == wanted for side, wanted in sides)
+
+
 class Color(Spec):
     """Whatever `parse_color` takes."""
 
