@@ -37,4 +37,6 @@ if __name__ == "__main__":
     try:
         download(sys.argv[1])
     except Exception as error:  # rattler's errors have no common class
-        sys.exit(f"conda-forge: {error}")
+        print(f"conda-forge: {error}", flush=True)
+        os._exit(1)
+    os._exit(0)  # rattler's threads may crash a Python that shuts down so soon

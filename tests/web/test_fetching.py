@@ -10,12 +10,14 @@ import subprocess
 import sys
 import tarfile
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import zstandard
 
 from ecs_sprites.errors import EcsSpritesError
-from ecs_sprites.web.downloads import DOWNLOADS, Download, fetch, folder_of
+from ecs_sprites.web import downloads
+from ecs_sprites.web.downloads import DOWNLOADS, Download, folder_of
 from tests.web.browser import serving
 
 PACKAGES = {
@@ -23,6 +25,12 @@ PACKAGES = {
     "npm": ("part@1.0.0", "part-1.0.0.tgz"),
     "conda": ("part-1.0-0", "conda-forge/linux-64/part-1.0-0.conda"),
 }
+
+
+def fetch(name):
+    """In a thread, as a build does. Playwright may have an event loop in this one."""
+    with ThreadPoolExecutor() as pool:
+        pool.submit(downloads.fetch, name).result()
 
 
 def zipped(files):

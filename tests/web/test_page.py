@@ -233,7 +233,8 @@ def test_truetype_text_has_the_desktops_pixels(game, script):
 
 
 def test_a_world_can_be_recorded(game):
-    game.python("str(es.World((8, 8), background='red').record('/tmp/clip.gif', 0.1))")
+    record = "__import__('ecs_sprites.render').render.record"
+    assert game.python(f"{record}(es.World((8, 8), background='red'), '/tmp/clip.gif', 0.1)") == 3
     assert game.python("es.load_sprite('/tmp/clip.gif').image().getpixel((0, 0))") == [255, 0, 0, 255]
 
 
