@@ -20,7 +20,7 @@ from ecs_sprites.ecs.templates import for_members
 from ecs_sprites.ecs.vector import Pair
 from ecs_sprites.errors import InvalidValueError, UnknownNameError
 from ecs_sprites.kernels.access import ViewOf, quick_get
-from ecs_sprites.kernels.indices import distinct
+from ecs_sprites.kernels.indices import Found, distinct
 from ecs_sprites.kernels.spawns import despawn_in_place
 from ecs_sprites.plugins.animation import Animator
 from ecs_sprites.plugins.motion import Motion
@@ -225,8 +225,8 @@ class Block(BlockParts, Rows):
             self._store.despawn_rows(table, distinct(rows))
 
     def events(self, kind: str, name: str | None = None, *, action: str | None = None) -> np.ndarray:
-        """The sorted indices of the members that had an event of `kind` in the last step."""
-        return self._store.resource(EventSystem).rows(self._select()[0], kind, name, action)
+        """The sorted indices of the members that had an event of `kind` in the last step; true if any."""
+        return self._store.resource(EventSystem).rows(self._select()[0], kind, name, action).view(Found)
 
     def __repr__(self) -> str:
         if not self._found():

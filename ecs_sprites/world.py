@@ -526,8 +526,9 @@ class World(BaseWorld):
     def within(self, group: Targets, point: Places | Many, radius: Numbers, *, where: Where = True) -> Any:
         """The sorted indices of the members whose positions are at most `radius` pixels from `point`.
 
-        For many points, with one radius or one each, it gives pairs: indices of points, and of members. An
-        entity or group may stand for its positions, and then none finds itself.
+        The result is true if there are any. For many points, with one radius or one each, it gives pairs:
+        indices of points, and of members. An entity or group may stand for its positions, and then none finds
+        itself.
         """
         return plugins.spatial.within(self._store, group, point, radius, where)
 

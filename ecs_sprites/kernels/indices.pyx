@@ -10,6 +10,20 @@ import numpy as np
 cdef object asarray = np.asarray, empty = np.empty, LONG = np.dtype(np.int64), INT = np.dtype(np.int32)
 
 
+class Found(np.ndarray):
+    """Indices that are true when there are any, as a list is. A plain array of just 0 would be false."""
+
+    def __bool__(self):
+        return self.size > 0
+
+    def __array_wrap__(self, array, context=None, return_scalar=False):
+        array = array.view(np.ndarray)  # a comparison's result is no list of indices
+        return array[()] if return_scalar else array
+
+    def __repr__(self):
+        return repr(self.view(np.ndarray))
+
+
 def distinct(values):
     """Whole numbers, sorted and without repeats."""
     numbers = asarray(values, LONG, "C")
@@ -32,7 +46,7 @@ def distinct(values):
 
 def are_rows(values, int64_t count):
     """Whether it is plainly an array of row numbers below `count`."""
-    if type(values) is not np.ndarray or values.dtype != np.intp or values.ndim != 1 or values.itemsize != 8:
+    if not isinstance(values, np.ndarray) or values.dtype != np.intp or values.ndim != 1 or values.itemsize != 8:
         return False
     numbers = asarray(values, LONG, "C")
     cdef Py_ssize_t many = len(numbers)

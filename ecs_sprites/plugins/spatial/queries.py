@@ -9,6 +9,7 @@ import ecs_sprites.plugins.spatial.outlines as outlines
 import ecs_sprites.plugins.spatial.overlaps as kernel
 from ecs_sprites.ecs import NOBODY, Store
 from ecs_sprites.errors import InvalidValueError
+from ecs_sprites.kernels.indices import Found
 from ecs_sprites.limiting import limits
 from ecs_sprites.plugins.spatial.picking import topmost
 from ecs_sprites.plugins.spatial.sides import Side, checked_radii, circles, points_of
@@ -79,7 +80,7 @@ def within(store: Store, group: Any, point: Any, radius: Any, where: Any) -> Any
     i, j = _pairs(circles(points.reshape(-1, 2), radii), circles(side.positions(), np.zeros(())), True)
     if source is not None:
         i, j = _without_selves(source, i, side, j)
-    return side.numbers(j) if points.ndim == 1 else Pairs(i, side.numbers(j))
+    return side.numbers(j).view(Found) if points.ndim == 1 else Pairs(i, side.numbers(j))
 
 
 def nearest(store: Store, group: Any, point: Any, radius: float | None, where: Any, k: int | None) -> Any:
@@ -98,7 +99,7 @@ def nearest(store: Store, group: Any, point: Any, radius: float | None, where: A
         found = np.append(side.indices, -1)[found]
     found[found < 0] = NOBODY
     if k is not None:
-        return found if points.ndim == 2 else found[found >= 0]
+        return found if points.ndim == 2 else found[found >= 0].view(Found)
     return found[:, 0] if points.ndim == 2 else None if found[0, 0] < 0 else int(found[0, 0])
 
 

@@ -420,3 +420,25 @@ def test_a_member_that_has_lost_its_sprite_has_no_box():
     assert world.overlaps(shot, bats)
     bats[1].remove(es.SpriteRef)
     assert not world.overlaps(shot, bats) and not world.overlaps(shot, list(bats))
+
+
+def test_found_indices_are_true_when_there_are_any_and_otherwise_plain_arrays(tmp_path):
+    world = make_world()
+    orcs = world.spawn_many("s", 3, position=[(0, 0), (50, 0), (52, 0)])
+    assert [bool(world.within(orcs, (x, 0), 5)) for x in (0, 25, 50)] == [True, False, True]
+    assert world.within(orcs[0], orcs[1], 60) and world.nearest(orcs, (0, 0), k=1)
+    found = world.within(orcs, (0, 0), 5)
+    assert not (found > 0) and not found.sum() and not found.any() and repr(found) == "array([0])"
+    world.after(0, "soon", target=orcs, where=found)
+    assert not orcs.events("timer")
+    world.step()
+    assert orcs.events("timer") and orcs.events("timer").tolist() == [0]
+    world.spawn(None, Note(found), name="note")
+    world.restore(world.snapshot())
+    world.save(tmp_path / "found.save")
+    assert es.load_world(tmp_path / "found.save", [Note])["note"].get(Note).indices.tolist() == [0]
+
+
+class Note:
+    def __init__(self, indices):
+        self.indices = indices
