@@ -70,9 +70,10 @@ class Director:
     ) -> None:
         """Name a scene. `source` is a TOML file, or a function that returns a new `World`.
 
-        ``setup(world)`` adds the systems when it is built, and ``enter(world)`` runs on each entry. The
-        keywords of `switch` and `push` go to `enter`, or else to `setup`, or else to the function. With
-        `keep`, it stays as it was left. Without `save`, saves leave it out. `root` is as for `load_scene`.
+        ``setup(world)`` runs when the scene is built, and adds its systems. ``enter(world)`` runs on each
+        visit. The keywords of `switch` and `push` are passed to `enter` if there is one, otherwise to
+        `setup`, and otherwise to the `source` function. With `keep`, the scene stays as it was left. With
+        ``save=False``, saves leave it out. `root` is as for `load_scene`.
         """
         if not isinstance(name, str):
             raise InvalidValueError(f"expected a name for the scene, got {name!r}")
@@ -232,7 +233,7 @@ class Director:
 
     @property
     def can_save(self) -> bool:
-        """False while a script is running, in a scene that `save` would write, that a save could not hold."""
+        """False if `save` would fail now, because a scene that it would write is running a script."""
         return all(scene.world.can_save for scene in self._to_save().scenes)
 
     def save(

@@ -168,10 +168,10 @@ class Loop:
             self.finished = True
 
     def key_down(self, key: str) -> None:
-        """The player pressed a key or button. The loop's own keys give way to a game that binds them."""
+        """The player pressed a key or button. The loop's own keys give way to a game that uses them."""
         state = self._input
         is_typed = state.wants_text and key in ("p", "escape")
-        is_taken = state.binds(key) or state.rebinding is not None or is_typed
+        is_taken = state.uses(key) or state.rebinding is not None or is_typed
         if self.developer_keys and (self.replaying or not is_taken or (self.paused and key == "n")):
             if key == "escape":
                 self.ask_to_close()

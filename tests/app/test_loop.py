@@ -62,6 +62,21 @@ def test_the_loops_keys_give_way_to_bindings(key, flag):
     assert bound.world.input.held("mine")
 
 
+@pytest.mark.parametrize("question", ["pressed", "held", "released", "strength"])
+def test_the_loops_keys_give_way_to_a_game_that_asks_about_them(question):
+    loop, twin, answers = Loop(es.World()), es.World(), []
+    loop.world.add_system(lambda world, dt: answers.append(getattr(world.input, question)("escape")))
+    loop.advance(1 / 60)
+    twin.step()
+    assert loop.world.state_hash() == twin.state_hash()
+    loop.key_down("escape")
+    loop.key_up("escape")
+    loop.advance(1 / 60)
+    assert not loop.finished and answers == [False, True]
+    loop.key_down("p")
+    assert loop.paused
+
+
 def test_no_time_passes_or_builds_up_in_a_pause():
     loop = Loop(es.World())
     loop.key_down("p")

@@ -152,7 +152,8 @@ class AudioState(Resource):
     def get(self, name: Any) -> SoundDef:
         """The sound called `name`."""
         if not isinstance(name, str) or name not in self.named:
-            raise UnknownNameError(f"unknown sound {name!r}{suggest(name, self.named)}")
+            hint = suggest(name, self.named)
+            raise UnknownNameError(f"unknown sound {name!r} (each scene has its own sounds){hint}")
         return self.named[name]
 
     def ask(

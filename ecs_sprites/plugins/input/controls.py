@@ -69,7 +69,7 @@ class Input:
     def released(self, name: str) -> bool:
         """Whether it came up just before this step."""
         state = self._state
-        signal = self._signal(name)
+        state.asked.add(signal := self._signal(name))
         return signal in state.released and not (state.store.stepping and signal in state.taken)
 
     def strength(self, name: str) -> float:
@@ -182,6 +182,7 @@ class Input:
     def _seen(self, name: str) -> str:
         """Its signal; or while a menu or a box of dialogue has that, one that is never on."""
         signal, state = self._signal(name), self._state
+        state.asked.add(signal)
         is_shown = signal not in state.taken and (state.shown is None or signal in state.shown)
         return signal if is_shown or not state.store.stepping else ""
 

@@ -72,6 +72,8 @@ class InputState(Resource):
         """Lets a window see that the keys here may no longer be those that are really down."""
         self.wants_pads = self.wants_text = False
         """A window sends neither until the game has asked for it."""
+        self.asked: set[str] = set()
+        """The signals that the game has asked about, which a window does not take as developer keys."""
         self.dead_zone = 0.2
         self.shown: frozenset[str] | None = None
         """Unless it is None, the only signals that the game's code sees in this step."""
@@ -178,9 +180,9 @@ class InputState(Resource):
             if any(KEY + key in signals for key in keys)
         )
 
-    def binds(self, key: str) -> bool:
-        """Whether any action has `key`."""
-        return any(key in keys for keys in self.bindings.values())
+    def uses(self, key: str) -> bool:
+        """Whether the game has asked about `key`, or any action has it."""
+        return KEY + key in self.asked or any(key in keys for keys in self.bindings.values())
 
     def latch(self) -> None:
         """Begin a step."""

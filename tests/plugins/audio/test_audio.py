@@ -175,3 +175,8 @@ def test_a_scene_locates_its_mistakes(tmp_path):
     wanted = ["mean theme", "ends after 0.1 s", "is not a WAV", "mean clang", "mean hit"]
     assert [each.line for each in caught.value.errors] == [1, 2, 3, 4, 5]
     assert all(words in str(each) for words, each in zip(wanted, caught.value.errors, strict=True))
+
+
+def test_a_sound_of_another_scene_is_explained():
+    with pytest.raises(es.UnknownNameError, match=r"'ping' \(each scene has its own sounds\)"):
+        es.World().audio.play("ping")
