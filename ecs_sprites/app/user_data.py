@@ -86,8 +86,10 @@ class UserData:
 
     def _write(self) -> None:
         """Merge what is unwritten with the file as it is now, which another copy of the game may share."""
+        known, self._stored = self._stored or {}, self._read()
+        lost = {key: value for key, value in known.items() if key not in self._stored}
+        self._unwritten = lost | self._unwritten
         changes = dict(self._unwritten)
-        self._stored = self._read()
         if not changes.items() <= self._over_defaults(self._stored).items():
             with taking_turns(self._made() / ".settings.lock"):
                 merged = self._read() | changes

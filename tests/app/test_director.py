@@ -204,3 +204,14 @@ def test_a_recording_replays_across_scenes(tmp_path):
     assert again.state_hash() != played.state_hash()
     assert again.replay_input(tmp_path / "run.json")
     assert (again.stack, again.state_hash()) == (("a", "b"), played.state_hash())
+
+
+@pytest.mark.parametrize("hook", ["setup", "enter"])
+def test_an_async_function_for_a_scene_is_refused(hook):
+    async def begin(world):
+        world.spawn()
+
+    game = es.Director()
+    game.add("play", es.World, **{hook: begin})
+    with pytest.raises(es.UsageError, match="begin is async"):
+        game.step()

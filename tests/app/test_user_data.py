@@ -130,3 +130,12 @@ def test_one_damaged_file_does_not_replace_another(data):
         with pytest.warns(es.EcsSpritesWarning, match="set aside"):
             folder = data().folder
     assert sorted(file.read_text() for file in folder.glob("*.json")) == ["{1", "{2"]
+
+
+def test_settings_that_the_running_game_knows_outlast_damage_to_the_file(data):
+    mine = data()
+    mine.set(music=0.3)
+    (mine.folder / "settings.json").write_text("{bro")
+    with pytest.warns(es.EcsSpritesWarning, match="set aside"):
+        mine.set(fullscreen=True)
+    assert data().settings == mine.settings == {**DEFAULTS, "music": 0.3, "fullscreen": True}

@@ -5,6 +5,7 @@ import inspect
 import numpy as np
 
 from ecs_sprites.ecs import DESPAWNED, MATCHING, OBJECTING, Phase, Plugin, Store
+from ecs_sprites.errors import UsageError
 from ecs_sprites.plugins.scripts.runner import Script, ScriptRunner
 from ecs_sprites.plugins.scripts.state import Scripts
 from ecs_sprites.plugins.scripts.waits import ActivityWait, Outcome, Until, Wait
@@ -12,6 +13,9 @@ from ecs_sprites.plugins.scripts.waits import ActivityWait, Outcome, Until, Wait
 
 def go_on_with(store: Store, returned: object) -> None:
     """If a scene's setup has `yield` in it, run it that far now, and the rest as a script."""
+    if inspect.iscoroutine(returned):
+        returned.close()
+        raise UsageError(f"{returned.__name__} is async, so it would never run; write it with plain def")
     if inspect.isgenerator(returned):
         store.resource(Scripts).start(returned, (), {}, None, False)
         store.resource(ScriptRunner).begin_now()
