@@ -10,6 +10,7 @@ from typing import Any
 from ecs_sprites.ecs.component import Component
 from ecs_sprites.ecs.handles import store_of
 from ecs_sprites.ecs.plugin import Plugin
+from ecs_sprites.ecs.schedule import check_result
 from ecs_sprites.ecs.setup import Setup
 from ecs_sprites.errors import EcsSpritesWarning
 from ecs_sprites.scene.building import build_scene
@@ -51,7 +52,7 @@ def load_world(
 
     world, code = open_world(partial(World, plugins=plugins), path, components)
     if setup is not None:
-        setup(world)
+        check_result(setup, setup(world))
     if missing := Counter(code) - Counter(user_code(store_of(world))):
         message = f"{os.fspath(path)}: was saved with {', '.join(missing)}, which setup= did not add again"
         warnings.warn(message, EcsSpritesWarning, stacklevel=2)

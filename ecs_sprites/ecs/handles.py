@@ -74,7 +74,8 @@ class Handle(HandleMemory):
         (table, row), name = self._select(), getattr(kind, "__name__", kind)
         if row is None and kind in table.uneven:
             return UnknownNameError(f"only some of {self!r} have {name}; use world.query(es.Entity, {name})")
-        return UnknownNameError(f"{self!r} has no {name} component")
+        advice = f"; give it one with .add({name})" if hasattr(self, "add") and isinstance(kind, type) else ""
+        return UnknownNameError(f"{self!r} has no {name} component{advice}")
 
     def _get(self, field: Field, view: Component) -> Any:
         table, row = self._need(field.owner)

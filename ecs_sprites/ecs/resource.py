@@ -340,6 +340,8 @@ def _declare(kind: Any) -> None:
             raise UnknownNameError(f"{kind.__name__} cannot have a field called {name}, which Resource uses")
         field.__set_name__(kind, name)
         setattr(kind, name, _Value(field))
+    if kind._fields and kind.get_state not in (Resource.get_state, _get_state):
+        raise UsageError(f"{kind.__name__} has both fields and get_state; make it two resources")
     if kind.get_state is Resource.get_state:
         for name, each in vars(kind).items():
             if isinstance(each, list | dict | set) and name.islower() and name[0] != "_":

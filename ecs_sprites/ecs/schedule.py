@@ -107,13 +107,15 @@ class FunctionSystem(esper.Processor):
     @calls_users
     def process(self, dt: float) -> None:
         if (result := self.function(self.world, dt)) is not None:
-            _check_result(self, result)
+            check_result(self.function, result)
 
 
-def _check_result(system: esper.Processor, result: object) -> None:
+def check_result(function: Any, result: object) -> None:
+    """Refuse what a user's function returned, if that is code which has yet to run."""
     if inspect.isgenerator(result) or inspect.iscoroutine(result):
         result.close()
-        raise UsageError(f"the system {system_name(system)} returned a {type(result).__name__}; {_PLAIN}")
+        name, kind = getattr(function, "__name__", type(function).__name__), type(result).__name__
+        raise UsageError(f"{name} returned a {kind}, whose code would never run; world.start runs a script")
 
 
 def check_plain(function: Any, what: str) -> None:
@@ -135,7 +137,7 @@ class PluginFunction(System):
     @calls_users
     def process(self, dt: float) -> None:
         with self._random.drawn_by(self._stream):
-            _check_result(self, self.function(self.store.world(), dt))
+            check_result(self.function, self.function(self.store.world(), dt))
 
 
 def phases_of(systems: Mapping[float, Iterable[Any]]) -> dict[Any, float]:

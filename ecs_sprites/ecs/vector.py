@@ -64,6 +64,11 @@ class _Arithmetic:
         """The distance from zero."""
         return math.hypot(*self)
 
+    @property
+    def angle(self: Any) -> float:
+        """Its direction as a `rotation`: degrees clockwise from the right, from -180 to 180."""
+        return math.degrees(math.atan2(self[1], self[0]))
+
     def normalized(self: Any) -> Any:
         """The same direction with a length of 1. A zero vector stays zero."""
         length = self.length or 1

@@ -113,6 +113,9 @@ cdef class Numbers(list):
     cdef public object _view
     cdef public object _field
 
+    def __init__(self, *numbers):
+        list.__init__(self, numbers[0] if len(numbers) == 1 else numbers)
+
     @property
     def x(self):
         """The first number."""

@@ -71,7 +71,9 @@ def _require_replaceable(path: str | os.PathLike[str]) -> None:
             try:
                 is_save = sorted(zipfile.ZipFile(stream).namelist()) == ["arrays.bin", "world.json"]
             except (zipfile.BadZipFile, ValueError, NotImplementedError):
-                is_save = not head or (head.startswith(b"PK") and b"world.json".startswith(head[30:40]))
+                is_save = head.startswith(b"PK") and b"world.json".startswith(head[30:40])
+                stream.seek(0)
+                is_save |= not (any(head) or stream.read().strip(b"\0"))  # as a power cut may leave it
     except OSError as error:
         raise FileError(f"cannot write: {error.strerror or error}", file=os.fspath(path)) from None
     if not is_save:

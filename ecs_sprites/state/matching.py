@@ -60,7 +60,7 @@ class Match:
         self.added: dict[int, int] = {}
         """For each entity or group of the running setup that the save gains, its id there."""
         self.plain: dict[int, list[Any]] = {}
-        """By their ids in the save, those that esper is to know, each with further plain components."""
+        """Further plain components, by their entity's id in the save; a negative id stands for a new one."""
         self._setup = snapshot._setup or store.resource(Setup).record()
         self.had, self._pairing = self._setup.had, pairing_of(store, snapshot)
         self.gone: dict[str, None] = {}
@@ -145,6 +145,9 @@ class Matched(NamedTuple):
             setup.defined = dict(match.defined)  # the next load needs all of it too
         restore(store, self.snapshot, match.kept, match.added, copies)
         for uid, components in plain.items():
+            if uid < 0:
+                store.link.create(store.link.new_id(), None, {type(each): each for each in components})
+                continue
             handle = store.handle(uid)
             known = store.link.entities[store.link.ids.get(uid) or store.link.register(handle)]
             for each in components:

@@ -108,13 +108,15 @@ def capture(store: Store, *, borrow: bool = False) -> Snapshot:
     made = store.resources
     states = {key: made[kind].get_state() for key, kind in list(kinds.items()) if kind in made}
     owner = store if borrow else nowhere(store.row_type, store.rows_type)
+    memo: dict[Any, Any] = {id(store): owner}
+    states = states if borrow else _own_copied(states, memo)
     return Snapshot(
         [table_state(table, borrow) for table in store.tables],
         dict(store.uid_named),
         store.next_uid,
         store.generations,
         {key: state for key, state in states.items() if state is not None},
-        esper if borrow else _copied(esper, {id(store): owner}),
+        esper if borrow else _copied(esper, memo),
         store.link.next_id,
         store.link.dying(),
         setup.of_state if borrow else setup.of_state or setup.record(),
@@ -148,13 +150,13 @@ def restore(
 
     memo = {} if copies is None else copies
     memo.update({id(snapshot._owner): store, GENERATIONS: generation})
-    esper = _copied(snapshot._esper, memo)
+    esper, given = _copied(snapshot._esper, memo), _own_copied(snapshot._resources, memo)
     tables = [_table(state) for state in snapshot._tables]
     kinds = store.plugins.resources
     states = [
-        (store.resource(kinds[key]), snapshot._resources.get(key))
+        (store.resource(kinds[key]), given.get(key))
         for key in kinds
-        if (key in snapshot._resources or kinds.loaded.get(key) in store.resources) and key not in keep
+        if (key in given or kinds.loaded.get(key) in store.resources) and key not in keep
     ]
     for resource, state in states:
         resource.prepare(state)
@@ -238,6 +240,11 @@ def _table(state: TableState) -> Table:
 
 def _template(template: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
     return {name: dict(options) for name, options in template.items()}  # an option is replaced, never edited
+
+
+def _own_copied(states: dict[str, Any], memo: dict[Any, Any]) -> dict[str, Any]:
+    """The state of a game's own resource may be its live objects, and may hold entities."""
+    return {key: Copier(memo).copy(each) if key.startswith(USERS) else each for key, each in states.items()}
 
 
 def _copied(entities: list[EsperEntity], memo: dict[Any, Any]) -> list[EsperEntity]:

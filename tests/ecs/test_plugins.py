@@ -202,6 +202,7 @@ def test_a_missing_plugin_is_named(scene, tmp_path):
         (lambda: setattr(es.World(plugins=[WIND]).resource(Wind), "sped", 1), "did you mean speed"),
         (lambda: setattr(es.World(plugins=[WIND]).resource(Wind), "notes", []), "declare it with es.Field"),
         (lambda: setattr(es.World(plugins=[WIND]).resource(Wind), "speed", "high"), "speed: expected"),
+        (lambda: type("Both", (Wind,), {"get_state": dict}), "both fields and get_state"),
         (lambda: Wind(speed=3), r"world.resource\(Wind\)"),
         (lambda: setattr(_with_attribute(0), "score", 1), "declare it with es.Field"),
         (lambda: _with_attribute([]), "Tally.score would be shared"),
@@ -214,3 +215,49 @@ def test_a_missing_plugin_is_named(scene, tmp_path):
 def test_mistakes(call, message):
     with pytest.raises(es.EcsSpritesError, match=message):
         call()
+
+
+class Quests(es.Resource):
+    def __init__(self):
+        self.givers = {}
+
+    def get_state(self):
+        return self.givers or None
+
+    def set_state(self, state):
+        self.givers = state or {}
+
+
+QUESTS = es.Plugin("quests", resources=[Quests])
+
+
+@pytest.mark.parametrize("way", ["restore", "load", "load_world", "deepcopy", "pickle"])
+def test_a_resources_own_state_is_copied_and_its_entities_are_the_copys(tmp_path, way):
+    world, twin = es.World(plugins=[QUESTS]), es.World(plugins=[QUESTS])
+    world.resource(Quests).givers["rats"] = world.spawn(name="elder")
+    snapshot = world.snapshot()
+    world.save(tmp_path / "w.esw")
+    if way == "restore":
+        for _ in range(2):
+            world.resource(Quests).givers.clear()
+            twin.resource(Quests).givers.clear()
+            twin.restore(snapshot)
+    elif way == "load":
+        twin.load(tmp_path / "w.esw")
+    elif way == "load_world":
+        twin = es.load_world(tmp_path / "w.esw", plugins=[QUESTS])
+    else:
+        twin = copy.deepcopy(world) if way == "deepcopy" else pickle.loads(pickle.dumps(world))
+    assert twin.resource(Quests).givers == {"rats": twin["elder"]}
+
+
+def test_a_new_resource_with_its_own_state_outlives_an_old_save_but_not_a_later_one(tmp_path):
+    es.World().save(tmp_path / "old.esw")
+    world = es.World(plugins=[QUESTS])
+    world.resource(Quests).givers["rats"] = "elder"
+    world.load(tmp_path / "old.esw")
+    assert world.resource(Quests).givers.pop("rats") == "elder"
+    world.save(tmp_path / "new.esw")
+    world.resource(Quests).givers["rats"] = "elder"
+    world.load(tmp_path / "new.esw")
+    assert world.resource(Quests).givers == {}

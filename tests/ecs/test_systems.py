@@ -52,3 +52,11 @@ def test_a_generator_behind_a_processor_or_a_wrapper_is_refused():
     world.add_system(lambda world, dt: cutscene())
     with pytest.raises(es.UsageError, match="returned a generator"):
         world.step()
+
+
+def test_a_generator_behind_a_handler_is_refused():
+    world = es.World()
+    world.on("timer", lambda event: cutscene())
+    world.after(0, "now")
+    with pytest.raises(es.UsageError, match="returned a generator"):
+        world.step()

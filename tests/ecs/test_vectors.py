@@ -129,3 +129,10 @@ def test_a_subclass_cannot_stand_for_a_built_in_component():
         assert esper.get_component(es.Transform) == []
         esper.add_component(entity, Place(position=(1, 2)))
     assert world.entity(entity).get(Place).position == (1, 2)
+
+
+def test_a_vector_is_made_from_numbers_and_its_angle_aims_a_sprite():
+    assert es.Vector(3, 4) == es.Vector((3, 4)) == (3, 4)
+    world = es.World()
+    turret = world.spawn(rotation=es.Vector(-3, 4).angle)
+    assert world.spawn(parent=turret, position=(5, 0)).transform.position == pytest.approx((-3, 4))

@@ -1,8 +1,10 @@
 """A load leaves what a patch's setup added, and never brings back what was removed in play."""
 
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 
+import esper
 import numpy as np
 import pytest
 
@@ -256,3 +258,45 @@ def test_new_entities_with_any_keywords_play_as_in_a_new_game(seed, tmp_path, pa
     for _ in range(8):
         assert looks(new) == looks(fresh)
         new.step(0.11), fresh.step(0.11)
+
+
+@pytest.mark.parametrize("steps", [0, 1])
+def test_espers_own_entities_members_objects_and_built_in_components_stay(path, steps):
+    def build(is_patched):
+        world = first_version()
+        rats = world.spawn_many("s", 2, name="rats")
+        if is_patched:
+            world["hero"].add(es.Light())
+            world["hero"].add(es.SolidBox(solid_kind="hero"))
+            rats[0].add(Stamina)
+            world.spawn_many("s", 2, name="bats")[1].add(Guard(world["hero"], 5))
+            with world.activate():
+                esper.create_entity(Counter(coins=2))
+        return world
+
+    played(build(False), path)
+    new = build(True)
+    for _ in range(steps):
+        new.step()
+    for _ in range(2):
+        new.load(path)
+        assert new["bats"][1].get(Guard) == Guard(new["hero"], 5) and not new["bats"][0].has(Guard)
+        assert new["hero"].has(es.Light) and new["hero"].get(es.SolidBox).solid_kind == "hero"
+        assert list(new.query(Counter)) == [({"coins": 2},)] and not new["rats"].has(Stamina)
+        assert_sound(new)
+    new["hero"].remove(es.Light)
+    new.save(path)
+    new = build(True)
+    new.load(path)
+    assert not new["hero"].has(es.Light) and len(list(new.query(Counter))) == 1
+
+
+def test_a_large_new_group_stays_and_one_too_large_to_remember_is_reported(path):
+    played(first_version(), path)
+    new = first_version()
+    new.spawn_many(None, 100_000, name="grass")
+    new.spawn_many(None, 200_000, name="sand")
+    new.step()
+    with pytest.warns(es.EcsSpritesWarning, match="load before the first step"):
+        new.load(path)
+    assert len(new["grass"]) == 100_000

@@ -215,3 +215,12 @@ def test_a_save_replaces_only_a_save(tmp_path):
             with pytest.raises(es.FileError, match="is not a saved game"):
                 each.save(slot)
         assert slot.read_bytes() == before
+
+
+def test_a_slot_that_a_power_cut_left_as_zeros_can_be_saved_to(tmp_path):
+    (slot := tmp_path / "slot.esw").write_bytes(bytes(100) + b"disc")
+    with pytest.raises(es.FileError, match="is not a saved game"):
+        es.World().save(slot)
+    slot.write_bytes(bytes(5000))
+    es.World().save(slot, version=2)
+    assert es.saved_version(slot) == 2

@@ -15,7 +15,7 @@ from ecs_sprites.ecs.field import read_only
 from ecs_sprites.ecs.handles import Handle, Row, place_of, row_numbers, rows_of, store_of, uid_of
 from ecs_sprites.ecs.plugin import CAPTURING, DESPAWNED, MENTIONED, REPOINTED, RESTORED, USER_CODE
 from ecs_sprites.ecs.resource import Clock
-from ecs_sprites.ecs.schedule import System, calls_users, check_plain
+from ecs_sprites.ecs.schedule import System, calls_users, check_plain, check_result
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.ecs.table import Table
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest
@@ -201,8 +201,9 @@ class EventSystem(System):
                     continue
                 group = place_of(entity)[0].uid if may_go else former_group
                 for each in subscriptions.matching((event.kind, event.name, event.action), entity, group):
-                    if each.active and each.number < known and (not may_go or entity.alive):
-                        each.handler(event)
+                    is_due = each.active and each.number < known and (not may_go or entity.alive)
+                    if is_due and (result := each.handler(event)) is not None:
+                        check_result(each.handler, result)
                 if event.kind in forwarded and (not may_go or entity.alive):
                     esper.dispatch_event(event.kind, event)
         finally:

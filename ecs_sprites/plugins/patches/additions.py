@@ -1,10 +1,12 @@
 """Putting what a patch added into a saved world: entities and maps, with new ids and times, and settings."""
 
+import warnings
 from typing import Any
 
 import numpy as np
 
 from ecs_sprites.ecs import (
+    NAMES,
     USERS,
     Clock,
     Component,
@@ -16,9 +18,11 @@ from ecs_sprites.ecs import (
     Store,
     Table,
     exists,
+    fields_of,
     qualified_name,
     uid_of,
 )
+from ecs_sprites.errors import EcsSpritesWarning
 from ecs_sprites.plugins.animation import DEADLINE, QUEUE, Queues
 from ecs_sprites.plugins.canvas import Canvases
 from ecs_sprites.plugins.crowds import FLOW, FlowFields
@@ -27,7 +31,7 @@ from ecs_sprites.plugins.hierarchy import PARENT, Attachment
 from ecs_sprites.plugins.lifetime import ENDS
 from ecs_sprites.plugins.lights import LightingState
 from ecs_sprites.plugins.menus import Menus
-from ecs_sprites.plugins.patches.start import SetupState
+from ecs_sprites.plugins.patches.start import MOST_ROWS, SetupState, gained_by_name
 from ecs_sprites.plugins.solids import ArrayGrids
 from ecs_sprites.plugins.tilemap import MapObject
 from ecs_sprites.plugins.timers import DUE, GROUP, NAME, UID
@@ -65,7 +69,13 @@ class Additions(Resource):
                 self._places |= {n: (table, slice(at, at + 1)) for at, n in enumerate(table.uids.tolist())}
             else:
                 self._places[table.uid] = table, slice(None)
-        chosen = {each.uid for each in match.new_entities(own) if self._is_whole(each.uid)}
+        new = match.new_entities(own)
+        if any(each.uid not in self._places for each in new):
+            reason = f"the setup has over {MOST_ROWS:,} entities; load before the first step"
+            warnings.warn(
+                f"some that are newer than the save are left out, as {reason}", EcsSpritesWarning, 2
+            )
+        chosen = {each.uid for each in new if self._is_whole(each.uid)}
         chosen -= {uid for uid, _ in self._start.states["emitters"] or ()}  # they go with their emitter
         for record in self._start.states["maps"] or ():
             chosen -= (parts := set(_parts_of(record)))
@@ -110,8 +120,9 @@ class Additions(Resource):
         """The objects that the setup gave it. A load gives the world copies, so they stay as they are."""
         setup, link = self._running.resource(Setup), self._running.link
         handle = setup.handles.get(uid) if setup.own else link.handles.get(uid)
-        if uid not in setup.originals and handle is not None and exists(handle):
-            held, names = link.entities[link.ids[uid_of(handle)]], self._start.plain[uid]
+        id = link.ids.get(uid_of(handle)) if handle is not None and exists(handle) else -uid
+        if uid not in setup.originals and id in link.entities:
+            held, names = link.entities[id], self._start.plain[uid]
             plain = {kind: each for kind, each in held.items() if not isinstance(each, Component)}
             setup.originals[uid] = {kind: each for kind, each in plain.items() if kind.__name__ in names}
         return setup.originals.get(uid, {})
@@ -249,8 +260,8 @@ class Additions(Resource):
         for uid, new in match.added.items():
             if uid in self._start.names:
                 store.uid_named.setdefault(self._start.names[uid], new)
-            if uid in self._start.plain:
-                match.plain[new] = list(self._plain(uid).values()) if self._start.plain[uid] else []
+        for uid in sorted(self._start.plain.keys() & self._new.keys()):
+            match.plain[self._new[uid]] = list(self._plain(uid).values()) if self._start.plain[uid] else []
 
     def _moved(self, field: Field, values: np.ndarray) -> np.ndarray:
         """A column of the setup's, with the saved world's times and numbers."""
@@ -286,21 +297,24 @@ class Additions(Resource):
         return template
 
     def _add_components(self) -> None:
-        """The user's components that the setup now gives to a named entity which the save has too."""
+        """The components that the setup now gives to a saved, named entity, or to one of esper's alone."""
         store, match = self.store, self._match
+        for n, kinds in self._start.plain.items():
+            if n < 0 and all(match.is_new("components", "", x) for x in kinds) and self._plain(n):
+                match.plain[n] = list(self._plain(n).values())
         for uid, name in self._start.names.items():
             new = match.saved_id(uid) if uid in self._places and uid not in self._new else -1
             if new < 0 or match.is_new("entities", name):
                 continue
             (state, rows), handle = self._places[uid], store.handle(new)
-            for kind in state.components:
-                key = qualified_name(kind)
-                if ":" not in key and match.is_new("components", name, key) and not handle.has(kind):
+            for key, kind in gained_by_name(state.components).items():
+                all_have = state.uid is None or key in state.template
+                if all_have and match.is_new("components", name, key) and not handle.has(kind):
                     store.add_component(handle, kind, {})
                     table, row = store.locate(new) or (store.groups[new], None)
-                    for field in (x for x in state.values if x.owner is kind and len(state.uids)):
-                        table.assign(field, row, state.column(field)[rows][0])
-                    if row is None and key in state.template:
+                    for field in state.values.keys() & fields_of(kind).values() if len(state.uids) else ():
+                        table.assign(field, row, self._moved(field, state.column(field)[rows])[0])
+                    if row is None:
                         table.template[key] = dict(state.template[key])
             if kinds := [x for x in self._start.plain.get(uid, ()) if match.is_new("components", name, x)]:
                 match.plain[new] = [x for kind, x in self._plain(uid).items() if kind.__name__ in kinds]
@@ -361,7 +375,9 @@ def _keep_grids(match: Match, start: SetupState) -> None:
 
 
 def _keep_fields(match: Match, start: SetupState) -> None:
-    """The fields of a game's own resources that the save lacks."""
+    """The fields of a game's own resources that the save lacks, and new resources that have no fields."""
+    keys = [name[1] for name in match.defined[NAMES] if name[0] == "resources" and match.is_new(*name)]
+    match.kept = [*match.kept, *(key for key in keys if key not in start.states and key not in match.states)]
     for key, own in start.states.items():
         if key.startswith(USERS) and isinstance(own, dict) and key not in match.kept:
             match.states[key] = own | (match.states.get(key) or {})
