@@ -48,12 +48,14 @@ class PagePlayer:
         self._pads: dict[int, Pad] = {}
         self._drawn: World | None = None
         self._just_loaded = self._pointing = False
+        self._size = (1, 1)
         self._dress: dict[str, object] = {}
         self._icon: object = None
 
     def frame(self, seconds: float, width: int, height: int, events: str) -> bool:
         """Play on for `seconds`, on a canvas of that many device pixels. False if that was the last frame."""
         loop = self.loop
+        self._fit(width, height)
         for kind, *details in json.loads(events):
             getattr(self, f"_on_{kind}")(*details)
         if self._just_loaded:  # the time that a new scene took to load is not time for it to catch up on
@@ -63,20 +65,21 @@ class PagePlayer:
             return False
         self._play_sound()
         self._dress_page(loop.world)
-        if min(width, height) > 0:
-            self._draw(width, height)
+        square = self._fit(width, height)  # the step may have changed the scene
+        self._scenes.draw(self._size, self._pointing)
+        page.show(self._framebuffer.pixels, *self._size, square)
         self._just_loaded, self._drawn = self._drawn is not loop.world, loop.world
         if self._frames_left is not None:
             self._frames_left -= 1
         return self._frames_left != 0
 
-    def _draw(self, width: int, height: int) -> None:
+    def _fit(self, width: int, height: int) -> int:
+        """Choose the size to draw at. Returns the side of the square that each drawn pixel fills."""
         across, down = self.loop.world.size
         needed = math.ceil(math.sqrt(width * height / MOST_PIXELS))
         square = max(min(needed, width // across, height // down), 1)
-        size = width // square, height // square
-        self._scenes.draw(size, self._pointing)
-        page.show(self._framebuffer.pixels, *size, square)
+        self._size = max(width // square, 1), max(height // square, 1)  # a frame may have no size yet
+        return square
 
     def _play_sound(self) -> None:
         scenes = audio_of(self.loop)
@@ -113,9 +116,8 @@ class PagePlayer:
 
     def _on_point(self, x: float, y: float) -> None:
         """In shares of the canvas."""
-        world, (height, width) = self.loop.world, self._framebuffer.pixels.shape
-        self._pointing = True
-        viewport = Viewport.fit(world.size, (width, height), world.display.scaling)
+        world, (width, height), self._pointing = self.loop.world, self._size, True
+        viewport = Viewport.fit(world.size, self._size, world.display.scaling)
         self.loop.point(viewport.to_logical(x * width, (1 - y) * height))
 
     def _on_leave(self) -> None:

@@ -34,9 +34,9 @@ class Packages:
 
     def take_imports(self, source: Path, home: Path) -> Iterator[tuple[int, str]]:
         """Take what `source` imports from outside the folder `home`. Gives each line that will fail."""
-        for line, name in _imports(source):
+        for line, name, is_optional in _imports(parsed(source)):
             is_own = (home / f"{name}.py").is_file() or any((home / name).glob("**/*.py"))
-            if not is_own and (reason := self._take(name)):
+            if not is_own and (reason := self._take(name)) and not is_optional:
                 yield line, f"cannot import {name} in a page: {reason}"
 
     @cached_property
@@ -68,7 +68,8 @@ class Packages:
         distributions = [metadata.distribution(each) for each in self._distributions.get(name, ())]
         needed = {module for each in distributions for module in self._required(each)}
         if not distributions:  # a module on the path says what it needs only by importing it
-            needed = {module for path in files.values() for _, module in _imports(path)}
+            imports = [each for path in files.values() for each in _imports(parsed(path))]
+            needed = {module for _, module, is_optional in imports if not is_optional}
         if reason := next(filter(None, map(self._take, sorted(needed))), None):
             return reason
         self.files |= {place: path for place, path in files.items() if place not in binaries}
@@ -94,14 +95,18 @@ class Packages:
                 yield module
 
 
-def _imports(source: Path) -> Iterator[tuple[int, str]]:
-    waiting: list[ast.AST | None] = [parsed(source)]
-    for node in filter(None, waiting):
-        if isinstance(node, ast.Import):
-            yield from ((node.lineno, each.name.partition(".")[0]) for each in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            yield node.lineno, node.module.partition(".")[0]
-        elif isinstance(node, ast.If) and ast.unparse(node.test).endswith("TYPE_CHECKING"):
-            waiting += node.orelse
-        else:
-            waiting += ast.iter_child_nodes(node)
+def _imports(node: ast.AST | None, is_optional: bool = False) -> Iterator[tuple[int, str, bool]]:
+    """Each one's line and package, and whether the code is ready for it to fail."""
+    match node:
+        case ast.Import(names):
+            yield from ((node.lineno, each.name.partition(".")[0], is_optional) for each in names)
+        case ast.ImportFrom(str(module), _, 0):
+            yield node.lineno, module.partition(".")[0], is_optional
+        case ast.AST() if not isinstance(node, ast.expr):
+            body = getattr(node, "body", [])
+            is_skipped = isinstance(node, ast.If) and ast.unparse(node.test).endswith("TYPE_CHECKING")
+            caught = " ".join(ast.unparse(each.type) for each in getattr(node, "handlers", ()) if each.type)
+            is_guarded = "ImportError" in caught or "ModuleNotFoundError" in caught
+            for child in ast.iter_child_nodes(node):
+                if not (is_skipped and child in body):
+                    yield from _imports(child, is_optional or (is_guarded and child in body))

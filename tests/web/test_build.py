@@ -82,6 +82,17 @@ def test_pure_packages_go_along_and_the_others_are_named(build, tmp_path):
     ).exists()
 
 
+def test_an_import_that_may_fail_is_no_problem(build, tmp_path, monkeypatch):
+    code = "try:\n    import packaging, pyglet\nexcept ImportError:\n    import json\n"
+    (tmp_path / "elsewhere").mkdir()
+    (tmp_path / "elsewhere/careful.py").write_text(code)
+    monkeypatch.syspath_prepend(tmp_path / "elsewhere")
+    status, error = build(f"{code}    import tkinter\nimport careful, uharfbuzz\n")
+    assert status == 0 and re.findall(r"cannot import (\w+)", error) == ["tkinter"]
+    taken = zipfile.Path(tmp_path / "dist/game-web/game.zip", "lib/python3.14/site-packages/")
+    assert {each.name for each in taken.iterdir()} >= {"careful.py", "packaging", "uharfbuzz"}
+
+
 @pytest.mark.parametrize(
     ("code", "line", "word"),
     [

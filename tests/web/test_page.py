@@ -158,6 +158,15 @@ def test_the_mouse_and_a_finger_are_the_pointer(game):
     assert not game.python("keys.held('mouse_left')")
 
 
+def test_the_pointer_is_where_it_went_while_the_game_loaded(open_game):
+    move = "new PointerEvent('pointermove', {isPrimary: true, clientX: 400, clientY: 100})"
+    early = f"window.fetch = (...given) => (screen.dispatchEvent({move}), realFetch(...given));"
+    early = "const realFetch = fetch;" + early.replace("screen", "document.querySelector('#screen')")
+    with open_game(before=early) as game:
+        game.play()
+        assert game.python("list(keys.screen_pointer)") == [100, 25]
+
+
 def test_a_pad(game):
     pad = "{index: 3, connected: true, buttons: [{value: 1}], axes: [0, -1]}"
     game.page.evaluate(f"pads = [null, {pad}]")
@@ -245,7 +254,16 @@ def test_saves_and_settings_survive_a_reload_and_a_desktop_save_loads(open_game)
         game.python("[world.save(data.slot(1)), world.save(data.slot(2)), world.save('beside.esw')]")
         game.python("[data.set(music=0.25), data.slot(2).unlink()]")
         game.python("[Path('a').mkdir(), Path('a/best.txt').write_text('9'), str(Path('a').rename('b'))]")
+        game.python(
+            "(database := __import__('sqlite3').connect('scores.db')).execute('create table x (y)').rowcount"
+        )
+        game.python(
+            "[database.execute('insert into x values (7)').rowcount, database.commit()]"
+        )  # and left open
         game.reload()
+        assert game.python(
+            "__import__('sqlite3').connect('scores.db').execute('select y from x').fetchall()"
+        ) == [[7]]
         assert game.python("[data.slots, data.settings['music']]") == [["1"], 0.25]
         assert game.python("[Path('a').exists(), Path('b/best.txt').read_text()]") == [False, "9"]
         for save in ("data.slot(1)", "'beside.esw'"):

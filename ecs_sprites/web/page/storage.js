@@ -30,7 +30,7 @@ export function keepFiles(FS, storage, fail) {
     FS.writeFile(path, data);
     FS.utime(path, time, time);
   }
-  const changed = new Set(), { open, close, rename, unlink } = FS;
+  const changed = new Set(), { open, write, close, rename, unlink } = FS;
   const absolute = (path) => FS.analyzePath(path, true).path;
   const filesIn = (path) => FS.isDir(FS.lstat(path).mode)
     ? FS.readdir(path).filter((name) => !/^\.\.?$/.test(name)).flatMap((name) => filesIn(`${path}/${name}`))
@@ -69,6 +69,8 @@ export function keepFiles(FS, storage, fail) {
     if (refused && flags & 3 && KEPT.test(FS.lookupPath(path, { parent: true }).path + "/")) throw new FS.ErrnoError(READ_ONLY);
     return open(path, flags, mode);
   };
+  // A database or a log stays open until the tab is closed.
+  FS.write = (stream, ...rest) => (note(FS.getPath(stream.node)), write(stream, ...rest));
   FS.close = (stream) => (stream.flags & 3 && note(FS.getPath(stream.node)), close(stream));
   FS.unlink = (path) => (note(absolute(path)), unlink(path));
   FS.rename = (from, to) => {
