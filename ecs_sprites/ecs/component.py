@@ -151,7 +151,10 @@ class Component(ComponentViews, metaclass=_Slotted):
 
     def __repr__(self) -> str:
         if self._target is None:
-            return f"{type(self).__name__}({', '.join(f'{k}={v!r}' for k, v in self._values.items())})"
+            given = (
+                f"{k}={_shown(v) if isinstance(v, np.ndarray) else repr(v)}" for k, v in self._values.items()
+            )
+            return f"{type(self).__name__}({', '.join(given)})"
         try:
             values = ", ".join(f"{name}={_shown(value)}" for name, value in self._current_values().items())
         except EcsSpritesError:  # its entity has gone, or has lost it

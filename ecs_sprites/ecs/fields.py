@@ -221,6 +221,8 @@ class NameField(Declared):
     """A name or None, stored as a key that is 0 for None. A group's are read as a locked array."""
 
     reads_as, also_takes = ("str | None", "NDArray[Any]"), "None"
+    noun = ""
+    """What a name names, in messages, if that is not its keyword."""
 
     def names(self, store: Store) -> Mapping[int, str]:
         """The names that there are, by key."""
@@ -250,7 +252,7 @@ class NameField(Declared):
         for name, key in known.items():
             keys[given == name] = key
         if (wrong := given[~is_known & (keys == 0)]).size:
-            message = f"unknown {self.keyword} {wrong[0]!r}{suggest(wrong[0], known)}"
+            message = f"unknown {self.noun or self.keyword} {wrong[0]!r}{suggest(wrong[0], known)}"
             raise UnknownNameError(message, key=self._key)
         return keys
 

@@ -159,6 +159,8 @@ class Pairing:
 
     def generations(self, generations: Generations, store: Store) -> Generations:
         """The state's, as the world is to have it."""
+        if self._is_own:
+            return generations
         pairs: list[tuple[int, int]] = []
         for first in sorted({first for first, _ in generations} | {self._differing.start}):
             generation = self.generation(first, store.generation_of(first, generations))

@@ -316,6 +316,7 @@ def test_a_components_repr_shows_its_values():
     hero, bats = world.spawn("s", Burning(left=0.1), name="hero", position=(1.5, 2)), bats_in(world, 9)
     assert repr(hero.get(Burning)) == "<Burning of <Entity 'hero'>: left=0.1>"
     assert "position=[1.5, 2], rotation=0" in repr(hero.transform) and "sprite='s'" in repr(hero.sprite_ref)
+    assert repr(Burning(left=np.array(0.1, np.float32))) == "Burning(left=0.1)"
     assert repr(bats.get(Health)).endswith(">: points=[10, 10, 10, ...]>")
     view = hero.get(Burning)
     hero.despawn()
