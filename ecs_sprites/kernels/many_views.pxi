@@ -69,9 +69,7 @@ cdef inline void paint_row(const Scene *scene, Band band, Scratch *scratch, int 
     cdef Placed placed
     cdef Entry entry
     aim_look(&scratch.looks, scene, row)
-    placed.look = sliding_look(scene, scratch, row)
-    if not slide_look(scene, scratch, row, &entry, &placed):
-        locate_any(scene, scratch, row, &entry, &placed)
+    locate(scene, scratch, row, &entry, &placed)
     if not reaches(&entry, &band):
         return
     find_in_cache(scratch, &entry, &placed)

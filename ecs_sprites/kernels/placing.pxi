@@ -95,7 +95,7 @@ cdef void place_block(
     todo = ~known & ~<uint64_t>0 >> (64 - count)
     while todo:
         place, todo = lowest_bit(todo), todo & todo - 1
-        locate_any(scene, scratch, front - place, &entries[place], &placed)
+        locate(scene, scratch, front - place, &entries[place], &placed)
         if reaches(&entries[place], part):
             reached[place] = (
                 (2U << ((min(entries[place].bottom, part.bottom) - 1 - part.top) >> shift))
@@ -113,6 +113,12 @@ cdef inline void mark_cached(Entry *entry, const Placed *placed) noexcept nogil:
 cdef inline bint reaches(const Entry *entry, const Band *band) noexcept nogil:
     cdef bint across = min(entry.right, band.width) > max(entry.left, 0)
     return across & (min(entry.bottom, band.bottom) > max(entry.top, band.top))
+
+
+cdef void locate(const Scene *scene, Scratch *scratch, int row, Entry *entry, Placed *placed) noexcept nogil:
+    placed.look = sliding_look(scene, scratch, row)
+    if not slide_look(scene, scratch, row, entry, placed):
+        locate_any(scene, scratch, row, entry, placed)
 
 
 cdef inline Look *sliding_look(const Scene *scene, Scratch *scratch, int row) noexcept nogil:
