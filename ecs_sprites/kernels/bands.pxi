@@ -91,6 +91,7 @@ cdef int find_seen(
     cdef const Entry *entry
     cdef const CachedSprite *sprite
     cdef Paint paint
+    cdef Entry run = Entry(0, 0, 0, 0)
     cdef uint64_t bits
     cdef int length = 0, shown = 0, place, row
     while first < end:
@@ -107,24 +108,49 @@ cdef int find_seen(
         entry, row = &scratch.entries[places[place]], scene.rows.count - 1 - places[place]
         prefetch(&scratch.entries[places[min(place + <int>AHEAD, length - 1)]])
         found[place] = Seen(row, -1, ~<uint64_t>0)
-        # Where there is no crowd, it is quicker to draw a small row than to find what it hides.
         if entry.right > 0 and (scene.is_crowded or entry.right - entry.left >= band.width // 2):
             found[place].lines = box_shows(
                 &scratch.hidden, max(entry.left, 0), max(entry.top, band.top) - band.top,
                 min(entry.right, band.width), min(entry.bottom, band.bottom) - band.top, False,
             ) and sample_row(scene, band, scratch, entry, row, &found[place].fragments)
-        elif entry.right <= 0 and scene.is_crowded:
+        elif entry.right > 0:
+            pass  # where there is no crowd, it is quicker to draw a small row than to find what it hides
+        elif scene.is_crowded:
             sprite, paint = sprite_in(scratch, entry), paint_of(scene, row)
             found[place].lines = lines_seen(
                 &scratch.hidden, band, sprite, lines_in(scratch, entry), entry.left, entry.top,
                 hides(&paint) & sprite.has_solid,
             )
+        elif sprite_in(scratch, entry).is_solid:
+            paint = paint_of(scene, row)
+            if hides(&paint):
+                add_to_run(&run, band, scratch, entry)
         shown += found[place].lines != 0
+    hide_run(&run, band, scratch)
     for place in range(length if shown < length else 0):
         scratch.seen[count] = found[place]
         count += scratch.seen[count].lines != 0
     is_dense[0] = 2 * shown < reaching
     return found - scratch.seen + shown
+
+
+cdef inline void add_to_run(
+    Entry *run, const Band *band, Scratch *scratch, const Entry *entry
+) noexcept nogil:
+    """Solid tiles that lie side by side hide one box, and may leave nothing to clear."""
+    cdef int right = entry.left + sprite_in(scratch, entry).width
+    cdef int bottom = entry.top + lines_in(scratch, entry).count
+    if right != run.left or entry.top != run.top or bottom != run.bottom:
+        hide_run(run, band, scratch)
+        run.top, run.right, run.bottom = entry.top, right, bottom
+    run.left = entry.left
+
+
+cdef void hide_run(const Entry *run, const Band *band, Scratch *scratch) noexcept nogil:
+    box_shows(
+        &scratch.hidden, max(run.left, 0), max(run.top, band.top) - band.top, min(run.right, band.width),
+        min(run.bottom, band.bottom) - band.top, True,
+    )
 
 
 cdef inline const CachedSprite *sprite_in(const Scratch *scratch, const Entry *entry) noexcept nogil:

@@ -66,10 +66,11 @@ cdef extern from "looks.h" nogil:
         pass
 
     ctypedef struct Map:
-        pass
+        int count
 
     ctypedef struct CachedSprite:
-        bint has_solid
+        int width
+        bint has_solid, is_solid
 
     ctypedef struct Attribute:
         const char *first

@@ -305,6 +305,7 @@ INLINE void copy_lines(Patch patch, ptrdiff_t width, ptrdiff_t pieces) {
         const uint32_t *colors = patch.from + patch.places[line] * (pieces == 1 ? 16 : patch.step);
         for (ptrdiff_t n = 0; n < pieces; n++) {
             const ptrdiff_t first = n + 1 < pieces ? n * 16 : width - 16;
+            __builtin_prefetch(patch.to + first + 64, 1); /* for a tile further along */
             for (int at = 0; at < 16; at += LANES) store(patch.to + first + at, load(colors + first + at));
         }
     }

@@ -90,8 +90,22 @@ def test_the_background_shows_wherever_solid_tiles_leave_it(odd_one, zoom):
     world = es.World((90, 70), background="teal")
     world.add_sprite("s", es.load_sprite(noise(32, 32, 0, (255,))))
     world.camera.set(position=(43.4, 41.7), zoom=zoom)
-    for x, y in np.ndindex(4, 4):
+    for y, x in np.ndindex(4, 4):
         world.spawn("s", position=(32 * x, 32 * y), **(odd_one if x == y == 1 else {}))
+    assert_meets_the_model(world)
+
+
+@pytest.mark.parametrize("zoom", [1, 1.3, 2.5])
+@pytest.mark.parametrize("gaps", [0, 0.02, 0.3])
+def test_a_map_of_many_tiles_with_gaps_meets_the_model(gaps, zoom):
+    world, random = es.World((150, 70), background="teal"), np.random.default_rng(1)
+    world.add_sprite("sky", es.load_sprite(noise(200, 90, 9, SOFT)))
+    world.add_sprite("s", es.load_sprite([noise(16, 8, 0), noise(16, 8, 1), noise(16, 8, 2, HARD)]))
+    world.camera.set(position=(70.4, 41.7), zoom=zoom)
+    world.spawn("sky", position=(70, 40))
+    cells = np.indices((12, 12)).reshape(2, -1)[::-1].T[random.random(144) >= gaps]
+    frames = np.where(random.random(len(cells)) < gaps, 2, random.integers(0, 2, len(cells)))
+    world.spawn_many("s", len(cells), position=cells * (16, 8), frame=frames)
     assert_meets_the_model(world)
 
 
