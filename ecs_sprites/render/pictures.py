@@ -93,7 +93,7 @@ def picture(
     world: BaseWorld, backend: str, scale: int = 1, background: Color | None = None, **overlays: float
 ) -> np.ndarray:
     """The world as a new array of RGBA bytes. `overlays` are attributes of `RenderSystem`."""
-    # Each of these checks would take a tenth of a small frame.
+    # The full checks would take a tenth of a small frame.
     if type(backend) is not str or backend not in _BACKENDS or type(scale) is not int or not 0 < scale <= 64:
         OPTIONS.check({"backend": backend, "scale": scale})
     store, color = store_of(world), world.background if background is None else _parsed(background)
