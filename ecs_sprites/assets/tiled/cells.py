@@ -1,17 +1,15 @@
 """The tile ids of a layer, from any encoding, never unpacking more than the layer declares."""
 
-from __future__ import annotations
-
 import base64
 import re
 import zlib
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from ecs_sprites.errors import FileError, under_key
-from ecs_sprites.limiting import limits
 
 _BAD_CSV = re.compile(r"[^0-9,]|[0-9]{11}|,,|^,")
 
@@ -27,22 +25,6 @@ def chunks_of(layer: Mapping[str, Any], infinite: bool) -> list[Mapping[str, Any
         if key not in layer:
             raise FileError(f"a tile layer needs {key}")
     return [{"x": 0, "y": 0, **layer}]
-
-
-def extent(rects: list[tuple[int, int, int, int]]) -> tuple[int, int, int, int]:
-    """The rectangle round `rects`."""
-    if not rects:
-        return 0, 0, 0, 0
-    left, top = min(rect[0] for rect in rects), min(rect[1] for rect in rects)
-    right, bottom = max(x + width for x, _, width, _ in rects), max(y + height for _, y, _, height in rects)
-    return left, top, right - left, bottom - top
-
-
-def check_cells(width: int, height: int) -> None:
-    """Refuse a grid that is too large."""
-    cells = max(width, 1) * max(height, 1)
-    limits.check("unpacked_bytes", cells * 4, f"bytes in a {width}x{height} layer")
-    limits.check("entities", cells, f"cells in a {width}x{height} layer")
 
 
 def decode(layer: Mapping[str, Any], chunk: Mapping[str, Any]) -> np.ndarray:
@@ -65,20 +47,16 @@ def _from_csv(text: str) -> np.ndarray:
     pieces = text.split()
     text = "".join(piece if piece[-1] == "," else f"{piece}," for piece in pieces if piece != ",")
     if bad := _BAD_CSV.search(text):
-        raise FileError(
-            f"expected tile ids and commas, got {text[max(bad.start() - 8, 0) : bad.end() + 8]!r}"
-        )
+        around = text[max(bad.start() - 8, 0) : bad.end() + 8]
+        raise FileError(f"expected tile ids and commas, got {around!r}")
     return np.fromstring(text[:-1], np.int64, sep=",") if text else np.empty(0, np.int64)
 
 
 def _from_list(data: Any) -> np.ndarray:
     if isinstance(data, list) and set(map(type, data)) <= {int, float}:
-        try:
-            ids = np.array(data, np.float64)
-            if (ids == np.floor(ids)).all():
+        with suppress(OverflowError):
+            if ((ids := np.array(data, np.float64)) == np.floor(ids)).all():
                 return ids
-        except OverflowError:
-            pass
     raise FileError("expected a list of tile ids")
 
 

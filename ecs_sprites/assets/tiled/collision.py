@@ -1,7 +1,5 @@
 """The shapes of objects as straight segments: two points, and 1 if they are part of a clockwise loop."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 

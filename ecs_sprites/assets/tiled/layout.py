@@ -1,7 +1,5 @@
 """Where a map's cells lie, in each of Tiled's orientations."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np
@@ -31,10 +29,8 @@ class CellLayout(NamedTuple):
     @property
     def is_sound(self) -> bool:
         """Whether cells of this size and side can be staggered, if they are."""
-        is_staggered = self.orientation in ("staggered", "hexagonal")
-        return not is_staggered or (
-            min(self.tile_size) > 1 and 0 <= self.side <= self.tile_size[self.stagger_axis]
-        )
+        fits = min(self.tile_size) > 1 and 0 <= self.side <= self.tile_size[self.stagger_axis]
+        return fits or self.orientation not in ("staggered", "hexagonal")
 
     @property
     def box(self) -> np.ndarray:
@@ -60,9 +56,7 @@ class CellLayout(NamedTuple):
         if not self.side:
             return box * [(0.5, 0), (1, 0.5), (0.5, 1), (0, 0.5)]
         near, far, across = self._slant, self._slant + self.side, box[1 - axis]
-        corners = np.array(
-            [(0, across / 2), (near, 0), (far, 0), (box[axis], across / 2), (far, across), (near, across)]
-        )
+        corners = np.c_[(0, near, far, box[axis], far, near), np.multiply((0.5, 0, 0, 0.5, 1, 1), across)]
         return corners[::-1, ::-1] if axis else corners
 
     def corners(self, cells: ArrayLike) -> np.ndarray:

@@ -1,18 +1,23 @@
 """A Tiled map as it is read: no groups, templates, chunks or files are left in it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ecs_sprites.assets.sprite import Point, SpriteDef
 from ecs_sprites.assets.tiled.layout import CellLayout
 
+FLIP_X, FLIP_Y, FLIP_DIAGONAL = 1 << 31, 1 << 30, 1 << 29
+"""Bits of a tile's number in a cell or an object."""
+TURN_120 = 1 << 28
+"""On a hexagonal map, where `FLIP_DIAGONAL` is a turn of 60 degrees."""
+ID_MASK = (1 << 28) - 1
+ANIMATION = "tile {}"
+"""The name of an animated tile's action, given its frame number."""
 
-@dataclass(frozen=True)
-class Tile:
+
+class Tile(NamedTuple):
     """Frame `frame` of the map's sprite number `sprite`."""
 
     sprite: int
@@ -23,15 +28,14 @@ class Tile:
     """The point of a tile object that its position names, as fractions of its size."""
     fills_cell: bool
     keeps_aspect: bool
-    animated: bool = False
-    kind: str = ""
-    properties: dict[str, Any] = field(default_factory=dict)
-    own_properties: dict[str, Any] = field(default_factory=dict)
+    animated: bool
+    kind: str
+    properties: dict[str, Any]
+    own_properties: dict[str, Any]
     """Without the defaults of its class, for an object that has another."""
 
 
-@dataclass(frozen=True)
-class Object:
+class Object(NamedTuple):
     """One object of an object layer, in pixels on the screen from the layer's origin."""
 
     id: int
@@ -46,8 +50,8 @@ class Object:
     properties: dict[str, Any]
     points: list[list[float]]
     """The corners of a polygon or polyline; on an isometric map, of any shape that has a size."""
-    gid: int = 0
-    text: dict[str, Any] = field(default_factory=dict)
+    gid: int
+    text: dict[str, Any]
     """The keys of `schema.TEXT`."""
 
 
@@ -67,9 +71,7 @@ class TiledLayer:
     blend: str = "alpha"
     properties: dict[str, Any] = field(default_factory=dict)
     grid: np.ndarray | None = None
-    """Tile ids with their flip bits, as rows x columns."""
-    first_cell: tuple[int, int] = (0, 0)
-    """The column and row of ``grid[0, 0]``."""
+    """Tile ids with their flip bits, by row and column from the map's first cell."""
     objects: list[Object] = field(default_factory=list)
     """In drawing order."""
     is_top_down: bool = False
@@ -78,8 +80,7 @@ class TiledLayer:
     repeat: tuple[bool, bool] = (False, False)
 
 
-@dataclass(frozen=True)
-class Map:
+class Map(NamedTuple):
     """Layers from back to front, and the tiles that they can show, by id."""
 
     layout: CellLayout

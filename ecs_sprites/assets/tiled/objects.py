@@ -1,9 +1,6 @@
 """The objects of a map, with their templates filled in."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,12 +8,11 @@ import numpy as np
 from ecs_sprites.assets.budget import spend
 from ecs_sprites.assets.files import Location, in_file, resolve, warn
 from ecs_sprites.assets.tiled import schema
-from ecs_sprites.assets.tiled.classes import Classes
 from ecs_sprites.assets.tiled.collision import corners_of
 from ecs_sprites.assets.tiled.documents import read_document
-from ecs_sprites.assets.tiled.gids import FLIP_DIAGONAL, ID_MASK
 from ecs_sprites.assets.tiled.layout import CellLayout
-from ecs_sprites.assets.tiled.model import Object
+from ecs_sprites.assets.tiled.model import FLIP_DIAGONAL, ID_MASK, Object
+from ecs_sprites.assets.tiled.properties import Classes
 from ecs_sprites.assets.tiled.tilesets import Tilesets
 from ecs_sprites.errors import FileError, InvalidValueError
 
@@ -51,10 +47,8 @@ class ObjectReader:
             defaults = defaults | tile.own_properties if kind else tile.properties
             kind, size = kind or tile.kind, (size[0] or float(tile.size[0]), size[1] or float(tile.size[1]))
         corners = fields[shape] if shape in ("polygon", "polyline") else ()
-        points, position = (
-            [[float(each["x"]), float(each["y"])] for each in corners],
-            (fields["x"], fields["y"]),
-        )
+        points = [[float(each["x"]), float(each["y"])] for each in corners]
+        position = (fields["x"], fields["y"])
         if layout.orientation == "isometric":
             if shape in ("rectangle", "ellipse", "capsule") and any(size):
                 points = corners_of(shape, size).tolist()
@@ -89,7 +83,7 @@ class ObjectReader:
             shapes = [self.read(raw, file, grid) for raw in group.get("objects", ())]
         except (FileError, InvalidValueError) as error:
             return str(error)
-        return [replace(each, position=(each.position[0], each.position[1] + down)) for each in shapes]
+        return [each._replace(position=(each.position[0], each.position[1] + down)) for each in shapes]
 
     def _template(self, folder: Location, source: str) -> tuple[dict[str, Any], dict[str, Any]]:
         if (folder, source) not in self._templates:

@@ -1,23 +1,24 @@
 """Tilesets as sprites: one for a sheet, and one for each tile of a collection of images."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any
+
+import numpy as np
 
 from ecs_sprites.assets.action import Action
 from ecs_sprites.assets.budget import FRAME_BYTES, spend
 from ecs_sprites.assets.cutting import crop, whole_frame
+from ecs_sprites.assets.decoding import read_image
 from ecs_sprites.assets.files import Location, in_file, resolve, warn
+from ecs_sprites.assets.images import keyed
 from ecs_sprites.assets.sprite import Frame, SpriteDef
 from ecs_sprites.assets.tiled import schema
-from ecs_sprites.assets.tiled.classes import Classes
-from ecs_sprites.assets.tiled.documents import Images, read_document
-from ecs_sprites.assets.tiled.gids import ANIMATION, ID_MASK
+from ecs_sprites.assets.tiled.documents import color_of, read_document
 from ecs_sprites.assets.tiled.layout import CellLayout
-from ecs_sprites.assets.tiled.model import Tile
+from ecs_sprites.assets.tiled.model import ANIMATION, ID_MASK, Tile
+from ecs_sprites.assets.tiled.properties import Classes
 from ecs_sprites.errors import FileError, InvalidValueError, under_key
 from ecs_sprites.limiting import limits
 
@@ -25,34 +26,20 @@ SOLIDITY = ("solid", "one_way", "solid_kind")
 """The properties that a tileset passes on to its tiles, and a group to its layers."""
 
 
-class Flaw(NamedTuple):
-    """Why the tiles with `ids` could not be read."""
-
-    ids: range
-    cause: str
-
-
-class Collision(NamedTuple):
-    """A tile's collision shapes as its `file` has them, unchecked, and the `grid` that they were drawn on."""
-
-    group: Any
-    file: Location
-    grid: CellLayout
-
-
 class Tilesets:
     """All the tiles that one map can show. A flaw is only noted, as the map may never show what has it."""
 
-    def __init__(self, images: Images, classes: Classes, layout: CellLayout) -> None:
+    def __init__(self, classes: Classes, layout: CellLayout) -> None:
         self.sprites: list[SpriteDef] = []
         self.tiles: dict[int, Tile] = {}
-        self.collisions: dict[int, Collision] = {}
-        self.flaws: list[Flaw] = []
-        self.files = 0
-        self._images, self._classes = images, classes
+        self.collisions: dict[int, tuple[Any, Location, CellLayout]] = {}
+        """Tiles' collision shapes, unchecked, with their file and the grid that they were drawn on."""
+        self.flaws: list[tuple[range, str]] = []
+        """The ids of tiles that could not be read, and why."""
+        self._classes, self._files, self._frames, self._pixels = classes, 0, 0, 0
+        self._images: dict[tuple[Location, str | None], np.ndarray] = {}
         self._alignment = schema.ALIGNMENTS["bottom" if layout.orientation == "isometric" else "bottomleft"]
         self._first_ids: dict[str, int] = {}
-        self._frames = 0
 
     def add_all(self, links: Iterable[Mapping[str, Any]], owner: Location) -> None:
         """Add the tilesets that are in the map `owner`, or that it names."""
@@ -70,7 +57,7 @@ class Tilesets:
                 self._add(link, owner, ids)
             if len(self.sprites) > sprites:
                 if ids in filled:
-                    self.flaws.append(Flaw(ids, f"two tilesets have the first id {ids.start}"))
+                    self.flaws.append((ids, f"two tilesets have the first id {ids.start}"))
                     self.tiles = {number: tile for number, tile in self.tiles.items() if number not in ids}
                 filled.add(ids)
 
@@ -79,19 +66,30 @@ class Tilesets:
         key = os.path.realpath(str(resolve(owner.parent, source)))
         if key not in self._first_ids:
             # It must not take ids that the map uses for tiles that could not be read.
-            last = max([0, *self.tiles, *(flaw.ids.start + limits.frames for flaw in self.flaws)])
+            last = max([0, *self.tiles, *(ids.start + limits.frames for ids, _ in self.flaws)])
             self._add({"source": source}, owner, range(last + 1, ID_MASK + 1))
         return self._first_ids[key]
 
     def why_missing(self, number: int) -> str:
         """The end of a message about something that shows a tile that is not among `tiles`."""
-        cause = next((flaw.cause for flaw in self.flaws if number in flaw.ids), None)
+        cause = next((cause for ids, cause in self.flaws if number in ids), None)
         return f"shows tile {number}, which {f'cannot be read: {cause}' if cause else 'no tileset has'}"
+
+    def image(self, folder: Location, source: str, color_key: str | None) -> np.ndarray:
+        """The pixels of one of the map's images, with `color_key` made transparent."""
+        if source.startswith("data:"):
+            raise FileError("has an image embedded in it, which is not supported; save the image as a file")
+        if (key := (resolve(folder, source), color_key)) not in self._images:
+            pixels = read_image(key[0])
+            self._pixels += pixels.size // 4
+            limits.check("total_pixels", self._pixels, "pixels in the map's images")
+            self._images[key] = pixels if color_key is None else keyed(pixels, color_of(color_key))
+        return self._images[key]
 
     def count_file(self) -> None:
         """Count one more tileset or template against the limit."""
-        self.files += 1
-        limits.check("includes", self.files, "tilesets and templates in one map")
+        self._files += 1
+        limits.check("includes", self._files, "tilesets and templates in one map")
 
     @contextmanager
     def _noting(self, ids: range, *key: str) -> Iterator[None]:
@@ -99,7 +97,7 @@ class Tilesets:
             with under_key(*key):
                 yield
         except (FileError, InvalidValueError) as error:
-            self.flaws.append(Flaw(ids, str(error)))
+            self.flaws.append((ids, str(error)))
 
     def _add(self, link: Mapping[str, Any], owner: Location, ids: range) -> None:
         if "source" not in link:
@@ -129,8 +127,8 @@ class Tilesets:
                 raw_tiles[raw_tile["id"]] = raw_tile
                 if not is_sheet and raw_tile.get("image"):
                     frames[raw_tile["id"]] = self._own_frame(raw_tile, raw, file)
-        flawed = {number for flaw in self.flaws[noted:] for number in flaw.ids}
-        shared = self._classes.over(self._classes.defaults(raw.get("class", ""), "tileset"), raw, file)
+        flawed = {number for own, _ in self.flaws[noted:] for number in own}
+        shared = self._classes.of(raw, "tileset", file)
         inherited = {key: shared[key] for key in SOLIDITY if key in shared}
         offset = raw.get("tileoffset", {"x": 0, "y": 0})
         actions = {}
@@ -155,7 +153,7 @@ class Tilesets:
             kind = raw_tile.get("class", raw_tile.get("type", ""))
             properties = self._classes.over({}, raw_tile, file)
             if raw_tile.get("objectgroup"):
-                self.collisions[ids[number]] = Collision(raw_tile["objectgroup"], file, _grid(raw, frame))
+                self.collisions[ids[number]] = raw_tile["objectgroup"], file, _grid(raw, frame)
             self.tiles[ids[number]] = Tile(
                 *place,
                 frame.size,
@@ -181,36 +179,29 @@ class Tilesets:
 
     def _cut(self, tileset: Any, file: Location) -> dict[int, Frame]:
         source, width, height = tileset["image"], tileset["tilewidth"], tileset["tileheight"]
-        pixels = self._images.get(file.parent, source, tileset.get("transparentcolor"))
+        pixels = self.image(file.parent, source, tileset.get("transparentcolor"))
         margin, gap = tileset.get("margin", 0), tileset.get("spacing", 0)
         if not (width and height):
             raise FileError(f"tiles cannot be {width}x{height} pixels")
         across, down = width + gap, height + gap
         fitting, rows = (pixels.shape[1] - margin + gap) // across, (pixels.shape[0] - margin + gap) // down
         columns = tileset.get("columns") or max(fitting, 1)
-        crop(
-            pixels, (margin + (columns - 1) * across, margin, width, height), f"column {columns - 1} of tiles"
-        )
+        last = columns - 1
+        crop(pixels, (margin + last * across, margin, width, height), f"column {last} of tiles")
         if columns != fitting:
             warn(file, f"{source} has room for {fitting} columns of tiles; the tileset's {columns} are used")
         self._count(columns * rows)
-        corners = (
-            (margin + column * across, margin + row * down)
-            for row in range(rows)
-            for column in range(columns)
-        )
-        return {
-            n: whole_frame(str(n), pixels[y : y + height, x : x + width]) for n, (x, y) in enumerate(corners)
-        }
+        corners = ((margin + x * across, margin + y * down) for y in range(rows) for x in range(columns))
+        cells = (pixels[y : y + height, x : x + width] for x, y in corners)
+        return {number: whole_frame(str(number), cell) for number, cell in enumerate(cells)}
 
     def _own_frame(self, tile: Mapping[str, Any], tileset: Mapping[str, Any], file: Location) -> Frame:
         self._count(1)
         color = tile.get("transparentcolor") or tileset.get("transparentcolor")
-        pixels = self._images.get(file.parent, tile["image"], color)
+        pixels = self.image(file.parent, tile["image"], color)
         size = (tile.get("width") or pixels.shape[1], tile.get("height") or pixels.shape[0])
-        return whole_frame(
-            str(tile["id"]), crop(pixels, (tile.get("x", 0), tile.get("y", 0), *size), "the tile")
-        )
+        part = crop(pixels, (tile.get("x", 0), tile.get("y", 0), *size), "the tile")
+        return whole_frame(str(tile["id"]), part)
 
 
 def _label(link: Mapping[str, Any]) -> str:

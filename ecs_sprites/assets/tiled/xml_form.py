@@ -1,7 +1,5 @@
 """Tiled's XML, put in the shape of its JSON, so that the two are checked and read by the same code."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 from xml.etree.ElementTree import Element
@@ -9,12 +7,7 @@ from xml.etree.ElementTree import Element
 from ecs_sprites.assets.tiled import schema
 from ecs_sprites.spec import Flag, Keys, Number, Spec
 
-_LAYER_TYPES = {
-    "layer": "tilelayer",
-    "objectgroup": "objectgroup",
-    "imagelayer": "imagelayer",
-    "group": "group",
-}
+_LAYER_TYPES = {"layer": "tilelayer"} | {tag: tag for tag in ("objectgroup", "imagelayer", "group")}
 _NUMBER = re.compile(r"\s*[-+]?(?:[0-9]{1,40}(\.[0-9]*)?|(\.[0-9]+))([eE][-+]?[0-9]+)?\s*")
 
 
@@ -71,11 +64,8 @@ def _template(element: Element) -> dict[str, Any]:
 
 
 def _object_types(element: Element) -> dict[str, Any]:
-    types = [
-        {**each.attrib, "properties": [_property(one) for one in each.findall("property")]}
-        for each in element.findall("objecttype")
-    ]
-    return {"types": types}
+    kinds = element.findall("objecttype")
+    return {"types": [{**x.attrib, "properties": list(map(_property, x.findall("property")))} for x in kinds]}
 
 
 def _tileset(element: Element) -> dict[str, Any]:
@@ -106,11 +96,7 @@ def _layer(element: Element) -> dict[str, Any]:
         layer.update({key: data.get(key) for key in ("encoding", "compression") if data.get(key)})
         chunks = [{**_fields(each, schema.CHUNK), "data": _cells(each)} for each in data.findall("chunk")]
         layer.update({"chunks": chunks} if chunks else {"data": _cells(data)})
-    return {
-        **layer,
-        "objects": [_object(each) for each in element.findall("object")],
-        "layers": _layers(element),
-    }
+    return {**layer, "objects": list(map(_object, element.findall("object"))), "layers": _layers(element)}
 
 
 def _cells(element: Element) -> str:

@@ -1,7 +1,5 @@
 """Crowds that find their way round solids and keep apart."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 
@@ -15,22 +13,13 @@ from ecs_sprites.ecs import (
     Match,
     Phase,
     Plugin,
-    Section,
     Store,
     all_below,
 )
 from ecs_sprites.plugins.crowds.component import FLOW, Crowd
-from ecs_sprites.plugins.crowds.fields import (
-    FIELD_SPEC,
-    FOLLOWERS,
-    FlowField,
-    FlowFields,
-    flow_field,
-    load_fields,
-)
+from ecs_sprites.plugins.crowds.fields import FOLLOWERS, SECTION, FlowField, FlowFields, flow_field
 from ecs_sprites.plugins.crowds.system import FlowSystem, SeparationSystem
 from ecs_sprites.plugins.solids import SolidBox
-from ecs_sprites.spec import Keys
 
 
 def _faults(store: Store) -> Iterator[str]:
@@ -71,14 +60,6 @@ PLUGIN = Plugin(
     resources=(FlowFields,),
     systems={Phase.STEERING: [FlowSystem], Phase.STEERED: [SeparationSystem]},
     hooks={FAULTS: _faults, DEFINING: _define, MATCHING: _match, FOLLOWERS: _followers},
-    sections=(
-        Section(
-            "flow_fields",
-            Keys(others=FIELD_SPEC, doc="Flow fields by name, for entities to follow."),
-            load_fields,
-            keyword="flow",
-            resource=FlowFields,
-        ),
-    ),
+    sections=(SECTION,),
     rules=_CrowdRules,
 )

@@ -7,38 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from ecs_sprites.ecs import Component, Declared, Each, Field, PendingSpawn, Store, read_only, stored
-from ecs_sprites.errors import UnknownNameError, UsageError, suggest
+from ecs_sprites.ecs import Component, Declared, Each, Field, NameField, PendingSpawn, Store
 from ecs_sprites.plugins.crowds.fields import FlowFields
-from ecs_sprites.spec import Number, Spec, String
+from ecs_sprites.spec import Number
 
 
-class _FlowName(Declared):
-    """The name of a flow field, stored as its place among them from 1, or None."""
+class _FlowName(NameField):
+    noun = "flow field"
 
-    also_takes = "None"
-
-    def _written(self) -> tuple[Spec, Spec | None]:
-        return String(), None
-
-    def _parse(self, value: Any, store: Store | None) -> Any:
-        if store is None:
-            raise UsageError("a flow field's name needs a world")
-        names, given = _names(store), np.asarray(value, object)
-        codes = np.full(given.shape, -1, np.int32)
-        for code, name in enumerate(names):
-            codes[given == name] = code
-        if (codes < 0).any():
-            wrong = given[codes < 0].flat[0]
-            raise UnknownNameError(f"unknown flow field {wrong!r}{suggest(wrong, names[1:])}", key=self._key)
-        return codes
-
-    def _portable(self, value: np.ndarray, store: Store) -> Any:
-        return _names(store).take(value, mode="clip")
-
-
-def _names(store: Store) -> np.ndarray:
-    return np.array([None, *store.resource(FlowFields).named], object)
+    def names(self, store: Store) -> Mapping[int, str]:
+        return dict(enumerate(store.resource(FlowFields).named, 1))
 
 
 FLOW = _FlowName(np.int32, doc="The name of a flow field, which sets its velocity in every step.")
@@ -64,10 +42,7 @@ class Crowd(Component):
     @property
     def flow(self) -> Each[str | None]:
         """The name of the flow field that it follows, or None. It may be assigned to."""
-        if self._target is None:
-            return self._values.get("flow")
-        names = stored(self._target, FLOW)
-        return read_only(names) if isinstance(names, np.ndarray) else names
+        return self._values.get("flow") if self._target is None else self._flow
 
     @flow.setter
     def flow(self, name: Any) -> None:

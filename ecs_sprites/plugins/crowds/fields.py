@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 
 import ecs_sprites.plugins.crowds.flow as flow
-from ecs_sprites.ecs import Handle, Pair, Resource, Store, Table, place_of, uid_of
+from ecs_sprites.ecs import Handle, Pair, Resource, Section, Store, Table, place_of, uid_of
 from ecs_sprites.errors import InvalidValueError, LimitError, SaveError, UsageError, under_key
-from ecs_sprites.plugins.crowds.costs import Costs
+from ecs_sprites.plugins.crowds.areas import Costs
 from ecs_sprites.plugins.crowds.searches import Cache
 from ecs_sprites.plugins.crowds.walkers import Kinds, Walkers
 from ecs_sprites.plugins.solids import PASSES_SPEC, SolidBox, Solids, passed_kinds
@@ -24,13 +24,14 @@ if TYPE_CHECKING:
 FOLLOWERS = "followers"
 """A signal, whose hook returns arrays of the uids of the solid entities that follow a field."""
 Made = dict[Kinds, "flow.Paths"]
-_WIDEST = 32
+Steered = tuple[np.ndarray, np.ndarray]
+_WIDEST = 16
 _LAST = 2**18
 """Added to the ranks of those with no path, so that they hold up none who have one."""
 _POINT = ListOf(Number(-1e9, 1e9), 2)
 _GOALS = ListOf(Either((String(), _POINT)))
 _CLEARANCE = Number(0, 1e9, doc="Pixels that paths keep from walls, if that is more than the bodies need.")
-FIELD_SPEC = Keys(
+_FIELD = Keys(
     {
         "goal": Either(
             (String(), ListOf(Either((String(), Number(-1e9, 1e9), _POINT)))),
@@ -111,9 +112,8 @@ class FlowField:
         """
         walker = Walkers.of(self._store, start, "start")
         if not walker.is_one:
-            raise InvalidValueError(
-                f"expected one point or entity, got {reprlib.repr(start)}", key=("start",)
-            )
+            message = f"expected one point or entity, got {reprlib.repr(start)}"
+            raise InvalidValueError(message, key=("start",))
         Flag().check(partial, ("partial",))
         box, kinds = (*walker.low[0].tolist(), *walker.high[0].tolist()), next(walker.alike())[0]
         paths = self._paths(kinds, walker.solid)
@@ -122,6 +122,20 @@ class FlowField:
             if (path := self._paths(kinds, walker.solid, np.array([end])).path(*box, False)) is not None:
                 break
         return path
+
+    def _steer(self, walkers: Walkers, speeds: np.ndarray, seconds: float, out: Steered, made: Made) -> None:
+        """Write to `out` the velocities and ranks of its followers. `made` starts each step empty."""
+        for kinds, rows, low, high in walkers.alike():
+            paths = made[kinds] = made.get(kinds) or self._paths(kinds, walkers.solid)
+            own_speeds, velocity, ranks = speeds[rows], out[0][rows], out[1][rows]
+            lost = paths.steer(low, high, own_speeds, seconds, velocity, ranks)
+            if len(lost) and self._store.tables_with(SolidBox):
+                # They walk up to the entities that shut them out, to push them or wait for them.
+                instead = velocity[lost], ranks[lost]
+                self._paths(kinds, None).steer(low[lost], high[lost], own_speeds[lost], seconds, *instead)
+                velocity[lost], ranks[lost] = instead[0], _LAST + abs(instead[1])
+            if not isinstance(rows, slice):
+                out[0][rows], out[1][rows] = velocity, ranks
 
     def _paths(self, kinds: Kinds, starts: np.ndarray | None, ends: np.ndarray | None = None) -> flow.Paths:
         """To the goals, or else to `ends`. With no `starts`, which are uids, no entity is in the way."""
@@ -142,60 +156,31 @@ class FlowField:
             boxes = boxes[~np.isin(uids, np.concatenate([starts, *followers, *(g.solid for g in goals)]))]
         if (key := (passes, starts is None)) not in self._caches:
             self._caches[key] = Cache(store)
-        return self._caches[key].paths(solids.grids_for(passes), boxes, self._costs, ends, self._clearance)
+        grids = [grid for grid in solids.grids if grid.solid_kind not in passes]
+        return self._caches[key].paths(grids, boxes, self._costs, ends, self._clearance)
 
     def __repr__(self) -> str:
         return f"<FlowField to {reprlib.repr(self._goals)}>"
 
 
-def steer(
-    field: FlowField,
-    walkers: Walkers,
-    speeds: np.ndarray,
-    seconds: float,
-    out: tuple[np.ndarray, np.ndarray],
-    made: Made,
-) -> None:
-    """Write to `out` the velocities and ranks of those who follow a field. `made` starts each step empty."""
-    for kinds, rows, low, high in walkers.alike():
-        paths = made[kinds] = made.get(kinds) or field._paths(kinds, walkers.solid)
-        own_speeds, velocity, ranks = speeds[rows], out[0][rows], out[1][rows]
-        lost = paths.steer(low, high, own_speeds, seconds, velocity, ranks)
-        if len(lost) and field._store.tables_with(SolidBox):
-            # They walk up to the entities that shut them out, to push them or wait for them.
-            instead = velocity[lost], ranks[lost]
-            field._paths(kinds, None).steer(low[lost], high[lost], own_speeds[lost], seconds, *instead)
-            velocity[lost], ranks[lost] = instead[0], _LAST + np.abs(instead[1])
-        if not isinstance(rows, slice):
-            out[0][rows], out[1][rows] = velocity, ranks
-
-
-def flow_field(
-    store: Store, goal: Any, costs: Any, clearance: Any, name: Any = None, passes: Any = ()
-) -> FlowField:
+def flow_field(store: Store, goal: Any, costs: Any, clearance: Any, name: Any, passes: Any) -> FlowField:
     """`World.flow_field`."""
-    goals = _listed(goal)
-    with under_key("goal"):
-        for each in goals:
-            if isinstance(each, str):
+    for each in (goals := _listed(goal)):
+        if isinstance(each, str):
+            with under_key("goal"):
                 place_of(store.named(each), Transform)
-    for each in goals:
-        if isinstance(each, Handle):
+        elif isinstance(each, Handle):
             check_target(store, each, "goal")
-    return make_field(store, goals, costs, clearance, name, passes)
+    return _new_field(store, goals, costs, clearance, name, passes)
 
 
-def make_field(
-    store: Store, goals: list[Any], costs: Any, clearance: Any, name: Any, passes: Any
-) -> FlowField:
-    """The same for `goals` as a list, whose names need not be in the world yet."""
+def _new_field(store: Store, goals: Any, costs: Any, clearance: Any, name: Any, passes: Any) -> FlowField:
+    """For `_listed` goals, whose names need not be in the world yet."""
     _CLEARANCE.check(clearance, ("clearance",))
     grids = store.resource(Solids).grids
-    most = _WIDEST / 2 * min((min(grid.size) for grid in grids if grid.has_cells), default=np.inf)
+    most = _WIDEST * min((min(grid.size) for grid in grids if grid.has_cells), default=np.inf)
     if clearance > most:
-        raise LimitError(
-            f"expected at most {_WIDEST // 2} cells, which is {most:g} pixels", key=("clearance",)
-        )
+        raise LimitError(f"expected at most {_WIDEST} cells, which is {most:g} pixels", key=("clearance",))
     checked = None if costs is None else Costs.over(grids, costs)
     field = FlowField(store, goals, checked, float(clearance), passed_kinds(passes))
     if name is None:
@@ -214,7 +199,7 @@ def make_field(
     return field
 
 
-def load_fields(build: Any, entries: dict[str, Any]) -> None:
+def _load_fields(build: Any, entries: dict[str, Any]) -> None:
     """Add a scene's ``[flow_fields.NAME]``."""
     for name, entry in entries.items():
         keys = entry.values
@@ -222,14 +207,8 @@ def load_fields(build: Any, entries: dict[str, Any]) -> None:
             build.broken.add(("flow", name))
             continue
         with build.naming("flow", name, entry):
-            make_field(
-                build.store,
-                _listed(keys["goal"]),
-                keys.get("costs"),
-                keys.get("clearance", 0),
-                name,
-                keys.get("passes", ()),
-            )
+            goals, clearance = _listed(keys["goal"]), keys.get("clearance", 0)
+            _new_field(build.store, goals, keys.get("costs"), clearance, name, keys.get("passes"))
 
 
 class FlowFields(Resource):
@@ -270,20 +249,22 @@ class FlowFields(Resource):
     def from_plain(self, data: Any) -> Any:
         for error in _STATE.errors(data):
             raise SaveError(f"a flow field is damaged: {error}")
-        for each in data:
-            passed_kinds(each.get("passes"))
-            if "costs" in each:
-                Costs(**each["costs"])
+        self._fields_in(data)  # which checks their costs and kinds
         return data
 
     def set_state(self, state: Any) -> None:
-        self.named = {
-            each["name"]: FlowField(
-                self.store,
-                each["goal"],
+        self.named = self._fields_in(state or ())
+
+    def _fields_in(self, state: Any) -> dict[str, FlowField]:
+        named = {}
+        for each in state:
+            costs, passes = (
                 Costs(**each["costs"]) if "costs" in each else None,
-                each["clearance"],
                 passed_kinds(each.get("passes")),
             )
-            for each in state or ()
-        }
+            named[each["name"]] = FlowField(self.store, each["goal"], costs, each["clearance"], passes)
+        return named
+
+
+_SPEC = Keys(others=_FIELD, doc="Flow fields by name, for entities to follow.")
+SECTION = Section("flow_fields", _SPEC, _load_fields, keyword="flow", resource=FlowFields)

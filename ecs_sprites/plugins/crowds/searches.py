@@ -1,7 +1,5 @@
 """The terrains and searches that are still of use."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
 
@@ -9,8 +7,7 @@ import numpy as np
 
 import ecs_sprites.plugins.crowds.flow as flow
 from ecs_sprites.ecs import Resource, Store
-from ecs_sprites.plugins.crowds.areas import areas_of
-from ecs_sprites.plugins.crowds.costs import Costs
+from ecs_sprites.plugins.crowds.areas import Costs, areas_of
 from ecs_sprites.plugins.solids import CellGrid
 from ecs_sprites.plugins.tilemap import map_corners
 
@@ -54,20 +51,15 @@ class Cache:
         self._searches: dict[flow.Terrain, tuple[bytes, flow.Search]] = {}
 
     def paths(
-        self,
-        grids: list[CellGrid],
-        boxes: np.ndarray,
-        costs: Costs | None,
-        goals: np.ndarray,
-        clearance: float,
+        self, grids: list[CellGrid], boxes: np.ndarray, costs: Costs | None, goals: np.ndarray, gap: float
     ) -> flow.Paths:
-        """To (n, 2) `goals`, among `grids` and the (n, 4) `boxes` of solid entities."""
+        """To (n, 2) `goals`, among `grids` and the (n, 4) `boxes` of entities, a `gap` from walls."""
         maps = map_corners(self._store)
         key = (tuple(grid.version for grid in grids), boxes.tobytes(), maps.tobytes(), costs and costs.key)
         if key != self._key:
             self._areas = self._shared.areas.get(key, lambda: areas_of(grids, boxes, maps, costs))
             self._key, self._terrains, self._searches = key, {}, {}
-        return flow.Paths(self._areas, goals, clearance, self)
+        return flow.Paths(self._areas, goals, gap, self)
 
     def terrain_for(self, area: flow.Area, rounded: Hashable, width: float, height: float) -> flow.Terrain:
         """For a body of that many pixels, and all whose size is `rounded` to the same."""

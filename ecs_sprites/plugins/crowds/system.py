@@ -1,11 +1,9 @@
 """Following flow fields, and keeping apart."""
 
-from __future__ import annotations
-
 import ecs_sprites.plugins.crowds.separation as separation
 from ecs_sprites.ecs import Clock, System
 from ecs_sprites.plugins.crowds.component import FLOW, RANK, STALL, STALLS, Crowd
-from ecs_sprites.plugins.crowds.fields import FlowFields, Made, steer
+from ecs_sprites.plugins.crowds.fields import FlowFields, Made
 from ecs_sprites.plugins.crowds.walkers import Walkers
 from ecs_sprites.plugins.motion import Motion
 from ecs_sprites.plugins.solids import Solids
@@ -35,7 +33,7 @@ class FlowSystem(System):
                 velocity, ranks = table.write(Motion.velocity), table.write(RANK)
                 out = (velocity, ranks) if rows is None else (velocity[rows], ranks[rows])
                 walkers = Walkers.in_table(store, table, rows)
-                steer(field, walkers, table.read(Crowd.flow_speed, rows), dt, out, made)
+                field._steer(walkers, table.read(Crowd.flow_speed, rows), dt, out, made)
                 if rows is not None:
                     velocity[rows], ranks[rows] = out
 

@@ -1,14 +1,12 @@
 """Points and entities as the boxes that need paths."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from ecs_sprites.ecs import Handle, Store, Table, rows_of
-from ecs_sprites.plugins.solids import Body, SolidBox
+from ecs_sprites.plugins.solids import Body, SolidBox, unpacked
 from ecs_sprites.plugins.spatial import Side
 from ecs_sprites.spec import as_points
 from ecs_sprites.stage.sprite import Geometry
@@ -32,7 +30,7 @@ class Walkers(NamedTuple):
     is_one: bool = False
 
     @classmethod
-    def in_table(cls, store: Store, table: Table, rows: np.ndarray | None, is_one: bool = False) -> Walkers:
+    def in_table(cls, store: Store, table: Table, rows: np.ndarray | None, is_one: bool = False) -> Self:
         """Some rows of a compacted table, or all."""
         solid = NO_UIDS
         if SolidBox in table.components:
@@ -40,13 +38,14 @@ class Walkers(NamedTuple):
         if Body not in table.components:
             points = table.read(Transform.position, rows)
             return cls(points, points, solid, (), is_one)
-        edges, passes = store.resource(Geometry).bounds(table, rows), _passes(table)
+        edges = store.resource(Geometry).bounds(table, rows)
+        passes = () if table.untouched(Body.passes) else table.derive("passes", (Body.passes,), _read_passes)
         if rows is not None and isinstance(passes, np.ndarray):
             passes = passes[rows]
         return cls(edges[:2].T, edges[2:].T, solid, passes, is_one)
 
     @classmethod
-    def of(cls, store: Store, given: object, key: str) -> Walkers:
+    def of(cls, store: Store, given: object, key: str) -> Self:
         """A point, an array of them, an entity, a group, or a list of entities and groups."""
         if isinstance(given, Handle):
             table, row = check_target(store, given, key)
@@ -85,17 +84,11 @@ class Walkers(NamedTuple):
             yield kinds, rows, low[rows], high[rows]
 
 
-def _passes(table: Table) -> Kinds | np.ndarray:
-    return () if table.untouched(Body.passes) else table.derive("passes", (Body.passes,), _read_passes)
-
-
 def _read_passes(table: Table) -> Kinds | np.ndarray:
     column = np.ascontiguousarray(table.read(Body.passes))
-    texts, places = np.unique(column.view(f"S{column.shape[1]}")[:, 0], return_inverse=True)
-    each = np.fromiter(
-        (tuple(filter(None, text.decode(errors="replace").split("\0"))) for text in texts), object
-    )[places]
-    return each if len(texts) > 1 else each[0] if len(each) else ()
+    rows, places = np.unique(column.view(f"V{column.shape[1]}")[:, 0], return_inverse=True)
+    each = np.fromiter(map(unpacked, rows), object)[places]
+    return each if len(rows) > 1 else each[0] if len(each) else ()
 
 
 def _spread(passes: Kinds | np.ndarray, count: int) -> np.ndarray:

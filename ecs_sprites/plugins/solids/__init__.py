@@ -1,7 +1,5 @@
 """Bodies that solid cells and solid entities stop."""
 
-from __future__ import annotations
-
 from ecs_sprites.ecs import SPAWNING, EntityRules, EventKind, Phase, Plugin, Section, events_section
 from ecs_sprites.plugins.solids.commands import Hits, move, solid_at
 from ecs_sprites.plugins.solids.component import FLOOR, Body, SolidBox, give_body
@@ -17,7 +15,7 @@ from ecs_sprites.plugins.solids.grids import (
     SolidGrid,
     load_grids,
 )
-from ecs_sprites.plugins.solids.kinds import PASSES_SPEC, checked_kind, passed_kinds
+from ecs_sprites.plugins.solids.kinds import PASSES_SPEC, checked_kind, passed_kinds, unpacked
 from ecs_sprites.plugins.solids.knocks import Knocks, KnockSystem, RecoverySystem, knock
 from ecs_sprites.plugins.solids.rays import RayHits, raycast
 from ecs_sprites.plugins.solids.shapes import ShapeGrid
@@ -31,11 +29,8 @@ class _SolidRules(EntityRules):
     needs = (("sprite", SolidBox),)
 
 
-_EVENTS = {
-    "collided": EventKind(
-        "An event when a body runs into a solid, or a solid into it.", named=False, fatal=True, optional=True
-    )
-}
+_COLLIDED = "An event when a body runs into a solid, or a solid into it."
+_EVENTS = {"collided": EventKind(_COLLIDED, named=False, fatal=True, optional=True)}
 PLUGIN = Plugin(
     "solids",
     components=(Body, SolidBox),

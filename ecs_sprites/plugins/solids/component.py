@@ -21,19 +21,18 @@ from ecs_sprites.ecs import (
 )
 from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.plugins.motion import Motion
-from ecs_sprites.plugins.solids.kinds import KindField, PassesField
+from ecs_sprites.plugins.solids.kinds import KIND_BYTES, KIND_DOC, PASSES_BYTES, KindField, PassesField
 from ecs_sprites.spec import Either, Flag, Spec, String
 from ecs_sprites.stage.sprite import SPRITE
+from ecs_sprites.stage.transform import Transform
 
 if TYPE_CHECKING:
     from ecs_sprites.entities import Entity
 
 RESPONSES = ("slide", "bounce", "turn", "despawn")
 LEFT, TOP, RIGHT, BOTTOM, CRUSHED = 1, 2, 4, 8, 16
-
-
 SIDES = Field(np.uint8)
-"""Those bits. The top three are 0, or 1 + the side by which it is crushed."""
+"""The bits above. The top three are 0, or 1 + the side by which it is crushed."""
 KNOWN_SIDES = Field(np.uint8)
 """Those of the step before."""
 FLOOR = Field(np.int64, default=-1)
@@ -59,7 +58,9 @@ class Body(Component):
     )
     drop = Field(np.bool_)
     """Fall through one-way platforms."""
-    passes = PassesField("The kinds of solid that it goes through; see solid_kind.")
+    passes = PassesField(
+        np.uint8, PASSES_BYTES, doc="The kinds of solid that it goes through; see solid_kind."
+    )
     _sides, _known_sides, _last_box, _floor, _steering = SIDES, KNOWN_SIDES, LAST_BOX, FLOOR, STEERING
     _idle = {"collide": None}  # noqa: RUF012
 
@@ -126,7 +127,7 @@ class SolidBox(Component):
         True, "one_way", False, doc="Its body box stops, pushes and carries bodies; with one_way, from above."
     )
     pushable = Declared(np.bool_, doc="A body that walks into it pushes it, and any row of such behind it.")
-    solid_kind = KindField("A name by which bodies, rays and paths can go through it; see passes.")
+    solid_kind = KindField(np.uint8, KIND_BYTES, doc=KIND_DOC)
     _settled_box, _moved_lately = SETTLED_BOX, MOVED_LATELY
     _idle = {"solid": False}  # noqa: RUF012
 
@@ -134,15 +135,20 @@ class SolidBox(Component):
     def _prepare(cls, pending: PendingSpawn, values: Mapping[str, Any]) -> None:
         super()._prepare(pending, values)
         if pending.get(SPRITE) is None and values.get("solid") is not False:
-            raise InvalidValueError(
-                "it has no sprite, so no box; for an unseen one, give visible=False", key=("solid",)
-            )
+            message = "it has no sprite, so no box; for an unseen one, give visible=False"
+            raise InvalidValueError(message, key=("solid",))
+
+
+KERNEL_FIELDS = (
+    *(SolidBox.solid_kind, Body.passes, SolidBox.solid, SolidBox.pushable, SETTLED_BOX, Body.collide),
+    *(Body.drop, SIDES, Motion.acceleration, Motion.drag, STEERING, Transform.position, LAST_BOX),
+    *(KNOWN_SIDES, FLOOR, MOVED_LATELY, Motion.velocity),
+)
+"""In the kernel's order."""
 
 
 def give_body(store: Store, parts: dict[type[Component], dict[str, Any]]) -> None:
     """What can be pushed is stopped by solids too."""
     if SolidBox in parts and np.any(pushable := parts[SolidBox].get("pushable", False)):
         is_for_each = isinstance(pushable, list | tuple | np.ndarray) and not np.all(pushable)
-        parts.setdefault(
-            Body, {"collide": ["slide" if each else None for each in pushable]} if is_for_each else {}
-        )
+        parts.setdefault(Body, {"collide": ["slide" if x else None for x in pushable]} if is_for_each else {})

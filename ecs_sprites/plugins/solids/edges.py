@@ -1,7 +1,5 @@
 """The edges of a grid of solids, for the overlay of boxes."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np
@@ -26,20 +24,12 @@ def _edges(grid: CellGrid, seen: Sequence[float]) -> np.ndarray:
     kinds = grid.kinds[top:bottom, left:right]
     outlines = np.zeros_like(kinds) if grid.outlines is None else grid.outlines[top:bottom, left:right]
     is_whole = np.pad((kinds == SOLID) & (outlines == 0), 1)
-    cells, edges = [], []
+    edges, first = [], origin + np.multiply((left, top), size)
     for (x, y), side in _SIDES.items():
         is_open = is_whole[1:-1, 1:-1] & ~is_whole[1 + y :, 1 + x :][: kinds.shape[0], : kinds.shape[1]]
-        cells.append(np.argwhere(is_open | ((kinds == ONE_WAY) & (outlines == 0) & (y < 0))))
-        edges.append(np.broadcast_to(side * np.tile(size, 2), (len(cells[-1]), 4)))
+        cells = np.argwhere(is_open | ((kinds == ONE_WAY) & (outlines == 0) & (y < 0)))[:, ::-1]
+        edges.append(np.tile(first + cells * size, 2) + side * np.tile(size, 2))
     if grid.shapes is not None:
-        shaped = np.argwhere((outlines > 0) & (kinds > 0))
-        numbers = outlines[tuple(shaped.T)]
-        firsts = grid.shapes.starts[numbers]
-        counts = grid.shapes.starts[numbers + 1] - firsts
-        cells.append(shaped.repeat(counts, axis=0))
-        edges.append(
-            grid.shapes.segments[
-                np.arange(counts.sum()) + (firsts + counts - counts.cumsum()).repeat(counts), :4
-            ]
-        )
-    return np.concatenate(edges) + np.tile((np.concatenate(cells)[:, ::-1] + (left, top)) * size + origin, 2)
+        cells = np.argwhere((outlines > 0) & (kinds > 0))
+        edges.append(grid.shapes.at(outlines[tuple(cells.T)], first + cells[:, ::-1] * size)[1][:, :4])
+    return np.concatenate(edges)

@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-import contextlib
 import itertools
 import reprlib
 from collections.abc import Mapping, Sequence
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ecs_sprites.ecs import Builder, Entry, Resource, Store, read_only
+from ecs_sprites.ecs import Builder, Entry, Pair, Resource, Store, read_only
 from ecs_sprites.errors import DeadEntityError, InvalidValueError, SaveError, UsageError
 from ecs_sprites.limiting import limits
-from ecs_sprites.plugins.solids.kinds import checked_kind
-from ecs_sprites.spec import Either, Flag, Keys, ListOf, Number, Spec, String, as_array
+from ecs_sprites.plugins.solids.kinds import KIND_DOC, checked_kind
+from ecs_sprites.spec import Array, Either, Flag, Keys, ListOf, Number, String, as_array
 
 EMPTY, ONE_WAY, SOLID = range(3)
 _versions = itertools.count()
+_identity = attrgetter("_grids", "_name", "_number")
 _SIDE = Number(2**-4, 2**20)
 _PLACE = ListOf(Number(-1e9, 1e9), 2, doc="Where its top left corner goes, in world pixels.")
 _OPTIONS = {
@@ -25,7 +26,7 @@ _OPTIONS = {
     "position": _PLACE,
     "name": String(doc="Its key in world.grids."),
     "one_way": Flag(doc="Its cells only stop bodies that are falling."),
-    "solid_kind": String(doc="A name by which bodies, rays and paths can go through it; see passes."),
+    "solid_kind": String(doc=KIND_DOC),
 }
 _ROWS = ListOf(
     Either((String(), ListOf(Either((Flag(), Number(0, 1, whole=True)))))),
@@ -33,19 +34,20 @@ _ROWS = ListOf(
 )
 GRID_SPEC = Keys({"cells": _ROWS, **_OPTIONS}, required=("cells",), doc="A grid of solid cells.")
 _COUNT = Number(0, 2**62, whole=True)
-_SAVED = {
-    **{"name": String(), "number": _COUNT, "origin": _PLACE, "size": ListOf(_SIDE, 2)},
-    **{"one_way": Flag(), "cells": Spec()},
-}
-_GRID_STATE = Keys({**_SAVED, "solid_kind": String()}, tuple(_SAVED))
+_SAVED = {"name": String(), "number": _COUNT, "origin": _PLACE, "size": ListOf(_SIDE, 2), "one_way": Flag()}
+_GRID_STATE = Keys(
+    {**_SAVED, "cells": Array("bool", (None, None)), "solid_kind": String()}, (*_SAVED, "cells")
+)
 _STATE = Keys({"removed": _COUNT, "grids": ListOf(_GRID_STATE)}, ("removed", "grids"))
 
 
-class Cell(NamedTuple):
-    """A column and a row, as a map's calls take them. A grid takes it as an index too."""
+class Cell(Pair):
+    """A column and a row, as a map's calls take them. A grid takes it as an index too, also after a sum."""
 
-    column: int
-    row: int
+    column, row = Pair.x, Pair.y
+
+    def _like(self, numbers: Any) -> Cell:
+        return Cell(numbers)
 
 
 class CellShapes(NamedTuple):
@@ -59,6 +61,15 @@ class CellShapes(NamedTuple):
     """The most pixels by which any reaches out of its cell."""
     owners: np.ndarray | None = None
     """The int64 uid of the entity that each segment belongs to, if they do."""
+
+    def at(self, numbers: np.ndarray, corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The `starts` and `segments` of the outlines with those `numbers`, each moved to its corner."""
+        firsts = self.starts[numbers]
+        counts = self.starts[numbers + 1] - firsts
+        starts = np.r_[0, counts.cumsum()]
+        segments = self.segments[np.arange(starts[-1]) + (firsts - starts[:-1]).repeat(counts)]
+        segments[:, :4] += np.tile(corners, 2).repeat(counts, axis=0)
+        return starts, segments
 
 
 class CellGrid:
@@ -77,8 +88,7 @@ class CellGrid:
     def __init__(self, kinds: np.ndarray, origin: Sequence[float], size: Sequence[float]) -> None:
         self.kinds = np.ascontiguousarray(kinds, np.uint8)
         self.origin, self.size = (float(origin[0]), float(origin[1])), (float(size[0]), float(size[1]))
-        self.version = next(_versions)
-        """No other grid has it, nor had this one with other cells."""
+        self.changed()
 
     def put(self, index: Any, kinds: Any) -> None:
         """``self.kinds[index] = kinds``, noting any change."""
@@ -87,7 +97,7 @@ class CellGrid:
             self.changed()
 
     def changed(self) -> None:
-        """Note that `kinds` or `outlines` has been written to."""
+        """Note a write to `kinds` or `outlines`. No other grid has the `version`, nor had this one before."""
         self.version = next(_versions)
 
     def numbered(self, cells: np.ndarray, segments: np.ndarray) -> np.ndarray | None:
@@ -98,9 +108,7 @@ class CellGrid:
 class _ArrayGrid(CellGrid):
     def __init__(self, record: Mapping[str, Any]) -> None:
         self.number, self.kind = record["number"], np.uint8(ONE_WAY if record["one_way"] else SOLID)
-        super().__init__(
-            np.where(record["cells"], self.kind, np.uint8(EMPTY)), record["origin"], record["size"]
-        )
+        super().__init__(record["cells"] * self.kind, record["origin"], record["size"])
         self.solid_kind = record.get("solid_kind")
 
 
@@ -124,13 +132,9 @@ class ArrayGrids(Resource):
         filled = _booleans(_rows(cells))
         if filled.ndim != 2 or not filled.size:
             raise InvalidValueError(f"expected rows and columns, got shape {filled.shape}", key=("cells",))
-        self.named[name] = _ArrayGrid(
-            {"number": self.removed, "cells": filled, "one_way": options.get("one_way"), "solid_kind": kind}
-            | {
-                "origin": options.get("position", (0, 0)),
-                "size": np.broadcast_to(options.get("cell_size", 16), 2),
-            }
-        )
+        size, origin = np.broadcast_to(options.get("cell_size", 16), 2), options.get("position", (0, 0))
+        record = {"number": self.removed, "cells": filled, "origin": origin, "size": size, "solid_kind": kind}
+        self.named[name] = _ArrayGrid({**record, "one_way": options.get("one_way")})
         return SolidGrid(self.store, name)
 
     def get_state(self) -> Any:
@@ -145,10 +149,6 @@ class ArrayGrids(Resource):
     def from_plain(self, data: Any) -> Any:
         for error in _STATE.errors(data):
             raise SaveError(f"a grid is damaged: {error}")
-        for each in data["grids"]:
-            cells = each["cells"]
-            if not (isinstance(cells, np.ndarray) and cells.dtype == bool and cells.ndim == 2 and cells.size):
-                raise SaveError(f"the cells of grid {each['name']!r} are damaged")
         return data
 
     def set_state(self, state: Any) -> None:
@@ -181,9 +181,9 @@ class SolidGrid:
         self[...] = _rows(cells)
 
     @property
-    def cell_size(self) -> tuple[float, float]:
+    def cell_size(self) -> Pair:
         """A cell's width and height in pixels."""
-        return self._held().size
+        return Pair(self._held().size)
 
     @property
     def bounds(self) -> tuple[float, float, float, float]:
@@ -206,21 +206,21 @@ class SolidGrid:
 
     def remove(self) -> None:
         """Take it out of the world. Doing so again is harmless."""
-        with contextlib.suppress(DeadEntityError):
-            self._held()
+        if self._find():
             del self._grids.named[self._name]
             self._grids.removed += 1
 
-    def _held(self) -> _ArrayGrid:
+    def _find(self) -> _ArrayGrid | None:
         grid = self._grids.named.get(self._name)
-        if grid is None or grid.number != self._number:
-            raise DeadEntityError(f"{self!r} has been removed")
-        return grid
+        return grid if grid and grid.number == self._number else None
+
+    def _held(self) -> _ArrayGrid:
+        if grid := self._find():
+            return grid
+        raise DeadEntityError(f"{self!r} has been removed")
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, SolidGrid) and all(
-            getattr(self, key) == getattr(other, key) for key in self.__slots__
-        )
+        return isinstance(other, SolidGrid) and _identity(self) == _identity(other)
 
     def __hash__(self) -> int:
         return hash(self._name)

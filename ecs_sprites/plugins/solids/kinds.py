@@ -3,8 +3,6 @@
 Columns hold the names themselves, so they mean the same in any world and in any later version of a game.
 """
 
-from __future__ import annotations
-
 import reprlib
 from collections.abc import Sequence
 from typing import Any
@@ -16,6 +14,7 @@ from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.spec import Either, ListOf, Spec, String
 
 KIND_BYTES, PASSES_BYTES = 32, 128
+KIND_DOC = "A name by which bodies, rays and paths can go through it; see passes."
 PASSES_SPEC = Either((String(), ListOf(String())), doc="The kinds of solid that it goes through.")
 
 
@@ -29,9 +28,8 @@ def checked_kind(name: object, key: str = "solid_kind") -> str:
 
 def passed_kinds(passes: object) -> tuple[str, ...]:
     """The distinct names, in order, from one name, several or None."""
-    given = (
-        passes if isinstance(passes, list | tuple | set | frozenset) else [] if passes is None else [passes]
-    )
+    is_many = isinstance(passes, list | tuple | set | frozenset)
+    given: Any = passes if is_many else [] if passes is None else [passes]
     names = tuple(sorted({checked_kind(each, "passes") for each in given}))
     if sum(len(each.encode()) + 1 for each in names) > PASSES_BYTES:
         message = f"the names are too long together: with one more for each, {PASSES_BYTES} bytes fit"
@@ -44,12 +42,22 @@ def packed(names: Sequence[str], size: int = PASSES_BYTES) -> np.ndarray:
     return np.frombuffer("\0".join(names).encode().ljust(size, b"\0"), np.uint8)
 
 
-class _Names(Declared):
-    _spreads = False
-    also_takes = "None"
+def unpacked(row: np.ndarray) -> tuple[str, ...]:
+    """The reverse of `packed`."""
+    return tuple(filter(None, row.tobytes().decode(errors="replace").split("\0")))
+
+
+class KindField(Declared):
+    """One name, or None."""
+
+    _spreads, also_takes = False, "None"
+    reads_as = ("str | None", "NDArray[Any]")
+
+    def _written(self) -> tuple[Spec, Spec | None]:
+        return String(), None
 
     def _names_in(self, value: object) -> Sequence[str]:
-        raise NotImplementedError
+        return [] if value is None else [checked_kind(value)]
 
     def _is_for_each(self, value: Sequence[object] | np.ndarray) -> bool:
         return True
@@ -57,16 +65,11 @@ class _Names(Declared):
     def _parse(self, value: Any, store: Store | None) -> np.ndarray:
         size = self.shape[0]
         if isinstance(value, list | tuple | np.ndarray) and self._is_for_each(value):
-            return np.array([packed(self._names_in(each), size) for each in value], np.uint8).reshape(
-                -1, size
-            )
+            return np.array([packed(self._names_in(x), size) for x in value], np.uint8).reshape(-1, size)
         return packed(self._names_in(value.tolist() if isinstance(value, np.ndarray) else value), size)
 
-    def _shown(self, names: tuple[str, ...]) -> object:
-        return names
-
     def _present(self, value: np.ndarray, view: Component | None) -> Any:
-        return self._shown(tuple(filter(None, value.tobytes().decode(errors="replace").split("\0"))))
+        return next(iter(unpacked(value)), None)
 
     def _present_many(self, column: np.ndarray) -> np.ndarray:
         rows, places = np.unique(column.view(f"V{self.shape[0]}")[:, 0], return_inverse=True)
@@ -76,31 +79,10 @@ class _Names(Declared):
         return self._present_many(value) if value.ndim > 1 else self._present(value, None)
 
 
-class KindField(_Names):
-    """One name, or None."""
-
-    reads_as = ("str | None", "NDArray[Any]")
-
-    def __init__(self, doc: str) -> None:
-        super().__init__(np.uint8, KIND_BYTES, doc=doc)
-
-    def _written(self) -> tuple[Spec, Spec | None]:
-        return String(), None
-
-    def _names_in(self, value: object) -> Sequence[str]:
-        return [] if value is None else [checked_kind(value)]
-
-    def _shown(self, names: tuple[str, ...]) -> str | None:
-        return names[0] if names else None
-
-
-class PassesField(_Names):
+class PassesField(KindField):
     """A tuple of names. For a group, a flat list of names is for all members."""
 
     reads_as = ("tuple[str, ...]", "NDArray[Any]")
-
-    def __init__(self, doc: str) -> None:
-        super().__init__(np.uint8, PASSES_BYTES, doc=doc)
 
     def _written(self) -> tuple[Spec, Spec | None]:
         return PASSES_SPEC, None
@@ -111,3 +93,6 @@ class PassesField(_Names):
     def _is_for_each(self, value: Sequence[object] | np.ndarray) -> bool:
         is_read_back = isinstance(value, np.ndarray) and value.dtype == object
         return is_read_back or any(isinstance(each, list | tuple) for each in value)
+
+    def _present(self, value: np.ndarray, view: Component | None) -> Any:
+        return unpacked(value)

@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ecs_sprites.ecs import Clock, Resource, Store, System, Table, locate, place_of, rows_of
+from ecs_sprites.ecs import Clock, Resource, Store, System, locate, place_of, rows_of
 from ecs_sprites.errors import InvalidValueError, SaveError
 from ecs_sprites.plugins.motion import Motion
 from ecs_sprites.plugins.solids.solids import Solids
-from ecs_sprites.spec import as_points
+from ecs_sprites.spec import Array, Keys, as_points
 from ecs_sprites.stage.transform import check_target
 from ecs_sprites.timebase import ticks_nearest
 
 if TYPE_CHECKING:
     from ecs_sprites.hints import Point, Points, Real, Targets
 
-_COLUMNS = {"ids": (np.int64, ()), "velocities": (np.float32, (2,)), "ends": (np.int64, ())}
+_COLUMNS = {"ids": Array("int64"), "velocities": Array("float32", (None, 2)), "ends": Array("int64")}
 Batch = dict[str, np.ndarray]
 
 
@@ -29,46 +29,33 @@ class Knocks(Resource):
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self._batches: list[Batch] = []
+        self.batches: list[Batch] = []
         self.swapped: tuple[Batch, np.ndarray] | None = None
         """Within a step: the knocks, and the velocities to go back to, with NaN for an axis that does not."""
 
     def add(self, batch: Batch) -> None:
         """A later knock replaces an earlier one."""
-        self._batches.append(batch)
+        self.batches.append(batch)
         self.store.wake(KnockSystem, RecoverySystem)
 
     def current(self) -> Batch | None:
         """All in one batch, in order of id."""
-        if len(self._batches) > 1:
-            joined = {key: np.concatenate([each[key] for each in self._batches[::-1]]) for key in _COLUMNS}
-            self._batches = [_picked(joined, np.unique(joined["ids"], return_index=True)[1])]
-        return self._batches[0] if self._batches else None
-
-    def replace(self, old: Batch, new: Batch) -> None:
-        """Put `new` in the place of what `current` gave, before any that have come since."""
-        if self._batches and self._batches[0] is old:
-            self._batches[:1] = [new] if len(new["ids"]) else []
+        if len(self.batches) > 1:
+            joined = {key: np.concatenate([each[key] for each in self.batches[::-1]]) for key in _COLUMNS}
+            self.batches = [_picked(joined, np.unique(joined["ids"], return_index=True)[1])]
+        return self.batches[0] if self.batches else None
 
     def get_state(self) -> Batch | None:
         batch = self.current()
         return None if batch is None else {key: each.copy() for key, each in batch.items()}
 
     def set_state(self, state: Batch | None) -> None:
-        self._batches, self.swapped = [], None
+        self.batches, self.swapped = [], None
         if state and len(state["ids"]):
             self.add({key: each.copy() for key, each in state.items()})
 
     def from_plain(self, data: Any) -> Batch:
-        if not (
-            isinstance(data, dict)
-            and data.keys() == _COLUMNS.keys()
-            and all(isinstance(each, np.ndarray) and each.ndim for each in data.values())
-            and all(
-                (data[key].dtype, data[key].shape) == (dtype, (len(data["ids"]), *shape))
-                for key, (dtype, shape) in _COLUMNS.items()
-            )
-        ):
+        if any(Keys(_COLUMNS, tuple(_COLUMNS)).errors(data)) or len(set(map(len, data.values()))) > 1:
             raise SaveError("the knocks are damaged")
         return data
 
@@ -102,11 +89,6 @@ def knock(
         store.resource(Knocks).add(_picked(batch, np.unique(ids, return_index=True)[1]))
 
 
-def _knocked(store: Store, batch: Batch) -> Iterator[tuple[Table, Any, Any]]:
-    for table, picked, rows in locate(store.tables_with(Motion), batch["ids"]):
-        yield table, picked, slice(None) if rows is None else rows
-
-
 class KnockSystem(System):
     """Swaps the knocks in, after all steering, drag and facing."""
 
@@ -119,7 +101,8 @@ class KnockSystem(System):
         left = batch["ends"] - self.store.resource(Clock).now
         shares = np.clip(left / max(ticks_nearest(dt), 1), 0, 1)[:, None]
         knocks.swapped = batch, np.full((len(left), 2), np.nan, np.float32)
-        for table, picked, rows in _knocked(self.store, batch):
+        for table, picked, found in locate(self.store.tables_with(Motion), batch["ids"]):
+            rows = slice(None) if found is None else found
             velocity, pull = table.write(Motion.velocity), table.read(Motion.acceleration)[rows]
             own, given, share = velocity[rows].copy(), batch["velocities"][picked], shares[picked]
             with np.errstate(all="ignore"):
@@ -139,13 +122,14 @@ class RecoverySystem(System):
     wakes_for = ()
 
     def process(self, dt: float) -> None:
-        knocks = self.store.resource(Knocks)
-        if knocks.swapped is None:
+        if (knocks := self.store.resource(Knocks)).swapped is None:
             return
         (batch, own), knocks.swapped = knocks.swapped, None
         goes_on, end = np.zeros(len(own), bool), self.store.resource(Clock).now + ticks_nearest(dt)
-        for table, picked, rows in _knocked(self.store, batch):
+        for table, picked, found in locate(self.store.tables_with(Motion), batch["ids"]):
+            rows = slice(None) if found is None else found
             velocity = table.write(Motion.velocity)
             batch["velocities"][picked], goes_on[picked] = velocity[rows], batch["ends"][picked] > end
             velocity[rows] = np.where(np.isnan(own[picked]), velocity[rows], own[picked])
-        knocks.replace(batch, _picked(batch, goes_on))
+        if knocks.batches and knocks.batches[0] is batch:  # any that have come since stay after it
+            knocks.batches[:1] = [_picked(batch, goes_on)] if goes_on.any() else []

@@ -49,7 +49,7 @@ class RayHits:
                 cells[picked] = NOBODY if found is None else found
         if np.ndim(self._uids):
             return cells
-        return None if cells[0, 0] == NOBODY else Cell(*cells[0].tolist())
+        return None if cells[0, 0] == NOBODY else Cell(cells[0].tolist())
 
     @cached_property
     def entity(self) -> Any:
@@ -78,10 +78,8 @@ def raycast(
     Flag().check(solids, ("solids",))
     Flag().check(one_way, ("one_way",))
     passed = packed(passed_kinds(passes))
-    (first, source), (last, target) = (
-        points_of(store, starts, "starts", float),
-        points_of(store, ends, "ends", float),
-    )
+    first, source = points_of(store, starts, "starts", float)
+    last, target = points_of(store, ends, "ends", float)
     if first.ndim == last.ndim == 2 and len(first) != len(last):
         raise InvalidValueError(f"expected one point or {len(first)}, got {len(last)}", key=("ends",))
     is_one = first.ndim == last.ndim == 1
@@ -90,14 +88,12 @@ def raycast(
         raise InvalidValueError("box, radius and where go with among")
     side = Side(store, [] if among is None else among, "among", where).without_unseen()
     members, known = side.uids(), store.resource(Solids)
-    owners, targets = (
-        np.broadcast_to(np.int64(-1) if x is None else x.uids(), len(first)) for x in (source, target)
-    )
+    own = [np.broadcast_to(np.int64(-1) if x is None else x.uids(), len(first)) for x in (source, target)]
     boxes = [None if target is None else _boxes(store, each, len(first)) for each in (source, target)]
     obstacles = known.kernel(is_fitted=False).obstacles if solids else None
     shapes = None if among is None else side.shapes(box, radius, True)
     when, normal, uids, index, places = bodies.cast(
-        obstacles, shapes, members, first, last, owners, targets, *boxes, one_way, passed
+        obstacles, shapes, members, first, last, *own, *boxes, one_way, passed
     )
     if len(members) and (as_solid := (uids >= 0) & (index < 0)).any():
         order = members.argsort(kind="stable")
@@ -109,20 +105,11 @@ def raycast(
         way, is_hit = last - first, when <= 1
         distance = np.where(is_hit, when * np.sqrt(way[:, 0] ** 2 + way[:, 1] ** 2), np.inf)
         point = np.where(is_hit[:, None], first + way * when[:, None], last)
-    if not is_one:
-        return RayHits(
-            distance, point, normal, index, store, uids, store.generations, known.known_grids, places
-        )
-    one = (distance.item(), Pair(point[0].tolist()), Pair(normal[0].tolist()))
-    return RayHits(
-        *one,
-        None if index[0] < 0 else index.item(),
-        store,
-        uids[0],
-        store.generations,
-        known.known_grids,
-        places,
-    )
+    hit: tuple[Any, ...] = (distance, point, normal, index)
+    if is_one:
+        member = None if index[0] < 0 else index.item()
+        hit, uids = (distance.item(), Pair(point[0].tolist()), Pair(normal[0].tolist()), member), uids[0]
+    return RayHits(hit[0], hit[1], hit[2], hit[3], store, uids, store.generations, known.known_grids, places)
 
 
 def _boxes(store: Store, side: Side | None, count: int) -> np.ndarray:

@@ -1,7 +1,5 @@
 """Solid shapes that stand still and lie on no upright grid, such as a map's polygons or hexagonal cells."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -28,6 +26,7 @@ class ShapeGrid(CellGrid):
         segments: ArrayLike,
         *,
         one_way: bool = False,
+        solid_kind: str | None = None,
         cells: ArrayLike | None = None,
         uids: ArrayLike | None = None,
     ) -> None:
@@ -54,7 +53,7 @@ class ShapeGrid(CellGrid):
         self.outlines = np.zeros((rows, columns), np.int32)
         self.outlines.flat[places] = np.arange(1, len(places) + 1)
         super().__init__(np.where(self.outlines, ONE_WAY if one_way else SOLID, EMPTY), origin, (size, size))
-        own = lines[listed]
+        own, self.solid_kind = lines[listed], solid_kind
         own[:, :4] -= np.tile(origin + np.column_stack((column, row)) * size, 2)
         owners = None if uids is None else np.asarray(uids, np.int64)[shape_of[listed]]
         self.shapes = CellShapes(np.r_[0, runs, len(own)].astype(np.int32), own, 0.0, owners)

@@ -1,7 +1,5 @@
 """All that stops bodies in a world: grids of cells, and solid entities."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,18 +9,7 @@ from ecs_sprites.ecs import Clock, Reports, Resource, Store, Table
 from ecs_sprites.kernels.tables import tables_version, with_rows
 from ecs_sprites.plugins.hierarchy import HierarchySystem
 from ecs_sprites.plugins.motion import Motion
-from ecs_sprites.plugins.solids.component import (
-    FLOOR,
-    KNOWN_SIDES,
-    LAST_BOX,
-    MOVED_LATELY,
-    RESPONSES,
-    SETTLED_BOX,
-    SIDES,
-    STEERING,
-    Body,
-    SolidBox,
-)
+from ecs_sprites.plugins.solids.component import KERNEL_FIELDS, RESPONSES, Body, SolidBox
 from ecs_sprites.plugins.solids.grids import CellGrid
 from ecs_sprites.plugins.solids.kinds import packed
 from ecs_sprites.stage.sprite import Geometry, SpriteRef
@@ -32,12 +19,6 @@ GRIDS = "grids"
 """A signal, whose hooks return their grids of solid cells."""
 CARRYING = "carrying"
 """A signal, with a step's seconds. Its hooks carry bodies along with their grids that have moved."""
-_FIELDS = (
-    *(SolidBox.solid_kind, Body.passes, SolidBox.solid, SolidBox.pushable, SETTLED_BOX, Body.collide),
-    *(Body.drop, SIDES, Motion.acceleration, Motion.drag, STEERING, Transform.position, LAST_BOX),
-    *(KNOWN_SIDES, FLOOR, MOVED_LATELY, Motion.velocity),
-)
-"""In the kernel's order."""
 Move = tuple[Table, np.ndarray, np.ndarray]
 """A compacted table, some of its rows as intp, and float64 pixels of shape (n, 2). Both are contiguous."""
 
@@ -48,10 +29,12 @@ class Solids(Resource):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self._geometry, self._reports = store.resource(Geometry), store.resource(Reports)
-        self._kernel = bodies.Bodies(_FIELDS)
+        self._kernel = bodies.Bodies(KERNEL_FIELDS)
         self.known_grids: list[CellGrid] = []
         """Those that the kernel has, in its order."""
         self._versions: list[int] = []
+        self.stops: list[tuple[Table, np.ndarray, np.ndarray]] = []
+        """Within a step: a table, the uids of rows that do more than stop, and their velocities or NaN."""
         # Listing the tables at each call would make a `move` for each of many groups quadratic.
         self._tables_version = -1
         self._solid_tables: list[Table] = []
@@ -62,10 +45,6 @@ class Solids(Resource):
     def grids(self) -> list[CellGrid]:
         """All of them, as they are now. They may overlap, and differ in origin and size."""
         return [grid for grids in self.store.send(GRIDS) for grid in grids]
-
-    def grids_for(self, passes: Sequence[str]) -> list[CellGrid]:
-        """Those that are of none of these kinds."""
-        return [grid for grid in self.grids if grid.solid_kind not in passes]
 
     def standing(self, passes: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """The edges (n, 4) and uids of the entities that stop everyone and stand still, oldest first."""
@@ -110,24 +89,17 @@ class Solids(Resource):
         if moves:
             self.kernel().move(list(moves), False)
 
-    def hold(self, seconds: float, start: int, ticks: int) -> list[tuple[Table, np.ndarray, np.ndarray]]:
-        """Stop the bodies that motion would take into a solid, in a step of `ticks` from `start`.
-
-        Gives a table, the uids of rows that do more than stop, and their later velocities or NaN.
-        """
+    def hold(self, seconds: float, start: int, ticks: int) -> None:
+        """Stop the bodies that motion would take into a solid, in a step of `ticks` from `start`."""
         kernel = self.kernel()
         kernel.begin_step(self.store.tables_with(Body, Transform))
         kernel = self.settle(kernel, seconds, start)  # what tweens and users have moved
-        if (
-            kernel.has_solid_bodies
-            and (versions := [grid.version for grid in self.known_grids]) != self._versions
-        ):
+        if kernel.has_solid_bodies and (versions := [x.version for x in self.known_grids]) != self._versions:
             kernel.wake()
             self._versions = versions
         tables = self.store.tables_with(Body, Transform, Motion)
-        hits, stops = kernel.hold(tables, seconds, self._reports.wanted("collided"))
+        hits, self.stops = kernel.hold(tables, seconds, self._reports.wanted("collided"))
         self._report(hits, start, ticks)
-        return stops
 
     def settle(self, kernel: bodies.Bodies, seconds: float, time: int) -> bodies.Bodies:
         """Have the solid entities carry and push bodies, as far as they have moved in the last `seconds`.
@@ -151,12 +123,6 @@ class Solids(Resource):
 
     def _report(self, hits: list[tuple[Table, np.ndarray]], start: int, ticks: int) -> None:
         for table, own in hits:
-            self._reports.note(
-                "collided",
-                table,
-                own["row"],
-                start + (own["when"] * ticks).astype(np.int64),
-                others=own["other"],
-                positions=own["point"],
-                normals=own["normal"],
-            )
+            at = start + (own["when"] * ticks).astype(np.int64)
+            rows, others, points, normals = (own[key] for key in ("row", "other", "point", "normal"))
+            self._reports.note("collided", table, rows, at, others=others, positions=points, normals=normals)

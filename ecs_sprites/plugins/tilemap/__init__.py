@@ -1,7 +1,5 @@
 """Tiled maps: their tiles, images and objects as entities, and what is solid in them."""
 
-from __future__ import annotations
-
 from ecs_sprites.ecs import DEFINING, MATCHING, REMOVING, Plugin, Section
 from ecs_sprites.plugins.solids import CARRYING, GRIDS
 from ecs_sprites.plugins.tilemap.loading import MAP_SPEC, add_map, load_maps

@@ -1,29 +1,32 @@
 """Adding a map to a world: first a plan, which makes every check, then changes that cannot fail."""
 
-from __future__ import annotations
-
 import itertools
+import math
 from collections.abc import Callable, Container, Mapping
 from functools import partial
 from typing import Any
 
 import numpy as np
 
+from ecs_sprites.assets.cutting import whole_frame
 from ecs_sprites.assets.files import Location, in_file, warn
-from ecs_sprites.assets.sprite import Point, SpriteDef, table_bytes
+from ecs_sprites.assets.sprite import Point, Rect, SpriteDef, table_bytes
 from ecs_sprites.assets.tiled.model import Map, TiledLayer
 from ecs_sprites.ecs import Clock, Store, spawn, uid_of
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, suggest
 from ecs_sprites.limiting import limits
 from ecs_sprites.plugins.solids import checked_kind
-from ecs_sprites.plugins.tilemap import images
-from ecs_sprites.plugins.tilemap import tiles as map_tiles
-from ecs_sprites.plugins.tilemap.placing import count_overlapping, in_render_order, tile_rows
-from ecs_sprites.plugins.tilemap.records import LAYOUT, CheckedRecord, Maps, Record, TileCell
+from ecs_sprites.plugins.tilemap.editing import add_tiles
+from ecs_sprites.plugins.tilemap.placing import count_overlapping, tile_rows
+from ecs_sprites.plugins.tilemap.records import LAYOUT, CheckedRecord, Maps, Record, TileCell, tile_layers
 from ecs_sprites.plugins.tilemap.solidity import solid_kind_in, solidity
+from ecs_sprites.plugins.tilemap.tiles import add_outlines, is_on, tile_arrays
 from ecs_sprites.stage.sprite import Layers, Library, freed_name, is_bare
 
 LOWEST_ORDER, ORDER_STEP = -10_000, 10
+_REPEAT_MARGIN = 4
+"""How many views' worth of a repeating image lie beyond what a camera on the map sees at zoom 1."""
+_SHORTEST_REPEAT = 256
 
 
 class MapPlan:
@@ -61,7 +64,7 @@ class MapPlan:
                 if kind := solid_kind_in(each["properties"]):
                     checked_kind(kind)
             if options.get("shapes", True):
-                map_tiles.add_outlines(self.record, tiled, self._may_be_solid, self._are_solid, file)
+                add_outlines(self.record, tiled, self._may_be_solid, self._are_solid, file)
 
     def carry_out(self) -> Record:
         """Add it all."""
@@ -99,7 +102,7 @@ class MapPlan:
             "bounds": (x + left, y + top, width, height),
             "render_order": tiled.render_order,
             "properties": tiled.properties,
-            "tiles": map_tiles.tile_arrays(tiled),
+            "tiles": tile_arrays(tiled),
             "described": {
                 number: {"kind": tile.kind, "properties": tile.properties} for number, tile in described
             },
@@ -112,16 +115,12 @@ class MapPlan:
     def _sprite(self, name: str, sprite: SpriteDef) -> str:
         """The name that `sprite` will have. One left by an earlier load of this map serves again."""
         for number in itertools.count(len(self._sprite_names)):
-            free = (
-                f"{self.name}/{name}" if number == len(self._sprite_names) else f"{self.name}/{name}#{number}"
-            )
-            known = self.library.ids.get(free)
-            if free in self._sprite_names or (
-                known is not None and not _same(self.library.sprites[known], sprite)
-            ):
+            free = f"{self.name}/{name}" + (f"#{number}" if number > len(self._sprite_names) else "")
+            known = self.library.sprites[self.library.ids[free]] if free in self.library.ids else None
+            if free in self._sprite_names or (known is not None and not _same(known, sprite)):
                 continue
             self._sprite_names.add(free)
-            if known is None or is_bare(self.library.sprites[known]):
+            if known is None or is_bare(known):
                 self.sprites[free] = sprite
                 self.pixels += sum(frame.pixels.size // 4 for frame in sprite.frames)
                 limits.check("total_pixels", self.pixels, "pixels in the world's sprites, with the map's")
@@ -135,8 +134,10 @@ class MapPlan:
         limits.check("entities", self.entities, "entities, with the map's")
 
     def dot_sprite(self) -> str:
-        """The name that the map's one white pixel will have."""
-        self._dot = self._dot or self._sprite("dot", images.dot_sprite())
+        """The name of one white pixel. Scaled, it is the background, and gives shapes a body box."""
+        if self._dot is None:
+            frame = whole_frame("dot", np.full((1, 1, 4), 255, np.uint8))
+            self._dot = self._sprite("dot", SpriteDef((frame,), anchor="top-left"))
         return self._dot
 
     def _listed(self, key: str) -> list[str]:
@@ -150,13 +151,12 @@ class MapPlan:
             for name in self._listed(key):
                 if name not in known:
                     what = "layer" if key == "y_sort" else "tile or object layer"
-                    raise UnknownNameError(
-                        f"{self.file.name} has no {what} {name!r}{suggest(name, known)}", key=(key,)
-                    )
+                    message = f"{self.file.name} has no {what} {name!r}{suggest(name, known)}"
+                    raise UnknownNameError(message, key=(key,))
 
     def _says(self, layer: TiledLayer, key: str) -> bool:
         listed = not {layer.name, *layer.groups}.isdisjoint(self._listed(key))
-        return listed or map_tiles.is_on(layer.properties.get(key))
+        return listed or is_on(layer.properties.get(key))
 
     def _sorts_by_y(self, layer: TiledLayer, is_lowest: bool) -> bool:
         """Unless told, a slanted map sorts what stands above its ground, so that actors go among it."""
@@ -166,10 +166,8 @@ class MapPlan:
 
     def _free_orders(self) -> Any:
         taken = {layer.order for layer in self.store.resource(Layers).named.values()}
-        highest = max(
-            (n for record in self.others for n in record["own_layers"].values() if n < 0), default=None
-        )
-        first = int(self.options.get("order", LOWEST_ORDER if highest is None else highest + ORDER_STEP))
+        above = [n + ORDER_STEP for record in self.others for n in record["own_layers"].values() if n < 0]
+        first = int(self.options.get("order", max(above, default=LOWEST_ORDER)))
         end, needed = 32768 if "order" in self.options else 0, len(self.tiled.layers) + 1
         step = ORDER_STEP if first + needed * ORDER_STEP < end else 1
         return (order for order in range(first, end, step) if order not in taken)
@@ -182,59 +180,39 @@ class MapPlan:
         named = self.store.resource(Layers).named
         if name in named and not self._is_taken(name):
             if named[name].parallax != parallax != (1, 1) or y_sort > named[name].y_sort:
-                warn(
-                    self.file,
-                    f"layer {name!r} takes its parallax and y_sort from the world's layer of that name",
-                )
+                cause = "takes its parallax and y_sort from the world's layer of that name"
+                warn(self.file, f"layer {name!r} {cause}")
             return name
         if name in named or name in self.layers:
             name = free_name({*named, *self.layers}, f"{self.name}/{name}")
-        order = next(self._orders, None)
-        if order is None:
-            raise InvalidValueError(
-                "there are too few free layer numbers for this map; give a lower one", key=("order",)
-            )
+        if (order := next(self._orders, None)) is None:
+            message = "there are too few free layer numbers for this map; give a lower one"
+            raise InvalidValueError(message, key=("order",))
         self.layers[name] = {"order": order, "parallax": parallax, "y_sort": y_sort}
         self.record["own_layers"][name] = order
         return name
 
     def _plan_background(self, color: tuple[int, ...]) -> None:
-        bounds, layer, sprite = (
-            self.record["bounds"],
-            self._world_layer(f"{self.name}/background"),
-            self.dot_sprite(),
-        )
-
-        options = {"position": bounds[:2], "scale": bounds[2:], "color": color, "layer": layer}
-
-        def add() -> None:
-            entity = spawn(self.store, (), {"sprite": sprite, **options})
-            self.record["background"].append(uid_of(entity))
-
+        bounds, layer = self.record["bounds"], self._world_layer(f"{self.name}/background")
+        keys = {"sprite": self.dot_sprite(), "position": bounds[:2], "scale": bounds[2:]}
+        keys |= {"color": color, "layer": layer}
         self._count(1)
-        self.spawns.append(add)
+        self.spawns.append(lambda: self.record["background"].append(uid_of(spawn(self.store, (), keys))))
 
     def _plan_layer(self, layer: TiledLayer) -> None:
         keys = {each["name"] for each in self.record["layers"]}
-        key = (
-            layer.name
-            if layer.name and layer.name not in keys
-            else free_name(keys, f"{layer.name or 'layer'}#{layer.id}")
-        )
-        is_lowest = all(each["grid"] is None for each in self.record["layers"])
-        is_asked = self._says(layer, "y_sort")
+        key = layer.name
+        if not key or key in keys:
+            key = free_name(keys, f"{key or 'layer'}#{layer.id}")
+        is_lowest, is_asked = not tile_layers(self.record), self._says(layer, "y_sort")
         is_declared = key in self.store.resource(Layers).named and not self._is_taken(key)
         y_sort = is_asked or (not is_declared and self._sorts_by_y(layer, is_lowest))
         world_layer = self._world_layer(key, layer.parallax, y_sort)
         # The editor's layers are in place when the view's centre is at minus the parallax origin, though its
         # manual says plus. The world's are when it is on the window's centre.
         parallax = layer.parallax if world_layer in self.layers else (1.0, 1.0)
-        x, y = (
-            start
-            + layer.offset[axis]
-            + (1 - parallax[axis]) * (self.store.size[axis] / 2 - start + self.tiled.parallax_origin[axis])
-            for axis, start in enumerate(self.position)
-        )
+        centre = np.divide(self.store.size, 2) - self.position + self.tiled.parallax_origin
+        x, y = (np.add(self.position, layer.offset) + np.subtract(1, parallax) * centre).tolist()
         record = {
             **{"name": key, "layer": world_layer, "properties": layer.properties, "origin": (x, y)},
             **{name: self._says(layer, name) for name in ("solid", "one_way")},
@@ -247,7 +225,7 @@ class MapPlan:
         elif layer.image is not None:
             if record["solid"] or record["one_way"]:
                 warn(self.file, f"layer {key!r} is marked solid, but an image stops no bodies")
-            sprite, places = images.image_copies(layer, (x, y), self.record["bounds"], self.store.size)
+            sprite, places = _image_copies(layer, (x, y), self.record["bounds"], self.store.size)
             self._count(len(places))
             name = self._sprite(key, sprite)
             self.spawns.append(partial(self._spawn_group, record, name, len(places), position=places, **look))
@@ -255,16 +233,16 @@ class MapPlan:
         if any(each.shape not in ("tile", "text") for each in layer.objects):
             self.dot_sprite()
 
-    def _spawn_group(
-        self, layer: Record, sprite: str, count: int, /, *components: Any, **options: Any
-    ) -> None:
-        group = spawn(self.store, components, {**options, "sprite": sprite}, None, count, static=True)
+    def _spawn_group(self, layer: Record, sprite: str, count: int, /, *parts: Any, **options: Any) -> None:
+        group = spawn(self.store, parts, {**options, "sprite": sprite}, None, count, static=True)
         layer["groups"].append(uid_of(group))
 
     def _plan_tiles(self, layer: TiledLayer, record: Record, look: dict[str, Any]) -> None:
         assert layer.grid is not None
         grid, ids = layer.grid, self.record["tiles"]["id"]
-        record["origin"] = tuple((record["origin"] + self.tiled.layout.corners(layer.first_cell)).tolist())
+        record["origin"] = tuple(
+            (record["origin"] + self.tiled.layout.corners(self.tiled.cells[:2])).tolist()
+        )
         record["mixed"] = count_overlapping(self.record, grid) > 0
         self._count(int(np.count_nonzero(grid)))
         used, stops = np.zeros(len(ids), bool), solidity(self.record, record) > 0
@@ -276,9 +254,30 @@ class MapPlan:
         sprite = self.tile_sprites[0] if self.tile_sprites else self.dot_sprite()
         self.spawns += [partial(self._spawn_group, record, sprite, 0, TileCell, frame=0, **look)] * 2
         grid.flags.writeable = False
-        self.spawns.append(
-            lambda: map_tiles.add_tiles(self.store, self.record, record, in_render_order(self.record, record))
-        )
+        self.spawns.append(partial(add_tiles, self.store, self.record, record, None))
+
+
+def _image_copies(layer: TiledLayer, origin: Point, bounds: Rect, view: Point) -> tuple[SpriteDef, Any]:
+    """An image layer's sprite, and where its copies go."""
+    assert layer.image is not None
+    pixels, runs = layer.image, []
+    for axis in range(2):
+        side = pixels.shape[1 - axis]
+        if not layer.repeat[axis]:
+            runs.append((origin[axis], 1, side))
+            continue
+        times = -(-_SHORTEST_REPEAT // side)  # a small image would need a great many copies
+        if times > 1:
+            limits.check("image_pixels", times * pixels.size // 4, "pixels in a repeated image")
+            pixels, side = np.tile(pixels, (times, 1, 1) if axis else (1, times, 1)), side * times
+        ends = [layer.parallax[axis] * (bounds[axis] + n - view[axis] / 2) for n in (0, bounds[axis + 2])]
+        low, high = min(ends) - _REPEAT_MARGIN * view[axis], max(ends) + (_REPEAT_MARGIN + 1) * view[axis]
+        start = origin[axis] + (low - origin[axis]) // side * side
+        runs.append((start, math.ceil((high - start) / side), side))
+    limits.check("entities", runs[0][1] * runs[1][1], "copies of a repeated image")
+    places = np.meshgrid(*(start + side * np.arange(count) for start, count, side in runs))
+    sprite = SpriteDef((whole_frame(layer.name, pixels),), name=layer.name, anchor="top-left")
+    return sprite, np.stack(places, axis=-1).reshape(-1, 2).astype(np.float32)
 
 
 def look_of(layer: TiledLayer, record: Record) -> dict[str, Any]:

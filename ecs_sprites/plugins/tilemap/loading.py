@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from ecs_sprites.plugins.tilemap.building import MapPlan
 
 _NAMES = (String(), ListOf(String()))
-
-
 MAP_SPEC = Keys(
     {
         "source": String(doc="A Tiled map: a .tmx, .tmj or .json file."),

@@ -1,27 +1,26 @@
 """Adding a map's objects, as entities."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
 from ecs_sprites.assets.files import in_file, warn
-from ecs_sprites.assets.tiled.collision import corners_of, object_segments, placed, segments_between
+from ecs_sprites.assets.tiled.collision import corners_of, object_segments, placed, segments_between, turned
 from ecs_sprites.assets.tiled.documents import color_of
-from ecs_sprites.assets.tiled.gids import ANIMATION, FLIP_X, FLIP_Y, ID_MASK
-from ecs_sprites.assets.tiled.model import Object, Tile, TiledLayer
+from ecs_sprites.assets.tiled.model import ANIMATION, FLIP_X, FLIP_Y, ID_MASK, Object, Tile, TiledLayer
 from ecs_sprites.ecs import Templates, place_of, spawn_described, uid_of
 from ecs_sprites.errors import under_key
 from ecs_sprites.plugins.solids import checked_kind
 from ecs_sprites.plugins.text import Fonts
-from ecs_sprites.plugins.tilemap import spawning
+from ecs_sprites.plugins.tilemap import spawning, texts
 from ecs_sprites.plugins.tilemap.building import MapPlan, color_bytes, free_name, look_of
 from ecs_sprites.plugins.tilemap.records import CheckedRecord, MapObject, Maps, Record
 from ecs_sprites.plugins.tilemap.solidity import solid_kind_in
-from ecs_sprites.plugins.tilemap.texts import TextObjects
 from ecs_sprites.plugins.tilemap.tiles import is_on, segments_of_tile
+
+_RECORDED = ("id", "name", "kind", "shape", "size", "points", "properties")
 
 
 class ObjectPlan:
@@ -29,7 +28,7 @@ class ObjectPlan:
 
     def __init__(self, plan: MapPlan) -> None:
         self._plan, self._store = plan, plan.store
-        self._texts = TextObjects(self._store.resource(Fonts))
+        self._faces = cache(partial(texts.faces_of, self._store.resource(Fonts)))
         self._names = set(self._store.uid_named)
         self._planned: list[tuple[Record, dict[str, Any]]] = []
         if plan.options.get("spawn") and not self._store.resource(Templates).named:
@@ -50,47 +49,37 @@ class ObjectPlan:
             table.assign(MapObject._map, row, number)
             table.assign(MapObject._index, row, index)
             record["serial"] = uid_of(entity)
-        old = maps.records[[each["number"] for each in maps.records].index(number)]
+        old = next(each for each in maps.records if each["number"] == number)
         maps.replace(old, CheckedRecord(old, objects=[record for record, _ in self._planned]))
 
     def _add(self, each: Object, layer: TiledLayer, on: Record) -> None:
         plan, store = self._plan, self._store
-        record = {
-            key: getattr(each, key) for key in ("id", "name", "kind", "shape", "size", "points", "properties")
-        }
-        record["layer"], given = on["name"], {}
+        record, given = {**{key: getattr(each, key) for key in _RECORDED}, "layer": on["name"]}, {}
         if plan.options.get("spawn") and each.kind in store.resource(Templates).named:
             given = spawning.template_keys(store, each.kind, each.properties)
         keys, box = self._own_keys(each, layer, on)
-        scale = np.where((keys.get("flip_x"), keys.get("flip_y")), -1, 1) * keys["scale"]
+        scale = np.where([keys.get(key, False) for key in ("flip_x", "flip_y")], -1, 1) * keys["scale"]
         pose = np.array((*keys["position"], each.rotation, *scale), np.float32).tolist()
-        has_look = spawning.has_look(given)
-        keys = spawning.placed_in(store, box, keys, given) if has_look else spawning.added_to(keys, given)
+        keys = spawning.over_own(store, keys, box, given)
         if solid := _solid_keys(each, {**each.properties, **given}, on):
             if layer.parallax != (1, 1):
                 plan.warn_of_parallax(on)
-            segments = None if has_look else self._segments(each)
+            segments = None if spawning.has_look(given) else self._segments(each)
             if segments is None:
                 keys |= solid
             else:  # its shape takes the place of a box
                 keys = {key: value for key, value in keys.items() if key not in solid}
                 if len(segments):
-                    record["solid"] = {
-                        "segments": segments,
-                        "one_way": solid["solid"] == "one_way",
-                        "kind": solid.get("solid_kind", ""),
-                        "pose": pose,
-                    }
+                    one_way, kind = solid["solid"] == "one_way", solid.get("solid_kind", "")
+                    record["solid"] = {"segments": segments, "one_way": one_way, "kind": kind, "pose": pose}
         if given:
             spawning.try_out(store, keys, plan.layers, plan.sprites)
         self._planned.append((record, {**keys, "name": self._name(each)}))
 
     def _own_keys(self, each: Object, layer: TiledLayer, on: Record) -> tuple[dict[str, Any], np.ndarray]:
         """Spawn options that show it as Tiled does, and two corners of its box from its position."""
-        tint, position = (
-            np.multiply(layer.color, (1, 1, 1, each.opacity)),
-            np.add(on["origin"], each.position),
-        )
+        tint = np.multiply(layer.color, (1, 1, 1, each.opacity))
+        position = np.add(on["origin"], each.position)
         keys = {**look_of(layer, on), "visible": layer.visible and each.visible, "rotation": each.rotation}
         corners = np.array(each.points or [[0, 0], [*each.size]], float)
         box = np.array((corners.min(axis=0), corners.max(axis=0)))
@@ -100,9 +89,9 @@ class ObjectPlan:
             keys |= {"sprite": self._plan.tile_sprites[tile.sprite], "color": color_bytes(tint)}
             box += np.multiply(tile.offset, keys["scale"]) - np.multiply(tile.alignment, each.size)
         elif each.shape == "text":
-            shift, text = self._texts.options(each)
+            text, to_anchor = texts.text_keys(each, self._faces())
             keys |= {**text, "color": color_bytes(tint * color_of(each.text.get("color", "#000000")) / 255)}
-            position, box = position + shift, box - np.multiply(each.size, TextObjects.shares(each))
+            position, box = position + turned(to_anchor, each.rotation), box - to_anchor
         else:  # an unseen dot, stretched over its box
             size = box[1] - box[0]
             keys |= {"sprite": self._plan.dot_sprite(), "scale": size, "visible": False}
@@ -128,8 +117,7 @@ class ObjectPlan:
         return placed(segments, -anchor * scale, scale, np.zeros(1))
 
     def _name(self, each: Object) -> str:
-        name = each.name
-        if not name or name in self._names:
+        if not (name := each.name) or name in self._names:
             name = f"{name or each.kind or 'object'}#{each.id}"
         if name in self._names:
             name = free_name(self._names, f"{self._plan.name}/{name}", len(self._planned))
@@ -153,11 +141,7 @@ def _tile_pose(each: Object, tile: Tile) -> tuple[np.ndarray, np.ndarray, tuple[
     own, flips = np.array(tile.size), (bool(each.gid & FLIP_X), bool(each.gid & FLIP_Y))
     scale = (each.size / own).min().repeat(2) if tile.keeps_aspect else each.size / own
     point = np.subtract(tile.alignment, 0.5) * each.size / np.maximum(scale, 1e-9) + own / 2 - tile.offset
-    return (
-        scale,
-        np.where(flips, own - point, point),
-        flips,
-    )  # Tiled flips within the box, we about the anchor
+    return scale, np.where(flips, own - point, point), flips  # Tiled flips within the box, not at the anchor
 
 
 def _tile_keys(each: Object, tile: Tile) -> dict[str, Any]:

@@ -1,14 +1,12 @@
 """Where a map and the pictures of its tiles lie, for drawing and for colliding alike."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np
 
 from ecs_sprites.assets.tiled.collision import turned
-from ecs_sprites.assets.tiled.gids import FLIP_DIAGONAL, FLIP_X, FLIP_Y, ID_MASK, TURN_120
-from ecs_sprites.ecs import Resource, Store
+from ecs_sprites.assets.tiled.model import FLIP_DIAGONAL, FLIP_X, FLIP_Y, ID_MASK, TURN_120
+from ecs_sprites.ecs import Store
 from ecs_sprites.plugins.tilemap.records import Maps, Record, layout_of
 
 FLIPS, _FIRST_FLIP_BIT = 16, 28
@@ -32,9 +30,7 @@ def tile_rows(record: Record, gids: np.ndarray) -> np.ndarray:
 def cells_of(record: Record, layer: Record, places: np.ndarray) -> np.ndarray:
     """The column and row in Tiled of flat `places` in a layer's grid."""
     width, (left, top) = layer["grid"].shape[1], record["first_cell"]
-    return np.transpose(
-        (places % width + left, places // width + top)
-    )  # numpy is quicker along the longer side
+    return np.array((places % width + left, places // width + top)).T  # numpy is quicker along rows
 
 
 def origin_of(record: Record, layer: Record) -> np.ndarray:
@@ -56,9 +52,8 @@ def poses_of(record: Record, variants: np.ndarray) -> Poses:
     anchor = tiles["offset"][rows] + np.array((0, layout.box[1]))
     poses = Poses(anchor, np.zeros((len(rows), 2), bool), np.zeros(len(rows), np.float32))
     if len(flipped := np.flatnonzero(bits)):
-        across, down, diagonal, third = (
-            bits[flipped] & bit >> _FIRST_FLIP_BIT != 0 for bit in (FLIP_X, FLIP_Y, FLIP_DIAGONAL, TURN_120)
-        )
+        gids = bits[flipped].astype(np.int64) << _FIRST_FLIP_BIT
+        across, down, diagonal, third = (gids & bit != 0 for bit in (FLIP_X, FLIP_Y, FLIP_DIAGONAL, TURN_120))
         flips, half = np.column_stack((across, down)), tiles["size"][rows[flipped]] / np.float64(2)
         if layout.orientation == "hexagonal":
             rotation, to_centre = diagonal * 60 + third * 120, half
@@ -104,20 +99,13 @@ def count_overlapping(record: Record, gids: np.ndarray) -> int:
     return int(np.count_nonzero(found))
 
 
-class _Corners(Resource):
-    made_from: tuple[Record, ...] = ()
-    corners = np.empty((0, 4, 2))
-
-
 def map_corners(store: Store) -> np.ndarray:
-    """Shape (n, 4, 2): clockwise, those of each map that has solids. The array lasts until they change."""
-    known, records = store.resource(_Corners), store.resource(Maps).records
-    if records is not known.made_from:
-        corners = np.reshape([_corners(each) for each in records if _has_solids(each)], (-1, 4, 2))
-        known.made_from = records
-        if not np.array_equal(corners, known.corners):
-            known.corners = corners
-    return known.corners
+    """Shape (n, 4, 2): clockwise, those of each map that has solids."""
+    return store.resource(Maps).derive(_all_corners)
+
+
+def _all_corners(records: tuple[Record, ...], before: object) -> np.ndarray:
+    return np.reshape([_corners(each) for each in records if _has_solids(each)], (-1, 4, 2))
 
 
 def _has_solids(record: Record) -> bool:

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from types import MappingProxyType
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from ecs_sprites.assets.tiled.gids import ID_MASK
 from ecs_sprites.assets.tiled.layout import ORIENTATIONS, CellLayout
+from ecs_sprites.assets.tiled.model import ID_MASK
 from ecs_sprites.ecs import Component, Field, Pair, Resource, Store, store_of, stored
 from ecs_sprites.errors import SaveError, UsageError
 from ecs_sprites.plugins.solids import Body
-from ecs_sprites.spec import Flag, Keys, ListOf, Number, Spec, String
+from ecs_sprites.spec import Array, Flag, Keys, ListOf, Number, Spec, String
 from ecs_sprites.stage.sprite import Library
 
+T = TypeVar("T")
 Record = dict[str, Any]
 MOST_CELLS = 32
 """How far a collision shape may be from its cell, since bodies look that far round them."""
@@ -24,6 +25,11 @@ MOST_CELLS = 32
 
 class CheckedRecord(dict[str, Any]):
     """A record that was made here or has been checked, so that a restore need not check it again."""
+
+
+def tile_layers(record: Record) -> list[Record]:
+    """Those of a map's layers that have a grid."""
+    return [layer for layer in record["layers"] if layer["grid"] is not None]
 
 
 def layout_of(record: Record) -> CellLayout:
@@ -35,16 +41,8 @@ def _all_of(optional: Mapping[str, Spec] | None = None, /, **keys: Spec) -> Keys
     return Keys({**keys, **(optional or {})}, tuple(keys))
 
 
-_WHOLE, _PAIR, _ANY = (
-    Number(-(2**62), 2**62, whole=True),
-    ListOf(Number(-1e30, 1e30), 2),
-    Keys(others=Spec()),
-)
-_TILE_ARRAYS = {
-    **{"id": "uint32", "sprite": "int32", "frame": "int32", "animated": "bool", "solid": "int8"},
-    **{"one_way": "int8", "size": "float32", "scale": "float32", "offset": "float32"},
-}
-_COUNT = Number(0, 2**31, whole=True)
+_WHOLE, _COUNT = Number(-(2**62), 2**62, whole=True), Number(0, 2**31, whole=True)
+_PAIR, _ANY = ListOf(Number(-1e30, 1e30), 2), Keys(others=Spec())
 LAYOUT = _all_of(
     orientation=String(ORIENTATIONS[1:]),
     rows=_COUNT,
@@ -52,38 +50,47 @@ LAYOUT = _all_of(
     shifts_even=Flag(),
     side=_COUNT,
 )
+_TILES = _all_of(
+    {"floor": Array("bool")},
+    id=Array("uint32"),
+    animated=Array("bool"),
+    **dict.fromkeys(("sprite", "frame"), Array("int32")),
+    **dict.fromkeys(("solid", "one_way"), Array("int8")),
+    **dict.fromkeys(("size", "scale", "offset"), Array("float32", (None, 2))),
+)
+_LAYER = _all_of(
+    **dict.fromkeys(("name", "layer"), String()),
+    **dict.fromkeys(("solid", "one_way", "mixed"), Flag()),
+    properties=_ANY,
+    origin=_PAIR,
+    grid=Spec(),
+    groups=ListOf(_WHOLE),
+)
+_SHAPE = _all_of(
+    segments=Array("float64", (None, 5)), one_way=Flag(), kind=String(), pose=ListOf(Number(), 5)
+)
+_OBJECT = _all_of(
+    {"solid": _SHAPE},
+    **dict.fromkeys(("id", "serial"), _WHOLE),
+    **dict.fromkeys(("name", "kind", "shape", "layer"), String()),
+    size=_PAIR,
+    points=ListOf(_PAIR),
+    properties=_ANY,
+)
 _RECORD = _all_of(
-    {"outlines": Spec(), "layout": LAYOUT, "cell_counts": ListOf(_COUNT, 2)},
+    {"outlines": Array("float64", (None, 6)), "layout": LAYOUT, "cell_counts": ListOf(_COUNT, 2)},
     **dict.fromkeys(("number", "start"), _WHOLE),
     **dict.fromkeys(("name", "render_order"), String()),
     tile_size=ListOf(Number(1, 2**20, whole=True), 2),
     first_cell=ListOf(_WHOLE, 2),
     bounds=ListOf(Number(), 4),
     properties=_ANY,
-    tiles=_all_of({"floor": Spec()}, **dict.fromkeys(_TILE_ARRAYS, Spec())),
+    tiles=_TILES,
     described=Keys(others=_all_of(kind=String(), properties=_ANY)),
     own_layers=Keys(others=_WHOLE),
     background=ListOf(_WHOLE),
-    layers=ListOf(
-        _all_of(
-            **dict.fromkeys(("name", "layer"), String()),
-            **dict.fromkeys(("solid", "one_way", "mixed"), Flag()),
-            properties=_ANY,
-            origin=_PAIR,
-            grid=Spec(),
-            groups=ListOf(_WHOLE),
-        )
-    ),
-    objects=ListOf(
-        _all_of(
-            {"solid": _all_of(segments=Spec(), one_way=Flag(), kind=String(), pose=ListOf(Number(), 5))},
-            **dict.fromkeys(("id", "serial"), _WHOLE),
-            **dict.fromkeys(("name", "kind", "shape", "layer"), String()),
-            size=_PAIR,
-            points=ListOf(_PAIR),
-            properties=_ANY,
-        )
-    ),
+    layers=ListOf(_LAYER),
+    objects=ListOf(_OBJECT),
 )
 
 
@@ -100,43 +107,26 @@ def _checked(record: Record, store: Store) -> CheckedRecord:
         raise SaveError(f"a map is damaged: {error}")
     tiles, library = record["tiles"], store.resource(Library)
     ids, sprites, frames = tiles["id"], tiles["sprite"][1:], tiles["frame"][1:]
-    layers = [layer for layer in record["layers"] if layer["grid"] is not None]
-    arrays = {**_TILE_ARRAYS, "floor": "bool"} if "layout" in record else _TILE_ARRAYS
+    layers = tile_layers(record)
     if not (
-        tiles.keys() == arrays.keys()
+        ("layout" in record) == ("cell_counts" in record) == ("floor" in tiles)
         and layout_of(record).is_sound
-        and ("layout" in record) == ("cell_counts" in record)
-        and all(
-            (tiles[key].dtype, tiles[key].shape)
-            == (dtype, (len(ids), 2) if dtype == "float32" else (len(ids),))
-            for key, dtype in arrays.items()
-        )
+        and len(set(map(len, tiles.values()))) == 1
         and ids[0] == 0
         and (ids[1:] > ids[:-1]).all()
         and ((sprites >= 0) & (frames >= 0) & (frames < library.frame_counts(sprites))).all()
+        and all(Array("uint32", (None, None), 0).fits(x["grid"]) and len(x["groups"]) == 2 for x in layers)
         and len({layer["grid"].shape for layer in layers}) <= 1
-        and all(
-            (layer["grid"].dtype, layer["grid"].ndim, len(layer["groups"])) == (np.uint32, 2, 2)
-            and np.isin(layer["grid"] & np.uint32(ID_MASK), ids).all()
-            for layer in layers
-        )
+        and all(np.isin(layer["grid"] & np.uint32(ID_MASK), ids).all() for layer in layers)
     ):
         raise SaveError(f"the tiles of map {record['name']!r} are damaged")
-    if "outlines" in record and not (
-        isinstance(outlines := record["outlines"], np.ndarray)
-        and (outlines.dtype, outlines.shape[1:]) == (np.float64, (6,))
-        and len(outlines)
-        and ((outlines[:, 0] >= 1) & (outlines[:, 0] < len(ids))).all()
-        and is_near_its_cell(record, outlines)
+    outlines = record.get("outlines", np.empty((0, 6)))
+    if not (
+        ((outlines[:, 0] >= 1) & (outlines[:, 0] < len(ids))).all() and is_near_its_cell(record, outlines)
     ):
         raise SaveError(f"the collision shapes of map {record['name']!r} are damaged")
-    for segments in (each["solid"]["segments"] for each in record["objects"] if "solid" in each):
-        is_table = isinstance(segments, np.ndarray) and (segments.dtype, segments.shape[1:]) == (
-            np.float64,
-            (5,),
-        )
-        if not (is_table and len(segments) and (np.abs(segments) < 1e30).all()):
-            raise SaveError(f"the solid objects of map {record['name']!r} are damaged")
+    if not all((np.abs(x["solid"]["segments"]) < 1e30).all() for x in record["objects"] if "solid" in x):
+        raise SaveError(f"the solid objects of map {record['name']!r} are damaged")
     return CheckedRecord(record)
 
 
@@ -156,6 +146,14 @@ class Maps(Resource):
         self.indices: dict[tuple[int, int], Any] = {}
         """For the editor, by the numbers of a map and a layer."""
         self._unshared: set[tuple[int, int]] = set()
+        self._derived: dict[Callable[..., Any], tuple[tuple[Record, ...], Any]] = {}
+
+    def derive(self, compute: Callable[[tuple[Record, ...], Any], T]) -> T:
+        """``compute(records, what it gave before or None)``, kept until a record is replaced."""
+        records, before = self._derived.get(compute, (None, None))
+        if records is not self.records:
+            self._derived[compute] = self.records, compute(self.records, before)
+        return self._derived[compute][1]
 
     def find(self, number: int) -> Record | None:
         """The map whose ``number`` that is."""
@@ -191,9 +189,7 @@ class Maps(Resource):
 
     def set_state(self, state: Any) -> None:
         self.indices, self._unshared = {}, set()
-        self.records = tuple(
-            each if type(each) is CheckedRecord else _checked(each, self.store) for each in state or ()
-        )
+        self.records = tuple(x if type(x) is CheckedRecord else _checked(x, self.store) for x in state or ())
 
 
 class TileCell(Component):

@@ -30,6 +30,7 @@ class _ObjectShapes:
         self._segments = np.concatenate([each["solid"]["segments"] for each in objects])
         self._reaches = np.array([np.abs(each["solid"]["segments"]).max() for each in objects])
         self._in_map = np.array([each["solid"]["pose"] for each in objects])
+        self._known = b""
         self._keys: list[tuple[bytes, bytes] | None] = [None, None]
         self.grids: list[CellGrid | None] = [None, None]
         """Of those that are where the map has them, and of the others, which are made again as they move."""
@@ -38,7 +39,9 @@ class _ObjectShapes:
         """Take its entities' poses, now and when they last carried, from those of some sorted `uids`."""
         own, is_there = np.full((len(self.uids), 10), np.nan), np.isin(self.uids, uids)
         own[is_there] = poses[uids.searchsorted(self.uids[is_there])]
-        has_carried = ~np.isnan(own[:, 5])
+        if own.tobytes() == self._known:
+            return
+        self._known, has_carried = own.tobytes(), ~np.isnan(own[:, 5])
         self.poses, self._before = own[:, :5], np.where(has_carried[:, None], own[:, 5:], self._in_map)
         is_sound = (np.abs(self.poses) < _FAR).all(axis=1) & self._scales(self.poses).all(axis=1)
         self.has_moved = is_sound & (self.poses != self._before).any(axis=1)
@@ -67,9 +70,11 @@ class _ObjectShapes:
         counts = self._counts[kept]
         poses, scales = (each[kept].repeat(counts, axis=0) for each in (self.poses, self._scales(self.poses)))
         segments = placed(self._segments[kept.repeat(self._counts)], poses[:, :2], scales, poses[:, 2])
-        grid = ShapeGrid(np.r_[0, counts.cumsum()], segments, one_way=self._one_way, uids=self.uids[kept])
-        grid.solid_kind = self._solid_kind
-        return grid
+        starts, uids = np.r_[0, counts.cumsum()], self.uids[kept]
+        return ShapeGrid(starts, segments, one_way=self._one_way, solid_kind=self._solid_kind, uids=uids)
+
+
+_ByMap = list[tuple[list[Record], list[_ObjectShapes]]]
 
 
 class ObjectGrids(Resource):
@@ -78,8 +83,7 @@ class ObjectGrids(Resource):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self._maps = store.resource(Maps)
-        self._made_from: tuple[Record, ...] = ()
-        self._by_map: dict[int, tuple[list[Record], list[_ObjectShapes]]] = {}
+        self._by_map: _ByMap | None = None
         self._shapes: list[_ObjectShapes] = []
         self._moved: list[_ObjectShapes] = []
         self._poses: list[tuple[np.ndarray, np.ndarray]] | None = None
@@ -114,13 +118,8 @@ class ObjectGrids(Resource):
                     )
 
     def _follow(self) -> None:
-        if self._maps.records is not self._made_from:
-            self._made_from, known = self._maps.records, self._by_map
-            self._by_map = {
-                id(objects): known.get(id(objects)) or (objects, _shapes_of(objects))
-                for objects in (record["objects"] for record in self._made_from)
-            }
-            self._shapes = [each for _, own in self._by_map.values() for each in own]
+        if (by_map := self._maps.derive(_shapes_by_map)) is not self._by_map:
+            self._by_map, self._shapes = by_map, [each for _, own in by_map for each in own]
             self._moved, self._poses = [], None
         if not self._shapes:
             return
@@ -141,6 +140,11 @@ def _poses(table: Table) -> tuple[np.ndarray, np.ndarray]:
     scale = np.where(np.column_stack(flips), -scale, scale)
     poses = np.column_stack((position, rotation, scale, table.read(MapObject._carried_at)))
     return table.uids[: table.count].copy(), poses
+
+
+def _shapes_by_map(records: tuple[Record, ...], before: _ByMap | None) -> _ByMap:
+    known, lists = {id(each[0]): each for each in before or ()}, [record["objects"] for record in records]
+    return [known.get(id(objects)) or (objects, _shapes_of(objects)) for objects in lists]
 
 
 def _shapes_of(objects: list[Record]) -> list[_ObjectShapes]:

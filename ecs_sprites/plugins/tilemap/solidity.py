@@ -1,7 +1,5 @@
 """Which of a map's tiles stop bodies."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Mapping
 
 import numpy as np
@@ -16,17 +14,17 @@ UNSET = -1
 """For a tile's `solid` and `one_way`: the layer decides."""
 _CHUNK = 32
 """Cells that are not upright are made into solids in squares of this side, so that a change costs little."""
+_Layers = dict[int, np.ndarray]
+"""The `solidity` of some layers, by their numbers."""
 
 
 def solidity(record: Record, layer: Record) -> np.ndarray:
     """EMPTY, ONE_WAY or SOLID for each of the map's tiles, on `layer`. A tile's own word comes first."""
     solid, one_way = record["tiles"]["solid"], record["tiles"]["one_way"]
     of_layer = np.where(layer["one_way"] & (one_way != 0), ONE_WAY, SOLID if layer["solid"] else EMPTY)
-    kinds = np.select((one_way == 1, solid == 1, solid == 0), (ONE_WAY, SOLID, EMPTY), of_layer).astype(
-        np.uint8
-    )
+    kinds = np.select((one_way == 1, solid == 1, solid == 0), (ONE_WAY, SOLID, EMPTY), of_layer)
     kinds[0] = EMPTY
-    return kinds
+    return kinds.astype(np.uint8)
 
 
 def solid_kind_in(*holders: Mapping[str, object]) -> str | None:
@@ -70,16 +68,13 @@ def _shape_numbers(shapes: CellShapes, gids: np.ndarray, rows: np.ndarray) -> np
 class _UprightCells(CellGrid):
     """The solid cells of some layers of an orthogonal map, which have one origin. With shapes, of one."""
 
-    def __init__(
-        self, record: Record, layers: dict[int, np.ndarray], shapes: CellShapes | None, solid_kind: str | None
-    ) -> None:
-        self.layers, first = layers, record["layers"][min(layers)]
-        kinds, outlines = self._read(record, slice(None), shapes)
+    def __init__(self, record: Record, layers: _Layers, shapes: CellShapes | None, name: str | None) -> None:
+        self.layers, self.shapes, first = layers, shapes, record["layers"][min(layers)]
+        kinds, outlines = self._read(record, slice(None))
         super().__init__(kinds.reshape(first["grid"].shape), first["origin"], record["tile_size"])
-        self.first_cell, self.solid_kind = tuple(record["first_cell"]), solid_kind
+        self.first_cell, self.solid_kind = tuple(record["first_cell"]), name
         self._filled = np.count_nonzero(kinds)
-        if outlines is not None:
-            self.shapes, self.outlines = shapes, outlines.reshape(self.kinds.shape)
+        self.outlines = None if outlines is None else outlines.reshape(self.kinds.shape)
 
     @property
     def grids(self) -> list[CellGrid]:
@@ -87,7 +82,7 @@ class _UprightCells(CellGrid):
 
     def update(self, record: Record, places: np.ndarray) -> None:
         """Read the distinct flat `places` again."""
-        kinds, outlines = self._read(record, places, self.shapes)
+        kinds, outlines = self._read(record, places)
         cells = np.divmod(places, self.kinds.shape[1])
         self._filled += np.count_nonzero(kinds) - np.count_nonzero(self.kinds[cells])
         self.put(cells, kinds)
@@ -95,27 +90,21 @@ class _UprightCells(CellGrid):
             self.outlines[cells] = outlines
             self.changed()
 
-    def _read(
-        self, record: Record, places: slice | np.ndarray, shapes: CellShapes | None
-    ) -> tuple[np.ndarray, np.ndarray | None]:
+    def _read(self, record: Record, places: slice | np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
         merged = np.uint8(EMPTY)
         for index, kinds in self.layers.items():
             gids = record["layers"][index]["grid"].reshape(-1)[places]
             rows = tile_rows(record, gids)
             merged = np.maximum(merged, kinds[rows])
-        return np.asarray(merged), None if shapes is None else _shape_numbers(shapes, gids, rows) * (
-            merged > 0
-        )
+        return np.asarray(merged), self.shapes and _shape_numbers(self.shapes, gids, rows) * (merged > 0)
 
 
 class _SlantedCells:
     """The solid diamonds or hexagons of one layer."""
 
-    def __init__(
-        self, record: Record, layers: dict[int, np.ndarray], shapes: CellShapes | None, solid_kind: str | None
-    ) -> None:
+    def __init__(self, record: Record, layers: _Layers, shapes: CellShapes | None, name: str | None) -> None:
         assert shapes is not None
-        self.layers, self._shapes, self._solid_kind = layers, shapes, solid_kind
+        self.layers, self._shapes, self._name = layers, shapes, name
         self._chunks: dict[tuple[int, int, int], tuple[np.ndarray, CellGrid]] = {}
         """By first row, first column and kind: the places and numbers of the shapes, and their solid."""
         ((index, kinds),) = layers.items()
@@ -125,7 +114,7 @@ class _SlantedCells:
     def update(self, record: Record, places: np.ndarray) -> None:
         """Read the chunks that have the flat `places` again."""
         ((index, kinds),) = self.layers.items()
-        layer = record["layers"][index]
+        layer, layout = record["layers"][index], layout_of(record)
         width = layer["grid"].shape[1]
         row, column = np.divmod(places, width)
         for first in np.unique(row // _CHUNK * _CHUNK * width + column // _CHUNK * _CHUNK).tolist():
@@ -134,30 +123,16 @@ class _SlantedCells:
             rows = tile_rows(record, gids)
             numbers = _shape_numbers(self._shapes, gids, rows)
             for kind in (ONE_WAY, SOLID):
-                down, across = np.nonzero(kinds[rows] == kind)
-                key, held = (
-                    (top, left, kind),
-                    np.array((first + down * width + across, numbers[down, across])),
-                )
+                y, x = np.nonzero(kinds[rows] == kind)
+                key, held = (top, left, kind), np.array((first + y * width + x, numbers[y, x]))
                 if not held.size:
                     self._chunks.pop(key, None)
                 elif key not in self._chunks or not np.array_equal(held, self._chunks[key][0]):
-                    self._chunks[key] = held, self._solid(record, layer, held[0], held[1], kind)
+                    cells = cells_of(record, layer, held[0])
+                    shapes = self._shapes.at(held[1], layout.corners(cells) + origin_of(record, layer))
+                    grid = ShapeGrid(*shapes, one_way=kind == ONE_WAY, solid_kind=self._name, cells=cells)
+                    self._chunks[key] = held, grid
         self.grids = [self._chunks[key][1] for key in sorted(self._chunks)]
-
-    def _solid(
-        self, record: Record, layer: Record, places: np.ndarray, numbers: np.ndarray, kind: int
-    ) -> CellGrid:
-        firsts = self._shapes.starts[numbers]
-        counts = self._shapes.starts[numbers + 1] - firsts
-        starts = np.r_[0, counts.cumsum()]
-        segments = self._shapes.segments[np.arange(starts[-1]) + (firsts - starts[:-1]).repeat(counts)]
-        cells = cells_of(record, layer, places)
-        corners = layout_of(record).corners(cells) + origin_of(record, layer)
-        segments[:, :4] += np.tile(corners, 2).repeat(counts, axis=0)
-        grid = ShapeGrid(starts, segments, one_way=kind == ONE_WAY, cells=cells)
-        grid.solid_kind = self._solid_kind
-        return grid
 
 
 class MapGrids(Resource):
@@ -191,7 +166,7 @@ class MapGrids(Resource):
 def _cells_of(record: Record) -> list[_UprightCells | _SlantedCells]:
     is_upright = layout_of(record).is_upright
     shapes = cell_shapes(record) if "outlines" in record or not is_upright else None
-    merged: dict[tuple[Hashable, str | None], dict[int, np.ndarray]] = {}
+    merged: dict[tuple[Hashable, str | None], _Layers] = {}
     for index, layer in enumerate(record["layers"]):
         for name, kinds in () if layer["grid"] is None else _by_solid_kind(record, layer).items():
             merged.setdefault((tuple(layer["origin"]) if shapes is None else index, name), {})[index] = kinds

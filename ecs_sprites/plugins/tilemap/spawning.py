@@ -1,7 +1,5 @@
 """Spawning a map's objects from the world's templates."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Container, Mapping
 from typing import Any
@@ -26,6 +24,8 @@ from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.spec import Spec
 from ecs_sprites.stage.sprite import Library
 
+Keys = Mapping[str, Any]
+
 
 def template_keys(store: Store, kind: str, properties: Mapping[str, Any]) -> dict[str, Any]:
     """The keys of the template `kind`, and over them those that an object's `properties` give."""
@@ -41,22 +41,14 @@ def has_look(keys: Mapping[str, Any]) -> bool:
     return any(keys.get(key) is not None for key in ("sprite", "shape", "text"))
 
 
-def placed_in(
-    store: Store, box: np.ndarray, own: Mapping[str, Any], keys: Mapping[str, Any]
-) -> dict[str, Any]:
-    """`keys`, placed so that their picture lies in the `box` of an object whose options are `own`."""
-    keys = {"layer": own["layer"], **keys, **_turns(own)}
+def over_own(store: Store, own: Keys, box: np.ndarray, keys: Keys) -> dict[str, Any]:
+    """`keys` over an object's `own`, placed as it is. A picture that they give lies in its `box`."""
+    turns = {key: own[key] for key in ("rotation", "flip_x", "flip_y") if own.get(key)}
+    if not has_look(keys):
+        return {**own, **keys, **turns, "position": own["position"]}
+    keys = {"layer": own["layer"], **keys, **turns}
     point = box[0] + (box[1] - box[0]) * _anchor_share(store, keys)
     return {**keys, "position": own["position"] + turned(point, own["rotation"])}
-
-
-def added_to(own: Mapping[str, Any], keys: Mapping[str, Any]) -> dict[str, Any]:
-    """An object's `own` options with `keys` over them, but still placed as it is in the map."""
-    return {**own, **keys, **_turns(own), "position": own["position"]}
-
-
-def _turns(own: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: own[key] for key in ("rotation", "flip_x", "flip_y") if own.get(key)}
 
 
 def try_out(store: Store, keys: Mapping[str, Any], layers: Container[str], sprites: Container[str]) -> None:
@@ -67,9 +59,7 @@ def try_out(store: Store, keys: Mapping[str, Any], layers: Container[str], sprit
     if str(options.get("sprite")) in sprites:
         options = {key: value for key, value in options.items() if key not in ("sprite", "frame", "action")}
         options |= {"shape": "rect", "size": 1}
-    components = [
-        own_component(store, name)(**values) for name, values in options.pop("components", {}).items()
-    ]
+    components = [own_component(store, name)(**own) for name, own in options.pop("components", {}).items()]
     options.pop("static", None)
     parts, _ = gather_parts(store, components, options)
     with Transaction(store) as trial:
@@ -81,12 +71,8 @@ def try_out(store: Store, keys: Mapping[str, Any], layers: Container[str], sprit
 def _keys_among(store: Store, properties: Mapping[str, Any], template: Mapping[str, Any]) -> dict[str, Any]:
     """Those of the properties that are spawn keys, the user's components or their fields."""
     users = [name for name in store.components if ":" not in name]
-    owners = {
-        field: name
-        for name in template.get("components", {})
-        if name in users
-        for field in options_of(own_component(store, name))
-    }
+    own = [name for name in template.get("components", {}) if name in users]
+    owners = {field: name for name in own for field in options_of(own_component(store, name))}
     keys: dict[str, Any] = {}
     components: dict[str, dict[str, Any]] = {}
     for name, value in properties.items():

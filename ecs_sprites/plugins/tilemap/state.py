@@ -1,7 +1,5 @@
 """What maps add to loading, and what they need of their groups."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
@@ -10,7 +8,7 @@ from ecs_sprites.ecs import Match, Store, Table, Templates, by_value, leaves_of,
 from ecs_sprites.errors import UsageError
 from ecs_sprites.plugins.animation import Animator
 from ecs_sprites.plugins.tilemap.placing import tile_rows
-from ecs_sprites.plugins.tilemap.records import Maps, TileCell
+from ecs_sprites.plugins.tilemap.records import Maps, TileCell, tile_layers
 from ecs_sprites.stage.display import DisplayState
 from ecs_sprites.stage.sprite import GONE, SPRITE, Layers, Library, Renumbering, SpriteRef
 from ecs_sprites.stage.transform import Transform
@@ -26,10 +24,7 @@ def match_tiles(store: Store, match: Match) -> None:
     """Give each tile its picture's new number. One that is gone, and in no cell, is taken out."""
     numbers, records = match.saved.resource(Renumbering), []
     for record in match.saved.resource(Maps).records:
-        tiles, grids = (
-            record["tiles"],
-            [each["grid"] for each in record["layers"] if each["grid"] is not None],
-        )
+        tiles, grids = record["tiles"], [layer["grid"] for layer in tile_layers(record)]
         old = tiles["sprite"][1:], tiles["frame"][1:]
         sprites, frames = np.append(0, numbers.sprites[old[0]]), np.append(0, numbers.frames_of(*old))
         if (frames == GONE).any():
@@ -58,13 +53,7 @@ def sprites_in_use(store: Store) -> set[str]:
     names = store.resource(Library).names
     used = {names[number] for column in columns for number, _ in by_value(column)}
     options = [table.template.get(qualified_name(SpriteRef), {}) for table in store.groups.values()]
-    options += [
-        *store.resource(Templates).named.values(),
-        {"sprite": store.resource(DisplayState).values["cursor"]},
-    ]
-    return used.union(
-        x
-        for each in options
-        for x in leaves_of(each.get("sprite"))
-        if isinstance(x, str) and x in store.resource(Library).ids
-    )
+    options += [*store.resource(Templates).named.values()]
+    options += [{"sprite": store.resource(DisplayState).values["cursor"]}]
+    named = {x for each in options for x in leaves_of(each.get("sprite")) if isinstance(x, str)}
+    return used | (named & store.resource(Library).ids.keys())

@@ -1,13 +1,10 @@
 """What to spawn for a map's text objects."""
 
-from __future__ import annotations
-
 import io
 import math
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +13,6 @@ from PIL import ImageFont
 from ecs_sprites.assets.fonts import Font
 from ecs_sprites.assets.fonts.font import font_state
 from ecs_sprites.assets.sprite import ANCHORS
-from ecs_sprites.assets.tiled.collision import turned
 from ecs_sprites.assets.tiled.model import Object
 from ecs_sprites.plugins.text import DEFAULT_FONT, Fonts
 
@@ -33,39 +29,20 @@ class _Face(NamedTuple):
     characters: frozenset[str]
 
 
-class TextObjects:
-    """Gives each text the nearest of `fonts`, scaled to its size."""
+def faces_of(fonts: Fonts) -> list[_Face]:
+    """What `text_keys` chooses from."""
+    return [_face(name, fonts.get(name)) for name in dict.fromkeys([DEFAULT_FONT, *fonts.named])]
 
-    def __init__(self, fonts: Fonts) -> None:
-        self._fonts = fonts
 
-    def options(self, each: Object) -> tuple[np.ndarray, dict[str, Any]]:
-        """How far the text's anchor is from the object's position, and its spawn options."""
-        text = each.text
-        face = min(self._faces, key=lambda face: _distance(face, text))
-        scale, align = (
-            text.get("pixelsize", 16) / face.size,
-            text.get("halign", "left").replace("justify", "left"),
-        )
-        shares = self.shares(each)
-        return turned(np.multiply(each.size, shares), each.rotation), {
-            "text": text["text"],
-            "font": face.name,
-            "scale": scale,
-            "align": align,
-            "anchor": _ANCHOR_NAMES[shares],
-            "wrap": min(each.size[0] / scale, 2**24) if text.get("wrap") else 0,
-        }
-
-    @staticmethod
-    def shares(each: Object) -> tuple[float, float]:
-        """Where in the object's box its text is anchored, from 0 to 1 across and down."""
-        return _SHARES.get(each.text.get("halign", ""), 0), _SHARES.get(each.text.get("valign", ""), 0)
-
-    @cached_property
-    def _faces(self) -> list[_Face]:
-        names = dict.fromkeys([DEFAULT_FONT, *self._fonts.named])
-        return [_face(name, self._fonts.get(name)) for name in names]
+def text_keys(each: Object, faces: list[_Face]) -> tuple[dict[str, Any], np.ndarray]:
+    """A text's spawn options, with the nearest font at its size; and where in its box its anchor is."""
+    text, face = each.text, min(faces, key=lambda face: _distance(face, each.text))
+    scale = text.get("pixelsize", 16) / face.size
+    align = text.get("halign", "left").replace("justify", "left")
+    shares = _SHARES.get(align, 0), _SHARES.get(text.get("valign", ""), 0)
+    wrap = min(each.size[0] / scale, 2**24) if text.get("wrap") else 0
+    keys = {"text": text["text"], "font": face.name, "scale": scale, "align": align, "wrap": wrap}
+    return {**keys, "anchor": _ANCHOR_NAMES[shares]}, np.multiply(each.size, shares)
 
 
 def _face(name: str, font: Font) -> _Face:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import reprlib
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ecs_sprites.assets.tiled.gids import ID_MASK
+from ecs_sprites.assets.tiled.model import ID_MASK
 from ecs_sprites.ecs import Pair, Setup, Store, read_only, remove, store_of
 from ecs_sprites.errors import (
     DeadEntityError,
@@ -22,7 +22,7 @@ from ecs_sprites.limiting import limits
 from ecs_sprites.plugins.solids import ONE_WAY, SOLID
 from ecs_sprites.plugins.tilemap.editing import set_tiles
 from ecs_sprites.plugins.tilemap.placing import origin_of, tile_rows
-from ecs_sprites.plugins.tilemap.records import Maps, Record, layout_of, locked
+from ecs_sprites.plugins.tilemap.records import Maps, Record, layout_of, locked, tile_layers
 from ecs_sprites.plugins.tilemap.solidity import solidity
 from ecs_sprites.plugins.tilemap.state import sprites_in_use
 from ecs_sprites.spec import as_array, as_points
@@ -31,7 +31,6 @@ from ecs_sprites.stage.sprite import Layers, Library
 if TYPE_CHECKING:
     from ecs_sprites.entities import Entity, Group
 
-T = TypeVar("T")
 _FAR = 2**40
 
 
@@ -111,24 +110,20 @@ class TileMap:
         """Booleans by [row, column] from its first cell: whether a layer has a solid, or `one_way`, tile."""
         record = self._record()
         (*_, width, height), (across, down) = record["bounds"], record["tile_size"]
-        grids = [layer["grid"] for layer in record["layers"] if layer["grid"] is not None]
+        layers = tile_layers(record)
         counts = record.get("cell_counts", (round(width / across), round(height / down)))
-        shape = grids[0].shape if grids else (counts[1], counts[0])
+        shape = layers[0]["grid"].shape if layers else (counts[1], counts[0])
         limits.check("entities", shape[0] * shape[1], "cells in the map")
         cells = np.zeros(shape, bool)
-        for layer in record["layers"]:
-            if (
-                layer["grid"] is not None
-                and (stops := solidity(record, layer) >= (ONE_WAY if one_way else SOLID)).any()
-            ):
+        for layer in layers:
+            if (stops := solidity(record, layer) >= (ONE_WAY if one_way else SOLID)).any():
                 cells |= stops[tile_rows(record, layer["grid"])]
         return cells
 
     def remove(self) -> None:
         """Despawn its tiles, images and objects, and free its layers and art. Doing so again is harmless."""
         maps, layers = self._store.resource(Maps), self._store.resource(Layers)
-        record = self._find()
-        if record is None:
+        if (record := self._find()) is None:
             return
         uids = [uid for layer in record["layers"] for uid in layer["groups"]]
         uids += [*record["background"], *(each["serial"] for each in record["objects"])]
@@ -147,19 +142,15 @@ class TileMap:
         record = maps.find(self._number)
         if record is not None and record["name"] == self._name:
             return record
-        if (
-            setup.own
-            and setup.of_state
-            and setup.own.run != setup.of_state.run
-            and self._number < setup.own.end
-        ):
-            end = setup.of_state.end  # the state is from a game with another setup, so go by the name
-            return next((x for x in maps.records if x["name"] == self._name and x["number"] < end), None)
+        own, saved = setup.own, setup.of_state
+        if own and saved and own.run != saved.run and self._number < own.end:
+            # The state is from a game with another setup, so go by the name.
+            named = (each for each in maps.records if each["name"] == self._name)
+            return next((each for each in named if each["number"] < saved.end), None)
         return None
 
     def _record(self) -> Record:
-        record = self._find()
-        if record is None:
+        if (record := self._find()) is None:
             raise DeadEntityError(f"{self!r} has been removed")
         return record
 
@@ -234,11 +225,8 @@ class MapLayer:
 
     def set_tile(self, cell: Any, tile: Any) -> None:
         """Put the tile with id `tile` in a cell, or in an array of cells, each of which may have its own."""
-        store, old, cells = (
-            self._map._store,
-            self._map._record(),
-            as_points(cell, "cell", np.int64).reshape(-1, 2),
-        )
+        store, old = self._map._store, self._map._record()
+        cells = as_points(cell, "cell", np.int64).reshape(-1, 2)
         (places, within), ids = self._places(cells), self._map._checked_ids(tile)
         if not within.all():
             raise InvalidValueError(f"{tuple(cells[within.argmin()].tolist())} is off the map", key=("cell",))
@@ -255,8 +243,7 @@ class MapLayer:
         raise DeadEntityError(f"{self._map!r} no longer has the layer {self._name!r}")
 
     def _grid(self) -> np.ndarray:
-        grid = self._record()["grid"]
-        if grid is None:
+        if (grid := self._record()["grid"]) is None:
             raise UsageError(f"{self!r} is not a tile layer")
         return grid
 

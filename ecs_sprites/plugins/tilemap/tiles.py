@@ -1,37 +1,17 @@
-"""The tiles of a layer as rows of static groups: one for those that are still, one for those that animate.
+"""What a map's record says of each of its tiles, as arrays."""
 
-Where tiles can overlap the layer is *mixed*: all are in the first group, to keep their order.
-"""
-
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from ecs_sprites.assets.files import Location, warn
 from ecs_sprites.assets.tiled.collision import segments_between, tile_segments
-from ecs_sprites.assets.tiled.gids import ANIMATION, ID_MASK
 from ecs_sprites.assets.tiled.layout import CellLayout
-from ecs_sprites.ecs import Clock, Store, Table, by_value, place_of, qualified_name, store_of
+from ecs_sprites.assets.tiled.model import Map
 from ecs_sprites.errors import FileError
 from ecs_sprites.limiting import limits
-from ecs_sprites.plugins.tilemap.placing import (
-    cells_of,
-    origin_of,
-    poses_of,
-    sort_lines,
-    tile_rows,
-    variants_of,
-)
-from ecs_sprites.plugins.tilemap.records import MOST_CELLS, Record, TileCell, is_near_its_cell, layout_of
+from ecs_sprites.plugins.tilemap.records import MOST_CELLS, Record, is_near_its_cell
 from ecs_sprites.plugins.tilemap.solidity import UNSET
-from ecs_sprites.stage.sprite import FRAME, SPRITE, Layers, SpriteRef
-from ecs_sprites.stage.transform import Transform
-from ecs_sprites.timebase import TICKS_PER_SECOND
-
-if TYPE_CHECKING:
-    from ecs_sprites.assets.tiled.model import Map
 
 
 def tile_arrays(tiled: Map) -> dict[str, np.ndarray]:
@@ -46,9 +26,8 @@ def tile_arrays(tiled: Map) -> dict[str, np.ndarray]:
         return np.array([blank, *values], dtype)
 
     def flag(name: str) -> np.ndarray:
-        return column(
-            np.int8, UNSET, [is_on(t.properties[name]) if name in t.properties else UNSET for t in tiles]
-        )
+        said = [is_on(tile.properties[name]) if name in tile.properties else UNSET for tile in tiles]
+        return column(np.int8, UNSET, said)
 
     size, cell = column(float, (1, 1), [tile.size for tile in tiles]), np.array(tiled.layout.tile_size)
     fills = column(bool, False, [tile.fills_cell for tile in tiles])[:, None]
@@ -125,63 +104,3 @@ def add_outlines(record: Record, tiled: Map, wanted: set[int], needed: set[int],
     if len(outlines := np.concatenate(found)):
         limits.check("frames", len(outlines), "segments in the collision shapes of the map's tiles")
         record["outlines"] = outlines
-
-
-def tables_of(store: Store, layer: Record) -> list[Table]:
-    """Those of a tile layer's groups, compacted."""
-    return [place_of(store.handle(uid))[0] for uid in layer["groups"]]
-
-
-def add_tiles(store: Store, record: Record, layer: Record, cells: np.ndarray) -> None:
-    """Add rows for `cells`, flat places in the layer's grid, to its groups."""
-    gids = layer["grid"].reshape(-1)[cells]
-    rows = tile_rows(record, gids)
-    apart = record["tiles"]["animated"][rows] & (not layer["mixed"])
-    for uid, picked in zip(layer["groups"], (~apart, apart), strict=True):
-        if picked.any():
-            part = slice(None) if picked.all() else picked
-            _append(store.handle(uid), record, layer, cells[part], gids[part], rows[part])
-
-
-def keep_look(store: Store, layer: Record) -> None:
-    """Have new tiles hidden or tinted as all the others are, if the user has done that."""
-    tables = tables_of(store, layer)
-    for field in (SpriteRef.visible, SpriteRef.color):
-        columns = [table.read(field) for table in tables if table.count]
-        if columns and all(
-            ((each[:1] if each.strides[0] == 0 else each) == columns[0][0]).all() for each in columns
-        ):
-            for table in tables:
-                look = {**table.template[qualified_name(SpriteRef)], field.name: columns[0][0].tolist()}
-                if not np.array_equal(
-                    look[field.name], table.template[qualified_name(SpriteRef)].get(field.name, ())
-                ):
-                    table.template[qualified_name(SpriteRef)] = look
-                    store.spawn_cache.clear()
-
-
-def _append(group: Any, record: Record, layer: Record, cells: Any, gids: Any, rows: Any) -> None:
-    tiles, store, poses = record["tiles"], store_of(group), poses_of(record, variants_of(gids, rows))
-    # Diamonds of an odd size lie between pixels, where a picture would blur.
-    corners = np.floor(layout_of(record).corners(cells_of(record, layer, cells)))
-    position = (corners + origin_of(record, layer) + poses.anchor).astype(np.float32, order="C")
-    values = {SPRITE: tiles["sprite"][rows], FRAME: tiles["frame"][rows], TileCell._cell: cells}
-    if (tiles["scale"] != 1).any():
-        values[Transform.scale] = tiles["scale"].take(rows, axis=0)
-    if gids.max() > ID_MASK:
-        values[SpriteRef.flip_x], values[SpriteRef.flip_y] = poses.flips.T
-        values[Transform.rotation] = poses.rotation
-    if (on := store.resource(Layers).named.get(layer["layer"])) and on.y_sort:
-        values[SpriteRef.sort_offset] = (sort_lines(record, rows) - poses.anchor[:, 1]).astype(np.float32)
-    added = group.spawn(len(cells), position=position)
-    table, _ = place_of(group)
-    whole = len(added) == table.count
-    for field, value in values.items():  # one value for all needs no array
-        table.assign(field, None if whole else added, value[0] if (value == value[0]).all() else value)
-    animated = tiles["animated"][rows]
-    if animated.any():
-        added = added[animated]
-        for frame, picked in by_value(values[FRAME][animated]):
-            group.animator.play(ANIMATION.format(frame), where=added[picked])
-        if elapsed := store.resource(Clock).now - record["start"]:  # in step with the tiles already there
-            group.animator.seek(elapsed / TICKS_PER_SECOND, where=added)

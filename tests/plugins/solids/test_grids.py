@@ -107,3 +107,12 @@ def test_moves_among_many_small_grids_and_a_far_one_equal_an_exact_model(world, 
         cells.append((at, side, False))
     world.add_grid(["#"], position=(9e8, 0))
     assert_moves_as_the_model(world, rng, cells)
+
+
+def test_a_cell_and_its_size_have_a_pair_s_arithmetic():
+    world = es.World()
+    grid = world.add_grid(["..#", "...", "..."], (8, 4))
+    cell = world.raycast((0, 2), (99, 2)).cell
+    assert grid.cell_size * 2 == (16, 8) and (cell.column, cell.row) == (2, 0)
+    grid[cell + (0, 1)] = True  # noqa: RUF005
+    assert grid.cells[:, 2].tolist() == [True, True, False]

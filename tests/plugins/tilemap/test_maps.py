@@ -292,7 +292,7 @@ def test_a_damaged_saved_map_is_refused(tmp_path, damage, monkeypatch):
     with pytest.raises(es.SaveError, match="would not load"):
         world.save(tmp_path / "saved")
     with monkeypatch.context() as patch:
-        patch.setattr("ecs_sprites.state.worlds.scratch_store", lambda like, snapshot: like)
+        patch.setattr("ecs_sprites.state.worlds.scratch_store", lambda like, *snapshot: like)
         patch.setattr("ecs_sprites.state.worlds.require_sound", lambda store: None)
         world.save(tmp_path / "saved")
     with pytest.raises(es.SaveError, match="damaged"):
