@@ -3,8 +3,6 @@
 import argparse
 import os
 import sys
-import threading
-from contextlib import suppress
 from pathlib import Path
 
 from ecs_sprites.errors import InvalidValueError, UsageError, printable
@@ -57,10 +55,9 @@ def _for_the_desktop(args: argparse.Namespace, script: Path, name: str) -> None:
 
 
 def _for_the_web(args: argparse.Namespace, script: Path, name: str) -> None:
-    import webbrowser
-
     from ecs_sprites.web.runtime import find_runtime, read_runtime
-    from ecs_sprites.web.site import check_site_output, make_site, open_server, write_site, zip_of
+    from ecs_sprites.web.serving import serve
+    from ecs_sprites.web.site import check_site_output, make_site, write_site, zip_of
 
     folder = Path(args.output or Path("dist", f"{name}-web"))
     check_site_output(folder)
@@ -74,12 +71,7 @@ def _for_the_web(args: argparse.Namespace, script: Path, name: str) -> None:
     print(f"Built with the runtime {printable(runtime)}")
     print(f"Wrote {printable(folder)} for any static host, and beside it {archive} for itch.io.")
     if args.serve:
-        with open_server(folder) as server, suppress(KeyboardInterrupt):
-            address = f"http://127.0.0.1:{server.server_address[1]}/"
-            print(f"Serving it at {address} until you press Ctrl-C.", flush=True)
-            # A browser in a terminal does not return, and would wait for the server for ever.
-            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-            server.serve_forever()
+        serve(folder)
 
 
 def _listed(script: Path, added: list[str]) -> dict[Path, Path]:

@@ -1,4 +1,4 @@
-"""The folder and the zip that `ecs-sprites build --web` writes, and a server to try them on."""
+"""The folder and the zip that `ecs-sprites build --web` writes."""
 
 import hashlib
 import html
@@ -8,11 +8,7 @@ import os
 import re
 import zipfile
 from collections.abc import Mapping
-from functools import partial
-from http.server import SimpleHTTPRequestHandler
 from pathlib import Path
-from socketserver import ThreadingTCPServer
-from typing import ClassVar
 
 from ecs_sprites.atomic import atomic_write
 from ecs_sprites.errors import FileError
@@ -80,32 +76,6 @@ def write_site(files: Mapping[str, bytes], folder: Path) -> None:
             write_file(new / name, data)
         with atomic_write(zip_of(folder)) as stream:
             stream.write(_zipped(files))
-
-
-def open_server(folder: Path) -> ThreadingTCPServer:
-    """A server of `folder` for this machine alone, on a free port. It has yet to be told to serve."""
-    handler = partial(_Handler, directory=str(folder.absolute()))
-    try:
-        return _Server(("127.0.0.1", 8000), handler)  # a browser keeps saves for each port
-    except OSError:
-        return _Server(("127.0.0.1", 0), handler)
-
-
-class _Server(ThreadingTCPServer):
-    daemon_threads = True
-    allow_reuse_address = os.name != "nt"  # there it would share a port that another program listens on
-
-
-class _Handler(SimpleHTTPRequestHandler):
-    # The registry of Windows may call a script plain text.
-    extensions_map: ClassVar[dict[str, str]] = {".js": "text/javascript"}  # type: ignore[misc]
-
-    def end_headers(self) -> None:
-        self.send_header("Cache-Control", "no-store")
-        super().end_headers()
-
-    def log_message(self, *_: object) -> None:
-        pass
 
 
 def _digest(data: bytes) -> str:

@@ -14,7 +14,7 @@ from PIL import ImageFont
 from ecs_sprites.cli import main
 from ecs_sprites.web.checks import problems_in
 from ecs_sprites.web.converting import needs_shaping
-from ecs_sprites.web.site import open_server
+from ecs_sprites.web.serving import open_server
 
 START = "import ecs_sprites as es\n"
 

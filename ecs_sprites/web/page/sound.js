@@ -40,5 +40,6 @@ export const speaker = {
     source.connect(context.destination);
     source.start(end / RATE);
     end += length;
+    source.stop((end + 1) / RATE); // one that starts late would else sound on top of the next
   },
 };
