@@ -74,7 +74,8 @@ class _GameCode:
                 yield from ((node.lineno, f"a page ignores {option}= of es.run") for option in options)
             elif isinstance(node, ast.Try) and self._runs(node.body):
                 catching = [x for x in node.handlers if not x.type or "BaseException" in ast.unparse(x.type)]
-                yield from ((each.lineno, _AROUND_RUN) for each in (*catching, *node.finalbody[:1]))
+                yield from ((each.lineno, _AROUND_RUN) for each in catching)
+                yield from ((each.lineno, _AROUND_RUN) for each in node.finalbody[:1])
                 yield from ((each.lineno, _AFTER_RUN) for each in node.orelse[:1])
             elif isinstance(node, ast.With) and self._runs(node.body) and not self._holds_the_game(node):
                 yield node.lineno, _AROUND_RUN
