@@ -24,14 +24,17 @@ def test_a_hidden_parent_hides_all_its_descendants_with_no_step(backend):
     assert (world.render_array(backend) == before).all() and world.pick((17, 5)) == label
 
 
-def test_a_light_goes_out_with_its_sprite_or_an_ancestor(backend):
+def test_a_light_goes_out_with_an_ancestor_and_not_with_its_own_sprite(backend):
     world = world_with(background="white")
     world.lighting.ambient = "black"
     lamp = world.spawn("dot", position=(4, 4), light_radius=8)
     world.spawn(parent=lamp, position=(20, 10), light_radius=8)
     assert min(pixel(world, backend, 3, 3)[0], pixel(world, backend, 24, 14)[0]) > 200
     lamp.sprite_ref.visible = False
-    assert not world.render_array(backend)[..., :3].any()
+    assert pixel(world, backend, 3, 3)[0] > 200 and pixel(world, backend, 24, 14)[0] == 0
+    lamp.sprite_ref.visible = True
+    world.spawn("dot", parent=lamp, position=(20, 0), light_radius=4, visible=False)
+    assert pixel(world, backend, 24, 4)[0] > 200
 
 
 def test_sort_offset_moves_an_entity_in_the_sort_alone(backend):
@@ -114,4 +117,6 @@ def test_a_member_that_has_lost_its_sprite_is_not_hidden(backend):
     world.step(), world.step()
     assert hand.transform.position == (12, 8) and world.render_owners().entities == [root, hand]
     world.background, world.lighting.ambient = "white", "black"
-    assert pixel(world, backend, 20, 8)[0] > 200 and pixel(world, backend, 20, 20)[0] == 0
+    assert pixel(world, backend, 20, 8)[0] > 200
+    root.sprite_ref.visible = False
+    assert pixel(world, backend, 20, 8)[0] == 0

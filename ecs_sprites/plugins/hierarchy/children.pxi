@@ -25,9 +25,11 @@ cdef struct Look:
     int64_t group, uid  # of the ancestor that it is sorted with
     float y
     int32_t layer
-    uint8_t is_shown
+    uint8_t is_shown, is_parent_shown
 
-LOOK = np.dtype([("head", "i8", 2), ("y", "f4"), ("layer", "i4"), ("is_shown", "?")], align=True)
+LOOK = np.dtype(
+    [("head", "i8", 2), ("y", "f4"), ("layer", "i4"), ("is_shown", "?"), ("is_parent_shown", "?")], align=True
+)
 
 cdef struct Parent:
     int64_t uid
@@ -259,10 +261,12 @@ cdef inline void own_look(Columns* columns, Py_ssize_t row, const float* positio
     to.y += (<float*>at(columns, SORT_OFFSET, row))[0] if is_drawn else 0
     to.layer = <int32_t>(<int16_t*>at(columns, LAYER, row))[0] if is_drawn else <int32_t>NO_LAYER
     to.is_shown = not is_drawn or at(columns, VISIBLE, row)[0] != 0
+    to.is_parent_shown = True
 
 
 cdef inline void inherit(Columns* child, Py_ssize_t row, const Look* parent, Look* to) noexcept:
     to.is_shown &= parent.is_shown
+    to.is_parent_shown = parent.is_shown
     if to.layer == parent.layer or to.layer == NO_LAYER or parent.layer == NO_LAYER:
         to.y = parent.y + (0 if to.layer == NO_LAYER else (<float*>at(child, SORT_OFFSET, row))[0])
         to.group, to.uid = parent.group, parent.uid

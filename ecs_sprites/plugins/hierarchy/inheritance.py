@@ -23,7 +23,7 @@ class Inheritance(Resource):
     def find(
         self, y_sorted: Collection[int], positions: Mapping[Table, np.ndarray]
     ) -> tuple[dict[Table, np.ndarray], dict[Table, SortKeys]]:
-        """For the tables of children where it matters: whether each row is shown, and how it is sorted.
+        """For the tables of children where it matters: whether each row's parent shows, and its sort key.
 
         `y_sorted` are numbers of layers. `positions` are drawn in place of some tables' own. Ties go by the
         ancestor that a row is sorted with: by its group's uid (or its own), and then by its own.
@@ -33,9 +33,8 @@ class Inheritance(Resource):
         hides = any(table.derive("hides", (SpriteRef.visible,), _hides) for table in hiding)
         sorted_ = [table for table in tables if _may_be_on(table, y_sorted)] if y_sorted else []
         looks = self._kernel.looks(tables, self.store.tables, positions) if hides or sorted_ else {}
-        visible = {
-            t: each["is_shown"].copy() for t, each in looks.items() if hides and not each["is_shown"].all()
-        }
+        shown = {table: each["is_parent_shown"] for table, each in looks.items() if hides}
+        visible = {table: rows.copy() for table, rows in shown.items() if not rows.all()}
         return visible, {table: (looks[table]["y"], looks[table]["head"]) for table in sorted_}
 
 

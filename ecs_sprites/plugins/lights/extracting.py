@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ecs_sprites.ecs import Table, or_default
+from ecs_sprites.ecs import Table
 from ecs_sprites.plugins.lights.lighting import BRIGHTEST, DAYLIGHT, FURTHEST, Light, LightingState
 from ecs_sprites.render.extract.extension import Extension, Lights
 from ecs_sprites.stage.sprite import SpriteRef
@@ -29,12 +29,8 @@ class LightsExtension(Extension):
     def _rows(self, table: Table) -> np.ndarray:
         rows = table.derive("lights", (Light.radius, Light.intensity, Light.color), _unplaced).copy()
         rows[:, :2] = self.scene.positions_of(table)
-        shown = self.scene.shown.get(table)
-        if shown is None:
-            shown = or_default(table, SpriteRef.visible, None)
-            shown = shown | ~table.holders(SpriteRef) if SpriteRef in table.uneven else shown
-        if shown is not SpriteRef.visible.default:
-            rows[:, 2] *= shown
+        if table in self.scene.shown:
+            rows[:, 2] *= self.scene.shown[table]
         return rows
 
 

@@ -60,7 +60,7 @@ class Extractor:
         self.sort_keys: dict[Table, SortKeys] = {}
         """For the tables that are not y-sorted by their own positions."""
         self.shown: dict[Table, np.ndarray] = {}
-        """For the tables whose own `visible` does not tell: the rows, with a sprite or none, not hidden."""
+        """For the tables in which an ancestor hides some rows: whether each row's ancestors are visible."""
         self.lights: Lights | None = None
         self.styled: list[range] = []
         """With GLSL, the parts of the list that take the longest shader."""
