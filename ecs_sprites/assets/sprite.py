@@ -14,6 +14,7 @@ from ecs_sprites.assets.action import Action, unrolled_bytes
 from ecs_sprites.assets.budget import ENTRY_BYTES, FRAME_BYTES, spend
 from ecs_sprites.assets.directions import Turns, check_turns
 from ecs_sprites.assets.machine import Machine
+from ecs_sprites.ecs import Pair
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, suggest
 from ecs_sprites.limiting import limits
 
@@ -57,6 +58,10 @@ class Frame:
     index: int | None = None
     """Its number among the frames that share its name, in a libGDX atlas."""
     nine_slice: Borders | None = None
+
+    def __post_init__(self) -> None:
+        # The offset stays a plain tuple, because Pillow's `paste` joins another to it with `+=`.
+        object.__setattr__(self, "size", Pair(self.size))
 
     def sliced(self, borders: Sequence[float]) -> Frame:
         """A copy with `borders` as its `nine_slice`, which must fit in it."""

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from ecs_sprites.assets.action import Action
+from ecs_sprites.assets.fonts import built_in_font
 from ecs_sprites.assets.loader import load_sprite, load_sprite_from
 from ecs_sprites.assets.options import SPRITE_SPEC
 from ecs_sprites.errors import EcsSpritesError, EcsSpritesWarning, InvalidValueError
@@ -281,3 +282,8 @@ def test_a_list_of_sprites_keeps_the_sounds_of_each():
         for name, marker, sound in (("walk", "step", "thud"), ("swing", "hit", "clang"))
     )
     assert load_sprite([walk, swing]).sounds == {"step": "thud", "hit": "clang"}
+
+
+def test_the_sizes_of_frames_and_texts_have_a_pairs_arithmetic():
+    assert load_sprite(SHEET).frames[0].size * 2 == (32, 24)
+    assert built_in_font().measure("hi") * 2 == (14, 20)

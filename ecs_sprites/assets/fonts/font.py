@@ -10,6 +10,7 @@ from ecs_sprites.assets.budget import FRAME_BYTES, spend
 from ecs_sprites.assets.fonts.glyph import ASCII, Glyph
 from ecs_sprites.assets.fonts.layout import lay_out
 from ecs_sprites.assets.fonts.typeface import Typeface
+from ecs_sprites.ecs import Pair
 from ecs_sprites.errors import InvalidValueError, SaveError
 from ecs_sprites.spec import Flag, ListOf, Number, String
 
@@ -27,7 +28,7 @@ class Font:
         self._state = dict(state)
         """Plain data, never changed, from which the same font can be made."""
         self._typeface = Typeface(state)
-        self._sizes: dict[tuple[str, float, bool], tuple[int, int]] = {}
+        self._sizes: dict[tuple[str, float, bool], Pair[int]] = {}
 
     @property
     def characters(self) -> str:
@@ -45,12 +46,12 @@ class Font:
         """Pixels from the top of one line to the top of the next."""
         return self._state["line_height"]
 
-    def measure(self, text: str, *, wrap: float | None = None, markup: bool = False) -> tuple[int, int]:
+    def measure(self, text: str, *, wrap: float | None = None, markup: bool = False) -> Pair[int]:
         """The width and height of `text` in pixels. `wrap` and `markup` are as for `Text`."""
         key = (str(text), wrap or 0, markup)
         if (size := self._sizes.get(key)) is None:
             Number(0).check(key[1], ("wrap",))
-            size = lay_out(self._typeface, key[0], 0, key[1], markup).size
+            size = Pair(lay_out(self._typeface, key[0], 0, key[1], markup).size)
             if len(key[0]) <= _LONGEST_KEPT:
                 self._sizes = self._sizes if len(self._sizes) < _MOST_SIZES else {}
                 self._sizes[key] = size
