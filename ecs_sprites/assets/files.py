@@ -17,7 +17,6 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 from ecs_sprites.assets.budget import ENTRY_BYTES, afford, earn, one_load
-from ecs_sprites.assets.budget import one_load as caching_folders  # noqa: F401
 from ecs_sprites.assets.confinement import require_inside_root
 from ecs_sprites.assets.paths import Location, Place, composed, open_archive, record, resolve
 from ecs_sprites.assets.paths import recording_reads as recording_reads
