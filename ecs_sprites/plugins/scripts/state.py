@@ -94,7 +94,7 @@ class Scripts(Resource):
                 advice += '; to save from it, end it with world.after(0, "save") and handle that timer'
             return f"the script {', '.join(names)} is running, and code cannot be stored; {advice}"
         for task in tasks if to_file else ():
-            if task.call is not None and task.key not in self.of_setup:
+            if task.call is not None and task.call is not self.of_setup.get(task.key):
                 function, args, keywords = task.call
                 if self._find(getattr(function, "__module__", ""), task.key[0]) is not function:
                     return (
@@ -167,7 +167,8 @@ class Scripts(Resource):
         if task.call is None:
             return self._restored[task.key]
         (name, count), (function, args, keywords) = task.key, task.call
-        record = {"name": name, "count": count, "target": task.target, "of setup": task.key in self.of_setup}
+        is_setups = self.of_setup.get(task.key) is task.call  # after a restore, another may have its key
+        record = {"name": name, "count": count, "target": task.target, "of setup": is_setups}
         record["module"], record["function"] = getattr(function, "__module__", ""), function
         record["arguments"] = [*map(_packed, args)], {key: _packed(each) for key, each in keywords.items()}
         if isinstance(task.awaited, Reference) and hasattr(task.awaited, "close"):
