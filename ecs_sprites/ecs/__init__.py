@@ -67,6 +67,7 @@ from ecs_sprites.ecs.resource import (
     Settings,
     Transaction,
     Tweenable,
+    resource_behind,
     resource_fields,
     setting,
     without_defaults,

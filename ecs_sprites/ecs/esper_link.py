@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any
 import esper
 import numpy as np
 
-from ecs_sprites.ecs.component import Component, is_built_in
+from ecs_sprites.ecs.component import Component, is_built_in, qualified_name
 from ecs_sprites.ecs.plugin import DESPAWNING, REMOVING
 from ecs_sprites.errors import UsageError
 from ecs_sprites.kernels.spawns import Roster, set_view
@@ -74,18 +74,20 @@ class _Components(dict[type, Any]):
         super().__setitem__(kind, component)
 
     def pop(self, kind: type, *default: Any) -> Any:
-        component = self.get(kind)
+        component, store = self.get(kind), self.link.store
+        if (name := "" if self.handle is None else store.name_of.get(self.handle._uid)) is not None:
+            store.note_removed("components", name, qualified_name(kind))
         if isinstance(component, Component) and self.handle is not None:
             table, row = self.handle._select()
             try:
                 if row is None:
-                    self.link.store.send(REMOVING, table, type(component))
+                    store.send(REMOVING, table, type(component))
             except BaseException:
                 self.link.list_under(self.id, (kind,))
                 raise
             component._detach()
             set_view(self.handle, type(component), None)
-            self.link.store.remove_component(self.handle, type(component))
+            store.remove_component(self.handle, type(component))
         return super().pop(kind, *default)
 
 
@@ -105,9 +107,12 @@ class _Entities(dict[int, _Components]):
         self.link.create(id, handle, given)
 
     def __delitem__(self, id: int) -> None:
-        handle = self.pop(id).handle
+        handle = (held := self.pop(id)).handle
         self.link._dead.discard(id)
-        if handle is not None:
+        if handle is None:
+            for kind in held:
+                self.link.store.note_removed("components", "", qualified_name(kind))
+        else:
             del self.link.ids[handle._uid], self.link.handles[handle._uid]
             handle._despawn()
 

@@ -29,6 +29,7 @@ class Tweenable:
     """What `World.tween` takes beside entities: a camera, the lighting or a game's own resource."""
 
     __slots__ = ()
+    _settings: Any
 
 
 class Resource(Tweenable):
@@ -104,6 +105,11 @@ class Resource(Tweenable):
 
     def close(self) -> None:
         """Free whatever the garbage collector would be slow to."""
+
+
+def resource_behind(target: Tweenable) -> Resource:
+    """A game's own resource itself, or the settings of a camera or the lighting."""
+    return target if isinstance(target, Resource) else target._settings
 
 
 def make_resource(kind: type[R], store: Store) -> R:

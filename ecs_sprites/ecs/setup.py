@@ -98,6 +98,15 @@ class SetupRecord:
             found[(*key, seen[key], totals[key]) if each.name is None else (key[0], each.name)] = each
         return found
 
+    def is_start_of(self, other: SetupRecord) -> bool:
+        """Whether `other` spawned all of this too, though it may then have removed some and added more."""
+        own = {each.uid: each for each in self.spawned}
+        return self.end <= other.end and all(
+            each.uid in own and own[each.uid].name == each.name and own[each.uid].members >= each.members
+            for each in other.spawned
+            if each.uid < self.end
+        )
+
     def is_repeated_by(self, other: SetupRecord) -> bool:
         """Whether each uid means in `other` what it does here. A sprite may have been drawn at random."""
         own = {each.uid: each for each in self.spawned}
@@ -197,6 +206,7 @@ class Setup(Resource):
             return self.defined
         found: dict[str, Any] = {COMPLETE: complete}
         self.store.send(DEFINING, found)
+        found[NAMES] |= self.store.removed_in_setup
         return found
 
     def history(self, state: SetupRecord) -> list[Name]:

@@ -60,6 +60,7 @@ class Store:
         """The length beyond which a step prunes the generations."""
         self.uid_named: dict[str, int] = {}
         self.name_of: dict[int, str] = {}
+        self.removed_in_setup: set[tuple[str, ...]] = set()
         self.components: dict[str, type[Component]] = {}
         """The components that have been used or registered here, by name."""
         self.resources: dict[type[Resource], Any] = {}
@@ -137,6 +138,11 @@ class Store:
         """Let the `Transaction` that is open, if any, note the state of `resource`."""
         if self.undo is not None and resource not in self.undo:
             self.undo[resource] = resource.get_state()
+
+    def note_removed(self, *name: str) -> None:
+        """Before the first step, note a thing such as ``("menus", "pause")``, lest a load take it for new."""
+        if len(self.generations) == 1:
+            self.removed_in_setup.add(name)
 
     def named(self, name: str) -> Any:
         """The handle of the entity or group called `name`."""

@@ -17,7 +17,7 @@ from ecs_sprites.ecs.esper_link import ENTERED, leave_links
 from ecs_sprites.ecs.handles import Row, Rows
 from ecs_sprites.ecs.pausing import CURRENT
 from ecs_sprites.ecs.plugin import RESUMING, STEPPING, Plugin
-from ecs_sprites.ecs.resource import Clock, Random, Resource
+from ecs_sprites.ecs.resource import Clock, Random, Resource, Settings
 from ecs_sprites.ecs.schedule import (
     FunctionSystem,
     Schedule,
@@ -31,7 +31,7 @@ from ecs_sprites.ecs.store import Store
 from ecs_sprites.ecs.table import refuse_old_writes
 from ecs_sprites.ecs.vector import Pair
 from ecs_sprites.errors import InvalidValueError, UnknownNameError, UsageError, under_key
-from ecs_sprites.spec import Keys, ListOf, Number
+from ecs_sprites.spec import RGBA, Keys, ListOf, Number
 from ecs_sprites.timebase import MAX_SPEED, RATE_ONE, TICKS_PER_SECOND, ticks_nearest
 
 if TYPE_CHECKING:
@@ -48,6 +48,13 @@ SETTINGS_SPEC = Keys(
         "hit_stop": Number(0, 10**9, doc="Seconds for which time stands still at first."),
     }
 )
+
+
+class Backdrop(Settings):
+    """The background, once play has changed it. The setup's is no state, so that a patch can change that."""
+
+    state_key, STATE_SPEC = "background", Keys({"color": RGBA})
+    DEFAULTS: ClassVar[dict[str, Any]] = {"color": None}
 
 
 class BaseWorld:
@@ -94,12 +101,15 @@ class BaseWorld:
     @property
     def background(self) -> Rgba:
         """The colour behind all sprites, as RGBA. Any colour may be assigned."""
-        return self._background
+        return self._store.resource(Backdrop).values["color"] or self._background
 
     @background.setter
     def background(self, color: Color) -> None:
         with under_key("background"):
-            self._background = parse_color(color)
+            rgba = parse_color(color)
+        self._store.resource(Backdrop).update({"color": rgba if self.steps else None})
+        if not self.steps:
+            self._background = rgba
 
     @property
     def step_rate(self) -> float:
@@ -220,15 +230,15 @@ class BaseWorld:
         if store.interrupted:
             store.send(RESUMING)
             store.interrupted = False
-        for hook in store.hooks[STEPPING]:
-            hook(store, dt, ticks)
-        if clock.frozen:
-            clock.frozen = max(clock.frozen - given, 0)
         if len(store.generations) == 1:
             store.resource(Setup).end()
             store.begin_generation()  # only what was spawned before the first step is the same in every run
         elif len(store.generations) > store.generations_room:
             store.prune_generations()
+        for hook in store.hooks[STEPPING]:
+            hook(store, dt, ticks)
+        if clock.frozen:
+            clock.frozen = max(clock.frozen - given, 0)
         dt, clock.carry = ticks / TICKS_PER_SECOND, carry
         try:
             store.link.sweep()

@@ -81,10 +81,12 @@ class Match:
             at = names.index(name) + 1 if name in names else at
         return {name: saved[name] if name in saved else own[name] for name in names}
 
-    def is_patch(self, own: SetupRecord) -> bool:
-        """Whether `own` is a later version of the saved setup, and not another level."""
-        if own.run == self._setup.run or not (self._setup.whole or self.had is not None):
-            return False
+    def may_be_patch(self, own: SetupRecord) -> bool:
+        """Whether `own` is another run's setup, and the save tells enough of its own to compare them."""
+        return own.run != self._setup.run and (self._setup.whole or self.had is not None)
+
+    def is_other_level(self, own: SetupRecord) -> bool:
+        """Whether `own` is too unlike the saved setup to be a later version of it."""
         saved, running = (
             {name for name in each if name[0] in _LEVEL_PARTS}
             for each in ({*self._setup.keys, *(self.had or ())}, {*own.keys, *self.defined[NAMES]})
@@ -92,17 +94,19 @@ class Match:
         parts = saved & running, saved - running, running - saved
         shared, lost, gained = (Counter(name[0] for name in each) for each in parts)
         if self._is_same_scene or shared["scene"]:
-            return True
+            return False
         has_other_maps = lost["maps"] and gained["maps"] and not shared["maps"]
         if has_other_maps or (lost["scene"] and gained["scene"] and lost["entities"]):
-            return False
-        return shared.total() >= min(each.total() - each["scene"] for each in (lost, gained))
+            return True
+        return shared.total() < min(each.total() - each["scene"] for each in (lost, gained))
 
     def new_entities(self, own: SetupRecord) -> list[Spawned]:
         """Those of the setup `own` whose name is new, or that have none and are the first of their kind."""
+        if own.is_repeated_by(self._setup) or own.is_start_of(self._setup):
+            return []
         return [
             each
-            for each in (() if own.is_repeated_by(self._setup) else own.spawned)
+            for each in own.spawned
             if self.is_new(*each.key) and each.name not in self.saved.uid_named
             if each.uid < self.below
         ]

@@ -300,3 +300,19 @@ def test_a_large_new_group_stays_and_one_too_large_to_remember_is_reported(path)
     with pytest.warns(es.EcsSpritesWarning, match="load before the first step"):
         new.load(path)
     assert len(new["grass"]) == 100_000
+
+
+def test_the_background_is_the_patchs_until_play_changes_it(path):
+    old, new = make_world(), make_world()
+    old.background, new.background = "red", "blue"
+    played(old, path)
+    new.load(path)
+    assert new.background == (0, 0, 255, 255)
+    day, before = old.snapshot(), old.state_hash()
+    old.background = "#102030"
+    assert old.state_hash() != before
+    old.save(path)
+    new.load(path)
+    assert new.background == es.load_world(path).background == (16, 32, 48, 255)
+    old.restore(day)
+    assert old.background == (255, 0, 0, 255)

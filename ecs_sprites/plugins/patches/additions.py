@@ -51,6 +51,7 @@ Place = tuple[TableState, slice]
 class Additions(Resource):
     """Kept by a match's `saved` store. Ids are those of the running game's setup, unless they are "new"."""
 
+    is_other_level = False
     takes_settings = False
     """Whether the setup's new timers and settings are known to come from a patch."""
 
@@ -61,7 +62,10 @@ class Additions(Resource):
         self._maps: list[dict[str, Any]] = []
         self._new: dict[int, int] = {}
         own = running.resource(Setup).record()
-        if not match.is_patch(own):
+        if not match.may_be_patch(own):
+            return
+        self.is_other_level = match.is_other_level(own)
+        if self.is_other_level:
             return
         self.takes_settings = match.had is not None and match.below == np.inf
         for table in self._start.tables:
@@ -339,7 +343,8 @@ def keep(store: Store, match: Match) -> None:
             own = {name: {**x, "camera": _following(x["camera"], additions)} for name, x in own.items()}
         match.states[key] = match.with_added(match.states.get(key) or {}, own, key) or None
     _keep_menu_items(match, start)
-    _keep_grids(match, start)
+    if not additions.is_other_level:
+        _keep_grids(match, start)
     _keep_display(store, match)
     _keep_fields(match, start)
     reports = match.saved.resource(Reports)
@@ -350,7 +355,7 @@ def keep(store: Store, match: Match) -> None:
 def _following(camera: dict[str, Any], additions: Additions) -> dict[str, Any]:
     """A camera's settings, with the id that what it follows has in the save."""
     target = int(additions.ids(camera.get("follow", -1)))
-    others = {key: each for key, each in camera.items() if key != "follow"}
+    others = {key: each for key, each in camera.items() if key not in ("follow", "found_at")}
     return others if target < 0 else {**others, "follow": target}
 
 

@@ -120,7 +120,8 @@ class Triggers(System):
                 raise InvalidValueError("a query's block does not last; give entities or groups", key=(side,))
         if not any(each.keys == {**keys, "number": each.keys["number"]} for each in self.watches):
             keys["number"] = number = self.counts.get(keys.get("name", ""), 0)
-            self.counts[keys.get("name", "")] = number + 1
+            if not self.store.resource(Clock).steps:
+                self.counts[keys.get("name", "")] = number + 1
             self.watches.append(_Watch(self.store, keys, _NO_PAIRS))
             self.store.wake(Triggers)
 
@@ -137,11 +138,11 @@ class Triggers(System):
 
     def get_state(self) -> Any:
         watches = [[copy.deepcopy(each.keys), each.pairs] for each in self.watches]
-        return {"counts": dict(self.counts), "watches": watches} if self.counts else None
+        return {"counts": dict(self.counts), "watches": watches} if self.counts or watches else None
 
     def set_state(self, state: Any) -> None:
         self.counts: dict[str, int] = dict(state["counts"]) if state else {}
-        """How many of each name there have been, by which a load knows a patch's."""
+        """How many of each name the setups have made, by which a load knows a patch's."""
         self.watches = []
         for keys, pairs in state["watches"] if state else ():
             _SPEC.check(keys)
@@ -166,7 +167,7 @@ def _match(store: Store, match: Match) -> None:
     saved = {(keys.get("name", ""), keys["number"]): keys for keys, _ in state["watches"]}
     for keys in own:
         name, sides = keys.get("name", ""), [side for side in "ab" if side in keys]
-        if keys["number"] >= state["counts"].get(name, 0):
+        if keys["number"] >= state["counts"].get(name, 0) and (name, keys["number"]) not in saved:
             ids = {side: [match.added.get(n, match.saved_id(n)) for n in keys[side]] for side in sides}
             state["watches"].append([keys | {x: [n for n in ids[x] if n >= 0] for x in sides}, _NO_PAIRS])
             state["counts"][name] = keys["number"] + 1

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Mapping
 from functools import cache
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from ecs_sprites.ecs import (
     Transaction,
     Tweenable,
     fields_of,
+    resource_behind,
     resource_fields,
 )
 from ecs_sprites.errors import InvalidValueError, UsageError, suggest
@@ -150,7 +151,7 @@ class ResourceTweens(System):
 
 def tweens_of(store: Store, target: Tweenable) -> FieldTweens:
     """The tweens of a game's own resource, or of the settings behind a camera or the lighting."""
-    resource: Resource = target if isinstance(target, Resource) else cast(Any, target)._settings
+    resource = resource_behind(target)
     if store.resources.get(type(resource)) is resource:
         return store.resource(ResourceTweens).of(resource.state_key, resource)
     for name, view in store.resource(Views).named.items():

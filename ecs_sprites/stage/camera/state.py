@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ecs_sprites.ecs import Declared, Field, Resource, Settings, Store
+from ecs_sprites.ecs import LOCATING, Declared, Field, Resource, Settings, Store
 from ecs_sprites.errors import InvalidValueError, UsageError
 from ecs_sprites.spec import RGBA, Color, Flag, Keys, ListOf, Number, String
 from ecs_sprites.stage.camera.effects import PixelLock, Shakes
@@ -131,6 +131,8 @@ class CameraState(Settings):
     def start(self) -> None:
         """If it follows something and has no position of its own, take the one that it has now."""
         if self.values["position"] is None and self.values["follow"] is not None:
+            if place := self.store.locate(self.values["follow"]):
+                self.store.send(LOCATING, place[0])  # a child has yet to catch up with its parent
             self.values = {**self.values, "position": self.position, "found_at": None}
             self.track(0)
 

@@ -143,3 +143,12 @@ def test_assigning_the_position_is_the_same_as_set(world, keys):
     for position in [*right, (True, 1), (math.nan, 0), (0, 10**400), (1, 2, 3), ("1", "2"), 5, None]:
         assigned = outcome(lambda to: setattr(world.camera, "position", to), position)
         assert assigned == outcome(lambda to: world.camera.set(position=to), position)
+
+
+def test_a_new_camera_starts_on_a_child_whose_parent_the_setup_has_moved():
+    world = es.World()
+    hero = world.spawn()
+    world.camera.follow(world.spawn(parent=hero, position=(0, -20)), smoothing=0.2)
+    hero.transform.position = (1000, 500)
+    world.step()
+    assert world.camera.position == (1000, 480)

@@ -97,3 +97,15 @@ def test_a_mistake_is_refused_at_once():
             world.watch(*sides, **keys)
     world.step()
     assert not world.events
+
+
+def test_triggers_that_come_and_go_in_play_leave_nothing_behind():
+    world, twin = es.World(), es.World()
+    for each in (world, twin):
+        each.spawn(name="hero")
+        each.step()
+    for number in range(3):
+        world.watch(world["hero"], name=f"door {number}", radius_a=1)
+        assert world.state_hash() != twin.state_hash()
+        world.unwatch()
+    assert world.state_hash() == twin.state_hash()
