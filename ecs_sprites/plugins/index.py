@@ -1,7 +1,7 @@
 """The names that each built-in plugin answers to. tools/write_hints.py writes this file."""
 
 INDEX: dict[str, dict[str, list[str]]] = {
-    'ecs': {'resources': ['clock', 'random', 'templates', 'reports']},
+    'ecs': {'resources': ['clock', 'background', 'random', 'templates', 'reports']},
     'transform': {'components': ['es:Transform'], 'keywords': ['position', 'rotation', 'scale', 'matrix']},
     'sprite': {'components': ['es:SpriteRef'], 'keywords': ['sprite', 'frame', 'color', 'alpha', 'flip_x', 'flip_y', 'visible', 'layer', 'anchor', 'blend', 'cutoff', 'flash', 'filter', 'crop', 'outline', 'size', 'tiled', 'shape', 'corner_radius', 'line_width', 'palette', 'material', 'sort_offset'], 'resources': ['sprites', 'layers', 'palettes'], 'sections': ['layers', 'layer', 'sprites', 'sprite', 'palettes', 'palette']},
     'shaders': {'resources': ['materials', 'effects'], 'sections': ['materials', 'material', 'effects']},

@@ -108,6 +108,11 @@ def call_scale_time(play):
     play.world.time_scale = play.choice([1, 1, 0.5, 2])
 
 
+def call_paint_the_background(play):
+    if play.world.steps:  # the setup's is no state
+        play.world.background = play.choice(["navy", "black"])
+
+
 def call_draw_a_number(play):
     play.world.random.random()
 
