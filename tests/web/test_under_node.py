@@ -1,6 +1,10 @@
-"""The tests of the core and the plugins, on the runtime that a page has."""
+"""The tests of the core and the plugins, on the runtime that a page has.
+
+Every case runs, but a random test has only its first seed, or as many as ECS_SPRITES_WEB_SEEDS says.
+"""
 
 import json
+import os
 import subprocess
 from pathlib import Path
 
@@ -19,6 +23,7 @@ def test_the_core_and_the_plugins(runtime, tmp_path):
     lock = json.dumps(json.loads(read_runtime(runtime)["runtime.json"])["lock"])
     command = node(Path(__file__).with_name("node.mjs"), tmp_path / "site", lock, ROOT, *FOLDERS)
     command += ["-q", "--capture=sys", "--tb=short", "-p", "tests.web.in_node", "-p", "no:cacheprovider"]
+    command += [f"--seeds={os.environ.get('ECS_SPRITES_WEB_SEEDS', 1)}"]
     halves = [
         subprocess.Popen([*command, f"--half={half}"], stdout=file, stderr=subprocess.STDOUT)
         for half in (0, 1)
