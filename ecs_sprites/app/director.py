@@ -5,7 +5,8 @@ from __future__ import annotations
 import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
+from copy import deepcopy
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
@@ -44,6 +45,9 @@ class Director:
         self, components: Iterable[type] = (), *, state: Any = None, plugins: Iterable[Plugin] = ()
     ) -> None:
         self._builder = SceneBuilder(checked_classes(components), plugins_of(World).plus(plugins).added)
+        with suppress(Exception):  # a game that is never saved may hold anything
+            first = state.items() if isinstance(state, dict) else ()
+            self._builder.first_state = {key: deepcopy(each) for key, each in first if type(key) is str}
         self._scenes = SceneStack(self._builder, state)
         self._game = self._scenes.game
         self._quitting = False
@@ -248,7 +252,7 @@ class Director:
         with one_moment(store_of(self.world)):
             if not (game := self._to_save()).stack:
                 raise SaveError("there is nothing to save, as every open scene has save=False")
-            document = saved_game(game, writer, art)
+            document = saved_game(game, writer, art) | {"first keys": list(self._builder.first_state)}
         writer.write(path, document)
 
     def load(

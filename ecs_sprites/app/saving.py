@@ -5,6 +5,7 @@ import os
 import sys
 from collections import deque
 from collections.abc import Iterable, Mapping
+from copy import deepcopy
 from types import SimpleNamespace
 from typing import Any
 
@@ -109,6 +110,8 @@ class _SavedGame:
             if is_alike:
                 _put_contents(state, None)
             self._refills: list[Mapping[int, Any]] = [{0: state} if is_alike else {}]
+            had = self._archive.document.get("first keys", ())
+            self._gained = {key: deepcopy(x) for key, x in builder.first_state.items() if key not in had}
             gone = self._decode()
             refuse(
                 [*gone, *(f"the scene {x['name']!r}" for x in self._scenes if x["name"] not in builder.defs)]
@@ -129,6 +132,8 @@ class _SavedGame:
             refills.append(dict(self._shared))
             gone |= decoder.gone
         self._refills, (self.state, self.result, *self._arguments) = list(refills), values
+        if isinstance(self.state, dict):
+            self.state |= {key: each for key, each in self._gained.items() if key not in self.state}
         return gone
 
     def load(self, keep: Iterable[str]) -> Game:

@@ -118,6 +118,8 @@ class SceneBuilder:
         self.plugins = plugins
         self.components, self.defs = components, dict[str, SceneDef]()
         self.art, self.mix = _ArtCache(), Mix()
+        self.first_state: dict[str, Any] = {}
+        """If the state is a dict, what it began with. An older save gains the keys that are new."""
         self.reads: dict[Path, int] = {}
         """The files that scenes were built from, and `time_ns` from just before each was first read."""
         self._art_files: dict[Any, set[Path]] = {}

@@ -70,3 +70,19 @@ def test_a_load_that_fails_leaves_the_stack(saved, tmp_path):
     director.world.save(tmp_path / "one")
     with pytest.raises(es.SaveError, match=r"World\.load"):
         director.load(tmp_path / "one")
+
+
+def test_a_dict_as_the_state_gains_a_patchs_keys_but_none_that_play_removed(tmp_path):
+    old, new = (
+        es.Director(state={"coins": 0, "curse": 1}),
+        es.Director(state={"coins": 0, "curse": 1, "gems": []}),
+    )
+    for each in (old, new):
+        each.add("farm", es.World)
+    old.state["coins"] = 3
+    del old.state["curse"]
+    old.save(tmp_path / "slot")
+    for _ in range(2):
+        new.state["gems"].append("ruby")
+        new.load(tmp_path / "slot")
+        assert new.state == {"coins": 3, "gems": []}
