@@ -108,6 +108,8 @@ class Menu:
         places = {item.name: place for place, item in enumerate(new.items)}
         nearest = max(min(old.focus, len(places) - 1), 0)
         old.focus = places.get(old.items[old.focus].name, nearest) if old.items else 0
+        for item in old.items:
+            self._menus.store.note_removed("menus", self._name, item.name)
         old.options, old.items = new.options, new.items
         old.dragging &= self.focus == old.clicked
 
@@ -115,6 +117,7 @@ class Menu:
         """Take it out of the world. Its name is then free."""
         self._state()
         del self._menus.named[self._name]
+        self._menus.store.note_removed("menus", self._name)
 
     def __getitem__(self, name: str) -> MenuItem:
         self._place_of(name)

@@ -91,6 +91,7 @@ def cancel(store: Store, name: str | None, target: Any, where: Any) -> None:
     """`World.cancel_timers`."""
     if name is not None:
         String().check(name, ("name",))
+        store.note_removed("timers", name)
     store.resource(TimerSystem).cancel(name, _uids(store, target, where))
 
 
