@@ -124,7 +124,7 @@ class Additions(Resource):
         """The objects that the setup gave it. A load gives the world copies, so they stay as they are."""
         setup, link = self._running.resource(Setup), self._running.link
         handle = setup.handles.get(uid) if setup.own else link.handles.get(uid)
-        id = link.ids.get(uid_of(handle)) if handle is not None and exists(handle) else -uid
+        id = link.ids[uid_of(handle)] if handle is not None and exists(handle) else -uid
         if uid not in setup.originals and id in link.entities:
             held, names = link.entities[id], self._start.plain[uid]
             plain = {kind: each for kind, each in held.items() if not isinstance(each, Component)}

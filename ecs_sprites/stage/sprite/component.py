@@ -225,7 +225,8 @@ class SpriteRef(Component):
     @classmethod
     def _prepare(cls, pending: PendingSpawn, values: Mapping[str, Any]) -> None:
         if "sprite" not in values:
-            raise InvalidValueError("a SpriteRef needs the name of a sprite", key=("sprite",))
+            advice = '; a parent that only hides its children can have text=""' * ("visible" in values)
+            raise InvalidValueError(f"a SpriteRef needs the name of a sprite{advice}", key=("sprite",))
         for name, value in values.items():
             if name == "sprite":
                 pending.put(SPRITE, value)

@@ -259,3 +259,14 @@ def test_a_member_can_be_attached_where_only_another_has_an_attachment():
     world.attach(coins[1], hero)
     world.step(1)
     assert coins.transform.position.tolist() == [[0, 0], [1, 0]]
+
+
+def test_a_parent_with_nothing_to_show_is_told_how_to_hide_its_children():
+    world = es.World()
+    with pytest.raises(es.InvalidValueError, match='text=""'):
+        world.spawn(visible=False)
+    panel = world.spawn(text="", visible=False)
+    button = world.spawn(shape="rect", size=8, parent=panel)
+    assert world.pick((0, 0)) is None
+    panel.sprite_ref.visible = True
+    assert world.pick((0, 0)) == button
