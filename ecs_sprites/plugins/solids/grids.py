@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import reprlib
 from collections.abc import Mapping, Sequence
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,7 +44,7 @@ _STATE = Keys({"removed": _COUNT, "grids": ListOf(_GRID_STATE)}, ("removed", "gr
 class Cell(Pair):
     """A column and a row, as a map's calls take them. A grid takes it as an index too, also after a sum."""
 
-    column, row = Pair.x, Pair.y
+    column, row = property(itemgetter(0)), property(itemgetter(1))
 
     def _like(self, numbers: Any) -> Cell:
         return Cell(numbers)

@@ -59,7 +59,8 @@ class Solids(Resource):
             self.known_grids = grids
         if self._tables_version != tables_version():
             self._list_tables()
-        with_rows(self._unsettled)
+        for table in self._unsettled:
+            table.compact()
         self._kernel.update(self._solid_tables, self._geometry.rects(), is_fitted)
         return self._kernel
 

@@ -48,7 +48,7 @@ class ReboundSystem(System):
             held = table.write(Motion.velocity)
             held[rows] = np.where(np.isnan(velocity), held[rows], velocity)
             store.despawn_rows(table, np.sort(rows[table.read(Body.collide, rows) == _DESPAWN]))
-        if dt and store.tables_with(Body):
+        if dt and CARRYING in store.hooks and store.tables_with(Body):
             store.send(CARRYING, dt)
         if dt and store.tables_with(SolidBox):
             store.resource(HierarchySystem).take_writes()

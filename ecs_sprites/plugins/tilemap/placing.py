@@ -101,11 +101,10 @@ def count_overlapping(record: Record, gids: np.ndarray) -> int:
 
 def map_corners(store: Store) -> np.ndarray:
     """Shape (n, 4, 2): clockwise, those of each map that has solids."""
-    return store.resource(Maps).derive(_all_corners)
-
-
-def _all_corners(records: tuple[Record, ...], before: object) -> np.ndarray:
-    return np.reshape([_corners(each) for each in records if _has_solids(each)], (-1, 4, 2))
+    if (maps := store.resource(Maps)).corners[0] is not maps.records:
+        corners = [_corners(record) for record in maps.records if _has_solids(record)]
+        maps.corners = maps.records, np.reshape(corners, (-1, 4, 2))
+    return maps.corners[1]
 
 
 def _has_solids(record: Record) -> bool:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from types import MappingProxyType
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +17,6 @@ from ecs_sprites.plugins.solids import Body
 from ecs_sprites.spec import Array, Flag, Keys, ListOf, Number, Spec, String
 from ecs_sprites.stage.sprite import Library
 
-T = TypeVar("T")
 Record = dict[str, Any]
 MOST_CELLS = 32
 """How far a collision shape may be from its cell, since bodies look that far round them."""
@@ -146,14 +145,8 @@ class Maps(Resource):
         self.indices: dict[tuple[int, int], Any] = {}
         """For the editor, by the numbers of a map and a layer."""
         self._unshared: set[tuple[int, int]] = set()
-        self._derived: dict[Callable[..., Any], tuple[tuple[Record, ...], Any]] = {}
-
-    def derive(self, compute: Callable[[tuple[Record, ...], Any], T]) -> T:
-        """``compute(records, what it gave before or None)``, kept until a record is replaced."""
-        records, before = self._derived.get(compute, (None, None))
-        if records is not self.records:
-            self._derived[compute] = self.records, compute(self.records, before)
-        return self._derived[compute][1]
+        self.corners: tuple[tuple[Record, ...], np.ndarray] = (), np.empty((0, 4, 2))
+        """Some records, and their `map_corners`."""
 
     def find(self, number: int) -> Record | None:
         """The map whose ``number`` that is."""

@@ -74,16 +74,14 @@ class _ObjectShapes:
         return ShapeGrid(starts, segments, one_way=self._one_way, solid_kind=self._solid_kind, uids=uids)
 
 
-_ByMap = list[tuple[list[Record], list[_ObjectShapes]]]
-
-
 class ObjectGrids(Resource):
     """It keeps no state, but what it has worked out from the maps and their objects' entities."""
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self._maps = store.resource(Maps)
-        self._by_map: _ByMap | None = None
+        self._made_from: tuple[Record, ...] = ()
+        self._by_map: dict[int, tuple[list[Record], list[_ObjectShapes]]] = {}
         self._shapes: list[_ObjectShapes] = []
         self._moved: list[_ObjectShapes] = []
         self._poses: list[tuple[np.ndarray, np.ndarray]] | None = None
@@ -91,13 +89,11 @@ class ObjectGrids(Resource):
     @property
     def grids(self) -> list[CellGrid]:
         """As the entities are now."""
-        self._follow()
-        return [grid for shapes in self._shapes for grid in shapes.grids if grid]
+        return [grid for shapes in self._shapes for grid in shapes.grids if grid] if self._follow() else []
 
     def carry(self, seconds: float) -> None:
         """Have the shapes that have moved since the last call take along the bodies that stand on them."""
-        self._follow()
-        if not (moved := self._moved):
+        if not (self._follow() and (moved := self._moved)):
             return
         store, solids, moves = self.store, self.store.resource(Solids), []
         for table in store.tables_with(Body, Transform):
@@ -117,12 +113,16 @@ class ObjectGrids(Resource):
                         MapObject._carried_at, rows[rows >= 0], shapes.poses[shapes.has_moved][rows >= 0]
                     )
 
-    def _follow(self) -> None:
-        if (by_map := self._maps.derive(_shapes_by_map)) is not self._by_map:
-            self._by_map, self._shapes = by_map, [each for _, own in by_map for each in own]
+    def _follow(self) -> bool:
+        """Bring the shapes up to date, and say whether there are any."""
+        if self._maps.records is not self._made_from:
+            self._made_from, known = self._maps.records, self._by_map
+            lists = [record["objects"] for record in self._made_from]
+            self._by_map = {id(each): known.get(id(each)) or (each, _shapes_of(each)) for each in lists}
+            self._shapes = [each for _, own in self._by_map.values() for each in own]
             self._moved, self._poses = [], None
         if not self._shapes:
-            return
+            return False
         tables = self.store.tables_with(MapObject, Transform, SpriteRef)
         found = [
             table.derive("map poses", (*_POSE_FIELDS, MapObject._carried_at), _poses) for table in tables
@@ -133,6 +133,7 @@ class ObjectGrids(Resource):
             for shapes in self._shapes:
                 shapes.follow(uids[order], poses[order])
             self._poses, self._moved = found, [each for each in self._shapes if each.has_moved.any()]
+        return True
 
 
 def _poses(table: Table) -> tuple[np.ndarray, np.ndarray]:
@@ -140,11 +141,6 @@ def _poses(table: Table) -> tuple[np.ndarray, np.ndarray]:
     scale = np.where(np.column_stack(flips), -scale, scale)
     poses = np.column_stack((position, rotation, scale, table.read(MapObject._carried_at)))
     return table.uids[: table.count].copy(), poses
-
-
-def _shapes_by_map(records: tuple[Record, ...], before: _ByMap | None) -> _ByMap:
-    known, lists = {id(each[0]): each for each in before or ()}, [record["objects"] for record in records]
-    return [known.get(id(objects)) or (objects, _shapes_of(objects)) for objects in lists]
 
 
 def _shapes_of(objects: list[Record]) -> list[_ObjectShapes]:
