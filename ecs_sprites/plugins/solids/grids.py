@@ -209,6 +209,7 @@ class SolidGrid:
         if self._find():
             del self._grids.named[self._name]
             self._grids.removed += 1
+            self._grids.store.note_removed("grids", self._name)
 
     def _find(self) -> _ArrayGrid | None:
         grid = self._grids.named.get(self._name)

@@ -132,6 +132,7 @@ class TileMap:
             remove(self._store.handle(uid))
         layers.set_state([each for each in layers.get_state() or () if each[0] not in record["own_layers"]])
         maps.replace(record, None)
+        self._store.note_removed("maps", self._name)
         library = self._store.resource(Library)
         for name in sorted(shown - sprites_in_use(self._store)):
             if name.startswith(f"{self._name}/"):
