@@ -70,3 +70,23 @@ def test_components_that_were_removed_before_the_first_step_stay_away(tmp_path):
     saved.save(tmp_path / "slot")
     loaded.load(tmp_path / "slot")
     assert loaded.state_hash() == saved.state_hash()
+
+
+@pytest.mark.parametrize(
+    "remove",
+    [
+        lambda world: world.menu("pause").remove(),
+        lambda world: world.menu("pause").set(items=[{"name": "resume"}]),
+        lambda world: world.cancel_timers("wave"),
+        lambda world: world.grids["walls 1"].remove(),
+    ],
+)
+def test_other_things_that_were_removed_before_the_first_step_stay_away(tmp_path, remove):
+    saved, loaded = level(1), level(1)
+    for world in (saved, loaded):
+        world.add_menu("pause", items=[{"name": "resume"}, {"name": "quit"}])
+        world.every(1, "wave")
+    remove(saved)
+    saved.save(tmp_path / "slot")
+    loaded.load(tmp_path / "slot")
+    assert loaded.state_hash() == saved.state_hash()
