@@ -21,7 +21,7 @@ cdef int draw_picture(const Scene *scene, Band picture, Laying laying, double wo
     cdef size_t batches = count // BATCH + 1, hidden = hidden_length(picture.width) * sizeof(uint32_t)
     cdef size_t own = (count * sizeof(Seen) + hidden + laying_bytes(&laying) + 127) // 64 * 64
     cdef Workspace workspace = take_workspace(
-        threads, <uint64_t>own * threads + <uint64_t>count * (sizeof(Entry) + 4) + batches * sizeof(int)
+        threads, <uint64_t>own * threads + <uint64_t>count * (sizeof(Entry) + 8) + batches * sizeof(int)
     )
     cdef Job job
     cdef Placing *placing = &job.placing
@@ -31,10 +31,11 @@ cdef int draw_picture(const Scene *scene, Band picture, Laying laying, double wo
     placing.shift = 5 + (picture.width * <int>MOST_LINES <= BAND_PIXELS and lines > (threads - 1) * 256)
     placing.entries = <Entry *>(workspace.lists + own * threads)
     placing.reached = <uint32_t *>(placing.entries + count)
-    placing.is_placed = <int *>(placing.reached + count)
+    placing.is_placed = <int *>(placing.reached + 2 * count)
     for thread in range(threads):
         scratch = &workspace.scratches[thread]
         scratch.entries, scratch.reached = placing.entries, placing.reached
+        scratch.quads = placing.reached + count
         scratch.seen = <Seen *>(workspace.lists + own * thread)
         scratch.hidden.words = <uint32_t *>(scratch.seen + count)
         scratch.spare = <char *>scratch.hidden.words + hidden
@@ -215,6 +216,10 @@ cdef bint prepare(const Scene *scene, Scratch *scratch, Quad *quad, Cell *cell, 
         if look.is_shaded:
             paint[0] = unshaded(paint[0])
         return find_corners(scene, paint.row, &look.form, quad)
+    cdef int place = scene.rows.count - 1 - paint.row
+    if scratch.quads and bits_of(scene.rows.shape, paint.row) and scratch.quads[place]:
+        quad[0], cell[0] = (<Quad *>cached(&scratch.cache, scratch.quads[place]))[0], Cell(NULL, 0, 0)
+        return True
     if not find_look(scene, scratch, paint.row, quad, &art, paint, True):
         return False
     cell[0] = art.cell

@@ -42,6 +42,7 @@ cdef int draw_pictures(const Scene *scene, Band first, const double *shifts, int
     views.bunches = <Bunch *>workspace.lists
     views.extents = <Extent *>(views.bunches + bunches)
     for thread in range(threads):
+        workspace.scratches[thread].quads = NULL
         workspace.scratches[thread].spare = <char *>(views.extents + bunches) + own * thread
     measure(scene[0], views.bunches, views.extents, bunches)
     run_in_parts(draw_views, &views, count, 1, threads)

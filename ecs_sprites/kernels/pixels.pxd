@@ -138,6 +138,7 @@ cdef extern from "looks.h" nogil:
 
     void start_cache(Cache *cache, Cache *first)
     bint is_half_full(const Cache *cache)
+    uint32_t reserve(Cache *cache, size_t size)
     void *cached(const Cache *cache, uint32_t start)
     bint can_be_cached(Cell cell)
     int margins_of(const float *box, Cell cell)

@@ -34,6 +34,7 @@ cdef struct Scratch:
     bint is_started
     Entry *entries  # the `Placing`'s
     uint32_t *reached
+    uint32_t *quads  # or NULL; for each shape from the front, the start of its quad in the cache, or 0
     Seen *seen
     void *spare
     Hidden hidden
@@ -158,6 +159,7 @@ cdef void locate_any(
     cdef const Look *look = look_of(&scratch.looks, &scene.rows, row)
     cdef Quad quad
     cdef Paint paint
+    cdef uint32_t start
     cdef const Form *form = &quad.form
     placed.sprite, placed.look = 0, NULL
     if look:
@@ -168,6 +170,12 @@ cdef void locate_any(
         entry.left = entry.top = entry.right = entry.bottom = placed.art.can_be_cached = 0
         return
     entry.left, entry.top, entry.right, entry.bottom = quad.left, quad.top, quad.right, quad.bottom
+    # A shape has no look, which would save finding its form again.
+    if not look and scratch.quads and bits_of(scene.rows.shape, row):
+        start = 0 if is_half_full(&scratch.cache) else reserve(&scratch.cache, sizeof(Quad))
+        scratch.quads[scene.rows.count - 1 - row] = start
+        if start:
+            (<Quad *>cached(&scratch.cache, start))[0] = quad
     placed.art.can_be_cached = quad.slides and placed.art.can_be_cached and slide(
         form, &scene.lens, floats_of(scene.rows.position, row), quad.edges, NULL, placed.edges, &entry.left
     )

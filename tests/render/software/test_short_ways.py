@@ -168,3 +168,11 @@ def test_nothing_cached_outlasts_its_art(options):
 
     assert np.array_equal(picture_after("red", "blue"), picture_after("blue"))
     assert not np.array_equal(picture_after("red"), picture_after("blue"))
+
+
+def test_shapes_past_the_room_for_their_quads_are_drawn_as_the_others_are(monkeypatch):
+    monkeypatch.setenv("ECS_SPRITES_THREADS", "1")  # each thread has room of its own
+    world, cells = es.World((600, 600)), np.indices((120, 120)).reshape(2, -1).T
+    world.draw_circle(cells * 5 + 2.5, 2, filter="nearest")
+    picture = world.render_array("software")
+    assert picture[:5, :5, :3].any() and np.array_equal(picture, np.tile(picture[:5, :5], (120, 120, 1)))
