@@ -102,7 +102,7 @@ def sort_by_y(positions, order, Py_ssize_t low, Py_ssize_t high, ties=None):
             raise IndexError("no such position")
         y = xy[2 * rows[index] + 1] + <float>0  # which turns -0.0 into 0.0
         memcpy(&bits, &y, 4)
-        bits ^= (0 - (bits >> 31)) | (1U << 31)  # so that they sort as the floats do
+        bits ^= (0 - (bits >> 31)) | (<uint32_t>1 << 31)  # so that they sort as the floats do
         keys[index], old[index] = <uint64_t>bits << 32 | index, rows[index]
         for digit in range(3):
             starts[2048 * digit + (bits >> 11 * digit & 2047)] += 1
