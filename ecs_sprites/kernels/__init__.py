@@ -3,6 +3,7 @@
 import importlib
 import os
 import sys
+from collections.abc import Sequence
 from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_file_location
 
@@ -13,7 +14,7 @@ class _Avx2Finder:
     """Takes a kernel from the folder avx2 beside it, here or in a plugin, where it has a build there."""
 
     @staticmethod
-    def find_spec(name: str, path: list[str] | None, target: object = None) -> ModuleSpec | None:
+    def find_spec(name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
         if not (path and name.startswith("ecs_sprites.")):
             return None
         file = os.path.join(path[0], "avx2", name.rpartition(".")[2] + sources.SUFFIX)

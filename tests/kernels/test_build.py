@@ -48,7 +48,7 @@ def built(tmp_path_factory):
         (folder / PLUGINS / name).with_name("__init__.py").touch()
     (folder / PLUGINS / "__init__.py").touch()
     (folder / "ecs_sprites" / "stage").mkdir()
-    for name in ("__init__.py", "sources.py", "cpu.pyx", "cpu.pxd", "threads.h"):
+    for name in ("__init__.py", "sources.py", "cpu.pyx", "cpu.pxd", "threads.h", "spinning.h"):
         shutil.copy(ROOT / KERNELS / name, folder / KERNELS)
     assert "are not built" in python(folder, "-c", "import ecs_sprites.kernels.loops")
     output = build(folder)

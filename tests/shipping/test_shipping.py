@@ -32,8 +32,8 @@ def play(world):
 if __name__ == "__main__":
     from ecs_sprites import kernels
     assert game.render("gl").tobytes() == game.render("software").tobytes()
-    from ecs_sprites.assets.fonts import shaping
-    print("joins scripts:", bool(shaping._libraries() and shaping._mirrors()))
+    from ecs_sprites.assets.fonts import layout
+    print("joins scripts:", bool(layout._libraries() and layout._mirrors()))
     print("avx2", kernels.AVX2, "from", kernels.__path__[0], flush=True)
     es.run(game, backend=sys.argv[1])
 """
