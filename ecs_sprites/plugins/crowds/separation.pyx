@@ -266,8 +266,11 @@ cdef inline bint _push(
     # It also gives up some of the step that it is about to take into others, or those behind would crush them.
     # A long step is given up more gradually, or it would overshoot and come back for ever.
     cdef float step = (velocity[0] * circle.heading_x + velocity[1] * circle.heading_y) * seconds
+    cdef float time = seconds, longest = max(circle.radius / 3, fabsf(circle.rank) / 8)
+    if circle.rank and step > longest:  # all who meet at a goal close in on each other, so they slow down there
+        time, step = seconds * longest / step, longest
     cdef float waits = min(min(BRAKING, 2 * circle.radius / step) * circle.ahead, <float> 1), aside, grip, kept = 1
-    x, y = x + velocity[0] * seconds * (1 - waits), y + velocity[1] * seconds * (1 - waits)
+    x, y = x + velocity[0] * time * (1 - waits), y + velocity[1] * time * (1 - waits)
     if circle.crossing:
         # It steps further to the side that it is on, and on a tie to its right. One that steers itself might be at
         # its goal, so it leans only just enough to break the tie.
@@ -276,7 +279,7 @@ cdef inline bint _push(
         aside = min(max(aside, -length), length)
         x, y = x - circle.heading_y * aside, y + circle.heading_x * aside
     if not circle.crossing or (not circle.party and circle.contacts > 2):  # friction brings a packed crowd to rest
-        across, down = x - velocity[0] * seconds, y - velocity[1] * seconds
+        across, down = x - velocity[0] * time, y - velocity[1] * time
         length, grip = sqrtf(x * x + y * y), min((across * across + down * down) / (step * step), <float> 1)
         kept = (length - FRICTION * grip * step) * (1 - DAMPING * grip)
         kept = kept / length if kept > step * <float> 0.02 else 0

@@ -190,6 +190,17 @@ def moves_after(world, crowd, steps, steer=lambda: None):
     return np.linalg.norm(np.diff(track[steps:], axis=0), axis=2)
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_a_few_with_steps_longer_than_their_radius_come_to_rest(seed):
+    rng, world = np.random.default_rng(seed), es.World()
+    world.flow_field((0, 0), name="in")
+    count, radius = 2 + seed % 4, rng.uniform(3, 12)
+    keys = {"separation": radius, "flow": "in", "flow_speed": radius * 60 * rng.uniform(0.8, 3)}
+    crowd = world.spawn_many(None, count, position=rng.uniform(-90, 90, (count, 2)), **keys)
+    assert not moves_after(world, crowd, 300).any()
+    assert len(world.within(crowd, (0, 0), 4 * radius)) == count
+
+
 @pytest.mark.parametrize(
     ("count", "speed", "radius"), [(2, 60, 8), (7, 120, 6), (12, 200, 8), (60, 120, 5), (20, 240, 4)]
 )
