@@ -143,6 +143,7 @@ class MapGrids(Resource):
         self._maps = store.resource(Maps)
         self._made_from: tuple[Record, ...] = ()
         self._by_map: list[list[_UprightCells | _SlantedCells]] = []
+        self._grids: list[CellGrid] | None = None
 
     @property
     def grids(self) -> list[CellGrid]:
@@ -151,11 +152,14 @@ class MapGrids(Resource):
         if records is not self._made_from:
             known = dict(zip(map(id, self._made_from), self._by_map, strict=True))
             self._by_map = [known[id(each)] if id(each) in known else _cells_of(each) for each in records]
-            self._made_from = records
-        return [grid for own in self._by_map for cells in own for grid in cells.grids]
+            self._made_from, self._grids = records, None
+        if self._grids is None:
+            self._grids = [grid for own in self._by_map for cells in own for grid in cells.grids]
+        return self._grids
 
     def update(self, old: Record, new: Record, layer: int, places: np.ndarray) -> None:
         """Follow a record that has become `new`, or is it, by a change of the `places` of one layer."""
+        self._grids = None
         for record, own in zip(self._made_from, self._by_map, strict=True):
             for cells in own:
                 if record is old and layer in cells.layers:
