@@ -23,6 +23,7 @@ from ecs_sprites.plugins.solids.solids import CARRYING, GRIDS, Solids
 from ecs_sprites.plugins.solids.system import ReboundSystem, SweepSystem
 from ecs_sprites.spec import ListOf
 from ecs_sprites.stage.sprite import OUTLINING
+from ecs_sprites.stage.transform import TWEENING
 
 
 class _SolidRules(EntityRules):
@@ -44,6 +45,7 @@ PLUGIN = Plugin(
     hooks={
         GRIDS: lambda store: store.resource(ArrayGrids).named.values(),
         SPAWNING: give_body,
+        TWEENING: lambda store: store.resource(Solids).place_new(),
         OUTLINING: solid_edges,
     },
     sections=(

@@ -126,6 +126,19 @@ cdef class Bodies:
                 count += 1
         return found[0][:count], found[1][:count]
 
+    def place_new(self):
+        """Note where the new solids are, so that their first move carries and pushes as any other does."""
+        cdef const Solid *solid
+        cdef Columns rows
+        cdef int n
+        self.begin(False)
+        for n in range(self.index.listed_count):
+            solid = self.index.solids + self.index.listed[n]
+            rows = <Columns> self.solid_tables[solid.table]
+            if solid.flags and not _is_sound(<const Box *> rows.at(SETTLED_BOX, solid.row)):
+                _own(self, rows).put(SETTLED_BOX, solid.row, &solid.box)
+        self.end()
+
     def begin_step(self, list tables not None):
         """Free the sides of these bodies."""
         cdef Columns rows

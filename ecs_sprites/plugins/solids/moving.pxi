@@ -256,6 +256,9 @@ cdef int _take_turn(Bodies bodies, Mover *queued, int number, long long mark) ex
                 trip.heading[axis] = trip.move[axis]
     if not solid:
         return 0
+    if mover.gait & AVOIDS and mover.gait & SLIPS and has_contact(trip, 0) and has_contact(trip, 1):
+        for axis in range(2):
+            shoulder(bodies.pusher, bodies.obstacles, solid, &passage, axis, trip)
     _arrive(bodies, rows, mover)
     solid.step_mark, solid.mover = mark, number
     for axis in range(2 if mover.gait & STEPS else 0):

@@ -147,6 +147,30 @@ cdef class Pusher:
         return False
 
 
+cdef void shoulder(
+    Pusher pusher, Obstacles solids, const Solid *walker, const Passage *passage, int axis, Trip *trip
+) noexcept nogil:
+    """Push back a walker that keeps this one from a doorway in the wall on `axis`, or both would wedge there."""
+    cdef int other = 1 - axis
+    cdef const Solid *met = <const Solid *> trip.contacts[other].solid
+    cdef const Solid *wall = <const Solid *> trip.contacts[axis].solid
+    cdef double move = trip.move[other], pace = fabs(trip.move[0]) + fabs(trip.move[1])
+    if met == NULL or not met.flags & WALKS or met.move[other] * move >= 0 or (wall and wall.flags & GIVES_WAY):
+        return
+    cdef Box box = shifted(&trip.box, trip.end[0] - trip.start[0], trip.end[1] - trip.start[1])
+    cdef double slack = solids.slack_at(&box), sign = copysign(1, trip.move[axis])
+    cdef double lead = box.high[axis] - met.box.high[axis] if sign > 0 else met.box.low[axis] - box.low[axis]
+    if met.move[axis] * sign > 2 * slack and lead <= slack and met.uid < walker.uid:
+        return  # of two that press on the wall, the older goes first
+    cdef Passage looking = passage[0]
+    looking.through |= WALKS
+    cdef double way = _opening(solids, &box, &trip.contacts[axis], &looking, move > 0, box.high[other] - box.low[other])
+    if way:
+        trip.move[other] = trip.end[other] - trip.start[other] + copysign(min(fabs(way), pace / 2), way)
+        pusher.go_on(solids, passage, False, other, WALKS, trip)
+        trip.move[other], trip.is_calm = move, False
+
+
 cdef void _find_row(
     Pusher pusher, Obstacles solids, const Box *box, const Passage *passage, int axis, double way, int flag
 ) noexcept nogil:

@@ -33,6 +33,8 @@ class Solids(Resource):
         self.known_grids: list[CellGrid] = []
         """Those that the kernel has, in its order."""
         self._versions: list[int] = []
+        self.has_carriers = False
+        """Whether the shapes of any of those go with entities."""
         self.stops: list[tuple[Table, np.ndarray, np.ndarray]] = []
         """Within a step: a table, the uids of rows that do more than stop, and their velocities or NaN."""
         # Listing the tables at each call would make a `move` for each of many groups quadratic.
@@ -57,6 +59,15 @@ class Solids(Resource):
         if (grids := self.grids) != self.known_grids:
             self._kernel.use_grids(grids)
             self.known_grids = grids
+            self.has_carriers = any(each.shapes and each.shapes.owners is not None for each in grids)
+        return self._updated(is_fitted)
+
+    def place_new(self) -> None:
+        """Note where the new solid entities are, before something moves them."""
+        if (kernel := self._updated(True)).has_moved:
+            kernel.place_new()
+
+    def _updated(self, is_fitted: bool) -> bodies.Bodies:
         if self._tables_version != tables_version():
             self._list_tables()
         for table in self._unsettled:
@@ -93,6 +104,9 @@ class Solids(Resource):
     def hold(self, seconds: float, start: int, ticks: int) -> None:
         """Stop the bodies that motion would take into a solid, in a step of `ticks` from `start`."""
         kernel = self.kernel()
+        if self.has_carriers:
+            self.store.send(CARRYING, seconds)
+            kernel = self.kernel()
         kernel.begin_step(self.store.tables_with(Body, Transform))
         kernel = self.settle(kernel, seconds, start)  # what tweens and users have moved
         if kernel.has_solid_bodies and (versions := [x.version for x in self.known_grids]) != self._versions:

@@ -24,10 +24,9 @@ class SweepSystem(System):
     def process(self, dt: float) -> None:
         store = self.store
         if dt and (store.tables_with(Body, Transform) or store.tables_with(SolidBox)):
-            store.send(CARRYING, dt)
-            store.resource(HierarchySystem).take_writes()
+            (hierarchy := store.resource(HierarchySystem)).take_writes()
             store.resource(Solids).hold(dt, store.resource(Clock).now, ticks_nearest(dt))
-            store.resource(HierarchySystem).forget_writes()
+            hierarchy.forget_writes()
 
 
 class ReboundSystem(System):
@@ -48,9 +47,9 @@ class ReboundSystem(System):
             held = table.write(Motion.velocity)
             held[rows] = np.where(np.isnan(velocity), held[rows], velocity)
             store.despawn_rows(table, np.sort(rows[table.read(Body.collide, rows) == _DESPAWN]))
-        if dt and CARRYING in store.hooks and store.tables_with(Body):
+        if dt and solids.has_carriers and store.tables_with(Body):
             store.send(CARRYING, dt)
         if dt and store.tables_with(SolidBox):
-            store.resource(HierarchySystem).take_writes()
+            (hierarchy := store.resource(HierarchySystem)).take_writes()
             solids.settle(solids.kernel(), dt, store.resource(Clock).now + ticks_nearest(dt))
-            store.resource(HierarchySystem).forget_writes()
+            hierarchy.forget_writes()

@@ -12,7 +12,7 @@ from ecs_sprites.plugins.hierarchy import LOCALS, PARENT
 from ecs_sprites.plugins.tweens.reading import EASING_NUMBERS, MODE_NUMBERS, Tween
 from ecs_sprites.plugins.tweens.saving import batches_of, records_of
 from ecs_sprites.plugins.tweens.targets import Target, find_target
-from ecs_sprites.stage.transform import UNSET, Transform
+from ecs_sprites.stage.transform import TWEENING, UNSET, Transform
 from ecs_sprites.timebase import ticks_nearest
 
 _LOCAL_OF = {seen: local for local, seen in LOCALS.items()}
@@ -75,7 +75,10 @@ class RunningTweens(Resource):
         for target in sorted(self.pools, key=lambda each: each.name):
             if not self.pools[target].count:
                 del self.pools[target]
-            elif ended := self.pools[target].run(now, self.tables, reporting):
+                continue
+            if target.column is Transform.position:
+                self.store.send(TWEENING)
+            if ended := self.pools[target].run(now, self.tables, reporting):
                 self.finished.append((target.name, ended[0], ended[1]))
 
     def report(self) -> None:

@@ -26,6 +26,8 @@ from ecs_sprites.spec import Either, ListOf, Spec
 UNSET = "unset"
 """A signal. For each field whose default stands for another value, as no size does for the frame's, a hook
 gives a function of the store, a table and rows that returns those values. Tweens start from them."""
+TWEENING = "tweening"
+"""A signal, just before a step's tweens move positions."""
 
 
 class _MatrixField(Declared):

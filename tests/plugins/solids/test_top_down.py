@@ -312,3 +312,44 @@ def test_gravity_may_be_given_late_or_taken_away_for_a_while(world, keys):
     rider.motion.velocity, start = (0, 0), rider.transform.position.x
     run(world, 30)
     assert rider.transform.position.x - start == pytest.approx(15, abs=0.01)
+
+
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("speed", [30, 600])
+def test_a_solid_that_is_tweened_from_its_first_step_pushes_a_row(way, speed):
+    world = es.World()
+    ram = centred(world, (0, 0), 16, solid=True)
+    hero = centred(world, 16 * way, 16, collide="slide")
+    crates = [centred(world, far * way, 16, collide="slide", solid=True) for far in (32, 48)]
+    world.tween(ram, "position", to=way * speed, duration=1)
+    for step in range(1, 20):
+        world.step()
+        places = [each.transform.position for each in (ram, hero, *crates)]
+        assert np.allclose(places, np.outer(step * speed / 60 + 16 * np.arange(4), way), atol=0.01)
+        assert not hero.get(es.Body).crushed
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_solid_walkers_do_not_wedge_in_a_doorway(seed):
+    rng, world = np.random.default_rng(seed), es.World()
+    size, speed, way = (16, 12)[seed // 4], rng.uniform(90, 250), WAYS[seed % 4]
+    wall = np.zeros((21, 21), bool)
+    wall[:10, 10] = wall[11:, 10] = True
+    world.add_grid(wall if way[0] else wall.T, position=(-168, -168))
+    world.flow_field(way * 160, name="out")
+    starts = [way * -(30 + n % 2 * 24) + way[::-1] * (n // 2 * 24 - 48) for n in range(10)]
+    keys = {"collide": "slide", "solid": True, "flow": "out", "flow_speed": speed}
+    crowd = world.spawn_many(None, 10, shape="rect", size=size, position=starts + rng.random((10, 2)), **keys)
+    for _ in range(400):
+        world.step()
+        places = crowd.transform.position
+        assert np.abs(places[:, None] - places).max(axis=2)[np.triu_indices(10, 1)].min() > size - 0.01
+    assert (places @ way > 0).all()
+
+
+def test_a_guard_who_stands_before_a_doorway_is_not_shouldered_aside():
+    world = es.World()
+    world.add_grid(["####.####"])
+    guard = centred(world, (76, -6), 12, collide="slide", solid=True)
+    walk(world, centred(world, (30, -6), 12, collide="slide", solid=True), (90, 90), 60)
+    assert guard.transform.position == (76, -6)
