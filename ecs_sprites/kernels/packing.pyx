@@ -191,6 +191,8 @@ cdef class SourceMemory:
                 common |= bits_of(at, (<ColumnMemory>self.column[part.field]).size, part)
             elif part.length == size == 8:  # a constant size makes each copy one instruction
                 copy_rows(to, size, places, at, stride, picked, count, 8)
+            elif part.length == size == 16:
+                copy_rows(to, size, places, at, stride, picked, count, 16)
             elif part.length == size == stride and not places and not picked:
                 memcpy(to, at, count * size)
             else:
