@@ -103,7 +103,7 @@ def _for_gif(image: Image.Image) -> Image.Image:
 
     colors = image.convert("RGB")
     few = colors.getcolors(255) is not None
-    method = Image.Quantize.MEDIANCUT if few else Image.Quantize.MAXCOVERAGE
+    method = Image.Quantize.MEDIANCUT if few else Image.Quantize.FASTOCTREE
     indexed = colors.quantize(255, method, dither=Image.Dither.NONE)
     if image.getchannel("A").getextrema()[0] < 128:  # type: ignore[operator]
         indexed.putpalette([*(indexed.getpalette() or ()), *[0] * 768][:768])

@@ -305,14 +305,16 @@ cdef class FrameTimers(Rows):
         cdef int64_t left
         self.held, self.now = [], self.owner.clock.now
         cdef Each track = self.each(tracks, count), tick = self.each(ticks, count), rate = self.each(rates, count)
-        found = empty(shape, INT), empty(shape, LONG), empty(shape, LONG)
+        found = empty(shape, INT), empty(shape, LONG), np.zeros(shape, LONG)
         cdef int32_t* slots = <int32_t*>address(found[0], 0)
         cdef int64_t* deadlines = <int64_t*>address(found[1], 0)
         cdef int64_t* slacks = <int64_t*>address(found[2], 0)
         for index in range(count):
             slots[index] = self.slot_in(item(track, index), item(tick, index), &left)
-            slacks[index] = left * RATE_ONE
-            deadlines[index] = deadline_of(self.now, slacks + index, item(rate, index) if slots[index] else 0)
+            left *= RATE_ONE
+            deadlines[index] = deadline_of(self.now, &left, item(rate, index) if slots[index] else 0)
+            if left:  # mostly none has any, and their memory is never touched
+                slacks[index] = left
         return found
 
     def note_start(self, TableMemory table not None, rows):

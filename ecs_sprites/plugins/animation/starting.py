@@ -61,7 +61,9 @@ def prepare_playback(pending: PendingSpawn, options: Mapping[str, Any]) -> None:
         phase = pending.coerce(PHASE, options["phase"], SLOT.owner)
         ticks = phase_ticks(phase, tracks.length(track))
     slot, deadline, slack = playback.timers.first_state(track, ticks, rate)
-    frame = np.where(track, tracks.frame[slot], pending.values.get(FRAME, 0)).astype(np.int32)
+    frame = np.asarray(tracks.frame.take(slot), np.int32)
+    if not np.all(track):
+        frame = np.where(track, frame, pending.values.get(FRAME, 0)).astype(np.int32)
     pending.values.update(
         {SLOT: slot, FRAME: frame, DEADLINE: deadline, SLACK: slack if slack.any() else SLACK.default}
     )

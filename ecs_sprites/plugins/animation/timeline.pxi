@@ -37,14 +37,14 @@ cdef inline int64_t deadline_of(int64_t now, int64_t* remaining, int64_t rate) n
 
 cdef inline Py_ssize_t first_above(int64_t* sorted, Py_ssize_t low, Py_ssize_t high, int64_t value) noexcept:
     """The first place from `low` that holds more than `value`; `high` if none before it does."""
-    cdef Py_ssize_t middle = low  # which it mostly is
-    while low < high:
-        if sorted[middle] > value:
-            high = middle
-        else:
-            low = middle + 1
-        middle = (low + high) >> 1
-    return low
+    if low >= high or sorted[low] > value:  # which it mostly does
+        return low
+    cdef Py_ssize_t half, left = high - low
+    while left > 1:  # with no branch to mispredict
+        half = left >> 1
+        low += half & -<Py_ssize_t>(sorted[low + half] <= value)
+        left -= half
+    return low + 1
 
 
 cdef class Timeline:
