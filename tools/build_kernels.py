@@ -18,7 +18,7 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -95,7 +95,7 @@ class Build:
         elif sys.platform == "darwin" and not target:
             self.libraries = ["-undefined", "dynamic_lookup"]
         else:
-            self.command.append("-fno-plt")  # in the stable ABI, even counting a reference is a call
+            self.command += ["-pipe", "-fno-plt"]  # in the stable ABI, even counting a reference is a call
         self.texts: dict[str, bytes] = SOURCES["read"](str(PACKAGE))
         self.modules: dict[str, dict[str, bytes]] = SOURCES["modules"](self.texts)
 
@@ -108,8 +108,13 @@ class Build:
         with tempfile.TemporaryDirectory(dir=CACHE) as scratch, ThreadPoolExecutor(cores) as pool:
             outs = {name: Path(scratch, name) for name in missing}
             shares = [{name: outs[name] for name in missing[first::cores]} for first in range(cores)]
-            list(pool.map(self._translate, filter(None, shares)))
-            list(pool.map(self._compile, missing, outs.values()))
+            translating = {pool.submit(self._translate, share): share for share in shares if share}
+            compiling = []
+            for done in as_completed(translating):
+                done.result()
+                compiling += [pool.submit(self._compile, *each) for each in translating[done].items()]
+            for done in compiling:
+                done.result()
         files = {
             (Path(name).parent / path.relative_to(folder)).as_posix(): path
             for name, folder in folders.items()
@@ -148,7 +153,9 @@ class Build:
 
     def _compile(self, name: str, out: Path) -> None:
         stem, inputs, builds = Path(name).stem, self.modules[name], {out: ""}
-        if SOURCES["is_vectorised"](name, inputs):
+        if name == SOURCES["SHARED"]:
+            builds[out] = "-O1"  # it has no loops of ours
+        elif SOURCES["is_vectorised"](name, inputs):
             effort = "-O3" if self.mode == "fast" else ""
             # Few processors lack AVX2, and their build takes half the time with -O1.
             builds = {out: "-O1", out / "avx2": f"{effort} {AVX2}"} if self.has_avx2 else {out: effort}

@@ -10,6 +10,7 @@ import ecs_sprites.plugins.spatial.overlaps as kernel
 from ecs_sprites.ecs import NOBODY, Store
 from ecs_sprites.errors import InvalidValueError
 from ecs_sprites.kernels.indices import Found
+from ecs_sprites.kernels.tables import is_unused
 from ecs_sprites.limiting import limits
 from ecs_sprites.plugins.spatial.picking import topmost
 from ecs_sprites.plugins.spatial.sides import Side, checked_radii, circles, points_of
@@ -63,7 +64,8 @@ def overlaps(
         i, j = _pairs(ours, theirs)
     if first is not second or isinstance(a, list | tuple):  # which may have an entity twice
         i, j = _without_selves(first, i, second, j)
-    if exact and len(i):  # only those whose upright boxes overlap are worth turning
+    # Only those whose upright boxes overlap are worth turning.
+    if exact and len(i) and not (is_unused(Transform.rotation) and is_unused(Transform.matrix)):
         corners = first.corners(box_a, i) if radius_a is None else None
         others = second.corners(box_b, j) if radius_b is None else None
         if corners is not None or others is not None:

@@ -84,8 +84,8 @@ class Side:
 
     def may_share(self, other: Side) -> bool:
         """Whether an entity could be on both sides."""
-        ours, theirs = ({t if t.uid is None else t.uid for t, _ in side.parts} for side in (self, other))
-        return not ours.isdisjoint(theirs)
+        ours = {t if t.uid is None else t.uid for t, _ in self.parts}
+        return not ours.isdisjoint([t if t.uid is None else t.uid for t, _ in other.parts])
 
     def numbers(self, picked: np.ndarray) -> np.ndarray:
         """The caller's indices for places among the picked members."""
