@@ -7,7 +7,6 @@ generation of their own, and the handles are pointed at those that have their na
 
 from __future__ import annotations
 
-import hashlib
 import os
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -85,6 +84,8 @@ class SetupRecord:
     @cached_property
     def generation(self) -> int:
         """The generation of its entities in a world whose own setup was another."""
+        import hashlib  # which takes 4 ms, and only a load needs it
+
         return int.from_bytes(hashlib.sha256(repr((self.end, self.spawned)).encode()).digest()[:6])
 
     def by_key(self) -> dict[Any, Spawned]:

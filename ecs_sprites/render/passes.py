@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby, pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from ecs_sprites.assets.glsl import ShaderDef
 from ecs_sprites.colors import Rgba
 from ecs_sprites.limiting import limits
 from ecs_sprites.render.attributes import FIELDS
@@ -16,6 +15,8 @@ from ecs_sprites.render.extract.extractor import Extractor
 from ecs_sprites.stage.camera import View
 from ecs_sprites.stage.sprite import Layers
 
+if TYPE_CHECKING:
+    from ecs_sprites.assets.glsl import ShaderDef
 CLEAR = (0, 0, 0, 0)
 _START, _END = -(2**15), 2**15
 """The lowest layer, and one above the highest."""

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ecs_sprites.assets.glsl import ShaderDef
 from ecs_sprites.stage.camera import View, rounded
 from ecs_sprites.stage.sprite import Layer
 
 if TYPE_CHECKING:
+    from ecs_sprites.assets.glsl import ShaderDef
     from ecs_sprites.render.extract.extractor import Extractor
 
 

@@ -1,11 +1,12 @@
 """From a world to its draw list, with no GL."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ecs_sprites.assets.glsl import ShaderDef
 from ecs_sprites.assets.sprite import SpriteDef
 from ecs_sprites.colors import Rgba
 from ecs_sprites.ecs.field import Field
@@ -24,6 +25,9 @@ from ecs_sprites.stage.camera import CameraState, View, Views
 from ecs_sprites.stage.display import BLENDED, DisplayState, History
 from ecs_sprites.stage.sprite import DRAWING, SPRITE, Layer, Layers, Library, SortKeys, SpriteRef, sort_keys
 from ecs_sprites.stage.transform import Transform
+
+if TYPE_CHECKING:
+    from ecs_sprites.assets.glsl import ShaderDef
 
 
 class Extractor:
