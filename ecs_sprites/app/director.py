@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 
+from ecs_sprites.app.game_state import digest_of
 from ecs_sprites.app.saving import load_game, saved_game
-from ecs_sprites.app.scenes import Game, SceneBuilder, SceneDef, Source, digest_of
+from ecs_sprites.app.scenes import Game, SceneBuilder, SceneDef, Source
 from ecs_sprites.app.stack import Change, Fade, SceneStack
 from ecs_sprites.colors import parse_color
 from ecs_sprites.ecs.handles import store_of

@@ -1,26 +1,24 @@
 """A director's game in one file: its state, and its open and kept scenes."""
 
-import math
 import os
 import sys
-from collections import deque
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from copy import deepcopy
-from types import SimpleNamespace
 from typing import Any
 
+from ecs_sprites.app.game_state import can_refill, changes_since, contents_of, inputs_of, put_contents, undo
 from ecs_sprites.app.scenes import Game, Scene, SceneBuilder
 from ecs_sprites.app.stack import Change, SceneStack
 from ecs_sprites.ecs.handles import store_of
+from ecs_sprites.ecs.setup import Name, Setup
 from ecs_sprites.errors import SaveError
 from ecs_sprites.plugins.input import input_of
 from ecs_sprites.plugins.one_offs import queue_again, queued_draws
 from ecs_sprites.state.archive import SCENES, Archive, ArchiveWriter, reading
 from ecs_sprites.state.matching import refuse
 from ecs_sprites.state.plain import Decoder, Encoder
-from ecs_sprites.state.worlds import checked_keep, saved_form, state_for
-
-_CONTAINERS = (dict, list, set, deque)
+from ecs_sprites.state.worlds import checked_keep, new_names, saved_form, state_for
 
 
 def saved_game(game: Game, writer: ArchiveWriter, art: bool | None) -> dict[str, Any]:
@@ -50,7 +48,11 @@ def saved_game(game: Game, writer: ArchiveWriter, art: bool | None) -> dict[str,
         for each in game.scenes
     ]
     for scene, saved in zip(game.scenes, scenes, strict=True):
-        saved |= {"open": scene in game.stack, "kept": scene in game.kept.values(), "inputs": scene.inputs}
+        saved |= {"open": scene in game.stack, "kept": scene in game.kept.values()}
+        with suppress(SaveError):  # a class may hold things that its `__getstate__` leaves out
+            now = inputs_of(game.state, scene.arguments)
+            if scene.inputs is not None and any(changes := changes_since(scene.inputs, now)):
+                saved["changes"] = encoded(changes, "the game's state")
         try:
             with scene.world.activate():
                 own_art = scene.own_art if art is None else bool(art)
@@ -66,22 +68,22 @@ def load_game(
     scenes: SceneStack, path: str | os.PathLike[str], classes: list[type], keep: Iterable[str]
 ) -> None:
     """Read all of a file now, and ask for its scenes and its state to replace the running ones."""
-    running, state, before = scenes.game, scenes.game.state, _contents_of(scenes.game.state)
+    running, state, before = scenes.game, scenes.game.state, contents_of(scenes.game.state)
     keep = keep if isinstance(keep, str) else list(keep)
     # The saved stack already shows the changes of scene that the setup functions will ask for.
     outer = scenes.busy, scenes.next_fade, scenes.changes
     scenes.busy, scenes.next_fade, scenes.changes = True, None, []
     try:
         game = _SavedGame(path, classes, scenes.builder, running).load(keep)
-        contents, keys = _contents_of(game.state), input_of(game.stack[-1].world).get_state()
+        contents, keys = contents_of(game.state), input_of(game.stack[-1].world).get_state()
     finally:
         running.state = state
-        _put_contents(state, before)
+        put_contents(state, before)
         scenes.busy, scenes.next_fade, scenes.changes = outer
 
     def finish() -> None:
         running.state = game.state
-        _put_contents(game.state, contents)
+        put_contents(game.state, contents)
         if "input" not in keep and game.stack[-1] is running.stack[-1]:
             input_of(game.stack[-1].world).set_state(
                 keys
@@ -105,10 +107,9 @@ class _SavedGame:
             if not any(each["open"] for each in self._scenes):
                 raise ValueError("it has no scenes")
             saved, self._shared = self._archive.document["state"][0], dict[int, Any]()
-            is_alike = isinstance(saved, list) and saved[0] == "first"
-            is_alike &= isinstance(state, _CONTAINERS) or _is_open(state)
+            is_alike = isinstance(saved, list) and saved[0] == "first" and can_refill(state)
             if is_alike:
-                _put_contents(state, None)
+                put_contents(state)
             self._refills: list[Mapping[int, Any]] = [{0: state} if is_alike else {}]
             had = self._archive.document.get("first keys", ())
             self._gained = {key: deepcopy(x) for key, x in builder.first_state.items() if key not in had}
@@ -138,10 +139,11 @@ class _SavedGame:
 
     def load(self, keep: Iterable[str]) -> Game:
         """Build each scene, and load it. The player's settings are those of the running game."""
-        game, scenes = Game(self._running.state, self.result), list[Scene]()
+        game, scenes = Game(self._running.state, self.result), dict[Scene, frozenset[Name]]()
         try:
-            for saved, arguments in zip(self._scenes, self._arguments, strict=True):
-                scenes.append(scene := self._builder.build(saved["name"], dict(arguments), self._running))
+            for at, saved in enumerate(self._scenes):
+                scene, varying = self._build(at)
+                scenes[scene] = varying
                 if saved["open"]:
                     game.stack.append(scene)
                 if self._builder.defs[scene.name].keep and (saved["open"] or saved["kept"]):
@@ -155,20 +157,46 @@ class _SavedGame:
             raise
         return game
 
-    def _load_worlds(self, scenes: list[Scene], keep: Iterable[str]) -> None:
+    def _build(self, at: int) -> tuple[Scene, frozenset[Name]]:
+        """A saved scene, and what its setup makes only because play has changed the state."""
+        saved, builder, running = self._scenes[at], self._builder, self._running
+        state, music = running.state, builder.mix.music
+        scene = builder.build(saved["name"], dict(self._arguments[at]), running)
+        if saved.get("untracked") and any(map(can_refill, self._arguments[at].values())):
+            return scene, store_of(scene.world).resource(Setup).record().keys
+        with reading(self._path):
+            new = new_names(scene.world, saved["world"]) if "changes" in saved else None
+        if not new:
+            return scene, frozenset()
+        # Those that it also makes from the state that it first found come from a patch.
+        scene.world.close()
+        try:
+            with reading(self._path):
+                self._decode()
+                data, parts, attributes = saved["changes"]
+                decoder = Decoder(None, self._classes, self._archive.get_array, parts, attributes)
+                running.state, arguments = undo(decoder.decode(data), state, self._arguments[at])
+            earlier = new
+            with suppress(Exception), builder.build(saved["name"], arguments, running).world as world:
+                earlier = new_names(world, saved["world"])  # only a patched setup can fail on that state
+        finally:
+            running.state, builder.mix.music = state, music
+        with reading(self._path):
+            self._decode()
+        return builder.build(saved["name"], dict(self._arguments[at]), running), new - earlier
+
+    def _load_worlds(self, scenes: Mapping[Scene, frozenset[Name]], keep: Iterable[str]) -> None:
         # The scenes' components are copied, but not the objects that the setup functions now hold.
         copies: dict[Any, Any] = {id(each): each for refill in self._refills for each in refill.values()}
         errors = []
-        for scene, saved in zip(scenes, self._scenes, strict=True):
+        for (scene, varying), saved in zip(scenes.items(), self._scenes, strict=True):
             store = store_of(scene.world)
             kept = checked_keep(store, keep)
             _take_settings(scene, self._running, kept)
-            is_same_setup = scene.inputs is not None and saved.get("inputs") == scene.inputs
-            below = math.inf if is_same_setup else scene.from_file
             try:
                 with reading(self._path):
                     found = state_for(
-                        scene.world, saved["world"], self._archive, self._classes, kept, self._shared, below
+                        scene.world, saved["world"], self._archive, self._classes, kept, self._shared, varying
                     )
                     found.apply(store, copies)
                     if "draws" in saved:
@@ -192,28 +220,3 @@ def _take_settings(scene: Scene, running: Game, kept: list[str]) -> None:
         world.display.set(**{key: getattr(twin.display, key) for key in ("scaling", "scale", "interpolate")})
         for kind in (store.plugins.resources[key] for key in kept):
             store.resource(kind).set_state(store_of(twin).resource(kind).get_state())
-
-
-def _contents_of(value: Any) -> tuple[Any, Any]:
-    """What a container or an ordinary object holds now, one level deep."""
-    items = value.copy() if isinstance(value, _CONTAINERS) else None
-    state = object.__getstate__(value) if _is_open(value) and items is None else None
-    return items, dict(state) if isinstance(state, dict) else state
-
-
-def _put_contents(value: Any, contents: tuple[Any, Any] | None) -> None:
-    """Make `value` hold what `_contents_of` gave; with None, nothing."""
-    items, state = contents or (None, None)
-    if isinstance(value, _CONTAINERS):
-        value.clear()
-        if items:
-            value.update(items) if isinstance(value, dict | set) else value.extend(items)
-    elif _is_open(value):
-        getattr(value, "__dict__", {}).clear()
-        attributes, slots = state if isinstance(state, tuple) else (state, None)
-        for name, each in {**(attributes or {}), **(slots or {})}.items():
-            object.__setattr__(value, name, each)
-
-
-def _is_open(value: Any) -> bool:
-    return type(value).__new__ is object.__new__ or isinstance(value, SimpleNamespace)

@@ -1,8 +1,6 @@
 """How a director builds its scenes, and what they share."""
 
-import hashlib
 import inspect
-import json
 import os
 import time
 from collections.abc import Callable, Iterable, Mapping
@@ -11,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ecs_sprites.app.game_state import Inputs, copy_of, inputs_of
 from ecs_sprites.assets.confinement import Root
 from ecs_sprites.assets.files import recording_reads
 from ecs_sprites.ecs import Component, Plugin, store_of
@@ -21,7 +20,6 @@ from ecs_sprites.plugins.scripts import Outcome, go_on_with
 from ecs_sprites.plugins.text import Fonts
 from ecs_sprites.stage.display import DisplayState, Screen
 from ecs_sprites.stage.sprite import Library
-from ecs_sprites.state.plain import Encoder, digest
 from ecs_sprites.world import World
 
 Source = str | os.PathLike[str] | Callable[..., World]
@@ -53,10 +51,8 @@ class Scene:
     own_art: Mapping[str, frozenset[str]]
     """By resource, the names of the art that building it again would bring."""
     music: Music | None
-    inputs: str | None
-    """A digest of the game's state and the keywords, as its setup found them."""
-    from_file: int
-    """The ids below this are of entities that its scene file made."""
+    inputs: Inputs | None
+    """A copy of the game's state and the keywords, as its setup found them."""
     entry: Mapping[str, Any] | None = None
     """The keywords of its last entry."""
     outcome: Outcome = field(default_factory=Outcome)
@@ -77,13 +73,6 @@ class Game:
     def scenes(self) -> list[Scene]:
         """The open ones from the bottom, and then the others."""
         return list(dict.fromkeys((*self.stack, *(self.kept[name] for name in sorted(self.kept)))))
-
-
-def digest_of(*values: Any) -> str:
-    """A hash of users' objects."""
-    encoder = Encoder(None, digest, for_hash=True)
-    text = json.dumps([[encoder.component(each) for each in values], encoder.parts])
-    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def check_keywords(function: object, keywords: Mapping[str, Any], what: str) -> None:
@@ -130,12 +119,11 @@ class SceneBuilder:
         made, began, inputs, self.art.used = self.defs[name], time.time_ns(), None, set()
         check_keywords(made.setup, arguments, f"the setup of the scene {name!r}")
         with suppress(Exception):  # a game that is never saved may hold anything
-            inputs = digest_of(game.state, arguments)
+            inputs = copy_of(inputs_of(game.state, arguments))
         with recording_reads() as reads:
             try:
                 world = self._make_world(name, {} if made.setup else arguments, game.scenes)
                 store = store_of(world)
-                from_file = 0 if callable(made.source) else store.next_uid
                 music, before = store.resource(AudioState).mix.music, self.mix.music
                 self._set_up(world, made, arguments)
                 music = music if self.mix.music is before else self.mix.music
@@ -147,9 +135,7 @@ class SceneBuilder:
             Library.state_key: frozenset(store.resource(Library).names),
             Fonts.state_key: frozenset(store.resource(Fonts).named),
         }
-        return Scene(
-            name, arguments, world, reads, frozenset(self.art.used), own_art, music, inputs, from_file
-        )
+        return Scene(name, arguments, world, reads, frozenset(self.art.used), own_art, music, inputs)
 
     def forget_art(self, but: Iterable[Scene] = ()) -> None:
         """Free the cached art that none of those scenes uses."""

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ecs_sprites.app.scenes import Game, Scene, SceneBuilder, check_keywords, digest_of
+from ecs_sprites.app.game_state import digest_of
+from ecs_sprites.app.scenes import Game, Scene, SceneBuilder, check_keywords
 from ecs_sprites.colors import Rgba
 from ecs_sprites.ecs import store_of
 from ecs_sprites.ecs.pausing import CURRENT

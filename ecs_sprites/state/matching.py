@@ -1,6 +1,5 @@
 """Making a saved state mean the same in a later version of the game, whose things have other numbers."""
 
-import math
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -11,7 +10,7 @@ import numpy as np
 from ecs_sprites.ecs.component import Component, qualified_name
 from ecs_sprites.ecs.field import Field
 from ecs_sprites.ecs.plugin import CHOOSING, MATCHING
-from ecs_sprites.ecs.setup import NAMES, Setup, SetupRecord, Spawned
+from ecs_sprites.ecs.setup import NAMES, Name, Setup, SetupRecord, Spawned
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.ecs.table import Table
 from ecs_sprites.errors import SaveError
@@ -43,7 +42,7 @@ class Match:
         snapshot: Snapshot,
         defined: Mapping[str, Any],
         kept: Collection[str],
-        below: float | None,
+        varying: frozenset[Name] | None,
     ) -> None:
         self.saved = scratch_store(store, snapshot)
         """The saved world as it was, with its own art. Columns change only after the last hook."""
@@ -55,8 +54,8 @@ class Match:
         self.defined = defined
         """What the running game's `DEFINING` hooks noted."""
         self.is_load, self.kept = bool(defined), kept
-        self._is_same_scene, self.below = below is not None, math.inf if below is None else below
-        """A director gives it. Only the setup's ids below it are sure not to depend on the game's state."""
+        self._is_same_scene, self._varying = varying is not None, varying or ()
+        """A director gives it: what the setup has made only because the game's state has changed."""
         self.added: dict[int, int] = {}
         """For each entity or group of the running setup that the save gains, its id there."""
         self.plain: dict[int, list[Any]] = {}
@@ -69,8 +68,8 @@ class Match:
         self.columns: dict[tuple[Table, Field], np.ndarray] = {}
 
     def is_new(self, *name: str) -> bool:
-        """Whether the saved game's setup did not make that, as far as the save tells."""
-        return name not in (self.had or ()) and name not in self._setup.keys
+        """Whether that comes from a patch, as far as the save tells."""
+        return not any(name in each for each in (self.had or (), self._setup.keys, self._varying))
 
     def with_added(self, saved: Mapping[str, Any], own: Mapping[str, Any], *kind: str) -> dict[str, Any]:
         """`saved`, with the new things among `own`. Each goes after the one that it follows there."""
@@ -105,10 +104,7 @@ class Match:
         if own.is_repeated_by(self._setup) or own.is_start_of(self._setup):
             return []
         return [
-            each
-            for each in own.spawned
-            if self.is_new(*each.key) and each.name not in self.saved.uid_named
-            if each.uid < self.below
+            each for each in own.spawned if self.is_new(*each.key) and each.name not in self.saved.uid_named
         ]
 
     def saved_id(self, uid: int) -> int:
@@ -165,10 +161,10 @@ def matched(
     defined: Mapping[str, Any],
     gone: Iterable[str] = (),
     keep: Collection[str] = (),
-    below: float | None = None,
+    varying: frozenset[Name] | None = None,
 ) -> Matched:
     """`snapshot` with the numbers of `store`, checked; or an error that lists `gone` and all else that is."""
-    match = Match(store, snapshot, defined, keep, below)
+    match = Match(store, snapshot, defined, keep, varying)
     saved = match.saved
     store.use(*(store.plugins.every() if match.is_load else saved.used))
     store.send(CHOOSING, match)

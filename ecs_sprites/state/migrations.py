@@ -17,7 +17,7 @@ def migrate(document: dict[str, Any]) -> None:
         _qualify_values(document)
         document.update(state=[None, [], {}], result=[None, [], {}])
         for scene in document.get("scenes", ()):
-            scene.update(open=True, kept=False)
+            scene.update(open=True, kept=False, untracked=True)  # play may have changed its keywords
         for world in worlds:
             _qualify_tables(world)
             world["states in lists"] = True

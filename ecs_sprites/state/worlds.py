@@ -15,7 +15,7 @@ from ecs_sprites.ecs.handles import store_of
 from ecs_sprites.ecs.pausing import one_moment
 from ecs_sprites.ecs.plugin import USER_CODE
 from ecs_sprites.ecs.schedule import System, system_name
-from ecs_sprites.ecs.setup import Setup, SetupRecord
+from ecs_sprites.ecs.setup import NAMES, Name, Setup, SetupRecord
 from ecs_sprites.ecs.store import Store
 from ecs_sprites.ecs.world import BaseWorld
 from ecs_sprites.errors import (
@@ -111,16 +111,23 @@ def state_for(
     classes: list[type],
     keep: list[str],
     shared: dict[int, Any] | None = None,
-    below: float | None = None,
+    varying: frozenset[Name] | None = None,
 ) -> Matched:
-    """The state of a saved world, for `world`. `shared` is as for `Decoder`, and `below` as for `Match`."""
+    """The state of a saved world, for `world`. `shared` is as for `Decoder`, `varying` as for `Match`."""
     store, settings = store_of(world), document["header"]["settings"]
     if tuple(settings["size"]) != world.size or settings["step_rate"] != world.step_rate:
         raise SaveError("was saved with another size or step rate than this world has")
     held = dict.fromkeys(kind for entity in store.link.entities.values() for kind in entity)
     classes = [*held, *store.components.values(), *classes]
     snapshot, gone = _snapshot_of(document, store, classes, archive.get_array, shared)
-    return matched(store, snapshot, store.resource(Setup).definitions(complete=True), gone, keep, below)
+    return matched(store, snapshot, store.resource(Setup).definitions(complete=True), gone, keep, varying)
+
+
+def new_names(world: BaseWorld, document: dict[str, Any]) -> frozenset[Name]:
+    """What the setup of `world` has made, and no setup in the history of the saved `document` did."""
+    setup, had = store_of(world).resource(Setup), map(tuple, document["had"])
+    own = setup.record().keys | setup.definitions(complete=True)[NAMES]
+    return own.difference(had, _setup_from(*document["setup"]).keys)
 
 
 def checked_keep(store: Store, keep: str | Iterable[str]) -> list[str]:

@@ -80,7 +80,25 @@ def test_a_stack_of_scenes_opens_whole():
     assert (director.stack, director.state_hash()) == (("play", "pause"), game_to_save().state_hash())
 
 
+def game_with_a_bag():
+    director = es.Director()
+    director.add("title", es.World)
+    director.add("room", es.World, lambda world, bag: [world.spawn(name=each) for each in bag])
+    return director
+
+
+def test_a_setup_that_goes_by_a_keyword_that_play_has_changed_is_not_taken_for_a_patch():
+    director = game_with_a_bag()
+    director.load(FOLDER / "bag.esw")
+    assert list(director.world) == ["lamp"]
+
+
 if __name__ == "__main__":
+    director = game_with_a_bag()
+    director.switch("room", bag=(bag := ["lamp"]))
+    director.step()
+    bag.append("rope")
+    director.save(FOLDER / "bag.esw")
     world_to_save().save(FOLDER / "world.esw", version="1.1")
     world_to_save().save(FOLDER / "no_art.esw", art=False)
     game_to_save().save(FOLDER / "scenes.esw", version=2)

@@ -67,7 +67,7 @@ class Additions(Resource):
         self.is_other_level = match.is_other_level(own)
         if self.is_other_level:
             return
-        self.takes_settings = match.had is not None and match.below == np.inf
+        self.takes_settings = match.had is not None
         for table in self._start.tables:
             if table.uid is None:
                 self._places |= {n: (table, slice(at, at + 1)) for at, n in enumerate(table.uids.tolist())}
@@ -138,7 +138,7 @@ class Additions(Resource):
             match.is_new("maps", record["name"])
             and all(record["name"] != each["name"] for each in match.states.get("maps", ()))
             and all(match.is_new("entities", name) and name not in self.store.uid_named for name in names)
-            and all(self._is_whole(n) and n < match.below for n in parts)
+            and all(map(self._is_whole, parts))
         )
 
     def _order_layers(self) -> None:
