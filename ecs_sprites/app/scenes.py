@@ -119,7 +119,7 @@ class SceneBuilder:
         made, began, inputs, self.art.used = self.defs[name], time.time_ns(), None, set()
         check_keywords(made.setup, arguments, f"the setup of the scene {name!r}")
         with suppress(Exception):  # a game that is never saved may hold anything
-            inputs = copy_of(inputs_of(game.state, arguments))
+            inputs = copy_of(inputs_of(game.state, arguments)) if made.save else None
         with recording_reads() as reads:
             try:
                 world = self._make_world(name, {} if made.setup else arguments, game.scenes)
