@@ -71,19 +71,23 @@ def load_game(
     running, state, before = scenes.game, scenes.game.state, contents_of(scenes.game.state)
     keep = keep if isinstance(keep, str) else list(keep)
     # The saved stack already shows the changes of scene that the setup functions will ask for.
-    outer = scenes.busy, scenes.next_fade, scenes.changes
-    scenes.busy, scenes.next_fade, scenes.changes = True, None, []
+    # Nor are they heard, as kept rooms are built too, and the load may yet fail.
+    mix = scenes.builder.mix
+    outer = scenes.busy, scenes.next_fade, scenes.changes, mix.music, mix.wanted, mix.asked
+    scenes.busy, scenes.next_fade, scenes.changes, mix.asked = True, None, [], {}
     try:
         game = _SavedGame(path, classes, scenes.builder, running).load(keep)
         contents, keys = contents_of(game.state), input_of(game.stack[-1].world).get_state()
     finally:
         running.state = state
         put_contents(state, before)
-        scenes.busy, scenes.next_fade, scenes.changes = outer
+        scenes.busy, scenes.next_fade, scenes.changes, mix.music, mix.wanted, mix.asked = outer
 
     def finish() -> None:
         running.state = game.state
         put_contents(game.state, contents)
+        for music in [each.music for each in game.stack if each.music is not None][-1:]:
+            mix.change_music(music)
         if "input" not in keep and game.stack[-1] is running.stack[-1]:
             input_of(game.stack[-1].world).set_state(
                 keys
@@ -160,7 +164,7 @@ class _SavedGame:
     def _build(self, at: int) -> tuple[Scene, frozenset[Name]]:
         """A saved scene, and what its setup makes only because play has changed the state."""
         saved, builder, running = self._scenes[at], self._builder, self._running
-        state, music = running.state, builder.mix.music
+        state = running.state
         scene = builder.build(saved["name"], dict(self._arguments[at]), running)
         if saved.get("untracked") and any(map(can_refill, self._arguments[at].values())):
             return scene, store_of(scene.world).resource(Setup).record().keys
@@ -180,7 +184,7 @@ class _SavedGame:
             with suppress(Exception), builder.build(saved["name"], arguments, running).world as world:
                 earlier = new_names(world, saved["world"])  # only a patched setup can fail on that state
         finally:
-            running.state, builder.mix.music = state, music
+            running.state = state
         with reading(self._path):
             self._decode()
         return builder.build(saved["name"], dict(self._arguments[at]), running), new - earlier

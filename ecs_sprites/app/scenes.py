@@ -124,9 +124,9 @@ class SceneBuilder:
             try:
                 world = self._make_world(name, {} if made.setup else arguments, game.scenes)
                 store = store_of(world)
-                music, before = store.resource(AudioState).mix.music, self.mix.music
+                self.mix.wanted = None
                 self._set_up(world, made, arguments)
-                music = music if self.mix.music is before else self.mix.music
+                music = self.mix.wanted
             finally:
                 self.reads = {**dict.fromkeys(reads, began), **self.reads}
         for key in self.art.used:  # a scene that finds art in the cache reads none of its files

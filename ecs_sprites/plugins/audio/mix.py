@@ -86,6 +86,8 @@ class Mix:
     volumes: dict[str, float] = field(default_factory=dict)
     music: Music | None = None
     """A new object for each change."""
+    wanted: Music | None = None
+    """The last that was asked for, even if it was playing already."""
     paused: frozenset[str] = frozenset()
     asked: dict[Any, Any] = field(default_factory=dict)
     """For each scene's `AudioState`, the effects that it has asked for since a step last ended."""
@@ -102,6 +104,7 @@ class Mix:
 
     def change_music(self, music: Music) -> None:
         """Ask for `music`, unless that very sound is already looping."""
+        self.wanted = music
         old, new = self.music and self.music.definition.sound, music.definition.sound
         goes_on = self.music and self.music.loop and music.loop and self.music.name == music.name
         if not (goes_on and old and new and old.data == new.data):
