@@ -7,6 +7,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from copy import deepcopy
+from threading import get_ident
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
@@ -250,7 +251,9 @@ class Director:
         holds all of it, and with ``art=False`` none.
         """
         writer = ArchiveWriter(SCENES, version)
-        with one_moment(store_of(self.world)):
+        if (entering := self._scenes.entering.get(get_ident())) == []:
+            raise SaveError("the scene is still being built; save in its enter function, not in its setup")
+        with one_moment(store_of(entering[-1].world if entering else self.world)):
             if not (game := self._to_save()).stack:
                 raise SaveError("there is nothing to save, as every open scene has save=False")
             document = saved_game(game, writer, art) | {"first keys": list(self._builder.first_state)}
@@ -292,7 +295,8 @@ class Director:
     def _to_save(self) -> Game:
         game, defs = self._scenes.start(), self._builder.defs
         kept = {name: scene for name, scene in game.kept.items() if defs[name].save}
-        return Game(game.state, game.result, [x for x in game.stack if defs[x.name].save], kept)
+        stack = self._scenes.entering.get(get_ident(), game.stack)
+        return Game(game.state, game.result, [x for x in stack if defs[x.name].save], kept)
 
     def _known(self, name: str) -> str:
         if not isinstance(name, str) or name not in self._builder.defs:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
+from threading import get_ident
 from typing import Any
 
 from ecs_sprites.app.game_state import digest_of
@@ -14,7 +15,7 @@ from ecs_sprites.ecs.pausing import CURRENT
 from ecs_sprites.errors import UsageError
 from ecs_sprites.limiting import limits
 from ecs_sprites.plugins.input import input_of
-from ecs_sprites.plugins.scripts import Outcome, go_on_with
+from ecs_sprites.plugins.scripts import Outcome, Scripts, go_on_with
 from ecs_sprites.world import World
 
 
@@ -64,6 +65,8 @@ class SceneStack:
         self.next_fade: Fade | None = None
         """The one whose ``with`` block is running, and gathers the changes."""
         self.busy = False
+        self.entering: dict[int, list[Scene]] = {}
+        """By thread, the stack for a save that a scene's setup or `enter` makes."""
         self._unclosed: list[Scene] = []
 
     def start(self) -> Game:
@@ -132,7 +135,7 @@ class SceneStack:
                 if self.changes:
                     self._make_changes(outer)
         finally:
-            self.busy = False
+            self.busy, self.entering = False, {}
             self.changes.clear()
 
     def reload(self, changed: Collection[Path]) -> None:
@@ -183,7 +186,7 @@ class SceneStack:
                     stack, game.kept = list(change.loaded.stack), change.loaded.kept
                     outcomes = [scene.outcome for scene in stack]
                 elif change.name is not None:
-                    stack.append(self._open(change.name, change.arguments, stack))
+                    self._open(change.name, change.arguments, stack)
                     outcomes.append(outcome)
                     self._end_yielded_block(outer)
             if not stack:
@@ -203,9 +206,10 @@ class SceneStack:
             if change.finish is not None:
                 change.finish()
 
-    def _open(self, name: str, keywords: dict[str, Any], stack: list[Scene]) -> Scene:
-        """Enter the kept scene of that name, or else a new one."""
+    def _open(self, name: str, keywords: dict[str, Any], stack: list[Scene]) -> None:
+        """Put the kept scene of that name, or else a new one, on `stack`, and enter it."""
         made, scene = self.builder.defs[name], self.game.kept.get(name)
+        self.entering = {get_ident(): stack} if made.save else {}
         check_keywords(made.enter, keywords, f"the enter of the scene {name!r}")
         if scene is None:
             scene = self._build(name, {} if made.enter else keywords)
@@ -217,12 +221,13 @@ class SceneStack:
             raise UsageError(f"the scene {name!r} is kept, so it needs enter= to take {', '.join(keywords)}")
         elif scene.music is not None:
             self.builder.mix.change_music(scene.music)
+        stack.append(scene)
         self._enter(scene, keywords)
-        return scene
 
     def _enter(self, scene: Scene, keywords: Mapping[str, Any] | None) -> None:
         if keywords is not None and (enter := self.builder.defs[scene.name].enter) is not None:
             scene.entry = keywords
+            store_of(scene.world).resource(Scripts).is_set_up = True
             with scene.world.activate():
                 go_on_with(store_of(scene.world), enter(scene.world, **keywords))
 

@@ -165,6 +165,48 @@ def test_a_load_plays_the_music_of_the_open_scene_and_nothing_of_the_kept_ones(t
     assert (game.world.audio.current_music, game.world.audio.played) == (last, [])
 
 
+@pytest.mark.parametrize("keep", [False, True])
+@pytest.mark.parametrize("change", ["switch", "push"])
+def test_a_save_in_enter_holds_the_scene_that_is_entered(slot, change, keep):
+    def enter(world, door=0):
+        arrive(world, door)
+        game.save(slot)
+
+    game = es.Director()
+    for name in ("farm", "cave"):
+        game.add(name, es.World, lambda world: world.spawn(name="hero"), enter=enter, keep=keep)
+    game.step()
+    getattr(game, change)("cave", door=7)
+    stack, before = game.stack, game.state_hash()
+    game.close()
+    game.load(slot)
+    assert (game.stack, game.state_hash(), game.world["hero"].transform.position) == (stack, before, (7, 0))
+
+
+def test_a_setup_may_save_only_if_that_leaves_the_right_scenes_in_the_file(slot):
+    game = es.Director()
+    game.add("farm", es.World)
+    game.add("cave", es.World, lambda world: game.save(slot))
+    game.add("title", es.World, lambda world: game.save(slot), save=False)
+    game.step()
+    with pytest.raises(es.SaveError, match="save in its enter"):
+        game.switch("cave")
+    game.switch("title")
+    game.load(slot)
+    assert game.stack == ("farm",)
+
+
+def test_a_save_refuses_a_script_of_enter_that_a_load_would_lose(slot):
+    def patrol(world):
+        yield 9
+
+    game = es.Director()
+    game.add("farm", es.World, enter=lambda world: world.start(patrol, restart=True))
+    game.step()
+    with pytest.raises(es.SaveError, match="could not find the script"):
+        game.save(slot)
+
+
 def test_one_step_finds_the_result_of_a_pop(slot):
     game, seen = es.Director(), []
     game.add("town", es.World, lambda world: world.add_system(lambda world, dt: seen.append(game.result)))

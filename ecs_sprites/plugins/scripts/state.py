@@ -52,6 +52,8 @@ class Scripts(Resource):
         """How many of each name have been started."""
         self.of_setup: dict[Key, Call] = {}
         """A load starts these with the running game's own functions and arguments."""
+        self.is_set_up = False
+        """True once a scene's `enter` has begun, which a load does not run."""
         self._restored: dict[Key, dict[str, Any]] = {}
         """The records of those that have yet to begin again."""
         self._before = 0
@@ -75,7 +77,7 @@ class Scripts(Resource):
                 return Script(self.store, *key)
         key = name, self.counts.get(name, 0)
         self.counts[name] = key[1] + 1
-        if self.store.resource(Setup).defined is None:
+        if self.store.resource(Setup).defined is None and not self.is_set_up:
             self.of_setup[key] = call if restart else (None, (), {})
         self.runner.add(Task(key, call, target and uid_of(target), bool(restart), stack=[generator]))
         return Script(self.store, *key)
