@@ -64,6 +64,8 @@ class MenuLayout:
         room = (view_width - 3 * self.gap) // self.per_line - self.gap
         wanted = max(map(_width_of, items), default=0) * scale
         least = _LEAST_WIDTH * scale if self.per_line == 1 else 0
+        if self.is_row and len(items) * (least + self.gap) - self.gap > view_width:  # or it would scroll
+            least = (view_width - 3 * self.gap) // len(items) - self.gap
         return max(min(wanted, room), least, _CELL * scale), _HEIGHT * scale
 
 

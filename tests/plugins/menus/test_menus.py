@@ -428,3 +428,12 @@ def test_an_item_may_be_just_a_name_and_a_menu_that_was_removed_chooses_nothing(
     assert menu.chosen == "Play"
     menu.remove()
     assert menu.chosen is None and not menu.visible
+
+
+def test_a_row_of_short_items_shows_them_all():
+    world = es.World((320, 180))
+    menu, seen = world.add_menu("sure", items=["Yes", "No", "Maybe"], direction="row"), []
+    for x in (0, 300, 160, 20):
+        point(world, x, 90)
+        seen.append(menu.focus)
+    assert seen == ["Yes", "Maybe", "No", "Yes"]
