@@ -48,6 +48,12 @@ class Task:
     """To raise at its `yield`."""
     followers: list[Task] = field(default_factory=list)
 
+    @property
+    def boxes(self) -> list[Any]:
+        """The speeches that it waits for, alone or in a list."""
+        waits = self.awaited if type(self.awaited) in (list, tuple) else [self.awaited]
+        return [x for x in waits if isinstance(x, Wait) and isinstance(x, Reference) and hasattr(x, "close")]
+
 
 class Script(Reference, Wait):
     """What `World.start` returns. Another script can yield it, to wait for its end."""
@@ -302,9 +308,9 @@ class ScriptRunner(System):
 
     @calls_users
     def _close(self, task: Task) -> None:
-        wait, task.awaited = task.awaited, None
-        if isinstance(wait, Reference) and isinstance(wait, Wait) and hasattr(wait, "close"):
-            wait.close()
+        boxes, task.awaited = task.boxes, None
+        for box in boxes:
+            box.close()
         with self.store.link:
             while task.stack:
                 task.stack.pop().close()

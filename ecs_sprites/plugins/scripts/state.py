@@ -11,7 +11,6 @@ from ecs_sprites.ecs import (
     FunctionSystem,
     Handle,
     Match,
-    Reference,
     Resource,
     Row,
     Setup,
@@ -173,8 +172,8 @@ class Scripts(Resource):
         record = {"name": name, "count": count, "target": task.target, "of setup": is_setups}
         record["module"], record["function"] = getattr(function, "__module__", ""), function
         record["arguments"] = [*map(_packed, args)], {key: _packed(each) for key, each in keywords.items()}
-        if isinstance(task.awaited, Reference) and hasattr(task.awaited, "close"):
-            record["box"] = parts_of(task.awaited)
+        for box in task.boxes[:1]:
+            record["box"] = parts_of(box)
         return record
 
     def _again(self, task: Task, record: dict[str, Any]) -> Generator[Any, Any, Any]:

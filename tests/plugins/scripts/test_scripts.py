@@ -372,3 +372,16 @@ def test_a_script_that_saves_itself_is_told_a_way_that_works(tmp_path):
     for _ in range(3):
         world.step()
     assert es.saved_version(path) == 7
+
+
+def test_a_box_in_a_list_of_waits_ends_with_its_script():
+    def talk(world):
+        yield [world.say("Halt!"), 9]
+
+    world = new_world()
+    script = world.start(talk, restart=True)
+    world.step()
+    world.restore(world.snapshot())
+    world.step()
+    script.cancel()
+    assert world.speech is None
