@@ -55,14 +55,22 @@ class SpeechBox:
         """`text` cut where the box is full. The pages are in markup, so any other bracket is doubled."""
         markup = self.keys.get("markup", False)
         letters, spans = letters_of(text, markup)
-        forms, places, _, _ = lay_out(typeface_of(self.font), text, 0, self.wrap, markup)
-        lines = np.rint((places[:, 1] + 1 - [form.y for form in forms]) / self.font.line_height)
-        pages = np.maximum(lines, 0) // self.lines
-        starts = [0, *(int(places[pages == page, 2].min()) for page in np.unique(pages)[1:]), len(letters)]
         shown = [each.replace("[", "[[") for each in letters]
         for first, end, color in spans:
             shown[first:end] = (f"[color=#{bytes(color).hex()}]{each}[/color]" for each in shown[first:end])
-        return ["".join(shown[a:b]).rstrip() for a, b in pairwise(starts)]
+        return ["".join(shown[part]).rstrip() for part in self._parts(text, self.wrap, self.lines, markup)]
+
+    def wrapped(self, text: str, width: float) -> str:
+        """Plain `text`, in lines that are at most so many screen pixels wide."""
+        letters, wrap = letters_of(text, False)[0], max(width / self.scale, 1)
+        return "\n".join(letters[part].rstrip() for part in self._parts(text, wrap, 1, False))
+
+    def _parts(self, text: str, wrap: float, most_lines: int, markup: bool) -> list[slice]:
+        forms, places, _, _ = lay_out(typeface_of(self.font), text, 0, wrap, markup)
+        lines = np.rint((places[:, 1] + 1 - [form.y for form in forms]) / self.font.line_height)
+        parts = np.maximum(lines, 0) // most_lines
+        starts = (int(places[parts == part, 2].min()) for part in np.unique(parts)[1:])
+        return [slice(*ends) for ends in pairwise((0, *starts, None))]
 
     def draw(self, page: str, letters: int, prompt: int | None) -> None:
         """Queue it with so many letters of `page`, and the mark that asks for a key `prompt` pixels down."""

@@ -117,7 +117,7 @@ class Dialogue(System):
         if is_pressed:  # or the hero would swing while the key that closed the box is still down
             keys.spend(keys.pressed & (keys.signals_of("menu_choose") | {KEY + "mouse_left"}))
         if menu.chosen is not None:
-            self.answers[str(speech["number"])] = menu.items[menu.focus].text
+            self.answers[str(speech["number"])] = speech["keys"]["choices"][menu.focus]
             self.answers = dict(list(self.answers.items())[-_MOST_ANSWERS:])
             self.end(speech)
         elif before < length:
@@ -174,11 +174,14 @@ class Dialogue(System):
         keys, (page, *more) = self.queue[0]["keys"], self.queue[0]["pages"]
         if more or menus[_MENU].items or self.queue[0]["letters"] < len(letters_of(page, True)[0]):
             return
-        if items := [{"name": str(at), "text": text} for at, text in enumerate(keys.get("choices", ()))]:
+        if keys.get("choices"):
             box, named = SpeechBox(self.store, keys), self.store.resource(AudioState).named
             (x, y, width, height), unit = box.rect, box.scale
-            widest = max(box.font.measure(text)[0] for text in keys["choices"])
-            size = min((widest + 16) * unit, width - 12 * unit), box.line + 4 * unit
+            texts = [box.wrapped(text, width - 16 * unit) for text in keys["choices"]]
+            items = [{"name": str(at), "text": text} for at, text in enumerate(texts)]
+            widest = max(box.font.measure(text)[0] for text in texts)
+            lines = 1 + max(text.count("\n") for text in texts)
+            size = min((widest + 16) * unit, width - 12 * unit), lines * box.line + 4 * unit
             room = self.store.size[1] - height - x - 12 * unit
             options = {key: keys[key] for key in MENU_KEYS if key in keys} | {
                 "sounds": {k: x for k, x in keys.get("sounds", {}).items() if k != "type" and x in named},

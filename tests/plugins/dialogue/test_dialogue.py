@@ -138,3 +138,17 @@ def test_a_mistake_is_refused_and_opens_nothing(keys):
     with pytest.raises(es.EcsSpritesError, match=next(iter(keys))):
         world.say("Hello", **keys)
     assert world.speech is None
+
+
+@pytest.mark.parametrize("choice", ["I have come a long way, and I would like a room for the night", "a\nb"])
+def test_a_long_choice_is_wrapped_inside_its_button(choice):
+    world = es.World((200, 160))
+    speech = world.say("", choices=[choice], focus_color="#ff00ff")
+    tap(world, "up", "up")
+    lit = (world.render_array("software")[..., :3] == (255, 0, 255)).all(axis=2)
+    rows, columns = lit.nonzero()
+    button = lit[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
+    assert button[[0, -1]].all() and button[:, [0, -1]].all()  # its frame is round all the letters
+    assert len(button) > 2 * world.fonts["default"].line_height and button[1:-1, 1:-1].any()
+    tap(world, "enter")
+    assert speech.result == choice
