@@ -47,6 +47,8 @@ class Task:
     error: Exception | None = None
     """To raise at its `yield`."""
     followers: list[Task] = field(default_factory=list)
+    parent: Task | None = None
+    """The one that started it."""
 
     @property
     def boxes(self) -> list[Any]:
@@ -124,7 +126,7 @@ class ScriptRunner(System):
 
     def add(self, task: Task) -> None:
         """Have `task` begin at the scripts' next turn."""
-        task.number = next(self._numbers)
+        task.number, task.parent = next(self._numbers), self.current
         self.tasks[task.key] = self._living[task.number] = task
         if task.target is not None:
             self.by_target.setdefault(task.target, {})[task] = None
@@ -297,6 +299,7 @@ class ScriptRunner(System):
         if self._living.pop(task.number, None) is None:
             return
         del self.tasks[task.key]
+        task.parent = None  # or scripts that each start the next would pile up
         if task.target is not None:
             del self.by_target[task.target][task]
             if not self.by_target[task.target]:

@@ -3,7 +3,7 @@
 import inspect
 import sys
 import warnings
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from typing import Any
 
 from ecs_sprites.ecs import (
@@ -118,11 +118,11 @@ class Scripts(Resource):
         match.states[self.state_key] = {**state, "scripts": records, "added": added}
 
     def get_state(self) -> Any:
-        records = [self._record(task) for task in self.runner.tasks.values()]
+        records = [self._record(task) for task in self._stored()]
         return {"counts": dict(self.counts), "scripts": records} if self.counts else None
 
     def hashed_state(self) -> Any:
-        return sorted([*task.key, task.target] for task in self.runner.tasks.values()) or None
+        return sorted([*task.key, task.target] for task in self._stored()) or None
 
     def to_plain(self, state: Any) -> Any:
         own = ("function", "findable")
@@ -163,6 +163,14 @@ class Scripts(Resource):
 
     def set_code(self, code: list[tuple[Any, ...]]) -> None:
         self.of_setup = {each[:2]: each[2:] for each in code}
+
+    def _stored(self) -> Iterator[Task]:
+        """Not those that are a part of another's run, which starts them anew as it begins again."""
+        for task in self.runner.tasks.values():
+            parent = task.parent
+            is_awaited = parent and parent in task.followers and self.runner.tasks.get(parent.key) is parent
+            if not (parent and is_awaited and task.target in (None, parent.target)):
+                yield task
 
     def _record(self, task: Task) -> dict[str, Any]:
         if task.call is None:

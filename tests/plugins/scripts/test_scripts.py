@@ -242,6 +242,23 @@ def test_with_restart_it_begins_again_once(way, in_setup, tmp_path):
     assert len(world.scripts) == (way not in ("restore", "load"))
 
 
+@pytest.mark.parametrize("part", ["awaited", "left to run", "of another entity"])
+def test_a_part_of_a_script_that_begins_again_does_not_also_begin_by_itself(part):
+    def whole(world):
+        target = world.spawn() if part == "of another entity" else None
+        child = world.start(march, world["hero"], by=2, restart=True, target=target)
+        yield 9 if part == "left to run" else child
+
+    world = new_world()
+    world.start(whole, restart=True)
+    run(world, 3)
+    digest = world.state_hash()
+    world.restore(world.snapshot())
+    assert world.state_hash() == digest
+    run(world, 3)
+    assert [each.name for each in world.scripts].count("march") == (1 if part == "awaited" else 2)
+
+
 def test_load_world_runs_only_what_its_setup_starts(tmp_path):
     def setup(world):
         world.start(march, world["hero"], restart=True)
