@@ -251,8 +251,9 @@ class Director:
         holds all of it, and with ``art=False`` none.
         """
         writer = ArchiveWriter(SCENES, version)
-        if (entering := self._scenes.entering.get(get_ident())) == []:
-            raise SaveError("the scene is still being built; save in its enter function, not in its setup")
+        if (entering := self._scenes.entering.get(get_ident())) == []:  # its only scene is still being built
+            self._scenes.changes.append(Change(0, finish=lambda: self.save(path, version=version, art=art)))
+            return
         with one_moment(store_of(entering[-1].world if entering else self.world)):
             if not (game := self._to_save()).stack:
                 raise SaveError("there is nothing to save, as every open scene has save=False")

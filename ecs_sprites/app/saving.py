@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from copy import deepcopy
+from threading import get_ident
 from typing import Any
 
 from ecs_sprites.app.game_state import can_refill, changes_since, contents_of, inputs_of, put_contents, undo
@@ -70,18 +71,21 @@ def load_game(
     """Read all of a file now, and ask for its scenes and its state to replace the running ones."""
     running, state, before = scenes.game, scenes.game.state, contents_of(scenes.game.state)
     keep = keep if isinstance(keep, str) else list(keep)
-    # The saved stack already shows the changes of scene that the setup functions will ask for.
+    # The saved stack already shows the changes of scene and the saves that the setup functions will ask for.
     # Nor are they heard, as kept rooms are built too, and the load may yet fail.
     mix = scenes.builder.mix
-    outer = scenes.busy, scenes.next_fade, scenes.changes, mix.music, mix.wanted, mix.asked
-    scenes.busy, scenes.next_fade, scenes.changes, mix.asked = True, None, [], {}
+    outer = scenes.busy, scenes.next_fade, scenes.changes, scenes.entering
+    heard = mix.music, mix.wanted, mix.asked
+    scenes.busy, scenes.next_fade, scenes.changes, scenes.entering = True, None, [], {get_ident(): []}
+    mix.asked = {}
     try:
         game = _SavedGame(path, classes, scenes.builder, running).load(keep)
         contents, keys = contents_of(game.state), input_of(game.stack[-1].world).get_state()
     finally:
         running.state = state
         put_contents(state, before)
-        scenes.busy, scenes.next_fade, scenes.changes, mix.music, mix.wanted, mix.asked = outer
+        scenes.busy, scenes.next_fade, scenes.changes, scenes.entering = outer
+        mix.music, mix.wanted, mix.asked = heard
 
     def finish() -> None:
         running.state = game.state
@@ -89,9 +93,7 @@ def load_game(
         for music in [each.music for each in game.stack if each.music is not None][-1:]:
             mix.change_music(music)
         if "input" not in keep and game.stack[-1] is running.stack[-1]:
-            input_of(game.stack[-1].world).set_state(
-                keys
-            )  # a change of scene hands over the keys that are down
+            input_of(game.stack[-1].world).set_state(keys)  # a change of scene has handed over the held keys
 
     scenes.request(Change(sys.maxsize, result=game.result, loaded=game, finish=finish))
 

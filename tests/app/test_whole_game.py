@@ -183,14 +183,18 @@ def test_a_save_in_enter_holds_the_scene_that_is_entered(slot, change, keep):
     assert (game.stack, game.state_hash(), game.world["hero"].transform.position) == (stack, before, (7, 0))
 
 
-def test_a_setup_may_save_only_if_that_leaves_the_right_scenes_in_the_file(slot):
+def test_a_save_in_a_setup_holds_its_scene_and_a_load_does_not_repeat_it(slot):
     game = es.Director()
     game.add("farm", es.World)
     game.add("cave", es.World, lambda world: game.save(slot))
     game.add("title", es.World, lambda world: game.save(slot), save=False)
     game.step()
-    with pytest.raises(es.SaveError, match="save in its enter"):
-        game.switch("cave")
+    game.switch("cave")
+    written = slot.read_bytes()
+    game.switch("farm")
+    game.load(slot)
+    assert game.stack == ("cave",) and slot.read_bytes() == written
+    game.switch("farm")
     game.switch("title")
     game.load(slot)
     assert game.stack == ("farm",)
