@@ -9,6 +9,7 @@ import numpy as np
 
 from ecs_sprites.ecs import Component, Declared, Each, Field, NameField, PendingSpawn, Store
 from ecs_sprites.plugins.crowds.fields import FlowFields
+from ecs_sprites.plugins.solids import RANK
 from ecs_sprites.spec import Number
 
 
@@ -20,8 +21,6 @@ class _FlowName(NameField):
 
 
 FLOW = _FlowName(np.int32, doc="The name of a flow field, which sets its velocity in every step.")
-RANK = Field(np.float32)
-"""How far a follower had to go in the last step, made negative in a tight place. It decides who gives way."""
 STALLS, STALL = Field(np.uint8), Field(np.float32, 3)
 """How many checks in a row have found a walker in about one place; and that place, and its rank there."""
 
@@ -49,7 +48,7 @@ class Crowd(Component):
         if self._target is None:
             self._values["flow"] = name
         else:
-            self._flow = name
+            self._flow, self._rank = name, 0
 
     def _current_values(self) -> dict[str, Any]:
         return {**super()._current_values(), "flow": self.flow}

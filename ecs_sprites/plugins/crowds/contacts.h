@@ -10,7 +10,8 @@ typedef struct {
     float heading_x, heading_y;
     float rank; /* how far it has to go, made negative in a tight place; 0 if that is not known */
     int party; /* the same for all that make for one goal; 0 if that is not known */
-    short stalls; /* how many checks in a row have found it trying to walk, and getting nowhere */
+    unsigned char stalls; /* how many checks in a row have found it trying to walk, and getting nowhere */
+    unsigned char is_bulky; /* it walks and is solid, with a box that reaches beyond its circle in a queue */
     short queue; /* of those that it queues behind: 1 for each that is stuck, and 2 for any other */
     float push_x, push_y, contacts, ahead, on_top; /* sums over the circles that it overlaps */
     float crossing, aside; /* and over those that it has to get past: as `ahead`, and that times its offset */

@@ -8,7 +8,7 @@ Pushes alone can go to and fro for ever, or hold two fast in a doorway. So walke
 queue: each stands still while it touches one that is before it, and takes no notice of those that are after it.
 """
 
-from libc.math cimport copysignf, fabsf, sqrt, sqrtf
+from libc.math cimport copysignf, fabsf, hypot, sqrt, sqrtf
 from libc.stdint cimport int64_t, uint32_t
 from libc.string cimport memset
 
@@ -22,7 +22,8 @@ cdef extern from "contacts.h" nogil:
     ctypedef struct Circle:
         float x, y, radius, heading_x, heading_y, rank
         int party
-        short stalls, queue
+        unsigned char stalls, is_bulky
+        short queue
         float push_x, push_y, contacts, ahead, on_top, crossing, aside, offset
     ctypedef struct Run:
         int start, end
@@ -49,7 +50,7 @@ cdef enum:  # numbers of stalls
     SETTLED = 10  # it no longer tries to go round others
 
 cdef enum:  # `pushes` takes the fields in this order
-    POSITION, VELOCITY, RADIUS, FLOW, RANK, STALLS, STALL, FIELDS
+    POSITION, VELOCITY, RADIUS, FLOW, RANK, STALLS, STALL, SOLID_BOX, FIELDS
 
 cdef float[3] STILL = [0, 0, 0]
 
@@ -163,6 +164,8 @@ cdef inline void _touch(Circle *circle, const Circle *other, float length, float
     cdef float x = circle.x - other.x, y = circle.y - other.y, reach = circle.radius + other.radius
     cdef float share, towards, depth = reach - length
     cdef bint in_queue = circle.party == other.party and max(circle.stalls, other.stalls) >= STUCK
+    if in_queue and circle.is_bulky and other.is_bulky:  # one that stood still to wait could bar the other's way
+        return
     if length > <float> 1e-6:
         # In a tight place too, the later takes the whole push, or two would wedge in any doorway.
         if in_queue or (circle.rank and other.rank and min(circle.rank, other.rank) < 0):
@@ -341,6 +344,9 @@ cdef inline void _read(Circle *circle, const Column *columns, Py_ssize_t row, in
             circle.rank = (<const float *> _at(columns, RANK, row))[0]
             if circle.stalls >= STUCK:
                 circle.rank = (<const Stall *> _at(columns, STALL, row)).rank
+        if columns[SOLID_BOX].memory:
+            box = <const Box *> _at(columns, SOLID_BOX, row)
+            circle.is_bulky = hypot(box.high[0] - box.low[0], box.high[1] - box.low[1]) > 2 * SQUEEZE * circle.radius
 
 
 cdef int _meet_all(Bins *bins, int total, float smallest, float most) except -1:
@@ -392,7 +398,7 @@ def pushes(list tables not None, tuple fields not None, const int[::1] parties n
     for table in tables:
         starts.append(total)
         total += table.count
-    if total >= 2**28 or [(<FieldLayout?> field).size for field in fields] != [8, 8, 4, 4, 4, 1, sizeof(Stall)]:
+    if total >= 2**28 or [(<FieldLayout?> field).size for field in fields] != [8, 8, 4, 4, 4, 1, sizeof(Stall), 32]:
         raise ValueError("too many circles, or other fields")
     cdef Py_ssize_t room = total + 32
     held = np.empty(room * sizeof(Circle), np.uint8), np.empty(9 * room + 4 * total + 260, np.int32)

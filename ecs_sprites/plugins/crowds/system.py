@@ -2,16 +2,17 @@
 
 import ecs_sprites.plugins.crowds.separation as separation
 from ecs_sprites.ecs import Clock, System
-from ecs_sprites.plugins.crowds.component import FLOW, RANK, STALL, STALLS, Crowd
+from ecs_sprites.plugins.crowds.component import FLOW, STALL, STALLS, Crowd
 from ecs_sprites.plugins.crowds.fields import FlowFields, Made
 from ecs_sprites.plugins.crowds.walkers import Walkers
 from ecs_sprites.plugins.motion import Motion
-from ecs_sprites.plugins.solids import Solids
+from ecs_sprites.plugins.solids import RANK, SETTLED_BOX, Solids
 from ecs_sprites.stage.transform import Transform
 from ecs_sprites.timebase import ticks_nearest
 
 _CHECKS = ticks_nearest(0.25)
 """The time between two looks at which walkers are stuck."""
+_FIELDS = (Transform.position, Motion.velocity, Crowd.separation, FLOW, RANK, STALLS, STALL, SETTLED_BOX)
 
 
 class FlowSystem(System):
@@ -48,10 +49,9 @@ class SeparationSystem(System):
             return
         tables = [table for table in tables if not table.untouched(Crowd.separation)]
         tables.sort(key=lambda table: table.uids[0])  # the order of tables is no part of the state
-        fields = (Transform.position, Motion.velocity, Crowd.separation, FLOW, RANK, STALLS, STALL)
         parties, goals = self.store.resource(FlowFields).parties()
         places = [(tables.index(table), row, party) for table, row, party in goals if table in tables]
         solids, now = self.store.resource(Solids), self.store.resource(Clock).now
         is_check = now // _CHECKS != (now + ticks_nearest(dt)) // _CHECKS
         obstacles = solids.kernel().obstacles if is_check else None
-        solids.move_all(separation.pushes(tables, fields, parties, places, dt, obstacles))
+        solids.move_all(separation.pushes(tables, _FIELDS, parties, places, dt, obstacles))

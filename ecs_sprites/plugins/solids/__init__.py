@@ -2,7 +2,7 @@
 
 from ecs_sprites.ecs import SPAWNING, EntityRules, EventKind, Phase, Plugin, Section, events_section
 from ecs_sprites.plugins.solids.commands import Hits, move, solid_at
-from ecs_sprites.plugins.solids.component import FLOOR, Body, SolidBox, give_body
+from ecs_sprites.plugins.solids.component import FLOOR, RANK, SETTLED_BOX, Body, SolidBox, give_body
 from ecs_sprites.plugins.solids.edges import solid_edges
 from ecs_sprites.plugins.solids.grids import (
     EMPTY,

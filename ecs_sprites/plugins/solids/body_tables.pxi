@@ -2,12 +2,12 @@
 
 cdef enum:  # `Bodies` takes the fields in this order; the index is made from those up to LAST_BOX
     KIND, PASSES, SOLIDITY, PUSHABILITY, SETTLED_BOX, RESPONSE, DROP, SIDES, ACCELERATION, DRAG, STEERING
-    LOCATION, LAST_BOX, KNOWN_SIDES, FLOOR, MOVED_LATELY, VELOCITY, FIELDS
+    LOCATION, LAST_BOX, KNOWN_SIDES, FLOOR, MOVED_LATELY, VELOCITY, RANK, FIELDS
 
 cdef enum:  # see `STEERING` in component.py
     PULLED, UNDECIDED, STEERED
 
-cdef Py_ssize_t[FIELDS] ROW_BYTES = [KIND_BYTES, PASSES_BYTES, 1, 1, 32, 1, 1, 1, 8, 4, 1, 8, 16, 1, 8, 1, 8]
+cdef Py_ssize_t[FIELDS] ROW_BYTES = [KIND_BYTES, PASSES_BYTES, 1, 1, 32, 1, 1, 1, 8, 4, 1, 8, 16, 1, 8, 1, 8, 4]
 
 cdef struct Hit:
     long long row, other

@@ -43,6 +43,8 @@ SETTLED_BOX = Field(np.float64, 4, default=np.nan)
 """The edges that a solid had when it last carried and pushed bodies."""
 MOVED_LATELY = Field(np.uint8)
 """For how many more steps a solid that has moved does not count as standing still."""
+RANK = Field(np.float32)
+"""How far a follower had to go in the last step, made negative in a tight place. It decides who gives way."""
 STEERING = Field(np.uint8)
 """Whether a body's acceleration is gravity while it points down. With 0 it is, as the body began with such.
 With 1 it is unless the body has drag. With 2 it is not, as the body has accelerated up or sideways."""
@@ -142,7 +144,7 @@ class SolidBox(Component):
 KERNEL_FIELDS = (
     *(SolidBox.solid_kind, Body.passes, SolidBox.solid, SolidBox.pushable, SETTLED_BOX, Body.collide),
     *(Body.drop, SIDES, Motion.acceleration, Motion.drag, STEERING, Transform.position, LAST_BOX),
-    *(KNOWN_SIDES, FLOOR, MOVED_LATELY, Motion.velocity),
+    *(KNOWN_SIDES, FLOOR, MOVED_LATELY, Motion.velocity, RANK),
 )
 """In the kernel's order."""
 

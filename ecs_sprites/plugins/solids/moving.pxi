@@ -81,7 +81,9 @@ cdef list _hold(Bodies bodies, list tables, float seconds):
             mover.falls = rows.falls(row)
             mover.gait = STEPS | _gait(mover.response, mover.falls)
             if mover.solid:
-                mover.solid.move = [mover.trip.move[0], mover.trip.move[1]]
+                mover.solid.move = [0, 0]
+                if not _is_at_goal(rows, row, &mover.solid.box):  # those who meet there would dodge for ever
+                    mover.solid.move, mover.gait = [mover.trip.move[0], mover.trip.move[1]], mover.gait | AVOIDS
                 if _sleeps_on(bodies, rows, &mover):
                     continue
             elif _go(bodies, rows, &mover, position, last):
@@ -152,6 +154,11 @@ cdef list _move(Bodies bodies, list moves, bint is_willed):
         _end_move(queued + n, <float *> (<Columns> queued[n].rows).write(LOCATION))
     _write_positions(bodies)
     return results
+
+
+cdef inline bint _is_at_goal(Columns rows, Py_ssize_t row, const Box *box) noexcept:
+    cdef float rank = (<const float *> rows.at(RANK, row))[0] if rows.column[RANK] else 0
+    return 0 < fabs(rank) <= max(box.high[0] - box.low[0], box.high[1] - box.low[1])
 
 
 cdef inline int _gait(int response, bint falls) noexcept nogil:
@@ -241,7 +248,6 @@ cdef int _take_turn(Bodies bodies, Mover *queued, int number, long long mark) ex
     cdef Box box
     cdef int axis
     if solid:
-        mover.gait |= AVOIDS * (mover.gait & STEPS != 0)
         _go(
             bodies, rows, mover, <const float *> rows.write(LOCATION),
             <float *> rows.write(LAST_BOX) if rows.column[LAST_BOX] else NULL,

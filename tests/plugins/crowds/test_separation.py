@@ -311,3 +311,38 @@ def test_a_crowd_that_waited_at_a_door_gets_through_when_it_opens(way, seed):
         moves_after(world, crowd, 30, steer).any() and crowd.transform.position[:, 0].min() > 208
         for _ in range(25)
     )
+
+
+def solid_followers(world, seed, count, goal, side, **keys):
+    rng = np.random.default_rng(seed)
+    world.add_grid(["." * 12 + ("." if row == 8 else "#") + "." * 25 for row in range(17)])
+    world.flow_field(goal, name="on")
+    places = np.mgrid[80:180:18, 60:200:18].reshape(2, -1).T
+    keys |= {"position": rng.permutation(places)[:count] + rng.random((count, 2)), "flow": "on"}
+    keys |= {"shape": "rect", "size": side, "collide": "slide", "flow_speed": rng.uniform(120, 200)}
+    return world.spawn_many(None, count, solid=True, **keys)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_solid_followers_that_also_keep_apart_all_get_through_a_door(seed):
+    world = es.World()
+    crowd = solid_followers(world, seed, 25, (560, 136), 14, separation=9.5)
+    for _ in range(120):
+        moves_after(world, crowd, 10)
+        crowd.despawn(crowd.transform.position[:, 0] > 230)
+        if not len(crowd):
+            break
+    assert not len(crowd)
+
+
+@pytest.mark.parametrize("sides", [(12, 12), (8, 32)])
+def test_solid_followers_that_meet_at_their_goal_rest_there_and_can_pass_afterwards(sides):
+    world = es.World()
+    world.flow_field((0, 0), name="here")
+    keys = {"shape": "rect", "collide": "slide", "solid": True, "flow": "here"}
+    pair = world.spawn_many(None, 2, size=np.c_[sides, sides], position=[(-40, 0), (40, 0)], **keys)
+    assert moves_after(world, pair, 120).max() == 0
+    pair.get(es.Crowd).flow = None
+    ways = np.sign(pair.transform.position[::-1, :1] - pair.transform.position[:, :1]) * (60, 0)
+    moves_after(world, pair, 120, lambda: setattr(pair.motion, "velocity", ways))
+    assert (pair.transform.position[:, 0] * ways[:, 0] > 60 * 50).all()
