@@ -67,16 +67,16 @@ cdef bint _slip(
             return _slip_to_push(solids, box, hit, passage, &looking, gait, time, went, trip)
     if min(box.high[other] - hit.span[0], hit.span[1] - box.low[other]) <= slack:  # it met the far doorpost
         return _enter(solids, box, hit, passage, 0, went)
-    if fabs(trip.move[other]) > HEAD_ON * fabs(trip.move[axis]):
-        pace = fabs(trip.move[other])
-        best = _opening(solids, box, hit, &looking, trip.move[other] > 0, pace * (1 - time[0]))
-    elif gait & AVOIDS and solid and _comes_at(solid, axis, trip.move[axis]):
+    if gait & AVOIDS and solid != NULL and _comes_at(solid, axis, trip.move):
         # Each takes the shorter way, or else the one to its own right.
         best, found = hit.span[1] - box.low[other], hit.span[0] - box.high[other]
         if best + found > slack or (best + found >= -slack and (trip.move[axis] > 0) == axis):
             best = found
         best = room(solids, box, other, best, passage)
         best = best if fabs(best) > slack else 0
+    elif fabs(trip.move[other]) > HEAD_ON * fabs(trip.move[axis]):
+        pace = fabs(trip.move[other])
+        best = _opening(solids, box, hit, &looking, trip.move[other] > 0, pace * (1 - time[0]))
     else:
         for way in range(2):
             found = _opening(solids, box, hit, &looking, way, reach)
@@ -116,11 +116,12 @@ cdef bint _slip_to_push(
     return _slip(solids, box, &wall, passage, gait, time, went, trip)
 
 
-cdef inline bint _comes_at(const Solid *solid, int axis, double move) noexcept nogil:
-    """Whether it is a walker too, and goes straight against `move`."""
+cdef inline bint _comes_at(const Solid *solid, int axis, const double *move) noexcept nogil:
+    """Whether it is a walker too, and the two go more against each other than across."""
     return (
-        solid.flags & WALKS and solid.move[axis] * move < 0
-        and fabs(solid.move[1 - axis]) <= HEAD_ON * fabs(solid.move[axis])
+        solid.flags & WALKS and solid.move[axis] * move[axis] < 0
+        and fabs(solid.move[1 - axis]) < fabs(solid.move[axis])
+        and fabs(move[1 - axis]) < fabs(move[axis])
     )
 
 

@@ -15,7 +15,7 @@ cdef enum:  # the bits of a gait; with none, a box climbs slopes and keeps its s
     PUSHES = 8  # it does not slip round what can be pushed
     SIDEWAYS = 16  # it keeps its speed up or down instead
     STEPS = 32  # this is its own move in a step
-    AVOIDS = 64  # as it slips, it steps round a walker that comes straight at it
+    AVOIDS = 64  # as it slips, it steps round a walker that comes at it
 
 cdef struct Trip:
     double start[2]

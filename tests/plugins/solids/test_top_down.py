@@ -353,3 +353,18 @@ def test_a_guard_who_stands_before_a_doorway_is_not_shouldered_aside():
     guard = centred(world, (76, -6), 12, collide="slide", solid=True)
     walk(world, centred(world, (30, -6), 12, collide="slide", solid=True), (90, 90), 60)
     assert guard.transform.position == (76, -6)
+
+
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("speed", [60, 110])
+def test_two_solid_followers_pass_in_a_corridor_that_has_room_for_both(way, speed):
+    world, walls = es.World(), np.zeros((10, 30), bool)
+    walls[:4, 12:18] = walls[6:, 12:18] = True
+    world.add_grid(walls if way[0] else walls.T, position=(-240, -80) if way[0] else (-80, -240))
+    keys, pair = {"collide": "slide", "solid": True, "flow_speed": speed}, {}
+    for name, goal, side in [("on", way * 200, 20), ("back", way * -200, 45)]:
+        world.flow_field(goal, name=name)
+        pair[centred(world, goal * -0.6 + way[::-1] * side, 12, flow=name, **keys)] = goal
+    for _ in range(25_000 // speed):
+        world.step()
+    assert np.allclose([each.transform.position for each in pair], list(pair.values()), atol=0.01)
