@@ -2,12 +2,12 @@
 
 cdef enum:  # `Bodies` takes the fields in this order; the index is made from those up to LAST_BOX
     KIND, PASSES, SOLIDITY, PUSHABILITY, SETTLED_BOX, RESPONSE, DROP, SIDES, ACCELERATION, DRAG, STEERING
-    LOCATION, LAST_BOX, KNOWN_SIDES, FLOOR, MOVED_LATELY, VELOCITY, RANK, FIELDS
+    PARENT, LOCATION, LAST_BOX, KNOWN_SIDES, FLOOR, MOVED_LATELY, VELOCITY, RANK, FIELDS
 
 cdef enum:  # see `STEERING` in component.py
     PULLED, UNDECIDED, STEERED
 
-cdef Py_ssize_t[FIELDS] ROW_BYTES = [KIND_BYTES, PASSES_BYTES, 1, 1, 32, 1, 1, 1, 8, 4, 1, 8, 16, 1, 8, 1, 8, 4]
+cdef Py_ssize_t[FIELDS] ROW_BYTES = [KIND_BYTES, PASSES_BYTES, 1, 1, 32, 1, 1, 1, 8, 4, 1, 8, 8, 16, 1, 8, 1, 8, 4]
 
 cdef struct Hit:
     long long row, other
@@ -222,6 +222,7 @@ cdef int _measure(Columns rows, int number, SolidIndex index, bint is_fitted, bi
         solid.stored = [position[0], position[1]]
         solid.uid, solid.table, solid.row = rows.table.uid_at[row], number, <int> row
         solid.kind, solid.passes = rows.at(KIND, row), rows.passage(row).passes
+        solid.parent = (<const long long *> rows.at(PARENT, row))[0] if rows.column[PARENT] else -1
         settled = <const Box *> rows.at(SETTLED_BOX, row)
         if not _are_same(&box, settled) if flags else settled.low[0] == settled.low[0]:
             index.list_one(solid)

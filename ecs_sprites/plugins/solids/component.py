@@ -20,6 +20,7 @@ from ecs_sprites.ecs import (
     stored,
 )
 from ecs_sprites.errors import InvalidValueError
+from ecs_sprites.plugins.hierarchy import PARENT
 from ecs_sprites.plugins.motion import Motion
 from ecs_sprites.plugins.solids.kinds import KIND_BYTES, KIND_DOC, PASSES_BYTES, KindField, PassesField
 from ecs_sprites.spec import Either, Flag, Spec, String
@@ -143,7 +144,7 @@ class SolidBox(Component):
 
 KERNEL_FIELDS = (
     *(SolidBox.solid_kind, Body.passes, SolidBox.solid, SolidBox.pushable, SETTLED_BOX, Body.collide),
-    *(Body.drop, SIDES, Motion.acceleration, Motion.drag, STEERING, Transform.position, LAST_BOX),
+    *(Body.drop, SIDES, Motion.acceleration, Motion.drag, STEERING, PARENT, Transform.position, LAST_BOX),
     *(KNOWN_SIDES, FLOOR, MOVED_LATELY, Motion.velocity, RANK),
 )
 """In the kernel's order."""

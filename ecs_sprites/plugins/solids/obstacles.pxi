@@ -2,7 +2,8 @@
 
 cdef struct Passage:
     # What a box passes through.
-    long long own  # the entity with this uid
+    long long own  # the entity with this uid, and its children
+    long long parent  # that of a solid that is pushing
     const char *kind  # the entities that pass this kind
     const char *passes  # these kinds
     bint drop  # all that is one-way
@@ -16,13 +17,14 @@ cdef enum:
 
 
 cdef inline Passage plain_passage() noexcept nogil:
-    return Passage(-1, b"", b"", False, 0, NULL, 0)
+    return Passage(-1, -1, b"", b"", False, 0, NULL, 0)
 
 
 cdef inline bint lets_through(const Solid *solid, const Passage *passage) noexcept nogil:
     """If either of two passes the other, neither stops or pushes the other."""
     return (
-        solid.uid == passage.own or solid.flags & passage.through
+        solid.uid == passage.own or solid.uid == passage.parent or solid.parent == passage.own >= 0
+        or solid.flags & passage.through
         or (passage.drop and solid.flags & PLATFORM)
         or names(passage.passes, solid.kind) or names(solid.passes, passage.kind)
     )
@@ -300,6 +302,7 @@ cdef SolidIndex _index_of(const double[:, :] boxes):
         solid = index.solids + n
         solid.box.low, solid.box.high = [boxes[n, 0], boxes[n, 1]], [boxes[n, 2], boxes[n, 3]]
         solid.before, solid.uid, solid.flags, solid.kind, solid.passes = solid.box, n, PRESENT, b"", b""
+        solid.parent = -1
     index.build()
     return index
 

@@ -14,7 +14,7 @@ cdef struct Link:
 
 
 cdef inline Passage passage_of(const Solid *solid) noexcept nogil:
-    return Passage(solid.uid, solid.kind, solid.passes, solid.flags & DROPS != 0, 0, NULL, 0)
+    return Passage(solid.uid, solid.parent, solid.kind, solid.passes, solid.flags & DROPS != 0, 0, NULL, 0)
 
 
 cdef inline int pushed_gait(bint falls, int axis) noexcept nogil:

@@ -16,7 +16,7 @@ cdef enum:
 cdef struct Solid:
     Box box
     Box before  # where it has moved from, while solids carry and push; otherwise `box`
-    long long uid
+    long long uid, parent
     const char *kind
     const char *passes
     int flags

@@ -287,3 +287,26 @@ def test_every_kind_of_write_to_a_solid_is_seen_at_once(world, seed):
         depths = np.minimum(points[:, None] - boxes[:, :2], boxes[:, :2] + boxes[:, 2:] - points[:, None])
         depth = depths.min(axis=2).max(axis=1)
         assert (found == (depth > 0))[np.abs(depth) > 1e-3].all()
+
+
+@pytest.mark.parametrize("solid", [False, True])
+@pytest.mark.parametrize("offset", [4, 11])
+@pytest.mark.parametrize("speed", [0, 60, -60])
+def test_a_solid_child_leaves_its_parent_alone_and_stops_others(solid, offset, speed):
+    world = es.World()
+    hero = world.spawn(shape="rect", size=16, collide="slide", solid=solid, velocity=(speed, 0))
+    world.spawn(shape="rect", size=(6, 40), position=(offset, 0), parent=hero, solid=True)
+    arrow = world.spawn(shape="rect", size=2, position=(90, 15), velocity=(-200, 0), collide="despawn")
+    for _ in range(60):
+        world.step()
+    assert hero.transform.position == pytest.approx((speed, 0), abs=1e-3) and not arrow.alive
+
+
+def test_a_child_stands_on_its_solid_parent():
+    world = es.World()
+    deck = world.spawn(shape="rect", size=(64, 8), solid=True)
+    rider = world.spawn(shape="rect", size=8, position=(0, -20), collide="slide", acceleration=(0, 900))
+    world.attach(rider, deck)
+    for _ in range(60):
+        world.step()
+    assert -8.25 <= rider.transform.position.y <= -8  # a child stops within one step of its fall
