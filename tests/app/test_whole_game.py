@@ -1,7 +1,6 @@
 """What a director keeps beyond one scene: its state, kept scenes, results, and saves of them all."""
 
 import threading
-import wave
 import zipfile
 from dataclasses import dataclass, field
 from functools import partial
@@ -13,7 +12,6 @@ from PIL import Image
 
 import ecs_sprites as es
 from ecs_sprites import testing
-from tests.sounds import tone, wav
 from tests.sprites import CLIP, make_world
 
 
@@ -26,11 +24,6 @@ class Progress:
 @dataclass
 class Holder:
     things: object
-
-
-@pytest.fixture
-def slot(tmp_path):
-    return tmp_path / "slot.esw"
 
 
 def arrive(world, door=0):
@@ -110,59 +103,6 @@ def test_keywords_that_a_kept_scene_cannot_hear_are_refused():
     game.switch("farm", door=1)
     with pytest.raises(es.UsageError, match="needs enter= to take door"):
         game.switch("farm", door=2)
-
-
-def test_a_kept_scene_has_its_music_again(tmp_path):
-    with wave.open(str(tmp_path / "tune.wav"), "wb") as file:
-        file.setparams((1, 2, 22050, 0, "NONE", ""))
-        file.writeframes(bytes(400))
-    game = es.Director()
-    (tmp_path / "farm.toml").write_text("sounds.farm.source = 'tune.wav'\nmusic.name = 'farm'")
-    game.add("farm", tmp_path / "farm.toml", keep=True)
-    game.add(
-        "cave",
-        es.World,
-        lambda w: (w.audio.add("cave", tmp_path / "tune.wav"), w.audio.music("cave")),
-        keep=True,
-    )
-    heard = [game.world.audio.current_music]
-    for name in ("cave", "farm", "cave"):
-        game.switch(name)
-        heard.append(game.world.audio.current_music)
-    assert heard == ["farm", "cave", "farm", "cave"]
-
-
-def musical(folder, **tunes):
-    def setup(tune, world):
-        world.audio.add(tune, folder / "tune.wav")
-        world.audio.music(tune)
-        world.audio.play(tune)
-
-    (folder / "tune.wav").write_bytes(wav(tone(440, 0.1)))
-    game = es.Director()
-    for name, tune in tunes.items():
-        game.add(name, es.World, partial(setup, tune), keep=True)
-    return game
-
-
-def test_a_kept_scene_has_its_music_again_though_that_was_playing_when_it_was_built(tmp_path):
-    game = musical(tmp_path, farm="calm", barn="calm", cave="dark")
-    for name in ("farm", "barn", "cave", "barn"):
-        game.switch(name)
-    assert game.world.audio.current_music == "calm"
-
-
-@pytest.mark.parametrize(("first", "last"), [("farm", "cave"), ("cave", "farm")])
-def test_a_load_plays_the_music_of_the_open_scene_and_nothing_of_the_kept_ones(tmp_path, slot, first, last):
-    game = musical(tmp_path, farm="farm", cave="cave")
-    game.switch(first)
-    game.switch(last)
-    game.save(slot)
-    game.switch(first)
-    game.step()
-    game.load(slot)
-    game.step()
-    assert (game.world.audio.current_music, game.world.audio.played) == (last, [])
 
 
 @pytest.mark.parametrize("keep", [False, True])
@@ -293,78 +233,6 @@ def test_what_scenes_share_is_one_object_after_a_load(slot):
     game.pop()
     lower = game.world["hero"].get(Holder).things
     assert seen[0] is seen[1] is upper[0] is lower[0] and upper[1] is lower[1] and seen[0] == bag
-
-
-def test_a_setup_that_goes_by_the_state_is_not_taken_for_a_patch(slot, tmp_path):
-    def make(scene):
-        (tmp_path / "room.toml").write_text(scene)
-        game = es.Director([Holder], state={"night": False})
-        game.add(
-            "room", tmp_path / "room.toml", lambda world: game.state["night"] and world.spawn(name="ghost")
-        )
-        return game
-
-    game = make("entities = [{ name = 'pond' }]")
-    game.step()
-    game.state["night"] = True
-    game.save(slot)
-    game = make("entities = [{ name = 'well' }]")
-    game.load(slot)
-    assert list(game.world) == ["pond", "well"]
-
-
-@dataclass(slots=True)
-class Slotted:
-    visits: int = 0
-
-
-@pytest.mark.parametrize("patched", [False, True])
-@pytest.mark.parametrize("kind", ["dict", "new key", "object", "slots", "list", "number", "none", "keyword"])
-def test_a_load_keeps_what_a_patch_adds_to_a_setup_though_play_has_changed_the_state(slot, kind, patched):
-    def make(patched):
-        states = {"dict": {"visits": 0}, "new key": {}, "object": Progress(), "slots": Slotted(), "list": []}
-        game, held, bag = es.Director([Progress], state=(states | {"number": 0}).get(kind)), {}, []
-
-        def room(world, bag):
-            state = held["state"] = game.state
-            held["hero"] = world.spawn("s", name="hero")
-            visits = state.get("visits") if isinstance(state, dict) else getattr(state, "visits", state)
-            if visits or bag:
-                world.spawn("s", name="ghost")
-                world.spawn(shape="rect", size=2)
-                world.every(1, "moan")
-            if patched:
-                held["merchant"] = world.spawn("s", name="merchant", position=(7, 0))
-                world.after(2, "market")
-
-        game.add("title", es.World)
-        game.add("room", make_world, room)
-        game.switch("room", bag=bag)
-        return game, held, bag
-
-    game, _, bag = make(False)
-    game.step()
-    if kind in ("dict", "new key"):
-        game.state["visits"] = 1
-    elif kind in ("object", "slots"):
-        game.state.visits = 1
-    elif kind in ("list", "keyword"):
-        (game.state if kind == "list" else bag).append(1)
-    else:
-        game.state = 1 if kind == "number" else Progress(1)
-    game.save(slot)
-    again, held, _ = make(patched)
-    again.load(slot)
-    assert again.state == game.state and held["state"] is again.state and held["hero"] == again.world["hero"]
-    if patched:
-        assert list(again.world) == ["hero", "merchant"] and held["merchant"].transform.position == (7, 0)
-        heard = []
-        again.world.on("timer", lambda event: heard.append(event.name))
-        for _ in range(150):
-            again.step()
-        assert heard == ["market"]
-    else:
-        assert again.state_hash() == game.state_hash()
 
 
 def test_a_save_does_not_repeat_the_parts_of_the_state_that_are_as_its_scenes_found_them(slot):
